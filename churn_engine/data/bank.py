@@ -1,0 +1,62 @@
+"""A bank's tables after reading: typed, checked and under the engine's names."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from typing import Self
+
+import pandas as pd
+
+from churn_engine.schema import Column, Meaning, Role
+
+CLIENT_TABLES = ("clients", "transactions", "activity", "balances", "literacy", "calls")
+TABLES = (*CLIENT_TABLES, "context")
+
+
+@dataclass(frozen=True)
+class Bank:
+    """Every table has text `client_id`s and datetime `date` and `month` (a month's first day), and is sorted by them.
+
+    `clients` holds `client_id`, `month` where there is a row per client and month, and each input column under its
+    export name, with numbers parsed and categories as spelled. `columns` describes every column of `clients`.
+    """
+
+    clients: pd.DataFrame
+    columns: tuple[Column, ...]
+    transactions: pd.DataFrame | None = None
+    activity: pd.DataFrame | None = None
+    balances: pd.DataFrame | None = None
+    context: pd.DataFrame | None = None
+    literacy: pd.DataFrame | None = None
+    calls: pd.DataFrame | None = None
+
+    @property
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return {name: table for name in TABLES if (table := getattr(self, name)) is not None}
+
+    @property
+    def label(self) -> Column | None:
+        return next(iter(self.with_role("label")), None)
+
+    @property
+    def has_months(self) -> bool:
+        return bool(self.with_role("month"))
+
+    def with_role(self, role: Role) -> list[Column]:
+        return [column for column in self.columns if column.role == role]
+
+    def meaning(self, meaning: Meaning) -> Column | None:
+        return next((column for column in self.columns if column.meaning == meaning), None)
+
+    def only(self, client_ids: Collection[str]) -> Self:
+        """The same bank with these clients alone."""
+        kept = {
+            name: table[table["client_id"].isin(client_ids)].reset_index(drop=True)
+            for name, table in self.tables.items()
+            if name in CLIENT_TABLES
+        }
+        return replace(self, **kept)
+
+
+def flag_values(values: pd.Series, column: Column) -> pd.Series:
+    """A flag as 1.0 or 0.0, with NaN where it is blank."""
+    return values.isin(column.yes).astype(float).where(values.notna())

@@ -1,0 +1,33 @@
+"""The contents of `workspace.toml`."""
+
+from pydantic import Field
+
+from churn_engine.cascade.settings import CascadeSettings
+from churn_engine.data.settings import ColumnSettings, TableSettings
+from churn_engine.schema import Strict
+from churn_engine.tiers.settings import TierSettings
+from churn_engine.tiers.voice.settings import VoiceSettings
+from churn_engine.triad.settings import TriadSettings
+
+
+class AssistantSettings(Strict):
+    model: str | None = Field(None, description="A hosted model, or an Azure deployment. Unset: the embedded planner.")
+    base_url: str = Field("https://api.openai.com/v1", description="The model's server, or the Azure endpoint.")
+    azure_api_version: str | None = Field(None, description="Set this to speak to Azure OpenAI.")
+    api_key_variable: str | None = Field(
+        None, description="The environment variable with the key. Unset: the provider's own, for its own server only."
+    )
+    timeout_seconds: float = Field(60, gt=0, description="The time a hosted model has for a whole turn.")
+    embedding_model: str = Field("Xenova/all-MiniLM-L6-v2", description="A Hugging Face model name, or a folder.")
+
+
+class Settings(Strict):
+    seed: int = Field(0, ge=0, description="The same input and seed give the same scores.")
+    simulated: bool = Field(False, description="Labels every page and export as simulated data.")
+    tables: dict[str, TableSettings] = {}
+    columns: dict[str, ColumnSettings] = {}
+    triad: TriadSettings = TriadSettings()
+    cascade: CascadeSettings = CascadeSettings()
+    tiers: TierSettings = TierSettings()
+    voice: VoiceSettings = VoiceSettings()
+    assistant: AssistantSettings = AssistantSettings()
