@@ -1,0 +1,63 @@
+"""XGBoost over plain arrays, which it reads many times faster than data frames."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import xgboost as xgb
+from numpy.typing import ArrayLike, NDArray
+
+Matrix = NDArray[np.float32]
+
+
+def to_matrix(values: pd.DataFrame) -> Matrix:
+    """`Features.values` as one array: a category becomes its code, and a blank or unseen one NaN."""
+    matrix = np.empty(values.shape, dtype=np.float32, order="F")
+    for position, (_, column) in enumerate(values.items()):
+        is_category = isinstance(column.dtype, pd.CategoricalDtype)
+        matrix[:, position] = column.cat.codes.where(column.notna()) if is_category else column
+    return np.ascontiguousarray(matrix)
+
+
+def feature_types(values: pd.DataFrame) -> list[str]:
+    """XGBoost's letter for each column: "c" for a category, "q" for a quantity."""
+    return ["c" if isinstance(dtype, pd.CategoricalDtype) else "q" for dtype in values.dtypes]
+
+
+def training_matrix(
+    matrix: Matrix, types: Sequence[str], label: ArrayLike, max_bin: int = 64, **options: Any
+) -> xgb.QuantileDMatrix:
+    """Binned rows. `options` are XGBoost's: `weight`, `base_margin`, and `ref` to reuse another matrix's bins."""
+    return xgb.QuantileDMatrix(
+        matrix, label, feature_types=list(types), enable_categorical=True, max_bin=max_bin, **options
+    )
+
+
+def train_booster(
+    parameters: Mapping[str, Any], rows: xgb.DMatrix, rounds: int, validation: xgb.DMatrix, patience: int = 20
+) -> xgb.Booster:
+    """Boost until `validation` stops improving, and keep the best round's trees. `max_bin` must match the rows'."""
+    stop = xgb.callback.EarlyStopping(rounds=patience, save_best=True)
+    return xgb.train(
+        {"max_bin": 64, **parameters}, rows, rounds, evals=[(validation, "v")], callbacks=[stop], verbose_eval=False
+    )
+
+
+def margins(booster: xgb.Booster, matrix: Matrix) -> NDArray[np.float64]:
+    """The raw output: log-odds for a classifier."""
+    return np.asarray(booster.inplace_predict(matrix, predict_type="margin"), dtype=float)
+
+
+def contributions(booster: xgb.Booster, matrix: Matrix) -> NDArray[np.float64]:
+    """Exact Shapley values of the margin: a column per input, then the bias. Each row adds up to its margin."""
+    return np.asarray(booster.predict(_plain_rows(booster, matrix), pred_contribs=True), dtype=float)
+
+
+def interactions(booster: xgb.Booster, matrix: Matrix) -> NDArray[np.float64]:
+    """Shapley interaction values, rows x inputs x inputs. The cost grows with the number of inputs."""
+    return np.asarray(booster.predict(_plain_rows(booster, matrix), pred_interactions=True), dtype=float)[:, :-1, :-1]
+
+
+def _plain_rows(booster: xgb.Booster, matrix: Matrix) -> xgb.DMatrix:
+    return xgb.DMatrix(matrix, feature_types=booster.feature_types, enable_categorical=True)

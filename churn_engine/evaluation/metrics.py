@@ -1,0 +1,185 @@
+"""Measures of a probability against what happened. Results are plain JSON values, with None where undefined."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+
+from churn_engine.schema import Strict
+
+Floats = NDArray[np.float64]
+Z_95 = 1.959964
+RESAMPLES = 200
+SMALLEST_PROBABILITY = 1e-12
+
+
+def logit(probability: ArrayLike) -> Floats:
+    clipped = np.clip(np.asarray(probability, dtype=float), SMALLEST_PROBABILITY, 1 - SMALLEST_PROBABILITY)
+    return np.asarray(np.log(clipped) - np.log1p(-clipped))
+
+
+def sigmoid(log_odds: ArrayLike) -> Floats:
+    return np.asarray(np.exp(-np.logaddexp(0.0, -np.asarray(log_odds, dtype=float))))
+
+
+def ratio(part: float, whole: float) -> float | None:
+    return float(part / whole) if whole else None
+
+
+class _Ranking:
+    """Rows grouped by distinct score, highest first, so that a resample needs no new sort."""
+
+    def __init__(self, outcome: ArrayLike, score: ArrayLike) -> None:
+        self.outcome = np.asarray(outcome, dtype=float)
+        negated, self.rank = np.unique(-np.asarray(score, dtype=float), return_inverse=True)
+        self.scores = -negated
+
+    def counts(self, weight: Floats | float = 1.0) -> tuple[Floats, Floats]:
+        """How many positives and negatives have each score."""
+        positives = np.bincount(self.rank, self.outcome * weight)
+        negatives = np.bincount(self.rank, (1 - self.outcome) * weight)
+        return positives.astype(float), negatives.astype(float)
+
+    def areas(self, weight: Floats | float = 1.0) -> dict[str, float | None]:
+        positives, negatives = self.counts(weight)
+        caught = positives.cumsum()
+        precision = caught / np.maximum(caught + negatives.cumsum(), 1)
+        return {
+            "roc_auc": ratio(negatives @ (caught - positives / 2), positives.sum() * negatives.sum()),
+            "pr_auc": ratio(positives @ precision, positives.sum()),
+        }
+
+
+def ranking_metrics(outcome: ArrayLike, score: ArrayLike) -> dict[str, float | None]:
+    """`roc_auc`, and `pr_auc` as average precision."""
+    return _Ranking(outcome, score).areas()
+
+
+def f1_threshold(outcome: ArrayLike, probability: ArrayLike) -> float:
+    """The threshold with the best F1. It lies between two scores, so "over" and "at least" flag the same rows."""
+    ranking = _Ranking(outcome, probability)
+    positives, negatives = ranking.counts()
+    best = int(np.argmax(positives.cumsum() / ((positives + negatives).cumsum() + positives.sum())))
+    return float(np.append(ranking.scores, 0.0)[best : best + 2].mean())
+
+
+def class_figures(hits: float, false_alarms: float, misses: float) -> dict[str, Any]:
+    return {
+        "precision": ratio(hits, hits + false_alarms),
+        "recall": ratio(hits, hits + misses),
+        "f1": ratio(2 * hits, 2 * hits + false_alarms + misses),
+        "support": int(hits + misses),
+    }
+
+
+def binary_metrics(outcome: ArrayLike, probability: ArrayLike, threshold: float) -> dict[str, Any]:
+    """Ranking, calibration and the decision `probability > threshold`. Precision, recall and F1 are the positives'."""
+    actual, score = np.asarray(outcome, dtype=float), np.asarray(probability, dtype=float)
+    tn, fp, fn, tp = np.bincount(2 * actual.astype(int) + (score > threshold), minlength=4).tolist()
+    positive = class_figures(tp, fp, fn)
+    return {
+        "rows": len(actual),
+        "positives": tp + fn,
+        "base_rate": ratio(tp + fn, len(actual)),
+        **ranking_metrics(actual, score),
+        "brier": ratio(np.square(score - actual).sum(), len(actual)),
+        "calibration_error": calibration_error(actual, score),
+        "threshold": threshold,
+        "accuracy": ratio(tp + tn, len(actual)),
+        **{name: positive[name] for name in ("precision", "recall", "f1")},
+        "confusion": {"true_negative": tn, "false_positive": fp, "false_negative": fn, "true_positive": tp},
+        "classes": {"negative": class_figures(tn, fn, fp), "positive": positive},
+    }
+
+
+def metric_intervals(
+    outcome: ArrayLike, probability: ArrayLike, threshold: float, client_ids: ArrayLike, seed: int = 0
+) -> dict[str, list[float]]:
+    """95% bootstrap intervals for `roc_auc`, `pr_auc`, `accuracy`, `precision`, `recall` and `f1`, where defined.
+
+    Whole clients are resampled, because one client's months are not independent.
+    """
+    ranking = _Ranking(outcome, probability)
+    clients, distinct = pd.factorize(np.asarray(client_ids), sort=True)
+    cell = 2 * ranking.outcome.astype(int) + (np.asarray(probability, dtype=float) > threshold)
+    random = np.random.default_rng(seed)
+    draws = []
+    for _ in range(RESAMPLES):
+        weight = random.poisson(size=len(distinct)).astype(float)[clients]
+        tn, fp, fn, tp = np.bincount(cell, weight, minlength=4)
+        draws.append({**ranking.areas(weight), "accuracy": ratio(tp + tn, weight.sum()), **class_figures(tp, fp, fn)})
+    table = pd.DataFrame(draws, dtype=float).drop(columns="support").dropna(axis=1, how="all")
+    return {str(name): values.quantile([0.025, 0.975]).tolist() for name, values in table.items()}
+
+
+def rate_interval(hits: float, total: float) -> tuple[float, float]:
+    """Wilson's 95% interval for a share."""
+    centre = (hits + Z_95**2 / 2) / (total + Z_95**2)
+    spread = Z_95 * np.sqrt(hits * (total - hits) / max(total, 1) + Z_95**2 / 4) / (total + Z_95**2)
+    return max(0.0, float(centre - spread)), min(1.0, float(centre + spread))
+
+
+def calibration_bins(outcome: ArrayLike, probability: ArrayLike, n_bins: int = 10) -> list[dict[str, float]]:
+    """The `predicted` and `observed` rate in each equally wide band of probability that has `rows`."""
+    actual, score = np.asarray(outcome, dtype=float), np.asarray(probability, dtype=float)
+    band = np.minimum((score * n_bins).astype(int), n_bins - 1)
+    return [
+        {
+            "from": number / n_bins,
+            "to": (number + 1) / n_bins,
+            "rows": int((band == number).sum()),
+            "predicted": float(score[band == number].mean()),
+            "observed": float(actual[band == number].mean()),
+        }
+        for number in np.unique(band).tolist()
+    ]
+
+
+def calibration_error(outcome: ArrayLike, probability: ArrayLike) -> float | None:
+    """Expected calibration error: the mean gap between the predicted and the observed rate, over ten bands."""
+    bins = calibration_bins(outcome, probability)
+    gaps = sum(band["rows"] * abs(band["predicted"] - band["observed"]) for band in bins)
+    return ratio(gaps, sum(band["rows"] for band in bins))
+
+
+def lift_table(
+    outcome: ArrayLike, score: ArrayLike, shares: tuple[float, ...] = (0.01, 0.05, 0.1, 0.2, 0.5)
+) -> list[dict[str, float | None]]:
+    """For each top `share` of rows by score: its `rows`, `precision`, `capture` of all positives, and `lift`."""
+    positives, negatives = _Ranking(outcome, score).counts()
+    rows_above, caught_above = np.append(0, (positives + negatives).cumsum()), np.append(0, positives.cumsum())
+    table = []
+    for share in shares:
+        rows = max(1, round(share * rows_above[-1]))
+        caught = float(np.interp(rows, rows_above, caught_above))  # tied rows count in proportion
+        capture, lift = ratio(caught, positives.sum()), ratio(caught * rows_above[-1], rows * positives.sum())
+        table.append({"share": share, "rows": rows, "precision": caught / rows, "capture": capture, "lift": lift})
+    return table
+
+
+class Calibrator(Strict):
+    """Platt scaling of log-odds. Its slope is positive, so it keeps the ranking strict and contributions additive."""
+
+    slope: float = 1.0
+    intercept: float = 0.0
+
+    @classmethod
+    def fit(cls, outcome: ArrayLike, log_odds: ArrayLike) -> "Calibrator":
+        from scipy.optimize import minimize
+
+        actual, margin = np.asarray(outcome, dtype=float), np.asarray(log_odds, dtype=float)
+
+        def loss(parameters: Floats) -> tuple[float, Floats]:
+            fitted = parameters[0] * margin + parameters[1]
+            error = sigmoid(fitted) - actual
+            # The pull towards "no change" matters only with a handful of rows, or with classes that do not overlap.
+            drift = parameters - (1.0, 0.0)
+            value = (np.logaddexp(0, fitted) - actual * fitted).sum() + drift @ drift / 2
+            return float(value), np.array([error @ margin, error.sum()]) + drift
+
+        slope, intercept = minimize(loss, (1.0, 0.0), jac=True, bounds=[(0.01, None), (None, None)]).x
+        return cls(slope=slope, intercept=intercept)
+
+    def probability(self, log_odds: ArrayLike) -> Floats:
+        return sigmoid(self.slope * np.asarray(log_odds, dtype=float) + self.intercept)

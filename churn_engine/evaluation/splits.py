@@ -1,0 +1,79 @@
+"""Which rows a model may learn from, and which it is judged on."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from churn_engine.data.bank import flag_values
+from churn_engine.errors import Unsupported
+from churn_engine.stage import Inputs
+
+HELD_OUT_MONTH_SHARE = 0.25
+
+
+def id_draws(client_ids: pd.Series, seed: int, purpose: str) -> NDArray[np.float64]:
+    """A number in [0, 1) that depends on the id, the seed and the purpose alone, so never on the order of rows."""
+    codes, ids = pd.factorize(client_ids)
+    hashes = pd.util.hash_array(np.array([f"{purpose}:{seed}:{client_id}" for client_id in ids], dtype=object))
+    return np.asarray((hashes >> np.uint64(11)) / 2.0**53)[codes]
+
+
+def hash_folds(client_ids: pd.Series, n_folds: int, seed: int) -> NDArray[np.int64]:
+    """Each row's fold. All of a client's months share one."""
+    return (id_draws(client_ids, seed, "fold") * n_folds).astype(np.int64)
+
+
+def month_numbers(months: pd.Series) -> pd.Series:
+    """Months as consecutive integers."""
+    return months.dt.year * 12 + months.dt.month
+
+
+def churn_outcome(inputs: Inputs, horizon_months: int) -> pd.Series:
+    """1.0 or 0.0 for each row of the features, and NaN where the outcome is not known.
+
+    With a monthly label it is leaving within the next `horizon_months`, which is unknown while that window is
+    incomplete and once the client has left. A label without a month belongs to each client's latest row.
+    """
+    label = inputs.bank.label
+    if label is None:
+        raise Unsupported("The churn model needs a column that says who has left. Name it with --target.")
+    left = flag_values(inputs.clients[label.name], label)
+    client_ids = inputs.features.keys["client_id"]
+    if not inputs.bank.has_months:
+        return left.where(~client_ids.duplicated(keep="last"))
+
+    month = month_numbers(inputs.features.keys["month"])
+    window_end = month + horizon_months
+    left_in = month.where(left == 1).groupby(client_ids).transform("min")
+    seen_until = month.where(left.notna()).groupby(client_ids).transform("max")
+    leaves = left_in <= window_end
+    # Leavers are known before their window ends, but counting them early would inflate the latest months' rates.
+    known = (window_end <= seen_until.max()) & (leaves | (window_end <= seen_until)) & ~(left_in <= month)
+    return leaves.astype(float).where(known)
+
+
+@dataclass(frozen=True)
+class TimeSplit:
+    """Masks over the rows. Every outcome in `train` was known by the first month of `validation` and `test`."""
+
+    train: pd.Series
+    validation: pd.Series
+    test: pd.Series
+
+
+def time_split(keys: pd.DataFrame, labelled: pd.Series, horizon_months: int, seed: int) -> TimeSplit:
+    """Early months to train on, a buffer as long as the horizon, then the last labelled months halved by client."""
+    month = month_numbers(keys["month"])
+    first, last = month[labelled].min(), month[labelled].max()
+    usable = last - first + 1 - horizon_months if labelled.any() else 0
+    if usable < 2:
+        raise Unsupported(
+            f"Testing a {horizon_months}-month forecast on later months needs {2 * horizon_months + 2} months of "
+            f"history, and the data has {month.nunique()}."
+        )
+    held_out_from = last - max(1, round(usable * HELD_OUT_MONTH_SHARE)) + 1
+    held_out = labelled & (month >= held_out_from)
+    validates = id_draws(keys["client_id"], seed, "validation") < 0.5
+    return TimeSplit(labelled & (month < held_out_from - horizon_months), held_out & validates, held_out & ~validates)
