@@ -17,6 +17,7 @@ class Feature(Strict):
     unit: Unit | None = None
     column: str | None = None  # the export column that it is, or is derived from
     flag: bool = False
+    history: bool = False  # derived from dated records, so it would betray a label that has no date
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,11 @@ class Features:
     def rows(self, selection: Any) -> Self:
         """The rows under a boolean mask or a list of index labels, which they keep."""
         return type(self)(self.keys.loc[selection], self.values.loc[selection], self.described)
+
+    def without_history(self) -> Self:
+        """The clients table's own columns alone."""
+        own = {name: feature for name, feature in self.described.items() if not feature.history}
+        return type(self)(self.keys, self.values[list(own)], own)
 
     def joined(self, values: pd.DataFrame, described: Mapping[str, Feature]) -> Self:
         return type(self)(self.keys, pd.concat([self.values, values], axis=1), {**self.described, **described})
