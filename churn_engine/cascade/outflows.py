@@ -1,0 +1,92 @@
+"""Which transactions are money leaving for another institution (Chopra et al. 2026, section 3.3).
+
+A name's normal form depends on that name and the settings alone, so no other client or later date can change it.
+"""
+
+import re
+import tomllib
+import unicodedata
+from collections.abc import Callable
+from importlib.resources import files
+from typing import get_args
+
+import pandas as pd
+
+from churn_engine.cascade.settings import CascadeSettings, Product
+
+PRODUCTS: tuple[Product, ...] = get_args(Product)
+WORDS = tomllib.loads(files("prompts").joinpath("outflows.toml").read_text(encoding="utf-8"))
+
+
+def qualifying_outflows(transactions: pd.DataFrame, settings: CascadeSettings) -> pd.DataFrame:
+    """`client_id`, `date`, a positive `amount`, `destination` and `product` (blank if unknown), under the same index.
+
+    An outflow is a transfer or investment of any size to a named outside institution. Without a `kind` column, every
+    debit to such an institution counts.
+    """
+    debits = transactions[transactions["amount"] < 0]
+    if "kind" in debits:
+        debits = debits[_per_distinct(debits["kind"], _qualifying_kind).notna()]
+    optional = debits.reindex(columns=["institution", "product"])
+    outflows = debits[["client_id", "date"]].assign(
+        amount=-debits["amount"].astype(float),
+        destination=destinations(optional["institution"], settings),
+        product=product_groups(optional["product"], settings),
+    )
+    return outflows[outflows["destination"].notna()]
+
+
+def destinations(institutions: pd.Series, settings: CascadeSettings) -> pd.Series:
+    """Each name's normal form, and a blank where it is this bank or no institution."""
+    aliases = {_normal_name(alias): _normal_name(name) for alias, name in settings.institutions.items()}
+    excluded = {*WORDS["no_destination"], *map(_normal_name, settings.own_bank)}
+
+    def destination(institution: str) -> str | None:
+        spelled = _normal_name(institution)
+        name = aliases.get(spelled, spelled)
+        return None if {spelled, name} & excluded else " ".join(map(_capitalised, name.split()))
+
+    return _per_distinct(institutions, destination)
+
+
+def product_groups(products: pd.Series, settings: CascadeSettings) -> pd.Series:
+    """Each product as one of `PRODUCTS`. Blanks stay blank."""
+    chosen = {_plain(name): group for name, group in settings.products.items()}
+
+    def group(product: str) -> str:
+        name = _plain(product)
+        matches = (group for group, words in WORDS["products"].items() if any(f" {w}" in f" {name}" for w in words))
+        return chosen.get(name) or next(matches, "other")
+
+    return _per_distinct(products, group)
+
+
+def _per_distinct(values: pd.Series, convert: Callable[[str], str | None]) -> pd.Series:
+    """Millions of transactions spell only a few names."""
+    return values.map({value: convert(str(value)) for value in values.dropna().unique()}).astype("str")
+
+
+def _qualifying_kind(kind: str) -> str | None:
+    return next((word for word in WORDS["kinds"] if word in kind.casefold()), None)
+
+
+def _plain(text: str) -> str:
+    unaccented = re.sub("[\u0300-\u036f.'’]", "", unicodedata.normalize("NFKD", text.casefold()))
+    letters = (
+        " " if unicodedata.category(letter)[0] in "PSC" else letter for letter in unaccented.replace("&", " and ")
+    )
+    return " ".join("".join(letters).split())
+
+
+def _normal_name(institution: str) -> str:
+    words = _plain(institution).removeprefix("the ").split()
+    while len(words) > 1 and words[-1] in (*WORDS["legal_forms"], "and"):
+        words.pop()
+    return " ".join(words)
+
+
+def _capitalised(word: str) -> str:
+    if word in ("of", "and"):
+        return word
+    is_initials = len(word) <= 2 or re.fullmatch("[b-df-hj-np-tv-xz]+", word)
+    return word.upper() if is_initials else word.capitalize()
