@@ -1,5 +1,7 @@
 """Errors, named for who must act."""
 
+from pydantic import ValidationError
+
 
 class UserError(Exception):
     """A mistake that the user can mend. The message is one line: the cause, then the remedy."""
@@ -7,3 +9,8 @@ class UserError(Exception):
 
 class Unsupported(UserError):
     """The data cannot support a model or a question. The message says what it would need."""
+
+
+def problems(error: ValidationError) -> str:
+    """What is wrong with a value, in one line."""
+    return "; ".join(f"{'.'.join(map(str, problem['loc']))}: {problem['msg']}" for problem in error.errors()) + "."

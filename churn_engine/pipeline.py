@@ -1,0 +1,95 @@
+"""From a bank's tables to scores: the features, then each stage in turn."""
+
+import logging
+import pkgutil
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import pandas as pd
+
+from churn_engine.data.bank import Bank
+from churn_engine.errors import Unsupported
+from churn_engine.features.builder import FeatureBuilder
+from churn_engine.settings import Settings
+from churn_engine.stage import Inputs, Stage
+
+log = logging.getLogger(__name__)
+
+# Named, not imported, so that a question loads only the libraries of the models it uses.
+STAGES = {
+    "literacy": "churn_engine.tiers.literacy.stage:LiteracyStage",
+    "voice": "churn_engine.tiers.voice.stage:VoiceStage",
+    "churn": "churn_engine.triad.stage:ChurnStage",
+    "crm": "churn_engine.tiers.crm_stage:CrmStage",
+    "cascade": "churn_engine.cascade.stage:CascadeStage",
+    "tiers": "churn_engine.tiers.stage:TierStage",
+}
+
+
+@dataclass(frozen=True)
+class Scored:
+    """Fitted models, the rows that they scored, and what is to be said of them, each by its stage's name."""
+
+    builder: FeatureBuilder
+    stages: dict[str, Stage]
+    inputs: Inputs
+    reports: dict[str, dict[str, Any]] = field(default_factory=dict)
+    cards: dict[str, str] = field(default_factory=dict)
+    unsupported: dict[str, str] = field(default_factory=dict)
+
+
+def stage_class(name: str) -> type[Stage]:
+    found: type[Stage] = pkgutil.resolve_name(STAGES[name])
+    return found
+
+
+def unscored(bank: Bank, builder: FeatureBuilder) -> Inputs:
+    features = builder.transform(bank)
+    keys = ["client_id", "month"] if bank.has_months else ["client_id"]
+    clients = features.keys.merge(bank.clients, on=keys, how="left").set_axis(features.keys.index)
+    return Inputs(bank, clients, features, pd.DataFrame(index=clients.index))
+
+
+def with_scores(inputs: Inputs, scores: pd.DataFrame) -> Inputs:
+    kept = inputs.scores.drop(columns=scores.columns, errors="ignore")
+    return replace(inputs, scores=pd.concat([kept, scores], axis=1))
+
+
+def rows_of(inputs: Inputs, mask: pd.Series) -> Inputs:
+    return Inputs(inputs.bank, inputs.clients[mask], inputs.features.rows(mask), inputs.scores[mask])
+
+
+def latest(inputs: Inputs) -> Inputs:
+    """The rows of the latest month."""
+    if not inputs.features.has_months:
+        return inputs
+    months = inputs.features.keys["month"]
+    return rows_of(inputs, months == months.max())
+
+
+def train(bank: Bank, settings: Settings) -> Scored:
+    """Fits every model that the bank's tables support."""
+    log.info("Building features")
+    builder = FeatureBuilder.fit(bank, settings)
+    inputs = unscored(bank, builder)
+    stages, reports, cards, unsupported = {}, {}, {}, {}
+    for name in STAGES:
+        if name == "crm" and settings.tiers.churn_source != "crm":
+            continue
+        try:
+            trained = stage_class(name).train(inputs, settings)
+        except Unsupported as reason:
+            unsupported[name] = str(reason)
+            continue
+        stages[name], reports[name], cards[name] = trained.model, trained.report, trained.card
+        inputs = with_scores(inputs, trained.scores)
+    if not stages:
+        raise Unsupported(f"No model can be built. {unsupported['churn']}")
+    return Scored(builder, stages, inputs, reports, cards, unsupported)
+
+
+def score(inputs: Inputs, stages: Iterable[Stage]) -> Inputs:
+    for stage in stages:
+        inputs = with_scores(inputs, stage.score(inputs))
+    return inputs

@@ -1,0 +1,102 @@
+"""Figures in words, and tables in Markdown."""
+
+import math
+import re
+from collections.abc import Iterable, Sequence
+from typing import Any, Literal
+
+from churn_engine.schema import Column, Strict
+
+# An `estimate` is a predicted amount, which bears two significant digits.
+Format = Literal["text", "count", "number", "money", "estimate", "percent", "points", "metric"]
+
+_MARKUP = re.compile(r"[\\`*\[\]<>|~$&#!]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.|@", re.IGNORECASE)
+
+
+class ReportTable(Strict):
+    """A titled table for a report or a card. `formats` is empty, or has one entry for each column."""
+
+    title: str
+    columns: list[str]
+    rows: list[list[Any]]
+    formats: list[Format] = []
+    notes: list[str] = []
+
+    def shown_rows(self) -> list[list[str]]:
+        formats: Sequence[Format] = self.formats or ["number"] * len(self.columns)
+        return [[shown(value, form) for value, form in zip(row, formats, strict=True)] for row in self.rows]
+
+    def markdown(self) -> str:
+        parts = [f"**{escaped(self.title)}**", markdown_table(self.columns, self.shown_rows())]
+        return "\n\n".join([*parts, *map(escaped, self.notes)])
+
+
+def shown(value: Any, form: Format = "number") -> str:
+    """A value as a person reads it."""
+    if value is None or (isinstance(value, float) and math.isnan(value)):
+        return "unknown"
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if form == "text" or isinstance(value, str):
+        return str(value)
+    return _FORMATS[form](value)
+
+
+def _number(value: float) -> str:
+    if value == int(value):
+        return f"{value:,.0f}"
+    decimals = 2 if abs(value) >= 1 else 2 - math.floor(math.log10(abs(value)))
+    return f"{value:,.{decimals}f}".rstrip("0").rstrip(".")
+
+
+def _percent(value: float) -> str:
+    # A rare rate keeps two significant digits, so that it never reads as none.
+    if 0 < abs(value) < 0.01:
+        return f"{_number(float(f'{100 * value:.2g}'))}%"
+    return ">99.9%" if 0.9995 <= value < 1 else f"{value:.1%}"
+
+
+_FORMATS = {
+    "count": lambda value: f"{value:,.0f}",
+    "number": _number,
+    "money": lambda value: f"{value:,.0f}" if value == int(value) else f"{value:,.2f}",
+    "estimate": lambda value: _number(float(f"{value:.2g}")),
+    "percent": _percent,
+    "points": lambda value: f"{100 * value:+.1f} points",
+    "metric": lambda value: f"{value:.3f}",
+}
+
+
+def format_of(column: Column) -> Format:
+    """How one of this column's own values is shown."""
+    if column.kind != "number":
+        return "text"
+    if column.unit == "money":
+        return "estimate" if column.role == "score" else "money"
+    return "percent" if column.unit == "rate" and column.role == "score" else "number"
+
+
+def counted(count: int, noun: str = "client") -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(parts: Iterable[str], last: str = "and") -> str:
+    """The parts as in "a, b and c"."""
+    items = list(parts)
+    return "".join(items) if len(items) < 2 else f"{', '.join(items[:-1])} {last} {items[-1]}"
+
+
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def escaped(text: str) -> str:
+    """Text that Markdown shows as it is: no markup, link or image."""
+    return _MARKUP.sub(lambda match: f"\\{match[0]}", text)
+
+
+def markdown_table(columns: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    def line(cells: Sequence[str]) -> str:
+        return "| " + " | ".join(escaped(" ".join(cell.split())) for cell in cells) + " |"
+
+    return "\n".join([line(columns), "|" + " --- |" * len(columns), *map(line, rows)])

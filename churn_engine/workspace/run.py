@@ -1,0 +1,148 @@
+"""Reading a published run. Each file is checked against the manifest's hash before its first use."""
+
+import hashlib
+import json
+from collections.abc import Collection
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from pydantic import ValidationError
+
+from churn_engine import pipeline
+from churn_engine.data.bank import CLIENT_TABLES, TABLES, Bank
+from churn_engine.errors import Unsupported, UserError
+from churn_engine.features.builder import FeatureBuilder
+from churn_engine.features.table import Feature, Features
+from churn_engine.stage import Inputs, Stage
+from churn_engine.workspace.manifest import FORMAT_VERSION, Manifest
+
+MANIFEST = "manifest.json"
+LATEST = "latest.parquet"
+HISTORY = "history.parquet"
+
+
+def file_hash(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+class Run:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.id = folder.name
+        self._checked: set[str] = set()
+        self._stages: dict[str, Stage] = {}
+        self.manifest = self._read_manifest()
+
+    def _read_manifest(self) -> Manifest:
+        try:
+            stored = json.loads((self.folder / MANIFEST).read_bytes())
+            if stored["format_version"] > FORMAT_VERSION:
+                raise UserError(f"Run {self.id} was written by a newer release. Upgrade churn-assistant.")
+            return Manifest.model_validate(stored)
+        except (OSError, ValueError, KeyError, ValidationError) as error:
+            raise self._damaged(MANIFEST) from error
+
+    def _damaged(self, name: str) -> UserError:
+        return UserError(
+            f"Run {self.id} is damaged: {name} is missing or altered. Build again, or go back with `runs use`."
+        )
+
+    def path(self, name: str) -> Path:
+        """The checked path of a file or a folder in the run."""
+        for file, expected in self.manifest.files.items():
+            if (file == name or file.startswith(f"{name}/")) and file not in self._checked:
+                if not (self.folder / file).is_file() or file_hash(self.folder / file) != expected:
+                    raise self._damaged(file)
+                self._checked.add(file)
+        return self.folder / name
+
+    def has(self, name: str) -> bool:
+        return name in self.manifest.files
+
+    def require(self, stage: str) -> None:
+        if stage not in self.manifest.stages:
+            raise Unsupported(self.manifest.unsupported.get(stage, f"This run has no {stage} model."))
+
+    def stage(self, name: str) -> Any:
+        """The fitted stage of that name."""
+        if name not in self._stages:
+            self.require(name)
+            self._stages[name] = pipeline.stage_class(name).load(self.path(f"models/{name}"))
+        return self._stages[name]
+
+    @cached_property
+    def builder(self) -> FeatureBuilder:
+        return FeatureBuilder.load(self.path("models/features"))
+
+    def report(self, name: str) -> dict[str, Any]:
+        """A stage's report, or the data report under "data"."""
+        if not self.has(f"reports/{name}.json"):
+            self.require(name)
+        report: dict[str, Any] = json.loads(self.path(f"reports/{name}.json").read_bytes())
+        return report
+
+    @cached_property
+    def cards(self) -> dict[str, str]:
+        names = [name for name in self.manifest.files if name.startswith("cards/")]
+        return {Path(name).stem: self.path(name).read_text(encoding="utf-8") for name in names}
+
+    def table(self, name: str, client_ids: Collection[str] | None = None) -> pd.DataFrame:
+        filters = None if client_ids is None else [("client_id", "in", list(client_ids))]
+        return pd.read_parquet(self.path(name), filters=filters)
+
+    def export(self) -> pd.DataFrame:
+        return self.table(LATEST)[[column.name for column in self.manifest.columns]]
+
+    def bank(self, client_ids: Collection[str] | None = None) -> Bank:
+        """The tables that the run was built from, whole or for some clients."""
+        tables = {
+            name: self.table(f"inputs/{name}.parquet", client_ids if name in CLIENT_TABLES else None)
+            for name in TABLES
+            if self.has(f"inputs/{name}.parquet")
+        }
+        return Bank(columns=tuple(column for column in self.manifest.columns if column.role != "score"), **tables)
+
+    @cached_property
+    def _feature_notes(self) -> tuple[dict[str, Feature], dict[str, list[Any]]]:
+        stored = json.loads(self.path("features.json").read_bytes())
+        return {name: Feature(**feature) for name, feature in stored["described"].items()}, stored["levels"]
+
+    def latest_inputs(self, client_ids: Collection[str] | None = None) -> Inputs:
+        """These clients' stored rows for the latest month, in order of id. Its bank holds those rows alone."""
+        described, levels = self._feature_notes
+        clients, scores = self._split(self.table(LATEST, client_ids))
+        values = self.table("features.parquet", client_ids).drop(columns="client_id")
+        for name, categories in levels.items():
+            values[name] = pd.Categorical.from_codes(values[name], categories)
+        keys = clients[["client_id", "month"] if self.manifest.has_history else ["client_id"]]
+        columns = tuple(column for column in self.manifest.columns if column.role != "score")
+        return Inputs(Bank(clients, columns), clients, Features(keys, values, described), scores)
+
+    def with_clients(self, changed: Inputs) -> Inputs:
+        """Latest-month rows whose `clients` were edited, with every feature that derives from them built again."""
+        bank = changed.bank
+        if self.manifest.has_history:
+            bank = self.bank(changed.clients["client_id"])
+            earlier = bank.clients["month"] < changed.clients["month"].max() if bank.has_months else []
+            bank = replace(bank, clients=bank.clients.loc[earlier])
+        rows = pd.concat([bank.clients if self.manifest.has_history else None, changed.clients[bank.clients.columns]])
+        keys = ["client_id", "month"] if bank.has_months else ["client_id"]
+        rebuilt = self.builder.transform(replace(bank, clients=rows.sort_values(keys, ignore_index=True)))
+        wanted = pd.MultiIndex.from_frame(changed.features.keys)
+        values = rebuilt.values.set_axis(pd.MultiIndex.from_frame(rebuilt.keys)).loc[wanted]
+        return replace(changed, features=replace(changed.features, values=values.set_axis(changed.clients.index)))
+
+    def all_inputs(self) -> Inputs:
+        """Every row of every month, with its features built again and its stored scores."""
+        inputs = pipeline.unscored(self.bank(), self.builder)
+        _, scores = self._split(self.table(HISTORY if self.manifest.has_history else LATEST))
+        return pipeline.with_scores(inputs, scores.set_axis(inputs.clients.index))
+
+    def _split(self, rows: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
+        own = {"month", *(column.name for column in self.manifest.columns if column.role != "score")}
+        is_own = rows.columns.isin(own)
+        return rows.loc[:, is_own], rows.loc[:, ~is_own]

@@ -1,0 +1,160 @@
+"""A workspace: the settings, the bank's documents, the runs and the records, in one folder."""
+
+import json
+import os
+import shutil
+import tomllib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cached_property, lru_cache
+from importlib.resources import files
+from pathlib import Path
+
+import tomlkit
+from filelock import FileLock, Timeout
+from pydantic import ValidationError
+
+from churn_engine.errors import UserError, problems
+from churn_engine.settings import Settings
+from churn_engine.workspace.records import Records
+from churn_engine.workspace.run import Run
+
+DOCUMENT_SUFFIXES = (".md", ".txt", ".pdf", ".docx")
+TEMPLATE_PREFIX = "template:"
+SETTINGS_HEADER = "# Edit this file, then build again. Aliases and [assistant] apply at once.\n\n"
+
+
+class Workspace:
+    def __init__(self, folder: Path | str) -> None:
+        self.folder = Path(folder).absolute()
+        self.settings_path = self.folder / "workspace.toml"
+        self.documents_folder = self.folder / "documents"
+        self._runs_folder = self.folder / "runs"
+        self._pointer = self.folder / "CURRENT"
+        self._runs: dict[str, Run] = {}
+        self._kept: dict[tuple[Path, int, int], str] = {}
+
+    @cached_property
+    def records(self) -> Records:
+        if not self._runs_folder.is_dir():
+            raise self._empty()
+        return Records(self.folder / "records.sqlite")
+
+    def _empty(self) -> UserError:
+        return UserError(f"{self.folder} holds no run. Run `churn-assistant build FILE` or `demo` first.")
+
+    def settings(self) -> Settings:
+        return parse_settings(self.settings_path.read_bytes() if self.settings_path.exists() else b"")
+
+    def save_settings(self, settings: Settings) -> None:
+        """Writes the settings that differ from the defaults, unless the file already says the same."""
+        if not self.settings_path.exists() or settings != self.settings():
+            text = tomlkit.dumps(settings.model_dump(mode="json", exclude_defaults=True, exclude_none=True))
+            replace_file(self.settings_path, SETTINGS_HEADER + text)
+
+    def keep_settings(self) -> str:
+        """The hash under which the records keep today's settings."""
+        return self._keep(self.settings_path) if self.settings_path.exists() else self.records.keep(b"")
+
+    def keep_documents(self) -> str:
+        """The hash of a list of today's documents: the bank's own, and each default note that it has not replaced."""
+        own = [
+            path
+            for path in sorted(self.documents_folder.rglob("*"))
+            if path.suffix.lower() in DOCUMENT_SUFFIXES and path.is_file() and not path.name.startswith(("~$", "."))
+        ]
+        replaced = {path.stem.lower() for path in own}
+        defaults = sorted(Path(str(files("prompts") / "governance")).glob("*.md"))
+        paths = {path.relative_to(self.documents_folder).as_posix(): path for path in own}
+        paths |= {TEMPLATE_PREFIX + path.name: path for path in defaults if path.stem not in replaced}
+        return self.records.keep(json.dumps({name: self._keep(path) for name, path in paths.items()}).encode())
+
+    def _keep(self, path: Path) -> str:
+        status = path.stat()
+        version = (path, status.st_mtime_ns, status.st_size)
+        if version not in self._kept:
+            self._kept[version] = self.records.keep(path.read_bytes())
+        return self._kept[version]
+
+    @property
+    def has_run(self) -> bool:
+        return self._pointer.exists()
+
+    def run_ids(self) -> list[str]:
+        return sorted(path.name for path in self._runs_folder.glob("run-*"))
+
+    def run(self, run_id: str | None = None) -> Run:
+        """The run with this id, or else the one that is current at this moment."""
+        if run_id is None:
+            if not self.has_run:
+                raise self._empty()
+            run_id = self._pointer.read_text(encoding="utf-8").strip()
+        if run_id not in self._runs:
+            if run_id not in self.run_ids():
+                raise UserError(f"There is no run {run_id!r}. `churn-assistant runs list` shows them.")
+            self._runs[run_id] = Run(self._runs_folder / run_id)
+        return self._runs[run_id]
+
+    def make_current(self, run_id: str, user: str) -> None:
+        run = self.run(run_id)
+        for name in run.manifest.files:
+            run.path(name)
+        self.records.append("run", run_id, user, run.manifest.model_dump(mode="json", include={"data_hash", "files"}))
+        replace_file(self._pointer, run_id)
+
+    @contextmanager
+    def building(self) -> Iterator[None]:
+        """Lets one build run at a time. The lock ends with its process, however that ends."""
+        # Only the owner may look inside, since the folder holds client data.
+        self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        try:
+            lock = FileLock(self.folder / "build.lock", timeout=0).acquire()
+        except Timeout as error:
+            raise UserError(f"Another build is running in {self.folder}. Wait for it to finish.") from error
+        with lock:
+            yield
+
+    def publish(self, write: Callable[[Path, str], None], user: str) -> Run:
+        """Has `write` fill a folder for a new run id, then makes that run current. Call it while `building`."""
+        self.documents_folder.mkdir(exist_ok=True)
+        draft = self._runs_folder / "draft"
+        shutil.rmtree(draft, ignore_errors=True)
+        draft.mkdir(parents=True)
+        # The log also counts, so that the id of a run that someone deleted is never given again.
+        taken = [*self.run_ids(), *(entry.subject for entry in self.records.entries("run"))]
+        run_id = f"run-{1 + max((int(name.removeprefix('run-')) for name in taken), default=0):04d}"
+        try:
+            write(draft, run_id)
+            for path in draft.rglob("*.*"):
+                _flush(path)
+            draft.rename(self._runs_folder / run_id)
+        finally:
+            shutil.rmtree(draft, ignore_errors=True)
+        self.make_current(run_id, user)
+        return self.run(run_id)
+
+
+@lru_cache(maxsize=8)
+def parse_settings(content: bytes) -> Settings:
+    try:
+        return Settings.model_validate(tomllib.loads(content.decode("utf-8-sig")))
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+        raise UserError(f"workspace.toml is not valid TOML in UTF-8: {error}.") from error
+    except ValidationError as error:
+        raise UserError(f"Mend workspace.toml: {problems(error)}") from error
+
+
+def replace_file(path: Path, text: str) -> None:
+    """Readers see the old text or the new, also after a crash."""
+    draft = path.with_name(f"{path.name}.{os.getpid()}.draft")
+    try:
+        draft.write_text(text, encoding="utf-8")
+        _flush(draft)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _flush(path: Path) -> None:
+    with path.open("r+b") as file:
+        os.fsync(file.fileno())

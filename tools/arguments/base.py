@@ -1,0 +1,87 @@
+"""What the tools' arguments share."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import ConfigDict, Field, model_validator
+from pydantic.alias_generators import to_snake
+
+from churn_engine.schema import Scalar, Strict
+
+MAX_ROWS = 1000
+
+Operator = Literal["=", "!=", "<", "<=", ">", ">=", "between", "not_between", "in", "not_in", "missing", "present"]
+
+
+class Arguments(Strict):
+    """The base of every tool's arguments."""
+
+    model_config = ConfigDict(coerce_numbers_to_str=True, allow_inf_nan=False)
+
+    @classmethod
+    def tool(cls) -> str:
+        return to_snake(cls.__name__)
+
+
+class Condition(Strict):
+    """A test of one column. A blank passes only `missing`. A yes/no column takes true or false."""
+
+    model_config = ConfigDict(allow_inf_nan=False)
+
+    column: str
+    op: Operator
+    values: tuple[Scalar, ...] = Field(
+        (), max_length=MAX_ROWS, description="One; two for between (inclusive); any for in; none for missing, present"
+    )
+
+    @model_validator(mode="after")
+    def _has_its_values(self) -> Self:
+        needed = {"missing": 0, "present": 0, "between": 2, "not_between": 2}.get(self.op, 1)
+        if len(self.values) != needed and not (self.op in ("in", "not_in") and self.values):
+            raise ValueError(f"{self.op} takes {needed} value(s), not {len(self.values)}")
+        return self
+
+
+class AnyOf(Strict):
+    """Passes where all the conditions of at least one inner list hold."""
+
+    any_of: tuple[Annotated[tuple[Condition, ...], Field(min_length=1)], ...] = Field(min_length=1)
+
+
+Filter = tuple[Condition | AnyOf, ...]
+Where = Annotated[Filter, Field(description="Conditions that must all hold")]
+Limit = Annotated[int | None, Field(ge=1, le=MAX_ROWS, description="How many rows, if the question says")]
+
+
+class Measure(Strict):
+    """A figure. `share` is the fraction of clients that pass `where`; the mean of a yes/no column is its rate."""
+
+    stat: Literal["count", "share", "sum", "mean", "median", "min", "max", "std", "distinct", "correlation"]
+    column: str | None = None
+    other_column: str | None = Field(None, description="The second column of a correlation")
+    where: Filter = Field((), description="Conditions for this figure alone")
+
+    @model_validator(mode="after")
+    def _has_its_parts(self) -> Self:
+        if (self.column is None) != (self.stat in ("count", "share")):
+            raise ValueError("count and share take no column, and every other stat takes one")
+        if (self.other_column is not None) != (self.stat == "correlation"):
+            raise ValueError("other_column goes with correlation")
+        if self.stat == "share" and not self.where:
+            raise ValueError("share needs `where`")
+        return self
+
+
+class Group(Strict):
+    """A split by a column's values or bands, or else into those who pass `where` and the rest."""
+
+    column: str | None = None
+    bands: tuple[float, ...] | None = Field(
+        None, max_length=100, description="Edges, each the start of a band; [] picks round ones"
+    )
+    where: Filter = ()
+
+    @model_validator(mode="after")
+    def _is_one_kind(self) -> Self:
+        if (self.column is None) != bool(self.where):
+            raise ValueError("give either column or where")
+        return self

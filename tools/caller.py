@@ -1,0 +1,42 @@
+"""Who asks, and what fixes the view that they get."""
+
+import datetime
+from typing import Literal, Self
+
+from pydantic import model_validator
+
+from churn_engine.schema import Strict
+
+CallerRole = Literal["operator", "relationship", "analyst", "governance"]
+
+
+class Caller(Strict):
+    """A caller with a `book` sees that relationship manager's clients alone."""
+
+    user: str
+    role: CallerRole
+    book: str | None = None
+
+    @model_validator(mode="after")
+    def _relationship_has_a_book(self) -> Self:
+        if self.role == "relationship" and self.book is None:
+            raise ValueError("the relationship role needs a book")
+        return self
+
+    @property
+    def audits(self) -> bool:
+        return self.role in ("operator", "governance")
+
+
+OPERATOR = Caller(user="operator", role="operator")
+
+
+class ViewKey(Strict):
+    """Everything that a tool's result depends on, beside its arguments."""
+
+    run: str
+    caller: Caller
+    settings: str  # hashes of content that the records keep
+    documents: str
+    position: int  # the last entry of the records
+    asked_on: datetime.date  # ages contacts and snoozes, which the data's own dates cannot

@@ -1,0 +1,66 @@
+"""The columns that a question can use."""
+
+from collections.abc import Iterable, Iterator
+from difflib import get_close_matches
+
+from churn_engine.errors import UserError
+from churn_engine.schema import Meaning, Role, Scalar
+from churn_engine.wording import listed
+from churn_engine.workspace.manifest import MAX_LISTED_VALUES, ProfiledColumn
+
+
+class Catalog:
+    def __init__(self, columns: Iterable[ProfiledColumn]) -> None:
+        self._columns = {column.name.casefold(): column for column in columns}
+
+    def __iter__(self) -> Iterator[ProfiledColumn]:
+        return iter(self._columns.values())
+
+    def __contains__(self, name: str) -> bool:
+        return name.casefold() in self._columns
+
+    def __getitem__(self, name: str) -> ProfiledColumn:
+        if name not in self:
+            near = [self._columns[key].name for key in get_close_matches(name.casefold(), self._columns)]
+            remedy = f"Did you mean {listed(near, 'or')}?" if near else "Ask which columns there are."
+            raise UserError(f"This data has no column {name!r}. {remedy}")
+        return self._columns[name.casefold()]
+
+    def with_role(self, role: Role) -> list[ProfiledColumn]:
+        return [column for column in self if column.role == role]
+
+    def meaning(self, meaning: Meaning) -> ProfiledColumn | None:
+        return next((column for column in self if column.meaning == meaning), None)
+
+    @property
+    def label(self) -> ProfiledColumn | None:
+        return next(iter(self.with_role("label")), None)
+
+    @property
+    def manager(self) -> ProfiledColumn | None:
+        return next(iter(self.with_role("manager")), None)
+
+
+def spellings(column: ProfiledColumn, value: Scalar) -> list[Scalar]:
+    """The column's own values that `value` stands for. A flag takes true or false; letter case does not count."""
+    if column.kind == "number":
+        return [_number(column, value)]
+    if not column.values:
+        return [str(value)]
+    exact = [known for known in column.values if str(known).casefold() == str(value).casefold().removesuffix(".0")]
+    if exact:
+        return exact
+    truth = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}.get(str(value).lower())
+    if column.kind == "flag" and truth is not None:
+        return list(column.yes) if truth else [known for known in column.values if known not in column.yes]
+    if len(column.values) == MAX_LISTED_VALUES or column.role == "score":
+        return [value]
+    known = "" if column.role == "manager" else f" Its values are {listed(map(str, column.values[:12]))}."
+    raise UserError(f"No client has {value!r} as {column.title}.{known}")
+
+
+def _number(column: ProfiledColumn, value: Scalar) -> float:
+    try:
+        return float(value)
+    except ValueError as error:
+        raise UserError(f"{column.name} holds numbers, so it cannot be compared with {value!r}.") from error

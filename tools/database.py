@@ -1,0 +1,47 @@
+"""A run's Parquet files as DuckDB views that hold only the rows a caller may see."""
+
+from functools import lru_cache
+
+import duckdb
+
+from churn_engine.errors import UserError
+from churn_engine.workspace.run import HISTORY, LATEST, Run
+
+FILES = {
+    "clients": LATEST,
+    "history": HISTORY,
+    "transactions": "inputs/transactions.parquet",
+    "activity": "inputs/activity.parquet",
+}
+
+
+def quoted(name: str) -> str:
+    """A column's name as an SQL identifier."""
+    return '"' + name.replace('"', '""') + '"'
+
+
+@lru_cache(maxsize=64)
+def connect(run: Run, book: str | None) -> duckdb.DuckDBPyConnection:
+    db = duckdb.connect(config={"autoinstall_known_extensions": False})
+    db.execute("SET parquet_metadata_cache = true")
+    tables = [name for name, file in FILES.items() if run.has(file)]
+    for name in tables:
+        db.read_parquet(str(run.path(FILES[name])), hive_partitioning=False).create_view(f"all_{name}")
+    if book is not None:
+        _create_book(db, run, book)
+    scope = "" if book is None else "WHERE client_id IN (FROM book)"
+    for name in tables:
+        db.execute(f"CREATE VIEW {name} AS FROM all_{name} {scope}")
+    return db
+
+
+def _create_book(db: duckdb.DuckDBPyConnection, run: Run, book: str) -> None:
+    """A client belongs to the manager in their last row, so a book keeps its leavers."""
+    manager = next((quoted(column.name) for column in run.manifest.columns if column.role == "manager"), None)
+    if manager is None:
+        raise UserError("This data names no relationship manager, so it has no books. Add that column and build again.")
+    if run.manifest.has_history:
+        sql = f"SELECT client_id FROM all_history GROUP BY 1 HAVING lower(arg_max_null({manager}, month)) = lower(?)"
+    else:
+        sql = f"SELECT client_id FROM all_clients WHERE lower({manager}) = lower(?)"
+    db.execute(f"CREATE TABLE book AS {sql}", [book])

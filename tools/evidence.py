@@ -1,0 +1,63 @@
+"""What a tool returns."""
+
+import datetime
+import math
+from collections.abc import Sequence
+from typing import Any, Literal
+
+from pydantic import field_validator
+
+from churn_engine.schema import Strict
+from churn_engine.wording import ReportTable
+
+
+class Chart(Strict):
+    """How to draw a table. `x`, `y` and `series` name its columns."""
+
+    kind: Literal["bar", "line", "scatter"]
+    x: str
+    y: list[str]
+    series: str | None = None
+
+
+class Finding(ReportTable):
+    """One table of a tool's result. All its text is plain: whoever shows it escapes it.
+
+    Rows hold raw values: unrounded, rates as fractions, categories as the data spells them.
+    """
+
+    summary: str = ""  # the sentences that lead the answer
+    understood: str = ""  # the question as the tool took it
+    total_rows: int | None = None  # set where `rows` are only the first of them
+    chart: Chart | None = None
+    detail: bool = False  # for the folded evidence, not for the body of the answer
+
+    @field_validator("rows", mode="before")
+    @classmethod
+    def _plain_rows(cls, rows: Sequence[Sequence[Any]]) -> list[list[Any]]:
+        return [[plain(value) for value in row] for row in rows]
+
+
+class ToolCall(Strict):
+    tool: str
+    arguments: dict[str, Any]
+
+
+class Evidence(Finding, ToolCall):
+    """A finding with the call and the run that gave it. The same call on the same run has the same id."""
+
+    evidence_id: str
+    run: str
+
+
+def plain(value: Any) -> Any:
+    """A NumPy, pandas or DuckDB value as JSON holds it."""
+    if hasattr(value, "item"):
+        value = value.item()
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None
+    if value is None or isinstance(value, bool | int | str):
+        return value
+    if str(value) in ("<NA>", "NaT"):
+        return None
+    return value.isoformat().removesuffix("T00:00:00") if isinstance(value, datetime.date) else value

@@ -1,0 +1,34 @@
+"""An answer, and all that the audit log keeps of it."""
+
+from typing import Any, Literal
+
+from churn_engine.schema import Strict
+from tools.caller import ViewKey
+from tools.evidence import Evidence, ToolCall
+
+Status = Literal["answered", "clarify", "declined"]
+
+
+class Answer(Strict):
+    answer_id: str
+    status: Status
+    text: str  # plain text; the tables are in `evidence`
+    seconds: float
+    evidence: list[Evidence] = []
+    suggestions: list[str] = []  # whole questions that can be asked instead
+
+
+class Turn(Answer):
+    """`calls` gave `evidence`; `failed_calls` were refused by their tool, or asked for by a plan that was."""
+
+    conversation: str
+    question: str
+    view: ViewKey
+    calls: list[ToolCall] = []
+    failed_calls: list[ToolCall] = []
+    planner: str
+    versions: dict[str, str] = {}
+    sent: list[dict[str, Any]] = []  # every message that left for a hosted model
+
+    def answer(self) -> Answer:
+        return Answer(**{name: getattr(self, name) for name in Answer.model_fields})

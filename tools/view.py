@@ -1,0 +1,164 @@
+"""All that a tool may see: one run, the caller's rows, the settings and documents, and the records up to a position."""
+
+import datetime
+import json
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property, lru_cache
+from typing import Any, Self
+
+import duckdb
+import pandas as pd
+
+from churn_engine import pipeline
+from churn_engine.errors import Unsupported, UserError
+from churn_engine.settings import Settings
+from churn_engine.stage import Inputs
+from churn_engine.workspace.records import Entry
+from churn_engine.workspace.run import Run
+from churn_engine.workspace.workspace import Workspace, parse_settings
+from tools.caller import OPERATOR, Caller, ViewKey
+from tools.catalog import Catalog
+from tools.database import connect
+from tools.turns import Turn
+
+DEFAULT_ROWS = 25
+CONTACT_REST_DAYS = 30
+
+
+class View:
+    """`whole` is for downloads: lists are then not cut to their first rows."""
+
+    def __init__(self, workspace: Workspace, key: ViewKey, *, whole: bool = False) -> None:
+        self.key = key
+        self.caller = key.caller
+        self._workspace = workspace
+        self._whole = whole
+        self._run = workspace.run(key.run)
+        self.manifest = self._run.manifest
+        self.stage, self.report, self.require = self._run.stage, self._run.report, self._run.require
+
+    @classmethod
+    def now(cls, workspace: Workspace, caller: Caller = OPERATOR, *, whole: bool = False) -> Self:
+        key = ViewKey(
+            run=workspace.run().id,
+            caller=caller,
+            settings=workspace.keep_settings(),
+            documents=workspace.keep_documents(),
+            position=workspace.records.head()[0],
+            asked_on=datetime.datetime.now(datetime.UTC).date(),
+        )
+        return cls(workspace, key, whole=whole)
+
+    def as_in(self, turn: Turn) -> "View":
+        """The view that an earlier turn had."""
+        return View(self._workspace, turn.view)
+
+    @cached_property
+    def settings(self) -> Settings:
+        """The workspace's settings. Those that the models were built with are in `manifest`."""
+        return parse_settings(self._workspace.records.content(self.key.settings))
+
+    @cached_property
+    def catalog(self) -> Catalog:
+        return _catalog(self._run, self._workspace.records.content(self.key.settings))
+
+    def row_limit(self, asked: int | None) -> int:
+        return asked or (2**62 if self._whole else DEFAULT_ROWS)
+
+    def _execute(self, sql: str, parameters: Sequence[Any]) -> duckdb.DuckDBPyConnection:
+        return connect(self._run, self.caller.book).cursor().execute(sql, parameters)
+
+    def rows(self, sql: str, parameters: Sequence[Any] = ()) -> list[tuple[Any, ...]]:
+        """Runs SQL on the caller's rows of `clients` (the latest month), `history`, `transactions` and `activity`."""
+        return self._execute(sql, parameters).fetchall()
+
+    def frame(self, sql: str, parameters: Sequence[Any] = ()) -> pd.DataFrame:
+        return self._execute(sql, parameters).df()
+
+    def has_table(self, name: str) -> bool:
+        return self._run.has(f"inputs/{name}.parquet")
+
+    def require_history(self) -> None:
+        if not self.manifest.has_history:
+            raise Unsupported("This data has one row per client. A history needs a month column, or transactions.")
+
+    def find_client(self, text: str) -> str | None:
+        """The id, as the data spells it, of a client of any month whom the caller may see."""
+        table = "history" if self.manifest.has_history else "clients"
+        for test in ("client_id = ?", "lower(client_id) = lower(?)"):
+            if found := self.rows(f"SELECT DISTINCT client_id FROM {table} WHERE {test} LIMIT 2", [text]):
+                return str(found[0][0]) if len(found) == 1 else None
+        return None
+
+    def client(self, client_id: str) -> dict[str, Any]:
+        """A client's row in the latest month. A client in another book looks the same as one who does not exist."""
+        known = self.find_client(client_id)
+        if known is None:
+            raise UserError(f"There is no client {client_id} in {'your book' if self.caller.book else 'this data'}.")
+        cursor = self._execute("SELECT * FROM clients WHERE client_id = ?", [known])
+        row = cursor.fetchone()
+        if row is None:
+            raise UserError(f"Client {known} is not in the latest month. Ask for their history instead.")
+        return dict(zip((column[0] for column in cursor.description), row, strict=True))
+
+    def inputs(self, client_ids: Collection[str]) -> Inputs:
+        """The stored features and scores of those among these clients whom the caller may see, in order of id."""
+        if self.caller.book is not None:
+            client_ids = {*client_ids} & {client_id for (client_id,) in self.rows("SELECT client_id FROM clients")}
+        return self._run.latest_inputs(client_ids)
+
+    def rescored(self, stored: Inputs, changed: Mapping[str, pd.Series]) -> Inputs:
+        """Rows from `inputs` scored again, with new values (on the same index) for input columns, literacy or voice."""
+        signals = {name: values for name, values in changed.items() if name in stored.scores}
+        clients = stored.clients.assign(**{name: changed[name] for name in changed.keys() - signals.keys()})
+        inputs = self._run.with_clients(replace(stored, clients=clients, scores=stored.scores.assign(**signals)))
+        names = [name for name in self.manifest.stages if name not in ("literacy", "voice")]
+        return pipeline.score(inputs, map(self.stage, names))
+
+    @property
+    def cards(self) -> dict[str, str]:
+        """The model cards and, since it holds the whole bank's totals, for callers with no book the data report."""
+        return {name: card for name, card in self._run.cards.items() if name != "data" or self.caller.book is None}
+
+    @cached_property
+    def documents(self) -> dict[str, str]:
+        """Each document's name, and the hash that `content` takes."""
+        names: dict[str, str] = json.loads(self.content(self.key.documents))
+        return names
+
+    def content(self, key: str) -> bytes:
+        return self._workspace.records.content(key)
+
+    def turn_entries(self, containing: str | None = None) -> list[Entry]:
+        """The logged turns, oldest first: everyone's for an auditor, else the caller's own."""
+        user = None if self.caller.audits else self.caller.user
+        return self._workspace.records.entries("turn", user=user, containing=containing, until=self.key.position)
+
+    def contacts(self) -> list[Entry]:
+        """Recorded contacts with the caller's clients, oldest first. An entry's subject is the client."""
+        entries = self._workspace.records.entries("contact", until=self.key.position)
+        sql = "SELECT client_id FROM clients WHERE client_id IN (SELECT unnest(?::VARCHAR[]))"
+        visible = {client_id for (client_id,) in self.rows(sql, [[entry.subject for entry in entries]])}
+        return [entry for entry in entries if entry.subject in visible]
+
+    def resting_clients(self) -> set[str]:
+        """Clients who were reached in the last 30 days, or are snoozed."""
+        today = self.key.asked_on
+        since = (today - datetime.timedelta(days=CONTACT_REST_DAYS)).isoformat()
+        return {
+            entry.subject
+            for entry in self.contacts()
+            if (entry.data["outcome"] == "reached" and entry.at >= since)
+            or (entry.data["outcome"] == "snoozed" and entry.data["until"] > today.isoformat())
+        }
+
+
+@lru_cache(maxsize=8)
+def _catalog(run: Run, settings: bytes) -> Catalog:
+    """The run's columns with today's aliases, which need no new build."""
+    aliases = {name: column.aliases for name, column in parse_settings(settings).columns.items()}
+    return Catalog(
+        column.model_copy(update={"aliases": tuple(dict.fromkeys([*column.aliases, *aliases.get(column.name, ())]))})
+        for column in run.manifest.columns
+    )
