@@ -1,7 +1,7 @@
 """The last stage: a tier for each row, from the scores before it."""
 
 from pathlib import Path
-from typing import Any, ClassVar, Literal, Self
+from typing import ClassVar, Literal, Self
 
 import pandas as pd
 
@@ -10,7 +10,8 @@ from churn_engine.schema import Column, Strict
 from churn_engine.settings import Settings
 from churn_engine.stage import Inputs, Trained
 from churn_engine.tiers import rule
-from churn_engine.tiers.literacy.survey import lower_tercile
+from churn_engine.tiers.literacy.survey import literacy_threshold, periods
+from churn_engine.tiers.report import observed_rates, tier_card, tier_counts
 
 
 class TierStage(Strict):
@@ -34,13 +35,22 @@ class TierStage(Strict):
         if "churn_probability" not in inputs.scores:
             raise Unsupported("Risk tiers need a churn probability: add a column that says which clients left.")
         signals = inputs.scores.reindex(columns=["literacy_score", "voice_emotion"])
+        survey = inputs.bank.literacy if "literacy_score" in inputs.scores else None
         stage = cls(
             method="rule" if signals.notna().any(axis=None) else "bands",
-            literacy_threshold=_literacy_threshold(inputs, settings),
+            literacy_threshold=None if survey is None else literacy_threshold(survey, settings.tiers),
         )
         scores = stage.score(inputs)
-        report: dict[str, Any] = {**stage.model_dump(), "rule": rule.RULE if stage.method == "rule" else rule.BANDS}
-        return Trained(stage, scores, report, f"# Risk tiers\n\n{report['rule']}\n")
+        tiers, period, held_out = scores["risk_tier"], periods(inputs.features.keys), inputs.scores["_churn_held_out"]
+        report = {
+            **stage.model_dump(),
+            "rule": rule.RULE if stage.method == "rule" else rule.BANDS,
+            "churn_threshold": float(inputs.scores["_churn_threshold"].max()),
+            "call_days": settings.tiers.call_days if "voice_emotion" in inputs.scores else None,
+            "counts": tier_counts(tiers[period == period.max()]),
+            "observed": observed_rates(tiers[held_out], inputs.scores["_churn_outcome"][held_out]),
+        }
+        return Trained(stage, scores, report, tier_card(report))
 
     def score(self, inputs: Inputs) -> pd.DataFrame:
         points = rule.signal_points(inputs.scores, self.literacy_threshold)
@@ -53,10 +63,3 @@ class TierStage(Strict):
     @classmethod
     def load(cls, folder: Path) -> Self:
         return cls.model_validate_json((folder / "tiers.json").read_text())
-
-
-def _literacy_threshold(inputs: Inputs, settings: Settings) -> float | None:
-    if inputs.bank.literacy is None or "literacy_score" not in inputs.scores:
-        return None
-    chosen = settings.tiers.literacy_threshold
-    return lower_tercile(inputs.bank.literacy) if chosen is None else chosen
