@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import pandas as pd
@@ -28,6 +29,7 @@ class Bank:
     context: pd.DataFrame | None = None
     literacy: pd.DataFrame | None = None
     calls: pd.DataFrame | None = None
+    through: pd.Timestamp | None = None  # the whole bank's last date, where this is a part of one
 
     @property
     def tables(self) -> dict[str, pd.DataFrame]:
@@ -40,6 +42,19 @@ class Bank:
     @property
     def has_months(self) -> bool:
         return bool(self.with_role("month"))
+
+    @cached_property
+    def last_date(self) -> pd.Timestamp | None:
+        """The last day observed: the latest dated row, unless that lies outside the clients' last month."""
+        if self.through is not None:
+            return self.through
+        dated = (table for table in (self.transactions, self.activity) if table is not None and len(table))
+        latest = max((table["date"].max() for table in dated), default=None)
+        if not self.has_months or self.clients.empty:
+            return latest
+        start = self.clients["month"].max()
+        end = start + pd.offsets.MonthEnd()
+        return latest if latest is not None and start <= latest <= end else end
 
     def with_role(self, role: Role) -> list[Column]:
         return [column for column in self.columns if column.role == role]
@@ -54,7 +69,7 @@ class Bank:
             for name, table in self.tables.items()
             if name in CLIENT_TABLES
         }
-        return replace(self, **kept)
+        return replace(self, through=self.last_date, **kept)
 
 
 def flag_values(values: pd.Series, column: Column) -> pd.Series:

@@ -1,0 +1,157 @@
+"""Reading the clients table for a build, and deciding its mapping."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from churn_engine.data import describe, mapping
+from churn_engine.data.bank import flag_values
+from churn_engine.data.keys import find_id, find_month, one_row_each, read_keys
+from churn_engine.data.kinds import infer, read_as
+from churn_engine.data.labels import label_rank
+from churn_engine.data.leaks import outcome_rows
+from churn_engine.data.mapping import Draft
+from churn_engine.data.report import DataReport, examples
+from churn_engine.data.settings import ColumnSettings
+from churn_engine.data.sheet import Sheet
+from churn_engine.data.values import ids, texts
+from churn_engine.data.words import fold
+from churn_engine.schema import Column, Kind, Role
+
+CLIENT_ID = Column(name="client_id", kind="text", role="id", title="client id")
+MONTH = Column(name="month", kind="date", role="month", title="month")
+ONE_ROW_EACH = "Keep one row per client, name the right id with --id, or add a month column"
+OPTIONS: dict[Role, str] = {"id": "--id", "label": "--target"}
+SHORTEST_PERSONAL_NUMBER = 4
+
+Entries = dict[str, ColumnSettings]
+
+
+@dataclass(frozen=True)
+class Clients:
+    table: pd.DataFrame
+    entries: Entries
+    report: DataReport
+
+
+def owners_entries(sheet: Sheet, entries: Entries) -> Entries:
+    """The entries that the owner wrote or changed, under this file's headers."""
+    return {header: entry for name, entry in entries.items() if entry.edited and (header := sheet.find(name))}
+
+
+def read_clients(sheet: Sheet, entries: Entries, chosen: dict[Role, str], *, alone: bool) -> Clients:
+    """`chosen` holds the columns named by options; `alone` says that no other table refers to these clients."""
+    edits = _with_options(sheet, owners_entries(sheet, entries), chosen)
+    id_header, why = (_with_role(sheet, edits, "id"), "named by you")
+    if id_header is None:
+        id_header, why = find_id(sheet, alone=alone)
+    month_header = _with_role(sheet, edits, "month") or (find_month(sheet, id_header) if id_header else None)
+    keys = read_keys(sheet, id_header, month_header, edits.get(month_header or "", ColumnSettings()).date_format)
+    drafts = _read_drafts(sheet, edits, {id_header: "client_id", month_header: "month"}, keys)
+    keys = _keep_sorted_rows(sheet, keys, drafts)
+    if id_header in drafts:
+        drafts[id_header].role, drafts[id_header].reason = "id", why
+    if month_header in drafts:
+        drafts[month_header].role, drafts[month_header].reason = "ignored", "read as the month"
+    mapping.decide_roles(sheet, drafts, _outcome(sheet, drafts, keys))
+    columns = mapping.to_columns(sheet, drafts)
+
+    decided = {header: mapping.to_entry(column, edits.get(header)) for header, column in columns.items()}
+    for header, column in ((id_header, CLIENT_ID), (month_header, MONTH)):
+        if header:
+            decided[header] = mapping.to_entry(column, edits.get(header))
+    report = DataReport(
+        tables=[sheet.report],
+        columns=[CLIENT_ID, *([MONTH] if month_header else []), *columns.values()],
+        reasons={"client_id": f"from {id_header}: {why}" if id_header else why}
+        | ({"month": f"from {month_header}: clients have a row for each"} if month_header else {})
+        | {columns[header].name: draft.reason for header, draft in drafts.items()},
+        constant=[columns[h].name for h, draft in drafts.items() if describe.is_constant(draft.values)],
+        leaking=[columns[h].name for h, draft in drafts.items() if draft.leaks],
+    )
+    table = pd.DataFrame({**keys, **{columns[header].name: draft.values for header, draft in drafts.items()}})
+    absent = {name: entry for name, entry in entries.items() if entry.edited and not sheet.find(name)}
+    return Clients(table.reset_index(drop=True), absent | dict(sorted(decided.items())), report)
+
+
+def _with_options(sheet: Sheet, edits: Entries, chosen: dict[Role, str]) -> Entries:
+    """An option overrules the settings, and is remembered in them."""
+    for role, name in chosen.items():
+        header = sheet.require(name, f"Give one of them to {OPTIONS[role]}")
+        edits = {other: entry for other, entry in edits.items() if entry.role != role or other == header}
+        edits[header] = edits.get(header, ColumnSettings()).model_copy(update={"role": role})
+    if len({sheet.find(name) for name in chosen.values()}) < len(chosen):
+        raise sheet.error("one column cannot be both the id and the label", "Change --id or --target")
+    if _with_role(sheet, edits, "score"):
+        raise sheet.error('the role "score" is for what the models give', 'Use "ignored" in workspace.toml')
+    return edits
+
+
+def _with_role(sheet: Sheet, edits: Entries, role: Role) -> str | None:
+    headers = [header for header, entry in edits.items() if entry.role == role]
+    if len(headers) > 1:
+        raise sheet.error(f"{examples(headers)} all have the role {role!r}", "Keep one in workspace.toml")
+    return next(iter(headers), None)
+
+
+def _read_drafts(sheet: Sheet, edits: Entries, key_of: dict[str | None, str], keys: pd.DataFrame) -> dict[str, Draft]:
+    """Every column but the keys under our own names, in an order that the file's does not affect."""
+    _with_role(sheet, edits, "label")
+    drafts = {}
+    for header in sorted(sheet.cells, key=fold):
+        entry = edits.get(header, ColumnSettings())
+        if header not in key_of:
+            kind, values = _read_column(sheet, header, entry)
+            drafts[header] = Draft(header, kind, values, entry, entry.role, mapping.BY_OWNER)
+        elif header.lower() != key_of[header]:
+            drafts[header] = Draft(header, "date" if key_of[header] == "month" else "text", keys[key_of[header]], entry)
+    names = pd.Series([mapping.export_name(header).lower() for header in drafts], dtype="str")
+    if names.duplicated().any():
+        raise sheet.error(f"two columns would be exported as {examples(names[names.duplicated()])}", "Rename one")
+    return drafts
+
+
+def _read_column(sheet: Sheet, header: str, entry: ColumnSettings) -> tuple[Kind, pd.Series]:
+    if entry.role == "label":
+        return "flag", read_as(sheet, header, "flag")
+    kind = "category" if entry.kind == "text" and entry.role == "input" else entry.kind
+    if kind:
+        return kind, read_as(sheet, header, kind, entry.date_format)
+    if entry.role == "name" or (entry.role is None and _identifies(sheet, header)):
+        return "text", texts(sheet.cells[header])
+    kind, values = infer(sheet, header, entry.date_format)
+    if kind == "category" and label_rank(header, known := texts(values, unknown_is_blank=True)):
+        return "category", known
+    return (
+        ("category", ids(sheet, header)) if kind == "number" and _is_manager(header, entry, values) else (kind, values)
+    )
+
+
+def _is_manager(header: str, entry: ColumnSettings, values: pd.Series) -> bool:
+    personal = describe.personal_role(header, "number", values)
+    return (entry.role or (personal and personal[0])) == "manager"
+
+
+def _identifies(sheet: Sheet, header: str) -> bool:
+    """A personal name for the column is not enough: `phone` may hold Yes and No, and `emails` a count."""
+    if not describe.is_identifying_name(header):
+        return False
+    text = texts(sheet.cells[header].drop_duplicates()).dropna()
+    short_numbers = text.str.isdigit().all() and text.str.len().max() < SHORTEST_PERSONAL_NUMBER
+    return text.str.lower().nunique() > 3 and not short_numbers
+
+
+def _keep_sorted_rows(sheet: Sheet, keys: pd.DataFrame, drafts: dict[str, Draft]) -> pd.DataFrame:
+    table = pd.DataFrame({**keys, **{mapping.export_name(h): draft.values for h, draft in drafts.items()}})
+    table = one_row_each(sheet, table, list(keys), ONE_ROW_EACH).sort_values(list(keys))
+    for header, draft in drafts.items():
+        draft.values = table[mapping.export_name(header)]
+    return table[list(keys)]
+
+
+def _outcome(sheet: Sheet, drafts: dict[str, Draft], keys: pd.DataFrame) -> pd.Series | None:
+    label = mapping.choose_label(sheet, drafts)
+    if label is None:
+        return None
+    left = flag_values(label.values, Column(name=label.header, kind="flag", role="label", title="", yes=label.yes))
+    return outcome_rows(keys, left)

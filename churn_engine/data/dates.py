@@ -1,0 +1,109 @@
+"""Dates as people write them. The day is kept as written; the time and its zone are dropped."""
+
+import pandas as pd
+
+from churn_engine.data.report import examples
+from churn_engine.data.sheet import Sheet
+from churn_engine.data.values import by_distinct, clean
+
+DTYPE = "datetime64[us]"
+TIME = r"(?i)(?:,? |t|:)\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)? ?(?:[ap]m)? ?(?:z|utc|gmt|[+-]\d\d(?::?\d\d)?)?$"
+WEEKDAY = r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? "
+MONTH_NAME = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:uary|ruary|ch|il|e|y|ust|tember|t|ober|ember)?"
+DAY_AND_MONTH = r"^(\d{1,2})([/.\- ]) ?(\d{1,2})[/.\- ] ?(\d{4}|\d\d)$"
+# Shapes that can be read one way only, once their separators are spaces.
+SHAPES = {
+    r"\d{4} \d\d? \d\d?": "%Y %m %d",
+    r"\d{4} \d\d?": "%Y %m",
+    r"\d\d? \d{4}": "%m %Y",
+    r"\d\d? [a-z]{3} \d{4}": "%d %b %Y",
+    r"\d\d? [a-z]{3} \d\d": "%d %b %y",
+    r"[a-z]{3} \d\d? \d{4}": "%b %d %Y",
+    r"[a-z]{3} \d{4}": "%b %Y",
+    r"[a-z]{3} \d\d": "%b %y",
+    r"\d{4} [a-z]{3}": "%Y %b",
+    r"\d{4} [a-z]{3} \d\d?": "%Y %b %d",
+    r"(?:19|20)\d{6}": "%Y%m%d",
+    r"(?:19|20)\d{4}": "%Y%m",
+}
+EXCEL_DAY_ZERO = pd.Timestamp("1899-12-30")
+
+
+def dates(sheet: Sheet, header: str, date_format: str | None = None, *, monthly: bool = False) -> pd.Series:
+    """Days, or months' first days, with NaT for a blank or for what is no date."""
+    cells = sheet.cells[header]
+
+    def convert(distinct: pd.Series) -> pd.Series:
+        if distinct.dtype.kind == "M":
+            days = distinct.dt.tz_localize(None)
+        else:
+            days = _written(clean(distinct), sheet, date_format or sheet.spec.date_format, monthly)
+        days = days.astype(DTYPE).dt.normalize()
+        return days - pd.to_timedelta(days.dt.day - 1, unit="D") if monthly else days
+
+    return by_distinct(cells, convert).astype(DTYPE)
+
+
+def _written(text: pd.Series, sheet: Sheet, date_format: str | None, monthly: bool) -> pd.Series:
+    day = text.str.replace(TIME, "", regex=True)
+    if not date_format:
+        return by_distinct(day, lambda days: _shaped(days).fillna(_day_and_month(days, sheet, monthly)))
+    try:
+        stated = _parse(text if "%H" in date_format or "%I" in date_format else day, date_format)
+    except ValueError as error:
+        raise sheet.error(f"{date_format!r} is no date format", "Write one such as %d/%m/%Y") from error
+    return stated.fillna(_shaped(day.mask(day.str.isdigit())))
+
+
+def _parse(text: pd.Series, date_format: str) -> pd.Series:
+    return pd.to_datetime(text, format=date_format, errors="coerce").astype(DTYPE)
+
+
+def _shaped(text: pd.Series) -> pd.Series:
+    spaced = text.str.lower().str.replace(WEEKDAY, "", regex=True).str.replace(MONTH_NAME, r" \1 ", regex=True)
+    spaced = spaced.str.replace(r"(\d)(?:st|nd|rd|th|m)", r"\1 ", regex=True)
+    spaced = spaced.str.replace(r"[-/., 年月日]+", " ", regex=True).str.strip()
+    serial = text.where(text.str.fullmatch(r"[2-6]\d{4}(?:\.\d+)?")).astype(float)
+    days = (EXCEL_DAY_ZERO + pd.to_timedelta(serial, unit="D")).astype(DTYPE)
+    for shape, date_format in SHAPES.items():
+        if (fits := spaced.str.fullmatch(shape)).any():
+            days = days.fillna(_parse(spaced.where(fits), date_format))
+    return days
+
+
+def _day_and_month(text: pd.Series, sheet: Sheet, monthly: bool) -> pd.Series:
+    parts = _parts(text)
+    if parts.empty:
+        return pd.Series(pd.NaT, index=text.index, dtype=DTYPE)
+    order = "%d %m" if _is_day_first(parts, text, sheet, monthly) else "%m %d"
+    spaced = parts[0] + " " + parts[2] + " " + parts[3]
+    return _parse(spaced.where(parts[3].str.len() == 4), f"{order} %Y").fillna(_parse(spaced, f"{order} %y"))
+
+
+def _parts(text: pd.Series) -> pd.DataFrame:
+    return text[text.str.match(DAY_AND_MONTH)].str.extract(DAY_AND_MONTH)
+
+
+def _orders(parts: pd.DataFrame) -> set[bool]:
+    """True if some date can only be day first, and False if some can only be month first."""
+    first, second = parts[0].astype(int), parts[2].astype(int)
+    only = {True: first.between(13, 31) & (second <= 12), False: second.between(13, 31) & (first <= 12)}
+    return {day_first for day_first, rows in only.items() if rows.any()}
+
+
+def _is_day_first(parts: pd.DataFrame, text: pd.Series, sheet: Sheet, monthly: bool) -> bool:
+    first, second = parts[0].astype(int), parts[2].astype(int)
+    orders = _orders(parts)
+    if not orders and ((parts[1] == ".").all() or (first == second).all()):
+        return True
+    if not orders and monthly and (first == 1).all() != (second == 1).all() and len(parts) > 1:
+        return bool((first == 1).all())
+    if not orders:
+        others = (clean(cells.drop_duplicates()) for _, cells in sheet.cells.items() if cells.dtype == "str")
+        orders = {order for cells in others for order in _orders(_parts(cells.str.replace(TIME, "", regex=True)))}
+    if len(orders) != 1:
+        mark, year = parts[1].min(), "%Y" if parts[3].str.len().max() == 4 else "%y"
+        cause = f"in column {text.name!r}, {examples(text[parts.index], 1)} could be day first or month first"
+        formats = f'"%d{mark}%m{mark}{year}" or "%m{mark}%d{mark}{year}"'
+        raise sheet.error(cause, f"Set date_format = {formats} under {sheet.section}")
+    return orders.pop()

@@ -1,0 +1,113 @@
+"""What a column is, from general word lists and its values."""
+
+from collections import Counter
+from collections.abc import Collection
+
+import pandas as pd
+
+from churn_engine.data.keys import id_rank, is_row_number_name
+from churn_engine.data.words import is_only, lists, mentions, words
+from churn_engine.schema import DOMAINS, Domain, Kind, Meaning, Role, Unit
+
+MOST_CATEGORIES = 100
+ROWS_PER_CATEGORY = 20
+ROLES, WORDS = lists("roles"), lists("columns")
+
+
+def title(name: str) -> str:
+    return " ".join(words(name)) or name.lower()
+
+
+def is_identifying_name(name: str) -> bool:
+    return is_only(name, ROLES["identifying"]["names"], ROLES["identifying"]["fillers"]) or id_rank(name) > 0
+
+
+def personal_role(name: str, kind: Kind, values: pd.Series) -> tuple[Role, str] | None:
+    """The role of a column that is about who someone is, with the reason."""
+    if kind != "flag" and is_only(name, ROLES["manager"]["names"], ROLES["manager"]["fillers"]):
+        return "manager", "says whose book the client is in"
+    distinct = pd.Series(values.dropna().unique() if kind in ("category", "text") else [], dtype="str")
+    genders = distinct.str.lower().isin(lists("values")["genders"])
+    if mentions(name, ROLES["sensitive"]) or (genders.sum() >= 2 and genders.mean() > 0.6):
+        return "sensitive", "a sensitive attribute, kept for the fairness report"
+    if kind == "text" or distinct.str.fullmatch(r"\S+@\S+\.\S+").mean() > 0.5:
+        return "name", "identifies a person"
+    if len(distinct) > ROWS_PER_CATEGORY and (len(distinct) > values.count() / 2 or mentions(name, ROLES["free_text"])):
+        return "name", "free text or a code of its own, which may identify a person"
+    return None
+
+
+def unusable(name: str, kind: Kind, values: pd.Series) -> str | None:
+    """Why no model can learn from this column, if so."""
+    if kind == "number" and _counts_rows(name, values):
+        return "numbers the rows"
+    if kind == "category" and values.nunique() > max(MOST_CATEGORIES, len(values) / ROWS_PER_CATEGORY):
+        return "has too many different values to learn from"
+    return None
+
+
+def is_constant(values: pd.Series) -> bool:
+    """Empty, or one value throughout. A value beside blanks is a tick box, and so not constant."""
+    return not values.count() or (not values.hasnans and bool((values == values.iloc[0]).all()))
+
+
+def unit(name: str, values: pd.Series, cells: pd.Series) -> Unit | None:
+    written = cells.drop_duplicates() if cells.dtype == "str" and len(cells) else pd.Series([], dtype="str")
+    if written.str.contains("%", regex=False).any():
+        return "rate"
+    if written.str.contains(f"[{lists('values')['currency_signs']}]").any():
+        return "money"
+    named: Unit | None = next((u for u, phrases in WORDS["units"].items() if mentions(name, phrases)), None)
+    if named == "rate":
+        return named if values.abs().max() <= 1 else None
+    return None if str(named) == "none" else named
+
+
+def meanings(kinds: dict[str, Kind], taken: Collection[Meaning | None]) -> dict[str, Meaning]:
+    """For each meaning not yet taken, the column whose name says it most plainly."""
+    found: dict[str, Meaning] = {}
+    for meaning, entry in WORDS["meanings"].items():
+        fits = [
+            (place, len(words(name)), name)
+            for place, phrase in enumerate(entry["names"])
+            for name, kind in kinds.items()
+            if kind in entry["kinds"] and name not in found and is_only(name, [phrase], entry["fillers"])
+        ]
+        if fits and meaning not in taken:
+            found[min(fits)[-1]] = meaning
+    return found
+
+
+def is_actionable(name: str) -> bool:
+    return mentions(name, WORDS["actionable"]) and not mentions(name, WORDS["fixed"])
+
+
+def domains(chosen: dict[str, Domain | None]) -> dict[str, tuple[Domain, str]]:
+    """Each input's domain and the reason. A domain left empty takes the least settled column of the fullest."""
+    placed = {
+        name: (domain, 3, "set in workspace.toml") if domain else _domain(name) for name, domain in chosen.items()
+    }
+    for empty in DOMAINS:
+        sizes = Counter(domain for domain, _, _ in placed.values())
+        spare = [(firm, -sizes[d], name) for name, (d, firm, _) in placed.items() if sizes[d] > 1 and firm < 3]
+        if not sizes[empty] and spare and len(placed) >= len(DOMAINS):
+            placed[min(spare)[-1]] = (empty, 3, "moved here so that every agent has an input")
+    return {name: (domain, reason) for name, (domain, _, reason) in placed.items()}
+
+
+def _domain(name: str) -> tuple[Domain, int, str]:
+    """The domain, how firmly it is known, and why."""
+    for domain, phrases in WORDS["paper_domains"].items():
+        if is_only(name, phrases, []):
+            return domain, 2, "its domain in the TRIAD paper"
+    for domain, phrases in WORDS["domains"].items():
+        if word := next((phrase for phrase in phrases if mentions(name, [phrase])), None):
+            return domain, 1, f"its name mentions '{word}'"
+    return "behavioral", 0, "its name points to no other domain"
+
+
+def _counts_rows(name: str, values: pd.Series) -> bool:
+    if values.dtype.kind != "i" or not values.is_unique:
+        return False
+    consecutive = values.min() in (0, 1) and values.max() - values.min() + 1 == len(values) > MOST_CATEGORIES
+    return consecutive or is_row_number_name(name)

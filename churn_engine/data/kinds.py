@@ -1,0 +1,101 @@
+"""Telling a column's kind from its values, and reading it as that kind."""
+
+from collections.abc import Iterable
+
+import pandas as pd
+
+from churn_engine.data.dates import dates
+from churn_engine.data.numbers import numbers
+from churn_engine.data.report import examples
+from churn_engine.data.sheet import Sheet
+from churn_engine.data.values import categories, clean, flags, narrow, texts, truth
+from churn_engine.data.words import lists, mentions, words
+from churn_engine.schema import Kind
+
+READABLE_SHARE = 0.9
+FEW_VALUES = 12
+LARGEST_EXACT_INTEGER = 2**53
+DATE_LIKE = r"(?i)\d[-/.] ?\d\d?[-/.] ?\d|^\d{4}[-/m]\d\d$|^\d\d?/\d{4}$|^[a-z]{3,9}[-., ]+\d{2,4}|\d[- ]?[a-z]{3,9}[-., ]*\d\d|年"
+
+
+def infer(sheet: Sheet, header: str, date_format: str | None = None) -> tuple[Kind, pd.Series]:
+    cells = sheet.cells[header]
+    if cells.dtype.kind == "M" or date_format:
+        return "date", read_as(sheet, header, "date", date_format)
+    values = numbers(sheet, header)
+    if _mostly_read(cells, values) and not _is_code(cells, values):
+        values = _whole(checked(sheet, header, values, "numbers"))
+        return "flag" if _is_binary(values) else "number", values
+    spelled = categories(cells)
+    distinct = pd.Series(spelled.dropna().unique(), dtype="str")
+    if 0 < len(distinct) <= FEW_VALUES and all(truth(value) is not None for value in distinct):
+        return "flag", flags(spelled)
+    if distinct.str.contains(DATE_LIKE).mean() > 0.5 and _mostly_read(cells, days := dates(sheet, header)):
+        return "date", checked(sheet, header, days, "dates")
+    return "category", spelled
+
+
+def read_as(
+    sheet: Sheet, header: str, kind: Kind, date_format: str | None = None, known: Iterable[object] = ()
+) -> pd.Series:
+    cells = sheet.cells[header]
+    if kind == "number":
+        return _whole(checked(sheet, header, numbers(sheet, header), "numbers"))
+    if kind == "date":
+        return checked(sheet, header, dates(sheet, header, date_format), "dates")
+    if kind == "flag":
+        return flags(categories(texts(cells, unknown_is_blank=True), known))
+    return categories(cells, known) if kind == "category" else texts(cells)
+
+
+def checked(sheet: Sheet, header: str, values: pd.Series, plural: str) -> pd.Series:
+    """Report a few unreadable cells, which stay blank, and refuse many."""
+    unread = _unread(sheet.cells[header], values)
+    if unread.empty:
+        return values
+    cause = f"{len(unread):,} of the values in column {header!r} are not {plural} ({examples(unread.unique())})"
+    if values.count() < READABLE_SHARE * (values.count() + len(unread)):
+        setting = "date_format" if plural == "dates" else "codes"
+        raise sheet.error(cause, f"Correct them, or set {setting} under {sheet.section}")
+    sheet.report.warn(f"{cause}, and were read as blank.")
+    return values
+
+
+def _unread(cells: pd.Series, values: pd.Series) -> pd.Series:
+    return texts(cells[values.isna()], unknown_is_blank=True).dropna()
+
+
+def _mostly_read(cells: pd.Series, values: pd.Series) -> bool:
+    """Whether what could not be read is a stray error. Among few values, "5+" is a category instead."""
+    if not values.count():
+        return False
+    unread = len(_unread(cells, values))
+    return not unread or (
+        values.count() >= READABLE_SHARE * (values.count() + unread) and values.nunique() > FEW_VALUES
+    )
+
+
+def _is_code(cells: pd.Series, values: pd.Series) -> bool:
+    """Whole numbers that name something: a branch id, or anything written with leading zeros and no unit."""
+    if not (values.dropna() % 1 == 0).all():
+        return False
+    name = str(cells.name)
+    if words(name)[-1:] in (("id",), ("code",)) or values.abs().max() > LARGEST_EXACT_INTEGER:
+        return True
+    measured = any(mentions(name, phrases) for phrases in lists("columns")["units"].values())
+    return not measured and bool(clean(cells.drop_duplicates()).str.fullmatch(r"0\d+").any())
+
+
+def _is_binary(values: pd.Series) -> bool:
+    """Only 0 and 1, under a name that does not count or measure."""
+    units = lists("columns")["units"]
+    counted = mentions(str(values.name), ["count", "number", *units["days"]])
+    return values.dtype.kind == "i" and values.min() >= 0 and values.max() <= 1 and not counted
+
+
+def _whole(values: pd.Series) -> pd.Series:
+    """Integers where all are whole. With blanks only 0 and 1 are, since plain floats suit every model."""
+    present = values.dropna()
+    if present.empty or not (present % 1 == 0).all() or present.abs().max() > LARGEST_EXACT_INTEGER:
+        return values
+    return narrow(values, int) if len(present) == len(values) or present.between(0, 1).all() else values

@@ -1,0 +1,82 @@
+"""Finding the label and which of its values mean that a client left."""
+
+import pandas as pd
+
+from churn_engine.data.report import examples
+from churn_engine.data.sheet import Sheet
+from churn_engine.data.values import truth
+from churn_engine.data.words import is_only, lists, mentions
+from churn_engine.schema import Scalar
+
+MOST_LABEL_VALUES = 6
+WORDS = lists("roles")["label"]
+LEFT = [*WORDS["churn"], *WORDS["left"]]
+STAYED = [*WORDS["stayed"], *WORDS["present"]]
+
+
+def distinct_values(values: pd.Series) -> list[Scalar]:
+    return sorted(values.dropna().drop_duplicates().tolist())
+
+
+def find_label(sheet: Sheet, table: dict[str, pd.Series]) -> str | None:
+    """The column that most plainly says who left. Equally plain ones must agree."""
+    ranks = {header: label_rank(header, values) for header, values in table.items()}
+    best = max(ranks.values(), default=0)
+    if not best:
+        return None
+    found = sorted(header for header, rank in ranks.items() if rank == best)
+    outcomes = [table[header].isin(leaving_values(header, table[header])) for header in found]
+    if not all(outcome.equals(outcomes[0]) for outcome in outcomes):
+        raise sheet.error(f"{examples(found, 6)} could each be the label", "Name one with --target")
+    return min(found, key=lambda header: table[header].nunique())
+
+
+def label_rank(header: str, values: pd.Series) -> int:
+    """3 where the name or the values speak of churn and nothing else, 1 for a `target` or a status, 0 for none."""
+    about_leaving = is_only(header, [*LEFT, *WORDS["stayed"]], [*WORDS["fillers"], *WORDS["negations"]])
+    about_churn = mentions(header, WORDS["churn"]) and not mentions(header, WORDS["earlier"])
+    generic = is_only(header, WORDS["generic"], WORDS["fillers"])
+    status = is_only(header, WORDS["status"], WORDS["fillers"])
+    if values.dtype.kind in "fM" or not 0 < values.nunique() <= MOST_LABEL_VALUES:
+        return 0
+    spelled = distinct_values(values)
+    if all(truth(value) is not None for value in spelled):
+        return 3 if about_leaving else 2 if about_churn else int(generic)
+    if not leaving_values(header, values):
+        return 0
+    if about_leaving:
+        return 3
+    return 2 if about_churn or any(mentions(str(v), WORDS["churn"]) for v in spelled) else int(generic or status)
+
+
+def leaving_values(header: str, values: pd.Series) -> tuple[Scalar, ...]:
+    """The values that mean "left", or none where some value's sense cannot be told."""
+    spelled = distinct_values(values)
+    if all(truth(value) is not None for value in spelled):
+        yes_is_left = _says_left(header) is not False
+        leaving = tuple(value for value in spelled if truth(value) == yes_is_left)
+        return leaving or _opposite(spelled)
+    senses = {value: _says_left(str(value)) for value in spelled}
+    if any(senses.values()) and len(spelled) > 2:  # beside a plain "closed", an inactive client has not left
+        plain = [value for value in spelled if senses[value] and not mentions(str(value), WORDS["absent"])]
+        senses |= {v: False for v in spelled if plain and mentions(str(v), [*WORDS["absent"], *WORDS["undecided"]])}
+    if None in senses.values() and not (len(spelled) == 2 and any(senses.values())):
+        return ()
+    return tuple(value for value, left in senses.items() if left)
+
+
+def _opposite(spelled: list[Scalar]) -> tuple[Scalar, ...]:
+    """For a flag that has shown one value so far, the other, so that a later month's leavers are recognised."""
+    if not spelled:
+        return ()
+    value = spelled[0]
+    if isinstance(value, str):
+        return ("No" if truth(value) else "Yes",)
+    return (not value if isinstance(value, bool) else 1 - value,)
+
+
+def _says_left(phrase: str) -> bool | None:
+    negated = mentions(phrase, WORDS["negations"])
+    if mentions(phrase, [*LEFT, *WORDS["absent"]]):
+        return not negated
+    return negated if mentions(phrase, STAYED) else None

@@ -1,0 +1,66 @@
+"""Columns that give the label away: a model that reads one looks perfect and predicts nothing."""
+
+import numpy as np
+import pandas as pd
+
+from churn_engine.data.labels import WORDS, label_rank
+from churn_engine.data.words import mentions
+
+LEAK_AUC = 0.97
+SUSPECT_AUC = 0.9
+FEWEST_PER_CLASS = 10
+ROWS_PER_GROUP = 20
+BANDS = 32
+SAMPLE_ROWS = 100_000
+
+
+def outcome_rows(keys: pd.DataFrame, left: pd.Series) -> pd.Series:
+    """The outcome that no input should know, on an evenly spaced sample of the sorted rows.
+
+    With months it is whether the client leaves later: the month of leaving itself is never predicted from.
+    """
+    if "month" in keys:
+        left = left.groupby(keys["client_id"]).transform("max")[left != 1]
+    known = left.dropna().astype(bool)
+    return known.iloc[:: len(known) // SAMPLE_ROWS + 1]
+
+
+def leak_by_name(header: str, values: pd.Series) -> str | None:
+    if mentions(header, WORDS["earlier"]):
+        return None
+    aftermath = mentions(header, WORDS["left"]) and mentions(header, WORDS["aftermath"])
+    if aftermath or mentions(header, WORDS["churn"]) or label_rank(header, values) > 1:
+        return "it describes the leaving itself"
+    return None
+
+
+def leak_by_blanks(values: pd.Series, left: pd.Series) -> str | None:
+    blank = values.loc[left.index].isna()
+    for rows, state in ((~blank, "filled"), (blank, "blank")):
+        if (
+            rows[left].sum() >= max(FEWEST_PER_CLASS, left.sum() / 4)
+            and left[rows].mean() >= 0.99 > 2 * left[~rows].mean()
+        ):
+            return f"it is {state} only for clients who left"
+    return None
+
+
+def separation(values: pd.Series, left: pd.Series) -> float:
+    """The ROC-AUC of this column alone: by its order, or by the churn rates of its values or bands."""
+    if min(left.sum(), (~left).sum()) < FEWEST_PER_CLASS:
+        return 0.5
+    values, by_order = values.loc[left.index], 0.5
+    if values.dtype.kind in "ifM":
+        ranks = values.rank(na_option="top").astype(float)
+        by_order = _auc(ranks, left)
+        if values.nunique() > BANDS:
+            values = (ranks * min(BANDS, len(left) // ROWS_PER_GROUP) // (len(left) + 1)).mask(values.isna())
+    groups = left.groupby(pd.factorize(values)[0])
+    # Small groups would fit any label by chance, so they are given the overall rate.
+    rates = groups.transform("mean").where(groups.transform("size") >= FEWEST_PER_CLASS, left.mean())
+    return max(by_order, 1 - by_order, _auc(rates.rank(), left))
+
+
+def _auc(ranks: pd.Series, left: pd.Series) -> float:
+    leavers = int(left.sum())
+    return float((np.mean(ranks[left]) - (leavers + 1) / 2) / (len(left) - leavers))

@@ -1,0 +1,151 @@
+"""Deciding each column's role. What the owner has edited is never overruled."""
+
+from dataclasses import dataclass, field
+
+import pandas as pd
+
+from churn_engine.data import describe, leaks
+from churn_engine.data.labels import distinct_values, find_label, leaving_values
+from churn_engine.data.report import examples
+from churn_engine.data.settings import ColumnSettings
+from churn_engine.data.sheet import Sheet
+from churn_engine.data.values import truth
+from churn_engine.data.words import fold
+from churn_engine.schema import SCORE_COLUMNS, Column, Kind, Role, Scalar
+
+RESERVED = {*SCORE_COLUMNS, "client_id", "month"}
+BY_OWNER = "set in workspace.toml"
+
+
+@dataclass
+class Draft:
+    """A column of the source while it is being decided."""
+
+    header: str
+    kind: Kind
+    values: pd.Series
+    edits: ColumnSettings = field(default_factory=ColumnSettings)
+    role: Role | None = None
+    reason: str = ""
+    yes: tuple[Scalar, ...] = ()
+    leaks: bool = False
+
+    def decide(self, role: Role, reason: str) -> None:
+        if self.role is None:
+            self.role, self.reason = role, reason
+
+
+def export_name(header: str) -> str:
+    return f"input_{header}" if header.lower() in RESERVED or header.startswith("_") else header
+
+
+def choose_label(sheet: Sheet, drafts: dict[str, Draft]) -> Draft | None:
+    label = next((draft for draft in drafts.values() if draft.role == "label"), None)
+    if label is None:
+        found = find_label(sheet, {header: draft.values for header, draft in drafts.items() if draft.role is None})
+        if found is None:
+            return None
+        label = drafts[found]
+        label.decide("label", "its name or its values say who left")
+    label.kind = "flag"
+    label.yes = _owners_yes(label) or leaving_values(label.header, label.values)
+    if not label.yes:
+        cause = f"which values of {label.header!r} mean that a client left is unclear"
+        remedy = f'Name another column with --target, or list them as yes under [columns."{label.header}"]'
+        raise sheet.error(f"{cause} ({examples(distinct_values(label.values), 6)})", f"{remedy} in workspace.toml")
+    label.reason += f"; left is {examples(label.yes, 6)}"
+    return label
+
+
+def decide_roles(sheet: Sheet, drafts: dict[str, Draft], outcome: pd.Series | None) -> None:
+    for draft in drafts.values():
+        if draft.role == "input" and outcome is not None and (leak := _leak(sheet, draft, outcome)):
+            sheet.report.warn(f"{draft.header!r} is an input by your setting, but {leak}.")
+        if draft.role is None:
+            _decide_role(sheet, draft, outcome)
+    for extra in [draft for draft in drafts.values() if draft.role == "manager"][1:]:
+        extra.role, extra.reason = "name", "a second column about the manager"
+
+
+def _decide_role(sheet: Sheet, draft: Draft, outcome: pd.Series | None) -> None:
+    facts = draft.header, draft.kind, draft.values
+    if personal := describe.personal_role(*facts):
+        draft.decide(*personal)
+        draft.kind = "text" if draft.role == "name" and not draft.edits.kind else draft.kind
+    elif describe.is_constant(draft.values):
+        draft.decide("ignored", "has one value throughout" if draft.values.count() else "is empty")
+    elif reason := describe.unusable(*facts):
+        draft.decide("ignored", reason)
+    elif outcome is not None and (leak := _leak(sheet, draft, outcome)):
+        draft.decide("ignored", f"gives the label away: {leak}")
+        draft.leaks = True
+        sheet.report.warn(f"{draft.header!r} gives the label away and was left out: {leak}.")
+    elif draft.kind == "date":
+        draft.decide("ignored", "a calendar date, which does not carry over to later clients")
+    draft.decide("input", "")
+
+
+def _leak(sheet: Sheet, draft: Draft, outcome: pd.Series) -> str | None:
+    if reason := leaks.leak_by_name(draft.header, draft.values) or leaks.leak_by_blanks(draft.values, outcome):
+        return reason
+    auc = leaks.separation(draft.values, outcome)
+    finding = f"alone it tells leavers from stayers with a ROC-AUC of {auc:.3f}"
+    if leaks.SUSPECT_AUC <= auc < leaks.LEAK_AUC:
+        sheet.report.warn(f"Check that {draft.header!r} is known before a client leaves: {finding}.")
+    return finding if auc >= leaks.LEAK_AUC else None
+
+
+def to_columns(sheet: Sheet, drafts: dict[str, Draft]) -> dict[str, Column]:
+    """Each draft's full description, by header. An input's reason becomes that of its domain."""
+    placed = describe.domains({h: draft.edits.domain for h, draft in drafts.items() if draft.role == "input"})
+    owned = {h: draft.edits.meaning for h, draft in drafts.items() if draft.edits.meaning}
+    if len(set(owned.values())) < len(owned):
+        raise sheet.error(f"two of {examples(owned, 8)} have one meaning", "Keep one in workspace.toml")
+    open_ = {h: d.kind for h, d in drafts.items() if h not in owned and not d.leaks and d.values.count()}
+    meanings = describe.meanings(open_, owned.values()) | owned
+    columns = {}
+    for header, draft in drafts.items():
+        edits, is_input = draft.edits, draft.role == "input"
+        domain, draft.reason = placed.get(header, (None, draft.reason))
+        measured = describe.unit(header, draft.values, sheet.cells[header]) if draft.kind == "number" else None
+        columns[header] = Column(
+            name=export_name(header),
+            kind=draft.kind,
+            role=draft.role or "input",
+            title=edits.title or describe.title(header),
+            domain=domain,
+            meaning=meanings.get(header),
+            unit=edits.unit or measured,
+            yes=draft.yes or _flag_yes(sheet, draft),
+            actionable=is_input and (describe.is_actionable(header) if edits.actionable is None else edits.actionable),
+            aliases=edits.aliases,
+            note="" if draft.role in ("input", "label", "id") else draft.reason,
+        )
+    return columns
+
+
+def to_entry(column: Column, edits: ColumnSettings | None) -> ColumnSettings:
+    """The column's entry in the settings. Only an entry that the owner has not touched is marked as a proposal."""
+    decided = column.model_dump(exclude={"name", "note"}) | {"date_format": edits.date_format if edits else None}
+    entry = ColumnSettings(**decided | ({} if column.role == "input" else {"actionable": None}))
+    return entry if edits else entry.model_copy(update={"proposal": entry.checksum})
+
+
+def _owners_yes(draft: Draft) -> tuple[Scalar, ...]:
+    """The owner's `yes`, as this file spells it."""
+    wanted = {_sense(value) for value in draft.edits.yes}
+    return tuple(value for value in distinct_values(draft.values) if _sense(value) in wanted) if wanted else ()
+
+
+def _sense(value: Scalar) -> bool | str:
+    return fold(value) if (said := truth(value)) is None else said
+
+
+def _flag_yes(sheet: Sheet, draft: Draft) -> tuple[Scalar, ...]:
+    if draft.kind != "flag":
+        return ()
+    spelled = distinct_values(draft.values)
+    if not draft.edits.yes and any(truth(value) is None for value in spelled):
+        cause = f"which values of the flag {draft.header!r} mean yes is unclear ({examples(spelled)})"
+        raise sheet.error(cause, f'List them as yes under [columns."{draft.header}"] in workspace.toml')
+    return _owners_yes(draft) or draft.edits.yes or leaving_values("", draft.values)

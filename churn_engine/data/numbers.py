@@ -1,0 +1,99 @@
+"""Numbers as people write them."""
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from churn_engine.data.report import examples
+from churn_engine.data.sheet import Sheet
+from churn_engine.data.values import by_distinct, clean
+from churn_engine.data.words import lists
+
+_SPELLINGS = lists("values")
+CURRENCY = (
+    rf"(?:us|ca|c|a|au|nz|hk|s|r)?[{_SPELLINGS['currency_signs']}]|(?:{'|'.join(_SPELLINGS['currency_codes'])})\.?"
+)
+_FORM = r"(?:(?:\d+|[1-9]\d{0,2}(?:[G '’]\d{3})+|[1-9]\d?(?:G\d\d)+G\d{3})(?:D\d*)?|D\d+)(?:e[+-]?\d+)?"
+FORMS = {".": _FORM.replace("G", ",").replace("D", r"\."), ",": _FORM.replace("G", r"\.").replace("D", ",")}
+THOUSANDS_OR_DECIMALS = r"[+-]?[1-9]\d{0,2}\.\d{3}"
+
+
+def numbers(sheet: Sheet, header: str) -> pd.Series:
+    """Floats, with NaN for a blank or for what is no number. A percentage becomes a fraction."""
+    cells = sheet.cells[header]
+    values = cells.astype(float) if cells.dtype.kind in "iuf" else _plain(cells, sheet)
+    if values is None:
+        values = by_distinct(cells, lambda distinct: _written(clean(distinct), sheet))
+    return values.where(np.isfinite(values)) + 0.0  # the sum turns -0 into 0
+
+
+def _plain(cells: pd.Series, sheet: Sheet) -> pd.Series | None:
+    """The quick way, for a column that a program wrote and whose points are certainly decimal."""
+    if cells.dtype != "str" or sheet.spec.decimal == ",":
+        return None
+    try:
+        pa.array(cells.head(100).replace("", None)).cast(pa.float64())  # a failing cast is slow, so try a few first
+        values = pa.array(cells.replace("", None)).cast(pa.float64()).to_numpy(zero_copy_only=False)
+    except pa.ArrowInvalid:
+        return None
+    pointed = cells[cells.str.contains(".", regex=False)]
+    if len(pointed) and all(part.str.fullmatch(THOUSANDS_OR_DECIMALS).all() for part in (pointed.head(100), pointed)):
+        return None
+    return pd.Series(values, index=cells.index, name=cells.name)
+
+
+def _written(text: pd.Series, sheet: Sheet) -> pd.Series:
+    digits, negative = _digits(text)
+    fits = {mark: digits.str.fullmatch(form) for mark, form in FORMS.items()}
+    either = fits["."] & fits[","] & digits.str.contains("[.,]")
+    if mark := sheet.spec.decimal or (_decide_mark(text[either], _marks(digits), sheet) if either.any() else None):
+        fits["," if mark == "." else "."] &= ~either
+    pointed = digits.str.replace("[, '’]", "", regex=True).where(fits["."])
+    commaed = digits.str.replace("[. '’]", "", regex=True).str.replace(",", ".").where(fits[","])
+    plain = pointed.fillna(commaed)
+    values = _scale_percentages(plain, text, sheet)
+    _check_currency(text[plain.notna()], sheet)
+    return values.mask(negative, -values)
+
+
+def _digits(text: pd.Series) -> tuple[pd.Series, pd.Series]:
+    """Each value without its currency, percent sign and sign, and whether it is negative."""
+    bare = text.str.lower().str.replace("[−–]", "-", regex=True)
+    bare = bare.str.replace(rf"^([-+(]?) ?(?:{CURRENCY}) ?", r"\1", regex=True)
+    bare = bare.str.replace(rf" ?(?:{CURRENCY}|%) ?([-)]?)$", r"\1", regex=True)
+    negative = bare.str.contains(r"^-|^\(.*\)$|-$|dr$")
+    return bare.str.replace(r"^[-+] ?(.*)$|^\( ?(.*?) ?\)$|^(.*?) ?(?:-|dr|cr)$", r"\1\2\3", regex=True), negative
+
+
+def _marks(digits: pd.Series) -> set[str]:
+    """The decimal marks that some value can only be read with."""
+    point, comma = (digits.str.fullmatch(FORMS[mark]) for mark in ".,")
+    return {mark for mark, only in ((".", point & ~comma), (",", comma & ~point)) if only.any()}
+
+
+def _decide_mark(doubtful: pd.Series, marks: set[str], sheet: Sheet) -> str:
+    """The column's other values decide, then the table's other columns, then a comma between the cells."""
+    if not marks:
+        others = (cells.drop_duplicates() for _, cells in sheet.cells.items() if cells.dtype == "str")
+        marks = {mark for cells in others for mark in _marks(_digits(clean(cells))[0])}
+    if not marks and (sheet.delimiter == "," or (sheet.delimiter != ";" and not doubtful.str.contains(",").any())):
+        return "."
+    if len(marks) != 1:
+        cause = f"in column {doubtful.name!r}, {examples(doubtful, 1)} could hold thousands or decimals"
+        raise sheet.error(cause, f'Set decimal = "." or decimal = "," under {sheet.section}')
+    return marks.pop()
+
+
+def _scale_percentages(plain: pd.Series, text: pd.Series, sheet: Sheet) -> pd.Series:
+    percent = text.str.contains("%", regex=False) & plain.notna()
+    values = plain.astype("float64[pyarrow]").astype(float)
+    if percent.any() and (bare := ~percent & (values > 0)).any():
+        cause = f"column {text.name!r} mixes percentages with plain numbers such as {examples(text[bare], 1)}"
+        raise sheet.error(cause, "Write them all one way")
+    return values.mask(percent, (values / 100).round(14))
+
+
+def _check_currency(text: pd.Series, sheet: Sheet) -> None:
+    signs = [sign for sign in _SPELLINGS["currency_signs"] if text.str.contains(sign, regex=False).any()]
+    if len(signs) > 1:
+        sheet.report.warn(f"Column {text.name!r} mixes the currencies {' '.join(signs)}; none was converted.")

@@ -1,0 +1,66 @@
+"""Tying the tables to their clients, and the figures to check against the source."""
+
+import pandas as pd
+
+from churn_engine.data.bank import Bank, flag_values
+from churn_engine.data.report import TableReport, examples
+from churn_engine.data.sheet import Sheet
+from churn_engine.data.tables import drop_rows
+from churn_engine.data.values import by_distinct
+
+
+def link_clients(sheet: Sheet, table: pd.DataFrame, clients: pd.DataFrame) -> pd.DataFrame:
+    """Set aside the rows of unknown clients. An id that only lost its leading zeros or its case is recognised."""
+    if "client_id" not in table:
+        return table
+    known = clients["client_id"].drop_duplicates()
+    by_loose_id = known.set_axis(_loose(known))[lambda ids: ~ids.index.duplicated(keep=False)]
+    linked = by_distinct(table["client_id"], lambda ids: ids.where(ids.isin(known), _loose(ids).map(by_loose_id)))
+    unknown = linked.isna() & table["client_id"].notna()
+    if (linked.notna() & (linked != table["client_id"])).any():
+        sheet.report.warn("Some ids were matched to clients despite different leading zeros or letter case.")
+    if unknown.any():
+        strangers = examples(table.loc[unknown, "client_id"].unique())
+        if unknown.all():
+            remedy = f"Name the matching id with --id, or as columns.client_id under {sheet.section}"
+            raise sheet.error(f"none of its clients ({strangers}) is in the clients table", remedy)
+        sheet.report.warn(f"{unknown.sum():,} rows are of clients not in the clients table ({strangers}).")
+    return drop_rows(sheet, table.assign(client_id=linked.astype("str")), unknown, "unknown client")
+
+
+def summarise(report: TableReport, table: pd.DataFrame, bank: Bank) -> None:
+    report.rows_kept = len(table)
+    report.blanks = {str(name): int(count) for name, count in table.isna().sum().items() if count}
+    if "client_id" in table:
+        report.totals["clients"] = table["client_id"].nunique()
+    if report.name == "clients":
+        report.totals |= _client_totals(bank)
+        return
+    # Sorting has put equal rows side by side.
+    repeats = int((table.eq(table.shift()) | (table.isna() & table.shift().isna())).all(axis=1).sum())
+    report.duplicates = repeats + report.set_aside.get("exact duplicate", 0)
+    if repeats:
+        report.warn(f"{repeats:,} rows equal another row and were kept, since both can be real.")
+    if report.name == "transactions":
+        amount = table["amount"]
+        report.totals |= {"money in": float(amount[amount > 0].sum()), "money out": float(amount[amount < 0].sum())}
+    if report.name == "balances":
+        report.totals["balance, latest month"] = float(_latest(table)["balance"].sum())
+
+
+def _client_totals(bank: Bank) -> dict[str, float]:
+    totals = {}
+    if bank.label and bank.clients[bank.label.name].count():
+        totals["rows marked as left"] = float(flag_values(bank.clients[bank.label.name], bank.label).sum())
+    latest, suffix = (_latest(bank.clients), ", latest month") if bank.has_months else (bank.clients, "")
+    return totals | {
+        c.name + suffix: float(latest[c.name].sum()) for c in bank.columns if c.unit == "money" and c.kind == "number"
+    }
+
+
+def _latest(table: pd.DataFrame) -> pd.DataFrame:
+    return table[table["month"] == table["month"].max()]
+
+
+def _loose(ids: pd.Series) -> pd.Series:
+    return ids.str.lower().str.lstrip("0")

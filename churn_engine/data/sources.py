@@ -1,0 +1,79 @@
+"""Finding each table's file or query, and applying the owner's names and codes to it."""
+
+import logging
+from pathlib import Path
+
+from churn_engine.data.bank import TABLES
+from churn_engine.data.files import SUFFIXES, read_file
+from churn_engine.data.layout import tidy
+from churn_engine.data.report import examples
+from churn_engine.data.settings import TableSettings
+from churn_engine.data.sheet import Sheet
+from churn_engine.data.values import matches, recode
+from churn_engine.data.words import key, lists
+from churn_engine.errors import UserError
+
+
+def read_sheets(path: Path | None, specs: dict[str, TableSettings]) -> tuple[dict[str, Sheet], list[str]]:
+    """Each table that has a source, and the names of the folder's data files that are no table's."""
+    if unknown := set(specs) - set(TABLES):
+        raise UserError(f"workspace.toml has settings for the table {examples(unknown)}. Use {', '.join(TABLES)}.")
+    if path and not path.exists():
+        raise UserError(f"{path} does not exist. Give a data file, or a folder of them.")
+    listed = _data_files(path) if path and path.is_dir() else []
+    files = _table_files(path, listed, specs)
+    names = [name for name in TABLES if name in files or (name in specs and specs[name].url)]
+    if not names:
+        found = f"No table was found in {path}" if path else "No data was given"
+        raise UserError(f"{found}. Give a file, name a folder's files {', '.join(TABLES)}, or set [tables.clients].")
+    sheets = {name: _read(name, files.get(name), specs.get(name, TableSettings())) for name in names}
+    return sheets, [file.name for file in listed if file not in files.values()]
+
+
+def _data_files(folder: Path) -> list[Path]:
+    visible = (file for file in folder.iterdir() if file.is_file() and not file.name.startswith((".", "~$")))
+    return sorted(file for file in visible if file.suffix.lower() in SUFFIXES)
+
+
+def _table_files(path: Path | None, listed: list[Path], specs: dict[str, TableSettings]) -> dict[str, Path]:
+    named = {name: Path(spec.file).expanduser() for name, spec in specs.items() if spec.file}
+    if path and not path.is_dir():
+        return {name: file for name, file in named.items() if file.is_absolute()} | {"clients": path}
+    files = {name: (path or Path()) / file for name, file in named.items()}
+    for name, file in files.items():
+        if not file.is_file():
+            raise UserError(f"{file} does not exist. Correct file under [tables.{name}] in workspace.toml.")
+    free = [file for file in listed if file not in files.values()]
+    for name in set(TABLES) - set(files):
+        stems = [name, *lists("roles")["tables"].get(name, [])]
+        found = [file for file in free if key(file.name.partition(".")[0]) in stems]
+        if len(found) > 1:
+            raise UserError(f"{examples(file.name for file in found)} could each be the {name} table. Keep one.")
+        files |= dict.fromkeys([name], found[0]) if found else {}
+    return files or ({"clients": listed[0]} if len(listed) == 1 else {})
+
+
+def _read(name: str, file: Path | None, spec: TableSettings) -> Sheet:
+    logging.getLogger(__name__).info("Reading %s", file.name if file else f"{name} from the database")
+    if file:
+        sheet = read_file(file, name, spec)
+    else:
+        from churn_engine.data.database import read_query  # SQLAlchemy is slow to import
+
+        sheet = read_query(name, spec)
+    tidy(sheet)
+    _apply_mapping(sheet)
+    return sheet
+
+
+def _apply_mapping(sheet: Sheet) -> None:
+    spec, remedy = sheet.spec, f"Correct the names under {sheet.section}"
+    for name, values in spec.keep.items():
+        kept = matches(sheet.cells[sheet.require(name, remedy)], values)
+        sheet.set_aside(~kept, f"{name} is not one of the values to keep")
+    ours = {name: sheet.cells[sheet.require(theirs, remedy)] for name, theirs in spec.columns.items()}
+    replaced = [header for name in ours if (header := sheet.find(name))]
+    sheet.cells = sheet.cells.drop(columns=replaced).assign(**ours)
+    for name, codes in spec.codes.items():
+        header = sheet.require(name, remedy)
+        sheet.cells[header] = recode(sheet.cells[header], codes)

@@ -1,0 +1,81 @@
+# General banking and subscription words that describe a column from its name.
+abbreviations: {acct: account, acc: account, addr: address, amt: amount, avg: average, bal: balance, cc: credit card, cat: category, chg: change,
+  chng: change, cnt: count, ct: count, cr: credit, cust: customer, dob: date of birth, dt: date, edu: education, emp: employment, est: estimated, flg: flag,
+  freq: frequency, inc: income, ind: indicator, intl: international, lvl: level, max: maximum, mgr: manager, min: minimum, mins: minutes, mon: months,
+  mos: months, mth: month, mths: months, nb: number, nbr: number, nr: number, num: number, pct: percent, pmt: payment, prev: previous, prod: product, prods: products,
+  qty: quantity, ref: reference, svc: service, tel: telephone, tot: total, trans: transaction, tx: transaction, txn: transaction,
+  txns: transactions, util: utilization, yr: year, yrs: years}
+
+# The first list that a name mentions decides.
+units:
+  rate: [rate, ratio, share, percent, percentage, utilization, utilisation, probability]
+  none: [count, number, score, frequency, level, band, rank, index, points, quantity, minutes, change, transfers, payments, deposits, withdrawals, rating, delay]
+  money: [balance, amount, salary, income, charge, fee, price, revenue, spend, spending, spent, cost, limit, deposit, premium, assets, aum, debt, bill,
+    cashback, worth, earnings, wage, lifetime value, order value, arpu, mrr, profit, savings, usd, eur, cad, gbp]
+  days: [days, day since, recency]
+  months: [months]
+  years: [years, age]
+
+# A column has a meaning when its name is one of the names with only fillers around it. Earlier names win.
+meanings:
+  balance:
+    kinds: [number]
+    names: [total balance, balance, assets under management, aum, assets, deposit balance]
+    fillers: [total, account, current, average, closing, end, month, monthly, bank, amount, usd, eur, cad, gbp, customer, client]
+  age:
+    kinds: [number]
+    names: [age]
+    fillers: [customer, client, member, user, subscriber, holder, in, years, current]
+  gender:
+    kinds: [category, flag, number]
+    names: [gender, sex, sexe, sexo, geschlecht]
+    fillers: [customer, client, member, user, code]
+  income:
+    kinds: [number, category]
+    names: [income, salary, earnings, wage]
+    fillers: [estimated, annual, yearly, monthly, household, gross, net, level, band, bracket, category, group, range, customer, client, usd, eur, cad, gbp]
+  tenure:
+    kinds: [number]
+    names: [tenure, on book, with bank, with us, with company, as customer, as client, as member, account age, account length, relationship length,
+      subscription length, membership length, vintage]
+    fillers: [in, months, years, days, customer, client, account, total]
+  region:
+    kinds: [category]
+    names: [region, geography, country, province, state, territory, market, area, location, district, city]
+    fillers: [customer, client, home, sales, name, code, id, of, residence]
+  risk_profile:
+    kinds: [category, number]
+    names: [risk profile, risk appetite, risk tolerance, investor profile, risk attitude]
+    fillers: [customer, client, investment, level]
+  products:
+    kinds: [number]
+    names: [product, relationship count, holdings, accounts]
+    fillers: [number, of, count, total, held, owned, active, bank, "n"]
+
+# The TRIAD paper's own columns (its Table 1) keep its domains.
+paper_domains:
+  behavioral: [transaction amount, age, risk profile]
+  media: [sentiment score, media engagement]
+  strategic: [loan applied, ad clicked, income level]
+# The first list that a name mentions decides; a name in none is behavioural.
+domains:
+  media: [sentiment, media, engagement, social, news, login, logon, visit, session, app, web, website, online, digital, email, newsletter, support, ticket,
+    complaint, complain, complained, contact, service call, satisfaction, nps, csat, survey, rating, review, active, inactive, activity, streaming, view, viewing, watch, channel,
+    paperless, notification, interaction]
+  strategic: [loan, mortgage, ad, advert, campaign, offer, promotion, promo, discount, coupon, income, salary, earnings, wage, credit, contract, plan, tier, package,
+    subscription, price, fee, charge, billing, bill, payment, premium, revenue, margin, profit, segment, region, geography, country, province, state, city,
+    branch, market, competitor, reward, loyalty, card, referral, interest]
+  behavioral: [transaction, balance, tenure, usage, spend, deposit, withdrawal, transfer, product, order, purchase, minutes, risk, savings]
+
+# What the bank or the client can change, unless the name also mentions something fixed.
+actionable: [product, active, card, contract, plan, package, subscription, tier, fee, price, charge, discount, offer, promotion, payment method, autopay,
+  auto pay, auto renew, direct debit, direct deposit, billing, paperless, support, security, backup, protection, insurance, service, streaming, lines, online,
+  digital, app, login, engagement, limit, interest rate, reward, loyalty, balance, newsletter, ad]
+fixed: [age, tenure, total charge, lifetime, since, previous, past, score, history, call, ticket, date]
+
+# Further words, known only so that names written without breaks can be split.
+other: [of, per, to, by, for, and, from, with, has, is, used, multiple, senior, citizen, partner, dependent, children, internet, device, tech, tv, movies, method,
+  daily, weekly, quarterly, time, hour, day, night, evening, week, data, education, occupation, job, housing, default, overdraft, late, missed, revolving,
+  duration, size, source, earned, point, buy, management, international, voice, mail, mobile, banking, signup, start, opened, applied, clicked, click,
+  personal, percentile, information, investor, attendance, discounted, ownership, homeowner, online, offline, overage, household, network, checking, chequing,
+  cardinal, management, mortgage, passage, postage, storage, coverage, mileage, message, usage, advantage, lastly, timeline, username, feedback, paycheck]

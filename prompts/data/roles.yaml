@@ -1,0 +1,59 @@
+# Words that tell what a column is for. Abbreviations are expanded first (columns.yaml).
+id:
+  holders: [client, customer, user, member, subscriber, person, party, policyholder, cardholder, consumer, employee, kunden, kunde, cliente]
+  accounts: [account, contract, policy, subscription, card, record, household]
+  marks: [id, identifier, uuid, guid, uid, cif, key, reference, number, "no", code, nummer]
+  alone: [id, identifier, uuid, guid, uid, cif, reference]
+  fillers: [unique, bank, primary, internal, hashed, crm, de]
+row_numbers: [row, row number, row id, row no, index, unnamed, serial number, line number, sr no, s no, sl no, number, "no"]
+month:
+  names: [month, period, snapshot, as of, date, yyyymm]
+  fillers: [year, date, month, end, start, report, reporting, snapshot, statement, calendar, observation, of, key, id]
+
+label:
+  # Plainly about leaving, wherever they stand in a name or a value.
+  churn: [churn, churned, churner, attrition, attrited, attrite, exited, defected, defection, leaver]
+  # About leaving when they stand alone.
+  left: [left, leave, exit, closed, closure, cancelled, canceled, cancel, cancellation, terminated, termination, lapsed, lapse, lost,
+    departed, quit, unsubscribed, gone, former, deactivated, discontinued, ended, abandoned, gekündigt]
+  stayed: [retained, retention, stayed, stay, staying, renewed, renewal, remained, kept, survived, still]
+  # Say which way a chosen label points, but are too common in inputs to mark a label by themselves.
+  present: [active, existing, current, open, loyal, joined, new, live, subscribed, ongoing]
+  absent: [inactive]
+  undecided: [dormant, suspended, paused, frozen, pending, trial]
+  negations: [not, non, "no", never]
+  generic: [target, label, class, "y", outcome]
+  status: [status, state, stage]
+  fillers: [is, has, did, was, will, have, the, a, us, flag, indicator, label, value, status, target, customer, client, member, user, account,
+    subscriber, subscription, membership, relationship, bank, company, service, policy, contract, lifecycle, yn, "y", "n", binary, in, within, next, month, months, days, m, d]
+  aftermath: [reason, date, category, type, month, survey, "on", at]
+  earlier: [previous, previously, prior, past, before]
+
+identifying:
+  names: [name, surname, forename, firstname, lastname, nickname, username, initials, email, e mail, phone, telephone, mobile, cell, fax, address, street,
+    postcode, postal code, post code, zip, zipcode, iban, ssn, sin, social security, social insurance, passport, national id, tax id,
+    driver licence, driver license, account number, account no, card number, card no, ip, date of birth, birth date, birthdate, birthday, birth number,
+    latitude, longitude, lat long, nom, prénom, nombre, apellido, vorname, nachname]
+  fillers: [customer, client, member, user, subscriber, holder, account, contact, first, last, middle, full, given, family, maiden, legal, display,
+    preferred, primary, secondary, home, work, mailing, billing, number, "no", code, line, address, phone, spouse, company, business, id]
+free_text: [note, comment, remark, description, feedback, memo, transcript, message]
+sensitive: [gender, sex, sexe, sexo, geschlecht, male, female, race, ethnicity, ethnic, religion, religious, caste, marital, married, civil status, nationality,
+  citizenship, national origin, country of birth, disability, disabled person, sexual orientation, pregnant, pregnancy, veteran, political,
+  indigenous, immigrant, immigration, health condition, salutation]
+manager:
+  names: [manager, advisor, adviser, banker, officer, account owner, account executive, representative, rm]
+  fillers: [relationship, account, portfolio, client, customer, financial, personal, assigned, primary, sales, success, wealth, name, id, code]
+
+# Other names under which a table's columns are recognised.
+tables:
+  clients: [client, customers, customer]
+  transactions: [transaction]
+  activity: [activities]
+  balances: [balance]
+  calls: [call]
+table_columns:
+  date: [transaction date, booking date, posting date, call date, survey date, activity date, day, timestamp]
+  month: [period, year month, date]
+  amount: [transaction amount]
+  institution: [counterparty, counterparty bank, other bank]
+  score: [literacy score]
