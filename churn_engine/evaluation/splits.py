@@ -25,9 +25,19 @@ def hash_folds(client_ids: pd.Series, n_folds: int, seed: int) -> NDArray[np.int
     return (id_draws(client_ids, seed, "fold") * n_folds).astype(np.int64)
 
 
+def sample_rows(rows: NDArray[np.int64], most: int, seed: int) -> NDArray[np.int64]:
+    """All of `rows`, or a seeded sample of `most`, in order."""
+    return rows if len(rows) <= most else np.sort(np.random.default_rng(seed).choice(rows, most, replace=False))
+
+
 def month_numbers(months: pd.Series) -> pd.Series:
     """Months as consecutive integers."""
     return months.dt.year * 12 + months.dt.month
+
+
+def has_dated_label(inputs: Inputs) -> bool:
+    """Whether the label says in which month a client left. One row for each client cannot, even with a month."""
+    return inputs.bank.has_months and not inputs.features.keys["client_id"].is_unique
 
 
 def churn_outcome(inputs: Inputs, horizon_months: int) -> pd.Series:
@@ -41,7 +51,7 @@ def churn_outcome(inputs: Inputs, horizon_months: int) -> pd.Series:
         raise Unsupported("The churn model needs a column that says who has left. Name it with --target.")
     left = flag_values(inputs.clients[label.name], label)
     client_ids = inputs.features.keys["client_id"]
-    if not inputs.bank.has_months:
+    if not has_dated_label(inputs):
         return left.where(~client_ids.duplicated(keep="last"))
 
     month = month_numbers(inputs.features.keys["month"])

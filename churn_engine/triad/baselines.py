@@ -1,0 +1,63 @@
+"""Other learners, put through the same trial as TRIAD."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import xgboost as xgb
+from sklearn.linear_model import LogisticRegression
+
+from churn_engine import boosting
+from churn_engine.evaluation.metrics import Floats, binary_metrics, f1_threshold, metric_intervals, sigmoid
+from churn_engine.tiers.encoding import Encoder
+from churn_engine.triad.problem import Problem, Trial
+
+Predict = Callable[[pd.DataFrame], Floats]
+Learner = Callable[[pd.DataFrame, Floats, int], Predict]
+
+
+def on_encoded(make_classifier: Callable[[int], Any]) -> Learner:
+    """A scikit-learn classifier, made from a seed, on standardised inputs."""
+
+    def learn(values: pd.DataFrame, outcome: Floats, seed: int) -> Predict:
+        encoder = Encoder.fit(values)
+        if not encoder.terms:
+            return lambda rows: np.full(len(rows), outcome.mean())
+        classifier = make_classifier(seed).fit(encoder.transform(values), outcome)
+        return lambda rows: encoder.apply(lambda points: classifier.predict_proba(points)[:, 1], rows)
+
+    return learn
+
+
+def xgboost_learner(rounds: int, **parameters: Any) -> Learner:
+    def learn(values: pd.DataFrame, outcome: Floats, seed: int) -> Predict:
+        rows = boosting.training_matrix(boosting.to_matrix(values), boosting.feature_types(values), outcome)
+        booster = xgb.train({"objective": "binary:logistic", "max_bin": 64, "seed": seed, **parameters}, rows, rounds)
+        return lambda held: sigmoid(boosting.margins(booster, boosting.to_matrix(held)))
+
+    return learn
+
+
+QUICK_BASELINES = {
+    "Logistic regression": on_encoded(lambda seed: LogisticRegression(max_iter=1000, tol=1e-3)),
+    "Plain XGBoost": xgboost_learner(rounds=100),
+}
+
+
+def held_out_probability(learn: Learner, problem: Problem, trial: Trial) -> Floats:
+    values, outcome = problem.features.values, trial.outcome.to_numpy()
+    probability, judged = np.full(len(values), np.nan), trial.tuning | trial.test
+    for fold in np.unique(trial.folds[judged]):
+        train, held = ~np.isnan(outcome) & (trial.folds != fold), judged & (trial.folds == fold)
+        probability[held] = learn(values[train], outcome[train], problem.settings.seed)(values[held])
+    return probability
+
+
+def judged(name: str, probability: Floats, problem: Problem, trial: Trial) -> dict[str, Any]:
+    """Metrics and their `intervals` on the test rows, at the threshold with the best F1 on the tuning rows."""
+    outcome = problem.outcome.to_numpy()
+    threshold = f1_threshold(outcome[trial.tuning], probability[trial.tuning])
+    tested = outcome[trial.test], probability[trial.test], threshold
+    intervals = metric_intervals(*tested, problem.client_ids[trial.test], problem.settings.seed)
+    return {"name": name, **binary_metrics(*tested), "intervals": intervals}

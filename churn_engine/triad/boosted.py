@@ -1,0 +1,147 @@
+"""The default form: z = b_s + T_s * sum_k alpha_sk * (logit p_k - logit base rate) + r(x).
+
+It departs from the paper in three ways. The agents are boosted trees. They are fused in log-odds, with an intercept
+b and a scale T for each segment, because an average of probabilities cannot be surer than its surest agent. And r,
+a small booster on all inputs that starts from the rest, finds what only two domains together can show.
+"""
+
+import json
+import logging
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+from typing import Any, Self, cast
+
+import numpy as np
+import pandas as pd
+import xgboost as xgb
+from numpy.typing import ArrayLike
+
+from churn_engine import boosting
+from churn_engine.evaluation.metrics import Calibrator, Floats, logit, sigmoid
+from churn_engine.triad.estimator import Agent, Fold, Member, Training, Triad, member_outputs
+from churn_engine.triad.fusion import Fusion, fit_log_odds_fusion
+from churn_engine.triad.terms import CROSS_DOMAIN, TERM_TITLES
+
+log = logging.getLogger(__name__)
+
+COMMON = {"objective": "binary:logistic", "base_score": 0.5, "max_bin": 64, "subsample": 0.7, "lambda": 10}
+AGENT = {**COMMON, "max_depth": 1, "eta": 0.2, "min_child_weight": 2}
+CROSS = {**COMMON, "max_depth": 4, "eta": 0.05, "min_child_weight": 2, "colsample_bynode": 0.6}
+ROUNDS_PER_CHECK = 10
+MOST_CHECKS = 40
+PATIENCE = 2
+
+
+@dataclass(frozen=True)
+class BoostedAgent:
+    """Its output is what it adds to the log-odds that it started from."""
+
+    booster: xgb.Booster
+    columns: list[str]
+
+    def output(self, values: pd.DataFrame) -> Floats:
+        return boosting.margins(self.booster, boosting.to_matrix(values))
+
+    def contributions(self, values: pd.DataFrame) -> pd.DataFrame:
+        added = boosting.contributions(self.booster, boosting.to_matrix(values))
+        return pd.DataFrame(added[:, :-1], columns=self.columns)
+
+    def save(self, stem: Path) -> None:
+        self.booster.set_attr(columns=json.dumps(self.columns))
+        self.booster.save_model(stem.with_suffix(".ubj"))
+
+
+class BoostedTriad(Triad):
+    scale = "log-odds"
+    link = staticmethod(sigmoid)
+    fit_fusion = staticmethod(fit_log_odds_fusion)
+
+    @staticmethod
+    def _load_agent(term: str, stem: Path) -> Agent:
+        booster = xgb.Booster(model_file=stem.with_suffix(".ubj"))
+        return BoostedAgent(booster, json.loads(str(booster.attr("columns"))))
+
+    def agent_probabilities(self, outputs: pd.DataFrame) -> pd.DataFrame:
+        agents = outputs.drop(columns=CROSS_DOMAIN)
+        return pd.DataFrame(sigmoid(agents + logit(self.fitted_.base_rate)), agents.index, agents.columns)
+
+    def _fit_members(self, training: Training) -> tuple[list[Member], Fusion]:
+        folds, everyone = training.folds, np.arange(len(training.outcome))
+        members: list[Member] = [{} for _ in folds]
+
+        def add(term: str, columns: list[list[str]], starts: list[Floats], parameters: Mapping[str, Any]) -> None:
+            log.info("Fitting the churn model's %s", TERM_TITLES[term])
+            seeded = {**parameters, "seed": self.random_state}
+            growing = [Growing.start(training, *own, seeded) for own in zip(folds, columns, starts, strict=True)]
+            for member, agent in zip(members, grow_in_step(growing, outcome), strict=True):
+                member[term] = agent
+
+        outcome, segment = training.outcome[training.held], training.segment[training.held]
+        base = np.full(len(everyone), logit(np.nanmean(training.outcome)))
+        for domain in folds[0].columns:
+            add(domain, [fold.columns[domain] for fold in folds], [base] * len(folds), AGENT)
+        fusion = self.fit_fusion(training.held_outputs(members), outcome, segment, training.n_segments)
+
+        # Each fold starts from its own agents: another fold's have seen this fold's outcomes.
+        starts = [fusion.score(member_outputs(own, training.values, everyone), training.segment) for own in members]
+        add(CROSS_DOMAIN, [sorted(chain(*fold.columns.values())) for fold in folds], starts, CROSS)
+        fusion = fusion.with_term()
+        log_odds = fusion.score(training.held_outputs(members), segment)
+        return members, fusion.calibrated(Calibrator.fit(outcome, log_odds))
+
+    def interactions(self, X: pd.DataFrame, folds: ArrayLike | None = None) -> pd.DataFrame:
+        """Inputs x inputs: the mean size of what a pair adds to the log-odds beyond what each adds alone."""
+        values = self.as_trained(X)
+        joint = np.zeros((len(X), values.shape[1], values.shape[1]))
+        for agent, rows, factor in self.weighted_agents(values, folds):
+            matrix = boosting.to_matrix(values[agent.columns].iloc[rows])
+            places = values.columns.get_indexer(agent.columns)
+            pairs = boosting.interactions(cast(BoostedAgent, agent).booster, matrix)
+            joint[np.ix_(rows, places, places)] += factor[:, None, None] * pairs
+        return pd.DataFrame(2 * np.abs(joint).mean(axis=0), values.columns, values.columns)
+
+
+@dataclass
+class Growing:
+    """One fold's booster while it is being trained."""
+
+    agent: BoostedAgent
+    train: xgb.DMatrix
+    held: boosting.Matrix
+    held_log_odds: Floats
+
+    @classmethod
+    def start(
+        cls, training: Training, fold: Fold, columns: list[str], start: Floats, parameters: dict[str, Any]
+    ) -> Self:
+        values = training.values[columns]
+        matrix, types, outcome = boosting.to_matrix(values), boosting.feature_types(values), training.outcome
+        train = boosting.training_matrix(
+            matrix[fold.train], types, outcome[fold.train], parameters["max_bin"], base_margin=start[fold.train]
+        )
+        return cls(BoostedAgent(xgb.Booster(parameters, [train]), columns), train, matrix[fold.held], start[fold.held])
+
+    def grow(self, first: int, end: int) -> Floats:
+        booster = self.agent.booster
+        for number in range(first, end):
+            booster.update(self.train, number)
+        if len(self.held):
+            self.held_log_odds += booster.inplace_predict(
+                self.held, iteration_range=(first, end), predict_type="margin"
+            )
+        return self.held_log_odds
+
+
+def grow_in_step(folds: Sequence[Growing], held_outcome: Floats) -> list[BoostedAgent]:
+    """Boosts until the pooled held-out loss stops falling, so that no fold is tuned to its own held-out rows."""
+    losses = []
+    for check in range(MOST_CHECKS):
+        first = check * ROUNDS_PER_CHECK
+        log_odds = np.concatenate([fold.grow(first, first + ROUNDS_PER_CHECK) for fold in folds])
+        losses.append((np.logaddexp(0, log_odds) - held_outcome * log_odds).mean())
+        if check - np.argmin(losses) >= PATIENCE:
+            break
+    best = (int(np.argmin(losses)) + 1) * ROUNDS_PER_CHECK
+    return [BoostedAgent(fold.agent.booster[:best], fold.agent.columns) for fold in folds]

@@ -1,0 +1,87 @@
+"""The churn model's card, written from its report."""
+
+from churn_engine.triad.tables import PAPER_RESULTS, Report, class_table, results_table, segments_verdict, weights_table
+from churn_engine.triad.terms import TERM_TITLES
+from churn_engine.wording import capitalised, counted, escaped, listed, shown
+
+FEW_LEAVERS = 50
+METHODS = {
+    "boosted": (
+        "Three agents, each a set of boosted trees on one domain's inputs, are added up in log-odds with their "
+        "segment's weights. A fourth, cross-domain term adds what only inputs taken together show. This departs from "
+        "the paper, which averages the probabilities of a logistic regression, nearest neighbours and one tree, and "
+        "so cannot add up evidence or see across domains."
+    ),
+    "paper": (
+        "The paper's form: the probabilities of a logistic regression (behavioural), nearest neighbours (media) and "
+        "a decision tree (strategic) are averaged with their segment's weights. The average is not calibrated."
+    ),
+}
+
+
+def churn_card(report: Report, simulated: bool) -> str:
+    metrics, horizon = report["metrics"], report["horizon_months"]
+    event = f"leaves within the next {counted(horizon, 'month')}" if horizon else "is one who leaves"
+    tested = f"{counted(metrics['rows'], 'row')} were judged, of which {metrics['positives']:,} were leavers'."
+    results = [metrics, *report["agents"], *report["baselines"]]
+    sections = {
+        "What it predicts": [
+            f"The churn probability is the chance that a client {event}. The model learned from "
+            f"{counted(report['training_rows'], 'row')} with a known outcome, whose churn rate is "
+            f"{shown(report['base_rate'], 'percent')}.",
+        ],
+        "Method": [METHODS[report["form"]]],
+        "Threshold": [
+            f"A client is predicted to leave when the churn probability is over {shown(report['threshold'], 'percent')}"
+            ", which gave the best F1 in validation. The paper chooses it by ROC-AUC, which no threshold moves."
+        ],
+        "Inputs": _inputs(report),
+        "Segments and weights": [
+            escaped(f"Segments come from KMeans on {listed(report['segmented_by'])}. {segments_verdict(report)}"),
+            weights_table(report).markdown(),
+        ],
+        "Performance": [
+            escaped(report["evaluation"]["description"]),
+            _verdict(report),
+            results_table(f"Held-out results{', simulated data' if simulated else ''}", results, [tested]).markdown(),
+            class_table([metrics]).markdown(),
+        ],
+        "Limits": _limits(report, simulated),
+        "The paper's figures": [PAPER_RESULTS.markdown()],
+    }
+    body = (f"## {title}\n\n" + "\n\n".join(paragraphs) for title, paragraphs in sections.items())
+    return "\n\n".join(["# Churn model (TRIAD)", *body]) + "\n"
+
+
+def _inputs(report: Report) -> list[str]:
+    used = sum(map(len, report["inputs"].values()))
+    return [
+        f"The model uses {used:,} of the {counted(report['inputs_offered'], 'input')} offered to it.",
+        *(
+            escaped(f"{capitalised(TERM_TITLES[domain])}: {'; '.join(titles) or 'no inputs'}.")
+            for domain, titles in report["inputs"].items()
+        ),
+    ]
+
+
+def _verdict(report: Report) -> str:
+    fused, rival = report["metrics"], max([*report["agents"], *report["baselines"]], key=lambda own: own["roc_auc"])
+    low, high = fused["intervals"]["roc_auc"]
+    standing = "ahead of" if fused["roc_auc"] > rival["roc_auc"] else "no better than"
+    doubt = "; the gap is within the fused score's 95% interval" if low <= rival["roc_auc"] <= high else ""
+    return (
+        f"The fused score has a ROC-AUC of {fused['roc_auc']:.3f}, {standing} the best single agent or baseline "
+        f"({rival['name']}, {rival['roc_auc']:.3f}){doubt}."
+    )
+
+
+def _limits(report: Report, simulated: bool) -> list[str]:
+    metrics = report["metrics"]
+    limits = {
+        "Scores and their reasons are associations in past data. They do not show what an offer would change.": True,
+        "These figures come from simulated data, and say nothing about a real bank.": simulated,
+        "The label has no date, so the model cannot say when a client might leave.": not report["horizon_months"],
+        "Few leavers were available for testing, so every figure is uncertain.": metrics["positives"] < FEW_LEAVERS,
+        "The model does not rank clients measurably better than chance.": metrics["intervals"]["roc_auc"][0] <= 0.5,
+    }
+    return [limit for limit, applies in limits.items() if applies]

@@ -1,0 +1,71 @@
+"""The paper's results table, on this bank's data."""
+
+import logging
+
+import numpy as np
+import pandas as pd
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.svm import SVC
+from sklearn.tree import DecisionTreeClassifier
+
+from churn_engine.evaluation.metrics import Calibrator, Floats
+from churn_engine.evaluation.splits import sample_rows
+from churn_engine.settings import Settings
+from churn_engine.stage import Inputs
+from churn_engine.tiers.encoding import Encoder
+from churn_engine.triad.baselines import (
+    QUICK_BASELINES,
+    Learner,
+    Predict,
+    held_out_probability,
+    judged,
+    on_encoded,
+    xgboost_learner,
+)
+from churn_engine.triad.paper_agents import SMALLEST_LEAF, TREE_DEPTH
+from churn_engine.triad.problem import Problem
+from churn_engine.triad.stage import trial_scores
+from churn_engine.triad.tables import PAPER_RESULTS, class_table, results_table
+from churn_engine.wording import ReportTable
+
+log = logging.getLogger(__name__)
+
+MOST_SVM_ROWS = 8_000  # its cost grows with the square of the rows
+FORM_NAMES = {"paper": "TRIAD, the paper's form", "boosted": "TRIAD, boosted form"}
+
+
+def support_vector_machine(values: pd.DataFrame, outcome: Floats, seed: int) -> Predict:
+    kept = sample_rows(np.arange(len(values)), MOST_SVM_ROWS, seed)
+    encoder = Encoder.fit(values)
+    points = encoder.transform(values.iloc[kept])
+    machine = SVC(class_weight="balanced").fit(points, outcome[kept])
+    calibrator = Calibrator.fit(outcome[kept], machine.decision_function(points))
+    return lambda rows: calibrator.probability(encoder.apply(machine.decision_function, rows))
+
+
+LEARNERS: dict[str, Learner] = {
+    "Decision tree": on_encoded(
+        lambda seed: DecisionTreeClassifier(max_depth=TREE_DEPTH, min_samples_leaf=SMALLEST_LEAF, random_state=seed)
+    ),
+    "Support vector machine": support_vector_machine,
+    "Random forest": on_encoded(lambda seed: RandomForestClassifier(min_samples_leaf=5, n_jobs=-1, random_state=seed)),
+    **QUICK_BASELINES,
+    "Regularised XGBoost": xgboost_learner(250, eta=0.03, max_depth=4, subsample=0.8, colsample_bytree=0.7),
+}
+
+
+def compare(inputs: Inputs, settings: Settings) -> list[ReportTable]:
+    problem = Problem.of(inputs, settings)
+    trial, results = problem.trial(), []
+    for name, learner in LEARNERS.items():
+        log.info("Fitting a baseline: %s", name)
+        results.append(judged(name, held_out_probability(learner, problem, trial), problem, trial))
+    for form, name in FORM_NAMES.items():
+        results.append(judged(name, trial_scores(problem, trial, form)["churn_probability"].to_numpy(), problem, trial))
+    notes = [
+        trial.description,
+        "Each model has its own best-F1 threshold. Precision, recall and F1 are those of the leavers.",
+        f"The support vector machine learns from at most {MOST_SVM_ROWS:,} rows.",
+    ]
+    title = f"Churn models on {'simulated' if settings.simulated else 'this'} data"
+    return [results_table(title, results, notes), class_table(results), PAPER_RESULTS]

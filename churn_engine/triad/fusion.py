@@ -1,0 +1,95 @@
+"""Each segment's weights for the agents, learned from outputs for rows that the agents did not train on."""
+
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.optimize import minimize
+
+from churn_engine.evaluation.metrics import Calibrator, Floats, sigmoid
+from churn_engine.schema import Strict
+
+SEGMENT_SHRINKAGE = 30.0
+SMALLEST_COEFFICIENT = 1e-3
+DESCENT_STEPS = 300
+VOTE_MARGIN = 1e-4  # neighbours and leaves can vote exactly 0 or 1, whose cross-entropy is infinite
+
+
+class Fusion(Strict):
+    """A segment's score is its intercept plus its coefficients times the agents' outputs."""
+
+    intercepts: list[float]
+    coefficients: list[list[float]]
+
+    def starts(self, segment: NDArray[np.int64]) -> Floats:
+        return np.array(self.intercepts)[segment]
+
+    def factors(self, segment: NDArray[np.int64]) -> Floats:
+        return np.array(self.coefficients)[segment]
+
+    def score(self, outputs: Floats, segment: NDArray[np.int64]) -> Floats:
+        return np.asarray(self.starts(segment) + (self.factors(segment) * outputs).sum(axis=1))
+
+    def with_term(self) -> Self:
+        """The same fusion with one more output, added as it is."""
+        return type(self)(intercepts=self.intercepts, coefficients=[[*row, 1.0] for row in self.coefficients])
+
+    def calibrated(self, calibrator: Calibrator) -> Self:
+        return type(self)(
+            intercepts=[calibrator.slope * intercept + calibrator.intercept for intercept in self.intercepts],
+            coefficients=(calibrator.slope * np.array(self.coefficients)).tolist(),
+        )
+
+
+def fit_log_odds_fusion(
+    outputs: Floats, outcome: Floats, segment: NDArray[np.int64], n_segments: int, *, shared: bool = False
+) -> Fusion:
+    """Logistic regression with positive coefficients, each segment's pulled towards the mean of all segments'."""
+    design = np.column_stack([np.ones(len(outputs)), outputs])
+    neutral = np.append(0.0, np.ones(outputs.shape[1]))
+
+    def tied(table: Floats) -> Floats:
+        return np.where(shared & (neutral == 1), table.mean(axis=0), table)
+
+    def loss(flat: Floats) -> tuple[float, Floats]:
+        table = tied(flat.reshape(n_segments, -1))
+        log_odds = (table[segment] * design).sum(axis=1)
+        errors = (sigmoid(log_odds) - outcome)[:, None] * design
+        gradient = np.column_stack([np.bincount(segment, column, n_segments) for column in errors.T])
+        apart, drift = table - table.mean(axis=0), table.mean(axis=0) - neutral
+        penalty = SEGMENT_SHRINKAGE * np.square(apart).sum() + drift @ drift
+        value = (np.logaddexp(0, log_odds) - outcome * log_odds).sum() + penalty / 2
+        return float(value), tied(gradient + SEGMENT_SHRINKAGE * apart + drift / n_segments).ravel()
+
+    bounds = [(None, None), *[(SMALLEST_COEFFICIENT, None)] * outputs.shape[1]] * n_segments
+    table = tied(minimize(loss, np.tile(neutral, n_segments), jac=True, bounds=bounds).x.reshape(n_segments, -1))
+    return Fusion(intercepts=table[:, 0].tolist(), coefficients=table[:, 1:].tolist())
+
+
+def fit_soft_vote(
+    outputs: Floats, outcome: Floats, segment: NDArray[np.int64], n_segments: int, *, shared: bool = False
+) -> Fusion:
+    """The paper's equations 5, 7 and 8: weights on the simplex that minimise each segment's cross-entropy."""
+    groups = [shared | (segment == number) for number in range(n_segments)]
+    weights = [_descend(outputs[rows], outcome[rows]).tolist() for rows in groups]
+    return Fusion(intercepts=[0.0] * n_segments, coefficients=weights)
+
+
+def _descend(votes: Floats, outcome: Floats) -> Floats:
+    """Projected gradient descent from equal weights, halving a step that does not help."""
+    given_to_truth = np.where(outcome[:, None] == 1, votes, 1 - votes).clip(VOTE_MARGIN, None)
+    weights, step = np.full(votes.shape[1], 1 / votes.shape[1]), 1 / max(len(votes), 1)
+    for _ in range(DESCENT_STEPS):
+        likelihood = given_to_truth @ weights
+        candidate = project_to_simplex(weights + step * (1 / likelihood) @ given_to_truth)
+        if np.log(given_to_truth @ candidate).sum() > np.log(likelihood).sum():
+            weights, step = candidate, step * 1.2
+        else:
+            step /= 2
+    return weights
+
+
+def project_to_simplex(point: Floats) -> Floats:
+    """The nearest point whose entries are not negative and add up to one."""
+    excess = (np.sort(point)[::-1].cumsum() - 1) / np.arange(1, len(point) + 1)
+    return np.asarray(np.maximum(point - excess.max(), 0))

@@ -1,0 +1,151 @@
+"""What the churn model learns from, and on which rows it is judged."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from churn_engine.errors import Unsupported
+from churn_engine.evaluation.splits import churn_outcome, has_dated_label, hash_folds, time_split
+from churn_engine.features.table import Feature, Features
+from churn_engine.schema import Meaning
+from churn_engine.settings import Settings
+from churn_engine.stage import Inputs
+from churn_engine.triad.boosted import BoostedTriad
+from churn_engine.triad.estimator import FEWEST_PER_CLASS, N_FOLDS, NO_FOLD, Integers, Triad, require_both_classes
+from churn_engine.triad.paper import PaperTriad
+
+FORMS: dict[str, type[Triad]] = {"boosted": BoostedTriad, "paper": PaperTriad}
+SIGNALS = {
+    "literacy_score": Feature(title="financial literacy", domain="behavioral", column="literacy_score"),
+    "voice_emotion": Feature(title="emotion in the latest call", domain="media", column="voice_emotion"),
+}
+PAPER_SEGMENTS: tuple[Meaning, ...] = ("risk_profile", "income", "age")
+OTHER_SEGMENTS: tuple[Meaning, ...] = ("tenure", "balance", "products")
+
+
+def with_signals(inputs: Inputs) -> Features:
+    """The features, with literacy and voice. A signal that the scores lack is blank."""
+    signals = inputs.scores.reindex(columns=list(SIGNALS))
+    voice = signals["voice_emotion"].astype("category").cat.set_categories(["negative", "positive"])
+    values = pd.DataFrame({"literacy_score": signals["literacy_score"].astype("float32"), "voice_emotion": voice})
+    return inputs.features.joined(values, SIGNALS)
+
+
+@dataclass(frozen=True)
+class Trial:
+    """A model fits on `outcome` by `folds`, takes its threshold from `tuning`, and is judged on `test`."""
+
+    outcome: pd.Series
+    folds: Integers
+    tuning: NDArray[np.bool_]
+    test: NDArray[np.bool_]
+    by_time: bool
+    description: str
+
+
+@dataclass(frozen=True)
+class Problem:
+    features: Features
+    outcome: pd.Series
+    horizon_months: int | None  # None where the label has no date
+    segment_by: list[str]
+    settings: Settings
+
+    @classmethod
+    def of(cls, inputs: Inputs, settings: Settings) -> "Problem":
+        outcome = churn_outcome(inputs, settings.triad.horizon_months)
+        horizon = settings.triad.horizon_months if has_dated_label(inputs) else None
+        if horizon and outcome.isna().all():
+            raise Unsupported(
+                f"No month has {horizon} later months in which to see who left. "
+                "Add history, or lower horizon_months under [triad] in workspace.toml."
+            )
+        client_outcomes = pd.concat([inputs.features.keys["client_id"], outcome], axis=1).drop_duplicates()
+        require_both_classes(client_outcomes.iloc[:, 1], FEWEST_PER_CLASS)
+        features = _usable_features(inputs, settings, outcome.notna())
+        return cls(features, outcome, horizon, _segment_columns(inputs, features), settings)
+
+    @property
+    def client_ids(self) -> pd.Series:
+        return self.features.keys["client_id"]
+
+    @property
+    def folds(self) -> Integers:
+        return hash_folds(self.client_ids, N_FOLDS, self.settings.seed)
+
+    def estimator(self, form: str) -> Triad:
+        domains = {name: feature.domain for name, feature in self.features.described.items()}
+        return FORMS[form](domains, self.segment_by, self.settings.triad.segments, self.settings.seed)
+
+    def trial(self) -> Trial:
+        """On later months where the history allows it, else out of fold."""
+        description = (
+            f"Out of fold: clients fall into {N_FOLDS} folds by a hash of their id, and each is scored by agents "
+            "that were fitted on the other folds. The fusion weights, the number of trees and the threshold are "
+            "chosen once, from these same out-of-fold scores."
+        )
+        if self.horizon_months:
+            try:
+                return self._trial_by_time(self.horizon_months)
+            except Unsupported as reason:
+                description += f" The model was not tested on later months, which may flatter it. {reason}"
+        labelled = self.outcome.notna().to_numpy()
+        return Trial(self.outcome, self.folds, labelled, labelled, by_time=False, description=description)
+
+    def _trial_by_time(self, horizon: int) -> Trial:
+        split = time_split(self.features.keys, self.outcome.notna(), horizon, self.settings.seed)
+        if any(
+            self.outcome[part].eq(side).sum() < FEWEST_PER_CLASS for part in vars(split).values() for side in (0, 1)
+        ):
+            raise Unsupported("The training or the test months have too few leavers, or too few who stayed.")
+        months, later = self.features.keys["month"], split.validation | split.test
+        description = (
+            f"On later months: trained on {_span(months[split.train])}, then a buffer of {horizon} months, then "
+            f"{_span(months[later])}, where half of the clients chose the fusion weights, the number of trees and the "
+            "threshold, and the other half gave these figures. Today's scores come from a refit on all mature months."
+        )
+        outcome, folds = self.outcome.where(split.train | split.validation), np.where(later, 0, NO_FOLD)
+        tuning, test = split.validation.to_numpy(), split.test.to_numpy()
+        return Trial(outcome, folds, tuning, test, by_time=True, description=description)
+
+
+def _span(months: pd.Series) -> str:
+    return " to ".join(dict.fromkeys(f"{month:%Y-%m}" for month in (months.min(), months.max())))
+
+
+def _usable_features(inputs: Inputs, settings: Settings, labelled: pd.Series) -> Features:
+    if inputs.features.has_months and not has_dated_label(inputs):
+        features = inputs.features.without_history()  # what came after a client left would give the label away
+    else:
+        features = with_signals(inputs) if settings.tiers.hybrid_fusion else inputs.features
+    age = inputs.bank.meaning("age")
+    barred = {age.name} if age and not settings.triad.use_age else set()
+    described = {
+        name: feature
+        for name, feature in sorted(features.described.items())
+        if feature.column not in barred and _varies(features.values[name][labelled])
+    }
+    if not described:
+        raise Unsupported("The churn model needs at least one input column whose values differ between clients.")
+    return Features(features.keys, features.values[list(described)], described)
+
+
+def _varies(values: pd.Series) -> bool:
+    return bool(values.notna().any() and values.ne(values.iloc[0]).any())
+
+
+def _segment_columns(inputs: Inputs, features: Features) -> list[str]:
+    """The paper's risk profile, income and age, made up to two with what else describes the relationship."""
+
+    def meaning(meanings: tuple[Meaning, ...]) -> list[str]:
+        columns = filter(None, map(inputs.bank.meaning, meanings))
+        return [column.name for column in columns if column.name in features.described]
+
+    chosen = meaning(PAPER_SEGMENTS)
+    if len(chosen) >= 2:
+        return chosen
+    numbers = features.values.filter([column.name for column in inputs.bank.columns]).select_dtypes("number")
+    distinct = numbers.nunique().sort_index().sort_values(ascending=False, kind="stable")
+    return list(dict.fromkeys([*chosen, *meaning(OTHER_SEGMENTS), *distinct.index, *features.described]))[:2]

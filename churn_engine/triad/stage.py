@@ -1,0 +1,147 @@
+"""TRIAD as a stage of the pipeline."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import ClassVar, Self
+
+import numpy as np
+import pandas as pd
+
+from churn_engine.evaluation.metrics import Floats
+from churn_engine.evaluation.splits import hash_folds, id_draws
+from churn_engine.features.table import Feature
+from churn_engine.schema import DOMAINS, Column, Strict
+from churn_engine.settings import Settings
+from churn_engine.stage import Inputs, Trained
+from churn_engine.triad.card import churn_card
+from churn_engine.triad.estimator import N_FOLDS, NO_FOLD, Integers, Parts, Triad
+from churn_engine.triad.problem import FORMS, Problem, Trial, with_signals
+from churn_engine.triad.report import churn_report
+from churn_engine.triad.segments import segment_name
+from churn_engine.triad.terms import TERM_TITLES
+
+QUANTILES = np.linspace(0, 1, 21)
+COLUMNS = (
+    Column(
+        name="churn_probability",
+        kind="number",
+        role="score",
+        title="churn probability",
+        unit="rate",
+        note="The predicted chance of leaving, from a model that never saw this client's outcome.",
+    ),
+    Column(
+        name="churn_predicted",
+        kind="flag",
+        role="score",
+        title="predicted to leave",
+        yes=(1,),
+        note="1 where the churn probability is over the threshold that gave the best F1 in validation.",
+    ),
+    Column(
+        name="segment",
+        kind="category",
+        role="score",
+        title="segment",
+        aliases=("cluster",),
+        note="A group of similar clients, with its own weights for the three agents.",
+    ),
+    *(
+        Column(
+            name=f"p_{domain}",
+            kind="number",
+            role="score",
+            title=f"{TERM_TITLES[domain]} score",
+            unit="rate",
+            note=f"The chance of leaving as the {TERM_TITLES[domain]} sees it; blank if that agent has no inputs.",
+        )
+        for domain in DOMAINS
+    ),
+)
+
+
+class Facts(Strict):
+    """What scoring and explaining need beside the estimator."""
+
+    form: str
+    seed: int
+    threshold: float
+    segment_by: list[str]
+    described: dict[str, Feature]  # every input offered to the model, also those screened out
+    quantiles: dict[str, list[float]]  # of each numeric input in use, from its least to its greatest in training
+
+
+@dataclass(frozen=True)
+class ChurnStage:
+    name: ClassVar[str] = "churn"
+    columns: ClassVar[tuple[Column, ...]] = COLUMNS
+
+    model: Triad
+    facts: Facts
+    known: Floats  # a hash of each client that training saw
+
+    @classmethod
+    def train(cls, inputs: Inputs, settings: Settings) -> Trained[Self]:
+        problem, form = Problem.of(inputs, settings), settings.triad.form
+        values, trial = problem.features.values, problem.trial()
+        model = problem.estimator(form).fit(values, problem.outcome, problem.folds)
+        parts = model.parts(values, problem.folds)
+        scores = _scores(model, parts)
+        tried = trial_scores(problem, trial, form) if trial.by_time else scores
+        report = churn_report(problem, trial, model, parts, tried)
+        # The test rows keep the scores that were judged, so that the report can be checked against them.
+        scores.loc[trial.test] = tried.loc[trial.test]
+        scores = _decided(scores, report["threshold"]).assign(
+            _churn_outcome=problem.outcome, _churn_held_out=trial.test
+        )
+
+        numbers = values.loc[problem.outcome.notna(), model.inputs_used_].select_dtypes("number")
+        facts = Facts(
+            form=form,
+            seed=settings.seed,
+            threshold=report["threshold"],
+            segment_by=problem.segment_by,
+            described=dict(problem.features.described),
+            quantiles={name: own.quantile(QUANTILES, "nearest").tolist() for name, own in numbers.items()},
+        )
+        stage = cls(model, facts, np.unique(id_draws(problem.client_ids, settings.seed, "known")))
+        return Trained(stage, scores, report, churn_card(report, settings.simulated))
+
+    def rows(self, inputs: Inputs) -> tuple[pd.DataFrame, Integers]:
+        """The estimator's arguments: these rows' inputs, and the fold of each client that training saw."""
+        client_ids, seed = inputs.features.keys["client_id"], self.facts.seed
+        is_known = np.isin(id_draws(client_ids, seed, "known"), self.known)
+        return with_signals(inputs).values, np.where(is_known, hash_folds(client_ids, N_FOLDS, seed), NO_FOLD)
+
+    def score(self, inputs: Inputs) -> pd.DataFrame:
+        return _decided(_scores(self.model, self.model.parts(*self.rows(inputs))), self.facts.threshold)
+
+    def save(self, folder: Path) -> None:
+        self.model.save(folder)
+        (folder / "facts.json").write_text(self.facts.model_dump_json(), encoding="utf-8")
+        np.save(folder / "known.npy", self.known)
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        facts = Facts.model_validate_json((folder / "facts.json").read_bytes())
+        domains = {name: feature.domain for name, feature in facts.described.items()}
+        model = FORMS[facts.form].load(folder, domains=domains, segment_by=facts.segment_by, random_state=facts.seed)
+        return cls(model, facts, np.load(folder / "known.npy"))
+
+
+def trial_scores(problem: Problem, trial: Trial, form: str) -> pd.DataFrame:
+    """The scores of a model fitted for the trial alone. Those of its tuning and test rows are held out."""
+    values = problem.features.values
+    model = problem.estimator(form).fit(values, trial.outcome, trial.folds)
+    return _scores(model, model.parts(values, trial.folds))
+
+
+def _scores(model: Triad, parts: Parts) -> pd.DataFrame:
+    agents = model.agent_probabilities(parts.outputs).reindex(columns=list(DOMAINS)).add_prefix("p_")
+    names = np.array([segment_name(number) for number in range(len(model.fitted_.fusion.intercepts))])
+    return agents.assign(churn_probability=parts.probability, segment=names[parts.segment])
+
+
+def _decided(scores: pd.DataFrame, threshold: float) -> pd.DataFrame:
+    flagged = scores["churn_probability"] > threshold
+    return scores.assign(churn_predicted=flagged.astype(int), _churn_threshold=threshold)
