@@ -1,0 +1,6 @@
+"""The deterministic engine: reading, features, models and storage."""
+
+import os
+
+# These libraries read their switches when first imported, and by default they report home.
+os.environ.update(ORT_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_TELEMETRY="1")

@@ -11,6 +11,7 @@ import pandas as pd
 from churn_engine.data.bank import Bank
 from churn_engine.errors import Unsupported
 from churn_engine.features.builder import FeatureBuilder
+from churn_engine.features.rows import client_rows
 from churn_engine.settings import Settings
 from churn_engine.stage import Inputs, Stage
 
@@ -45,10 +46,8 @@ def stage_class(name: str) -> type[Stage]:
 
 
 def unscored(bank: Bank, builder: FeatureBuilder) -> Inputs:
-    features = builder.transform(bank)
-    keys = ["client_id", "month"] if bank.has_months else ["client_id"]
-    clients = features.keys.merge(bank.clients, on=keys, how="left").set_axis(features.keys.index)
-    return Inputs(bank, clients, features, pd.DataFrame(index=clients.index))
+    clients = client_rows(bank)
+    return Inputs(bank, clients, builder.transform(bank), pd.DataFrame(index=clients.index))
 
 
 def with_scores(inputs: Inputs, scores: pd.DataFrame) -> Inputs:

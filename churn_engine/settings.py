@@ -4,6 +4,7 @@ from pydantic import Field
 
 from churn_engine.cascade.settings import CascadeSettings
 from churn_engine.data.settings import ColumnSettings, TableSettings
+from churn_engine.data.simulator.settings import Simulation
 from churn_engine.schema import Strict
 from churn_engine.tiers.settings import TierSettings
 from churn_engine.tiers.voice.settings import VoiceSettings
@@ -23,7 +24,9 @@ class AssistantSettings(Strict):
 
 class Settings(Strict):
     seed: int = Field(0, ge=0, description="The same input and seed give the same scores.")
-    simulated: bool = Field(False, description="Labels every page and export as simulated data.")
+    simulation: Simulation | None = Field(
+        None, description="Set by a build of the simulated bank, to label its output."
+    )
     tables: dict[str, TableSettings] = {}
     columns: dict[str, ColumnSettings] = {}
     triad: TriadSettings = TriadSettings()

@@ -6,7 +6,8 @@ from pathlib import Path
 import pandas as pd
 
 from churn_engine import pipeline
-from churn_engine.data.load import load_bank, load_like
+from churn_engine.data.load import Loaded, load_bank, load_like
+from churn_engine.data.simulator.settings import MARKER, Simulation
 from churn_engine.workspace.run import Run
 from churn_engine.workspace.workspace import Workspace
 from churn_engine.workspace.writing import write_run
@@ -26,8 +27,7 @@ def build(
     with workspace.building():
         log.info("Reading %s", path or "the tables in workspace.toml")
         loaded = load_bank(path, workspace.settings(), target=target, id_column=id_column)
-        simulated = path is not None and (path / "SIMULATED.json").exists()
-        settings = loaded.settings.model_copy(update={"simulated": simulated})
+        settings = loaded.settings.model_copy(update={"simulation": _simulation(path)})
         scored = pipeline.train(loaded.bank, settings)
         scored.reports["data"] = loaded.report.model_dump(mode="json")
         scored.cards["data"] = loaded.report.markdown()
@@ -37,12 +37,21 @@ def build(
         return run
 
 
+def _simulation(path: Path | None) -> Simulation | None:
+    if path is None or not (path / MARKER).exists():
+        return None
+    return Simulation.model_validate_json((path / MARKER).read_bytes())
+
+
+def load_for(run: Run, path: Path | None) -> Loaded:
+    """New files, read under a run's mapping and spellings."""
+    spellings = {column.name: column.values for column in run.manifest.columns if column.values}
+    return load_like(path, run.manifest.settings, run.own_columns, spellings)
+
+
 def score_file(run: Run, path: Path) -> pd.DataFrame:
     """The export's columns for new rows, from the run's models."""
-    bank = run.bank([])
-    spellings = {column.name: column.values for column in run.manifest.columns if column.values}
-    loaded = load_like(path, run.manifest.settings, bank.columns, spellings)
-    inputs = pipeline.latest(pipeline.unscored(loaded.bank, run.builder))
+    inputs = pipeline.latest(pipeline.unscored(load_for(run, path).bank, run.builder))
     scored = pipeline.score(inputs, map(run.stage, run.manifest.stages))
     rows = pd.concat([scored.clients, scored.scores], axis=1)
     return rows[[column.name for column in run.manifest.columns if column.name in rows]]

@@ -33,3 +33,14 @@ class Manifest(Strict):
     unsupported: dict[str, str]  # stage -> what it would need
     versions: dict[str, str]
     files: dict[str, str]  # path in the run -> SHA-256
+
+    @property
+    def provenance(self) -> dict[str, str]:
+        """What every export says of where it came from."""
+        return {
+            "data": "simulated bank" if self.settings.simulation else "the bank's own",
+            "as of": str(self.as_of or self.created.date()),
+            "run": self.run_id,
+            "models": self.trained_in,
+            "data hash": self.data_hash[:12],
+        }

@@ -36,6 +36,7 @@ class Run:
         self._checked: set[str] = set()
         self._stages: dict[str, Stage] = {}
         self.manifest = self._read_manifest()
+        self.own_columns = tuple(column for column in self.manifest.columns if column.role != "score")
 
     def _read_manifest(self) -> Manifest:
         try:
@@ -104,7 +105,8 @@ class Run:
             for name in TABLES
             if self.has(f"inputs/{name}.parquet")
         }
-        return Bank(columns=tuple(column for column in self.manifest.columns if column.role != "score"), **tables)
+        through = None if client_ids is None or self.manifest.as_of is None else pd.Timestamp(self.manifest.as_of)
+        return Bank(columns=self.own_columns, through=through, **tables)
 
     @cached_property
     def _feature_notes(self) -> tuple[dict[str, Feature], dict[str, list[Any]]]:
@@ -119,22 +121,22 @@ class Run:
         for name, categories in levels.items():
             values[name] = pd.Categorical.from_codes(values[name], categories)
         keys = clients[["client_id", "month"] if self.manifest.has_history else ["client_id"]]
-        columns = tuple(column for column in self.manifest.columns if column.role != "score")
-        return Inputs(Bank(clients, columns), clients, Features(keys, values, described), scores)
+        return Inputs(Bank(clients, self.own_columns), clients, Features(keys, values, described), scores)
 
     def with_clients(self, changed: Inputs) -> Inputs:
         """Latest-month rows whose `clients` were edited, with every feature that derives from them built again."""
-        bank = changed.bank
-        if self.manifest.has_history:
-            bank = self.bank(changed.clients["client_id"])
-            earlier = bank.clients["month"] < changed.clients["month"].max() if bank.has_months else []
-            bank = replace(bank, clients=bank.clients.loc[earlier])
-        rows = pd.concat([bank.clients if self.manifest.has_history else None, changed.clients[bank.clients.columns]])
-        keys = ["client_id", "month"] if bank.has_months else ["client_id"]
-        rebuilt = self.builder.transform(replace(bank, clients=rows.sort_values(keys, ignore_index=True)))
+        rebuilt = self.builder.transform(self._bank_with(changed.clients))
         wanted = pd.MultiIndex.from_frame(changed.features.keys)
         values = rebuilt.values.set_axis(pd.MultiIndex.from_frame(rebuilt.keys)).loc[wanted]
         return replace(changed, features=replace(changed.features, values=values.set_axis(changed.clients.index)))
+
+    def _bank_with(self, latest: pd.DataFrame) -> Bank:
+        """These clients' tables, with `latest` in place of their latest rows."""
+        bank = self.bank(latest["client_id"])
+        stored, rows = bank.clients, latest[bank.clients.columns]
+        if bank.has_months:
+            rows = pd.concat([stored[stored["month"] < rows["month"].max()], rows]).sort_values(["client_id", "month"])
+        return replace(bank, clients=rows.reset_index(drop=True))
 
     def all_inputs(self) -> Inputs:
         """Every row of every month, with its features built again and its stored scores."""
@@ -143,6 +145,6 @@ class Run:
         return pipeline.with_scores(inputs, scores.set_axis(inputs.clients.index))
 
     def _split(self, rows: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
-        own = {"month", *(column.name for column in self.manifest.columns if column.role != "score")}
+        own = {"month", *(column.name for column in self.own_columns)}
         is_own = rows.columns.isin(own)
         return rows.loc[:, is_own], rows.loc[:, ~is_own]

@@ -36,7 +36,7 @@ def write_run(folder: Path, run_id: str, scored: Scored, settings: Settings, tra
         run_id=run_id,
         created=datetime.datetime.now(datetime.UTC).replace(microsecond=0),
         trained_in=trained_in or run_id,
-        as_of=_as_of(inputs.bank),
+        as_of=None if inputs.bank.last_date is None else inputs.bank.last_date.date(),
         has_history=inputs.features.has_months,
         client_count=len(today.clients),
         data_hash=data_hash(inputs.bank),
@@ -64,16 +64,6 @@ def data_hash(bank: Bank) -> str:
         for name, table in bank.tables.items()
     }
     return digest(json.dumps(sums).encode())
-
-
-def _as_of(bank: Bank) -> datetime.date | None:
-    """The latest day with a transaction or activity, or else the end of the latest month."""
-    days = [table["date"].max() for table in (bank.transactions, bank.activity) if table is not None and len(table)]
-    if bank.has_months:
-        month = bank.clients["month"].max()
-        month_end = month + pd.offsets.MonthEnd(0)
-        days = [min(max(days), month_end)] if days and max(days) >= month else [month_end]
-    return max(days).date() if days else None
 
 
 def _rows(inputs: Inputs) -> pd.DataFrame:

@@ -1,0 +1,94 @@
+"""The LangChain loop that both planners drive."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any
+
+from langchain.agents import create_agent
+from langchain.agents.middleware import AgentMiddleware
+from langchain_core.language_models import BaseChatModel
+from langchain_core.messages import AnyMessage, ToolMessage
+from langchain_core.tools import StructuredTool
+from langgraph.prebuilt.tool_node import ToolCallRequest
+from langsmith import tracing_context
+
+from churn_engine.errors import UserError
+from tools.evidence import Evidence, ToolCall
+from tools.registry import TOOLS, as_call, call_tool, parse_arguments
+from tools.turns import Status
+from tools.view import View
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What came of one tool call. It rides on the tool's message as its artifact, which no model is sent."""
+
+    call: ToolCall
+    evidence: list[Evidence] = field(default_factory=list)
+    error: str | None = None
+
+
+@dataclass(frozen=True)
+class Reply:
+    """What a planner made of a turn."""
+
+    status: Status
+    text: str
+    planner: str
+    outcomes: Sequence[Outcome] = ()
+    suggestions: Sequence[str] = ()
+    sent: Sequence[dict[str, Any]] = ()
+
+
+def run_tool(view: View, name: str, given: dict[str, Any]) -> Outcome:
+    call = ToolCall(tool=name, arguments=given)
+    try:
+        arguments = parse_arguments(name, given)
+        return Outcome(as_call(arguments), call_tool(view, arguments))
+    except UserError as error:
+        return Outcome(call, error=str(error))
+
+
+class Tools(AgentMiddleware):
+    """Runs each call through the registry, on a view that no model can choose."""
+
+    def __init__(self, view: View) -> None:
+        self.view = view
+
+    def wrap_tool_call(self, request: ToolCallRequest, handler: Callable[..., Any]) -> ToolMessage:
+        call = request.tool_call
+        outcome = run_tool(self.view, call["name"], call["args"])
+        return ToolMessage(
+            outcome.error or " ".join(item.summary for item in outcome.evidence),
+            artifact=outcome,
+            tool_call_id=call["id"],
+            status="error" if outcome.error else "success",
+        )
+
+
+@cache
+def tool_definitions() -> list[StructuredTool]:
+    """Names and schemas alone. `Tools` runs the calls, since LangChain would ignore unknown arguments."""
+    return [
+        StructuredTool(name=name, description=arguments.__doc__ or "", args_schema=arguments.model_json_schema())
+        for name, arguments in TOOLS.items()
+    ]
+
+
+def run_agent(
+    view: View,
+    planner: BaseChatModel,
+    messages: Sequence[AnyMessage],
+    middleware: Sequence[AgentMiddleware[Any, Any]] = (),
+) -> list[AnyMessage]:
+    """The messages that the loop adds to those given."""
+    agent = create_agent(planner, tool_definitions(), middleware=[*middleware, Tools(view)])
+    # An environment variable could otherwise send the whole exchange to a tracing service.
+    with tracing_context(enabled=False):
+        added: list[AnyMessage] = agent.invoke({"messages": [*messages]})["messages"][len(messages) :]
+    return added
+
+
+def outcomes_in(messages: Sequence[AnyMessage]) -> list[Outcome]:
+    return [message.artifact for message in messages if isinstance(message, ToolMessage) and message.artifact]

@@ -1,0 +1,119 @@
+"""A turn: question, planner, tools, grounded answer, audit log."""
+
+import logging
+import time
+import uuid
+from collections.abc import Callable
+from functools import cache
+from importlib.metadata import version
+from importlib.resources import files
+from pathlib import Path
+
+from assistant.agent import Reply, run_tool
+from assistant.embedded import embedded_reply
+from assistant.rendering import evidence_text
+from churn_engine.errors import UserError
+from churn_engine.workspace.records import digest
+from churn_engine.workspace.workspace import Workspace
+from tools.caller import OPERATOR, Caller
+from tools.evidence import ToolCall
+from tools.turns import Answer, Status, Turn
+from tools.view import View
+
+log = logging.getLogger(__name__)
+
+MAX_QUESTION_LENGTH = 2000
+REMEMBERED_TURNS = 30
+SIMULATED = "This is the simulated bank: no figure here is from real clients."
+
+
+class Assistant:
+    """`model` names a hosted model, in place of the one in the settings. With neither, nothing leaves the machine."""
+
+    def __init__(self, workspace: Workspace, model: str | None = None) -> None:
+        self.workspace = workspace
+        self.model = model
+
+    def ask(self, question: str, caller: Caller = OPERATOR, conversation: str | None = None) -> Answer:
+        """Answers and logs a question. Questions with the same `conversation` can build on one another."""
+        earlier = self.turns(caller, conversation, REMEMBERED_TURNS) if conversation else []
+        view = View.now(self.workspace, caller)
+        return self._turn(view, question, conversation, lambda: self._reply(question, view, earlier))
+
+    def call(self, call: ToolCall, caller: Caller = OPERATOR, *, door: str) -> Answer:
+        """Runs and logs one tool call that came with no question. `door` says from where: a page, or MCP."""
+        view = View.now(self.workspace, caller)
+
+        def reply() -> Reply:
+            outcome = run_tool(view, call.tool, call.arguments)
+            status: Status = "declined" if outcome.error else "answered"
+            return Reply(status, outcome.error or evidence_text(outcome.evidence), door, [outcome])
+
+        return self._turn(view, f"[{door}] {call.tool}", None, reply)
+
+    def turns(self, caller: Caller, conversation: str, last: int = -1) -> list[Turn]:
+        """The caller's own turns in a conversation, oldest first, as long as the caller's rights are the same."""
+        entries = self.workspace.records.entries("turn", subject=conversation, user=caller.user, last=last)
+        turns = [Turn.model_validate_json(entry.body) for entry in entries]
+        return [turn for turn in turns if turn.view.caller == caller]
+
+    def _reply(self, question: str, view: View, earlier: list[Turn]) -> Reply:
+        if len(question) > MAX_QUESTION_LENGTH:
+            raise UserError(f"A question can have {MAX_QUESTION_LENGTH:,} characters. Please ask a shorter one.")
+        model = self.model or view.settings.assistant.model
+        if model is None:
+            return embedded_reply(question, view, earlier)
+        from assistant.hosted.reply import hosted_reply
+
+        return hosted_reply(question, view, earlier, model)
+
+    def _turn(self, view: View, question: str, conversation: str | None, make_reply: Callable[[], Reply]) -> Answer:
+        started = time.perf_counter()
+        answer_id = f"A{uuid.uuid4().hex[:11]}"
+        reply = _never_failing(make_reply, answer_id)
+        succeeded = [outcome for outcome in reply.outcomes if not outcome.error]
+        simulated = view.manifest.settings.simulation and succeeded
+        turn = Turn(
+            answer_id=answer_id,
+            status=reply.status,
+            text=f"{reply.text} {SIMULATED}" if simulated else reply.text,
+            seconds=time.perf_counter() - started,
+            evidence=[item for outcome in succeeded for item in outcome.evidence],
+            suggestions=[*reply.suggestions],
+            conversation=conversation or answer_id,
+            question=question[:MAX_QUESTION_LENGTH],
+            view=view.key,
+            calls=[outcome.call for outcome in succeeded],
+            failed_calls=[outcome.call for outcome in reply.outcomes if outcome.error],
+            planner=reply.planner,
+            versions={"data": view.manifest.data_hash, "models": view.manifest.trained_in, **_code_versions()},
+            sent=[*reply.sent],
+        )
+        # Logged before it is shown: an answer that could not be logged is not given.
+        self.workspace.records.append("turn", turn.conversation, view.caller.user, turn.model_dump(mode="json"))
+        return turn.answer()
+
+
+def _never_failing(make_reply: Callable[[], Reply], answer_id: str) -> Reply:
+    """A failure is a turn too, so that the log omits none."""
+    try:
+        return make_reply()
+    except UserError as error:
+        return Reply("declined", str(error), "none")
+    except Exception as error:
+        log.exception("Answer %s failed", answer_id)
+        text = f"Something went wrong ({type(error).__name__}), so there is no answer. Quote {answer_id} in a report."
+        return Reply("declined", text, "none")
+
+
+@cache
+def _code_versions() -> dict[str, str]:
+    def folder_hash(package: str) -> str:
+        paths = sorted(Path(str(files(package))).rglob("*.*"))
+        return digest(b"".join(path.read_bytes() for path in paths if path.suffix != ".pyc"))[:12]
+
+    return {
+        "churn-assistant": version("churn-assistant"),
+        "prompts": folder_hash("prompts"),
+        "planner": folder_hash("assistant.planner"),
+    }

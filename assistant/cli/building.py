@@ -1,0 +1,109 @@
+"""The commands that build runs and write scores."""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
+
+import click
+
+from assistant.cli.options import EXISTING, NEW_FILE, open_workspace, workspace_option
+from churn_engine.errors import UserError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from churn_engine.workspace.run import Run
+
+
+@click.command()
+@workspace_option
+@click.option("--clients", type=int, default=3000, show_default=True)
+@click.option("--months", type=int, default=24, show_default=True)
+@click.option("--seed", type=int, default=0, show_default=True)
+@click.option("--files", type=click.Path(file_okay=False, path_type=Path), help="Only write the bank's files here.")
+def demo(folder: Path, clients: int, months: int, seed: int, files: Path | None) -> None:
+    """Build the simulated bank, through the same path as your own files."""
+    from churn_engine.data.simulator.files import write_files
+    from churn_engine.workspace.build import build as build_run
+
+    if files is not None:
+        if files.exists() and any(files.iterdir()):
+            raise UserError(f"{files} is not empty. Name a new folder, so that no file of yours is replaced.")
+        write_files(files, clients, months, seed)
+        click.echo(f"Wrote the simulated bank to {files}.")
+        return
+    workspace = open_workspace(folder)
+    if workspace.has_run and workspace.run().manifest.settings.simulation is None:
+        raise UserError(f"{folder} holds your own data. Name another folder with --workspace.")
+    with TemporaryDirectory() as scratch:
+        write_files(Path(scratch), clients, months, seed)
+        click.echo(_summary(build_run(workspace, Path(scratch))))
+
+
+@click.command()
+@click.argument("path", type=EXISTING, required=False)
+@workspace_option
+@click.option("--target", metavar="COL", help="The column that says who has left.")
+@click.option("--id", "id_column", metavar="COL", help="The column that identifies a client.")
+def build(path: Path | None, folder: Path, target: str | None, id_column: str | None) -> None:
+    """Read a file or a folder, train, score and publish a run.
+
+    Leave out PATH when workspace.toml names every table's source.
+    """
+    from churn_engine.workspace.build import build as build_run
+
+    workspace = open_workspace(folder)
+    run = build_run(workspace, path, target=target, id_column=id_column)
+    click.echo(f"{run.cards['data']}\n\n{_summary(run)}\nThe mapping is in {workspace.settings_path}.")
+
+
+@click.command()
+@click.argument("path", type=EXISTING)
+@click.option("--output", type=NEW_FILE, required=True, help="A .csv, .xlsx or .parquet file.")
+@workspace_option
+def score(path: Path, output: Path, folder: Path) -> None:
+    """Score new rows with the current models."""
+    from churn_engine.workspace.build import score_file
+    from churn_engine.workspace.exports import check_suffix
+
+    check_suffix(output.suffix)
+    if output.exists() and output.samefile(path):
+        raise UserError("The output would replace the input. Name another file.")
+    run = open_workspace(folder).run()
+    _write(score_file(run, path), output, run)
+
+
+@click.command()
+@click.argument("file", type=NEW_FILE)
+@workspace_option
+def export(file: Path, folder: Path) -> None:
+    """Write a row per client for the latest month, as .csv, .xlsx or .parquet."""
+    run = open_workspace(folder).run()
+    _write(run.export(), file, run)
+
+
+@click.command()
+@workspace_option
+def compare(folder: Path) -> None:
+    """Fit the papers' exact forms and the slower baselines on the same splits, and report them beside ours."""
+    from assistant.rendering import aligned
+    from churn_engine.workspace.comparison import comparison
+
+    for table in comparison(open_workspace(folder).run()):
+        click.echo(f"{aligned(table)}\n")
+
+
+def _write(table: "pd.DataFrame", file: Path, run: "Run") -> None:
+    from churn_engine.workspace.exports import table_bytes
+
+    if run.manifest.settings.simulation:
+        table = table.assign(simulated=True)
+    file.write_bytes(table_bytes(table, file.suffix, run.manifest.provenance))
+    click.echo(f"Wrote {len(table):,} rows from {run.id} to {file}.")
+
+
+def _summary(run: "Run") -> str:
+    manifest = run.manifest
+    whose = " of the simulated bank" if manifest.settings.simulation else ""
+    lines = [f"Published {run.id}: {manifest.client_count:,} clients{whose}. Built: {', '.join(manifest.stages)}."]
+    return "\n".join([*lines, *(f"Not built, {name}: {reason}" for name, reason in manifest.unsupported.items())])

@@ -1,0 +1,51 @@
+"""The command line. Each command imports what it needs when it runs, so that `--help` is quick."""
+
+import logging
+import sys
+from typing import Any
+
+import click
+
+from assistant.cli import asking, building, serving
+from assistant.cli.options import DEFAULT_WORKSPACE, open_workspace
+from churn_engine.errors import UserError
+
+
+class Commands(click.Group):
+    """Turns a user's mistake into one line and a non-zero exit."""
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except UserError as error:
+            raise click.ClickException(str(error)) from error
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            place = f" ({error.filename})" if error.filename else ""
+            raise click.ClickException(f"{error.strerror or error}{place}.") from error
+
+
+@click.group(cls=Commands, invoke_without_command=True)
+@click.version_option(package_name="churn-assistant")
+@click.pass_context
+def main(ctx: click.Context) -> None:
+    """A conversational analyst for a bank's retention work.
+
+    With no command, opens the chat on the default workspace, first building the simulated bank if there is none.
+    """
+    progress = logging.StreamHandler(sys.stderr)
+    for package in ("assistant", "churn_engine", "tools"):
+        logger = logging.getLogger(package)
+        logger.handlers, logger.propagate = [progress], False
+        logger.setLevel(logging.INFO)
+    if ctx.invoked_subcommand is None:
+        if not open_workspace(DEFAULT_WORKSPACE).has_run:
+            ctx.invoke(building.demo)
+        ctx.invoke(serving.serve, open_browser=True)
+
+
+for command in (building.demo, building.build, building.score, building.export, building.compare):
+    main.add_command(command)
+for command in (asking.ask, serving.serve):
+    main.add_command(command)

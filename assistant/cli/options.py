@@ -1,0 +1,29 @@
+"""Options that several commands take."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+if TYPE_CHECKING:
+    from churn_engine.workspace.workspace import Workspace
+
+DEFAULT_WORKSPACE = Path("workspace")
+EXISTING = click.Path(exists=True, path_type=Path)
+NEW_FILE = click.Path(dir_okay=False, path_type=Path)
+
+workspace_option = click.option(
+    "--workspace",
+    "folder",
+    type=click.Path(file_okay=False, path_type=Path),
+    default=DEFAULT_WORKSPACE,
+    show_default=True,
+    help="The folder with the settings, runs and records.",
+)
+model_option = click.option("--model", help="A hosted model to plan with, in place of the embedded planner.")
+
+
+def open_workspace(folder: Path) -> "Workspace":
+    from churn_engine.workspace.workspace import Workspace
+
+    return Workspace(folder)

@@ -1,0 +1,59 @@
+"""The embedded planner as a LangChain chat model."""
+
+from collections.abc import Sequence
+from typing import Any, Self
+
+from langchain_core.language_models import BaseChatModel
+from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, ToolMessage
+from langchain_core.outputs import ChatGeneration, ChatResult
+from pydantic import InstanceOf
+
+from assistant.agent import Outcome, Reply, outcomes_in, run_agent
+from assistant.plan import Clarify, Plan
+from assistant.planner.planner import plan
+from assistant.rendering import evidence_text
+from tools.registry import as_call
+from tools.turns import Status, Turn
+from tools.view import View
+
+NAME = "embedded"
+
+
+class EmbeddedPlanner(BaseChatModel):
+    """Asks for the plan's tool calls, then puts their evidence into words."""
+
+    plan: InstanceOf[Plan]
+
+    @property
+    def _llm_type(self) -> str:
+        return NAME
+
+    def bind_tools(self, tools: Sequence[Any], **options: Any) -> Self:
+        return self
+
+    def _generate(self, messages: list[BaseMessage], *_: Any, **options: Any) -> ChatResult:
+        outcomes = [message.artifact for message in messages if isinstance(message, ToolMessage)]
+        message = AIMessage(self._words(outcomes)) if outcomes else self._calls()
+        return ChatResult(generations=[ChatGeneration(message=message)])
+
+    def _calls(self) -> AIMessage:
+        calls = enumerate(map(as_call, self.plan.calls))
+        return AIMessage("", tool_calls=[{"name": c.tool, "args": c.arguments, "id": str(at)} for at, c in calls])
+
+    def _words(self, outcomes: list[Outcome]) -> str:
+        if errors := [outcome.error for outcome in outcomes if outcome.error]:
+            return " ".join(dict.fromkeys(errors))
+        return evidence_text([item for outcome in outcomes for item in outcome.evidence], self.plan.assumptions)
+
+
+def embedded_reply(question: str, view: View, earlier: Sequence[Turn]) -> Reply:
+    planned = plan(question, view, earlier)
+    if not isinstance(planned, Plan):
+        status: Status = "clarify" if isinstance(planned, Clarify) else "declined"
+        return Reply(status, planned.text, NAME, suggestions=planned.suggestions)
+    messages = run_agent(view, EmbeddedPlanner(plan=planned), [HumanMessage(question)])
+    outcomes = outcomes_in(messages)
+    # Half an answer would drop a part of the question.
+    if failed := [outcome for outcome in outcomes if outcome.error]:
+        return Reply("declined", messages[-1].text, NAME, failed)
+    return Reply("answered", messages[-1].text, NAME, outcomes)

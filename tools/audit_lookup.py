@@ -1,0 +1,106 @@
+"""The tool that reads the audit log."""
+
+import json
+import random
+import re
+from typing import Any
+
+from churn_engine.errors import UserError
+from churn_engine.wording import counted
+from churn_engine.workspace.records import Entry
+from tools.arguments.records import AuditLookup
+from tools.evidence import Finding
+from tools.replay import IDENTICAL, replay
+from tools.turns import Turn
+from tools.view import View
+
+COLUMNS = ["answer_id", "at", "user", "question", "status", "tool calls", "evidence", "text shown", "run", "planner"]
+# A log of lookups would otherwise hold each earlier answer again and again.
+TEXT_SHOWN = 300
+
+
+def audit_lookup(view: View, arguments: AuditLookup) -> list[Finding]:
+    entries = [entry for entry in view.turn_entries(arguments.answer_id) if _matches(entry, arguments)][::-1]
+    if arguments.answer_id and not entries:
+        raise UserError(f"The log holds no answer {arguments.answer_id} that you may see.")
+    count = min(view.row_limit(arguments.limit), len(entries))
+    chosen = entries[:count]
+    if arguments.sample_seed is not None:
+        chosen = random.Random(arguments.sample_seed).sample(entries, count)
+    turns = [Turn.model_validate_json(entry.body) for entry in chosen]
+    rows = [_row(entry, turn) for entry, turn in zip(chosen, turns, strict=True)]
+    summary = _summary(turns, len(entries))
+    if arguments.replay and turns:
+        results = [replay(view, turn) for turn in turns]
+        rows = [[*row, result] for row, result in zip(rows, results, strict=True)]
+        outcome = results[0] if count == 1 else f"{results.count(IDENTICAL)} of {count} identical"
+        summary = f"Replay: {outcome}. {summary}"
+    filters = arguments.model_dump(exclude_defaults=True, exclude={"replay", "limit"})
+    where = " and ".join(f"{name.replace('_', ' ')} is {value}" for name, value in filters.items())
+    whose = "logged answers" if view.caller.audits else "your own logged answers"
+    return [
+        Finding(
+            title="Audit log",
+            summary=summary,
+            understood=f"{whose} where {where}" if where else whose,
+            columns=[*COLUMNS, *["replay"] * arguments.replay],
+            rows=rows,
+            total_rows=len(entries),
+        )
+    ]
+
+
+def _matches(entry: Entry, arguments: AuditLookup) -> bool:
+    turn = entry.data
+    day = entry.at[:10]
+    return (
+        arguments.answer_id in (None, turn["answer_id"])
+        and arguments.user in (None, entry.user)
+        and arguments.status in (None, turn["status"])
+        and (arguments.since or day) <= day <= (arguments.until or day)
+        and (arguments.text or "").casefold() in f"{turn['question']} {turn['text']}".casefold()
+        and (arguments.client_id is None or _concerns(turn, arguments.client_id))
+    )
+
+
+def _concerns(turn: dict[str, Any], client_id: str) -> bool:
+    """The client was an argument or a listed row, or was named in a question that got no answer."""
+    named = [
+        name
+        for call in (*turn["calls"], *turn["failed_calls"])
+        for name in (call["arguments"].get("client_id"), *call["arguments"].get("client_ids", ()))
+    ]
+    for item in turn["evidence"]:
+        if "client_id" in item["columns"]:
+            named += [row[item["columns"].index("client_id")] for row in item["rows"]]
+    if turn["status"] != "answered":
+        named += re.findall(r"[\w-]+", turn["question"])
+    return client_id.casefold() in {str(name).casefold() for name in named}
+
+
+def _row(entry: Entry, turn: Turn) -> list[Any]:
+    calls = "; ".join(f"{call.tool} {json.dumps(call.arguments)}" for call in (*turn.calls, *turn.failed_calls))
+    evidence = ", ".join(item.evidence_id for item in turn.evidence)
+    text = turn.text if len(turn.text) <= TEXT_SHOWN else f"{turn.text[:TEXT_SHOWN]}…"
+    return [
+        turn.answer_id,
+        entry.at,
+        entry.user,
+        turn.question,
+        turn.status,
+        calls,
+        evidence,
+        text,
+        turn.view.run,
+        turn.planner,
+    ]
+
+
+def _summary(turns: list[Turn], total: int) -> str:
+    if not turns:
+        return "The log holds no such answer."
+    if total > 1:
+        return f"The log holds {counted(total, 'such answer')}, of which {len(turns):,} are shown."
+    (turn,) = turns
+    ran = ", ".join(call.tool for call in turn.calls) or "no tool"
+    return f"Answer {turn.answer_id}, to “{turn.question}”, ran {ran} on {turn.view.run}."

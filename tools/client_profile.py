@@ -1,0 +1,51 @@
+"""The tool that shows one client."""
+
+from typing import Any
+
+from churn_engine.wording import format_of, listed, shown
+from churn_engine.workspace.manifest import ProfiledColumn
+from tools.arguments.clients import ClientProfile
+from tools.evidence import Finding, plain
+from tools.filters import value_words
+from tools.measures import basis_note
+from tools.view import View
+
+HEADLINE_SCORES = ("churn_probability", "risk_tier", "outflow_probability", "expected_outflow")
+
+
+def client_profile(view: View, arguments: ClientProfile) -> list[Finding]:
+    catalog = view.catalog
+    client = view.client(arguments.client_id)
+    asked = [catalog[name] for name in arguments.columns]
+    headline = [catalog[name] for name in HEADLINE_SCORES if name in catalog]
+    headline += [column for column in (catalog.meaning("balance"), catalog.manager) if column]
+    facts = listed(f"{column.title} is {_said(column, client)}" for column in asked or headline)
+    summary = f"For client {client['client_id']}, {facts}." if facts else f"This is client {client['client_id']}."
+    if catalog.label and client[catalog.label.name] in catalog.label.yes:
+        summary += " This client has already left."
+    columns = list(
+        dict.fromkeys([catalog["client_id"], *asked, *(column for column in catalog if column.role != "id")])
+    )
+    return [
+        Finding(
+            title=f"Client {client['client_id']}",
+            summary=summary,
+            understood=f"{listed(column.title for column in asked) or 'the profile'} of client {client['client_id']}",
+            columns=[column.name for column in columns],
+            formats=[format_of(column) for column in columns],
+            rows=[[client[column.name] for column in columns]],
+            notes=[*basis_note(asked or headline), *_cautions(asked, client)],
+            detail=bool(asked),
+        )
+    ]
+
+
+def _said(column: ProfiledColumn, client: dict[str, Any]) -> str:
+    value = plain(client[column.name])
+    return value_words(column, value) if column.kind == "flag" else shown(value, format_of(column))
+
+
+def _cautions(asked: list[ProfiledColumn], client: dict[str, Any]) -> list[str]:
+    if any(column.name == "literacy_score" for column in asked) and client["literacy_score"] is not None:
+        return [f"This literacy score was {'surveyed' if client['_literacy_surveyed'] else 'estimated, not surveyed'}."]
+    return []

@@ -1,0 +1,98 @@
+"""Measures as SQL and as words."""
+
+from churn_engine.errors import UserError
+from churn_engine.wording import Format, format_of
+from churn_engine.workspace.manifest import ProfiledColumn
+from tools.arguments.base import Measure
+from tools.catalog import Catalog
+from tools.filters import Sql, column_sql, conditions, filter_sql, filter_words, number_sql, sql
+
+AGGREGATES = {
+    "sum": "fsum({})",
+    "mean": "favg({})",
+    "median": "median({})",
+    "min": "min({})",
+    "max": "max({})",
+    "std": "stddev_samp({})",
+    "distinct": "count(DISTINCT {})",
+}
+STAT_WORDS = {
+    "sum": "total",
+    "mean": "average",
+    "median": "median",
+    "min": "lowest",
+    "max": "highest",
+    "std": "standard deviation of",
+    "distinct": "number of different values of",
+}
+
+
+def measure_sql(measure: Measure, catalog: Catalog) -> Sql:
+    test = filter_sql(measure.where, catalog)
+    if measure.stat == "share":
+        return sql("avg(coalesce({}, FALSE)::INTEGER)", test)
+    return sql("{} FILTER (WHERE {})", _aggregate(measure, catalog), test)
+
+
+def _aggregate(measure: Measure, catalog: Catalog) -> Sql:
+    if measure.column is None:
+        return Sql("count(*)")
+    column = catalog[measure.column]
+    if measure.other_column is not None:
+        return sql("corr({}, {})", number_sql(column), number_sql(catalog[measure.other_column]))
+    if column.kind == "date" and measure.stat not in ("distinct", "min", "max", "median"):
+        raise UserError(f"{column.name} holds dates. Ask for the earliest, the latest or the median.")
+    as_it_is = measure.stat == "distinct" or column.kind == "date"
+    return sql(AGGREGATES[measure.stat], column_sql(column) if as_it_is else number_sql(column))
+
+
+def basis_sql(measure: Measure, catalog: Catalog) -> Sql:
+    """The number of clients that the figure rests on."""
+    if measure.column is None:
+        return Sql("count(*)")
+    first, second = (column_sql(catalog[name or measure.column]) for name in (measure.column, measure.other_column))
+    return sql("count({}) FILTER (WHERE {} IS NOT NULL AND {})", first, second, filter_sql(measure.where, catalog))
+
+
+def is_rate(measure: Measure, catalog: Catalog) -> bool:
+    """Whether the figure is a share of clients."""
+    return measure.stat == "share" or (measure.stat == "mean" and catalog[measure.column or ""].kind == "flag")
+
+
+def measure_columns(measure: Measure, catalog: Catalog) -> list[ProfiledColumn]:
+    names = [measure.column, measure.other_column, *(condition.column for condition in conditions(measure.where))]
+    return [catalog[name] for name in names if name is not None]
+
+
+def measure_format(measure: Measure, catalog: Catalog) -> Format:
+    if is_rate(measure, catalog):
+        return "percent"
+    if measure.column is None or measure.stat == "distinct":
+        return "count"
+    if measure.stat == "correlation":
+        return "metric"
+    form = format_of(catalog[measure.column])
+    return "number" if form == "text" or (form == "percent" and measure.stat == "sum") else form
+
+
+def measure_words(measure: Measure, catalog: Catalog) -> str:
+    """As in "average balance" or "churn rate"."""
+    scope = f" where {filter_words(measure.where, catalog)}" if measure.where else ""
+    if measure.column is None:
+        return f"{'number' if measure.stat == 'count' else 'share'} of clients{scope}"
+    column = catalog[measure.column]
+    if measure.other_column is not None:
+        return f"correlation of {column.title} with {catalog[measure.other_column].title}{scope}"
+    if is_rate(measure, catalog):
+        return ("churn rate" if column.role == "label" else f"share of clients where {column.title} is yes") + scope
+    stat = {"min": "earliest", "max": "latest"}.get(measure.stat) if column.kind == "date" else None
+    stat = stat or STAT_WORDS[measure.stat]
+    return f"{stat} {column.title.removeprefix(f'{stat} ')}{scope}"
+
+
+def basis_note(columns: list[ProfiledColumn]) -> list[str]:
+    """Whether the figures that rest on these columns are observed or predicted."""
+    predicted = list(dict.fromkeys(column.title for column in columns if column.role == "score"))
+    if not predicted:
+        return ["Observed in the data, not predicted."]
+    return [f"From the models, not observed: {', '.join(predicted)}."]

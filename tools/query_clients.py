@@ -1,0 +1,20 @@
+"""The tool for counts, figures, groups and lists."""
+
+from churn_engine.errors import UserError
+from tools.arguments.base import Measure
+from tools.arguments.clients import QueryClients
+from tools.client_figures import client_figures
+from tools.client_list import client_list
+from tools.evidence import Finding
+from tools.view import View
+
+
+def query_clients(view: View, arguments: QueryClients) -> list[Finding]:
+    if not arguments.measures and not arguments.group_by:
+        return [client_list(view, arguments)]
+    if arguments.columns:
+        raise UserError("`columns` belongs to a list of clients. Leave it out, or leave out the measures and groups.")
+    if not arguments.group_by and (arguments.sort or arguments.limit):
+        raise UserError("A single figure cannot be sorted or cut to the top rows. Add a group, or ask for a list.")
+    measures = arguments.measures or (Measure(stat="count"),)
+    return client_figures(view, arguments.model_copy(update={"measures": measures}))
