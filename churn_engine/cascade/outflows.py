@@ -49,6 +49,17 @@ def destinations(institutions: pd.Series, settings: CascadeSettings) -> pd.Serie
     return _per_distinct(institutions, destination)
 
 
+def usual_spellings(institutions: pd.Series, settings: CascadeSettings) -> dict[str, str]:
+    """How the data most often spells each destination, where that is not its normal form ("CIBC" for "Cibc")."""
+    spellings = institutions.dropna().astype("str").value_counts().sort_index().sort_values(kind="stable").index
+    usual = dict(zip(destinations(spellings.to_series(), settings), spellings.str.strip(), strict=True))
+    return {
+        name: spelled
+        for name, spelled in usual.items()
+        if name != spelled and _normal_name(spelled) == str(name).casefold()
+    }
+
+
 def product_groups(products: pd.Series, settings: CascadeSettings) -> pd.Series:
     """Each product as one of `PRODUCTS`. Blanks stay blank."""
     chosen = {_plain(name): group for name, group in settings.products.items()}

@@ -1,0 +1,61 @@
+"""The cascade's model card."""
+
+from importlib.resources import files
+from typing import Any
+
+from churn_engine.wording import Format, ReportTable, escaped, shown
+
+FORMATS: dict[str | None, Format] = {"rate": "percent", "money": "count", None: "metric"}
+FORMS = {"paper": "the paper's multiclass form", "candidates": "the candidate form"}
+
+
+def cascade_card(report: dict[str, Any]) -> str:
+    split = [[name, *part.values()] for name, part in report["split"].items()]
+    drivers = [[driver["title"], driver["gain"]] for driver in report["drivers"]]
+    results = [_stage(stage, report["metrics"]) for stage in report["stages"].values()]
+    missing = [f"## Not built: the {name} model\n\n{escaped(reason)}" for name, reason in report["not_built"].items()]
+    template = files("prompts").joinpath("cascade_card.md").read_text(encoding="utf-8")
+    return template.format(
+        days=report["horizon_days"],
+        features=report["features"],
+        threshold=shown(report["threshold"], "percent"),
+        split=ReportTable(
+            title="Client-months", columns=["Part", "From", "To", "Rows", "Outflows"], rows=split
+        ).markdown(),
+        results="\n\n".join([*results, *missing]),
+        drivers=ReportTable(
+            title="Share of the classifier's gain",
+            columns=["Input", "Share"],
+            rows=drivers,
+            formats=["text", "percent"],
+        ).markdown(),
+    )
+
+
+def _stage(stage: dict[str, Any], metrics: dict[str, Any]) -> str:
+    groups, details = stage["groups"].values(), stage["details"]
+    sides = [(group, side) for group in groups for side in ("model", "rule")]
+    rows = [
+        [metrics[key]["title"], *(_figure(group[side][key], metrics[key]["unit"]) for group, side in sides)]
+        for key in stage["groups"]["all"]["model"]
+    ]
+    notes = [f"The rule: {stage['rule']}"] + [
+        f"Alone, {FORMS[name]} has accuracy {shown(form['accuracy'], 'percent')} and macro-F1 {form['macro_f1']:.3f}."
+        for name, form in details.get("forms", {}).items()
+    ]
+    columns = ["Metric", *(f"{side.capitalize()}, {group['title']} ({group['rows']:,})" for group, side in sides)]
+    tables = [ReportTable(title="On the test rows", columns=columns, rows=rows, notes=notes)]
+    if "classes" in details:
+        tables.append(
+            ReportTable(
+                title="By class",
+                columns=["Class", "Precision", "Recall", "F1", "Outflows"],
+                rows=[list(figures.values()) for figures in details["classes"]],
+                formats=["text", "percent", "percent", "metric", "count"],
+            )
+        )
+    return "\n\n".join([f"## {stage['title']}", *(table.markdown() for table in tables)])
+
+
+def _figure(value: float | None, unit: str | None) -> str:
+    return "n/a" if value is None else shown(value, FORMATS[unit])

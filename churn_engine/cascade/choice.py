@@ -1,0 +1,127 @@
+"""Stages 3 and 4: from which product, and to which institution (Chopra et al. 2026, section 3.7).
+
+The paper's multiclass trees must learn "they send where they sent before" once for each class. A second model, over
+client x candidate rows, learns it once for all. Validation decides how the two are blended.
+"""
+
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from scipy.special import softmax
+
+from churn_engine.cascade.candidates import NONE, Target, candidate_names, candidate_values, habit_columns, habitual
+from churn_engine.cascade.examples import Examples, class_weights
+from churn_engine.cascade.trees import Rows, Trees, plain_columns, screened
+from churn_engine.evaluation.metrics import SMALLEST_PROBABILITY, Floats, logit, sigmoid
+from churn_engine.schema import Strict
+
+PAPER = {"objective": "multi:softprob", "max_depth": 4, "learning_rate": 0.05, "max_bin": 16}
+CANDIDATES = {
+    "objective": "binary:logistic",
+    "base_score": 0.5,
+    "max_depth": 4,
+    "learning_rate": 0.1,
+    "min_child_weight": 5,
+    "reg_lambda": 10,
+}
+MOST_ROUNDS = 500
+MOST_CLASSES = 40
+COLUMNS_KEPT = 25
+SCREENING_ROUNDS = 2
+PAPER_SHARES = (0.0, 0.1, 0.25, 0.5, 0.75, 1.0)
+
+
+class Habit(Strict):
+    """The rule "as before, else the most common" as probabilities. `loyalty` is how often "as before" held."""
+
+    target: Target
+    shares: dict[str, float]  # the most common classes first
+    loyalty: float
+
+    @classmethod
+    def fit(cls, outflows: Examples, target: Target) -> Self:
+        actual, before = outflows.labels[target], habitual(outflows.values(), target)
+        shares = actual.value_counts(normalize=True).sort_index().sort_values(ascending=False, kind="stable")
+        loyalty = ((actual == before).sum() + 1) / ((before != NONE).sum() + 2)
+        return cls(target=target, shares=dict(shares.head(MOST_CLASSES)), loyalty=loyalty)
+
+    def rule(self, values: pd.DataFrame) -> np.ndarray:
+        before = habitual(values, self.target)
+        return np.where(before == NONE, next(iter(self.shares)), before)
+
+    def names(self, values: pd.DataFrame) -> np.ndarray:
+        return candidate_names(values, self.target, list(self.shares))
+
+    def candidates(self, values: pd.DataFrame, names: np.ndarray) -> tuple[pd.DataFrame, Floats]:
+        """The candidate rows, and the log-odds that the trees start from."""
+        rows, named = candidate_values(values, self.target, self.shares, names), names != NONE
+        before = habitual(values, self.target)[:, None]
+        loyalty = np.broadcast_to(self.loyalty * (before != NONE), names.shape)[named]
+        return rows, logit(loyalty * (names == before)[named] + (1 - loyalty) * rows["share"].clip(1e-3, 0.99))
+
+
+class ChoiceModel(Strict):
+    """`coverage` is how often the true class was a candidate at all; the probabilities add up to it."""
+
+    habit: Habit
+    paper: Trees
+    candidates: Trees
+    paper_share: float = 0.0
+    coverage: float = 1.0
+
+    @classmethod
+    def fit(cls, train: Examples, validation: Examples, target: Target) -> Self:
+        habit = Habit.fit(train, target)
+        candidates = Trees.stopped_early(
+            CANDIDATES, _candidate_rows(train, habit), _candidate_rows(validation, habit), MOST_ROUNDS
+        )
+        model = cls(habit=habit, paper=_fit_paper(train, validation, habit), candidates=candidates)
+        names, paper, own = model.forms(validation.values())
+        right = names == validation.labels[[target]].to_numpy()
+
+        def log_loss(share: float) -> float:
+            return float(-np.log((share * paper + (1 - share) * own)[right] + SMALLEST_PROBABILITY).sum())
+
+        coverage = (right.sum() + 1) / (len(right) + 1)
+        return model.model_copy(update={"paper_share": min(PAPER_SHARES, key=log_loss), "coverage": float(coverage)})
+
+    def forms(self, values: pd.DataFrame) -> tuple[np.ndarray, Floats, Floats]:
+        """Clients x slots: the names, and their probabilities by the paper's form and by the candidate form."""
+        names = self.habit.names(values)
+        paper, own = np.zeros(names.shape), np.zeros(names.shape)
+        paper[:, : len(self.habit.shares)] = softmax(self.paper.margins(values), axis=1)
+        rows, start = self.habit.candidates(values, names)
+        own[names != NONE] = sigmoid(start + self.candidates.margins(rows))
+        return names, paper, own / own.sum(axis=1, keepdims=True)
+
+    def ranked(self, values: pd.DataFrame, count: int) -> tuple[np.ndarray, Floats]:
+        """The likeliest classes and their probabilities, with blanks where there are fewer."""
+        names, paper, own = self.forms(values)
+        blend = self.coverage * (self.paper_share * paper + (1 - self.paper_share) * own)
+        order = np.argsort(-blend, axis=1, kind="stable")[:, :count]
+        names, blend = np.take_along_axis(names, order, axis=1), np.take_along_axis(blend, order, axis=1)
+        return np.where(blend > 0, names, np.array(None)), np.where(blend > 0, blend, np.nan)
+
+
+def _candidate_rows(outflows: Examples, habit: Habit) -> Rows:
+    values = outflows.values()
+    names = habit.names(values)
+    rows, start = habit.candidates(values, names)
+    named, right = names != NONE, names == outflows.labels[[habit.target]].to_numpy()
+    return Rows(rows, right[named], outflows.balance_weights().repeat(named.sum(axis=1)), start)
+
+
+def _fit_paper(train: Examples, validation: Examples, habit: Habit) -> Trees:
+    classes, parameters = pd.Index(list(habit.shares)), {**PAPER, "num_class": len(habit.shares), "seed": train.seed}
+
+    def rows(outflows: Examples, columns: list[str]) -> Rows:
+        common = outflows.where(outflows.labels[habit.target].isin(classes))
+        actual = common.labels[habit.target]
+        return Rows(
+            common.values(columns), classes.get_indexer(actual), common.balance_weights() * class_weights(actual)
+        )
+
+    always = [name for name in habit_columns(habit.target) if name in train.features]
+    columns = screened(parameters, rows(train, plain_columns(train.features)), COLUMNS_KEPT, always, SCREENING_ROUNDS)
+    return Trees.stopped_early(parameters, rows(train, columns), rows(validation, columns), MOST_ROUNDS)

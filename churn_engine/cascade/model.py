@@ -1,0 +1,43 @@
+"""The four stages together, and the scores that they give."""
+
+import pandas as pd
+
+from churn_engine.cascade.amount import AmountModel
+from churn_engine.cascade.choice import ChoiceModel
+from churn_engine.cascade.examples import has_recent_outflow
+from churn_engine.cascade.risk import RiskModel
+from churn_engine.schema import Strict
+
+# The score columns of the three likeliest destinations, each with that of its probability.
+DESTINATIONS = (
+    ("destination", "_destination_probability"),
+    ("_destination_2", "_destination_2_probability"),
+    ("_destination_3", "_destination_3_probability"),
+)
+SOURCES = (("source_product", "_product_probability"),)
+
+
+class Cascade(Strict):
+    """A stage that the data cannot support is None, and its columns are left out."""
+
+    risk: RiskModel
+    amount: AmountModel | None = None
+    product: ChoiceModel | None = None
+    destination: ChoiceModel | None = None
+
+    def predict(self, values: pd.DataFrame) -> pd.DataFrame:
+        scores = pd.DataFrame(
+            {"outflow_probability": self.risk.probability(values), "_outflow_recent": has_recent_outflow(values)},
+            index=values.index,
+        )
+        if self.amount:
+            scores["_outflow_balance"] = values.get("balance", float("nan"))  # what a call list is compared with
+            scores = scores.join(self.amount.predict(values))
+            scores["expected_outflow"] = scores["outflow_probability"] * scores["predicted_amount"]
+        for model, columns in ((self.product, SOURCES), (self.destination, DESTINATIONS)):
+            if model:
+                names, probabilities = model.ranked(values, len(columns))
+                for place, (name, probability) in enumerate(columns):
+                    scores[name] = pd.Series(names[:, place], values.index, dtype="str")
+                    scores[probability] = probabilities[:, place]
+        return scores

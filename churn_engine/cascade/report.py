@@ -1,0 +1,149 @@
+"""Every metric of the paper (Chopra et al. 2026, section 3.9) on the test rows, each beside a one-line rule."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from churn_engine.cascade import measures
+from churn_engine.cascade.choice import ChoiceModel
+from churn_engine.cascade.examples import RECENT_DAYS, Examples, buckets, has_recent_outflow
+from churn_engine.cascade.measures import Figures
+from churn_engine.cascade.model import Cascade
+from churn_engine.cascade.training import Parts, Trial
+from churn_engine.evaluation.metrics import (
+    binary_metrics,
+    calibration_bins,
+    lift_table,
+    metric_intervals,
+    ranking_metrics,
+    ratio,
+)
+from churn_engine.features.table import Features
+
+DRIVERS = 10
+BUCKET_NAMES = np.array(["under 500", "500 to 2,500", "2,500 to 12,500", "12,500 or more"])
+
+
+def cascade_report(trial: Trial, parts: Parts, features: Features, threshold: float, days: int) -> dict[str, Any]:
+    cascade = trial.cascade
+    stages = {"outflow": _outflow(cascade, parts, threshold)}
+    if cascade.amount:
+        stages["amount"] = _amount(cascade, parts, days)
+    if cascade.product:
+        stages["product"] = _choice(cascade.product, parts.knowing("product").test, "Stage 3: from which product")
+    if cascade.destination:
+        stages["destination"] = _choice(cascade.destination, parts.knowing("destination").test, "Stage 4: to whom")
+    drivers = cascade.risk.trees.gains().head(DRIVERS)
+    return {
+        "horizon_days": days,
+        "threshold": threshold,
+        "features": len(features.described),
+        "split": {name: _extent(part, features) for name, part in vars(parts).items()},
+        "metrics": {key: {"title": title, "unit": unit} for key, (title, unit) in measures.TITLES.items()},
+        "not_built": trial.not_built,
+        "stages": stages,
+        "parameters": {"outflow": trial.risk_parameters, "amount": trial.amount_parameters},
+        "drivers": [{"title": features.described[str(name)].title, "gain": gain} for name, gain in drivers.items()],
+    }
+
+
+def _extent(part: Examples, features: Features) -> dict[str, Any]:
+    months = features.keys["month"][part.labels.index]
+    span = {"from": f"{months.min():%Y-%m}", "to": f"{months.max():%Y-%m}"}
+    return {**span, "rows": len(part), "outflows": int(part.labels["outcome"].sum())}
+
+
+def _groups(values: pd.DataFrame, figures: Callable[[np.ndarray], tuple[Figures, Figures]]) -> dict[str, Any]:
+    """`figures` gives the model's and the rule's for the rows under a mask."""
+    recent = has_recent_outflow(values)
+    groups = {
+        "all": ("all clients", np.ones_like(recent)),
+        "no_recent_outflow": (f"clients with no outflow in the last {RECENT_DAYS} days", ~recent),
+        "recent_outflow": (f"clients with an outflow in the last {RECENT_DAYS} days", recent),
+    }
+    return {
+        name: {"title": title, "rows": int(rows.sum()), **dict(zip(("model", "rule"), figures(rows), strict=True))}
+        for name, (title, rows) in groups.items()
+        if rows.any()
+    }
+
+
+def _outflow(cascade: Cascade, parts: Parts, threshold: float) -> dict[str, Any]:
+    values, outcome = parts.test.values(), parts.test.labels["outcome"].to_numpy()
+    probability = cascade.risk.probability(values)
+    # Over 0.5 exactly where the rule flags, and higher the later the last outflow.
+    recency = (has_recent_outflow(values) + (1 / (2 + values["outflow_days_since"])).fillna(0).to_numpy(float)) / 2
+
+    def figures(rows: np.ndarray) -> tuple[Figures, Figures]:
+        rule = measures.event_figures(outcome[rows], recency[rows], 0.5) | {"brier": None, "calibration_error": None}
+        return measures.event_figures(outcome[rows], probability[rows], threshold), rule
+
+    def area(part: Examples) -> float | None:
+        margins = cascade.risk.trees.margins(part.values(cascade.risk.trees.columns))
+        return ranking_metrics(part.labels["outcome"], margins)["pr_auc"]
+
+    return {
+        "title": "Stage 1: whether money leaves",
+        "rule": f"The latest senders first; flag those who sent money in the last {RECENT_DAYS} days.",
+        "groups": _groups(values, figures),
+        "details": {
+            "lift": lift_table(outcome, probability),
+            "calibration": calibration_bins(outcome, probability),
+            "confusion": binary_metrics(outcome, probability, threshold)["confusion"],
+            "intervals": metric_intervals(outcome, probability, threshold, parts.test.labels["client_id"]),
+            "pr_auc": {name: area(part) for name, part in vars(parts).items()},
+        },
+    }
+
+
+def _amount(cascade: Cascade, parts: Parts, days: int) -> dict[str, Any]:
+    values, actual = parts.test.values(), parts.test.labels["amount"].to_numpy()
+    scores, sent = cascade.predict(values), actual > 0
+    repeated = values[f"outflow_amount_{RECENT_DAYS}d"].to_numpy(float) * days / RECENT_DAYS
+    rule = np.where(repeated > 0, repeated, parts.knowing("amount").train.labels["amount"].median())
+
+    def figures(rows: np.ndarray) -> tuple[Figures, Figures]:
+        left, own, total = actual[rows & sent], scores[rows & sent], actual[rows].sum()
+        model = measures.amount_figures(left, own["_amount_typical"].to_numpy(), own["predicted_amount"].to_numpy())
+        model["range_coverage"] = ratio(((own["_amount_low"] <= left) & (left <= own["_amount_high"])).sum(), len(left))
+        model["expected_ratio"] = ratio(scores["expected_outflow"][rows].sum(), total)
+        baseline = measures.amount_figures(left, rule[rows & sent], rule[rows & sent])
+        return model, baseline | {"range_coverage": None, "expected_ratio": ratio(repeated[rows].sum(), total)}
+
+    # The total needs every row of a group; all else is measured on its outflows, which are what `rows` counts.
+    recent = has_recent_outflow(values)
+    groups = _groups(values[sent], lambda rows: figures(np.isin(recent, recent[sent][rows])))
+    named = BUCKET_NAMES[buckets(actual[sent])], BUCKET_NAMES[buckets(scores["_amount_typical"][sent])]
+    return {
+        "title": "Stage 2: how much",
+        "rule": f"As much as in the last {RECENT_DAYS} days, else the median outflow.",
+        "groups": groups,
+        "details": measures.class_details(*named, order=BUCKET_NAMES),
+    }
+
+
+def _choice(model: ChoiceModel, test: Examples, title: str) -> dict[str, Any]:
+    values, actual = test.values(), test.labels[model.habit.target].to_numpy()
+    (ranked, _), rule = model.ranked(values, 3), model.habit.rule(values)
+    names, paper, own = model.forms(values)
+
+    def figures(rows: np.ndarray) -> tuple[Figures, Figures]:
+        among_three = float((ranked[rows] == actual[rows, None]).any(axis=1).mean())
+        return (
+            measures.choice_figures(actual[rows], ranked[rows, 0]) | {"top_3_accuracy": among_three},
+            measures.choice_figures(actual[rows], rule[rows]) | {"top_3_accuracy": None},
+        )
+
+    forms = {
+        name: measures.choice_figures(actual, names[np.arange(len(names)), probabilities.argmax(axis=1)])
+        for name, probabilities in (("paper", paper), ("candidates", own))
+    }
+    details = measures.class_details(actual, ranked[:, 0], order=np.union1d(actual, ranked[:, 0]))
+    return {
+        "title": title,
+        "rule": f"The main {model.habit.target} of the last {RECENT_DAYS} days or before, else the most common.",
+        "groups": _groups(values, figures),
+        "details": {**details, "forms": forms, "paper_share": model.paper_share},
+    }

@@ -1,0 +1,103 @@
+"""Stage 1: whether money will leave (Chopra et al. 2026, section 3.5), with the calibration that the paper lacks."""
+
+import logging
+from collections.abc import Sequence
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from churn_engine import boosting
+from churn_engine.cascade.examples import RECENT_DAYS, Examples
+from churn_engine.cascade.trees import Parameters, Rows, Trees, plain_columns, screened
+from churn_engine.evaluation.metrics import Calibrator, Floats, ranking_metrics
+from churn_engine.schema import Strict
+
+log = logging.getLogger(__name__)
+
+PARAMETERS = {
+    "objective": "binary:logistic",
+    "max_depth": 4,
+    "learning_rate": 0.06,
+    "min_child_weight": 5,
+    "subsample": 0.8,
+    "colsample_bynode": 0.5,
+    "reg_lambda": 10,
+}
+SEARCH_SPACE: dict[str, list[float]] = {
+    "scale_pos_weight": [1, 1, 2, 4],
+    "max_depth": [3, 4, 5, 6, 8],
+    "min_child_weight": [1, 5, 20, 50],
+    "subsample": [0.6, 0.8, 1.0],
+    "colsample_bynode": [0.3, 0.5, 0.8],
+    "reg_lambda": [1, 10, 50],
+    "reg_alpha": [0, 1, 5],
+    "gamma": [0, 1, 5],
+}
+MOST_ROUNDS = 600
+COLUMNS_KEPT = 60
+SCREENING_ROWS = 60_000
+RULE_COLUMNS = [f"outflow_count_{RECENT_DAYS}d", "outflow_days_since"]
+
+
+class RiskModel(Strict):
+    trees: Trees
+    calibrator: Calibrator
+
+    @classmethod
+    def fit(cls, train: Examples, validation: Examples, parameters: Parameters) -> Self:
+        trees = _stopped_early(train, validation, parameters, _screen(train, parameters))
+        margins = trees.margins(validation.values(trees.columns))
+        return cls(trees=trees, calibrator=Calibrator.fit(validation.labels["outcome"], margins))
+
+    @classmethod
+    def refit(cls, examples: Examples, parameters: Parameters, folds: Sequence[tuple[Self, Examples]]) -> Self:
+        """A model of all the rows. Its size and calibration come from fold models, each with the rows it never saw."""
+        margins = [model.trees.margins(unseen.values(model.trees.columns)) for model, unseen in folds]
+        outcomes = [unseen.labels["outcome"] for _, unseen in folds]
+        rounds = max(model.trees.rounds for model, _ in folds)
+        trees = Trees.fit(parameters, _rows(examples, _screen(examples, parameters)), rounds)
+        return cls(trees=trees, calibrator=Calibrator.fit(np.concatenate(outcomes), np.concatenate(margins)))
+
+    def probability(self, values: pd.DataFrame) -> Floats:
+        return self.calibrator.probability(self.trees.margins(values))
+
+    def contributions(self, values: pd.DataFrame) -> pd.DataFrame:
+        """Each input's exact Shapley share of the calibrated log-odds, measured from the average client."""
+        shares = boosting.contributions(self.trees.booster, boosting.to_matrix(values[self.trees.columns]))
+        return pd.DataFrame(self.calibrator.slope * shares[:, :-1], index=values.index, columns=self.trees.columns)
+
+
+def search_risk_parameters(train: Examples, validation: Examples, trials: int) -> Parameters:
+    """The defaults, or whichever of them and `trials` random draws has the best PR-AUC on validation."""
+    default = {**PARAMETERS, "seed": train.seed}
+    if not trials:
+        return default
+    random, columns = np.random.default_rng(train.seed), _screen(train, default)
+    draws = [
+        {name: options[random.integers(len(options))] for name, options in SEARCH_SPACE.items()} for _ in range(trials)
+    ]
+    candidates = [{**default, **draw} for draw in [{}, *draws]]
+    areas = []
+    for number, parameters in enumerate(candidates, start=1):
+        log.info("Trying outflow classifier %d of %d", number, len(candidates))
+        margins = _stopped_early(train, validation, parameters, columns).margins(validation.values(columns))
+        areas.append(ranking_metrics(validation.labels["outcome"], margins)["pr_auc"] or 0.0)
+    return candidates[int(np.argmax(areas))]
+
+
+def _rows(examples: Examples, columns: list[str]) -> Rows:
+    return Rows(examples.values(columns), examples.labels["outcome"], examples.balance_weights())
+
+
+def _stopped_early(train: Examples, validation: Examples, parameters: Parameters, columns: list[str]) -> Trees:
+    return Trees.stopped_early(parameters, _rows(train, columns), _rows(validation, columns), MOST_ROUNDS)
+
+
+def _screen(examples: Examples, parameters: Parameters) -> list[str]:
+    """Uses four quiet rows for each outflow, since more say little about which columns matter."""
+    sent = examples.labels["outcome"].to_numpy() == 1
+    senders = min(sent.sum(), SCREENING_ROWS / 5)
+    chance = np.where(sent, senders / sent.sum(), 4 * senders / max(1, (~sent).sum()))
+    sample = examples.where(np.random.default_rng(examples.seed).random(len(examples)) < chance)
+    return screened(parameters, _rows(sample, plain_columns(examples.features)), COLUMNS_KEPT, RULE_COLUMNS)

@@ -1,0 +1,86 @@
+"""The fragmentation cascade as a stage of the pipeline."""
+
+import math
+from pathlib import Path
+from typing import ClassVar, Self
+
+import pandas as pd
+
+from churn_engine.cascade.card import cascade_card
+from churn_engine.cascade.examples import Examples
+from churn_engine.cascade.labels import outflow_labels
+from churn_engine.cascade.model import DESTINATIONS, Cascade
+from churn_engine.cascade.outflows import usual_spellings
+from churn_engine.cascade.report import cascade_report
+from churn_engine.cascade.training import Parts, refit, run_trial
+from churn_engine.evaluation.metrics import f1_threshold
+from churn_engine.evaluation.splits import time_split
+from churn_engine.schema import Column, Kind, Strict, Unit
+from churn_engine.settings import Settings
+from churn_engine.stage import Inputs, Trained
+
+FILE = "cascade.json"
+
+
+def _score(name: str, kind: Kind, unit: Unit | None, note: str) -> Column:
+    return Column(name=name, kind=kind, role="score", title=name.replace("_", " "), unit=unit, note=note)
+
+
+class CascadeStage(Strict):
+    name: ClassVar[str] = "cascade"
+    columns: ClassVar[tuple[Column, ...]] = (
+        _score("outflow_probability", "number", "rate", "The chance that money leaves for another institution soon."),
+        _score("predicted_amount", "number", "money", "How much leaves on average, if any does."),
+        _score("expected_outflow", "number", "money", "The outflow probability times the predicted amount."),
+        _score("source_product", "category", None, "The product that the money most likely leaves, if any does."),
+        _score("destination", "category", None, "The institution that the money most likely goes to, if any does."),
+    )
+
+    cascade: Cascade
+    threshold: float
+    spellings: dict[str, str]
+
+    @classmethod
+    def train(cls, inputs: Inputs, settings: Settings) -> Trained[Self]:
+        keys, values, days = inputs.features.keys, inputs.features.values, settings.cascade.horizon_days
+        labels = outflow_labels(inputs, settings.cascade)
+        split = time_split(keys, labels["outcome"].notna(), math.ceil(days / 30), settings.seed)
+        examples = Examples.of(inputs, labels, settings.seed)
+        parts = Parts.of(examples, split)
+        trial = run_trial(parts, settings.cascade.search_trials)
+        threshold = f1_threshold(
+            parts.validation.labels["outcome"], trial.cascade.risk.probability(parts.validation.values())
+        )
+        today, past = refit(examples, trial)
+        spellings = usual_spellings(inputs.bank.tables["transactions"]["institution"], settings.cascade)
+        stage = cls(cascade=today, threshold=threshold, spellings=spellings)
+
+        # Test rows keep the scores that the report measures.
+        tested = Cascade(risk=trial.cascade.risk, amount=trial.cascade.amount).predict(parts.test.values())
+        latest = keys["month"] == keys["month"].max()
+        scores = pd.concat([stage._scores(values[latest]), tested, past[~latest & ~split.test]]).sort_index()
+        scores = scores.assign(
+            _outflow_threshold=threshold,
+            _outflow_outcome=labels["outcome"],
+            _outflow_amount=labels["amount"],
+            _outflow_held_out=split.test,
+        )
+        report = cascade_report(trial, parts, inputs.features, threshold, days)
+        return Trained(stage, scores, report, cascade_card(report))
+
+    def score(self, inputs: Inputs) -> pd.DataFrame:
+        return self._scores(inputs.features.values)
+
+    def _scores(self, values: pd.DataFrame) -> pd.DataFrame:
+        scores = self.cascade.predict(values)
+        spelled = {
+            name: scores[name].map(self.spellings).fillna(scores[name]) for name, _ in DESTINATIONS if name in scores
+        }
+        return scores.assign(**spelled, _outflow_threshold=self.threshold)
+
+    def save(self, folder: Path) -> None:
+        (folder / FILE).write_text(self.model_dump_json(context=folder), encoding="utf-8")
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        return cls.model_validate_json((folder / FILE).read_bytes(), context=folder)
