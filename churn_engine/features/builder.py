@@ -6,8 +6,10 @@ from typing import Self
 import pandas as pd
 
 from churn_engine.data.bank import Bank
+from churn_engine.errors import UserError
+from churn_engine.features.history import History
 from churn_engine.features.profile import OwnInput
-from churn_engine.features.rows import client_rows
+from churn_engine.features.rows import client_rows, has_snapshots, snapshot_dates
 from churn_engine.features.table import Features
 from churn_engine.schema import Strict
 from churn_engine.settings import Settings
@@ -19,18 +21,31 @@ class FeatureBuilder(Strict):
     """Fixes the features' names, order and category levels at training, so that later data gives the same columns."""
 
     inputs: tuple[OwnInput, ...]
+    history: History | None
 
     @classmethod
     def fit(cls, bank: Bank, settings: Settings) -> Self:
         columns = sorted(bank.with_role("input"), key=lambda column: column.name)
-        return cls(inputs=tuple(OwnInput.fit(column, bank.clients[column.name]) for column in columns))
+        return cls(
+            inputs=tuple(OwnInput.fit(column, bank.clients[column.name]) for column in columns),
+            history=History.fit(bank, settings) if has_snapshots(bank) else None,
+        )
 
     def transform(self, bank: Bank) -> Features:
         """One row for each of `client_rows(bank)`."""
         rows = client_rows(bank)
-        values = pd.DataFrame({own.column.name: own.encode(rows, None) for own in self.inputs}, index=rows.index)
+        keys = rows[["client_id", "month"] if has_snapshots(bank) else ["client_id"]]
+        dates = snapshot_dates(keys["month"], bank) if has_snapshots(bank) else None
+        # A table without months holds one value per client, which must not vary with the snapshot.
+        values = {own.column.name: own.encode(rows, dates if bank.has_months else None) for own in self.inputs}
         described = {own.column.name: own.feature for own in self.inputs}
-        return Features(rows.filter(["client_id", "month"]), values, described)
+        features = Features(keys, pd.DataFrame(values, index=rows.index), described)
+        if self.history is None:
+            return features
+        self.history.check(bank)
+        if dates is None:
+            raise UserError("The models were trained on a row per client and month. Add the month column.")
+        return features.joined(*self.history.build(bank, keys["client_id"], dates))
 
     def save(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)

@@ -6,13 +6,18 @@ import pandas as pd
 from churn_engine.data.bank import Bank
 
 
+def has_snapshots(bank: Bank) -> bool:
+    """Whether clients are seen month by month."""
+    return bank.has_months or (bank.transactions is not None and bank.last_date is not None)
+
+
 def client_rows(bank: Bank) -> pd.DataFrame:
     """The clients table, with one row for each row of the features and the same index.
 
     A table without months is repeated for each month from a client's first transaction to the data's last month.
     """
     clients = bank.clients.reset_index(drop=True)
-    if bank.has_months or bank.transactions is None:
+    if bank.has_months or bank.transactions is None or bank.last_date is None:
         return clients
     last = np.datetime64(bank.last_date, "M")
     first_seen = bank.transactions.groupby("client_id")["date"].min().reindex(clients["client_id"])

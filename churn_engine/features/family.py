@@ -1,0 +1,56 @@
+"""What every family of history features has in common."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from churn_engine.features.timeline import Snapshots
+from churn_engine.schema import Domain, Unit
+
+WINDOWS = (30, 90, 180, 365)  # days
+
+
+@dataclass(frozen=True)
+class Derived:
+    """One feature's values for a partition. With `levels`, they are positions among those, or -1."""
+
+    name: str
+    title: str
+    values: np.ndarray
+    unit: Unit | None = None
+    domain: Domain = "behavioral"
+    column: str | None = None
+    levels: tuple[str, ...] | None = None
+
+
+Family = Iterator[Derived]
+
+
+@dataclass(frozen=True)
+class Partition:
+    """Some clients' snapshots and their records, by table name."""
+
+    snapshots: Snapshots
+    tables: Mapping[str, pd.DataFrame]
+
+
+def most_used(values: pd.Series, limit: int) -> tuple[str, ...]:
+    """The commonest values, in alphabetical order."""
+    counts = values.dropna().astype("str").value_counts().sort_index().sort_values(ascending=False, kind="stable")
+    return tuple(sorted(counts.index[:limit]))
+
+
+def positions(values: pd.Series, levels: tuple[str, ...] | pd.Index) -> np.ndarray:
+    """Each value's position among the levels, and -1 for a blank or any other."""
+    codes, distinct = pd.factorize(values)
+    return np.asarray(np.append(pd.Index(levels, dtype="str").get_indexer(distinct.astype("str")), -1)[codes])
+
+
+def months_words(months: int) -> str:
+    return "1 month" if months == 1 else f"{months} months"
+
+
+def words(name: str) -> str:
+    return {"gic": "GICs", "other": "other products"}.get(name, name.replace("_", " "))

@@ -1,0 +1,153 @@
+"""Client-month features, built for a few thousand clients at a time so that working memory stays bounded."""
+
+from collections.abc import Iterator
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from churn_engine.data.bank import Bank, flag_values
+from churn_engine.errors import UserError
+from churn_engine.features.balances import Balances
+from churn_engine.features.family import Derived, Partition, positions
+from churn_engine.features.flows import Flows
+from churn_engine.features.profile import as_float32
+from churn_engine.features.signals import call_counts, daily_signals, market, monthly_trends, signal_columns
+from churn_engine.features.table import Feature
+from churn_engine.features.timeline import CLIENT, Snapshots
+from churn_engine.schema import Column, Strict
+from churn_engine.settings import Settings
+
+PARTITION_CLIENTS = 4000
+READ_COLUMNS = {"transactions": ("kind", "institution", "product", "balance"), "balances": ("product",), "calls": ()}
+
+
+class History(Strict):
+    """Which families of features the training tables supported."""
+
+    needs: dict[str, tuple[str, ...]]  # the tables read, with their optional columns
+    trends: tuple[Column, ...]
+    signals: tuple[Column, ...]
+    figures: tuple[Column, ...]
+    flows: Flows | None
+    balances: Balances | None
+
+    @classmethod
+    def fit(cls, bank: Bank, settings: Settings) -> Self:
+        # A signal that the clients table sums up by month is taken from there, where a what-if can change it.
+        signals = signal_columns(bank.activity, leave_out=bank.clients.columns if bank.has_months else ())
+        figures = signal_columns(bank.context)
+        read = {**READ_COLUMNS, "activity": [c.name for c in signals], "context": [c.name for c in figures]}
+        return cls(
+            needs={
+                name: tuple(column for column in read[name] if column in table)
+                for name, table in bank.tables.items()
+                if name in read and (name != "calls" or _has_client_calls(table))
+            },
+            trends=_changing_columns(bank),
+            signals=signals,
+            figures=figures,
+            flows=None if bank.transactions is None else Flows.fit(bank.transactions, settings.cascade),
+            balances=Balances.fit(bank, settings.cascade),
+        )
+
+    def build(self, bank: Bank, client_ids: pd.Series, dates: pd.Series) -> tuple[pd.DataFrame, dict[str, Feature]]:
+        """The features of these snapshots, which are in order of client."""
+        block, derived = np.empty((0, 0), np.float32), []
+        for rows, part in self._partitions(bank, client_ids, dates):
+            derived = self._derive(part)
+            if rows.start == 0:
+                block = np.empty((len(derived), len(dates)), np.float32)
+            for values, feature in zip(block, derived, strict=True):
+                values[rows] = as_float32(feature.values)
+        names = _unique_names(derived, taken=set(bank.clients.columns))
+        return _frame(block, names, derived, dates.index), dict(zip(names, map(_described, derived), strict=True))
+
+    def check(self, bank: Bank) -> None:
+        """Refuses new data that lacks something these features read."""
+        for name, columns in self.needs.items():
+            if name not in bank.tables:
+                raise UserError(f"The models were trained with a {name} table. Give a folder that has one too.")
+            if missing := [column for column in columns if column not in bank.tables[name]]:
+                raise UserError(f"The models were trained with {missing[0]} in the {name} table. Add that column.")
+
+    def _partitions(self, bank: Bank, client_ids: pd.Series, dates: pd.Series) -> Iterator[tuple[slice, Partition]]:
+        client, clients = pd.factorize(client_ids)
+        edges = np.arange(0, max(len(clients), 1) + PARTITION_CLIENTS, PARTITION_CLIENTS)
+        tables = {name: bank.tables[name] for name in self.needs if name != "context"}
+        if self.trends:
+            flags = {c.name: flag_values(bank.clients[c.name], c) for c in self.trends if c.kind == "flag"}
+            tables["clients"] = bank.clients[["client_id", "month", *(c.name for c in self.trends)]].assign(**flags)
+        pieces = {name: _pieces(table, clients, edges) for name, table in tables.items()}
+        shared = {"context": bank.tables["context"]} if "context" in self.needs else {}
+        bounds, days = client.searchsorted(edges), dates.to_numpy().astype("datetime64[D]")
+        for rows in map(slice, bounds[:-1], bounds[1:]):
+            own = {name: next(piece) for name, piece in pieces.items()}
+            yield rows, Partition(Snapshots(client[rows], days[rows]), own | shared)
+
+    def _derive(self, part: Partition) -> list[Derived]:
+        """Features that are categories come last."""
+        derived = [*monthly_trends(part, self.trends)]
+        for family in (self.balances, self.flows):
+            derived += family.derive(part) if family else ()
+        if "activity" in self.needs:
+            derived += daily_signals(part, self.signals)
+        if "calls" in self.needs:
+            derived += call_counts(part)
+        if "context" in self.needs:
+            derived += market(part, self.figures)
+        return sorted(derived, key=lambda feature: feature.levels is not None)
+
+
+def _has_client_calls(calls: pd.DataFrame) -> bool:
+    """A calls table may hold only clips for training the voice model."""
+    return not calls.reindex(columns=["client_id", "date"]).dropna().empty
+
+
+def _changing_columns(bank: Bank) -> tuple[Column, ...]:
+    """The numbers and flags that change within a client, other than by the mere passing of time."""
+    if not bank.has_months:
+        return ()
+    candidates = [
+        column
+        for column in sorted(bank.with_role("input"), key=lambda column: column.name)
+        if column.kind in ("number", "flag") and column.meaning not in ("age", "tenure")
+    ]
+    by_client = bank.clients.groupby("client_id")
+    return tuple(column for column in candidates if by_client[column.name].nunique().max() > 1)
+
+
+def _pieces(table: pd.DataFrame, clients: pd.Index, edges: np.ndarray) -> Iterator[pd.DataFrame]:
+    """Each partition's dated records. Those of other clients are left out."""
+    is_dated = table["date" if "date" in table else "month"].notna()
+    client = np.where(is_dated, positions(table["client_id"], clients), -1)
+    order = np.argsort(client, kind="stable")
+    for rows in np.split(order, client.searchsorted(edges, sorter=order))[1:-1]:
+        yield table.take(rows).reset_index(drop=True).assign(**{CLIENT: client[rows]})
+
+
+def _unique_names(derived: list[Derived], taken: set[str]) -> list[str]:
+    """A user's column keeps its name. A derived feature that would share it takes underscores."""
+    names = []
+    for feature in derived:
+        name = feature.name
+        while name in taken:
+            name += "_"
+        taken.add(name)
+        names.append(name)
+    return names
+
+
+def _frame(block: np.ndarray, names: list[str], derived: list[Derived], index: pd.Index) -> pd.DataFrame:
+    categories = {
+        name: pd.Categorical.from_codes(codes.astype(int), pd.Index(feature.levels, dtype="str"))
+        for name, feature, codes in zip(names, derived, block, strict=True)
+        if feature.levels is not None
+    }
+    count = len(names) - len(categories)
+    numbers = pd.DataFrame(block[:count].T, index, names[:count], copy=False)
+    return pd.concat([numbers, pd.DataFrame(categories, index)], axis=1)
+
+
+def _described(feature: Derived) -> Feature:
+    return Feature(title=feature.title, domain=feature.domain, unit=feature.unit, column=feature.column, history=True)
