@@ -65,8 +65,8 @@ def _accuracy(validation: dict[str, Any] | None) -> str:
     sentences = [
         f"Nine estimates in ten are within {validation['margin_90']:.2f} of the client's own result. Giving everyone "
         f"the mean would be within {validation['margin_90_of_mean']:.2f}.",
-        "Estimates lean towards the mean, so fewer of them fall under the threshold than results do: they catch "
-        f"{shown(low['recall'], 'percent')} of low results.",
+        f"Estimates lean towards the mean. They find {shown(low['recall'], 'percent')} of the clients whose own result "
+        "is under the threshold.",
     ]
     if low["precision"] is not None:
         sentences.append(f"Of the estimates under the threshold, {shown(low['precision'], 'percent')} are right.")

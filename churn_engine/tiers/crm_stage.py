@@ -1,0 +1,136 @@
+"""The CRM network as the source of the churn probability, on the same rows, folds and months as TRIAD."""
+
+import logging
+from pathlib import Path
+from typing import Any, ClassVar, Self
+
+import numpy as np
+import pandas as pd
+
+from churn_engine.evaluation.metrics import Calibrator, Floats, calibration_bins, lift_table
+from churn_engine.evaluation.splits import hash_folds, id_draws
+from churn_engine.schema import Column, Strict
+from churn_engine.settings import Settings
+from churn_engine.stage import Inputs, Trained
+from churn_engine.tiers.network import MOST_INPUTS, N_NETWORKS, Ensemble
+from churn_engine.triad.baselines import judged
+from churn_engine.triad.estimator import N_FOLDS, NO_FOLD, Integers
+from churn_engine.triad.problem import Problem, Trial, with_signals
+from churn_engine.triad.stage import _decided as decided
+from churn_engine.triad.tables import results_table
+from churn_engine.wording import escaped, listed
+
+log = logging.getLogger(__name__)
+
+NAME = "CRM network"
+CARD = f"""\
+# {NAME}
+
+The churn probability of this run comes from the CRM network, and so do the predicted leavers and the tiers. Segments,
+agent scores and reasons still describe TRIAD, whose probability is not the one shown.
+
+Recursive feature elimination keeps at most {MOST_INPUTS} inputs, SMOTE balances the training rows, and {N_NETWORKS}
+neural networks are averaged. All three steps are fitted inside each training fold. SMOTE inflates probabilities, so
+they are recalibrated on held-out rows, which are real and not resampled. A client is scored by networks that never saw
+their outcome."""
+
+
+class CrossFitted(Strict):
+    """An ensemble for each fold, fitted without it, and one calibration of them all."""
+
+    ensembles: tuple[Ensemble, ...]
+    calibrator: Calibrator = Calibrator()
+
+    @classmethod
+    def fit(cls, values: pd.DataFrame, outcome: pd.Series, folds: Integers, seed: int) -> Self:
+        ensembles = []
+        for number in range(folds.max() + 1):
+            log.info("Fitting the CRM network, fold %d of %d", number + 1, folds.max() + 1)
+            ensembles.append(Ensemble.fit(values, outcome[folds != number].dropna(), seed))
+        held = outcome.notna().to_numpy() & (folds != NO_FOLD)
+        log_odds = cls(ensembles=tuple(ensembles)).log_odds(values[held], folds[held])
+        return cls(ensembles=tuple(ensembles), calibrator=Calibrator.fit(outcome[held], log_odds))
+
+    def log_odds(self, values: pd.DataFrame, folds: Integers) -> Floats:
+        """From each row's own fold, or the mean of all for a row with none."""
+        total, is_new = np.zeros(len(values)), folds == NO_FOLD
+        for number, ensemble in enumerate(self.ensembles):
+            rows = is_new | (folds == number)
+            total[rows] += ensemble.log_odds(values[rows])
+        return total / np.where(is_new, len(self.ensembles), 1)
+
+    def probability(self, values: pd.DataFrame, folds: Integers) -> Floats:
+        return self.calibrator.probability(self.log_odds(values, folds))
+
+
+def trial_probability(problem: Problem, trial: Trial) -> Floats:
+    """From networks fitted for the trial alone. Its tuning and test rows are held out."""
+    values = problem.features.values
+    return CrossFitted.fit(values, trial.outcome, trial.folds, problem.settings.seed).probability(values, trial.folds)
+
+
+class CrmStage(Strict):
+    name: ClassVar[str] = "crm"
+    columns: ClassVar[tuple[Column, ...]] = ()  # it overwrites those of the churn stage
+
+    model: CrossFitted
+    threshold: float
+    seed: int
+    known: list[float]  # a hash of each client that training saw
+
+    @classmethod
+    def train(cls, inputs: Inputs, settings: Settings) -> Trained[Self]:
+        problem = Problem.of(inputs, settings)
+        values, trial = problem.features.values, problem.trial()
+        model = CrossFitted.fit(values, problem.outcome, problem.folds, settings.seed)
+        probability = model.probability(values, problem.folds)
+        if trial.by_time:
+            tried = trial_probability(problem, trial)
+            metrics = judged(NAME, tried, problem, trial)
+            probability[trial.test] = tried[trial.test]
+        else:
+            metrics = judged(NAME, probability, problem, trial)
+        tested = problem.outcome[trial.test], probability[trial.test]
+        used = {term.feature for ensemble in model.ensembles for term in ensemble.encoder.terms}
+        report = {
+            "threshold": metrics["threshold"],
+            "inputs": {name: problem.features.described[name].title for name in sorted(used)},
+            "evaluation": {"by_time": trial.by_time, "description": _description(trial)},
+            "metrics": metrics,
+            "calibration": calibration_bins(*tested),
+            "lift": lift_table(*tested),
+        }
+        known = np.unique(id_draws(problem.client_ids, settings.seed, "known")).tolist()
+        stage = cls(model=model, threshold=metrics["threshold"], seed=settings.seed, known=known)
+        scores = decided(pd.DataFrame({"churn_probability": probability}, values.index), stage.threshold)
+        return Trained(stage, scores, report, _card(report, settings.simulation is not None))
+
+    def score(self, inputs: Inputs) -> pd.DataFrame:
+        values, client_ids = with_signals(inputs).values, inputs.features.keys["client_id"]
+        is_known = np.isin(id_draws(client_ids, self.seed, "known"), self.known)
+        folds = np.where(is_known, hash_folds(client_ids, N_FOLDS, self.seed), NO_FOLD)
+        scores = pd.DataFrame({"churn_probability": self.model.probability(values, folds)}, values.index)
+        return decided(scores, self.threshold)
+
+    def save(self, folder: Path) -> None:
+        (folder / "crm.json").write_text(self.model_dump_json(), encoding="utf-8")
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        return cls.model_validate_json((folder / "crm.json").read_bytes())
+
+
+def _description(trial: Trial) -> str:
+    if trial.by_time:
+        return (
+            "On the same later months as TRIAD: half of the clients chose the calibration and the threshold, and the "
+            "other half gave these figures. Today's scores come from a refit on all mature months."
+        )
+    return "Out of fold, on TRIAD's folds. The calibration and the threshold are chosen once, from these same scores."
+
+
+def _card(report: dict[str, Any], simulated: bool) -> str:
+    title = f"Results on {'simulated' if simulated else 'this'} data"
+    results = results_table(title, [report["metrics"]], [report["evaluation"]["description"]])
+    inputs = f"Kept in at least one fold: {escaped(listed(report['inputs'].values()))}."
+    return "\n\n".join([CARD, "## Results", results.markdown(), "## Inputs", inputs]) + "\n"
