@@ -92,8 +92,10 @@ class Run:
         return {Path(name).stem: self.path(name).read_text(encoding="utf-8") for name in names}
 
     def table(self, name: str, client_ids: Collection[str] | None = None) -> pd.DataFrame:
-        filters = None if client_ids is None else [("client_id", "in", list(client_ids))]
-        return pd.read_parquet(self.path(name), filters=filters)
+        if client_ids is None:
+            return pd.read_parquet(self.path(name))
+        # No id is empty, and that one keeps the list typed when there are no others.
+        return pd.read_parquet(self.path(name), filters=[("client_id", "in", list(client_ids) or [""])])
 
     def export(self) -> pd.DataFrame:
         return self.table(LATEST)[[column.name for column in self.manifest.columns]]

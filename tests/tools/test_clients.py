@@ -1,0 +1,46 @@
+import io
+
+import openpyxl
+import pandas as pd
+import pytest
+
+from tools.arguments.clients import ClientProfile, DescribeData
+from tools.registry import call_tool
+from tools.view import View
+
+PLAN = 'Plan "{x}"?'
+
+
+def test_a_profile_has_the_clients_own_values(workspace, table):
+    (found,) = call_tool(View.now(workspace), ClientProfile(client_id="00007", columns=("Age",)))
+    row = dict(zip(found.columns, found.rows[0], strict=True))
+    assert (row["Age"], row["Region"]) == tuple(table.loc[7, ["Age", "Region"]])
+    assert f"age is {table.loc[7, 'Age']}" in found.summary
+
+
+def test_the_description_gives_ranges_blanks_and_what_is_missing(workspace, table):
+    columns, models = call_tool(View.now(workspace), DescribeData())
+    rows = {row[0]: row for row in columns.rows}
+    assert rows["Age"][3] == f"{table['Age'].min()} to {table['Age'].max()}"
+    assert rows["Balance"][4] == table["Balance"].isna().sum()
+    assert "transactions" in next(row[2] for row in models.rows if row[0] == "outflow predictions")
+
+
+def test_exports_hold_every_input_and_text_stays_text(workspace, table, cli, tmp_path):
+    for suffix in ("csv", "xlsx", "parquet"):
+        cli("export", tmp_path / f"scores.{suffix}", "--workspace", workspace.folder)
+    exported = pd.read_parquet(tmp_path / "scores.parquet")
+    pd.testing.assert_frame_equal(exported[table.columns], table, check_dtype=False)
+    assert exported["client_id"].tolist() == table["Customer ID"].tolist()
+    assert set(pd.read_csv(tmp_path / "scores.csv")[PLAN].dropna()) == {"Gold", "O'Neill", "'=1+1"}
+    sheet = openpyxl.load_workbook(io.BytesIO((tmp_path / "scores.xlsx").read_bytes()))["data"]
+    assert {cell.data_type for row in sheet for cell in row if cell.value == "=1+1"} == {"s"}
+
+
+def test_scoring_known_rows_again_gives_their_stored_scores(workspace, table, cli, tmp_path):
+    table.drop(columns="Churn").head(40).iloc[::-1, ::-1].to_csv(tmp_path / "new.csv", index=False)
+    cli("score", tmp_path / "new.csv", "--output", tmp_path / "out.parquet", "--workspace", workspace.folder)
+    scored = pd.read_parquet(tmp_path / "out.parquet")
+    stored = workspace.run().export().head(40)
+    assert scored["churn_probability"].tolist() == pytest.approx(stored["churn_probability"].tolist())
+    assert scored["risk_tier"].tolist() == stored["risk_tier"].tolist()
