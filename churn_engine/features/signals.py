@@ -22,7 +22,7 @@ def signal_columns(table: pd.DataFrame | None, leave_out: Collection[str] = ()) 
             role="input",
             title=describe.title(name),
             domain=describe.domains({name: None})[name][0],
-            unit=describe.unit(name, table[name], table[name]),
+            unit=describe.unit(name, table[name]),
         )
         for name in sorted(table.select_dtypes("number").columns)
         if name.casefold() not in map(str.casefold, leave_out)
