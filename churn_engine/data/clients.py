@@ -6,7 +6,7 @@ import pandas as pd
 
 from churn_engine.data import describe, mapping
 from churn_engine.data.bank import flag_values
-from churn_engine.data.keys import find_id, find_month, one_row_each, read_keys
+from churn_engine.data.keys import SHORTEST_CODE, find_id, find_month, is_varied, one_row_each, read_keys
 from churn_engine.data.kinds import infer, read_as
 from churn_engine.data.labels import label_rank
 from churn_engine.data.leaks import outcome_rows
@@ -20,9 +20,10 @@ from churn_engine.schema import Column, Kind, Role
 
 CLIENT_ID = Column(name="client_id", kind="text", role="id", title="client id")
 MONTH = Column(name="month", kind="date", role="month", title="month")
-ONE_ROW_EACH = "Keep one row per client, name the right id with --id, or add a month column"
+ONE_ROW_EACH = (
+    'Keep one row per client, name the id with --id, or give the month column role = "month" in workspace.toml'
+)
 OPTIONS: dict[Role, str] = {"id": "--id", "label": "--target"}
-SHORTEST_PERSONAL_NUMBER = 4
 
 Entries = dict[str, ColumnSettings]
 
@@ -122,23 +123,17 @@ def _read_column(sheet: Sheet, header: str, entry: ColumnSettings) -> tuple[Kind
     kind, values = infer(sheet, header, entry.date_format)
     if kind == "category" and label_rank(header, known := texts(values, unknown_is_blank=True)):
         return "category", known
-    return (
-        ("category", ids(sheet, header)) if kind == "number" and _is_manager(header, entry, values) else (kind, values)
-    )
-
-
-def _is_manager(header: str, entry: ColumnSettings, values: pd.Series) -> bool:
-    personal = describe.personal_role(header, "number", values)
-    return (entry.role or (personal and personal[0])) == "manager"
+    if kind == "number" and (entry.role == "manager" or (not entry.role and describe.is_manager_name(header))):
+        return "category", ids(sheet, header)
+    return kind, values
 
 
 def _identifies(sheet: Sheet, header: str) -> bool:
-    """A personal name for the column is not enough: `phone` may hold Yes and No, and `emails` a count."""
-    if not describe.is_identifying_name(header):
+    """Under a personal name, short numbers are still counts: `emails` may say how many were sent."""
+    if not describe.is_identifying_name(header) or not is_varied(sheet, header):
         return False
-    text = texts(sheet.cells[header].drop_duplicates()).dropna()
-    short_numbers = text.str.isdigit().all() and text.str.len().max() < SHORTEST_PERSONAL_NUMBER
-    return text.str.lower().nunique() > 3 and not short_numbers
+    text = texts(sheet.cells[header]).dropna()
+    return not (text.str.isdigit().all() and text.str.len().max() < SHORTEST_CODE)
 
 
 def _keep_sorted_rows(sheet: Sheet, keys: pd.DataFrame, drafts: dict[str, Draft]) -> pd.DataFrame:

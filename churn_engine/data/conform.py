@@ -32,7 +32,7 @@ def conform_clients(sheet: Sheet, entries: Entries, columns: Sequence[Column], k
             table[column.name] = keys["client_id" if column.role == "id" else "month"]
         else:
             table[column.name] = _read(sheet, headers[column.name], column, entry, known.get(column.name, ()))
-        if column.role == "input" and column.kind == "category" and column.name in known:
+        if column.role in ("input", "label") and table[column.name].dtype == "str" and column.name in known:
             unseen[column.name] = sorted(set(table[column.name].dropna().unique()) - set(known[column.name]))
     unseen = {name: values for name, values in unseen.items() if values}
     for name, values in unseen.items():

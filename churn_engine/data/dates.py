@@ -26,6 +26,7 @@ SHAPES = {
     r"(?:19|20)\d{6}": "%Y%m%d",
     r"(?:19|20)\d{4}": "%Y%m",
 }
+SAMPLE = 200
 EXCEL_DAY_ZERO = pd.Timestamp("1899-12-30")
 
 
@@ -42,6 +43,13 @@ def dates(sheet: Sheet, header: str, date_format: str | None = None, *, monthly:
         return days - pd.to_timedelta(days.dt.day - 1, unit="D") if monthly else days
 
     return by_distinct(cells, convert).astype(DTYPE)
+
+
+def looks_like_dates(distinct: pd.Series) -> bool:
+    """Whether most values are shaped like dates. Bare digits are not, since they are far more often codes."""
+    sample = distinct.sort_values().iloc[:: len(distinct) // SAMPLE + 1].str.replace(TIME, "", regex=True)
+    shaped = sample.str.match(DAY_AND_MONTH) | (_shaped(sample).notna() & sample.str.contains(r"[^\d.]|\..*\."))
+    return bool(shaped.mean() > 0.5)
 
 
 def _written(text: pd.Series, sheet: Sheet, date_format: str | None, monthly: bool) -> pd.Series:

@@ -1,5 +1,6 @@
 """What a column is, from general word lists and its values."""
 
+import re
 from collections import Counter
 from collections.abc import Collection
 
@@ -22,9 +23,13 @@ def is_identifying_name(name: str) -> bool:
     return is_only(name, ROLES["identifying"]["names"], ROLES["identifying"]["fillers"]) or id_rank(name) > 0
 
 
+def is_manager_name(name: str) -> bool:
+    return is_only(name, ROLES["manager"]["names"], ROLES["manager"]["fillers"])
+
+
 def personal_role(name: str, kind: Kind, values: pd.Series) -> tuple[Role, str] | None:
     """The role of a column that is about who someone is, with the reason."""
-    if kind != "flag" and is_only(name, ROLES["manager"]["names"], ROLES["manager"]["fillers"]):
+    if kind != "flag" and is_manager_name(name):
         return "manager", "says whose book the client is in"
     distinct = pd.Series(values.dropna().unique() if kind in ("category", "text") else [], dtype="str")
     genders = distinct.str.lower().isin(lists("values")["genders"])
@@ -32,7 +37,10 @@ def personal_role(name: str, kind: Kind, values: pd.Series) -> tuple[Role, str] 
         return "sensitive", "a sensitive attribute, kept for the fairness report"
     if kind == "text" or distinct.str.fullmatch(r"\S+@\S+\.\S+").mean() > 0.5:
         return "name", "identifies a person"
-    if len(distinct) > ROWS_PER_CATEGORY and (len(distinct) > values.count() / 2 or mentions(name, ROLES["free_text"])):
+    varied = (
+        len(distinct) > values.count() / 2 or _too_many(len(distinct), values) or mentions(name, ROLES["free_text"])
+    )
+    if len(distinct) > ROWS_PER_CATEGORY and varied and not mentions(name, ROLES["places"]):
         return "name", "free text or a code of its own, which may identify a person"
     return None
 
@@ -41,7 +49,7 @@ def unusable(name: str, kind: Kind, values: pd.Series) -> str | None:
     """Why no model can learn from this column, if so."""
     if kind == "number" and _counts_rows(name, values):
         return "numbers the rows"
-    if kind == "category" and values.nunique() > max(MOST_CATEGORIES, len(values) / ROWS_PER_CATEGORY):
+    if kind == "category" and _too_many(values.nunique(), values):
         return "has too many different values to learn from"
     return None
 
@@ -51,15 +59,14 @@ def is_constant(values: pd.Series) -> bool:
     return not values.count() or (not values.hasnans and bool((values == values.iloc[0]).all()))
 
 
-def unit(name: str, values: pd.Series, cells: pd.Series) -> Unit | None:
-    written = cells.drop_duplicates() if cells.dtype == "str" and len(cells) else pd.Series([], dtype="str")
-    if written.str.contains("%", regex=False).any():
-        return "rate"
-    if written.str.contains(f"[{lists('values')['currency_signs']}]").any():
-        return "money"
-    named: Unit | None = next((u for u, phrases in WORDS["units"].items() if mentions(name, phrases)), None)
+def unit(name: str, values: pd.Series) -> Unit | None:
+    measured = re.sub(r"\d+ (days|months|years)", "", title(name))  # "spend in 90 days" is no number of days
+    for span in ("days", "months", "years"):
+        if mentions(measured, [f"{span} {word}" for word in WORDS["spans"]]):
+            return span
+    named: Unit | None = next((u for u, phrases in WORDS["units"].items() if mentions(measured, phrases)), None)
     if named == "rate":
-        return named if values.abs().max() <= 1 else None
+        return named if values.count() and values.abs().max() <= 1 else None
     return None if str(named) == "none" else named
 
 
@@ -106,8 +113,14 @@ def _domain(name: str) -> tuple[Domain, int, str]:
     return "behavioral", 0, "its name points to no other domain"
 
 
+def _too_many(categories: int, values: pd.Series) -> bool:
+    return categories > max(MOST_CATEGORIES, len(values) / ROWS_PER_CATEGORY)
+
+
 def _counts_rows(name: str, values: pd.Series) -> bool:
-    if values.dtype.kind != "i" or not values.is_unique:
+    if values.dtype.kind != "i" or not values.count():
         return False
-    consecutive = values.min() in (0, 1) and values.max() - values.min() + 1 == len(values) > MOST_CATEGORIES
-    return consecutive or is_row_number_name(name)
+    low, high = values.min(), values.max()
+    # Rows that were set aside leave gaps in the count.
+    nearly_consecutive = low <= 1 and MOST_CATEGORIES < len(values) <= high - low + 1 <= 1.1 * len(values)
+    return bool(nearly_consecutive or is_row_number_name(name)) and values.is_unique

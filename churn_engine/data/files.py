@@ -4,6 +4,7 @@ import csv
 import datetime
 import gzip
 import io
+import re
 import zipfile
 import zlib
 from collections import Counter
@@ -27,12 +28,14 @@ from churn_engine.errors import UserError
 MAX_BYTES = 2 * 2**30
 MAX_WORKBOOK_BYTES = 2**30
 MAX_WORKBOOK_PARTS = 10_000
+MAX_WORKBOOK_CELLS = 50_000_000
 MAX_CELLS = 500_000_000
 HEAD_CHARACTERS = 2**20
+HEADER_CHARACTERS = 16
 DELIMITERS = ",;\t|"
 WORKBOOKS = (".xlsx", ".xlsm")
 SUFFIXES = (".csv", ".tsv", ".txt", ".asc", ".gz", ".parquet", *WORKBOOKS)
-DAMAGE = (OSError, EOFError, zlib.error, zipfile.BadZipFile, CalamineError, pa.ArrowException, csv.Error)
+DAMAGE = (OSError, EOFError, RuntimeError, zlib.error, zipfile.BadZipFile, CalamineError, pa.ArrowException, csv.Error)
 
 
 def read_file(path: Path, name: str, spec: TableSettings) -> Sheet:
@@ -77,15 +80,32 @@ def _read_parquet(path: Path, sheet: Sheet) -> pd.DataFrame:
 
 
 def _read_workbook(path: Path, sheet: Sheet) -> pd.DataFrame:
-    with zipfile.ZipFile(path) as archive:
-        parts = archive.infolist()
-    if len(parts) > MAX_WORKBOOK_PARTS:
-        raise sheet.error(f"it has over {MAX_WORKBOOK_PARTS:,} parts, the limit for a workbook", "Save it as .csv")
-    _check_size(path, sum(part.file_size for part in parts), MAX_WORKBOOK_BYTES)
+    _check_archive(path, sheet)
     with CalamineWorkbook.from_path(path) as book:
         rows = [[_cell_text(cell) for cell in row] for row in book.get_sheet_by_name(_tab(book, sheet)).to_python()]
     header = header_row(rows, path.name)
     return pd.DataFrame(rows[header + 1 :], columns=rows[header], dtype="str")
+
+
+def _check_archive(path: Path, sheet: Sheet) -> None:
+    """A workbook is a zip archive, and a small one can unpack to more than the memory holds."""
+    with zipfile.ZipFile(path) as archive:
+        parts = archive.infolist()
+        if len(parts) > MAX_WORKBOOK_PARTS:
+            raise sheet.error(f"it has over {MAX_WORKBOOK_PARTS:,} parts, the limit for a workbook", "Save it as .csv")
+        _check_size(path, sum(part.file_size for part in parts), MAX_WORKBOOK_BYTES)
+        if damaged := archive.testzip():  # also catches a part that is larger than it declares
+            raise zipfile.BadZipFile(f"{damaged} is damaged")
+        for part in parts:
+            with archive.open(part) as content:
+                corner = re.search(rb'<dimension ref="\w+:([A-Z]{1,3})(\d{1,9})"', content.read(4096))
+            if corner and _column_number(corner[1]) * int(corner[2]) > MAX_WORKBOOK_CELLS:
+                cause = f"a sheet reaches cell {(corner[1] + corner[2]).decode()}, over {MAX_WORKBOOK_CELLS:,} cells"
+                raise sheet.error(cause, "Delete what lies outside the table, or save it as .csv")
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters)))
 
 
 def _tab(book: CalamineWorkbook, sheet: Sheet) -> str:
@@ -110,8 +130,9 @@ def _cell_text(cell: object) -> str:
 
 def _read_text(path: Path, sheet: Sheet) -> pd.DataFrame:
     text = _decode(path, sheet)
-    if "\0" in text:
+    if "\0" in text[:HEADER_CHARACTERS]:
         raise sheet.error("it is not a text table", "Save it as .csv, .xlsx or .parquet")
+    text = text.replace("\0", "")  # fixed-width exports pad with these
     lines = list(islice(io.StringIO(text[:HEAD_CHARACTERS], newline=""), 4 * HEAD_ROWS))
     delimiter = sheet.delimiter = max(DELIMITERS, key=lambda candidate: _regularity(lines, candidate))
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)

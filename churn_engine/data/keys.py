@@ -2,14 +2,16 @@
 
 import pandas as pd
 
-from churn_engine.data.dates import dates
-from churn_engine.data.kinds import checked
-from churn_engine.data.report import examples
+from churn_engine.data.dates import dates, looks_like_dates
+from churn_engine.data.kinds import checked, is_measure
+from churn_engine.data.report import DUPLICATE, examples
 from churn_engine.data.sheet import Sheet
 from churn_engine.data.values import ids, texts
 from churn_engine.data.words import is_only, key, lists, mentions, words
 
 MOSTLY = 0.9
+SHORTEST_CODE = 4
+FEW_VALUES = 4
 FEW_CONFLICTS = 0.05
 
 
@@ -29,8 +31,10 @@ def id_rank(name: str) -> int:
 
 def find_id(sheet: Sheet, *, alone: bool) -> tuple[str | None, str]:
     """The id column and the reason. None stands for row numbers, which only a lone table may get."""
-    ranks = {header: id_rank(header) for header in sheet.cells}
-    if best := max(ranks.values()):
+    ranks = {
+        header: rank for header in sheet.cells if (rank := id_rank(header)) > 2 or (rank and is_varied(sheet, header))
+    }
+    if best := max(ranks.values(), default=0):
         named = [header for header, rank in ranks.items() if rank == best]
         return _only(sheet, [header for header in named if _is_distinct(sheet, header)] or named), "named as an id"
     if codes := [header for header in sheet.cells if _looks_like_ids(sheet, header)]:
@@ -39,6 +43,12 @@ def find_id(sheet: Sheet, *, alone: bool) -> tuple[str | None, str]:
         raise sheet.error("no column is plainly the client's id", "Name it with --id")
     counters = [h for h in sorted(sheet.cells) if is_row_number_name(h) and sheet.cells[h].is_unique]
     return (counters[0], "numbers the rows, and nothing else is an id") if counters else (None, "the row's number")
+
+
+def is_varied(sheet: Sheet, header: str) -> bool:
+    """A column's name is not enough to make it an id or personal: `member` and `phone` may hold Yes and No."""
+    values = texts(sheet.cells[header]).str.lower()
+    return bool(values.nunique() > min(FEW_VALUES, values.count() / 2))
 
 
 def is_row_number_name(name: str) -> bool:
@@ -60,10 +70,12 @@ def read_keys(sheet: Sheet, id_header: str | None, month_header: str | None, dat
     """`client_id` and `month` for the rows that have them. The others are set aside."""
     if id_header is None:
         sheet.report.warn("There is no id column, so clients are numbered by row. Name one with --id.")
+        sheet.report.duplicates = int(sheet.cells.duplicated().sum())
         return pd.DataFrame({"client_id": (sheet.cells.index + 1).astype("str")}, index=sheet.cells.index)
     client = ids(sheet, id_header)
     sheet.set_aside(client.isna(), "no client id")
-    keys = client.dropna().to_frame("client_id")
+    sheet.set_aside(client.str.lower().isin(lists("values")["totals"]), "total line")
+    keys = client.loc[sheet.cells.index].to_frame("client_id")
     if month_header:
         keys["month"] = checked(sheet, month_header, dates(sheet, month_header, date_format, monthly=True), "dates")
         sheet.set_aside(keys["month"].isna(), "no month")
@@ -77,23 +89,18 @@ def one_row_each(sheet: Sheet, table: pd.DataFrame, keys: list[str], remedy: str
     shared = table[table.duplicated(keys, keep=False)]
     if shared.empty:
         return table
-    repeats = shared.duplicated([name for name in shared if name in keys or not is_row_number_name(name)])
-    conflicts = shared[~repeats].duplicated(keys, keep=False)
-    disputed = shared.loc[conflicts.index[conflicts], keys[0]]
+    counters = [name for name in table if is_row_number_name(name)]
+    repeats = shared.sort_values([*keys, *counters]).drop(columns=counters).duplicated()
+    versions = shared.drop(repeats.index[repeats])
+    disputed = versions.loc[versions.duplicated(keys, keep=False), keys[0]]
     cause = f"{len(disputed):,} rows share their {' and '.join(keys)} with a different row ({examples(disputed)})"
     if len(disputed) > FEW_CONFLICTS * len(table):
         raise sheet.error(cause, remedy)
     if len(disputed):
         sheet.report.warn(f"{cause}, and were set aside.")
-    sheet.report.duplicates = int(repeats.sum())
-    sheet.report.put_aside("exact duplicate", int(repeats.sum()))
+    sheet.report.put_aside(DUPLICATE, int(repeats.sum()))
     sheet.report.put_aside(f"different rows for one {' and '.join(keys)}", len(disputed))
-    # Of repeats that differ in their row number alone, the lowest number stays, whatever their order.
-    ordered = shared.sort_values(list(shared.columns))
-    dropped = ordered.duplicated(keys) | ordered.set_index(keys).index.isin(
-        shared.loc[disputed.index].set_index(keys).index
-    )
-    return table.drop(ordered.index[dropped])
+    return table.drop([*repeats.index[repeats], *disputed.index])
 
 
 def _only(sheet: Sheet, headers: list[str]) -> str:
@@ -117,13 +124,14 @@ def _repeats_as_dates(sheet: Sheet, header: str) -> bool:
 
 def _looks_like_ids(sheet: Sheet, header: str) -> bool:
     """Distinct codes: letters with digits, or digits of one length, under a name that measures nothing."""
-    described = [*lists("columns")["units"].values(), lists("roles")["identifying"]["names"], ["date", "time"]]
-    if any(mentions(header, phrases) for phrases in described) or not _is_distinct(sheet, header):
+    described = mentions(header, [*lists("roles")["identifying"]["names"], *lists("roles")["dates"]])
+    if described or not _is_distinct(sheet, header):
         return False
     text = texts(sheet.cells[header]).dropna()
     if text.empty or is_row_number_name(header):
         return False
     if text.str.isdigit().all():
-        return bool(text.str.len().nunique() == 1 and len(text.iloc[0]) >= 4 and text.nunique() >= 0.99 * len(text))
+        one_length = text.str.len().nunique() == 1 and len(text.iloc[0]) >= SHORTEST_CODE
+        return bool(one_length and text.nunique() >= 0.99 * len(text) and not is_measure(header))
     coded = text.str.fullmatch(r"[\w\-/]+") & text.str.contains("[A-Za-z]")
-    return bool(coded.mean() > MOSTLY and text.str.contains(r"\d").mean() > MOSTLY)
+    return bool(coded.mean() > MOSTLY and not looks_like_dates(text) and text.str.contains(r"\d").mean() > MOSTLY)

@@ -4,18 +4,17 @@ from collections.abc import Iterable
 
 import pandas as pd
 
-from churn_engine.data.dates import dates
+from churn_engine.data.dates import dates, looks_like_dates
 from churn_engine.data.numbers import numbers
 from churn_engine.data.report import examples
 from churn_engine.data.sheet import Sheet
-from churn_engine.data.values import categories, clean, flags, narrow, texts, truth
+from churn_engine.data.values import categories, flags, narrow, texts, truth
 from churn_engine.data.words import lists, mentions, words
 from churn_engine.schema import Kind
 
 READABLE_SHARE = 0.9
 FEW_VALUES = 12
 LARGEST_EXACT_INTEGER = 2**53
-DATE_LIKE = r"(?i)\d[-/.] ?\d\d?[-/.] ?\d|^\d{4}[-/m]\d\d$|^\d\d?/\d{4}$|^[a-z]{3,9}[-., ]+\d{2,4}|\d[- ]?[a-z]{3,9}[-., ]*\d\d|年"
 
 
 def infer(sheet: Sheet, header: str, date_format: str | None = None) -> tuple[Kind, pd.Series]:
@@ -23,6 +22,8 @@ def infer(sheet: Sheet, header: str, date_format: str | None = None) -> tuple[Ki
     if cells.dtype.kind == "M" or date_format:
         return "date", read_as(sheet, header, "date", date_format)
     values = numbers(sheet, header)
+    if _holds_days(header, values) and (days := dates(sheet, header)).count() == values.count():
+        return "date", checked(sheet, header, days, "dates")
     if _mostly_read(cells, values) and not _is_code(cells, values):
         values = _whole(checked(sheet, header, values, "numbers"))
         return "flag" if _is_binary(values) else "number", values
@@ -30,7 +31,7 @@ def infer(sheet: Sheet, header: str, date_format: str | None = None) -> tuple[Ki
     distinct = pd.Series(spelled.dropna().unique(), dtype="str")
     if 0 < len(distinct) <= FEW_VALUES and all(truth(value) is not None for value in distinct):
         return "flag", flags(spelled)
-    if distinct.str.contains(DATE_LIKE).mean() > 0.5 and _mostly_read(cells, days := dates(sheet, header)):
+    if looks_like_dates(distinct) and _mostly_read(cells, days := dates(sheet, header)):
         return "date", checked(sheet, header, days, "dates")
     return "category", spelled
 
@@ -75,6 +76,15 @@ def _mostly_read(cells: pd.Series, values: pd.Series) -> bool:
     )
 
 
+def _holds_days(name: str, values: pd.Series) -> bool:
+    """Numbers such as 20260131, or a spreadsheet's day counts, under the name of a date."""
+    return mentions(name, lists("roles")["dates"]) and not is_measure(name) and values.count() > 0
+
+
+def is_measure(name: str) -> bool:
+    return any(mentions(name, phrases) for phrases in lists("columns")["units"].values())
+
+
 def _is_code(cells: pd.Series, values: pd.Series) -> bool:
     """Whole numbers that name something: a branch id, or anything written with leading zeros and no unit."""
     if not (values.dropna() % 1 == 0).all():
@@ -82,8 +92,7 @@ def _is_code(cells: pd.Series, values: pd.Series) -> bool:
     name = str(cells.name)
     if words(name)[-1:] in (("id",), ("code",)) or values.abs().max() > LARGEST_EXACT_INTEGER:
         return True
-    measured = any(mentions(name, phrases) for phrases in lists("columns")["units"].values())
-    return not measured and bool(clean(cells.drop_duplicates()).str.fullmatch(r"0\d+").any())
+    return cells.dtype == "str" and not is_measure(name) and bool(cells.str.match(r"""[ ="']*0\d+[ "]*$""").any())
 
 
 def _is_binary(values: pd.Series) -> bool:

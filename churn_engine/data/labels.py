@@ -5,7 +5,7 @@ import pandas as pd
 from churn_engine.data.report import examples
 from churn_engine.data.sheet import Sheet
 from churn_engine.data.values import truth
-from churn_engine.data.words import is_only, lists, mentions
+from churn_engine.data.words import is_only, lists, mentions, words
 from churn_engine.schema import Scalar
 
 MOST_LABEL_VALUES = 6
@@ -15,7 +15,7 @@ STAYED = [*WORDS["stayed"], *WORDS["present"]]
 
 
 def distinct_values(values: pd.Series) -> list[Scalar]:
-    return sorted(values.dropna().drop_duplicates().tolist())
+    return sorted(values.drop_duplicates().dropna().tolist())
 
 
 def find_label(sheet: Sheet, table: dict[str, pd.Series]) -> str | None:
@@ -32,21 +32,23 @@ def find_label(sheet: Sheet, table: dict[str, pd.Series]) -> str | None:
 
 
 def label_rank(header: str, values: pd.Series) -> int:
-    """3 where the name or the values speak of churn and nothing else, 1 for a `target` or a status, 0 for none."""
-    about_leaving = is_only(header, [*LEFT, *WORDS["stayed"]], [*WORDS["fillers"], *WORDS["negations"]])
-    about_churn = mentions(header, WORDS["churn"]) and not mentions(header, WORDS["earlier"])
-    generic = is_only(header, WORDS["generic"], WORDS["fillers"])
-    status = is_only(header, WORDS["status"], WORDS["fillers"])
-    if values.dtype.kind in "fM" or not 0 < values.nunique() <= MOST_LABEL_VALUES:
+    """3 for churn and nothing else, 2 for other words of leaving, 1 for a `target` or a status, 0 for none."""
+    if values.dtype.kind in "fM" or values.head(1000).nunique() > MOST_LABEL_VALUES:
         return 0
     spelled = distinct_values(values)
-    if all(truth(value) is not None for value in spelled):
-        return 3 if about_leaving else 2 if about_churn else int(generic)
+    if not 0 < len(spelled) <= MOST_LABEL_VALUES or mentions(header, [*WORDS["earlier"], *WORDS["forecasts"]]):
+        return 0
     if not leaving_values(header, values):
         return 0
-    if about_leaving:
+    around = [*WORDS["fillers"], *WORDS["negations"]]
+    if is_only(header, WORDS["churn"], around):
         return 3
-    return 2 if about_churn or any(mentions(str(v), WORDS["churn"]) for v in spelled) else int(generic or status)
+    if is_only(header, [*LEFT, *WORDS["stayed"]], around) or mentions(
+        " ".join(map(str, [header, *spelled])), WORDS["churn"]
+    ):
+        return 2
+    in_words = any(truth(value) is None for value in spelled)
+    return int(is_only(header, WORDS["generic"] + WORDS["status"] * in_words, WORDS["fillers"]))
 
 
 def leaving_values(header: str, values: pd.Series) -> tuple[Scalar, ...]:
@@ -76,7 +78,9 @@ def _opposite(spelled: list[Scalar]) -> tuple[Scalar, ...]:
 
 
 def _says_left(phrase: str) -> bool | None:
-    negated = mentions(phrase, WORDS["negations"])
-    if mentions(phrase, [*LEFT, *WORDS["absent"]]):
-        return not negated
-    return negated if mentions(phrase, STAYED) else None
+    """A negation counts before its word only, so `Churn (Yes/No)` keeps its sense."""
+    for senses, left in (([*LEFT, *WORDS["absent"]], True), (STAYED, False)):
+        for place, word in enumerate(words(phrase)):
+            if mentions(word, senses):
+                return left != any(earlier in WORDS["negations"] for earlier in words(phrase)[:place])
+    return None

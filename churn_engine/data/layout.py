@@ -28,7 +28,7 @@ def header_row(rows: Sequence[Sequence[str]], source: str) -> int:
         if len(cells) + unnamed_first < 0.75 * widest or rows[index][0].startswith(("# ", "sep=")):
             continue
         figures = sum(bool(FIGURE.fullmatch(cell)) for cell in cells)
-        if figures <= len(cells) / 4:
+        if figures < len(cells) / 2:
             return index
         if widest > 2:
             break
@@ -40,11 +40,9 @@ def tidy(sheet: Sheet) -> None:
     sheet.report.rows_read = len(sheet.cells)
     _name_columns(sheet)
     cells = sheet.cells
-    text = [name for name in cells if cells[name].dtype == "str"]
     sheet.set_aside(_rows_equal(cells, dict.fromkeys(cells, "")), "empty row")
     sheet.set_aside(_rows_equal(sheet.cells, {name: name for name in cells}), "repeated header")
-    if text:
-        _drop_footer(sheet)
+    _drop_footer(sheet)
     if sheet.cells.empty and sheet.report.name == "clients":
         raise sheet.error("there is a header but no rows", "Export the table again with its rows")
 
@@ -80,10 +78,14 @@ def _drop_footer(sheet: Sheet) -> None:
     )
     for index, row in sheet.cells.tail(FOOT_ROWS)[::-1].iterrows():
         filled = {name: fold(cell) for name, cell in row.dropna().items() if fold(cell)}
-        name, first = next(iter(filled.items()))
+        name, first = next(iter(filled.items()), (None, ""))
         if total.fullmatch(first) and (sheet.cells[name] == row[name]).sum() == 1:
             reason = "total line"
-        elif len(filled) == 1 < len(row) and name == row.index[0] and (" " in first or not first[0].isalnum()):
+        elif (
+            len(filled) == 1 < len(row)
+            and name == row.index[0]
+            and (" " in first or first.isalpha() or not first[0].isalnum())
+        ):
             reason = "footnote"
         else:
             return

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from churn_engine.data.labels import WORDS, label_rank
-from churn_engine.data.words import mentions
+from churn_engine.data.words import is_only, mentions
 
 LEAK_AUC = 0.97
 SUSPECT_AUC = 0.9
@@ -28,7 +28,9 @@ def outcome_rows(keys: pd.DataFrame, left: pd.Series) -> pd.Series:
 def leak_by_name(header: str, values: pd.Series) -> str | None:
     if mentions(header, WORDS["earlier"]):
         return None
-    aftermath = mentions(header, WORDS["left"]) and mentions(header, WORDS["aftermath"])
+    aftermath = mentions(header, WORDS["left"]) and is_only(
+        header, WORDS["aftermath"], [*WORDS["left"], *WORDS["fillers"], "for", "of"]
+    )
     if aftermath or mentions(header, WORDS["churn"]) or label_rank(header, values) > 1:
         return "it describes the leaving itself"
     return None

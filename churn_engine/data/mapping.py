@@ -10,7 +10,7 @@ from churn_engine.data.report import examples
 from churn_engine.data.settings import ColumnSettings
 from churn_engine.data.sheet import Sheet
 from churn_engine.data.values import truth
-from churn_engine.data.words import fold
+from churn_engine.data.words import fold, mentions
 from churn_engine.schema import SCORE_COLUMNS, Column, Kind, Role, Scalar
 
 RESERVED = {*SCORE_COLUMNS, "client_id", "month"}
@@ -63,7 +63,8 @@ def decide_roles(sheet: Sheet, drafts: dict[str, Draft], outcome: pd.Series | No
             sheet.report.warn(f"{draft.header!r} is an input by your setting, but {leak}.")
         if draft.role is None:
             _decide_role(sheet, draft, outcome)
-    for extra in [draft for draft in drafts.values() if draft.role == "manager"][1:]:
+    managers = [draft for draft in drafts.values() if draft.role == "manager"]
+    for extra in sorted(managers, key=lambda d: (d.reason != BY_OWNER, mentions(d.header, ["id", "code"])))[1:]:
         extra.role, extra.reason = "name", "a second column about the manager"
 
 
@@ -80,8 +81,6 @@ def _decide_role(sheet: Sheet, draft: Draft, outcome: pd.Series | None) -> None:
         draft.decide("ignored", f"gives the label away: {leak}")
         draft.leaks = True
         sheet.report.warn(f"{draft.header!r} gives the label away and was left out: {leak}.")
-    elif draft.kind == "date":
-        draft.decide("ignored", "a calendar date, which does not carry over to later clients")
     draft.decide("input", "")
 
 
@@ -107,7 +106,7 @@ def to_columns(sheet: Sheet, drafts: dict[str, Draft]) -> dict[str, Column]:
     for header, draft in drafts.items():
         edits, is_input = draft.edits, draft.role == "input"
         domain, draft.reason = placed.get(header, (None, draft.reason))
-        measured = describe.unit(header, draft.values, sheet.cells[header]) if draft.kind == "number" else None
+        measured = sheet.units.get(header) or describe.unit(header, draft.values) if draft.kind == "number" else None
         columns[header] = Column(
             name=export_name(header),
             kind=draft.kind,
@@ -127,14 +126,22 @@ def to_columns(sheet: Sheet, drafts: dict[str, Draft]) -> dict[str, Column]:
 def to_entry(column: Column, edits: ColumnSettings | None) -> ColumnSettings:
     """The column's entry in the settings. Only an entry that the owner has not touched is marked as a proposal."""
     decided = column.model_dump(exclude={"name", "note"}) | {"date_format": edits.date_format if edits else None}
-    entry = ColumnSettings(**decided | ({} if column.role == "input" else {"actionable": None}))
+    if column.role != "input":
+        decided["actionable"] = None
+    if (
+        column.role != "label"
+    ):  # else a flag made the label by an edit would bring along a `yes` that never meant "left"
+        decided["yes"] = edits.yes if edits else ()
+    entry = ColumnSettings(**decided)
     return entry if edits else entry.model_copy(update={"proposal": entry.checksum})
 
 
 def _owners_yes(draft: Draft) -> tuple[Scalar, ...]:
-    """The owner's `yes`, as this file spells it."""
-    wanted = {_sense(value) for value in draft.edits.yes}
-    return tuple(value for value in distinct_values(draft.values) if _sense(value) in wanted) if wanted else ()
+    """The owner's `yes` as this file spells it, with any that it has yet to show. Empty if it shows none."""
+    wanted = {_sense(value): value for value in draft.edits.yes}
+    shown = [value for value in distinct_values(draft.values) if _sense(value) in wanted]
+    unshown = [value for sense, value in wanted.items() if sense not in map(_sense, shown)]
+    return (*shown, *unshown) if shown else ()
 
 
 def _sense(value: Scalar) -> bool | str:

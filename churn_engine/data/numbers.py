@@ -29,7 +29,7 @@ def numbers(sheet: Sheet, header: str) -> pd.Series:
 
 def _plain(cells: pd.Series, sheet: Sheet) -> pd.Series | None:
     """The quick way, for a column that a program wrote and whose points are certainly decimal."""
-    if cells.dtype != "str" or sheet.spec.decimal == ",":
+    if cells.dtype != "str":
         return None
     try:
         pa.array(cells.head(100).replace("", None)).cast(pa.float64())  # a failing cast is slow, so try a few first
@@ -46,19 +46,20 @@ def _written(text: pd.Series, sheet: Sheet) -> pd.Series:
     digits, negative = _digits(text)
     fits = {mark: digits.str.fullmatch(form) for mark, form in FORMS.items()}
     either = fits["."] & fits[","] & digits.str.contains("[.,]")
-    if mark := sheet.spec.decimal or (_decide_mark(text[either], _marks(digits), sheet) if either.any() else None):
-        fits["," if mark == "." else "."] &= ~either
+    if either.any():
+        fits["," if _decide_mark(text[either], _marks(digits), sheet) == "." else "."] &= ~either
     pointed = digits.str.replace("[, '’]", "", regex=True).where(fits["."])
     commaed = digits.str.replace("[. '’]", "", regex=True).str.replace(",", ".").where(fits[","])
     plain = pointed.fillna(commaed)
     values = _scale_percentages(plain, text, sheet)
-    _check_currency(text[plain.notna()], sheet)
+    _note_unit(text[plain.notna()], sheet)
     return values.mask(negative, -values)
 
 
 def _digits(text: pd.Series) -> tuple[pd.Series, pd.Series]:
     """Each value without its currency, percent sign and sign, and whether it is negative."""
-    bare = text.str.lower().str.replace("[−–]", "-", regex=True)
+    wide = text.str.contains("[！-～]")
+    bare = text.mask(wide, text[wide].str.normalize("NFKC")).str.lower().str.replace("[−–]", "-", regex=True)
     bare = bare.str.replace(rf"^([-+(]?) ?(?:{CURRENCY}) ?", r"\1", regex=True)
     bare = bare.str.replace(rf" ?(?:{CURRENCY}|%) ?([-)]?)$", r"\1", regex=True)
     negative = bare.str.contains(r"^-|^\(.*\)$|-$|dr$")
@@ -72,7 +73,9 @@ def _marks(digits: pd.Series) -> set[str]:
 
 
 def _decide_mark(doubtful: pd.Series, marks: set[str], sheet: Sheet) -> str:
-    """The column's other values decide, then the table's other columns, then a comma between the cells."""
+    """The column's other values decide, then the setting, the table's other columns, and a comma between cells."""
+    if len(marks) != 1 and sheet.spec.decimal:
+        return sheet.spec.decimal
     if not marks:
         others = (cells.drop_duplicates() for _, cells in sheet.cells.items() if cells.dtype == "str")
         marks = {mark for cells in others for mark in _marks(_digits(clean(cells))[0])}
@@ -93,7 +96,11 @@ def _scale_percentages(plain: pd.Series, text: pd.Series, sheet: Sheet) -> pd.Se
     return values.mask(percent, (values / 100).round(14))
 
 
-def _check_currency(text: pd.Series, sheet: Sheet) -> None:
-    signs = [sign for sign in _SPELLINGS["currency_signs"] if text.str.contains(sign, regex=False).any()]
-    if len(signs) > 1:
-        sheet.report.warn(f"Column {text.name!r} mixes the currencies {' '.join(signs)}; none was converted.")
+def _note_unit(text: pd.Series, sheet: Sheet) -> None:
+    written = text.str.lower()
+    priced = written[written.str.contains(CURRENCY)]
+    currencies = priced.str.replace(r"[-+−–()\d.,'’ ]|[cd]r$", "", regex=True).unique()
+    if len(currencies) > 1:
+        sheet.report.warn(f"Column {text.name!r} mixes currencies ({examples(currencies)}); none was converted.")
+    if len(priced) or written.str.contains("%", regex=False).any():
+        sheet.units[str(text.name)] = "money" if len(priced) else "rate"

@@ -3,19 +3,24 @@
 import pandas as pd
 
 from churn_engine.data.bank import Bank, flag_values
-from churn_engine.data.report import TableReport, examples
+from churn_engine.data.report import DUPLICATE, TableReport, examples
 from churn_engine.data.sheet import Sheet
 from churn_engine.data.tables import drop_rows
 from churn_engine.data.values import by_distinct
 
 
+def known_ids(ids: pd.Series, known: pd.Series) -> pd.Series:
+    """Each id as `known` spells it, even if it has lost its leading zeros or its case, and NaN if it is not there."""
+    known = known.drop_duplicates()
+    by_loose_id = known.set_axis(_loose(known))[lambda spelled: ~spelled.index.duplicated(keep=False)]
+    return by_distinct(ids, lambda each: each.where(each.isin(known), _loose(each).map(by_loose_id).astype("str")))
+
+
 def link_clients(sheet: Sheet, table: pd.DataFrame, clients: pd.DataFrame) -> pd.DataFrame:
-    """Set aside the rows of unknown clients. An id that only lost its leading zeros or its case is recognised."""
+    """Set aside the rows of unknown clients."""
     if "client_id" not in table:
         return table
-    known = clients["client_id"].drop_duplicates()
-    by_loose_id = known.set_axis(_loose(known))[lambda ids: ~ids.index.duplicated(keep=False)]
-    linked = by_distinct(table["client_id"], lambda ids: ids.where(ids.isin(known), _loose(ids).map(by_loose_id)))
+    linked = known_ids(table["client_id"], clients["client_id"])
     unknown = linked.isna() & table["client_id"].notna()
     if (linked.notna() & (linked != table["client_id"])).any():
         sheet.report.warn("Some ids were matched to clients despite different leading zeros or letter case.")
@@ -25,7 +30,7 @@ def link_clients(sheet: Sheet, table: pd.DataFrame, clients: pd.DataFrame) -> pd
             remedy = f"Name the matching id with --id, or as columns.client_id under {sheet.section}"
             raise sheet.error(f"none of its clients ({strangers}) is in the clients table", remedy)
         sheet.report.warn(f"{unknown.sum():,} rows are of clients not in the clients table ({strangers}).")
-    return drop_rows(sheet, table.assign(client_id=linked.astype("str")), unknown, "unknown client")
+    return drop_rows(sheet, table.assign(client_id=linked), unknown, "unknown client")
 
 
 def summarise(report: TableReport, table: pd.DataFrame, bank: Bank) -> None:
@@ -33,12 +38,14 @@ def summarise(report: TableReport, table: pd.DataFrame, bank: Bank) -> None:
     report.blanks = {str(name): int(count) for name, count in table.isna().sum().items() if count}
     if "client_id" in table:
         report.totals["clients"] = table["client_id"].nunique()
+    report.duplicates += report.set_aside.get(DUPLICATE, 0)
     if report.name == "clients":
         report.totals |= _client_totals(bank)
+        _check_leavers(report, bank)
         return
     # Sorting has put equal rows side by side.
     repeats = int((table.eq(table.shift()) | (table.isna() & table.shift().isna())).all(axis=1).sum())
-    report.duplicates = repeats + report.set_aside.get("exact duplicate", 0)
+    report.duplicates += repeats
     if repeats:
         report.warn(f"{repeats:,} rows equal another row and were kept, since both can be real.")
     if report.name == "transactions":
@@ -46,6 +53,13 @@ def summarise(report: TableReport, table: pd.DataFrame, bank: Bank) -> None:
         report.totals |= {"money in": float(amount[amount > 0].sum()), "money out": float(amount[amount < 0].sum())}
     if report.name == "balances":
         report.totals["balance, latest month"] = float(_latest(table)["balance"].sum())
+
+
+def _check_leavers(report: TableReport, bank: Bank) -> None:
+    if bank.label and bank.has_months:
+        marked = bank.clients.loc[bank.clients[bank.label.name].isin(bank.label.yes), "client_id"]
+        if repeated := marked[marked.duplicated()].nunique():
+            report.warn(f"{repeated:,} clients are marked as left in several months. Mark only the month of leaving.")
 
 
 def _client_totals(bank: Bank) -> dict[str, float]:

@@ -8,6 +8,8 @@ from pydantic import BaseModel
 from churn_engine.schema import Column
 from churn_engine.wording import escaped, markdown_table
 
+DUPLICATE = "exact duplicate"
+
 
 class TableReport(BaseModel):
     name: str

@@ -1,6 +1,6 @@
 """A table as its source holds it, before its values are understood."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import pandas as pd
@@ -9,6 +9,7 @@ from churn_engine.data.report import TableReport, examples
 from churn_engine.data.settings import TableSettings
 from churn_engine.data.words import key
 from churn_engine.errors import UserError
+from churn_engine.schema import Unit
 
 
 @dataclass
@@ -20,6 +21,7 @@ class Sheet:
     report: TableReport
     folder: Path | None = None
     delimiter: str | None = None
+    units: dict[str, Unit] = field(default_factory=dict)  # by header, where the cells carry a currency or percent sign
 
     @property
     def section(self) -> str:

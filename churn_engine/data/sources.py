@@ -38,19 +38,28 @@ def _data_files(folder: Path) -> list[Path]:
 def _table_files(path: Path | None, listed: list[Path], specs: dict[str, TableSettings]) -> dict[str, Path]:
     named = {name: Path(spec.file).expanduser() for name, spec in specs.items() if spec.file}
     if path and not path.is_dir():
-        return {name: file for name, file in named.items() if file.is_absolute()} | {"clients": path}
+        return {name: file for name, file in named.items() if file.is_absolute()} | {_table_of(path): path}
     files = {name: (path or Path()) / file for name, file in named.items()}
     for name, file in files.items():
         if not file.is_file():
             raise UserError(f"{file} does not exist. Correct file under [tables.{name}] in workspace.toml.")
     free = [file for file in listed if file not in files.values()]
-    for name in set(TABLES) - set(files):
-        stems = [name, *lists("roles")["tables"].get(name, [])]
-        found = [file for file in free if key(file.name.partition(".")[0]) in stems]
+    for name in [name for name in TABLES if name not in files]:
+        found = [file for file in free if _is_named(file, name)]
         if len(found) > 1:
             raise UserError(f"{examples(file.name for file in found)} could each be the {name} table. Keep one.")
-        files |= dict.fromkeys([name], found[0]) if found else {}
+        if found:
+            files[name] = found[0]
     return files or ({"clients": listed[0]} if len(listed) == 1 else {})
+
+
+def _is_named(file: Path, table: str) -> bool:
+    """A date may follow the table's name, as in `Transactions_2026-03.csv`."""
+    return key(file.name.partition(".")[0]).rstrip("0123456789") in (table, *lists("roles")["tables"].get(table, []))
+
+
+def _table_of(file: Path) -> str:
+    return next((table for table in ("transactions", "calls") if _is_named(file, table)), "clients")
 
 
 def _read(name: str, file: Path | None, spec: TableSettings) -> Sheet:

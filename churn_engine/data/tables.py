@@ -10,7 +10,7 @@ from churn_engine.data.dates import dates
 from churn_engine.data.keys import id_rank, one_row_each
 from churn_engine.data.kinds import checked, infer
 from churn_engine.data.numbers import numbers
-from churn_engine.data.report import examples
+from churn_engine.data.report import DUPLICATE, examples
 from churn_engine.data.sheet import Sheet
 from churn_engine.data.values import by_distinct, categories, ids, matches, texts, truth
 from churn_engine.data.words import is_only, key, lists, words
@@ -150,7 +150,7 @@ def _drop_redelivered(sheet: Sheet, table: pd.DataFrame) -> pd.DataFrame:
     reference = texts(sheet.cells[named[0]])
     shared = reference.duplicated(keep=False) & reference.notna()
     repeats = table[shared].assign(**{TRANSACTION_ID: reference}).duplicated() if shared.any() else shared
-    return drop_rows(sheet, table, repeats.reindex(table.index, fill_value=False), "exact duplicate")
+    return drop_rows(sheet, table, repeats.reindex(table.index, fill_value=False), DUPLICATE)
 
 
 def _complete_calls(sheet: Sheet, table: pd.DataFrame) -> pd.DataFrame:

@@ -58,9 +58,13 @@ def categories(cells: pd.Series, known: Iterable[object] = ()) -> pd.Series:
     counts = pd.Series(np.bincount(codes, minlength=len(text))).groupby(text).sum()
     commonest = pd.Series(counts.sort_values(ascending=False, kind="stable").index, dtype="str")
     preferred = pd.concat([pd.Series([str(value) for value in known], dtype="str"), commonest])
-    preferred.index = preferred.str.lower()
-    spelled = preferred[~preferred.index.duplicated()].reindex(text.str.lower())
+    preferred.index = _levelled(preferred)
+    spelled = preferred[~preferred.index.duplicated()].reindex(_levelled(text))
     return pd.Series(spelled.array.take(codes), index=cells.index, name=cells.name)
+
+
+def _levelled(text: pd.Series) -> pd.Series:
+    return text.str.lower().str.replace("’", "'").str.replace("[–—]", "-", regex=True)
 
 
 def truth(value: object) -> bool | None:
@@ -85,7 +89,7 @@ def narrow(values: pd.Series, kind: type[bool | int]) -> pd.Series:
 
 
 def matches(cells: pd.Series, wanted: Collection[object]) -> pd.Series:
-    return texts(cells).str.lower().isin([" ".join(str(value).lower().split()) for value in wanted])
+    return texts(cells).fillna("").str.lower().isin([" ".join(str(value).lower().split()) for value in wanted])
 
 
 def recode(cells: pd.Series, codes: Mapping[str, str]) -> pd.Series:

@@ -1,11 +1,13 @@
 # General banking and subscription words that describe a column from its name.
-abbreviations: {acct: account, acc: account, addr: address, amt: amount, avg: average, bal: balance, cc: credit card, cat: category, chg: change,
+abbreviations: {acct: account, acc: account, addr: address, amt: amount, avg: average, bal: balance, cc: credit card, cat: category, nm: name, calc: calculated, chg: change,
   chng: change, cnt: count, ct: count, cr: credit, cust: customer, dob: date of birth, dt: date, edu: education, emp: employment, est: estimated, flg: flag,
   freq: frequency, inc: income, ind: indicator, intl: international, lvl: level, max: maximum, mgr: manager, min: minimum, mins: minutes, mon: months,
   mos: months, mth: month, mths: months, nb: number, nbr: number, nr: number, num: number, pct: percent, pmt: payment, prev: previous, prod: product, prods: products,
   qty: quantity, ref: reference, svc: service, tel: telephone, tot: total, trans: transaction, tx: transaction, txn: transaction,
   txns: transactions, util: utilization, yr: year, yrs: years}
 
+# A span of time, whatever else the name mentions: "days since last deposit".
+spans: [since, until, to, overdue, late, past due, in, on, with, as]
 # The first list that a name mentions decides.
 units:
   rate: [rate, ratio, share, percent, percentage, utilization, utilisation, probability]
@@ -77,5 +79,5 @@ fixed: [age, tenure, total charge, lifetime, since, previous, past, score, histo
 other: [of, per, to, by, for, and, from, with, has, is, used, multiple, senior, citizen, partner, dependent, children, internet, device, tech, tv, movies, method,
   daily, weekly, quarterly, time, hour, day, night, evening, week, data, education, occupation, job, housing, default, overdraft, late, missed, revolving,
   duration, size, source, earned, point, buy, management, international, voice, mail, mobile, banking, signup, start, opened, applied, clicked, click,
-  personal, percentile, information, investor, attendance, discounted, ownership, homeowner, online, offline, overage, household, network, checking, chequing,
-  cardinal, management, mortgage, passage, postage, storage, coverage, mileage, message, usage, advantage, lastly, timeline, username, feedback, paycheck]
+  personal, percentile, information, investor, attendance, discounted, ownership, homeowner, offline, overage, network, checking, chequing,
+  preferred, category, distance, registered, devices, hours, watched, last, first, renew, auto, since, multi, family]

@@ -8,7 +8,7 @@ id:
 row_numbers: [row, row number, row id, row no, index, unnamed, serial number, line number, sr no, s no, sl no, number, "no"]
 month:
   names: [month, period, snapshot, as of, date, yyyymm]
-  fillers: [year, date, month, end, start, report, reporting, snapshot, statement, calendar, observation, of, key, id]
+  fillers: [year, date, month, end, start, report, reporting, snapshot, statement, calendar, observation, reference, data, business, of, key, id]
 
 label:
   # Plainly about leaving, wherever they stand in a name or a value.
@@ -16,7 +16,7 @@ label:
   # About leaving when they stand alone.
   left: [left, leave, exit, closed, closure, cancelled, canceled, cancel, cancellation, terminated, termination, lapsed, lapse, lost,
     departed, quit, unsubscribed, gone, former, deactivated, discontinued, ended, abandoned, gekündigt]
-  stayed: [retained, retention, stayed, stay, staying, renewed, renewal, remained, kept, survived, still]
+  stayed: [retained, retention, stayed, stay, staying, renewed, renewal, remained, kept, survived, still, still active]
   # Say which way a chosen label points, but are too common in inputs to mark a label by themselves.
   present: [active, existing, current, open, loyal, joined, new, live, subscribed, ongoing]
   absent: [inactive]
@@ -25,17 +25,22 @@ label:
   generic: [target, label, class, "y", outcome]
   status: [status, state, stage]
   fillers: [is, has, did, was, will, have, the, a, us, flag, indicator, label, value, status, target, customer, client, member, user, account,
-    subscriber, subscription, membership, relationship, bank, company, service, policy, contract, lifecycle, yn, "y", "n", binary, in, within, next, month, months, days, m, d]
-  aftermath: [reason, date, category, type, month, survey, "on", at]
+    subscriber, subscription, membership, relationship, bank, company, service, policy, contract, lifecycle, yn, "y", "n", "yes", or, binary, year, quarter, in, within, next, month, months, days, m, d]
+  aftermath: [reason, date, category, type, survey, "on", at]
+  # A name with one of these is about someone's guess or response, not about who left.
+  forecasts: [risk, score, predicted, prediction, probability, propensity, model, alert, intent, offer, campaign, email, call, sent]
   earlier: [previous, previously, prior, past, before]
 
 identifying:
-  names: [name, surname, forename, firstname, lastname, nickname, username, initials, email, e mail, phone, telephone, mobile, cell, fax, address, street,
+  names: [name, surname, forename, fname, lname, nickname, username, initials, email, e mail, phone, telephone, mobile, cell, fax, address, street,
     postcode, postal code, post code, zip, zipcode, iban, ssn, sin, social security, social insurance, passport, national id, tax id,
     driver licence, driver license, account number, account no, card number, card no, ip, date of birth, birth date, birthdate, birthday, birth number,
-    latitude, longitude, lat long, nom, prénom, nombre, apellido, vorname, nachname]
+    latitude, longitude, lat long, nom, prénom, nombre, apellido, vorname, nachname,
+    contact person, account holder]
   fillers: [customer, client, member, user, subscriber, holder, account, contact, first, last, middle, full, given, family, maiden, legal, display,
     preferred, primary, secondary, home, work, mailing, billing, number, "no", code, line, address, phone, spouse, company, business, id]
+dates: [date, opened, joined, since, signup, start, created, timestamp]
+places: [city, town, district, county, branch, location, region, state, country]
 free_text: [note, comment, remark, description, feedback, memo, transcript, message]
 sensitive: [gender, sex, sexe, sexo, geschlecht, male, female, race, ethnicity, ethnic, religion, religious, caste, marital, married, civil status, nationality,
   citizenship, national origin, country of birth, disability, disabled person, sexual orientation, pregnant, pregnancy, veteran, political,
