@@ -1,0 +1,178 @@
+"""Where figures over time come from: the monthly rows, the daily activity or the transactions."""
+
+import datetime
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from churn_engine.cascade.outflows import qualifying_outflows
+from churn_engine.errors import Unsupported
+from churn_engine.features.signals import signal_columns
+from churn_engine.wording import Format, listed, shown
+from churn_engine.workspace.manifest import ProfiledColumn
+from tools.catalog import Catalog
+from tools.client_list import CHURN_SCORES
+from tools.filters import Sql, column_sql, joined, sql
+from tools.measures import basis_note
+from tools.view import View
+
+FLOWS = tuple(
+    ProfiledColumn(name=name, title=title, kind="number", role="input", unit="money")
+    for name, title in (("external_outflow", "money sent to other institutions"), ("net_flow", "net money received"))
+)
+
+
+@dataclass(frozen=True)
+class Source:
+    """Rows that have a `_period` and every column of `catalog`."""
+
+    rows: Sql
+    catalog: Catalog
+    note: str = ""
+
+
+def month_words(month: datetime.date) -> str:
+    return f"{month:%B %Y}"
+
+
+def change_words(series: Sequence[tuple[str, Any]], form: Format) -> str:
+    """As in "rose from 3 in May 2025 to 5 in June 2025", from pairs of a time in words and a value."""
+    (start, first), (end, last) = series[0], series[-1]
+    if len(series) == 1:
+        return f"was {shown(last, form)} {end}"
+    if shown(first, form) == shown(last, form):
+        return f"was {shown(last, form)} both {start} and {end}"
+    return f"{'rose' if last > first else 'fell'} from {shown(first, form)} {start} to {shown(last, form)} {end}"
+
+
+def landmarks(series: Sequence[tuple[str, Any]], form: Format) -> str:
+    """A sentence, after a space, on the last point but one and the extremes."""
+    if len(series) < 3 or len({value for _, value in series}) == 1:
+        return ""
+    high, low = (pick(series, key=lambda point: point[1]) for pick in (max, min))
+    marks = [f"{word} {when} ({shown(value, form)})" for word, (when, value) in (("highest", high), ("lowest", low))]
+    return f" It was {shown(series[-2][1], form)} {series[-2][0]}, {listed(marks)}."
+
+
+def main_score(view: View) -> ProfiledColumn:
+    """What "risk" means in this run."""
+    if "churn_probability" not in view.catalog and "outflow_probability" in view.catalog:
+        return view.catalog["outflow_probability"]
+    view.require("churn")
+    return view.catalog["churn_probability"]
+
+
+def signals(view: View) -> list[ProfiledColumn]:
+    """The activity table's columns. One that the clients table shares keeps its title and unit."""
+    found = signal_columns(view.frame("FROM activity LIMIT 0")) if view.has_table("activity") else ()
+    return [
+        view.catalog[column.name].model_copy(update={"name": column.name, "yes": (1,), "values": (0, 1)})
+        if column.name in view.catalog and view.catalog[column.name].kind == "flag"
+        else ProfiledColumn(**column.model_dump())
+        for column in found
+    ]
+
+
+def flows(view: View) -> list[ProfiledColumn]:
+    return list(FLOWS) if view.has_table("transactions") else []
+
+
+def full_catalog(view: View) -> Catalog:
+    """Every column that can be followed over time."""
+    return Catalog([*flows(view), *signals(view), *view.catalog])
+
+
+def source_for(view: View, period: str, measured: Collection[str], tested: Collection[str] = ()) -> Source:
+    """The finest table that the period and the columns call for."""
+    is_monthly = bool(view.catalog.with_role("month"))
+    names = {name.casefold() for name in measured}
+    dated = names if period == "day" or not is_monthly else {name for name in names if name not in view.catalog}
+    dated = dated | {name.casefold() for name in tested if name not in view.catalog}
+    if dated & {column.name.casefold() for column in signals(view)}:
+        return _activity(view, period)
+    if dated & {column.name for column in flows(view)}:
+        return _transactions(view, period)
+    if period == "day":
+        return _without_daily_column(view, names)
+    view.require_history()
+    return Source(Sql("SELECT month::DATE AS _period, * FROM history"), view.catalog)
+
+
+def _without_daily_column(view: View, names: set[str]) -> Source:
+    """Only a count of the clients who were active can be daily."""
+    daily = [column.name for column in (*signals(view), *flows(view))]
+    if not daily:
+        raise Unsupported("This data has no daily records. A trend by day needs an activity or transactions table.")
+    if names:
+        asked = listed(view.catalog[name].title for name in sorted(names))
+        raise Unsupported(f"There is no daily record of {asked}. Ask by month, or by day for {listed(daily, 'or')}.")
+    return _activity(view, "day") if view.has_table("activity") else _transactions(view, "day")
+
+
+def _activity(view: View, period: str) -> Source:
+    columns = signals(view)
+    records = sql(
+        f"SELECT {{}} FROM (SELECT date_trunc('{period}', date)::DATE AS _period, * FROM activity)",
+        joined(", ", [Sql("client_id, _period"), *map(column_sql, columns)]),
+    )
+    return _with_clients(view, records, columns, "Figures are over the activity records, so idle clients do not count.")
+
+
+def _transactions(view: View, period: str) -> Source:
+    records = sql(
+        f"""SELECT client_id, date_trunc('{period}', date)::DATE AS _period, fsum(amount) AS net_flow,
+            fsum(CASE WHEN amount < 0 AND {{}} THEN -amount ELSE 0 END) AS external_outflow
+            FROM transactions GROUP BY ALL""",
+        _is_external(view),
+    )
+    note = f"Figures are over each client's total for the {period}, for clients with a transaction in it."
+    return _with_clients(view, records, list(FLOWS), note)
+
+
+def _is_external(view: View) -> Sql:
+    """The cascade's own rule, applied to each spelling of institution and kind."""
+    spellings = view.frame("SELECT DISTINCT COLUMNS('^(institution|kind)$') FROM transactions")
+    debits = spellings.assign(client_id="", date=None, amount=-1.0)
+    external = spellings.loc[qualifying_outflows(debits, view.manifest.settings.cascade).index]
+    tests = (Sql(f"{name} IN (SELECT unnest(?::VARCHAR[]))", (list(external[name].unique()),)) for name in external)
+    return joined(" AND ", tests)
+
+
+def _with_clients(view: View, records: Sql, columns: list[ProfiledColumn], note: str) -> Source:
+    """Each record beside its client's row for that month."""
+    own = Catalog(columns)
+    others = [column for column in view.catalog if column.name not in own and column.name != "client_id"]
+    table = "history" if view.manifest.has_history else "clients"
+    same_month = "AND c.month = date_trunc('month', r._period)" if view.manifest.has_history else ""
+    rows = sql(
+        f"SELECT {{}} FROM ({{}}) r JOIN {table} c ON c.client_id = r.client_id {same_month}",
+        joined(", ", [Sql("r.*"), *(sql("c.{}", column_sql(column)) for column in others)]),
+        records,
+    )
+    return Source(rows, Catalog([*view.catalog, *columns]), note)
+
+
+def time_notes(view: View, columns: list[ProfiledColumn]) -> list[str]:
+    """What a reader must know before comparing these columns across months."""
+    notes = basis_note(columns)
+    fixed = [] if view.catalog.with_role("month") else [c for c in view.catalog if c in columns and _is_undated(c)]
+    if any(column.role == "score" and column not in fixed and column.name != "voice_emotion" for column in columns):
+        notes.append(
+            "Earlier months were scored by models that had not seen their outcomes, so part of a change can come "
+            "from a newer model."
+        )
+    if fixed:
+        titles = listed(column.title for column in fixed)
+        notes.append(f"The clients table has no months, so each client has one value throughout for {titles}.")
+    return notes
+
+
+def _is_undated(column: ProfiledColumn) -> bool:
+    return column.role not in ("score", "id") or column.name in (*CHURN_SCORES, "churn_predicted", "segment")
+
+
+def unfinished_month(view: View) -> list[str]:
+    last = view.manifest.as_of
+    if last is None or (last + datetime.timedelta(days=1)).day == 1:
+        return []
+    return [f"{month_words(last)} is incomplete: the data ends on {last}."]
