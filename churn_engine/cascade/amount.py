@@ -8,6 +8,7 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
+from sklearn.linear_model import TweedieRegressor
 
 from churn_engine.cascade.examples import BUCKET_EDGES, RECENT_DAYS, Examples, bucket_weights, has_recent_outflow
 from churn_engine.cascade.trees import Parameters, Rows, Trees, plain_columns, screened
@@ -33,7 +34,8 @@ COLUMNS_KEPT = 30
 FOLDS = 3
 RANGE = (0.1, 0.9)
 FEWEST_FOR_OWN_SPREAD = 40
-LINEAR_COLUMNS = ("balance", "outflow_amount_30d", f"outflow_amount_{RECENT_DAYS}d", "outflow_amount_365d")
+REGULARITY_COLUMNS = ("outflow_count_90d", "outflow_count_365d", "outflow_destinations_365d")
+SIZE_COLUMNS = ("balance", "outflow_amount_30d", f"outflow_amount_{RECENT_DAYS}d", "outflow_amount_365d")
 
 
 class LogAmount(Strict):
@@ -56,31 +58,50 @@ class LogAmount(Strict):
 
 
 class Spread(Strict):
-    """How real log amounts lie around `slope` x the prediction: the offsets of their quantiles and of their average."""
+    """How real log amounts lie around `slope` x the prediction: the offsets of their median and of the range."""
 
     slope: float
-    low: float
-    typical: float
-    high: float
-    average: float
+    offsets: list[float]
 
     @classmethod
     def fit(cls, predicted: Floats, amounts: Floats) -> Self:
         logs, centred = np.log1p(amounts), predicted - predicted.mean()
         slope = max(0.0, float((centred @ logs + 1) / (centred @ centred + 1)))  # the ones pull a flat fit towards 1
-        low, typical, high = np.quantile(logs - slope * predicted, (RANGE[0], 0.5, RANGE[1]))
-        average = np.log((1 + amounts).sum() / np.exp(slope * predicted).sum())
-        return cls(slope=slope, low=low, typical=typical, high=high, average=average)
+        return cls(slope=slope, offsets=np.quantile(logs - slope * predicted, (0.5, *RANGE)).tolist())
 
     def amounts(self, predicted: Floats) -> Floats:
-        offsets = (self.average, self.typical, min(self.low, self.average), max(self.high, self.average))
-        return np.asarray(np.expm1(self.slope * predicted[:, None] + offsets).clip(min=0.01))
+        return np.asarray(np.expm1(self.slope * predicted[:, None] + self.offsets).clip(min=0))
+
+
+class Average(Strict):
+    """How far the average lies over the prediction: little for a standing order, far for a first transfer.
+
+    The factor comes from a Tweedie regression, stays within what training saw, and makes the totals agree.
+    """
+
+    weights: list[float]
+    limits: tuple[float, float]
+    level: float
+
+    @classmethod
+    def fit(cls, values: pd.DataFrame, predicted: Floats, amounts: Floats) -> Self:
+        terms, size = _average_terms(values, predicted), np.exp(predicted)
+        regression = TweedieRegressor(power=1.5, alpha=0.02, link="log", solver="newton-cholesky")
+        weights = regression.fit(terms, amounts / size, sample_weight=np.sqrt(size)).coef_
+        shift = terms @ weights
+        level = np.log(amounts.sum() / np.exp(predicted + shift).sum())
+        return cls(weights=weights.tolist(), limits=(shift.min(), shift.max()), level=level)
+
+    def amounts(self, values: pd.DataFrame, predicted: Floats) -> Floats:
+        shift = np.clip(_average_terms(values, predicted) @ self.weights, *self.limits)
+        return np.asarray(np.exp(predicted + shift + self.level))
 
 
 class AmountModel(Strict):
     """Clients with a recent outflow have a spread of their own, since standing orders repeat almost exactly."""
 
     log_amount: LogAmount
+    average: Average
     recent: Spread
     others: Spread
 
@@ -101,14 +122,20 @@ class AmountModel(Strict):
             return Spread.fit(predicted[rows], amounts[rows])
 
         log_amount = LogAmount.fit(outflows, parameters, round(np.mean(rounds)), columns)
-        return cls(log_amount=log_amount, recent=spread(recent), others=spread(~recent))
+        average = Average.fit(outflows.values(), predicted, amounts)
+        return cls(log_amount=log_amount, average=average, recent=spread(recent), others=spread(~recent))
 
     def predict(self, values: pd.DataFrame) -> pd.DataFrame:
         predicted, recent = self.log_amount.predict(values), has_recent_outflow(values)
-        amounts = np.where(recent[:, None], self.recent.amounts(predicted), self.others.amounts(predicted))
-        return pd.DataFrame(
-            amounts, values.index, ["predicted_amount", "_amount_typical", "_amount_low", "_amount_high"]
-        )
+        typical, low, high = np.where(recent, self.recent.amounts(predicted).T, self.others.amounts(predicted).T)
+        average = self.average.amounts(values, predicted)
+        amounts = {
+            "predicted_amount": average,
+            "_amount_typical": typical,
+            "_amount_low": np.minimum(low, average),
+            "_amount_high": np.maximum(high, average),
+        }
+        return pd.DataFrame(amounts, values.index)
 
 
 def choose_amount_parameters(train: Examples, validation: Examples) -> Parameters:
@@ -132,10 +159,17 @@ def log_r2(actual: Floats, predicted: Floats) -> float | None:
     return None if unexplained is None else 1 - unexplained
 
 
+def _logs(values: pd.DataFrame, columns: tuple[str, ...]) -> Floats:
+    return np.asarray(np.log1p(values.reindex(columns=columns).astype(float).fillna(0).clip(lower=0)))
+
+
 def _terms(values: pd.DataFrame) -> Floats:
-    sizes = np.log1p(values.reindex(columns=LINEAR_COLUMNS).astype(float).fillna(0).clip(lower=0).to_numpy())
-    recent = has_recent_outflow(values)
-    return np.column_stack([np.ones(len(values)), sizes, sizes > 0, recent * sizes[:, 0]])
+    sizes = _logs(values, SIZE_COLUMNS)
+    return np.column_stack([np.ones(len(values)), sizes, sizes > 0, has_recent_outflow(values) * sizes[:, 0]])
+
+
+def _average_terms(values: pd.DataFrame, predicted: Floats) -> Floats:
+    return np.column_stack([predicted, _terms(values)[:, 1:], _logs(values, REGULARITY_COLUMNS)])
 
 
 def _fit_line(outflows: Examples) -> list[float]:

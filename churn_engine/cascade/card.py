@@ -39,12 +39,8 @@ def _stage(stage: dict[str, Any], metrics: dict[str, Any]) -> str:
         [metrics[key]["title"], *(_figure(group[side][key], metrics[key]["unit"]) for group, side in sides)]
         for key in stage["groups"]["all"]["model"]
     ]
-    notes = [f"The rule: {stage['rule']}"] + [
-        f"Alone, {FORMS[name]} has accuracy {shown(form['accuracy'], 'percent')} and macro-F1 {form['macro_f1']:.3f}."
-        for name, form in details.get("forms", {}).items()
-    ]
     columns = ["Metric", *(f"{side.capitalize()}, {group['title']} ({group['rows']:,})" for group, side in sides)]
-    tables = [ReportTable(title="On the test rows", columns=columns, rows=rows, notes=notes)]
+    tables = [ReportTable(title="On the test rows", columns=columns, rows=rows, notes=_notes(stage, metrics))]
     if "classes" in details:
         tables.append(
             ReportTable(
@@ -55,6 +51,19 @@ def _stage(stage: dict[str, Any], metrics: dict[str, Any]) -> str:
             )
         )
     return "\n\n".join([f"## {stage['title']}", *(table.markdown() for table in tables)])
+
+
+def _notes(stage: dict[str, Any], metrics: dict[str, Any]) -> list[str]:
+    forms = [
+        f"Alone, {FORMS[name]} has accuracy {shown(form['accuracy'], 'percent')} and macro-F1 {form['macro_f1']:.3f}."
+        for name, form in stage["details"].get("forms", {}).items()
+    ]
+    intervals = [
+        f"95% interval for {metrics[key]['title']}: {' to '.join(_figure(end, metrics[key]['unit']) for end in ends)}."
+        for key, ends in stage["details"].get("intervals", {}).items()
+        if key in ("pr_auc", "expected_ratio")
+    ]
+    return [f"The rule: {stage['rule']}", *intervals, *forms]
 
 
 def _figure(value: float | None, unit: str | None) -> str:

@@ -90,7 +90,7 @@ class ChoiceModel(Strict):
         """Clients x slots: the names, and their probabilities by the paper's form and by the candidate form."""
         names = self.habit.names(values)
         paper, own = np.zeros(names.shape), np.zeros(names.shape)
-        paper[:, : len(self.habit.shares)] = softmax(self.paper.margins(values), axis=1)
+        paper[:, : len(self.habit.shares)] = softmax(self.paper.margins(values)[:, :-1], axis=1)
         rows, start = self.habit.candidates(values, names)
         own[names != NONE] = sigmoid(start + self.candidates.margins(rows))
         return names, paper, own / own.sum(axis=1, keepdims=True)
@@ -113,14 +113,13 @@ def _candidate_rows(outflows: Examples, habit: Habit) -> Rows:
 
 
 def _fit_paper(train: Examples, validation: Examples, habit: Habit) -> Trees:
-    classes, parameters = pd.Index(list(habit.shares)), {**PAPER, "num_class": len(habit.shares), "seed": train.seed}
+    """The last class stands for all that are rare or new."""
+    classes, count = pd.Index(list(habit.shares)), len(habit.shares) + 1
+    parameters = {**PAPER, "num_class": count, "seed": train.seed}
 
     def rows(outflows: Examples, columns: list[str]) -> Rows:
-        common = outflows.where(outflows.labels[habit.target].isin(classes))
-        actual = common.labels[habit.target]
-        return Rows(
-            common.values(columns), classes.get_indexer(actual), common.balance_weights() * class_weights(actual)
-        )
+        codes = classes.get_indexer(pd.Index(outflows.labels[habit.target])) % count
+        return Rows(outflows.values(columns), codes, outflows.balance_weights() * class_weights(codes))
 
     always = [name for name in habit_columns(habit.target) if name in train.features]
     columns = screened(parameters, rows(train, plain_columns(train.features)), COLUMNS_KEPT, always, SCREENING_ROUNDS)

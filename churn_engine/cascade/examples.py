@@ -37,7 +37,7 @@ class Examples:
         return type(self)(self.features, self.labels.loc[mask], self.seed)
 
     def values(self, columns: list[str] | None = None) -> pd.DataFrame:
-        return self.features[columns or self.features.columns].loc[self.labels.index]
+        return (self.features if columns is None else self.features[columns]).loc[self.labels.index]
 
     def divided(self, share: float, purpose: str) -> tuple[Self, Self]:
         """Most of the clients, and about `share` of them: at least one with an outflow, and never all of those."""
@@ -61,9 +61,9 @@ def bucket_weights(amounts: pd.Series) -> Floats:
     return np.asarray(np.take(BUCKET_WEIGHTS, buckets(amounts)))
 
 
-def class_weights(classes: pd.Series) -> Floats:
+def class_weights(codes: np.ndarray) -> Floats:
     """The square root of inverse frequency, with mean 1."""
-    weights = classes.map(classes.value_counts()).to_numpy(float) ** -0.5
+    weights = np.bincount(codes)[codes] ** -0.5
     return np.asarray(weights / weights.mean())
 
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from churn_engine.cascade.amount import log_r2
 from churn_engine.cascade.examples import BUCKET_EDGES, buckets
-from churn_engine.evaluation.metrics import Floats, binary_metrics, class_figures, lift_table, ratio
+from churn_engine.evaluation.metrics import RESAMPLES, Floats, binary_metrics, class_figures, lift_table, ratio
 from churn_engine.schema import Unit
 
 Figures = dict[str, float | None]
@@ -71,6 +71,15 @@ def amount_figures(actual: Floats, typical: Floats, average: Floats) -> Figures:
         "large_ratio": ratio(average[large].sum(), actual[large].sum()),
         "amount_ratio": ratio(average.sum(), actual.sum()),
     }
+
+
+def total_interval(expected: pd.Series, actual: pd.Series, client_ids: pd.Series) -> list[float]:
+    """A 95% bootstrap interval, by client, for the expected total over the actual one."""
+    totals = pd.DataFrame({"expected": expected, "actual": actual}).groupby(client_ids).sum().to_numpy()
+    random = np.random.default_rng(0)
+    sums = np.array([random.exponential(size=len(totals)) @ totals for _ in range(RESAMPLES)])
+    interval: list[float] = np.quantile(sums[:, 0] / sums[:, 1], (0.025, 0.975)).tolist()
+    return interval
 
 
 def choice_figures(actual: np.ndarray, predicted: np.ndarray) -> Figures:

@@ -81,8 +81,8 @@ def _outflow(cascade: Cascade, parts: Parts, threshold: float) -> dict[str, Any]
         return measures.event_figures(outcome[rows], probability[rows], threshold), rule
 
     def area(part: Examples) -> float | None:
-        margins = cascade.risk.trees.margins(part.values(cascade.risk.trees.columns))
-        return ranking_metrics(part.labels["outcome"], margins)["pr_auc"]
+        risk = cascade.risk.probability(part.values(cascade.risk.trees.columns))
+        return ranking_metrics(part.labels["outcome"], risk)["pr_auc"]
 
     return {
         "title": "Stage 1: whether money leaves",
@@ -115,12 +115,14 @@ def _amount(cascade: Cascade, parts: Parts, days: int) -> dict[str, Any]:
     # The total needs every row of a group; all else is measured on its outflows, which are what `rows` counts.
     recent = has_recent_outflow(values)
     groups = _groups(values[sent], lambda rows: figures(np.isin(recent, recent[sent][rows])))
+    labels = parts.test.labels
+    interval = measures.total_interval(scores["expected_outflow"], labels["amount"], labels["client_id"])
     named = BUCKET_NAMES[buckets(actual[sent])], BUCKET_NAMES[buckets(scores["_amount_typical"][sent])]
     return {
         "title": "Stage 2: how much",
         "rule": f"As much as in the last {RECENT_DAYS} days, else the median outflow.",
         "groups": groups,
-        "details": measures.class_details(*named, order=BUCKET_NAMES),
+        "details": {**measures.class_details(*named, order=BUCKET_NAMES), "intervals": {"expected_ratio": interval}},
     }
 
 

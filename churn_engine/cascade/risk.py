@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from churn_engine import boosting
-from churn_engine.cascade.examples import RECENT_DAYS, Examples
+from churn_engine.cascade.examples import RECENT_DAYS, Examples, has_recent_outflow
 from churn_engine.cascade.trees import Parameters, Rows, Trees, plain_columns, screened
-from churn_engine.evaluation.metrics import Calibrator, Floats, ranking_metrics
+from churn_engine.evaluation.metrics import Calibrator, Floats, logit, ranking_metrics
 from churn_engine.schema import Strict
 
 log = logging.getLogger(__name__)
@@ -19,10 +19,10 @@ PARAMETERS = {
     "objective": "binary:logistic",
     "max_depth": 4,
     "learning_rate": 0.06,
-    "min_child_weight": 5,
+    "min_child_weight": 1,
     "subsample": 0.8,
     "colsample_bynode": 0.5,
-    "reg_lambda": 10,
+    "reg_lambda": 3,
 }
 SEARCH_SPACE: dict[str, list[float]] = {
     "scale_pos_weight": [1, 1, 2, 4],
@@ -41,31 +41,43 @@ RULE_COLUMNS = [f"outflow_count_{RECENT_DAYS}d", "outflow_days_since"]
 
 
 class RiskModel(Strict):
+    """Clients with a recent outflow are calibrated apart, so the rule holds even if the trees saw few of them."""
+
     trees: Trees
-    calibrator: Calibrator
+    recent: Calibrator
+    others: Calibrator
 
     @classmethod
     def fit(cls, train: Examples, validation: Examples, parameters: Parameters) -> Self:
         trees = _stopped_early(train, validation, parameters, _screen(train, parameters))
-        margins = trees.margins(validation.values(trees.columns))
-        return cls(trees=trees, calibrator=Calibrator.fit(validation.labels["outcome"], margins))
+        return cls._calibrated(trees, [(trees, validation)])
 
     @classmethod
-    def refit(cls, examples: Examples, parameters: Parameters, folds: Sequence[tuple[Self, Examples]]) -> Self:
+    def refit(cls, examples: Examples, parameters: Parameters, folds: Sequence[tuple[Trees, Examples]]) -> Self:
         """A model of all the rows. Its size and calibration come from fold models, each with the rows it never saw."""
-        margins = [model.trees.margins(unseen.values(model.trees.columns)) for model, unseen in folds]
-        outcomes = [unseen.labels["outcome"] for _, unseen in folds]
-        rounds = max(model.trees.rounds for model, _ in folds)
-        trees = Trees.fit(parameters, _rows(examples, _screen(examples, parameters)), rounds)
-        return cls(trees=trees, calibrator=Calibrator.fit(np.concatenate(outcomes), np.concatenate(margins)))
+        rounds = max(trees.rounds for trees, _ in folds)
+        return cls._calibrated(Trees.fit(parameters, _rows(examples, _screen(examples, parameters)), rounds), folds)
+
+    @classmethod
+    def _calibrated(cls, trees: Trees, folds: Sequence[tuple[Trees, Examples]]) -> Self:
+        margins = np.concatenate([fitted.margins(unseen.values(fitted.columns)) for fitted, unseen in folds])
+        outcomes = np.concatenate([unseen.labels["outcome"] for _, unseen in folds])
+        recent = np.concatenate([has_recent_outflow(unseen.values(RULE_COLUMNS)) for _, unseen in folds])
+        with_recent, without = (Calibrator.fit(outcomes[rows], margins[rows]) for rows in (recent, ~recent))
+        return cls(trees=trees, recent=with_recent, others=without)
 
     def probability(self, values: pd.DataFrame) -> Floats:
-        return self.calibrator.probability(self.trees.margins(values))
+        margins, recent = self.trees.margins(values), has_recent_outflow(values)
+        return np.where(recent, self.recent.probability(margins), self.others.probability(margins))
 
     def contributions(self, values: pd.DataFrame) -> pd.DataFrame:
-        """Each input's exact Shapley share of the calibrated log-odds, measured from the average client."""
+        """Each input's Shapley share of the calibrated log-odds. The gap between the calibrations goes to the rule."""
         shares = boosting.contributions(self.trees.booster, boosting.to_matrix(values[self.trees.columns]))
-        return pd.DataFrame(self.calibrator.slope * shares[:, :-1], index=values.index, columns=self.trees.columns)
+        bias, recent = shares[:, -1], has_recent_outflow(values)
+        slopes = np.where(recent, self.recent.slope, self.others.slope)
+        table = pd.DataFrame(slopes[:, None] * shares[:, :-1], index=values.index, columns=self.trees.columns)
+        table[RULE_COLUMNS[0]] += recent * (logit(self.recent.probability(bias)) - logit(self.others.probability(bias)))
+        return table
 
 
 def search_risk_parameters(train: Examples, validation: Examples, trials: int) -> Parameters:

@@ -95,7 +95,7 @@ def refit(examples: Examples, trial: Trial) -> tuple[Cascade, pd.DataFrame]:
         risk = RiskModel.fit(*others.divided(STOPPING_SHARE, "stopping"), trial.risk_parameters)
         cascade = Cascade(risk=risk, amount=_amount(others, trial.amount_parameters))
         scores.append(cascade.predict(examples.features)[folds == fold])
-        risks.append((risk, mature.where(folds == fold)))
+        risks.append((risk.trees, mature.where(folds == fold)))
 
     def choice(target: Target) -> ChoiceModel | None:
         if target in trial.not_built:
