@@ -13,6 +13,7 @@ from churn_engine.data.report import DataReport, examples
 from churn_engine.data.settings import ColumnSettings
 from churn_engine.data.sheet import Sheet
 from churn_engine.data.values import narrow, truth
+from churn_engine.data.words import key
 from churn_engine.schema import Column, Role, Scalar
 
 Known = Mapping[str, Collection[Scalar]]
@@ -41,6 +42,15 @@ def conform_clients(sheet: Sheet, entries: Entries, columns: Sequence[Column], k
     kept = [column for column in columns if column.role != "score"]
     report = DataReport(tables=[sheet.report], columns=kept, unseen=unseen)
     return Clients(rows[[column.name for column in kept]].reset_index(drop=True), entries, report)
+
+
+def conform_table(sheet: Sheet, table: pd.DataFrame, expected: Collection[str]) -> pd.DataFrame:
+    """One of the other tables, with its columns named as in the run."""
+    names = {key(name): name for name in expected}
+    table = table.rename(columns=lambda name: names.get(key(name), name))
+    if sheet.report.name not in ("calls", "literacy") and (missing := set(expected) - set(table)):
+        raise sheet.error(f"the models need figures or values for {examples(missing, 20)}", "Add them, or build anew")
+    return table
 
 
 def _keys(sheet: Sheet, entries: Entries, columns: Sequence[Column]) -> pd.DataFrame:
@@ -77,9 +87,9 @@ def _respell_flag(sheet: Sheet, values: pd.Series, column: Column, known: Collec
     dtype = _flag_dtype(column)
     spellings: dict[bool | None, Scalar] = {True: "Yes", False: "No"} if dtype == "str" else {True: 1, False: 0}
     in_words = any(truth(value) is None for value in column.yes)
-    if dtype == "str":
-        spellings |= {truth(value): value for value in (*sorted(known), *column.yes)}
     found = distinct_values(values)
+    if dtype == "str":
+        spellings |= {truth(value): value for value in (*found, *sorted(known), *column.yes) if isinstance(value, str)}
     if strange := [value for value in found if (truth(value) is None) != in_words and value not in known]:
         cause = f"column {column.name!r} holds {examples(strange)}, where the run has {examples([*column.yes, *known])}"
         raise sheet.error(cause, f"Correct them, or set codes under {sheet.section}")

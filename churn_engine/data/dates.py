@@ -47,8 +47,9 @@ def dates(sheet: Sheet, header: str, date_format: str | None = None, *, monthly:
 
 def looks_like_dates(distinct: pd.Series) -> bool:
     """Whether most values are shaped like dates. Bare digits are not, since they are far more often codes."""
-    sample = distinct.sort_values().iloc[:: len(distinct) // SAMPLE + 1].str.replace(TIME, "", regex=True)
-    shaped = sample.str.match(DAY_AND_MONTH) | (_shaped(sample).notna() & sample.str.contains(r"[^\d.]|\..*\."))
+    sample = distinct.sort_values().iloc[:: len(distinct) // SAMPLE + 1]
+    days = sample.str.replace(TIME, "", regex=True)
+    shaped = days.str.match(DAY_AND_MONTH) | (_shaped(days).notna() & sample.str.contains(r"[^\d.]|\..*\."))
     return bool(shaped.mean() > 0.5)
 
 

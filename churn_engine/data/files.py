@@ -16,7 +16,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 import pyarrow.parquet
-from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
 from churn_engine.data.layout import HEAD_ROWS, header_row
 from churn_engine.data.report import TableReport, examples
@@ -32,6 +32,8 @@ MAX_WORKBOOK_CELLS = 50_000_000
 MAX_CELLS = 500_000_000
 HEAD_CHARACTERS = 2**20
 HEADER_CHARACTERS = 16
+# Given a free choice, the detector takes a few accented names for Chinese.
+ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
 DELIMITERS = ",;\t|"
 WORKBOOKS = (".xlsx", ".xlsm")
 SUFFIXES = (".csv", ".tsv", ".txt", ".asc", ".gz", ".parquet", *WORKBOOKS)
@@ -82,7 +84,7 @@ def _read_parquet(path: Path, sheet: Sheet) -> pd.DataFrame:
 def _read_workbook(path: Path, sheet: Sheet) -> pd.DataFrame:
     _check_archive(path, sheet)
     with CalamineWorkbook.from_path(path) as book:
-        rows = [[_cell_text(cell) for cell in row] for row in book.get_sheet_by_name(_tab(book, sheet)).to_python()]
+        rows = [[_cell_text(cell) for cell in row] for row in _grid(book, _tab(book, sheet)).to_python()]
     header = header_row(rows, path.name)
     return pd.DataFrame(rows[header + 1 :], columns=rows[header], dtype="str")
 
@@ -114,10 +116,14 @@ def _tab(book: CalamineWorkbook, sheet: Sheet) -> str:
     tabs = [tab for tab in book.sheet_names if key(tab) == wanted]
     if not tabs and not sheet.spec.sheet:
         visible = [tab.name for tab in book.sheets_metadata if tab.visible == SheetVisibleEnum.Visible]
-        tabs = [tab for tab in visible if min((grid := book.get_sheet_by_name(tab)).height, grid.width) > 1] or visible
+        tabs = [tab for tab in visible if min((grid := _grid(book, tab)).height, grid.width) > 1] or visible
     if len(tabs) != 1:
         raise sheet.error(f"its sheets are {examples(book.sheet_names, 10)}", f"Set sheet under {sheet.section}")
     return tabs[0]
+
+
+def _grid(book: CalamineWorkbook, tab: str) -> CalamineSheet:
+    return book.get_sheet_by_name(tab, load_merged_cells=False)
 
 
 def _cell_text(cell: object) -> str:
@@ -147,7 +153,11 @@ def _decode(path: Path, sheet: Sheet) -> str:
     with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
         data = file.read(MAX_BYTES + 1)
     _check_size(path, len(data), MAX_BYTES)
-    encoding = sheet.spec.encoding or chardet.detect(data, max_bytes=len(data) + 1, prefer_superset=True)["encoding"]
+    encoding = (
+        sheet.spec.encoding or chardet.detect(data, max_bytes=len(data) + 1, include_encodings=ENCODINGS)["encoding"]
+    )
+    if encoding == "Windows-1252":
+        sheet.report.warn(f"It was read as Windows-1252. If letters look wrong, set encoding under {sheet.section}.")
     try:
         return data.decode(encoding or "utf-8").removeprefix("\ufeff").rstrip("\x1a")
     except (UnicodeError, LookupError) as error:

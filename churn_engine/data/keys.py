@@ -38,7 +38,10 @@ def find_id(sheet: Sheet, *, alone: bool) -> tuple[str | None, str]:
         named = [header for header, rank in ranks.items() if rank == best]
         return _only(sheet, [header for header in named if _is_distinct(sheet, header)] or named), "named as an id"
     if codes := [header for header in sheet.cells if _looks_like_ids(sheet, header)]:
-        return _only(sheet, codes), "the only column of distinct codes"
+        sheet.report.warn(
+            f"{_only(sheet, codes)!r} was taken for the client's id. If it is not, name the id with --id."
+        )
+        return codes[0], "the only column of distinct codes"
     if not alone or any(_is_month_name(header) and _repeats_as_dates(sheet, header) for header in sheet.cells):
         raise sheet.error("no column is plainly the client's id", "Name it with --id")
     counters = [h for h in sorted(sheet.cells) if is_row_number_name(h) and sheet.cells[h].is_unique]

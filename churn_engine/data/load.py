@@ -1,6 +1,6 @@
 """From a user's files or database to a `Bank`."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,7 +8,7 @@ import pandas as pd
 
 from churn_engine.data.bank import Bank, flag_values
 from churn_engine.data.clients import CLIENT_ID, Clients, Entries, read_clients
-from churn_engine.data.conform import Known, conform_clients
+from churn_engine.data.conform import Known, conform_clients, conform_table
 from churn_engine.data.merge import merge
 from churn_engine.data.reconcile import link_clients, summarise
 from churn_engine.data.report import DataReport, examples
@@ -43,31 +43,46 @@ def load_bank(
         clients = read_clients(sheets["clients"], settings.columns, chosen, alone=len(sheets) == 1)
     elif target:
         raise UserError(f"There is no clients table to hold {target!r}. Add one, or leave out --target.")
-    loaded = _assemble(sheets, clients, settings, unread, id_column)
+    loaded = _assemble(sheets, clients, settings, unread, id_column, {})
     if not TEACH_WITHOUT_LABEL & set(sheets):
         _check_label(loaded.bank, next(iter(sheets.values())))
     return loaded
 
 
-def load_like(path: Path | None, settings: Settings, columns: Sequence[Column], known: Known | None = None) -> Loaded:
-    """Read new rows under a run's `columns`. `known` holds the run's values of each category and flag, by column."""
+def load_like(
+    path: Path | None,
+    settings: Settings,
+    columns: Sequence[Column],
+    known: Known | None = None,
+    table_columns: Mapping[str, Collection[str]] | None = None,
+) -> Loaded:
+    """Read new rows under a run's `columns`.
+
+    `known` holds the run's values of each category and flag, and `table_columns` the columns of its other tables.
+    """
     sheets, unread = read_sheets(path, settings.tables)
     clients = None
     if "clients" in sheets:
         clients = conform_clients(sheets["clients"], settings.columns, columns, known or {})
     elif any(column.role in ("input", "month") for column in columns):
         raise UserError(f"{path or 'workspace.toml'} has no clients table, which the models need. Add one.")
-    return _assemble(sheets, clients, settings, unread, None)
+    return _assemble(sheets, clients, settings, unread, None, table_columns or {})
 
 
 def _assemble(
-    sheets: dict[str, Sheet], clients: Clients | None, settings: Settings, unread: list[str], id_column: str | None
+    sheets: dict[str, Sheet],
+    clients: Clients | None,
+    settings: Settings,
+    unread: list[str],
+    id_column: str | None,
+    expected: Mapping[str, Collection[str]],
 ) -> Loaded:
     entries = clients.entries if clients else settings.columns
     id_header = id_column or next((name for name, entry in entries.items() if entry.role == "id"), None)
     tables: dict[str, pd.DataFrame] = {}
     for name in [name for name in sheets if name != "clients"]:
         table = read_table(sheets[name], id_header, _spellings(tables))
+        table = conform_table(sheets[name], table, expected.get(name, ()))
         tables[name] = sort_rows(link_clients(sheets[name], table, clients.table) if clients else table)
     clients = clients or _clients_from_ids(tables, entries)
     bank = Bank(clients.table, tuple(clients.report.columns), **{n: t for n, t in tables.items() if len(t)})

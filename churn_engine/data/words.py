@@ -9,7 +9,7 @@ from typing import Any
 
 import yaml
 
-WORD = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\d_]+")
+WORD = re.compile(r"[A-Za-z]\d+|[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\d_]+")
 LONGEST_RUN_TOGETHER = 40
 
 
@@ -35,7 +35,7 @@ def key(name: str) -> str:
 def words(name: str) -> tuple[str, ...]:
     """A name in plain words: `HasCrCard` and `HASCRCARD` are both ("has", "credit", "card")."""
     short = lists("columns")["abbreviations"]
-    name = unicodedata.normalize("NFC", name).replace("#", " number ")
+    name = unicodedata.normalize("NFC", name).replace("#", " number ").replace("'", "")
     tokens = WORD.findall(name) if name.isascii() else re.findall(r"[^\s_.\-()]+", name)
     parts = [part for token in tokens for part in _split(token.lower()) or (token.lower(),)]
     plain = " ".join(short.get(part, part) for part in parts)

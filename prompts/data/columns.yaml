@@ -3,7 +3,7 @@ abbreviations: {acct: account, acc: account, addr: address, amt: amount, avg: av
   chng: change, cnt: count, ct: count, cr: credit, cust: customer, dob: date of birth, dt: date, edu: education, emp: employment, est: estimated, flg: flag,
   freq: frequency, inc: income, ind: indicator, intl: international, lvl: level, max: maximum, mgr: manager, min: minimum, mins: minutes, mon: months,
   mos: months, mth: month, mths: months, nb: number, nbr: number, nr: number, num: number, pct: percent, pmt: payment, prev: previous, prod: product, prods: products,
-  qty: quantity, ref: reference, svc: service, tel: telephone, tot: total, trans: transaction, tx: transaction, txn: transaction,
+  qty: quantity, ref: reference, serv: service, svc: service, vmail: voicemail, tel: telephone, tot: total, trans: transaction, tx: transaction, txn: transaction,
   txns: transactions, util: utilization, yr: year, yrs: years}
 
 # A span of time, whatever else the name mentions: "days since last deposit".
@@ -11,9 +11,9 @@ spans: [since, until, to, overdue, late, past due, in, on, with, as]
 # The first list that a name mentions decides.
 units:
   rate: [rate, ratio, share, percent, percentage, utilization, utilisation, probability]
-  none: [count, number, score, frequency, level, band, rank, index, points, quantity, minutes, change, transfers, payments, deposits, withdrawals, rating, delay]
+  none: [count, number, score, frequency, level, band, rank, index, points, quantity, minutes, change, transfers, payments, deposits, withdrawals, rating, delay, hour, group]
   money: [balance, amount, salary, income, charge, fee, price, revenue, spend, spending, spent, cost, limit, deposit, premium, assets, aum, debt, bill,
-    cashback, worth, earnings, wage, lifetime value, order value, arpu, mrr, profit, savings, usd, eur, cad, gbp]
+    cashback, worth, earnings, wage, lifetime value, cltv, clv, ltv, refund, order value, arpu, mrr, profit, savings, usd, eur, cad, gbp]
   days: [days, day since, recency]
   months: [months]
   years: [years, age]
@@ -66,14 +66,14 @@ domains:
     paperless, notification, interaction]
   strategic: [loan, mortgage, ad, advert, campaign, offer, promotion, promo, discount, coupon, income, salary, earnings, wage, credit, contract, plan, tier, package,
     subscription, price, fee, charge, billing, bill, payment, premium, revenue, margin, profit, segment, region, geography, country, province, state, city,
-    branch, market, competitor, reward, loyalty, card, referral, interest]
+    branch, market, competitor, reward, loyalty, card, referral, referred, interest]
   behavioral: [transaction, balance, tenure, usage, spend, deposit, withdrawal, transfer, product, order, purchase, minutes, risk, savings]
 
 # What the bank or the client can change, unless the name also mentions something fixed.
 actionable: [product, active, card, contract, plan, package, subscription, tier, fee, price, charge, discount, offer, promotion, payment method, autopay,
   auto pay, auto renew, direct debit, direct deposit, billing, paperless, support, security, backup, protection, insurance, service, streaming, lines, online,
   digital, app, login, engagement, limit, interest rate, reward, loyalty, balance, newsletter, ad]
-fixed: [age, tenure, total charge, lifetime, since, previous, past, score, history, call, ticket, date]
+fixed: [age, tenure, total charge, lifetime, since, previous, past, score, history, call, ticket, date, city]
 
 # Further words, known only so that names written without breaks can be split.
 other: [of, per, to, by, for, and, from, with, has, is, used, multiple, senior, citizen, partner, dependent, children, internet, device, tech, tv, movies, method,

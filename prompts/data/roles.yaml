@@ -26,7 +26,7 @@ label:
   status: [status, state, stage]
   fillers: [is, has, did, was, will, have, the, a, us, flag, indicator, label, value, status, target, customer, client, member, user, account,
     subscriber, subscription, membership, relationship, bank, company, service, policy, contract, lifecycle, yn, "y", "n", "yes", or, binary, year, quarter, in, within, next, month, months, days, m, d]
-  aftermath: [reason, date, category, type, survey, "on", at]
+  aftermath: [reason, date, category, type, survey]
   # A name with one of these is about someone's guess or response, not about who left.
   forecasts: [risk, score, predicted, prediction, probability, propensity, model, alert, intent, offer, campaign, email, call, sent]
   earlier: [previous, previously, prior, past, before]
