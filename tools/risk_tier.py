@@ -18,7 +18,7 @@ class Signal:
 
     name: str
     value: float | str | None
-    threshold: float | None
+    threshold: float | str | None
     points: float | None
     source: str
     reading: str
@@ -80,10 +80,10 @@ def _voice(client: Row, report: Row) -> Signal:
     if emotion is None:
         days = report["call_days"]
         source = f"no usable call in the last {counted(days, 'day')}" if days else "no calls in this data"
-        return Signal("voice", None, None, None, source, f"voice ({source})")
+        return Signal("voice", None, "negative", None, source, f"voice ({source})")
     day = f" on {client['_voice_date']:%Y-%m-%d}" if client["_voice_date"] else ""
     how = "recognised from the audio" if client["_voice_source"] == "heard" else "as recorded by the bank"
-    return Signal("voice", emotion, None, client["_tier_voice"], f"call{day}, {how}", f"a {emotion} call{day}")
+    return Signal("voice", emotion, "negative", client["_tier_voice"], f"call{day}, {how}", f"a {emotion} call{day}")
 
 
 def _told_apart(value: float, threshold: float, form: str) -> tuple[str, str]:

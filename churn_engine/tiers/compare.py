@@ -16,10 +16,9 @@ from churn_engine.tiers.judging import Verdicts
 from churn_engine.tiers.literacy.survey import literacy_threshold
 from churn_engine.triad.baselines import judged
 from churn_engine.triad.problem import Problem
-from churn_engine.triad.stage import _decided as decided
-from churn_engine.triad.stage import trial_scores
+from churn_engine.triad.stage import decided, trial_scores
 from churn_engine.triad.tables import results_table
-from churn_engine.wording import ReportTable
+from churn_engine.wording import ReportTable, listed
 
 log = logging.getLogger(__name__)
 
@@ -34,6 +33,7 @@ class Fusion:
 
     early: Signals | None
     late: Signals
+    bands: bool = False
 
 
 class Trials:
@@ -45,8 +45,8 @@ class Trials:
         self.problem = Problem.of(inputs, self.settings)
         self.trial = self.problem.trial()
         self.signals = tuple(self.tested.filter(list(SIGNALS)).dropna(axis=1, how="all"))
-        has_survey = inputs.bank.literacy is not None and "literacy_score" in self.signals
-        self.threshold = literacy_threshold(inputs.bank.literacy, settings.tiers) if has_survey else None
+        survey = inputs.bank.literacy if "literacy_score" in inputs.scores else None
+        self.threshold = None if survey is None else literacy_threshold(survey, settings.tiers)
         self._fitted: dict[tuple[str, Signals], tuple[Floats, dict[str, Any]]] = {}
 
     @property
@@ -56,16 +56,13 @@ class Trials:
     def fitted(self, source: str, signals: Signals) -> tuple[Floats, dict[str, Any]]:
         """Each row's probability, and the metrics of the test rows."""
         if (source, signals) not in self._fitted:
-            log.info(
-                "Fitting %s with %s", SOURCES[source], " and ".join(map(SIGNALS.__getitem__, signals)) or "CRM data"
-            )
+            log.info("Fitting %s on %s", SOURCES[source], listed(["CRM data", *(SIGNALS[name] for name in signals)]))
             problem = Problem.of(replace(self.inputs, scores=self.inputs.scores[list(signals)]), self.settings)
             if source == "crm":
                 probability = crm_stage.trial_probability(problem, self.trial)
             else:
-                probability = trial_scores(problem, self.trial, self.settings.triad.form)[
-                    "churn_probability"
-                ].to_numpy()
+                scores = trial_scores(problem, self.trial, self.settings.triad.form)
+                probability = scores["churn_probability"].to_numpy()
             self._fitted[source, signals] = probability, judged(SOURCES[source], probability, problem, self.trial)
         return self._fitted[source, signals]
 
@@ -78,7 +75,7 @@ class Trials:
         scores = decided(scores, threshold)
         points = rule.signal_points(scores, self.threshold)
         expected = points.assign(_tier_churn=rule.CHURN_POINTS * scores["churn_probability"]).sum(axis=1)
-        tier = rule.tier_by_rule(points) if fusion.late else rule.tier_by_bands(scores)
+        tier = rule.tier_by_bands(scores) if fusion.bands else rule.tier_by_rule(points)
         return pd.DataFrame({"tier": tier, "points": expected})
 
 
@@ -115,9 +112,9 @@ def compare(inputs: Inputs, settings: Settings) -> list[ReportTable]:
 
 def fusions(signals: Signals) -> dict[str, Fusion]:
     """The paper's three, then each signal left out in turn. With one signal, leaving it out is no fusion."""
-    found = {"none": Fusion((), ())}
+    found = {"none, as bands": Fusion((), (), bands=True)}
     if signals:
-        found |= {"late": Fusion((), signals), "hybrid": Fusion(signals, signals)}
+        found |= {"none": Fusion((), ()), "late": Fusion((), signals), "hybrid": Fusion(signals, signals)}
     if len(signals) > 1:
         rest = {SIGNALS[name]: tuple(other for other in signals if other != name) for name in signals}
         found |= {f"late, without {name}": Fusion((), kept) for name, kept in rest.items()}

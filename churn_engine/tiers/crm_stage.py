@@ -8,15 +8,15 @@ import numpy as np
 import pandas as pd
 
 from churn_engine.evaluation.metrics import Calibrator, Floats, calibration_bins, lift_table
-from churn_engine.evaluation.splits import hash_folds, id_draws
+from churn_engine.evaluation.splits import NO_FOLD, known_clients, scoring_folds
 from churn_engine.schema import Column, Strict
 from churn_engine.settings import Settings
 from churn_engine.stage import Inputs, Trained
 from churn_engine.tiers.network import MOST_INPUTS, N_NETWORKS, Ensemble
 from churn_engine.triad.baselines import judged
-from churn_engine.triad.estimator import N_FOLDS, NO_FOLD, Integers
+from churn_engine.triad.estimator import Integers
 from churn_engine.triad.problem import Problem, Trial, with_signals
-from churn_engine.triad.stage import _decided as decided
+from churn_engine.triad.stage import decided
 from churn_engine.triad.tables import results_table
 from churn_engine.wording import escaped, listed
 
@@ -42,11 +42,13 @@ class CrossFitted(Strict):
     calibrator: Calibrator = Calibrator()
 
     @classmethod
-    def fit(cls, values: pd.DataFrame, outcome: pd.Series, folds: Integers, seed: int) -> Self:
-        ensembles = []
+    def fit(cls, problem: Problem, outcome: pd.Series, folds: Integers) -> Self:
+        values, seed = problem.features.values, problem.settings.seed
+        ensembles: list[Ensemble] = []
         for number in range(folds.max() + 1):
             log.info("Fitting the CRM network, fold %d of %d", number + 1, folds.max() + 1)
-            ensembles.append(Ensemble.fit(values, outcome[folds != number].dropna(), seed))
+            decay = ensembles[0].decay if ensembles else None  # one calibration needs one scale of log-odds
+            ensembles.append(Ensemble.fit(values, outcome[folds != number].dropna(), problem.client_ids, seed, decay))
         held = outcome.notna().to_numpy() & (folds != NO_FOLD)
         log_odds = cls(ensembles=tuple(ensembles)).log_odds(values[held], folds[held])
         return cls(ensembles=tuple(ensembles), calibrator=Calibrator.fit(outcome[held], log_odds))
@@ -65,8 +67,7 @@ class CrossFitted(Strict):
 
 def trial_probability(problem: Problem, trial: Trial) -> Floats:
     """From networks fitted for the trial alone. Its tuning and test rows are held out."""
-    values = problem.features.values
-    return CrossFitted.fit(values, trial.outcome, trial.folds, problem.settings.seed).probability(values, trial.folds)
+    return CrossFitted.fit(problem, trial.outcome, trial.folds).probability(problem.features.values, trial.folds)
 
 
 class CrmStage(Strict):
@@ -82,7 +83,7 @@ class CrmStage(Strict):
     def train(cls, inputs: Inputs, settings: Settings) -> Trained[Self]:
         problem = Problem.of(inputs, settings)
         values, trial = problem.features.values, problem.trial()
-        model = CrossFitted.fit(values, problem.outcome, problem.folds, settings.seed)
+        model = CrossFitted.fit(problem, problem.outcome, problem.folds)
         probability = model.probability(values, problem.folds)
         if trial.by_time:
             tried = trial_probability(problem, trial)
@@ -100,15 +101,14 @@ class CrmStage(Strict):
             "calibration": calibration_bins(*tested),
             "lift": lift_table(*tested),
         }
-        known = np.unique(id_draws(problem.client_ids, settings.seed, "known")).tolist()
+        known = known_clients(problem.client_ids, settings.seed).tolist()
         stage = cls(model=model, threshold=metrics["threshold"], seed=settings.seed, known=known)
         scores = decided(pd.DataFrame({"churn_probability": probability}, values.index), stage.threshold)
         return Trained(stage, scores, report, _card(report, settings.simulation is not None))
 
     def score(self, inputs: Inputs) -> pd.DataFrame:
         values, client_ids = with_signals(inputs).values, inputs.features.keys["client_id"]
-        is_known = np.isin(id_draws(client_ids, self.seed, "known"), self.known)
-        folds = np.where(is_known, hash_folds(client_ids, N_FOLDS, self.seed), NO_FOLD)
+        folds = scoring_folds(client_ids, self.known, self.seed)
         scores = pd.DataFrame({"churn_probability": self.model.probability(values, folds)}, values.index)
         return decided(scores, self.threshold)
 

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from churn_engine.errors import Unsupported
 from churn_engine.evaluation.metrics import Floats
+from churn_engine.evaluation.splits import id_draws
 from churn_engine.schema import Strict
 from churn_engine.tiers.encoding import Encoder
 
@@ -15,9 +16,11 @@ MOST_INPUTS = 32
 MOST_PER_CLASS = 8_000
 N_NETWORKS = 3
 LAYERS = (32, 16)
-WEIGHT_DECAY = 0.5
+WEIGHT_DECAYS = (0.5, 3.0, 20.0)
+VALIDATION_SHARE = 0.3
 EPOCHS = 20
-BATCHES = 32  # in an epoch, so that a small table gets as many steps as a large one
+BATCHES = 32  # in an epoch, so that a large table takes no more steps than a modest one
+SMALLEST_BATCH = 64
 SMOTE_NEIGHBOURS = 5
 
 
@@ -37,20 +40,27 @@ class Ensemble(Strict):
     """Its log-odds are those of a balanced sample, and need calibrating."""
 
     encoder: Encoder
+    decay: float
     networks: tuple[Network, ...]
 
     @classmethod
-    def fit(cls, values: pd.DataFrame, outcome: pd.Series, seed: int) -> Self:
-        """Give it training rows only: synthetic leavers made from held-out ones would reveal them."""
+    def fit(
+        cls, values: pd.DataFrame, outcome: pd.Series, client_ids: pd.Series, seed: int, decay: float | None = None
+    ) -> Self:
+        """It learns from the rows of `outcome`: training rows only, as synthetic leavers would reveal held-out ones."""
         kept = outcome.sample(frac=1, random_state=seed).groupby(outcome).head(MOST_PER_CLASS)
         values, labels = values.loc[kept.index], kept.to_numpy(dtype=int)
         encoder = Encoder.fit(values)
-        if np.bincount(labels, minlength=2).min() < 2 or not encoder.terms:
+        if not _has_both(labels) or not encoder.terms:
             raise Unsupported("The CRM network needs inputs that vary, and more clients who left and who stayed.")
         matrix = encoder.transform(values)
         chosen = _survivors(matrix, labels)
-        networks = tuple(_network(matrix[:, chosen], labels, seed + number) for number in range(N_NETWORKS))
-        return cls(encoder=encoder.only(chosen), networks=networks)
+        matrix = matrix[:, chosen]
+        if decay is None:
+            validates = id_draws(client_ids.loc[kept.index], seed, "decay") < VALIDATION_SHARE
+            decay = _best_decay(matrix, labels, validates, seed)
+        networks = tuple(_network(matrix, labels, decay, seed + number) for number in range(N_NETWORKS))
+        return cls(encoder=encoder.only(chosen), decay=decay, networks=networks)
 
     def log_odds(self, values: pd.DataFrame) -> Floats:
         return self.encoder.apply(lambda rows: np.mean([net.log_odds(rows) for net in self.networks], axis=0), values)
@@ -68,7 +78,25 @@ def _survivors(matrix: Floats, labels: NDArray[np.int64]) -> list[int]:
     return list(map(int, elimination.get_support(indices=True)))
 
 
-def _network(matrix: Floats, labels: NDArray[np.int64], seed: int) -> Network:
+def _has_both(labels: NDArray[np.int64]) -> bool:
+    """SMOTE needs two leavers to draw a line between."""
+    return bool(np.bincount(labels, minlength=2).min() >= 2)
+
+
+def _best_decay(matrix: Floats, labels: NDArray[np.int64], validates: NDArray[np.bool_], seed: int) -> float:
+    """Judged on other clients: with a row for each month, a network can otherwise learn its leavers by heart."""
+    if not (_has_both(labels[validates]) and _has_both(labels[~validates])):
+        return min(WEIGHT_DECAYS)
+
+    def balanced_log_loss(decay: float) -> float:
+        network = _network(matrix[~validates], labels[~validates], decay, seed)
+        stayed, left = (network.log_odds(matrix[validates & (labels == side)]) for side in (0, 1))
+        return float(np.logaddexp(0, stayed).mean() + np.logaddexp(0, -left).mean())
+
+    return min(WEIGHT_DECAYS, key=balanced_log_loss)
+
+
+def _network(matrix: Floats, labels: NDArray[np.int64], decay: float, seed: int) -> Network:
     """Each network has its own synthetic leavers, so the ensemble averages out their noise too."""
     from imblearn.over_sampling import SMOTE
     from sklearn.neural_network import MLPClassifier
@@ -77,8 +105,8 @@ def _network(matrix: Floats, labels: NDArray[np.int64], seed: int) -> Network:
     rows, balanced = smote.fit_resample(matrix.astype(np.float32), labels)
     network = MLPClassifier(
         LAYERS,
-        alpha=WEIGHT_DECAY,
-        batch_size=max(1, len(rows) // BATCHES),
+        alpha=decay,
+        batch_size=min(len(rows), max(SMALLEST_BATCH, len(rows) // BATCHES)),
         learning_rate_init=0.005,
         random_state=np.random.RandomState(seed),
     )

@@ -4,7 +4,7 @@ from typing import Any
 
 import pandas as pd
 
-from churn_engine.evaluation.metrics import ratio
+from churn_engine.evaluation.metrics import rate_interval, ratio
 from churn_engine.tiers.rule import TIERS
 from churn_engine.wording import ReportTable, shown
 
@@ -30,6 +30,11 @@ def observed_rates(tiers: pd.Series, outcome: pd.Series) -> list[dict[str, Any]]
     ]
 
 
+def _figures(row: dict[str, Any]) -> list[Any]:
+    interval = " to ".join(shown(end, "percent") for end in rate_interval(row["left"], row["rows"]))
+    return [row["rows"], row["left"], row["churn_rate"], interval if row["rows"] else None]
+
+
 def tier_card(report: dict[str, Any]) -> str:
     thresholds = f"The churn threshold is {shown(report['churn_threshold'], 'percent')}."
     if report["literacy_threshold"] is not None:
@@ -38,10 +43,13 @@ def tier_card(report: dict[str, Any]) -> str:
         thresholds += f" A call counts for {report['call_days']} days."
     table = ReportTable(
         title="Observed churn rate per tier",
-        columns=["tier", "clients now", "held-out rows", "left", "churn rate"],
-        formats=["text", "count", "count", "count", "percent"],
-        rows=[[row["tier"], report["counts"][row["tier"]], *list(row.values())[1:]] for row in report["observed"]],
-        notes=["The churn rate is of the rows held out from the churn model, each in the tier that it had then."],
+        columns=["tier", "clients now", "held-out rows", "left", "churn rate", "95% interval"],
+        formats=["text", "count", "count", "count", "percent", "text"],
+        rows=[[row["tier"], report["counts"][row["tier"]], *_figures(row)] for row in report["observed"]],
+        notes=[
+            "The churn rate is of the rows held out from the churn model, each in the tier that it had then.",
+            "Where a client has several months, the interval is too narrow: it takes them as independent.",
+        ],
     )
     parts = ["# Risk tiers", "## The rule", report["rule"], thresholds, "## Results", table.markdown(), LIMITS]
     return "\n\n".join(parts) + "\n"

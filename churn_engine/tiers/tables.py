@@ -40,8 +40,9 @@ def measures_table(
             for name, found in verdicts.items()
         ],
         notes=[
-            "None is bands of a churn probability from CRM data alone. Late applies the rule to that probability, "
-            "literacy and voice. Hybrid also gives literacy and voice to the churn model.",
+            "None applies the rule to a churn probability from CRM data alone, and so never reaches high; bands are "
+            "what the product shows then. Late adds literacy and voice to the rule. Hybrid also gives them to the "
+            "churn model.",
             TARGETS[target],
             "MAP and ROC-AUC rank rows by their points, with twice the churn probability in place of its 0 or 2.",
             f"± is the standard deviation over {RESAMPLES} resamples of the held-out clients.",

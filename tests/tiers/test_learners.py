@@ -72,13 +72,15 @@ def test_the_network_keeps_the_useful_inputs_and_learns_their_interaction():
     random = np.random.default_rng(0)
     values = pd.DataFrame(random.normal(size=(3000, 60))).add_prefix("x")
     outcome = ((values["x7"] > 0.5) & (values["x41"] > 0.3)).astype(float)
-    model = Ensemble.fit(values[:2000], outcome[:2000], seed=0)
+    model = Ensemble.fit(values[:2000], outcome[:2000], values.index.to_series(), seed=0)
     kept = {term.feature for term in model.encoder.terms}
     assert len(kept) == MOST_INPUTS
     assert {"x7", "x41"} <= kept
-    assert roc_auc_score(outcome[2000:], model.log_odds(values[2000:])) > 0.985  # a linear model reaches 0.97
+    linear = values["x7"] + values["x41"]
+    areas = [roc_auc_score(outcome[2000:], score[2000:]) for score in (model.log_odds(values), linear)]
+    assert areas[0] > areas[1] + 0.01
 
 
 def test_the_network_says_when_it_has_too_few_leavers():
     with pytest.raises(Unsupported, match="more clients who left"):
-        Ensemble.fit(pd.DataFrame({"x": [1.0, 2, 3]}), pd.Series([0.0, 0, 1]), seed=0)
+        Ensemble.fit(pd.DataFrame({"x": [1.0, 2, 3]}), pd.Series([0.0, 0, 1]), pd.Series(["a", "b", "c"]), seed=0)

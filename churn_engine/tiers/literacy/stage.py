@@ -51,12 +51,10 @@ class LiteracyStage:
         table, keys = inputs.bank.literacy, inputs.features.keys
         if table is None:
             raise Unsupported("Literacy scores need a literacy table, with client_id and score for those surveyed.")
-        if not table["client_id"].isin(keys["client_id"]).any():
-            raise Unsupported("No client_id in the literacy table is in the clients table. Use the same ids in both.")
         scale = survey.Scale.of(table)
         answers = survey.answers_of(table, scale)
         surveyed = survey.surveyed_scores(answers, keys)
-        estimates, latest = _estimates_over_time(inputs.features, answers, surveyed, settings.seed)
+        estimates, latest = _estimates_over_time(_allowed(inputs, settings), answers, surveyed, settings.seed)
         scores = _scores(surveyed, estimates)
         threshold = survey.literacy_threshold(table, settings.tiers)
         report = {
@@ -91,6 +89,15 @@ def _scores(surveyed: pd.Series, estimates: pd.Series) -> pd.DataFrame:
     return pd.DataFrame({"literacy_score": surveyed.fillna(estimates), "_literacy_surveyed": surveyed.notna()})
 
 
+def _allowed(inputs: Inputs, settings: Settings) -> Features:
+    """Where age is kept from the churn model, it must not reach it by way of literacy."""
+    features, age = inputs.features, inputs.bank.meaning("age")
+    if settings.triad.use_age or age is None:
+        return features
+    kept = {name: feature for name, feature in features.described.items() if feature.column != age.name}
+    return Features(features.keys, features.values[list(kept)], kept)
+
+
 def _estimates_over_time(
     features: Features, answers: pd.DataFrame, surveyed: pd.Series, seed: int
 ) -> tuple[pd.Series, Validated | None]:
@@ -117,7 +124,8 @@ def _estimates_over_time(
 def _model_lives(examples: pd.DataFrame) -> Iterator[tuple[float, float]]:
     """The periods from and until which each model serves. One is fitted as the answers double, and after the last."""
     new_clients = (~examples["client_id"].duplicated()).groupby(examples["period"]).sum()
-    starts, needed = [], FEWEST_ANSWERS
+    starts: list[float] = []
+    needed = FEWEST_ANSWERS
     for period, count in new_clients.cumsum().items():
         if count >= needed or (starts and period == new_clients.index[-1]):
             starts.append(period)
