@@ -4,12 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from churn_engine.data.bank import flag_values
 from churn_engine.errors import Unsupported
 from churn_engine.stage import Inputs
 
+N_FOLDS = 5
+NO_FOLD = -1
 HELD_OUT_MONTH_SHARE = 0.25
 
 
@@ -23,6 +25,17 @@ def id_draws(client_ids: pd.Series, seed: int, purpose: str) -> NDArray[np.float
 def hash_folds(client_ids: pd.Series, n_folds: int, seed: int) -> NDArray[np.int64]:
     """Each row's fold. All of a client's months share one."""
     return (id_draws(client_ids, seed, "fold") * n_folds).astype(np.int64)
+
+
+def known_clients(client_ids: pd.Series, seed: int) -> NDArray[np.float64]:
+    """A hash of each client, by which a stored model knows whom it was trained with."""
+    return np.unique(id_draws(client_ids, seed, "known"))
+
+
+def scoring_folds(client_ids: pd.Series, known: ArrayLike, seed: int) -> NDArray[np.int64]:
+    """A known client's own fold, and `NO_FOLD` for a new one."""
+    is_known = np.isin(id_draws(client_ids, seed, "known"), known)
+    return np.where(is_known, hash_folds(client_ids, N_FOLDS, seed), NO_FOLD)
 
 
 def sample_rows(rows: NDArray[np.int64], most: int, seed: int) -> NDArray[np.int64]:

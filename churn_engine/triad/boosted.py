@@ -1,8 +1,8 @@
 """The default form: z = b_s + T_s * sum_k alpha_sk * (logit p_k - logit base rate) + r(x).
 
-It departs from the paper in three ways. The agents are boosted trees. They are fused in log-odds, with an intercept
-b and a scale T for each segment, because an average of probabilities cannot be surer than its surest agent. And r,
-a small booster on all inputs that starts from the rest, finds what only two domains together can show.
+It departs from the paper in three ways. The agents are boosted one-split trees. They are fused in log-odds, with an
+intercept b and a scale T for each segment, because an average of probabilities cannot be surer than its surest agent.
+And r, a small booster that starts from the rest, adds what inputs show only in combination, in one domain or several.
 """
 
 import json
@@ -20,18 +20,29 @@ from numpy.typing import ArrayLike
 
 from churn_engine import boosting
 from churn_engine.evaluation.metrics import Calibrator, Floats, logit, sigmoid
+from churn_engine.evaluation.splits import sample_rows
 from churn_engine.triad.estimator import Agent, Fold, Member, Training, Triad, member_outputs
 from churn_engine.triad.fusion import Fusion, fit_log_odds_fusion
+from churn_engine.triad.screening import ONE_LEVEL_A_SPLIT, interacting
 from churn_engine.triad.terms import CROSS_DOMAIN, TERM_TITLES
 
 log = logging.getLogger(__name__)
 
-COMMON = {"objective": "binary:logistic", "base_score": 0.5, "max_bin": 64, "subsample": 0.7, "lambda": 10}
-AGENT = {**COMMON, "max_depth": 1, "eta": 0.2, "min_child_weight": 2}
-CROSS = {**COMMON, "max_depth": 4, "eta": 0.05, "min_child_weight": 2, "colsample_bynode": 0.6}
+COMMON = {
+    "objective": "binary:logistic",
+    "base_score": 0.5,
+    "max_bin": 64,
+    "subsample": 0.7,
+    "lambda": 10,
+    "min_child_weight": 2,
+    **ONE_LEVEL_A_SPLIT,
+}
+AGENT = {**COMMON, "max_depth": 1, "eta": 0.2}
+CROSS = {**COMMON, "max_depth": 3, "eta": 0.1}
 ROUNDS_PER_CHECK = 10
 MOST_CHECKS = 40
 PATIENCE = 2
+MOST_PAIR_ROWS = 20_000
 
 
 @dataclass(frozen=True)
@@ -75,7 +86,9 @@ class BoostedTriad(Triad):
             log.info("Fitting the churn model's %s", TERM_TITLES[term])
             seeded = {**parameters, "seed": self.random_state}
             growing = [Growing.start(training, *own, seeded) for own in zip(folds, columns, starts, strict=True)]
-            for member, agent in zip(members, grow_in_step(growing, outcome), strict=True):
+            for member, agent in zip(
+                members, grow_in_step(growing, outcome, may_be_empty=term == CROSS_DOMAIN), strict=True
+            ):
                 member[term] = agent
 
         outcome, segment = training.outcome[training.held], training.segment[training.held]
@@ -86,10 +99,16 @@ class BoostedTriad(Triad):
 
         # Each fold starts from its own agents: another fold's have seen this fold's outcomes.
         starts = [fusion.score(member_outputs(own, training.values, everyone), training.segment) for own in members]
-        add(CROSS_DOMAIN, [sorted(chain(*fold.columns.values())) for fold in folds], starts, CROSS)
+        paired = [self._paired_columns(training, fold, start) for fold, start in zip(folds, starts, strict=True)]
+        add(CROSS_DOMAIN, paired, starts, CROSS)
         fusion = fusion.with_term()
         log_odds = fusion.score(training.held_outputs(members), segment)
         return members, fusion.calibrated(Calibrator.fit(outcome, log_odds))
+
+    def _paired_columns(self, training: Training, fold: Fold, log_odds: Floats) -> list[str]:
+        rows = sample_rows(fold.train, MOST_PAIR_ROWS, self.random_state)
+        values = training.values[sorted(chain(*fold.columns.values()))].iloc[rows]
+        return interacting(values, training.outcome[rows], sigmoid(log_odds[rows]))
 
     def interactions(self, X: pd.DataFrame, folds: ArrayLike | None = None) -> pd.DataFrame:
         """Inputs x inputs: the mean size of what a pair adds to the log-odds beyond what each adds alone."""
@@ -123,25 +142,33 @@ class Growing:
         )
         return cls(BoostedAgent(xgb.Booster(parameters, [train]), columns), train, matrix[fold.held], start[fold.held])
 
-    def grow(self, first: int, end: int) -> Floats:
+    def after(self, rounds: int) -> BoostedAgent:
+        # A slice cannot be empty.
+        booster = self.agent.booster[:rounds] if rounds else xgb.train(CROSS, self.train, 0)
+        return BoostedAgent(booster, self.agent.columns)
+
+    def grow(self, rounds: int) -> None:
         booster = self.agent.booster
+        first = booster.num_boosted_rounds()
+        end = first + rounds
         for number in range(first, end):
             booster.update(self.train, number)
         if len(self.held):
             self.held_log_odds += booster.inplace_predict(
                 self.held, iteration_range=(first, end), predict_type="margin"
             )
-        return self.held_log_odds
 
 
-def grow_in_step(folds: Sequence[Growing], held_outcome: Floats) -> list[BoostedAgent]:
+def grow_in_step(folds: Sequence[Growing], held_outcome: Floats, *, may_be_empty: bool) -> list[BoostedAgent]:
     """Boosts until the pooled held-out loss stops falling, so that no fold is tuned to its own held-out rows."""
-    losses = []
-    for check in range(MOST_CHECKS):
-        first = check * ROUNDS_PER_CHECK
-        log_odds = np.concatenate([fold.grow(first, first + ROUNDS_PER_CHECK) for fold in folds])
-        losses.append((np.logaddexp(0, log_odds) - held_outcome * log_odds).mean())
-        if check - np.argmin(losses) >= PATIENCE:
-            break
-    best = (int(np.argmin(losses)) + 1) * ROUNDS_PER_CHECK
-    return [BoostedAgent(fold.agent.booster[:best], fold.agent.columns) for fold in folds]
+
+    def loss() -> float:
+        log_odds = np.concatenate([fold.held_log_odds for fold in folds])
+        return float((np.logaddexp(0, log_odds) - held_outcome * log_odds).mean())
+
+    losses = [loss() if may_be_empty else np.inf]
+    while len(losses) <= min(np.argmin(losses) + PATIENCE, MOST_CHECKS):
+        for fold in folds:
+            fold.grow(ROUNDS_PER_CHECK)
+        losses.append(loss())
+    return [fold.after(int(np.argmin(losses)) * ROUNDS_PER_CHECK) for fold in folds]

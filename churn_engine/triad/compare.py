@@ -67,5 +67,5 @@ def compare(inputs: Inputs, settings: Settings) -> list[ReportTable]:
         "Each model has its own best-F1 threshold. Precision, recall and F1 are those of the leavers.",
         f"The support vector machine learns from at most {MOST_SVM_ROWS:,} rows.",
     ]
-    title = f"Churn models on {'simulated' if settings.simulated else 'this'} data"
+    title = f"Churn models on {'simulated' if settings.simulation is not None else 'this'} data"
     return [results_table(title, results, notes), class_table(results), PAPER_RESULTS]

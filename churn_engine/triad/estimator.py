@@ -17,15 +17,13 @@ from sklearn.utils.validation import check_is_fitted
 
 from churn_engine.errors import Unsupported
 from churn_engine.evaluation.metrics import Floats, f1_threshold
-from churn_engine.evaluation.splits import hash_folds
+from churn_engine.evaluation.splits import N_FOLDS, NO_FOLD, hash_folds
 from churn_engine.schema import DOMAINS, Domain, Scalar, Strict
 from churn_engine.triad.fusion import Fusion
 from churn_engine.triad.screening import screen
 from churn_engine.triad.segments import Segments
 
 Integers = NDArray[np.int64]
-N_FOLDS = 5
-NO_FOLD = -1
 FEWEST_PER_CLASS = 5
 
 

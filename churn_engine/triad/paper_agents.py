@@ -1,7 +1,9 @@
 """The paper's three agents (its section 3.4), held as plain numbers. Each outputs a probability."""
 
 from abc import abstractmethod
+from collections.abc import Iterator, Mapping
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 from typing import Self
 
@@ -14,15 +16,18 @@ from sklearn.tree import DecisionTreeClassifier
 from churn_engine.evaluation.metrics import Floats, sigmoid
 from churn_engine.evaluation.splits import sample_rows
 from churn_engine.schema import Strict
-from churn_engine.tiers.encoding import Encoder
+from churn_engine.tiers.encoding import Encoder, Term
 from churn_engine.triad.estimator import Integers
 from churn_engine.triad.terms import NEIGHBOURS
+from churn_engine.wording import shown
 
 # The paper gives no settings for its learners. These keep each from learning single clients by heart.
 N_NEIGHBOURS = 25
 MOST_STORED_ROWS = 10_000
 TREE_DEPTH = 5
 SMALLEST_LEAF = 20
+
+Workings = Iterator[tuple[str, float, str]]  # a step, its figure, and what the figure is
 
 
 class PaperAgent(Strict):
@@ -37,6 +42,10 @@ class PaperAgent(Strict):
 
     @abstractmethod
     def contributions(self, values: pd.DataFrame) -> pd.DataFrame: ...
+
+    @abstractmethod
+    def workings(self, row: pd.DataFrame, titles: Mapping[str, str]) -> Workings:
+        """How the agent came to its output for one row."""
 
     @classmethod
     def fit(cls, values: pd.DataFrame, outcome: Floats, seed: int) -> Self:
@@ -57,6 +66,12 @@ class PaperAgent(Strict):
 
     def save(self, stem: Path) -> None:
         stem.with_suffix(".json").write_text(self.model_dump_json(), encoding="utf-8")
+
+
+def _subject(term: Term, row: pd.DataFrame, titles: Mapping[str, str], verb: str = "is") -> str:
+    if term.level is None:
+        return titles[term.feature]
+    return f"{titles[term.feature]} {verb} {[*row[term.feature].cat.categories, 'blank'][term.level]}"
 
 
 def _padded(points: Floats) -> Floats:
@@ -87,6 +102,11 @@ class LogisticAgent(PaperAgent):
         total[np.abs(total) < 1e-6] = 1e-6
         slope = (sigmoid(self.intercept + total) - sigmoid(self.intercept)) / total
         return self.by_input(products * slope[:, None])
+
+    def workings(self, row: pd.DataFrame, titles: Mapping[str, str]) -> Workings:
+        yield "intercept", self.intercept, "log-odds of the average client"
+        for term, coefficient, value in zip(self.encoder.terms, self.coefficients, self.points(row)[0], strict=False):
+            yield _subject(term, row, titles), coefficient, f"coefficient, times a standardised value of {value:.3f}"
 
 
 class NeighboursAgent(PaperAgent):
@@ -119,6 +139,10 @@ class NeighboursAgent(PaperAgent):
 
     def contributions(self, values: pd.DataFrame) -> pd.DataFrame:
         return pd.DataFrame({NEIGHBOURS: self.output(values) - sum(self.leavers) / sum(self.clients)})
+
+    def workings(self, row: pd.DataFrame, titles: Mapping[str, str]) -> Workings:
+        (leavers,), (clients,) = self.votes(row)
+        yield f"{leavers:,} of the {clients:,} most similar clients left", leavers / clients, "share who left"
 
 
 class TreeAgent(PaperAgent):
@@ -166,3 +190,14 @@ class TreeAgent(PaperAgent):
         tested = np.array(self.term)[paths[:, :-1]]
         np.add.at(added, (np.arange(len(paths))[:, None], tested), np.diff(np.array(self.rate)[paths]))
         return self.by_input(added)
+
+    def workings(self, row: pd.DataFrame, titles: Mapping[str, str]) -> Workings:
+        path = list(dict.fromkeys(self.paths(row)[0].tolist()))
+        yield "all clients", self.rate[0], "share who left"
+        for node, child in pairwise(path):
+            term, is_lower = self.encoder.terms[self.term[node]], child == self.lower[node]
+            test = _subject(term, row, titles, "is not" if is_lower else "is")
+            if term.level is None:
+                raw = np.sinh(self.threshold[node] * term.deviation + term.mean) * term.spread + term.median
+                test += f" is {'at most' if is_lower else 'over'} {shown(float(raw))}"
+            yield test, self.rate[child], "share who left, of those on this path"

@@ -7,13 +7,13 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from churn_engine.errors import Unsupported
-from churn_engine.evaluation.splits import churn_outcome, has_dated_label, hash_folds, time_split
+from churn_engine.evaluation.splits import N_FOLDS, NO_FOLD, churn_outcome, has_dated_label, hash_folds, time_split
 from churn_engine.features.table import Feature, Features
 from churn_engine.schema import Meaning
 from churn_engine.settings import Settings
 from churn_engine.stage import Inputs
 from churn_engine.triad.boosted import BoostedTriad
-from churn_engine.triad.estimator import FEWEST_PER_CLASS, N_FOLDS, NO_FOLD, Integers, Triad, require_both_classes
+from churn_engine.triad.estimator import FEWEST_PER_CLASS, Integers, Triad, require_both_classes
 from churn_engine.triad.paper import PaperTriad
 
 FORMS: dict[str, type[Triad]] = {"boosted": BoostedTriad, "paper": PaperTriad}

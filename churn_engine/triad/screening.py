@@ -1,11 +1,13 @@
-"""Which of a wide table's columns are worth a model's time."""
+"""Which columns are worth a model's time."""
 
 from collections.abc import Mapping
+from itertools import combinations
 
 import numpy as np
 import pandas as pd
 import xgboost as xgb
 from numpy.typing import NDArray
+from scipy.special import chdtrc
 
 from churn_engine.boosting import feature_types, to_matrix, training_matrix
 from churn_engine.evaluation.metrics import Floats
@@ -15,7 +17,17 @@ MOST_PER_DOMAIN = 20
 MOST_PER_CLASS = 4_000
 ROUNDS = 40
 BINS = 16
-SCREEN = {"objective": "binary:logistic", "max_depth": 3, "eta": 0.15, "colsample_bytree": 0.3, "max_bin": BINS}
+ONE_LEVEL_A_SPLIT = {"max_cat_to_onehot": 64}  # a free choice among many levels finds patterns in noise
+SCREEN = {
+    "objective": "binary:logistic",
+    "max_depth": 2,
+    "eta": 0.2,
+    "colsample_bytree": 0.3,
+    "max_bin": BINS,
+    **ONE_LEVEL_A_SPLIT,
+}
+PAIR_BANDS = 6
+FALSE_PAIR_RISK = 0.05
 
 
 def screen(
@@ -29,3 +41,32 @@ def screen(
     gains = xgb.train({**SCREEN, "seed": seed}, binned, ROUNDS).get_score(importance_type="total_gain")
     gain = pd.Series([gains.get(f"f{position}", 0.0) for position in range(values.shape[1])], values.columns)
     return {domain: sorted(gain[names].nlargest(MOST_PER_DOMAIN).index) for domain, names in domains.items()}
+
+
+def interacting(values: pd.DataFrame, outcome: Floats, probability: Floats) -> list[str]:
+    """The inputs of each pair that explains errors of `probability` which neither explains alone.
+
+    A booster given every input spends its splits on those that only look useful, and ranks worse for it.
+    """
+    if values.shape[1] == 1:
+        return list(values)
+    bands = (pd.DataFrame(to_matrix(values)).rank(pct=True) * PAIR_BANDS).clip(upper=PAIR_BANDS - 1)
+    bands = bands.fillna(PAIR_BANDS).to_numpy(int).T.copy()
+    pairs = np.array(list(combinations(range(len(bands)), 2)))
+    side = PAIR_BANDS + 1
+
+    def by_cell(weights: Floats) -> Floats:
+        sums = [np.bincount(bands[first] * side + bands[second], weights, side**2) for first, second in pairs]
+        return np.reshape(sums, (-1, side, side))
+
+    errors, variances = by_cell(outcome - probability), by_cell(probability * (1 - probability))
+
+    def score_test(summed_over: tuple[int, ...]) -> Floats:
+        """The statistic and its degrees of freedom. Adding one to a variance quietens nearly empty cells."""
+        error, variance = (cells.sum(summed_over, keepdims=True) for cells in (errors, variances))
+        return np.array([(error**2 / (variance + 1)).sum((1, 2)), (variance > 1).sum((1, 2))])
+
+    statistic, freedom = score_test(()) - score_test((1,)) - score_test((2,)) + score_test((1, 2))
+    chance = chdtrc(freedom.clip(1), statistic.clip(0))
+    kept = pairs[chance <= max(FALSE_PAIR_RISK / len(pairs), chance.min())]
+    return list(values.columns[np.unique(kept)])

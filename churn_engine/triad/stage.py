@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 
 from churn_engine.evaluation.metrics import Floats
-from churn_engine.evaluation.splits import hash_folds, id_draws
-from churn_engine.features.table import Feature
+from churn_engine.evaluation.splits import known_clients, scoring_folds
+from churn_engine.features.table import Feature, Features
 from churn_engine.schema import DOMAINS, Column, Strict
 from churn_engine.settings import Settings
 from churn_engine.stage import Inputs, Trained
 from churn_engine.triad.card import churn_card
-from churn_engine.triad.estimator import N_FOLDS, NO_FOLD, Integers, Parts, Triad
+from churn_engine.triad.estimator import Integers, Parts, Triad
 from churn_engine.triad.problem import FORMS, Problem, Trial, with_signals
 from churn_engine.triad.report import churn_report
 from churn_engine.triad.segments import segment_name
@@ -68,7 +68,7 @@ class Facts(Strict):
     threshold: float
     segment_by: list[str]
     described: dict[str, Feature]  # every input offered to the model, also those screened out
-    quantiles: dict[str, list[float]]  # of each numeric input in use, from its least to its greatest in training
+    quantiles: dict[str, list[float]]  # of each numeric column, from its least to its greatest in training
 
 
 @dataclass(frozen=True)
@@ -91,11 +91,10 @@ class ChurnStage:
         report = churn_report(problem, trial, model, parts, tried)
         # The test rows keep the scores that were judged, so that the report can be checked against them.
         scores.loc[trial.test] = tried.loc[trial.test]
-        scores = _decided(scores, report["threshold"]).assign(
-            _churn_outcome=problem.outcome, _churn_held_out=trial.test
-        )
+        scores = decided(scores, report["threshold"]).assign(_churn_outcome=problem.outcome, _churn_held_out=trial.test)
 
-        numbers = values.loc[problem.outcome.notna(), model.inputs_used_].select_dtypes("number")
+        own_columns = [name for name, feature in problem.features.described.items() if feature.column == name]
+        numbers = values.loc[problem.outcome.notna(), own_columns].select_dtypes("number")
         facts = Facts(
             form=form,
             seed=settings.seed,
@@ -104,17 +103,16 @@ class ChurnStage:
             described=dict(problem.features.described),
             quantiles={name: own.quantile(QUANTILES, "nearest").tolist() for name, own in numbers.items()},
         )
-        stage = cls(model, facts, np.unique(id_draws(problem.client_ids, settings.seed, "known")))
-        return Trained(stage, scores, report, churn_card(report, settings.simulated))
+        stage = cls(model, facts, known_clients(problem.client_ids, settings.seed))
+        return Trained(stage, scores, report, churn_card(report, settings.simulation is not None))
 
-    def rows(self, inputs: Inputs) -> tuple[pd.DataFrame, Integers]:
-        """The estimator's arguments: these rows' inputs, and the fold of each client that training saw."""
-        client_ids, seed = inputs.features.keys["client_id"], self.facts.seed
-        is_known = np.isin(id_draws(client_ids, seed, "known"), self.known)
-        return with_signals(inputs).values, np.where(is_known, hash_folds(client_ids, N_FOLDS, seed), NO_FOLD)
+    def rows(self, inputs: Inputs) -> tuple[Features, Integers]:
+        """These rows' inputs, and the fold of each client that training saw."""
+        return with_signals(inputs), scoring_folds(inputs.features.keys["client_id"], self.known, self.facts.seed)
 
     def score(self, inputs: Inputs) -> pd.DataFrame:
-        return _decided(_scores(self.model, self.model.parts(*self.rows(inputs))), self.facts.threshold)
+        features, folds = self.rows(inputs)
+        return decided(_scores(self.model, self.model.parts(features.values, folds)), self.facts.threshold)
 
     def save(self, folder: Path) -> None:
         self.model.save(folder)
@@ -142,6 +140,6 @@ def _scores(model: Triad, parts: Parts) -> pd.DataFrame:
     return agents.assign(churn_probability=parts.probability, segment=names[parts.segment])
 
 
-def _decided(scores: pd.DataFrame, threshold: float) -> pd.DataFrame:
+def decided(scores: pd.DataFrame, threshold: float) -> pd.DataFrame:
     flagged = scores["churn_probability"] > threshold
     return scores.assign(churn_predicted=flagged.astype(int), _churn_threshold=threshold)

@@ -1,0 +1,92 @@
+"""A what-if's changes: checked, applied to the clients' values, and put into words."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from churn_engine.errors import UserError
+from churn_engine.stage import Inputs
+from churn_engine.wording import counted, shown
+from churn_engine.workspace.manifest import ProfiledColumn
+from tools.arguments.models import Change
+from tools.catalog import spellings
+from tools.evidence import plain
+from tools.filters import value_words
+from tools.reasons import as_noun
+from tools.view import View
+
+CHANGEABLE_SCORES = ("literacy_score", "voice_emotion")
+
+
+@dataclass(frozen=True)
+class Changed:
+    column: ProfiledColumn
+    words: str
+    before: pd.Series
+    after: pd.Series
+
+    @property
+    def differs(self) -> pd.Series:
+        return self.before.ne(self.after) & self.after.notna()
+
+    def said(self, values: pd.Series) -> str:
+        """The first client's value."""
+        value = plain(values.iloc[0])
+        return "blank" if value is None else value_words(self.column, value)
+
+
+def apply_changes(view: View, stored: Inputs, changes: tuple[Change, ...]) -> list[Changed]:
+    """One result for each column. Several changes to a column apply in order."""
+    applied: dict[str, Changed] = {}
+    for change in changes:
+        column = view.catalog[change.column]
+        if column.role in ("id", "month", "score") and column.name not in CHANGEABLE_SCORES:
+            raise UserError(f"A what-if changes inputs, and {column.title} is not one. Name an input column.")
+        before = (stored.scores if column.role == "score" else stored.clients)[column.name]
+        earlier = applied.get(column.name)
+        after, words = _applied(change, column, earlier.after if earlier else before)
+        words = f"{earlier.words}, then {words}" if earlier else f"{as_noun(column.title)} {words}"
+        applied[column.name] = Changed(column, words, before, after)
+    return list(applied.values())
+
+
+def _applied(change: Change, column: ProfiledColumn, values: pd.Series) -> tuple[pd.Series, str]:
+    if change.op == "set":
+        value = _value(change, column)
+        return pd.Series(value, values.index), f"set to {value_words(column, plain(value))}"
+    if column.kind != "number":
+        raise UserError(f"{column.name} holds no numbers, so it can only be set to a value.")
+    amount = _value(change, column)
+    if change.op == "add":
+        return values.astype(float) + amount, f"{'up' if amount >= 0 else 'down'} by {abs(amount):,.12g}"
+    return values.astype(float) * amount, f"multiplied by {amount:,.12g}"
+
+
+def _value(change: Change, column: ProfiledColumn) -> Any:
+    if column.kind == "date":
+        value = pd.to_datetime(str(change.value), format="%Y-%m-%d", errors="coerce")
+    else:
+        value = next(iter(spellings(column, change.value)), None)
+    is_unknown_emotion = column.name == "voice_emotion" and value not in ("positive", "negative")
+    if plain(value) is None or is_unknown_emotion:
+        raise UserError(f"{change.value!r} is not a value that {column.title} can take. Ask what the column holds.")
+    return value
+
+
+def cautions(changed: Changed, trained_range: tuple[float | None, float | None]) -> list[str]:
+    """Where a change leaves what the models have seen, or changes nothing."""
+    column, (low, high), many = changed.column, trained_range, len(changed.after) > 1
+    sentences = []
+    if column.kind == "number" and low is not None:
+        new = changed.after[changed.differs].astype("float32")  # the models' precision
+        if outside := int((~new.between(*pd.Series([low, high], dtype="float32"))).sum()):
+            sentences.append(
+                f"Warning: the new {column.title} is outside the training range ({shown(low)} to {shown(high)})"
+                f"{' for ' + counted(outside) if many else ''}, so the result is not reliable."
+            )
+    if blank := int(changed.after.isna().sum()):
+        sentences.append(f"A blank {column.title} stays blank{' (' + counted(blank) + ')' if many else ''}.")
+    elif not changed.differs.any():
+        sentences.append(f"For {as_noun(column.title)}, that is no change from today.")
+    return sentences

@@ -1,0 +1,150 @@
+"""Contributions to a score as reasons: in the client's own values, one for each source."""
+
+import re
+import tomllib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from importlib.resources import files
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from churn_engine.features.table import Feature, Features
+from churn_engine.schema import Column
+from churn_engine.triad.terms import NEIGHBOURS
+from churn_engine.wording import Format, listed, shown
+from tools.catalog import Catalog
+from tools.evidence import Chart, Finding, plain
+
+DISCUSSABLE, FIXED, PRIVATE = "can be discussed", "cannot be changed", "not to be quoted"
+ASSOCIATION = "Reasons are associations that the model found in past data. They do not show why a client acts."
+SPOKEN_REASONS = 3
+SHOWN_REASONS = 8
+FAINTEST_SHARE = 0.03  # of all of a client's effects: anything less is not worth saying
+
+_WORDS = tomllib.loads(files("prompts").joinpath("reasons.toml").read_text(encoding="utf-8"))
+_CHANGE = re.compile(r"(?:relative )?change in (?P<what>.+?)(?P<when>(?: over |, )\d.*)")
+
+
+@dataclass(frozen=True)
+class Source:
+    """What one or more inputs are about, and whether it can be raised with a client."""
+
+    title: str
+    kind: str
+
+
+@dataclass(frozen=True)
+class Reason:
+    """`effect` is the whole source's, in probability. `words` quote the input that gave most of it."""
+
+    source: Source
+    words: str
+    effect: float
+
+
+def source_of(name: str, described: Mapping[str, Feature], catalog: Catalog) -> Source:
+    if name == NEIGHBOURS:
+        return Source("similar clients", FIXED)
+    feature = described[name]
+    if feature.column is not None:
+        return column_source(catalog[feature.column])
+    for source in _WORDS["sources"]:
+        if re.search(source["pattern"], name):
+            column = catalog.meaning(source["meaning"]) if "meaning" in source else None
+            own = Source(source["title"], source.get("kind", DISCUSSABLE))
+            return column_source(column) if column else own
+    return Source(re.sub(_WORDS["statistic"], "", name).replace("_", " "), DISCUSSABLE)
+
+
+def column_source(column: Column) -> Source:
+    kind = PRIVATE if column.role == "score" else DISCUSSABLE if column.actionable else FIXED
+    return Source(as_noun(column.title), kind)
+
+
+def as_noun(title: str) -> str:
+    """A title that can stand in a sentence: "has credit card" becomes "having credit card"."""
+    return re.sub("^has ", "having ", re.sub("^is ", "being ", title))
+
+
+def in_probability(contributions: pd.DataFrame, start: Any, end: Any) -> pd.DataFrame:
+    """Each row's contributions, scaled alike so that they add up to the move from one probability to the other."""
+    total = contributions.sum(axis=1).to_numpy()
+    # Where the contributions cancel out, the scale is the slope of the logistic curve.
+    scale = np.divide(end - start, total, out=np.full(len(total), end * (1 - end)), where=np.abs(total) > 1e-9)
+    return contributions.mul(scale, axis=0)
+
+
+def client_reasons(effects: pd.Series, features: Features, client: Mapping[str, Any], catalog: Catalog) -> list[Reason]:
+    """Strongest first. `effects` are one row of `in_probability`, and `features` are that client's alone."""
+    by_source: dict[Source, dict[str, float]] = {}
+    for name, effect in effects[effects != 0].items():
+        by_source.setdefault(source_of(name, features.described, catalog), {})[name] = effect
+    reasons = []
+    for source, own in by_source.items():
+        total = sum(own.values())
+        leading = (pd.Series(own) * np.sign(total)).idxmax()
+        reasons.append(Reason(source, input_words(leading, features, client), total))
+    return sorted(reasons, key=lambda reason: -abs(reason.effect))
+
+
+def input_value(name: str, features: Features, client: Mapping[str, Any]) -> Any:
+    """One client's value. The clients table's is preferred, since the models' copy is rounded to single precision."""
+    feature, value = features.described[name], plain(features.values[name].iloc[0])
+    if value is not None and feature.flag:
+        return bool(value)
+    return client[name] if feature.column == name and isinstance(client.get(name), int | float) else value
+
+
+def value_words(value: Any, feature: Feature) -> str:
+    if value is None:
+        return "none" if feature.history else "blank"
+    form: Format = "percent" if feature.history and feature.unit == "rate" else "number"
+    return shown(value, "count" if feature.unit == "money" and abs(value) >= 100 else form)
+
+
+def input_words(name: str, features: Features, client: Mapping[str, Any]) -> str:
+    """As in "age (52)", "not having credit card" or "balance in savings down 1,200 over 3 months"."""
+    if name == NEIGHBOURS:
+        return "how often clients with similar engagement left"
+    feature, value = features.described[name], input_value(name, features, client)
+    if isinstance(value, bool) and as_noun(feature.title) != feature.title:
+        return f"{'' if value else 'not '}{as_noun(feature.title)}"
+    if feature.history and value is not None and (change := _CHANGE.fullmatch(feature.title)):
+        move = f"{'up' if value > 0 else 'down'} {value_words(abs(value), feature)}" if value else "unchanged"
+        return f"{change['what']} {move}{change['when']}"
+    return f"{feature.title} ({value_words(value, feature)})"
+
+
+def reason_sentences(reasons: Sequence[Reason]) -> str:
+    """The strongest reasons each way, then which of those that raise the score can be discussed."""
+    faintest = FAINTEST_SHARE * sum(abs(reason.effect) for reason in reasons)
+    raising, lowering = (
+        [reason for reason in reasons if sign * reason.effect > faintest][:SPOKEN_REASONS] for sign in (1, -1)
+    )
+    sides = [
+        f"What {verb} it most: {'; '.join(reason.words for reason in side)}." if side else f"Nothing {verb} it much."
+        for verb, side in (("raises", raising), ("lowers", lowering))
+    ]
+    kinds = [
+        f"{listed(titles)} {kind.replace('not to', 'must not')}"
+        for kind in (DISCUSSABLE, FIXED, PRIVATE)
+        if (titles := [reason.source.title for reason in raising if reason.source.kind == kind])
+    ]
+    if reasons and reasons[0].effect < 0:
+        sides.reverse()
+    return " ".join([*sides, *([f"Of what raises it, {'; '.join(kinds)}."] if kinds else [])])
+
+
+def reasons_finding(title: str, reasons: Sequence[Reason], limit: int | None = None, **more: Any) -> Finding:
+    """`more` are further fields of the Finding."""
+    return Finding(
+        title=title,
+        columns=["reason", "effect on the probability", "with the client"],
+        formats=["text", "points", "text"],
+        rows=[[reason.words, reason.effect, reason.source.kind] for reason in reasons[: limit or SHOWN_REASONS]],
+        total_rows=len(reasons),
+        chart=Chart(kind="bar", x="reason", y=["effect on the probability"]) if reasons else None,
+        **{"notes": [ASSOCIATION], **more},
+    )

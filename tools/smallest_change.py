@@ -1,0 +1,173 @@
+"""The smallest change to a client's actionable inputs that lowers their churn probability."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from churn_engine.stage import Inputs
+from churn_engine.wording import counted, listed, shown
+from churn_engine.workspace.manifest import ProfiledColumn
+from tools.churn_model import NOT_AN_OFFER, already_left, uses_crm
+from tools.database import quoted
+from tools.evidence import Finding
+from tools.filters import value_words
+from tools.reasons import as_noun
+from tools.view import View
+
+MOST_VALUES = 8  # tried for one input
+MOST_PAIRED = 40
+SHOWN_OPTIONS = 5
+SWITCH_SIZE = 0.5  # another category counts as much as passing half of all clients on a number
+WORTHWHILE_DROP = 0.1  # of the probability, for a client who is not over the threshold
+EXPECTED_TOGETHER = 20
+PEER_SAMPLE = 20_000
+
+
+@dataclass(frozen=True)
+class Step:
+    """One input at another value. `size` is the share of clients whose values it passes."""
+
+    column: ProfiledColumn
+    value: Any
+    size: float
+
+
+@dataclass(frozen=True)
+class Option:
+    steps: tuple[Step, ...]
+    probability: float
+
+    @property
+    def cost(self) -> tuple[int, float, float]:
+        return len(self.steps), sum(step.size for step in self.steps), self.probability
+
+    def words(self, client: dict[str, Any]) -> str:
+        return listed(
+            f"{as_noun(step.column.title)} from {value_words(step.column, client[step.column.name])} "
+            f"to {value_words(step.column, step.value)}"
+            for step in self.steps
+        )
+
+
+def smallest_change(view: View, client: dict[str, Any]) -> list[Finding]:
+    view.require("churn")
+    now, threshold, flagged = client["churn_probability"], client["_churn_threshold"], client["churn_predicted"]
+    columns = [own for own in view.catalog.with_role("input") if own.actionable and client[own.name] is not None]
+    steps = [list(_steps(view, column, client))[:MOST_VALUES] for column in columns]
+    goal = threshold if flagged else now * (1 - WORTHWHILE_DROP)
+    options = _best_options(_options(view, view.inputs([client["client_id"]]), steps, goal), now, goal)
+
+    has = f"Client {client['client_id']} has a churn probability of {shown(now, 'percent')}"
+    if not options:
+        tried = listed(as_noun(column.title) for column in columns)
+        found = f"No change to {tried} lowers it." if tried else "No input is marked as actionable in workspace.toml."
+    else:
+        aim = (
+            f"takes it to the threshold of {shown(threshold, 'percent')} or under"
+            if flagged
+            else "lowers it by a tenth"
+        )
+        best = f"{options[0].words(client)}, which gives {shown(options[0].probability, 'percent')}"
+        found = (
+            f"The smallest change found that {aim}: {best}. {NOT_AN_OFFER}"
+            if options[0].probability <= goal
+            else f"No change to one or two inputs {aim}. The largest drop found: {best}. {NOT_AN_OFFER}"
+        )
+    return [
+        Finding(
+            title=f"Changes that lower the score of client {client['client_id']}",
+            summary=" ".join(filter(None, [f"{has}.", already_left(view, client), found])),
+            understood=f"the smallest change that lowers the churn probability of client {client['client_id']}",
+            columns=["change", "churn probability", "difference"],
+            formats=["text", "percent", "points"],
+            rows=[[option.words(client), option.probability, option.probability - now] for option in options],
+            notes=[
+                f"Tried: {counted(sum(map(len, steps)), 'value')} that other clients have, of "
+                f"{counted(len(columns), 'input')} that the bank or the client can change. Fewer changes come first, "
+                "then those that move the client past the fewest others."
+            ],
+        )
+    ]
+
+
+def _steps(view: View, column: ProfiledColumn, client: dict[str, Any]) -> Iterator[Step]:
+    current = client[column.name]
+    if column.kind in ("flag", "category"):
+        yield from (Step(column, value, SWITCH_SIZE) for value in _plausible_values(view, column, client))
+    elif column.kind == "number" and (quantiles := view.stage("churn").facts.quantiles.get(column.name)):
+        inner = np.array(quantiles[1:-1])
+        values = np.unique([float(f"{value:.3g}") for value in inner])
+        values = values[(values != current) & (values >= quantiles[0]) & (values <= quantiles[-1])]
+        for value in values[
+            np.unique(np.linspace(0, len(values) - 1, min(len(values), MOST_VALUES)).round()).astype(int)
+        ]:
+            yield Step(column, float(value), abs(np.sign(value - inner).mean() - np.sign(current - inner).mean()) / 2)
+
+
+def _plausible_values(view: View, column: ProfiledColumn, client: dict[str, Any]) -> list[Any]:
+    """Other values, but none that never goes with another of the client's, such as an add-on without its product."""
+    others = [own.name for own in view.catalog.with_role("input") if own.kind in ("flag", "category") and own != column]
+    names = ", ".join(map(quoted, [column.name, *others]))
+    peers = view.frame(f"SELECT {names} FROM clients ORDER BY md5(client_id) LIMIT {PEER_SAMPLE}")
+    alike = pd.DataFrame({name: peers[name].isin([client[name]]) for name in others}, peers.index)
+
+    def is_plausible(value: Any) -> bool:
+        holders = peers[column.name].isin([value])
+        return not (~alike[holders].any() & (alike.mean() * holders.sum() >= EXPECTED_TOGETHER)).any()
+
+    return [value for value in column.values if value != client[column.name] and is_plausible(value)]
+
+
+def _options(view: View, stored: Inputs, steps: list[list[Step]], goal: float) -> list[Option]:
+    """Every single step scored, and pairs of the best where no single one is enough."""
+    features = _features_after(view, stored, steps)
+
+    def scored(plans: list[tuple[Step, ...]]) -> list[Option]:
+        if not plans:
+            return []
+        copies = np.zeros(len(plans), dtype=int)
+        values, keys, clients, scores = (
+            table.iloc[copies].reset_index(drop=True)
+            for table in (stored.features.values, stored.features.keys, stored.clients, stored.scores)
+        )
+        for step, own in features.items():
+            for name, value in own.items():
+                values.loc[[step in plan for plan in plans], name] = value
+        inputs = Inputs(stored.bank, clients, replace(stored.features, keys=keys, values=values), scores)
+        probability = view.stage("crm" if uses_crm(view) else "churn").score(inputs)["churn_probability"]
+        return list(map(Option, plans, probability))
+
+    singles = sorted(scored([(step,) for step in features]), key=lambda option: option.probability)
+    if not singles or singles[0].probability <= goal:
+        return singles
+    pairs = combinations((option.steps[0] for option in singles[:MOST_PAIRED]), 2)
+    return [*singles, *scored([pair for pair in pairs if pair[0].column.name != pair[1].column.name])]
+
+
+def _features_after(view: View, stored: Inputs, steps: list[list[Step]]) -> dict[Step, pd.Series]:
+    """The features that each step changes. One feature derives from one column, so a rebuild tries a step of each."""
+    described, after = stored.features.described, {}
+    for turn in range(max(map(len, steps), default=0)):
+        taken = [own[turn] for own in steps if turn < len(own)]
+        changed = {step.column.name: pd.Series(step.value, stored.clients.index) for step in taken}
+        rebuilt = view.rescored(stored, changed).features.values.iloc[0]
+        for step in taken:
+            after[step] = rebuilt[[name for name in described if described[name].column == step.column.name]]
+    return after
+
+
+def _best_options(options: list[Option], now: float, goal: float) -> list[Option]:
+    """For each set of inputs its best option: the cheapest that reaches the goal, or else the one that lowers most."""
+    reaching = sorted((option for option in options if option.probability <= goal), key=lambda option: option.cost)
+    helping = [option for option in options if goal < option.probability < now * 0.99]
+    best: dict[frozenset[str], Option] = {}
+    for option in [*reaching, *sorted(helping, key=lambda option: (round(option.probability, 3), option.cost))]:
+        inputs = frozenset(step.column.name for step in option.steps)
+        # A second change that adds nothing to an earlier option is no new option.
+        if not any(known <= inputs for known in best):
+            best[inputs] = option
+    return list(best.values())[:SHOWN_OPTIONS]
