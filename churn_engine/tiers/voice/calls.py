@@ -1,11 +1,17 @@
 """From a table of calls to the one call that counts for each client and month."""
 
+import logging
+from collections.abc import Collection
 from importlib.resources import files
 
 import pandas as pd
 import yaml
 
 from churn_engine.data.bank import Bank
+from churn_engine.errors import Unsupported
+from churn_engine.wording import counted, listed
+
+log = logging.getLogger(__name__)
 
 # The paper's proposition P3. A table may also give the class alone.
 CLASSES = {
@@ -16,17 +22,47 @@ CLASSES = {
     "neutral": "positive",
     "positive": "positive",
 }
+MIN_CLIPS = 10
+MIN_SPEAKERS = 3
+NOT_FOUND = "file not found"
 
 
 def read_calls(table: pd.DataFrame | None) -> pd.DataFrame:
-    """The table with every optional column, `emotion` under our names, and `spelled` as the bank wrote it."""
+    """The table with every optional column and `emotion` under our names. Any other emotion is `set_aside`."""
     text = dict.fromkeys(["client_id", "audio", "emotion", "speaker"], "str")
     calls = (pd.DataFrame() if table is None else table).reindex(columns=[*text, "date"])
     calls = calls.astype({**text, "date": "datetime64[us]"}).reset_index(drop=True)
     spellings = yaml.safe_load(files("prompts").joinpath("voice/emotions.yaml").read_text(encoding="utf-8"))
-    names = {spelling: name for name, listed in spellings.items() for spelling in listed}
+    names = {spelling: name for name, usual in spellings.items() for spelling in usual}
     named = calls["emotion"].str.strip().str.lower().map(names).astype("str")
-    return calls.assign(spelled=calls["emotion"], emotion=named, source="given")
+    if len(strange := calls.loc[named.isna(), "emotion"].dropna()):
+        log.warning(
+            "The emotion of %s is set aside (%s). Write %s.",
+            counted(len(strange), "call"),
+            ", ".join(map(repr, sorted(set(strange))[:5])),
+            listed(CLASSES, "or"),
+        )
+    return calls.assign(emotion=named, source="given", set_aside=named.isna() & calls["emotion"].notna())
+
+
+def labelled_clips(calls: pd.DataFrame) -> pd.DataFrame:
+    """The calls with audio and an emotion. A missing `speaker` is the client, or else unique to the clip."""
+    clips = calls.dropna(subset=["audio", "emotion"])
+    known = clips["speaker"].fillna("client " + clips["client_id"])
+    return clips.assign(speaker=known.fillna(clips["audio"]), anonymous=known.isna())
+
+
+def require_enough(clips: pd.DataFrame, unusable: Collection[str]) -> None:
+    """Speakers are left out twice over, to choose the head and to judge it, and each class must outlast that."""
+    for side in ("negative", "positive"):
+        own = clips[clips["emotion"].map(CLASSES) == side]
+        if len(own) < MIN_CLIPS or own["speaker"].nunique() < MIN_SPEAKERS:
+            lost = f" ({counted(len(unusable), 'recording')} could not be used)" if unusable else ""
+            raise Unsupported(
+                f"Hearing emotion needs {MIN_CLIPS} labelled clips from {MIN_SPEAKERS} speakers in each class, "
+                f"and there are {len(own)} {side} ones from {own['speaker'].nunique()}{lost}. "
+                "Add rows with audio, emotion and speaker to the calls table."
+            )
 
 
 def snapshots(keys: pd.DataFrame, bank: Bank) -> pd.Series:
@@ -37,6 +73,12 @@ def snapshots(keys: pd.DataFrame, bank: Bank) -> pd.Series:
         [table["date"].max() for name, table in bank.tables.items() if name != "clients" and "date" in table]
     )
     return pd.Series(pd.to_datetime(dates).dt.normalize().max(), index=keys.index, dtype="datetime64[us]")
+
+
+def worth_hearing(calls: pd.DataFrame, client_ids: pd.Series, days: pd.Series, call_days: int) -> pd.Series:
+    """The calls with audio alone that could count for one of these rows. No other voice is analysed."""
+    in_time = calls["date"].dt.normalize().between(days.min() - pd.Timedelta(days=call_days), days.max())
+    return calls["audio"].notna() & calls["emotion"].isna() & calls["client_id"].isin(client_ids) & in_time
 
 
 def latest_calls(calls: pd.DataFrame, client_ids: pd.Series, days: pd.Series, call_days: int) -> pd.DataFrame:

@@ -6,4 +6,12 @@ from churn_engine.schema import Strict
 
 
 class VoiceSettings(Strict):
-    weights: str = Field("timm/vgg16.tv_in1k", description="A Hugging Face model name, or a folder.")
+    weights: str = Field(
+        "timm/vgg16.tv_in1k", description="VGG16: a Hugging Face model name, or a folder with its model.safetensors."
+    )
+    channel: int | None = Field(
+        None, ge=1, description="The client's channel in stereo recordings (1 is left). Unset: the channels are mixed."
+    )
+    cache_days: int = Field(
+        90, ge=0, description="A recording's cached features are deleted after this many days unused. 0: no cache."
+    )

@@ -1,0 +1,82 @@
+"""From a recording to short windows of speech at the telephone's rate."""
+
+import math
+from collections.abc import Iterator
+from pathlib import Path
+
+import librosa
+import numpy as np
+import soundfile
+from numpy.typing import NDArray
+from scipy import ndimage, signal
+
+Samples = NDArray[np.float32]
+
+RATE = 8000
+WINDOW_SECONDS = 6
+MIN_SPEECH_SECONDS = 0.5
+FRAME = RATE // 50
+SILENCE_DB = -65
+TELEPHONE_BAND = signal.butter(4, [300, 3400], "bandpass", fs=RATE, output="sos")
+
+
+class Unusable(Exception):
+    """A recording that says nothing of emotion. The message is the reason, in a few words."""
+
+
+class _Stream(soundfile.SoundFile):  # type: ignore[misc]
+    def seekable(self) -> bool:
+        # Otherwise soundfile seeks after every read, which makes the MP3 decoder drop frames.
+        return False
+
+
+def speech_windows(path: Path, channel: int | None) -> Iterator[Samples]:
+    """The recording's speech, one window in memory at a time. Raises `Unusable` if there is none."""
+    heard = False
+    for window in _windows(path, channel):
+        speech = without_pauses(window)
+        if len(speech) >= MIN_SPEECH_SECONDS * RATE:
+            heard = True
+            yield speech
+    if not heard:
+        raise Unusable("silent, or without speech")
+
+
+def _windows(path: Path, channel: int | None) -> Iterator[Samples]:
+    try:
+        with path.open("rb") as raw, _Stream(raw) as file:
+            rate = file.samplerate
+            if file.frames < MIN_SPEECH_SECONDS * rate:
+                raise Unusable("too short")
+            # Windows are equally long, so that no short tail is left over.
+            size = math.ceil(file.frames / math.ceil(file.frames / (WINDOW_SECONDS * rate)))
+            while len(block := file.read(size, dtype="float32", always_2d=True)):
+                yield librosa.resample(_mono(block, channel), orig_sr=rate, target_sr=RATE)
+    except soundfile.SoundFileError as error:
+        raise Unusable("broken, or not WAV, FLAC, MP3 or OGG") from error
+
+
+def _mono(block: Samples, channel: int | None) -> Samples:
+    if not np.isfinite(block).all():
+        raise Unusable("holds samples that are not numbers")
+    if channel is None or block.shape[1] == 1:
+        return np.asarray(block.mean(axis=1))
+    if channel > block.shape[1]:
+        raise Unusable(f"has no channel {channel}")
+    return block[:, channel - 1]
+
+
+def without_pauses(samples: Samples) -> Samples:
+    """What lies within 0.16 s of a sound that stands out from the background. Steady hiss or hum leaves nothing."""
+    frames = samples[: len(samples) // FRAME * FRAME].reshape(-1, FRAME)
+    if not len(frames):
+        return frames.ravel()
+    levels = 10 * np.log10(frames.var(axis=1, dtype=float) + 1e-12)
+    loud = levels > max(SILENCE_DB, levels.max() - 35, np.quantile(levels, 0.1) + 5)
+    return np.asarray(frames[ndimage.maximum_filter1d(loud, 17)].ravel())
+
+
+def over_telephone(samples: Samples, snr_db: float, random: np.random.Generator) -> Samples:
+    """The samples through a telephone's band of 300 to 3,400 Hz, with white noise in that band."""
+    voice, noise = signal.sosfilt(TELEPHONE_BAND, [samples, random.normal(size=len(samples))])
+    return np.asarray(voice + noise * voice.std() / noise.std() / 10 ** (snr_db / 20), dtype=np.float32)

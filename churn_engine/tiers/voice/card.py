@@ -1,0 +1,82 @@
+"""The voice model's card, from its report."""
+
+from collections import Counter
+from importlib.resources import files
+from typing import Any
+
+from churn_engine.wording import ReportTable, counted, escaped, listed, shown
+
+CONDITION_TITLES = {"recorded": "As recorded", "telephone": "Telephone band with noise"}
+MODEL_TITLES = {"model": "VGG16 head", "baseline": "MFCC baseline"}
+
+
+def voice_card(report: dict[str, Any]) -> str:
+    return _template("card").format(
+        call_days=report["call_days"],
+        given=counted(report["calls"]["given"], "call"),
+        heard=counted(report["calls"]["heard"], "call"),
+        model=_model(report["head"]) if report["head"] else f"No audio was analysed. {escaped(report['no_head'])}",
+        unknown=_unknown(report),
+        cache_days=report["cache_days"],
+    )
+
+
+def results_table(head: dict[str, Any]) -> ReportTable:
+    keys = ("negative_recall", "positive_recall", "emotion_recall")
+    rows = [
+        [title, CONDITION_TITLES[condition], one["balanced_accuracy"], _interval(one), *(one[key] for key in keys)]
+        for model, title in MODEL_TITLES.items()
+        for condition, one in head[model].items()
+    ]
+    caution = (
+        "Some clips name no speaker or client, so a voice may be in both training and test: the figures may flatter."
+    )
+    return ReportTable(
+        title="Negative against positive, on speakers left out of training",
+        columns=[
+            "Model",
+            "Audio",
+            "Balanced accuracy",
+            "95% interval",
+            "Recall of negative",
+            "Recall of positive",
+            "Mean recall of emotions",
+        ],
+        rows=rows,
+        formats=["text", "text", "metric", "text", "metric", "metric", "metric"],
+        notes=[] if head["speakers_known"] else [caution],
+    )
+
+
+def _interval(figures: dict[str, Any]) -> str:
+    return " to ".join(shown(bound, "metric") for bound in figures["interval"])
+
+
+def _model(head: dict[str, Any]) -> str:
+    counts = head["model"]["recorded"]["confusion"]
+    confusion = ReportTable(
+        title="Labelled emotion (rows) against heard emotion, as recorded",
+        columns=["Labelled", *head["emotions"]],
+        rows=[[emotion, *row] for emotion, row in zip(head["emotions"], counts, strict=True)],
+    )
+    chosen = ReportTable(
+        title="The candidates that the head averages",
+        columns=["Features", "Penalty", "Speaker intercepts"],
+        rows=[[listed(one["features"]), one["penalty"], one["speaker_intercepts"]] for one in head["chosen"]],
+    )
+    tables = "\n\n".join(table.markdown() for table in (results_table(head), confusion, chosen))
+    return _template("head").format(**head, tables=tables).strip()
+
+
+def _unknown(report: dict[str, Any]) -> str:
+    reasons = Counter(clip["reason"] for clip in report["unusable"])
+    lines = [f"- {counted(count, 'recording')}: {reason}." for reason, count in sorted(reasons.items())]
+    if report["set_aside"]:
+        lines.append(
+            f"- {counted(report['set_aside'], 'call')}: a given emotion that is not one of the above was set aside."
+        )
+    return "\n".join(lines) or "There were none in this run."
+
+
+def _template(name: str) -> str:
+    return files("prompts").joinpath(f"voice/{name}.md").read_text(encoding="utf-8")
