@@ -1,4 +1,4 @@
-"""Client-month features, built for a few thousand clients at a time so that working memory stays bounded."""
+"""Client-month features, built for a thousand clients at a time so that working memory stays bounded."""
 
 from collections.abc import Iterator
 from typing import Self
@@ -18,7 +18,7 @@ from churn_engine.features.timeline import CLIENT, Snapshots
 from churn_engine.schema import Column, Strict
 from churn_engine.settings import Settings
 
-PARTITION_CLIENTS = 4000
+PARTITION_CLIENTS = 1000
 READ_COLUMNS = {"transactions": ("kind", "institution", "product", "balance"), "balances": ("product",), "calls": ()}
 
 

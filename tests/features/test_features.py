@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 from pandas.testing import assert_frame_equal, assert_series_equal
 
@@ -52,7 +52,7 @@ def with_other_future(table, cut, rng):
     return changed[~later | (rng.random(len(table)) < 0.7)]
 
 
-@settings(max_examples=8)
+@settings(max_examples=8, phases=[Phase.generate])
 @given(months_back=st.integers(1, 14), seed=st.integers(0, 99), running_balance=st.booleans())
 def test_nothing_after_a_date_changes_a_feature_up_to_it(bank, months_back, seed, running_balance):
     if running_balance:

@@ -50,7 +50,11 @@ class PortfolioTrend(Arguments):
     """The book or a group over time; the clients who moved most; or the moves between tiers."""
 
     show: Literal["trend", "movers", "migration"] = "trend"
-    measure: Measure | None = Field(None, description="Default: the mean churn probability. Movers use its column")
+    measure: Measure | None = Field(
+        None,
+        description="Default: the mean churn probability. Movers use its column. A trend also takes an activity signal "
+        "or, with transactions, external_outflow (money sent to other institutions) or net_flow",
+    )
     where: Where = ()
     split_by: str | None = Field(None, description="A category column: one line for each value")
     period: Literal["month", "day"] = "month"
