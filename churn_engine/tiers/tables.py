@@ -16,7 +16,7 @@ NO_SIGNALS = "Fusions cannot be compared: that needs literacy scores or calls in
 TARGETS = {
     "observed churn": "A mid or high tier counts as a forecast of leaving.",
     "the true tier": "The true tier is the rule applied to the true outcome, literacy and emotion. It is made by the "
-    "rule that it judges, so it favours fusion: observed churn is the harder test.",
+    "rule that it judges, so only observed churn is an independent test.",
 }
 PAPER_RESULTS = ReportTable(
     title="The fusion paper's own figures, on its private data (not ours)",
