@@ -9,7 +9,7 @@ from churn_engine.data.bank import Bank
 from churn_engine.errors import UserError
 from churn_engine.features.history import History
 from churn_engine.features.profile import OwnInput
-from churn_engine.features.rows import client_rows, has_snapshots, snapshot_dates
+from churn_engine.features.rows import client_rows, has_snapshots, refuse_stray_dates, snapshot_dates
 from churn_engine.features.table import Features
 from churn_engine.schema import Strict
 from churn_engine.settings import Settings
@@ -25,6 +25,7 @@ class FeatureBuilder(Strict):
 
     @classmethod
     def fit(cls, bank: Bank, settings: Settings) -> Self:
+        refuse_stray_dates(bank)
         columns = sorted(bank.with_role("input"), key=lambda column: column.name)
         return cls(
             inputs=tuple(OwnInput.fit(column, bank.clients[column.name]) for column in columns),

@@ -4,6 +4,9 @@ import numpy as np
 import pandas as pd
 
 from churn_engine.data.bank import Bank
+from churn_engine.errors import UserError
+
+STRAY_SHARE, STRAY_GAP = 0.01, pd.Timedelta(days=366)
 
 
 def has_snapshots(bank: Bank) -> bool:
@@ -26,6 +29,19 @@ def client_rows(bank: Bank) -> pd.DataFrame:
     months = first[rows.index] + rows.groupby(level=0).cumcount().to_numpy()
     rows.insert(1, "month", months.astype(bank.transactions["date"].dtype))
     return rows.reset_index(drop=True)
+
+
+def refuse_stray_dates(bank: Bank) -> None:
+    """Without months in the clients table, one mistyped year would give every client decades of empty rows."""
+    if bank.has_months or bank.transactions is None:
+        return
+    dates = pd.concat(table["date"] for table in (bank.transactions, bank.activity) if table is not None)
+    latest = dates[dates >= dates.quantile(1 - STRAY_SHARE, interpolation="lower")].drop_duplicates().sort_values()
+    if len(strays := latest[latest.diff() > STRAY_GAP]):
+        raise UserError(
+            f"A few transactions or activity records are dated {strays.iloc[0]:%Y-%m-%d} or later, over a year after "
+            "all the others. Correct or remove them."
+        )
 
 
 def snapshot_dates(months: pd.Series, bank: Bank) -> pd.Series:

@@ -227,6 +227,12 @@ def test_a_running_balance_closes_on_the_last_transaction_whatever_the_order(ent
     )
 
 
+def test_a_mistyped_year_is_refused(read):
+    ledger = LEDGER.replace("2024-03-12", "2204-03-12")
+    with pytest.raises(UserError, match="dated 2204-03-12 or later"):
+        features_of(read(clients=OWNERS, transactions=ledger))
+
+
 def test_daily_signals_count_where_the_clients_table_lacks_them(read):
     activity = pd.DataFrame(
         {"client_id": "a", "date": ["2024-01-01", "2024-01-20", "2024-01-30", "2024-02-01"], "Sentiment": [9, 2, -1, 7]}
