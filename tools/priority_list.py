@@ -9,7 +9,7 @@ from tools.ranking import Ranking
 from tools.reach import EXPOSURE_NOTE, reach
 from tools.view import CONTACT_REST_DAYS, View
 
-NOT_EXPECTED = "none expected"
+NOT_FLAGGED = "not flagged"
 
 
 def priority_list(view: View, arguments: PriorityList) -> list[Finding]:
@@ -54,7 +54,7 @@ def _list(view: View, ranking: Ranking, eligible: Sql, capacity: int | None, tot
         columns=list(columns),
         formats=[form for _, form in columns.values()],
         rows=rows,
-        total_rows=total if total > len(rows) else None,
+        total_rows=total,
         notes=_notes(view, ranking),
     )
 
@@ -70,7 +70,7 @@ def _columns(view: View, ranking: Ranking) -> dict[str, tuple[str, Format]]:
     columns |= {column.name: (quoted(column.name), format_of(column)) for column in parts if column}
     for column in catalog.with_role("score"):
         if ranking.by_outflow and column.name in ("source_product", "destination"):
-            gated = f"CASE WHEN outflow_probability > _outflow_threshold THEN {column.name} ELSE '{NOT_EXPECTED}' END"
+            gated = f"CASE WHEN outflow_probability > _outflow_threshold THEN {column.name} ELSE '{NOT_FLAGGED}' END"
             columns[column.name] = (gated, "text")
     return columns
 

@@ -1,50 +1,58 @@
 """What call lists of several sizes reach, against calling the largest balances."""
 
+from itertools import product
+
 import pandas as pd
 
-from churn_engine.wording import Format, counted, shown
-from tools.evidence import Finding
+from churn_engine.wording import Format, counted, listed, shown
+from tools.evidence import Chart, Finding
 from tools.filters import Sql
 from tools.ranking import Ranking
 from tools.view import View
 
 SIZES = (100, 300, 500)
 OURS = "priority list"
+LATEST, MONTHS = "SELECT *, 0 AS _period FROM clients", "SELECT *, month AS _period FROM history"
 EXPOSURE_NOTE = "These sums are exposure. Nothing here shows how much of it a contact would keep."
+PHRASES = {
+    "expected_senders": "about {} clients who will move money",
+    "expected_leavers": "about {} who will leave",
+    "expected_outflow": "{} of expected outflow",
+    "balance_at_risk": "{} of balance at risk",
+    "senders": "{} who then moved money",
+    "leavers": "{} who left",
+    "amount_that_left": "{} of the money that left",
+    "balance_of_leavers": "{} of the leavers' balances",
+}
 
 
 def reach(view: View, ranking: Ranking, capacity: int | None, eligible: Sql, matches: Sql) -> list[Finding]:
     """Today's expectation for the `eligible` clients, and what happened on the held-out rows that pass `matches`."""
-    sizes, asked = sorted({*SIZES, capacity or SIZES[0]}), capacity or SIZES[0]
-    rival, rival_order = _rival(view, ranking)
-    orders = {OURS: ranking.order, rival: rival_order}
-    people = "senders" if ranking.by_outflow else "leavers"
+    asked = capacity or SIZES[0]
+    return [_expected(view, ranking, asked, eligible), _observed(view, ranking, asked, matches)]
 
-    expected = {f"expected_{people}": ranking.probability.name}
+
+def _expected(view: View, ranking: Ranking, asked: int, eligible: Sql) -> Finding:
+    figures = {"expected_senders" if ranking.by_outflow else "expected_leavers": ranking.probability.name}
     if ranking.size:
-        expected[ranking.exposure_name] = ranking.exposure
-    today, _ = _reached(view, "SELECT *, 0 AS _period FROM clients", eligible, orders, expected, sizes)
-    findings = [_finding("Expected reach today", today, asked, "estimate", [EXPOSURE_NOTE])]
+        figures[ranking.exposure_name] = ranking.exposure
+    table, pools = _reached(view, ranking, LATEST, eligible, figures, asked)
+    opening = f"Today, {counted(asked, 'contact')} among {counted(pools.sum())} would reach"
+    return _finding("Expected reach today", table, asked, opening, "estimate", [EXPOSURE_NOTE])
 
-    observed = {people: ranking.outcome}
+
+def _observed(view: View, ranking: Ranking, asked: int, matches: Sql) -> Finding:
+    title, figures = "Reach on held-out outcomes", {"senders" if ranking.by_outflow else "leavers": ranking.outcome}
     if ranking.by_outflow or ranking.balance:
-        observed["amount_that_left" if ranking.by_outflow else "balance_of_leavers"] = ranking.lost
-    source = (
-        "SELECT *, month AS _period FROM history"
-        if view.manifest.has_history
-        else "SELECT *, 0 AS _period FROM clients"
-    )
+        figures["amount_that_left" if ranking.by_outflow else "balance_of_leavers"] = ranking.lost
     held_out = Sql(f"{ranking.held_out} AND {matches.text}", matches.parameters)
-    past, pools = _reached(view, source, held_out, orders, observed, sizes)
+    table, pools = _reached(view, ranking, MONTHS if view.manifest.has_history else LATEST, held_out, figures, asked)
     if pools.empty:
-        return [
-            findings[0].model_copy(update={"notes": [EXPOSURE_NOTE, "No held-out client passes these conditions."]})
-        ]
-    pool = f"the {counted(round(pools.mean()))} whose outcome the model never saw"
-    note = f"The lists are drawn from {pool}." + (
-        f" Figures are means over {len(pools)} months." if len(pools) > 1 else ""
-    )
-    return [*findings, _finding("Reach on held-out outcomes", past, asked, "count", [note])]
+        return Finding(title=title, summary="No held-out client passes these conditions.", columns=[], rows=[])
+    pool = f"{counted(round(pools.mean()))} whose outcomes the model never saw"
+    opening = f"Among {pool}, {counted(asked, 'contact')} would have reached"
+    notes = [f"Held-out figures are means over {len(pools)} months."] if len(pools) > 1 else []
+    return _finding(title, table, asked, opening, "count", notes)
 
 
 def _rival(view: View, ranking: Ranking) -> tuple[str, str]:
@@ -55,41 +63,37 @@ def _rival(view: View, ranking: Ranking) -> tuple[str, str]:
 
 
 def _reached(
-    view: View, source: str, where: Sql, orders: dict[str, str], figures: dict[str, str], sizes: list[int]
+    view: View, ranking: Ranking, source: str, where: Sql, figures: dict[str, str], asked: int
 ) -> tuple[pd.DataFrame, pd.Series]:
-    """For each size and order, each figure's sum and share, as means over the periods; and the clients per period."""
+    """For each size and list, each figure's sum and share, as means over the periods; and the clients per period."""
+    rival, rival_order = _rival(view, ranking)
     places = [
-        f"row_number() OVER (PARTITION BY _period ORDER BY {order}, client_id) AS {_place(name)}"
-        for name, order in orders.items()
+        f"row_number() OVER (PARTITION BY _period ORDER BY {order}, client_id) AS {name}"
+        for name, order in (("_ours", ranking.order), ("_rival", rival_order))
     ]
-    values = [f"({expression})::DOUBLE AS {name}" for name, expression in figures.items()]
+    values = [f"({expression})::DOUBLE" for expression in figures.values()]
     query = f"SELECT _period, {', '.join([*places, *values])} FROM ({source}) WHERE {where.text} ORDER BY 1, 2"
-    clients = view.frame(query, where.parameters)
-    pools, totals = clients.groupby("_period").size(), clients[list(figures)].sum()
+    clients = view.frame(query, where.parameters).set_axis(["period", OURS, rival, *figures], axis=1)
+    pools, totals = clients.groupby("period").size(), clients[list(figures)].sum()
     rows = []
-    for size in sizes:
-        for name in orders:
-            sums = clients.loc[clients[_place(name)] <= size, list(figures)].sum()
-            shares = (sums / totals).add_prefix("share_of_")
-            rows.append({"contacts": size, "list": name, **sums / len(pools), **shares})
+    for size, name in product(sorted({*SIZES, asked}), (OURS, rival)):
+        sums = clients.loc[clients[name] <= size, list(figures)].sum()
+        rows.append({"contacts": size, "list": name, **sums / len(pools), **(sums / totals).add_prefix("share_of_")})
     return pd.DataFrame(rows), pools
 
 
-def _place(name: str) -> str:
-    return "_our_place" if name == OURS else "_rival_place"
-
-
-def _finding(title: str, table: pd.DataFrame, size: int, form: Format, notes: list[str]) -> Finding:
+def _finding(title: str, table: pd.DataFrame, size: int, opening: str, form: Format, notes: list[str]) -> Finding:
     figures = [name for name in table.columns[2:] if not name.startswith("share_of_")]
     ours, rival = table[table["contacts"] == size].to_dict("records")
-    comparisons = [
-        f"{name.replace('_', ' ')} {shown(ours[name], form)} against {shown(rival[name], form)}" for name in figures
-    ]
+    with_ours, with_rival = (
+        listed(PHRASES[name].format(shown(row[name], form)) for name in figures) for row in (ours, rival)
+    )
     return Finding(
         title=title,
-        summary=f"{title}, for {counted(size, 'contact')} from the {OURS} against the {rival['list']}: {'; '.join(comparisons)}.",
+        summary=f"{opening} {with_ours}; calling by {rival['list']} instead, {with_rival}.",
         columns=list(table.columns),
         formats=["count", "text", *[form] * len(figures), *["percent"] * len(figures)],
         rows=table.to_numpy().tolist(),
+        chart=Chart(kind="bar", x="contacts", y=[figures[-1]], series="list"),
         notes=notes,
     )

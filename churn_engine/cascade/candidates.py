@@ -34,7 +34,7 @@ def habit_columns(target: Target) -> list[str]:
 
 def habits(values: pd.DataFrame, target: Target) -> np.ndarray:
     """Each client's main class of the last 90 days and of the last year, and their last one."""
-    return values.reindex(columns=habit_columns(target)).astype(object).fillna(NONE).to_numpy()
+    return np.asarray(values.reindex(columns=habit_columns(target)).astype(object).fillna(NONE))
 
 
 def habitual(values: pd.DataFrame, target: Target) -> np.ndarray:

@@ -68,4 +68,4 @@ def class_weights(codes: np.ndarray) -> Floats:
 
 
 def has_recent_outflow(values: pd.DataFrame) -> np.ndarray:
-    return (values[f"outflow_count_{RECENT_DAYS}d"] > 0).to_numpy()
+    return np.asarray(values[f"outflow_count_{RECENT_DAYS}d"] > 0)

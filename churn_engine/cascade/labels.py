@@ -54,7 +54,8 @@ def outflows_between(outflows: pd.DataFrame, client_ids: pd.Series, after: pd.Se
 
 def _moments(clients: pd.Index, client_ids: pd.Series, dates: pd.Series) -> np.ndarray:
     """Client and day as one sortable number, so that a window is one slice."""
-    return clients.get_indexer(pd.Index(client_ids)) * 2**32 + dates.to_numpy().astype("datetime64[D]").astype(np.int64)
+    days = dates.to_numpy().astype("datetime64[D]").astype(np.int64)
+    return np.asarray(clients.get_indexer(pd.Index(client_ids)) * 2**32 + days)
 
 
 def _largest(inside: pd.DataFrame, column: str) -> pd.Series:

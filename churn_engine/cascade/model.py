@@ -6,15 +6,8 @@ from churn_engine.cascade.amount import AmountModel
 from churn_engine.cascade.choice import ChoiceModel
 from churn_engine.cascade.examples import has_recent_outflow
 from churn_engine.cascade.risk import RiskModel
+from churn_engine.cascade.scores import DESTINATIONS, SOURCES
 from churn_engine.schema import Strict
-
-# The score columns of the three likeliest destinations, each with that of its probability.
-DESTINATIONS = (
-    ("destination", "_destination_probability"),
-    ("_destination_2", "_destination_2_probability"),
-    ("_destination_3", "_destination_3_probability"),
-)
-SOURCES = (("source_product", "_product_probability"),)
 
 
 class Cascade(Strict):

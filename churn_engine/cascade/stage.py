@@ -9,32 +9,23 @@ import pandas as pd
 from churn_engine.cascade.card import cascade_card
 from churn_engine.cascade.examples import Examples
 from churn_engine.cascade.labels import outflow_labels
-from churn_engine.cascade.model import DESTINATIONS, Cascade
+from churn_engine.cascade.model import Cascade
 from churn_engine.cascade.outflows import usual_spellings
 from churn_engine.cascade.report import cascade_report
+from churn_engine.cascade.scores import COLUMNS, DESTINATIONS
 from churn_engine.cascade.training import Parts, refit, run_trial
 from churn_engine.evaluation.metrics import f1_threshold
 from churn_engine.evaluation.splits import time_split
-from churn_engine.schema import Column, Kind, Strict, Unit
+from churn_engine.schema import Column, Strict
 from churn_engine.settings import Settings
 from churn_engine.stage import Inputs, Trained
 
 FILE = "cascade.json"
 
 
-def _score(name: str, kind: Kind, unit: Unit | None, note: str) -> Column:
-    return Column(name=name, kind=kind, role="score", title=name.replace("_", " "), unit=unit, note=note)
-
-
 class CascadeStage(Strict):
     name: ClassVar[str] = "cascade"
-    columns: ClassVar[tuple[Column, ...]] = (
-        _score("outflow_probability", "number", "rate", "The chance that money leaves for another institution soon."),
-        _score("predicted_amount", "number", "money", "How much leaves on average, if any does."),
-        _score("expected_outflow", "number", "money", "The outflow probability times the predicted amount."),
-        _score("source_product", "category", None, "The product that the money most likely leaves, if any does."),
-        _score("destination", "category", None, "The institution that the money most likely goes to, if any does."),
-    )
+    columns: ClassVar[tuple[Column, ...]] = COLUMNS
 
     cascade: Cascade
     threshold: float
@@ -73,9 +64,7 @@ class CascadeStage(Strict):
 
     def _scores(self, values: pd.DataFrame) -> pd.DataFrame:
         scores = self.cascade.predict(values)
-        spelled = {
-            name: scores[name].map(self.spellings).fillna(scores[name]) for name, _ in DESTINATIONS if name in scores
-        }
+        spelled = {name: scores[name].replace(self.spellings) for name, _ in DESTINATIONS if name in scores}
         return scores.assign(**spelled, _outflow_threshold=self.threshold)
 
     def save(self, folder: Path) -> None:
