@@ -6,6 +6,7 @@ from typing import Any
 from churn_engine.tiers.rule import MID_BAND
 from churn_engine.wording import capitalised, counted, listed, shown
 from tools.arguments.models import RiskTier
+from tools.churn_model import already_left
 from tools.evidence import Finding
 from tools.view import View
 
@@ -30,7 +31,7 @@ def risk_tier(view: View, arguments: RiskTier) -> list[Finding]:
     signals = [_churn(view, client, report), _literacy(view, client, report), _voice(client, report)]
     by_rule = report["method"] == "rule"
     reason = _reason_by_rule(signals) if by_rule else _reason_by_bands(client, report)
-    context = [_beside_low_probability(client, signals) if by_rule else "", _has_left(view, client)]
+    context = [_beside_low_probability(client, signals) if by_rule else "", already_left(view, client)]
     private = ["Literacy and voice are for the bank's own use: do not quote them to the client."] if by_rule else []
     return [
         Finding(
@@ -128,8 +129,3 @@ def _beside_low_probability(client: Row, signals: list[Signal]) -> str:
     if tier == "mid" and probability >= 0.5:
         return "However high the churn probability, the high tier also needs low literacy or a negative call."
     return ""
-
-
-def _has_left(view: View, client: Row) -> str:
-    label = view.catalog.label
-    return "This client has already left." if label and client[label.name] in label.yes else ""
