@@ -1,0 +1,93 @@
+"""The relationship manager's pages: the book, its call sheet, and a client's brief."""
+
+import datetime
+from typing import Annotated, Literal
+from urllib.parse import quote
+
+from fastapi import APIRouter, Form, Query
+from starlette.responses import RedirectResponse, Response
+
+from assistant.web.headline import headline, still_here
+from assistant.web.sign_in import own_path
+from assistant.web.visit import BOOK_COOKIE, Visiting, needs
+from churn_engine.workspace.contacts import Outcome, record_contact
+from tools.arguments.base import MAX_ROWS
+from tools.arguments.clients import ClientHistory, ClientProfile, PortfolioTrend, PriorityList
+from tools.arguments.models import CascadePrediction, Change, ExplainScore, RiskTier, WhatIf
+from tools.contacts import client_contacts, week_of_contacts
+
+router = APIRouter()
+
+CALLS_A_WEEK = 40
+REASONS = 3
+MOVERS = 10
+YEAR_SECONDS = 365 * 24 * 3600
+Capacity = Annotated[int, Query(ge=1, le=MAX_ROWS)]
+
+
+@router.post("/book/pick")
+def pick_book(back: Annotated[str, Form()], book: Annotated[str, Form()] = "") -> Response:
+    response = RedirectResponse(own_path(back), 303)
+    response.set_cookie(BOOK_COOKIE, quote(book), YEAR_SECONDS, httponly=True)
+    return response
+
+
+@router.get("/book")
+def book_page(visit: Visiting, capacity: Capacity = CALLS_A_WEEK) -> Response:
+    calls = visit.show(PriorityList(capacity=capacity))
+    return visit.page(
+        "book",
+        capacity=capacity,
+        headline=headline(visit, still_here(visit.view.catalog)),
+        migration=visit.show(PortfolioTrend(show="migration")),
+        movers=visit.show(PortfolioTrend(show="movers", limit=MOVERS)),
+        calls=calls,
+        week=week_of_contacts(visit.view) if calls.evidence else None,
+    )
+
+
+@router.get("/book/sheet")
+def call_sheet(visit: Visiting, capacity: Capacity = CALLS_A_WEEK) -> Response:
+    answer = visit.logged(PriorityList(capacity=capacity), "call sheet")
+    return visit.page("call_sheet", calls=answer.evidence[0])
+
+
+@router.get("/client")
+def client_brief(
+    visit: Visiting,
+    typed_id: Annotated[str, Query(alias="id")],
+    column: str = "",
+    op: Literal["set", "add", "multiply"] = "set",
+    value: str = "",
+    least: bool = False,
+) -> Response:
+    view = visit.view
+    client = view.find_client(typed_id.strip()) or view.client(typed_id)["client_id"]
+    changes = (Change(column=column, op=op, value=value),) if column and not least else ()
+    return visit.page(
+        "client",
+        client=client,
+        profile=visit.show(ClientProfile(client_id=client)),
+        tier=visit.show(RiskTier(client_id=client)),
+        reasons=visit.show(ExplainScore(client_id=client, limit=REASONS)),
+        history=visit.show(ClientHistory(client_id=client)),
+        outflow=visit.show(CascadePrediction(client_id=client)),
+        tried={"column": column, "op": op, "value": value},
+        what_if=visit.show(WhatIf(client_id=client, changes=changes)) if changes or least else None,
+        contacts=client_contacts(view, client),
+        tomorrow=view.key.asked_on + datetime.timedelta(days=1),
+    )
+
+
+@router.post("/contacts", dependencies=[needs("record contacts")])
+def add_contact(
+    visit: Visiting,
+    client: Annotated[str, Form()],
+    outcome: Annotated[Outcome, Form()],
+    back: Annotated[str, Form()],
+    until: Annotated[datetime.date | None, Form()] = None,
+    comment: Annotated[str, Form()] = "",
+) -> Response:
+    client_id = visit.view.client(client)["client_id"]
+    record_contact(visit.workspace.records, visit.caller.user, client_id, visit.view.key.run, outcome, until, comment)
+    return RedirectResponse(own_path(back), 303)

@@ -1,0 +1,122 @@
+"""The pages that take an analyst's files to a run: upload, mapping, progress."""
+
+import shutil
+import subprocess
+import time
+import uuid
+from pathlib import Path
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, HTTPException, Request, UploadFile
+from starlette.datastructures import FormData
+from starlette.responses import Response
+
+from assistant.web.guard import UPLOAD_PATH
+from assistant.web.mapping_form import CHOICES, TABLE_COLUMNS, corrected, for_upload, propose
+from assistant.web.upload import Upload
+from assistant.web.visit import Visit, Visiting, go_to, needs
+from churn_engine.data.bank import TABLES
+from churn_engine.data.files import MAX_BYTES, SUFFIXES
+from churn_engine.data.simulator.settings import MARKER
+from churn_engine.errors import UserError
+
+router = APIRouter(dependencies=[needs("load data")])
+
+KEPT_SECONDS = 24 * 3600
+MAX_NAME_BYTES = 200
+MAX_FIELDS = 40_000
+
+
+@router.get("/data")
+def data_page(visit: Visiting) -> Response:
+    running = [name for name, process in _builds(visit).items() if process.poll() is None]
+    return visit.page("data", suffixes=SUFFIXES, gigabytes=MAX_BYTES / 2**30, tables=TABLES, running=running)
+
+
+@router.post(UPLOAD_PATH)
+def take_files(visit: Visiting, files: list[UploadFile]) -> Response:
+    names = [_file_name(file) for file in files]
+    if len(set(names)) < len(names):
+        raise UserError("Two of the files have the same name. Rename one.")
+    settings = for_upload(visit.workspace.settings(), names)
+    visit.workspace.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    _clear_old(_uploads(visit))
+    upload = Upload(_uploads(visit) / str(uuid.uuid4()))
+    upload.files.mkdir(parents=True)
+    for name, file in zip(names, files, strict=True):
+        with (upload.files / name).open("wb") as copy:
+            shutil.copyfileobj(file.file, copy)
+    upload.save_settings(settings)
+    return go_to(f"/data/{upload.folder.name}")
+
+
+def _waiting_upload(visit: Visiting, upload_id: uuid.UUID) -> Upload:
+    upload = Upload(_uploads(visit) / str(upload_id))
+    if not upload.files.is_dir():
+        raise HTTPException(404, "These files were built, or cleared after a day. Upload them again if need be.")
+    return upload
+
+
+async def _whole_form(request: Request) -> FormData:
+    return await request.form(max_files=0, max_fields=MAX_FIELDS)
+
+
+Waiting = Annotated[Upload, Depends(_waiting_upload)]
+
+
+@router.get("/data/{upload_id}")
+def mapping_page(visit: Visiting, upload: Waiting) -> Response:
+    settings = upload.settings()
+    return visit.page(
+        "mapping",
+        proposal=propose(upload.files, settings),
+        settings=settings,
+        files=upload.names,
+        choices=CHOICES,
+        tables={name: TABLE_COLUMNS.get(name, ()) for name in TABLES},
+    )
+
+
+@router.post("/data/{upload_id}")
+def confirm_mapping(visit: Visiting, upload: Waiting, form: Annotated[FormData, Depends(_whole_form)]) -> Response:
+    name, builds = upload.folder.name, _builds(visit)
+    if name not in builds or builds[name].poll() is not None:
+        upload.save_settings(corrected(upload.settings(), form, upload.names))
+        if "build" not in form:
+            return go_to(f"/data/{name}")
+        builds[name] = upload.start_build(visit.workspace, visit.caller.user)
+    return go_to(f"/data/{name}/build")
+
+
+@router.get("/data/{upload_id}/build")
+def progress_page(visit: Visiting, upload_id: uuid.UUID) -> Response:
+    process = _builds(visit).get(str(upload_id))
+    if process is None:
+        return go_to("/data")
+    code = process.poll()
+    lines = Upload(_uploads(visit) / str(upload_id)).progress_path.read_text("utf-8", "replace").splitlines()
+    return visit.page("progress", code=code, lines=lines, upload_id=upload_id)
+
+
+def _builds(visit: Visit) -> dict[str, subprocess.Popen[bytes]]:
+    builds: dict[str, subprocess.Popen[bytes]] = visit.request.app.state.builds
+    return builds
+
+
+def _uploads(visit: Visit) -> Path:
+    return visit.workspace.folder / "uploads"
+
+
+def _clear_old(uploads: Path) -> None:
+    for folder in uploads.glob("*"):
+        if folder.stat().st_mtime < time.time() - KEPT_SECONDS:
+            shutil.rmtree(folder, ignore_errors=True)
+
+
+def _file_name(file: UploadFile) -> str:
+    name = Path(file.filename or "").name
+    if not name.isprintable() or len(name.encode()) > MAX_NAME_BYTES:
+        raise UserError("A file's name is too long or has odd characters. Rename it.")
+    if Path(name).suffix.lower() not in SUFFIXES and name != MARKER:
+        raise UserError(f"{name!r} is not a data file. Upload {', '.join(SUFFIXES)}.")
+    return name

@@ -1,0 +1,132 @@
+"""Findings as HTML. The templates escape every value."""
+
+import json
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import urlencode
+
+import jinja2
+from markdown_it import MarkdownIt
+from markupsafe import Markup
+
+from assistant.rendering import readable
+from assistant.web.charts import figure, headings
+from churn_engine.wording import ReportTable, capitalised, counted, listed, shown
+from churn_engine.workspace.manifest import Manifest
+from tools.evidence import Evidence, Finding
+
+TIER_TONES = {"high": "bad", "mid": "warn", "low": "good"}
+# Any other status, such as "could not be tested", is grey and dashed.
+STATUS_TONES = {
+    **dict.fromkeys(["answered", "identical", "approved"], "good"),
+    **dict.fromkeys(["clarify", "submitted"], "warn"),
+    **dict.fromkeys(["declined", "returned"], "bad"),
+}
+LONG_TEXT = 40
+LONE_FIGURE_CELLS = 3
+
+
+@dataclass(frozen=True)
+class Cell:
+    text: str
+    style: str = ""
+    href: str = ""
+    tone: str = ""
+
+
+@dataclass(frozen=True)
+class Table:
+    headings: list[Cell]
+    rows: list[list[Cell]]
+    notes: list[str]
+
+
+def link(path: str, **query: Any) -> str:
+    given = {name: value for name, value in query.items() if value not in (None, "")}
+    return f"{path}?{urlencode(given, doseq=True)}" if given else path
+
+
+def download_link(evidence: Evidence, suffix: str) -> str:
+    table = evidence.evidence_id.rpartition(".")[2]
+    call = {"tool": evidence.tool, "arguments": json.dumps(evidence.arguments)}
+    return link(f"/download/table.{suffix}", **call, table=table, run=evidence.run)
+
+
+def table(found: ReportTable, manifest: Manifest, across: bool = False) -> Table:
+    """A single wide row runs down the page, unless `across` is set."""
+    finding = Finding.model_construct(**dict(found))
+    text = readable(finding, manifest)
+    titles = headings(finding, manifest)
+    if len(text.columns) != len(titles) and not across:
+        pairs = zip(titles, finding.columns, finding.shown_rows()[0], strict=True)
+        return Table([], [[Cell(title, "label"), _cell(name, value, "")] for title, name, value in pairs], text.notes)
+    styles = [
+        "number" if any(type(row[at]) in (int, float) for row in finding.rows) else ""
+        for at in range(len(finding.columns))
+    ]
+    return Table(
+        list(map(Cell, titles, styles)),
+        [list(map(_cell, finding.columns, row, styles)) for row in finding.shown_rows()],
+        text.notes,
+    )
+
+
+def _cell(column: str, text: str, style: str) -> Cell:
+    if column == "client_id":
+        return Cell(text, href=link("/client", id=text))
+    if column == "answer_id":
+        return Cell(text, href=f"/log/{text}")
+    if column == "at":
+        return Cell(moment(text))
+    if column in ("status", "replay"):
+        return Cell(text, tone=STATUS_TONES.get(text, "none"))
+    if column == "risk_tier":
+        return Cell(text, tone=TIER_TONES.get(text, "none"))
+    return Cell(text, "long" if len(text) > LONG_TEXT else style)
+
+
+def only(finding: Finding, *names: str) -> Finding:
+    kept = [at for at, name in enumerate(finding.columns) if name in names]
+    columns, *rows = ([row[at] for at in kept] for row in (finding.columns, *finding.rows))
+    formats = [finding.formats[at] for at in kept if finding.formats]
+    return finding.model_copy(update={"columns": columns, "rows": rows, "formats": formats})
+
+
+def is_tabled(finding: Finding) -> bool:
+    """Whether an answer shows this table unfolded. A lone figure is already in the answer's words."""
+    return not finding.detail and len(finding.rows) * len(finding.columns) > LONE_FIGURE_CELLS
+
+
+def record(finding: Finding) -> dict[str, str]:
+    """The first row's values as shown, by column."""
+    return dict(zip(finding.columns, finding.shown_rows()[0], strict=True))
+
+
+def markdown(text: str) -> Markup:
+    """A model card. It holds the bank's column names, so HTML, links and images stay text."""
+    return Markup(MarkdownIt("js-default").disable(["image", "link", "autolink"]).render(text))
+
+
+def moment(at: str) -> str:
+    return f"{at[:10]} {at[11:16]} UTC"
+
+
+_templates = jinja2.Environment(
+    loader=jinja2.PackageLoader("assistant.web"),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_templates.globals.update(link=link, download_link=download_link, TIER_TONES=TIER_TONES, STATUS_TONES=STATUS_TONES)
+_templates.filters.update(
+    {
+        each.__name__: each
+        for each in (capitalised, counted, figure, listed, markdown, moment, only, record, shown, table, zip)
+    }
+)
+_templates.tests["tabled"] = is_tabled
+
+
+def rendered(template: str, **values: Any) -> str:
+    return _templates.get_template(f"{template}.html").render(values)

@@ -1,0 +1,36 @@
+"""The pages about the models: cards, performance, fairness and drift."""
+
+from typing import Literal, get_args
+
+from fastapi import APIRouter
+from starlette.responses import Response
+
+from assistant.web.visit import Visiting, needs
+from tools.arguments.models import DriftReport, FairnessReport, ModelPerformance
+
+router = APIRouter(prefix="/governance", dependencies=[needs("review models")])
+
+MODELS = get_args(ModelPerformance.model_fields["model"].annotation)
+
+
+@router.get("")
+def cards_page(visit: Visiting, card: str = "churn") -> Response:
+    cards = visit.view.cards
+    return visit.page("cards", cards=cards, chosen=card if card in cards else next(iter(cards), ""))
+
+
+@router.get("/performance")
+def performance_page(visit: Visiting, model: str = "churn") -> Response:
+    shows = ("metrics", "calibration", "lift") if model in ("churn", "outflow") else ("metrics",)
+    panels = {show: visit.show(ModelPerformance.model_validate({"model": model, "show": show})) for show in shows}
+    return visit.page("performance", models=MODELS, chosen=model, panels=panels)
+
+
+@router.get("/fairness")
+def fairness_page(visit: Visiting, model: Literal["churn", "outflow"] = "churn") -> Response:
+    return visit.page("fairness", chosen=model, fairness=visit.show(FairnessReport(model=model)))
+
+
+@router.get("/drift")
+def drift_page(visit: Visiting) -> Response:
+    return visit.page("drift", drift=visit.show(DriftReport()))

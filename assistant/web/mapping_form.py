@@ -1,0 +1,122 @@
+"""The mapping that the reader proposes for uploaded files, and an analyst's corrections to it."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, get_args
+
+import pandas as pd
+
+from churn_engine.data.bank import TABLES
+from churn_engine.data.load import load_bank
+from churn_engine.data.mapping import export_name
+from churn_engine.data.report import DataReport, examples
+from churn_engine.data.settings import ColumnSettings, TableSettings
+from churn_engine.data.sources import read_sheets
+from churn_engine.data.tables import SHAPES
+from churn_engine.errors import UserError
+from churn_engine.schema import DOMAINS, Kind
+from churn_engine.settings import Settings
+
+SAMPLED_ROWS = 50
+ROLES = {
+    "input": "Model input",
+    "label": "Who left",
+    "id": "Client id",
+    "month": "Month",
+    "manager": "Manager",
+    "name": "Name or contact",
+    "sensitive": "Sensitive",
+    "ignored": "Left out",
+}
+# For each setting of a column that the form can correct, its values and their words.
+CHOICES = {
+    "role": ROLES,
+    "domain": {domain: domain.capitalize() for domain in DOMAINS},
+    "kind": {kind: "Yes or no" if kind == "flag" else kind.capitalize() for kind in get_args(Kind)},
+}
+TABLE_COLUMNS = {name: (*shape.filled, *shape.present, *shape.optional) for name, shape in SHAPES.items()}
+
+
+@dataclass(frozen=True)
+class ProposedColumn:
+    header: str
+    sample: str
+    proposed: ColumnSettings = field(default_factory=ColumnSettings)
+    reason: str = ""
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """Where reading stopped, it has the `problem`, and the columns as far as they are known."""
+
+    columns: list[ProposedColumn]
+    report: DataReport | None = None
+    problem: str = ""
+
+
+def propose(folder: Path, settings: Settings) -> Proposal:
+    try:
+        loaded = load_bank(folder, settings)
+    except UserError as error:
+        return Proposal(_undecided(folder, settings), problem=str(error).replace(f"{folder}/", ""))
+    columns = []
+    for header, entry in loaded.settings.columns.items():
+        name = {"id": "client_id", "month": "month"}.get(entry.role or "", export_name(header))
+        if name in loaded.report.reasons:
+            sample = _sample(loaded.bank.clients[name])
+            columns.append(ProposedColumn(header, sample, entry, loaded.report.reasons[name]))
+    keys_first = {"id": 0, "month": 1, "label": 2, "input": 3}
+    return Proposal(sorted(columns, key=lambda column: keys_first.get(column.proposed.role or "", 4)), loaded.report)
+
+
+def _undecided(folder: Path, settings: Settings) -> list[ProposedColumn]:
+    with suppress(UserError):
+        if sheet := read_sheets(folder, settings.tables)[0].get("clients"):
+            return [ProposedColumn(header, _sample(sheet.cells[header])) for header in sheet.cells]
+    return []
+
+
+def _sample(values: pd.Series) -> str:
+    return examples(values.dropna().head(SAMPLED_ROWS).astype(str)).replace("'", "")
+
+
+def for_upload(settings: Settings, files: list[str]) -> Settings:
+    """The workspace's settings, without the names of earlier files that this upload lacks."""
+    tables = {
+        name: spec if spec.file in files else spec.model_copy(update={"file": None})
+        for name, spec in settings.tables.items()
+    }
+    return settings.model_copy(update={"tables": tables})
+
+
+def corrected(settings: Settings, form: Mapping[str, Any], files: list[str]) -> Settings:
+    """The form can name only uploaded files, and no setting but these: the rest are the operator's."""
+    tables = {name: _table(name, settings.tables.get(name, TableSettings()), form, files) for name in TABLES}
+    headers = [name.removeprefix("role:") for name in form if name.startswith("role:")]
+    columns = settings.columns | {header: _column(header, settings.columns.get(header), form) for header in headers}
+    return settings.model_copy(
+        update={
+            "tables": {name: spec for name, spec in tables.items() if spec != TableSettings()},
+            "columns": {header: entry for header, entry in columns.items() if entry != ColumnSettings()},
+        }
+    )
+
+
+def _table(name: str, spec: TableSettings, form: Mapping[str, Any], files: list[str]) -> TableSettings:
+    given = {setting: form.get(f"{setting}:{name}") or None for setting in ("file", "sheet", "date_format", "decimal")}
+    if given["file"] not in (None, *files):
+        raise UserError(f"{given['file']} is not among the uploaded files. Upload it with the others.")
+    asked = {ours: form.get(f"column:{name}:{ours}") for ours in TABLE_COLUMNS.get(name, ())}
+    given["columns"] = {ours: theirs for ours, theirs in (spec.columns | asked).items() if theirs}
+    return TableSettings.model_validate(
+        spec.model_dump() | given | ({"url": None, "query": None} if given["file"] else {})
+    )
+
+
+def _column(header: str, entry: ColumnSettings | None, form: Mapping[str, Any]) -> ColumnSettings:
+    kept = entry.model_dump(exclude={"proposal"}) if entry and entry.edited else {}
+    given = {setting: form.get(f"{setting}:{header}") or None for setting in CHOICES}
+    yes = [value.strip() for value in form.get(f"yes:{header}", "").split(",") if value.strip()]
+    return ColumnSettings.model_validate(kept | given | {"yes": yes})

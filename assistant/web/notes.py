@@ -1,0 +1,142 @@
+"""The pages for review notes."""
+
+import re
+from typing import Annotated, Any, Literal
+
+from fastapi import APIRouter, Form, HTTPException, Query
+from starlette.responses import Response
+
+from assistant.web.downloads import attachment
+from assistant.web.note_checks import JUDGEMENT, flagged_figures
+from assistant.web.note_files import as_word, note_markdown
+from assistant.web.visit import Visit, Visiting, go_to, needs
+from churn_engine.errors import UserError
+from churn_engine.wording import counted, listed
+from churn_engine.workspace.notes import (
+    Draft,
+    Fact,
+    Note,
+    all_notes,
+    edit_note,
+    move_note,
+    read_note,
+    start_note,
+)
+from tools.arguments.clients import PriorityList
+from tools.arguments.records import DraftReviewNote
+
+router = APIRouter(dependencies=[needs("read notes")])
+WRITING = [needs("write notes")]
+LISTED_NOTES = 500
+Text = Annotated[str, Form()]
+Seen = Annotated[int, Form()]
+Number = Annotated[int | None, Query(ge=1)]
+
+
+@router.get("/notes")
+def notes_page(visit: Visiting, status: str = "all") -> Response:
+    notes = [note for note in all_notes(visit.workspace.records) if status in ("all", note.status)]
+    return visit.page("notes", notes=notes[:LISTED_NOTES], total=len(notes), chosen=status)
+
+
+@router.post("/notes", dependencies=WRITING)
+def draft_notes(
+    visit: Visiting,
+    clients: Text = "",
+    top: Annotated[int | None, Form()] = None,
+    each: Annotated[bool, Form()] = False,
+) -> Response:
+    named = [name.strip() for name in re.split(r"[,;\n]", clients) if name.strip()]
+    if top and not named:
+        named = [row[0] for row in visit.logged(PriorityList(capacity=top), "note").evidence[0].rows]
+    if not named:
+        raise UserError("There is no client to write about. Name one, or take the top of the call list.")
+    ids = DraftReviewNote(client_ids=tuple(dict.fromkeys(named))).client_ids
+    drafts = [_draft(visit, group) for group in ([(client,) for client in ids] if each else [ids])]
+    first, *others = [start_note(visit.workspace.records, visit.caller.user, draft) for draft in drafts]
+    return go_to("/notes" if others else f"/notes/{first}")
+
+
+@router.get("/notes/{note_id}")
+def note_page(visit: Visiting, note_id: str, version: Number = None) -> Response:
+    return visit.page("note", **_state(visit, read_note(visit.workspace.records, note_id), version))
+
+
+@router.post("/notes/{note_id}/edit", dependencies=WRITING)
+def save_note(
+    visit: Visiting,
+    note_id: str,
+    seen: Seen,
+    text: Annotated[list[str], Form()],
+    judgement: Text = "",
+    submit: Annotated[bool, Form()] = False,
+) -> Response:
+    records, user = visit.workspace.records, visit.caller.user
+    saved = edit_note(records, user, note_id, seen, text, judgement)
+    if submit:
+        move_note(records, user, note_id, saved, "submitted", "", visit.view.key.run)
+    return go_to(f"/notes/{note_id}")
+
+
+@router.post("/notes/{note_id}/decide")
+def decide_on_note(
+    visit: Visiting,
+    note_id: str,
+    seen: Seen,
+    step: Annotated[Literal["approved", "returned"], Form()],
+    comment: Text = "",
+) -> Response:
+    move_note(visit.workspace.records, visit.caller.user, note_id, seen, step, comment, visit.view.key.run)
+    return go_to(f"/notes/{note_id}")
+
+
+@router.post("/notes/{note_id}/again", dependencies=WRITING)
+def draft_again(visit: Visiting, note_id: str) -> Response:
+    """A new note with today's facts and the old judgement."""
+    old = read_note(visit.workspace.records, note_id)
+    draft = _draft(visit, tuple(old.draft.client_ids))
+    return go_to(f"/notes/{start_note(visit.workspace.records, visit.caller.user, draft, old.versions[-1].judgement)}")
+
+
+@router.get("/download/notes/{note_id}.{suffix}")
+def note_file(visit: Visiting, note_id: str, suffix: Literal["md", "docx"], version: Number = None) -> Response:
+    state = _state(visit, read_note(visit.workspace.records, note_id), version)
+    markdown = note_markdown(**state)
+    name = f"note-{note_id}-v{state['version'].number}.{suffix}"
+    return attachment(markdown.encode() if suffix == "md" else as_word(markdown), name)
+
+
+def _draft(visit: Visit, clients: tuple[str, ...]) -> Draft:
+    answer = visit.logged(DraftReviewNote(client_ids=clients), "note")
+    *facts, limits = answer.evidence
+    return Draft(
+        title=f"Review of {f'client {clients[0]}' if len(clients) == 1 else counted(len(clients))}",
+        client_ids=[*clients],
+        answer_id=answer.answer_id,
+        provenance=visit.workspace.run(limits.run).manifest.provenance,
+        facts=[Fact(text=fact.summary, **fact.model_dump(include=set(Fact.model_fields))) for fact in facts],
+        limits=[f"{model}: {limit}" for model, limit in limits.rows],
+    )
+
+
+def _state(visit: Visit, note: Note, number: int | None) -> dict[str, Any]:
+    """What the page and the files both say of one version."""
+    if number and number > len(note.versions):
+        raise HTTPException(404, f"Note {note.id} has no version {number}.")
+    version, run = note.versions[number - 1 if number else -1], visit.view.key.run
+    is_latest = version is note.versions[-1]
+    flags = flagged_figures(note.draft, version)
+    warnings = [f"Not in the evidence, under “{part}”: {listed(figures)}." for part, figures in flags.items()]
+    if note.is_out_of_date(run):
+        warnings.insert(0, f"Out of date: the facts are from {note.draft.provenance['run']}, and {run} is now current.")
+    if is_latest and note.approval_voided:
+        warnings.insert(0, "An edit has voided the earlier approval.")
+    status = note.status if is_latest else "superseded"
+    return {
+        "note": note,
+        "version": version,
+        "status": status,
+        "flags": flags,
+        "warnings": warnings,
+        "own_part": JUDGEMENT,
+    }

@@ -1,0 +1,64 @@
+"""The analyst's page about the whole book, or one group of it."""
+
+from fastapi import APIRouter
+from starlette.responses import Response
+
+from assistant.web.headline import headline, still_here
+from assistant.web.visit import Panel, Visit, Visiting
+from tools.arguments.base import Condition, Filter, Group, Measure
+from tools.arguments.clients import PortfolioTrend, PriorityList, QueryClients, Sort
+from tools.arguments.models import SegmentWeights, TopDrivers
+
+router = APIRouter()
+
+MAX_CHOICES = 30
+DRIVERS = 8
+# Between a column and a value in the group chooser. No header holds it.
+SEPARATOR = "\x1f"
+
+
+@router.get("/portfolio")
+def portfolio_page(visit: Visiting, group: str = "", by: str = "segment") -> Response:
+    catalog = visit.view.catalog
+    column, _, value = group.partition(SEPARATOR)
+    where = (Condition(column=column, op="=", values=(value,)),) if group else ()
+    present = (*still_here(catalog), *where)
+    splits = [
+        column
+        for column in catalog
+        if column.kind == "category" and 1 < len(column.values) <= MAX_CHOICES and column.role != "ignored"
+        if not (column.role == "manager" and visit.caller.book)
+    ]
+    return visit.page(
+        "portfolio",
+        group=group,
+        by=by,
+        splits=splits,
+        separator=SEPARATOR,
+        headline=headline(visit, present),
+        risk=_risk(visit, present, by),
+        weights=visit.show(SegmentWeights()),
+        trend=visit.show(PortfolioTrend(where=where)),
+        migration=visit.show(PortfolioTrend(show="migration", where=where)),
+        drivers=visit.show(TopDrivers(where=where, limit=DRIVERS)),
+        flows=_flows(visit, where),
+        reach=visit.show(PriorityList(where=where, reach=True)),
+        clients=visit.show(QueryClients(where=where, sort=Sort(column="churn_probability"))),
+    )
+
+
+def _risk(visit: Visit, where: Filter, by: str) -> Panel:
+    if reason := visit.view.manifest.unsupported.get("churn"):
+        return Panel([], reason)
+    risk = Measure(stat="mean", column="churn_probability")
+    return visit.show(QueryClients(where=where, measures=(risk,), group_by=(Group(column=by),)))
+
+
+def _flows(visit: Visit, where: Filter) -> Panel:
+    ends = ("source_product", "destination")
+    if not all(name in visit.view.catalog for name in (*ends, "expected_outflow")):
+        reason = visit.view.manifest.unsupported.get("cascade")
+        return Panel([], reason or " ".join(visit.view.report("cascade")["not_built"].values()))
+    amount = Measure(stat="sum", column="expected_outflow")
+    groups = tuple(Group(column=name) for name in ends)
+    return visit.show(QueryClients(where=where, measures=(amount,), group_by=groups, sort=Sort()))

@@ -1,0 +1,92 @@
+"""The web app: Gradio's chat at the root, the other pages beside it, and one guard before them all."""
+
+import logging
+import socket
+import webbrowser
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from importlib.resources import files
+from typing import Any
+
+import uvicorn
+from fastapi import Depends, FastAPI, HTTPException, Request
+from fastapi.exceptions import RequestValidationError
+from pydantic import ValidationError
+from starlette.middleware.sessions import SessionMiddleware
+from starlette.responses import FileResponse, HTMLResponse, Response
+from starlette.staticfiles import StaticFiles
+
+from assistant.assistant import Assistant
+from assistant.web import audit, book, chat, data, downloads, governance, notes, portfolio, sign_in
+from assistant.web.accounts import Accounts
+from assistant.web.display import rendered
+from assistant.web.guard import Guard, is_loopback
+from assistant.web.visit import Visiting
+from churn_engine.errors import UserError
+from churn_engine.workspace.workspace import Workspace
+
+log = logging.getLogger(__name__)
+
+SESSION_SECONDS = 12 * 3600
+
+
+def run_server(workspace: Workspace, host: str, port: int, model: str | None, *, open_browser: bool) -> None:
+    app = create_app(workspace, host, model)
+    try:
+        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except OSError as error:
+        raise UserError(f"Cannot listen on {host}:{port}: {error.strerror}. Give another --host or --port.") from error
+    address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
+    log.info("Churn assistant is at %s (Ctrl+C stops it)", address)
+    if not is_loopback(host):
+        log.warning("This is plain HTTP. Put a proxy with TLS in front of it before anyone types a password.")
+    if open_browser:
+        webbrowser.open(address)
+    with suppress(KeyboardInterrupt):
+        uvicorn.Server(uvicorn.Config(app, log_level="warning", ws="none")).run([listener])
+
+
+def create_app(workspace: Workspace, host: str, model: str | None = None) -> FastAPI:
+    accounts = Accounts(workspace.folder)
+    directory = accounts.read()
+    if not is_loopback(host) and not directory.users:
+        raise UserError(f"{host} is not loopback, so people must sign in. Run `churn-assistant users add` first.")
+
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[dict[str, Any]]:
+        yield {"assistant": Assistant(workspace, model)}
+
+    app = FastAPI(openapi_url=None, lifespan=lifespan)
+    app.state.accounts, app.state.attempts, app.state.builds = accounts, sign_in.Attempts(), {}
+    app.state.provider = directory.provider and sign_in.provider_client(directory.provider)
+    app.add_middleware(Guard, accounts=accounts, on_loopback=is_loopback(host))
+    app.add_middleware(SessionMiddleware, directory.session_key, "churn_assistant", SESSION_SECONDS)
+    for error in (UserError, HTTPException, ValidationError, RequestValidationError, Exception):
+        app.add_exception_handler(error, _problem_page)
+    app.include_router(sign_in.router)
+    app.include_router(data.router)
+    for pages in (book, portfolio, notes, governance, audit, downloads):
+        app.include_router(pages.router, dependencies=[Depends(_needs_a_run)])
+    app.get("/web/plotly.js")(lambda: FileResponse(str(files("plotly") / "package_data" / "plotly.min.js")))
+    app.mount("/web", StaticFiles(packages=[("assistant.web", "static")]))
+    chat.mount(app)
+    return app
+
+
+def _needs_a_run(visit: Visiting) -> None:
+    if not visit.workspace.has_run:
+        raise HTTPException(303, headers={"Location": "/data"})
+
+
+def _problem_page(request: Request, error: Exception) -> Response:
+    status, headers = 400, None
+    match error:
+        case HTTPException():
+            status, problem, headers = error.status_code, error.detail, error.headers
+        case ValidationError() | RequestValidationError():
+            problem = " ".join(f"Check {' '.join(map(str, e['loc'][-1:]))}: {e['msg']}." for e in error.errors())
+        case UserError():
+            problem = str(error)
+        case _:
+            status, problem = 500, "Something went wrong. The server's output has the details."
+    return HTMLResponse(rendered("problem", problem=problem), status, headers)

@@ -1,0 +1,74 @@
+// Charts, and the few buttons that a form cannot be.
+
+const SERIES = ["#14998a", "#e9a23b", "#5b7fe0", "#d8608f", "#8a6bd1", "#6aa84f", "#4bb3d6", "#97a0ad"];
+const TIERS = { low: "#14998a", mid: "#e9a23b", high: "#dd5454", left: "#97a0ad" };
+const LINES = "rgba(128, 140, 155, 0.22)";
+let plotly;
+
+function loadPlotly() {
+  plotly ??= new Promise((onload) => {
+    document.head.append(Object.assign(document.createElement("script"), { src: "/web/plotly.js", onload }));
+  });
+  return plotly;
+}
+
+async function draw(element) {
+  const { data, layout } = JSON.parse(element.dataset.figure);
+  element.style.height = `${layout.height}px`;
+  await loadPlotly();
+  for (const trace of data) {
+    if (trace.type === "sankey") {
+      Object.assign(trace.node, { color: trace.node.label.map((_, at) => SERIES[at % SERIES.length]), line: { width: 0 } });
+      trace.link.color = trace.link.source.map((at) => `${trace.node.color[at]}55`);
+      trace.textfont = { shadow: "none" };
+    } else {
+      trace.marker = { color: TIERS[trace.name], size: 5 };
+    }
+  }
+  const { color, fontFamily: family } = getComputedStyle(element);
+  const axis = { gridcolor: LINES, zerolinecolor: LINES, automargin: true, fixedrange: true, ticklabelstandoff: 6, title: { standoff: 10 } };
+  const theme = {
+    colorway: SERIES,
+    font: { color, family, size: 12 },
+    paper_bgcolor: "transparent",
+    plot_bgcolor: "transparent",
+    margin: { t: 22, r: 12, b: 16, l: 12 },
+    legend: { orientation: "h", x: 0, y: 1, yanchor: "bottom" },
+    modebar: { bgcolor: "transparent", color, activecolor: color },
+    bargap: 0.35,
+    barcornerradius: 3,
+    xaxis: axis,
+    yaxis: axis,
+  };
+  // The source is drawn into the figure, so that a saved picture carries it.
+  const source = { text: element.dataset.source, xref: "paper", yref: "paper", x: 1, y: 1, yanchor: "bottom", showarrow: false, font: { size: 10 }, opacity: 0.7 };
+  const options = { responsive: true, displaylogo: false, modeBarButtons: [["toImage"]] };
+  await Plotly.newPlot(element, data, { ...layout, annotations: [source], template: { layout: theme } }, options);
+}
+
+customElements.define(
+  "evidence-chart",
+  class extends HTMLElement {
+    connectedCallback() {
+      draw(this);
+    }
+    disconnectedCallback() {
+      window.Plotly?.purge(this);
+    }
+  },
+);
+
+document.addEventListener("change", ({ target }) => {
+  if (target.matches("[data-submit]")) target.form.requestSubmit();
+});
+
+document.addEventListener("click", async ({ target }) => {
+  if (target.matches("[data-print]")) print();
+  if (target.matches("[data-back]")) history.back();
+  if (target.matches("[data-copy]")) {
+    const text = document.getElementById(target.dataset.copy);
+    getSelection().selectAllChildren(text);
+    await navigator.clipboard.writeText(text.textContent);
+    target.textContent = "Copied";
+  }
+});

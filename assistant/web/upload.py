@@ -1,0 +1,61 @@
+"""Uploaded files, and their build. It runs as this module, in a process of its own, so the app stays quick."""
+
+import logging
+import shutil
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+from churn_engine.errors import UserError
+from churn_engine.settings import Settings
+from churn_engine.workspace.build import build
+from churn_engine.workspace.workspace import Workspace, replace_file
+
+
+@dataclass(frozen=True)
+class Upload:
+    """A folder in the workspace, with the files, their settings, and the lines that the build has printed."""
+
+    folder: Path
+
+    @property
+    def files(self) -> Path:
+        return self.folder / "files"
+
+    @property
+    def names(self) -> list[str]:
+        return sorted(path.name for path in self.files.iterdir())
+
+    @property
+    def progress_path(self) -> Path:
+        return self.folder / "progress.txt"
+
+    def settings(self) -> Settings:
+        return Settings.model_validate_json((self.folder / "settings.json").read_bytes())
+
+    def save_settings(self, settings: Settings) -> None:
+        replace_file(self.folder / "settings.json", settings.model_dump_json())
+
+    def start_build(self, workspace: Workspace, user: str) -> subprocess.Popen[bytes]:
+        # -P keeps a folder named `tools` in the working directory from standing in for ours.
+        command = [sys.executable, "-P", "-X", "utf8", "-m", __name__, str(workspace.folder), str(self.folder), user]
+        with self.progress_path.open("wb") as progress:
+            return subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=progress)
+
+
+def _build(workspace: Workspace, upload: Upload, user: str) -> None:
+    progress = logging.getLogger("churn_engine")
+    progress.addHandler(logging.StreamHandler(sys.stdout))
+    progress.setLevel(logging.INFO)
+    try:
+        run = build(workspace, upload.files, user=user, settings=upload.settings())
+    except (UserError, OSError) as error:
+        progress.error("%s", error)
+        sys.exit(1)
+    progress.info("Published %s", run.id)
+    shutil.rmtree(upload.files)
+
+
+if __name__ == "__main__":
+    _build(Workspace(sys.argv[1]), Upload(Path(sys.argv[2])), sys.argv[3])

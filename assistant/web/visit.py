@@ -1,0 +1,108 @@
+"""One request by one caller: their view, their pages, and what the tools show them."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Annotated, Any
+from urllib.parse import unquote
+
+from fastapi import Depends, HTTPException, Request
+from starlette.responses import HTMLResponse, RedirectResponse
+
+from assistant.assistant import Assistant
+from assistant.web.display import link, rendered
+from churn_engine.errors import UserError
+from churn_engine.workspace.manifest import Manifest
+from tools.arguments.base import Arguments
+from tools.caller import Caller, CallerRole
+from tools.evidence import Evidence
+from tools.registry import as_call, call_tool
+from tools.turns import Answer
+from tools.view import View
+
+BOOK_COOKIE = "churn_assistant_book"
+# What each role may do. Which rows it sees is the view's concern.
+RIGHTS: dict[CallerRole, set[str]] = {
+    "operator": {"record contacts", "read notes", "write notes", "review models", "load data", "export the log"},
+    "relationship": {"record contacts"},
+    "analyst": {"record contacts", "read notes", "write notes", "review models", "load data"},
+    "governance": {"read notes", "review models", "export the log"},
+}
+
+
+@dataclass(frozen=True)
+class Panel:
+    """A tool's evidence, or why there is none."""
+
+    evidence: list[Evidence]
+    problem: str = ""
+
+
+class Visit:
+    def __init__(self, request: Request) -> None:
+        self.request = request
+        self.assistant: Assistant = request.state.assistant
+        self.workspace = self.assistant.workspace
+        self.signed_in: Caller = request.state.caller
+
+    @cached_property
+    def manifest(self) -> Manifest | None:
+        return self.view.manifest if self.workspace.has_run else None
+
+    @cached_property
+    def books(self) -> list[str]:
+        """The books that a caller with none of their own can narrow the app to."""
+        if self.signed_in.book or not self.workspace.has_run:
+            return []
+        columns = self.workspace.run().manifest.columns
+        return sorted(str(value) for column in columns if column.role == "manager" for value in column.values)
+
+    @cached_property
+    def caller(self) -> Caller:
+        picked = unquote(self.request.cookies.get(BOOK_COOKIE, ""))
+        return self.signed_in.model_copy(update={"book": picked}) if picked in self.books else self.signed_in
+
+    @cached_property
+    def view(self) -> View:
+        return View.now(self.workspace, self.caller)
+
+    def may(self, right: str) -> bool:
+        return right in RIGHTS[self.signed_in.role]
+
+    def require(self, right: str) -> None:
+        if not self.may(right):
+            raise HTTPException(403, f"The {self.signed_in.role} role may not {right}.")
+
+    def show(self, arguments: Arguments) -> Panel:
+        try:
+            return Panel(call_tool(self.view, arguments))
+        except UserError as error:
+            return Panel([], str(error))
+
+    def logged(self, arguments: Arguments, door: str) -> Answer:
+        """A call whose result leaves the app, and so must be in the audit log."""
+        answer = self.assistant.call(as_call(arguments), self.caller, door=door)
+        if answer.status != "answered":
+            raise UserError(answer.text)
+        return answer
+
+    def part(self, template: str, **values: Any) -> str:
+        return rendered(template, visit=self, manifest=self.manifest, **values)
+
+    def page(self, template: str, status: int = 200, **values: Any) -> HTMLResponse:
+        return HTMLResponse(self.part(template, **values), status)
+
+
+Visiting = Annotated[Visit, Depends(Visit)]
+
+
+def needs(right: str) -> Any:
+    """A dependency for the routes that only some roles may use."""
+
+    def check(visit: Visiting) -> None:
+        visit.require(right)
+
+    return Depends(check)
+
+
+def go_to(path: str, **query: Any) -> RedirectResponse:
+    return RedirectResponse(link(path, **query), 303)

@@ -1,0 +1,152 @@
+"""Review notes. A note is its entries in the log: a draft, then edits, submissions and decisions."""
+
+import uuid
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby
+from operator import attrgetter
+from typing import Any, Literal
+
+from churn_engine.errors import UserError
+from churn_engine.schema import Strict
+from churn_engine.wording import ReportTable
+from churn_engine.workspace.records import Entry, Records
+
+Step = Literal["submitted", "approved", "returned"]
+MAX_TEXT_LENGTH = 10_000
+
+
+class Fact(ReportTable):
+    """What the engine said, and the table behind it."""
+
+    text: str
+    evidence_id: str
+
+
+class Draft(Strict):
+    """What never changes in a note."""
+
+    title: str
+    client_ids: list[str]
+    answer_id: str
+    provenance: dict[str, str]
+    facts: list[Fact]
+    limits: list[str]
+
+
+@dataclass(frozen=True)
+class Version:
+    number: int
+    user: str
+    texts: list[str]  # one for each fact
+    judgement: str
+
+
+@dataclass(frozen=True)
+class Note:
+    entries: list[Entry]
+
+    @property
+    def id(self) -> str:
+        return self.entries[0].subject
+
+    @cached_property
+    def draft(self) -> Draft:
+        return Draft.model_validate(self.entries[0].data["draft"])
+
+    @cached_property
+    def versions(self) -> list[Version]:
+        written = [(entry.user, data) for entry in self.entries if "texts" in (data := entry.data)]
+        return [Version(data["version"], user, data["texts"], data["judgement"]) for user, data in written]
+
+    @property
+    def status(self) -> str:
+        action: str = self.entries[-1].data["action"]
+        return "draft" if action in ("drafted", "edited") else action
+
+    @property
+    def approval_voided(self) -> bool:
+        return self.status != "approved" and any(entry.data["action"] == "approved" for entry in self.entries)
+
+    @property
+    def authors(self) -> set[str]:
+        return {entry.user for entry in self.entries if entry.data["action"] not in ("approved", "returned")}
+
+    def is_out_of_date(self, current_run: str) -> bool:
+        return self.draft.provenance["run"] != current_run
+
+
+def all_notes(records: Records) -> list[Note]:
+    """The most recently changed first."""
+    by_note = groupby(sorted(records.entries("note"), key=attrgetter("subject")), key=attrgetter("subject"))
+    return sorted((Note([*entries]) for _, entries in by_note), key=lambda note: -note.entries[-1].position)
+
+
+def read_note(records: Records, note_id: str) -> Note:
+    entries = records.entries("note", subject=note_id)
+    if not entries:
+        raise UserError(f"There is no note {note_id}.")
+    return Note(entries)
+
+
+def start_note(records: Records, user: str, draft: Draft, judgement: str = "") -> str:
+    note_id = f"N{uuid.uuid4().hex[:9]}"
+    first = _version("drafted", 1, [fact.text for fact in draft.facts], judgement)
+    records.append("note", note_id, user, first | {"draft": draft.model_dump(mode="json")})
+    return note_id
+
+
+def edit_note(records: Records, user: str, note_id: str, seen: int, texts: list[str], judgement: str) -> int:
+    """Saves a new version, unless nothing changed, and returns the latest's number. `seen` is the one edited."""
+    with records.transaction():
+        latest = _as_seen(records, note_id, seen).versions[-1]
+        if len(texts) != len(latest.texts):
+            raise UserError("The edit does not fit this note. Open the note again.")
+        edit = _version("edited", seen + 1, texts, judgement)
+        if (edit["texts"], edit["judgement"]) == (latest.texts, latest.judgement):
+            return seen
+        records.append("note", note_id, user, edit)
+        return seen + 1
+
+
+def move_note(records: Records, user: str, note_id: str, seen: int, step: Step, comment: str, run: str) -> None:
+    """Submits, approves or returns the version `seen`. `run` is the current run."""
+    with records.transaction():
+        note, comment = _as_seen(records, note_id, seen), _cleaned(comment)
+        if note.is_out_of_date(run) and step != "returned":
+            raise UserError(f"This note is out of date, since {run} is now current. Draft it again.")
+        if problem := _submission_problem(note) if step == "submitted" else _decision_problem(note, user):
+            raise UserError(problem)
+        if step == "returned" and not comment:
+            raise UserError("Say in the comment why the note is returned.")
+        records.append("note", note_id, user, {"action": step, "version": seen, "comment": comment})
+
+
+def _submission_problem(note: Note) -> str | None:
+    if note.status not in ("draft", "returned"):
+        return f"This note is already {note.status}."
+    return None if note.versions[-1].judgement else "Write your judgement before you submit the note."
+
+
+def _decision_problem(note: Note, user: str) -> str | None:
+    if note.status != "submitted":
+        return "Only a submitted note can be approved or returned."
+    return "You worked on this note, so someone else must decide on it." if user in note.authors else None
+
+
+def _as_seen(records: Records, note_id: str, seen: int) -> Note:
+    note = read_note(records, note_id)
+    if (latest := note.versions[-1]).number != seen:
+        raise UserError(f"{latest.user} has saved version {latest.number} since. Copy your text and open it again.")
+    return note
+
+
+def _version(action: str, number: int, texts: list[str], judgement: str) -> dict[str, Any]:
+    return {"action": action, "version": number, "texts": [*map(_cleaned, texts)], "judgement": _cleaned(judgement)}
+
+
+def _cleaned(text: str) -> str:
+    """Without control characters, which a Word file cannot hold."""
+    if len(text) > MAX_TEXT_LENGTH:
+        raise UserError(f"A part of a note can have {MAX_TEXT_LENGTH:,} characters. Shorten it.")
+    return "".join(character for character in text if character >= " " or character in "\n\t").strip()
