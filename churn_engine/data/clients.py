@@ -8,7 +8,6 @@ from churn_engine.data import describe, mapping
 from churn_engine.data.bank import flag_values
 from churn_engine.data.keys import SHORTEST_CODE, find_id, find_month, is_varied, one_row_each, read_keys
 from churn_engine.data.kinds import infer, read_as
-from churn_engine.data.labels import label_rank
 from churn_engine.data.leaks import outcome_rows
 from churn_engine.data.mapping import Draft
 from churn_engine.data.report import DataReport, examples
@@ -71,7 +70,8 @@ def read_clients(sheet: Sheet, entries: Entries, chosen: dict[Role, str], *, alo
         leaking=[columns[h].name for h, draft in drafts.items() if draft.leaks],
     )
     table = pd.DataFrame({**keys, **{columns[header].name: draft.values for header, draft in drafts.items()}})
-    absent = {name: entry for name, entry in entries.items() if entry.edited and not sheet.find(name)}
+    # Edits to columns that this file lacks are kept for the next, but not as keys, which new rows would be asked for.
+    absent = {n: e for n, e in entries.items() if e.edited and e.role not in ("id", "month") and not sheet.find(n)}
     return Clients(table.reset_index(drop=True), absent | dict(sorted(decided.items())), report)
 
 
@@ -121,8 +121,6 @@ def _read_column(sheet: Sheet, header: str, entry: ColumnSettings) -> tuple[Kind
     if entry.role == "name" or (entry.role is None and _identifies(sheet, header)):
         return "text", texts(sheet.cells[header])
     kind, values = infer(sheet, header, entry.date_format)
-    if kind == "category" and label_rank(header, known := texts(values, unknown_is_blank=True)):
-        return "category", known
     if kind == "number" and (entry.role == "manager" or (not entry.role and describe.is_manager_name(header))):
         return "category", ids(sheet, header)
     return kind, values

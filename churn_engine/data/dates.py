@@ -4,7 +4,7 @@ import pandas as pd
 
 from churn_engine.data.report import examples
 from churn_engine.data.sheet import Sheet
-from churn_engine.data.values import by_distinct, clean
+from churn_engine.data.values import by_distinct, clean, western_digits
 
 DTYPE = "datetime64[us]"
 TIME = r"(?i)(?:,? |t|:)\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)? ?(?:[ap]m)? ?(?:z|utc|gmt|[+-]\d\d(?::?\d\d)?)?$"
@@ -38,7 +38,7 @@ def dates(sheet: Sheet, header: str, date_format: str | None = None, *, monthly:
         if distinct.dtype.kind == "M":
             days = distinct.dt.tz_localize(None)
         else:
-            days = _written(clean(distinct), sheet, date_format or sheet.spec.date_format, monthly)
+            days = _written(western_digits(clean(distinct)), sheet, date_format or sheet.spec.date_format, monthly)
         days = days.astype(DTYPE).dt.normalize()
         return days - pd.to_timedelta(days.dt.day - 1, unit="D") if monthly else days
 
@@ -48,7 +48,7 @@ def dates(sheet: Sheet, header: str, date_format: str | None = None, *, monthly:
 def looks_like_dates(distinct: pd.Series) -> bool:
     """Whether most values are shaped like dates. Bare digits are not, since they are far more often codes."""
     sample = distinct.sort_values().iloc[:: len(distinct) // SAMPLE + 1]
-    days = sample.str.replace(TIME, "", regex=True)
+    days = western_digits(sample).str.replace(TIME, "", regex=True)
     shaped = days.str.match(DAY_AND_MONTH) | (_shaped(days).notna() & sample.str.contains(r"[^\d.]|\..*\."))
     return bool(shaped.mean() > 0.5)
 

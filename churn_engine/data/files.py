@@ -165,10 +165,10 @@ def _decode(path: Path, sheet: Sheet) -> str:
         raise sheet.error(f"it is not {encoding or 'plain'} text", remedy) from error
 
 
-def _regularity(lines: list[str], delimiter: str) -> tuple[int, int]:
-    """How many rows this delimiter splits to one same width, and that width."""
+def _regularity(lines: list[str], delimiter: str) -> int:
+    """How many cells this delimiter gives in rows of one same width."""
     widths = Counter(len(row) for row in csv.reader(lines, delimiter=delimiter) if len(row) > 1)
-    return max(((count, width) for width, count in widths.items()), default=(0, 0))
+    return max((count * width for width, count in widths.items()), default=0)
 
 
 def _parse(body: bytes, width: int, sheet: Sheet) -> pd.DataFrame:

@@ -13,6 +13,7 @@ from churn_engine.data.words import lists, mentions, words
 from churn_engine.schema import Kind
 
 READABLE_SHARE = 0.9
+NEARLY_ALL = 0.995
 FEW_VALUES = 12
 LARGEST_EXACT_INTEGER = 2**53
 
@@ -31,8 +32,12 @@ def infer(sheet: Sheet, header: str, date_format: str | None = None) -> tuple[Ki
     distinct = pd.Series(spelled.dropna().unique(), dtype="str")
     if 0 < len(distinct) <= FEW_VALUES and all(truth(value) is not None for value in distinct):
         return "flag", flags(spelled)
-    if looks_like_dates(distinct) and _mostly_read(cells, days := dates(sheet, header)):
+    dated = looks_like_dates(distinct) and not mentions(header, ["version"])
+    if dated and _mostly_read(cells, days := dates(sheet, header)):
         return "date", checked(sheet, header, days, "dates")
+    if values.count() > spelled.count() / 2 and len(unread := _unread(cells, values)):
+        remedy = f"If they stand for numbers or blanks, set codes under {sheet.section}"
+        sheet.report.warn(f"Column {header!r} was read as text because of {examples(unread.unique())}. {remedy}.")
     return "category", spelled
 
 
@@ -70,10 +75,8 @@ def _mostly_read(cells: pd.Series, values: pd.Series) -> bool:
     """Whether what could not be read is a stray error. Among few values, "5+" is a category instead."""
     if not values.count():
         return False
-    unread = len(_unread(cells, values))
-    return not unread or (
-        values.count() >= READABLE_SHARE * (values.count() + unread) and values.nunique() > FEW_VALUES
-    )
+    share = values.count() / (values.count() + len(_unread(cells, values)))
+    return bool(share >= NEARLY_ALL or (share >= READABLE_SHARE and values.nunique() > FEW_VALUES))
 
 
 def _holds_days(name: str, values: pd.Series) -> bool:
@@ -82,7 +85,7 @@ def _holds_days(name: str, values: pd.Series) -> bool:
 
 
 def is_measure(name: str) -> bool:
-    return any(mentions(name, phrases) for phrases in lists("columns")["units"].values())
+    return any(mentions(name, phrases) for phrases in (*lists("columns")["units"].values(), ["tenure"]))
 
 
 def _is_code(cells: pd.Series, values: pd.Series) -> bool:

@@ -5,7 +5,7 @@ import pandas as pd
 from churn_engine.data.report import examples
 from churn_engine.data.sheet import Sheet
 from churn_engine.data.values import truth
-from churn_engine.data.words import is_only, lists, mentions, words
+from churn_engine.data.words import fold, is_only, lists, mentions, words
 from churn_engine.schema import Scalar
 
 MOST_LABEL_VALUES = 6
@@ -15,7 +15,9 @@ STAYED = [*WORDS["stayed"], *WORDS["present"]]
 
 
 def distinct_values(values: pd.Series) -> list[Scalar]:
-    return sorted(values.drop_duplicates().dropna().tolist())
+    """The values that say something, which "unknown" does not."""
+    spelled = pd.Series(values.unique()).dropna().tolist()
+    return sorted(value for value in spelled if fold(value) not in lists("values")["unknown"])
 
 
 def find_label(sheet: Sheet, table: dict[str, pd.Series]) -> str | None:
@@ -38,7 +40,7 @@ def label_rank(header: str, values: pd.Series) -> int:
     spelled = distinct_values(values)
     if not 0 < len(spelled) <= MOST_LABEL_VALUES or mentions(header, [*WORDS["earlier"], *WORDS["forecasts"]]):
         return 0
-    if not leaving_values(header, values):
+    if not leaving_values(header, pd.Series(spelled)):
         return 0
     around = [*WORDS["fillers"], *WORDS["negations"]]
     if is_only(header, WORDS["churn"], around):

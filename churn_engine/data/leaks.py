@@ -11,7 +11,7 @@ SUSPECT_AUC = 0.9
 FEWEST_PER_CLASS = 10
 ROWS_PER_GROUP = 20
 BANDS = 32
-SAMPLE_ROWS = 100_000
+SAMPLE_ROWS = 50_000
 
 
 def outcome_rows(keys: pd.DataFrame, left: pd.Series) -> pd.Series:

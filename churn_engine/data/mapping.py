@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 import pandas as pd
 
 from churn_engine.data import describe, leaks
+from churn_engine.data.kinds import read_as
 from churn_engine.data.labels import distinct_values, find_label, leaving_values
 from churn_engine.data.report import examples
 from churn_engine.data.settings import ColumnSettings
@@ -47,7 +48,7 @@ def choose_label(sheet: Sheet, drafts: dict[str, Draft]) -> Draft | None:
             return None
         label = drafts[found]
         label.decide("label", "its name or its values say who left")
-    label.kind = "flag"
+    label.kind, label.values = "flag", read_as(sheet, label.header, "flag").loc[label.values.index]
     label.yes = _owners_yes(label) or leaving_values(label.header, label.values)
     if not label.yes:
         cause = f"which values of {label.header!r} mean that a client left is unclear"

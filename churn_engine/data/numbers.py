@@ -6,7 +6,7 @@ import pyarrow as pa
 
 from churn_engine.data.report import examples
 from churn_engine.data.sheet import Sheet
-from churn_engine.data.values import by_distinct, clean
+from churn_engine.data.values import by_distinct, clean, western_digits
 from churn_engine.data.words import lists
 
 _SPELLINGS = lists("values")
@@ -58,8 +58,7 @@ def _written(text: pd.Series, sheet: Sheet) -> pd.Series:
 
 def _digits(text: pd.Series) -> tuple[pd.Series, pd.Series]:
     """Each value without its currency, percent sign and sign, and whether it is negative."""
-    wide = text.str.contains("[！-～]")
-    bare = text.mask(wide, text[wide].str.normalize("NFKC")).str.lower().str.replace("[−–]", "-", regex=True)
+    bare = western_digits(text).str.lower().str.replace("[−–]", "-", regex=True)
     bare = bare.str.replace(rf"^([-+(]?) ?(?:{CURRENCY}) ?", r"\1", regex=True)
     bare = bare.str.replace(rf" ?(?:{CURRENCY}|%) ?([-)]?)$", r"\1", regex=True)
     negative = bare.str.contains(r"^-|^\(.*\)$|-$|dr$")
@@ -78,7 +77,9 @@ def _decide_mark(doubtful: pd.Series, marks: set[str], sheet: Sheet) -> str:
         return sheet.spec.decimal
     if not marks:
         others = (cells.drop_duplicates() for _, cells in sheet.cells.items() if cells.dtype == "str")
-        marks = {mark for cells in others for mark in _marks(_digits(clean(cells))[0])}
+        columns = (_digits(clean(cells, unknown_is_blank=True).dropna())[0] for cells in others)
+        numeric = (digits for digits in columns if digits.str.fullmatch("|".join(FORMS.values())).all())
+        marks = {mark for digits in numeric for mark in _marks(digits)}
     if not marks and (sheet.delimiter == "," or (sheet.delimiter != ";" and not doubtful.str.contains(",").any())):
         return "."
     if len(marks) != 1:

@@ -1,5 +1,6 @@
 """Cells as text: blanks, ids, categories and flags. Work is done on distinct values, which are usually few."""
 
+import unicodedata
 from collections.abc import Callable, Collection, Iterable, Mapping
 
 import numpy as np
@@ -34,6 +35,18 @@ def clean(distinct: pd.Series, *, unknown_is_blank: bool = False) -> pd.Series:
     return text.mask(lower.isin(blanks))
 
 
+def western_digits(text: pd.Series) -> pd.Series:
+    """Digits of any script as 0 to 9, and full-width signs as plain ones."""
+
+    def plain(character: str) -> str:
+        if character.isdecimal():
+            return str(int(character))
+        return unicodedata.normalize("NFKC", character) if "！" <= character <= "～" else character
+
+    foreign = text.str.contains(r"[^ -~]")
+    return text.mask(foreign, text[foreign].map(lambda value: "".join(map(plain, value)))).astype("str")
+
+
 def texts(cells: pd.Series, *, unknown_is_blank: bool = False) -> pd.Series:
     return by_distinct(cells, lambda distinct: clean(distinct, unknown_is_blank=unknown_is_blank))
 
@@ -64,7 +77,8 @@ def categories(cells: pd.Series, known: Iterable[object] = ()) -> pd.Series:
 
 
 def _levelled(text: pd.Series) -> pd.Series:
-    return text.str.lower().str.replace("’", "'").str.replace("[–—]", "-", regex=True)
+    plain = text.str.normalize("NFKC").str.lower().str.removesuffix(".")
+    return plain.str.replace("’", "'").str.replace("[–—]", "-", regex=True)
 
 
 def truth(value: object) -> bool | None:

@@ -1,6 +1,6 @@
 # Spellings of cell values, in lower case.
 blank: ["", na, n/a, n.a., n.a, "#n/a", "#na", <na>, nan, nat, "null", (null), <null>, '\n', "-", "--", "---", "–", "—", "?", ".",
-  (blank), (empty), "#value!", "#div/0!", "#ref!", "#null!", "#num!", "#name?"]
+  (blank), (empty), 0000-00-00, "#value!", "#div/0!", "#ref!", "#null!", "#num!", "#name?"]
 # These can be real categories, so they are blank only among numbers, dates and labels.
 unknown: [none, nil, unknown, missing, not available, not applicable, not known, no data, undefined, tbd, inf, -inf, infinity, -infinity]
 # Beside one of these, NA is North America.

@@ -29,6 +29,7 @@ SAVED = {
     "Windows-1252": lambda t: csv(t, lineterminator="\r\n").encode("cp1252"),
     "old Mac line ends": lambda t: csv(t, lineterminator="\r"),
     "title rows": lambda t: "Client export\nRun on,2026-01-31\n\n" + csv(t),
+    "commas in the titles": lambda t: "Clients, all\nMarch, 2026\n" + csv(t, sep=";", decimal=","),
     "separator hint": lambda t: "sep=;\n" + csv(t, sep=";"),
     "empty rows": lambda t: with_line(csv(t), 5, ",,,,,,") + "\n \n",
     "total and footnote": lambda t: csv(t) + "Total,,123456.7,70,,,\n\nSource: core system\n",
@@ -36,7 +37,7 @@ SAVED = {
     "repeated header": lambda t: with_line(csv(t), 50, ",".join(t)),
     "trailing separators": lambda t: csv(t).replace("\n", ",\n"),
     "spaces around cells": lambda t: csv(t).replace(",", " , "),
-    "category case": lambda t: csv(t).replace("New York", "NEW  york ", 3).replace("Yes", "YES", 2),
+    "category case": lambda t: csv(t).replace("New York", "NEW  york. ", 3).replace("Yes", "YES", 2),
     "ids kept as text by a formula": lambda t: csv(t.assign(client_id='="' + t["client_id"] + '"')),
     "another order": lambda t: csv(t.sample(frac=1, random_state=1).iloc[:, ::-1]),
 }

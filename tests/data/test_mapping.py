@@ -59,6 +59,12 @@ def test_a_doubtful_label_stops_the_build(load, clients, extra, message):
         load(clients.drop(columns="churned").assign(**extra))
 
 
+def test_an_unknown_outcome_is_blank_not_stayed(load, clients):
+    np.testing.assert_array_equal(
+        left(load(clients.assign(churned=["Yes", "No", "Unknown"] * 80))), [1, 0, np.nan] * 80
+    )
+
+
 def test_target_is_obeyed_and_remembered(load, clients):
     table = clients.drop(columns="churned").assign(IsActive=1 - clients["churned"])
     first = load(table, target="isactive")

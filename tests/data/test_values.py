@@ -35,7 +35,7 @@ def read(load):
         (["₹12,34,567", "₹1,000"], [1234567, 1000]),
         (["12.5%", "7 %", "0"], [0.125, 0.07, 0]),
         (["100.00 DR", "50.00 CR"], [-100, 50]),
-        (["1.5e3", "１２．５"], [1500, 12.5]),
+        (["1.5e3", "１２．５", "٤٢"], [1500, 12.5, 42]),
         (["0,123", "1,234"], [0.123, 1.234]),
         (["1.234.567", "1.234"], [1234567, 1234]),
         (["3", "N/A", "-", "null", "#DIV/0!", "unknown", " ", "inf"], [3] + [np.nan] * 7),
@@ -65,7 +65,15 @@ def test_thousands_or_decimals_is_decided_by_evidence_or_not_at_all(read):
     assert read(cells, decimal=",").tolist() == [1234, 56789]
     assert read(cells, beside={"fee": ["0,5", "2"]}).tolist() == [1234, 56789]
     assert read(cells, beside={"fee": ["0.5", "2"]}).tolist() == [1.234, 56.789]
+    assert read(cells, sep=",", beside={"products": ["1,2", "1,2,3"]}).tolist() == [1.234, 56.789]
     assert read(cells, sep=",").tolist() == [1.234, 56.789]
+
+
+def test_many_words_among_numbers_are_reported_and_can_be_coded(load, clients):
+    table = clients.assign(children=["0", "1", "2", "3+"] * 60)
+    assert "read as text because of '3+'" in load(table).report.markdown()
+    coded = load(table, tables={"clients": {"codes": {"children": {"3+": "3"}}}})
+    assert coded.bank.clients["children"].tolist() == [0, 1, 2, 3] * 60
 
 
 def test_percentages_beside_plain_numbers_are_refused(read):
