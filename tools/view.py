@@ -36,6 +36,7 @@ class View:
         self._whole = whole
         self._run = workspace.run(key.run)
         self.manifest = self._run.manifest
+        self.cache_folder = workspace.folder / "cache"  # for what can be computed again
         self.stage, self.report, self.require = self._run.stage, self._run.report, self._run.require
 
     @classmethod

@@ -8,6 +8,7 @@ import pandas as pd
 from churn_engine import pipeline
 from churn_engine.data.load import Loaded, load_bank, load_like
 from churn_engine.data.simulator.settings import MARKER, Simulation
+from churn_engine.settings import Settings
 from churn_engine.workspace.run import Run
 from churn_engine.workspace.workspace import Workspace
 from churn_engine.workspace.writing import write_run
@@ -21,19 +22,23 @@ def build(
     *,
     target: str | None = None,
     id_column: str | None = None,
+    settings: Settings | None = None,
     user: str = "operator",
 ) -> Run:
-    """Reads a file or a folder, trains what it supports, and publishes the run."""
+    """Reads a file or a folder, trains what it supports, and publishes the run.
+
+    `settings` stand in for workspace.toml, and replace it if the build succeeds.
+    """
     with workspace.building():
         log.info("Reading %s", path or "the tables in workspace.toml")
-        loaded = load_bank(path, workspace.settings(), target=target, id_column=id_column)
-        settings = loaded.settings.model_copy(update={"simulation": _simulation(path)})
-        scored = pipeline.train(loaded.bank, settings)
+        loaded = load_bank(path, settings or workspace.settings(), target=target, id_column=id_column)
+        decided = loaded.settings.model_copy(update={"simulation": _simulation(path)})
+        scored = pipeline.train(loaded.bank, decided)
         scored.reports["data"] = loaded.report.model_dump(mode="json")
         scored.cards["data"] = loaded.report.markdown()
         log.info("Publishing the run")
-        run = workspace.publish(lambda folder, run_id: write_run(folder, run_id, scored, settings), user)
-        workspace.save_settings(settings)
+        run = workspace.publish(lambda folder, run_id: write_run(folder, run_id, scored, decided), user)
+        workspace.save_settings(decided)
         return run
 
 

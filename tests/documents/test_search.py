@@ -1,0 +1,100 @@
+import shutil
+
+import docx
+import pytest
+from pypdf import PdfWriter
+from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject
+
+from churn_engine.errors import UserError
+from churn_engine.pretrained import model_file
+from churn_engine.workspace.workspace import Workspace
+from tools.arguments.records import SearchDocuments
+from tools.registry import call_tool
+from tools.view import View
+
+
+def search(workspace, query, view=None):
+    (found,) = call_tool(view or View.now(workspace), SearchDocuments(query=query))
+    return found
+
+
+def write_pdf(path, pages):
+    def names(**entries):
+        return DictionaryObject({NameObject(f"/{key}"): value for key, value in entries.items()})
+
+    writer = PdfWriter()
+    font = names(Type=NameObject("/Font"), Subtype=NameObject("/Type1"), BaseFont=NameObject("/Helvetica"))
+    for text in pages:
+        page, stream = writer.add_blank_page(600, 800), DecodedStreamObject()
+        stream.set_data(f"BT /F1 10 Tf 40 700 Td ({text}) Tj ET".encode())
+        page[NameObject("/Resources")] = names(Font=names(F1=font))
+        page.replace_contents(stream)
+    writer.write(path)
+
+
+@pytest.fixture
+def own(bank_workspace, tmp_path):
+    search(bank_workspace, "Fill the cache of vectors")
+    return Workspace(shutil.copytree(bank_workspace.folder, tmp_path / "workspace"))
+
+
+@pytest.mark.parametrize(
+    ("query", "section"),
+    [
+        ("May these scores be used for lending decisions?", "Lending and credit decisions"),
+        ("Can we let a customer know their tier?", "What to tell a client"),
+        ("does any of our data go to OpenAI", "Where client data goes"),
+        ("what is PSI", "Drift and PSI"),
+        ("how was the threshold chosen", "Threshold"),
+    ],
+)
+def test_the_answer_quotes_and_cites(bank_workspace, query, section):
+    found = search(bank_workspace, query)
+    _, document, place, passage = found.rows[0]
+    assert place == section
+    assert f"{document}, {section} [1]:\n\n“{passage}”" in found.summary
+
+
+@pytest.mark.parametrize("query", ["What is our dress code?", "What is the complaint escalation deadline?", '"* OR'])
+def test_silence_is_said(bank_workspace, query):
+    found = search(bank_workspace, query)
+    assert found.rows == []
+    assert "silent" in found.summary
+
+
+def test_the_banks_own_files_are_searched(own):
+    write_pdf(own.documents_folder / "fees.pdf", ["Contents", "A fee waiver lasts at most twelve months."])
+    word = docx.Document()
+    word.add_heading("Complaints")
+    word.add_paragraph("A complaint is escalated to the ombudsman after eight weeks.")
+    word.save(own.documents_folder / "complaints.docx")
+    gifts = "Les cadeaux: gifts to clients are capped at 50 € per année, café included."
+    (own.documents_folder / "gifts.txt").write_bytes(gifts.encode("cp1252"))
+    (own.documents_folder / "broken.pdf").write_bytes(b"not a PDF")
+
+    assert search(own, "How long can a fee waiver last?").rows[0][1:3] == ["fees.pdf", "page 2"]
+    assert search(own, "When is a complaint escalated?").rows[0][1:3] == ["complaints.docx", "Complaints"]
+    found = search(own, "Is there a cap on gifts?")
+    assert found.rows[0][3] == gifts
+    assert any("broken.pdf could not be read" in note for note in found.notes)
+
+
+def test_a_note_replaces_its_template_and_an_old_view_keeps_the_old_one(own):
+    query = "May scores be used for lending?"
+    before = View.now(own)
+    (own.documents_folder / "permitted-use.md").write_text("# Lending\n\nScores may never be used in lending here.")
+    assert search(own, query).rows[0][1] == "permitted-use.md"
+    assert "permitted-use.md (template)" not in [row[1] for row in search(own, query).rows]
+    assert search(own, query, before).rows[0][1] == "permitted-use.md (template)"
+
+
+def test_the_model_can_come_from_a_folder(own, tmp_path):
+    folder = tmp_path / "model"
+    (folder / "onnx").mkdir(parents=True)
+    with own.settings_path.open("a") as settings:
+        settings.write(f"\n[assistant]\nembedding_model = '{folder}'\n")
+    with pytest.raises(UserError, match=r"has no tokenizer\.json"):
+        search(own, "what is PSI")
+    for name in ("tokenizer.json", "onnx/model.onnx"):
+        shutil.copy(model_file("Xenova/all-MiniLM-L6-v2", name, ""), folder / name)
+    assert search(own, "what is PSI").rows[0][2] == "Drift and PSI"

@@ -1,0 +1,1 @@
+"""Retrieval from the model cards and the governance notes."""
