@@ -17,6 +17,7 @@ from tools.reasons import as_noun
 from tools.view import View
 
 CHANGEABLE_SCORES = ("literacy_score", "voice_emotion")
+LARGEST_VALUE = 1e18
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,8 @@ def apply_changes(view: View, stored: Inputs, changes: tuple[Change, ...]) -> li
         before = (stored.scores if column.role == "score" else stored.clients)[column.name]
         earlier = applied.get(column.name)
         after, words = _applied(change, column, earlier.after if earlier else before)
+        if column.kind == "number" and (after.abs() > LARGEST_VALUE).any():
+            raise UserError(f"That makes {column.title} too large to score. Try a smaller change.")
         words = f"{earlier.words}, then {words}" if earlier else f"{as_noun(column.title)} {words}"
         applied[column.name] = Changed(column, words, before, after)
     return list(applied.values())
@@ -74,19 +77,18 @@ def _value(change: Change, column: ProfiledColumn) -> Any:
     return value
 
 
-def cautions(changed: Changed, trained_range: tuple[float | None, float | None]) -> list[str]:
-    """Where a change leaves what the models have seen, or changes nothing."""
-    column, (low, high), many = changed.column, trained_range, len(changed.after) > 1
-    sentences = []
-    if column.kind == "number" and low is not None:
-        new = changed.after[changed.differs].astype("float32")  # the models' precision
-        if outside := int((~new.between(*pd.Series([low, high], dtype="float32"))).sum()):
-            sentences.append(
-                f"Warning: the new {column.title} is outside the training range ({shown(low)} to {shown(high)})"
-                f"{' for ' + counted(outside) if many else ''}, so the result is not reliable."
-            )
-    if blank := int(changed.after.isna().sum()):
-        sentences.append(f"A blank {column.title} stays blank{' (' + counted(blank) + ')' if many else ''}.")
-    elif not changed.differs.any():
-        sentences.append(f"For {as_noun(column.title)}, that is no change from today.")
-    return sentences
+def range_warning(title: str, new: pd.Series, low: float, high: float, *, in_group: bool) -> str:
+    lowest, highest = pd.Series([low, high], dtype="float32")  # the models' precision
+    outside = int((~new.dropna().astype("float32").between(lowest, highest)).sum())
+    warning = (
+        f"Warning: the new {title} is outside the training range ({shown(low)} to {shown(high)})"
+        f"{' for ' + counted(outside) if in_group else ''}, so the result is not reliable."
+    )
+    return warning if outside else ""
+
+
+def no_change_note(changed: Changed) -> str:
+    title, blank = as_noun(changed.column.title), int(changed.after.isna().sum())
+    if blank:
+        return f"A blank {title} stays blank{' (' + counted(blank) + ')' if len(changed.after) > 1 else ''}."
+    return "" if changed.differs.any() else f"For {title}, that is no change from today."

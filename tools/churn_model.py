@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from churn_engine.triad.stage import ChurnStage
 
 NOT_AN_OFFER = "This is an association, not the effect of an offer."
+UNUSED_ROLES = {"sensitive": "it is a sensitive attribute", "label": "it is the outcome", "ignored": "it is set aside"}
 CRM_NOTE = (
     "The churn probability in use comes from the CRM network, which has no agents and gives no reasons. "
     "What follows describes TRIAD's separate estimate, not that probability."
@@ -110,5 +111,5 @@ def why_not_an_input(view: View, column: Column, described: Mapping[str, Feature
     elif column.role == "input":
         reason = "it added too little in training to be kept"
     else:
-        reason = {"sensitive": "it is a sensitive attribute", "label": "it is the outcome"}.get(column.role, "")
+        reason = UNUSED_ROLES.get(column.role, "")
     return f"The churn model does not use {column.title}{', as ' + reason if reason else ''}."

@@ -49,17 +49,19 @@ def source_of(name: str, described: Mapping[str, Feature], catalog: Catalog) -> 
         return Source("similar clients", FIXED)
     feature = described[name]
     if feature.column is not None:
-        return column_source(catalog[feature.column])
+        return column_source(catalog[feature.column], described)
     for source in _WORDS["sources"]:
         if re.search(source["pattern"], name):
             column = catalog.meaning(source["meaning"]) if "meaning" in source else None
             own = Source(source["title"], source.get("kind", DISCUSSABLE))
-            return column_source(column) if column else own
+            return column_source(column, described) if column else own
     return Source(re.sub(_WORDS["statistic"], "", name).replace("_", " "), DISCUSSABLE)
 
 
-def column_source(column: Column) -> Source:
-    kind = PRIVATE if column.role == "score" else DISCUSSABLE if column.actionable else FIXED
+def column_source(column: Column, described: Mapping[str, Feature]) -> Source:
+    """Conduct that moves from month to month can be discussed, even where nobody can simply set it."""
+    is_conduct = column.meaning is None and any(own.history and own.column == column.name for own in described.values())
+    kind = PRIVATE if column.role == "score" else DISCUSSABLE if column.actionable or is_conduct else FIXED
     return Source(as_noun(column.title), kind)
 
 

@@ -118,8 +118,8 @@ def _asked(
     by_source = {driver.source: driver for driver in drivers}
     asked, unused = [], []
     for column in dict.fromkeys(view.catalog[name] for name in arguments.columns):
-        if column_source(column) in by_source:
-            asked.append(by_source[column_source(column)])
+        if (source := column_source(column, explained.features.described)) in by_source:
+            asked.append(by_source[source])
         else:
             reason = why_not_an_input(view, column, explained.features.described, explained.stage.model.inputs_used_)
             unused.append(reason or f"The churn model uses {column.title}, but its effect cannot be told on its own.")
@@ -161,8 +161,8 @@ def _pairs(view: View, explained: Explained) -> pd.Series:
         return pd.Series()
     step = -(-len(explained.folds) // INTERACTION_SAMPLE)
     joint = model.interactions(explained.features.values.iloc[::step], explained.folds[::step])
-    titles = [source_of(name, explained.features.described, view.catalog).title for name in joint]
-    pairs = joint.groupby(titles).sum().T.groupby(titles).sum().stack()
+    titles = {name: source_of(name, explained.features.described, view.catalog).title for name in joint}
+    pairs = joint.stack().rename(titles).groupby(level=[0, 1]).sum()
     distinct = pairs[[first < second for first, second in pairs.index]]
     return distinct[distinct > 0].sort_values(ascending=False, kind="stable")
 

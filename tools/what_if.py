@@ -8,7 +8,7 @@ from churn_engine.errors import UserError
 from churn_engine.stage import Inputs
 from churn_engine.wording import Format, capitalised, format_of, listed, shown
 from tools.arguments.models import WhatIf
-from tools.changes import Changed, apply_changes, cautions
+from tools.changes import Changed, apply_changes, no_change_note, range_warning
 from tools.churn_model import NOT_AN_OFFER, already_left, group_sample, inputs_in_use, why_not_an_input
 from tools.evidence import Chart, Finding, plain
 from tools.filters import clients_words
@@ -16,7 +16,7 @@ from tools.smallest_change import smallest_change
 from tools.view import View
 
 MOST_CLIENTS = 20_000
-MOST_WITH_HISTORY = 3_000  # each one's features are built again from their records
+MOST_WITH_HISTORY = 5_000  # each one's features are built again from their records
 PROBABILITIES = ("churn_probability", "outflow_probability")
 
 
@@ -33,23 +33,24 @@ def what_if(view: View, arguments: WhatIf) -> list[Finding]:
     return _group(view, arguments)
 
 
-def _rescored(view: View, client_ids: list[str], arguments: WhatIf) -> tuple[Inputs, list[Changed], pd.DataFrame]:
+def _rescored(view: View, client_ids: list[str], arguments: WhatIf) -> tuple[Inputs, list[Changed], Inputs]:
     stored = view.inputs(client_ids)
     changes = apply_changes(view, stored, arguments.changes)
-    return stored, changes, view.rescored(stored, {change.column.name: change.after for change in changes}).scores
+    return stored, changes, view.rescored(stored, {change.column.name: change.after for change in changes})
 
 
 def _one_client(view: View, client: dict[str, Any], arguments: WhatIf) -> list[Finding]:
-    stored, changes, after = _rescored(view, [client["client_id"]], arguments)
+    stored, changes, rescored = _rescored(view, [client["client_id"]], arguments)
+    after = rescored.scores
     columns = [view.catalog[name] for name in (*PROBABILITIES, "risk_tier", "expected_outflow") if name in after]
     pairs = {column: [plain(scores[column.name].iloc[0]) for scores in (stored.scores, after)] for column in columns}
-    moves = [_move(column.title, *pair, format_of(column)) for column, pair in pairs.items()]
-    words = listed(f"{change.words} (now {change.said(change.before)})" for change in changes)
+    moves = [_move(column.title, old, new, format_of(column)) for column, (old, new) in pairs.items()]
+    words = listed(f"{change.words} (from {change.said(change.before)})" for change in changes)
     summary = [f"For client {client['client_id']}, with {words}, {listed(moves)}.", already_left(view, client)]
     return [
         Finding(
             title=f"Client {client['client_id']}, before and after",
-            summary=" ".join(filter(None, [*summary, *_cautions(view, changes), NOT_AN_OFFER])),
+            summary=" ".join(filter(None, [*summary, *_cautions(view, changes, rescored), NOT_AN_OFFER])),
             understood=f"the scores of client {client['client_id']} with {listed(own.words for own in changes)}",
             columns=["case", *(change.column.title for change in changes), *(column.title for column in columns)],
             formats=["text", *(format_of(change.column) for change in changes), *map(format_of, columns)],
@@ -65,14 +66,17 @@ def _one_client(view: View, client: dict[str, Any], arguments: WhatIf) -> list[F
 def _group(view: View, arguments: WhatIf) -> list[Finding]:
     most = MOST_WITH_HISTORY if view.manifest.has_history else MOST_CLIENTS
     client_ids, who = group_sample(view, arguments.where, most)
-    stored, changes, after = _rescored(view, client_ids, arguments)
+    stored, changes, rescored = _rescored(view, client_ids, arguments)
+    after = rescored.scores
     old, new = _group_figures(view, stored.scores), _group_figures(view, after)
     moves = [_move(title, old[title, form], new[title, form], form) for title, form in old]
     words, titles = listed(change.words for change in changes), [title for title, _ in old]
     return [
         Finding(
             title=f"{capitalised(who)}, before and after",
-            summary=" ".join([f"For {who}, with {words}, {listed(moves)}.", *_cautions(view, changes), NOT_AN_OFFER]),
+            summary=" ".join(
+                [f"For {who}, with {words}, {listed(moves)}.", *_cautions(view, changes, rescored), NOT_AN_OFFER]
+            ),
             understood=f"the scores of {clients_words(arguments.where, view.catalog)} with {words}",
             columns=["case", *titles, "clients"],
             formats=["text", *(form for _, form in old), "count"],
@@ -106,19 +110,27 @@ def _move(title: str, before: Any, after: Any, form: Format) -> str:
     return f"the {title} {verb} from {old} to {new}"
 
 
-def _cautions(view: View, changes: list[Changed]) -> list[str]:
-    has_churn = "churn" in view.manifest.stages
-    quantiles = view.stage("churn").facts.quantiles if has_churn else {}
+def _cautions(view: View, changes: list[Changed], rescored: Inputs) -> list[str]:
     sentences = []
     for change in changes:
-        column = change.column
-        trained = quantiles.get(column.name, [column.minimum, column.maximum])
-        sentences += cautions(change, (trained[0], trained[-1]))
-        if has_churn:
-            sentences.append(why_not_an_input(view, column, *inputs_in_use(view)))
-        elif column.role != "input":
-            sentences.append(f"No model uses {column.title}.")
+        sentences += [_out_of_range(view, change, rescored), no_change_note(change)]
+        if "churn" in view.manifest.stages:
+            sentences.append(why_not_an_input(view, change.column, *inputs_in_use(view)))
+        elif change.column.role != "input":
+            sentences.append(f"No model uses {change.column.title}.")
     return list(filter(None, sentences))
+
+
+def _out_of_range(view: View, change: Changed, rescored: Inputs) -> str:
+    """A date is judged as the models see it: as a number of days."""
+    column, features = change.column, rescored.features
+    quantiles = view.stage("churn").facts.quantiles if "churn" in view.manifest.stages else {}
+    low, *_, high = quantiles.get(column.name, [column.minimum, column.maximum])
+    if low is None or column.kind not in ("number", "date"):
+        return ""
+    title = features.described[column.name].title if column.kind == "date" else column.title
+    new = features.values.get(column.name, change.after)[change.differs]
+    return range_warning(title, new, low, high, in_group=len(change.after) > 1)
 
 
 def _notes(view: View) -> list[str]:

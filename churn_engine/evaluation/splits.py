@@ -19,7 +19,7 @@ def id_draws(client_ids: pd.Series, seed: int, purpose: str) -> NDArray[np.float
     """A number in [0, 1) that depends on the id, the seed and the purpose alone, so never on the order of rows."""
     codes, ids = pd.factorize(client_ids)
     hashes = pd.util.hash_array(np.array([f"{purpose}:{seed}:{client_id}" for client_id in ids], dtype=object))
-    return np.asarray((hashes >> np.uint64(11)) / 2.0**53)[codes]
+    return np.asarray((hashes[codes] >> np.uint64(11)) / 2.0**53)
 
 
 def hash_folds(client_ids: pd.Series, n_folds: int, seed: int) -> NDArray[np.int64]:

@@ -10,17 +10,22 @@ from sklearn.linear_model import LogisticRegression
 
 from churn_engine import boosting
 from churn_engine.evaluation.metrics import Floats, binary_metrics, f1_threshold, metric_intervals, sigmoid
+from churn_engine.evaluation.splits import sample_rows
 from churn_engine.tiers.encoding import Encoder
 from churn_engine.triad.problem import Problem, Trial
+
+MOST_DENSE_ROWS = 50_000
 
 Predict = Callable[[pd.DataFrame], Floats]
 Learner = Callable[[pd.DataFrame, Floats, int], Predict]
 
 
-def on_encoded(make_classifier: Callable[[int], Any]) -> Learner:
-    """A scikit-learn classifier, made from a seed, on standardised inputs."""
+def on_encoded(make_classifier: Callable[[int], Any], most_rows: int = MOST_DENSE_ROWS) -> Learner:
+    """A scikit-learn classifier, made from a seed, on the standardised inputs of at most `most_rows` rows."""
 
     def learn(values: pd.DataFrame, outcome: Floats, seed: int) -> Predict:
+        kept = sample_rows(np.arange(len(values)), most_rows, seed)
+        values, outcome = values.iloc[kept], outcome[kept]
         encoder = Encoder.fit(values)
         if not encoder.terms:
             return lambda rows: np.full(len(rows), outcome.mean())

@@ -66,8 +66,11 @@ class BoostedAgent:
 
 class BoostedTriad(Triad):
     scale = "log-odds"
-    link = staticmethod(sigmoid)
     fit_fusion = staticmethod(fit_log_odds_fusion)
+
+    @staticmethod
+    def link(score: Floats) -> Floats:
+        return sigmoid(score)
 
     @staticmethod
     def _load_agent(term: str, stem: Path) -> Agent:
@@ -167,7 +170,7 @@ def grow_in_step(folds: Sequence[Growing], held_outcome: Floats, *, may_be_empty
         return float((np.logaddexp(0, log_odds) - held_outcome * log_odds).mean())
 
     losses = [loss() if may_be_empty else np.inf]
-    while len(losses) <= min(np.argmin(losses) + PATIENCE, MOST_CHECKS):
+    while len(losses) <= min(int(np.argmin(losses)) + PATIENCE, MOST_CHECKS):
         for fold in folds:
             fold.grow(ROUNDS_PER_CHECK)
         losses.append(loss())

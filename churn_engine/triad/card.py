@@ -8,7 +8,7 @@ FEW_LEAVERS = 50
 METHODS = {
     "boosted": (
         "Three agents, each a set of boosted trees on one domain's inputs, are added up in log-odds with their "
-        "segment's weights. A fourth, cross-domain term adds what only inputs taken together show. This departs from "
+        "segment's weights. A fourth, cross-domain term adds what inputs show only in combination. This departs from "
         "the paper, which averages the probabilities of a logistic regression, nearest neighbours and one tree, and "
         "so cannot add up evidence or see across domains."
     ),
@@ -21,8 +21,8 @@ METHODS = {
 
 def churn_card(report: Report, simulated: bool) -> str:
     metrics, horizon = report["metrics"], report["horizon_months"]
-    event = f"leaves within the next {counted(horizon, 'month')}" if horizon else "is one who leaves"
-    tested = f"{counted(metrics['rows'], 'row')} were judged, of which {metrics['positives']:,} were leavers'."
+    event = f"leaves within the next {counted(horizon, 'month')}" if horizon else "leaves"
+    tested = f"{counted(metrics['rows'], 'row')} were judged; in {metrics['positives']:,} the client left."
     results = [metrics, *report["agents"], *report["baselines"]]
     sections = {
         "What it predicts": [

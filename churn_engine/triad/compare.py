@@ -2,21 +2,17 @@
 
 import logging
 
-import numpy as np
-import pandas as pd
+from sklearn.calibration import CalibratedClassifierCV
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
-from churn_engine.evaluation.metrics import Calibrator, Floats
-from churn_engine.evaluation.splits import sample_rows
 from churn_engine.settings import Settings
 from churn_engine.stage import Inputs
-from churn_engine.tiers.encoding import Encoder
 from churn_engine.triad.baselines import (
+    MOST_DENSE_ROWS,
     QUICK_BASELINES,
     Learner,
-    Predict,
     held_out_probability,
     judged,
     on_encoded,
@@ -34,20 +30,13 @@ MOST_SVM_ROWS = 8_000  # its cost grows with the square of the rows
 FORM_NAMES = {"paper": "TRIAD, the paper's form", "boosted": "TRIAD, boosted form"}
 
 
-def support_vector_machine(values: pd.DataFrame, outcome: Floats, seed: int) -> Predict:
-    kept = sample_rows(np.arange(len(values)), MOST_SVM_ROWS, seed)
-    encoder = Encoder.fit(values)
-    points = encoder.transform(values.iloc[kept])
-    machine = SVC(class_weight="balanced").fit(points, outcome[kept])
-    calibrator = Calibrator.fit(outcome[kept], machine.decision_function(points))
-    return lambda rows: calibrator.probability(encoder.apply(machine.decision_function, rows))
-
-
 LEARNERS: dict[str, Learner] = {
     "Decision tree": on_encoded(
         lambda seed: DecisionTreeClassifier(max_depth=TREE_DEPTH, min_samples_leaf=SMALLEST_LEAF, random_state=seed)
     ),
-    "Support vector machine": support_vector_machine,
+    "Support vector machine": on_encoded(
+        lambda seed: CalibratedClassifierCV(SVC(class_weight="balanced"), cv=2, ensemble=False), MOST_SVM_ROWS
+    ),
     "Random forest": on_encoded(lambda seed: RandomForestClassifier(min_samples_leaf=5, n_jobs=-1, random_state=seed)),
     **QUICK_BASELINES,
     "Regularised XGBoost": xgboost_learner(250, eta=0.03, max_depth=4, subsample=0.8, colsample_bytree=0.7),
@@ -65,7 +54,8 @@ def compare(inputs: Inputs, settings: Settings) -> list[ReportTable]:
     notes = [
         trial.description,
         "Each model has its own best-F1 threshold. Precision, recall and F1 are those of the leavers.",
-        f"The support vector machine learns from at most {MOST_SVM_ROWS:,} rows.",
+        f"The support vector machine learns from at most {MOST_SVM_ROWS:,} rows; the regression, the tree and "
+        f"the forest from at most {MOST_DENSE_ROWS:,}.",
     ]
     title = f"Churn models on {'simulated' if settings.simulation is not None else 'this'} data"
     return [results_table(title, results, notes), class_table(results), PAPER_RESULTS]

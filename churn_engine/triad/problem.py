@@ -18,8 +18,8 @@ from churn_engine.triad.paper import PaperTriad
 
 FORMS: dict[str, type[Triad]] = {"boosted": BoostedTriad, "paper": PaperTriad}
 SIGNALS = {
-    "literacy_score": Feature(title="financial literacy", domain="behavioral", column="literacy_score"),
-    "voice_emotion": Feature(title="emotion in the latest call", domain="media", column="voice_emotion"),
+    "literacy_score": Feature(title="financial literacy score", domain="behavioral", column="literacy_score"),
+    "voice_emotion": Feature(title="voice emotion", domain="media", column="voice_emotion"),
 }
 PAPER_SEGMENTS: tuple[Meaning, ...] = ("risk_profile", "income", "age")
 OTHER_SEGMENTS: tuple[Meaning, ...] = ("tenure", "balance", "products")

@@ -1,0 +1,67 @@
+"""TRIAD's out-of-fold accuracy on the two public churn tables, beside XGBoost on the same folds.
+
+python benchmarks/triad_accuracy.py
+"""
+
+import os
+import time
+from itertools import product
+from pathlib import Path
+
+import pandas as pd
+
+from churn_engine import pipeline
+from churn_engine.data.load import load_bank
+from churn_engine.evaluation.metrics import calibration_error, ranking_metrics
+from churn_engine.features.builder import FeatureBuilder
+from churn_engine.settings import Settings
+from churn_engine.stage import Inputs
+from churn_engine.triad.baselines import QUICK_BASELINES, held_out_probability, xgboost_learner
+from churn_engine.triad.problem import Problem
+from churn_engine.triad.settings import TriadSettings
+from churn_engine.triad.stage import ChurnStage, trial_scores
+
+DATA = Path(os.environ.get("CHURN_ASSISTANT_SHARED", "../shared")) / "data" / "churn"
+TABLES = {"bank": "Churn_Modelling.csv", "telco": "WA_Fn-UseC_-Telco-Customer-Churn.csv"}
+SEEDS = range(5)
+GRID = [
+    xgboost_learner(rounds, eta=0.03, max_depth=depth, min_child_weight=3, subsample=0.8, colsample_bytree=0.7)
+    for depth, rounds in product((1, 2, 3, 4, 5), (200, 500))
+]
+
+
+def measure(inputs: Inputs, settings: Settings) -> dict[str, float]:
+    problem = Problem.of(inputs, settings)
+    trial = problem.trial()
+    ageless = Problem.of(inputs, settings.model_copy(update={"triad": TriadSettings(use_age=False)}))
+
+    def auc(probability: object) -> float:
+        return ranking_metrics(problem.outcome, probability)["roc_auc"]
+
+    started = time.process_time()
+    boosted = ChurnStage.train(inputs, settings).scores["churn_probability"]
+    seconds = time.process_time() - started
+    return {
+        "TRIAD, boosted": auc(boosted),
+        "TRIAD, boosted, without age": auc(trial_scores(ageless, trial, "boosted")["churn_probability"]),
+        "TRIAD, the paper's form": auc(trial_scores(problem, trial, "paper")["churn_probability"]),
+        **{name: auc(held_out_probability(learner, problem, trial)) for name, learner in QUICK_BASELINES.items()},
+        # The best setting is picked on the test folds themselves, which favours XGBoost.
+        "XGBoost, best of ten settings": max(auc(held_out_probability(learner, problem, trial)) for learner in GRID),
+        "calibration error, boosted": calibration_error(problem.outcome, boosted),
+        "CPU-seconds for the stage": seconds,
+    }
+
+
+def main() -> None:
+    for name, file in TABLES.items():
+        loaded = load_bank(DATA / file, Settings())
+        inputs = pipeline.unscored(loaded.bank, FeatureBuilder.fit(loaded.bank, loaded.settings))
+        runs = pd.DataFrame(
+            {f"seed {seed}": measure(inputs, loaded.settings.model_copy(update={"seed": seed})) for seed in SEEDS}
+        )
+        print(f"{name}: ROC-AUC unless stated\n{runs.assign(mean=runs.mean(axis=1)).round(4).to_string()}\n")
+
+
+if __name__ == "__main__":
+    main()
