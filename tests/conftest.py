@@ -10,6 +10,7 @@ from hypothesis import settings
 
 from assistant.cli.main import main
 from churn_engine.workspace.workspace import Workspace
+from tests.small_bank import small_table
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -82,3 +83,16 @@ def telco_workspace(built, shared):
 @pytest.fixture(scope="module")
 def demo_workspace(built):
     return built("demo", "demo", "--clients", 800, "--months", 20)
+
+
+@pytest.fixture(scope="session")
+def small_file(tmp_path_factory):
+    path = tmp_path_factory.mktemp("small") / "clients.csv"
+    small_table().to_csv(path, index=False)
+    return path
+
+
+@pytest.fixture
+def small_workspace(built, small_file):
+    """A workspace of the test's own, which it may change."""
+    return built("small", "build", small_file)

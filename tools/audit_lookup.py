@@ -20,16 +20,16 @@ TEXT_SHOWN = 300
 
 
 def audit_lookup(view: View, arguments: AuditLookup) -> list[Finding]:
-    entries = [entry for entry in view.turn_entries(arguments.answer_id) if _matches(entry, arguments)][::-1]
-    if arguments.answer_id and not entries:
+    positions = [entry.position for entry in view.turn_entries(arguments.answer_id) if _matches(entry, arguments)]
+    if arguments.answer_id and not positions:
         raise UserError(f"The log holds no answer {arguments.answer_id} that you may see.")
-    count = min(view.row_limit(arguments.limit), len(entries))
-    chosen = entries[:count]
-    if arguments.sample_seed is not None:
-        chosen = random.Random(arguments.sample_seed).sample(entries, count)
-    turns = [Turn.model_validate_json(entry.body) for entry in chosen]
+    count = min(view.row_limit(arguments.limit), len(positions))
+    seed = arguments.sample_seed
+    wanted = set(positions[::-1][:count] if seed is None else random.Random(seed).sample(positions, count))
+    chosen = [entry for entry in view.turn_entries(arguments.answer_id) if entry.position in wanted][::-1]
+    turns = [Turn.from_entry(entry) for entry in chosen]
     rows = [_row(entry, turn) for entry, turn in zip(chosen, turns, strict=True)]
-    summary = _summary(turns, len(entries))
+    summary = _summary(turns, len(positions))
     if arguments.replay and turns:
         results = [replay(view, turn) for turn in turns]
         rows = [[*row, result] for row, result in zip(rows, results, strict=True)]
@@ -45,7 +45,7 @@ def audit_lookup(view: View, arguments: AuditLookup) -> list[Finding]:
             understood=f"{whose} where {where}" if where else whose,
             columns=[*COLUMNS, *["replay"] * arguments.replay],
             rows=rows,
-            total_rows=len(entries),
+            total_rows=len(positions),
         )
     ]
 

@@ -20,7 +20,8 @@ TEMPLATE_NOTE = "A template is a default note, and not yet the bank's own policy
 
 
 def search_documents(view: View, arguments: SearchDocuments) -> list[Finding]:
-    documents = {f"{CARD_PREFIX}{name}.md": card.encode() for name, card in view.cards.items()}
+    # The data report quotes clients' cells, so it is no document.
+    documents = {f"{CARD_PREFIX}{name}.md": card.encode() for name, card in view.cards.items() if name != "data"}
     documents |= {name: view.content(key) for name, key in view.documents.items()}
     index, unread = _index(tuple(documents.items()), view.settings.assistant.embedding_model, view.cache_folder)
     hits, absent = index.search(arguments.query)
@@ -57,8 +58,6 @@ def _summary(found: list[Passage]) -> str:
 
 
 def _title(document: str) -> str:
-    if document == f"{CARD_PREFIX}data.md":
-        return "the data report"
     if document.startswith(CARD_PREFIX):
         return f"the {document.removeprefix(CARD_PREFIX).removesuffix('.md')} model card"
     if document.startswith(TEMPLATE_PREFIX):

@@ -1,8 +1,12 @@
 """An answer, and all that the audit log keeps of it."""
 
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
+from pydantic import ValidationError
+
+from churn_engine.errors import UserError
 from churn_engine.schema import Strict
+from churn_engine.workspace.records import Entry
 from tools.caller import ViewKey
 from tools.evidence import Evidence, ToolCall
 
@@ -29,6 +33,13 @@ class Turn(Answer):
     planner: str
     versions: dict[str, str] = {}
     sent: list[dict[str, Any]] = []  # every message that left for a hosted model
+
+    @classmethod
+    def from_entry(cls, entry: Entry) -> Self:
+        try:
+            return cls.model_validate_json(entry.body)
+        except ValidationError as error:
+            raise UserError(f"Entry {entry.position} of the log is damaged. Run `audit verify`.") from error
 
     def answer(self) -> Answer:
         return Answer(**{name: getattr(self, name) for name in Answer.model_fields})

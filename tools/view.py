@@ -2,7 +2,7 @@
 
 import datetime
 import json
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property, lru_cache
 from typing import Any, Self
@@ -131,10 +131,10 @@ class View:
     def content(self, key: str) -> bytes:
         return self._workspace.records.content(key)
 
-    def turn_entries(self, containing: str | None = None) -> list[Entry]:
+    def turn_entries(self, containing: str | None = None) -> Iterator[Entry]:
         """The logged turns, oldest first: everyone's for an auditor, else the caller's own."""
         user = None if self.caller.audits else self.caller.user
-        return self._workspace.records.entries("turn", user=user, containing=containing, until=self.key.position)
+        return self._workspace.records.scan("turn", user=user, containing=containing, until=self.key.position)
 
     def contacts(self) -> list[Entry]:
         """Recorded contacts with the caller's clients, oldest first. An entry's subject is the client."""

@@ -69,8 +69,9 @@ def score(path: Path, output: Path, folder: Path) -> None:
     check_suffix(output.suffix)
     if output.exists() and output.samefile(path):
         raise UserError("The output would replace the input. Name another file.")
-    run = open_workspace(folder).run()
-    _write(score_file(run, path), output, run)
+    workspace = open_workspace(folder)
+    run = workspace.run()
+    _write(score_file(workspace, run, path), output, run)
 
 
 @click.command()

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from assistant.cli import asking, building, serving, users
+from assistant.cli import asking, auditing, building, serving, users
 from assistant.cli.options import DEFAULT_WORKSPACE, open_workspace
 from churn_engine.errors import UserError
 
@@ -47,5 +47,5 @@ def main(ctx: click.Context) -> None:
 
 for command in (building.demo, building.build, building.score, building.export, building.compare):
     main.add_command(command)
-for command in (asking.ask, serving.serve, users.users):
+for command in (asking.ask, auditing.audit, auditing.runs, serving.serve, users.users):
     main.add_command(command)

@@ -48,15 +48,17 @@ def _simulation(path: Path | None) -> Simulation | None:
     return Simulation.model_validate_json((path / MARKER).read_bytes())
 
 
-def load_for(run: Run, path: Path | None) -> Loaded:
-    """New files, read under a run's mapping and spellings."""
+def load_for(workspace: Workspace, run: Run, path: Path | None) -> Loaded:
+    """New files under a run's mapping and spellings. How they are written is up to today's `[tables]`."""
+    settings = run.manifest.settings.model_copy(update={"tables": workspace.settings().tables})
     spellings = {column.name: column.values for column in run.manifest.columns if column.values}
-    return load_like(path, run.manifest.settings, run.own_columns, spellings)
+    table_columns = {name: list(table) for name, table in run.bank([]).tables.items()}
+    return load_like(path, settings, run.own_columns, spellings, table_columns)
 
 
-def score_file(run: Run, path: Path) -> pd.DataFrame:
+def score_file(workspace: Workspace, run: Run, path: Path) -> pd.DataFrame:
     """The export's columns for new rows, from the run's models."""
-    inputs = pipeline.latest(pipeline.unscored(load_for(run, path).bank, run.builder))
+    inputs = pipeline.latest(pipeline.unscored(load_for(workspace, run, path).bank, run.builder))
     scored = pipeline.score(inputs, map(run.stage, run.manifest.stages))
     rows = pd.concat([scored.clients, scored.scores], axis=1)
     return rows[[column.name for column in run.manifest.columns if column.name in rows]]

@@ -14,6 +14,7 @@ from typing import Any
 from churn_engine.errors import UserError
 
 GENESIS = "0" * 64
+PAGE = 200
 
 # The format version is the number of migrations applied. Append to this list; never edit an entry.
 MIGRATIONS = (
@@ -117,21 +118,33 @@ class Records:
         *,
         subject: str | None = None,
         user: str | None = None,
-        containing: str | None = None,
         until: int | None = None,
         last: int = -1,
     ) -> list[Entry]:
         """The matching entries up to a position, oldest first. `last` keeps only so many of the newest."""
-        tests = {
-            "kind = ?": kind,
-            "subject = ?": subject,
-            "user = ?": user,
-            "instr(body, ?)": containing and json.dumps(containing)[1:-1],
-            "position <= ?": until,
-        }
+        tests = {"kind = ?": kind, "subject = ?": subject, "user = ?": user, "position <= ?": until}
+        return self._select(tests, "DESC", last)[::-1]
+
+    def scan(
+        self,
+        kind: str | None = None,
+        *,
+        user: str | None = None,
+        containing: str | None = None,
+        until: int | None = None,
+    ) -> Iterator[Entry]:
+        """Like `entries`, a page at a time, since the whole log need not fit in memory."""
+        # The plus makes SQLite walk the positions, where the index would have it sort again for each page.
+        tests = {"+kind = ?": kind, "user = ?": user, "instr(body, ?)": containing, "position <= ?": until}
+        after = None
+        while page := self._select({**tests, "position > ?": after}, "ASC", PAGE):
+            yield from page
+            after = page[-1].position
+
+    def _select(self, tests: dict[str, Any], order: str, limit: int) -> list[Entry]:
         given = {test: value for test, value in tests.items() if value is not None}
-        sql = f"SELECT * FROM log WHERE {' AND '.join(given) or 1} ORDER BY position DESC LIMIT ?"
-        return [Entry(*row) for row in reversed(self._query(sql, *given.values(), last))]
+        sql = f"SELECT * FROM log WHERE {' AND '.join(given) or 1} ORDER BY position {order} LIMIT ?"
+        return [Entry(*row) for row in self._query(sql, *given.values(), limit)]
 
     def keep(self, content: bytes) -> str:
         """Stores content and returns the hash that finds it."""
@@ -145,3 +158,11 @@ class Records:
         if not rows or digest(rows[0][0]) != key:
             raise UserError(f"Content {key[:12]} in {self.path} is missing or altered. Restore a backup.")
         return bytes(rows[0][0])
+
+    def altered_content(self) -> list[str]:
+        with self._using() as db:
+            return [
+                key
+                for key, content in db.execute("SELECT hash, CAST(bytes AS BLOB) FROM content")
+                if digest(content) != key
+            ]

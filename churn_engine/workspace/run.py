@@ -61,6 +61,10 @@ class Run:
                 self._checked.add(file)
         return self.folder / name
 
+    def check(self) -> None:
+        for name in self.manifest.files:
+            self.path(name)
+
     def has(self, name: str) -> bool:
         return name in self.manifest.files
 

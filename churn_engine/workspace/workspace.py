@@ -4,11 +4,12 @@ import json
 import os
 import shutil
 import tomllib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, MutableMapping
 from contextlib import contextmanager
 from functools import cached_property, lru_cache
 from importlib.resources import files
 from pathlib import Path
+from typing import Any
 
 import tomlkit
 from filelock import FileLock, Timeout
@@ -17,7 +18,7 @@ from pydantic import ValidationError
 from churn_engine.errors import UserError, problems
 from churn_engine.settings import Settings
 from churn_engine.workspace.records import Records
-from churn_engine.workspace.run import Run
+from churn_engine.workspace.run import MANIFEST, Run, file_hash
 
 DOCUMENT_SUFFIXES = (".md", ".txt", ".pdf", ".docx")
 TEMPLATE_PREFIX = "template:"
@@ -29,14 +30,14 @@ class Workspace:
         self.folder = Path(folder).absolute()
         self.settings_path = self.folder / "workspace.toml"
         self.documents_folder = self.folder / "documents"
-        self._runs_folder = self.folder / "runs"
+        self.runs_folder = self.folder / "runs"
         self._pointer = self.folder / "CURRENT"
         self._runs: dict[str, Run] = {}
         self._kept: dict[tuple[Path, int, int], str] = {}
 
     @cached_property
     def records(self) -> Records:
-        if not self._runs_folder.is_dir():
+        if not self.runs_folder.is_dir():
             raise self._empty()
         return Records(self.folder / "records.sqlite")
 
@@ -47,10 +48,11 @@ class Workspace:
         return parse_settings(self.settings_path.read_bytes() if self.settings_path.exists() else b"")
 
     def save_settings(self, settings: Settings) -> None:
-        """Writes the settings that differ from the defaults, unless the file already says the same."""
-        if not self.settings_path.exists() or settings != self.settings():
-            text = tomlkit.dumps(settings.model_dump(mode="json", exclude_defaults=True, exclude_none=True))
-            replace_file(self.settings_path, SETTINGS_HEADER + text)
+        """Writes what changed into the file, and leaves the rest, with the owner's comments, as it is."""
+        exists = self.settings_path.exists()
+        document = tomlkit.parse(self.settings_path.read_text(encoding="utf-8-sig") if exists else SETTINGS_HEADER)
+        _update(document, _stated(self.settings()), _stated(settings))
+        replace_file(self.settings_path, tomlkit.dumps(document))
 
     def keep_settings(self) -> str:
         """The hash under which the records keep today's settings."""
@@ -80,26 +82,27 @@ class Workspace:
     def has_run(self) -> bool:
         return self._pointer.exists()
 
+    def current_id(self) -> str:
+        if not self.has_run:
+            raise self._empty()
+        return self._pointer.read_text(encoding="utf-8").strip()
+
     def run_ids(self) -> list[str]:
-        return sorted(path.name for path in self._runs_folder.glob("run-*"))
+        return sorted(path.name for path in self.runs_folder.glob("run-*"))
 
     def run(self, run_id: str | None = None) -> Run:
         """The run with this id, or else the one that is current at this moment."""
-        if run_id is None:
-            if not self.has_run:
-                raise self._empty()
-            run_id = self._pointer.read_text(encoding="utf-8").strip()
+        run_id = run_id or self.current_id()
         if run_id not in self._runs:
             if run_id not in self.run_ids():
                 raise UserError(f"There is no run {run_id!r}. `churn-assistant runs list` shows them.")
-            self._runs[run_id] = Run(self._runs_folder / run_id)
+            self._runs[run_id] = Run(self.runs_folder / run_id)
         return self._runs[run_id]
 
     def make_current(self, run_id: str, user: str) -> None:
         run = self.run(run_id)
-        for name in run.manifest.files:
-            run.path(name)
-        self.records.append("run", run_id, user, run.manifest.model_dump(mode="json", include={"data_hash", "files"}))
+        run.check()
+        self.records.append("run", run_id, user, {"manifest": file_hash(run.folder / MANIFEST)})
         replace_file(self._pointer, run_id)
 
     @contextmanager
@@ -117,7 +120,7 @@ class Workspace:
     def publish(self, write: Callable[[Path, str], None], user: str) -> Run:
         """Has `write` fill a folder for a new run id, then makes that run current. Call it while `building`."""
         self.documents_folder.mkdir(exist_ok=True)
-        draft = self._runs_folder / "draft"
+        draft = self.runs_folder / "draft"
         shutil.rmtree(draft, ignore_errors=True)
         draft.mkdir(parents=True)
         # The log also counts, so that the id of a run that someone deleted is never given again.
@@ -127,11 +130,25 @@ class Workspace:
             write(draft, run_id)
             for path in draft.rglob("*.*"):
                 _flush(path)
-            draft.rename(self._runs_folder / run_id)
+            draft.rename(self.runs_folder / run_id)
         finally:
             shutil.rmtree(draft, ignore_errors=True)
         self.make_current(run_id, user)
         return self.run(run_id)
+
+
+def _stated(settings: Settings) -> dict[str, Any]:
+    return settings.model_dump(mode="json", exclude_defaults=True, exclude_none=True)
+
+
+def _update(table: MutableMapping[str, Any], old: dict[str, Any], new: dict[str, Any]) -> None:
+    for key in old.keys() - new.keys():
+        del table[key]
+    for key, value in new.items():
+        if isinstance(value, dict) and key in table:
+            _update(table[key], old.get(key, {}), value)
+        elif value != old.get(key):
+            table[key] = value
 
 
 @lru_cache(maxsize=8)

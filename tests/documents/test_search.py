@@ -42,7 +42,7 @@ def own(bank_workspace, tmp_path):
     ("query", "section"),
     [
         ("May these scores be used for lending decisions?", "Lending and credit decisions"),
-        ("Can we let a customer know their tier?", "What to tell a client"),
+        ("Is it fine to tell a customer their tier?", "What to tell a client"),
         ("does any of our data go to OpenAI", "Where client data goes"),
         ("what is PSI", "Drift and PSI"),
         ("how was the threshold chosen", "Threshold"),

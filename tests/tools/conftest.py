@@ -1,33 +1,13 @@
-import numpy as np
-import pandas as pd
 import pytest
 
-from churn_engine.workspace.workspace import Workspace
+from tests.small_bank import small_table
 
 
 @pytest.fixture(scope="package")
 def table():
-    """Clients with blanks, awkward headers and ties, as a user might bring them."""
-    rng = np.random.default_rng(5)
-    size = 600
-    age = rng.integers(18, 80, size)
-    return pd.DataFrame(
-        {
-            "Customer ID": [f"{number:05d}" for number in range(size)],
-            "Age": age,
-            "Balance": np.where(rng.random(size) < 0.1, np.nan, rng.integers(0, 40, size) * 250.5),
-            'Plan "{x}"?': rng.choice(["Gold", "O'Neill", "=1+1", None], size),
-            "Region": rng.choice(["North", "South", "West"], size),
-            "Newsletter": rng.choice(["Yes", "No", None], size),
-            "Relationship Manager": rng.choice(["Ada Byron", "Bo Diddley"], size),
-            "Churn": np.where(rng.random(size) < age / 150, "Yes", "No"),
-        }
-    )
+    return small_table()
 
 
 @pytest.fixture(scope="package")
-def workspace(table, cli, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("tools")
-    table.to_csv(folder / "clients.csv", index=False)
-    cli("build", folder / "clients.csv", "--workspace", folder / "workspace")
-    return Workspace(folder / "workspace")
+def workspace(built, small_file):
+    return built("small", "build", small_file)

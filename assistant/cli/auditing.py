@@ -1,0 +1,108 @@
+"""The commands that check the records, and those that choose the current run."""
+
+from pathlib import Path
+from typing import TextIO
+
+import click
+
+from assistant.cli.options import NEW_FILE, open_workspace, workspace_option
+from churn_engine.errors import UserError
+
+
+@click.group()
+def audit() -> None:
+    """Check the log, replay answers, or write the evidence bundle."""
+
+
+@audit.command()
+@click.option("--head", type=click.File(encoding="utf-8-sig"), help="An earlier `audit head`, to catch a cut tail.")
+@workspace_option
+def verify(head: TextIO | None, folder: Path) -> None:
+    """Check the log's chain and every run's files."""
+    from tools.audit.chain import verify_chain
+
+    workspace = open_workspace(folder)
+    _fail_on(verify_chain(workspace, head.read() if head else None))
+    click.echo(f"Intact: {workspace.records.head()[0]:,} entries.")
+
+
+@audit.command()
+@workspace_option
+def head(folder: Path) -> None:
+    """Print the end of the chain, to be kept somewhere else."""
+    from tools.audit.chain import head_text
+
+    click.echo(head_text(open_workspace(folder)))
+
+
+@audit.command()
+@click.argument("answer_id", required=False)
+@workspace_option
+def replay(answer_id: str | None, folder: Path) -> None:
+    """Run one answer's tool calls again on the view that they had, or every answer's."""
+    from tools.replay import IDENTICAL
+    from tools.replay import replay as replay_turn
+    from tools.turns import Turn
+    from tools.view import View
+
+    view = View.now(open_workspace(folder))
+    results = []
+    for turn in map(Turn.from_entry, view.turn_entries(answer_id)):
+        if answer_id in (None, turn.answer_id):
+            results.append(replay_turn(view, turn))
+            click.echo(f"{turn.answer_id} {results[-1]}")
+    if answer_id and not results:
+        raise UserError(f"The log holds no answer {answer_id}. Leave out the id to replay them all.")
+    click.echo(f"{results.count(IDENTICAL):,} of {len(results):,} identical.", err=True)
+    if results.count(IDENTICAL) < len(results):
+        raise click.exceptions.Exit(1)
+
+
+@audit.command()
+@click.argument("file", type=NEW_FILE)
+@workspace_option
+def bundle(file: Path, folder: Path) -> None:
+    """Write the evidence bundle, a zip that reads without the app and verifies offline."""
+    from tools.audit.bundle import write_bundle
+
+    problems = write_bundle(open_workspace(folder), file)
+    click.echo(f"Wrote {file}. Unpack it and open index.html.")
+    _fail_on(problems)
+
+
+def _fail_on(problems: list[str]) -> None:
+    if problems:
+        click.echo("\n".join(problems))
+        raise click.exceptions.Exit(1)
+
+
+@click.group()
+def runs() -> None:
+    """List the runs, or make an earlier one current."""
+
+
+@runs.command("list")
+@workspace_option
+def list_runs(folder: Path) -> None:
+    """Print a line for each run. A star marks the current one."""
+    workspace = open_workspace(folder)
+    current = workspace.current_id()
+    for run_id in workspace.run_ids():
+        try:
+            manifest = workspace.run(run_id).manifest
+            about = f"{manifest.client_count:,} clients, as of {manifest.provenance['as of']}, models of {manifest.trained_in}"
+        except UserError as error:
+            about = str(error)
+        click.echo(f"{'*' if run_id == current else ' '} {run_id}  {about}")
+
+
+@runs.command()
+@click.argument("run_id")
+@workspace_option
+def use(run_id: str, folder: Path) -> None:
+    """Make a run current. A running app follows at once."""
+    workspace = open_workspace(folder)
+    workspace.run(run_id)
+    with workspace.building():
+        workspace.make_current(run_id, "operator")
+    click.echo(f"{run_id} is current.")

@@ -1,0 +1,136 @@
+import json
+import os
+import resource
+import signal
+import sqlite3
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+
+from assistant.assistant import MAX_QUESTION_LENGTH, Assistant
+from churn_engine.workspace.workspace import Workspace
+from tests.small_bank import small_table
+
+# Builds in a process that is killed at the first call of one kind on a matching path.
+KILLED_BUILD = """
+import os, signal, sys
+from assistant.cli.main import main
+event, fragment = sys.argv[1:3]
+def kill(name, arguments):
+    if name == event and fragment in str(arguments[0]):
+        os.kill(os.getpid(), signal.SIGKILL)
+sys.addaudithook(kill)
+main(sys.argv[3:])
+"""
+
+
+def serves_the_first_run(workspace, cli):
+    answer = Assistant(Workspace(workspace.folder)).ask("How many clients are there?")
+    assert (answer.evidence[0].run, answer.evidence[0].rows) == ("run-0001", [[600]])
+    assert "Intact" in cli("audit", "verify", "--workspace", workspace.folder).stdout
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals")
+def test_a_build_killed_at_any_step_leaves_the_last_run_serving(small_workspace, small_file, cli):
+    build = ["build", small_file, "--workspace", small_workspace.folder]
+    for step in [("open", "features.json"), ("os.rename", "draft"), ("os.rename", "CURRENT")]:
+        killed = subprocess.run([sys.executable, "-c", KILLED_BUILD, *step, *build], capture_output=True)
+        assert killed.returncode == -signal.SIGKILL, killed.stderr
+        serves_the_first_run(small_workspace, cli)
+    assert len(small_workspace.records.entries("turn")) == 3
+    assert "Published run-0003" in cli(*build).stdout
+
+
+def test_a_full_disk_gets_one_line_and_loses_nothing(small_workspace, small_file, cli):
+    def limit_file_size():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (40_000, 40_000))
+
+    command = [sys.executable, "-m", "assistant", "build", small_file, "--workspace", small_workspace.folder]
+    done = subprocess.run(command, capture_output=True, text=True, preexec_fn=limit_file_size)
+    assert done.returncode == 1
+    assert "Traceback" not in done.stderr
+    assert "File too large" in done.stderr.splitlines()[-1]
+    assert [path.name for path in small_workspace.runs_folder.iterdir()] == ["run-0001"]
+    serves_the_first_run(small_workspace, cli)
+
+
+def test_a_second_build_is_refused_while_questions_are_answered(small_workspace, small_file, cli):
+    with small_workspace.building():
+        refused = cli("build", small_file, "--workspace", small_workspace.folder, fails=True)
+        assert "Another build is running" in refused.stderr
+        serves_the_first_run(small_workspace, cli)
+
+
+def test_a_damaged_model_is_reported_and_never_scored(small_workspace, small_file, cli, tmp_path):
+    model = max((small_workspace.run().folder / "models/churn").rglob("*.*"), key=lambda path: path.stat().st_size)
+    content = bytearray(model.read_bytes())
+    content[len(content) // 2] ^= 1
+    model.write_bytes(content)
+    where = ("--workspace", small_workspace.folder)
+
+    assert "is damaged" in cli("score", small_file, "--output", tmp_path / "out.csv", *where, fails=True).stderr
+    assert not (tmp_path / "out.csv").exists()
+    assert "is damaged" in cli("audit", "verify", *where, fails=True).stdout
+    assistant = Assistant(Workspace(small_workspace.folder))
+    answer = assistant.ask("Why does 00007 have that score?")
+    assert (answer.status, "is damaged" in answer.text) == ("declined", True)
+    assert assistant.ask("How many clients are there?").evidence[0].rows == [[600]]
+
+
+def test_the_order_of_rows_and_columns_changes_no_score(small_workspace, cli, tmp_path):
+    small_table().sample(frac=1, random_state=1).iloc[:, ::-1].to_csv(tmp_path / "shuffled.csv", index=False)
+    cli("build", tmp_path / "shuffled.csv", "--workspace", tmp_path / "other")
+    pd.testing.assert_frame_equal(
+        Workspace(tmp_path / "other").run().export(), small_workspace.run().export(), check_exact=True, check_like=True
+    )
+
+
+def test_a_failed_build_keeps_the_settings(small_workspace, cli, tmp_path):
+    before = small_workspace.settings_path.read_text()
+    small_table().assign(Churn="No").to_csv(tmp_path / "one_class.csv", index=False)
+    cli("build", tmp_path / "one_class.csv", "--workspace", small_workspace.folder, fails=True)
+    assert small_workspace.settings_path.read_text() == before
+    serves_the_first_run(small_workspace, cli)
+
+
+def test_a_build_keeps_the_owners_comments(small_workspace, cli, tmp_path):
+    with small_workspace.settings_path.open("a") as settings:
+        settings.write("\n# Agreed with model risk.\n[tiers]\ncall_days = 90\n")
+    small_table().assign(Visits=range(1200, 0, -2)).to_csv(tmp_path / "wider.csv", index=False)
+    cli("build", tmp_path / "wider.csv", "--workspace", small_workspace.folder)
+    assert "# Agreed with model risk.\n[tiers]\ncall_days = 90\n" in small_workspace.settings_path.read_text()
+    assert "Visits" in small_workspace.settings().columns
+
+
+def test_an_overlong_question_is_refused_and_logged(small_workspace):
+    answer = Assistant(small_workspace).ask("how many " * MAX_QUESTION_LENGTH)
+    assert (answer.status, "2,000 characters" in answer.text) == ("declined", True)
+    assert len(small_workspace.records.entries("turn")) == 1
+
+
+def test_data_from_a_newer_release_is_refused(small_workspace, cli):
+    ask = ("ask", "How many clients are there?", "--workspace", small_workspace.folder)
+    db = sqlite3.connect(small_workspace.folder / "records.sqlite")
+    db.execute("PRAGMA user_version = 99")
+    db.close()
+    assert "records.sqlite was written by a newer release" in cli(*ask, fails=True).stderr
+    manifest = small_workspace.run().folder / "manifest.json"
+    manifest.write_text(json.dumps({"format_version": 99}))
+    assert "run-0001 was written by a newer release" in cli(*ask, fails=True).stderr
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        (["ask", "auc?"], "holds no run"),
+        (["export", "scores.csv"], "holds no run"),
+        (["audit", "verify"], "holds no run"),
+        (["ask"], "Give either a question"),
+    ],
+)
+def test_a_mistake_gets_one_line(cli, tmp_path, words, cause):
+    (line,) = cli(*words, "--workspace", tmp_path / "nothing", fails=True).stderr.splitlines()
+    assert cause in line
+    assert not (tmp_path / "nothing").exists()

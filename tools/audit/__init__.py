@@ -1,0 +1,1 @@
+"""Checking the audit log, and the evidence bundle."""
