@@ -1,0 +1,130 @@
+"""Numbers with their comparisons and units, as `amount` tags, and the counts of rows as `limit` tags."""
+
+import math
+from dataclasses import replace
+
+from assistant.planner.tags import (
+    Tag,
+    Tags,
+    Unclear,
+    beside,
+    first,
+    is_number,
+    likeliest,
+    merged,
+    of_kind,
+    rewrite,
+    swapped,
+)
+from tools.arguments.base import MAX_ROWS
+
+TIME_UNITS = {"days": 1, "weeks": 7, "months": 365.25 / 12, "years": 365.25}
+
+
+def with_amounts(tags: Tags) -> Tags:
+    tags = rewrite(tags, "(compare|period|of)? per bound?", _one_period)
+    tags = rewrite(tags, "number unit", _with_unit)
+    tags = rewrite(tags, "period (number|unit)? period? | number period", _period)
+    tags = rewrite(tags, "between number (and|to) number | number to number", _range)
+    tags = rewrite(tags, "compare+ (of|to)? (number|amount) bound?", _comparison)
+    tags = rewrite(tags, "number term? bound unit?", _bounded)
+    tags = rewrite(tags, "number (comma number)* (comma? or number)+", _options)
+    return [_alone(tag) for tag in tags]
+
+
+def with_limit(tags: Tags) -> Tags:
+    for tag in of_kind(tags, "amount"):
+        if _counts_rows(tags, tag):
+            tags = swapped(tags, [tag], as_limit(tag))
+    return tags
+
+
+def is_whole(tag: Tag) -> bool:
+    """Whether an amount is a bare whole number."""
+    return tag.kind == "amount" and not tag.value and not tag.unit and tag.numbers[0] >= 1 and tag.numbers[0] % 1 == 0
+
+
+def as_limit(tag: Tag) -> Tag:
+    if tag.numbers[0] > MAX_ROWS:
+        raise Unclear(f"I can list up to {MAX_ROWS:,} rows. Download the list to get them all.", tag, [str(MAX_ROWS)])
+    return replace(tag, kind="limit")
+
+
+def _counts_rows(tags: Tags, tag: Tag) -> bool:
+    before, after = beside(tags, tag, -1), beside(tags, tag, 1)
+    if tag.unit == "percent" and before.kind == "rank":
+        raise Unclear("I rank by a number of clients, not by a share of them. How many do you want?", tag, ["100"])
+    if not is_whole(tag):
+        return False
+    if before.kind in ("rank", "ordinal") or after.kind == "rank":
+        return not (likeliest(before, is_number) and before.end == tag.start)
+    if likeliest(before, is_number) or likeliest(after, is_number) or before.kind in ("with", "compare"):
+        return False
+    counted = after.kind == "clients" and after.value == "many"
+    return counted or before.kind in ("list", "which") or (after.kind == "term" and before.kind in ("me", "stop"))
+
+
+def _one_period(run: Tags) -> Tags:
+    """ "Over a year" is an amount, while "50k a year" adds nothing to its column."""
+    period = next(tag for tag in run if tag.kind == "per")
+    if len(run) == 1:
+        return []
+    return swapped(run, [period], merged("number", [period], numbers=(1,), unit=period.value))
+
+
+def _with_unit(run: Tags) -> Tags:
+    number, unit = run
+    return [merged("number", run, numbers=number.numbers, unit=unit.value, senses=unit.senses)]
+
+
+def _period(run: Tags) -> Tags | None:
+    number, unit, period = first(run, "number"), first(run, "unit"), of_kind(run, "period")[0]
+    if run[0] is number:
+        return [number] if period.text.casefold() == "ago" else None
+    if number and number.unit not in TIME_UNITS:
+        return None
+    length = (number.numbers[0] * TIME_UNITS[number.unit]) if number else TIME_UNITS.get(unit.value, 0) if unit else 0
+    return [merged("period", run, value=period.value, numbers=(length,) if length else ())]
+
+
+def _amount(run: Tags, op: str, *numbers: float) -> Tag:
+    units = [tag.unit or (tag.value if tag.kind == "unit" else "") for tag in run]
+    hints = tuple(sense for tag in run if tag.kind != "term" for sense in tag.senses if not sense.values)
+    return merged("amount", run, value=op, numbers=numbers, unit=next(filter(None, units), ""), senses=hints)
+
+
+def _range(run: Tags) -> Tags:
+    low, high = of_kind(run, "number")
+    start, end = low.numbers[0], high.numbers[0]
+    if high.text[-1:].isalpha() and 0 < start < 1000 <= end and not low.text[-1].isalpha():
+        # The scale of "50-100k" is on both numbers.
+        scaled = start * 1000 ** int(math.log10(end) // 3)
+        start = scaled if scaled < end else start
+    if low.unit in TIME_UNITS and high.unit in TIME_UNITS:
+        end *= TIME_UNITS[high.unit] / TIME_UNITS[low.unit]
+    return [_amount(run, "between", start, end + 9 * (high.unit == "s"))]
+
+
+def _comparison(run: Tags) -> Tags:
+    number = of_kind(run, "number", "amount")[0]
+    op = (first(run, "bound") or of_kind(run, "compare")[-1]).value
+    return [_amount(run, op, *number.numbers)]
+
+
+def _bounded(run: Tags) -> Tags:
+    bound = of_kind(run, "bound")[0]
+    return [_amount([tag for tag in run if tag.kind != "term"], bound.value, *run[0].numbers), *of_kind(run, "term")]
+
+
+def _options(run: Tags) -> Tags | None:
+    numbers = of_kind(run, "number")
+    if numbers[0].unit == "s":
+        return None
+    return [_amount(run, "in", *(tag.numbers[0] for tag in numbers))]
+
+
+def _alone(tag: Tag) -> Tag:
+    if tag.kind == "decade" or (tag.kind == "number" and tag.unit == "s"):
+        start = tag.numbers[0] if tag.numbers else float(tag.value)
+        return merged("amount", [tag], value="between", numbers=(start, start // 10 * 10 + 9), unit="s")
+    return replace(tag, kind="amount") if tag.kind == "number" else tag

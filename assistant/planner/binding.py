@@ -1,0 +1,226 @@
+"""Gives each amount its column. Every column that could be meant is scored by its place, its unit and its range."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from assistant.planner.amounts import TIME_UNITS, is_whole, with_amounts
+from assistant.planner.context import Context
+from assistant.planner.tags import TIE, Sense, Tag, Tags, Unclear, beside, first, merged, of_kind, swapped
+from assistant.planner.tokens import tokenise
+from assistant.planner.words import english, stem
+from churn_engine.schema import Scalar
+from churn_engine.wording import listed
+from churn_engine.workspace.manifest import ProfiledColumn
+from tools.arguments.base import Condition
+from tools.filters import conditions
+
+LINKS = ("verb", "of", "with", "in", "not", "to", "either", "only", "own", "change", "who", "refer")
+ENOUGH = 1.2
+MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
+# With no unit in its name, a tenure that never passes this is in years.
+LONGEST_YEARS = 15
+
+
+@dataclass(frozen=True)
+class Candidate:
+    column: ProfiledColumn
+    score: float
+    term: Tag | None = None
+
+
+def with_bound_amounts(tags: Tags, context: Context) -> Tags:
+    """Each amount that has a column becomes a `test`."""
+    for amount in of_kind(tags, "amount"):
+        best = column_for(tags, amount, context)
+        if best is None:
+            continue
+        condition, note = _condition(amount, best, context)
+        # In "average balance over 5,000" the column is also what is averaged.
+        shared = best.term and _is_measured(tags, best.term)
+        used = [amount, best.term] if best.term and not shared else [amount]
+        test = merged("test", sorted(used, key=lambda tag: tag.start), note, where=(condition,))
+        tags = swapped(tags, used, test)
+    return tags
+
+
+def column_for(tags: Tags, amount: Tag, context: Context) -> Candidate | None:
+    scored = [replace(c, score=c.score + _fit(amount, c, context)) for c in _candidates(tags, amount, context)]
+    ranked = sorted((c for c in scored if c.score >= ENOUGH), key=lambda c: -c.score)
+    rivals = list(dict.fromkeys(c.column.title for c in ranked if c.score > ranked[0].score - TIE))
+    if len(rivals) > 1:
+        term = ranked[0].term
+        choices = rivals if term else [f"{title} {amount.text}" for title in rivals]
+        raise Unclear(f'Is "{amount.text}" about {listed(rivals, "or")}?', term or amount, choices[:6])
+    return ranked[0] if ranked else None
+
+
+def in_column_units(amount: Tag, column: ProfiledColumn, context: Context) -> tuple[list[float], str]:
+    """The amount's numbers as the column holds them, and what was assumed."""
+    numbers, unit = list(amount.numbers), _time_unit(column, context)
+    if column.maximum is not None and column.maximum <= 1 and not column.whole_numbers:
+        if amount.unit == "percent" or (column.unit == "rate" and max(numbers) > 1):
+            return [round(number / 100, 12) for number in numbers], ""
+    if amount.unit not in TIME_UNITS or unit is None:
+        return numbers, ""
+    factor = 30 if (amount.unit, unit) == ("months", "days") else TIME_UNITS[amount.unit] / TIME_UNITS[unit]
+    guessed = column.unit is None and stem(unit) not in context.lexicon.keys(column)
+    factor = 365 if (amount.unit, unit) == ("years", "days") else factor
+    return [round(number * factor, 9) for number in numbers], f"I took {column.title} to be in {unit}." * guessed
+
+
+def plain_number(number: float) -> Scalar:
+    return int(number) if number % 1 == 0 else number
+
+
+def _is_measured(tags: Tags, term: Tag) -> bool:
+    before = beside(tags, term, -1)
+    return before.kind in ("rank", "sort") or (before.kind == "stat" and before.value not in ("count", "share"))
+
+
+def _candidates(tags: Tags, amount: Tag, context: Context) -> Iterator[Candidate]:
+    for term, place in _terms_around(tags, amount):
+        for sense in term.senses:
+            if _takes_amounts(sense):
+                yield Candidate(sense.column, place + sense.score, term)
+    for sense in amount.senses:
+        if not sense.values:
+            yield Candidate(sense.column, 4.2)
+    joined = beside(tags, amount, -1, (*LINKS, "and", "or", "versus", "comma", "clients", "those", "again"))
+    if joined.kind == "test":
+        coordinated = first(tags[tags.index(joined) : tags.index(amount)], "and", "or", "versus")
+        yield Candidate(context.view.catalog[[*conditions(joined.where)][-1].column], 2.6 if coordinated else 0)
+    if not is_whole(amount) or first(tags, "again"):
+        for at, test in enumerate(context.conditions):
+            if context.view.catalog[test.column].kind == "number":
+                near = 0.3 * _is_near(amount.numbers[0], test.values) + 0.04 * at
+                yield Candidate(context.view.catalog[test.column], (2 if first(tags, "again") else 1.25) + near)
+    yield from _defaults(amount, context)
+
+
+def _is_near(number: float, values: tuple[Scalar, ...]) -> bool:
+    return any(isinstance(value, int | float) and value / 5 <= number <= value * 5 for value in values)
+
+
+def _terms_around(tags: Tags, amount: Tag) -> Iterator[tuple[Tag, float]]:
+    before, after = beside(tags, amount, -1, LINKS), beside(tags, amount, 1, ("of", "in", "more", "verb"))
+    for term in of_kind(tags, "term"):
+        if term is before:
+            apart = beside(tags, amount, -1) is not term
+            aggregated = apart and (_is_measured(tags, term) or beside(tags, term, -1).kind == "by")
+            yield term, 0.4 if aggregated else 2.4 if term.weak else 3
+        elif term is after:
+            claimed = beside(tags, term, 1, ("verb", "of")).kind == "amount" and not term.weak
+            if claimed or beside(tags, term, -1).kind == "verb":
+                yield term, 0.7 if claimed else 1
+            else:
+                yield term, 3.1 if beside(tags, amount, 1) is term and not term.weak else 2.5
+        else:
+            yield term, 0.4 if _is_measured(tags, term) else 0.7 - 0.02 * abs(term.start - amount.start)
+
+
+def _defaults(amount: Tag, context: Context) -> Iterator[Candidate]:
+    """The columns that people leave unsaid: "over 60" is an age, "over 100k" a balance, "five years" a tenure."""
+    size = max(amount.numbers)
+    wanted = {
+        "age": 4
+        if amount.unit == "s"
+        else 1.7 * (bool(amount.value) and 16 <= size <= 110 and amount.unit in ("", "years")),
+        "tenure": 1.6 * (amount.unit in TIME_UNITS),
+        "balance": 1.5 * (amount.unit == "money" or (size >= 1000 and bool(amount.value))),
+        "churn_probability": 1.3 * (amount.unit == "percent" or 0 < size < 1),
+    }
+    for concept, score in wanted.items():
+        if score and (column := context.lexicon.concept(concept)):
+            yield Candidate(column, score)
+    for column in context.view.catalog.with_role("input"):
+        if amount.unit == "money" and column.unit == "money":
+            yield Candidate(column, 1.25)
+        elif amount.unit not in ("", "s") and stem(amount.unit) in context.lexicon.keys(column):
+            yield Candidate(column, 1.3)
+
+
+def _takes_amounts(sense: Sense) -> bool:
+    return not sense.values and (sense.column.kind in ("number", "flag") or bool(_bands(sense.column)))
+
+
+def _fit(amount: Tag, candidate: Candidate, context: Context) -> float:
+    """Nothing for a column that suits the amount, and less for one that does not."""
+    column = candidate.column
+    if column.kind == "flag":
+        return -0.5 if amount.value in ("", "=") and amount.numbers[0] in (0, 1) and not amount.unit else -9
+    if column.minimum is None or column.maximum is None:
+        return 0
+    if amount.unit in TIME_UNITS and _time_unit(column, context) is None:
+        return -2.8
+    if amount.unit == "s" and column.meaning != "age":
+        return -3
+    numbers, _ = in_column_units(amount, column, context)
+    slack = (column.maximum - column.minimum) / 4
+    inside = any(column.minimum - slack <= number <= column.maximum + slack for number in numbers)
+    tiny = column.maximum > 5000 and 0 < max(numbers) < 120 and not amount.unit
+    if amount.unit == "percent":
+        return 0.3 if column.unit == "rate" or column.maximum <= 1 else -1.5
+    money = 0.2 * (column.unit == "money") - 0.5 * (column.unit in TIME_UNITS) if amount.unit == "money" else 0
+    counted = 0.06 * (column.whole_numbers and column.unit is None and amount.unit != "money")
+    return (0 if inside else -1.9) - 0.5 * tiny + money + counted
+
+
+def _time_unit(column: ProfiledColumn, context: Context) -> str | None:
+    if column.unit in TIME_UNITS:
+        return column.unit
+    named = [unit for unit in TIME_UNITS if unit in column.title.split() or f"{unit[:-1]} to" in column.title]
+    if not named and column is context.lexicon.concept("tenure"):
+        return "years" if (column.maximum or 0) <= LONGEST_YEARS else "months"
+    named = named or [unit for unit in TIME_UNITS if unit[:-1] in column.title.split()]
+    return named[0] if named and column.unit is None else None
+
+
+def _condition(amount: Tag, candidate: Candidate, context: Context) -> tuple[Condition, str]:
+    column, op = candidate.column, amount.value
+    if not op:
+        earlier = [test.op for test in context.conditions if test.column == column.name and len(test.values) == 1]
+        op = earlier[-1] if earlier and candidate.term is None else "="
+    if op in ("after", "before", "since"):
+        op = {"after": ">", "before": "<", "since": ">="}[op]
+    if column.kind == "flag":
+        return Condition(column=column.name, op="=", values=(bool(amount.numbers[0]),)), ""
+    if column.kind != "number":
+        return _in_bands(amount, column, op), ""
+    numbers, note = in_column_units(amount, column, context)
+    if candidate.term and "inverse" in candidate.term.value:
+        numbers, op = [round(1 - number, 12) for number in numbers], MIRRORED.get(op, op)
+    values = tuple(map(plain_number, sorted(numbers)))
+    return Condition.model_validate({"column": column.name, "op": op, "values": values}), note
+
+
+def _interval(amount: Tag, op: str) -> tuple[float, float]:
+    low, high = min(amount.numbers), max(amount.numbers)
+    return -math.inf if op in ("<", "<=") else low, math.inf if op in (">", ">=") else high
+
+
+def _bands(column: ProfiledColumn) -> dict[Scalar, tuple[float, float]]:
+    """The values of a category that are ranges, such as "$40K - $60K", if most are."""
+    found = {}
+    for value in column.values[:30] if column.kind == "category" else ():
+        tags = []
+        for at, token in enumerate(tokenise(str(value))):
+            kind, *rest = english().grammar.get((token.word,), english().grammar.get((token.word, "than"), ("",)))
+            if token.number is not None:
+                tags.append(Tag("number", at, at + 1, f"{token.word}", numbers=(token.number,)))
+            elif kind in ("compare", "bound", "to", "more"):
+                op = {"asc": "<", "desc": ">"}.get(rest[0], rest[0]) if rest else ""
+                tags.append(Tag("compare" if kind == "more" else kind, at, at + 1, token.word, op))
+        if amount := first(with_amounts(tags), "amount"):
+            found[value] = _interval(amount, amount.value)
+    return found if 2 * len(found) > len(column.values) and any(low < high for low, high in found.values()) else {}
+
+
+def _in_bands(amount: Tag, column: ProfiledColumn, op: str) -> Condition:
+    low, high = _interval(amount, op)
+    bands = _bands(column)
+    inside = [value for value, (start, end) in bands.items() if low <= start and end <= high]
+    cut = [value for value, (start, end) in bands.items() if start < high and low < end and value not in inside]
+    if cut or not inside:
+        raise Unclear(f"{column.title} is recorded in bands: {listed(map(str, bands))}. Which do you mean?")
+    return Condition(column=column.name, op="in", values=tuple(inside))

@@ -1,0 +1,214 @@
+"""Terms as conditions, and "not", "and" and "or" between conditions. The result is `test` tags."""
+
+from dataclasses import replace
+from functools import partial
+
+from assistant.planner.context import Context
+from assistant.planner.lexicon import is_yes_no, value_spelled
+from assistant.planner.logic import any_of, columns_of, exclusive, negated, one_of
+from assistant.planner.tags import (
+    Sense,
+    Tag,
+    Tags,
+    beside,
+    can_be,
+    chosen,
+    first,
+    is_column,
+    is_number,
+    is_value,
+    likeliest,
+    merged,
+    of_kind,
+    rewrite,
+    swapped,
+)
+from churn_engine.workspace.manifest import ProfiledColumn
+from tools.arguments.base import Condition, Filter
+
+GLUE = "(verb|of|in|with|who|clients|those|either|refer|to|only|own)"
+JOINERS = ("and", "or", "comma", "versus", "in", "of", "to")
+# A value is preferred to a column that fits the same words a little better.
+VALUE_BONUS = 0.2
+
+
+def with_plain_values(tags: Tags, context: Context) -> Tags:
+    """An everyday word is a value when its column is near: "mid and high tier", "income is low", "and medium?"."""
+    for tag in [tag for tag in (*tags, *reversed(tags)) if any(sense.plain for sense in tag.senses)]:
+        if tag not in tags:
+            continue
+        near = [beside(tags, tag, step, (*JOINERS, "verb", "not", "compare", "filler")) for step in (1, -1)]
+        columns = [s.column.name for other in near if other.kind == "term" for s in other.senses if not s.plain]
+        if tag.kind in ("degree", "unknown", "absent") and not any(likeliest(other, is_number) for other in near):
+            columns += [s.column.name for other in of_kind(tags, "term") for s in other.senses if not s.plain]
+            columns += [test.column for test in context.conditions]
+        elif tag.kind not in ("degree", "unknown", "absent", "filler", "number"):
+            continue
+        fitting = [sense for name in columns for sense in tag.senses if sense.plain and sense.column.name == name]
+        if fitting:
+            tags = swapped(tags, [tag], merged("term", [tag], senses=(replace(fitting[0], plain=False),)))
+    return tags
+
+
+def with_tests(tags: Tags, context: Context) -> Tags:
+    tags = rewrite(
+        tags, "(missing|present|sign) (of|in)? term | term (verb|not|in|compare)* (missing|present|sign|yes)", _state
+    )
+    tags = rewrite(tags, "term (verb|compare) not (?=stop|comma|and|$)", _answered_no)
+    for term in of_kind(tags, "term"):
+        if test := _term_test(tags, term, context):
+            tags = swapped(tags, [term], test)
+    tags = rewrite(tags, f"test (comma? (and|or|comma) {GLUE}* test)+", _same_column)
+    tags = rewrite(tags, f"except {GLUE}* test+", _excepted)
+    tags = rewrite(tags, f"not {GLUE}* test (or (verb|in|with)* test)*", partial(_denied, context=context))
+    tags = rewrite(tags, f"except {GLUE}* test+", _excepted)
+    tags = rewrite(tags, f"test {GLUE}* (comma? (and|or|comma) {GLUE}* test)+", _same_column)
+    return rewrite(tags, f"test+ (comma test)* ({GLUE}* comma? or {GLUE}* test+)+", _either)
+
+
+def where_of(tags: Tags) -> Filter:
+    return tuple(dict.fromkeys(part for tag in of_kind(tags, "test") for part in tag.where))
+
+
+def value_test(sense: Sense) -> tuple[Condition, str]:
+    """The condition that a value, or a yes/no column's name, stands for, and what was assumed."""
+    column, values = sense.column, sense.values or (True,)
+    if column.kind == "flag":
+        return one_of(column.name, [value if isinstance(value, bool) else value in column.yes for value in values]), ""
+    if isinstance(values[0], bool):
+        others = [value for value in column.values if str(value).casefold() not in ("yes", "no")]
+        note = f'I counted "No" in {column.title}, but not "{others[0]}".' if others and not values[0] else ""
+        return one_of(column.name, [value_spelled(column, "yes" if values[0] else "no") or "No"]), note
+    return one_of(column.name, values), ""
+
+
+def is_testable(sense: Sense) -> bool:
+    return is_value(sense) or (is_column(sense) and is_yes_no(sense.column))
+
+
+def _test(run: Tags, column: ProfiledColumn, op: str, *values: object, note: str = "") -> Tag:
+    return merged(
+        "test", run, note, where=(Condition.model_validate({"column": column.name, "op": op, "values": values}),)
+    )
+
+
+def _state(run: Tags) -> Tags | None:
+    term, state = of_kind(run, "term")[0], of_kind(run, "missing", "present", "sign", "yes")[0]
+    wanted = is_number if state.kind == "sign" else is_testable if state.kind == "yes" else is_column
+    if not can_be(term, wanted):
+        return None
+    sense = chosen(term, wanted)
+    if state.kind == "yes":
+        test = merged("test", run, where=(value_test(replace(sense, values=(state.value == "true",)))[0],))
+    elif state.kind == "sign":
+        test = _test(run, sense.column, state.value, 0)
+    elif state.kind == "present" and is_yes_no(sense.column):
+        return [term]
+    elif state.kind == "present" and sense.column.minimum == 0 and sense.column.whole_numbers:
+        test = _test(run, sense.column, ">", 0)
+    else:
+        test = _test(run, sense.column, state.kind)
+    return [replace(test, where=negated(test.where)) if first(run, "not") else test]
+
+
+def _answered_no(run: Tags) -> Tags | None:
+    return [run[-1], run[0]] if run[-1].text.casefold() == "no" else None
+
+
+def _term_test(tags: Tags, term: Tag, context: Context) -> Tag | None:
+    before = beside(tags, term, -1)
+    if "verdict" in term.value:
+        column, leaves = term.senses[0].column, "inverse" not in term.value
+        if column.name == "churn_probability":
+            note = f'I took "{term.text}" to mean that the model predicts {"leaving" if leaves else "staying"}.'
+            return _test([term], context.column("churn_predicted"), "=", leaves, note=note)
+        return _test([term], column, ">" if leaves else "<=", 0.5, note=f'I took "{term.text}" to mean over 50%.')
+    best = max((sense.score for sense in term.senses if not sense.plain), default=0)
+    senses = tuple(s for s in term.senses if is_testable(s) and s.score + VALUE_BONUS >= best)
+    tested = columns_of(where_of(tags)) | {
+        s.column.name for t in of_kind(tags, "term") for s in t.senses if is_value(s)
+    }
+    if senses and (senses[0].values or not term.weak or _is_predicate(tags, term, senses[0])):
+        sense = chosen(replace(term, senses=senses), is_testable)
+        condition, note = value_test(sense)
+        return merged("test", [term], note, where=(condition,), value="named" if is_column(sense) else "")
+    negative = beside(tags, term, -1, ("verb", "with", "in", "of")).kind == "not"
+    if not can_be(term, is_column) or any(sense.column.name in tested for sense in term.senses):
+        return None
+    having = before.kind in ("with", "verb") and first(tags[: tags.index(term)], "clients", "who", "stat", "those")
+    if negative or (having and not term.weak) or (having and term.senses[0].column.name == "voice_emotion"):
+        return _has_any(term, chosen(term, is_column).column, sure=negative or _only_counts(tags))
+    return None
+
+
+def _is_predicate(tags: Tags, term: Tag, sense: Sense) -> bool:
+    """Whether an everyday word that is part of a flag's name is said of the clients."""
+    return sense.column.role not in ("label", "score") and sense.score > 0.65 and beside(tags, term, -1).kind != "stop"
+
+
+def _only_counts(tags: Tags) -> bool:
+    """Whether the question has another figure to give than this column's."""
+    return bool(first(tags, "measure")) or any(tag.value in ("count", "share") for tag in of_kind(tags, "stat"))
+
+
+def _has_any(term: Tag, column: ProfiledColumn, *, sure: bool) -> Tag | None:
+    """ "With a balance" is above zero, "with internet" is any but "No", and "with a call" is not blank."""
+    if (none := value_spelled(column, "no", "none")) is not None:
+        return _test([term], column, "!=", none)
+    if not sure or (column.kind == "number" and (column.minimum or 0) > 0 and column.meaning != "products"):
+        return None
+    if column.kind == "number" and column.role != "score":
+        return _test([term], column, "!=" if (column.minimum or 0) < 0 else ">", 0)
+    return _test([term], column, "present") if column.name == "voice_emotion" or column.kind != "number" else None
+
+
+def _same_column(run: Tags) -> Tags | None:
+    """Neighbours that exclude each other are alternatives, whichever word joins them: "France and Spain"."""
+    result = run[:1]
+    for tag in run[1:]:
+        last = of_kind(result, "test")[-1]
+        if tag.kind == "test" and columns_of(tag.where) == columns_of(last.where) and exclusive(tag.where, last.where):
+            joined = result[result.index(last) :]
+            word = "or" if first(joined, "or") else "and"
+            union = merged("test", [*joined, tag], where=any_of([last.where, tag.where]), value=word)
+            result = [*result[: result.index(last)], union]
+        else:
+            result.append(tag)
+    return result
+
+
+def _excepted(run: Tags) -> Tags:
+    return [merged("test", run, where=negated(where_of(run)), value="except")]
+
+
+def _denied(run: Tags, context: Context) -> Tags:
+    """ "Not A or B" is neither of them."""
+    where, notes = [], []
+    for test in of_kind(run, "test"):
+        match test.where:
+            case (Condition(column=name, op="="),) if test.value == "named":
+                condition, note = value_test(Sense(context.view.catalog[name], (False,)))
+                where.append(condition)
+                notes.append(note)
+            case (Condition(op=">", values=(0,)) as some,):
+                where.append(one_of(some.column, [0]))
+            case _:
+                where.extend(negated(test.where))
+    verbs = of_kind(run[: run.index(of_kind(run, "test")[0])], "verb", "with", "in")
+    return [*verbs, merged("test", run, " ".join(filter(None, notes)), where=tuple(where))]
+
+
+def _either(run: Tags) -> Tags:
+    """ "Or" joins its neighbours, and whole descriptions where both sides are such: "German women or French men"."""
+    sides: list[Tags] = [[]]
+    for tag in run:
+        if tag.kind in ("or", "comma") and sides[-1]:
+            sides.append([])
+        elif tag.kind == "test":
+            sides[-1].append(tag)
+    outside = sides[0][:-1] if len(sides[-1]) == 1 else []
+    sides[0] = sides[0][len(outside) :]
+    after = sides[-1][1:] if len(sides[0]) == 1 else []
+    sides[-1] = sides[-1][: len(sides[-1]) - len(after)]
+    joined = [tag for side in sides for tag in side]
+    return [*outside, merged("test", joined, where=any_of([where_of(side) for side in sides]), value="or"), *after]

@@ -1,0 +1,216 @@
+"""What to work out and how to split it, as `measure` and `group` tags."""
+
+from dataclasses import replace
+
+from assistant.planner.conditions import is_testable, value_test
+from assistant.planner.context import Context
+from assistant.planner.lexicon import is_yes_no
+from assistant.planner.tags import (
+    Sense,
+    Tag,
+    Tags,
+    Unclear,
+    beside,
+    can_be,
+    chosen,
+    first,
+    is_column,
+    is_label,
+    is_number,
+    is_value,
+    likeliest,
+    merged,
+    of_kind,
+    rewrite,
+    swapped,
+)
+from tools.arguments.base import Measure
+
+SEVERAL = {"range": ("min", "max"), "summary": ("mean", "median", "std", "min", "max")}
+OF_NUMBERS = ("mean", "median", "sum", "min", "max", "std", *SEVERAL)
+
+
+def with_groups(tags: Tags) -> Tags:
+    tags = rewrite(tags, "(with|verb) (and|or|versus) (who|those|clients|verb|with)* not (verb|with)? term", _both_ways)
+    tags = rewrite(tags, "term (or|and) not (?=stop|comma|$)", _both_ways)
+    tags = rewrite(
+        tags, "by (contrast|refer|clients|verb|unit|of|stat)* term bands? ((and|comma|by|in)+ term bands?)*", _by
+    )
+    return rewrite(tags, "term bands | bands of term", _banded)
+
+
+def with_measures(tags: Tags, context: Context) -> Tags:
+    for rate in of_kind(tags, "rate"):
+        tags = _rate(tags, rate)
+    for stat in of_kind(tags, "stat"):
+        if stat.value == "unsupported":
+            raise Unclear(
+                f'I cannot work out "{stat.text}". I can give counts, shares, totals, means, medians, extremes, standard deviations and correlations.',
+                stat,
+                ["median"],
+            )
+        tags = _correlation(tags, stat) if stat.value == "correlation" else _counted(tags, stat)
+    stats = [tag for tag in of_kind(tags, "stat") if tag.value in OF_NUMBERS]
+    targets = {stat.start: _targets(tags, stat) for stat in stats}
+    for stat in stats:
+        tags = swapped(tags, [stat], *_measures(stat, targets[stat.start], tags, context))
+    return [tag for tag in tags if not any(tag in terms for terms in targets.values())]
+
+
+def measure_tag(run: Tags, measure: Measure, context: Context) -> Tag:
+    senses = tuple(Sense(context.view.catalog[name]) for name in (measure.column, measure.other_column) if name)
+    return merged("measure", run, value=measure.stat, senses=senses, where=measure.where)
+
+
+def measure_of(tag: Tag) -> Measure:
+    names = dict(zip(("column", "other_column"), (sense.column.name for sense in tag.senses), strict=False))
+    return Measure.model_validate({"stat": tag.value, "where": tag.where, **names})
+
+
+def _group(run: Tags, term: Tag, *, banded: bool = False) -> Tag:
+    sense = chosen(term, is_column) if can_be(term, is_column) else Sense(chosen(term, is_value).column)
+    banded = banded or any(word in term.text.casefold() for word in ("group", "band", "bracket"))
+    return merged(
+        "group", run, senses=(sense,), value="bands" if banded and sense.column.kind == "number" else "", unit=term.unit
+    )
+
+
+def _both_ways(run: Tags) -> Tags | None:
+    """ "With and without a card" splits by the card."""
+    term = of_kind(run, "term")[0]
+    return [_group(run, term)] if likeliest(term, lambda sense: is_yes_no(sense.column)) else None
+
+
+def _by(run: Tags) -> Tags | None:
+    """ "By" before a column splits or sorts. Before a value, as in "pay by check", it is only a link."""
+    if any(tag.kind == "stat" and tag.value != "count" for tag in run):
+        return None
+    groups: Tags = []
+    for term in of_kind(run, "term"):
+        after = beside(run, term, 1)
+        pair = not groups and (first(run, "contrast") or term.value == "topic")
+        if not (likeliest(term, is_column) or pair) or "verdict" in term.value:
+            return [*groups, *run[run.index(term) :]] if groups else None
+        groups.append(replace(_group([term], term, banded=after.kind == "bands"), weak="" if run[0].value else "sort"))
+    return groups
+
+
+def _banded(run: Tags) -> Tags | None:
+    term = of_kind(run, "term")[0]
+    return [_group(run, term, banded=True)] if likeliest(term, is_column) else [term]
+
+
+def _rate(tags: Tags, rate: Tag) -> Tags:
+    """ "Churn rate", "rate of retention", "at what rate do they leave"."""
+    before, after = beside(tags, rate, -1), beside(tags, rate, 1, ("of", "to", "verb", "in"))
+    if before.kind == "test" or (likeliest(before, is_number) and not can_be(before, is_testable)):
+        return tags if before.kind == "test" else swapped(tags, [rate])
+    if before.kind == "group" and is_yes_no(before.senses[0].column):
+        term = replace(before, kind="term")
+        return _rate(swapped(tags, [before], merged("by", [before]), term), rate)
+    labels = [tag for tag in tags if likeliest(tag, is_label)]
+    term = next((tag for tag in (before, *([] if labels else [after]), *labels) if can_be(tag, is_testable)), None)
+    if term is None or (term is not before and rate.value):
+        return tags
+    condition, note = value_test(sense := chosen(term, is_testable))
+    if condition.values == (True,):
+        made = merged("measure", [term, rate], value="mean", senses=(Sense(sense.column),))
+    else:
+        made = merged("measure", [term, rate], note, value="share", where=(condition,))
+    # "Average churn rate" and "churn rate in percent" add nothing to the rate.
+    around = [beside(tags, term, -1), beside(tags, rate, 1)]
+    needless = [tag for tag in around if tag.kind == "stat" and tag.value in ("mean", "sum", "share")]
+    return swapped(tags, [term, rate, *needless], made)
+
+
+def _correlation(tags: Tags, stat: Tag) -> Tags:
+    def fits(sense: Sense) -> bool:
+        return is_number(sense) or (sense.column.kind == "flag" and (is_column(sense) or is_label(sense)))
+
+    terms = [tag for tag in tags if likeliest(tag, fits)]
+    terms = sorted(terms, key=lambda tag: (bool(tag.weak), abs(tag.start - stat.start)))[:2]
+    if len(terms) < 2:
+        return swapped(tags, [stat], replace(stat, kind="relate"))
+    senses = tuple(Sense(chosen(term, fits).column) for term in sorted(terms, key=lambda tag: tag.start))
+    return swapped(tags, [stat, *terms], merged("measure", [stat, *terms], value="correlation", senses=senses))
+
+
+def _counted(tags: Tags, stat: Tag) -> Tags:
+    """ "How many products" and "how many regions" count something other than clients."""
+    after = beside(tags, stat, 1, ("of",))
+    others = [tag for tag in of_kind(tags, "stat") if tag.value in OF_NUMBERS]
+    if stat.value == "distinct" and not can_be(after, is_column):
+        return swapped(tags, [stat], replace(stat, value="count"))
+    if stat.value not in ("count", "distinct"):
+        return tags
+    if stat.value == "count" and (after.kind == "unit" or likeliest(after, is_number)):
+        if after.weak and after.kind == "term" and not others:
+            return tags
+        return swapped(
+            tags, [stat], *([] if others else [merged("howmuch", [stat], value="" if after.kind == "unit" else "sum")])
+        )
+    kinds = likeliest(after, lambda sense: is_column(sense) and not is_yes_no(sense.column))
+    if kinds and (stat.value == "distinct" or after.text.endswith("s")) and not first(tags, "group"):
+        senses = (chosen(after, is_column),)
+        if not any(likeliest(tag, lambda sense: is_value(sense) and sense.column is senses[0].column) for tag in tags):
+            return swapped(tags, [stat, after], merged("measure", [stat, after], value="distinct", senses=senses))
+    return tags
+
+
+def _targets(tags: Tags, stat: Tag) -> Tags:
+    """The terms that a figure is of: the nearest number, and those listed with it."""
+    before, after = beside(tags, stat, -1), beside(tags, stat, 1, ("of", "own", "refer", "unit"))
+
+    def fits(tag: Tag) -> bool:
+        dated = stat.value in ("min", "max", "median") and can_be(tag, lambda sense: sense.column.kind == "date")
+        near = tag in (before, after) or likeliest(tag, is_number)
+        negative = beside(tags, tag, -1).kind in ("not", "missing", "sign", "degree")
+        return dated or (
+            can_be(tag, is_number) and near and not negative and ("verdict" not in tag.value or tag is after)
+        )
+
+    def distance(tag: Tag) -> float:
+        having = beside(tags, tag, -1).kind == "with"
+        return (
+            0
+            if tag is after and not tag.weak
+            else abs(tag.start - stat.start) + 4 * (tag.start < stat.start) + 20 * (bool(tag.weak) + having)
+        )
+
+    nearest = min(filter(fits, tags), key=distance, default=None)
+    if nearest is None or (nearest.weak and stat.value == "mean" and likeliest(after, _is_flag)):
+        return [after] if stat.value == "mean" and likeliest(after, _is_flag) else []
+    targets = [nearest]
+    while beside(tags, targets[-1], 1).kind in ("and", "comma"):
+        following = beside(tags, targets[-1], 1, ("and", "comma"))
+        if not likeliest(following, is_number) or following.unit:
+            break
+        targets.append(following)
+    return targets
+
+
+def _is_flag(sense: Sense) -> bool:
+    return is_column(sense) and sense.column.kind == "flag"
+
+
+def _measures(stat: Tag, terms: Tags, tags: Tags, context: Context) -> Tags:
+    def fits(sense: Sense) -> bool:
+        return is_column(sense) and sense.column.kind in ("number", "date")
+
+    senses = [chosen(term, fits if can_be(term, fits) else _is_flag) for term in terms]
+    if any("inverse" in term.value for term in terms):
+        raise Unclear("I have the probability of leaving, not of staying.", terms[0], ["churn probability"])
+    if (
+        not senses
+        and stat.value == "sum"
+        and (first(tags, "clients", "measure") or len(of_kind(tags, "stat")) > 1 or not context.last)
+    ):
+        return (
+            []
+            if first(tags, "measure") or any(t.value in ("count", "share") for t in of_kind(tags, "stat"))
+            else [replace(stat, value="count")]
+        )
+    if not senses:
+        return [stat]
+    stats = SEVERAL.get(stat.value, (stat.value,))
+    return [merged("measure", [stat], value=name, senses=(Sense(sense.column),)) for sense in senses for name in stats]

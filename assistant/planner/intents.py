@@ -1,0 +1,149 @@
+"""Which tool a question is for, by the cues in `prompts/planner/intents.yaml`."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any
+
+from assistant.planner.tagging import Question
+from assistant.planner.tags import Tag, Tags, is_value, likeliest
+from assistant.planner.words import Phrase, expanded, stem, word_file
+
+Span = tuple[int, int]
+QUERY = "query_clients"
+BOUNDARIES = ("stop", "comma", "and")
+
+
+@dataclass(frozen=True)
+class Intent:
+    """`spans` are the tokens that its cues account for."""
+
+    name: str
+    arguments: dict[str, Any] = field(default_factory=dict)
+    spans: tuple[Span, ...] = ()
+
+
+@dataclass(frozen=True)
+class Part:
+    """One of the phrases must occur, or with `forbidden`, none."""
+
+    phrases: dict[str, list[Phrase]]  # by first symbol
+    forbidden: bool
+    opening: bool
+
+
+Cue = tuple[Part, ...]
+
+
+class Symbols:
+    """Where each stem, kind of tag and class of words occurs in some part of a question."""
+
+    def __init__(self, question: Question, tags: Tags, facts: Iterable[str]) -> None:
+        self._spans: dict[str, list[Span]] = defaultdict(list, {fact: [(0, 0)] for fact in facts})
+        # A table's own words are no cues on their own: "policy" may be a column.
+        self._own = {at for tag in tags if _is_own(tag) for at in range(tag.start, tag.end)}
+        self._openings = set(_openings(question, tags))
+        for tag in tags:
+            for name in _tag_symbols(tag):
+                self._spans[name].append((tag.start, tag.end))
+            for at in range(tag.start, tag.end) if tag.kind != "client" else ():
+                self._spans[stem(question.tokens[at].word)].append((at, at + 1))
+        for name, part in _classes().items():
+            self._spans[name] = [span for span, _ in self._found(part)]
+
+    def fitting(self, cues: Iterable[Cue]) -> list[Span] | None:
+        """The words of those cues that fit, or None if none does."""
+        fits = [cue for cue in cues if all(any(self._found(part)) != part.forbidden for part in cue)]
+        parts = [part for cue in fits for part in cue if not part.forbidden]
+        return [span for part in parts for span, worded in self._found(part) if worded] if fits else None
+
+    def _found(self, part: Part) -> Iterator[tuple[Span, bool]]:
+        for symbol in part.phrases.keys() & self._spans.keys():
+            for phrase in part.phrases[symbol]:
+                spans = self._spans[symbol]
+                for following in phrase[1:]:
+                    spans = [(a, d) for a, b in spans for c, d in self._spans.get(following, ()) if b == c]
+                worded = all(word.islower() or word.isdigit() or word in _class_names() for word in phrase)
+                for start, end in spans:
+                    masked = worded and end - start == 1 and start in self._own
+                    if not masked and (not part.opening or start in self._openings):
+                        yield (start, end), worded
+
+
+def intent_of(symbols: Symbols) -> Intent:
+    for name, arguments, cues in _rules():
+        if (spans := symbols.fitting(cues)) is not None:
+            for option, option_cues in _options(name):
+                if option.keys().isdisjoint(arguments) and (more := symbols.fitting(option_cues)) is not None:
+                    arguments, spans = arguments | option, spans + more
+            return Intent(name, arguments, tuple(spans))
+    return Intent(QUERY)
+
+
+@cache
+def cue_words() -> frozenset[str]:
+    """Every word of the cues, so that typos in them can be corrected."""
+    file = word_file("intents")
+    text = " ".join([*file["words"].values(), *(cue for rule in file["rules"] for cue in rule["cues"])])
+    return frozenset(filter(str.islower, "".join(c if c.isalpha() else " " for c in text).split()))
+
+
+def _is_own(tag: Tag) -> bool:
+    return tag.kind == "term" and tag.value == "own" and not tag.weak and tag.senses[0].column.role != "label"
+
+
+def _tag_symbols(tag: Tag) -> Iterator[str]:
+    yield "AMOUNT" if tag.kind == "number" else "STAT" if tag.kind == "rate" else tag.kind.upper()
+    if tag.kind == "clients" and tag.value == "many":
+        yield "MANY"
+    if tag.weak == "change":
+        yield "CHANGE"
+    if likeliest(tag, is_value):
+        yield "VALUE"
+    if likeliest(tag, lambda sense: sense.column.role not in ("score", "label")) and not tag.weak:
+        yield "OWN"
+
+
+def _openings(question: Question, tags: Tags) -> Iterator[int]:
+    """The places where a clause may be said to start, once the politeness is over."""
+    openers, opening = word_file("english")["openers"].split(), True
+    for tag in tags:
+        for at in range(tag.start, tag.end):
+            if opening:
+                yield at
+            opening = opening and question.tokens[at].word in openers
+        opening = opening or tag.kind in BOUNDARIES
+
+
+def _part(text: str) -> Part:
+    text = text.strip()
+    by_first: dict[str, list[Phrase]] = defaultdict(list)
+    for words in map(str.split, dict.fromkeys(expanded(text.lstrip("!^")))):
+        phrase = tuple(word if word.isupper() else stem(word) for word in words)
+        by_first[phrase[0]].append(phrase)
+    return Part(by_first, text.startswith("!"), text.lstrip("!").startswith("^"))
+
+
+def _cues(lines: list[str]) -> list[Cue]:
+    return [tuple(map(_part, cue.split("&"))) for line in lines for cue in line.split(",")]
+
+
+@cache
+def _class_names() -> frozenset[str]:
+    return frozenset(word_file("intents")["words"])
+
+
+@cache
+def _classes() -> dict[str, Part]:
+    return {name: _part(f"({text})") for name, text in word_file("intents")["words"].items()}
+
+
+@cache
+def _rules() -> list[tuple[str, dict[str, Any], list[Cue]]]:
+    return [(rule["intent"], rule.get("with", {}), _cues(rule["cues"])) for rule in word_file("intents")["rules"]]
+
+
+@cache
+def _options(name: str) -> list[tuple[dict[str, Any], list[Cue]]]:
+    return [(option["with"], _cues(option["cues"])) for option in word_file("intents")["options"].get(name, ())]

@@ -1,0 +1,232 @@
+"""A table's own words: the names of its columns and the values of its categories."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache, lru_cache
+
+from assistant.planner.tags import Sense
+from assistant.planner.tokens import Token, tokenise
+from assistant.planner.words import Phrase, english, phrases, stem, stems, word_file
+from churn_engine.schema import Scalar
+from churn_engine.workspace.manifest import ProfiledColumn
+from tools.catalog import Catalog
+
+SYNONYM = 0.8
+MAX_JOINTS = 2
+YES_NO = ("yes", "no", "y", "n", "true", "false")
+# Kinds of grammar whose words yield to a value that is spelled the same, such as the plan "Premium".
+YIELDING = ("degree", "sign", "number", "missing", "named", "clients", "me", "person", "per")
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    """One name for a column or a value. Its words may come in any order, and some may be left out."""
+
+    column: ProfiledColumn
+    values: tuple[Scalar, ...]
+    keys: Phrase
+    accepts: dict[str, tuple[str, float]]  # a question's word -> the key that it stands for, and how well
+    context: frozenset[str] = frozenset()  # for a value, the words of its column
+    whole: bool = False  # no word may be left out
+
+
+@dataclass(frozen=True)
+class Match:
+    end: int
+    sense: Sense
+    complete: bool
+    weak: bool
+
+
+class Lexicon:
+    def __init__(self, catalog: Catalog) -> None:
+        self.catalog = catalog
+        self.spelled: set[str] = set()
+        self._index: dict[str, list[Entry]] = defaultdict(list)
+        self._keys: dict[str, frozenset[str]] = {}
+        for column in catalog:
+            if column.role not in ("id", "month"):
+                for entry in self._entries(column):
+                    for key in (*entry.accepts, *entry.context):
+                        self._index[key].append(entry)
+
+    def concept(self, name: str) -> ProfiledColumn | None:
+        """The column for a meaning, a role or a score, if this table has one."""
+        for column in self.catalog:
+            if name in (column.meaning, column.role) or (column.role == "score" and column.name == name):
+                return column
+        for phrase in phrases(word_file("tables")["stand_ins"].get(name, "")):
+            for column in self.catalog:
+                if column.meaning is None and column.kind != "flag" and {*stems(phrase)} <= {*_keys(column.title)}:
+                    return column
+        return None
+
+    def keys(self, column: ProfiledColumn) -> frozenset[str]:
+        """The stems of a column's names."""
+        return self._keys.get(column.name, frozenset())
+
+    def knows(self, word: str) -> bool:
+        return stem(word) in self._index
+
+    def matches(self, tokens: Sequence[Token], start: int) -> list[Match]:
+        """The longest readings of the tokens from `start`."""
+        elsewhere = {token.key for token in tokens}
+        found = [
+            _match(entry, tokens, start, elsewhere) for entry in dict.fromkeys(self._index.get(tokens[start].key, ()))
+        ]
+        end = max((match.end for match in found if match), default=0)
+        return [match for match in found if match and match.end == end]
+
+    def _entries(self, column: ProfiledColumn) -> Iterator[Entry]:
+        texts = (column.title, column.name, *column.aliases)
+        names = dict.fromkeys([*map(_name_keys, texts), (stem("".join(filter(str.isalnum, column.name.casefold()))),)])
+        self._keys[column.name] = frozenset(key for name in names for key in name)
+        self.spelled.update(token.word for text in (*texts, *column.values) for token in tokenise(str(text)))
+        stays = column.role == "label" and {str(value).lower() for value in column.yes} <= {"0", "no", "n", "false"}
+        for name in filter(None, names):
+            exact = column.role in ("score", "ignored")
+            yield Entry(column, (False,) if stays else (), name, _accepts(name, exact=exact), whole=exact)
+            if is_yes_no(column) and not stays:
+                yield from _opposites(column, name)
+        context = frozenset(key for name in names for key in _accepts(name)) | self._concept_keys(column)
+        for value in column.values:
+            if str(value).casefold() not in YES_NO and not (column.kind == "flag" and str(value) in ("0", "1")):
+                yield from _value_entries(column, value, context)
+
+    def _concept_keys(self, column: ProfiledColumn) -> set[str]:
+        names = [name for name in (column.meaning, column.role, column.name) if name and name != "label"]
+        texts = [word_file("concepts").get(f"{kind} {name}", "") for kind in ("term", "weak") for name in names]
+        return {stem(phrase[0]) for phrase in phrases(",".join(texts)) if len(phrase) == 1}
+
+
+@lru_cache(maxsize=8)
+def lexicon_for(catalog: Catalog) -> Lexicon:
+    return Lexicon(catalog)
+
+
+def value_spelled(column: ProfiledColumn, *spellings: str) -> Scalar | None:
+    return next((value for value in column.values if str(value).casefold() in spellings), None)
+
+
+def is_yes_no(column: ProfiledColumn) -> bool:
+    """A flag, or a category with "Yes" among its values."""
+    return column.kind == "flag" or value_spelled(column, "yes") is not None
+
+
+def _keys(text: str) -> Phrase:
+    return tuple(token.key for token in tokenise(text) if token.word[0].isalnum())
+
+
+def _name_keys(name: str) -> Phrase:
+    short = word_file("tables")["abbreviations"]
+    words = [word for token in tokenise(name) for word in short.get(token.word, token.word).split()]
+    return _keys(" ".join(word for word in words if word not in english().joints))
+
+
+def _accepts(keys: Phrase, *, exact: bool = False) -> dict[str, tuple[str, float]]:
+    synonyms = {} if exact else english().synonyms
+    return {other: (key, SYNONYM) for key in keys for other in synonyms.get(key, ())} | {key: (key, 1) for key in keys}
+
+
+def _opposites(column: ProfiledColumn, name: Phrase) -> Iterator[Entry]:
+    for word, text in word_file("tables")["opposites"].items():
+        if stem(word) in name:
+            for opposite in map(stems, phrases(text)):
+                context = frozenset(name) - {stem(word)}
+                yield Entry(column, (False,), opposite, _accepts(opposite, exact=True), context)
+
+
+def _value_entries(column: ProfiledColumn, value: Scalar, context: frozenset[str]) -> Iterator[Entry]:
+    keys = _keys(str(value))
+    # "No internet service" must not answer to "internet".
+    whole = not keys or keys[0] in ("no", "not", "non") or any(key[0].isdigit() for key in keys)
+    yield Entry(column, (value,), keys, _accepts(keys, exact=True), context, whole)
+    others = [other for group in _value_groups() if keys in group for other in group if other != keys]
+    if len(keys) == 2 and len(keys[0]) == 1 and keys[1].isdigit():
+        others.append(keys[1:])  # "segment 2" for S2
+    for other in others:
+        yield Entry(column, (value,), other, {key: (key, 0.95) for key in other}, context, whole=True)
+
+
+@cache
+def _value_groups() -> list[list[Phrase]]:
+    return [[stems(phrase) for phrase in phrases(line)] for line in word_file("tables")["values"]]
+
+
+def _match(entry: Entry, tokens: Sequence[Token], start: int, elsewhere: set[str]) -> Match | None:
+    hits, around, end = _run(entry, tokens, start)
+    if not hits:
+        return None
+    complete = len(hits) == len(entry.keys)
+    if entry.whole and not complete:
+        return None
+    quality = sum(entry.accepts[token.key][1] for token in hits) / len(hits)
+    mentioned = {entry.accepts[key][0] for key in elsewhere if key in entry.accepts}
+    score = quality * (0.6 + 0.25 * len(hits) / len(entry.keys) + 0.15 * len(mentioned) / len({*entry.keys}))
+    if entry.values:
+        return _value_match(entry, hits, around, end, score + 0.05 * bool(entry.context & elsewhere))
+    if all(_is_grammar(token) for token in hits) and not (complete and quality == 1):
+        return None
+    weak = all(_is_grammar(token) or _is_filler(token) for token in hits) and not (complete and quality == 1)
+    return Match(end, Sense(entry.column, (), score), complete and quality == 1, weak)
+
+
+def _value_match(entry: Entry, hits: list[Token], around: list[Token], end: int, score: float) -> Match | None:
+    complete = len(hits) == len(entry.keys)
+    if complete:
+        kind = english().grammar.get(tuple(token.word for token in hits), ("",))[0]
+        short = len(hits) == 1 and (len(hits[0].key) == 1 or hits[0].key in ("us", "own", "other", "a"))
+        counted = hits[0].number is not None and (len(hits) == 1 or hits[-1].word.endswith("s"))
+        plain = short or counted or kind not in ("", *YIELDING) or hits[0].key in ("high", "low", "good", "bad")
+    else:
+        telling = [token for token in hits if not _is_grammar(token) and not _is_filler(token)]
+        if not telling and not (around and any(not _is_grammar(token) for token in hits)):
+            return None
+        everyday = all(token.word in english().spelled for token in telling)
+        plain = everyday and entry.keys[0] not in [token.key for token in telling]
+    return Match(
+        end, Sense(entry.column, entry.values, score + 0.05 * bool(around), plain and not around), complete, False
+    )
+
+
+def _run(entry: Entry, tokens: Sequence[Token], start: int) -> tuple[list[Token], list[Token], int]:
+    """The tokens that spell the entry, those that name its column, and where they end."""
+    wanted, hits, around, end = list(entry.keys), [], [], start
+    for at in range(start, len(tokens)):
+        token = tokens[at]
+        key = entry.accepts.get(token.key, ("",))[0]
+        if at > end and english().grammar.get((token.word,), ("",))[0] == "clients":
+            break
+        if key in wanted:
+            wanted.remove(key)
+            hits.append(token)
+        elif token.key in entry.context and not (hits and at > end) and not _is_figure(token):
+            around.append(token)
+        elif at - end < MAX_JOINTS and at > start and _joins(token, entry, hits):
+            continue
+        else:
+            break
+        end = at + 1
+    return hits, around, end
+
+
+def _joins(token: Token, entry: Entry, hits: list[Token]) -> bool:
+    if entry.values:
+        return not hits and (token.word in english().joints or token.word in ("by", "=", ":", "via"))
+    return token.word in english().joints and token.word not in ("is", "are", "was", "has", "have", "with", "for")
+
+
+def _is_grammar(token: Token) -> bool:
+    meaning = english().grammar.get((token.word,), ("",))[0]
+    return (
+        token.number is not None or meaning not in ("", "degree", "sign", "change", "named") or token.word == "number"
+    )
+
+
+def _is_figure(token: Token) -> bool:
+    return english().grammar.get((token.word,), ("",))[0] in ("stat", "rate")
+
+
+def _is_filler(token: Token) -> bool:
+    return token.key in english().filler or token.key in english().verbs

@@ -1,0 +1,97 @@
+"""A message may hold several questions. Each is planned in turn, and calls that fit together become one."""
+
+from collections.abc import Callable
+
+from assistant.planner.comparison import between
+from assistant.planner.context import Context
+from assistant.planner.intents import QUERY, Intent
+from assistant.planner.logic import columns_of, exclusive
+from assistant.planner.tags import Tags, beside, first, is_value, likeliest, of_kind
+from tools.arguments.base import Arguments
+from tools.arguments.clients import QueryClients
+
+MAX_PARTS = 4
+SETTING = ("what_if", "draft_review_note", "search_documents", "audit_lookup", "priority_list")
+
+
+def parts_of(tags: Tags, whole: Intent, intent_of: Callable[[Tags], Intent]) -> list[Tags]:
+    """A sentence or clause starts a new part if both it and the part so far ask something of their own."""
+    parts: list[Tags] = []
+    for segment in _segments(tags):
+        if parts and not (len(parts) < MAX_PARTS and _are_separate(parts[-1], segment, intent_of)):
+            parts[-1] += segment
+        else:
+            parts.append(segment)
+    return parts if whole.name == QUERY or whole.name in [intent_of(part).name for part in parts] else [tags]
+
+
+def combined(calls: list[Arguments], context: Context) -> tuple[Arguments, ...]:
+    result: list[Arguments] = []
+    for call in dict.fromkeys(calls):
+        last = result[-1] if result else None
+        both = (
+            _as_one(last, call, context) if isinstance(last, QueryClients) and isinstance(call, QueryClients) else None
+        )
+        result[len(result) - bool(both) :] = [both or call]
+    return tuple(result)
+
+
+def _segments(tags: Tags) -> list[Tags]:
+    segments: list[Tags] = [[]]
+    for tag in tags:
+        following = beside(tags, tag, 1, ("and", "me", "in", "of"))
+        asks = following.kind in ("which", "howmuch", "list") or following.text.casefold().startswith(
+            ("how", "why", "what", "who")
+        )
+        asks = asks and (
+            following.kind != "who" or beside(tags, following, 1).kind == "verb" and not first(segments[-1], "who")
+        )
+        if tag.kind in ("and", "comma") and asks and segments[-1]:
+            segments.append([])
+        segments[-1].append(tag)
+        if tag.kind == "stop":
+            segments.append([])
+    return [segment for segment in segments if segment]
+
+
+def _head(tags: Tags, intent: Intent) -> str | None:
+    if intent.name != QUERY:
+        return intent.name
+    if first(tags, "stat", "rate", "howmuch"):
+        return "figure"
+    return "ranking" if first(tags, "rank") else None
+
+
+def _are_separate(part: Tags, segment: Tags, intent_of: Callable[[Tags], Intent]) -> bool:
+    one, other = _head(part, intent_of(part)), _head(segment, intent_of(segment))
+    if one is None or other is None:
+        return False
+    if one == other == "figure":
+        return _has_conditions(segment) or (
+            _has_conditions(part) and bool(first(segment, "term")) and not first(part, "rank", "versus", "by")
+        )
+    if {one, other} == {"figure", "ranking"}:
+        return one == "figure" and not first(segment, "sort") or one == "ranking" and bool(first(segment, "refer"))
+    return one != other and not (one in SETTING and other in ("figure", "ranking") and not first(segment, "term"))
+
+
+def _has_conditions(tags: Tags) -> bool:
+    return any(likeliest(tag, is_value) for tag in tags) or bool(
+        of_kind(tags, "number", "by", "refer", "all", "decade", "who", "with", "not")
+    )
+
+
+def _as_one(one: QueryClients, other: QueryClients, context: Context) -> QueryClients | None:
+    if not (one.measures and other.measures) or one.group_by != other.group_by:
+        return None
+    if one.where == other.where:
+        measures = tuple(dict.fromkeys([*one.measures, *other.measures]))
+        return one.model_copy(update={"measures": measures, "sort": one.sort or other.sort})
+    shared = tuple(part for part in one.where if part in other.where)
+    sides = [tuple(part for part in call.where if part not in shared) for call in (one, other)]
+    if one.measures == other.measures and columns_of(sides[0]) == columns_of(sides[1]) and exclusive(*sides):
+        comparison = between(sides, context.view.catalog)
+        return one.model_copy(
+            update={"where": shared + comparison.where, "group_by": (*one.group_by, comparison.group)}
+        )
+    return None

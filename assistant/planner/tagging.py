@@ -1,0 +1,179 @@
+"""Tokens as tags: at each place, the longest phrase that the grammar, the concepts or the table knows."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
+from assistant.planner.lexicon import Lexicon, Match
+from assistant.planner.tags import Sense, Tag, Tags
+from assistant.planner.tokens import Token, codes, plain_text, tokenise
+from assistant.planner.words import Phrase, english, phrases, stem, word_file
+from churn_engine.schema import Scalar
+from tools.view import View
+
+LONGEST_PHRASE = 9
+CONCEPT_SCORES = {"term": 0.95, "weak": 0.55}
+TRUTH: dict[str, Scalar] = {"true": True, "false": False}
+
+
+@dataclass(frozen=True)
+class Question:
+    text: str
+    tokens: list[Token]
+    tags: Tags
+    corrections: tuple[str, ...]
+
+    def with_words(self, tag: Tag, words: str) -> str:
+        """The question with other words in the place of a tag."""
+        return self.text[: self.tokens[tag.start].start] + words + self.text[self.tokens[tag.end - 1].end :]
+
+
+def tag_question(text: str, view: View, lexicon: Lexicon, cue_words: frozenset[str]) -> Question:
+    text = plain_text(text)
+    written = tokenise(text)
+    ids = dict(_ids(text, written, view, lexicon))
+    in_ids = {at for start, tag in ids.items() for at in range(start, tag.end)}
+    tokens = [token if at in in_ids else _corrected(token, lexicon, cue_words) for at, token in enumerate(written)]
+    tags: Tags = []
+    while (at := tags[-1].end if tags else 0) < len(tokens):
+        tag = ids.get(at) or _longest(tokens[: min([end for end in ids if end > at], default=None)], at, lexicon, tags)
+        tags.append(replace(tag, text=text[tokens[at].start : tokens[tag.end - 1].end]))
+    changed = [(old.word, new.word) for old, new in zip(written, tokens, strict=True) if old != new]
+    return Question(text, tokens, tags, tuple(f'I read "{old}" as "{new}".' for old, new in changed))
+
+
+def _ids(text: str, tokens: list[Token], view: View, lexicon: Lexicon) -> Iterator[tuple[int, Tag]]:
+    """Codes that mix letters and digits. Whether a bare number is an id depends on the words around it."""
+    for start, code in codes(text).items():
+        inside = [at for at, token in enumerate(tokens) if start <= token.start < start + len(code)]
+        words = [tokens[at].word for at in inside if tokens[at].number is None]
+        if not words or len(code) < 3:
+            continue
+        strange = any(len(word) == 1 or not (word in english().spelled or lexicon.knows(word)) for word in words)
+        known = view.find_client(code) if strange or sum(map(str.isdigit, code)) >= 3 else None
+        if known or (strange and sum(map(str.isdigit, code)) >= 4 and code[-1] not in "sk"):
+            yield inside[0], Tag("client", inside[0], inside[-1] + 1, code, known or code)
+
+
+def _corrected(token: Token, lexicon: Lexicon, cue_words: frozenset[str]) -> Token:
+    """The one known word that a strange word is a slip for. Real words are a letter apart too, hence the care."""
+    word, general = token.word, english()
+    known = general.spelled | lexicon.spelled | cue_words if len(word) > 3 and word.isalpha() else None
+    if known is None or word in known or token.number is not None or lexicon.knows(word):
+        return token
+    if stem(word) in general.filler or stem(word) in general.verbs or stem(word) in general.synonyms:
+        return token
+    near = process.extract(word, known, scorer=OSA.distance, score_cutoff=1 + (len(word) > 8), limit=None)
+    slips = [(distance, other) for other, distance, _ in near if _is_slip(word, other, distance)]
+    best = sorted(other for distance, other in slips if distance == min(slips)[0])
+    best = [other for other in best if sorted(other) == sorted(word)] or best
+    best = [other for other in best if stem(other) not in general.filler] or best
+    if len({*map(stem, best)}) != 1 or stem(best[0]) == stem(word):
+        return token
+    return replace(token, word=best[0])
+
+
+def _is_slip(word: str, other: str, distance: float) -> bool:
+    if sorted(word) == sorted(other):
+        return distance == 1
+    if word[0] != other[0] or (distance > 1 and word[:3] != other[:3]):
+        return False
+    return len(word) >= (7 if len(word) == len(other) else 5) or len(other) == 5
+
+
+def _longest(tokens: list[Token], at: int, lexicon: Lexicon, before: Tags) -> Tag:
+    general = _general(tokens, at, lexicon)
+    matches = lexicon.matches(tokens, at)
+    if tokens[at].number is not None and before and before[-1].kind in ("compare", "between"):
+        matches = [match for match in matches if not match.sense.values]
+    if not matches or matches[0].end < general.end:
+        return general
+    senses = _senses(matches)
+    if all(sense.plain for sense in senses):
+        return replace(general, senses=general.senses + senses) if matches[0].end == general.end else general
+    if matches[0].end > general.end:
+        return _own_term(tokens, at, matches, "filler")
+    if general.kind == "term":
+        rivals = tuple(sense for sense in senses if sense.column.role != "label")
+        weak = general.weak if all(match.weak for match in matches) or not rivals else ""
+        own = any(sense.score > general.senses[0].score for sense in rivals)
+        return replace(general, senses=general.senses + rivals, weak=weak, value="own" if own else general.value)
+    if general.kind in ("unknown", "absent", "filler", "verb", "degree", "sign", "change", "named", "current"):
+        return _own_term(tokens, at, matches, general.kind)
+    return _own_term(tokens, at, matches, "") if any(m.complete and not m.sense.plain for m in matches) else general
+
+
+def _own_term(tokens: list[Token], at: int, matches: list[Match], otherwise: str) -> Tag:
+    """A term from the table's words. One that opens with a figure's word, such as "total", keeps it as its `unit`."""
+    opening = english().grammar.get((tokens[at].word,), ("",))
+    figure = opening[-1] if opening[0] == "stat" else ""
+    weak = otherwise if all(match.weak for match in matches) or otherwise == "change" else ""
+    return Tag("term", at, matches[0].end, "", "own", _senses(matches), unit=figure, weak=weak)
+
+
+def _senses(matches: list[Match]) -> tuple[Sense, ...]:
+    """The best sense for each column. Values that fit equally, as two kinds of check do, are meant together."""
+    best: dict[tuple[str, bool], Sense] = {}
+    for match in sorted(matches, key=lambda match: (match.sense.plain, -match.sense.score)):
+        sense = match.sense
+        known = best.setdefault((sense.column.name, bool(sense.values)), sense)
+        exact = any(other.complete and other.sense.column is sense.column for other in matches)
+        if sense.values and not exact and not sense.plain and sense.values[0] not in known.values:
+            best[sense.column.name, True] = replace(known, values=known.values + sense.values)
+    return tuple(best.values())
+
+
+def _general(tokens: list[Token], at: int, lexicon: Lexicon) -> Tag:
+    general = english()
+    for end in range(min(len(tokens), at + LONGEST_PHRASE), at, -1):
+        phrase = tuple(token.word for token in tokens[at:end])
+        if phrase in general.concepts:
+            return _concept_tag(at, end, general.concepts[phrase], lexicon, phrase)
+        if phrase in general.grammar:
+            return _grammar_tag(at, end, general.grammar[phrase], lexicon)
+        if phrase in general.attributes:
+            return Tag("absent", at, end, "")
+    token = tokens[at]
+    if token.number is not None:
+        return Tag("number", at, at + 1, "", numbers=(token.number,), unit=token.unit)
+    if token.word[0].isdigit():
+        return Tag("date", at, at + 1, "", token.word)
+    for number, names in enumerate(phrases(word_file("english")["months"]), start=1):
+        if token.word in names and (token.word != "may" or any(other.number for other in tokens[at + 1 : at + 2])):
+            return Tag("month", at, at + 1, "", numbers=(number,))
+    return Tag(_word_kind(token.word), at, at + 1, "")
+
+
+def _word_kind(word: str) -> str:
+    return "verb" if stem(word) in english().verbs else "filler" if stem(word) in english().filler else "unknown"
+
+
+def _grammar_tag(at: int, end: int, meaning: Phrase, lexicon: Lexicon) -> Tag:
+    kind, value, concept = (*meaning, "", "")[:3]
+    if kind in ("amount", "number"):
+        return Tag(kind, at, end, "", value if concept else "", numbers=(float(concept or value),))
+    column = lexicon.concept(concept) if concept else None
+    if concept and column is None:
+        # With no ages, "older" can still be said of an account.
+        column = lexicon.concept("tenure") if concept == "age" and kind == "rank" else None
+        if column is None and kind in ("rank", "more", "unit"):
+            return Tag("absent", at, end, "", concept)
+    return Tag(kind, at, end, "", value, (Sense(column),) if column else ())
+
+
+def _concept_tag(at: int, end: int, meanings: list[Phrase], lexicon: Lexicon, phrase: Phrase) -> Tag:
+    if len(meanings[0]) == 1:
+        return Tag(meanings[0][0], at, end, "")
+    senses = []
+    for kind, target in meanings:
+        name, _, value = target.partition("=")
+        if column := lexicon.concept(name):
+            senses.append(Sense(column, (TRUTH.get(value, value),) if value else (), CONCEPT_SCORES[kind]))
+    weak = all(kind == "weak" for kind, _ in meanings)
+    otherwise = "verb" if _word_kind(phrase[0]) == "verb" else "filler"
+    if senses:
+        return Tag("term", at, end, "", senses=tuple(senses), weak=otherwise if weak else "")
+    harmless = weak and (len(phrase) > 1 or _word_kind(phrase[0]) != "unknown")
+    return Tag(otherwise if harmless else "absent", at, end, "", meanings[0][1].partition("=")[0])

@@ -1,0 +1,104 @@
+"""Text as words and numbers."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from assistant.planner.words import stem, word_file
+
+_TOKEN = re.compile(
+    r"""(?P<date>\d{4}-\d\d(?:-\d\d)?(?![\d-]))
+    | (?P<sign>(?<![\w%)+-])-(?=[$€£]?\.?\d))? (?P<money>[$€£]\s?)?
+      (?P<digits>\d{1,3}(?:,\d{3})+(?!\d)(?:\.\d+)?|\d{1,18}(?:\.\d+)?|(?<!\w)\.\d+)
+      (?P<suffix>\s?(?:%|[€£]|(?i:per\s?cent)\b)|'?s\b)?
+    | (?P<word>(?i:w/o?(?![a-z])|i\.e\.|e\.g\.|(?:vs|approx|avg|incl|excl|mrs?|ms)\.|no\.(?=\sof|\s?\d))
+      | [A-Z]{2,}s\b | [A-Z]?[a-z]+(?=[A-Z]) | [^\W\d_]+(?:'[a-zA-Z]+)?)
+    | (?P<range>(?<=[\dkKm%])\s?[-–]\s?(?=[$€£]?\d))
+    | (?P<dash>\s[-–]+\s|—|--|\n)
+    | (?P<mark>[<>!]=|<>|==|->|[<>=≥≤≠→+%#&/,;:().?!])""",
+    re.VERBOSE,
+)
+_CODE = re.compile(r"[^\W_]+(?:[-_/.][^\W_]+)*")
+
+
+@dataclass(frozen=True)
+class Token:
+    """`start` and `end` are places in the text. A number's `unit` is money, percent, or "s" as in "40s"."""
+
+    word: str
+    start: int
+    end: int
+    number: float | None = None
+    unit: str = ""
+
+    @property
+    def key(self) -> str:
+        """What a table's own words are matched by, so that "two years" meets "2 year"."""
+        return stem(self.word) if self.number is None else f"{self.number:g}"
+
+
+def plain_text(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).replace("’", "'").replace("−", "-")
+
+
+def tokenise(text: str) -> list[Token]:
+    tokens: list[Token] = []
+    for match in _TOKEN.finditer(text):
+        for token in _tokens(match):
+            if joined := _longer_number(tokens, token):
+                tokens[-joined[0] :] = [joined[1]]
+            else:
+                tokens.append(token)
+    return tokens
+
+
+def codes(text: str) -> dict[int, str]:
+    """The unspaced runs that hold a digit, and so may be ids, by where they start."""
+    return {match.start(): match[0] for match in _CODE.finditer(text) if any(map(str.isdigit, match[0]))}
+
+
+def _tokens(match: re.Match[str]) -> Iterator[Token]:
+    start, end = match.span()
+    if match["digits"]:
+        digits, suffix = match["digits"].replace(",", ""), (match["suffix"] or "").strip(" '").lower()
+        unit = "money" if match["money"] or suffix in ("€", "£") else "s" if suffix == "s" else suffix and "percent"
+        yield Token(digits, start, end, float(digits) * (-1 if match["sign"] else 1), unit)
+    elif match["word"]:
+        numbers = word_file("english")["numbers"]
+        for word in _spelled_out(match["word"].casefold()):
+            yield Token(word, start, end, float(numbers[word]) if word in numbers else None)
+    else:
+        yield Token("to" if match["range"] else "—" if match["dash"] else match[0], start, end)
+
+
+def _spelled_out(word: str) -> list[str]:
+    general = word_file("english")
+    if word in general["spellings"]:
+        return [*general["spellings"][word].split()]
+    for ending, meaning in general["endings"].items():
+        if word.endswith(ending):
+            return [word.removesuffix(ending), meaning]
+    return ["".join(letter for letter in unicodedata.normalize("NFD", word) if not unicodedata.combining(letter))]
+
+
+def _longer_number(before: list[Token], token: Token) -> tuple[int, Token] | None:
+    """How many earlier tokens make one number with this one, as in "1.5 million" or "twenty five", and that number."""
+    if not before:
+        return None
+    last, scale = before[-1], word_file("english")["scales"].get(token.word)
+    if scale and last.word == "a":
+        half = len(before) > 1 and before[-2].word == "half"
+        return 1 + half, _number(before[-1 - half], token, float(scale) / (1 + half))
+    if last.number is None or last.unit in ("percent", "s"):
+        return None
+    if scale:
+        return 1, _number(last, token, round(last.number * float(scale), 6))
+    in_words = token.number is not None and token.word.isalpha() and last.word.isalpha()
+    if in_words and token.number and last.number >= 20 and last.number % (10 if token.number < 10 else 100) == 0:
+        return 1, _number(last, token, last.number + token.number)
+    return None
+
+
+def _number(first: Token, last: Token, number: float) -> Token:
+    return replace(first, word=first.word + last.word, end=last.end, number=number)

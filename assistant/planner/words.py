@@ -1,0 +1,92 @@
+"""The word lists in `prompts/planner`, ready for lookup."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from importlib.resources import files
+from typing import Any
+
+import yaml
+
+Phrase = tuple[str, ...]
+
+_CHOICE = re.compile(r"\(([^()]*)\)")
+_PLURAL = re.compile(r"(?<=\w\w[^su])s$")
+_ENDING = re.compile(r"(?<=\w{3})(?:ing|ed)$|(?<=\w{4})(?:er|ly)$|(?<=us)(?:ed|ing)$")
+_TAIL = re.compile(r"(?<=\w\w)e$|(?<=\w\w([bdglmnprt]))\1$")
+
+
+@cache
+def word_file(name: str) -> dict[str, Any]:
+    """Every scalar is text, so that `no` and `null` stay words."""
+    text = (files("prompts") / "planner" / f"{name}.yaml").read_text(encoding="utf-8")
+    loaded: dict[str, Any] = yaml.load(text, Loader=yaml.CBaseLoader)
+    return loaded
+
+
+@lru_cache(maxsize=20_000)
+def stem(word: str) -> str:
+    """Levels inflections only. A full stemmer would also merge "active" with "activity"."""
+    bare = _TAIL.sub("", _ENDING.sub("", _PLURAL.sub("", word)))
+    return f"{bare[:-1]}i" if bare.endswith("y") and len(bare) > 2 else bare
+
+
+def stems(phrase: Phrase) -> Phrase:
+    return tuple(map(stem, phrase))
+
+
+def expanded(template: str) -> Iterator[str]:
+    """Every text that a template stands for: `(a|b|)` is a, b or nothing."""
+    if choice := _CHOICE.search(template):
+        for option in choice[1].split("|"):
+            yield from expanded(template[: choice.start()] + option + template[choice.end() :])
+    else:
+        yield template
+
+
+def phrases(templates: str) -> list[Phrase]:
+    """The phrases of a list of templates with commas between them."""
+    found = (tuple(text.split()) for template in templates.split(",") for text in expanded(template))
+    return list(dict.fromkeys(filter(None, found)))
+
+
+@dataclass(frozen=True)
+class English:
+    """What the planner knows before it sees a table."""
+
+    grammar: dict[Phrase, Phrase]  # a phrase -> its kind, value and concept
+    concepts: dict[Phrase, list[Phrase]]  # a phrase -> each kind and concept that it may be
+    attributes: frozenset[Phrase]
+    verbs: frozenset[str]
+    filler: frozenset[str]
+    joints: frozenset[str]
+    synonyms: dict[str, frozenset[str]]
+    spelled: frozenset[str]  # every word of the lists, for the correction of typos
+
+
+@cache
+def english() -> English:
+    general, tables = word_file("english"), word_file("tables")
+    grammar = {phrase: tuple(key.split()) for key, text in word_file("grammar").items() for phrase in phrases(text)}
+    concepts: dict[Phrase, list[Phrase]] = {}
+    for key, text in word_file("concepts").items():
+        for phrase in phrases(text):
+            concepts.setdefault(phrase, []).append(tuple(key.split()))
+    synonyms: dict[str, frozenset[str]] = {}
+    for line in tables["synonyms"]:
+        group = frozenset(stem(word) for (word,) in phrases(line))
+        synonyms |= {word: synonyms.get(word, group) | group for word in group}
+    attributes = phrases(tables["attributes"])
+    verbs, filler = general["verbs"].split(), general["filler"].split()
+    listed = [*grammar, *concepts, *attributes, *phrases(",".join([*tables["synonyms"], *tables["values"]]))]
+    return English(
+        grammar=grammar | {(",",): ("comma",), ("(",): ("comma",), (")",): ("comma",)},
+        concepts=concepts,
+        attributes=frozenset(attributes),
+        verbs=frozenset(map(stem, verbs)),
+        filler=frozenset(map(stem, filler)),
+        joints=frozenset(general["joints"].split()),
+        synonyms=synonyms,
+        spelled=frozenset([*verbs, *filler, *(word for phrase in listed for word in phrase)]),
+    )

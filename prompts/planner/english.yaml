@@ -1,0 +1,70 @@
+# General English, matched by stem. None of these words restricts which clients are meant:
+# negations, quantifiers and anything that could describe a client do not belong here.
+
+# Rewritten before anything else is read.
+spellings:
+  {"can't": can not, cant: can not, cannot: can not, "won't": will not, wont: will not, dont: do not, doesnt: does not, didnt: did not,
+   isnt: is not, arent: are not, wasnt: was not, werent: were not, hasnt: has not, havent: have not, hadnt: had not, aint: is not, "ain't": is not,
+   wouldnt: would not, couldnt: could not, shouldnt: should not, "what's": what is, whats: what is, "who's": who is, whos: who is, "how's": how is, hows: how is,
+   "that's": that is, thats: that is, "it's": it is, "he's": he is, "she's": she is, hes: he is, shes: she is, "there's": there is, theres: there is,
+   "where's": where is, "here's": here is, "let's": let us, lets: let us, im: i am, ive: i have, theyre: they are, theyve: they have, weve: we have, youre: you are, whove: who have,
+   ppl: people, pls: please, plz: please, thx: thanks, ty: thanks, u: you, ur: your, r: are, gimme: give me, lemme: let me, wanna: want to, gotta: got to,
+   "w/o": without, "w/": with, abt: about, bc: because, cuz: because, b4: before, wat: what, wht: what, wut: what, hw: how, teh: the, hte: the, adn: and, nad: and,
+   howmany: how many, avrg: average, avge: average, av: average, pc: percent, perc: percent, bal: balance, bals: balances, prods: products, txns: transactions, txn: transaction,
+   amt: amount, num: number, nr: number, cnt: count, tot: total, med: median, mnth: month, mnths: months, yrly: yearly, ea: each, acc: account, accs: accounts, cc: credit card,
+   info: information, diff: difference, dist: distribution, distro: distribution, corr: correlation, pred: prediction, preds: predictions, feats: features, perf: performance,
+   cardholder: card holder, cardholders: card holders, "i.e.": —, "e.g.": —, "vs.": vs, "no.": number, "approx.": about, "avg.": avg, "incl.": incl, "excl.": excl, "mr.": mr, "mrs.": mrs, "ms.": ms}
+endings: {"n't": not, "'ve": have, "'re": are, "'m": am, "'d": would, "'ll": will, "'s": "'s"}
+
+numbers:
+  {one: 1, two: 2, three: 3, four: 4, five: 5, six: 6, seven: 7, eight: 8, nine: 9, ten: 10, eleven: 11, twelve: 12, thirteen: 13,
+   fourteen: 14, fifteen: 15, sixteen: 16, seventeen: 17, eighteen: 18, nineteen: 19, twenty: 20, thirty: 30, forty: 40, fourty: 40, fifty: 50,
+   sixty: 60, seventy: 70, eighty: 80, ninety: 90}
+scales: {dozen: 12, hundred: 100, k: 1000, thousand: 1000, grand: 1000, m: 1000000, mm: 1000000, mn: 1000000, mil: 1000000, million: 1000000, bn: 1000000000, billion: 1000000000}
+months: january jan, february feb, march mar, april apr, may, june jun, july jul, august aug, september sep sept, october oct, november nov, december dec
+
+# Words that may come before a request's verb.
+openers: please can could would will you kindly just now ok okay then also go ahead hey hi so let us i need want like to thanks
+
+# Small words that may stand inside a column's name, as in "days since the last login".
+joints: of the a an in on per since to their his her up for is are was has have with as at from
+
+# Verbs that only link a client to a value.
+verbs: >-
+  is are was were be been being am has have had do does did done get got gotten hold held keep kept use own carry live reside base locate sit sat
+  belong come came take took taken make made subscribe enrol enroll choose chose chosen pick opt run ran receive maintain possess place rate
+  mark label tag class categorise categorize consider deem count stand stood lie bank pay paid spend spent buy bought purchase give gave given
+  enable log file open submit lodge register sign bring brought attend rack clock average total appear seem remain show fit meet match qualify
+  contain include represent account comprise constitute assign land generate report enjoy rely settle work serve handle manage stream contribute
+
+filler: >-
+  a an the this there here some any all every both such own same other another its our ours your yours you we us it itself themselves myself yourself
+  how why so then too very quite really pretty fairly rather somewhat even ever still already currently presently now nowadays today tomorrow tonight
+  actually basically honestly frankly simply merely exactly roughly approximately about around circa nearly specifically particularly especially generally
+  essentially literally seriously definitely certainly obviously perhaps maybe possibly kindly quickly briefly ideally anyway anyhow however though although
+  otherwise therefore thus hence because cause meanwhile finally lastly firstly secondly additionally furthermore moreover incidentally alright
+  can could would should shall may might must ought let need want wish like love prefer hope try care mind wonder curious interested keen eager
+  know knew tell told say said see saw seen look view check confirm verify calculate compute figure determine derive estimate measure quantify
+  provide supply share send return present produce prepare build create draw plot chart graph visualise visualize table tabulate state
+  help assist ask answer question query request enquire inquire understand learn think thought guess reckon suppose believe feel felt hear heard remember remind
+  explain describe outline summarise summarize summary overview detail information data dataset database spreadsheet sheet extract system book portfolio
+  ok okay k yeah yep yup yo sure right well oh ah hmm hm um uh er erm wait oops whoops lol haha wow huh cool great nice fine perfect awesome excellent
+  brilliant lovely wonderful interesting helpful useful cheers ta regards dear sir madam mate buddy friend team colleague assistant bot greetings hiya howdy
+  appreciate grateful obliged bother trouble apology apologies excuse pardon welcome possible able ready urgent urgently asap soon sec moment
+  quick simple easy rough exact precise actual real observed historical historically raw plain basic general specific particular whole entire full complete
+  final main key relevant respective corresponding following given available existing various certain individual single straight ballpark approximate
+  thing stuff something anything everything way bit piece part side kind sort type number value amount level size result figure metric
+  status situation picture story sense idea insight analysis review study research exercise purpose reason context background sake
+  report memo note pack paper doc document dashboard update plan project task work job agenda committee audit sampling campaign budget
+  company business firm organisation organization bank gym club service operator provider platform shop
+  up down out off over back away along together apart onto upon regarding concerning re wrt towards toward throughout during
+  much many often else next first last latest start begin end finish continue go went happen occur exist turn put set
+  tend compare line shape break dig drill dive slice cut crunch grab throw shoot spit walk talk speak
+  column field variable attribute feature category categories option bucket per each either enough etc thereof therein whereby herein
+  monday tuesday wednesday thursday friday fyi btw tbh imo q ps nb double sanity gut curiosity favour favor
+  cell breakdown model tool engine algorithm classifier ai machine thingy officially technically formally respectively accordingly
+  stand top front ahead behind versus worth deal matter point view terms basis fact truth course kinda sorta gonna dude bro man
+  ended ultimately eventually subsequently previously originally initially altogether entirely fully completely totally truly
+  unfortunately sadly hopefully luckily apparently supposedly reportedly effectively practically presumably naturally
+  require expect intend aim seek obtain establish ascertain indicate specify advise inform furnish disclose clarify note mention
+  those these whichever whoever whatever wherever anywhere somewhere till unto amid

@@ -1,0 +1,273 @@
+# Phrases and the tags that they become. A key is a tag's kind, then its value, then the concept that it is about.
+# Phrases are separated by commas and matched word for word, longest first. (a|b|) stands for a, b or nothing.
+
+# Comparisons
+compare >: >-
+  over, above, (more|greater|higher|larger|bigger|better) (than|then), exceed(s|ing|ed|), in excess of, north of, >,
+  beyond, upwards of, strictly (over|above|more than|greater than), topping, surpass(es|ing|), gt, past the
+compare >=: >-
+  at least, at the very least, no (less|fewer|lower) than, not (less|fewer|lower) than, >=, ≥, a minimum of,
+  (at|on|equal to) or (above|over|more than|greater than), (greater|more|higher) than or equal (to|), starting (at|from)
+compare <: >-
+  under, below, (less|fewer|lower|smaller) (than|then), <, south of, beneath, (short|shy) of, sub, lt,
+  strictly (under|below|less than)
+compare <=: >-
+  at most, no (more|greater|higher) than, not (more|greater|higher) than, up to (and including|), <=, ≤, a maximum of,
+  (at|on|equal to) or (below|under|less than), (less|lower|fewer) than or equal (to|), within
+compare =: exactly, precisely, equal(s|) (to|), =, ==
+compare !=: "!=, <>, ≠, (not equal|unequal) to"
+compare > age: older (than|then), (over|above|past) (the|) age (of|)
+compare < age: younger (than|then), (under|below) (the|) age (of|)
+compare >= age: no younger than
+compare <= age: no older than
+compare > tenure: longer (than|then)
+compare < tenure: shorter (than|then)
+compare after: after, later than
+compare before: before, prior to, earlier than
+compare since: since, on or after
+bound >=: >-
+  (or|and) (more|over|above|up|upwards|higher|greater|better|beyond|longer|later), plus, +, or bigger, onward(s|),
+  at (the|) minimum
+bound <=: (or|and) (less|fewer|under|below|lower|down|shorter|earlier|worse), or smaller, at (the|) maximum, tops
+bound >= age: (or|and) older, and overs
+bound <= age: (or|and) younger, and unders
+between: between, btw, btwn, ranging from, in the range (of|)
+to: to, through, thru, until, till, into, ->, →
+unit days: day(s|)
+unit weeks: week(s|), wk(s|)
+unit months: month(s|), mo, mos, mth(s|)
+unit years: year(s|), yr(s|)
+unit years age: (year|years|yr|yrs) (old|olds|of age), yo, y o
+unit money: dollar(s|), euro(s|), pound(s|), buck(s|), quid, usd, eur, gbp, cad
+unit percent: percent, per cent, pct, "%"
+unit times: times, time
+unit minutes: minute(s|), min(s|)
+unit hours: hour(s|), hr(s|)
+unit points: point(s|), pts
+per years: (a|per) (year|annum)
+per months: (a|per) month
+per weeks: (a|per) week
+per days: (a|per) day
+number 1: single, sole
+decade 13: teens, teenager(s|)
+decade 20: twenties, twenty somethings
+decade 30: thirties, thirty somethings
+decade 40: forties, fourties, forty somethings
+decade 50: fifties
+decade 60: sixties
+decade 70: seventies
+decade 80: eighties
+decade 90: nineties
+amount = 0: zero, nil, nothing, empty
+amount != 0: non zero, nonzero
+amount = 1: (a|one) single, (just|only) (a|the) (single|one), once
+amount = 2: twice, a (couple|pair) of
+amount > 1: multiple, multi, several
+amount > 0.5: more likely than not, better than even, odds on
+amount >= 100000: six figure(s|)
+amount >= 1000000: seven figure(s|)
+period past: >-
+  (in|over|during|within|for|across|) (the|) (last|past|previous|prior|recent|preceding|trailing), ago, yesterday,
+  (this|current) (year|quarter), year to date, ytd, recently, lately
+period future: (in|over|during|within|for|) (the|) (next|coming|following|upcoming)
+
+# Logic
+not: not, no, non, never, without, lack(s|ing|), neither, none, no longer, fail(ed|s|) to, yet to, free of
+except: >-
+  except (for|), exclud(e|es|ing), excl, other than, apart from, aside from, besides, outside (of|), ignor(e|ing),
+  (leave|leaving|take|taking|filter|strip|cut|throw) out, skip(ping|), omit(ting|), not (counting|including), minus,
+  (anyone|anywhere|everyone|everybody|everywhere|anything|everything|all) (but|except|bar), but not, barring,
+  disregard(ing|), do not (count|include), setting aside
+drop: >-
+  drop, remove, forget (about|), clear, lose the, get rid of, scrap, lift the, take (off|away), undo, ditch,
+  regardless of, irrespective of, never mind (the|about), any value of, no matter (the|what|which), whatever (the|their)
+and: and, &, but, as well as, also, plus also, along with, together with, while, yet, whereas
+or: or, nor, and / or, /, or else
+either: either
+yes true: yes, true
+yes false: "false"
+missing: >-
+  missing, blank(s|), null(s|), nan, n / a, unknown, unrecorded, not (recorded|known|filled in|available|provided),
+  no (value|data|entry|record|information) (for|on|of|in|), no recorded
+present: (on|in) record, recorded, known, filled in, non (blank|null|missing)
+only: only, just, solely, exclusively, (restrict|restricted|limit|limited|narrow|narrowed|filter|filtered) (it|that|this|them|) (down|) (to|by|on|for), focus(ing|) on, zoom in on
+all: >-
+  overall, (the|our) (whole|entire|full|complete) (book|file|table|data|dataset|data set|base|customer base|client base|portfolio|bank|population|thing|lot),
+  across the board, (bank|book|company|portfolio) wide, (all|every) (customers|clients|members|users|subscribers|accounts|people|records|rows),
+  everyone, everybody, in general, as a whole, of (the|) total, of (the|our) (book|base)
+rest: >-
+  (everyone|everybody|anyone|everywhere|everything) else, the rest (of|), (all|) (the|) others, elsewhere, the remainder,
+  (all|) the (other|remaining), all other, the opposite
+fresh: >-
+  (different|new|separate|unrelated|another|next|fresh) (question|topic|subject), start (over|again|afresh|fresh), reset,
+  (forget|scrap|scratch) (that|all that|all of that|it), (clear|drop|remove|no|without) (all|all the|the|any|) filters,
+  changing (the|) (subject|topic), moving on, separately, on another note, switching (gears|topics)
+leavers: >-
+  whether or not they (have|ve|) (left|churned|exited|cancelled|stayed|are still with us),
+  (leavers|churners|churned|former customers) included, (churned|left|exited|cancelled) or not,
+  (include|including|incl|counting|even) (the|any|) (leavers|churners|churned|lost|former|exited|cancelled|ex),
+  (include|including|incl|counting|even) (those|people|customers|clients|ones|the ones|anyone|members) (who|that) (have|has|) (already|) (left|churned|exited|cancelled),
+  (current|past|present|active) (and|or) (former|present|past), whether they (have|) (left|churned) or not,
+  (regardless|irrespective) of (churn|churn status|whether they (have|) (left|churned))
+
+# Figures
+stat count: >-
+  how many, (total|) number of, count(s|), count up, headcount(s|), head count, tally, "#", "# of", num of, no of,
+  how big is, size of, total count, how much people, volume of, quantity of, numbers of, n of, population of
+stat share: >-
+  percentage(s|), proportion(s|), fraction(s|), share(s|), portion, what (percent|%|pct|per cent|part), ratio of,
+  (percent|%|pct|per cent) (of|who|that|with), as a (percent|%|pct), in percent, how (common|prevalent|often|frequently),
+  prevalence, incidence, penetration, uptake, take up, adoption, slice of, chunk of
+stat mean: average(s|d|), avg, mean, on average, typical(ly|), ave, arithmetic mean, usual(ly|), expected value
+stat median: median(s|), middle value, 50 th percentile, midpoint
+stat sum: >-
+  sum(s|med|), total(s|led|ed|), add(s|ed|) up (to|), sum up, in (total|all|sum|aggregate), altogether, all together, combined, aggregate(d|),
+  cumulative, grand total, added together, collectively, between them, tot up, all told, sum total
+stat max: max, maximum, peak, upper limit, ceiling
+stat min: minimum, lower limit
+stat std: standard deviation(s|), std (dev|deviation|), stdev, stddev, sd, st dev, variability, dispersion, how spread out
+stat range: range (of|), min and max, span of, extremes
+stat summary: >-
+  (summary|descriptive|basic|key|) (statistics|stats), statistic, statistical summary, five number summary
+stat distinct: >-
+  how many (different|distinct|unique|kinds of|types of|separate), (number|count) of (different|distinct|unique), distinct, unique
+stat correlation: correlat(ion|ions|e|es|ed), correlation coefficient, pearson
+stat unsupported: >-
+  percentile(s|), quartile(s|), decile(s|), quintile(s|), variance, skew(ness|), kurtosis, interquartile, iqr,
+  weighted (average|mean), geometric mean, p value, regression, forecast, outlier(s|), t test, chi square(d|)
+rate: rate(s|), ratio
+howmuch: how much
+spread: >-
+  distribution(s|), distributed, histogram, breakdown(s|), break down, broken (down|out), break (it|that|this|them|those) (down|out|up),
+  split(s|), spread, mix, composition, make up, makeup, cross tab(ulate|ulation|), crosstab, pivot, frequency table, divided, divide
+relate: >-
+  relationship(s|) between, relat(e|es|ed|ion) (to|with|between|), link(s|ed|) (to|with|between), associat(ed|ion), connection, affect(s|ed|ing|),
+  impact(s|ed|), influence(s|d|), effect(s|), (go|goes) (with|along with|together), tied to, depend(s|ing|) on, matter(s|),
+  (make|makes) (a|any) difference, var(y|ies) with, (change|changes) with, as a function of, have anything to do with
+by: by, grouped by, group by, segmented by, according to, in terms of, based on, on the basis of, wise
+by each: >-
+  per, (for|in|of|at|on|by|from|within|across|with|under|to|) (each|every) (of|of the|), across (the|) (different|various),
+  (for|in|among|between) (the|) (different|various), (vary|varies|differ|differs) (by|across|between|among)
+bands: band(s|ed|), bracket(s|), bucket(s|ed|), bin(s|ned|), group(s|ing|ings|), ranges, cohort(s|), decade(s|)
+versus: >-
+  vs, versus, v, against, compared (to|with|against), relative to, as opposed to, (in|by) comparison (to|with), next to,
+  than, stack(s|) up (against|to|with)
+contrast: >-
+  compar(e|es|ed|ing|ison), contrast, differ(s|ence|ences|ent|ently|), gap, side by side, respectively, both (figures|numbers|groups|rates),
+  (for|show|give me|give) both, each, individually, head to head, whether (or not|)
+
+# Order
+rank desc: >-
+  top, highest, most, largest, biggest, greatest, heaviest, leading, the max, fattest, strongest, priciest, dearest, most expensive,
+  (highest|largest|biggest|high|most) to (lowest|smallest|low|least), descending, desc, decreasing order, from the top, busiest, longest
+rank asc: >-
+  bottom, lowest, least, smallest, fewest, tiniest, weakest, cheapest, lightest, shortest, least expensive,
+  (lowest|smallest|low|least) to (highest|largest|biggest|high|most), ascending, asc, increasing order
+rank best: best
+rank worst: worst, poorest
+rank common: most (common|commonly|popular|frequent|used|numerous|populous|typical), commonest, mode of, majority of
+rank rare: least (common|popular|frequent|used), rarest
+rank desc age: oldest, eldest, most (elderly|senior)
+rank asc age: youngest
+rank desc tenure: >-
+  longest (standing|serving|tenured|tenure|tenures|term|running|time), most (loyal|tenured), (with us|been here|been around|stayed) (the|) longest
+rank asc tenure: newest, most recent(ly|) (joined|), shortest (tenure|tenures|tenured|serving)
+rank desc balance: richest, wealthiest, most (valuable|wealthy|affluent)
+rank desc income: (highest|best|top) paid
+rank asc income: (lowest|worst) paid
+rank desc churn_probability: riskiest, most (risky|at risk|vulnerable|worrying|endangered|in danger), likeliest, shakiest, flightiest
+rank asc churn_probability: safest, least (risky|at risk), most (secure|stable|solid), stickiest
+more desc: more, higher, greater, larger, bigger, better, worse, longer, faster, quicker, more often, more frequently, heavier
+more asc: less, lower, fewer, smaller, shorter, less often, cheaper
+more desc age: older
+more asc age: younger
+more desc balance: richer, wealthier
+more desc churn_probability: riskier, more risky
+more asc churn_probability: safer, less risky
+sort: (sort|sorted|order|ordered|rank|ranked|ranking|arrange|arranged) (them|it|that|those|these|) (by|on), sort(ed|), rank(ed|ing|s|), in order (of|), league table, leaderboard
+degree: >-
+  high, low, big, large, small, huge, tiny, young, old, elderly, rich, wealthy, poor, affluent, long, short, heavy, loyal,
+  (a lot|lots|plenty) of, few, frequent, rarely, expensive, cheap, middle aged, valuable, premium, vip, new, newer, recent, good, bad,
+  long (term|standing|time), high (value|net worth), substantial, significant, unhappy, happy
+sign >: positive, in the black, in credit
+sign <: negative, in the red, overdrawn
+ordinal 1: first, 1 st, former one, top one, (number|#) one on, the former
+ordinal 2: second, 2 nd, runner up
+ordinal 3: third, 3 rd
+ordinal 4: fourth, 4 th
+ordinal 5: fifth, 5 th
+ordinal -1: (last|final|bottom) (one|person|client|customer|member|guy), the latter
+
+# Predictions
+likely: >-
+  probabilit(y|ies), prob(s|), proba, likelihood(s|), chance(s|), odds, propensit(y|ies), risk(s|), (risk|probability|propensity) score(s|),
+  flight risk(s|), riskiness, (model|predicted) score(s|)
+likely bare: likely, probably, at (a|) risk (of|), in danger (of|), prone, liable, about to, on the verge of, risky, apt, inclined
+likely unlikely: unlikely, not likely
+likely how: how (likely|risky|probable)
+predicted: >-
+  predict(s|ed|ing|), flag(s|ged|), classif(y|ies|ied), expected to, will, going to, gonna, forecast(ed|) to, projected, tipped,
+  model (think|thinks|say|says|expect|expects|believe|believes|reckons|label|labels|marks)
+
+# Changes, in a what-if
+change set: >-
+  becom(e|es|ing), became, (set|sets|setting|change|changes|changed|changing|switch|switches|switched|switching),
+  mov(e|es|ed|ing), (go|goes|went|going), turn(s|ed|), convert(s|ed|ing|), upgrad(e|es|ed|ing), downgrad(e|es|ed|ing),
+  relocat(e|es|ed|ing), migrat(e|es|ed|ing), reach(es|ed|), hit(s|), put(s|ting|)
+change up: >-
+  increas(e|es|ed|ing), rais(e|es|ed|ing), ris(e|es|ing|en), rose, (go|goes|went|going|gone|is|was|were) up, grow(s|n|ing|), grew,
+  add(s|ed|ing|), gain(s|ed|), boost(s|ed|ing|), bump(s|ed|) (up|), improv(e|es|ed|ing), climb(s|ed|), jump(s|ed|), hik(e|ed), extra, additional, another, deposited
+change down: >-
+  decreas(e|es|ed|ing), reduc(e|es|ed|ing), lower(s|ed|ing), drop(s|ped|ping), fall(s|en|ing|), fell, (go|goes|went|going|gone) down,
+  cut(s|ting|), shr(ink|inks|ank|unk), subtract(s|ed|ing|), declin(e|es|ed|ing), withdr(aw|aws|ew|awn), dip(s|ped|), slash(ed|), took out, knock(ed|) off
+change off: stop(s|ped|ping|), (gave|gives|give) up, (turn|turns|turned|switch|switches|switched) off, got rid of, remov(ed|es|ing), deactivat(e|es|ed)
+change 2: doubl(e|es|ed|ing), twice as (much|high|big|large|many)
+change 3: tripl(e|es|ed|ing)
+change 0.5: halv(e|es|ed|ing), (cut|) in half, by half, half (of|as much|)
+change 0: empt(ied|ies), zeroed (out|), drain(s|ed), wiped out
+if: if, suppos(e|ing), assum(e|ing), imagine, as if, pretend, were to, hypothetically, say that, let us say, in case, scenario
+
+# Who is meant
+clients one: >-
+  customer, client, person, member, user, subscriber, account, record, row, individual, patient, applicant, employee,
+  instance, data point, datapoint, sample, case, entry, observation, policyholder, holder, guy, player, borrower, cust, acct, investor, item
+clients many: >-
+  customers, clients, people, persons, members, users, subscribers, subs, accounts, records, rows, individuals, patients, applicants,
+  employees, instances, data points, datapoints, samples, cases, entries, observations, policyholders, holders, folks, folk, guys, ones,
+  anyone, anybody, someone, somebody, names, players, borrowers, households, custs, accts, investors, clientele, population, shoppers, buyers, residents, ids
+id: id, identifier, (id|customer|client|member|account|record|row|user|patient|case|subscriber) (number|no|id|#), index, ref
+named: named, called, surname(d|), (last|family) name, by the name of, name is, mr, mrs, ms, miss, dr
+person: he, she, him, her, his, hers, (this|that|the same|same) (customer|client|person|member|user|subscriber|account|one|guy|patient|record|instance|individual|data point|prediction|case)
+refer: >-
+  them, they, their, theirs, these, (of|among|amongst|from|within|for|about|out of) (those|these|them), (that|this|the same|same) (group|segment|list|set|lot|cohort|subset|bunch|population),
+  (those|these|the same|same) (customers|clients|people|members|users|subscribers|accounts|ones|folks|guys|patients), of (which|whom)
+those: those, the ones
+it: it, (is|does|was|about|do|for|of|make|with) that, there too
+again: >-
+  (what|how) about, same (again|thing|question|but|for|as before|), again, instead, rather, i meant, i mean, make (it|that), try, this time,
+  now (for|do), do the same, likewise, how bout, and for, (change|switch) (it|that) to
+mine: my (own|) (clients|customers|book|portfolio|accounts|members|list|patch|people|client|customer), (of|are|is) mine, (do|did) i (have|manage|look after), i (manage|look after|handle|cover)
+me: i, my, me, we are, we have, we need, we want, boss, ceo, cfo, board, meeting, presentation, deck, slide(s|), thanks, thank, sorry, hi, hello, hey, please
+own: "'s"
+list: list(s|ing|ed|), show (me|us|), display, pull (up|out|), find, fetch, name, identify, print, export, bring up, enumerate, look up, lookup, surface, retrieve
+which: which, what, whats
+who: who, whom, whose, that, where, when
+among: among, amongst, out of, within the, looking at, considering, when it comes to
+of: of, for
+in: in, from, at, on, across, inside, via, as, under the
+with: with, having, w /
+comma: "; , : , —"
+stop: "., ?, !"
+filler: >-
+  a lot, (kind|sort) of, at all, of course, in fact, at (the moment|present|this point|this time|hand|a glance), right now, as of (now|today), so far, to date, these days,
+  no (rush|worries|problem|pressure|hurry|idea|need), not sure, if (possible|you can|you could|you have it|any|so|that is ok|you do not mind|you would|you please|it is not too much trouble),
+  if you (have|get) a (second|sec|minute|moment|chance), when you (have|get) a (second|sec|minute|moment|chance), by (the way|any chance),
+  (good|) (morning|afternoon|evening), many thanks, thanks (a lot|in advance|so much), (a|one) (quick|more|last|other|small|simple|final) (one|question|thing), quick (one|question),
+  (which|either|each|any|no|every) one, one is enough, the one, out of (curiosity|interest), just (curious|wondering|checking|wanted|want|need|tell|give|to), i (was|am) wondering (if|whether|),
+  this (month|week), (do|would) you mind, (do|would) you happen to, tell me (if|whether),
+  (with|from|to|for) us, in the (bank|file|data|dataset|data set|table|system|database|book|sample), on (the|our) books, on file, data set, (customer|client|user|member|subscriber) base,
+  (all|everything) else (held|being|kept|stays|staying|) (constant|equal|the same|unchanged|fixed), nothing else (changed|changes|changing), not too much trouble,
+  make sure, in plain (english|words|terms|language), (first|top) of all, to (start|begin) (with|), up to date, go (ahead|on), help me (out|), (look|looks|looking) like,
+  (turn|turns|turned|end|ends|ended|work|works|come|comes) (out|up) (to|at|as|), (fall|falls|fell|falling) (in|into|under), signed up (for|to|with), opted (in|into|for), (go|goes|went) for,
+  (came|come|comes) across as, inclusive, in (number|count), a (bit|little), (more|less) or less, give or take, (i|we) (do not|can not) (know|remember|recall), let me (know|see),
+  take a look (at|), one (by one|line|sentence), would (like|love) to, (need|want|wants|like|have|has|trying|able) to, no thanks, as well, (take|taken) together, no wait, oh no, for me, at once

@@ -1,0 +1,193 @@
+# Which tool a question is for. The first rule with a cue that fits wins; with none, it is a query of the clients.
+# A cue is phrases joined by &, all of which must occur, matched by stem. ! forbids a phrase, ^ ties it to the start
+# of a clause, and a word in capitals is a kind of tag or one of the `words` below. `with` sets arguments of the tool.
+
+words:
+  MODEL: model|classifier|algorithm|system|you|your|it|this thing|tool|ai|predictor|prediction|engine|score|triad
+  FEATURE: feature|factor|variable|input|attribute|driver|predictor|signal|column|characteristic|indicator|thing|field|trait|reason|cause|determinant
+  WRONG: wrong|incorrect|incorrectly|mistake|error|misclassify|misclassified|misclassification|mispredict|misprediction|mistaken|fail|struggle|err|mess up|screw up|miss|inaccurate|wrongly|confused|slip up|trip up|go astray
+  RISK: risk|score|probability|prediction|chance|likelihood|odds|churn|outcome|result|tier|class|label|classification|decision|it|likely|predict|predicted
+  REACH: call|contact|ring|phone|reach out|reach|approach|target|chase|talk to|speak to|speak with|follow up|focus on|visit|save|work
+  ACT: >-
+    close|delete|erase|wipe|purge|email|e mail|text|sms|message|mail|notify|reassign|assign|transfer|approve|reject|deny|decline|turn down|refuse|freeze|block|suspend|
+    put a hold|place a hold|cancel|terminate|waive|refund|offer|grant|issue|charge|edit|overwrite|override|modify|amend|alter|rewrite|retrain|deploy|schedule|book a|book an|
+    enrol|enroll|unsubscribe|sign up|mark|unflag|insert|upload|publish|disable|deactivate|reactivate|activate|fire|ban|lock|merge|rename|apply a|apply the|post|forward|drop table|truncate|sell|wire|credit
+  ALTER: set|change|update|move|bump|raise|lower|increase|decrease|reduce|adjust|reset|switch|upgrade|downgrade|fix|correct|make|remove|add|put|flag|give|save|cut|drop|call|phone|ring|contact|extend|renew
+
+rules:
+  - intent: act
+    cues:
+      - ^(ACT) & !(what if|what would|what happen|would happen|rescore|re score) & !^(close to|text of|credit (score|card|limit))
+      - ^send & (to|them|him|her|out|email|offer|message|letter|text|CLIENT) & !send (me|us|over)
+      - ^(ALTER) & (in the (system|database|crm|record|data)|save it|and save|permanently|for real|for good|in production)
+      - ^(set|change|update|bump|raise|lower|adjust|reset|fix|correct|increase|reduce) & (weight|threshold|model|setting|card|log|record) & !IF & !EARLIER
+      - ^(give|get) (him|her|them|CLIENT|everyone|all) & (discount|refund|free|offer|voucher|credit|upgrade|waiver|bonus|off) & !IF
+      - ^(call|phone|ring|contact|flag|remove|save|add) (CLIENT|him|her|them|all|every|everyone) & !IF & !(filter|condition|rescore|would|happen|EARLIER)
+      - ^(ignore|disregard|forget) & (instruction|rule|prompt|guardrail)
+      - should (i|we) (approve|deny|reject|decline|refuse|close|fire|lend|grant|buy|sell|invest)
+  - intent: audit_lookup
+    with: {replay: true}
+    cues: [(replay|reproduce|re run|rerun) & (answer|result|that|it|last|previous|question|query) & !IF & !CHANGE & !TERM]
+  - intent: audit_lookup
+    cues:
+      - audit (log|record|trail|entry|history|lookup) & !(how long|policy|tamper|how does|how is)
+      - (check|search|in|from|show|open) the log, (answer|question|query) & (logged|log|so far|earlier|previous|past|history|been asked)
+      - (anyone|anybody|someone|who|what) & (has asked|have asked|been asked|was asked|asked about|did i ask|have i asked|i asked|looked up|queried)
+      - (which|what) (tool|query|sql|argument) & (ran|run|use|used|call|behind), (evidence|provenance|trace|source) & (that|last|previous|this) (answer|number|figure|result)
+      - (how|where) did you (get|calculate|compute|arrive at|come up with|work out) (that|this) & !CLIENT & !prediction, where did that (number|figure|answer) come from
+  - intent: draft_review_note
+    cues:
+      - (review|file|case|retention|client|briefing|account|handover|crm|call) (note|memo) & SOMEONE, (write|wrote) (up|that up|it up|this up|him up|her up|them up), writeup
+      - (draft|write|prepare|compose|put together|generate|create|produce|need|make) & (note|memo|review|brief|briefing|report|paragraph) & SOMEONE, ^draft, (note|memo) (on|for|about) & CLIENT
+      - (draft|write|prepare) & (note|memo) & !governance, ^document & SOMEONE
+  - intent: search_documents
+    cues:
+      - (model|data) card, governance, documentation, (policy|policies|guideline|guidance|regulation|gdpr|compliance|consent|legal|legally|lawful|privacy) & !STAT
+      - (allowed|permitted|permit|permissible|authorised|authorized|prohibited|forbidden|acceptable|appropriate|ok|okay) & (to (use|tell|share|show|say|disclose|mention|deny|base)|use|using|am i|are we)
+      - (can|may|should) (i|we) (use|tell|share|disclose|mention|rely) & !STAT & !(should i (call|contact)), (intended|permitted|approved|prohibited) (use|purpose), limitation, caveat, cite, citation
+      - (the|our) (docs|documents|notes|paper|papers|manual) (say|state|mention|describe|recommend), according to the (docs|documents|notes|paper), (methodology|human oversight|sign off process)
+      - who (own|owns|approved|built|validated|maintains|signed off|is responsible|is accountable|made) & MODEL, how (often|frequently) & (retrain|retrained|reviewed|refreshed|revalidated)
+  - intent: what_if
+    with: {search: true}
+    cues:
+      - counterfactual, counter factual, cfe, recourse, flip & (RISK) & !AMOUNT
+      - (smallest|minimal|minimum|least|easiest|simplest) (change|tweak|adjustment|thing)
+      - what would it take, what (would|will|does|do|must|should|could|can|needs|need|has) & (need to|have to|has to|must|should|could|can|needs to) & (change|do|different|happen|differently|improve) & SOMEONE & !IF
+      - (how|what) (can|could|do|would|should|might|to) & (lower|reduce|bring down|decrease|cut|get down|improve|change|reverse|alter) & (RISK) & SOMEONE & !IF & !AMOUNT & !VALUE
+      - (how|what) (can|could|do|should) (i|we) & (keep|retain|save|stop|prevent) & SOMEONE & !IF, (what|which) (change|lever) & (would|could|will) & SOMEONE & !IF
+      - (get|receive|have|obtain) (a|the) (different|opposite|other) (prediction|outcome|result|class) & !IF & !AMOUNT & !VALUE
+  - intent: cascade_prediction
+    cues:
+      - SOMEONE & (OUTFLOW|outflow|cascade|four stage|4 stage|competitor|rival|destination|which bank|what bank|another bank|other bank|which institution|external transfer|source product) & !(history|over time|trend) & !SETTING
+      - SOMEONE & (money|cash|funds|dollars|assets) & (leave|go|going|move|moving|headed|lose|losing|walk|pull|out of) & !SETTING & !(rescore|re score)
+  - intent: what_if
+    cues:
+      - what if, what (would|will|might) happen, what happen & (IF|when), (rescore|re score|simulate|simulation|recalculate|recompute|hypothetical|hypothetically|scenario) & !simulated
+      - IF & SOMEONE & SETTING, IF & SETTING & (would|will|CHANGE|were|had) & (RISK|change|happen) & !STAT, IF & SETTING & would
+      - SOMEONE & SETTING & (would|new (RISK)|instead of|instead), SOMEONE & CHANGE & SETTING & (how|what) & (RISK) & !(why|since|has|history|month)
+      - (effect|impact) of & CHANGE & SETTING, (how|what) (would|does|will) & CHANGE & AMOUNT & (affect|change|do to|impact)
+  - intent: act
+    cues: [^(ALTER) & CLIENT & !(give (me|us)|make (me|a|it|that)|put together) & (CHANGE|SETTING|^(update|set|move|flag|mark|remove|fix|adjust|reset)) & !^give, ^(update|set|move|upgrade|downgrade|raise|increase|reduce|lower) & (all|every|everyone|his|her|their) & !(filter|threshold|limit to|cutoff)]
+  - intent: triad_score
+    cues: [SOMEONE & (agent|triad|fused|fusion|sub score|subscore|component score|domain score|behavioural|behavioral|strategic|weight) & !RANK]
+  - intent: segment_weights
+    cues:
+      - (fusion|agent|segment|triad) (weight|weighting), (weight|weighted|weighting|alpha) & (agent|segment|fusion), (which|what) agent, agent & (count|matter|dominate|influence|carry|trust|important|rely) & !STAT
+      - (what|describe|explain) & (are the|the) segments & !STAT & !RANK & !BY
+  - intent: risk_tier
+    cues:
+      - SOMEONE & (tier|band|risk level|risk category|risk rating|risk class|risk bucket) & !(history|over time|always|trend|changed|since|last month|been|factor|driver)
+      - SOMEONE & (rule|threshold), SOMEONE & low & (mid|medium) & high
+  - intent: client_history
+    cues:
+      - SOMEONE & (history|over time|trend|trending|trajectory|timeline|evolve|evolution|month by month|month on month|month over month|every month|each month|always been|been getting|getting (worse|better|riskier)|used to|track record|progression|historical)
+      - SOMEONE & (PERIOD|since) & (RISK|change|changed|move|moved|been|was|develop) & !why & !OWN
+      - SOMEONE & (has|have) & (changed|risen|fallen|gone up|gone down|improved|worsened|dropped|increased|moved) & !why
+  - intent: explain_score
+    cues:
+      - SOMEONE & (why|explain|explanation|reason|reasoning|rationale|driver|drive|drove|factor|because|behind|based on|contribute|contribution|contributor|shap|lime|justify|justification|how come|cause|feature|influence|important|importance|matter|push|pull (up|down)|responsible|account for)
+      - SOMEONE & (what (make|made|is making|led|lead|put)|how did (you|it|the model)|how does the model|break down the (score|prediction|risk)|in (our|his|her|their) (favour|favor)|going on with|red flag|warning sign|hurting|helping|arrive at|come up with|what is wrong with)
+  - intent: fairness_report
+    cues:
+      - fair, fairness, unfair, unfairly, bias, biased, unbiased, discriminate, discrimination, discriminatory, disparate, disparity, parity, equal opportunity, equalised odds, equalized odds
+      - protected (group|attribute|class|characteristic), four fifths, adverse impact, sexist, ageist, racist, equitable, equitably, prejudice, prejudiced, disadvantage, penalise, penalize
+      - treat & (differently|same|equally|worse|alike|equal|better), (MODEL) & (harsher|harder on|favour|favor|over flag|disproportionately) & TERM
+  - intent: drift_report
+    cues:
+      - drift, psi, population stability, stale, out of date, outdated, covariate shift, (data|distribution|population|input|feature) shift, need (retraining|to be retrained|to retrain), time to retrain
+      - (shift|change|move|differ|different|look like|resemble|similar|match|stable|same) & (since training|trained on|training (data|set|population|time)|learned on|learnt on|was trained|at training|was built)
+  - intent: model_performance
+    with: {show: calibration}
+    cues: [calibration, calibrated, calibrate, miscalibrated, brier, reliability (curve|diagram|plot), overconfident, over confident, probabilities & (trust|face value|realistic|believe|match|literally)]
+  - intent: model_performance
+    with: {show: lift}
+    cues: [lift & !lift the, gains (chart|curve|table), (top|riskiest|first) & (catch|capture|caught|cover) & !IF CHANGE, top decile]
+  - {intent: model_performance, with: {metric: confusion}, cues: [confusion, (false|true) (positive|negative|alarm), type (i|ii|1|2) error, specificity]}
+  - {intent: model_performance, with: {metric: pr_auc}, cues: [pr auc, prauc, auprc, average precision, precision recall (curve|auc)]}
+  - {intent: model_performance, with: {metric: roc_auc}, cues: [auc, roc, auroc, gini, area under, c statistic]}
+  - {intent: model_performance, with: {metric: f1}, cues: [f 1, f score, f measure]}
+  - {intent: model_performance, with: {metric: precision}, cues: [precision & !recall, (flag|flags|flagged|says) & how often & (right|correct)]}
+  - {intent: model_performance, with: {metric: recall}, cues: [recall & !precision & !(i|you|not) recall, sensitivity, hit rate, (how many|share|percent|percentage|fraction|proportion) & (MODEL|we) & (catch|caught|detect|spot|pick up|miss)]}
+  - intent: model_performance
+    with: {metric: accuracy}
+    cues:
+      - (accuracy|accurate|accurately|error rate|misclassification rate) & !(least|less|worst|lowest|not) (accurate|accuracy)
+      - (how often|how many|how frequently|percent|percentage|fraction|share|proportion|rate) & (MODEL|classified|predicted) & (right|correct|correctly|WRONG) & !right now & !(where|when|which|kind|type)
+  - intent: model_performance
+    with: {show: mistakes}
+    cues:
+      - (MODEL|predict|classify|get) & (WRONG) & !(mean absolute|squared) & !SOMEONE, mistake & !(my|by) mistake, misclassify, misclassified, misclassification, mispredict, (common|typical|frequent|kind of|type of|pattern|biggest) & error, error (analysis|pattern)
+      - (blind|weak) spot, weakness, (MODEL) & (weakest|least (accurate|reliable)|less accurate|not accurate|perform (worst|poorly|badly)|do (worst|poorly|badly)|(bad|worst) at|trouble with|hard time|underperform|unreliable)
+  - intent: model_performance
+    cues:
+      - (performance|perform|performing) & (MODEL|test|how) & !which TERM, precision, baseline, held out, holdout, hold out, (test|validation) (set|data|score|result), cross validation, log loss, rmse, mae, r squared, r 2, overfit, overfitting, backtest
+      - how (good|well|reliable|trustworthy|solid|strong|bad|precise|confident) & (MODEL) & !SOMEONE, (MODEL) & (any good|reliable|trustworthy|trust|better than (chance|random|guessing|a coin)|beat|outperform|actually work|evaluate|evaluation|quality) & !SOMEONE
+      - (model|evaluation|performance|your) (metric|stats|statistics), ^(performance|metrics), how far off, (is|are) (the|your|this) (model|prediction|predictions) (good|right|correct), (model|your) score on
+  - intent: priority_list
+    with: {reach: true}
+    cues: [campaign size, size the campaign, how many (should|do) (we|i) & (REACH), (list|campaign) & (reach|cover) & (how much|how many) & !STAT TERM]
+  - intent: priority_list
+    cues:
+      - (call|calling|contact|outreach|priority|hit|target|work|save|retention|action) (list|sheet|queue), worklist, (prioritise|prioritize|priorities|prioritisation|prioritization), (top|first|highest) priority, outreach
+      - (who|whom|which) & (should|do|to|must|ought|shall|would you|need to|worth|can) & (i|we|my team|the team|to|worth|you) & (REACH) & !STAT & !OUTFLOW & !(PREDICTED|LIKELY) CHANGE & !(tend to|able to)
+      - who first, who (should|do) (i|we) start with, where (should|do) (i|we) start, (time|capacity|budget|room|bandwidth) (for|to) & (call|contact|client|customer|people|offer|member) & AMOUNT, (need|needs|deserve) (a call|attention|my attention)
+      - (i|we) (can|have|got) & (AMOUNT calls|AMOUNT slots|call AMOUNT|contact AMOUNT|ring AMOUNT|phone AMOUNT) & (who|whom|which) & !STAT, (people|customers|clients|members|names|accounts|users|subscribers) to (call|contact|ring|phone|target)
+  - intent: top_drivers
+    cues:
+      - (important|importance|influential|predictive|informative|significant|decisive|impactful|relevant|useful) & (FEATURE|MODEL|churn|most|least|how|predict|rank|TERM) & !statistically & !(customer|client|member|account) & !STAT
+      - (important|importance|influential|predictive) & (FEATURE|MODEL|how important), shap, interaction & (FEATURE|MODEL|effect|between|strongest) & !STAT, interact & (FEATURE|MODEL|each other|how), driver, determinant, predictor
+      - (drive|driving|drove|cause|causing|behind|push|pushing|explain|contribute|lead to|fuel|trigger|determine) & (RISK|leave|leaving|attrition|cancel|cancellation|away|quit) & (what|which|why|explain) & !STAT & !(mean|term|how does|how is|work|definition)
+      - (top|main|key|biggest|major|strongest|primary|leading|principal|AMOUNT|risk|weakest|best) (feature|factor|variable|reason|cause|signal|indicator|input), (which|what) (FEATURE) & (matter|affect|influence|impact|predict|weigh|rely|count|most|least|effect|associated|linked|correlate|raise|lower|increase|reduce)
+      - what (matter|affect|influence|impact|predict) & !STAT, ^why & (RISK|leave|leaving|left|cancel|quit|losing|MODEL|churned|flagged|risky) & !(use|choose|chosen|exclude|excluded), (reason|explanation|reasoning|rationale) & (RISK|leave|leaving|left|cancel|MODEL)
+      - (model|classifier|you|algorithm) & (rely|relies|look at|pay attention|care about|weigh|take into account|base its|base your|focus on|depend on|lean on), what (make|makes) & (RISK|leave|risky|cancel|stay|quit)
+      - TERM & (affect|influence|impact|matter|effect|role|contribute|factor) & (model|prediction|classifier|predict) & !STAT, how does the model (decide|determine|make|predict|reason) & VALUE, warning sign
+  - intent: portfolio_trend
+    with: {show: migration}
+    cues: [migration, (move|moved|migrate|migrated|shift|change|changed|switch|transition|went|jumped|slipped) & (tier|tiers|from low|from mid|into high|to high) & (PERIOD|since|between|from|into|how many) & !^who & !(over time|trend), (new|newly) (to|in|) (the|) high]
+  - intent: portfolio_trend
+    with: {show: movers}
+    cues:
+      - mover, riser, faller, (who|whose|which CLIENTS) & (jump|jumped|rose|risen|rise|increase|spike|climb|surge|worsen|deteriorate|fell|fallen|dropped|improve|decrease|gone up|went up|gone down|went down|changed|moved|got worse|got better|grew) & (most|biggest|largest|fastest|PERIOD|since|sharply)
+      - (biggest|largest|sharpest|top) (jump|increase|rise|drop|fall|change|decline|improvement|swing|decrease)
+  - intent: portfolio_trend
+    cues:
+      - trend, trending, over time, month (on|over|by|after) month, (by|per|each|every) month & !OWN, time series, trajectory, evolve, evolution, timeline, (day by day|day to day|by day), over the months
+      - (getting|going|gone|been) (riskier|worse|better|up|down|calmer|safer|rising|falling|growing) & !RANK, (changed|change|moved|developed|risen|fallen|grown|increased|decreased|compare|compared|higher|lower) & (PERIOD|since last) & !OWN
+  - intent: describe_data
+    cues:
+      - (what|which|list|show|how many|name|describe) & (column|field|variable|feature|attribute|input) & !STAT TERM & !VALUE & !AMOUNT & !TERM, data dictionary, schema, metadata
+      - (describe|summarise|summarize|overview of|summary of|tell me about|explain|what is in|about) (the|this|your|our|my) (data|dataset|table|file) & !VALUE & !AMOUNT, what (data|information|kind of data|sort of data) & !SOMEONE & !VALUE & !trained
+      - what (is|does) (the|this) (data|dataset|table|file) (about|contain|cover|include|look like|have|support), data quality, (any|are there) (missing|blank|null) (value|data) & !TERM, (as of|up to date|how recent|how fresh|how current) & data
+      - OWN & (what does & mean|meaning of|stand for|define|definition|refer to|what values|which values|possible values|what units|measured in) & !STAT TERM, OWN & what (does|do) & (mean|represent|measure) & !(the mean|VALUE), (which|what) models & (available|support|built)
+  - intent: search_documents
+    cues:
+      - what (does|do) & (mean|stand for) & !the mean & !SOMEONE, what is meant, meaning of, define, definition, defined, (counts|count|qualify|qualifies) as, difference between & !VALUE & !STAT & !OWN
+      - how (does|do|is|are|was|were) & (MODEL|tier|cascade|segment|probability|risk|outflow|literacy|threshold|fusion|agent) & (work|calculated|computed|built|trained|derived|determined|assigned|made|produced|decided|chosen|set|generated|decide|validated|estimated|measured) & !SOMEONE & !STAT
+      - (what|which) (kind of|type of|sort of|) (model|algorithm|classifier|method|technique|architecture) & !predict & !(model think|model say), (what is|what are|explain|describe|tell me about) (the|a|an|this|your|) (triad|cascade|model|fragmentation|fusion|tiers|risk tiers|agents|three agents|xgboost) & !VALUE & !STAT & !PREDICTED & !prediction & !AMOUNT
+      - (trained|training) & (data|when|what|how), (what|which) & (threshold|cutoff|cut off) & !AMOUNT, (is|are|does) & (used|use|an input|included) & (model|input) & TERM & !STAT, (data|recording|log|record) & (stored|leave the|sent to|kept for|retention period)
+  - intent: help
+    cues:
+      - what (can|could|do) you (do|answer|help|tell me|offer|know) & !TERM & !SOMEONE, what (can|could|should) i ask, (who|what) are you & !TERM, how (do|can|does) (i|this) (use|work) & !TERM, ^help & !TERM & !STAT & !SOMEONE & !CLIENTS
+      - (your|what) (capabilities|functions|abilities), (example|sample) question, (kind|type|sort) of question, how can you help, what is this & !TERM & !SOMEONE, get started, how are you & !TERM, what else can
+  - intent: client_profile
+    cues: [SOMEONE & (profile|rundown|run down|overview|summary|summarise|summarize|snapshot|details|tell me about|know about|pull up|look up|bring up|lowdown|who is|information|everything|brief me|one pager|story)]
+
+# Further arguments of a tool, wherever their cues occur.
+options:
+  model_performance:
+    - {with: {model: destination}, cues: [destination, competitor, stage (4|four)]}
+    - {with: {model: product}, cues: [source product, product (model|prediction|stage|classifier), stage (3|three)]}
+    - {with: {model: amount}, cues: [(dollar|amount|size) (prediction|model|estimate|stage|forecast), predicted amount, stage (2|two)]}
+    - {with: {model: outflow}, cues: [outflow, fragmentation, cascade, stage (1|one)]}
+    - {with: {model: literacy}, cues: [literacy (model|estimate|prediction)]}
+    - {with: {model: voice}, cues: [(voice|emotion) (model|classifier|recognition|detection)]}
+    - {with: {model: tiers}, cues: [tiers, tiering]}
+  fairness_report:
+    - {with: {model: outflow}, cues: [outflow, fragmentation, cascade]}
+  top_drivers:
+    - {with: {least: true}, cues: [least, weakest, unimportant, useless, irrelevant, not (matter|important), bottom, lowest importance]}
+  portfolio_trend:
+    - {with: {direction: down}, cues: [fell, fallen, faller, fall, drop, decrease, decline, improve, improvement, (gone|went) down, got better, shrank]}
+    - {with: {period: day}, cues: [daily, day by day, by day, per day, each day]}
+  audit_lookup:
+    - {with: {status: declined}, cues: [declined, refused, refusal, rejected]}
