@@ -34,13 +34,13 @@ def pitch(samples):
 
 @pytest.mark.parametrize(("suffix", "rate"), [("wav", 8000), ("flac", 96000), ("mp3", 44100), ("ogg", 22050)])
 def test_each_format_gives_the_same_sound_in_windows_as_when_read_whole(tmp_path, voice, suffix, rate):
-    path = written(tmp_path / f"call.{suffix}", voice("neutral", 13, rate), rate)
+    path = written(tmp_path / f"call.{suffix}", voice("neutral", 13.5, rate), rate)
     whole = librosa.resample(soundfile.read(path)[0], orig_sr=rate, target_sr=RATE)
     windows = list(speech_windows(path, None))
     assert len(windows) == 3
     for index, window in enumerate(windows):
         start = round(index * len(whole) / 3)
-        assert np.corrcoef(window, whole[start : start + len(window)])[0, 1] > 0.95
+        assert np.corrcoef(window, whole[start : start + len(window)])[0, 1] > 0.999
 
 
 def test_the_client_channel_leaves_out_the_other_voice(tmp_path, voice):
@@ -101,6 +101,9 @@ def test_the_network_agrees_with_plain_convolution(narrow_vgg):
 
 def test_a_folder_without_weights_names_the_remedy(tmp_path):
     with pytest.raises(UserError, match=r"set voice\.weights"):
+        Listener(VoiceSettings(weights=str(tmp_path)))
+    (tmp_path / "model.safetensors").write_text("not weights")
+    with pytest.raises(UserError, match="is not VGG16"):
         Listener(VoiceSettings(weights=str(tmp_path)))
 
 

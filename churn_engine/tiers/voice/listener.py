@@ -56,7 +56,6 @@ class Listener:
     """`fingerprint` identifies the features: a head is valid only for those that it was trained on."""
 
     def __init__(self, settings: VoiceSettings) -> None:
-        log.info("Loading VGG16 from %s", settings.weights)
         self._vgg = Vgg(settings.weights, max(BLOCKS))
         self._cache = FeatureCache(settings.cache_days)
         self._channel = settings.channel
@@ -78,7 +77,7 @@ class Listener:
         for window in windows:
             samples += len(window)
             totals = {name: totals.get(name, 0) + len(window) * part for name, part in self._parts(window).items()}
-        return {name: total / samples for name, total in totals.items()}
+        return {name: (total / samples).astype(np.float32) for name, total in totals.items()}
 
     def _parts(self, window: Samples) -> Parts:
         maps = mel_maps(window)

@@ -1,15 +1,14 @@
 """VGG16's convolution blocks, run by ONNX Runtime straight from the published weights."""
 
 import hashlib
-from pathlib import Path
 
 import numpy as np
 import onnxruntime
-from huggingface_hub import hf_hub_download
 from onnx import TensorProto, helper, numpy_helper
-from safetensors import safe_open
+from safetensors import SafetensorError, safe_open
 
 from churn_engine.errors import UserError
+from churn_engine.pretrained import model_file
 from churn_engine.tiers.voice.audio import Samples
 
 WEIGHTS_FILE = "model.safetensors"
@@ -36,15 +35,13 @@ class Vgg:
 
 def _read_tensors(weights: str, layers: list[int]) -> dict[str, Samples]:
     names = [f"features.{layer}.{kind}" for layer in layers for kind in ("weight", "bias")]
-    folder = Path(weights).expanduser()
+    path = model_file(weights, WEIGHTS_FILE, "voice.weights")
     try:
-        path = folder / WEIGHTS_FILE if folder.is_dir() else hf_hub_download(weights, WEIGHTS_FILE)
         with safe_open(path, "np") as file:
             return {name: file.get_tensor(name).astype(np.float32) for name in names}
-    except Exception as error:  # the hub, its HTTP client and safetensors share no class of error
+    except (OSError, SafetensorError) as error:
         raise UserError(
-            f"VGG16's weights could not be read from {weights!r} ({type(error).__name__}). Check the connection, or "
-            f"set voice.weights in workspace.toml to a folder that holds {WEIGHTS_FILE} of timm/vgg16.tv_in1k."
+            f"{path} is damaged or is not VGG16. Replace it with {WEIGHTS_FILE} of timm/vgg16.tv_in1k."
         ) from error
 
 
