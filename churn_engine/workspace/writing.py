@@ -85,7 +85,7 @@ def _profiled(column: Column, values: pd.Series) -> ProfiledColumn:
 def _write_features(features: Features, folder: Path) -> None:
     categories = features.values.select_dtypes("category")
     codes = features.values.assign(**{name: values.cat.codes for name, values in categories.items()})
-    _write_table(pd.concat([features.keys["client_id"], codes], axis=1), folder / "features.parquet")
+    _write_table(pd.concat([features.keys[["client_id"]], codes], axis=1), folder / "features.parquet")
     notes = {
         "described": {name: feature.model_dump() for name, feature in features.described.items()},
         "levels": {name: values.cat.categories.tolist() for name, values in categories.items()},
