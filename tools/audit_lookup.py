@@ -53,12 +53,13 @@ def audit_lookup(view: View, arguments: AuditLookup) -> list[Finding]:
 def _matches(entry: Entry, arguments: AuditLookup) -> bool:
     turn = entry.data
     day = entry.at[:10]
+    searched = " ".join([turn["question"], turn["text"], *(item["evidence_id"] for item in turn["evidence"])])
     return (
         arguments.answer_id in (None, turn["answer_id"])
         and arguments.user in (None, entry.user)
         and arguments.status in (None, turn["status"])
         and (arguments.since or day) <= day <= (arguments.until or day)
-        and (arguments.text or "").casefold() in f"{turn['question']} {turn['text']}".casefold()
+        and (arguments.text or "").casefold() in searched.casefold()
         and (arguments.client_id is None or _concerns(turn, arguments.client_id))
     )
 

@@ -90,7 +90,8 @@ def list_runs(folder: Path) -> None:
     for run_id in workspace.run_ids():
         try:
             manifest = workspace.run(run_id).manifest
-            about = f"{manifest.client_count:,} clients, as of {manifest.provenance['as of']}, models of {manifest.trained_in}"
+            as_of = manifest.provenance["as of"]
+            about = f"{manifest.client_count:,} clients, as of {as_of}, models of {manifest.trained_in}"
         except UserError as error:
             about = str(error)
         click.echo(f"{'*' if run_id == current else ' '} {run_id}  {about}")

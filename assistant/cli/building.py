@@ -107,4 +107,5 @@ def _summary(run: "Run") -> str:
     manifest = run.manifest
     whose = " of the simulated bank" if manifest.settings.simulation else ""
     lines = [f"Published {run.id}: {manifest.client_count:,} clients{whose}. Built: {', '.join(manifest.stages)}."]
-    return "\n".join([*lines, *(f"Not built, {name}: {reason}" for name, reason in manifest.unsupported.items())])
+    lines += [f"Not built, {name}: {reason}" for name, reason in manifest.unsupported.items()]
+    return "\n".join([*lines, f"The model cards are in {run.folder / 'cards'}."])

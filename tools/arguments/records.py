@@ -26,7 +26,7 @@ class AuditLookup(Arguments):
     client_id: str | None = None
     user: str | None = None
     status: Literal["answered", "clarify", "declined"] | None = None
-    text: str | None = Field(None, description="Words in the question or the answer")
+    text: str | None = Field(None, description="Words in the question or the answer, or an evidence id")
     since: str | None = Field(None, pattern=r"^\d{4}-\d\d-\d\d$")
     until: str | None = Field(None, pattern=r"^\d{4}-\d\d-\d\d$")
     sample_seed: int | None = Field(None, description="Draw the rows at random, with this seed")
