@@ -28,11 +28,16 @@ def measure(clients: int, seed: int) -> pd.DataFrame:
         loaded = load_bank(Path(folder), Settings())
     inputs = pipeline.unscored(loaded.bank, FeatureBuilder.fit(loaded.bank, loaded.settings))
     started = time.process_time()
-    stages = CascadeStage.train(inputs, loaded.settings).report["stages"]
-    print(f"Seed {seed}: {inputs.features.values.shape} trained in {time.process_time() - started:.0f} CPU-seconds")
-    print("  expected over actual:", stages["amount"]["groups"]["all"]["model"]["expected_ratio"])
-    print("  its 95% interval:", stages["amount"]["details"]["intervals"]["expected_ratio"])
-    print("  destination by each form alone:", stages["destination"]["details"]["forms"])
+    trained = CascadeStage.train(inputs, loaded.settings)
+    stages, past = trained.report["stages"], trained.scores.dropna(subset="_outflow_outcome")
+    low, high = stages["amount"]["details"]["intervals"]["expected_ratio"]
+    forms = {name: round(form["macro_f1"], 3) for name, form in stages["destination"]["details"]["forms"].items()}
+    print(
+        f"Seed {seed}: {inputs.features.values.shape} in {time.process_time() - started:.0f} CPU-seconds. Expected "
+        f"over actual: {stages['amount']['groups']['all']['model']['expected_ratio']:.2f} ({low:.2f} to {high:.2f}) on "
+        f"test rows, {past['expected_outflow'].sum() / past['_outflow_amount'].sum():.2f} on all labelled months. "
+        f"Destination macro-F1 of each form alone: {forms}"
+    )
     figures = {
         (group, side): {(name, key): stages[name]["groups"][group][side][key] for name in SHOWN for key in SHOWN[name]}
         for group in ("all", "no_recent_outflow")

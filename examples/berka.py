@@ -15,6 +15,9 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import average_precision_score, f1_score, r2_score
 
+from churn_engine.workspace.workspace import Workspace
+from tools.view import View
+
 SOURCE = Path(os.environ.get("CHURN_ASSISTANT_SHARED", "../shared")) / "data" / "berka"
 SNAPSHOT, JUDGED_UNTIL = pd.Timestamp("1993-12-31"), pd.Timestamp("1994-03-30")
 OPERATIONS = {"PREVOD NA UCET": "transfer", "PREVOD Z UCTU": "collection", "VKLAD": "deposit", "VYBER": "withdrawal"}
@@ -66,7 +69,10 @@ def build(folder: Path, clients: pd.DataFrame, transactions: pd.DataFrame) -> pd
     program = Path(sys.executable).with_name("churn-assistant")
     for command in (["build", tables], ["export", export]):
         subprocess.run([program, *command, "--workspace", folder / "workspace"], check=True, stdout=sys.stderr)
-    return pd.read_csv(export, index_col="client_id")
+    # The export has no range, so that comes from the stored scores.
+    view = View.now(Workspace(folder / "workspace"))
+    ranges = view.frame("SELECT client_id::BIGINT AS client_id, _amount_low, _amount_high FROM clients")
+    return pd.read_csv(export).merge(ranges).set_index("client_id")
 
 
 def sent(transactions: pd.DataFrame, after: pd.Timestamp, until: pd.Timestamp) -> pd.DataFrame:
@@ -95,7 +101,9 @@ def judge(scores: pd.DataFrame, transactions: pd.DataFrame) -> pd.DataFrame:
 
     columns = ["outflow_probability", "predicted_amount", "expected_outflow", "destination"]
     rule = figures(did, before["amount"].fillna(before["amount"].median()), before["amount"], before["bank"])
-    return pd.DataFrame({"cascade": figures(*(scores[name] for name in columns)), "rule": rule})
+    inside = after["amount"].between(scores["_amount_low"], scores["_amount_high"])[does].mean()
+    cascade = figures(*(scores[name] for name in columns)) | {"inside the 80% range": inside}
+    return pd.DataFrame({"cascade": cascade, "rule": rule})
 
 
 def main(folder: Path) -> pd.DataFrame:

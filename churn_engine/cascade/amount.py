@@ -8,7 +8,7 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-from sklearn.linear_model import TweedieRegressor
+from sklearn.linear_model import Ridge, TweedieRegressor
 
 from churn_engine.cascade.examples import BUCKET_EDGES, RECENT_DAYS, Examples, bucket_weights, has_recent_outflow
 from churn_engine.cascade.trees import Parameters, Rows, Trees, plain_columns, screened
@@ -32,29 +32,61 @@ ALTERNATIVES = (
 MOST_ROUNDS = 600
 COLUMNS_KEPT = 30
 FOLDS = 3
+RIDGE = 5
+AVERAGE_RIDGE = 8
 RANGE = (0.1, 0.9)
 FEWEST_FOR_OWN_SPREAD = 40
 REGULARITY_COLUMNS = ("outflow_count_90d", "outflow_count_365d", "outflow_destinations_365d")
 SIZE_COLUMNS = ("balance", "outflow_amount_30d", f"outflow_amount_{RECENT_DAYS}d", "outflow_amount_365d")
 
 
-class LogAmount(Strict):
-    """A line through the logs of balance and past outflows, which extrapolates as trees cannot, plus the trees."""
+class Line(Strict):
+    """A ridge fit through the logs of balance and past outflows, which extrapolates as trees cannot.
 
-    line: list[float]
+    Each log is measured from its centre, so that a mix of histories that training never saw stays near the middle.
+    """
+
+    centres: list[float]
+    weights: list[float] = []
+
+    @classmethod
+    def fit(cls, outflows: Examples) -> Self:
+        values, logs = outflows.values(), np.log1p(outflows.labels["amount"].to_numpy())
+        sizes = _logs(values, SIZE_COLUMNS)
+        centres = (sizes.sum(axis=0) / np.maximum((sizes > 0).sum(axis=0), 1)).tolist()
+        terms = cls(centres=centres).terms(values)
+        ridge = Ridge(alpha=RIDGE).fit(terms, logs)
+        return cls(centres=centres, weights=[ridge.intercept_, *ridge.coef_])
+
+    def terms(self, values: pd.DataFrame) -> Floats:
+        sizes = _logs(values, SIZE_COLUMNS)
+        centred = np.where(sizes > 0, sizes - self.centres, 0)
+        return np.column_stack([centred, sizes > 0, has_recent_outflow(values) * centred[:, 0]])
+
+    def predict(self, values: pd.DataFrame) -> Floats:
+        return np.asarray(self.weights[0] + self.terms(values) @ self.weights[1:])
+
+    def residuals(self, outflows: Examples, columns: list[str]) -> Rows:
+        """What is left for the trees to learn, under the paper's bucket weights."""
+        values, amounts = outflows.values(), outflows.labels["amount"]
+        return Rows(values[columns], np.log1p(amounts) - self.predict(values), bucket_weights(amounts))
+
+
+class LogAmount(Strict):
+    line: Line
     trees: Trees
 
     @classmethod
     def fit(cls, train: Examples, parameters: Parameters, stop: Examples | int, columns: list[str]) -> Self:
         """`stop` is the rows to stop early on, or a number of rounds."""
-        line = _fit_line(train)
-        rows = _rows(train, line, columns)
+        line = Line.fit(train)
+        rows = line.residuals(train, columns)
         if isinstance(stop, int):
             return cls(line=line, trees=Trees.fit(parameters, rows, stop))
-        return cls(line=line, trees=Trees.stopped_early(parameters, rows, _rows(stop, line, columns), MOST_ROUNDS))
+        return cls(line=line, trees=Trees.stopped_early(parameters, rows, line.residuals(stop, columns), MOST_ROUNDS))
 
     def predict(self, values: pd.DataFrame) -> Floats:
-        return np.asarray(_terms(values) @ self.line + self.trees.margins(values))
+        return self.line.predict(values) + self.trees.margins(values)
 
 
 class Spread(Strict):
@@ -84,16 +116,16 @@ class Average(Strict):
     level: float
 
     @classmethod
-    def fit(cls, values: pd.DataFrame, predicted: Floats, amounts: Floats) -> Self:
-        terms, size = _average_terms(values, predicted), np.exp(predicted)
-        regression = TweedieRegressor(power=1.5, alpha=0.02, link="log", solver="newton-cholesky")
+    def fit(cls, terms: Floats, predicted: Floats, amounts: Floats) -> Self:
+        size = np.exp(predicted)
+        regression = TweedieRegressor(power=1.5, alpha=AVERAGE_RIDGE / len(size), link="log", solver="newton-cholesky")
         weights = regression.fit(terms, amounts / size, sample_weight=np.sqrt(size)).coef_
         shift = terms @ weights
         level = np.log(amounts.sum() / np.exp(predicted + shift).sum())
         return cls(weights=weights.tolist(), limits=(shift.min(), shift.max()), level=level)
 
-    def amounts(self, values: pd.DataFrame, predicted: Floats) -> Floats:
-        shift = np.clip(_average_terms(values, predicted) @ self.weights, *self.limits)
+    def amounts(self, terms: Floats, predicted: Floats) -> Floats:
+        shift = np.clip(terms @ self.weights, *self.limits)
         return np.asarray(np.exp(predicted + shift + self.level))
 
 
@@ -122,13 +154,13 @@ class AmountModel(Strict):
             return Spread.fit(predicted[rows], amounts[rows])
 
         log_amount = LogAmount.fit(outflows, parameters, round(np.mean(rounds)), columns)
-        average = Average.fit(outflows.values(), predicted, amounts)
+        average = Average.fit(_average_terms(log_amount.line, outflows.values(), predicted), predicted, amounts)
         return cls(log_amount=log_amount, average=average, recent=spread(recent), others=spread(~recent))
 
     def predict(self, values: pd.DataFrame) -> pd.DataFrame:
         predicted, recent = self.log_amount.predict(values), has_recent_outflow(values)
         typical, low, high = np.where(recent, self.recent.amounts(predicted).T, self.others.amounts(predicted).T)
-        average = self.average.amounts(values, predicted)
+        average = self.average.amounts(_average_terms(self.log_amount.line, values, predicted), predicted)
         amounts = {
             "predicted_amount": average,
             "_amount_typical": typical,
@@ -163,27 +195,10 @@ def _logs(values: pd.DataFrame, columns: tuple[str, ...]) -> Floats:
     return np.asarray(np.log1p(values.reindex(columns=columns).astype(float).fillna(0).clip(lower=0)))
 
 
-def _terms(values: pd.DataFrame) -> Floats:
-    sizes = _logs(values, SIZE_COLUMNS)
-    return np.column_stack([np.ones(len(values)), sizes, sizes > 0, has_recent_outflow(values) * sizes[:, 0]])
-
-
-def _average_terms(values: pd.DataFrame, predicted: Floats) -> Floats:
-    return np.column_stack([predicted, _terms(values)[:, 1:], _logs(values, REGULARITY_COLUMNS)])
-
-
-def _fit_line(outflows: Examples) -> list[float]:
-    terms, logs = _terms(outflows.values()), np.log1p(outflows.labels["amount"].to_numpy())
-    ridge = np.diag([0.0] + [1.0] * (terms.shape[1] - 1))
-    line: list[float] = np.linalg.solve(terms.T @ terms + ridge, terms.T @ logs).tolist()
-    return line
-
-
-def _rows(outflows: Examples, line: list[float], columns: list[str]) -> Rows:
-    values, amounts = outflows.values(), outflows.labels["amount"]
-    return Rows(values[columns], np.log1p(amounts) - _terms(values) @ line, bucket_weights(amounts))
+def _average_terms(line: Line, values: pd.DataFrame, predicted: Floats) -> Floats:
+    return np.column_stack([predicted, line.terms(values), _logs(values, REGULARITY_COLUMNS)])
 
 
 def _screen(outflows: Examples, parameters: Parameters) -> list[str]:
-    rows = _rows(outflows, _fit_line(outflows), plain_columns(outflows.features))
+    rows = Line.fit(outflows).residuals(outflows, plain_columns(outflows.features))
     return screened(parameters, rows, COLUMNS_KEPT, [f"outflow_amount_{RECENT_DAYS}d"])
