@@ -16,8 +16,8 @@ from sklearn.metrics import r2_score
 
 from churn_engine import pipeline
 from churn_engine.data.load import load_bank
+from churn_engine.features.encoding import Encoder
 from churn_engine.settings import Settings
-from churn_engine.tiers.encoding import Encoder
 from churn_engine.tiers.literacy.learners import LEARNERS
 from churn_engine.wording import ReportTable
 

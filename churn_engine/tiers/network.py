@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from churn_engine.errors import Unsupported
 from churn_engine.evaluation.metrics import Floats
 from churn_engine.evaluation.splits import id_draws
+from churn_engine.features.encoding import Encoder
 from churn_engine.schema import Strict
-from churn_engine.tiers.encoding import Encoder
 
 MOST_INPUTS = 32
 MOST_PER_CLASS = 8_000

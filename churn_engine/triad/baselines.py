@@ -11,7 +11,7 @@ from sklearn.linear_model import LogisticRegression
 from churn_engine import boosting
 from churn_engine.evaluation.metrics import Floats, binary_metrics, f1_threshold, metric_intervals, sigmoid
 from churn_engine.evaluation.splits import sample_rows
-from churn_engine.tiers.encoding import Encoder
+from churn_engine.features.encoding import Encoder
 from churn_engine.triad.problem import Problem, Trial
 
 MOST_DENSE_ROWS = 50_000

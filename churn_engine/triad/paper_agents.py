@@ -15,8 +15,8 @@ from sklearn.tree import DecisionTreeClassifier
 
 from churn_engine.evaluation.metrics import Floats, sigmoid
 from churn_engine.evaluation.splits import sample_rows
+from churn_engine.features.encoding import Encoder, Term
 from churn_engine.schema import Strict
-from churn_engine.tiers.encoding import Encoder, Term
 from churn_engine.triad.estimator import Integers
 from churn_engine.triad.terms import NEIGHBOURS
 from churn_engine.wording import shown

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from sklearn.cluster import KMeans
 
 from churn_engine.evaluation.splits import sample_rows
+from churn_engine.features.encoding import Encoder
 from churn_engine.schema import Strict
-from churn_engine.tiers.encoding import Encoder
 
 SMALLEST_MEAN_SIZE = 50
 MOST_FITTED_ROWS = 20_000

@@ -7,7 +7,7 @@ from sklearn.metrics import roc_auc_score
 from sklearn.neighbors import KNeighborsRegressor
 
 from churn_engine.errors import Unsupported
-from churn_engine.tiers.encoding import Encoder
+from churn_engine.features.encoding import Encoder
 from churn_engine.tiers.literacy import coreg
 from churn_engine.tiers.literacy.smogn import smogn
 from churn_engine.tiers.network import MOST_INPUTS, Ensemble

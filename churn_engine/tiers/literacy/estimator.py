@@ -8,8 +8,8 @@ import pandas as pd
 
 from churn_engine.evaluation.metrics import Floats, class_figures, ratio
 from churn_engine.evaluation.splits import hash_folds
+from churn_engine.features.encoding import Encoder
 from churn_engine.schema import Strict
-from churn_engine.tiers.encoding import Encoder
 from churn_engine.tiers.literacy.learners import LEARNERS, Regressor
 
 N_FOLDS = 5
