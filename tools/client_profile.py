@@ -5,6 +5,7 @@ from typing import Any
 from churn_engine.wording import format_of, listed, shown
 from churn_engine.workspace.manifest import ProfiledColumn
 from tools.arguments.clients import ClientProfile
+from tools.churn_model import already_left
 from tools.evidence import Finding, plain
 from tools.filters import value_words
 from tools.measures import basis_note
@@ -21,15 +22,13 @@ def client_profile(view: View, arguments: ClientProfile) -> list[Finding]:
     headline += [column for column in (catalog.meaning("balance"), catalog.manager) if column]
     facts = listed(f"{column.title} is {_said(column, client)}" for column in asked or headline)
     summary = f"For client {client['client_id']}, {facts}." if facts else f"This is client {client['client_id']}."
-    if catalog.label and client[catalog.label.name] in catalog.label.yes:
-        summary += " This client has already left."
     columns = list(
         dict.fromkeys([catalog["client_id"], *asked, *(column for column in catalog if column.role != "id")])
     )
     return [
         Finding(
             title=f"Client {client['client_id']}",
-            summary=summary,
+            summary=f"{summary} {already_left(view, client)}".strip(),
             understood=f"{listed(column.title for column in asked) or 'the profile'} of client {client['client_id']}",
             columns=[column.name for column in columns],
             formats=[format_of(column) for column in columns],

@@ -43,6 +43,8 @@ def own(bank_workspace, tmp_path):
     [
         ("May these scores be used for lending decisions?", "Lending and credit decisions"),
         ("Is it fine to tell a customer their tier?", "What to tell a client"),
+        ("Can we let a customer know their tier?", "What to tell a client"),
+        ("Tell me about the risk tier", "Risk tier"),
         ("does any of our data go to OpenAI", "Where client data goes"),
         ("what is PSI", "Drift and PSI"),
         ("how was the threshold chosen", "Threshold"),

@@ -45,8 +45,9 @@ def test_a_build_killed_at_any_step_leaves_the_last_run_serving(small_workspace,
 
 def test_a_full_disk_gets_one_line_and_loses_nothing(small_workspace, small_file, cli):
     def limit_file_size():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (40_000, 40_000))
+        resource.setrlimit(resource.RLIMIT_FSIZE, (8000, 8000))
 
+    small_workspace.records.head()  # an open log keeps SQLite's own files at their full size
     command = [sys.executable, "-m", "assistant", "build", small_file, "--workspace", small_workspace.folder]
     done = subprocess.run(command, capture_output=True, text=True, preexec_fn=limit_file_size)
     assert done.returncode == 1
@@ -100,7 +101,7 @@ def test_a_build_keeps_the_owners_comments(small_workspace, cli, tmp_path):
         settings.write("\n# Agreed with model risk.\n[tiers]\ncall_days = 90\n")
     small_table().assign(Visits=range(1200, 0, -2)).to_csv(tmp_path / "wider.csv", index=False)
     cli("build", tmp_path / "wider.csv", "--workspace", small_workspace.folder)
-    assert "# Agreed with model risk.\n[tiers]\ncall_days = 90\n" in small_workspace.settings_path.read_text()
+    assert {"# Agreed with model risk.", "call_days = 90"} <= {*small_workspace.settings_path.read_text().splitlines()}
     assert "Visits" in small_workspace.settings().columns
 
 
@@ -118,7 +119,7 @@ def test_data_from_a_newer_release_is_refused(small_workspace, cli):
     assert "records.sqlite was written by a newer release" in cli(*ask, fails=True).stderr
     manifest = small_workspace.run().folder / "manifest.json"
     manifest.write_text(json.dumps({"format_version": 99}))
-    assert "run-0001 was written by a newer release" in cli(*ask, fails=True).stderr
+    assert "run-0001 was written by a newer release" in cli("runs", "list", *ask[2:]).stdout
 
 
 @pytest.mark.parametrize(

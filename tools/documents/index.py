@@ -63,7 +63,8 @@ class Index:
 
     def search(self, query: str) -> tuple[list[Hit], list[str]]:
         """The nearest passages, best first, and the query's words that no document holds."""
-        words = [word for word in dict.fromkeys(re.findall(r"[^\W_]+", query.lower())) if word not in STOP_WORDS]
+        topic = re.sub("|".join(_WORDS["asking"]), "", query.lower())
+        words = [word for word in dict.fromkeys(re.findall(r"[^\W_]+", topic)) if word not in STOP_WORDS]
         vector = self._embedder.vector(query)
         similarity = self._vectors @ vector
         nearest = map(int, self._collection.query(vector, n_results=CANDIDATES, include=[])["ids"][0])
