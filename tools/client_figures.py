@@ -194,7 +194,9 @@ def _group_summary(cells: list[Cell], splits: list[Split], arguments: QueryClien
 
     def said(cell: Cell) -> str:
         group = ", ".join(split.words(label) for split, label in zip(splits, _labels(cell, splits), strict=True))
-        return f"{group} ({shown(cell.figures[0].value, form)})"
+        figure = cell.figures[0]
+        small = figure.basis < SMALL_GROUP and arguments.measures[0].stat != "count"
+        return f"{group} ({shown(figure.value, form)}{f', from only {counted(figure.basis)}' if small else ''})"
 
     values = [cell.figures[0].value for cell in valued]
     if len(valued) == 1:

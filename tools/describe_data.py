@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from churn_engine.triad.terms import TERM_TITLES
 from churn_engine.wording import capitalised, counted, format_of, listed, shown
 from churn_engine.workspace.manifest import ProfiledColumn
 from tools.arguments.clients import DescribeData
@@ -18,6 +19,7 @@ MODELS = {
     "tiers": "risk tiers",
 }
 USES = {
+    "input": "a model input",
     "id": "identifies the client",
     "month": "dates the row",
     "label": "says who has left",
@@ -90,5 +92,9 @@ def _describe(view: View, column: ProfiledColumn) -> list[Any]:
         values = ", ".join(str(value) for (value,) in present)
     else:
         values = counted(distinct, "different value")
-    use = f"an input of the {column.domain} agent" if column.role == "input" else USES[column.role]
+    use = (
+        f"an input of the {TERM_TITLES[column.domain]}"
+        if column.role == "input" and column.domain
+        else USES[column.role]
+    )
     return [column.name, column.title, f"{use}. {capitalised(column.note)}" if column.note else use, values, blanks]
