@@ -55,6 +55,16 @@ class View:
         """The view that an earlier turn had."""
         return View(self._workspace, turn.view)
 
+    @property
+    def is_refreshed(self) -> bool:
+        return self.manifest.trained_in != self.key.run
+
+    @cached_property
+    def at_training(self) -> "View":
+        """The caller's view of the run that fitted the models."""
+        key = self.key.model_copy(update={"run": self.manifest.trained_in})
+        return View(self._workspace, key) if self.is_refreshed else self
+
     @cached_property
     def settings(self) -> Settings:
         """The workspace's settings. Those that the models were built with are in `manifest`."""

@@ -8,6 +8,7 @@ import pandas as pd
 from churn_engine import pipeline
 from churn_engine.data.load import Loaded, load_bank, load_like
 from churn_engine.data.simulator.settings import MARKER, Simulation
+from churn_engine.evaluation.drift import drift_at_build
 from churn_engine.settings import Settings
 from churn_engine.workspace.run import Run
 from churn_engine.workspace.workspace import Workspace
@@ -36,6 +37,7 @@ def build(
         scored = pipeline.train(loaded.bank, decided)
         scored.reports["data"] = loaded.report.model_dump(mode="json")
         scored.cards["data"] = loaded.report.markdown()
+        scored.reports["drift"] = drift_at_build(scored).model_dump(mode="json")
         log.info("Publishing the run")
         run = workspace.publish(lambda folder, run_id: write_run(folder, run_id, scored, decided), user)
         workspace.save_settings(decided)

@@ -64,7 +64,9 @@ class ModelPerformance(Arguments):
     """Held-out metrics, baselines, lift and calibration, overall or for a group, and where a model is often wrong."""
 
     model: Literal["churn", "outflow", "amount", "product", "destination", "tiers", "literacy", "voice"] = "churn"
-    show: Literal["metrics", "calibration", "lift", "mistakes"] = "metrics"
+    show: Literal["metrics", "calibration", "lift", "mistakes", "matured"] = Field(
+        "metrics", description="matured: how the predictions made since training turned out"
+    )
     metric: Literal["accuracy", "precision", "recall", "f1", "roc_auc", "pr_auc", "confusion"] | None = Field(
         None, description="The figure to lead with, if the question names one"
     )

@@ -52,19 +52,22 @@ def _interval(figures: dict[str, Any]) -> str:
     return " to ".join(shown(bound, "metric") for bound in figures["interval"])
 
 
-def _model(head: dict[str, Any]) -> str:
+def confusion_table(head: dict[str, Any]) -> ReportTable:
     counts = head["model"]["recorded"]["confusion"]
-    confusion = ReportTable(
+    return ReportTable(
         title="Labelled emotion (rows) against heard emotion, as recorded",
         columns=["Labelled", *head["emotions"]],
         rows=[[emotion, *row] for emotion, row in zip(head["emotions"], counts, strict=True)],
     )
+
+
+def _model(head: dict[str, Any]) -> str:
     chosen = ReportTable(
         title="The candidates that the head averages",
         columns=["Features", "Penalty", "Speaker intercepts"],
         rows=[[listed(one["features"]), one["penalty"], one["speaker_intercepts"]] for one in head["chosen"]],
     )
-    tables = "\n\n".join(table.markdown() for table in (results_table(head), confusion, chosen))
+    tables = "\n\n".join(table.markdown() for table in (results_table(head), confusion_table(head), chosen))
     return _template("head").format(**head, tables=tables).strip()
 
 

@@ -1,0 +1,272 @@
+"""The population stability index (PSI) of each input and score: the latest month against the training rows.
+
+A run stores the bins and the training rows' counts, so that each refresh measures against the same reference.
+"""
+
+import math
+from collections.abc import Mapping
+from typing import Any, Literal, Self
+
+import numpy as np
+import pandas as pd
+
+from churn_engine.data.bank import flag_values
+from churn_engine.evaluation.fairness import UNTESTED
+from churn_engine.evaluation.splits import has_dated_label, sample_rows
+from churn_engine.pipeline import Scored
+from churn_engine.schema import Column, Strict
+from churn_engine.stage import Inputs
+
+SHIFTED, WATCH, STABLE = "shifted", "watch", "stable"
+OUT_OF_RANGE, IN_RANGE = "outside training range", "within training range"
+WATCH_FROM, SHIFTED_FROM = 0.1, 0.25
+CHANCE = 0.001
+N_BINS, MOST_LEVELS, MOST_ROWS = 10, 20, 200_000
+
+Kind = Literal["score", "column", "derived"]
+
+
+class Bins(Strict):
+    """Numbers fall between `edges`, and categories into `levels` or one more for the rest. Blanks come last."""
+
+    edges: list[float] | None = None
+    levels: list[str] = []
+
+    @classmethod
+    def fit(cls, values: pd.Series) -> Self:
+        present = values.dropna()
+        if values.dtype.kind != "f":
+            return cls(levels=present.astype(str).value_counts().sort_index().nlargest(MOST_LEVELS).index.tolist())
+        if present.empty:
+            return cls(edges=[])
+        edges = np.unique(np.quantile(present.to_numpy(float), np.arange(1, N_BINS) / N_BINS, method="lower"))
+        # A common value, such as zero or a flag's yes, gets a bin of its own.
+        common = [np.nextafter(edge, -np.inf) for edge in edges if (present == edge).mean() >= 1 / N_BINS]
+        return cls(edges=np.union1d(edges, common).tolist())
+
+    def counts(self, values: pd.Series) -> list[int]:
+        present = values.dropna()
+        if self.edges is None:
+            size = len(self.levels) + 1
+            places = pd.Index(self.levels, dtype="str").get_indexer(present.astype("str")) % size
+        else:
+            size, places = len(self.edges) + 1, np.searchsorted(self.edges, present.to_numpy(float))
+        return [*np.bincount(places, minlength=size).tolist(), len(values) - len(present)]
+
+
+class Sample(Strict):
+    """One input's values in some rows. `mean`, `low` and `high` are those of a number."""
+
+    counts: list[int]
+    mean: float | None = None
+    low: float | None = None
+    high: float | None = None
+
+    @classmethod
+    def of(cls, values: pd.Series, bins: Bins) -> Self:
+        if bins.edges is None or values.isna().all():
+            return cls(counts=bins.counts(values))
+        numbers = values.astype(float)
+        return cls(counts=bins.counts(values), mean=numbers.mean(), low=numbers.min(), high=numbers.max())
+
+    @property
+    def shares(self) -> list[float]:
+        return [count / max(sum(self.counts), 1) for count in self.counts]
+
+
+class Reference(Strict):
+    """One input or score as training saw it."""
+
+    name: str
+    title: str
+    kind: Kind
+    column: str | None  # the export column that it is, or is derived from
+    is_share: bool  # a probability or a flag, whose mean is a percentage
+    is_shared: bool  # the same for all clients in a month, as a market figure is
+    bins: Bins
+    training: Sample
+
+
+class Measured(Strict):
+    reference: Reference
+    now: Sample
+    psi: float | None = None
+    psi_month: float | None = None  # against the month before
+    status: str = UNTESTED
+    why_untested: str = ""
+
+
+class Drift(Strict):
+    training_rows: int
+    training_months: str | None
+    rows_now: int
+    month: str | None
+    items: list[Measured]
+
+
+def psi(before: list[int], after: list[int]) -> float:
+    """Half a row is added to each bin in use, so that one that has emptied gives a large index, not an infinite one."""
+    counts = np.array([before, after], dtype=float)
+    counts = counts[:, counts.sum(axis=0) > 0] + 0.5
+    old, new = counts / counts.sum(axis=1, keepdims=True)
+    return float((new - old) @ np.log(new / old))
+
+
+def model_inputs(stages: Mapping[str, Any]) -> dict[str, set[str]]:
+    """The features that the churn probability and the outflow probability each rest on."""
+    used = {}
+    if "churn" in stages:
+        used["churn"] = set(stages["churn"].model.inputs_used_)
+    if "crm" in stages:
+        used["churn"] = {term.feature for ensemble in stages["crm"].model.ensembles for term in ensemble.encoder.terms}
+    if "cascade" in stages:
+        used["outflow"] = set(stages["cascade"].cascade.risk.trees.columns)
+    return used
+
+
+def drift_at_build(scored: Scored) -> Drift:
+    inputs, keys = scored.inputs, scored.inputs.features.keys
+    trained_on = _training_rows(inputs)
+    rows = keys.index[sample_rows(np.flatnonzero(trained_on), MOST_ROWS, seed=0)]
+    references = []
+    for facts in _watched(scored):
+        values = _values(inputs, scored, facts["name"]).loc[rows]
+        bins = Bins.fit(values)
+        is_shared = facts["kind"] == "derived" and _is_shared(values, keys["month"][rows])
+        references.append(Reference(**facts, is_shared=is_shared, bins=bins, training=Sample.of(values, bins)))
+    months = _span(keys["month"][trained_on]) if "month" in keys else None
+    return _measured(scored, references, int(trained_on.sum()), months, is_refreshed=False)
+
+
+def drift_at_refresh(scored: Scored, earlier: Drift) -> Drift:
+    references = [item.reference for item in earlier.items]
+    return _measured(scored, references, earlier.training_rows, earlier.training_months, is_refreshed=True)
+
+
+def _training_rows(inputs: Inputs) -> pd.Series:
+    outcomes = ["_churn_outcome", "_outflow_outcome"]
+    for name in outcomes if has_dated_label(inputs) else reversed(outcomes):
+        if name in inputs.scores:
+            return inputs.scores[name].notna()
+    return pd.Series(True, inputs.clients.index)
+
+
+def _columns(scored: Scored) -> dict[str, Column]:
+    scores = [column for stage in scored.stages.values() for column in stage.columns]
+    own = [column for column in scored.inputs.bank.columns if column.role in ("input", "sensitive")]
+    return {c.name: c for c in [*scores, *own] if c.name in scored.inputs.scores or c.role != "score"}
+
+
+def _watched(scored: Scored) -> list[dict[str, Any]]:
+    """The scores, the bank's own columns, and the derived features that a model uses."""
+    described, columns = scored.inputs.features.described, _columns(scored)
+    derived = (set().union(*model_inputs(scored.stages).values()) & described.keys()) - columns.keys()
+    own = [
+        {
+            "name": name,
+            "title": described[name].title if name in described else column.title,
+            "kind": "score" if column.role == "score" else "column",
+            "column": name,
+            "is_share": column.kind == "flag" or (column.role == "score" and column.unit == "rate"),
+        }
+        for name, column in columns.items()
+        if column.kind != "date" or name in described
+    ]
+    return own + [
+        {"name": name, "title": feature.title, "kind": "derived", "column": feature.column, "is_share": feature.flag}
+        for name, feature in described.items()
+        if name in derived
+    ]
+
+
+def _values(inputs: Inputs, scored: Scored, name: str) -> pd.Series:
+    """Floats, or categories as the data spells them: the features would hide a new category as a blank."""
+    column = _columns(scored).get(name)
+    if column is None or column.kind == "date":
+        return inputs.features.values[name]
+    values = (inputs.scores if column.role == "score" else inputs.clients)[name]
+    if column.kind == "flag":
+        return flag_values(values, column)
+    return values.astype(float if column.kind == "number" else "str")
+
+
+def _is_shared(values: pd.Series, months: pd.Series) -> bool:
+    return bool(values.dtype.kind == "f" and values.nunique() > 1 and values.groupby(months).nunique().max() == 1)
+
+
+def _span(months: pd.Series) -> str:
+    return " to ".join(dict.fromkeys(f"{month:%Y-%m}" for month in (months.min(), months.max())))
+
+
+def _measured(
+    scored: Scored, references: list[Reference], training_rows: int, months: str | None, *, is_refreshed: bool
+) -> Drift:
+    inputs, keys = scored.inputs, scored.inputs.features.keys
+    now, before = _last_months(inputs)
+    items = []
+    for reference in references:
+        values = _values(inputs, scored, reference.name)
+        sample = Sample.of(values[now], reference.bins)
+        if not is_refreshed and not _has_later_rows(scored, reference):
+            items.append(
+                Measured(reference=reference, now=sample, why_untested="the scored rows are the training rows")
+            )
+        else:
+            earlier = reference.bins.counts(values[before]) if before.any() else None
+            items.append(_judged(reference, sample, earlier))
+    month = _span(keys["month"][now]) if "month" in keys and now.any() else None
+    return Drift(training_rows=training_rows, training_months=months, rows_now=now.sum(), month=month, items=items)
+
+
+def _last_months(inputs: Inputs) -> tuple[pd.Series, pd.Series]:
+    """The rows of the latest month and of the one before. As in training, a dated leaver's last row is left out."""
+    keys, label = inputs.features.keys, inputs.bank.label
+    stays = pd.Series(True, keys.index)
+    if "month" not in keys:
+        return stays, ~stays
+    if label and has_dated_label(inputs):
+        stays = flag_values(inputs.clients[label.name], label) != 1
+    latest = keys["month"].max()
+    return stays & (keys["month"] == latest), stays & (keys["month"] == latest - pd.DateOffset(months=1))
+
+
+def _has_later_rows(scored: Scored, reference: Reference) -> bool:
+    """Whether the latest month of a new build holds values that training did not see."""
+    if has_dated_label(scored.inputs):
+        return not {"churn", "cascade"}.isdisjoint(scored.stages)
+    cascade = scored.stages.get("cascade")
+    return bool(cascade and (reference.kind == "derived" or reference.name in {c.name for c in cascade.columns}))
+
+
+def _judged(reference: Reference, now: Sample, before: list[int] | None) -> Measured:
+    training = reference.training
+    if training.shares[-1] == 1 or not sum(now.counts):
+        why = "it has no values in the training rows" if sum(now.counts) else "no client is left"
+        return Measured(reference=reference, now=now, why_untested=why)
+    if reference.is_shared:
+        inside = now.mean is not None and (training.low or 0) <= now.mean <= (training.high or 0)
+        return Measured(reference=reference, now=now, status=IN_RANGE if inside else OUT_OF_RANGE)
+    index = psi(training.counts, now.counts)
+    status = _status(index, _by_chance(training.counts, now.counts))
+    return Measured(
+        reference=reference,
+        now=now,
+        psi=index,
+        psi_month=psi(before, now.counts) if before else None,
+        status=status,
+        why_untested="there are too few rows to tell a shift from chance" if status == UNTESTED else "",
+    )
+
+
+def _by_chance(before: list[int], after: list[int]) -> float:
+    """The index that two samples of one population rarely exceed. Scaled by their sizes, it is chi-squared."""
+    from scipy.special import chdtri
+
+    bins = sum(1 for pair in zip(before, after, strict=True) if any(pair))
+    return float(chdtri(max(bins - 1, 1), CHANCE)) * math.fsum(1 / sum(counts) for counts in (before, after))
+
+
+def _status(index: float, by_chance: float) -> str:
+    if index >= max(WATCH_FROM, by_chance):
+        return SHIFTED if index >= SHIFTED_FROM else WATCH
+    return STABLE if index < WATCH_FROM and by_chance < SHIFTED_FROM else UNTESTED

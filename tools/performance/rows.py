@@ -1,0 +1,142 @@
+"""The rows on which a model is judged, as far as the caller may see them, and their groups."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from churn_engine.errors import UserError
+from churn_engine.wording import Format, counted, shown
+from tools.arguments.base import Filter, Group
+from tools.catalog import Catalog
+from tools.churn_model import uses_crm
+from tools.evidence import Finding, plain
+from tools.filters import Sql, clients_words, filter_sql, joined, sql
+from tools.groups import Split, natural_order, split_for
+from tools.view import View
+
+AGE_BANDS = (30, 40, 50, 60)
+MOST_NUMBERS_UNBANDED = 12
+MOST_GROUPS = 50
+
+
+@dataclass(frozen=True)
+class Event:
+    """A yes-or-no outcome that a model forecasts. Its score columns are named after `name`."""
+
+    name: str
+    stage: str
+    cases: str
+    happened: str
+    did_not: str
+
+    def report(self, view: View) -> dict[str, Any]:
+        return view.report("crm" if self.stage == "churn" and uses_crm(view) else self.stage)
+
+    def method(self, view: View) -> str:
+        report = self.report(view)
+        if self.stage == "churn":
+            return str(report["evaluation"]["description"])
+        train, test = (f"{part['from']} to {part['to']}" for part in map(report["split"].get, ("train", "test")))
+        return (
+            f"On later months: trained on {train}, then a buffer of {report['horizon_days']} days, then {test}, where "
+            "half of the clients chose the threshold and the other half gave these figures."
+        )
+
+
+CHURN = Event("churn", "churn", "leavers", "left", "stayed")
+OUTFLOW = Event("outflow", "cascade", "outflows", "sent money out", "sent nothing")
+EVENTS = {event.name: event for event in (CHURN, OUTFLOW)}
+
+
+def judged_rows(
+    view: View, event: Event, test: Sql, split: Split | None = None, more: Mapping[str, Sql] | None = None
+) -> pd.DataFrame:
+    """`client_id`, `outcome`, `probability`, `flagged`, the split's `group`, and `more`, for the rows that pass."""
+    name = event.name
+    columns = {
+        "client_id": Sql("client_id"),
+        "outcome": Sql(f"_{name}_outcome"),
+        "probability": Sql(f"{name}_probability"),
+        "flagged": Sql(f"{name}_probability > _{name}_threshold"),
+        "group": split.key if split else Sql("0"),
+        **(more or {}),
+    }
+    source = (
+        "history WHERE {} ORDER BY client_id, month" if view.manifest.has_history else "clients WHERE {} ORDER BY 1"
+    )
+    query = sql(f"SELECT {{}} FROM {source}", joined(", ", columns.values()), test)
+    return view.frame(query.text, query.parameters).set_axis(list(columns), axis=1)
+
+
+def held_out(
+    view: View, event: Event, where: Filter = (), split: Split | None = None, more: Mapping[str, Sql] | None = None
+) -> pd.DataFrame:
+    """The test rows. They are read from the run that trained the models, since a refresh may have replaced them."""
+    view.require(event.stage)
+    test = sql(f"_{event.name}_held_out AND {{}}", filter_sql(where, view.catalog))
+    rows = judged_rows(view.at_training, event, test, split, more)
+    if view.caller.book is not None:
+        table = "history" if view.manifest.has_history else "clients"
+        rows = rows[rows["client_id"].isin(view.frame(f"SELECT DISTINCT client_id FROM {table}")["client_id"])]
+    if rows.empty:
+        raise UserError(f"No held-out rows belong to {who(view, where)}, so nothing can be measured. Widen the group.")
+    return rows
+
+
+def is_whole(view: View, where: Filter) -> bool:
+    return not where and view.caller.book is None
+
+
+def who(view: View, where: Filter) -> str:
+    return clients_words(where, view.catalog) + (" in your book" if view.caller.book is not None else "")
+
+
+def extent(rows: pd.DataFrame, kind: str = "held-out") -> str:
+    """As in "900 held-out monthly rows of 310 clients"."""
+    clients = rows["client_id"].nunique()
+    if clients == len(rows):
+        return counted(clients, f"{kind} client")
+    return f"{len(rows):,} {kind} monthly rows of {counted(clients)}"
+
+
+def split_by(name: str | None, catalog: Catalog) -> Split | None:
+    """A column's values, or its bands where it has many."""
+    if name is None:
+        return None
+    column = catalog[name]
+    if column.kind == "text" or (column.kind == "category" and len(column.values) > MOST_GROUPS):
+        raise UserError(f"{column.name} has too many values to compare. Choose a column with at most {MOST_GROUPS}.")
+    is_wide = (column.maximum or 0) - (column.minimum or 0) > MOST_NUMBERS_UNBANDED
+    bands = (AGE_BANDS if column.meaning == "age" else ()) if is_wide else None
+    return split_for(Group(column=name, bands=bands), catalog)
+
+
+def groups(rows: pd.DataFrame, split: Split) -> Iterator[tuple[Any, pd.DataFrame]]:
+    """Each group's label, which is None for blanks, and its rows."""
+    found = {plain(key): part for key, part in rows.groupby("group", dropna=False)}
+    for key in sorted(found, key=natural_order):
+        yield None if key is None else split.label(key), found[key]
+
+
+def group_words(split: Split, label: Any) -> str:
+    return f"{split.heading} blank" if label is None else split.words(label)
+
+
+def span(ends: Any, form: Format = "percent") -> str | None:
+    """An interval in words."""
+    return " to ".join(shown(end, form) for end in ends) if ends else None
+
+
+def table(columns: Mapping[str, Format], rows: list[list[Any]], **fields: Any) -> Finding:
+    return Finding(columns=list(columns), formats=list(columns.values()), rows=rows, **fields)
+
+
+def labelled(view: View, findings: list[Finding]) -> list[Finding]:
+    """The findings, each marked as the simulator's where the bank is simulated."""
+    if view.manifest.settings.simulation is None:
+        return findings
+    marked = [finding.model_copy(update={"title": f"{finding.title} (simulated bank)"}) for finding in findings]
+    note = "These figures are from the simulated bank, and say nothing of a real one."
+    return [marked[0].model_copy(update={"notes": [*marked[0].notes, note]}), *marked[1:]]
