@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Literal
 
 from churn_engine.schema import Column, Strict
@@ -56,7 +56,7 @@ def _percent(value: float) -> str:
     return ">99.9%" if 0.9995 <= value < 1 else f"{value:.1%}"
 
 
-_FORMATS = {
+_FORMATS: dict[Format, Callable[[float], str]] = {
     "count": lambda value: f"{value:,.0f}",
     "number": _number,
     "money": lambda value: f"{value:,.0f}" if value == int(value) else f"{value:,.2f}",

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from churn_engine.errors import UserError
 from churn_engine.evaluation.metrics import rate_interval
 from churn_engine.wording import Format, capitalised, counted, listed, shown
@@ -155,7 +157,7 @@ def _interval(measure: Measure, figure: Figure, catalog: Catalog) -> str:
 
         half = stdtrit(figure.basis - 1, 0.975) * figure.spread / figure.basis**0.5
         column = catalog[measure.column or ""]
-        low, high = max(figure.value - half, column.minimum), min(figure.value + half, column.maximum)
+        low, high = np.clip([figure.value - half, figure.value + half], column.minimum, column.maximum)
     else:
         return ""
     form = measure_format(measure, catalog)

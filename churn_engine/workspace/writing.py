@@ -9,11 +9,12 @@ import pandas as pd
 
 from churn_engine import pipeline
 from churn_engine.data.bank import Bank
+from churn_engine.features.builder import FeatureBuilder
 from churn_engine.features.table import Features
 from churn_engine.pipeline import Scored
 from churn_engine.schema import SCORE_COLUMNS, Column
 from churn_engine.settings import Settings
-from churn_engine.stage import Inputs
+from churn_engine.stage import Inputs, Stage
 from churn_engine.workspace.manifest import MAX_LISTED_VALUES, Manifest, ProfiledColumn
 from churn_engine.workspace.records import digest
 from churn_engine.workspace.run import HISTORY, LATEST, MANIFEST, file_hash
@@ -94,7 +95,8 @@ def _write_features(features: Features, folder: Path) -> None:
 
 
 def _write_models(scored: Scored, folder: Path) -> None:
-    for name, model in {"features": scored.builder, **scored.stages}.items():
+    models: dict[str, FeatureBuilder | Stage] = {"features": scored.builder, **scored.stages}
+    for name, model in models.items():
         (folder / "models" / name).mkdir(parents=True)
         model.save(folder / "models" / name)
     for name, report in scored.reports.items():

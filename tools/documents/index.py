@@ -16,6 +16,7 @@ from pathlib import Path
 import chromadb
 import numpy as np
 from chromadb.api import ClientAPI
+from chromadb.config import Settings
 
 from tools.documents.embedding import Embedder
 from tools.documents.passages import Passage
@@ -37,7 +38,7 @@ class Hit:
 @cache
 def _chroma() -> ClientAPI:
     # In memory, since Chroma has no read-only mode. Without `_env_file`, it would obey a .env in the working folder.
-    return chromadb.EphemeralClient(chromadb.Settings(anonymized_telemetry=False, _env_file=None))
+    return chromadb.EphemeralClient(Settings(anonymized_telemetry=False, _env_file=None))
 
 
 class Index:
