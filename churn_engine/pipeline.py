@@ -60,11 +60,10 @@ def rows_of(inputs: Inputs, mask: pd.Series) -> Inputs:
 
 
 def latest(inputs: Inputs) -> Inputs:
-    """The rows of the latest month."""
+    """The rows of the bank's latest month."""
     if not inputs.features.has_months:
         return inputs
-    months = inputs.features.keys["month"]
-    return rows_of(inputs, months == months.max())
+    return rows_of(inputs, inputs.features.keys["month"] + pd.offsets.MonthEnd(0) >= inputs.bank.last_date)
 
 
 def train(bank: Bank, settings: Settings) -> Scored:

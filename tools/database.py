@@ -26,7 +26,9 @@ def connect(run: Run, book: str | None) -> duckdb.DuckDBPyConnection:
     db.execute("SET parquet_metadata_cache = true")
     tables = [name for name, file in FILES.items() if run.has(file)]
     for name in tables:
-        db.read_parquet(str(run.path(FILES[name])), hive_partitioning=False).create_view(f"all_{name}")
+        # A column may be whole numbers in one part and fractions in another.
+        files = list(map(str, run.parts(FILES[name])))
+        db.read_parquet(files, hive_partitioning=False, union_by_name=True).create_view(f"all_{name}")
     if book is not None:
         _create_book(db, run, book)
     scope = "" if book is None else "WHERE client_id IN (FROM book)"

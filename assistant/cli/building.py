@@ -6,13 +6,14 @@ from typing import TYPE_CHECKING
 
 import click
 
-from assistant.cli.options import EXISTING, NEW_FILE, open_workspace, workspace_option
+from assistant.cli.options import EXISTING, NEW_FILE, id_option, open_workspace, target_option, workspace_option
 from churn_engine.errors import UserError
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from churn_engine.workspace.run import Run
+    from churn_engine.workspace.workspace import Workspace
 
 
 @click.command()
@@ -43,8 +44,8 @@ def demo(folder: Path, clients: int, months: int, seed: int, files: Path | None)
 @click.command()
 @click.argument("path", type=EXISTING, required=False)
 @workspace_option
-@click.option("--target", metavar="COL", help="The column that says who has left.")
-@click.option("--id", "id_column", metavar="COL", help="The column that identifies a client.")
+@target_option
+@id_option
 def build(path: Path | None, folder: Path, target: str | None, id_column: str | None) -> None:
     """Read a file or a folder, train, score and publish a run.
 
@@ -53,7 +54,10 @@ def build(path: Path | None, folder: Path, target: str | None, id_column: str | 
     from churn_engine.workspace.build import build as build_run
 
     workspace = open_workspace(folder)
-    run = build_run(workspace, path, target=target, id_column=id_column)
+    echo_built(workspace, build_run(workspace, path, target=target, id_column=id_column))
+
+
+def echo_built(workspace: "Workspace", run: "Run") -> None:
     click.echo(f"{run.cards['data']}\n\n{_summary(run)}\nThe mapping is in {workspace.settings_path}.")
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from assistant.cli import asking, auditing, building, serving, users
+from assistant.cli import asking, auditing, building, refreshing, serving, spark, users
 from assistant.cli.options import DEFAULT_WORKSPACE, open_workspace
 from churn_engine.errors import UserError
 
@@ -45,7 +45,7 @@ def main(ctx: click.Context) -> None:
         ctx.invoke(serving.serve, open_browser=True)
 
 
-for command in (building.demo, building.build, building.score, building.export, building.compare):
+for command in (building.demo, building.build, refreshing.refresh, building.score, building.export, building.compare):
     main.add_command(command)
-for command in (asking.ask, auditing.audit, auditing.runs, serving.serve, users.users):
+for command in (asking.ask, auditing.audit, auditing.runs, serving.serve, spark.spark, users.users):
     main.add_command(command)

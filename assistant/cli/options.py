@@ -20,7 +20,10 @@ workspace_option = click.option(
     show_default=True,
     help="The folder with the settings, runs and records.",
 )
+target_option = click.option("--target", metavar="COL", help="The column that says who has left.")
+id_option = click.option("--id", "id_column", metavar="COL", help="The column that identifies a client.")
 model_option = click.option("--model", help="A hosted model to plan with, in place of the embedded planner.")
+base_url_option = click.option("--base-url", help="The model's OpenAI-compatible server, in place of the settings'.")
 
 
 def open_workspace(folder: Path) -> "Workspace":

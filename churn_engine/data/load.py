@@ -35,7 +35,12 @@ def load_bank(
     path: Path | None, settings: Settings, *, target: str | None = None, id_column: str | None = None
 ) -> Loaded:
     """Read a file, a folder or the sources in the settings, and decide what each column is."""
-    sheets, unread = read_sheets(path, settings.tables)
+    return load_sheets(*read_sheets(path, settings.tables), settings, target, id_column)
+
+
+def load_sheets(
+    sheets: dict[str, Sheet], unread: list[str], settings: Settings, target: str | None, id_column: str | None
+) -> Loaded:
     options: dict[Role, str | None] = {"label": target, "id": id_column}
     chosen = {role: name for role, name in options.items() if name}
     clients = None
@@ -43,7 +48,7 @@ def load_bank(
         clients = read_clients(sheets["clients"], settings.columns, chosen, alone=len(sheets) == 1)
     elif target:
         raise UserError(f"There is no clients table to hold {target!r}. Add one, or leave out --target.")
-    loaded = _assemble(sheets, clients, settings, unread, id_column, {})
+    loaded = assemble(sheets, clients, settings, unread, id_column, {})
     if not TEACH_WITHOUT_LABEL & set(sheets):
         _check_label(loaded.bank, next(iter(sheets.values())))
     return loaded
@@ -66,22 +71,24 @@ def load_like(
         clients = conform_clients(sheets["clients"], settings.columns, columns, known or {})
     elif any(column.role in ("input", "month") for column in columns):
         raise UserError(f"{path or 'workspace.toml'} has no clients table, which the models need. Add one.")
-    return _assemble(sheets, clients, settings, unread, None, table_columns or {})
+    return assemble(sheets, clients, settings, unread, None, table_columns or {})
 
 
-def _assemble(
+def assemble(
     sheets: dict[str, Sheet],
     clients: Clients | None,
     settings: Settings,
     unread: list[str],
     id_column: str | None,
     expected: Mapping[str, Collection[str]],
+    spellings: dict[str, list[str]] | None = None,
 ) -> Loaded:
+    """`spellings` are those to prefer in the other tables, by column."""
     entries = clients.entries if clients else settings.columns
     id_header = id_column or next((name for name, entry in entries.items() if entry.role == "id"), None)
     tables: dict[str, pd.DataFrame] = {}
     for name in [name for name in sheets if name != "clients"]:
-        table = read_table(sheets[name], id_header, _spellings(tables))
+        table = read_table(sheets[name], id_header, spellings or _spellings(tables))
         table = conform_table(sheets[name], table, expected.get(name, ()))
         tables[name] = sort_rows(link_clients(sheets[name], table, clients.table) if clients else table)
     clients = clients or _clients_from_ids(tables, entries)

@@ -12,8 +12,8 @@ from churn_engine.data.values import by_distinct
 def known_ids(ids: pd.Series, known: pd.Series) -> pd.Series:
     """Each id as `known` spells it, even if it has lost its leading zeros or its case, and NaN if it is not there."""
     known = known.drop_duplicates()
-    by_loose_id = known.set_axis(_loose(known))[lambda spelled: ~spelled.index.duplicated(keep=False)]
-    return by_distinct(ids, lambda each: each.where(each.isin(known), _loose(each).map(by_loose_id).astype("str")))
+    by_loose_id = known.set_axis(loose_ids(known))[lambda spelled: ~spelled.index.duplicated(keep=False)]
+    return by_distinct(ids, lambda each: each.where(each.isin(known), loose_ids(each).map(by_loose_id).astype("str")))
 
 
 def link_clients(sheet: Sheet, table: pd.DataFrame, clients: pd.DataFrame) -> pd.DataFrame:
@@ -76,5 +76,5 @@ def _latest(table: pd.DataFrame) -> pd.DataFrame:
     return table[table["month"] == table["month"].max()]
 
 
-def _loose(ids: pd.Series) -> pd.Series:
+def loose_ids(ids: pd.Series) -> pd.Series:
     return ids.str.lower().str.lstrip("0")

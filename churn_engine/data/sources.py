@@ -16,12 +16,10 @@ from churn_engine.errors import UserError
 
 def read_sheets(path: Path | None, specs: dict[str, TableSettings]) -> tuple[dict[str, Sheet], list[str]]:
     """Each table that has a source, and the names of the folder's data files that are no table's."""
-    if unknown := set(specs) - set(TABLES):
-        raise UserError(f"workspace.toml has settings for the table {examples(unknown)}. Use {', '.join(TABLES)}.")
     if path and not path.exists():
         raise UserError(f"{path} does not exist. Give a data file, or a folder of them.")
     listed = _data_files(path) if path and path.is_dir() else []
-    files = _table_files(path, listed, specs)
+    files = table_files(path, listed, specs)
     names = [name for name in TABLES if name in files or (name in specs and specs[name].url)]
     if not names:
         found = f"No table was found in {path}" if path else "No data was given"
@@ -35,13 +33,15 @@ def _data_files(folder: Path) -> list[Path]:
     return sorted(file for file in visible if file.suffix.lower() in SUFFIXES)
 
 
-def _table_files(path: Path | None, listed: list[Path], specs: dict[str, TableSettings]) -> dict[str, Path]:
+def table_files(path: Path | None, listed: list[Path], specs: dict[str, TableSettings]) -> dict[str, Path]:
+    if unknown := set(specs) - set(TABLES):
+        raise UserError(f"workspace.toml has settings for the table {examples(unknown)}. Use {', '.join(TABLES)}.")
     named = {name: Path(spec.file).expanduser() for name, spec in specs.items() if spec.file}
     if path and not path.is_dir():
         return {name: file for name, file in named.items() if file.is_absolute()} | {_table_of(path): path}
     files = {name: (path or Path()) / file for name, file in named.items()}
     for name, file in files.items():
-        if not file.is_file():
+        if not file.exists():
             raise UserError(f"{file} does not exist. Correct file under [tables.{name}] in workspace.toml.")
     free = [file for file in listed if file not in files.values()]
     for name in [name for name in TABLES if name not in files]:
@@ -70,6 +70,11 @@ def _read(name: str, file: Path | None, spec: TableSettings) -> Sheet:
         from churn_engine.data.database import read_query  # SQLAlchemy is slow to import
 
         sheet = read_query(name, spec)
+    return prepared(sheet)
+
+
+def prepared(sheet: Sheet) -> Sheet:
+    """The sheet with only its rows of data, under the owner's names and codes."""
     tidy(sheet)
     _apply_mapping(sheet)
     return sheet

@@ -42,7 +42,7 @@ def read_table(sheet: Sheet, id_header: str | None, known: dict[str, list[str]])
     """`id_header` is the clients table's name for the id; `known` holds the spellings to prefer, by column."""
     name = sheet.report.name
     shape = SHAPES[name]
-    headers = _headers(sheet, shape, id_header)
+    headers = table_headers(sheet, shape, id_header)
     table = pd.DataFrame({ours: _read(sheet, ours, header, known.get(ours, [])) for ours, header in headers.items()})
     if shape.signals:
         table = table.assign(**_signals(sheet, {*headers.values(), *map(sheet.find, sheet.spec.columns.values())}))
@@ -74,7 +74,7 @@ def sort_rows(table: pd.DataFrame) -> pd.DataFrame:
     return table.take(np.lexsort((content, position))).reset_index(drop=True)
 
 
-def _headers(sheet: Sheet, shape: Shape, id_header: str | None) -> dict[str, str]:
+def table_headers(sheet: Sheet, shape: Shape, id_header: str | None) -> dict[str, str]:
     found = {}
     for name in (*shape.filled, *shape.present, *shape.optional):
         others = lists("roles")["table_columns"].get(name, [])
@@ -97,7 +97,9 @@ def _read(sheet: Sheet, name: str, header: str, known: list[str]) -> pd.Series:
         return checked(sheet, header, numbers(sheet, header), "numbers")
     if name == "audio":
         return texts(sheet.cells[header])
-    values = categories(sheet.cells[header], lists("values")["transaction_kinds"] if name == "kind" else known)
+    values = categories(
+        sheet.cells[header], [*lists("values")["transaction_kinds"], *known] if name == "kind" else known
+    )
     return values.str.lower() if name == "emotion" else values
 
 

@@ -5,14 +5,15 @@ from pathlib import Path
 
 import pandas as pd
 
-from churn_engine import pipeline
+from churn_engine import partitions, pipeline
 from churn_engine.data.load import Loaded, load_bank, load_like
+from churn_engine.data.report import DataReport
 from churn_engine.data.simulator.settings import MARKER, Simulation
 from churn_engine.evaluation.drift import drift_at_build
 from churn_engine.settings import Settings
 from churn_engine.workspace.run import Run
 from churn_engine.workspace.workspace import Workspace
-from churn_engine.workspace.writing import write_run
+from churn_engine.workspace.writing import scored_rows, write_run
 
 log = logging.getLogger(__name__)
 
@@ -33,18 +34,21 @@ def build(
     with workspace.building():
         log.info("Reading %s", path or "the tables in workspace.toml")
         loaded = load_bank(path, settings or workspace.settings(), target=target, id_column=id_column)
-        decided = loaded.settings.model_copy(update={"simulation": _simulation(path)})
+        decided = loaded.settings.model_copy(update={"simulation": simulation_in(path)})
         scored = pipeline.train(loaded.bank, decided)
-        scored.reports["data"] = loaded.report.model_dump(mode="json")
-        scored.cards["data"] = loaded.report.markdown()
-        scored.reports["drift"] = drift_at_build(scored).model_dump(mode="json")
+        add_reports(scored, loaded.report)
         log.info("Publishing the run")
         run = workspace.publish(lambda folder, run_id: write_run(folder, run_id, scored, decided), user)
         workspace.save_settings(decided)
         return run
 
 
-def _simulation(path: Path | None) -> Simulation | None:
+def add_reports(scored: pipeline.Scored, data: DataReport) -> None:
+    scored.reports["data"], scored.cards["data"] = data.model_dump(mode="json"), data.markdown()
+    scored.reports["drift"] = drift_at_build(scored).model_dump(mode="json")
+
+
+def simulation_in(path: Path | None) -> Simulation | None:
     if path is None or not (path / MARKER).exists():
         return None
     return Simulation.model_validate_json((path / MARKER).read_bytes())
@@ -60,7 +64,8 @@ def load_for(workspace: Workspace, run: Run, path: Path | None) -> Loaded:
 
 def score_file(workspace: Workspace, run: Run, path: Path) -> pd.DataFrame:
     """The export's columns for new rows, from the run's models."""
-    inputs = pipeline.latest(pipeline.unscored(load_for(workspace, run, path).bank, run.builder))
-    scored = pipeline.score(inputs, map(run.stage, run.manifest.stages))
-    rows = pd.concat([scored.clients, scored.scores], axis=1)
+    bank, stages = load_for(workspace, run, path).bank, [run.stage(name) for name in run.manifest.stages]
+    front = partitions.frontier(bank)
+    parts = (partitions.score_part(part, front, run.builder, stages, history=False) for part in partitions.split(bank))
+    rows = pd.concat(map(scored_rows, parts), ignore_index=True)
     return rows[[column.name for column in run.manifest.columns if column.name in rows]]

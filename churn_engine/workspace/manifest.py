@@ -33,6 +33,7 @@ class Manifest(Strict):
     unsupported: dict[str, str]  # stage -> what it would need
     versions: dict[str, str]
     files: dict[str, str]  # path in the run -> SHA-256
+    part_starts: tuple[str, ...] = ()  # where client tables are folders of parts: each part's least id, read loosely
 
     @property
     def provenance(self) -> dict[str, str]:

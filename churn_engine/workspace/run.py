@@ -2,17 +2,19 @@
 
 import hashlib
 import json
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from pydantic import ValidationError
 
 from churn_engine import pipeline
 from churn_engine.data.bank import CLIENT_TABLES, TABLES, Bank
+from churn_engine.data.reconcile import loose_ids
 from churn_engine.errors import Unsupported, UserError
 from churn_engine.features.builder import FeatureBuilder
 from churn_engine.features.table import Feature, Features
@@ -22,11 +24,22 @@ from churn_engine.workspace.manifest import FORMAT_VERSION, Manifest
 MANIFEST = "manifest.json"
 LATEST = "latest.parquet"
 HISTORY = "history.parquet"
+FEATURES = "features.parquet"
 
 
 def file_hash(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def part_file(table: str, number: int) -> str:
+    return f"{table}/part-{number:05d}.parquet"
+
+
+def part_numbers(client_ids: pd.Series, starts: Sequence[str]) -> np.ndarray:
+    """Each client's part. Spellings that the reader takes for one id share a part."""
+    codes, distinct = pd.factorize(loose_ids(client_ids).fillna(""))
+    return np.asarray(np.searchsorted(np.array(starts, object), distinct.to_numpy(object), side="right")[codes] - 1)
 
 
 class Run:
@@ -54,9 +67,10 @@ class Run:
 
     def path(self, name: str) -> Path:
         """The checked path of a file or a folder in the run."""
-        for file, expected in self.manifest.files.items():
-            if (file == name or file.startswith(f"{name}/")) and file not in self._checked:
-                if not (self.folder / file).is_file() or file_hash(self.folder / file) != expected:
+        hashes = self.manifest.files
+        for file in [name] if name in hashes else [file for file in hashes if file.startswith(f"{name}/")]:
+            if file not in self._checked:
+                if not (self.folder / file).is_file() or file_hash(self.folder / file) != hashes[file]:
                     raise self._damaged(file)
                 self._checked.add(file)
         return self.folder / name
@@ -66,7 +80,16 @@ class Run:
             self.path(name)
 
     def has(self, name: str) -> bool:
-        return name in self.manifest.files
+        return name in self.manifest.files or part_file(name, 0) in self.manifest.files
+
+    def parts(self, table: str, client_ids: Collection[str] | None = None) -> list[Path]:
+        """The checked files of a table, or those that may hold these clients."""
+        if part_file(table, 0) not in self.manifest.files:
+            return [self.path(table)]
+        starts = self.manifest.part_starts
+        ids = None if client_ids is None else pd.Series(list(client_ids) or [""], dtype="str")
+        numbers = range(len(starts)) if ids is None else np.unique(part_numbers(ids, starts))
+        return [self.path(part_file(table, number)) for number in numbers]
 
     def require(self, stage: str) -> None:
         if stage not in self.manifest.stages:
@@ -96,10 +119,10 @@ class Run:
         return {Path(name).stem: self.path(name).read_text(encoding="utf-8") for name in names}
 
     def table(self, name: str, client_ids: Collection[str] | None = None) -> pd.DataFrame:
-        if client_ids is None:
-            return pd.read_parquet(self.path(name))
         # No id is empty, and that one keeps the list typed when there are no others.
-        return pd.read_parquet(self.path(name), filters=[("client_id", "in", list(client_ids) or [""])])
+        filters = None if client_ids is None else [("client_id", "in", list(client_ids) or [""])]
+        first, *rest = (pd.read_parquet(path, filters=filters) for path in self.parts(name, client_ids))
+        return pd.concat([first, *rest]).sort_values("client_id", kind="stable", ignore_index=True) if rest else first
 
     def export(self) -> pd.DataFrame:
         return self.table(LATEST)[[column.name for column in self.manifest.columns]]
@@ -123,7 +146,7 @@ class Run:
         """These clients' stored rows for the latest month, in order of id. Its bank holds those rows alone."""
         described, levels = self._feature_notes
         clients, scores = self._split(self.table(LATEST, client_ids))
-        values = self.table("features.parquet", client_ids).drop(columns="client_id")
+        values = self.table(FEATURES, client_ids).drop(columns="client_id")
         for name, categories in levels.items():
             values[name] = pd.Categorical.from_codes(values[name], categories)
         keys = clients[["client_id", "month"] if self.manifest.has_history else ["client_id"]]

@@ -128,7 +128,7 @@ class Workspace:
         run_id = f"run-{1 + max((int(name.removeprefix('run-')) for name in taken), default=0):04d}"
         try:
             write(draft, run_id)
-            for path in draft.rglob("*.*"):
+            for path in filter(Path.is_file, draft.rglob("*")):
                 _flush(path)
             draft.rename(self.runs_folder / run_id)
         finally:
