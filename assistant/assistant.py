@@ -8,8 +8,9 @@ from functools import cache
 from importlib.metadata import version
 from importlib.resources import files
 from pathlib import Path
+from typing import Any
 
-from assistant.agent import Reply, run_tool
+from assistant.agent import Outcome, Reply, run_tool
 from assistant.embedded import embedded_reply
 from assistant.rendering import evidence_text
 from churn_engine.errors import UserError
@@ -28,11 +29,12 @@ SIMULATED = "This is the simulated bank: no figure here is from real clients."
 
 
 class Assistant:
-    """`model` names a hosted model, in place of the one in the settings. With neither, nothing leaves the machine."""
+    """`model` and `base_url` take the place of the settings'. With no model named, nothing leaves the machine."""
 
-    def __init__(self, workspace: Workspace, model: str | None = None) -> None:
+    def __init__(self, workspace: Workspace, model: str | None = None, base_url: str | None = None) -> None:
         self.workspace = workspace
         self.model = model
+        self.base_url = base_url
 
     def ask(self, question: str, caller: Caller = OPERATOR, conversation: str | None = None) -> Answer:
         """Answers and logs a question. Questions with the same `conversation` can build on one another."""
@@ -40,14 +42,25 @@ class Assistant:
         view = View.now(self.workspace, caller)
         return self._turn(view, question, conversation, lambda: self._reply(question, view, earlier))
 
-    def call(self, call: ToolCall, caller: Caller = OPERATOR, *, door: str) -> Answer:
-        """Runs and logs one tool call that came with no question. `door` says from where: a page, or MCP."""
+    def call(
+        self,
+        call: ToolCall,
+        caller: Caller = OPERATOR,
+        *,
+        door: str,
+        send: Callable[[View, Outcome], dict[str, Any]] | None = None,
+    ) -> Answer:
+        """Runs and logs one tool call that came with no question. `door` says from where: a page, or MCP.
+
+        `send` makes the form in which the result leaves for a language model, which the log then keeps too.
+        """
         view = View.now(self.workspace, caller)
 
         def reply() -> Reply:
             outcome = run_tool(view, call.tool, call.arguments)
             status: Status = "declined" if outcome.error else "answered"
-            return Reply(status, outcome.error or evidence_text(outcome.evidence), door, [outcome])
+            sent = [send(view, outcome)] if send else []
+            return Reply(status, outcome.error or evidence_text(outcome.evidence), door, [outcome], sent=sent)
 
         return self._turn(view, f"[{door}] {call.tool}", None, reply)
 
@@ -61,11 +74,13 @@ class Assistant:
         if len(question) > MAX_QUESTION_LENGTH:
             raise UserError(f"A question can have {MAX_QUESTION_LENGTH:,} characters. Please ask a shorter one.")
         model = self.model or view.settings.assistant.model
+        if model is None and self.base_url:
+            raise UserError("--base-url names a server but no model. Add --model.")
         if model is None:
             return embedded_reply(question, view, earlier)
         from assistant.hosted.reply import hosted_reply
 
-        return hosted_reply(question, view, earlier, model)
+        return hosted_reply(question, view, earlier, model, self.base_url)
 
     def _turn(self, view: View, question: str, conversation: str | None, make_reply: Callable[[], Reply]) -> Answer:
         started = time.perf_counter()

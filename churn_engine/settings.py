@@ -10,14 +10,22 @@ from churn_engine.tiers.settings import TierSettings
 from churn_engine.tiers.voice.settings import VoiceSettings
 from churn_engine.triad.settings import TriadSettings
 
+URL = r"^https?://[^\s/@?#]+(/[^\s?#]*)?$"
+
 
 class AssistantSettings(Strict):
     model: str | None = Field(None, description="A hosted model, or an Azure deployment. Unset: the embedded planner.")
-    base_url: str = Field("https://api.openai.com/v1", description="The model's server, or the Azure endpoint.")
+    base_url: str = Field(
+        "https://api.openai.com/v1", pattern=URL, description="The model's server, or the Azure endpoint."
+    )
     azure_api_version: str | None = Field(None, description="Set this to speak to Azure OpenAI.")
     api_key_variable: str | None = Field(
-        None, description="The environment variable with the key. Unset: the provider's own, for its own server only."
+        None,
+        description="The environment variable with the key. Unset: OPENAI_API_KEY for OpenAI's own server, "
+        "AZURE_OPENAI_API_KEY for Azure's, and CHURN_ASSISTANT_API_KEY for any other.",
     )
+    proxy: str | None = Field(None, pattern=URL, description="An HTTP proxy for the model. HTTPS_PROXY is not read.")
+    max_rows: int = Field(100, ge=0, description="The most table rows that a turn, or an MCP call, sends to a model.")
     timeout_seconds: float = Field(60, gt=0, description="The time a hosted model has for a whole turn.")
     embedding_model: str = Field("Xenova/all-MiniLM-L6-v2", description="A Hugging Face model name, or a folder.")
 

@@ -80,7 +80,8 @@ def _concerns(turn: dict[str, Any], client_id: str) -> bool:
 
 
 def _row(entry: Entry, turn: Turn) -> list[Any]:
-    calls = "; ".join(f"{call.tool} {json.dumps(call.arguments)}" for call in (*turn.calls, *turn.failed_calls))
+    made = (*turn.calls, *turn.failed_calls)
+    calls = "; ".join(f"{call.tool} {json.dumps(call.arguments, ensure_ascii=False)}" for call in made)
     evidence = ", ".join(item.evidence_id for item in turn.evidence)
     text = turn.text if len(turn.text) <= TEXT_SHOWN else f"{turn.text[:TEXT_SHOWN]}…"
     return [

@@ -146,6 +146,10 @@ class View:
         user = None if self.caller.audits else self.caller.user
         return self._workspace.records.scan("turn", user=user, containing=containing, until=self.key.position)
 
+    def users(self) -> set[str]:
+        """Everyone in the log, so that their names can be kept from a language model."""
+        return self._workspace.records.users()
+
     def contacts(self) -> list[Entry]:
         """Recorded contacts with the caller's clients, oldest first. An entry's subject is the client."""
         entries = self._workspace.records.entries("contact", until=self.key.position)

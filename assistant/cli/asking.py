@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from assistant.cli.options import model_option, open_workspace, workspace_option
+from assistant.cli.options import base_url_option, model_option, open_workspace, workspace_option
 from churn_engine.errors import UserError
 
 
@@ -19,8 +19,11 @@ from churn_engine.errors import UserError
     help='A conversation a line, {"turns": [...]}. Prints each last answer as a JSON line.',
 )
 @model_option
+@base_url_option
 @workspace_option
-def ask(question: str | None, as_json: bool, batch: Path | None, model: str | None, folder: Path) -> None:
+def ask(
+    question: str | None, as_json: bool, batch: Path | None, model: str | None, base_url: str | None, folder: Path
+) -> None:
     """Answer a question, or a batch of conversations."""
     if (question is None) == (batch is None):
         raise UserError("Give either a question in quotes, or --batch FILE.")
@@ -28,7 +31,7 @@ def ask(question: str | None, as_json: bool, batch: Path | None, model: str | No
     from assistant.assistant import Assistant
     from assistant.rendering import terminal_text
 
-    assistant = Assistant(open_workspace(folder), model)
+    assistant = Assistant(open_workspace(folder), model, base_url)
     for turns in conversations:
         conversation = uuid.uuid4().hex
         *_, answer = [assistant.ask(turn, conversation=conversation) for turn in turns]

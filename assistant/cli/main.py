@@ -47,5 +47,5 @@ def main(ctx: click.Context) -> None:
 
 for command in (building.demo, building.build, refreshing.refresh, building.score, building.export, building.compare):
     main.add_command(command)
-for command in (asking.ask, auditing.audit, auditing.runs, serving.serve, spark.spark, users.users):
+for command in (asking.ask, serving.mcp, auditing.audit, auditing.runs, serving.serve, spark.spark, users.users):
     main.add_command(command)

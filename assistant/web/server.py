@@ -20,8 +20,8 @@ from assistant.assistant import Assistant
 from assistant.web import audit, book, chat, data, downloads, governance, notes, portfolio, sign_in
 from assistant.web.accounts import Accounts
 from assistant.web.display import rendered
-from assistant.web.guard import Guard, is_loopback
-from assistant.web.visit import Visiting
+from assistant.web.guard import Guard, is_loopback, protective_headers
+from assistant.web.visit import FAILED, Visiting
 from churn_engine.errors import UserError
 from churn_engine.workspace.workspace import Workspace
 
@@ -30,8 +30,10 @@ log = logging.getLogger(__name__)
 SESSION_SECONDS = 12 * 3600
 
 
-def run_server(workspace: Workspace, host: str, port: int, model: str | None, *, open_browser: bool) -> None:
-    app = create_app(workspace, host, model)
+def run_server(
+    workspace: Workspace, host: str, port: int, model: str | None, base_url: str | None, *, open_browser: bool
+) -> None:
+    app = create_app(workspace, host, model, base_url)
     try:
         listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
@@ -46,7 +48,7 @@ def run_server(workspace: Workspace, host: str, port: int, model: str | None, *,
         uvicorn.Server(uvicorn.Config(app, log_level="warning", ws="none")).run([listener])
 
 
-def create_app(workspace: Workspace, host: str, model: str | None = None) -> FastAPI:
+def create_app(workspace: Workspace, host: str, model: str | None = None, base_url: str | None = None) -> FastAPI:
     accounts = Accounts(workspace.folder)
     directory = accounts.read()
     if not is_loopback(host) and not directory.users:
@@ -54,13 +56,14 @@ def create_app(workspace: Workspace, host: str, model: str | None = None) -> Fas
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[dict[str, Any]]:
-        yield {"assistant": Assistant(workspace, model)}
+        yield {"assistant": Assistant(workspace, model, base_url)}
 
     app = FastAPI(openapi_url=None, lifespan=lifespan)
     app.state.accounts, app.state.attempts, app.state.builds = accounts, sign_in.Attempts(), {}
     app.state.provider = directory.provider and sign_in.provider_client(directory.provider)
     app.add_middleware(Guard, accounts=accounts, on_loopback=is_loopback(host))
     app.add_middleware(SessionMiddleware, directory.session_key, "churn_assistant", SESSION_SECONDS)
+    app.middleware("http")(protective_headers)
     for error in (UserError, HTTPException, ValidationError, RequestValidationError, Exception):
         app.add_exception_handler(error, _problem_page)
     app.include_router(sign_in.router)
@@ -88,5 +91,5 @@ def _problem_page(request: Request, error: Exception) -> Response:
         case UserError():
             problem = str(error)
         case _:
-            status, problem = 500, "Something went wrong. The server's output has the details."
+            status, problem = 500, FAILED
     return HTMLResponse(rendered("problem", problem=problem), status, headers)

@@ -103,6 +103,9 @@ class Records:
         rows = self._query("SELECT position, hash FROM log ORDER BY position DESC LIMIT 1")
         return (rows[0][0], rows[0][1]) if rows else (0, GENESIS)
 
+    def users(self) -> set[str]:
+        return {user for (user,) in self._query("SELECT DISTINCT user FROM log")}
+
     def append(self, kind: str, subject: str, user: str, data: Any) -> Entry:
         body = json.dumps(data, allow_nan=False)
         with self.transaction() as db:

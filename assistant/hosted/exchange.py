@@ -1,0 +1,109 @@
+"""One turn's exchange with a hosted model, as middleware of the agent's loop."""
+
+import logging
+from collections.abc import Callable
+from itertools import takewhile
+from typing import Any
+
+from langchain.agents.middleware import AgentMiddleware, ModelRequest, ModelResponse
+from langchain_core.messages import AIMessage, AnyMessage, HumanMessage, ToolMessage, convert_to_openai_messages
+from langgraph.prebuilt.tool_node import ToolCallRequest
+
+from assistant.agent import Outcome
+from assistant.hosted.briefing import Results, as_json
+from assistant.hosted.connection import Unavailable, failure
+from assistant.hosted.grounding import Grounded
+from assistant.hosted.references import Ungrounded
+from assistant.hosted.schemas import tool_schemas
+from churn_engine.errors import UserError
+from tools.evidence import ToolCall
+
+log = logging.getLogger(__name__)
+
+MAX_MODEL_CALLS = 8
+MAX_TOOL_CALLS = 12
+MAX_CONTEXT_CHARACTERS = 120_000
+MALFORMED = as_json({"error": "The arguments were not a JSON object. Call the tool again with valid JSON."})
+
+Handler = Callable[[ModelRequest], ModelResponse]
+
+
+class Exchange(AgentMiddleware):
+    """The model is sent `transcript`, never the loop's own messages, which hold real values.
+
+    After the loop, `answer` is the checked reply, or None if the model failed the check twice.
+    """
+
+    def __init__(self, opening: list[AnyMessage], results: Results, check: Callable[[str], Grounded]) -> None:
+        self.transcript = [*opening]
+        self.results = results
+        self.check = check
+        self.sent: list[dict[str, Any]] = []
+        self.answer: Grounded | None = None
+        self._model_calls = self._tool_calls = 0
+        self._retried = False
+
+    def wrap_tool_call(self, request: ToolCallRequest, handler: Callable[..., Any]) -> Any:
+        call = request.tool_call
+        try:
+            arguments = self.results.mask.tokens.restored(call["args"])
+        except UserError as error:
+            refused = Outcome(ToolCall(tool=call["name"], arguments=call["args"]), error=str(error))
+            return ToolMessage("", artifact=refused, tool_call_id=call["id"], status="error")
+        return handler(request.override(tool_call={**call, "args": arguments}))
+
+    def wrap_model_call(self, request: ModelRequest, handler: Handler) -> AIMessage:
+        # Tools run side by side. Masking their results here, in order, keeps the tokens and table names repeatable.
+        latest = takewhile(lambda message: isinstance(message, ToolMessage), reversed(request.messages))
+        for result in reversed([message for message in latest if isinstance(message, ToolMessage)]):
+            self.transcript.append(ToolMessage(self.results.told(result.artifact), tool_call_id=result.tool_call_id))
+        while True:
+            message = self._ask(request, handler)
+            if message.tool_calls or message.invalid_tool_calls:
+                self._note_calls(message)
+                if message.tool_calls:
+                    return AIMessage("", tool_calls=message.tool_calls)
+            elif self._is_final(message):
+                return AIMessage("")
+
+    def _ask(self, request: ModelRequest, handler: Handler) -> AIMessage:
+        self._model_calls += 1
+        if self._model_calls > MAX_MODEL_CALLS:
+            raise Unavailable("took too many steps")
+        outgoing = convert_to_openai_messages(self.transcript)
+        if len(as_json(outgoing)) > MAX_CONTEXT_CHARACTERS:
+            raise Unavailable("needed more context than a turn may send")
+        self.sent = outgoing
+        tools: list[Any] = [{"type": "function", "function": schema} for schema in tool_schemas()]
+        try:
+            (message,) = handler(request.override(messages=[*self.transcript], tools=tools)).result
+        except Exception as error:  # a server that is not quite compatible makes the client raise many kinds
+            log.warning("The language model failed: %.300r", str(error))
+            raise failure(error) from error
+        assert isinstance(message, AIMessage)
+        return message
+
+    def _note_calls(self, message: AIMessage) -> None:
+        self._tool_calls += len(message.tool_calls) + len(message.invalid_tool_calls)
+        if self._tool_calls > MAX_TOOL_CALLS:
+            raise Unavailable("asked for too many tool calls")
+        if not all(call["id"] for call in (*message.tool_calls, *message.invalid_tool_calls)):
+            raise Unavailable("sent a tool call with no id")
+        # Servers refuse a history that holds broken JSON, so such a call is repeated without its arguments.
+        broken = [{"name": call["name"] or "", "args": {}, "id": call["id"]} for call in message.invalid_tool_calls]
+        self.transcript.append(AIMessage("", tool_calls=[*message.tool_calls, *broken]) if broken else message)
+        self.transcript += [ToolMessage(MALFORMED, tool_call_id=call["id"]) for call in broken]
+
+    def _is_final(self, message: AIMessage) -> bool:
+        try:
+            if message.response_metadata.get("finish_reason") in ("length", "content_filter"):
+                raise Ungrounded("It was cut off. Be brief.")
+            refused = message.additional_kwargs.get("refusal")
+            self.answer = self.check(f"DECLINE: {refused}" if refused else message.text)
+        except Ungrounded as problem:
+            if not self._retried:
+                self._retried = True
+                remedy = f"That reply was not shown. {problem} Write it again."
+                self.transcript += [AIMessage(message.text), HumanMessage(remedy)]
+                return False
+        return True

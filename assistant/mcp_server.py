@@ -1,0 +1,83 @@
+"""The tools over MCP. The client is taken to be a language model, so it gets tokens and capped rows."""
+
+import secrets
+from importlib.metadata import version
+from importlib.resources import files
+from string import ascii_uppercase
+from typing import Any
+
+import anyio
+from mcp import types
+from mcp.server.lowlevel import Server
+from mcp.server.stdio import stdio_server
+
+from assistant.agent import Outcome
+from assistant.assistant import SIMULATED, Assistant
+from assistant.hosted.briefing import Results, as_json
+from assistant.hosted.schemas import tool_schemas
+from assistant.hosted.tokens import Mask, Tokens
+from churn_engine.errors import UserError
+from tools.evidence import ToolCall
+from tools.view import View
+
+READ_ONLY = types.ToolAnnotations(read_only_hint=True, open_world_hint=False)
+
+
+class Session:
+    def __init__(self, assistant: Assistant) -> None:
+        self._assistant = assistant
+        # A client's conversation can outlive this process. Its old tokens must not then name other people.
+        self._tokens = Tokens("".join(secrets.choice(ascii_uppercase) for _ in range(4)) + "_")
+        self._one_at_a_time = anyio.CapacityLimiter(1)
+
+    async def list_tools(self, *_: Any) -> types.ListToolsResult:
+        return types.ListToolsResult(
+            tools=[
+                types.Tool(
+                    name=s["name"], description=s["description"], input_schema=s["parameters"], annotations=READ_ONLY
+                )
+                for s in tool_schemas()
+            ]
+        )
+
+    async def call_tool(self, _: Any, request: types.CallToolRequestParams) -> types.CallToolResult:
+        call = ToolCall(tool=request.name, arguments=request.arguments or {})
+        result = await anyio.to_thread.run_sync(self._result, call, limiter=self._one_at_a_time)
+        content = types.TextContent(type="text", text=as_json(result))
+        return types.CallToolResult(content=[content], structured_content=result, is_error="error" in result)
+
+    def _result(self, call: ToolCall) -> dict[str, Any]:
+        sent: dict[str, Any] = {}
+
+        def send(view: View, outcome: Outcome) -> dict[str, Any]:
+            sent.update(self._told(view, outcome))
+            return sent
+
+        try:
+            restored = ToolCall(tool=call.tool, arguments=self._tokens.restored(call.arguments))
+            answer = self._assistant.call(restored, door="mcp", send=send)
+        except UserError as error:
+            return {"error": str(error)}
+        return {"answer_id": answer.answer_id, **(sent or {"error": "The call failed. The audit log has the reason."})}
+
+    def _told(self, view: View, outcome: Outcome) -> dict[str, Any]:
+        results = Results(Mask(view, self._tokens), view.settings.assistant.max_rows)
+        if outcome.error:
+            return results.error(outcome)
+        tables = [results.tables[results.add(item)] for item in outcome.evidence]
+        fields = {"evidence_id", "run", "columns", "rows"}
+        told = {"evidence": [table.facts | table.sent.model_dump(include=fields) for table in tables]}
+        return {**told, "note": SIMULATED} if view.manifest.settings.simulation else told
+
+
+async def serve(assistant: Assistant) -> None:
+    session = Session(assistant)
+    server = Server(
+        "churn-assistant",
+        version=version("churn-assistant"),
+        instructions=(files("prompts") / "mcp.md").read_text(encoding="utf-8"),
+        on_list_tools=session.list_tools,
+        on_call_tool=session.call_tool,
+    )
+    async with stdio_server() as (reading, writing):
+        await server.run(reading, writing, server.create_initialization_options())
