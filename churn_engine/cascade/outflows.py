@@ -7,6 +7,7 @@ import re
 import tomllib
 import unicodedata
 from collections.abc import Callable
+from functools import lru_cache
 from importlib.resources import files
 from typing import get_args
 
@@ -24,7 +25,8 @@ def qualifying_outflows(transactions: pd.DataFrame, settings: CascadeSettings) -
     An outflow is a transfer or investment of any size to a named outside institution. Without a `kind` column, every
     debit to such an institution counts.
     """
-    debits = transactions[transactions["amount"] < 0]
+    named = transactions["institution"].notna() if "institution" in transactions else False
+    debits = transactions[(transactions["amount"] < 0) & named]
     if "kind" in debits:
         debits = debits[_per_distinct(debits["kind"], _qualifying_kind).notna()]
     optional = debits.reindex(columns=["institution", "product"])
@@ -74,13 +76,16 @@ def product_groups(products: pd.Series, settings: CascadeSettings) -> pd.Series:
 
 def _per_distinct(values: pd.Series, convert: Callable[[str], str | None]) -> pd.Series:
     """Millions of transactions spell only a few names."""
-    return values.map({value: convert(str(value)) for value in values.dropna().unique()}).astype("str")
+    codes, distinct = pd.factorize(values)
+    converted = pd.array([convert(str(value)) for value in distinct.tolist()], dtype="str")
+    return pd.Series(converted.take(codes, allow_fill=True), values.index, name=values.name)
 
 
 def _qualifying_kind(kind: str) -> str | None:
     return next((word for word in WORDS["kinds"] if word in kind.casefold()), None)
 
 
+@lru_cache(maxsize=4096)
 def _plain(text: str) -> str:
     unaccented = re.sub("[\u0300-\u036f.'’]", "", unicodedata.normalize("NFKD", text.casefold()))
     letters = (

@@ -38,7 +38,7 @@ class Partition:
 
 def most_used(values: pd.Series, limit: int) -> tuple[str, ...]:
     """The commonest values, in alphabetical order."""
-    counts = values.dropna().astype("str").value_counts().sort_index().sort_values(ascending=False, kind="stable")
+    counts = values.astype("str").value_counts().sort_index().sort_values(ascending=False, kind="stable")
     return tuple(sorted(counts.index[:limit]))
 
 

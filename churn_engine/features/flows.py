@@ -36,20 +36,19 @@ class Flows(Strict):
     def derive(self, part: Partition) -> Family:
         table = part.tables["transactions"].dropna(subset="amount")
         kinds = positions(table["kind"], self.kinds) if "kind" in table else -1
-        every = Timeline.of(
-            part.snapshots, table.assign(kind=kinds, size=table["amount"].abs()), ["amount", "size", "kind"]
-        )
+        every = Timeline.of(part.snapshots, table.assign(kind=kinds), ["amount", "kind"])
         yield from _turnover(every)
         for code, kind in enumerate(self.kinds):
             window = every.where(every.columns["kind"] == code).trailing(90)
             yield Derived(f"count_90d_of:{kind}", f"{kind} transactions in 90 days", window.count)
             yield Derived(f"net_90d_of:{kind}", f"net {kind} amount in 90 days", window.total("amount"), "money")
 
-        outflows, names = self._external(part, table)
-        inflows, senders = self._external(part, table.assign(amount=-table["amount"]))
+        named = table.dropna(subset=table.columns.intersection(["institution"]))
+        outflows, names = self._external(part, named)
+        inflows, senders = self._external(part, named.assign(amount=-named["amount"]))
         yield from _outflows(outflows)
         yield from _inflows(inflows)
-        yield from _leaders(outflows, "destination", positions(names, self.destinations), self.destinations)
+        yield from _leaders(outflows, "destination", positions(pd.Series(names), self.destinations), self.destinations)
         for name in self.main_destinations:
             yield from _channel(_of_destination(outflows, names, name), f"to:{name}", f"to {name}")
             received = _of_destination(inflows, senders, name).trailing(365).count
@@ -62,7 +61,7 @@ class Flows(Strict):
                 outflows.where(outflows.columns["product"] == code), f"from:{name}", f"from {words(name)}"
             )
 
-    def _external(self, part: Partition, table: pd.DataFrame) -> tuple[Timeline, pd.Series]:
+    def _external(self, part: Partition, table: pd.DataFrame) -> tuple[Timeline, np.ndarray]:
         """The qualifying outflows, and the names that their destination codes stand for."""
         outflows = qualifying_outflows(table, self.settings)
         codes, names = pd.factorize(outflows["destination"], sort=True)
@@ -71,11 +70,11 @@ class Flows(Strict):
             product=positions(outflows["product"], self.products),
             **{CLIENT: table[CLIENT].loc[outflows.index]},
         )
-        return Timeline.of(part.snapshots, coded, ["amount", "destination", "product"]), pd.Series(names)
+        return Timeline.of(part.snapshots, coded, ["amount", "destination", "product"]), names.to_numpy()
 
 
-def _of_destination(flows: Timeline, names: pd.Series, name: str) -> Timeline:
-    return flows.where((names.to_numpy() == name)[flows.columns["destination"].astype(int)])
+def _of_destination(flows: Timeline, names: np.ndarray, name: str) -> Timeline:
+    return flows.where((names == name)[flows.columns["destination"].astype(int)])
 
 
 def _turnover(every: Timeline) -> Family:
@@ -87,7 +86,8 @@ def _turnover(every: Timeline) -> Family:
             f"net_flow_{days}d", f"net money received over {days} days", every.trailing(days).total("amount"), "money"
         )
     for side, title, sign in (("credit", "money received", 1), ("debit", "money paid out", -1)):
-        flows = every.where(sign * every.columns["amount"] > 0)
+        sizes = sign * every.columns["amount"]
+        flows = Timeline(every.snapshots, every.keys, {"size": sizes}).where(sizes > 0)
         totals = {}
         for days in WINDOWS:
             window = flows.trailing(days)

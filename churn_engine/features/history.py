@@ -1,15 +1,19 @@
-"""Client-month features, built for a thousand clients at a time so that working memory stays bounded."""
+"""Client-month features, built for two thousand clients at a time so that working memory stays bounded."""
 
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from churn_engine.data.bank import Bank, flag_values
 from churn_engine.errors import UserError
 from churn_engine.features.balances import Balances
-from churn_engine.features.family import Derived, Partition, positions
+from churn_engine.features.family import Derived, Family, Partition, positions
 from churn_engine.features.flows import Flows
 from churn_engine.features.profile import as_float32
 from churn_engine.features.signals import call_counts, daily_signals, market, monthly_trends, signal_columns
@@ -18,7 +22,8 @@ from churn_engine.features.timeline import CLIENT, Snapshots
 from churn_engine.schema import Column, Strict
 from churn_engine.settings import Settings
 
-PARTITION_CLIENTS = 1000
+PARTITION_CLIENTS = 2000
+MOST_THREADS = 4  # more would wait for the interpreter
 READ_COLUMNS = {"transactions": ("kind", "institution", "product", "balance"), "balances": ("product",), "calls": ()}
 
 
@@ -53,13 +58,17 @@ class History(Strict):
 
     def build(self, bank: Bank, client_ids: pd.Series, dates: pd.Series) -> tuple[pd.DataFrame, dict[str, Feature]]:
         """The features of these snapshots, which are in order of client."""
-        block, derived = np.empty((0, 0), np.float32), []
-        for rows, part in self._partitions(bank, client_ids, dates):
-            derived = self._derive(part)
-            if rows.start == 0:
-                block = np.empty((len(derived), len(dates)), np.float32)
-            for values, feature in zip(block, derived, strict=True):
-                values[rows] = as_float32(feature.values)
+        (rows, first), *later = self._partitions(bank, client_ids, dates)
+        derived = self._derive(first)
+        block = np.empty((len(derived), len(dates)), np.float32)
+
+        def fill(rows: slice, features: list[Derived]) -> None:
+            for values, feature in zip(block, features, strict=True):
+                values[rows] = feature.values
+
+        fill(rows, derived)
+        with ThreadPoolExecutor(min(pa.cpu_count(), MOST_THREADS)) as pool:
+            list(pool.map(lambda pair: fill(pair[0], self._derive(pair[1])), later))
         names = _unique_names(derived, taken=set(bank.clients.columns))
         return _frame(block, names, derived, dates.index), dict(zip(names, map(_described, derived), strict=True))
 
@@ -76,8 +85,8 @@ class History(Strict):
         edges = np.arange(0, max(len(clients), 1) + PARTITION_CLIENTS, PARTITION_CLIENTS)
         tables = {name: bank.tables[name] for name in self.needs if name != "context"}
         if self.trends:
-            flags = {c.name: flag_values(bank.clients[c.name], c) for c in self.trends if c.kind == "flag"}
-            tables["clients"] = bank.clients[["client_id", "month", *(c.name for c in self.trends)]].assign(**flags)
+            numbers = {column.name: _as_numbers(bank.clients, column) for column in self.trends}
+            tables["clients"] = bank.clients[["client_id", "month"]].assign(**numbers)
         pieces = {name: _pieces(table, clients, edges) for name, table in tables.items()}
         shared = {"context": bank.tables["context"]} if "context" in self.needs else {}
         bounds, days = client.searchsorted(edges), dates.to_numpy().astype("datetime64[D]")
@@ -87,16 +96,22 @@ class History(Strict):
 
     def _derive(self, part: Partition) -> list[Derived]:
         """Features that are categories come last."""
-        derived = [*monthly_trends(part, self.trends)]
-        for family in (self.balances, self.flows):
-            derived += family.derive(part) if family else ()
-        if "activity" in self.needs:
-            derived += daily_signals(part, self.signals)
-        if "calls" in self.needs:
-            derived += call_counts(part)
-        if "context" in self.needs:
-            derived += market(part, self.figures)
+        part = replace(
+            part, snapshots=Snapshots(part.snapshots.client, part.snapshots.dates)
+        )  # its caches end with this call
+        derived = (replace(feature, values=as_float32(feature.values)) for feature in self._families(part))
         return sorted(derived, key=lambda feature: feature.levels is not None)
+
+    def _families(self, part: Partition) -> Family:
+        yield from monthly_trends(part, self.trends)
+        for family in (self.balances, self.flows):
+            yield from family.derive(part) if family else ()
+        if "activity" in self.needs:
+            yield from daily_signals(part, self.signals)
+        if "calls" in self.needs:
+            yield from call_counts(part)
+        if "context" in self.needs:
+            yield from market(part, self.figures)
 
 
 def _has_client_calls(calls: pd.DataFrame) -> bool:
@@ -113,17 +128,28 @@ def _changing_columns(bank: Bank) -> tuple[Column, ...]:
         for column in sorted(bank.with_role("input"), key=lambda column: column.name)
         if column.kind in ("number", "flag") and column.meaning not in ("age", "tenure")
     ]
-    by_client = bank.clients.groupby("client_id")
-    return tuple(column for column in candidates if by_client[column.name].nunique().max() > 1)
+    client = pd.factorize(bank.clients["client_id"])[0]
+
+    def changes(values: pd.Series) -> bool:
+        ends = values.groupby(client).agg(["min", "max"]).dropna()
+        return bool((ends["min"] != ends["max"]).any())
+
+    return tuple(column for column in candidates if changes(_as_numbers(bank.clients, column)))
+
+
+def _as_numbers(clients: pd.DataFrame, column: Column) -> pd.Series:
+    return flag_values(clients[column.name], column) if column.kind == "flag" else clients[column.name]
 
 
 def _pieces(table: pd.DataFrame, clients: pd.Index, edges: np.ndarray) -> Iterator[pd.DataFrame]:
     """Each partition's dated records. Those of other clients are left out."""
     is_dated = table["date" if "date" in table else "month"].notna()
     client = np.where(is_dated, positions(table["client_id"], clients), -1)
-    order = np.argsort(client, kind="stable")
-    for rows in np.split(order, client.searchsorted(edges, sorter=order))[1:-1]:
-        yield table.take(rows).reset_index(drop=True).assign(**{CLIENT: client[rows]})
+    table = table.assign(**{CLIENT: client.astype(np.int32)})
+    if not table[CLIENT].is_monotonic_increasing:
+        table = table.sort_values(CLIENT, kind="stable")
+    for start, stop in pairwise(table[CLIENT].searchsorted(edges)):
+        yield table.iloc[start:stop].reset_index(drop=True)
 
 
 def _unique_names(derived: list[Derived], taken: set[str]) -> list[str]:

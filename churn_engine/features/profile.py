@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from churn_engine.data.bank import flag_values
+from churn_engine.features.family import positions
 from churn_engine.features.table import Feature
 from churn_engine.schema import Column, Strict
 
@@ -21,7 +22,7 @@ class OwnInput(Strict):
     @classmethod
     def fit(cls, column: Column, values: pd.Series) -> Self:
         if column.kind in ("category", "text"):
-            return cls(column=column, levels=tuple(sorted(map(str, values.dropna().unique()))))
+            return cls(column=column, levels=tuple(sorted(map(str, values.drop_duplicates().dropna()))))
         if column.kind == "date" and values.notna().any():
             return cls(column=column, latest=values.max())
         return cls(column=column)
@@ -42,7 +43,7 @@ class OwnInput(Strict):
         values = rows[self.column.name]
         match self.column.kind:
             case "category" | "text":
-                codes = pd.Index(self.levels, dtype="str").get_indexer(values.astype("str"))
+                codes = positions(values, self.levels)
                 return pd.Series(pd.Categorical.from_codes(codes, pd.Index(self.levels, dtype="str")), rows.index)
             case "flag":
                 values = flag_values(values, self.column)
@@ -55,4 +56,6 @@ class OwnInput(Strict):
 def as_float32(values: np.ndarray) -> np.ndarray:
     """XGBoost refuses infinities, so a value beyond float32 is held at its limit."""
     limit = np.finfo(np.float32).max
-    return np.asarray(np.clip(values, -limit, limit), dtype=np.float32)
+    with np.errstate(over="ignore"):
+        narrow = values.astype(np.float32)
+    return np.asarray(narrow.clip(-limit, limit, out=narrow))
