@@ -38,8 +38,11 @@ def readable(finding: Finding, manifest: Manifest) -> ReportTable:
 def terminal_text(answer: Answer, manifest: Manifest) -> str:
     tables = [readable(item, manifest) for item in answer.evidence if item.rows and not item.detail]
     suggestions = "\n".join(f"Try: {suggestion}" for suggestion in answer.suggestions)
-    text = "\n\n".join(filter(None, [answer.text, *map(aligned, tables), suggestions]))
-    # A cell must not be able to steer the terminal.
+    return printable("\n\n".join(filter(None, [answer.text, *map(aligned, tables), suggestions])))
+
+
+def printable(text: str) -> str:
+    """A cell must not be able to steer the terminal."""
     return "".join(character for character in text if character.isprintable() or character == "\n")
 
 

@@ -7,7 +7,7 @@ from churn_engine.errors import UserError
 from churn_engine.evaluation import drift
 from churn_engine.evaluation.drift import IN_RANGE, OUT_OF_RANGE, SHIFTED, STABLE, WATCH, Drift, Measured
 from churn_engine.evaluation.fairness import UNTESTED
-from churn_engine.wording import Format, counted, listed, shown
+from churn_engine.wording import Format, capitalised, counted, listed, shown
 from tools.arguments.models import DriftReport
 from tools.evidence import Chart, Finding
 from tools.performance.rows import labelled, table
@@ -18,9 +18,9 @@ TITLES = {"column": "Drift of the data's columns", "score": "Drift of the scores
 NOUNS = {"column": "column", "score": "score", "derived": "derived input"}
 NAMED = 3
 LIMITS = (
-    f"PSI compares shares in bins set at training: under {drift.WATCH_FROM} is stable, from there it is worth watching, "
-    f"and from {drift.SHIFTED_FROM} it has shifted. These limits are conventions. Drift says that the clients differ, "
-    "not that the model is worse: the matured predictions show that. Each input is measured alone."
+    f"PSI compares shares in bins set at training: under {drift.WATCH_FROM} is stable, from there it is worth "
+    f"watching, and from {drift.SHIFTED_FROM} it has shifted. These limits are conventions. Each input is measured "
+    "alone. Drift says that the clients differ, not that the model is worse: the matured predictions show that."
 )
 DERIVED_LIMITS = (
     "Derived inputs are those that the churn or the outflow probability uses. One with a long window, or that counts "
@@ -44,6 +44,7 @@ def drift_report(view: View, arguments: DriftReport) -> list[Finding]:
         if arguments.columns
         else "drift of the inputs and scores since training",
         "notes": [LIMITS, *first.notes],
+        "detail": False,
     }
     return labelled(view, [first.model_copy(update=about), *rest])
 
@@ -68,13 +69,13 @@ def _table(view: View, kind: str, items: list[Measured], *, is_dated: bool) -> F
         for item in items[: view.row_limit(None)]
     ]
     return table(
-        columns | {"training, then now": "text"},
+        columns | {"from training to now": "text"},
         rows,
         title=TITLES[kind],
         total_rows=len(items),
         chart=Chart(kind="bar", x=NOUNS[kind], y=["PSI"]) if any(item.psi is not None for item in items) else None,
         notes=[DERIVED_LIMITS] if kind == "derived" else [],
-        detail=kind == "derived",
+        detail=kind == "derived" or all(item.status == UNTESTED for item in items),
     )
 
 
@@ -86,10 +87,10 @@ def _change(item: Measured) -> str:
     moves = [abs(old - new) for old, new in zip(then.shares, now.shares, strict=True)]
     if reference.bins.edges is not None and (moves[-1] < max(moves) - 1e-9 or not moves[-1]):
         form: Format = "percent" if reference.is_share else "number"
-        return f"mean {shown(then.mean, form)}, then {shown(now.mean, form)}"
+        return f"mean from {shown(then.mean, form)} to {shown(now.mean, form)}"
     place = moves.index(max(moves)) if reference.bins.edges is None else -1
     name = [*reference.bins.levels, "other values", "blank"][place]
-    return f"{name} {shown(then.shares[place], 'percent')}, then {shown(now.shares[place], 'percent')}"
+    return f"{name} from {shown(then.shares[place], 'percent')} to {shown(now.shares[place], 'percent')}"
 
 
 def _summary(report: Drift, by_kind: dict[str, list[Measured]], *, named: bool) -> str:
@@ -99,14 +100,32 @@ def _summary(report: Drift, by_kind: dict[str, list[Measured]], *, named: bool) 
         return f"Drift could not be tested: {reasons}. It is measured when `churn-assistant refresh` brings new data."
     now = counted(report.rows_now) + (f" of {report.month}" if report.month else " now")
     then = counted(report.training_rows, "training row")
-    opening = f"Comparing the {now} with the {then}{f' of {report.training_months}' if report.training_months else ''}."
+    months = f" of {report.training_months}" if report.training_months else ""
+    # The columns come first, so a cause is named before a score that followed it.
+    own = (item for item in items if item.reference.kind != "derived")
+    worst = min(own, key=lambda item: WORST_FIRST.index(item.status))
+    verdict = {
+        SHIFTED: f"Drift was found, notably in {worst.reference.title},",
+        WATCH: f"Some drift was found, notably in {worst.reference.title},",
+        STABLE: "No drift was found in the columns or scores,",
+    }.get(worst.status, "No drift was found in the columns or scores that could be tested,")
+    opening = f"{verdict} comparing the {now} with the {then}{months}."
     each = [
-        f"{item.reference.title.capitalize()}: {item.status}, PSI {shown(item.psi, 'metric')} ({_change(item)})."
+        f"{capitalised(item.reference.title)}: {item.status}, PSI {shown(item.psi, 'metric')} ({_change(item)})."
         for item in items
         if named and item.reference.kind != "derived"
     ]
     counts = [_counts(kind, own) for kind, own in by_kind.items() if not named or kind == "derived"]
-    return " ".join([opening, *each, *counts])
+    return " ".join([opening, *each, *counts, _sudden(items)]).strip()
+
+
+def _sudden(items: list[Measured]) -> str:
+    """Derived inputs shift as the history grows, so what tells is whether they did so at once."""
+    shifted = [item for item in items if item.reference.kind == "derived" and item.status == SHIFTED]
+    if not shifted or shifted[0].psi_month is None:
+        return ""
+    sudden = sum((item.psi_month or 0) >= drift.SHIFTED_FROM for item in shifted)
+    return f"Derived inputs also shift as the history grows; {sudden} of these shifted against the month before too."
 
 
 def _counts(kind: str, items: list[Measured]) -> str:

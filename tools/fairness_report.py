@@ -9,7 +9,6 @@ from churn_engine.errors import UserError
 from churn_engine.evaluation import fairness
 from churn_engine.evaluation.drift import model_inputs
 from churn_engine.evaluation.fairness import GAP, NO_GAP, PARTLY_TESTED, UNTESTED, GroupRates
-from churn_engine.evaluation.rates import Rate
 from churn_engine.schema import Meaning
 from churn_engine.wording import Format, capitalised, listed, shown
 from churn_engine.workspace.manifest import ProfiledColumn
@@ -39,9 +38,9 @@ LIMITS = [
     f"from its predicted one, by {100 * fairness.SMALLEST_GAP:.0f} points or more and beyond chance (99%). A group is "
     f"cleared only if it and the rest each have {fairness.FEWEST_CLIENTS} clients of either outcome; otherwise it "
     "could not be tested, which is not a pass.",
-    "Groups that truly differ in risk are flagged at different rates by a calibrated model, and cannot also have equal "
-    "error rates. A gap is a reason for review, not a legal finding. Attributes are tested one at a time, and one that "
-    "is no input can still reach the model through others.",
+    "Flag rates do not decide the status: a calibrated model flags groups that truly differ in risk at different "
+    "rates, and then cannot have equal error rates either. A gap is a reason for review, not a legal finding. "
+    "Attributes are tested one at a time, and one that is no input can still reach the model through others.",
 ]
 
 
@@ -130,7 +129,7 @@ def _sentences(event: Event, attributes: list[Attribute], lacking: dict[str, str
         GAP: "a gap was found by {}",
         NO_GAP: "there is no clear gap by {}",
         PARTLY_TESTED: "by {}, the larger groups show no clear gap and the others could not be tested",
-        UNTESTED: "{} could not be tested, as the groups are too small",
+        UNTESTED: f"{{}} could not be tested, as the groups hold too few {event.cases}",
     }
     parts = [words.format(having(status)) for status, words in verdicts.items() if having(status)]
     parts += [f"{name} could not be tested, as {why}" for name, why in lacking.items()]
@@ -138,9 +137,19 @@ def _sentences(event: Event, attributes: list[Attribute], lacking: dict[str, str
     return [
         "; ".join(parts) + ".",
         *(_widest_gap(event, one) for one in attributes if one.status == GAP),
+        *(_flag_rates(one) for one in attributes if len(attributes) == 1),
         *([f"Used by the model: {inputs[True]}."] if inputs[True] else []),
         *([f"Not used by the model: {inputs[False]}."] if inputs[False] else []),
     ]
+
+
+def _flag_rates(attribute: Attribute) -> str:
+    ordered = sorted(attribute.groups, key=lambda group: group[1].flagged.value or 0)
+    low, high = (
+        f"{shown(rates.flagged.value, 'percent')} for {group_words(attribute.split, label)}"
+        for label, rates in (ordered[0], ordered[-1])
+    )
+    return f"The share of clients flagged runs from {low} to {high}."
 
 
 def _widest_gap(event: Event, attribute: Attribute) -> str:
@@ -169,17 +178,14 @@ def _groups(event: Event, attribute: Attribute, *, detail: bool) -> Finding:
     for name in ("flag rate", missed, "false alarms", "observed"):
         columns |= {name: "percent", f"{name}, 95% interval": "text"}
 
-    def cells(*rates: Rate) -> list[Any]:
-        return [cell for rate in rates for cell in (rate.value, span(rate.interval))]
+    def cells(one: GroupRates) -> list[Any]:
+        rates = (one.flagged, one.missed, one.false_alarms, one.observed)
+        figures = (cell for rate in rates for cell in (rate.value, span(rate.interval)))
+        return [one.flagged.rows, one.missed.rows, *figures, one.predicted]
 
     return table(
         columns | {"predicted": "percent"},
-        [
-            [label, one.status, one.flagged.rows, one.missed.rows]
-            + cells(one.flagged, one.missed, one.false_alarms, one.observed)
-            + [one.predicted]
-            for label, one in attribute.groups
-        ],
+        [[label, one.status, *cells(one)] for label, one in attribute.groups],
         title=capitalised(f"{event.name} flags, errors and calibration by {heading}"),
         chart=Chart(kind="bar", x=heading, y=["flag rate", missed, "false alarms"]),
         detail=detail,

@@ -16,7 +16,7 @@ STANDS_IN, WEAK_LINK, NO_LINK = "stands in for age", "weak link", "no clear link
 
 FEWEST_CLIENTS = 30  # of each outcome, for a group to be cleared
 FEWEST_FOR_GAP = 10
-SMALLEST_GAP = 0.05
+SMALLEST_GAP = 0.02
 Z_99 = 2.575829
 WEAK_CORRELATION, STRONG_CORRELATION = 0.1, 0.3
 

@@ -34,9 +34,9 @@ class Test:
     def passes(self, table: pd.DataFrame) -> np.ndarray:
         own = table[self.column]
         if self.op == "missing":
-            return own.isna().to_numpy()
+            return np.asarray(own.isna())
         compare = {"=": own.eq, "<=": own.le, ">": own.gt}[self.op]
-        return compare(self.values[0]).to_numpy(bool, na_value=False)
+        return np.asarray(compare(self.values[0]).fillna(False), dtype=bool)
 
 
 @dataclass(frozen=True)

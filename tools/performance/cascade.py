@@ -6,14 +6,14 @@ import pandas as pd
 
 from churn_engine.errors import Unsupported
 from churn_engine.evaluation.metrics import rate_interval, ratio
-from churn_engine.wording import Format, counted, listed, shown
+from churn_engine.wording import Format, capitalised, counted, listed, shown
 from tools.arguments.models import ModelPerformance
 from tools.evidence import Chart, Finding
 from tools.filters import Sql
-from tools.performance.rows import OUTFLOW, groups, held_out, is_whole, span, split_by, table, who
+from tools.performance.rows import OUTFLOW, by, groups, held_out, is_whole, span, split_by, table, who
 from tools.view import View
 
-# The report's figures that answer each metric, of which the first is the one to beat the rule on.
+# The report's figures that answer each metric.
 CHOICE_KEYS = {None: ["accuracy", "macro_f1", "top_3_accuracy"], "f1": ["macro_f1", "weighted_f1"]}
 AMOUNT_KEYS = {
     None: ["log_r2", "bucket_accuracy", "expected_ratio"],
@@ -60,19 +60,20 @@ def _figures(name: str, stage: dict[str, Any], metrics: dict[str, Any], keys: li
     intervals = {key: rate_interval(model[key] * count, count) for key in SHARES_OF_ALL if key in model}
     intervals |= stage["details"].get("intervals", {})
 
-    def words(key: str) -> str:
+    def sentence(key: str) -> str:
         form = FORMATS[metrics[key]["unit"]]
         interval = f" (95% interval {span(intervals[key], form)})" if key in intervals else ""
         against = "" if rule[key] is None else f", against {shown(rule[key], form)} for the rule"
-        return f"{metrics[key]['title']}: {shown(model[key], form)}{interval}{against}"
+        return f"{capitalised(metrics[key]['title'])}: {shown(model[key], form)}{interval}{against}."
 
-    loses = (rule[keys[0]] or 0) > (model[keys[0]] or 0) and rule[keys[0]] is not None
+    lost = [key for key in keys if key != "expected_ratio" and (rule[key] or 0) > (model[key] or 0) and rule[key]]
+    verdict = f"The model loses to the rule on: {'; '.join(metrics[key]['title'] for key in lost)}." if lost else ""
+    opening = f"The {name} model was tested on {counted(count, 'held-out outflow')}, beside a one-line rule."
     return table(
         {"metric": "text", "model": "number", "95% interval": "text", "one-line rule": "number"},
         [[metrics[key]["title"], model[key], span(intervals.get(key), "metric"), rule[key]] for key in model],
         title=stage["title"],
-        summary=f"The {name} model on {counted(count, 'held-out outflow')}, {'; '.join(map(words, keys))}."
-        + (" The model loses to the rule." if loses else ""),
+        summary=" ".join([opening, *map(sentence, keys), verdict]).strip(),
         notes=[
             f"The rule: {stage['rule']}",
             "The intervals of rates take a client's months as independent, so they are somewhat too narrow.",
@@ -135,11 +136,11 @@ def _amount_by_group(view: View, arguments: ModelPerformance, metrics: dict[str,
     formats = {key: FORMATS[metrics[key]["unit"]] for key in keys}
     total, parts = _amount_figures(rows), groups(rows, split) if split else [(scope, rows)]
     words = "; ".join(f"{metrics[key]['title']}: {shown(total.get(key), formats[key])}" for key in asked)
+    columns: dict[str, Format] = {split.heading if split else "clients": "text", "outflows": "count"}
     return table(
-        {split.heading if split else "clients": "text", "outflows": "count"}
-        | {metrics[key]["title"]: formats[key] for key in keys},
+        columns | {metrics[key]["title"]: formats[key] for key in keys},
         [[label, *map(_amount_figures(part).get, ["outflows", *keys])] for label, part in parts],
-        title="Stage 2: how much" + (f", by {split.heading}" if split else ""),
+        title=f"Stage 2: how much{by(split)}",
         summary=f"The amount model on {counted(total['outflows'], 'held-out outflow')} of {scope}, {words}.",
         understood=f"held-out results of the amount model, among {scope}",
         notes=["The rule and the intervals were measured on all clients together.", OUTFLOW.method(view)],

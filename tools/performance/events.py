@@ -17,11 +17,12 @@ from tools.performance.rows import (
     CHURN,
     OUTFLOW,
     Event,
-    extent,
+    by,
     group_words,
     groups,
     held_out,
     is_whole,
+    scope,
     span,
     split_by,
     table,
@@ -56,17 +57,17 @@ def event_metrics(view: View, event: Event, arguments: ModelPerformance) -> list
     threshold, whole = report["threshold"], is_whole(view, arguments.where)
     own = report["metrics"] if whole and event is CHURN else measured(f"{event.name} model", rows, threshold, seed)
     notes = [event.method(view), f"A client is flagged over a probability of {shown(threshold, 'percent')}.", INTERVALS]
-    scope = f"{extent(rows)}{'' if whole else ' among ' + who(view, arguments.where)}"
+    tested = scope(view, rows, arguments.where)
     if split:
-        findings = by_group(event, rows, split, arguments.metric, own, scope, seed)
+        findings = by_group(event, rows, split, arguments.metric, own, tested, seed)
     else:
         rivals = _rivals(view, event, rows, whole=whole)
-        findings = overall(event, own, rivals, arguments.metric, scope)
+        findings = overall(event, own, rivals, arguments.metric, tested)
         notes += [f"The rule: {report['stages']['outflow']['rule']}"] if event is OUTFLOW else []
     if event is CHURN and (split or not whole):
         notes.append("The baselines were measured on all held-out clients together, so they are not shown for a group.")
     understood = f"held-out results of the {event.name} model, among {who(view, arguments.where)}"
-    about = {"notes": notes + findings[0].notes, "understood": understood + (f", by {split.heading}" if split else "")}
+    about = {"notes": notes + findings[0].notes, "understood": understood + by(split)}
     return [findings[0].model_copy(update=about), *findings[1:]]
 
 
@@ -82,21 +83,22 @@ def _rivals(view: View, event: Event, rows: pd.DataFrame, *, whole: bool) -> lis
     return [*([triad["metrics"]] if uses_crm(view) else []), *triad["baselines"], *triad["agents"]] if whole else []
 
 
-def overall(event: Event, own: Result, rivals: Sequence[Result], metric: str | None, scope: str) -> list[Finding]:
+def overall(event: Event, own: Result, rivals: Sequence[Result], metric: str | None, tested: str) -> list[Finding]:
     key = metric if metric in METRICS else "roc_auc"
-    sentences = [f"On {scope}, {lead(event, own, metric)}", _verdict(own, rivals, key), _caution(event, [own])]
-    results = _results("model", [own, *rivals], key, title=f"Results of the {event.name} model", series=bool(rivals))
+    verdict = "" if metric == "confusion" else _verdict(own, rivals, key)
+    sentences = [f"On {tested}, {lead(event, own, metric)}", verdict, _caution(event, [own])]
+    results = _results(event, "model", [own, *rivals], key, f"Results of the {event.name} model")
     return _ordered(results, confusion(event, own), metric, sentences)
 
 
 def by_group(
-    event: Event, rows: pd.DataFrame, split: Split, metric: str | None, total: Result, scope: str, seed: int
+    event: Event, rows: pd.DataFrame, split: Split, metric: str | None, total: Result, tested: str, seed: int
 ) -> list[Finding]:
     key = metric if metric in METRICS else "roc_auc"
     found = [measured(label, part, total["threshold"], seed) for label, part in groups(rows, split)]
     sentences = [
         _extremes(found, split, key),
-        f"Over all {scope}, {lead(event, total, metric)}",
+        f"Over all {tested}, {lead(event, total, metric)}",
         _caution(event, found),
     ]
     title = f"Results of the {event.name} model, by {split.heading}"
@@ -106,7 +108,7 @@ def by_group(
         [[result["name"], *(result["confusion"][cell] for cell in CELLS)] for result in found],
         title=f"Confusion counts, by {split.heading}",
     )
-    return _ordered(_results(split.heading, found, key, title=title, series=True), cells, metric, sentences)
+    return _ordered(_results(event, split.heading, found, key, title), cells, metric, sentences)
 
 
 def _ordered(results: Finding, cells: Finding, metric: str | None, sentences: list[str]) -> list[Finding]:
@@ -115,16 +117,19 @@ def _ordered(results: Finding, cells: Finding, metric: str | None, sentences: li
     return [first.model_copy(update={"summary": summary}), second.model_copy(update={"detail": True})]
 
 
-def _results(heading: str, results: Sequence[Result], key: str, title: str, *, series: bool) -> Finding:
+def _results(event: Event, heading: str, results: Sequence[Result], key: str, title: str) -> Finding:
     """The metric asked for comes first, with its interval."""
     name, form = METRICS[key]
     others = [other for other in METRICS if other != key]
     columns: dict[str, Format] = {heading: "text", name: form, "95% interval": "text"}
     columns |= dict(METRICS[other] for other in others)
-    columns |= {"calibration error": "metric", "rows": "count", "observed rate": "percent"}
-    rest = [*others, "calibration_error", "rows", "base_rate"]
+    columns |= {"rows": "count", "observed rate": "percent"}
+    rest = [*others, "rows", "base_rate"]
+    if event is not TIERED:  # a tier is no probability
+        columns["calibration error"] = "metric"
+        rest.append("calibration_error")
     rows = [[one["name"], one[key], span(one["intervals"].get(key), form), *map(one.get, rest)] for one in results]
-    return table(columns, rows, title=title, chart=Chart(kind="bar", x=heading, y=[name]) if series else None)
+    return table(columns, rows, title=title, chart=Chart(kind="bar", x=heading, y=[name]) if len(rows) > 1 else None)
 
 
 def confusion(event: Event, result: Result) -> Finding:
@@ -141,11 +146,10 @@ def figure(result: Result, key: str) -> str:
     return shown(result[key], METRICS[key][1]) + (f" (95% interval {interval})" if interval else "")
 
 
-def lead(event: Event, result: Result, metric: str | None, subject: str | None = None) -> str:
+def lead(event: Event, result: Result, metric: str | None) -> str:
     """The metric asked for, and what it means."""
-    subject = subject or f"the {event.name} model"
+    subject = f"the {event.name} model"
     caught, missed, false_alarms, passed = (result["confusion"][cell] for cell in CELLS)
-    catches = f"it flags {caught:,} of the {caught + missed:,} who {event.happened}"
     if metric == "confusion":
         return (
             f"{subject} caught {caught:,} {event.cases} and missed {missed:,}, with {false_alarms:,} false alarms "
@@ -161,7 +165,7 @@ def lead(event: Event, result: Result, metric: str | None, subject: str | None =
         "pr_auc": f"a random order would give {shown(rate, 'metric')}",
         "accuracy": f"flagging no one would give {shown(1 - rate, 'percent')}",
         "precision": f"{caught:,} of the {caught + false_alarms:,} it flags {event.happened}",
-        "recall": catches,
+        "recall": f"it flags {caught:,} of the {caught + missed:,} who {event.happened}",
         "f1": f"it balances precision of {shown(result['precision'], 'percent')} and recall of "
         f"{shown(result['recall'], 'percent')}",
     }[key]
@@ -177,11 +181,12 @@ def _verdict(own: Result, rivals: Sequence[Result], key: str) -> str:
         return ""
     name, form = METRICS[key]
     low, high = own["intervals"].get(key, (0, 1))
-    margin = ", which is inside the interval" if low <= best[key] <= high else ""
-    rival = f"{best['name']} ({shown(best[key], form)}{margin})"
-    if best[key] > own[key]:
-        return f"On {name} it loses to {rival}."
-    return f"On {name} it {'ties with' if best[key] == own[key] else 'beats'} the best alternative, {rival}."
+    figure = shown(best[key], form)
+    if figure == shown(own[key], form):
+        return f"On {name} it is level with {best['name']} ({figure})."
+    verdict = "loses to" if best[key] > own[key] else "beats the best alternative,"
+    doubt = ", though by less than its interval" if low <= best[key] <= high else ""
+    return f"On {name} it {verdict} {best['name']} ({figure}){doubt}."
 
 
 def _extremes(found: Sequence[Result], split: Split, key: str) -> str:

@@ -11,7 +11,7 @@ from tools.arguments.models import ModelPerformance
 from tools.evidence import Chart, Finding
 from tools.filters import Sql, filter_sql, not_left_sql, sql
 from tools.performance import events
-from tools.performance.rows import CHURN, OUTFLOW, Event, extent, judged_rows, span, split_by, table, who
+from tools.performance.rows import CHURN, OUTFLOW, Event, extent, judged_rows, scope, span, split_by, table, who
 from tools.view import View
 
 MATURED, IMMATURE, UNKNOWN = "matured", "not yet mature", "outcome unknown"
@@ -87,14 +87,11 @@ def _delivered_rows(view: View, arguments: ModelPerformance) -> pd.DataFrame:
 def _figures(rows: pd.DataFrame, threshold: float, otherwise: str) -> list[Any]:
     known = rows.dropna(subset="outcome")
     if known.empty:
-        return [otherwise, len(rows), rows["flagged"].sum(), rows["probability"].mean(), 0, *[None] * 5]
-    rate, metrics = Rate.of(known["outcome"], known["client_id"]), binary_metrics(*_tested(known), threshold)
+        return [otherwise, len(rows), rows["flagged"].sum(), rows["probability"].mean(), 0, None, "", None, None, None]
+    rate = Rate.of(known["outcome"], known["client_id"])
+    metrics = binary_metrics(known["outcome"], known["probability"], threshold)
     predicted = [len(rows), rows["flagged"].sum(), known["probability"].mean(), len(known)]
     return [MATURED, *predicted, rate.value, span(rate.interval), *map(metrics.get, ("roc_auc", "precision", "recall"))]
-
-
-def _tested(rows: pd.DataFrame) -> tuple[pd.Series, pd.Series]:
-    return rows["outcome"], rows["probability"]
 
 
 def _outcome(view: View, event: Event, known: pd.DataFrame, waiting: list[str]) -> str:
@@ -121,23 +118,20 @@ def _money(known: pd.DataFrame) -> str:
 def _waiting(view: View, event: Event, waiting: list[str]) -> str:
     if not waiting:
         return ""
-    if event is CHURN:
-        months = view.report("churn")["horizon_months"]
-        horizon = counted(months, "month")
-    else:
-        days = view.report("cascade")["horizon_days"]
-        horizon = counted(days, "day")
+    report = view.report(event.stage)
+    horizon = counted(report["horizon_months"], "month") if event is CHURN else counted(report["horizon_days"], "day")
     named = listed(waiting) if len(waiting) < 3 else f"{waiting[0]} to {waiting[-1]}"
     return f"The predictions of {named} are not yet mature: each needs {horizon} of later data."
 
 
 def _pooled(view: View, event: Event, known: pd.DataFrame, arguments: ModelPerformance) -> list[Finding]:
     """All matured rows together, beside the figure that the model had when it was tested."""
-    report, seed, scope = event.report(view), view.manifest.settings.seed, extent(known, "matured")
+    report, seed = event.report(view), view.manifest.settings.seed
+    rows = scope(view, known, arguments.where, "matured")
     own = events.measured("since training", known, report["threshold"], seed)
     if split := split_by(arguments.split_by, view.catalog):
-        return events.by_group(event, known, split, arguments.metric, own, scope, seed)
-    first, *rest = events.overall(event, own, [], arguments.metric, scope)
+        return events.by_group(event, known, split, arguments.metric, own, rows, seed)
+    first, *rest = events.overall(event, own, [], arguments.metric, rows)
     key = arguments.metric if arguments.metric in events.METRICS else "roc_auc"
     tested = (report["metrics"] if event is CHURN else report["stages"]["outflow"]["groups"]["all"]["model"]).get(key)
     name, form = events.METRICS[key]

@@ -11,7 +11,7 @@ from tools.arguments.models import ModelPerformance
 from tools.evidence import Finding
 from tools.filters import column_sql, filter_words, number_sql
 from tools.groups import Split
-from tools.performance.rows import Event, extent, groups, held_out, span, split_by, table, who
+from tools.performance.rows import Event, group_words, groups, held_out, scope, span, split_by, table, who
 from tools.view import View
 
 ANY = "any mistake"
@@ -48,21 +48,30 @@ def mistakes(view: View, event: Event, arguments: ModelPerformance) -> list[Find
         for kind, own in kinds.items()
         for pocket in find_pockets(own[list(more)], own["wrong"], own["client_id"], view.manifest.settings.seed)
     ]
-    scope = f"The rate of missed {event.cases} is among those who {event.happened}, and that of false alarms among "
+    basis = f"The rate of missed {event.cases} is among those who {event.happened}, and that of false alarms among "
     pockets = table(
         COLUMNS,
         found,
         title=f"Where the {event.name} model is most often wrong",
-        summary=" ".join([_totals(event, rows), *(_sentence(event, kind, found) for kind in kinds)]),
+        summary=" ".join(
+            [
+                _totals(event, rows, scope(view, rows, arguments.where)),
+                *(_sentence(event, kind, found) for kind in kinds),
+            ]
+        ),
         understood=f"held-out mistakes of the {event.name} model, among {who(view, arguments.where)}",
-        notes=[f"{scope}those who {event.did_not}.", METHOD],
+        notes=[f"{basis}those who {event.did_not}.", METHOD],
     )
     return [_by_group(event, rows, split), pockets] if split else [pockets]
 
 
 def _words(view: View, pocket: Pocket) -> str:
-    where = tuple(Condition(column=test.column[1:], op=test.op, values=test.values) for test in pocket.tests)
-    return filter_words(where, view.catalog)
+    where = [Condition(column=test.column[1:], op=test.op, values=test.values) for test in pocket.tests]
+    name, cuts = where[0].column, {test.op: test.values[0] for test in pocket.tests if test.values}
+    if name == where[-1].column and cuts.keys() == {">", "<="} and view.catalog[name].whole_numbers:
+        ends = tuple(sorted({int(cuts[">"]) + 1, int(cuts["<="])}))
+        where = [Condition(column=name, op="=" if len(ends) == 1 else "between", values=ends)]
+    return filter_words(tuple(where), view.catalog)
 
 
 def _figures(pocket: Pocket) -> list[Any]:
@@ -71,10 +80,10 @@ def _figures(pocket: Pocket) -> list[Any]:
     return [inside.rows, wrong, inside.value, span(inside.interval), pocket.outside.value, pocket.confirmed.value]
 
 
-def _totals(event: Event, rows: pd.DataFrame) -> str:
+def _totals(event: Event, rows: pd.DataFrame, tested: str) -> str:
     wrong, missed = rows["wrong"].sum(), (rows["wrong"] & ~rows["flagged"]).sum()
     return (
-        f"The {event.name} model is wrong on {shown(rows['wrong'].mean(), 'percent')} of {extent(rows)}: "
+        f"The {event.name} model is wrong on {shown(rows['wrong'].mean(), 'percent')} of {tested}: "
         f"{missed:,} missed {event.cases} and {wrong - missed:,} false alarms."
     )
 
@@ -82,7 +91,7 @@ def _totals(event: Event, rows: pd.DataFrame) -> str:
 def _sentence(event: Event, kind: str, found: list[list[Any]]) -> str:
     worst = next((row for row in found if row[0] == kind), None)
     if worst is None:
-        return f"For {kind}, no kind of client stands out beyond chance."
+        return f"{'Overall' if kind == ANY else f'For {kind}'}, no kind of client stands out beyond chance."
     _, words, rows, _, rate, _, others, _ = worst
     opening = "It is most often wrong" if kind == ANY else f"{kind.capitalize()} are most common"
     among = "" if kind == ANY else f" who {event.did_not if kind == 'false alarms' else event.happened}"
@@ -103,6 +112,6 @@ def _by_group(event: Event, rows: pd.DataFrame, split: Split) -> Finding:
         {split.heading: "text", "rows": "count", **rate_columns},
         found,
         title=f"Mistakes of the {event.name} model, by {split.heading}",
-        summary=f"By {split.heading}, the {event.name} model is most often wrong for {shown(label)}: "
+        summary=f"The {event.name} model is most often wrong for {group_words(split, label)}: "
         f"{shown(rate, 'percent')} of {count:,} held-out rows.",
     )

@@ -1,6 +1,6 @@
 """The rows on which a model is judged, as far as the caller may see them, and their groups."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,6 +15,8 @@ from tools.evidence import Finding, plain
 from tools.filters import Sql, clients_words, filter_sql, joined, sql
 from tools.groups import Split, natural_order, split_for
 from tools.view import View
+
+Rows = list[list[Any]]
 
 AGE_BANDS = (30, 40, 50, 60)
 MOST_NUMBERS_UNBANDED = 12
@@ -93,6 +95,11 @@ def who(view: View, where: Filter) -> str:
     return clients_words(where, view.catalog) + (" in your book" if view.caller.book is not None else "")
 
 
+def scope(view: View, rows: pd.DataFrame, where: Filter, kind: str = "held-out") -> str:
+    """As in "310 held-out clients where age is over 50"."""
+    return extent(rows, kind) + who(view, where).removeprefix("all ").removeprefix("clients")
+
+
 def extent(rows: pd.DataFrame, kind: str = "held-out") -> str:
     """As in "900 held-out monthly rows of 310 clients"."""
     clients = rows["client_id"].nunique()
@@ -124,12 +131,25 @@ def group_words(split: Split, label: Any) -> str:
     return f"{split.heading} blank" if label is None else split.words(label)
 
 
-def span(ends: Any, form: Format = "percent") -> str | None:
-    """An interval in words."""
-    return " to ".join(shown(end, form) for end in ends) if ends else None
+def span(ends: Sequence[float] | None, form: Format = "percent") -> str:
+    """An interval in words, if there is one."""
+    return " to ".join(shown(end, form) for end in ends or ())
 
 
-def table(columns: Mapping[str, Format], rows: list[list[Any]], **fields: Any) -> Finding:
+def figures_by_group(rows: pd.DataFrame, split: Split | None, figures: Callable[[pd.DataFrame], Rows]) -> Rows:
+    """The figures of all the rows, or those of each group after its label."""
+    return [[label, *row] for label, part in groups(rows, split) for row in figures(part)] if split else figures(rows)
+
+
+def split_columns(split: Split | None, columns: dict[str, Format]) -> dict[str, Format]:
+    return {split.heading: "text", **columns} if split else columns
+
+
+def by(split: Split | None) -> str:
+    return f", by {split.heading}" if split else ""
+
+
+def table(columns: Mapping[str, Format], rows: Rows, **fields: Any) -> Finding:
     return Finding(columns=list(columns), formats=list(columns.values()), rows=rows, **fields)
 
 

@@ -1,7 +1,5 @@
 """How well the risk tiers, the literacy estimates and the voice model did."""
 
-from typing import Any
-
 import pandas as pd
 
 from churn_engine.errors import Unsupported
@@ -15,7 +13,19 @@ from tools.arguments.models import ModelPerformance
 from tools.evidence import Chart, Finding
 from tools.filters import Sql
 from tools.performance import events
-from tools.performance.rows import CHURN, extent, groups, held_out, span, split_by, table, who
+from tools.performance.rows import (
+    CHURN,
+    Rows,
+    by,
+    figures_by_group,
+    held_out,
+    scope,
+    span,
+    split_by,
+    split_columns,
+    table,
+    who,
+)
 from tools.view import View
 
 TIER_COLUMNS: dict[str, Format] = {
@@ -30,12 +40,11 @@ TIER_COLUMNS: dict[str, Format] = {
 def tier_results(view: View, arguments: ModelPerformance) -> list[Finding]:
     report, split = view.report("tiers"), split_by(arguments.split_by, view.catalog)
     rows = held_out(view, CHURN, arguments.where, split, {"tier": Sql("risk_tier")})
-    rates = _tier_rates(rows)
     observed = table(
-        {split.heading: "text", **TIER_COLUMNS} if split else TIER_COLUMNS,
-        [[label, *row] for label, part in groups(rows, split) for row in _tier_rates(part)] if split else rates,
-        title="Observed churn rate per risk tier" + (f", by {split.heading}" if split else ""),
-        summary=_tier_summary(rows, rates),
+        split_columns(split, TIER_COLUMNS),
+        figures_by_group(rows, split, _tier_rates),
+        title=f"Observed churn rate per risk tier{by(split)}",
+        summary=_tier_summary(scope(view, rows, arguments.where), _tier_rates(rows)),
         understood=f"held-out churn per risk tier, among {who(view, arguments.where)}",
         chart=Chart(kind="bar", x="tier", y=["churn rate"], series=split.heading if split else None),
         notes=[report["rule"], "Each held-out row counts in the tier that it had then."],
@@ -46,7 +55,7 @@ def tier_results(view: View, arguments: ModelPerformance) -> list[Finding]:
     return [observed, *(finding.model_copy(update={"summary": "", "detail": True}) for finding in as_forecast)]
 
 
-def _tier_rates(rows: pd.DataFrame) -> list[list[Any]]:
+def _tier_rates(rows: pd.DataFrame) -> Rows:
     parts = {tier: rows[rows["tier"] == tier] for tier in TIERS}
     rates = {tier: Rate.of(part["outcome"], part["client_id"]) for tier, part in parts.items()}
     return [
@@ -55,24 +64,25 @@ def _tier_rates(rows: pd.DataFrame) -> list[list[Any]]:
     ]
 
 
-def _tier_summary(rows: pd.DataFrame, rates: list[list[Any]]) -> str:
+def _tier_summary(tested: str, rates: Rows) -> str:
     filled = [(tier, count, rate) for tier, count, _, rate, _ in rates if count]
     parts = listed(f"{shown(rate, 'percent')} of the {tier} tier ({count:,})" for tier, count, rate in filled)
     values = [rate for *_, rate in filled]
     order = "" if values == sorted(values) else " A higher tier did not always lose more of its clients."
-    return f"Among {extent(rows)}, {parts} left.{order}"
+    return f"Among {tested}, {parts} left.{order}"
 
 
 def _as_forecast(view: View, rows: pd.DataFrame, arguments: ModelPerformance) -> list[Finding]:
     """The tiers as a ranking in three steps that flags mid and high, beside the probability that they are made from."""
     seed, split = view.manifest.settings.seed, split_by(arguments.split_by, view.catalog)
+    tested = scope(view, rows, arguments.where)
     steps = rows.assign(probability=rows["tier"].map({tier: step / 2 for step, tier in enumerate(TIERS)}))
     own, event = events.measured("mid or high tier", steps, 0.25, seed), events.TIERED
     if split:
-        first, *rest = events.by_group(event, steps, split, arguments.metric, own, extent(rows), seed)
+        first, *rest = events.by_group(event, steps, split, arguments.metric, own, tested, seed)
     else:
         alone = events.measured("the churn probability alone", rows, CHURN.report(view)["threshold"], seed)
-        first, *rest = events.overall(event, own, [alone], arguments.metric, extent(rows))
+        first, *rest = events.overall(event, own, [alone], arguments.metric, tested)
     about = {
         "notes": ["A mid or high tier counts as a forecast of leaving.", events.INTERVALS],
         "understood": f"held-out results of the risk tiers, among {who(view, arguments.where)}",
@@ -119,7 +129,7 @@ def voice_results(view: View, arguments: ModelPerformance) -> list[Finding]:
     if head is None:
         raise Unsupported(f"No voice model was trained: the emotions came with the calls. {report['no_head']}")
     own, phone, baseline = head["model"]["recorded"], head["model"]["telephone"], head["baseline"]["recorded"]
-    verdict = "loses to" if baseline["balanced_accuracy"] > own["balanced_accuracy"] else "stands against"
+    verdict = "does not beat" if baseline["balanced_accuracy"] >= own["balanced_accuracy"] else "beats"
     accuracy = (
         "On speakers left out of training, the voice model tells negative from positive calls with a balanced accuracy "
         f"of {shown(own['balanced_accuracy'], 'percent')} (95% interval {span(own['interval'])}), which {verdict} "
