@@ -20,7 +20,6 @@ router = APIRouter()
 
 CALLS_A_WEEK = 40
 REASONS = 3
-MOVERS = 10
 YEAR_SECONDS = 365 * 24 * 3600
 Capacity = Annotated[int, Query(ge=1, le=MAX_ROWS)]
 
@@ -40,7 +39,7 @@ def book_page(visit: Visiting, capacity: Capacity = CALLS_A_WEEK) -> Response:
         capacity=capacity,
         headline=headline(visit, still_here(visit.view.catalog)),
         migration=visit.show(PortfolioTrend(show="migration")),
-        movers=visit.show(PortfolioTrend(show="movers", limit=MOVERS)),
+        movers=visit.show(PortfolioTrend(show="movers")),
         calls=calls,
         week=week_of_contacts(visit.view) if calls.evidence else None,
     )

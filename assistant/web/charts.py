@@ -14,6 +14,7 @@ Json = dict[str, Any]
 HEIGHT = 280
 BAR_HEIGHT = 26
 MAX_BARS = 30
+MAX_FLOWS = 15
 SHORT_LABELS = 48  # characters of all labels together that fit under upright bars
 TICKS: dict[Format, str] = {"percent": ".1~%", "points": "+.1~%", "money": "~s", "estimate": "~s"}
 
@@ -66,11 +67,14 @@ class _Plot:
         values = self._axis(chart.y[0]) | {"rangemode": "tozero"}
         if len(chart.y) > 1:
             del values["title"]
+        if not (self.is_scale or self.is_dated):
+            places |= {"categoryorder": "array", "categoryarray": self.labels}
         layout: Json = {"xaxis": places, "yaxis": values, "height": HEIGHT, "showlegend": len(traces) > 1}
         if self.lies:
             height = 80 + BAR_HEIGHT * len(kept) * (1 + min(len(traces) - 1, 3) / 3)
             layout |= {"xaxis": values, "yaxis": places | {"autorange": "reversed", "dtick": 1}, "height": height}
-        return {"data": traces, "layout": layout}
+        is_cut = sum(map(len, groups.values())) < len(self.rows)
+        return {"data": traces, "layout": layout, "part": f"The first {len(kept)}" if is_cut else ""}
 
     def _axis(self, column: str) -> Json:
         return {"title": {"text": self.titles[column]}, "tickformat": TICKS.get(self.formats[column], "")}
@@ -89,7 +93,7 @@ class _Plot:
 
 
 def _flows(finding: Finding) -> Json:
-    rows = [row for row in finding.rows if row[2]]
+    rows = [row for row in finding.rows if row[2]][:MAX_FLOWS]
     nodes = list(dict.fromkeys((side, row[side]) for side in (0, 1) for row in rows))
     trace = {
         "type": "sankey",
@@ -101,4 +105,4 @@ def _flows(finding: Finding) -> Json:
             "value": [row[2] for row in rows],
         },
     }
-    return {"data": [trace], "layout": {"height": 380}}
+    return {"data": [trace], "layout": {"height": 380}, "part": f"The {len(rows)} largest flows"}

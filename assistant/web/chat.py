@@ -23,8 +23,8 @@ SEARCHED_TURNS = 200
 MAX_CONVERSATION_ID = 64
 HEAD = '<link rel="stylesheet" href="/web/app.css"><link rel="stylesheet" href="/web/chat.css">'
 HEAD += '<script src="/web/app.js"></script><script src="/web/chat.js"></script>'
-# Gradio's queue streams results to whoever names a session, and its preprocessing fetches any file that a value names.
-DIRECT: dict[str, Any] = {"queue": False, "preprocess": False, "show_progress": "hidden", "api_visibility": "private"}
+# Gradio's queue streams results to whoever names a session. Without it, a result goes back on its own request.
+DIRECT: dict[str, Any] = {"queue": False, "show_progress": "hidden", "api_visibility": "private"}
 
 
 def mount(app: FastAPI) -> None:
@@ -109,12 +109,12 @@ def _chosen(choice: gr.SelectData) -> str:
     return str(choice.value["text"] if isinstance(choice.value, dict) else choice.value)
 
 
-def _ask(question: str, conversation: str, request: gr.Request) -> tuple[str, dict[str, Any], str]:
+def _ask(question: str | None, conversation: str | None, request: gr.Request) -> tuple[str, dict[str, Any], str]:
     assert request.request is not None
-    visit, conversation = Visit(request.request), str(conversation)[:MAX_CONVERSATION_ID]
+    visit, conversation = Visit(request.request), (conversation or "first")[:MAX_CONVERSATION_ID]
     try:
-        if str(question).strip():
-            visit.assistant.ask(str(question).strip(), visit.caller, conversation)
+        if question and question.strip():
+            visit.assistant.ask(question.strip(), visit.caller, conversation)
         turns = visit.assistant.turns(visit.caller, conversation, SHOWN_TURNS)
         messages = [message for turn in turns for message in _messages(visit, turn)]
         examples = [] if turns else [{"text": text} for text in example_questions(visit.view)]
@@ -129,9 +129,10 @@ def _ask(question: str, conversation: str, request: gr.Request) -> tuple[str, di
 
 def _messages(visit: Visit, turn: Turn) -> list[dict[str, Any]]:
     options = [{"value": suggestion} for suggestion in turn.suggestions]
+    answer = visit.part("answer", turn=turn, manifest=visit.manifest_of(turn))
     return [
         {"role": "user", "content": str(escape(turn.question))},
-        {"role": "assistant", "content": visit.part("answer", turn=turn), "options": options},
+        {"role": "assistant", "content": answer, "options": options},
     ]
 
 

@@ -7,7 +7,7 @@ import uuid
 from pathlib import Path
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, HTTPException, Request, UploadFile
+from fastapi import APIRouter, Depends, Form, HTTPException, Request, UploadFile
 from starlette.datastructures import FormData
 from starlette.responses import Response
 
@@ -34,7 +34,7 @@ def data_page(visit: Visiting) -> Response:
 
 
 @router.post(UPLOAD_PATH)
-def take_files(visit: Visiting, files: list[UploadFile]) -> Response:
+def take_files(visit: Visiting, files: list[UploadFile], refresh: Annotated[bool, Form()] = False) -> Response:
     names = [_file_name(file) for file in files]
     if len(set(names)) < len(names):
         raise UserError("Two of the files have the same name. Rename one.")
@@ -47,7 +47,10 @@ def take_files(visit: Visiting, files: list[UploadFile]) -> Response:
         with (upload.files / name).open("wb") as copy:
             shutil.copyfileobj(file.file, copy)
     upload.save_settings(settings)
-    return go_to(f"/data/{upload.folder.name}")
+    if not refresh:
+        return go_to(f"/data/{upload.folder.name}")
+    _builds(visit)[upload.folder.name] = upload.start("refresh", visit.workspace, visit.caller.user)
+    return go_to(f"/data/{upload.folder.name}/build")
 
 
 def _waiting_upload(visit: Visiting, upload_id: uuid.UUID) -> Upload:
@@ -84,7 +87,7 @@ def confirm_mapping(visit: Visiting, upload: Waiting, form: Annotated[FormData, 
         upload.save_settings(corrected(upload.settings(), form, upload.names))
         if "build" not in form:
             return go_to(f"/data/{name}")
-        builds[name] = upload.start_build(visit.workspace, visit.caller.user)
+        builds[name] = upload.start("build", visit.workspace, visit.caller.user)
     return go_to(f"/data/{name}/build")
 
 

@@ -19,8 +19,9 @@ TIER_TONES = {"high": "bad", "mid": "warn", "low": "good"}
 # Any other status, such as "could not be tested", is grey and dashed.
 STATUS_TONES = {
     **dict.fromkeys(["answered", "identical", "approved"], "good"),
-    **dict.fromkeys(["clarify", "submitted"], "warn"),
-    **dict.fromkeys(["declined", "returned"], "bad"),
+    **dict.fromkeys(["no clear gap", "no clear link", "stable", "within training range"], "good"),
+    **dict.fromkeys(["clarify", "submitted", "watch", "weak link", "outside training range"], "warn"),
+    **dict.fromkeys(["declined", "returned", "gap found", "stands in for age", "shifted"], "bad"),
 }
 LONG_TEXT = 40
 LONE_FIGURE_CELLS = 3
@@ -54,7 +55,7 @@ def download_link(evidence: Evidence, suffix: str) -> str:
 
 def table(found: ReportTable, manifest: Manifest, across: bool = False) -> Table:
     """A single wide row runs down the page, unless `across` is set."""
-    finding = Finding.model_construct(**dict(found))
+    finding = _with_flags_in_words(Finding.model_construct(**dict(found)), manifest)
     text = readable(finding, manifest)
     titles = headings(finding, manifest)
     if len(text.columns) != len(titles) and not across:
@@ -71,6 +72,16 @@ def table(found: ReportTable, manifest: Manifest, across: bool = False) -> Table
     )
 
 
+def _with_flags_in_words(finding: Finding, manifest: Manifest) -> Finding:
+    """A flag that the data holds as 1 or 0 reads as yes or no."""
+    yes = {column.name: column.yes for column in manifest.columns if column.kind == "flag"}
+
+    def said(name: str, value: Any) -> Any:
+        return value in yes[name] if name in yes and type(value) is int else value
+
+    return finding.model_copy(update={"rows": [list(map(said, finding.columns, row)) for row in finding.rows]})
+
+
 def _cell(column: str, text: str, style: str) -> Cell:
     if column == "client_id":
         return Cell(text, href=link("/client", id=text))
@@ -79,7 +90,10 @@ def _cell(column: str, text: str, style: str) -> Cell:
     if column == "at":
         return Cell(moment(text))
     if column in ("status", "replay"):
-        return Cell(text, tone=STATUS_TONES.get(text, "none"))
+        is_difference = column == "replay" and text not in STATUS_TONES
+        return Cell(text, "long", tone="bad") if is_difference else Cell(text, tone=STATUS_TONES.get(text, "none"))
+    if column == "with the client":
+        return Cell(text, tone={"can be discussed": "good", "not to be quoted": "bad"}.get(text, "neutral"))
     if column == "risk_tier":
         return Cell(text, tone=TIER_TONES.get(text, "none"))
     return Cell(text, "long" if len(text) > LONG_TEXT else style)

@@ -43,7 +43,7 @@ def table_file(
     }
     frame = pd.DataFrame(evidence.rows, columns=evidence.columns)
     if suffix == "csv":  # it has no second sheet, and lines above the header would upset other programs
-        frame = frame.join(pd.DataFrame(about, index=frame.index), rsuffix=" (export)")
+        frame = frame.join(pd.DataFrame(about, index=frame.index), suffixes=("", " (export)"))
     content = table_bytes(frame, f".{suffix}", {"table": evidence.title, **about, "notes": " ".join(evidence.notes)})
     return attachment(content, f"{parsed.tool()}-{run}.{suffix}")
 

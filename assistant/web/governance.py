@@ -21,7 +21,7 @@ def cards_page(visit: Visiting, card: str = "churn") -> Response:
 
 @router.get("/performance")
 def performance_page(visit: Visiting, model: str = "churn") -> Response:
-    shows = ("metrics", "calibration", "lift") if model in ("churn", "outflow") else ("metrics",)
+    shows = ("metrics", "calibration", "lift", "mistakes", "matured") if model in ("churn", "outflow") else ("metrics",)
     panels = {show: visit.show(ModelPerformance.model_validate({"model": model, "show": show})) for show in shows}
     return visit.page("performance", models=MODELS, chosen=model, panels=panels)
 

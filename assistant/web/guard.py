@@ -4,6 +4,7 @@ import re
 from ipaddress import ip_address
 from urllib.parse import urlencode, urlsplit
 
+from pydantic import BaseModel, ValidationError
 from starlette.middleware.base import BaseHTTPMiddleware, RequestResponseEndpoint
 from starlette.requests import Request
 from starlette.responses import PlainTextResponse, RedirectResponse, Response
@@ -48,13 +49,8 @@ class Guard(BaseHTTPMiddleware):
         self.on_loopback = on_loopback
 
     async def dispatch(self, request: Request, call_next: RequestResponseEndpoint) -> Response:
-        response = _from_another_site(request) or _too_large(request) or self._identify(request)
-        response = response or await call_next(request)
-        path = request.scope["path"]
-        response.headers.update(HEADERS)
-        response.headers["Content-Security-Policy"] = POLICY + (GRADIO_SCRIPTS if path == "/" else "")
-        response.headers.setdefault("Cache-Control", "no-cache" if STATIC.fullmatch(path) else "no-store")
-        return response
+        refusal = _from_another_site(request) or _too_large(request) or self._identify(request)
+        return refusal or await call_next(request)
 
     def _identify(self, request: Request) -> Response | None:
         path = request.scope["path"]
@@ -102,7 +98,30 @@ def _too_large(request: Request) -> Response | None:
     return None
 
 
+async def protective_headers(request: Request, call_next: RequestResponseEndpoint) -> Response:
+    response, path = await call_next(request), request.scope["path"]
+    response.headers.update(HEADERS)
+    response.headers["Content-Security-Policy"] = POLICY + (GRADIO_SCRIPTS if path == "/" else "")
+    response.headers.setdefault("Cache-Control", "no-cache" if STATIC.fullmatch(path) else "no-store")
+    if request.scope["scheme"] == "https":
+        for at, (name, value) in enumerate(response.raw_headers):
+            if name == b"set-cookie":
+                response.raw_headers[at] = (name, value + b"; secure")
+    return response
+
+
+class _ChatEvent(BaseModel):
+    """Gradio fetches any URL that a value describes as a file, whatever the component."""
+
+    data: list[str | None]
+
+
 async def chat_routes_only(request: Request, call_next: RequestResponseEndpoint) -> Response:
-    if CHAT_ROUTES.fullmatch(request.scope["path"]):
-        return await call_next(request)
-    return PlainTextResponse("There is no such page.", 404)
+    if not CHAT_ROUTES.fullmatch(request.scope["path"]):
+        return PlainTextResponse("There is no such page.", 404)
+    if request.method == "POST":
+        try:
+            _ChatEvent.model_validate_json(await request.body())
+        except ValidationError:
+            return PlainTextResponse("The chat takes text only.", 400)
+    return await call_next(request)

@@ -12,7 +12,6 @@ from tools.arguments.models import SegmentWeights, TopDrivers
 router = APIRouter()
 
 MAX_CHOICES = 30
-DRIVERS = 8
 # Between a column and a value in the group chooser. No header holds it.
 SEPARATOR = "\x1f"
 
@@ -40,7 +39,7 @@ def portfolio_page(visit: Visiting, group: str = "", by: str = "segment") -> Res
         weights=visit.show(SegmentWeights()),
         trend=visit.show(PortfolioTrend(where=where)),
         migration=visit.show(PortfolioTrend(show="migration", where=where)),
-        drivers=visit.show(TopDrivers(where=where, limit=DRIVERS)),
+        drivers=visit.show(TopDrivers(where=where)),
         flows=_flows(visit, where),
         reach=visit.show(PriorityList(where=where, reach=True)),
         clients=visit.show(QueryClients(where=where, sort=Sort(column="churn_probability"))),

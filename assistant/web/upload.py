@@ -6,11 +6,15 @@ import subprocess
 import sys
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 from churn_engine.errors import UserError
 from churn_engine.settings import Settings
 from churn_engine.workspace.build import build
+from churn_engine.workspace.refresh import refresh
 from churn_engine.workspace.workspace import Workspace, replace_file
+
+Task = Literal["build", "refresh"]
 
 
 @dataclass(frozen=True)
@@ -37,25 +41,28 @@ class Upload:
     def save_settings(self, settings: Settings) -> None:
         replace_file(self.folder / "settings.json", settings.model_dump_json())
 
-    def start_build(self, workspace: Workspace, user: str) -> subprocess.Popen[bytes]:
+    def start(self, task: Task, workspace: Workspace, user: str) -> subprocess.Popen[bytes]:
         # -P keeps a folder named `tools` in the working directory from standing in for ours.
-        command = [sys.executable, "-P", "-X", "utf8", "-m", __name__, str(workspace.folder), str(self.folder), user]
+        python = [sys.executable, "-P", "-X", "utf8", "-m", __name__]
+        command = [*python, task, str(workspace.folder), str(self.folder), user]
         with self.progress_path.open("wb") as progress:
             return subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=progress)
 
 
-def _build(workspace: Workspace, upload: Upload, user: str) -> None:
+def _work(task: str, workspace: Workspace, upload: Upload, user: str) -> None:
     progress = logging.getLogger("churn_engine")
     progress.addHandler(logging.StreamHandler(sys.stdout))
     progress.setLevel(logging.INFO)
     try:
-        run = build(workspace, upload.files, user=user, settings=upload.settings())
+        if task == "refresh":
+            progress.info("%s", refresh(workspace, upload.files, user=user).summary)
+        else:
+            progress.info("Published %s", build(workspace, upload.files, user=user, settings=upload.settings()).id)
     except (UserError, OSError) as error:
         progress.error("%s", error)
         sys.exit(1)
-    progress.info("Published %s", run.id)
     shutil.rmtree(upload.files)
 
 
 if __name__ == "__main__":
-    _build(Workspace(sys.argv[1]), Upload(Path(sys.argv[2])), sys.argv[3])
+    _work(sys.argv[1], Workspace(sys.argv[2]), Upload(Path(sys.argv[3])), sys.argv[4])

@@ -1,5 +1,6 @@
 """One request by one caller: their view, their pages, and what the tools show them."""
 
+import logging
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Annotated, Any
@@ -16,10 +17,11 @@ from tools.arguments.base import Arguments
 from tools.caller import Caller, CallerRole
 from tools.evidence import Evidence
 from tools.registry import as_call, call_tool
-from tools.turns import Answer
+from tools.turns import Answer, Turn
 from tools.view import View
 
 BOOK_COOKIE = "churn_assistant_book"
+FAILED = "Something went wrong. The server's output has the details."
 # What each role may do. Which rows it sees is the view's concern.
 RIGHTS: dict[CallerRole, set[str]] = {
     "operator": {"record contacts", "read notes", "write notes", "review models", "load data", "export the log"},
@@ -65,6 +67,10 @@ class Visit:
     def view(self) -> View:
         return View.now(self.workspace, self.caller)
 
+    def manifest_of(self, turn: Turn) -> Manifest:
+        """An old answer is labelled by the run that gave it, unless that run was deleted."""
+        return self.workspace.run(turn.view.run if turn.view.run in self.workspace.run_ids() else None).manifest
+
     def may(self, right: str) -> bool:
         return right in RIGHTS[self.signed_in.role]
 
@@ -77,6 +83,9 @@ class Visit:
             return Panel(call_tool(self.view, arguments))
         except UserError as error:
             return Panel([], str(error))
+        except Exception:  # one failing tool should not take the rest of the page with it
+            logging.getLogger(__name__).exception("%s failed", arguments.tool())
+            return Panel([], FAILED)
 
     def logged(self, arguments: Arguments, door: str) -> Answer:
         """A call whose result leaves the app, and so must be in the audit log."""
@@ -86,10 +95,10 @@ class Visit:
         return answer
 
     def part(self, template: str, **values: Any) -> str:
-        return rendered(template, visit=self, manifest=self.manifest, **values)
+        return rendered(template, **{"visit": self, "manifest": self.manifest} | values)
 
-    def page(self, template: str, status: int = 200, **values: Any) -> HTMLResponse:
-        return HTMLResponse(self.part(template, **values), status)
+    def page(self, template: str, **values: Any) -> HTMLResponse:
+        return HTMLResponse(self.part(template, **values))
 
 
 Visiting = Annotated[Visit, Depends(Visit)]

@@ -13,27 +13,30 @@ function loadPlotly() {
 }
 
 async function draw(element) {
-  const { data, layout } = JSON.parse(element.dataset.figure);
+  const { data, layout, part } = JSON.parse(element.dataset.figure);
   element.style.height = `${layout.height}px`;
   await loadPlotly();
   for (const trace of data) {
+    const values = trace.orientation === "h" ? trace.x : trace.y;
     if (trace.type === "sankey") {
       Object.assign(trace.node, { color: trace.node.label.map((_, at) => SERIES[at % SERIES.length]), line: { width: 0 } });
       trace.link.color = trace.link.source.map((at) => `${trace.node.color[at]}55`);
-      trace.textfont = { shadow: "none" };
+      trace.textfont = { shadow: "none", color: getComputedStyle(element.parentNode).color };
+    } else if (data.length === 1 && trace.type === "bar" && values.some((value) => value < 0)) {
+      trace.marker = { color: values.map((value) => (value < 0 ? SERIES[2] : SERIES[1])) };
     } else {
       trace.marker = { color: TIERS[trace.name], size: 5 };
     }
   }
   const { color, fontFamily: family } = getComputedStyle(element);
-  const axis = { gridcolor: LINES, zerolinecolor: LINES, automargin: true, fixedrange: true, ticklabelstandoff: 6, title: { standoff: 10 } };
+  const axis = { gridcolor: LINES, zerolinecolor: LINES, automargin: true, fixedrange: true, ticklabelstandoff: 6, title: { standoff: 10, font: { size: 12 } } };
   const theme = {
     colorway: SERIES,
     font: { color, family, size: 12 },
     paper_bgcolor: "transparent",
     plot_bgcolor: "transparent",
     margin: { t: 22, r: 12, b: 16, l: 12 },
-    legend: { orientation: "h", x: 0, y: 1, yanchor: "bottom" },
+    legend: { orientation: "h", x: 0, y: 0, yref: "container", yanchor: "bottom" },
     modebar: { bgcolor: "transparent", color, activecolor: color },
     bargap: 0.35,
     barcornerradius: 3,
@@ -41,7 +44,7 @@ async function draw(element) {
     yaxis: axis,
   };
   // The source is drawn into the figure, so that a saved picture carries it.
-  const source = { text: element.dataset.source, xref: "paper", yref: "paper", x: 1, y: 1, yanchor: "bottom", showarrow: false, font: { size: 10 }, opacity: 0.7 };
+  const source = { text: [part, element.dataset.source].filter(Boolean).join(" · "), xref: "paper", yref: "paper", x: 1, y: 1, yanchor: "bottom", showarrow: false, font: { size: 10 }, opacity: 0.7 };
   const options = { responsive: true, displaylogo: false, modeBarButtons: [["toImage"]] };
   await Plotly.newPlot(element, data, { ...layout, annotations: [source], template: { layout: theme } }, options);
 }

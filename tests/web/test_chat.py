@@ -1,0 +1,98 @@
+import re
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+
+import pandas as pd
+from playwright.sync_api import expect
+
+from assistant.web.accounts import Accounts
+from assistant.web.server import create_app
+from churn_engine.workspace.workspace import Workspace
+from tools.audit.chain import verify_chain
+
+MARKUP = "<img src=x onerror=window.broken=1><a href=/x>[a](/x) **b** ${1+1} {{2}}</a>"
+
+
+@contextmanager
+def serve_command(workspace):
+    program = "from assistant.cli.main import main; main()"
+    words = [sys.executable, "-c", program, "serve", "--port", "0", "--workspace", workspace.folder]
+    with subprocess.Popen(words, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            yield next(found[0] for line in process.stderr if (found := re.search(r"http://[\d.:]+", line)))
+        finally:
+            process.terminate()
+
+
+def test_a_conversation_is_answered_and_survives_a_refresh_and_a_restart(bank_workspace, shared, serve, visit, ask):
+    source = pd.read_csv(shared / "data/churn/Churn_Modelling.csv")
+    german = source[source.Geography == "Germany"]
+    with serve_command(bank_workspace) as address:
+        page = visit(address)
+        answer = ask(page, "How many clients are in Germany?")
+        expect(answer).to_contain_text(f"{len(german):,}")
+        expect(answer.locator(".understood")).to_contain_text("Germany")
+        expect(answer.locator(".source")).to_be_hidden()
+        answer.get_by_text("Evidence", exact=True).click()
+        expect(answer.locator(".source")).to_contain_text("run-0001")
+        page.reload()
+        expect(page.locator("article.answer")).to_have_count(1)
+
+    page = visit(serve(create_app(bank_workspace, "127.0.0.1")))
+    page.get_by_role("link", name="How many clients are in Germany?").click()
+    expect(page.locator("article.answer")).to_have_count(1)
+    expect(ask(page, "only women")).to_contain_text(f"{(german.Gender == 'Female').sum():,}")
+    expect(ask(page, "Why does 15647311 have that score?").locator("evidence-chart .bars").first).to_be_attached()
+    expect(ask(page, "Which agent counts most in each segment?").locator("table").first).to_contain_text("S1")
+
+
+def test_examples_and_suggestions_are_asked_with_one_click(bank_workspace, serve, visit, ask):
+    page = visit(serve(create_app(bank_workspace, "127.0.0.1")))
+    example = page.locator(".example").first
+    question = example.inner_text().strip()
+    example.click()
+    expect(page.locator("article.answered")).to_have_count(1)
+    expect(page.locator(".user-row")).to_have_text(question)
+
+    expect(ask(page, "How many clients are married?")).not_to_have_class(re.compile("answered"))
+    suggestion = page.locator(".option").first
+    question = suggestion.inner_text().strip()
+    suggestion.click()
+    expect(page.locator("article.answered")).to_have_count(2)
+    expect(page.locator(".user-row").last).to_have_text(question)
+
+
+def test_markup_in_questions_and_data_stays_text(small_table, tmp_path, cli, serve, visit, ask):
+    small_table.replace({"Spain": MARKUP}).to_csv(tmp_path / "clients.csv", index=False)
+    cli("build", tmp_path / "clients.csv", "--workspace", tmp_path / "ws")
+    page = visit(serve(create_app(Workspace(tmp_path / "ws"), "127.0.0.1")))
+    ask(page, MARKUP)
+    expect(page.locator(".user-row")).to_have_text(MARKUP)
+    answer = ask(page, "What is the average balance by country?")
+    expect(answer.locator("table")).to_contain_text(MARKUP)
+    expect(answer.locator("evidence-chart")).to_contain_text("<a href=/x>")
+    for path in (None, "/portfolio?by=country", "/log", "/governance", "/data"):
+        assert path is None or page.goto(path).ok
+        assert page.locator("img[src=x], a[*|href='/x']").count() == 0
+
+
+def test_twenty_users_at_once_get_their_own_answers(team, demo_workspace, client):
+    ages = demo_workspace.run().export()["age"]
+    users = {f"user{age}": age for age in range(40, 60)}
+    for name in users:
+        Accounts(demo_workspace.folder).add(name, "analyst", None, "correct horse battery")
+    clients = {name: client(team, name) for name in users}
+
+    def converse(name):
+        clients[name].ask(f"How many clients are older than {users[name]}?")
+        return clients[name].ask("and their average age?")
+
+    with ThreadPoolExecutor(len(users)) as pool:
+        conversations = list(pool.map(converse, users))
+    for age, (question, count, _, mean) in zip(users.values(), conversations, strict=True):
+        assert question == f"How many clients are older than {age}?"
+        assert re.search(rf"\b{(ages > age).sum()} ", count)
+        assert f"{ages[ages > age].mean():.2f}".rstrip("0").rstrip(".") in mean
+    assert verify_chain(demo_workspace) == []

@@ -1,0 +1,90 @@
+import re
+import time
+
+import pytest
+from playwright.sync_api import expect
+
+from assistant.web.server import create_app
+from churn_engine.workspace.workspace import Workspace
+
+
+@pytest.fixture
+def workspace(tmp_path):
+    return Workspace(tmp_path / "workspace")
+
+
+@pytest.fixture
+def address(workspace, serve):
+    return serve(create_app(workspace, "127.0.0.1"))
+
+
+def finished(http, path):
+    while "<progress" in (page := http.get(path).text):
+        time.sleep(0.5)
+    return page
+
+
+def test_from_an_upload_to_an_answer(workspace, address, small_table, tmp_path, visit, ask):
+    words = small_table.churned.map({0: "alpha", 1: "omega"})
+    small_table.drop(columns="churned").assign(fate=words).to_csv(tmp_path / "extract.csv", sep=";", index=False)
+    page = visit(address)
+    page.get_by_label("Files").set_input_files(tmp_path / "extract.csv")
+    page.get_by_role("button", name="Upload and check").click()
+    expect(page.get_by_role("alert")).to_contain_text("no column plainly says who left")
+
+    page.get_by_label("Role of fate").select_option("label")
+    page.get_by_label("Values of fate that mean yes").fill("omega")
+    page.get_by_role("button", name="Check again").click()
+    expect(page.get_by_role("region", name="Files")).to_contain_text("400 rows read")
+    page.get_by_label("Role of balance").select_option("ignored")
+    page.get_by_role("button", name="Confirm and build").click()
+    expect(page.get_by_role("progressbar")).to_be_visible()
+    expect(page.get_by_role("status")).to_contain_text("400 clients")
+    expect(page.get_by_role("list")).to_contain_text("Published run-0001")
+
+    page.get_by_role("link", name="Ask a question").click()
+    expect(ask(page, "How many clients churned?")).to_contain_text(str(small_table.churned.sum()))
+    assert workspace.settings().columns["balance"].role == "ignored"
+    assert not list(workspace.folder.rglob("extract.csv"))
+    page.get_by_role("link", name="Portfolio").click()
+    expect(page.get_by_role("region", name="Outflow, from")).to_contain_text(re.compile("Not available.*transactions"))
+
+
+def test_a_failed_build_says_why_and_changes_nothing(workspace, address, small_table, client):
+    http = client(address)
+    upload = http.post("/data/upload", files={"files": ("../../extract.csv", small_table.to_csv(index=False))})
+    mapping = upload.headers["location"]
+    assert "not among the uploaded" in http.post(mapping, data={"file:clients": "../settings.json"}).text
+    http.post(mapping, data={"role:churned": "ignored", "build": "true"})
+    page = finished(http, f"{mapping}/build")
+    assert "The build failed" in page
+    assert "who left" in page
+    assert [path.name for path in workspace.folder.parent.iterdir()] == ["workspace"]
+    assert not workspace.has_run
+    assert not workspace.settings_path.exists()
+
+
+def test_a_file_of_another_kind_is_refused(address, client):
+    assert "not a data file" in client(address).post("/data/upload", files={"files": ("model.pkl", b"x")}).text
+
+
+def test_a_running_app_picks_up_a_new_run(workspace, address, small_table, tmp_path, cli, client):
+    small_table.head(300).to_csv(tmp_path / "clients.csv", index=False)
+    http = client(address)
+    assert http.get("/book").headers["location"] == "/data"
+    cli("build", tmp_path / "clients.csv", "--workspace", workspace.folder)
+    assert "300 clients" in http.ask("How many clients are there?")[-1]
+    note = http.post("/notes", data={"clients": "K0001, K0002"}).headers["location"]
+    assert "Out of date" not in http.get(note).text
+    month = {"files": ("clients.csv", small_table.to_csv(index=False))}
+    progress = http.post("/data/upload", files=month, data={"refresh": "true"}).headers["location"]
+    assert "Your data is ready" in finished(http, progress)
+    assert workspace.run().manifest.trained_in == "run-0001"
+    _, earlier, _, later = http.ask("How many clients are there?")
+    assert ("300 clients" in earlier, "400 clients" in later) == (True, True)
+    assert "Out of date" in http.get(note).text
+    assert "Out of date" in http.get(f"/download{note}.md").text
+    again = http.post(f"{note}/again", follow_redirects=True).text
+    assert ("Review of 2 clients" in again, "Out of date" in again) == (True, False)
+    first = workspace.records.entries("turn")[0].data["answer_id"]
+    assert "Replay on run-0001: identical" in http.get(f"/log/{first}?replayed=true").text
