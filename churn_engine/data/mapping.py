@@ -6,12 +6,12 @@ import pandas as pd
 
 from churn_engine.data import describe, leaks
 from churn_engine.data.kinds import read_as
-from churn_engine.data.labels import distinct_values, find_label, leaving_values
+from churn_engine.data.labels import distinct_values, find_label, label_rank, leaving_values
 from churn_engine.data.report import examples
 from churn_engine.data.settings import ColumnSettings
 from churn_engine.data.sheet import Sheet
 from churn_engine.data.values import truth
-from churn_engine.data.words import fold, mentions
+from churn_engine.data.words import fold, lists, mentions
 from churn_engine.schema import SCORE_COLUMNS, Column, Kind, Role, Scalar
 
 RESERVED = {*SCORE_COLUMNS, "client_id", "month"}
@@ -48,6 +48,9 @@ def choose_label(sheet: Sheet, drafts: dict[str, Draft]) -> Draft | None:
             return None
         label = drafts[found]
         label.decide("label", "its name or its values say who left")
+    elif not label_rank(label.header, label.values):  # an earlier file's --target is remembered, and may not fit
+        if plain := [header for header, draft in drafts.items() if label_rank(header, draft.values) > 1]:
+            sheet.report.warn(f"{label.header!r} is the label by your setting, though {examples(plain)} says who left.")
     label.kind, label.values = "flag", read_as(sheet, label.header, "flag").loc[label.values.index]
     label.yes = _owners_yes(label) or leaving_values(label.header, label.values)
     if not label.yes:
@@ -62,6 +65,8 @@ def decide_roles(sheet: Sheet, drafts: dict[str, Draft], outcome: pd.Series | No
     for draft in drafts.values():
         if draft.role == "input" and outcome is not None and (leak := _leak(sheet, draft, outcome)):
             sheet.report.warn(f"{draft.header!r} is an input by your setting, but {leak}.")
+        if draft.role == "input" and mentions(draft.header, lists("roles")["sensitive"]):
+            sheet.report.warn(f"{draft.header!r} is an input by your setting, but looks like a sensitive attribute.")
         if draft.role is None:
             _decide_role(sheet, draft, outcome)
     managers = [draft for draft in drafts.values() if draft.role == "manager"]

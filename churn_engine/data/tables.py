@@ -42,11 +42,15 @@ def read_table(sheet: Sheet, id_header: str | None, known: dict[str, list[str]])
     """`id_header` is the clients table's name for the id; `known` holds the spellings to prefer, by column."""
     name = sheet.report.name
     shape = SHAPES[name]
-    headers = table_headers(sheet, shape, id_header)
-    table = pd.DataFrame({ours: _read(sheet, ours, header, known.get(ours, [])) for ours, header in headers.items()})
-    if shape.signals:
-        table = table.assign(**_signals(sheet, {*headers.values(), *map(sheet.find, sheet.spec.columns.values())}))
     if name == "transactions":
+        _join_debits_and_credits(sheet)
+    headers = _headers(sheet, shape, id_header)
+    table = pd.DataFrame({ours: _read(sheet, ours, header, known.get(ours, [])) for ours, header in headers.items()})
+    used = {*headers.values(), *map(sheet.find, sheet.spec.columns.values())}
+    if shape.signals:
+        table = table.assign(**_signals(sheet, used))
+    if name == "transactions":
+        _warn_without_kind(sheet, headers, set(sheet.cells) - used)
         table = _drop_redelivered(sheet, _sign_amounts(sheet, table))
     if name == "calls":
         table = _complete_calls(sheet, table)
@@ -74,18 +78,41 @@ def sort_rows(table: pd.DataFrame) -> pd.DataFrame:
     return table.take(np.lexsort((content, position))).reset_index(drop=True)
 
 
-def table_headers(sheet: Sheet, shape: Shape, id_header: str | None) -> dict[str, str]:
+def _headers(sheet: Sheet, shape: Shape, id_header: str | None) -> dict[str, str]:
     found = {}
     for name in (*shape.filled, *shape.present, *shape.optional):
-        others = lists("roles")["table_columns"].get(name, [])
-        if name == "client_id":
-            named = [header for header in sheet.cells if id_rank(header) > 2]
-            others = [*filter(None, [id_header]), *(named if len(named) == 1 else [])]
-        if header := sheet.find(name, *others):
+        header = client_header(sheet, id_header) if name == "client_id" else _header(sheet, name)
+        # A "type" of debit or credit says nothing of the kind.
+        if header and not (name == "kind" != key(header) and _is_direction(sheet.cells[header])):
             found[name] = header
         elif name not in shape.optional:
             sheet.require(name, f'Name the one to use as columns.{name} = "..." under {sheet.section}')
     return found
+
+
+def client_header(sheet: Sheet, id_header: str | None) -> str | None:
+    named = [header for header in sheet.cells if id_rank(header) > 2]
+    return sheet.find("client_id", *filter(None, [id_header]), *(named if len(named) == 1 else []))
+
+
+def _header(sheet: Sheet, name: str) -> str | None:
+    """The one header that says our name or another for it, also abbreviated or with a currency: `Txn Amt (GBP)`."""
+    currencies = {*lists("values")["currency_codes"], *lists("values")["currency_signs"]}
+    for phrase in (name, *lists("roles")["table_columns"].get(name, [])):
+        worded = [header for header in sheet.cells if is_only(header, [phrase], currencies)]
+        if header := sheet.find(phrase, *(worded if len(worded) == 1 else [])):
+            return header
+    return None
+
+
+def _join_debits_and_credits(sheet: Sheet) -> None:
+    """A statement's two columns become one signed amount."""
+    debit, credit = _header(sheet, "debit"), _header(sheet, "credit")
+    if debit and credit and not _header(sheet, "amount"):
+        out, into = (_read(sheet, "amount", header, []) for header in (debit, credit))
+        # Where debits are positive, a negative one is a reversal.
+        out = -out if (out > 0).sum() >= (out < 0).sum() else out
+        sheet.cells = sheet.cells.drop(columns=[debit, credit]).assign(amount=out.add(into, fill_value=0))
 
 
 def _read(sheet: Sheet, name: str, header: str, known: list[str]) -> pd.Series:
@@ -117,6 +144,14 @@ def _signals(sheet: Sheet, used: set[str | None]) -> dict[str, pd.Series]:
     return signals
 
 
+def _warn_without_kind(sheet: Sheet, headers: dict[str, str], unused: set[str]) -> None:
+    if unused and "kind" not in headers:
+        sheet.report.warn(
+            "There is no kind column, so every debit that names an institution counts as a transfer. If one of "
+            f'{examples(unused, 8)} tells transfers from other debits, set columns.kind = "..." under {sheet.section}.'
+        )
+
+
 def _sign_amounts(sheet: Sheet, table: pd.DataFrame) -> pd.DataFrame:
     outgoing = sheet.spec.outgoing
     if not outgoing and len(table) and not (table["amount"] < 0).any():
@@ -133,14 +168,17 @@ def _sign_amounts(sheet: Sheet, table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _direction_column(sheet: Sheet) -> dict[str, tuple[str, ...]]:
-    """A column that holds nothing but debit and credit, in one of their spellings."""
-    outgoing, incoming = lists("values")["outgoing"], lists("values")["incoming"]
     for header in sorted(sheet.cells):
-        distinct = sheet.cells[header].drop_duplicates()
-        if len(distinct) < 10 and matches(distinct, outgoing).any() and matches(distinct, outgoing + incoming).all():
+        if _is_direction(sheet.cells[header]):
             sheet.report.warn(f"Amounts have no sign, so column {header!r} was used to tell which go out.")
-            return {header: tuple(outgoing)}
+            return {header: tuple(lists("values")["outgoing"])}
     return {}
+
+
+def _is_direction(cells: pd.Series) -> bool:
+    """Whether a column holds nothing but debit and credit, in one of their spellings."""
+    outgoing, incoming, values = lists("values")["outgoing"], lists("values")["incoming"], cells.drop_duplicates()
+    return bool(len(values) < 10 and matches(values, outgoing).any() and matches(values, outgoing + incoming).all())
 
 
 def _drop_redelivered(sheet: Sheet, table: pd.DataFrame) -> pd.DataFrame:

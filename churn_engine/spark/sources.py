@@ -16,7 +16,7 @@ from churn_engine.data.report import TableReport, examples
 from churn_engine.data.settings import TableSettings
 from churn_engine.data.sheet import Sheet
 from churn_engine.data.sources import prepared, table_files
-from churn_engine.data.tables import SHAPES, table_headers
+from churn_engine.data.tables import client_header
 from churn_engine.data.values import ids
 from churn_engine.data.words import key
 from churn_engine.errors import UserError
@@ -83,7 +83,7 @@ def find_pieces(folder: Path, settings: Settings, id_column: str | None) -> tupl
     for name, own in opened.items():
         if own:
             sheet = _first_sheet(own)
-            header = client_id if name == "clients" else table_headers(sheet, SHAPES[name], client_id).get("client_id")
+            header = client_id if name == "clients" else client_header(sheet, client_id)
             source = own[0][0].with_id(sheet, header)
             pieces += [(source, fragment) for _, fragment in own]
     return pieces, [path.name for path in listed if path not in paths.values()]

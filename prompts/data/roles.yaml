@@ -57,8 +57,15 @@ tables:
   balances: [balance]
   calls: [call]
 table_columns:
-  date: [transaction date, booking date, posting date, call date, survey date, activity date, day, timestamp]
-  month: [period, year month, date]
+  date: [transaction date, booking date, posting date, call date, survey date, activity date, day, timestamp, posted date, value date]
+  month: [period, year month, date, reporting period, snapshot date, month end]
   amount: [transaction amount]
-  institution: [counterparty, counterparty bank, other bank]
+  institution: [counterparty bank, other bank, beneficiary bank, destination bank, receiving bank, counterparty institution, destination institution,
+    external institution, institution name, counterparty, counterparty name, destination]
+  kind: [transaction kind, transaction type, type]
+  product: [product type, product name, source product, account type]
+  balance: [running balance, balance after, closing balance, account balance]
   score: [literacy score]
+  # In place of one signed amount.
+  debit: [debit amount, paid out, money out, withdrawal, withdrawals]
+  credit: [credit amount, paid in, money in, deposit, deposits]
