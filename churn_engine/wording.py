@@ -62,7 +62,7 @@ _FORMATS: dict[Format, Callable[[float], str]] = {
     "money": lambda value: f"{value:,.0f}" if value == int(value) else f"{value:,.2f}",
     "estimate": lambda value: _number(float(f"{value:.2g}")),
     "percent": _percent,
-    "points": lambda value: f"{100 * value:+.1f} points",
+    "points": lambda value: f"{100 * value:+z.1f} points",
     "metric": lambda value: f"{value:.3f}",
 }
 

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from churn_engine.errors import UserError
 from churn_engine.features.table import Feature, Features
 from churn_engine.schema import Column
+from churn_engine.triad.tables import NO_SKILL, lacks_skill
 from churn_engine.wording import counted, shown
 from tools.arguments.base import Filter
 from tools.filters import clients_words, filter_sql
@@ -70,9 +71,17 @@ def score_sentences(view: View, client: dict[str, Any], triad_probability: float
         f"{'over' if client['churn_predicted'] else 'not over'} the threshold of "
         f"{shown(client['_churn_threshold'], 'percent')}.",
         already_left(view, client),
+        chance_warning(view),
         f"{CRM_NOTE} TRIAD gives {shown(triad_probability, 'percent')}." if uses_crm(view) else "",
     ]
     return " ".join(filter(None, sentences))
+
+
+def chance_warning(view: View) -> str:
+    """A sentence if the churn probability in use did no better than chance on held-out clients; otherwise nothing."""
+    if "churn" not in view.manifest.stages:
+        return ""
+    return f"Warning: {NO_SKILL}" if lacks_skill(view.report("crm" if uses_crm(view) else "churn")) else ""
 
 
 def already_left(view: View, client: dict[str, Any]) -> str:
@@ -101,9 +110,15 @@ def inputs_in_use(view: View) -> tuple[Mapping[str, Feature], Iterable[str]]:
     return stage.facts.described, view.report("crm")["inputs"] if uses_crm(view) else stage.model.inputs_used_
 
 
+def follows(name: str, feature: Feature, column: Column) -> bool:
+    """Whether a change to the column changes this input. The balances by product follow the total."""
+    by_product = feature.column is None and name.startswith(("balance", "products_funded"))
+    return feature.column == column.name or (by_product and column.meaning == "balance")
+
+
 def why_not_an_input(view: View, column: Column, described: Mapping[str, Feature], used: Iterable[str]) -> str:
     """A sentence if no input in `used` is this column or derives from it; otherwise nothing."""
-    if any(described[feature].column == column.name for feature in used):
+    if any(follows(name, described[name], column) for name in used):
         return ""
     settings = view.manifest.settings
     if column.meaning == "age" and not settings.triad.use_age:

@@ -13,6 +13,7 @@ from tools.timelines import (
     FLOWS,
     change_words,
     full_catalog,
+    is_undated,
     landmarks,
     month_words,
     source_for,
@@ -31,7 +32,7 @@ def client_history(view: View, arguments: ClientHistory) -> list[Finding]:
     client = view.find_client(arguments.client_id) or view.client(arguments.client_id)["client_id"]
     catalog = full_catalog(view)
     asked = [catalog[name] for name in arguments.columns if catalog[name].role not in ("id", "month")]
-    usual = [catalog[name] for name in USUAL if name in catalog]
+    usual = [catalog[name] for name in USUAL if name in catalog and not is_undated(view, catalog[name])]
     if (balance := catalog.meaning("balance")) and catalog.with_role("month"):
         usual.append(balance)
     columns = list(dict.fromkeys(asked or usual))

@@ -13,7 +13,7 @@ from tools.client_list import CHURN_SCORES
 from tools.evidence import Chart, Finding
 from tools.filters import Sql, clients_words, column_sql, filter_sql, not_left_sql, number_sql, sql
 from tools.groups import natural_order
-from tools.timelines import main_score, month_words, time_notes
+from tools.timelines import main_score, month_words, require_dated, time_notes
 from tools.view import View
 
 TIER_RANK = "list_position(['low', 'mid', 'high'], {})"
@@ -123,6 +123,7 @@ def _column(view: View, arguments: PortfolioTrend) -> ProfiledColumn | None:
 
 def _pairs(view: View, arguments: PortfolioTrend, column: ProfiledColumn, value: Sql) -> Pairs:
     """Conditions are tested on the later of a client's two rows."""
+    require_dated(view, column)
     earlier, later = _months(view, column, arguments.months or 1)
     where = (*arguments.where, *(arguments.measure.where if arguments.measure else ()))
 

@@ -22,6 +22,7 @@ from tools.timelines import (
     landmarks,
     main_score,
     month_words,
+    require_dated,
     source_for,
     time_notes,
     unfinished_month,
@@ -44,12 +45,16 @@ def portfolio_trend(view: View, arguments: PortfolioTrend) -> list[Finding]:
 
 
 def _trend(view: View, arguments: PortfolioTrend) -> Finding:
+    if arguments.measure is None and arguments.period == "month":
+        view.require_history()
     measure, period = arguments.measure or Measure(stat="mean", column=main_score(view).name), arguments.period
     measured = [column.name for column in measure_columns(measure, full_catalog(view))]
     if view.catalog.label and view.catalog.label.name in measured and not view.catalog.with_role("month"):
         raise Unsupported("This data does not say when clients left. Churn over time needs a month column.")
     source = source_for(view, period, measured[:1] if measure.column else measured, _tested(arguments))
     catalog = source.catalog
+    if measure.column:
+        require_dated(view, catalog[measure.column])
     used = [catalog[name] for name in (*measured, *_tested(arguments))]
     split = _split(catalog[arguments.split_by], catalog) if arguments.split_by else None
     points = _points(view, source, _periods(view, source, arguments, used), measure, split, arguments.where)

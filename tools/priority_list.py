@@ -2,6 +2,7 @@
 
 from churn_engine.wording import Format, counted, format_of, listed, shown
 from tools.arguments.clients import PriorityList
+from tools.churn_model import chance_warning
 from tools.database import quoted
 from tools.evidence import Finding
 from tools.filters import Sql, clients_words, filter_sql, not_left_sql, sql
@@ -29,9 +30,10 @@ def priority_list(view: View, arguments: PriorityList) -> list[Finding]:
         findings = reach(view, ranking, arguments.capacity, eligible, matches)
     else:
         findings = [_list(view, ranking, eligible, arguments.capacity, total)]
+    doubt = "" if ranking.by_outflow else chance_warning(view)
     said = {
-        "summary": f"{findings[0].summary} {_left_out(left, resting)}".strip(),
-        "understood": f"Whom to contact first among {who}, by {ranking.words}",
+        "summary": f"{findings[0].summary} {_left_out(left, resting)} {doubt}".strip(),
+        "understood": f"whom to contact first among {who}, by {ranking.words}",
     }
     return [findings[0].model_copy(update=said), *findings[1:]]
 
@@ -43,7 +45,8 @@ def _list(view: View, ranking: Ranking, eligible: Sql, capacity: int | None, tot
         f"SELECT {select} FROM clients WHERE {eligible.text} ORDER BY {ranking.order}, client_id LIMIT ?",
         [*eligible.parameters, view.row_limit(capacity)],
     )
-    summary = f"The first {len(rows):,} of {counted(total)} to contact, ranked by {ranking.words}."
+    which = f"The first {len(rows):,} of" if len(rows) < total else "The"
+    summary = f"{which} {counted(total)} to contact, ranked by {ranking.words}."
     if ranking.size:
         position = list(columns).index(ranking.exposure_name)
         exposure = shown(sum(row[position] or 0 for row in rows), "estimate")
@@ -83,8 +86,11 @@ def _notes(view: View, ranking: Ranking) -> list[str]:
             f"and destination are shown where the outflow probability is over {shown(report['threshold'], 'percent')}."
         )
         return [meaning, EXPOSURE_NOTE]
-    reason = view.manifest.unsupported.get("cascade") or view.report("cascade")["not_built"]["amount"]
-    fallback = f"The list is not ranked by expected outflow. {reason}"
+    if view.has_table("transactions"):
+        reason = view.manifest.unsupported.get("cascade") or view.report("cascade")["not_built"]["amount"]
+        fallback = f"The list is not ranked by expected outflow. {reason}"
+    else:
+        fallback = "The list is not ranked by expected outflow, which needs a transactions table."
     return [
         fallback,
         EXPOSURE_NOTE if ranking.size else "This data has no balance, so money plays no part in the order.",

@@ -11,7 +11,7 @@ from tools.ranking import Ranking
 from tools.view import View
 
 SIZES = (100, 300, 500)
-OURS = "priority list"
+OURS, RANDOM = "priority list", "random choice"
 LATEST, MONTHS = "SELECT *, 0 AS _period FROM clients", "SELECT *, month AS _period FROM history"
 EXPOSURE_NOTE = "These sums are exposure. Nothing here shows how much of it a contact would keep."
 PHRASES = {
@@ -37,7 +37,7 @@ def _expected(view: View, ranking: Ranking, asked: int, eligible: Sql) -> Findin
     if ranking.size:
         figures[ranking.exposure_name] = ranking.exposure
     table, pools = _reached(view, ranking, LATEST, eligible, figures, asked)
-    opening = f"Today, {counted(asked, 'contact')} among {counted(pools.sum())} would reach"
+    opening = f"Today, {_contacts(asked, pools)} among {counted(pools.sum())} would reach"
     return _finding("Expected reach today", table, asked, opening, "estimate", [EXPOSURE_NOTE])
 
 
@@ -50,16 +50,20 @@ def _observed(view: View, ranking: Ranking, asked: int, matches: Sql) -> Finding
     if pools.empty:
         return Finding(title=title, summary="No held-out client passes these conditions.", columns=[], rows=[])
     pool = f"{counted(round(pools.mean()))} whose outcomes the model never saw"
-    opening = f"Among {pool}, {counted(asked, 'contact')} would have reached"
+    opening = f"Among {pool}, {_contacts(asked, pools)} would have reached"
     notes = [f"Held-out figures are means over {len(pools)} months."] if len(pools) > 1 else []
     return _finding(title, table, asked, opening, "count", notes)
+
+
+def _contacts(asked: int, pools: pd.Series) -> str:
+    return counted(min(asked, round(pools.mean())), "contact")
 
 
 def _rival(view: View, ranking: Ranking) -> tuple[str, str]:
     """What a bank would do without the model, and its order in SQL."""
     if ranking.balance and view.rows(f"SELECT count({ranking.balance}) FROM clients")[0][0]:
         return "largest balances", f"{ranking.balance} DESC NULLS LAST"
-    return "random choice", "md5(client_id)"
+    return RANDOM, "client_id"
 
 
 def _reached(
@@ -77,7 +81,9 @@ def _reached(
     pools, totals = clients.groupby("period").size(), clients[list(figures)].sum()
     rows = []
     for size, name in product(sorted({*SIZES, asked}), (OURS, rival)):
-        sums = clients.loc[clients[name] <= size, list(figures)].sum()
+        # A random list reaches its share of everything on average, which one draw would only blur.
+        reached = (size / clients["period"].map(pools)).clip(upper=1) if name == RANDOM else clients[name] <= size
+        sums = clients[list(figures)].mul(reached, axis=0).sum()
         rows.append({"contacts": size, "list": name, **sums / len(pools), **(sums / totals).add_prefix("share_of_")})
     return pd.DataFrame(rows), pools
 
@@ -88,9 +94,10 @@ def _finding(title: str, table: pd.DataFrame, size: int, opening: str, form: For
     with_ours, with_rival = (
         listed(PHRASES[name].format(shown(row[name], form)) for name in figures) for row in (ours, rival)
     )
+    instead = "at random" if rival["list"] == RANDOM else f"the {rival['list']}"
     return Finding(
         title=title,
-        summary=f"{opening} {with_ours}; calling by {rival['list']} instead, {with_rival}.",
+        summary=f"{opening} {with_ours}; calling {instead} instead, {with_rival}.",
         columns=list(table.columns),
         formats=["count", "text", *[form] * len(figures), *["percent"] * len(figures)],
         rows=table.to_numpy().tolist(),

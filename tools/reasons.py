@@ -59,8 +59,9 @@ def source_of(name: str, described: Mapping[str, Feature], catalog: Catalog) -> 
 
 
 def column_source(column: Column, described: Mapping[str, Feature]) -> Source:
-    """Conduct that moves from month to month can be discussed, even where nobody can simply set it."""
-    is_conduct = column.meaning is None and any(own.history and own.column == column.name for own in described.values())
+    """Engagement, and conduct that moves from month to month, can be discussed even where nobody can simply set it."""
+    moves = any(own.history and own.column == column.name for own in described.values())
+    is_conduct = column.meaning is None and (moves or column.domain == "media")
     kind = PRIVATE if column.role == "score" else DISCUSSABLE if column.actionable or is_conduct else FIXED
     return Source(as_noun(column.title), kind)
 

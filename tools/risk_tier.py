@@ -6,11 +6,12 @@ from typing import Any
 from churn_engine.tiers.rule import MID_BAND
 from churn_engine.wording import capitalised, counted, listed, shown
 from tools.arguments.models import RiskTier
-from tools.churn_model import already_left
+from tools.churn_model import already_left, chance_warning
 from tools.evidence import Finding
 from tools.view import View
 
 Row = dict[str, Any]
+PRIVATE = "Literacy and voice are for the bank's own use: do not quote them to the client."
 
 
 @dataclass(frozen=True)
@@ -31,8 +32,8 @@ def risk_tier(view: View, arguments: RiskTier) -> list[Finding]:
     signals = [_churn(view, client, report), _literacy(view, client, report), _voice(client, report)]
     by_rule = report["method"] == "rule"
     reason = _reason_by_rule(signals) if by_rule else _reason_by_bands(client, report)
-    context = [_beside_low_probability(client, signals) if by_rule else "", already_left(view, client)]
-    private = ["Literacy and voice are for the bank's own use: do not quote them to the client."] if by_rule else []
+    surprise = _beside_low_probability(client, signals) if by_rule else ""
+    context = [surprise, already_left(view, client), chance_warning(view)]
     return [
         Finding(
             title=f"Risk tier of client {client['client_id']}",
@@ -42,7 +43,7 @@ def risk_tier(view: View, arguments: RiskTier) -> list[Finding]:
             columns=["client_id", "risk_tier", "churn_probability", "literacy_score", "voice_emotion"],
             formats=["text", "text", "percent", "metric", "text"],
             rows=[[client["client_id"], client["risk_tier"], *(signal.value for signal in signals)]],
-            notes=[report["rule"], *private],
+            notes=[report["rule"], PRIVATE] if by_rule else [],
         ),
         Finding(
             title="Signals and thresholds",

@@ -11,7 +11,7 @@ import pandas as pd
 from churn_engine.stage import Inputs
 from churn_engine.wording import counted, listed, shown
 from churn_engine.workspace.manifest import ProfiledColumn
-from tools.churn_model import NOT_AN_OFFER, already_left, uses_crm
+from tools.churn_model import NOT_AN_OFFER, already_left, chance_warning, follows, uses_crm
 from tools.database import quoted
 from tools.evidence import Finding
 from tools.filters import value_words
@@ -25,6 +25,10 @@ SWITCH_SIZE = 0.5  # another category counts as much as passing half of all clie
 WORTHWHILE_DROP = 0.1  # of the probability, for a client who is not over the threshold
 EXPECTED_TOGETHER = 20
 PEER_SAMPLE = 20_000
+NOTHING_TO_TRY = (
+    "None of this client's inputs is known to be something that can be changed, so nothing was tried. "
+    "An analyst can mark one as actionable in workspace.toml."
+)
 
 
 @dataclass(frozen=True)
@@ -63,8 +67,8 @@ def smallest_change(view: View, client: dict[str, Any]) -> list[Finding]:
 
     has = f"Client {client['client_id']} has a churn probability of {shown(now, 'percent')}"
     if not options:
-        tried = listed(as_noun(column.title) for column in columns)
-        found = f"No change to {tried} lowers it." if tried else "No input is marked as actionable in workspace.toml."
+        tried = listed((as_noun(column.title) for column in columns), "or")
+        found = f"No change to {tried} lowers it." if tried else NOTHING_TO_TRY
     else:
         aim = (
             f"takes it to the threshold of {shown(threshold, 'percent')} or under"
@@ -80,7 +84,7 @@ def smallest_change(view: View, client: dict[str, Any]) -> list[Finding]:
     return [
         Finding(
             title=f"Changes that lower the score of client {client['client_id']}",
-            summary=" ".join(filter(None, [f"{has}.", already_left(view, client), found])),
+            summary=" ".join(filter(None, [f"{has}.", already_left(view, client), found, chance_warning(view)])),
             understood=f"the smallest change that lowers the churn probability of client {client['client_id']}",
             columns=["change", "churn probability", "difference"],
             formats=["text", "percent", "points"],
@@ -156,7 +160,7 @@ def _features_after(view: View, stored: Inputs, steps: list[list[Step]]) -> dict
         changed = {step.column.name: pd.Series(step.value, stored.clients.index) for step in taken}
         rebuilt = view.rescored(stored, changed).features.values.iloc[0]
         for step in taken:
-            after[step] = rebuilt[[name for name in described if described[name].column == step.column.name]]
+            after[step] = rebuilt[[name for name in described if follows(name, described[name], step.column)]]
     return after
 
 

@@ -55,11 +55,21 @@ def landmarks(series: Sequence[tuple[str, Any]], form: Format) -> str:
 
 
 def main_score(view: View) -> ProfiledColumn:
-    """What "risk" means in this run."""
-    if "churn_probability" not in view.catalog and "outflow_probability" in view.catalog:
+    """What "risk" over time means in this run."""
+    moves = "churn_probability" in view.catalog and not is_undated(view, view.catalog["churn_probability"])
+    if not moves and "outflow_probability" in view.catalog:
         return view.catalog["outflow_probability"]
     view.require("churn")
     return view.catalog["churn_probability"]
+
+
+def require_dated(view: View, column: ProfiledColumn) -> None:
+    """A score that is the same in every month would move only as clients join, which is no change in risk."""
+    if column.role == "score" and is_undated(view, column):
+        raise Unsupported(
+            f"The clients table has no months, so each client has one {column.title} and no history of it. "
+            "Add a row for each client and month."
+        )
 
 
 def signals(view: View) -> list[ProfiledColumn]:
@@ -155,7 +165,7 @@ def _with_clients(view: View, records: Sql, columns: list[ProfiledColumn], note:
 def time_notes(view: View, columns: list[ProfiledColumn]) -> list[str]:
     """What a reader must know before comparing these columns across months."""
     notes = basis_note(columns)
-    fixed = [] if view.catalog.with_role("month") else [c for c in view.catalog if c in columns and _is_undated(c)]
+    fixed = [column for column in view.catalog if column in columns and is_undated(view, column)]
     if any(column.role == "score" and column not in fixed and column.name != "voice_emotion" for column in columns):
         notes.append(
             "Earlier months were scored by models that had not seen their outcomes, so part of a change can come "
@@ -167,7 +177,12 @@ def time_notes(view: View, columns: list[ProfiledColumn]) -> list[str]:
     return notes
 
 
-def _is_undated(column: ProfiledColumn) -> bool:
+def is_undated(view: View, column: ProfiledColumn) -> bool:
+    """Whether the column comes from a clients table without months, and so is the same in every month."""
+    if view.catalog.with_role("month") or column.name not in view.catalog:
+        return False
+    if column.name == "risk_tier":
+        return bool(view.report("tiers")["method"] == "bands")
     return column.role not in ("score", "id") or column.name in (*CHURN_SCORES, "churn_predicted", "segment")
 
 

@@ -9,10 +9,19 @@ import pandas as pd
 from churn_engine.triad.terms import NEIGHBOURS
 from churn_engine.wording import capitalised, listed, shown
 from tools.arguments.models import TopDrivers
-from tools.churn_model import CRM_NOTE, Explained, group_sample, uses_crm, why_not_an_input
+from tools.churn_model import CRM_NOTE, Explained, chance_warning, group_sample, uses_crm, why_not_an_input
 from tools.evidence import Chart, Finding, plain
 from tools.filters import clients_words
-from tools.reasons import ASSOCIATION, SPOKEN_REASONS, Source, as_noun, column_source, source_of, value_words
+from tools.reasons import (
+    ASSOCIATION,
+    FAINTEST_SHARE,
+    SPOKEN_REASONS,
+    Source,
+    as_noun,
+    column_source,
+    source_of,
+    value_words,
+)
 from tools.view import View
 
 SAMPLE = 3_000
@@ -59,7 +68,7 @@ def top_drivers(view: View, arguments: TopDrivers) -> list[Finding]:
     total = sum(driver.importance for driver in drivers) or 1
     table = Finding(
         title=f"What moves the churn scores of {who}",
-        summary=" ".join([*[CRM_NOTE] * uses_crm(view), *sentences]),
+        summary=" ".join([*[CRM_NOTE] * uses_crm(view), *sentences, chance_warning(view)]).strip(),
         understood=f"the inputs that matter {'least' if arguments.least else 'most'} to the churn scores of "
         + clients_words(arguments.where, view.catalog),
         columns=["rank", "input", "share of importance", "average effect", "pattern", "with the client"],
@@ -134,10 +143,14 @@ def _standing(driver: Driver, count: int) -> str:
 
 
 def _leading(ordered: list[Driver], arguments: TopDrivers, who: str) -> str:
+    faintest = 0 if arguments.limit else FAINTEST_SHARE * sum(driver.importance for driver in ordered)
     named = [
         driver.source.title if arguments.least else f"{driver.source.title} ({driver.pattern})"
         for driver in ordered[: min(arguments.limit or SPOKEN_REASONS, SHOWN_PAIRS)]
+        if arguments.least or (driver.importance > faintest)
     ]
+    if not named:
+        return f"For {who}, no one input stands out in the churn score."
     return f"For {who}, what matters {'least' if arguments.least else 'most'} to the churn score is {listed(named)}."
 
 

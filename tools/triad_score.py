@@ -62,7 +62,7 @@ def _cross_domain(model: Any, parts: Any) -> str:
     without = model.link(parts.start + parts.terms.drop(columns=CROSS_DOMAIN).sum(axis=1).to_numpy())[0]
     together, fused = shown(without, "percent"), shown(parts.probability[0], "percent")
     move = "leaves it there" if together == fused else f"takes that to {fused}"
-    return f" Together they give {together}, and the cross-domain term, for inputs in combination, {move}."
+    return f" Weighted and added up, that gives {together}; allowing for inputs in combination {move}."
 
 
 def _formula(segment: dict[str, Any], report: dict[str, Any]) -> str:

@@ -9,7 +9,7 @@ from churn_engine.stage import Inputs
 from churn_engine.wording import Format, capitalised, format_of, listed, shown
 from tools.arguments.models import WhatIf
 from tools.changes import Changed, apply_changes, no_change_note, range_warning
-from tools.churn_model import NOT_AN_OFFER, already_left, group_sample, inputs_in_use, why_not_an_input
+from tools.churn_model import NOT_AN_OFFER, already_left, chance_warning, group_sample, inputs_in_use, why_not_an_input
 from tools.evidence import Chart, Finding, plain
 from tools.filters import clients_words
 from tools.smallest_change import smallest_change
@@ -118,7 +118,7 @@ def _cautions(view: View, changes: list[Changed], rescored: Inputs) -> list[str]
             sentences.append(why_not_an_input(view, change.column, *inputs_in_use(view)))
         elif change.column.role != "input":
             sentences.append(f"No model uses {change.column.title}.")
-    return list(filter(None, sentences))
+    return list(filter(None, [*sentences, chance_warning(view)]))
 
 
 def _out_of_range(view: View, change: Changed, rescored: Inputs) -> str:
@@ -135,7 +135,7 @@ def _out_of_range(view: View, change: Changed, rescored: Inputs) -> str:
 
 def _notes(view: View) -> list[str]:
     history = (
-        "Only the latest month's values change, with what derives from them. Earlier months, transactions and "
-        "balances by product stay as they are."
+        "Only the latest month's values change, with what derives from them: a new total balance is spread over "
+        "the client's products. Earlier months and transactions stay as they are."
     )
     return ["These figures are predictions. Nothing stored has changed.", *[history] * view.manifest.has_history]

@@ -37,7 +37,7 @@ AVERAGE_RIDGE = 8
 RANGE = (0.1, 0.9)
 FEWEST_FOR_OWN_SPREAD = 40
 REGULARITY_COLUMNS = ("outflow_count_90d", "outflow_count_365d", "outflow_destinations_365d")
-SIZE_COLUMNS = ("balance", "outflow_amount_30d", f"outflow_amount_{RECENT_DAYS}d", "outflow_amount_365d")
+SIZE_COLUMNS = ("outflow_amount_30d", f"outflow_amount_{RECENT_DAYS}d", "outflow_amount_365d")
 
 
 class Line(Strict):
@@ -46,20 +46,21 @@ class Line(Strict):
     Each log is measured from its centre, so that a mix of histories that training never saw stays near the middle.
     """
 
+    balance: str
     centres: list[float]
     weights: list[float] = []
 
     @classmethod
     def fit(cls, outflows: Examples) -> Self:
         values, logs = outflows.values(), np.log1p(outflows.labels["amount"].to_numpy())
-        sizes = _logs(values, SIZE_COLUMNS)
+        sizes = _logs(values, (outflows.balance, *SIZE_COLUMNS))
         centres = (sizes.sum(axis=0) / np.maximum((sizes > 0).sum(axis=0), 1)).tolist()
-        terms = cls(centres=centres).terms(values)
+        terms = cls(balance=outflows.balance, centres=centres).terms(values)
         ridge = Ridge(alpha=RIDGE).fit(terms, logs)
-        return cls(centres=centres, weights=[ridge.intercept_, *ridge.coef_])
+        return cls(balance=outflows.balance, centres=centres, weights=[ridge.intercept_, *ridge.coef_])
 
     def terms(self, values: pd.DataFrame) -> Floats:
-        sizes = _logs(values, SIZE_COLUMNS)
+        sizes = _logs(values, (self.balance, *SIZE_COLUMNS))
         centred = np.where(sizes > 0, sizes - self.centres, 0)
         return np.column_stack([centred, sizes > 0, has_recent_outflow(values) * centred[:, 0]])
 

@@ -1,6 +1,7 @@
 """Client-months with their labels and the paper's weights."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -8,36 +9,49 @@ import pandas as pd
 
 from churn_engine.evaluation.metrics import Floats
 from churn_engine.evaluation.splits import id_draws
+from churn_engine.schema import Column
 from churn_engine.stage import Inputs
 
 BALANCE_WEIGHT_RANGE = (0.133, 2.146)
 BUCKET_EDGES = (500, 2_500, 12_500)
 BUCKET_WEIGHTS = (1.0, 1.5, 2.5, 4.0)
 RECENT_DAYS = 90
+BATCH_ROWS = 30_000
+LASTING_MEANINGS = ("age", "tenure", "income")
 
 
 @dataclass(frozen=True)
 class Examples:
-    """`labels` has the labels, `client_id` and `balance` for some rows of `features`, which is shared, not copied."""
+    """`labels` has the labels and `client_id` for some rows of `features`, which is shared, not copied."""
 
     features: pd.DataFrame
     labels: pd.DataFrame
     seed: int
+    balance: str  # the name of the total balance, which `features` may lack
 
     @classmethod
     def of(cls, inputs: Inputs, labels: pd.DataFrame, seed: int) -> Self:
-        values, column = inputs.features.values, inputs.bank.meaning("balance")
-        balance = values.get("balance", inputs.clients[column.name] if column else np.nan)
-        return cls(values, labels.assign(client_id=inputs.features.keys["client_id"], balance=balance), seed)
+        features, bank = inputs.features, inputs.bank
+        barred = [] if bank.has_months else [own.name for own in bank.with_role("input") if not is_lasting(own)]
+        values = features.values.drop(columns=barred) if barred else features.values
+        derived = (name for name, own in features.described.items() if own.history and name.rstrip("_") == "balance")
+        column = bank.meaning("balance")
+        balance = next(derived, column.name if column else "balance")
+        return cls(values, labels.assign(client_id=features.keys["client_id"]), seed, balance)
 
     def __len__(self) -> int:
         return len(self.labels)
 
     def where(self, mask: pd.Series | np.ndarray) -> Self:
-        return type(self)(self.features, self.labels.loc[mask], self.seed)
+        return replace(self, labels=self.labels.loc[mask])
 
     def values(self, columns: list[str] | None = None) -> pd.DataFrame:
         return (self.features if columns is None else self.features[columns]).loc[self.labels.index]
+
+    def batches(self) -> Iterator[pd.DataFrame]:
+        """`values` a part at a time, since all of them would copy the features."""
+        for start in range(0, len(self), BATCH_ROWS):
+            yield self.features.loc[self.labels.index[start : start + BATCH_ROWS]]
 
     def divided(self, share: float, purpose: str) -> tuple[Self, Self]:
         """Most of the clients, and about `share` of them: at least one with an outflow, and never all of those."""
@@ -48,9 +62,15 @@ class Examples:
 
     def balance_weights(self) -> Floats:
         """Log balance with mean 1, within the paper's range. An unknown balance weighs 1."""
-        size = np.log1p(self.labels["balance"].astype(float).clip(lower=0))
+        balances = self.features.reindex(index=self.labels.index, columns=[self.balance])[self.balance]
+        size = np.log1p(balances.astype(float).clip(lower=0))
         weights = (size / size.mean()).fillna(1.0).clip(*BALANCE_WEIGHT_RANGE).to_numpy()
         return np.asarray(weights / weights.mean())
+
+
+def is_lasting(column: Column) -> bool:
+    """Whether today's value can stand for past months. A balance or a count of today's shows what left since then."""
+    return column.kind in ("category", "text") or column.meaning in LASTING_MEANINGS
 
 
 def buckets(amounts: pd.Series | Floats) -> np.ndarray:

@@ -1,11 +1,14 @@
 """What left in the days after each snapshot (Chopra et al. 2026, section 3.3)."""
 
+import logging
+
 import numpy as np
 import pandas as pd
 
-from churn_engine.cascade.outflows import qualifying_outflows
+from churn_engine.cascade.outflows import destinations, qualifying_outflows
 from churn_engine.cascade.settings import CascadeSettings
 from churn_engine.data.bank import flag_values
+from churn_engine.data.report import examples
 from churn_engine.errors import Unsupported
 from churn_engine.features.rows import snapshot_dates
 from churn_engine.stage import Inputs
@@ -22,17 +25,33 @@ def outflow_labels(inputs: Inputs, settings: CascadeSettings) -> pd.DataFrame:
             "The outflow cascade needs a transactions table with client_id, date, amount and institution."
         )
     outflows = qualifying_outflows(transactions, settings)
+    uncounted = _uncounted_kinds(transactions, outflows, settings)
     if outflows.empty:
         raise Unsupported(
             "The outflow cascade needs negative amounts of kind transfer or investment that name an outside "
-            "institution, and the transactions have none."
+            f"institution, and the transactions have none. {uncounted}".strip()
         )
+    if uncounted:
+        logging.getLogger(__name__).warning(uncounted)
     snapshots = snapshot_dates(keys["month"], inputs.bank)
     window_ends = snapshots + pd.Timedelta(days=settings.horizon_days)
     first, last = transactions["date"].min(), transactions["date"].max()
     known = (snapshots >= first.normalize()) & (window_ends <= min(last, snapshots.max())) & ~_has_left(inputs)
     ahead = outflows_between(outflows, keys["client_id"][known], snapshots[known], window_ends[known])
     return ahead.reindex(keys.index)
+
+
+def _uncounted_kinds(transactions: pd.DataFrame, outflows: pd.DataFrame, settings: CascadeSettings) -> str:
+    """A sentence on the kinds that go to outside institutions and are no outflow, since "FPO" may mean a transfer."""
+    if "kind" not in transactions:
+        return ""
+    others = transactions.loc[transactions["amount"] < 0, ["kind", "institution"]].drop(outflows.index)
+    kinds = set(others.loc[destinations(others["institution"], settings).notna(), "kind"].dropna()) - {"other"}
+    sentence = (
+        f"Debits of kind {examples(kinds, 8)} name an outside institution and do not count as outflows. "
+        'To count one, recode it as "transfer" with codes.kind under [tables.transactions] in workspace.toml.'
+    )
+    return sentence if kinds else ""
 
 
 def outflows_between(outflows: pd.DataFrame, client_ids: pd.Series, after: pd.Series, until: pd.Series) -> pd.DataFrame:

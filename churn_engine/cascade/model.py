@@ -24,7 +24,8 @@ class Cascade(Strict):
             index=values.index,
         )
         if self.amount:
-            scores["_outflow_balance"] = values.get("balance", float("nan"))  # what a call list is compared with
+            # What a call list is compared with.
+            scores["_outflow_balance"] = values.get(self.amount.log_amount.line.balance, float("nan"))
             scores = scores.join(self.amount.predict(values))
             scores["expected_outflow"] = scores["outflow_probability"] * scores["predicted_amount"]
         for model, columns in ((self.product, SOURCES), (self.destination, DESTINATIONS)):

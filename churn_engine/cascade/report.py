@@ -39,7 +39,7 @@ def cascade_report(trial: Trial, parts: Parts, features: Features, threshold: fl
     return {
         "horizon_days": days,
         "threshold": threshold,
-        "features": len(features.described),
+        "features": parts.train.features.shape[1],
         "split": {name: _extent(part, features) for name, part in vars(parts).items()},
         "metrics": {key: {"title": title, "unit": unit} for key, (title, unit) in measures.TITLES.items()},
         "not_built": trial.not_built,
@@ -100,7 +100,7 @@ def _outflow(cascade: Cascade, parts: Parts, threshold: float) -> dict[str, Any]
 
 def _amount(cascade: Cascade, parts: Parts, days: int) -> dict[str, Any]:
     values, actual = parts.test.values(), parts.test.labels["amount"].to_numpy()
-    scores, sent = cascade.predict(values), actual > 0
+    scores, sent = Cascade(risk=cascade.risk, amount=cascade.amount).predict(values), actual > 0
     repeated = values[f"outflow_amount_{RECENT_DAYS}d"].to_numpy(float) * days / RECENT_DAYS
     rule = np.where(repeated > 0, repeated, parts.knowing("amount").train.labels["amount"].median())
 

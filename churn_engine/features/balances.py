@@ -1,7 +1,8 @@
 """Features of the balances, in total and by product: from their own table, or else from a running balance."""
 
 from collections.abc import Callable
-from typing import Literal, Self
+from dataclasses import replace
+from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
@@ -29,6 +30,24 @@ class Balances(Strict):
                 held = set(product_groups(table["product"], settings).unique()) if "product" in table else set()
                 return cls(settings=settings, table=name, products=tuple(p for p in PRODUCTS if p in held))
         return None
+
+    def moved(self, bank: Bank, change: pd.Series) -> Bank:
+        """The bank with each client's latest total balance moved by their entry in `change`.
+
+        Products share it by size. A running balance moves in the product that was used last, with no transaction.
+        """
+        table = bank.tables[self.table]
+        rows, time = table.dropna(subset="balance"), "month" if self.table == "balances" else "date"
+        rows = rows[rows[time] == rows.groupby("client_id")[time].transform("max")]
+        if self.table == "balances":
+            size = rows["balance"].abs() + 1e-9  # empty products share alike
+            share = size / size.groupby(rows["client_id"]).transform("sum")
+        else:
+            product = rows.reindex(columns=["product"])["product"].astype("str").fillna("")
+            share = product.eq(product.groupby(rows["client_id"]).transform("last")).astype(float)
+        added = (share * rows["client_id"].map(change)).reindex(table.index).fillna(0)
+        changed: dict[str, Any] = {self.table: table.assign(balance=table["balance"] + added)}
+        return replace(bank, **changed)
 
     def derive(self, part: Partition) -> Family:
         table = part.tables[self.table].dropna(subset="balance")

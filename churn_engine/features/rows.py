@@ -26,7 +26,7 @@ def client_rows(bank: Bank) -> pd.DataFrame:
     first_seen = bank.transactions.groupby("client_id")["date"].min().reindex(clients["client_id"])
     first = np.fmin(first_seen.to_numpy().astype("datetime64[M]"), last)
     rows = clients.loc[clients.index.repeat((last - first).astype(int) + 1)]
-    months = first[rows.index] + rows.groupby(level=0).cumcount().to_numpy()
+    months = first[rows.index] + rows.groupby(level=0).cumcount().to_numpy().astype("timedelta64[M]")
     rows.insert(1, "month", months.astype(bank.transactions["date"].dtype))
     return rows.reset_index(drop=True)
 

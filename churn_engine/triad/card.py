@@ -1,6 +1,15 @@
 """The churn model's card, written from its report."""
 
-from churn_engine.triad.tables import PAPER_RESULTS, Report, class_table, results_table, segments_verdict, weights_table
+from churn_engine.triad.tables import (
+    NO_SKILL,
+    PAPER_RESULTS,
+    Report,
+    class_table,
+    lacks_skill,
+    results_table,
+    segments_verdict,
+    weights_table,
+)
 from churn_engine.triad.terms import TERM_TITLES
 from churn_engine.wording import capitalised, counted, escaped, listed, shown
 
@@ -82,6 +91,6 @@ def _limits(report: Report, simulated: bool) -> list[str]:
         "These figures come from simulated data, and say nothing about a real bank.": simulated,
         "The label has no date, so the model cannot say when a client might leave.": not report["horizon_months"],
         "Few leavers were available for testing, so every figure is uncertain.": metrics["positives"] < FEW_LEAVERS,
-        "The model does not rank clients measurably better than chance.": metrics["intervals"]["roc_auc"][0] <= 0.5,
+        NO_SKILL: lacks_skill(report),
     }
     return [limit for limit, applies in limits.items() if applies]

@@ -1,5 +1,6 @@
 """TRIAD as a stage of the pipeline."""
 
+import logging
 from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar, Self
@@ -18,7 +19,10 @@ from churn_engine.triad.estimator import Integers, Parts, Triad
 from churn_engine.triad.problem import FORMS, Problem, Trial, with_signals
 from churn_engine.triad.report import churn_report
 from churn_engine.triad.segments import segment_name
+from churn_engine.triad.tables import NO_SKILL, lacks_skill
 from churn_engine.triad.terms import TERM_TITLES
+
+log = logging.getLogger(__name__)
 
 QUANTILES = np.linspace(0, 1, 21)
 COLUMNS = (
@@ -89,6 +93,9 @@ class ChurnStage:
         scores = _scores(model, parts)
         tried = trial_scores(problem, trial, form) if trial.by_time else scores
         report = churn_report(problem, trial, model, parts, tried)
+        log.info("The churn model's held-out ROC-AUC is %.3f, where chance gives 0.5", report["metrics"]["roc_auc"])
+        if lacks_skill(report):
+            log.warning(NO_SKILL)
         # The test rows keep the scores that were judged, so that the report can be checked against them.
         scores.loc[trial.test] = tried.loc[trial.test]
         scores = decided(scores, report["threshold"]).assign(_churn_outcome=problem.outcome, _churn_held_out=trial.test)

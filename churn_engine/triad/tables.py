@@ -8,6 +8,7 @@ from churn_engine.wording import Format, ReportTable, shown
 
 Report = Mapping[str, Any]
 
+NO_SKILL = "The churn model does not rank clients measurably better than chance, so do not act on its scores."
 METRICS = {"accuracy": "Accuracy", "precision": "Precision", "recall": "Recall", "f1": "F1", "roc_auc": "ROC-AUC"}
 PAPER_RESULTS = ReportTable(
     title="The paper's own figures, on its unpublished synthetic data (not ours)",
@@ -22,6 +23,11 @@ PAPER_RESULTS = ReportTable(
     formats=["text", "metric", "metric", "metric", "metric", "text"],
     notes=["Verma et al. (2025), table 2. The same paper's confusion matrix gives an accuracy of 50.6%."],
 )
+
+
+def lacks_skill(report: Report) -> bool:
+    """Whether the 95% interval of the held-out ROC-AUC reaches down to chance."""
+    return bool(report["metrics"]["intervals"]["roc_auc"][0] <= 0.5)
 
 
 def results_table(title: str, results: Sequence[Report], notes: Sequence[str]) -> ReportTable:

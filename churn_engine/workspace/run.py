@@ -160,9 +160,13 @@ class Run:
         return replace(changed, features=replace(changed.features, values=values.set_axis(changed.clients.index)))
 
     def _bank_with(self, latest: pd.DataFrame) -> Bank:
-        """These clients' tables, with `latest` in place of their latest rows."""
+        """These clients' tables, with `latest` in place of their latest rows, and balances that agree with it."""
         bank = self.bank(latest["client_id"])
         stored, rows = bank.clients, latest[bank.clients.columns]
+        if (total := bank.meaning("balance")) and self.builder.history and self.builder.history.balances:
+            before = stored.drop_duplicates("client_id", keep="last").set_index("client_id")[total.name]
+            change = rows.set_index("client_id")[total.name].astype(float) - before.astype(float)
+            bank = self.builder.history.balances.moved(bank, change)
         if bank.has_months:
             rows = pd.concat([stored[stored["month"] < rows["month"].max()], rows]).sort_values(["client_id", "month"])
         return replace(bank, clients=rows.reset_index(drop=True))

@@ -132,6 +132,7 @@ def test_without_a_balance_the_list_is_by_probability(telco_workspace):
     )
     ours, rival = table(call_tool(view, PriorityList(reach=True))[1]).head(2).itertuples()
     assert rival.list == "random choice" and ours.leavers > 2 * rival.leavers
+    assert rival.leavers == pytest.approx(100 * 1869 / 7043)
 
 
 def test_a_few_senders_build_the_first_stage_alone_and_the_tools_say_so(cli, ledger, tmp_path):

@@ -215,3 +215,11 @@ def test_triads_reasons_are_not_passed_off_as_the_crm_networks(small):
         assert "TRIAD's separate estimate, not that probability" in call(view, tool, **arguments)[0].summary
     (same,) = call(view, "what_if", **one, changes=[{"column": "age", "op": "add", "value": 0}])
     assert cells(same, "churn probability") == pytest.approx([view.client("K000003")["churn_probability"]] * 2)
+
+
+def test_a_new_total_balance_is_spread_over_the_products(demo):
+    stored = demo.inputs(["C000007"])
+    after = demo.rescored(stored, {"total_balance": stored.clients["total_balance"] * 3}).features.values
+    held = stored.features.values.filter(regex="^balance(_in:.*)?$")
+    assert held["balance"].item() > 0
+    assert after[held.columns].iloc[0].tolist() == pytest.approx((held.iloc[0] * 3).tolist(), rel=1e-4, abs=0.1)
