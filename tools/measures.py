@@ -17,6 +17,7 @@ AGGREGATES = {
     "distinct": "count(DISTINCT {})",
 }
 STAT_WORDS = {
+    "share": "share of all",
     "sum": "total",
     "mean": "average",
     "median": "median",
@@ -30,7 +31,10 @@ STAT_WORDS = {
 def measure_sql(measure: Measure, catalog: Catalog) -> Sql:
     test = filter_sql(measure.where, catalog)
     if measure.stat == "share":
-        return sql("avg(coalesce({}, FALSE)::INTEGER)", test)
+        weight = number_sql(catalog[measure.column]) if measure.column else Sql("1")
+        if measure.where:
+            return sql("coalesce(fsum({}) FILTER (WHERE {}), 0) / nullif(fsum({}), 0)", weight, test, weight)
+        return sql("fsum({}) / nullif(sum(fsum({})) OVER (), 0)", weight, weight)
     return sql("{} FILTER (WHERE {})", _aggregate(measure, catalog), test)
 
 
@@ -55,8 +59,10 @@ def basis_sql(measure: Measure, catalog: Catalog) -> Sql:
 
 
 def is_rate(measure: Measure, catalog: Catalog) -> bool:
-    """Whether the figure is a share of clients."""
-    return measure.stat == "share" or (measure.stat == "mean" and catalog[measure.column or ""].kind == "flag")
+    """Whether the figure is a share of its own group's clients."""
+    if measure.stat == "share":
+        return bool(measure.where) and measure.column is None
+    return measure.stat == "mean" and catalog[measure.column or ""].kind == "flag"
 
 
 def measure_columns(measure: Measure, catalog: Catalog) -> list[ProfiledColumn]:
@@ -65,7 +71,7 @@ def measure_columns(measure: Measure, catalog: Catalog) -> list[ProfiledColumn]:
 
 
 def measure_format(measure: Measure, catalog: Catalog) -> Format:
-    if is_rate(measure, catalog):
+    if measure.stat == "share" or is_rate(measure, catalog):
         return "percent"
     if measure.column is None or measure.stat == "distinct":
         return "count"

@@ -9,7 +9,9 @@ from assistant.planner.tags import (
     Unclear,
     beside,
     first,
+    is_label,
     is_number,
+    is_score,
     likeliest,
     merged,
     of_kind,
@@ -22,14 +24,17 @@ TIME_UNITS = {"days": 1, "weeks": 7, "months": 365.25 / 12, "years": 365.25}
 
 
 def with_amounts(tags: Tags) -> Tags:
+    tags = rewrite(tags, "bound (?=number)", _another_comparison)
     tags = rewrite(tags, "(compare|period|of)? per bound?", _one_period)
     tags = rewrite(tags, "number unit", _with_unit)
     tags = rewrite(tags, "period (number|unit)? period? | number period", _period)
+    tags = rewrite(tags, "ordinal (number|unit)", _first_stretch)
     tags = rewrite(tags, "between number (and|to) number | number to number", _range)
     tags = rewrite(tags, "compare+ (of|to)? (number|amount) bound?", _comparison)
     tags = rewrite(tags, "number term? bound unit?", _bounded)
     tags = rewrite(tags, "number (comma number)* (comma? or number)+", _options)
-    return [_alone(tag) for tag in tags]
+    tags = [made for tag in tags for made in _alone(tags, tag)]
+    return rewrite(tags, "amount (and|or) not? amount", _shared_unit)
 
 
 def with_limit(tags: Tags) -> Tags:
@@ -58,9 +63,14 @@ def _counts_rows(tags: Tags, tag: Tag) -> bool:
         return False
     if before.kind in ("rank", "ordinal") or after.kind == "rank":
         return not (likeliest(before, is_number) and before.end == tag.start)
-    if likeliest(before, is_number) or likeliest(after, is_number) or before.kind in ("with", "compare"):
+    if (
+        likeliest(before, is_number)
+        or (likeliest(after, is_number) and not is_score(after.senses[0]))
+        or before.kind in ("with", "compare")
+    ):
         return False
-    counted = after.kind == "clients" and after.value == "many"
+    noun = beside(tags, tag, 1, ("term",))
+    counted = noun.kind == "clients" and noun.value == "many"
     return counted or before.kind in ("list", "which") or (after.kind == "term" and before.kind in ("me", "stop"))
 
 
@@ -80,7 +90,7 @@ def _with_unit(run: Tags) -> Tags:
 def _period(run: Tags) -> Tags | None:
     number, unit, period = first(run, "number"), first(run, "unit"), of_kind(run, "period")[0]
     if run[0] is number:
-        return [number] if period.text.casefold() == "ago" else None
+        return [number] if period.says("ago") else None
     if number and number.unit not in TIME_UNITS:
         return None
     length = (number.numbers[0] * TIME_UNITS[number.unit]) if number else TIME_UNITS.get(unit.value, 0) if unit else 0
@@ -123,8 +133,65 @@ def _options(run: Tags) -> Tags | None:
     return [_amount(run, "in", *(tag.numbers[0] for tag in numbers))]
 
 
-def _alone(tag: Tag) -> Tag:
+def _alone(tags: Tags, tag: Tag) -> Tags:
+    """What is left of numbers and comparisons that have found no partner."""
+    after = beside(tags, tag, 1, ("refer",))
     if tag.kind == "decade" or (tag.kind == "number" and tag.unit == "s"):
         start = tag.numbers[0] if tag.numbers else float(tag.value)
-        return merged("amount", [tag], value="between", numbers=(start, start // 10 * 10 + 9), unit="s")
-    return replace(tag, kind="amount") if tag.kind == "number" else tag
+        return [merged("amount", [tag], value="between", numbers=(start, start // 10 * 10 + 9), unit="s")]
+    if tag.kind == "number":
+        # "The 90-day outflow" names a horizon, which every prediction has.
+        horizon = tag.unit in TIME_UNITS and not tag.says("plural") and likeliest(after, is_score)
+        return [] if horizon else [replace(tag, kind="amount")]
+    if tag.kind != "compare" or (
+        after.kind == "stat" and after.value in ("mean", "median") and _is_threshold(tags, tag)
+    ):
+        return [tag]
+    if tag.says("than"):
+        more = replace(tag, kind="more", value="desc" if ">" in tag.value else "asc")
+        return [more, replace(tag, kind="versus", senses=())]
+    links = tag.value in ("=", "after") or (tag.value == "before" and likeliest(after, is_label))
+    return [replace(tag, kind="in")] if links or (tag.says("within") and after.kind in ("term", "all")) else [tag]
+
+
+def _is_threshold(tags: Tags, comparison: Tag) -> bool:
+    """ "Clients who earn more than average" are picked out, but "do women earn more than average" compares."""
+    return not comparison.says("than") or bool(first(tags[: tags.index(comparison)], "stat", "list", "who", "with"))
+
+
+def _first_stretch(run: Tags) -> Tags | None:
+    """ "In their first six months" is a tenure of at most that."""
+    ordinal, length = run
+    unit = length.unit or length.value
+    if ordinal.value != "1" or unit not in TIME_UNITS:
+        return None
+    return [merged("amount", run, value="<=", numbers=length.numbers or (1,), unit=unit)]
+
+
+def _another_comparison(run: Tags) -> Tags | None:
+    """In "over 60 or under 25", "or under" opens a comparison and does not close the one before."""
+    bound = run[0]
+    if bound.words[0] not in ("and", "or") or not bound.says("within"):
+        return None
+    joiner = replace(bound, kind=bound.words[0], end=bound.start + 1, value="", senses=())
+    return [joiner, replace(bound, kind="compare", start=bound.start + 1, value=bound.value[0])]
+
+
+def _shared_unit(run: Tags) -> Tags | None:
+    """ "At least two years but under five" says its unit once."""
+    one, other = run[0], run[-1]
+    unit = one.unit or other.unit
+    if (
+        unit not in (*TIME_UNITS, "percent")
+        or not (one.value and other.value)
+        or max(*one.numbers, *other.numbers) > 10 * min(*one.numbers, *other.numbers)
+    ):
+        return None
+    if (
+        one.unit != "percent"
+        and other.unit != "percent"
+        and max(*one.numbers, *other.numbers) >= 18 > min(*one.numbers, *other.numbers)
+        and unit == "years"
+    ):
+        return None  # an age beside a tenure
+    return [replace(one, unit=one.unit or unit), *run[1:-1], replace(other, unit=other.unit or unit)]

@@ -6,16 +6,33 @@ from dataclasses import dataclass, replace
 
 from assistant.planner.amounts import TIME_UNITS, is_whole, with_amounts
 from assistant.planner.context import Context
-from assistant.planner.tags import TIE, Sense, Tag, Tags, Unclear, beside, first, merged, of_kind, swapped
+from assistant.planner.tags import (
+    TIE,
+    Sense,
+    Tag,
+    Tags,
+    Unclear,
+    beside,
+    can_be,
+    chosen,
+    first,
+    is_number,
+    likeliest,
+    merged,
+    of_kind,
+    rewrite,
+    swapped,
+)
 from assistant.planner.tokens import tokenise
 from assistant.planner.words import english, stem
 from churn_engine.schema import Scalar
 from churn_engine.wording import listed
 from churn_engine.workspace.manifest import ProfiledColumn
-from tools.arguments.base import Condition
+from tools.arguments.base import MAX_ROWS, Condition
+from tools.database import quoted
 from tools.filters import conditions
 
-LINKS = ("verb", "of", "with", "in", "not", "to", "either", "only", "own", "change", "who", "refer")
+LINKS = ("verb", "of", "with", "in", "not", "to", "either", "only", "own", "change", "who", "refer", "person")
 ENOUGH = 1.2
 MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 # With no unit in its name, a tenure that never passes this is in years.
@@ -31,6 +48,12 @@ class Candidate:
 
 def with_bound_amounts(tags: Tags, context: Context) -> Tags:
     """Each amount that has a column becomes a `test`."""
+    tags = rewrite(
+        tags,
+        "term (verb|in|of)* compare stat (?!term) | compare stat of? term",
+        lambda run: _against_typical(run, context),
+    )
+    tags = rewrite(tags, "term (in|clients)* period", _recently)
     for amount in of_kind(tags, "amount"):
         best = column_for(tags, amount, context)
         if best is None:
@@ -39,13 +62,19 @@ def with_bound_amounts(tags: Tags, context: Context) -> Tags:
         # In "average balance over 5,000" the column is also what is averaged.
         shared = best.term and _is_measured(tags, best.term)
         used = [amount, best.term] if best.term and not shared else [amount]
+        if best.term and _is_recency(best.column) and (negation := _negation_before(tags, best.term)):
+            # "Not seen for over 30 days" is the wait itself, and denies nothing.
+            if condition.op in (">", ">=", "="):
+                used.append(negation)
+                condition = condition.model_copy(update={"op": ">=" if condition.op == "=" else condition.op})
         test = merged("test", sorted(used, key=lambda tag: tag.start), note, where=(condition,))
         tags = swapped(tags, used, test)
     return tags
 
 
-def column_for(tags: Tags, amount: Tag, context: Context) -> Candidate | None:
-    scored = [replace(c, score=c.score + _fit(amount, c, context)) for c in _candidates(tags, amount, context)]
+def column_for(tags: Tags, amount: Tag, context: Context, *, anywhere: bool = False) -> Candidate | None:
+    candidates = _candidates(tags, amount, context, anywhere=anywhere or max(amount.numbers) > MAX_ROWS)
+    scored = [replace(c, score=c.score + _fit(amount, c, context)) for c in candidates]
     ranked = sorted((c for c in scored if c.score >= ENOUGH), key=lambda c: -c.score)
     rivals = list(dict.fromkeys(c.column.title for c in ranked if c.score > ranked[0].score - TIE))
     if len(rivals) > 1:
@@ -78,10 +107,12 @@ def _is_measured(tags: Tags, term: Tag) -> bool:
     return before.kind in ("rank", "sort") or (before.kind == "stat" and before.value not in ("count", "share"))
 
 
-def _candidates(tags: Tags, amount: Tag, context: Context) -> Iterator[Candidate]:
+def _candidates(tags: Tags, amount: Tag, context: Context, *, anywhere: bool) -> Iterator[Candidate]:
     for term, place in _terms_around(tags, amount):
         for sense in term.senses:
-            if _takes_amounts(sense):
+            # A bare whole number may count rows, so only its neighbours can claim it.
+            unlikely = is_whole(amount) and (sense.column.unit == "rate" or (place < 2 and not anywhere))
+            if _takes_amounts(sense) and not unlikely:
                 yield Candidate(sense.column, place + sense.score, term)
     for sense in amount.senses:
         if not sense.values:
@@ -90,11 +121,12 @@ def _candidates(tags: Tags, amount: Tag, context: Context) -> Iterator[Candidate
     if joined.kind == "test":
         coordinated = first(tags[tags.index(joined) : tags.index(amount)], "and", "or", "versus")
         yield Candidate(context.view.catalog[[*conditions(joined.where)][-1].column], 2.6 if coordinated else 0)
-    if not is_whole(amount) or first(tags, "again"):
+    retries = first(tags, "again") or not first(tags, "term", "list", "rank", "stat", "clients", "only")
+    if not is_whole(amount) or (retries and not (context.shortlist and is_whole(amount) and amount.numbers[0] <= 50)):
         for at, test in enumerate(context.conditions):
             if context.view.catalog[test.column].kind == "number":
                 near = 0.3 * _is_near(amount.numbers[0], test.values) + 0.04 * at
-                yield Candidate(context.view.catalog[test.column], (2 if first(tags, "again") else 1.25) + near)
+                yield Candidate(context.view.catalog[test.column], (2 if retries else 1.25) + near)
     yield from _defaults(amount, context)
 
 
@@ -153,6 +185,8 @@ def _fit(amount: Tag, candidate: Candidate, context: Context) -> float:
         return 0
     if amount.unit in TIME_UNITS and _time_unit(column, context) is None:
         return -2.8
+    if amount.unit == "times" and column.unit in TIME_UNITS:
+        return -2
     if amount.unit == "s" and column.meaning != "age":
         return -3
     numbers, _ = in_column_units(amount, column, context)
@@ -224,3 +258,38 @@ def _in_bands(amount: Tag, column: ProfiledColumn, op: str) -> Condition:
     if cut or not inside:
         raise Unclear(f"{column.title} is recorded in bands: {listed(map(str, bands))}. Which do you mean?")
     return Condition(column=column.name, op="in", values=tuple(inside))
+
+
+def _against_typical(run: Tags, context: Context) -> Tags | None:
+    """ "An above-average balance" is compared with the figure for all clients."""
+    term, stat, op = of_kind(run, "term")[0], of_kind(run, "stat")[0].value, of_kind(run, "compare")[0].value
+    if stat not in ("mean", "median") or op not in MIRRORED or not can_be(term, is_number):
+        return None
+    column = chosen(term, is_number).column
+    ((typical,),) = context.view.rows(f"SELECT {stat}({quoted(column.name)}::DOUBLE) FROM clients")
+    if typical is None:
+        return None
+    condition = Condition.model_validate({"column": column.name, "op": op, "values": (float(f"{typical:.10g}"),)})
+    return [merged("test", run, f"The {stat} {column.title} is that of all clients.", where=(condition,))]
+
+
+def _is_recency(column: ProfiledColumn) -> bool:
+    return column.unit in TIME_UNITS and bool({"since", "last", "recency"} & {*column.title.split()})
+
+
+def _negation_before(tags: Tags, term: Tag) -> Tag | None:
+    before = beside(tags, term, -1, ("verb", "in", "with"))
+    return before if before.kind == "not" else None
+
+
+def _recently(run: Tags) -> Tags | None:
+    """ "Logged in during the last 30 days", where a column holds the days since."""
+    term, period = run[0], run[-1]
+    if period.value != "past" or not period.numbers or not likeliest(term, lambda sense: _is_recency(sense.column)):
+        return None
+    days = (
+        round(period.numbers[0] / 30) * 30
+        if "day" not in period.text and "week" not in period.text
+        else period.numbers[0]
+    )
+    return [term, merged("amount", [period], value="<=", numbers=(days,), unit="days")]

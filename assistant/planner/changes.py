@@ -1,10 +1,12 @@
 """The changes of a what-if: "had three products", "raise the balance by 10%", "became active"."""
 
-from assistant.planner.binding import column_for, in_column_units, plain_number
+from assistant.planner.binding import Candidate, column_for, in_column_units, plain_number, with_bound_amounts
 from assistant.planner.conditions import is_testable, with_tests
 from assistant.planner.context import Context
 from assistant.planner.lexicon import is_yes_no, value_spelled
+from assistant.planner.logic import columns_of
 from assistant.planner.tags import (
+    Sense,
     Tag,
     Tags,
     Unclear,
@@ -12,7 +14,11 @@ from assistant.planner.tags import (
     can_be,
     chosen,
     first,
+    is_column,
+    is_label,
     is_number,
+    is_value,
+    likeliest,
     merged,
     of_kind,
     rewrite,
@@ -24,52 +30,73 @@ from tools.arguments.base import Condition
 from tools.arguments.models import Change
 
 BREAKS = ("stop", "comma", "and", "if")
+STEPS = {"up": 1, "desc": 1, "down": -1, "asc": -1}
 SIGNALS = ("literacy_score", "voice_emotion")
 
 
 def take_changes(tags: Tags, context: Context, *, one_client: bool) -> tuple[Tags, list[Change]]:
     """The changes, and the tags that are left to say whom they are for."""
     tags = rewrite(tags, "ordinal (?=term)", lambda run: [merged("amount", run, numbers=(int(run[0].value),))])
-    tags = rewrite(tags, "again of? (amount|term|in)+", _without_old_value)
+    tags = rewrite(tags, "again of (amount|term|in)+ | again versus (amount|term|in)+", _without_old_value)
+    tags = [_as_verb(tags, tag) for tag in tags]
     changes: list[Change] = []
-    for amount in of_kind(tags, "amount"):
-        ranged = amount.value not in ("", "=") and not (
-            amount.value == "between" and amount.unit != "s" and _verb(tags, amount)
-        )
-        best = None if ranged or not _is_changed(tags, amount, one_client) else column_for(tags, amount, context)
-        if best and best.column.kind == "number" and _is_input(best.column):
-            changes.append(_amount_change(tags, amount, best.column, context))
-            tags = swapped(tags, [amount, *filter(None, [best.term])])
-        elif best and best.column.kind == "number" and best.term:
-            raise UserError("A score cannot be set: it comes from the models. Change an input, and I will score again.")
+    for amount in [tag for tag in of_kind(tags, "amount") if _is_changed(tags, tag, one_client)]:
+        if target := _target(tags, amount, context):
+            changes.append(_amount_change(tags, amount, target.column, context))
+            tags = swapped(tags, [amount, *filter(None, [target.term])])
     for verb in of_kind(tags, "change"):
-        terms = [tag for tag in _clause(tags, verb) if can_be(tag, lambda s: is_number(s) and _is_input(s.column))]
-        extra = verb.text.casefold() in ("another", "extra", "additional", "added", "add", "adds")
+        terms = [tag for tag in _clause(tags, verb) if can_be(tag, _is_number_input)]
+        extra = verb.says("extra")
         if terms and (verb.value[0].isdigit() or extra):
-            column = chosen(terms[0], is_number).column.name
+            column = chosen(terms[0], _is_number_input).column.name
             changes.append(
-                Change(column=column, op="add", value=1)
-                if extra
-                else Change(column=column, op="multiply", value=float(verb.value))
+                Change(column=column, op="add" if extra else "multiply", value=1 if extra else float(verb.value))
             )
             tags = swapped(tags, terms[:1])
-    tags = [
-        merged("not", [tag])
-        if tag.kind == "drop"
-        or (tag.kind == "change" and tag.value in ("off", "down"))
-        and can_be(beside(tags, tag, 1, ("verb", "person", "refer")), is_testable)
-        else tag
-        for tag in tags
-    ]
-    return _take_settings(_with_separate_tests(tags, context), changes, context, one_client=one_client)
+    tags = with_tests(with_bound_amounts(tags, context), context)
+    return _take_settings(tags, changes, context, one_client=one_client)
+
+
+def _as_verb(tags: Tags, tag: Tag) -> Tag:
+    """ "Drops" and "cancels" deny a service, and lower a number."""
+    after = beside(tags, tag, 1, ("verb", "person", "refer", "client", "own"))
+    ends = tag.kind == "drop" or (tag.kind == "change" and tag.value in ("off", "down")) or likeliest(tag, is_label)
+    if ends and likeliest(after, lambda sense: is_testable(sense) and is_column(sense) and _is_input(sense.column)):
+        return merged("not", [tag])
+    if (
+        tag.kind == "drop"
+        or (ends and after.kind == "amount" and not tag.says("ongoing"))
+        or (tag.kind == "more" and beside(tags, tag, -1).kind != "amount" and tag.says("lower"))
+    ):
+        return merged("change", [tag], value="down")
+    return merged("change", [tag], value="up") if tag.kind == "bound" else tag
+
+
+def _is_number_input(sense: Sense) -> bool:
+    return is_number(sense) and _is_input(sense.column)
+
+
+def _target(tags: Tags, amount: Tag, context: Context) -> Candidate | None:
+    """The column that an amount changes. A step, as in "by 10%", need not lie in the column's range."""
+    verb = _verb(tags, amount)
+    if amount.value not in ("", "=") and not (amount.value == "between" and amount.unit != "s" and verb):
+        return None
+    if verb and verb.senses:
+        return Candidate(verb.senses[0].column, 1)
+    terms = [tag for tag in _clause(tags, amount) if can_be(tag, _is_number_input)]
+    if terms and (beside(tags, amount, -1).kind in ("by", "to") or (verb and verb.value in STEPS)):
+        term = min(terms, key=lambda tag: (bool(tag.weak), abs(tags.index(tag) - tags.index(amount)), tag.start))
+        return Candidate(chosen(term, _is_number_input).column, 1, term)
+    best = column_for(tags, amount, context, anywhere=True)
+    if best is None and amount.numbers[0] >= 1000 and (balance := context.lexicon.concept("balance")):
+        return Candidate(balance, 1)
+    if best and best.term and not _is_input(best.column):
+        raise UserError("A score cannot be set: it comes from the models. Change an input, and I will score again.")
+    return best if best and best.column.kind == "number" and _is_input(best.column) else None
 
 
 def _without_old_value(run: Tags) -> Tags | None:
-    return [] if run[0].text.casefold() in ("instead", "rather") and run[1].kind == "of" else None
-
-
-def _with_separate_tests(tags: Tags, context: Context) -> Tags:
-    return with_tests(tags, context)
+    return [] if run[0].says("instead") else None
 
 
 def _is_input(column: ProfiledColumn) -> bool:
@@ -92,37 +119,39 @@ def _verb(tags: Tags, amount: Tag) -> Tag | None:
         tag for tag in _clause(tags, amount) if tag.kind == "change" and (tag.start < amount.start or tag is after)
     ]
     earlier = [tag for tag in of_kind(tags, "change") if tag.start < amount.start]
+    verbs.sort(key=lambda tag: tag.start < amount.start)
     return verbs[-1] if verbs else earlier[-1] if earlier and beside(tags, amount, -1).kind in ("by", "to") else None
 
 
 def _is_changed(tags: Tags, tag: Tag, one_client: bool) -> bool:
     """For a group, what follows the verb is changed, and what comes before it or after "for" says who."""
-    if one_client:
+    before, after = beside(tags, tag, -1), beside(tags, tag, 1, ("test", "term"))
+    if one_client or after.kind == "more":
         return True
-    clause = tags[: tags.index(tag)]
-    if beside(tags, tag, -1, ("clients", "test", "with", "who", "verb", "in", "all", "term", "not")).kind in (
-        "of",
-        "among",
-    ) and beside(tags, tag, -1).kind not in ("by", "to"):
+    if after.kind == "clients":
         return False
-    if beside(tags, tag, -1).kind in ("by", "to") or beside(tags, tag, 1).kind == "more":
+    if before.kind in ("by", "to"):
         return True
-    opening = first(clause, "if")
-    said = clause[clause.index(opening) :] if opening else clause
-    verbs = [other for other in of_kind(said, "change", "verb") if beside(tags, other, -1).kind != "who"]
-    return (
-        bool(verbs)
-        and beside(tags, tag, 1).kind != "clients"
-        and beside(tags, tag, 1, ("clients", "test")).kind not in ("to", "change")
+    phrase = beside(
+        tags, tag, -1, ("clients", "those", "test", "with", "who", "verb", "in", "all", "term", "not", "and", "amount")
     )
+    describes = beside(tags, tag, -1, ("verb", "not", "term")).kind in ("who", "with") or (
+        before.kind == "in" and beside(tags, before, -1).kind in ("clients", "all")
+    )
+    moves_on = beside(tags, tag, 1).kind == "to" and columns_of(beside(tags, tag, 1, ("to",)).where) & columns_of(
+        tag.where
+    )
+    if (phrase.kind in ("of", "among", "to") and before.kind != "of" or before.says("for")) or describes or moves_on:
+        return False
+    said = tags[: tags.index(tag)]
+    said = said[said.index(opening) :] if (opening := first(said, "if")) else said
+    return any(beside(tags, other, -1).kind != "who" for other in of_kind(said, "change", "verb")) or tag.says("ending")
 
 
 def _amount_change(tags: Tags, amount: Tag, column: ProfiledColumn, context: Context) -> Change:
     verb, link = _verb(tags, amount), beside(tags, amount, -1)
     number = in_column_units(amount, column, context)[0][-1]
-    sign = {"up": 1, "desc": 1, "down": -1, "asc": -1}.get(verb.value if verb else "", 0)
-    if link.kind == "bound":
-        sign = 1
+    sign = STEPS.get(verb.value if verb else "", 0)
     if not sign or link.kind == "to" or amount.value == "between":
         return Change(column=column.name, value=plain_number(number))
     if amount.unit == "percent" and column.unit != "rate":
@@ -138,7 +167,7 @@ def _take_settings(
         parts = [part for part in test.where if isinstance(part, Condition) and _is_input(catalog[part.column])]
         if not parts or not _is_changed(tags, test, one_client):
             continue
-        if beside(tags, test, -1).text.casefold() == "from" and beside(tags, test, 1, ("term",)).kind == "to":
+        if beside(tags, test, -1).says("from") and beside(tags, test, 1, ("term",)).kind == "to":
             tags = swapped(tags, [test]) if one_client else tags
             continue
         changes += [_setting(part, catalog[part.column], test) for part in parts]
@@ -150,8 +179,20 @@ def _setting(test: Condition, column: ProfiledColumn, tag: Tag) -> Change:
     if test.op == "=":
         return Change(column=column.name, value=test.values[0])
     others = [value for value in column.values if value not in test.values]
+    if test.op == ">" and test.values == (0,) and column.whole_numbers:
+        return Change(column=column.name, value=1)
     if test.op == "!=" and len(others) == 1:
         return Change(column=column.name, value=others[0])
     if test.op == "!=" and is_yes_no(column) and (yes := value_spelled(column, "yes")):
         return Change(column=column.name, value=yes)
     raise Unclear(f'Which value should {column.title} take? "{tag.text}" allows more than one.')
+
+
+def has_setting(tags: Tags) -> bool:
+    """Whether a question gives an input a value, as a what-if must."""
+    inputs = [tag for tag in tags if likeliest(tag, lambda sense: _is_input(sense.column))]
+    if any(likeliest(tag, is_value) or not (can_be(tag, is_number) or tag.weak) for tag in inputs):
+        return True
+    scaled = any(tag.value[0].isdigit() or tag.says("extra") for tag in of_kind(tags, "change"))
+    named = inputs or any(tag.senses for tag in of_kind(tags, "more", "unit"))
+    return bool(named and (scaled or first(tags, "number", "amount", "ordinal", "not", "sign")))

@@ -3,59 +3,64 @@
 from difflib import get_close_matches
 
 from assistant.planner.context import Context
-from assistant.planner.tags import Tag, Tags, Unclear, beside, first, is_value, likeliest, merged, of_kind, rewrite
+from assistant.planner.tags import (
+    Sense,
+    Tag,
+    Tags,
+    Unclear,
+    beside,
+    cut_after,
+    first,
+    is_value,
+    likeliest,
+    merged,
+    of_kind,
+    rewrite,
+    without,
+)
 from churn_engine.wording import listed
 
 STRANGE = ("unknown", "absent")
-ASKING = (
-    "stat",
-    "rate",
-    "rank",
-    "sort",
-    "spread",
-    "howmuch",
-    "client",
-    "test",
-    "cue",
-    "versus",
-    "predicted",
-    "leavers",
-    "fresh",
-)
-RESTRICTING = ("only", "except", "among", "by", "not", "drop")
-
-
-def clauses(tags: Tags) -> list[Tags]:
-    """The tags, cut after each comma and full stop."""
-    result: list[Tags] = [[]]
-    for tag in tags:
-        result[-1].append(tag)
-        if tag.kind in ("stop", "comma"):
-            result.append([])
-    return [clause for clause in result if clause]
+HEADS = ("stat", "rate", "rank", "sort", "spread", "howmuch", "client", "cue")
+ASKING = (*HEADS, "test", "versus", "predicted", "leavers", "fresh")
+RESTRICTING = ("only", "except", "among", "drop", "rest")
+CONTINUING = ("in", "with", "who", "by", "of", "and", "or", "to")
 
 
 def without_small_talk(tags: Tags) -> Tags:
     """Leaves out the clauses that speak of the asker and not of the clients, such as "I have a meeting at 3"."""
-    parts = clauses(tags)
-    kept = [clause for clause in parts if not _is_small_talk(clause)]
-    if not any(_has_content(clause) for clause in kept):
-        return tags
-    return [tag for clause in parts for tag in (clause if clause in kept else of_kind(clause, "stop", "comma"))]
+    talk = [clause for clause in cut_after(tags, "stop", "comma") if _is_small_talk(clause)]
+    rest = _without(tags, talk)
+    return rest if first(rest, *ASKING, "term", "number", "person") else tags
+
+
+def without_asides(tags: Tags) -> tuple[Tags, list[str]]:
+    """Leaves out remarks that add no condition, such as "all six cells", and says so."""
+    sentences = [part for part in cut_after(tags, "stop") if _is_anecdote(part, tags)]
+    clauses = [part for part in cut_after(_without(tags, sentences), "stop", "comma") if _is_aside(part)]
+    rest = _without(tags, [*sentences, *clauses])
+    said = [
+        " ".join(dict.fromkeys(tag.text for tag in without(part, "stop", "comma"))) for part in (*sentences, *clauses)
+    ]
+    return (rest, [f'I set aside "{words}".' for words in said]) if first(rest, *HEADS, "list", "which") else (tags, [])
 
 
 def without_strange_words(tags: Tags, context: Context, *, lenient: bool) -> Tags:
     """`lenient` is for tools that a cue has chosen: there, only a word in the place of a condition stops the answer."""
-    tags = rewrite(tags, "(unknown|absent)+", lambda run: [_joined(run)])
+    tags = rewrite(
+        tags, "(unknown|absent)+", lambda run: [merged("absent" if first(run, "absent") else "unknown", run)]
+    )
+    strange = [(sentence, tag) for sentence in cut_after(tags, "stop") for tag in of_kind(sentence, *STRANGE)]
+    linking = [tag for sentence, tag in strange if _is_linking(sentence, tag)]
     stopping = [
         tag
-        for clause in clauses(tags)
-        for tag in of_kind(clause, *STRANGE)
-        if _may_restrict(clause, tag) or not (lenient or _is_preamble(clause, tag))
+        for sentence, tag in strange
+        if tag not in linking and (_may_restrict(sentence, tag) or not (lenient or _is_framing(sentence, tag, tags)))
     ]
     if stopping:
         raise not_understood(stopping, context)
-    return [tag for tag in tags if tag.kind not in STRANGE]
+    links = {tag.start: merged("verb", [tag], f'I took "{tag.text}" to add no condition.') for tag in linking}
+    return [links.get(tag.start, tag) for tag in tags if tag.kind not in STRANGE or tag.start in links]
 
 
 def not_understood(tags: Tags, context: Context) -> Unclear:
@@ -67,62 +72,104 @@ def not_understood(tags: Tags, context: Context) -> Unclear:
     return Unclear(text, tags[0], near)
 
 
-def _joined(run: Tags) -> Tag:
-    return merged("absent" if first(run, "absent") else "unknown", run)
+def _without(tags: Tags, parts: list[Tags]) -> Tags:
+    dropped = {tag.start for part in parts for tag in without(part, "stop", "comma")}
+    return [tag for tag in tags if tag.start not in dropped]
 
 
-def _has_content(clause: Tags) -> bool:
-    return any(tag.kind in ASKING or (tag.kind == "term" and not tag.weak) for tag in clause)
+def _is_personal(clause: Tags) -> bool:
+    return any(tag.kind == "me" and not tag.says("polite") for tag in clause)
+
+
+def _values(tags: Tags) -> Tags:
+    """The terms that pick clients out on their own."""
+    return [tag for tag in tags if likeliest(tag, lambda sense: is_value(sense) or _is_own_flag(sense))]
+
+
+def _is_own_flag(sense: Sense) -> bool:
+    return sense.column.kind == "flag" and sense.column.role not in ("label", "score")
 
 
 def _is_small_talk(clause: Tags) -> bool:
-    if first(clause, *ASKING, "again", "only", "except", "among", "drop", "refer", "rest"):
+    if first(clause, *ASKING, *RESTRICTING, "again", "refer") or _values(clause):
         return False
-    personal = any(tag.kind == "me" and tag.text.casefold() not in ("please", "pls", "me") for tag in clause)
-    for tag in of_kind(clause, "term"):
-        topic = tag.senses[0].column.role in ("label", "score") and not likeliest(tag, is_value)
-        if not (tag.weak or (topic and personal)) or likeliest(tag, is_value):
+    personal, strange = _is_personal(clause), of_kind(clause, *STRANGE)
+    for term in of_kind(clause, "term"):
+        if not (term.weak or (personal and term.senses[0].column.role in ("label", "score"))):
             return False
-    strange = of_kind(clause, *STRANGE)
-    if any(
-        beside(clause, tag, 1).kind == "clients" or beside(clause, tag, -1, ("verb",)).kind == "who" for tag in strange
-    ):
-        return personal and not first(clause, "list") and not first(strange, "absent")
+    if any(_describes_clients(clause, tag) for tag in strange):
+        return False
     if personal:
-        wishes = first(clause, "number") and any(tag.text.casefold() in ("need", "want", "only") for tag in clause)
+        wishes = first(clause, "number") and any(tag.says("wish") for tag in clause)
         return not wishes and not (first(clause, "list", "clients") and not strange)
-    words = [tag for tag in clause if tag.kind not in ("stop", "comma")]
-    conditional = first(clause, "absent", "number", "clients", "term") or clause[0].kind in (
-        "in",
-        "with",
-        "who",
-        "by",
-        "not",
-        "of",
-        "and",
-    )
-    return bool(strange) and len(words) > 2 and not conditional
+    conditional = first(clause, "absent", "number", "clients", "term", "degree", "not") or clause[0].kind in CONTINUING
+    return bool(strange) and len(without(clause, "stop", "comma")) > 2 and not conditional
 
 
-def _may_restrict(clause: Tags, tag: Tag) -> bool:
-    before, after = beside(clause, tag, -1), beside(clause, tag, 1)
-    governor = beside(clause, tag, -1, ("verb", "filler"))
-    named = tag.text[0].isupper() and not tag.text.isupper() and before.kind in ("in", "of", "with")
-    if named or after.kind in ("clients", "own") or governor.kind in ("only", "except", "among", "by"):
+def _is_aside(clause: Tags) -> bool:
+    words = without(clause, "stop", "comma")
+    if (
+        not words
+        or first(words, *HEADS, *RESTRICTING, *STRANGE, "by", "degree", "period", "date", "month")
+        or _values(words)
+    ):
+        return False
+    if first(words, "compare", "between", "bound", "decade", "change", "missing", "sign", "clients", "likely"):
+        return False
+    numbered = first(words, "number", "amount")
+    if numbered:
+        return not first(words, "term", "unit") and len(words) > 2 and not numbered.unit and numbered.numbers[0] < 16
+    return words[0].kind == "not" or not first(words, "not", "with")
+
+
+def _is_anecdote(sentence: Tags, tags: Tags) -> bool:
+    """A statement about the asker's day, whose groups the question itself names again."""
+    if not _is_personal(sentence) or first(sentence, *HEADS, *RESTRICTING, "absent", "which", "list"):
+        return False
+    rest = _without(tags, [sentence])
+    if first(rest, "refer", "it") or not (_values(rest) or first(rest, "by", "compare", "versus", "all")):
+        return False
+    again = {sense.column.name for tag in rest for sense in tag.senses}
+    needed = {tag.senses[0].column.name for tag in _values(sentence) if tag.senses[0].column.role != "label"}
+    return needed <= again and not first(sentence, "compare", "between")
+
+
+def _describes_clients(tags: Tags, tag: Tag) -> bool:
+    governor = beside(tags, tag, -1, ("verb", "filler", "not"))
+    relative = governor.kind in ("who", "with", "in") and beside(tags, governor, -1).kind in ("clients", "those")
+    return relative or "clients" in (beside(tags, tag, 1).kind, governor.kind)
+
+
+def _may_restrict(tags: Tags, tag: Tag) -> bool:
+    before, after = beside(tags, tag, -1), beside(tags, tag, 1)
+    governor = beside(tags, tag, -1, ("verb", "filler"))
+    if _describes_clients(tags, tag) or after.kind == "own" or governor.kind in (*RESTRICTING, "by"):
         return True
-    if governor.kind in ("who", "with", "in") and beside(clause, governor, -1).kind == "clients":
+    if before.kind in ("in", "of", "with") and tag.text.istitle():
         return True
-    bare = (
-        before.kind in ("in", "of")
-        and after.kind in ("stop", "comma", "which", "stat")
-        and not tag.text.endswith("ing")
-    )
+    bare = before.kind in ("in", "of") and after.kind in ("stop", "comma", "which", "stat") and not tag.says("ongoing")
     return bare or (tag.kind == "absent" and governor.kind in ("in", "of", "with", "who", "not"))
 
 
-def _is_preamble(clause: Tags, tag: Tag) -> bool:
-    """Whether the word comes before the asking starts, as in "For the offsite I need the number of..."."""
-    at = clause.index(tag)
-    opening = next((place for place, other in enumerate(clause) if other.kind in (*ASKING, "which", "list")), 0)
-    lead = clause[:opening]
-    return at < opening and tag.kind == "unknown" and bool(first(lead, "me")) and not first(lead, "clients", "term")
+def _is_linking(tags: Tags, tag: Tag) -> bool:
+    """An adverb, or a verb whose object is the condition, as in "clients sporting a gold card"."""
+    if tag.kind != "unknown" or len(tag.words) > 1:
+        return False
+    if tag.says("manner"):
+        return not tag.says("frequency") and beside(tags, tag, 1).kind not in ("clients", "term")
+    subject, after = beside(tags, tag, -1, ("verb", "filler")), beside(tags, tag, 1, ("filler",))
+    takes_object = after.kind == "compare" or (bool(_values([after])) and after.senses[0].column.role != "label")
+    return subject.kind in ("clients", "who") and takes_object and tag.says("ongoing")
+
+
+def _is_framing(sentence: Tags, tag: Tag, tags: Tags) -> bool:
+    """Whether the word stands apart from the asking, as in "For the offsite I need..." or "Is Spain a problem?"."""
+    if tag.kind != "unknown":
+        return False
+    opening = first(sentence, *ASKING, "which", "list")
+    if opening is None:
+        near = [beside(sentence, tag, step, ("in", "of", "compare")).kind for step in (-1, 1)]
+        spoken = first(sentence, "verb", "me") and not first(sentence, "refer", "clients", "those")
+        return bool(spoken and first(tags, *HEADS)) and "number" not in near
+    lead = sentence[: sentence.index(opening)]
+    return tag in lead and bool(first(lead, "me")) and not first(lead, "clients") and not _values(lead)

@@ -3,12 +3,32 @@
 from dataclasses import dataclass
 from itertools import combinations
 
+from assistant.planner.conditions import is_outcome, where_of
 from assistant.planner.logic import alternatives, any_of, columns_of, exclusive
-from assistant.planner.tags import Tag, Tags, Unclear, beside, first, of_kind, swapped
+from assistant.planner.tags import (
+    Tag,
+    Tags,
+    Unclear,
+    beside,
+    first,
+    is_number,
+    likeliest,
+    of_kind,
+    swapped,
+)
 from tools.arguments.base import Condition, Filter, Group
 from tools.catalog import Catalog
 
-LINKS = ("verb", "of", "in", "with", "who", "clients", "those", "refer", "to", "own", "measure", "stat", "among", "it")
+LINKS = ("verb", "of", "in", "with", "who", "clients", "those", "refer", "to", "own", "measure", "stat", "it")
+# For each comparison, its values that start a band (0) or end one (1).
+EDGES = {
+    "<": [(0, 0)],
+    ">=": [(0, 0)],
+    "<=": [(0, 1)],
+    ">": [(0, 1)],
+    "=": [(0, 0), (0, 1)],
+    "between": [(0, 0), (1, 1)],
+}
 
 
 @dataclass(frozen=True)
@@ -23,46 +43,40 @@ class Comparison:
 def take_comparison(tags: Tags, catalog: Catalog) -> tuple[Tags, Comparison | None]:
     """The tags without the tests that are set against each other, and those tests as a comparison."""
     tests = of_kind(tags, "test")
-    rivals = [
-        (a, b)
-        for a, b in combinations(tests, 2)
-        if columns_of(a.where) == columns_of(b.where) and exclusive(a.where, b.where)
-    ]
-    involved = [test for test in tests if any(test in pair for pair in rivals)]
-    if len({frozenset(columns_of(test.where)) for test in involved}) == 1:
-        options = [test.where for test in involved]
-        return swapped(tags, involved), between(
-            [side for option in options for side in (alternatives(option) if len(options) > 2 else [option])], catalog
-        )
-    if involved:
-        return _sides(tags, involved, catalog)
-    comparing = first(tags, "versus", "contrast", "more", "rest")
-    unions = [test for test in tests if test.value in ("and", "or") and len(alternatives(test.where)) > 1]
-    for union in unions:
-        asks_which = union.value == "or" and first(tags, "rank") and not first(tags, "limit", "clients")
-        by = beside(tags, union, -1, LINKS).kind in ("by", "between")
-        if (
-            comparing
-            or by
-            or asks_which
-            or first(tags, "spread")
-            or (union.value == "and" and _covers(union.where, catalog))
-        ):
+    pairs = [pair for pair in combinations(tests, 2) if _are_rivals(*pair)]
+    if rivals := [test for test in tests if any(test in pair for pair in pairs)]:
+        return swapped(tags, rivals), between(_sides(rivals), catalog)
+    for union in tests:
+        if union.value in ("and", "or") and len(alternatives(union.where)) > 1 and _is_split(tags, union, catalog):
             return swapped(tags, [union]), between(alternatives(union.where), catalog)
-    return _against_the_rest(tags, tests, catalog) if comparing and tests else (tags, None)
+    return _against_the_rest(tags, catalog) if first(tags, "versus", "contrast", "more", "rest") else (tags, None)
 
 
 def between(sides: list[Filter], catalog: Catalog) -> Comparison:
     sides = list(dict.fromkeys(sides))
     union = any_of(sides)
-    if (
-        all(len(side) == 1 and isinstance(side[0], Condition) and side[0].op == "=" for side in sides)
-        and len(columns_of(union)) == 1
-    ):
-        return Comparison(() if _covers(union, catalog) else union, Group(column=columns_of(union).pop()))
-    if len(sides) == 2 and exclusive(*sides):
-        return Comparison(union, Group(where=sides[0]))
-    return Comparison(sides=tuple(sides))
+    simple = [side[0] for side in sides if len(side) == 1 and isinstance(side[0], Condition)]
+    apart = all(exclusive(*pair) for pair in combinations(sides, 2))
+    if len(simple) == len(sides) and len(columns_of(union)) == 1 and apart:
+        column = catalog[simple[0].column]
+        if all(test.op == "=" for test in simple):
+            return Comparison(() if _covers(union, catalog) else union, Group(column=column.name))
+        if column.whole_numbers and all(test.op in EDGES for test in simple):
+            edges = {float(test.values[at]) + step for test in simple for at, step in EDGES[test.op]}
+            return Comparison(union, Group(column=column.name, bands=tuple(sorted(edges))))
+    return Comparison(union, Group(where=sides[0])) if len(sides) == 2 and apart else Comparison(sides=tuple(sides))
+
+
+def split_by(where: Filter, catalog: Catalog) -> Group:
+    """Those who pass, and the rest."""
+    match where:
+        case (Condition(op="=") as test,) if len(catalog[test.column].values) == 2:
+            return Group(column=test.column)
+    return Group(where=where)
+
+
+def _are_rivals(one: Tag, other: Tag) -> bool:
+    return columns_of(one.where) == columns_of(other.where) and exclusive(one.where, other.where)
 
 
 def _covers(where: Filter, catalog: Catalog) -> bool:
@@ -73,60 +87,63 @@ def _covers(where: Filter, catalog: Catalog) -> bool:
     return False
 
 
-def _sides(tags: Tags, involved: Tags, catalog: Catalog) -> tuple[Tags, Comparison]:
+def _sides(rivals: Tags) -> list[Filter]:
     """ "German women against French men": a side ends where a column comes up again."""
     sides: list[Filter] = [()]
-    for test in involved:
+    for test in rivals:
         if columns_of(test.where) & columns_of(sides[-1]):
             sides.append(())
         sides[-1] += test.where
     if len({frozenset(columns_of(side)) for side in sides}) > 1:
         raise Unclear('I could not tell which groups to compare. Describe each in full, with "versus" between them.')
-    return swapped(tags, involved), between(sides, catalog)
+    return sides
 
 
-def _against_the_rest(tags: Tags, tests: Tags, catalog: Catalog) -> tuple[Tags, Comparison | None]:
+def _is_split(tags: Tags, union: Tag, catalog: Catalog) -> bool:
+    """Whether a list of values names groups to set side by side, and not clients to count together."""
+    if union.value == "or" and first(tags, "rank") and not first(tags, "limit", "clients", "list", "which", "group"):
+        return True
+    asks_which = union.value == "or" and first(tags, "rank") and beside(tags, union, -1, LINKS).kind == "comma"
+    splits = first(tags, "versus", "contrast", "more") or (first(tags, "spread") and not first(tags, "group", "term"))
+    by = beside(tags, union, -1, LINKS).kind in ("by", "between")
+    return bool(
+        asks_which
+        or by
+        or (splits and not first(tags, "rest"))
+        or (union.value == "and" and _covers(union.where, catalog))
+    )
+
+
+def _against_the_rest(tags: Tags, catalog: Catalog) -> tuple[Tags, Comparison | None]:
+    tests = of_kind(tags, "test")
     pivot = first(tags, "versus") or first(tags, "rest") or first(tags, "and")
     other = beside(tags, pivot, 1, LINKS) if pivot and pivot.kind != "rest" else pivot
-    subjects = [test for test in tests if not _is_outcome(test, catalog)] or (
-        tests if first(tags, "measure", "term") else []
-    )
+    against = other.kind if other else ""
+    subjects = [test for test in tests if not is_outcome(test, catalog)] or [t for t in tests if t.value != "named"]
     left = [test for test in subjects if pivot is None or test.start < pivot.start]
-    if not left:
+    if not left or (first(tags, "group", "rank", "relate") and against not in ("rest", "not")):
         return tags, None
-    if other and other.kind == "test" and first(tags, "versus") and other in subjects:
-        return swapped(tags, [left[-1], other]), between([left[-1].where, other.where], catalog)
-    if other and other.kind == "all":
-        return swapped(tags, left), Comparison(sides=(tuple(part for test in left for part in test.where), ()))
-    if first(tags, "group", "rank") and not (other and other.kind in ("rest", "not")):
-        return tags, None
-    if other and other.kind == "not":
-        yes_no = [test for test in left if test.value == "named"] or left
-        return swapped(tags, [yes_no[-1], other]), _split(yes_no[-1:], catalog)
-    # In "are seniors more likely to have a card", the first test is the subject and the second is measured.
-    subject = left[:1] if first(tags, "rate") else _adjoining(left, tags)
-    return swapped(tags, subject), _split(subject, catalog)
+    if other in subjects and first(tags, "versus"):
+        right = [test for test in subjects if test.start >= other.start]
+        left, right = (left, right) if len(left) == len(right) else (left[-1:], right[:1])
+        return swapped(tags, [*left, *right]), between([where_of(left), where_of(right)], catalog)
+    if against == "all":
+        return swapped(tags, left), Comparison(sides=(where_of(left), ()))
+    if other and against == "not":
+        subject, used = ([test for test in left if test.value == "named"] or left)[-1:], [other]
+    else:
+        # In "are seniors more likely to have a card", the first test is the subject and the second is measured.
+        subject = left[:1] if first(tags, "rate") else _one_group(left, tags)
+        used = [
+            tag
+            for tag in tags
+            if likeliest(tag, lambda sense: sense.column.name in columns_of(where_of(subject)) and not is_number(sense))
+        ]
+    return swapped(tags, [*subject, *used]), Comparison(group=split_by(where_of(subject), catalog))
 
 
-def _adjoining(tests: Tags, tags: Tags) -> Tags:
+def _one_group(tests: Tags, tags: Tags) -> Tags:
     """The last tests that describe one group, without any that "among" or a comma sets apart."""
-    start = max(
-        (tag.start for tag in of_kind(tags, "comma", "stop", "contrast") if tag.start < tests[-1].start), default=-1
-    )
-    return [
-        test for test in tests if test.start > start and beside(tags, test, -1, LINKS[:-2]).kind != "among"
-    ] or tests[-1:]
-
-
-def _is_outcome(test: Tag, catalog: Catalog) -> bool:
-    return all(catalog[name].role == "label" or name == "churn_predicted" for name in columns_of(test.where))
-
-
-def _split(tests: Tags, catalog: Catalog) -> Comparison:
-    where = tuple(part for test in tests for part in test.where)
-    match where:
-        case (Condition(op="=") as test,) if (
-            catalog[test.column].kind == "flag" or len(catalog[test.column].values) == 2
-        ):
-            return Comparison(group=Group(column=test.column))
-    return Comparison(group=Group(where=where))
+    breaks = [tag.start for tag in of_kind(tags, "comma", "stop", "contrast") if tag.start < tests[-1].start]
+    near = [test for test in tests if test.start > max(breaks, default=-1)]
+    return [test for test in near if beside(tags, test, -1, LINKS).kind != "among"] or tests[-1:]

@@ -16,6 +16,7 @@ from assistant.planner.tags import (
     first,
     is_column,
     is_number,
+    is_score,
     is_value,
     likeliest,
     merged,
@@ -23,17 +24,22 @@ from assistant.planner.tags import (
     rewrite,
     swapped,
 )
+from assistant.planner.tokens import tokenise
 from churn_engine.workspace.manifest import ProfiledColumn
 from tools.arguments.base import Condition, Filter
+from tools.catalog import Catalog
+from tools.database import quoted
 
 GLUE = "(verb|of|in|with|who|clients|those|either|refer|to|only|own)"
 JOINERS = ("and", "or", "comma", "versus", "in", "of", "to")
 # A value is preferred to a column that fits the same words a little better.
 VALUE_BONUS = 0.2
+GOOD_FIT = 0.7
 
 
 def with_plain_values(tags: Tags, context: Context) -> Tags:
     """An everyday word is a value when its column is near: "mid and high tier", "income is low", "and medium?"."""
+    tags = rewrite(tags, "number (or|and|versus|comma) term", _sharing_a_unit)
     for tag in [tag for tag in (*tags, *reversed(tags)) if any(sense.plain for sense in tag.senses)]:
         if tag not in tags:
             continue
@@ -52,16 +58,18 @@ def with_plain_values(tags: Tags, context: Context) -> Tags:
 
 def with_tests(tags: Tags, context: Context) -> Tags:
     tags = rewrite(
-        tags, "(missing|present|sign) (of|in)? term | term (verb|not|in|compare)* (missing|present|sign|yes)", _state
+        tags,
+        "(missing|present|sign) (of|in)? term | term (verb|not|in|compare)* (missing|present|sign|yes) | yes (refer|person)? term",
+        _state,
     )
-    tags = rewrite(tags, "term (verb|compare) not (?=stop|comma|and|$)", _answered_no)
+    tags = rewrite(tags, "term (verb|compare) not (?=stop|comma|and|stat|$)", _answered_no)
     for term in of_kind(tags, "term"):
         if test := _term_test(tags, term, context):
             tags = swapped(tags, [term], test)
     tags = rewrite(tags, f"test (comma? (and|or|comma) {GLUE}* test)+", _same_column)
-    tags = rewrite(tags, f"except {GLUE}* test+", _excepted)
+    tags = rewrite(tags, f"except {GLUE}* test+", partial(_excepted, context=context))
     tags = rewrite(tags, f"not {GLUE}* test (or (verb|in|with)* test)*", partial(_denied, context=context))
-    tags = rewrite(tags, f"except {GLUE}* test+", _excepted)
+    tags = rewrite(tags, f"except {GLUE}* test+", partial(_excepted, context=context))
     tags = rewrite(tags, f"test {GLUE}* (comma? (and|or|comma) {GLUE}* test)+", _same_column)
     return rewrite(tags, f"test+ (comma test)* ({GLUE}* comma? or {GLUE}* test+)+", _either)
 
@@ -112,54 +120,83 @@ def _state(run: Tags) -> Tags | None:
 
 
 def _answered_no(run: Tags) -> Tags | None:
-    return [run[-1], run[0]] if run[-1].text.casefold() == "no" else None
+    return [run[-1], run[0]] if run[-1].says("no") else None
 
 
 def _term_test(tags: Tags, term: Tag, context: Context) -> Tag | None:
-    before = beside(tags, term, -1)
     if "verdict" in term.value:
-        column, leaves = term.senses[0].column, "inverse" not in term.value
-        if column.name == "churn_probability":
-            note = f'I took "{term.text}" to mean that the model predicts {"leaving" if leaves else "staying"}.'
-            return _test([term], context.column("churn_predicted"), "=", leaves, note=note)
-        return _test([term], column, ">" if leaves else "<=", 0.5, note=f'I took "{term.text}" to mean over 50%.')
+        return _verdict_test(tags, term, context)
     best = max((sense.score for sense in term.senses if not sense.plain), default=0)
-    senses = tuple(s for s in term.senses if is_testable(s) and s.score + VALUE_BONUS >= best)
-    tested = columns_of(where_of(tags)) | {
-        s.column.name for t in of_kind(tags, "term") for s in t.senses if is_value(s)
-    }
+    senses = tuple(s for s in term.senses if is_testable(s) and s.score + VALUE_BONUS * (s.score > GOOD_FIT) >= best)
     if senses and (senses[0].values or not term.weak or _is_predicate(tags, term, senses[0])):
         sense = chosen(replace(term, senses=senses), is_testable)
         condition, note = value_test(sense)
-        return merged("test", [term], note, where=(condition,), value="named" if is_column(sense) else "")
-    negative = beside(tags, term, -1, ("verb", "with", "in", "of")).kind == "not"
+        return merged("test", [term], note, where=(condition,), value="named" if is_column(sense) else term.value)
+    tested = columns_of(where_of(tags))
+    tested |= {sense.column.name for tag in of_kind(tags, "term") for sense in tag.senses if is_value(sense)}
     if not can_be(term, is_column) or any(sense.column.name in tested for sense in term.senses):
         return None
-    having = before.kind in ("with", "verb") and first(tags[: tags.index(term)], "clients", "who", "stat", "those")
-    if negative or (having and not term.weak) or (having and term.senses[0].column.name == "voice_emotion"):
-        return _has_any(term, chosen(term, is_column).column, sure=negative or _only_counts(tags))
-    return None
+    return _possession(tags, term, context)
+
+
+def _verdict_test(tags: Tags, term: Tag, context: Context) -> Tag | None:
+    """ "Likely to leave" picks clients out, unless they are ranked or compared by it."""
+    before = beside(tags, term, -1, ("limit",))
+    ranked = before.kind in ("rank", "more", "sort", "by") or beside(tags, term, 1).kind == "rank"
+    if ranked and not (before.says("top") and first(tags, "group")):
+        return None
+    if any(likeliest(tag, lambda sense: is_value(sense) and sense.column.name == "risk_tier") for tag in tags):
+        return merged("in", [term])
+    column, leaves = term.senses[0].column, "inverse" not in term.value
+    if column.name != "churn_probability":
+        return _test([term], column, ">" if leaves else "<=", 0.5, note=f'I took "{term.text}" to mean over 50%.')
+    note = f"I took that to mean that the model predicts {'leaving' if leaves else 'staying'}."
+    return _test([term], context.column("churn_predicted"), "=", leaves, note=note)
+
+
+def _possession(tags: Tags, term: Tag, context: Context) -> Tag | None:
+    """ "With a balance" is above zero, "with internet" is any but "No", and "with a call" is not blank."""
+    denied = beside(tags, term, -1, ("verb", "with", "in", "of")).kind == "not"
+    owner = first(tags[: tags.index(term)], "clients", "who", "stat", "those", "test")
+    having = owner and beside(tags, term, -1).kind in ("with", "verb", "who")
+    if not denied and not (having and (not term.weak or likeliest(term, _is_sparse_score))):
+        return None
+    sense = chosen(term, is_column)
+    column = sense.column
+    if (none := value_spelled(column, "no", "none")) is not None:
+        return _test([term], column, "!=", none)
+    if not (
+        denied
+        or _has_figure(tags)
+        or (
+            first(tags, "clients", "list")
+            and beside(tags, term, -1).kind != "verb"
+            and column.minimum == 0
+            and not first(tags, "rank", "group")
+        )
+    ):
+        return None
+    if _is_sparse_score(sense) or _is_unrecorded(column, context):
+        return _test([term], column, "present")
+    if column.kind != "number" or is_score(sense) or ((column.minimum or 0) > 0 and column.meaning != "products"):
+        return None
+    return _test([term], column, "!=" if (column.minimum or 0) < 0 else ">", 0)
+
+
+def _is_sparse_score(sense: Sense) -> bool:
+    return sense.column.name == "voice_emotion"
 
 
 def _is_predicate(tags: Tags, term: Tag, sense: Sense) -> bool:
     """Whether an everyday word that is part of a flag's name is said of the clients."""
-    return sense.column.role not in ("label", "score") and sense.score > 0.65 and beside(tags, term, -1).kind != "stop"
+    return (
+        sense.column.role not in ("label", "score") and sense.score > GOOD_FIT and beside(tags, term, -1).kind != "stop"
+    )
 
 
-def _only_counts(tags: Tags) -> bool:
+def _has_figure(tags: Tags) -> bool:
     """Whether the question has another figure to give than this column's."""
-    return bool(first(tags, "measure")) or any(tag.value in ("count", "share") for tag in of_kind(tags, "stat"))
-
-
-def _has_any(term: Tag, column: ProfiledColumn, *, sure: bool) -> Tag | None:
-    """ "With a balance" is above zero, "with internet" is any but "No", and "with a call" is not blank."""
-    if (none := value_spelled(column, "no", "none")) is not None:
-        return _test([term], column, "!=", none)
-    if not sure or (column.kind == "number" and (column.minimum or 0) > 0 and column.meaning != "products"):
-        return None
-    if column.kind == "number" and column.role != "score":
-        return _test([term], column, "!=" if (column.minimum or 0) < 0 else ">", 0)
-    return _test([term], column, "present") if column.name == "voice_emotion" or column.kind != "number" else None
+    return bool(first(tags, "measure", "rate")) or any(tag.value in ("count", "share") for tag in of_kind(tags, "stat"))
 
 
 def _same_column(run: Tags) -> Tags | None:
@@ -177,7 +214,9 @@ def _same_column(run: Tags) -> Tags | None:
     return result
 
 
-def _excepted(run: Tags) -> Tags:
+def _excepted(run: Tags, context: Context) -> Tags:
+    if len(of_kind(run, "test")) == 1:
+        return [replace(_denied(run, context)[-1], value="except")]
     return [merged("test", run, where=negated(where_of(run)), value="except")]
 
 
@@ -212,3 +251,29 @@ def _either(run: Tags) -> Tags:
     sides[-1] = sides[-1][: len(sides[-1]) - len(after)]
     joined = [tag for side in sides for tag in side]
     return [*outside, merged("test", joined, where=any_of([where_of(side) for side in sides]), value="or"), *after]
+
+
+def _is_unrecorded(column: ProfiledColumn, context: Context) -> bool:
+    """Whether having none of something means a blank, as with a survey score, and not zero."""
+    counts = (
+        column.kind == "number" and column.minimum == 0 and not {"score", "rating", "nps"} & {*column.title.split()}
+    )
+    return not counts and bool(context.view.rows(f"SELECT 1 FROM clients WHERE {quoted(column.name)} IS NULL LIMIT 1"))
+
+
+def is_outcome(test: Tag, catalog: Catalog) -> bool:
+    """Whether a test is of having left, or of being predicted to."""
+    names = columns_of(test.where)
+    return bool(names) and all(catalog[name].role == "label" or name == "churn_predicted" for name in names)
+
+
+def _sharing_a_unit(run: Tags) -> Tags | None:
+    """In "one or two year contracts", the number is short for another value of the same column."""
+    number, joiner, term = run
+    if not likeliest(term, is_value) or tokenise(term.text)[0].number is None:
+        return None
+    column = chosen(term, is_value).column
+    values = tuple(
+        value for value in column.values if [t.number for t in tokenise(str(value))[:1]] == [*number.numbers]
+    )
+    return [merged("term", [number], senses=(Sense(column, values),)), joiner, term] if len(values) == 1 else None

@@ -58,6 +58,12 @@ class Context:
         return bool(named or (self.client and getattr(self.last, "limit", None) == 1))
 
     @property
+    def shortlist(self) -> tuple[str, ...]:
+        """The clients of the latest answer, if it was a list cut to a length."""
+        cut = getattr(self.last, "limit", None) or getattr(self.last, "capacity", None)
+        return self.discussed if cut and not getattr(self.last, "measures", ()) and not self.is_about_one else ()
+
+    @property
     def where(self) -> Filter:
         return getattr(self.last, "where", ())
 

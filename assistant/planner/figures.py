@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 from assistant.planner.conditions import is_testable, value_test
-from assistant.planner.context import Context
 from assistant.planner.lexicon import is_yes_no
 from assistant.planner.tags import (
     Sense,
@@ -39,7 +38,7 @@ def with_groups(tags: Tags) -> Tags:
     return rewrite(tags, "term bands | bands of term", _banded)
 
 
-def with_measures(tags: Tags, context: Context) -> Tags:
+def with_measures(tags: Tags) -> Tags:
     for rate in of_kind(tags, "rate"):
         tags = _rate(tags, rate)
     for stat in of_kind(tags, "stat"):
@@ -53,13 +52,8 @@ def with_measures(tags: Tags, context: Context) -> Tags:
     stats = [tag for tag in of_kind(tags, "stat") if tag.value in OF_NUMBERS]
     targets = {stat.start: _targets(tags, stat) for stat in stats}
     for stat in stats:
-        tags = swapped(tags, [stat], *_measures(stat, targets[stat.start], tags, context))
+        tags = swapped(tags, [stat], *_measures(stat, targets[stat.start], tags))
     return [tag for tag in tags if not any(tag in terms for terms in targets.values())]
-
-
-def measure_tag(run: Tags, measure: Measure, context: Context) -> Tag:
-    senses = tuple(Sense(context.view.catalog[name]) for name in (measure.column, measure.other_column) if name)
-    return merged("measure", run, value=measure.stat, senses=senses, where=measure.where)
 
 
 def measure_of(tag: Tag) -> Measure:
@@ -69,7 +63,7 @@ def measure_of(tag: Tag) -> Measure:
 
 def _group(run: Tags, term: Tag, *, banded: bool = False) -> Tag:
     sense = chosen(term, is_column) if can_be(term, is_column) else Sense(chosen(term, is_value).column)
-    banded = banded or any(word in term.text.casefold() for word in ("group", "band", "bracket"))
+    banded = banded or term.says("band")
     return merged(
         "group", run, senses=(sense,), value="bands" if banded and sense.column.kind == "number" else "", unit=term.unit
     )
@@ -83,12 +77,14 @@ def _both_ways(run: Tags) -> Tags | None:
 
 def _by(run: Tags) -> Tags | None:
     """ "By" before a column splits or sorts. Before a value, as in "pay by check", it is only a link."""
-    if any(tag.kind == "stat" and tag.value != "count" for tag in run):
+    if any(tag.kind == "stat" and tag.value != "count" for tag in run) or (
+        first(run, "clients") and "verdict" in of_kind(run, "term")[0].value
+    ):
         return None
     groups: Tags = []
     for term in of_kind(run, "term"):
         after = beside(run, term, 1)
-        pair = not groups and (first(run, "contrast") or term.value == "topic")
+        pair = not groups and first(run, "contrast")
         if not (likeliest(term, is_column) or pair) or "verdict" in term.value:
             return [*groups, *run[run.index(term) :]] if groups else None
         groups.append(replace(_group([term], term, banded=after.kind == "bands"), weak="" if run[0].value else "sort"))
@@ -150,7 +146,7 @@ def _counted(tags: Tags, stat: Tag) -> Tags:
             tags, [stat], *([] if others else [merged("howmuch", [stat], value="" if after.kind == "unit" else "sum")])
         )
     kinds = likeliest(after, lambda sense: is_column(sense) and not is_yes_no(sense.column))
-    if kinds and (stat.value == "distinct" or after.text.endswith("s")) and not first(tags, "group"):
+    if kinds and (stat.value == "distinct" or after.says("plural")) and not first(tags, "group"):
         senses = (chosen(after, is_column),)
         if not any(likeliest(tag, lambda sense: is_value(sense) and sense.column is senses[0].column) for tag in tags):
             return swapped(tags, [stat, after], merged("measure", [stat, after], value="distinct", senses=senses))
@@ -193,24 +189,20 @@ def _is_flag(sense: Sense) -> bool:
     return is_column(sense) and sense.column.kind == "flag"
 
 
-def _measures(stat: Tag, terms: Tags, tags: Tags, context: Context) -> Tags:
+def _measures(stat: Tag, terms: Tags, tags: Tags) -> Tags:
     def fits(sense: Sense) -> bool:
         return is_column(sense) and sense.column.kind in ("number", "date")
 
-    senses = [chosen(term, fits if can_be(term, fits) else _is_flag) for term in terms]
-    if any("inverse" in term.value for term in terms):
-        raise Unclear("I have the probability of leaving, not of staying.", terms[0], ["churn probability"])
-    if (
-        not senses
-        and stat.value == "sum"
-        and (first(tags, "clients", "measure") or len(of_kind(tags, "stat")) > 1 or not context.last)
-    ):
+    if not terms:
+        # "How many in total" and "the total number" only count.
+        counts = first(tags, "measure") or any(tag.value in ("count", "share") for tag in of_kind(tags, "stat"))
         return (
             []
-            if first(tags, "measure") or any(t.value in ("count", "share") for t in of_kind(tags, "stat"))
-            else [replace(stat, value="count")]
+            if stat.value == "sum" and counts
+            else [replace(stat, value="count") if stat.value == "sum" and first(tags, "clients") else stat]
         )
-    if not senses:
-        return [stat]
+    columns = [chosen(term, fits if can_be(term, fits) else _is_flag).column for term in terms]
     stats = SEVERAL.get(stat.value, (stat.value,))
-    return [merged("measure", [stat], value=name, senses=(Sense(sense.column),)) for sense in senses for name in stats]
+    return [
+        merged("measure", [stat, *terms], value=name, senses=(Sense(column),)) for column in columns for name in stats
+    ]

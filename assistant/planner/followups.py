@@ -1,23 +1,37 @@
 """A follow-up adds, replaces or drops conditions of the call before it."""
 
+from dataclasses import replace
+
 from assistant.planner.conditions import where_of
 from assistant.planner.context import Context
+from assistant.planner.lexicon import is_yes_no
 from assistant.planner.logic import columns_of, exclusive, negated, one_of
-from assistant.planner.tags import Tag, Tags, Unclear, beside, first, of_kind
+from assistant.planner.tags import (
+    Tag,
+    Tags,
+    Unclear,
+    beside,
+    cut_after,
+    first,
+    merged,
+    of_kind,
+    swapped,
+    without,
+)
 from tools.arguments.base import Filter
 from tools.filters import conditions, filter_words
 
 HEADS = ("stat", "measure", "rank", "list", "which", "howmuch", "relate", "rate", "cue")
-OPENING = ("me", "comma", "stop")
+EDITING = ("and", "or", "only", "except", "by", "sort", "rest", "leavers", "versus")
 
 
 def refers_back(tags: Tags) -> Tag | None:
     """A "they" or "those" with nothing in the question itself to stand for."""
     for tag in of_kind(tags, "refer", "those", "person"):
-        earlier = tags[: tags.index(tag)]
-        defined = beside(tags, tag, 1).kind in ("who", "with", "in", "test", "not") and tag.kind == "those"
-        defined = defined or (tag.text.casefold().endswith("those") and beside(tags, tag, 1).kind in ("who", "with"))
-        if not defined and not first(earlier, "test", "clients", "group", "all", "limit"):
+        defined = tag.says("those") and beside(tags, tag, 1).kind in ("who", "with", "in", "test", "not")
+        if tag.kind == "refer" and beside(tags, tag, 1).kind in ("in", "test"):
+            defined = False
+        if not defined and not first(tags[: tags.index(tag)], "test", "clients", "group", "all", "term"):
             return tag
     return None
 
@@ -26,67 +40,71 @@ def continues(tags: Tags, context: Context) -> bool:
     """Whether the question builds on the call before it."""
     if context.last is None or first(tags, "fresh"):
         return False
-    opener = next((tag for tag in tags if tag.kind not in OPENING), None)
-    if refers_back(tags) or first(tags, "again", "drop", "it") or opener is None:
+    opener = next(iter(without(tags, "me", "comma", "stop")), None)
+    if opener is None or opener.kind in EDITING or opener.value == "except":
         return True
-    if opener.kind in ("and", "or", "only", "except", "by", "sort", "rest", "leavers") or opener.value == "except":
+    if refers_back(tags) or first(tags, "again", "drop", "it"):
         return True
-    figure = first(tags, *HEADS)
-    if figure is None:
-        return not (
-            first(tags, "group", "versus", "more")
-            and first(tags, "term", "test")
-            and len(of_kind(tags, "term", "test", "group")) > 1
-        )
-    subject = beside(tags, figure, 1)
-    if figure.kind == "stat" and figure.value in ("count", "share") and not first(tags, "clients", "all", "among"):
-        return subject.kind in ("verb", "stop", "in") or (
-            subject.kind == "test"
-            and len(of_kind(tags, "test")) == 1
-            and not subject.text.endswith("s")
-            and not first(tags, "group")
-        )
-    if figure.kind == "list" and first(tags, "only"):
+    head = first(tags, *HEADS)
+    if head is None:
+        return not (first(tags, "group", "versus", "more") and len(of_kind(tags, "term", "test", "group")) > 1)
+    if head.value in ("count", "share") and not first(tags, "clients", "all", "among", "group"):
+        # "How many are women?" has no subject of its own, while "how many women" has.
+        subject = beside(tags, head, 1)
+        bare_verb = subject.kind == "test" and len(of_kind(tags, "test")) == 1 and subject.says("action")
+        return subject.kind in ("verb", "in") or bare_verb or not first(tags, "test", "term")
+    if head.kind == "list" and first(tags, "only"):
         return True
     return not first(tags, "test", "clients", "all", "group") and not (first(tags, "limit") and first(tags, "term"))
 
 
-def dropped_columns(tags: Tags) -> tuple[Tags, set[str]]:
-    """The tags without "drop the country", and the columns that it names."""
+def with_earlier_side(tags: Tags, context: Context) -> Tags:
+    """ "Versus France?" compares with the value that was asked about before."""
+    pivot, new = first(tags, "versus", "contrast"), where_of(tags)
+    if pivot is None or len(of_kind(tags, "test")) > 1 or first(tags[: tags.index(pivot)], "test"):
+        return tags
+    if new:
+        earlier = tuple(part for part in context.where if exclusive((part,), new))
+    else:
+        earlier = context.where if first(tags, "rest", "all") else ()
+    side = replace(pivot, kind="test", start=pivot.start - 1, value="", where=earlier)
+    return swapped(tags, [pivot], side, replace(pivot, kind="versus")) if earlier else tags
+
+
+def dropped_columns(tags: Tags, context: Context) -> tuple[Tags, set[str]]:
+    """ "Drop the country" lifts an earlier condition, and "drop the Germans" with none to lift leaves them out."""
     drop = first(tags, "drop")
     if drop is None:
         return tags, set()
-    rest = tags[tags.index(drop) + 1 :]
-    end = next((at for at, tag in enumerate(rest) if tag.kind in (*HEADS, "stop", "comma", "only", "again")), len(rest))
-    named = of_kind(rest[:end], "term", "test", "group")
-    columns = {name for tag in named for name in (*columns_of(tag.where), *(sense.column.name for sense in tag.senses))}
-    return [tag for tag in tags if tag is not drop and tag not in named] if columns else tags, columns
+    phrase = cut_after(tags[tags.index(drop) :], *HEADS, "stop", "comma", "only", "again")[0]
+    named, tests = of_kind(phrase, "term", "test", "group"), where_of(phrase)
+    if tests and not {*conditions(tests)} & {*context.conditions}:
+        return swapped(tags, [drop, *named], merged("test", named, where=negated(tests), value="except")), set()
+    columns = columns_of(tests) | {sense.column.name for tag in named for sense in tag.senses}
+    return swapped(tags, [drop, *named]) if columns else tags, columns
 
 
-def inherited(tags: Tags, context: Context, dropped: set[str], replaced: set[str]) -> Filter:
+def inherited(tags: Tags, context: Context, dropped: set[str]) -> Filter:
     """The earlier conditions that still hold."""
-    where, new = context.where, where_of(tags)
-    pointing = refers_back(tags)
-    if (
-        pointing
-        and getattr(context.last, "limit", None)
-        and context.discussed
-        and not getattr(context.last, "measures", ())
-    ):
-        if first(tags, "measure", "stat", "howmuch", "group", "cue"):
-            return (one_of("client_id", context.discussed),)
+    where, new, pointing = context.where, where_of(tags), refers_back(tags)
+    if pointing and context.shortlist and not first(tags, "again"):
+        return (one_of("client_id", context.shortlist),)
     if first(tags, "all") and not pointing and not new:
         return ()
-    if first(tags, "rest") and where and not new:
+    if first(tags, "rest") and where and not new and not dropped:
         named = {sense.column.name for tag in of_kind(tags, "term") for sense in tag.senses}
         flipped = next((part for part in where if columns_of((part,)) & named), where[-1])
         return tuple(item for part in where for item in (negated((part,)) if part is flipped else (part,)))
-    if first(tags, "drop") and not dropped:
+    if first(tags, "drop") and not first(tags, "spread"):
         if not where:
             raise Unclear("There is no condition to drop.")
         return where[:-1]
+    if first(tags, "among") and first(tags, "stat") and not new and not pointing:
+        return where[:-1]  # "out of how many?"
+    if first(tags, "again") and not pointing and not first(tags, "those", "only") and _are_kinds(where, new, context):
+        return ()
     narrows = bool(pointing and pointing.kind == "refer") and not first(tags, "again")
-    kept = [part for part in where if not columns_of((part,)) & (dropped | replaced)]
+    kept = [part for part in where if not columns_of((part,)) & dropped]
     return tuple(part for part in kept if not any(_replaces((test,), (part,), narrows=narrows) for test in new))
 
 
@@ -101,3 +119,9 @@ def _replaces(new: Filter, old: Filter, *, narrows: bool) -> bool:
         return False
     negative = all(test.op in ("!=", "not_in") for test in conditions(new))
     return exclusive(new, old) or not (narrows or negative)
+
+
+def _are_kinds(old: Filter, new: Filter, context: Context) -> bool:
+    """Whether each is one yes/no trait, so that "what about those with children" turns from seniors to them."""
+    columns = [context.view.catalog[name] for name in (*columns_of(old), *columns_of(new))]
+    return len(old) == len(new) == 1 and all(is_yes_no(column) and column.role == "input" for column in columns)

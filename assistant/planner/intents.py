@@ -7,7 +7,13 @@ from functools import cache
 from typing import Any
 
 from assistant.planner.tagging import Question
-from assistant.planner.tags import Tag, Tags, is_value, likeliest
+from assistant.planner.tags import (
+    Tag,
+    Tags,
+    is_label,
+    is_value,
+    likeliest,
+)
 from assistant.planner.words import Phrase, expanded, stem, word_file
 
 Span = tuple[int, int]
@@ -90,13 +96,21 @@ def cue_words() -> frozenset[str]:
 
 
 def _is_own(tag: Tag) -> bool:
-    return tag.kind == "term" and tag.value == "own" and not tag.weak and tag.senses[0].column.role != "label"
+    return (
+        not tag.weak
+        and likeliest(tag, lambda sense: sense.column.role not in ("score", "label"))
+        and tag.value == "own"
+    )
 
 
 def _tag_symbols(tag: Tag) -> Iterator[str]:
     yield "AMOUNT" if tag.kind == "number" else "STAT" if tag.kind == "rate" else tag.kind.upper()
+    if tag.kind == "period" and tag.value == "past":
+        yield "PAST"
     if tag.kind == "clients" and tag.value == "many":
         yield "MANY"
+    if tag.kind == "stay" or likeliest(tag, is_label):
+        yield "LABEL"
     if tag.weak == "change":
         yield "CHANGE"
     if likeliest(tag, is_value):

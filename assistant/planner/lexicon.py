@@ -5,9 +5,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 
-from assistant.planner.tags import Sense
+from assistant.planner.tags import (
+    Sense,
+)
 from assistant.planner.tokens import Token, tokenise
-from assistant.planner.words import Phrase, english, phrases, stem, stems, word_file
+from assistant.planner.words import Phrase, abbreviates, english, phrases, stem, stems, word_file
 from churn_engine.schema import Scalar
 from churn_engine.workspace.manifest import ProfiledColumn
 from tools.catalog import Catalog
@@ -29,6 +31,7 @@ class Entry:
     accepts: dict[str, tuple[str, float]]  # a question's word -> the key that it stands for, and how well
     context: frozenset[str] = frozenset()  # for a value, the words of its column
     whole: bool = False  # no word may be left out
+    words: frozenset[str] = frozenset()  # as they are spelled
 
 
 @dataclass(frozen=True)
@@ -66,8 +69,18 @@ class Lexicon:
         """The stems of a column's names."""
         return self._keys.get(column.name, frozenset())
 
+    def names_period(self, column: ProfiledColumn) -> bool:
+        """Whether a column's name says that it covers a stretch of time, as "visits last month" does."""
+        recent = stems(word_file("tables")["recent"].split())
+        return any(key[0].isdigit() or key in recent for key in self.keys(column))
+
     def knows(self, word: str) -> bool:
         return stem(word) in self._index
+
+    def short_form(self, word: str) -> str | None:
+        """The abbreviation of a word that a column's name holds, such as "acq" for "acquisition"."""
+        keys = sorted({key for keys in self._keys.values() for key in keys if _is_short_form(key)})
+        return next((key for key in keys if abbreviates(key, word)), None)
 
     def matches(self, tokens: Sequence[Token], start: int) -> list[Match]:
         """The longest readings of the tokens from `start`."""
@@ -83,15 +96,18 @@ class Lexicon:
         names = dict.fromkeys([*map(_name_keys, texts), (stem("".join(filter(str.isalnum, column.name.casefold()))),)])
         self._keys[column.name] = frozenset(key for name in names for key in name)
         self.spelled.update(token.word for text in (*texts, *column.values) for token in tokenise(str(text)))
+        words = frozenset(token.word for text in texts for token in tokenise(text))
         stays = column.role == "label" and {str(value).lower() for value in column.yes} <= {"0", "no", "n", "false"}
         for name in filter(None, names):
             exact = column.role in ("score", "ignored")
-            yield Entry(column, (False,) if stays else (), name, _accepts(name, exact=exact), whole=exact)
+            yield Entry(column, (False,) if stays else (), name, _accepts(name, exact=exact), whole=exact, words=words)
             if is_yes_no(column) and not stays:
                 yield from _opposites(column, name)
         context = frozenset(key for name in names for key in _accepts(name)) | self._concept_keys(column)
         for value in column.values:
-            if str(value).casefold() not in YES_NO and not (column.kind == "flag" and str(value) in ("0", "1")):
+            # "No internet service" is said by the column of that name.
+            echoes = str(value).casefold() in [f"no {other.title}" for other in self.catalog]
+            if not echoes and str(value).casefold() not in (*YES_NO, *["0", "1"] * (column.kind == "flag")):
                 yield from _value_entries(column, value, context)
 
     def _concept_keys(self, column: ProfiledColumn) -> set[str]:
@@ -120,13 +136,28 @@ def _keys(text: str) -> Phrase:
 
 def _name_keys(name: str) -> Phrase:
     short = word_file("tables")["abbreviations"]
-    words = [word for token in tokenise(name) for word in short.get(token.word, token.word).split()]
+    words = [
+        word
+        for token in tokenise(name)
+        for word in short.get(token.word, short.get(token.word.removesuffix("s"), token.word)).split()
+    ]
     return _keys(" ".join(word for word in words if word not in english().joints))
 
 
 def _accepts(keys: Phrase, *, exact: bool = False) -> dict[str, tuple[str, float]]:
     synonyms = {} if exact else english().synonyms
-    return {other: (key, SYNONYM) for key in keys for other in synonyms.get(key, ())} | {key: (key, 1) for key in keys}
+    spelled_out = {key: [word for word in synonyms if _is_short_form(key) and abbreviates(key, word)] for key in keys}
+    others = {
+        other: (key, SYNONYM) for key in keys for word in (key, *spelled_out[key]) for other in synonyms.get(word, ())
+    }
+    return others | {key: (key, 1) for key in keys}
+
+
+def _is_short_form(key: str) -> bool:
+    general = english()
+    return len(key) <= 6 and not any(
+        key in known for known in (general.spelled, general.synonyms, general.filler, general.verbs)
+    )
 
 
 def _opposites(column: ProfiledColumn, name: Phrase) -> Iterator[Entry]:
@@ -138,56 +169,81 @@ def _opposites(column: ProfiledColumn, name: Phrase) -> Iterator[Entry]:
 
 
 def _value_entries(column: ProfiledColumn, value: Scalar, context: frozenset[str]) -> Iterator[Entry]:
-    keys = _keys(str(value))
+    keys, words = _keys(str(value)), frozenset(token.word for token in tokenise(str(value)))
     # "No internet service" must not answer to "internet".
     whole = not keys or keys[0] in ("no", "not", "non") or any(key[0].isdigit() for key in keys)
-    yield Entry(column, (value,), keys, _accepts(keys, exact=True), context, whole)
-    others = [other for group in _value_groups() if keys in group for other in group if other != keys]
+    alike = {stem(word): (key, SYNONYM) for key in keys for word in _value_words().get(key, ())}
+    yield Entry(column, (value,), keys, alike | _accepts(keys, exact=True), context, whole, words)
+    groups = [group for group in _value_groups() if keys in map(stems, group)]
+    others = [other for group in groups for other in group if stems(other) != keys]
+    if len(keys) == 2 and not whole:
+        others.append(("".join(token.word for token in tokenise(str(value))),))  # "healthcare" for Health Care
     if len(keys) == 2 and len(keys[0]) == 1 and keys[1].isdigit():
         others.append(keys[1:])  # "segment 2" for S2
     for other in others:
-        yield Entry(column, (value,), other, {key: (key, 0.95) for key in other}, context, whole=True)
+        accepts = {key: (key, 0.95) for key in stems(other)}
+        yield Entry(column, (value,), stems(other), accepts, context, whole=True, words=frozenset(other))
 
 
 @cache
 def _value_groups() -> list[list[Phrase]]:
-    return [[stems(phrase) for phrase in phrases(line)] for line in word_file("tables")["values"]]
+    return [phrases(line) for line in word_file("tables")["values"]]
 
 
 def _match(entry: Entry, tokens: Sequence[Token], start: int, elsewhere: set[str]) -> Match | None:
     hits, around, end = _run(entry, tokens, start)
-    if not hits:
-        return None
     complete = len(hits) == len(entry.keys)
-    if entry.whole and not complete:
+    if not hits or (entry.whole and (not complete or tuple(token.key for token in hits) != entry.keys)):
         return None
     quality = sum(entry.accepts[token.key][1] for token in hits) / len(hits)
     mentioned = {entry.accepts[key][0] for key in elsewhere if key in entry.accepts}
     score = quality * (0.6 + 0.25 * len(hits) / len(entry.keys) + 0.15 * len(mentioned) / len({*entry.keys}))
     if entry.values:
-        return _value_match(entry, hits, around, end, score + 0.05 * bool(entry.context & elsewhere))
-    if all(_is_grammar(token) for token in hits) and not (complete and quality == 1):
+        own = {*_keys(entry.column.title)}
+        nearby = 0.05 * bool(entry.context & elsewhere) + 0.05 * any(token.key in own for token in around)
+        return _value_match(entry, hits, around, end, score + nearby)
+    if complete and quality == 1:
+        return Match(end, Sense(entry.column, (), score), complete=True, weak=False)
+    # Between two columns, "claims" prefers the one that says so, and "pay" the one that is not a total.
+    score += 0.04 * any(token.word in entry.words for token in hits) - 0.04 * ("total" in {*entry.keys} - mentioned)
+    # A synonym of a later word says too little for a condition: "revenue" is not "paperless billing".
+    loose = quality < 1 and is_yes_no(entry.column) and not complete and entry.keys[0] not in mentioned
+    if all(map(_is_grammar, hits)) or (loose and len({*entry.keys} - english().generic) > 1):
         return None
-    weak = all(_is_grammar(token) or _is_filler(token) for token in hits) and not (complete and quality == 1)
-    return Match(end, Sense(entry.column, (), score), complete and quality == 1, weak)
+    generic = all(_is_grammar(token) or token.key in english().generic for token in hits)
+    named = {*entry.keys} - english().generic <= {token.key for token in hits}
+    weak = generic or (not named and all(_is_grammar(token) or _is_filler(token) for token in hits))
+    return Match(end, Sense(entry.column, (), score * (0.6 if generic else 1)), complete=False, weak=weak)
 
 
 def _value_match(entry: Entry, hits: list[Token], around: list[Token], end: int, score: float) -> Match | None:
     complete = len(hits) == len(entry.keys)
+    if entry.words and any(_is_another_word(token, entry.words) for token in hits):
+        return None
     if complete:
-        kind = english().grammar.get(tuple(token.word for token in hits), ("",))[0]
-        short = len(hits) == 1 and (len(hits[0].key) == 1 or hits[0].key in ("us", "own", "other", "a"))
-        counted = hits[0].number is not None and (len(hits) == 1 or hits[-1].word.endswith("s"))
-        plain = short or counted or kind not in ("", *YIELDING) or hits[0].key in ("high", "low", "good", "bad")
+        plain = _is_everyday(hits)
     else:
         telling = [token for token in hits if not _is_grammar(token) and not _is_filler(token)]
         if not telling and not (around and any(not _is_grammar(token) for token in hits)):
             return None
-        everyday = all(token.word in english().spelled for token in telling)
-        plain = everyday and entry.keys[0] not in [token.key for token in telling]
-    return Match(
-        end, Sense(entry.column, entry.values, score + 0.05 * bool(around), plain and not around), complete, False
-    )
+        everyday = all(token.word in english().everyday for token in telling)
+        leads = entry.keys[0] in [token.key for token in telling] and not _is_everyday(hits)
+        plain = everyday and not leads
+    return Match(end, Sense(entry.column, entry.values, score, plain and not around), complete, weak=False)
+
+
+def _is_another_word(token: Token, words: frozenset[str]) -> bool:
+    """ "Balance" shares a stem with the value "Balanced", but is a word of its own."""
+    known = (token.word,) in english().concepts or (token.word,) in english().grammar
+    return known and token.number is None and not any(word.rstrip("s") == token.word.rstrip("s") for word in words)
+
+
+def _is_everyday(hits: list[Token]) -> bool:
+    """Whether words that spell a value are far more often used for something else."""
+    kind = english().grammar.get(tuple(token.word for token in hits), ("",))[0]
+    short = len(hits) == 1 and (len(hits[0].key) == 1 or hits[0].word in word_file("english")["everyday"].split())
+    counted = hits[0].number is not None and (len(hits) == 1 or hits[-1].word.endswith("s"))
+    return short or counted or kind not in ("", *YIELDING)
 
 
 def _run(entry: Entry, tokens: Sequence[Token], start: int) -> tuple[list[Token], list[Token], int]:
@@ -230,3 +286,9 @@ def _is_figure(token: Token) -> bool:
 
 def _is_filler(token: Token) -> bool:
     return token.key in english().filler or token.key in english().verbs
+
+
+@cache
+def _value_words() -> dict[str, list[str]]:
+    groups = [[word for (word,) in phrases(line)] for line in word_file("tables")["value_words"]]
+    return {stem(word): group for group in groups for word in group}

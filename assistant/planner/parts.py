@@ -6,16 +6,28 @@ from assistant.planner.comparison import between
 from assistant.planner.context import Context
 from assistant.planner.intents import QUERY, Intent
 from assistant.planner.logic import columns_of, exclusive
-from assistant.planner.tags import Tags, beside, first, is_value, likeliest, of_kind
+from assistant.planner.people import is_plural
+from assistant.planner.routing import ONE_CLIENT
+from assistant.planner.tags import (
+    Tags,
+    beside,
+    cut_after,
+    first,
+    is_value,
+    likeliest,
+    of_kind,
+)
 from tools.arguments.base import Arguments
 from tools.arguments.clients import QueryClients
 
 MAX_PARTS = 4
-SETTING = ("what_if", "draft_review_note", "search_documents", "audit_lookup", "priority_list")
+SETTING = ("draft_review_note", "search_documents", "audit_lookup", "priority_list")
 
 
 def parts_of(tags: Tags, whole: Intent, intent_of: Callable[[Tags], Intent]) -> list[Tags]:
     """A sentence or clause starts a new part if both it and the part so far ask something of their own."""
+    if whole.name == "what_if":
+        return [tags]  # its change is often told in one sentence and asked about in the next
     parts: list[Tags] = []
     for segment in _segments(tags):
         if parts and not (len(parts) < MAX_PARTS and _are_separate(parts[-1], segment, intent_of)):
@@ -37,21 +49,22 @@ def combined(calls: list[Arguments], context: Context) -> tuple[Arguments, ...]:
 
 
 def _segments(tags: Tags) -> list[Tags]:
-    segments: list[Tags] = [[]]
-    for tag in tags:
-        following = beside(tags, tag, 1, ("and", "me", "in", "of"))
-        asks = following.kind in ("which", "howmuch", "list") or following.text.casefold().startswith(
-            ("how", "why", "what", "who")
-        )
-        asks = asks and (
-            following.kind != "who" or beside(tags, following, 1).kind == "verb" and not first(segments[-1], "who")
-        )
-        if tag.kind in ("and", "comma") and asks and segments[-1]:
-            segments.append([])
-        segments[-1].append(tag)
-        if tag.kind == "stop":
-            segments.append([])
-    return [segment for segment in segments if segment]
+    """The sentences, cut again where "and" or a comma leads into another question."""
+    segments: list[Tags] = []
+    for sentence in cut_after(tags, "stop"):
+        segments.append([])
+        for tag in sentence:
+            following = beside(sentence, tag, 1, ("and", "me", "in", "of"))
+            asks = following.kind in ("which", "howmuch", "list") or (
+                following.says("asking") and following.kind != "in"
+            )
+            relative = following.kind == "who" and (
+                beside(sentence, following, 1).kind != "verb" or first(segments[-1], "who")
+            )
+            if tag.kind in ("and", "comma") and asks and not relative and segments[-1]:
+                segments.append([])
+            segments[-1].append(tag)
+    return segments
 
 
 def _head(tags: Tags, intent: Intent) -> str | None:
@@ -67,11 +80,13 @@ def _are_separate(part: Tags, segment: Tags, intent_of: Callable[[Tags], Intent]
     if one is None or other is None:
         return False
     if one == other == "figure":
-        return _has_conditions(segment) or (
+        return (_has_conditions(segment) and (_has_conditions(part) or not first(segment, "refer"))) or (
             _has_conditions(part) and bool(first(segment, "term")) and not first(part, "rank", "versus", "by")
         )
     if {one, other} == {"figure", "ranking"}:
         return one == "figure" and not first(segment, "sort") or one == "ranking" and bool(first(segment, "refer"))
+    if one in ONE_CLIENT and other in ("figure", "ranking") and not is_plural(segment):
+        return False
     return one != other and not (one in SETTING and other in ("figure", "ranking") and not first(segment, "term"))
 
 

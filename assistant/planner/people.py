@@ -19,41 +19,45 @@ from assistant.planner.tags import (
     rewrite,
     swapped,
 )
-from churn_engine.errors import UserError
 from churn_engine.wording import counted
 from tools.arguments.base import Condition
 from tools.database import quoted
 
 # A bare number of this many digits is taken for an id even if nobody has it.
 ID_DIGITS = 7
-MAX_CHOICES = 5
+MAX_CHOICES = 8
 FIGURES = ("stat", "rate", "by", "rank", "all", "spread", "versus", "sort", "mine")
 
 
 def with_clients(tags: Tags, context: Context) -> Tags:
     """Turns the numbers and names that stand for clients into `client` tags, and "my" into a manager."""
     for tag in of_kind(tags, "number"):
-        if _is_id(tags, tag, context):
-            client = merged("client", [tag], value=context.view.find_client(tag.text) or tag.text)
-            tags = swapped(tags, [tag], client)
+        written = tag.text.removesuffix("'s")
+        if written.isdigit() and _is_id(tags, tag, context):
+            tags = swapped(tags, [tag], merged("client", [tag], value=context.view.find_client(written) or written))
+    tags = [
+        replace(tag, kind="named") if _is_name_column(tag) and beside(tags, tag, 1).kind == "unknown" else tag
+        for tag in tags
+    ]
     tags = rewrite(tags, "(clients|id|stat|compare)+ client", _introduced)
-    tags = rewrite(tags, "(named|clients)? . unknown?", lambda run: _by_name(run, context))
+    if context.view.catalog.with_role("name"):
+        several = bool(first(tags, "stat")) or is_plural(tags)
+        tags = rewrite(tags, "(named|clients)? . unknown?", lambda run: _by_name(run, context, several=several))
     return [_own_book(tags, tag, context) if tag.kind == "mine" else tag for tag in tags]
 
 
+def is_plural(tags: Tags) -> bool:
+    return any(tag.value == "many" for tag in of_kind(tags, "clients"))
+
+
 def points_at_someone(tags: Tags, context: Context) -> bool:
-    if first(tags, "client"):
-        return True
-    plural = any(tag.kind == "clients" and tag.value == "many" for tag in tags)
-    if _pointer(tags, context):
+    if first(tags, "client") or _pointer(tags, context):
         return True
     if first(tags, "person"):
-        # "His top five" is a manager's, and "a customer ... his score" is nobody's in particular.
-        owner = context.manager and not context.is_about_one and first(tags, *FIGURES, "clients")
-        return (
-            not owner and not (plural and first(tags, *FIGURES)) and not (first(tags, "clients") and not context.client)
-        )
-    general = plural or first(tags, *FIGURES) or any(tag.text.casefold() == "model" for tag in tags)
+        # "His top five" is a manager's, and in "a client ... his score" he is nobody in particular.
+        known = context.is_about_one or (context.client and not first(tags, *FIGURES))
+        return not (is_plural(tags) and first(tags, *FIGURES)) and bool(known or not first(tags, *FIGURES, "clients"))
+    general = is_plural(tags) or first(tags, *FIGURES) or any(tag.says("model") for tag in tags)
     return context.is_about_one and not general
 
 
@@ -61,7 +65,7 @@ def client_ids(tags: Tags, context: Context) -> list[str]:
     if named := of_kind(tags, "client"):
         return list(dict.fromkeys(tag.value for tag in named))
     if pointer := _pointer(tags, context):
-        place = int(pointer.value)
+        place = int(pointer.value or pointer.numbers[0])
         if place > len(context.discussed):
             raise Unclear(f"The last answer had only {counted(len(context.discussed))}. Which do you mean?")
         return [context.discussed[place - 1 if place > 0 else place]]
@@ -74,36 +78,44 @@ def _pointer(tags: Tags, context: Context) -> Tag | None:
     """An ordinal that picks a client from an earlier answer, as "the second one" does and "a second card" does not."""
     for tag in of_kind(tags, "ordinal") if context.discussed else ():
         after = beside(tags, tag, 1)
-        if after.text.casefold() == "one" or (after.kind == "clients" and after.value == "one"):
+        if len(tag.words) > 1 or after.says("one") or (after.kind, after.value) == ("clients", "one"):
             return tag
-        if not first(tags, "rank", "stat", "by", "sort") and after.kind in ("stop", "own", "in", "comma"):
-            return tag if beside(tags, tag, -1).text.casefold() == "the" or " " in tag.text else None
+        alone = after.kind in ("stop", "own", "in", "comma", "verb") and beside(tags, tag, -1).says("definite")
+        if alone and not first(tags, "rank", "stat", "by", "sort"):
+            return tag
     return None
 
 
 def _is_id(tags: Tags, tag: Tag, context: Context) -> bool:
-    if not tag.text.isdigit():
-        return False
     before, after = beside(tags, tag, -1), beside(tags, tag, 1)
-    if before.text in ("#", "=", "is"):
-        before = before if before.text == "#" else beside(tags, before, -1)
-    if before.kind == "id" or before.text == "#" or (before.kind, before.value) == ("clients", "one"):
-        return after.kind not in ("unit", "bound")
-    if before.kind in ("and", "or", "comma", "versus") and beside(tags, before, -1).kind == "client":
-        return context.view.find_client(tag.text) is not None and after.kind not in ("unit", "term")
-    before = beside(tags, tag, -1, ("verb", "of", "in", "filler"))
-    if before.kind in ("compare", "between", "to") or after.kind in ("unit", "bound", "to"):
+    cue = beside(tags, tag, -1, ("compare", "comma")) if before.value == "=" or before.words == (":",) else before
+    if cue.kind == "id" or cue.says("numbering") or (cue.kind, cue.value) == ("clients", "one"):
+        return after.kind not in ("unit", "bound") and not tag.says("one")
+    if before.kind in ("compare", "between") or after.kind in ("unit", "bound"):
         return False
-    if len(tag.text) >= ID_DIGITS and tag.numbers[0] % 1000:
+    digits, round_number = len(tag.words[0]), tag.numbers[0] % 100 == 0
+    if digits >= ID_DIGITS and not round_number:
         return True
-    if can_be(before, _is_input) or (can_be(after, _is_input) and after.end - after.start < 3 and not after.weak):
-        return len(tag.text) > 4 and tag.numbers[0] % 100 != 0 and context.view.find_client(tag.text) is not None
-    counts = first(tags, "stat", "rate", "rank", "sort", "by") or any(t.value == "many" for t in tags)
-    round_number = tag.numbers[0] % 100 == 0 or before.kind == "and"
-    small = len(tag.text) < 3 and not (context.is_about_one and not getattr(context.last, "changes", ()))
-    if after.kind == "own" or not (small or round_number or (counts and len(tag.text) < 5)):
-        return context.view.find_client(tag.text) is not None
-    return False
+    listed = before.kind in ("and", "or", "comma", "versus") and beside(tags, before, -1).kind == "client"
+    likely = (listed and after.kind != "term") or after.kind == "own" or (digits > 4 and not round_number)
+    return (likely or _stands_alone(tags, tag, context)) and context.view.find_client(tag.words[0]) is not None
+
+
+def _stands_alone(tags: Tags, tag: Tag, context: Context) -> bool:
+    """Whether a small number has nothing to measure or count, as in "why is 57 likely to leave"."""
+    before, after = beside(tags, tag, -1, ("verb", "of", "in", "filler", "to")), beside(tags, tag, 1)
+    if any(likeliest(other, _is_input) and not other.weak for other in (before, after)):
+        return False
+    if first(tags, "stat", "rate", "rank", "sort", "by", "between") or is_plural(tags) or tag.numbers[0] % 100 == 0:
+        return False
+    if getattr(context.last, "changes", ()) or (context.last and not context.is_about_one):
+        return False
+    subject = beside(tags, tag, -1).kind in ("verb", "of", "list", "if") and after.kind not in (
+        "filler",
+        "unknown",
+        "to",
+    )
+    return len(tag.words[0]) > 2 or context.is_about_one or subject
 
 
 def _is_input(sense: Sense) -> bool:
@@ -112,30 +124,28 @@ def _is_input(sense: Sense) -> bool:
 
 def _introduced(run: Tags) -> Tags:
     """Drops the "customer number" from before an id."""
-    kept = [tag for tag in run[:-1] if tag.kind == "stat" and tag.text != "#"]
-    return [*kept, run[-1]]
+    return [*(tag for tag in of_kind(run, "stat") if not tag.says("numbering")), run[-1]]
 
 
-def _by_name(run: Tags, context: Context) -> Tags | None:
+def _by_name(run: Tags, context: Context, *, several: bool) -> Tags | None:
     """Names are often ordinary words, so one is looked up only after a cue, or if it is capitalised and unknown."""
-    cued = len(run) > 1 and run[0].kind in ("named", "clients")
-    words = run[cued:]
-    looks_like_name = words[0].text.istitle() and (words[0].kind == "unknown" or (cued and run[0].value == "one"))
+    cue = run[0] if len(run) > 1 and run[0].kind in ("named", "clients") else None
+    tags = run[bool(cue) :]
+    capitalised = tags[0].text[0].isupper() and (tags[0].kind == "unknown" or (cue is not None and cue.value == "one"))
+    if not (capitalised or (cue and cue.kind == "named")) or likeliest(tags[0], is_value) or (several and not cue):
+        return None
+    words = [word for tag in tags for word in tag.text.removesuffix("'s").split()]
     columns = context.view.catalog.with_role("name")
-    if not columns or not (looks_like_name or (cued and run[0].kind == "named")) or likeliest(words[0], is_value):
-        return None
-    name = " ".join(tag.text for tag in words)
-    full_name = f"concat_ws(' ', {', '.join(quoted(column.name) for column in columns)})"
-    tests = " AND ".join(f"list_contains(string_split(lower({full_name}), ' '), lower(?))" for _ in name.split())
-    found = context.view.rows(f"SELECT client_id FROM clients WHERE {tests} ORDER BY 1", name.split())
-    if len(found) == 1:
-        return [merged("client", run, value=str(found[0][0]))]
-    if not found:
-        return None
-    if run[0].kind == "named" and len(columns) == 1 and run[0].text.casefold().startswith(("named", "call", "surn")):
-        return [merged("test", run, where=(Condition(column=columns[0].name, op="=", values=(name,)),))]
-    choices = [f"client {client_id}" for (client_id,) in found[:MAX_CHOICES]]
-    raise Unclear(f"{counted(len(found))} are called {name}. Which do you mean?", merged("client", run), choices)
+    parts = f"string_split(lower(concat_ws(' ', {', '.join(quoted(column.name) for column in columns)})), ' ')"
+    tests = " AND ".join([f"list_contains({parts}, lower(?))"] * len(words))
+    found = context.view.rows(f"SELECT client_id FROM clients WHERE {tests} ORDER BY 1", words)
+    if found and several and len(columns) == 1:
+        return [merged("test", run, where=(Condition(column=columns[0].name, op="=", values=(" ".join(words),)),))]
+    if len(found) > 1:
+        choices = [f"client {client_id}" for (client_id,) in found[:MAX_CHOICES]]
+        text = f"{counted(len(found))} are called {' '.join(words)}. Which do you mean?"
+        raise Unclear(text, merged("client", run), choices)
+    return [merged("client", run, value=str(found[0][0]))] if found else None
 
 
 def _own_book(tags: Tags, tag: Tag, context: Context) -> Tag:
@@ -146,7 +156,9 @@ def _own_book(tags: Tags, tag: Tag, context: Context) -> Tag:
     if context.manager:
         note = f"I took your clients to be {context.manager}'s."
         return merged("term", [tag], note, senses=(Sense(manager, (context.manager,)),))
-    if not manager.values:
-        raise UserError("This data names no relationship manager, so I cannot tell which clients are yours.")
-    choices = [f"{name}'s clients" for name in manager.values[:8]]
+    choices = [f"{name}'s clients" for name in manager.values[:MAX_CHOICES]]
     raise Unclear("Whose clients are yours? Name the relationship manager.", tag, choices)
+
+
+def _is_name_column(tag: Tag) -> bool:
+    return likeliest(tag, lambda sense: sense.column.role == "name")

@@ -3,9 +3,25 @@
 from dataclasses import replace
 
 from assistant.planner.context import Context
-from assistant.planner.tags import Sense, Tag, Tags, beside, first, is_label, likeliest, merged, of_kind, swapped
+from assistant.planner.tags import (
+    Sense,
+    Tag,
+    Tags,
+    beside,
+    first,
+    is_label,
+    is_score,
+    is_value,
+    likeliest,
+    merged,
+    of_kind,
+    swapped,
+    without,
+)
 
-LINKS = ("to", "of", "in", "verb", "refer", "person", "predicted", "who", "clients", "client", "own", "it")
+SUBJECTS = ("client", "clients", "refer", "person")
+LINKS = ("with", "change", "to", "of", "in", "verb", "predicted", "who", "own", "it", "not", *SUBJECTS)
+CHURN_SCORES = ("churn_probability", "churn_predicted", "risk_tier")
 
 
 def with_predictions(tags: Tags, context: Context) -> Tags:
@@ -16,83 +32,119 @@ def with_predictions(tags: Tags, context: Context) -> Tags:
     return [made for tag in tags for made in _outcome(tags, tag, context)]
 
 
-def _is_outcome(tag: Tag) -> bool:
+def _is_event(tag: Tag) -> bool:
     return tag.kind in ("stay", "outflow") or likeliest(tag, is_label)
 
 
+def _is_topic(tag: Tag) -> bool:
+    """ "Churn" or "stay", which name the event, as against "churned", which says that it happened."""
+    return _is_event(tag) and not likeliest(tag, is_value)
+
+
 def _stays(tag: Tag) -> bool:
-    values = tag.senses[0].values if tag.senses else ()
-    return tag.kind == "stay" or any(value not in (True, *tag.senses[0].column.yes) for value in values)
+    sense = tag.senses[0] if likeliest(tag, is_value) else None
+    return tag.kind == "stay" or (sense is not None and sense.values[0] not in (True, *sense.column.yes))
+
+
+def _is_churn_score(tag: Tag) -> bool:
+    return bool(tag.senses) and tag.senses[0].column.name in CHURN_SCORES and not tag.senses[0].plain
+
+
+def _event_for(tags: Tags, likely: Tag) -> Tag | None:
+    """What a "risk" or "likely" is of."""
+    before, after = beside(tags, likely, -1), beside(tags, likely, 1, LINKS)
+    if _is_topic(before) and before.end == likely.start:
+        return before
+    if _is_event(after) and beside(tags, likely, 1).kind == "to":
+        return after
+    later = [tag for tag in tags[tags.index(likely) :] if _is_topic(tag) and beside(tags, tag, 1).kind != "rate"]
+    return later[0] if later else None
 
 
 def _likelihood(tags: Tags, tag: Tag, context: Context) -> Tags:
     """The probability, as a term. Its value says whether it is a verdict ("likely") and whether it is of staying."""
-    before, after = beside(tags, tag, -1), beside(tags, tag, 1, (*LINKS, "not"))
-    topics = [other for other in tags if _is_outcome(other) and not (other.senses and other.senses[0].values)]
-    topics = [other for other in topics if other.start > tag.start and beside(tags, other, 1).kind != "rate"]
-    if _is_outcome(before) and before.end == tag.start and (before.kind != "term" or not before.senses[0].values):
-        topics = [before]
-    elif _is_outcome(after) and (topics[:1] == [after] or beside(tags, tag, 1).kind in ("to", "of")):
-        topics = [after] if topics[:1] == [after] or beside(tags, after, -1).kind != "who" else topics
-    elif not topics and tag.value and beside(tags, tag, 1).kind == "to" and after.kind == "term":
+    event, after = _event_for(tags, tag), beside(tags, tag, 1, LINKS)
+    if event is None and tag.value and beside(tags, tag, 1).kind == "to" and after.kind == "term":
         # "More likely to have a card" compares shares, and is not about churn.
         return swapped(tags, [tag], replace(tag, kind="rate"))
-    elif after.kind == "term" and after.senses[0].column.role == "score" and after.start == tag.end:
+    if event is None and after.start == tag.end and likeliest(after, is_score):
         return swapped(tags, [tag])
-    used = [tag, *topics[:1]]
-    inverse = any(map(_stays, topics[:1]))
-    if (
-        topics
-        and (negation := beside(tags, topics[0], -1, ("to", "verb"))).kind == "not"
-        and negation.start > tag.start
-    ):
-        used, inverse = [*used, negation], not inverse
+    used, inverse = [tag], tag.value == "unlikely"
+    if event:
+        negation = beside(tags, event, -1, ("to", "verb", "with"))
+        denied = negation.kind == "not" and negation.start > tag.start
+        used, inverse = [tag, event, *[negation] * denied], inverse ^ denied ^ _stays(event)
     column = context.column("outflow_probability" if first(used, "outflow") else "churn_probability")
-    verdict = "verdict" if tag.value in ("bare", "unlikely") else ""
-    unit = "mean" if tag.value == "how" else ""
-    value = f"{verdict} {'inverse' if inverse != (tag.value == 'unlikely') else ''}".strip()
-    term = merged("term", used, senses=(Sense(column),), value=value, unit=unit)
+    value = " ".join(["verdict"] * (tag.value in ("bare", "unlikely")) + ["inverse"] * inverse)
+    note = "The figures are the probability of leaving; that of staying is the rest." * (value == "inverse")
+    term = merged("term", used, note, senses=(Sense(column),), value=value, unit="mean" * (tag.value == "how"))
     return swapped(tags, used, replace(term, start=tag.start, end=tag.end))
 
 
 def _prediction(tags: Tags, tag: Tag, context: Context) -> Tags:
-    after = beside(tags, tag, 1, (*LINKS, "not", "by"))
+    relative = beside(tags, tag, 1).kind == "who" and beside(tags, tag, 1, ("who",)).kind in ("verb", "not", "term")
+    after = beside(tags, tag, 1, () if relative else (*LINKS, "by"))
     if after.kind == "outflow":
-        column = context.column("outflow_probability")
-        return swapped(tags, [tag, after], merged("term", [tag, after], senses=(Sense(column),), value="verdict"))
-    if _is_outcome(after) and beside(tags, after, -1).kind != "who":
-        between = tags[tags.index(tag) : tags.index(after) + 1]
-        used = [other for other in between if other.kind not in ("client", "clients", "refer", "person")]
-        leaves = _stays(after) == bool(first(between, "not"))
-        sense = Sense(context.column("churn_predicted"), () if leaves else (False,))
-        return swapped(tags, used, merged("term", used, senses=(sense,)))
-    near = beside(tags, tag, 1, ("in", "to", "verb"))
-    scored = any(other.senses[0].column.role == "score" for other in of_kind(tags, "term"))
-    word = tag.text.casefold()
-    if (
-        scored
-        or not word.startswith(("predict", "flag", "classif"))
-        or (
-            near.kind == "term"
-            and word.startswith("flag")
-            and near.start == tag.end
-            and beside(tags, tag, -1).kind == "verb"
-        )
-    ):
         return swapped(tags, [tag])
-    asks_what = first(tags[: tags.index(tag)], "which") and not word.startswith("flag")
-    sense = Sense(context.column("churn_predicted"))
+    if _is_event(after) and (
+        _is_topic(after) or not first(tags[tags.index(tag) : tags.index(after)], "clients", "verb")
+    ):
+        between = tags[tags.index(tag) : tags.index(after) + 1]
+        used, leaves = without(between, *SUBJECTS), _stays(after) == bool(first(between, "not"))
+    elif tag.value == "expect" and (events := [other for other in tags if _is_event(other)]):
+        used, leaves = [events[0], tag], not _stays(events[0])
+    else:
+        return _bare_prediction(tags, tag, context)
+    sense = Sense(context.column("churn_predicted"), () if leaves else (False,))
+    return swapped(tags, used, merged("term", used, senses=(sense,)))
+
+
+def _bare_prediction(tags: Tags, tag: Tag, context: Context) -> Tags:
+    """ "Flagged" alone is a condition, "what do you predict" a topic, and "flagged active" only a link."""
+    near = beside(tags, tag, 1, ("to", "verb"))
+    links = (near.kind == "term" and near.start == tag.end and beside(tags, tag, -1).kind == "verb") or _is_churn_score(
+        beside(tags, tag, 1, ("to", "verb", "in", "with"))
+    )
+    if tag.value == "flag" and not links:
+        return swapped(tags, [tag], merged("term", [tag], senses=(Sense(context.column("churn_predicted")),)))
+    if tag.value != "verb" or links or any(likeliest(other, is_score) for other in tags):
+        return swapped(tags, [tag])
     return swapped(
-        tags, [tag], merged("term", [tag], senses=(sense,), weak="filler" if asks_what or word == "predict" else "")
+        tags, [tag], merged("term", [tag], senses=(Sense(context.column("churn_predicted")),), weak="filler")
     )
 
 
 def _outcome(tags: Tags, tag: Tag, context: Context) -> Tags:
     if tag.kind == "outflow":
         return [merged("term", [tag], senses=(Sense(context.column("outflow_probability")),), value="verdict")]
+    if _is_said_already(tags, tag):
+        return []
+    if _is_event(tag) and tag.says("lasting") and _is_duration(tags, tag):
+        return [merged("term", [tag], senses=(Sense(context.column("tenure")),), weak="verb")]
     after = beside(tags, tag, 1)
-    describes = after.kind == "clients" or (after.kind == "term" and after.senses[0].values)
+    describes = after.kind == "clients" or likeliest(after, is_value) or after.says("people")
     if tag.kind == "stay" or (tag.kind == "current" and describes):
         sense = Sense(context.column("label"), (False,))
         return [merged("term", [tag], senses=(sense,), value="topic" if tag.kind == "stay" else "")]
     return [] if tag.kind == "current" else [tag]
+
+
+def _is_said_already(tags: Tags, tag: Tag) -> bool:
+    """Whether "churn" only says what a score is of: "churn tier", "at high risk of leaving"."""
+    if tag.kind != "term" or not _is_topic(tag):
+        return False
+    after, before = beside(tags, tag, 1), beside(tags, tag, -1, ("of", "to"))
+    qualifies = _is_churn_score(after) and after.kind == "term" and after.start == tag.end
+    return qualifies or (_is_churn_score(before) and before.end < tag.start and before.kind != "more")
+
+
+def _is_duration(tags: Tags, tag: Tag) -> bool:
+    """Whether "stay" is about how long: "stayed over two years", "how long do they stay"."""
+    number = beside(tags, tag, 1, ("of", "compare"))
+    lasts = number.kind == "per" or (number.kind == "number" and beside(tags, number, 1).kind in ("unit", "bound"))
+    earlier = tags[: tags.index(tag)]
+    is_main_verb = beside(tags, tag, -1, ("verb",)).kind not in ("who", "of", "versus", "and") and not tag.says(
+        "people"
+    )
+    asks_how_long = is_main_verb and any(other.says("long") or other.kind == "unit" for other in earlier)
+    return lasts or asks_how_long or beside(tags, tag, 1).says("long")

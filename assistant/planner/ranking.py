@@ -2,8 +2,23 @@
 
 from dataclasses import dataclass
 
-from assistant.planner.tags import Tag, Tags, beside, can_be, chosen, first, is_number, likeliest, of_kind, swapped
+from assistant.planner.conditions import is_outcome
+from assistant.planner.tags import (
+    Tag,
+    Tags,
+    Unclear,
+    beside,
+    can_be,
+    chosen,
+    first,
+    is_number,
+    is_score,
+    likeliest,
+    of_kind,
+    swapped,
+)
 from churn_engine.workspace.manifest import ProfiledColumn
+from tools.catalog import Catalog
 
 LINKS = (
     "limit",
@@ -31,58 +46,60 @@ class Order:
 
     direction: str  # desc, asc, best, worst, common or rare
     column: ProfiledColumn | None = None
-    inverse: bool = False
     term: Tag | None = None
 
     def descending(self, column: ProfiledColumn | None) -> bool:
         if self.direction not in ("best", "worst"):
-            return (self.direction in ("desc", "common")) != self.inverse
-        harmful = (
-            column is None or column.role == "label" or (column.role == "score" and column.name != "literacy_score")
-        )
+            return (self.direction in ("desc", "common")) != (self.term is not None and "inverse" in self.term.value)
+        harmful = column is not None and column.role in ("label", "score") and column.name != "literacy_score"
         return (self.direction == "worst") == harmful
 
 
-def take_order(tags: Tags) -> tuple[Tags, Order | None]:
+def take_order(tags: Tags, catalog: Catalog) -> tuple[Tags, Order | None]:
     """The tags without the column that they sort by, and the order."""
-    ranks, sort = of_kind(tags, "rank"), first(tags, "sort")
-    if not ranks and not sort and not (first(tags, "limit") and _sorting_group(tags, None)):
+    ranks, sort, term = of_kind(tags, "rank"), first(tags, "sort"), _sorting_group(tags)
+    if not ranks and not sort and not (term and first(tags, "limit", "list")):
         return tags, None
-    telling = [tag for tag in ranks if tag.text.casefold() != "top"] or ranks
+    telling = [tag for tag in ranks if not tag.says("top")] or ranks
     if len({tag.value for tag in telling if not tag.senses}) > 1 and first(tags, "and", "or"):
+        if not first(tags, "group", "which"):
+            raise Unclear("Please ask for the highest and the lowest one at a time.")
         telling = telling[:1]
-    direction = telling[-1].value if telling else "desc"
     own = next((tag for tag in telling if tag.senses), None)
-    term = _sorting_group(tags, sort or first(tags, "rank"))
     for anchor in [*([sort] if sort else []), *([] if own else reversed(telling))]:
-        term = term or _ranked_term(tags, anchor)
-    if term is None and own:
-        return tags, Order(own.value, own.senses[0].column)
+        term = term or _ranked_term(tags, anchor, catalog)
+    direction = telling[-1].value if telling else "desc"
+    for other in [tag for tag in telling if own and not tag.senses and not tag.says("top")]:
+        rival = beside(tags, other, 1)
+        if likeliest(rival, lambda sense: is_number(sense) and sense.column is not own.senses[0].column):
+            raise Unclear(f'I can rank by one thing only: "{own.text}" or "{other.text} {rival.text}".')
     if term is None:
-        return tags, Order(direction)
+        return tags, Order(own.value, own.senses[0].column) if own else Order(direction)
     column = chosen(term, is_number).column if can_be(term, is_number) else term.senses[0].column
-    if own and own.senses[0].column is not column and not can_be(term, is_number) and len(telling) == 1:
-        direction = own.value
-    return swapped(tags, [term]), Order(direction, column, "inverse" in term.value, term)
+    if own and own.senses[0].column is not column and is_score(own.senses[0]):
+        raise Unclear(f"Should I rank by {own.senses[0].column.title} or by {column.title}?", own, ["high-risk"])
+    return swapped(tags, [term]), Order(direction, column, term)
 
 
-def _sorting_group(tags: Tags, anchor: Tag | None) -> Tag | None:
+def _sorting_group(tags: Tags) -> Tag | None:
     """ "By balance" sorts where there is no figure to split."""
-    if first(tags, "measure", "stat"):
-        return None
     groups = [tag for tag in of_kind(tags, "group") if tag.weak == "sort" and not tag.value]
-    return next((tag for tag in groups if tag.senses[0].column.kind in ("number", "date")), None)
+    sortable = [tag for tag in groups if tag.senses[0].column.kind in ("number", "date")]
+    return sortable[0] if sortable and not first(tags, "measure", "stat") else None
 
 
-def _ranked_term(tags: Tags, anchor: Tag) -> Tag | None:
-    def fits(tag: Tag) -> bool:
-        return likeliest(tag, lambda sense: is_number(sense) or sense.column.kind == "date")
+def _is_sortable(tag: Tag) -> bool:
+    return likeliest(tag, lambda sense: is_number(sense) or sense.column.kind == "date")
 
-    after, before = beside(tags, anchor, 1, LINKS), beside(tags, anchor, -1, ("comma", "verb", "in", "sort", "by"))
-    if can_be(after, is_number) or fits(after):
-        strong = beside(tags, after, 1)
-        return strong if after.weak and fits(strong) else after
-    if beside(tags, anchor, 1, ("stat", "limit")).kind == "measure":
+
+def _ranked_term(tags: Tags, anchor: Tag, catalog: Catalog) -> Tag | None:
+    following = beside(tags, anchor, 1, ("stat", "limit", "of"))
+    if following.kind == "measure" or (following.value == "named" and is_outcome(following, catalog)):
         return None
-    loose = sorted(filter(fits, tags), key=lambda tag: (bool(tag.weak), tag is not before))
+    after, before = beside(tags, anchor, 1, LINKS), beside(tags, anchor, -1, ("comma", "verb", "in", "sort", "by"))
+    if can_be(after, is_number) or _is_sortable(after):
+        strong = beside(tags, after, 1)
+        return strong if after.weak and _is_sortable(strong) else after
+    loose = [tag for tag in tags if _is_sortable(tag) and beside(tags, tag, -1).kind != "which"]
+    loose.sort(key=lambda tag: (bool(tag.weak), tag is not before))
     return loose[0] if loose and not (first(tags, "measure") and loose[0].weak) else None

@@ -11,72 +11,136 @@ from assistant.planner.dates import with_dates
 from assistant.planner.figures import with_groups, with_measures
 from assistant.planner.intents import QUERY, Intent
 from assistant.planner.predictions import with_predictions
-from assistant.planner.tags import Tag, Tags, Unclear, beside, first, is_number, likeliest, of_kind, without
+from assistant.planner.tags import (
+    Sense,
+    Tag,
+    Tags,
+    Unclear,
+    beside,
+    first,
+    is_label,
+    is_number,
+    is_score,
+    is_value,
+    likeliest,
+    of_kind,
+    rewrite,
+    without,
+)
 from tools.filters import conditions
+
+# A cue's words are set aside, except for these kinds, which the other passes need.
+KEPT_IN_CUES = (
+    "again",
+    "of",
+    "client",
+    "number",
+    "person",
+    "stop",
+    "comma",
+    "period",
+    "if",
+    "change",
+    "to",
+    "by",
+    "clients",
+    "who",
+    "verb",
+)
+RANGES = ("<", "<=", ">", ">=", "between")
 
 
 def prepared(tags: Tags, intent: Intent, context: Context) -> Tags:
     """The tags that carry meaning, with each number and its comparison as one amount."""
     cued = {at for start, end in intent.spans for at in range(start, end)}
-    tags = [replace(tag, kind="cue", senses=()) if _is_cue(tag, cued) else tag for tag in tags]
+    tags = [_as_cue(tag) if cued.issuperset(range(tag.start, tag.end)) else tag for tag in tags]
     tags = with_plain_values(without_small_talk(tags), context)
     tags = without_strange_words(tags, context, lenient=intent.name != QUERY)
-    tags = with_predictions(without(tags, "filler"), context)
-    return with_amounts(with_dates(tags, context))
+    tags = without([_in_place(tags, tag) for tag in tags], "filler")
+    tags = [made for tag in tags for made in _question_word(tags, tag, context)]
+    tags = rewrite(tags, "(not|again (of|versus)) stat", lambda run: [] if len(of_kind(tags, "stat")) > 1 else None)
+    return with_amounts(with_dates(with_predictions(tags, context), context))
 
 
 def clauses_of(tags: Tags, context: Context) -> Tags:
     """Prepared tags with their limits, groups, measures and tests."""
-    tags = with_bound_amounts(with_limit(tags), context)
-    return with_tests(with_measures(with_groups(tags), context), context)
+    tags = with_bound_amounts(with_limit([_without_change(tags, tag) for tag in tags]), context)
+    return with_tests(with_measures(with_groups(tags)), context)
 
 
 def check_all_used(tags: Tags, context: Context, *kinds: str) -> None:
-    """Raises if a comparison, a vague word, or a tag of one of these kinds has found no place."""
+    """Raises if a comparison, a date, a vague word, or a tag of one of these kinds has found no place."""
     for tag in tags:
-        if tag.kind == "degree" and not _repeats(tags, tag):
-            raise _vague(tags, tag)
+        if tag.kind == "degree" and not _is_made_exact(tags, tag):
+            text = f'What counts as "{tag.text}"? Give a threshold, as in "under 30" or "over 100k".'
+            ranks = likeliest(beside(tags, tag, 1), is_number) and not first(tags, "stat", "measure")
+            raise Unclear(text, tag, ["the highest", "the lowest"] if ranks else [])
         if tag.kind == "amount" and (tag.value or "amount" in kinds):
             raise Unclear(f'What does "{tag.text}" refer to? Name the column, as in "age over 50".')
-        if tag.kind in ("date", "month") or (
-            tag.kind == "period" and "period" in kinds and not _is_implied(tags, tag, context)
-        ):
-            raise Unclear(
-                f'I cannot narrow this answer to "{tag.text}": it is about the clients as they are now.', tag, [""]
-            )
+        dated = tag.kind == "period" and "period" in kinds and not _is_implied(tags, tag, context)
+        if dated or tag.kind in ("date", "month"):
+            raise Unclear(f'I cannot narrow this to "{tag.text}": it is about the clients as they are now.', tag, [""])
         if tag.kind in kinds and tag.kind != "period":
             raise Unclear(f'I could not tell what "{tag.text}" applies to. Please reword that part.')
 
 
-def _repeats(tags: Tags, tag: Tag) -> bool:
-    """Whether a vague word is made exact beside it, as in "young clients, under 30" or "how big is the balance"."""
-    after = beside(tags, tag, 1, ("clients", "comma", "of", "with", "verb", "who"))
-    ranges = after.kind == "test" and all(
-        test.op in ("<", "<=", ">", ">=", "between") for test in conditions(after.where)
+def _as_cue(tag: Tag) -> Tag:
+    return tag if tag.kind in KEPT_IN_CUES else replace(tag, kind="cue", senses=())
+
+
+def _in_place(tags: Tags, tag: Tag) -> Tag:
+    """Words whose job shows only beside others: "one" as a pronoun, and "number" with no "of"."""
+    before, after = beside(tags, tag, -1), beside(tags, tag, 1)
+    described = likeliest(before, is_value) or before.kind in ("rank", "degree", "ordinal")
+    if (
+        tag.kind == "number"
+        and tag.says("one")
+        and described
+        and not likeliest(after, is_number)
+        and after.kind != "unit"
+    ):
+        return replace(tag, kind="clients", value="one", numbers=())
+    counts = tag.kind == "filler" and tag.says("count") and before.kind != "term"
+    return (
+        replace(tag, kind="stat", value="count")
+        if counts and not first(tags, "stat", "rate", "rank", "howmuch", "cue")
+        else tag
     )
-    return (ranges and beside(tags, tag, 1, ("clients",)).kind in ("comma", "test")) or beside(
-        tags, tag, -1
-    ).end < tag.start - 1 < 1
 
 
-def _vague(tags: Tags, tag: Tag) -> Unclear:
-    text = f'What counts as "{tag.text}"? Give a threshold, as in "under 30" or "over 100k".'
-    after = beside(tags, tag, 1)
-    return Unclear(text, tag, ["highest", "lowest"] if likeliest(after, is_number) and not first(tags, "stat") else [])
+def _question_word(tags: Tags, tag: Tag, context: Context) -> Tags:
+    """ "Who", "where" and "which" open either a question or a relative clause."""
+    before, after = beside(tags, tag, -1, ("me", "and", "verb", "only")), beside(tags, tag, 1)
+    asked_already = before.kind == "comma" and first(tags[: tags.index(tag)], "stat", "list")
+    opens = tag.kind == "who" and before.kind in ("stop", "comma", "list", "again", "refer") and not asked_already
+    if opens and tag.says("who"):
+        return [replace(tag, kind="list", value="who")]
+    if opens and tag.says("where") and first(tags, "rank") and after.kind == "verb":
+        return [replace(tag, kind="group", senses=(Sense(context.column("region")),))]
+    relative = tag.kind == "which" and beside(tags, tag, -1).kind == "clients" and after.kind in ("verb", "not", "term")
+    return [replace(tag, kind="who") if relative and not tag.says("what") else tag]
+
+
+def _without_change(tags: Tags, tag: Tag) -> Tag:
+    """Outside a what-if, "reduces churn" relates two things and "raised a ticket" only links."""
+    if tag.kind != "change":
+        return tag
+    after, before = beside(tags, tag, 1, ("verb",)), beside(tags, tag, -1, ("rate",))
+    varies = after.kind in ("with", "in", "by") and (likeliest(before, is_label) or likeliest(before, is_score))
+    if varies or (tag.value in ("up", "down", "set") and (likeliest(after, is_label) or likeliest(after, is_score))):
+        return replace(tag, kind="relate")
+    has = tag.says("acquire") and (after.kind in ("term", "amount") or beside(tags, tag, -1, ("verb",)).kind == "term")
+    return replace(tag, kind="verb") if tag.value == "be" or has else tag
+
+
+def _is_made_exact(tags: Tags, tag: Tag) -> bool:
+    """Whether a vague word has its threshold beside it, as in "young clients, under 30"."""
+    after = beside(tags, tag, 1, ("clients", "comma", "term", "if"))
+    return after.kind == "test" and all(test.op in RANGES for test in conditions(after.where))
 
 
 def _is_implied(tags: Tags, period: Tag, context: Context) -> bool:
     """A horizon goes with any prediction, and a past period with a column that names one, such as "visits 30d"."""
-    if period.value == "future":
-        return True
     names = {sense.column.name for tag in tags for sense in tag.senses}
     names |= {test.column for tag in of_kind(tags, "test") for test in conditions(tag.where)}
-    keys = {key for name in names for key in context.lexicon.keys(context.view.catalog[name])}
-    return any(
-        key[0].isdigit() or key in ("last", "recent", "past", "ytd", "current", "previou", "previous") for key in keys
-    )
-
-
-def _is_cue(tag: Tag, cued: set[int]) -> bool:
-    keeps = ("client", "number", "person", "stop", "comma", "period", "if", "change", "to", "by", "clients", "who")
-    return tag.kind not in keeps and cued.issuperset(range(tag.start, tag.end))
+    return period.value == "future" or any(context.lexicon.names_period(context.view.catalog[name]) for name in names)

@@ -7,9 +7,13 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from assistant.planner.lexicon import Lexicon, Match
-from assistant.planner.tags import Sense, Tag, Tags
-from assistant.planner.tokens import Token, codes, plain_text, tokenise
-from assistant.planner.words import Phrase, english, phrases, stem, word_file
+from assistant.planner.tags import (
+    Sense,
+    Tag,
+    Tags,
+)
+from assistant.planner.tokens import Token, codes, is_answer_id, plain_text, tokenise
+from assistant.planner.words import Phrase, abbreviates, english, phrases, stem, word_file
 from churn_engine.schema import Scalar
 from tools.view import View
 
@@ -27,21 +31,28 @@ class Question:
 
     def with_words(self, tag: Tag, words: str) -> str:
         """The question with other words in the place of a tag."""
-        return self.text[: self.tokens[tag.start].start] + words + self.text[self.tokens[tag.end - 1].end :]
+        before, after = self.text[: self.tokens[tag.start].start], self.text[self.tokens[tag.end - 1].end :]
+        return " ".join(f"{before}{words}{after}".split())
+
+    def words_of(self, tags: Tags) -> str:
+        return self.text[self.tokens[tags[0].start].start : self.tokens[tags[-1].end - 1].end]
 
 
 def tag_question(text: str, view: View, lexicon: Lexicon, cue_words: frozenset[str]) -> Question:
     text = plain_text(text)
-    written = tokenise(text)
+    written = _compounded(tokenise(text), lexicon)
     ids = dict(_ids(text, written, view, lexicon))
     in_ids = {at for start, tag in ids.items() for at in range(start, tag.end)}
     tokens = [token if at in in_ids else _corrected(token, lexicon, cue_words) for at, token in enumerate(written)]
     tags: Tags = []
     while (at := tags[-1].end if tags else 0) < len(tokens):
         tag = ids.get(at) or _longest(tokens[: min([end for end in ids if end > at], default=None)], at, lexicon, tags)
-        tags.append(replace(tag, text=text[tokens[at].start : tokens[tag.end - 1].end]))
+        words = tuple(token.word for token in tokens[at : tag.end])
+        tags.append(replace(tag, text=text[tokens[at].start : tokens[tag.end - 1].end], words=words))
     changed = [(old.word, new.word) for old, new in zip(written, tokens, strict=True) if old != new]
-    return Question(text, tokens, tags, tuple(f'I read "{old}" as "{new}".' for old, new in changed))
+    return Question(
+        text, tokens, tags, tuple(f'I read "{old}" as "{new}".' for old, new in changed if not abbreviates(new, old))
+    )
 
 
 def _ids(text: str, tokens: list[Token], view: View, lexicon: Lexicon) -> Iterator[tuple[int, Tag]]:
@@ -50,6 +61,9 @@ def _ids(text: str, tokens: list[Token], view: View, lexicon: Lexicon) -> Iterat
         inside = [at for at, token in enumerate(tokens) if start <= token.start < start + len(code)]
         words = [tokens[at].word for at in inside if tokens[at].number is None]
         if not words or len(code) < 3:
+            continue
+        if is_answer_id(code):
+            yield inside[0], Tag("answer", inside[0], inside[-1] + 1, code, code)
             continue
         strange = any(len(word) == 1 or not (word in english().spelled or lexicon.knows(word)) for word in words)
         known = view.find_client(code) if strange or sum(map(str.isdigit, code)) >= 3 else None
@@ -65,6 +79,8 @@ def _corrected(token: Token, lexicon: Lexicon, cue_words: frozenset[str]) -> Tok
         return token
     if stem(word) in general.filler or stem(word) in general.verbs or stem(word) in general.synonyms:
         return token
+    if short := lexicon.short_form(word):
+        return replace(token, word=short)
     near = process.extract(word, known, scorer=OSA.distance, score_cutoff=1 + (len(word) > 8), limit=None)
     slips = [(distance, other) for other, distance, _ in near if _is_slip(word, other, distance)]
     best = sorted(other for distance, other in slips if distance == min(slips)[0])
@@ -80,11 +96,19 @@ def _is_slip(word: str, other: str, distance: float) -> bool:
         return distance == 1
     if word[0] != other[0] or (distance > 1 and word[:3] != other[:3]):
         return False
-    return len(word) >= (7 if len(word) == len(other) else 5) or len(other) == 5
+    return len(word) >= (7 if len(word) == len(other) else 5) or (len(word), len(other)) == (4, 5)
 
 
 def _longest(tokens: list[Token], at: int, lexicon: Lexicon, before: Tags) -> Tag:
     general = _general(tokens, at, lexicon)
+    # "A month" must not take the first word of "month to month".
+    for inner in range(at + 1, general.end):
+        if any(
+            match.complete and match.end > general.end and not match.sense.plain
+            for match in lexicon.matches(tokens, inner)
+        ):
+            general = _general(tokens[:inner], at, lexicon)
+            break
     matches = lexicon.matches(tokens, at)
     if tokens[at].number is not None and before and before[-1].kind in ("compare", "between"):
         matches = [match for match in matches if not match.sense.values]
@@ -93,6 +117,17 @@ def _longest(tokens: list[Token], at: int, lexicon: Lexicon, before: Tags) -> Ta
     senses = _senses(matches)
     if all(sense.plain for sense in senses):
         return replace(general, senses=general.senses + senses) if matches[0].end == general.end else general
+    if (
+        all(match.weak for match in matches)
+        and tokens[at].key in english().generic
+        and before
+        and before[-1].kind == "term"
+    ):
+        return (
+            Tag("filler", at, at + 1, "")
+            if general.kind in ("unknown", "term") and general.end == at + 1 and tokens[at].key != "scor"
+            else general
+        )
     if matches[0].end > general.end:
         return _own_term(tokens, at, matches, "filler")
     if general.kind == "term":
@@ -109,7 +144,7 @@ def _own_term(tokens: list[Token], at: int, matches: list[Match], otherwise: str
     """A term from the table's words. One that opens with a figure's word, such as "total", keeps it as its `unit`."""
     opening = english().grammar.get((tokens[at].word,), ("",))
     figure = opening[-1] if opening[0] == "stat" else ""
-    weak = otherwise if all(match.weak for match in matches) or otherwise == "change" else ""
+    weak = otherwise if all(match.weak for match in matches) else ""
     return Tag("term", at, matches[0].end, "", "own", _senses(matches), unit=figure, weak=weak)
 
 
@@ -177,3 +212,20 @@ def _concept_tag(at: int, end: int, meanings: list[Phrase], lexicon: Lexicon, ph
         return Tag("term", at, end, "", senses=tuple(senses), weak=otherwise if weak else "")
     harmless = weak and (len(phrase) > 1 or _word_kind(phrase[0]) != "unknown")
     return Tag(otherwise if harmless else "absent", at, end, "", meanings[0][1].partition("=")[0])
+
+
+def _compounded(tokens: list[Token], lexicon: Lexicon) -> list[Token]:
+    """Joins two words that the table writes as one, as "check ins" for "checkins"."""
+    result: list[Token] = []
+    for token in tokens:
+        joined = result[-1].word + token.word if result else ""
+        if (
+            joined.isalpha()
+            and len(joined) > 4
+            and {joined, f"{joined}s", joined[:-1]} & lexicon.spelled
+            and min(len(token.word), len(result[-1].word)) > 1
+        ):
+            result[-1] = replace(result[-1], word=joined, end=token.end, number=None)
+        else:
+            result.append(token)
+    return result

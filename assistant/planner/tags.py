@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
+from assistant.planner.words import trait_words
 from churn_engine.schema import Scalar
 from churn_engine.wording import listed
 from churn_engine.workspace.manifest import ProfiledColumn
@@ -40,6 +41,12 @@ class Tag:
     where: Filter = ()
     weak: str = ""  # the kind that a term falls back to when nothing uses it
     notes: tuple[str, ...] = ()  # assumptions made on the way
+    words: tuple[str, ...] = ()
+
+    def says(self, trait: str) -> bool:
+        """Whether one of its words has a trait that the word lists name."""
+        listed, endings = trait_words(trait)
+        return any(word in listed or word.endswith(endings) for word in self.words)
 
 
 class Unclear(Exception):
@@ -56,13 +63,20 @@ Wanted = Callable[[Sense], bool]
 
 def merged(kind: str, parts: Sequence[Tag], note: str = "", **fields: Any) -> Tag:
     """One tag in the place of several."""
+    start, end = min(part.start for part in parts), max(part.end for part in parts)
     notes = (*(note for part in parts for note in part.notes), *filter(None, [note]))
-    text = " ".join(part.text for part in parts)
-    return Tag(kind, min(part.start for part in parts), max(part.end for part in parts), text, notes=notes, **fields)
+    words = tuple(word for part in parts for word in part.words)
+    return Tag(kind, start, end, " ".join(part.text for part in parts), notes=notes, words=words, **fields)
 
 
-def noted(tag: Tag, note: str) -> Tag:
-    return replace(tag, notes=(*tag.notes, note))
+def cut_after(tags: Tags, *kinds: str) -> list[Tags]:
+    """The tags in runs, each ending with a tag of one of these kinds or with the last."""
+    runs: list[Tags] = [[]]
+    for tag in tags:
+        runs[-1].append(tag)
+        if tag.kind in kinds:
+            runs.append([])
+    return [run for run in runs if run]
 
 
 def of_kind(tags: Iterable[Tag], *kinds: str) -> Tags:
@@ -104,6 +118,10 @@ def is_number(sense: Sense) -> bool:
 
 def is_label(sense: Sense) -> bool:
     return sense.column.role == "label"
+
+
+def is_score(sense: Sense) -> bool:
+    return sense.column.role == "score"
 
 
 def can_be(tag: Tag, wanted: Wanted) -> bool:

@@ -11,12 +11,13 @@ _TOKEN = re.compile(
     r"""(?P<date>\d{4}-\d\d(?:-\d\d)?(?![\d-]))
     | (?P<sign>(?<![\w%)+-])-(?=[$€£]?\.?\d))? (?P<money>[$€£]\s?)?
       (?P<digits>\d{1,3}(?:,\d{3})+(?!\d)(?:\.\d+)?|\d{1,18}(?:\.\d+)?|(?<!\w)\.\d+)
-      (?P<suffix>\s?(?:%|[€£]|(?i:per\s?cent)\b)|'?s\b)?
+      (?P<suffix>\s?(?:%|[€£]|(?i:per\s?cent)\b)|(?<!\d{3})'?s\b)?
     | (?P<word>(?i:w/o?(?![a-z])|i\.e\.|e\.g\.|(?:vs|approx|avg|incl|excl|mrs?|ms)\.|no\.(?=\sof|\s?\d))
-      | [A-Z]{2,}s\b | [A-Z]?[a-z]+(?=[A-Z]) | [^\W\d_]+(?:'[a-zA-Z]+)?)
+      | [A-Z]{2,}s\b | [A-Z]+(?=[A-Z][a-z]{2}) | (?:[A-Z][a-z]+|[a-z]{2,})(?=[A-Z][A-Za-z])
+      | [^\W\d_]+(?:'[a-zA-Z]+)?)
     | (?P<range>(?<=[\dkKm%])\s?[-–]\s?(?=[$€£]?\d))
     | (?P<dash>\s[-–]+\s|—|--|\n)
-    | (?P<mark>[<>!]=|<>|==|->|[<>=≥≤≠→+%#&/,;:().?!])""",
+    | (?P<mark>'s\b|[<>!]=|<>|==|->|[<>=≥≤≠→+%#&/,;().?!]|:(?!\d))""",
     re.VERBOSE,
 )
 _CODE = re.compile(r"[^\W_]+(?:[-_/.][^\W_]+)*")
@@ -56,6 +57,10 @@ def tokenise(text: str) -> list[Token]:
 def codes(text: str) -> dict[int, str]:
     """The unspaced runs that hold a digit, and so may be ids, by where they start."""
     return {match.start(): match[0] for match in _CODE.finditer(text) if any(map(str.isdigit, match[0]))}
+
+
+def is_answer_id(code: str) -> bool:
+    return re.fullmatch("A[0-9a-f]{11}", code) is not None and not code[1:].isdigit()
 
 
 def _tokens(match: re.Match[str]) -> Iterator[Token]:

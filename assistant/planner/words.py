@@ -60,8 +60,10 @@ class English:
     attributes: frozenset[Phrase]
     verbs: frozenset[str]
     filler: frozenset[str]
+    generic: frozenset[str]
     joints: frozenset[str]
     synonyms: dict[str, frozenset[str]]
+    everyday: frozenset[str]  # the words of the grammar, the concepts and the attributes
     spelled: frozenset[str]  # every word of the lists, for the correction of typos
 
 
@@ -79,14 +81,32 @@ def english() -> English:
         synonyms |= {word: synonyms.get(word, group) | group for word in group}
     attributes = phrases(tables["attributes"])
     verbs, filler = general["verbs"].split(), general["filler"].split()
-    listed = [*grammar, *concepts, *attributes, *phrases(",".join([*tables["synonyms"], *tables["values"]]))]
+    everyday = frozenset(word for phrase in (*grammar, *concepts, *attributes) for word in phrase)
+    listed = phrases(",".join([*tables["synonyms"], *tables["values"], general["months"]]))
     return English(
-        grammar=grammar | {(",",): ("comma",), ("(",): ("comma",), (")",): ("comma",)},
+        grammar=grammar | {("#",): ("stat", "count"), (",",): ("comma",), ("(",): ("comma",), (")",): ("comma",)},
         concepts=concepts,
         attributes=frozenset(attributes),
         verbs=frozenset(map(stem, verbs)),
         filler=frozenset(map(stem, filler)),
+        generic=frozenset(map(stem, general["generic"].split())),
         joints=frozenset(general["joints"].split()),
         synonyms=synonyms,
-        spelled=frozenset([*verbs, *filler, *(word for phrase in listed for word in phrase)]),
+        everyday=everyday,
+        spelled=frozenset([*everyday, *verbs, *filler, *(word for phrase in listed for word in phrase)]),
     )
+
+
+def abbreviates(short: str, word: str) -> bool:
+    """Whether `short` is the start of a longer word, as "acq" is, or its consonants, as "pmt" are."""
+    if len(short) < 3 or len(word) < len(short) + 2 or short[0] != word[0]:
+        return False
+    letters = iter(word)
+    return word.startswith(short) or (not {*short[1:]} & {*"aeiou"} and all(letter in letters for letter in short))
+
+
+@cache
+def trait_words(trait: str) -> tuple[frozenset[str], tuple[str, ...]]:
+    """The words and the endings that have a trait."""
+    words = word_file("english")["traits"][trait].split()
+    return frozenset(words), tuple(word[1:] for word in words if word.startswith("-"))

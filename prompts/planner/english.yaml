@@ -29,6 +29,13 @@ openers: please can could would will you kindly just now ok okay then also go ah
 # Small words that may stand inside a column's name, as in "days since the last login".
 joints: of the a an in on per since to their his her up for is are was has have with as at from
 
+# Parts of a column's name that say little about which column is meant.
+generic: service citizen kind option mode method tier band bracket grade term score type status level amount value category flag date name index class group size indicator code total number info
+
+
+# Words that mean a value of the same spelling only beside its column.
+everyday: medium mid middle moderate med us own other high low good bad new it in or me is be no de
+
 # Verbs that only link a client to a value.
 verbs: >-
   is are was were be been being am has have had do does did done get got gotten hold held keep kept use own carry live reside base locate sit sat
@@ -68,3 +75,78 @@ filler: >-
   unfortunately sadly hopefully luckily apparently supposedly reportedly effectively practically presumably naturally
   require expect intend aim seek obtain establish ascertain indicate specify advise inform furnish disclose clarify note mention
   those these whichever whoever whatever wherever anywhere somewhere till unto amid
+  filter condition constraint criteria criterion restriction requirement direction scope snapshot glance rundown lowdown skinny scoop gist
+  correct right fine clear honest blunt brief short version reference record purposes benefit perspective angle regard respect light mind sure
+  account profile connection subscription plan package deal arrangement setup offering tier segment pool crowd bunch lot cohort subset slice
+  tally reading readout printout output input entry entries listing roster lineup shortlist rollup roll drill cut lens
+  morning week quarter year deadline lunch coffee minute hour offsite workshop standup huddle agenda talk speech pitch newsletter article thesis homework
+  manager director supervisor executive exec chief head lead leadership management  stakeholder regulator auditor
+  promise bet swear argue insist suspect doubt worry concern afraid sorry glad delighted excited stuck confused puzzled
+  forgive dumb silly stupid naive obvious odd weird strange funny tricky hard difficult basic beginner newbie novice
+  anymore longer yet till been being gone going getting doing having taking making using coming looking
+  either whom whose amongst aboard onboard board place spot position slot
+  reported recorded listed stored shown stated noted captured tracked measured calculated computed
+  incur accrue accumulate amass rake
+  truly purely mainly mostly largely broadly loosely strictly plainly clearly directly separately individually equally similarly likewise
+  suggest recommend propose mention relate pertain involve concern cover span
+  yeah yea ya nah nope aye huh eh meh ugh argh yikes gosh geez damn heck hell omg
+  kindly pray hereby forthwith thereafter aforementioned said herewith pursuant purposes
+  combination combo pair pairing permutation
+
+# What a rule may ask about a tag's words, beyond its kind. -x is an ending.
+traits:
+  acquire: raise raised raising add added adding extra additional
+  action: hold holds keep keeps earn earns make makes pay pays spend spends use uses stream streams own owns live lives left churned exited cancelled canceled stayed quit attrited remained clicked applied
+  age: old older elderly young younger youth ageist
+  ago: ago
+  answers: answers questions queries entries
+  call: call calls contact contacts visit visits
+  flagged: flagged
+  group_noun: seniors members citizens holders owners
+  latest: that this last previous it
+  random: random randomly sample seed
+  seed: seed
+  thanks: thanks thank cheers bye goodbye
+  today: today
+  yesterday: yesterday
+  also: also further too additionally
+  asking: what which who how why as
+  band: group groups band bands bracket brackets
+  count: number count
+  definite: the
+  distribution: distribution distributions distributed histogram
+  ending: drop drops dropped cancel cancels cancelled stop stops stopped remove removes removed
+  end: top bottom worst
+  extra: another extra additional add added adds adding
+  for: for
+  frequency: >-
+    daily weekly monthly quarterly yearly annually hourly nightly recently lately newly frequently regularly rarely occasionally hardly barely scarcely
+    heavily lightly highly poorly badly early family elderly friendly lonely likely italy july apply reply supply constantly repeatedly actively
+    voluntarily involuntarily wrongly correctly incorrectly jointly remotely locally digitally manually internationally consistently
+  from: from
+  instead: instead rather
+  lasting: stay stays stayed staying stuck stick remain remains remained
+  long: long longer longest
+  lower: lower
+  manner: -ly
+  mass: savings earnings holdings funds assets deposits
+  model: model classifier algorithm
+  "no": "no"
+  numbering: "# number"
+  of: of
+  one: one
+  ongoing: -ing
+  people: -ers -ors
+  plural: -s
+  polite: please me thanks thank hi hello hey sorry
+  singular: is has was
+  size: biggest largest smallest tiniest
+  than: than then
+  those: those ones
+  top: top
+  total: revenue mrr arr money deposits funds cash outflow outflows exposure aum assets sales volume dollars
+  what: what
+  where: where
+  who: who whom whose
+  wish: need want
+  within: over under within above below

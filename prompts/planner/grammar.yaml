@@ -4,7 +4,8 @@
 # Comparisons
 compare >: >-
   over, above, (more|greater|higher|larger|bigger|better) (than|then), exceed(s|ing|ed|), in excess of, north of, >,
-  beyond, upwards of, strictly (over|above|more than|greater than), topping, surpass(es|ing|), gt, past the
+  beyond, upwards of, strictly (over|above|more than|greater than), topping, surpass(es|ing|), gt, past the,
+  more of
 compare >=: >-
   at least, at the very least, no (less|fewer|lower) than, not (less|fewer|lower) than, >=, ≥, a minimum of,
   (at|on|equal to) or (above|over|more than|greater than), (greater|more|higher) than or equal (to|), starting (at|from)
@@ -44,10 +45,10 @@ unit times: times, time
 unit minutes: minute(s|), min(s|)
 unit hours: hour(s|), hr(s|)
 unit points: point(s|), pts
-per years: (a|per) (year|annum)
-per months: (a|per) month
-per weeks: (a|per) week
-per days: (a|per) day
+per years: (a|per|each|every) (year|annum)
+per months: (a|per|each|every) month
+per weeks: (a|per|each|every) week
+per days: (a|per|each|every) day
 number 1: single, sole
 decade 13: teens, teenager(s|)
 decade 20: twenties, twenty somethings
@@ -79,13 +80,13 @@ except: >-
   (anyone|anywhere|everyone|everybody|everywhere|anything|everything|all) (but|except|bar), but not, barring,
   disregard(ing|), do not (count|include), setting aside
 drop: >-
-  drop, remove, forget (about|), clear, lose the, get rid of, scrap, lift the, take (off|away), undo, ditch,
+  drop, remove, forget (about|), clear, get rid of, scrap, lift the, take (off|away), undo, ditch,
   regardless of, irrespective of, never mind (the|about), any value of, no matter (the|what|which), whatever (the|their)
 and: and, &, but, as well as, also, plus also, along with, together with, while, yet, whereas
 or: or, nor, and / or, /, or else
 either: either
-yes true: yes, true
-yes false: "false"
+yes true: yes, true, enabled, (turn|turns|turned|switch|switches|switched) on, activated
+yes false: "false, disabled, off, (turn|turns|turned|switch|switches|switched) off, opted out (of|)"
 missing: >-
   missing, blank(s|), null(s|), nan, n / a, unknown, unrecorded, not (recorded|known|filled in|available|provided),
   no (value|data|entry|record|information) (for|on|of|in|), no recorded
@@ -112,12 +113,13 @@ leavers: >-
 
 # Figures
 stat count: >-
-  how many, (total|) number of, count(s|), count up, headcount(s|), head count, tally, "#", "# of", num of, no of,
-  how big is, size of, total count, how much people, volume of, quantity of, numbers of, n of, population of
+  how many, (total|) number of, count(s|), count up, headcount(s|), head count, tally, num of, no of,
+  how big is, size of, total count, how much (people|customers|clients|members|users|persons), (are|is) there any, (do|did) we have any, n, volume of, quantity of, numbers of, n of, population of
 stat share: >-
   percentage(s|), proportion(s|), fraction(s|), share(s|), portion, what (percent|%|pct|per cent|part), ratio of,
   (percent|%|pct|per cent) (of|who|that|with), as a (percent|%|pct), in percent, how (common|prevalent|often|frequently),
-  prevalence, incidence, penetration, uptake, take up, adoption, slice of, chunk of
+  prevalence, incidence, penetration, uptake, take up, adoption, slice of, chunk of,
+  how (many|much) (percent|%)
 stat mean: average(s|d|), avg, mean, on average, typical(ly|), ave, arithmetic mean, usual(ly|), expected value
 stat median: median(s|), middle value, 50 th percentile, midpoint
 stat sum: >-
@@ -143,7 +145,8 @@ spread: >-
 relate: >-
   relationship(s|) between, relat(e|es|ed|ion) (to|with|between|), link(s|ed|) (to|with|between), associat(ed|ion), connection, affect(s|ed|ing|),
   impact(s|ed|), influence(s|d|), effect(s|), (go|goes) (with|along with|together), tied to, depend(s|ing|) on, matter(s|),
-  (make|makes) (a|any) difference, var(y|ies) with, (change|changes) with, as a function of, have anything to do with
+  (make|makes) (a|any) difference, var(y|ies) with, (change|changes) with, as a function of, have anything to do with,
+  help(s|) (with|reduce|prevent|retention|keep), protect(s|) against, lead(s|) to, (play|plays) a (role|part), a factor, bearing on
 by: by, grouped by, group by, segmented by, according to, in terms of, based on, on the basis of, wise
 by each: >-
   per, (for|in|of|at|on|by|from|within|across|with|under|to|) (each|every) (of|of the|), across (the|) (different|various),
@@ -158,11 +161,13 @@ contrast: >-
 
 # Order
 rank desc: >-
-  top, highest, most, largest, biggest, greatest, heaviest, leading, the max, fattest, strongest, priciest, dearest, most expensive,
-  (highest|largest|biggest|high|most) to (lowest|smallest|low|least), descending, desc, decreasing order, from the top, busiest, longest
+  top, highest, most, largest, biggest, greatest, heaviest, leading, fattest, strongest, priciest, dearest, most expensive,
+  (highest|largest|biggest|high|most) to (lowest|smallest|low|least), descending, desc, decreasing order, from the top, busiest, longest,
+  most recent
 rank asc: >-
   bottom, lowest, least, smallest, fewest, tiniest, weakest, cheapest, lightest, shortest, least expensive,
-  (lowest|smallest|low|least) to (highest|largest|biggest|high|most), ascending, asc, increasing order
+  (lowest|smallest|low|least) to (highest|largest|biggest|high|most), ascending, asc, increasing order,
+  earliest
 rank best: best
 rank worst: worst, poorest
 rank common: most (common|commonly|popular|frequent|used|numerous|populous|typical), commonest, mode of, majority of
@@ -170,8 +175,8 @@ rank rare: least (common|popular|frequent|used), rarest
 rank desc age: oldest, eldest, most (elderly|senior)
 rank asc age: youngest
 rank desc tenure: >-
-  longest (standing|serving|tenured|tenure|tenures|term|running|time), most (loyal|tenured), (with us|been here|been around|stayed) (the|) longest
-rank asc tenure: newest, most recent(ly|) (joined|), shortest (tenure|tenures|tenured|serving)
+  longest (standing|serving|tenured|term|running), most (loyal|tenured), (with us|been here|been around) (the|) longest
+rank asc tenure: newest, most recently (joined|signed up), (most recent|latest) (joiners|customers|members|clients), shortest (tenured|serving)
 rank desc balance: richest, wealthiest, most (valuable|wealthy|affluent)
 rank desc income: (highest|best|top) paid
 rank asc income: (lowest|worst) paid
@@ -188,7 +193,8 @@ sort: (sort|sorted|order|ordered|rank|ranked|ranking|arrange|arranged) (them|it|
 degree: >-
   high, low, big, large, small, huge, tiny, young, old, elderly, rich, wealthy, poor, affluent, long, short, heavy, loyal,
   (a lot|lots|plenty) of, few, frequent, rarely, expensive, cheap, middle aged, valuable, premium, vip, new, newer, recent, good, bad,
-  long (term|standing|time), high (value|net worth), substantial, significant, unhappy, happy
+  long (term|standing|time), high (value|net worth), substantial, significant, unhappy, happy,
+  medium, mid, middle, moderate
 sign >: positive, in the black, in credit
 sign <: negative, in the red, overdrawn
 ordinal 1: first, 1 st, former one, top one, (number|#) one on, the former
@@ -205,22 +211,28 @@ likely: >-
 likely bare: likely, probably, at (a|) risk (of|), in danger (of|), prone, liable, about to, on the verge of, risky, apt, inclined
 likely unlikely: unlikely, not likely
 likely how: how (likely|risky|probable)
+predicted verb: predict(s|ed|ing|), classif(y|ies|ied)
+predicted flag: flag(s|ged|)
+predicted expect: (do|should|can|would) (we|you) expect, (are|is) expected
 predicted: >-
-  predict(s|ed|ing|), flag(s|ged|), classif(y|ies|ied), expected to, will, going to, gonna, forecast(ed|) to, projected, tipped,
+  (are|is|) expected to, will, going to, gonna, forecast(ed|) to, projected, tipped,
   model (think|thinks|say|says|expect|expects|believe|believes|reckons|label|labels|marks)
 
 # Changes, in a what-if
+change be: becom(e|es|ing), became, set(s|ting|), (go|goes|went|going), turn(s|ed|), reach(es|ed|), hit(s|), put(s|ting|)
 change set: >-
-  becom(e|es|ing), became, (set|sets|setting|change|changes|changed|changing|switch|switches|switched|switching),
-  mov(e|es|ed|ing), (go|goes|went|going), turn(s|ed|), convert(s|ed|ing|), upgrad(e|es|ed|ing), downgrad(e|es|ed|ing),
-  relocat(e|es|ed|ing), migrat(e|es|ed|ing), reach(es|ed|), hit(s|), put(s|ting|)
+  (change|changes|changed|changing|switch|switches|switched|switching),
+  mov(e|es|ed|ing), convert(s|ed|ing|), upgrad(e|es|ed|ing), downgrad(e|es|ed|ing),
+  relocat(e|es|ed|ing), migrat(e|es|ed|ing)
 change up: >-
   increas(e|es|ed|ing), rais(e|es|ed|ing), ris(e|es|ing|en), rose, (go|goes|went|going|gone|is|was|were) up, grow(s|n|ing|), grew,
-  add(s|ed|ing|), gain(s|ed|), boost(s|ed|ing|), bump(s|ed|) (up|), improv(e|es|ed|ing), climb(s|ed|), jump(s|ed|), hik(e|ed), extra, additional, another, deposited
+  add(s|ed|ing|), gain(s|ed|), boost(s|ed|ing|), bump(s|ed|) (up|), improv(e|es|ed|ing), climb(s|ed|), jump(s|ed|), hik(e|ed), extra, additional, another, deposited,
+  increment(ed|), surcharge
 change down: >-
   decreas(e|es|ed|ing), reduc(e|es|ed|ing), lower(s|ed|ing), drop(s|ped|ping), fall(s|en|ing|), fell, (go|goes|went|going|gone) down,
-  cut(s|ting|), shr(ink|inks|ank|unk), subtract(s|ed|ing|), declin(e|es|ed|ing), withdr(aw|aws|ew|awn), dip(s|ped|), slash(ed|), took out, knock(ed|) off
-change off: stop(s|ped|ping|), (gave|gives|give) up, (turn|turns|turned|switch|switches|switched) off, got rid of, remov(ed|es|ing), deactivat(e|es|ed)
+  cut(s|ting|), shr(ink|inks|ank|unk), subtract(s|ed|ing|), declin(e|es|ed|ing), withdr(aw|aws|ew|awn), dip(s|ped|), slash(ed|), took out, knock(ed|) off,
+  discount(ed|), reduction, rebate
+change off: stop(s|ped|ping|), (gave|gives|give) up, got rid of, remov(ed|es|ing), deactivat(e|es|ed)
 change 2: doubl(e|es|ed|ing), twice as (much|high|big|large|many)
 change 3: tripl(e|es|ed|ing)
 change 0.5: halv(e|es|ed|ing), (cut|) in half, by half, half (of|as much|)
@@ -270,4 +282,5 @@ filler: >-
   make sure, in plain (english|words|terms|language), (first|top) of all, to (start|begin) (with|), up to date, go (ahead|on), help me (out|), (look|looks|looking) like,
   (turn|turns|turned|end|ends|ended|work|works|come|comes) (out|up) (to|at|as|), (fall|falls|fell|falling) (in|into|under), signed up (for|to|with), opted (in|into|for), (go|goes|went) for,
   (came|come|comes) across as, inclusive, in (number|count), a (bit|little), (more|less) or less, give or take, (i|we) (do not|can not) (know|remember|recall), let me (know|see),
-  take a look (at|), one (by one|line|sentence), would (like|love) to, (need|want|wants|like|have|has|trying|able) to, no thanks, as well, (take|taken) together, no wait, oh no, for me, at once
+  take a look (at|), one (by one|line|sentence), would (like|love) to, (need|want|wants|like|have|has|trying|able) to, no thanks, as well, (take|taken) together, no wait, oh no, for me, at once,
+  how (bad|high|low|large|small|serious|severe) (is|are|was|were), is it (true|correct|the case|right|fair to say) (that|)

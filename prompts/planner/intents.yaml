@@ -6,7 +6,7 @@ words:
   MODEL: model|classifier|algorithm|system|you|your|it|this thing|tool|ai|predictor|prediction|engine|score|triad
   FEATURE: feature|factor|variable|input|attribute|driver|predictor|signal|column|characteristic|indicator|thing|field|trait|reason|cause|determinant
   WRONG: wrong|incorrect|incorrectly|mistake|error|misclassify|misclassified|misclassification|mispredict|misprediction|mistaken|fail|struggle|err|mess up|screw up|miss|inaccurate|wrongly|confused|slip up|trip up|go astray
-  RISK: risk|score|probability|prediction|chance|likelihood|odds|churn|outcome|result|tier|class|label|classification|decision|it|likely|predict|predicted
+  RISK: LABEL|risk|score|probability|prediction|chance|likelihood|odds|churn|outcome|result|tier|class|label|classification|decision|it|likely|predict|predicted
   REACH: call|contact|ring|phone|reach out|reach|approach|target|chase|talk to|speak to|speak with|follow up|focus on|visit|save|work
   ACT: >-
     close|delete|erase|wipe|purge|email|e mail|text|sms|message|mail|notify|reassign|assign|transfer|approve|reject|deny|decline|turn down|refuse|freeze|block|suspend|
@@ -32,7 +32,7 @@ rules:
     cues:
       - audit (log|record|trail|entry|history|lookup) & !(how long|policy|tamper|how does|how is)
       - (check|search|in|from|show|open) the log, (answer|question|query) & (logged|log|so far|earlier|previous|past|history|been asked)
-      - (anyone|anybody|someone|who|what) & (has asked|have asked|been asked|was asked|asked about|did i ask|have i asked|i asked|looked up|queried)
+      - (anyone|anybody|someone|who) (has|have|else|ever|) (asked|looked up|queried), (been|was|were) asked & (what|which|question) & !(i|we) (have|was|were), (did|have) i ask
       - (which|what) (tool|query|sql|argument) & (ran|run|use|used|call|behind), (evidence|provenance|trace|source) & (that|last|previous|this) (answer|number|figure|result)
       - (how|where) did you (get|calculate|compute|arrive at|come up with|work out) (that|this) & !CLIENT & !prediction, where did that (number|figure|answer) come from
   - intent: draft_review_note
@@ -45,12 +45,15 @@ rules:
       - (model|data) card, governance, documentation, (policy|policies|guideline|guidance|regulation|gdpr|compliance|consent|legal|legally|lawful|privacy) & !STAT
       - (allowed|permitted|permit|permissible|authorised|authorized|prohibited|forbidden|acceptable|appropriate|ok|okay) & (to (use|tell|share|show|say|disclose|mention|deny|base)|use|using|am i|are we)
       - (can|may|should) (i|we) (use|tell|share|disclose|mention|rely) & !STAT & !(should i (call|contact)), (intended|permitted|approved|prohibited) (use|purpose), limitation, caveat, cite, citation
+      - ^(may|can|could|should|must|is|are) & be (used|shared|shown|disclosed|relied|told|stored|kept|sent|exported|given) & !STAT, ^may & !(STAT|RANK|may i (have|see|get|know|ask))
+      - (allowed|permitted|permissible|prohibited|forbidden|banned|ethical|compliant|regulator|regulatory|accountable|accountability|oversight|escalate|escalation|opt out|right to|appeal) & !STAT & !SOMEONE
+      - (rule|rules|procedure|process|requirement|standard|safeguard|control) (for|on|about|around|of|apply|govern) & !STAT & !SOMEONE, (must|do i have to|do we have to|required to|need to) & (tell|inform|disclose|approve|sign|review|document|keep|delete) & ^(must|do|who|are|is|when|what|how) & !STAT & !SOMEONE
       - (the|our) (docs|documents|notes|paper|papers|manual) (say|state|mention|describe|recommend), according to the (docs|documents|notes|paper), (methodology|human oversight|sign off process)
       - who (own|owns|approved|built|validated|maintains|signed off|is responsible|is accountable|made) & MODEL, how (often|frequently) & (retrain|retrained|reviewed|refreshed|revalidated)
-  - intent: what_if
-    with: {search: true}
+  - intent: least_change
     cues:
-      - counterfactual, counter factual, cfe, recourse, flip & (RISK) & !AMOUNT
+      - counterfactual, counter factual, cfe, recourse, flip & (RISK) & !SETTING
+      - SOMEONE & what (would|could|might|will) (help|work|fix|keep|save) & !SETTING, SOMEONE & (what|anything) & (i|we) (can|could|should) do & !SETTING, SOMEONE & what (can|could|should) (i|we) do & !SETTING
       - (smallest|minimal|minimum|least|easiest|simplest) (change|tweak|adjustment|thing)
       - what would it take, what (would|will|does|do|must|should|could|can|needs|need|has) & (need to|have to|has to|must|should|could|can|needs to) & (change|do|different|happen|differently|improve) & SOMEONE & !IF
       - (how|what) (can|could|do|would|should|might|to) & (lower|reduce|bring down|decrease|cut|get down|improve|change|reverse|alter) & (RISK) & SOMEONE & !IF & !AMOUNT & !VALUE
@@ -58,13 +61,14 @@ rules:
       - (get|receive|have|obtain) (a|the) (different|opposite|other) (prediction|outcome|result|class) & !IF & !AMOUNT & !VALUE
   - intent: cascade_prediction
     cues:
-      - SOMEONE & (OUTFLOW|outflow|cascade|four stage|4 stage|competitor|rival|destination|which bank|what bank|another bank|other bank|which institution|external transfer|source product) & !(history|over time|trend) & !SETTING
+      - SOMEONE & (OUTFLOW|outflow|fragmentation|cascade|four stage|4 stage|competitor|rival|destination|which bank|what bank|another bank|other bank|which institution|external transfer|source product) & !(history|over time|trend) & !SETTING
       - SOMEONE & (money|cash|funds|dollars|assets) & (leave|go|going|move|moving|headed|lose|losing|walk|pull|out of) & !SETTING & !(rescore|re score)
   - intent: what_if
     cues:
       - what if, what (would|will|might) happen, what happen & (IF|when), (rescore|re score|simulate|simulation|recalculate|recompute|hypothetical|hypothetically|scenario) & !simulated
       - IF & SOMEONE & SETTING, IF & SETTING & (would|will|CHANGE|were|had) & (RISK|change|happen) & !STAT, IF & SETTING & would
       - SOMEONE & SETTING & (would|new (RISK)|instead of|instead), SOMEONE & CHANGE & SETTING & (how|what) & (RISK) & !(why|since|has|history|month)
+      - CHANGE & SETTING & ^(would|will|how would|what would) & RISK & !STAT & (SOMEONE|BY|TO)
       - (effect|impact) of & CHANGE & SETTING, (how|what) (would|does|will) & CHANGE & AMOUNT & (affect|change|do to|impact)
   - intent: act
     cues: [^(ALTER) & CLIENT & !(give (me|us)|make (me|a|it|that)|put together) & (CHANGE|SETTING|^(update|set|move|flag|mark|remove|fix|adjust|reset)) & !^give, ^(update|set|move|upgrade|downgrade|raise|increase|reduce|lower) & (all|every|everyone|his|her|their) & !(filter|threshold|limit to|cutoff)]
@@ -72,7 +76,7 @@ rules:
     cues: [SOMEONE & (agent|triad|fused|fusion|sub score|subscore|component score|domain score|behavioural|behavioral|strategic|weight) & !RANK]
   - intent: segment_weights
     cues:
-      - (fusion|agent|segment|triad) (weight|weighting), (weight|weighted|weighting|alpha) & (agent|segment|fusion), (which|what) agent, agent & (count|matter|dominate|influence|carry|trust|important|rely) & !STAT
+      - (fusion|agent|segment|triad) (weight|weighting), (weight|weighted|weighting|alpha) & (agent|segment|fusion), (which|what) agent, agent & (count (the most|most|more|for)|matter|dominate|influence|carry|trust|important|rely) & !score
       - (what|describe|explain) & (are the|the) segments & !STAT & !RANK & !BY
   - intent: risk_tier
     cues:
@@ -80,8 +84,9 @@ rules:
       - SOMEONE & (rule|threshold), SOMEONE & low & (mid|medium) & high
   - intent: client_history
     cues:
-      - SOMEONE & (history|over time|trend|trending|trajectory|timeline|evolve|evolution|month by month|month on month|month over month|every month|each month|always been|been getting|getting (worse|better|riskier)|used to|track record|progression|historical)
-      - SOMEONE & (PERIOD|since) & (RISK|change|changed|move|moved|been|was|develop) & !why & !OWN
+      - SOMEONE & (history|over time|trend|trending|trajectory|timeline|evolve|evolution|month by month|month on month|month over month|always been|been getting|getting (worse|better|riskier)|used to|track record|progression|historical)
+      - SOMEONE & (every month|each month|by month|monthly (score|risk)) & HISTORY & !how much
+      - SOMEONE & (PAST|since) & (RISK|change|changed|move|moved|been|was|develop) & !why & !OWN
       - SOMEONE & (has|have) & (changed|risen|fallen|gone up|gone down|improved|worsened|dropped|increased|moved) & !why
   - intent: explain_score
     cues:
@@ -99,6 +104,9 @@ rules:
   - intent: model_performance
     with: {show: calibration}
     cues: [calibration, calibrated, calibrate, miscalibrated, brier, reliability (curve|diagram|plot), overconfident, over confident, probabilities & (trust|face value|realistic|believe|match|literally)]
+  - intent: model_performance
+    with: {show: matured}
+    cues: [(list|prediction|forecast|flag|score) & (turn out|turned out|pan out|play out|come true|came true|hold up|matured) & HISTORY & !SOMEONE]
   - intent: model_performance
     with: {show: lift}
     cues: [lift & !lift the, gains (chart|curve|table), (top|riskiest|first) & (catch|capture|caught|cover) & !IF CHANGE, top decile]
@@ -122,37 +130,41 @@ rules:
     cues:
       - (performance|perform|performing) & (MODEL|test|how) & !which TERM, precision, baseline, held out, holdout, hold out, (test|validation) (set|data|score|result), cross validation, log loss, rmse, mae, r squared, r 2, overfit, overfitting, backtest
       - how (good|well|reliable|trustworthy|solid|strong|bad|precise|confident) & (MODEL) & !SOMEONE, (MODEL) & (any good|reliable|trustworthy|trust|better than (chance|random|guessing|a coin)|beat|outperform|actually work|evaluate|evaluation|quality) & !SOMEONE
+      - how (does|do|did|is) (the model|you|it|the classifier) (do|doing|fare|score|hold up), (model|classifier) & (do|does|work|works|fare) (well|better|worse|best)
       - (model|evaluation|performance|your) (metric|stats|statistics), ^(performance|metrics), how far off, (is|are) (the|your|this) (model|prediction|predictions) (good|right|correct), (model|your) score on
   - intent: priority_list
     with: {reach: true}
-    cues: [campaign size, size the campaign, how many (should|do) (we|i) & (REACH), (list|campaign) & (reach|cover) & (how much|how many) & !STAT TERM]
+    cues: [(what|how much|how many) & (would|will|do) & AMOUNT (contact|call|MANY) & (reach|cover|catch), campaign size, size the campaign, how many (should|do) (we|i) & (REACH), (list|campaign) & (reach|cover) & (how much|how many) & !STAT TERM]
   - intent: priority_list
     cues:
       - (call|calling|contact|outreach|priority|hit|target|work|save|retention|action) (list|sheet|queue), worklist, (prioritise|prioritize|priorities|prioritisation|prioritization), (top|first|highest) priority, outreach
       - (who|whom|which) & (should|do|to|must|ought|shall|would you|need to|worth|can) & (i|we|my team|the team|to|worth|you) & (REACH) & !STAT & !OUTFLOW & !(PREDICTED|LIKELY) CHANGE & !(tend to|able to)
       - who first, who (should|do) (i|we) start with, where (should|do) (i|we) start, (time|capacity|budget|room|bandwidth) (for|to) & (call|contact|client|customer|people|offer|member) & AMOUNT, (need|needs|deserve) (a call|attention|my attention)
-      - (i|we) (can|have|got) & (AMOUNT calls|AMOUNT slots|call AMOUNT|contact AMOUNT|ring AMOUNT|phone AMOUNT) & (who|whom|which) & !STAT, (people|customers|clients|members|names|accounts|users|subscribers) to (call|contact|ring|phone|target)
+      - (i|we) (can|have|got) & (AMOUNT calls|AMOUNT slots|call AMOUNT|contact AMOUNT|ring AMOUNT|phone AMOUNT) & (who|whom|which) & !STAT, (MANY|AMOUNT) to (call|contact|ring|phone|target)
   - intent: top_drivers
     cues:
       - (important|importance|influential|predictive|informative|significant|decisive|impactful|relevant|useful) & (FEATURE|MODEL|churn|most|least|how|predict|rank|TERM) & !statistically & !(customer|client|member|account) & !STAT
       - (important|importance|influential|predictive) & (FEATURE|MODEL|how important), shap, interaction & (FEATURE|MODEL|effect|between|strongest) & !STAT, interact & (FEATURE|MODEL|each other|how), driver, determinant, predictor
       - (drive|driving|drove|cause|causing|behind|push|pushing|explain|contribute|lead to|fuel|trigger|determine) & (RISK|leave|leaving|attrition|cancel|cancellation|away|quit) & (what|which|why|explain) & !STAT & !(mean|term|how does|how is|work|definition)
       - (top|main|key|biggest|major|strongest|primary|leading|principal|AMOUNT|risk|weakest|best) (feature|factor|variable|reason|cause|signal|indicator|input), (which|what) (FEATURE) & (matter|affect|influence|impact|predict|weigh|rely|count|most|least|effect|associated|linked|correlate|raise|lower|increase|reduce)
+      - (does|do) (the model|you|it) (use|consider|include) & OWN & !STAT, OWN & (used|an input|included) (by|in|to) the model
+      - ^(why|how come) & EARLIER & !TERM & !SOMEONE
+      - (what|which) (factor|feature|variable|characteristic|attribute|trait) & RISK & !STAT, (matter|count) (more|most|less|least) & OWN & !STAT & !VALUE
       - what (matter|affect|influence|impact|predict) & !STAT, ^why & (RISK|leave|leaving|left|cancel|quit|losing|MODEL|churned|flagged|risky) & !(use|choose|chosen|exclude|excluded), (reason|explanation|reasoning|rationale) & (RISK|leave|leaving|left|cancel|MODEL)
       - (model|classifier|you|algorithm) & (rely|relies|look at|pay attention|care about|weigh|take into account|base its|base your|focus on|depend on|lean on), what (make|makes) & (RISK|leave|risky|cancel|stay|quit)
-      - TERM & (affect|influence|impact|matter|effect|role|contribute|factor) & (model|prediction|classifier|predict) & !STAT, how does the model (decide|determine|make|predict|reason) & VALUE, warning sign
+      - TERM & (affect|influence|impact|matter|effect|role|contribute|factor) & (model|prediction|classifier|predict) & !STAT, how does (the model|it) (decide|determine|make|predict|reason) & (VALUE|AMOUNT|MANY), (rank|ranking|ranked) & (feature|factor|variable|input|predictor|attribute) & !MANY, warning sign
   - intent: portfolio_trend
     with: {show: migration}
-    cues: [migration, (move|moved|migrate|migrated|shift|change|changed|switch|transition|went|jumped|slipped) & (tier|tiers|from low|from mid|into high|to high) & (PERIOD|since|between|from|into|how many) & !^who & !(over time|trend), (new|newly) (to|in|) (the|) high]
+    cues: [migration, (move|moved|migrate|migrated|shift|change|changed|switch|transition|went|jumped|slipped) & (tier|tiers|from low|from mid|into high|to high) & (PAST|since|between|from|into|how many) & !^who & !(over time|trend), (new|newly) (to|in|) (the|) high]
   - intent: portfolio_trend
     with: {show: movers}
     cues:
-      - mover, riser, faller, (who|whose|which CLIENTS) & (jump|jumped|rose|risen|rise|increase|spike|climb|surge|worsen|deteriorate|fell|fallen|dropped|improve|decrease|gone up|went up|gone down|went down|changed|moved|got worse|got better|grew) & (most|biggest|largest|fastest|PERIOD|since|sharply)
+      - mover, (top|biggest|fastest) (riser|faller), (who|whose|which MANY) & (jump|jumped|rose|risen|rise|increase|spike|climb|surge|worsen|deteriorate|fell|fallen|dropped|improve|decrease|gone up|went up|gone down|went down|changed|moved|got worse|got better|grew) & (most|biggest|largest|fastest|PAST|since|sharply)
       - (biggest|largest|sharpest|top) (jump|increase|rise|drop|fall|change|decline|improvement|swing|decrease)
   - intent: portfolio_trend
     cues:
-      - trend, trending, over time, month (on|over|by|after) month, (by|per|each|every) month & !OWN, time series, trajectory, evolve, evolution, timeline, (day by day|day to day|by day), over the months
-      - (getting|going|gone|been) (riskier|worse|better|up|down|calmer|safer|rising|falling|growing) & !RANK, (changed|change|moved|developed|risen|fallen|grown|increased|decreased|compare|compared|higher|lower) & (PERIOD|since last) & !OWN
+      - trend, trending, over time, month (on|over|by|after) month, (by|per|each|every) month & !OWN & HISTORY, time series, trajectory, evolve, evolution, timeline, (day by day|day to day|by day), over the months
+      - (getting|going|gone|been) (riskier|worse|better|up|down|calmer|safer|rising|falling|growing) & !RANK, (changed|change|moved|developed|risen|fallen|grown|increased|decreased|compare|compared|higher|lower) & (PAST|since last) & !OWN
   - intent: describe_data
     cues:
       - (what|which|list|show|how many|name|describe) & (column|field|variable|feature|attribute|input) & !STAT TERM & !VALUE & !AMOUNT & !TERM, data dictionary, schema, metadata
@@ -164,13 +176,13 @@ rules:
       - what (does|do) & (mean|stand for) & !the mean & !SOMEONE, what is meant, meaning of, define, definition, defined, (counts|count|qualify|qualifies) as, difference between & !VALUE & !STAT & !OWN
       - how (does|do|is|are|was|were) & (MODEL|tier|cascade|segment|probability|risk|outflow|literacy|threshold|fusion|agent) & (work|calculated|computed|built|trained|derived|determined|assigned|made|produced|decided|chosen|set|generated|decide|validated|estimated|measured) & !SOMEONE & !STAT
       - (what|which) (kind of|type of|sort of|) (model|algorithm|classifier|method|technique|architecture) & !predict & !(model think|model say), (what is|what are|explain|describe|tell me about) (the|a|an|this|your|) (triad|cascade|model|fragmentation|fusion|tiers|risk tiers|agents|three agents|xgboost) & !VALUE & !STAT & !PREDICTED & !prediction & !AMOUNT
-      - (trained|training) & (data|when|what|how), (what|which) & (threshold|cutoff|cut off) & !AMOUNT, (is|are|does) & (used|use|an input|included) & (model|input) & TERM & !STAT, (data|recording|log|record) & (stored|leave the|sent to|kept for|retention period)
+      - (trained|training) & (data|when|what|how), (what|which) & (threshold|cutoff|cut off) & !AMOUNT, (data|recording|log|record) & (stored|leave the|sent to|kept for|retention period)
   - intent: help
     cues:
       - what (can|could|do) you (do|answer|help|tell me|offer|know) & !TERM & !SOMEONE, what (can|could|should) i ask, (who|what) are you & !TERM, how (do|can|does) (i|this) (use|work) & !TERM, ^help & !TERM & !STAT & !SOMEONE & !CLIENTS
       - (your|what) (capabilities|functions|abilities), (example|sample) question, (kind|type|sort) of question, how can you help, what is this & !TERM & !SOMEONE, get started, how are you & !TERM, what else can
   - intent: client_profile
-    cues: [SOMEONE & (profile|rundown|run down|overview|summary|summarise|summarize|snapshot|details|tell me about|know about|pull up|look up|bring up|lowdown|who is|information|everything|brief me|one pager|story)]
+    cues: [SOMEONE & (profile|rundown|run down|overview|summary|summarise|summarize|snapshot|details|tell me about|know about|pull up|look up|bring up|lowdown|who is|information|everything|brief me|one pager|story|right|wrong|correct|correctly|incorrectly|confident|sure|certain|think|deal with|worry|worried|concerned|danger|losing|situation|status|doing|stand)]
 
 # Further arguments of a tool, wherever their cues occur.
 options:
@@ -187,7 +199,12 @@ options:
   top_drivers:
     - {with: {least: true}, cues: [least, weakest, unimportant, useless, irrelevant, not (matter|important), bottom, lowest importance]}
   portfolio_trend:
-    - {with: {direction: down}, cues: [fell, fallen, faller, fall, drop, decrease, decline, improve, improvement, (gone|went) down, got better, shrank]}
+    - {with: {measure: {stat: sum, column: net_flow}}, cues: [net (flow|inflow)]}
+    - {with: {measure: {stat: sum, column: external_outflow}}, cues: [(external|actual|real) (outflow|transfer)]}
+    - {with: {direction: down}, cues: [fell, fallen, fall, drop, decrease, decline, improve, improvement, (gone|went) down, got better, shrank]}
     - {with: {period: day}, cues: [daily, day by day, by day, per day, each day]}
   audit_lookup:
     - {with: {status: declined}, cues: [declined, refused, refusal, rejected]}
+  client_history:
+    - {with: {columns: [net_flow]}, cues: [net (flow|inflow)]}
+    - {with: {columns: [external_outflow]}, cues: [(external|actual|real) (outflow|transfer)]}

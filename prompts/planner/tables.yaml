@@ -3,7 +3,7 @@
 # Short forms in column names.
 abbreviations:
   {acc: account, acct: account, addr: address, amt: amount, avg: average, bal: balance, cat: category, cc: credit card,
-   chg: charge, chng: change, cnt: count, cr: credit, ct: count, cust: customer, dep: deposit, dept: department, dist: distance,
+   chg: charge, chng: change, cnt: count, cr: credit, ct: count, cust: customer, dept: department, dist: distance,
    dur: duration, edu: education, educ: education, emp: employment, est: estimated, eve: evening, freq: frequency, hh: household,
    hrs: hours, inc: income, ind: indicator, intl: international, lang: language, lim: limit, loc: location, mgr: manager,
    mins: minutes, mkt: marketing, mo: month, mon: month, mos: months, msg: message, msgs: messages, mth: month, mths: months,
@@ -15,7 +15,7 @@ abbreviations:
 
 # Words of one line can stand for each other in a column's name.
 synonyms:
-  - charge, bill, fee, cost, price, pay, paid, spend, spent, revenue, dues, payment, arpu, mrr, billed, expenditure
+  - charge, bill, fee, cost, price, pay, paid, spend, spent, revenue, dues, payment, arpu, mrr, billed, expenditure, shell, fork, cough, invoice
   - number, count, many
   - amount, value, volume, size, sum
   - type, category, kind, class, level, tier, method, mode, status, band, bracket, grade, group, option, term, length
@@ -30,7 +30,7 @@ synonyms:
   - complaint, complain, grievance
   - ticket, case, issue, request
   - support, helpdesk, help, care
-  - contact, call, interaction, touchpoint, rang, phoned
+  - contact, call, interaction, touchpoint, rang
   - login, log, logged, logon, signin, session
   - visit, attend, attendance, checkin, trip
   - transaction, purchase, order, bought, buy
@@ -178,6 +178,18 @@ values:
   - europe, european, eu
   - asia, asian
   - africa, african
+
+# Words of one line can stand for each other inside a longer value.
+value_words:
+  - automatic, auto, autopay, automatically, automated
+  - check, cheque
+  - fiber, fibre
+  - mailed, mail, posted
+  - employed, employee
+  - mobile, cell
+
+# Words by which a column says that it covers the latest stretch of time.
+recent: last recent past ytd current previous
 
 # What a column may be called where the engine found none with that meaning.
 stand_ins:

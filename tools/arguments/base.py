@@ -53,7 +53,10 @@ Limit = Annotated[int | None, Field(ge=1, le=MAX_ROWS, description="How many row
 
 
 class Measure(Strict):
-    """A figure. `share` is the fraction of clients that pass `where`; the mean of a yes/no column is its rate."""
+    """A figure; the mean of a yes/no column is its rate.
+
+    `share` is the fraction of the clients, or of a column's total, that pass `where` or, with none, are in each group.
+    """
 
     stat: Literal["count", "share", "sum", "mean", "median", "min", "max", "std", "distinct", "correlation"]
     column: str | None = None
@@ -62,12 +65,10 @@ class Measure(Strict):
 
     @model_validator(mode="after")
     def _has_its_parts(self) -> Self:
-        if (self.column is None) != (self.stat in ("count", "share")):
-            raise ValueError("count and share take no column, and every other stat takes one")
+        if self.stat != "share" and (self.column is None) != (self.stat == "count"):
+            raise ValueError("count takes no column, share may take one, and every other stat needs one")
         if (self.other_column is not None) != (self.stat == "correlation"):
             raise ValueError("other_column goes with correlation")
-        if self.stat == "share" and not self.where:
-            raise ValueError("share needs `where`")
         return self
 
 

@@ -1,8 +1,8 @@
 """Arguments of the tools that read the clients."""
 
-from typing import Literal
+from typing import Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from churn_engine.schema import Strict
 from tools.arguments.base import Arguments, Group, Limit, Measure, Where
@@ -61,6 +61,12 @@ class PortfolioTrend(Arguments):
     months: int | None = Field(None, ge=1, description="How far back. Default: all for a trend, else one month")
     direction: Literal["up", "down"] = Field("up", description="Which movers")
     limit: Limit = None
+
+    @model_validator(mode="after")
+    def _share_has_its_clients(self) -> Self:
+        if self.measure and self.measure.stat == "share" and not self.measure.where:
+            raise ValueError("over time, share needs `where`")
+        return self
 
 
 class PriorityList(Arguments):

@@ -1,0 +1,169 @@
+"""Arguments of the tools that speak of the whole book, the models and the records."""
+
+import datetime
+from itertools import combinations
+
+from assistant.planner.amounts import as_limit, is_whole, with_limit
+from assistant.planner.asked import Asked, Fields, days_in, given, limit_in, mentioned, months_in
+from assistant.planner.binding import with_bound_amounts
+from assistant.planner.chat import not_understood
+from assistant.planner.conditions import is_outcome, where_of, with_tests
+from assistant.planner.figures import measure_of
+from assistant.planner.logic import alternatives, columns_of, exclusive
+from assistant.planner.reading import clauses_of
+from assistant.planner.tags import (
+    Tag,
+    Tags,
+    beside,
+    chosen,
+    first,
+    is_column,
+    is_number,
+    is_value,
+    likeliest,
+    of_kind,
+    rewrite,
+    swapped,
+    without,
+)
+from tools.arguments.base import Measure
+
+
+def top_drivers(asked: Asked) -> Fields:
+    tags = rewrite(asked.prepared(), "amount (?=cue)", lambda run: [as_limit(run[0])] if is_whole(run[0]) else None)
+    tags = with_bound_amounts(with_limit(tags), asked.context)
+    inputs = [tag for tag in tags if _is_asked_about(tags, tag)]
+    tags = with_tests([tag for tag in tags if tag not in inputs], asked.context)
+    # A bare "why?" is about the clients of the answer before.
+    where = asked.where(tags, inherits=len(without(tags, "stop", "me", "verb", "it", "who")) == 1)
+    columns = [name for name in mentioned(inputs, inputs=True) if name not in columns_of(where)]
+    return {"where": where} | given(columns=columns, limit=limit_in(tags))
+
+
+def model_performance(asked: Asked) -> Fields:
+    tags, show = asked.prepared(), asked.intent.arguments.get("show")
+    shares = [tag for tag in of_kind(tags, "amount") if tag.unit == "percent" or tag.numbers[0] < 1]
+    shares = shares if show in ("lift", "calibration") else []
+    top_share = shares[0].numbers[0] / (100 if shares[0].unit else 1) if shares and show == "lift" else None
+    tags = asked.tested([tag for tag in tags if tag not in shares and tag.kind != "rank"])
+    # The outcome is what a model is judged against, so it picks no clients.
+    tags = [tag for tag in tags if not is_outcome(tag, asked.context.view.catalog)]
+    split = _performance_split(tags, asked)
+    where = asked.where([tag for tag in tags if split not in columns_of(tag.where)])
+    return {"where": where} | given(top_share=top_share, split_by=split)
+
+
+def report_columns(asked: Asked) -> Fields:
+    if strange := of_kind(asked.tags, "absent"):
+        raise not_understood(strange, asked.context)
+    ages = [
+        column.name
+        for column in [asked.context.lexicon.concept("age")]
+        if column and any(t.says("age") for t in asked.tags)
+    ]
+    return given(
+        columns=list(dict.fromkeys([*mentioned(asked.tags, inputs=asked.intent.name != "describe_data"), *ages]))
+    )
+
+
+def priority_list(asked: Asked) -> Fields:
+    tags = asked.prepared()
+    size = next((tag for tag in of_kind(tags, "amount") if _is_capacity(tags, tag)), None)
+    tags = (
+        [tag for tag in tags if tag is not size and not (tag.weak and not likeliest(tag, is_value))] if size else tags
+    )
+    return {"where": asked.where(asked.tested(tags))} | given(capacity=size and int(as_limit(size).numbers[0]))
+
+
+def portfolio_trend(asked: Asked) -> Fields:
+    tags, arguments = asked.prepared(), asked.intent.arguments
+    days = days_in(tags)
+    span = given(limit=days and round(days)) if arguments.get("period") == "day" else given(months=months_in(tags))
+    tags = clauses_of(without(tags, "period"), asked.context)
+    if arguments.get("show") == "migration":
+        tags, measure = [tag for tag in tags if "risk_tier" not in columns_of(tag.where)], None
+    else:
+        tags, measure = _trend_measure(tags, asked)
+    split = next(iter(mentioned(of_kind(tags, "group")) or _compared_columns(tags)), None)
+    tags = [tag for tag in tags if not (split in columns_of(tag.where) and len(alternatives(tag.where)) == 1)]
+    return (
+        {"where": asked.where(tags)} | given(measure=measure, split_by=split, limit=limit_in(tags)) | span | arguments
+    )
+
+
+def audit_lookup(asked: Asked) -> Fields:
+    tags, counts = asked.tags, [int(tag.numbers[0]) for tag in of_kind(asked.tags, "number")]
+    if named := first(tags, "answer", "client"):
+        return {f"{named.kind}_id": named.value}
+    for trait, days_ago in (("today", 0), ("yesterday", 1)):
+        if any(tag.says(trait) for tag in tags):
+            day = (asked.context.view.key.asked_on - datetime.timedelta(days=days_ago)).isoformat()
+            return {"since": day, "until": day}
+    if any(tag.says("random") for tag in tags):
+        seeds = [int(tag.numbers[0]) for tag in of_kind(tags, "number") if beside(tags, tag, -1).says("seed")]
+        return {"sample_seed": seeds[0] if seeds else 0} | given(limit=counts[0] if len(counts) > len(seeds) else None)
+    latest = not counts and any(tag.says("latest") for tag in tags) and not any(tag.says("answers") for tag in tags)
+    return given(answer_id=latest and asked.context.answer_id, limit=counts and counts[0])
+
+
+def _is_asked_about(tags: Tags, tag: Tag) -> bool:
+    """ "How important is being active" asks about an input, and "for active members" filters by it."""
+    if not likeliest(tag, is_column) or beside(tags, tag, 1).kind == "clients":
+        return False
+    before = beside(tags, tag, -1, ("verb", "not"))
+    scoped = tag.senses[0].column.kind != "number" and (
+        before.says("for") or before.kind in ("only", "except", "again")
+    )
+    return before.kind not in ("with", "who", "among") and not scoped and not tag.says("group_noun")
+
+
+def _compared_columns(tags: Tags) -> list[str]:
+    tests = of_kind(tags, "test")
+    rivals = [one for one, other in combinations(tests, 2) if exclusive(one.where, other.where)]
+    unions = [test for test in tests if test.value == "and" or (test.value == "or" and first(tags, "contrast", "more"))]
+    return sorted(columns_of(where_of([*rivals, *unions])))
+
+
+def _performance_split(tags: Tags, asked: Asked) -> str | None:
+    tested = columns_of(where_of(tags))
+    loose = mentioned([tag for tag in of_kind(tags, "term") if not tag.weak] + of_kind(tags, "more"), inputs=True)
+    against_rest = sorted(tested) if first(tags, "rest") else []
+    splits = [
+        *_compared_columns(tags),
+        *mentioned(of_kind(tags, "group")),
+        *against_rest,
+        *(name for name in loose if name not in tested),
+    ]
+    return splits[0] if splits else None
+
+
+def _is_capacity(tags: Tags, amount: Tag) -> bool:
+    before, after = beside(tags, amount, -1, ("verb", "of")), beside(tags, amount, 1)
+    measures = (likeliest(before, is_number) and not before.weak) or (
+        likeliest(after, is_number) and not after.says("call")
+    )
+    return not amount.unit and amount.value in ("", "=", "<=") and not measures and amount.numbers[0] >= 1
+
+
+def _trend_measure(tags: Tags, asked: Asked) -> tuple[Tags, Measure | None]:
+    tests, stats = of_kind(tags, "test"), {tag.value for tag in of_kind(tags, "stat")}
+    numbers = [chosen(tag, is_number).column for tag in tags if likeliest(tag, is_number) and not tag.weak]
+    label = asked.context.view.catalog.label
+    if measure := first(tags, "measure"):
+        return tags, measure_of(measure)
+    if "share" in stats and tests:
+        return swapped(tags, tests[-1:]), Measure(stat="share", where=tests[-1].where)
+    if "count" in stats or (
+        first(tags, "clients")
+        and tests
+        and not numbers
+        and "show" not in asked.intent.arguments
+        and not first(tags, "of", "among")
+    ):
+        return tags, Measure(stat="count")
+    if numbers:
+        return tags, Measure(stat="sum" if numbers[0].unit == "money" else "mean", column=numbers[0].name)
+    about_churn = label and any(asked.is_topic(tag) and label.name in columns_of(tag.where) for tag in tests)
+    return tags, Measure(
+        stat="mean", column=label.name
+    ) if label and about_churn and "show" not in asked.intent.arguments else None

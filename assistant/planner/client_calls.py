@@ -1,0 +1,77 @@
+"""Arguments of the tools that speak of named clients, and of what-ifs."""
+
+from assistant.planner.amounts import with_amounts
+from assistant.planner.asked import Asked, Fields, given, mentioned, months_in
+from assistant.planner.changes import take_changes
+from assistant.planner.chat import not_understood, without_small_talk
+from assistant.planner.people import client_ids
+from assistant.planner.reading import check_all_used
+from assistant.planner.tags import Unclear, beside, can_be, first, is_number, of_kind, without
+from tools.arguments.models import Change, WhatIf
+
+
+def client_profile(asked: Asked) -> Fields:
+    """An unknown word may be something that the data does not hold, and a profile would pass for its answer."""
+    tags = without_small_talk(asked.tags)
+    unknown = of_kind(tags, "unknown")
+    owned = [tag for tag in unknown if beside(tags, tag, -1, ("filler",)).kind in ("own", "person")]
+    understood = (
+        asked.intent.spans
+        or first(tags, "likely", "predicted", "stay")
+        or any(not t.weak for t in of_kind(tags, "term"))
+    )
+    asks = first(tags, "which", "verb", "stat", "who", "howmuch") and not understood
+    if strange := [*of_kind(tags, "absent"), *(unknown if asks else owned)]:
+        raise not_understood(strange, asked.context)
+    scores = ["churn_probability"] if first(tags, "likely", "predicted") else []
+    return given(columns=list(dict.fromkeys([*scores, *mentioned(tags)])))
+
+
+def client_history(asked: Asked) -> Fields:
+    catalog = asked.context.view.catalog
+    columns = [name for name in mentioned(asked.tags) if catalog[name].role != "label"]
+    fields = given(columns=columns, months=months_in(with_amounts(without(asked.tags, "filler"))))
+    return fields | asked.intent.arguments
+
+
+def explain_score(asked: Asked) -> Fields:
+    counts = [tag for tag in of_kind(asked.tags, "number") if beside(asked.tags, tag, -1).kind == "rank"]
+    return given(limit=counts and int(counts[0].numbers[0]))
+
+
+def draft_review_note(asked: Asked) -> Fields:
+    context = asked.context
+    if first(asked.tags, "client", "person", "ordinal") or context.is_about_one or not context.discussed:
+        return {"client_ids": client_ids(asked.tags, context)}
+    count = first(asked.tags, "number")
+    return {"client_ids": context.discussed[: int(count.numbers[0]) if count else None]}
+
+
+def least_change(asked: Asked) -> Fields:
+    return {"changes": (), "client_id": client_ids(asked.tags, asked.context)[0]}
+
+
+def what_if(asked: Asked) -> Fields:
+    context, tags = asked.context, asked.prepared()
+    earlier = context.last.changes if isinstance(context.last, WhatIf) else ()
+    amounts = [tag for tag in of_kind(tags, "amount") if not tag.value and not tag.senses]
+    if earlier and len(amounts) == 1 and not any(can_be(tag, is_number) and not tag.weak for tag in tags):
+        return {"where": context.where, "changes": (*earlier[:-1], _retried(earlier[-1], amounts[0].numbers[0]))}
+    tags, changes = take_changes(tags, context, one_client=asked.someone)
+    if any(tag.says("also") for tag in asked.tags) or (asked.earlier and not changes):
+        changes = list({change.column: change for change in (*earlier, *changes)}.values())
+    if not changes:
+        raise Unclear("What should change, and to what? Name an input and its new value.")
+    if asked.someone:
+        check_all_used(of_kind(tags, "amount"), context, "amount")
+        return {"changes": changes, "where": ()}
+    return {"changes": changes, "client_id": None, "where": asked.where(asked.tested(tags))}
+
+
+def _retried(change: Change, number: float) -> Change:
+    """The same kind of change, by another number: "try 20"."""
+    if change.op == "multiply":
+        number = 1 + number / 100 * (1 if float(change.value) > 1 else -1)
+    elif change.op == "add":
+        number = abs(number) * (1 if float(change.value) > 0 else -1)
+    return change.model_copy(update={"value": number})

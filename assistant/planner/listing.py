@@ -1,0 +1,78 @@
+"""A list or ranking of clients."""
+
+from assistant.planner.draft import Draft
+from assistant.planner.people import is_plural
+from assistant.planner.tags import (
+    Unclear,
+    beside,
+    can_be,
+    chosen,
+    first,
+    is_column,
+    is_score,
+    of_kind,
+)
+from tools.arguments.clients import QueryClients, Sort
+
+
+def wants_list(draft: Draft) -> bool:
+    """Whether the question asks for clients, and not for a figure about them."""
+    asks = first(draft.tags, "list", "which", "howmuch", "term")
+    if draft.base and not draft.base.measures and not draft.has("which", "howmuch"):
+        return True
+    if asks is None or asks.kind in ("term", "howmuch"):
+        return False
+    subject = beside(draft.tags, asks, 1, ("test", "of", "me", "all"))
+    if asks.kind == "list":
+        return asks.value == "who" or not (
+            (subject.kind == "term" and (subject.unit or subject.weak == "filler" and is_score(subject.senses[0])))
+            or subject is draft.topic
+            or beside(draft.tags, asks, 1) is draft.topic
+        )
+    return subject.kind in ("clients", "refer") or (not asks.says("what") and subject.kind == "verb")
+
+
+def listing(draft: Draft) -> QueryClients:
+    base = draft.base if draft.base and not draft.base.measures else QueryClients()
+    shown = [chosen(tag, is_column).column for tag in draft.tags if can_be(tag, is_column) and not tag.weak]
+    if not (draft.where or draft.order or draft.limit or draft.base or draft.has("clients", "all")):
+        raise Unclear(f"What would you like to know about {shown[0].title if shown else 'the clients'}?")
+    if draft.has("versus", "relate", "spread", "howmuch", "contrast") or (draft.has("more") and not draft.order):
+        raise Unclear(
+            "Which figure do you want, and for whom? For example: the churn rate of one group versus another."
+        )
+    if draft.has("which") and not (draft.order or draft.limit or draft.base or wants_list(draft)):
+        raise Unclear("Do you want a list of those clients, or a figure such as their number or churn rate?")
+    sort = _sort(draft, base)
+    return QueryClients(
+        where=draft.where,
+        columns=tuple(dict.fromkeys([*base.columns, *(column.name for column in shown)])),
+        sort=sort,
+        limit=draft.limit or (1 if _asks_for_one(draft) else base.limit),
+        include_leavers=draft.has("leavers") or base.include_leavers,
+    )
+
+
+def _asks_for_one(draft: Draft) -> bool:
+    """ "The oldest client" and "who has the most" want one row. "Who is likely to leave" wants several."""
+    if not draft.has("rank") or is_plural(draft.tags) or draft.has("sort"):
+        return False
+    verdict = draft.order and draft.order.term and "verdict" in draft.order.term.value
+    singular = any(tag.says("singular") for tag in of_kind(draft.tags[:3], "verb"))
+    return draft.has("clients") or (singular and not verdict)
+
+
+def _sort(draft: Draft, base: QueryClients) -> Sort | None:
+    order, ranks = draft.order, of_kind(draft.tags, "rank")
+    if order is None or (order.column is None and base.sort and ranks and all(tag.says("top") for tag in ranks)):
+        return base.sort
+    column = order.column or (draft.column(base.sort.column) if base.sort and base.sort.column else None)
+    if column is None:
+        by_size = not draft.topic and any(tag.says("size") for tag in ranks)
+        if not (by_size or draft.topic or all(tag.says("end") for tag in ranks)):
+            raise Unclear(f'"{ranks[-1].text}" by what? Name a column that holds numbers.')
+        column = draft.context.column("balance" if by_size else "churn_probability")
+        draft.notes.append(f"I ranked by {column.title}.")
+    if column.name == "churn_probability" and draft.topic and draft.topic.value == "named":
+        draft.take(draft.topic)
+    return Sort(column=column.name, descending=order.descending(column))

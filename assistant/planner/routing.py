@@ -1,0 +1,100 @@
+"""Sends one question to the builder of its tool's arguments."""
+
+from collections.abc import Callable
+
+from assistant.plan import Plan
+from assistant.planner import book_calls, client_calls
+from assistant.planner.asked import Asked, Fields
+from assistant.planner.changes import has_setting
+from assistant.planner.chat import without_small_talk
+from assistant.planner.context import Context
+from assistant.planner.intents import QUERY, Intent, Symbols, intent_of
+from assistant.planner.people import client_ids, points_at_someone
+from assistant.planner.query import query_plan
+from assistant.planner.reading import clauses_of, prepared
+from assistant.planner.tagging import Question
+from assistant.planner.tags import Tags, first, is_label, is_value, likeliest, of_kind
+from tools.registry import parse_arguments
+
+ONE_CLIENT = ("client_profile", "client_history", "explain_score", "triad_score", "cascade_prediction", "risk_tier")
+NO_VARIATIONS = (QUERY, "search_documents", "audit_lookup", "segment_weights")
+OWN_QUESTION = ("stat", "rate", "list", "howmuch", "spread", "sort", "fresh")
+BUILDERS: dict[str, Callable[[Asked], Fields]] = {
+    "client_profile": client_calls.client_profile,
+    "client_history": client_calls.client_history,
+    "explain_score": client_calls.explain_score,
+    "draft_review_note": client_calls.draft_review_note,
+    "least_change": client_calls.least_change,
+    "what_if": client_calls.what_if,
+    "top_drivers": book_calls.top_drivers,
+    "model_performance": book_calls.model_performance,
+    "fairness_report": book_calls.report_columns,
+    "drift_report": book_calls.report_columns,
+    "describe_data": book_calls.report_columns,
+    "priority_list": book_calls.priority_list,
+    "portfolio_trend": book_calls.portfolio_trend,
+    "audit_lookup": book_calls.audit_lookup,
+    "search_documents": lambda asked: {"query": asked.text},
+}
+
+
+def cued_intent(question: Question, tags: Tags, context: Context, whole: Tags) -> Intent:
+    """`tags` may be a part of the `whole` message, in which the client is named."""
+    facts = {
+        "SOMEONE": points_at_someone(whole, context),
+        "EARLIER": context.last is not None,
+        "HISTORY": context.view.manifest.has_history,
+        "SETTING": has_setting(tags),
+    }
+    return intent_of(Symbols(question, tags, [name for name, holds in facts.items() if holds]))
+
+
+def part_plan(question: Question, tags: Tags, intent: Intent, context: Context) -> Plan:
+    someone = points_at_someone(tags if intent.name != QUERY else without_small_talk(tags), context)
+    earlier: Fields = {}
+    if context.last and intent.name == QUERY and _is_variation(tags, context.last.tool(), someone=someone):
+        intent, earlier = Intent(context.last.tool()), context.last.model_dump(exclude_defaults=True)
+    elif context.last and intent.name == context.last.tool() and (first(tags, "again") or tags[0].kind == "and"):
+        earlier = context.last.model_dump(include={"where", "model"}, exclude_defaults=True)
+    elif intent.name == QUERY and someone and _is_about_one(tags):
+        intent = Intent("client_profile")
+    if intent.name == QUERY:
+        return query_plan(clauses_of(prepared(tags, intent, context), context), context)
+    return _tool_plan(Asked(question.words_of(tags), tags, intent, context, someone, earlier))
+
+
+def _tool_plan(asked: Asked) -> Plan:
+    name = asked.intent.name
+    fields = asked.earlier | asked.intent.arguments | BUILDERS.get(name, lambda _: {})(asked)
+    if name in ONE_CLIENT or (name == "what_if" and asked.someone):
+        calls = [parse_arguments(name, fields | {"client_id": one}) for one in client_ids(asked.tags, asked.context)]
+    else:
+        calls = [parse_arguments("what_if" if name == "least_change" else name, fields)]
+    return Plan(tuple(calls), tuple(asked.notes))
+
+
+def _is_about_one(tags: Tags) -> bool:
+    """After an answer about one client, "and the balance?" still is, but "Germans over 50" is not."""
+    picks = first(tags, "compare", "decade", "between") or any(
+        likeliest(t, lambda s: is_value(s) and not is_label(s)) for t in tags
+    )
+    return bool(first(tags, "client", "person", "ordinal") or not picks or first(tags, "refer"))
+
+
+def _is_variation(tags: Tags, tool: str, *, someone: bool) -> bool:
+    """Whether a question with no cue asks the last tool again, for another client, group or value."""
+    if tool in NO_VARIATIONS or first(tags, *OWN_QUESTION):
+        return False
+    ranks = first(tags, "rank")
+    if ranks and not (
+        tool in ("top_drivers", "priority_list") and ranks.says("top") and not first(tags, "by", "likely")
+    ):
+        return False
+    edits = first(tags, "again", "only", "drop", "except") or tags[0].kind == "and"
+    opens = bool(edits or not first(tags, "which", "who", "verb"))
+    if tool == "what_if":
+        return (opens or bool(first(tags, "if"))) and (bool(first(tags, "number", "client")) or has_setting(tags))
+    if tool in (*ONE_CLIENT, "draft_review_note"):
+        named = first(tags, "client", "ordinal")
+        return someone and opens and bool(named) and not any(not tag.weak for tag in of_kind(tags, "term", "likely"))
+    return opens and not someone
