@@ -74,7 +74,7 @@ def _series(view: View, client: str, column: ProfiledColumn) -> Series:
         f"SELECT _period, {'favg' if source.note else 'any_value'}({{}}) FROM ({{}}) WHERE {{}} GROUP BY 1 ORDER BY 1",
         *(column_sql(column), source.rows, Sql("client_id = ?", (client,))),
     )
-    return {month: plain(value) for month, value in view.rows(query.text, query.parameters)}
+    return {month: plain(value) for month, value in view.rows(query.text, query.parameters, client=client)}
 
 
 def _sentence(column: ProfiledColumn, series: Series, months: list[datetime.date], in_full: bool) -> str:
@@ -87,7 +87,7 @@ def _sentence(column: ProfiledColumn, series: Series, months: list[datetime.date
     changes = [now for now, before in zip(known[1:], known, strict=False) if now[1] != before[1]]
     if not changes:
         return f"{capitalised(column.title)} was {value_words(column, known[0][1])} in every month that has one."
-    times = "once" if len(changes) == 1 else f"{len(changes)} times"
+    times = {1: "once", 2: "twice"}.get(len(changes), f"{len(changes)} times")
     when, value = changes[-1]
     return f"{capitalised(column.title)} changed {times}, last {when}, to {value_words(column, value)}."
 
@@ -98,7 +98,7 @@ def _ending(view: View, client: str, last: datetime.date) -> list[str]:
         return [
             f"This client left in {month_words(last)}." if view.catalog.with_role("month") else "This client has left."
         ]
-    is_current = view.rows("SELECT 1 FROM clients WHERE client_id = ?", [client])
+    is_current = view.rows("SELECT 1 FROM clients WHERE client_id = ?", [client], client=client)
     return [] if is_current else [f"This client has no rows after {month_words(last)}."]
 
 
@@ -114,7 +114,7 @@ def _notes(view: View, series: dict[ProfiledColumn, Series], months: list[dateti
 def _outflows(view: View, client: str, since: datetime.date) -> list[Finding]:
     if not view.has_table("transactions"):
         return []
-    transactions = view.frame("FROM transactions WHERE client_id = ? AND date >= ?", [client, since])
+    transactions = view.frame("FROM transactions WHERE client_id = ? AND date >= ?", [client, since], client=client)
     outflows = qualifying_outflows(transactions, view.manifest.settings.cascade)
     columns = ["date", "amount", "destination", "product"]
     finding = Finding(

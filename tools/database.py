@@ -21,13 +21,13 @@ def quoted(name: str) -> str:
 
 
 @lru_cache(maxsize=64)
-def connect(run: Run, book: str | None) -> duckdb.DuckDBPyConnection:
+def connect(run: Run, book: str | None, parts: tuple[int, ...]) -> duckdb.DuckDBPyConnection:
     db = duckdb.connect(config={"autoinstall_known_extensions": False})
     db.execute("SET parquet_metadata_cache = true")
     tables = [name for name, file in FILES.items() if run.has(file)]
     for name in tables:
         # A column may be whole numbers in one part and fractions in another.
-        files = list(map(str, run.parts(FILES[name])))
+        files = list(map(str, run.table_files(FILES[name], parts)))
         db.read_parquet(files, hive_partitioning=False, union_by_name=True).create_view(f"all_{name}")
     if book is not None:
         _create_book(db, run, book)

@@ -77,15 +77,19 @@ class View:
     def row_limit(self, asked: int | None) -> int:
         return asked or (2**62 if self._whole else DEFAULT_ROWS)
 
-    def _execute(self, sql: str, parameters: Sequence[Any]) -> duckdb.DuckDBPyConnection:
-        return connect(self._run, self.caller.book).cursor().execute(sql, parameters)
+    def _execute(self, sql: str, parameters: Sequence[Any], client: str | None) -> duckdb.DuckDBPyConnection:
+        parts = self._run.parts_of(None if client is None else [client])
+        return connect(self._run, self.caller.book, parts).cursor().execute(sql, parameters)
 
-    def rows(self, sql: str, parameters: Sequence[Any] = ()) -> list[tuple[Any, ...]]:
-        """Runs SQL on the caller's rows of `clients` (the latest month), `history`, `transactions` and `activity`."""
-        return self._execute(sql, parameters).fetchall()
+    def rows(self, sql: str, parameters: Sequence[Any] = (), *, client: str | None = None) -> list[tuple[Any, ...]]:
+        """Runs SQL on the caller's rows of `clients` (the latest month), `history`, `transactions` and `activity`.
 
-    def frame(self, sql: str, parameters: Sequence[Any] = ()) -> pd.DataFrame:
-        return self._execute(sql, parameters).df()
+        A query about one `client` names them, so that a large run opens only their part.
+        """
+        return self._execute(sql, parameters, client).fetchall()
+
+    def frame(self, sql: str, parameters: Sequence[Any] = (), *, client: str | None = None) -> pd.DataFrame:
+        return self._execute(sql, parameters, client).df()
 
     def has_table(self, name: str) -> bool:
         return self._run.has(f"inputs/{name}.parquet")
@@ -98,7 +102,7 @@ class View:
         """The id, as the data spells it, of a client of any month whom the caller may see."""
         table = "history" if self.manifest.has_history else "clients"
         for test in ("client_id = ?", "lower(client_id) = lower(?)"):
-            if found := self.rows(f"SELECT DISTINCT client_id FROM {table} WHERE {test} LIMIT 2", [text]):
+            if found := self.rows(f"SELECT DISTINCT client_id FROM {table} WHERE {test} LIMIT 2", [text], client=text):
                 return str(found[0][0]) if len(found) == 1 else None
         return None
 
@@ -107,7 +111,7 @@ class View:
         known = self.find_client(client_id)
         if known is None:
             raise UserError(f"There is no client {client_id} in {'your book' if self.caller.book else 'this data'}.")
-        cursor = self._execute("SELECT * FROM clients WHERE client_id = ?", [known])
+        cursor = self._execute("SELECT * FROM clients WHERE client_id = ?", [known], known)
         row = cursor.fetchone()
         if row is None:
             raise UserError(f"Client {known} is not in the latest month. Ask for their history instead.")
@@ -116,7 +120,8 @@ class View:
     def inputs(self, client_ids: Collection[str]) -> Inputs:
         """The stored features and scores of those among these clients whom the caller may see, in order of id."""
         if self.caller.book is not None:
-            client_ids = {*client_ids} & {client_id for (client_id,) in self.rows("SELECT client_id FROM clients")}
+            book = connect(self._run, self.caller.book, self._run.parts_of(client_ids)).cursor()
+            client_ids = {*client_ids} & {own for (own,) in book.execute("SELECT client_id FROM clients").fetchall()}
         return self._run.latest_inputs(client_ids)
 
     def rescored(self, stored: Inputs, changed: Mapping[str, pd.Series]) -> Inputs:

@@ -82,14 +82,18 @@ class Run:
     def has(self, name: str) -> bool:
         return name in self.manifest.files or part_file(name, 0) in self.manifest.files
 
-    def parts(self, table: str, client_ids: Collection[str] | None = None) -> list[Path]:
-        """The checked files of a table, or those that may hold these clients."""
-        if part_file(table, 0) not in self.manifest.files:
-            return [self.path(table)]
+    def parts_of(self, client_ids: Collection[str] | None) -> tuple[int, ...]:
+        """The parts that may hold these clients, or all for None. A run that is not stored in parts has none."""
         starts = self.manifest.part_starts
-        ids = None if client_ids is None else pd.Series(list(client_ids) or [""], dtype="str")
-        numbers = range(len(starts)) if ids is None else np.unique(part_numbers(ids, starts))
-        return [self.path(part_file(table, number)) for number in numbers]
+        if client_ids is None or not starts:
+            return tuple(range(len(starts)))
+        return tuple(np.unique(part_numbers(pd.Series(list(client_ids) or [""], dtype="str"), starts)).tolist())
+
+    def table_files(self, table: str, parts: Sequence[int]) -> list[Path]:
+        """The checked files of these parts, or the one file of a table that has none."""
+        if table in self.manifest.files or not parts:
+            return [self.path(table)]
+        return [self.path(part_file(table, number)) for number in parts]
 
     def require(self, stage: str) -> None:
         if stage not in self.manifest.stages:
@@ -121,7 +125,8 @@ class Run:
     def table(self, name: str, client_ids: Collection[str] | None = None) -> pd.DataFrame:
         # No id is empty, and that one keeps the list typed when there are no others.
         filters = None if client_ids is None else [("client_id", "in", list(client_ids) or [""])]
-        first, *rest = (pd.read_parquet(path, filters=filters) for path in self.parts(name, client_ids))
+        files = self.table_files(name, self.parts_of(client_ids))
+        first, *rest = (pd.read_parquet(path, filters=filters) for path in files)
         return pd.concat([first, *rest]).sort_values("client_id", kind="stable", ignore_index=True) if rest else first
 
     def export(self) -> pd.DataFrame:

@@ -20,6 +20,7 @@ from churn_engine.evaluation.splits import NO_FOLD, scoring_folds
 from churn_engine.settings import Settings
 from churn_engine.workspace.workspace import Workspace
 from tests.small_bank import small_table
+from tools.caller import OPERATOR
 from tools.view import View
 
 pytestmark = pytest.mark.heavy
@@ -184,7 +185,13 @@ def test_a_look_up_opens_only_the_clients_own_part(workspace, tmp_path):
     copy = Workspace(shutil.copytree(workspace.folder, tmp_path / "copy"))
     for path in copy.run().folder.rglob("part-0000[1-9].parquet"):
         path.unlink()
-    assert copy.run().latest_inputs(["C000001"]).clients["client_id"].tolist() == ["C000001"]
+    view = View.now(copy)
+    manager = view.client("c000001")["relationship_manager"]
+    assert view.inputs(["C000001"]).clients["client_id"].tolist() == ["C000001"]
+    for book, visible in ((manager, 1), ("Nobody", 0)):
+        view = View.now(copy, OPERATOR.model_copy(update={"book": book}))
+        assert len(view.inputs(["C000001"]).clients) == visible
+        assert (view.find_client("C000001") is not None) == visible
 
 
 def build_small(cli, table, folder, fails=False):
