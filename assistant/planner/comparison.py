@@ -49,7 +49,8 @@ def take_comparison(tags: Tags, catalog: Catalog) -> tuple[Tags, Comparison | No
     for union in tests:
         if union.value in ("and", "or") and len(alternatives(union.where)) > 1 and _is_split(tags, union, catalog):
             return swapped(tags, [union]), between(alternatives(union.where), catalog)
-    return _against_the_rest(tags, catalog) if first(tags, "versus", "contrast", "more", "rest") else (tags, None)
+    compares = any(tag.value != "each" for tag in of_kind(tags, "versus", "contrast", "more", "rest"))
+    return _against_the_rest(tags, catalog) if compares else (tags, None)
 
 
 def between(sides: list[Filter], catalog: Catalog) -> Comparison:

@@ -134,7 +134,9 @@ def _term_test(tags: Tags, term: Tag, context: Context) -> Tag | None:
         return merged("test", [term], note, where=(condition,), value="named" if is_column(sense) else term.value)
     tested = columns_of(where_of(tags))
     tested |= {sense.column.name for tag in of_kind(tags, "term") for sense in tag.senses if is_value(sense)}
-    if not can_be(term, is_column) or any(sense.column.name in tested for sense in term.senses):
+    # In "of those with a call, what share were negative", the column sets the base that its value is a share of.
+    is_base = any(tag.value == "share" and tag.start > term.start for tag in of_kind(tags, "stat"))
+    if not can_be(term, is_column) or (any(sense.column.name in tested for sense in term.senses) and not is_base):
         return None
     return _possession(tags, term, context)
 

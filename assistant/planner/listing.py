@@ -37,7 +37,7 @@ def listing(draft: Draft) -> QueryClients:
     shown = [chosen(tag, is_column).column for tag in draft.tags if can_be(tag, is_column) and not tag.weak]
     if not (draft.where or draft.order or draft.limit or draft.base or draft.has("clients", "all")):
         raise Unclear(f"What would you like to know about {shown[0].title if shown else 'the clients'}?")
-    if draft.has("versus", "relate", "spread", "howmuch", "contrast") or (draft.has("more") and not draft.order):
+    if draft.has("versus", "relate", "spread", "howmuch") or (draft.has("more") and not draft.order):
         raise Unclear(
             "Which figure do you want, and for whom? For example: the churn rate of one group versus another."
         )

@@ -77,7 +77,7 @@ def _head(tags: Tags, intent: Intent) -> str | None:
 
 def _are_separate(part: Tags, segment: Tags, intent_of: Callable[[Tags], Intent]) -> bool:
     one, other = _head(part, intent_of(part)), _head(segment, intent_of(segment))
-    if one is None or other is None:
+    if one is None or other is None or (first(part, "if") and not first(part, "stop")):
         return False
     if one == other == "figure":
         return (_has_conditions(segment) and (_has_conditions(part) or not first(segment, "refer"))) or (
@@ -85,6 +85,8 @@ def _are_separate(part: Tags, segment: Tags, intent_of: Callable[[Tags], Intent]
         )
     if {one, other} == {"figure", "ranking"}:
         return one == "figure" and not first(segment, "sort") or one == "ranking" and bool(first(segment, "refer"))
+    if "client_profile" in (one, other) and {one, other} <= {*ONE_CLIENT}:
+        return False
     if one in ONE_CLIENT and other in ("figure", "ranking") and not is_plural(segment):
         return False
     return one != other and not (one in SETTING and other in ("figure", "ranking") and not first(segment, "term"))

@@ -101,12 +101,10 @@ def _is_slip(word: str, other: str, distance: float) -> bool:
 
 def _longest(tokens: list[Token], at: int, lexicon: Lexicon, before: Tags) -> Tag:
     general = _general(tokens, at, lexicon)
-    # "A month" must not take the first word of "month to month".
+    # "A month" must not take the first word of "month to month", nor "fall in" that of "in each".
     for inner in range(at + 1, general.end):
-        if any(
-            match.complete and match.end > general.end and not match.sense.plain
-            for match in lexicon.matches(tokens, inner)
-        ):
+        ends = [match.end for match in lexicon.matches(tokens, inner) if match.complete and not match.sense.plain]
+        if max([*ends, _general(tokens, inner, lexicon).end if general.kind == "filler" else 0]) > general.end:
             general = _general(tokens[:inner], at, lexicon)
             break
     matches = lexicon.matches(tokens, at)

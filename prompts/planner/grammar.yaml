@@ -149,15 +149,15 @@ relate: >-
   help(s|) (with|reduce|prevent|retention|keep), protect(s|) against, lead(s|) to, (play|plays) a (role|part), a factor, bearing on
 by: by, grouped by, group by, segmented by, according to, in terms of, based on, on the basis of, wise
 by each: >-
-  per, (for|in|of|at|on|by|from|within|across|with|under|to|) (each|every) (of|of the|), across (the|) (different|various),
+  per, (fall|falls|fell) (in|into|under) (each|every), (for|in|into|of|at|on|by|from|within|across|with|under|to|) (each|every) (of|of the|), across (the|) (different|various),
   (for|in|among|between) (the|) (different|various), (vary|varies|differ|differs) (by|across|between|among)
 bands: band(s|ed|), bracket(s|), bucket(s|ed|), bin(s|ned|), group(s|ing|ings|), ranges, cohort(s|), decade(s|)
 versus: >-
   vs, versus, v, against, compared (to|with|against), relative to, as opposed to, (in|by) comparison (to|with), next to,
   than, stack(s|) up (against|to|with)
 contrast: >-
-  compar(e|es|ed|ing|ison), contrast, differ(s|ence|ences|ent|ently|), gap, side by side, respectively, both (figures|numbers|groups|rates),
-  (for|show|give me|give) both, each, individually, head to head, whether (or not|)
+  compar(e|es|ed|ing|ison), contrast, differ(s|ence|ences|ent|ently|), gap, side by side, head to head, whether (or not|)
+contrast each: each, individually, respectively, both (figures|numbers|groups|rates), (show|give me|give) both
 
 # Order
 rank desc: >-
