@@ -20,11 +20,11 @@ from tools.performance.rows import (
     EVENTS,
     MOST_GROUPS,
     Event,
-    extent,
     group_words,
     groups,
     held_out,
     labelled,
+    scope,
     span,
     split_by,
     table,
@@ -35,7 +35,7 @@ from tools.view import View
 DEFAULTS: tuple[Meaning, ...] = ("gender", "age", "region", "income")
 LIMITS = [
     f"A gap is found where a group's rate of misses or false alarms differs from everyone else's, or its observed rate "
-    f"from its predicted one, by {100 * fairness.SMALLEST_GAP:.0f} points or more and beyond chance (99%). A group is "
+    f"from its predicted one, by {100 * fairness.SMALLEST_GAP:.0f} points or more and beyond chance. A group is "
     f"cleared only if it and the rest each have {fairness.FEWEST_CLIENTS} clients of either outcome; otherwise it "
     "could not be tested, which is not a pass.",
     "Flag rates do not decide the status: a calibrated model flags groups that truly differ in risk at different "
@@ -63,7 +63,7 @@ def fairness_report(view: View, arguments: FairnessReport) -> list[Finding]:
     attributes = [_attribute(view, event, column, column.name in used) for column in columns]
     overview = _overview(event, attributes, lacking).model_copy(
         update={
-            "summary": " ".join([f"On {extent(everyone)}:", *_sentences(event, attributes, lacking)]),
+            "summary": " ".join([f"On {scope(view, everyone, ())}:", *_sentences(event, attributes, lacking)]),
             "understood": f"fairness of the {event.name} model's flags, among {who(view, ())}",
             "notes": [*LIMITS, event.method(view)],
         }
@@ -98,10 +98,8 @@ def _attribute(view: View, event: Event, column: ProfiledColumn, is_input: bool)
     split = split_by(column.name, view.catalog)
     assert split is not None
     rows = held_out(view, event, split=split)
-    rates = [
-        (label, fairness.group_rates(rows, pd.Series(rows.index.isin(part.index), rows.index)))
-        for label, part in groups(rows, split)
-    ]
+    members = {label: pd.Series(rows.index.isin(part.index), rows.index) for label, part in groups(rows, split)}
+    rates = [(label, fairness.group_rates(rows, inside, len(members))) for label, inside in members.items()]
     return Attribute(split, is_input, rows, rates)
 
 
@@ -132,7 +130,8 @@ def _sentences(event: Event, attributes: list[Attribute], lacking: dict[str, str
         UNTESTED: f"{{}} could not be tested, as the groups hold too few {event.cases}",
     }
     parts = [words.format(having(status)) for status, words in verdicts.items() if having(status)]
-    parts += [f"{name} could not be tested, as {why}" for name, why in lacking.items()]
+    for why in dict.fromkeys(lacking.values()):
+        parts.append(f"{listed(name for name in lacking if lacking[name] == why)} could not be tested, as {why}")
     inputs = {side: listed(one.split.heading for one in attributes if one.is_input == side) for side in (True, False)}
     return [
         "; ".join(parts) + ".",
@@ -154,7 +153,7 @@ def _flag_rates(attribute: Attribute) -> str:
 
 def _widest_gap(event: Event, attribute: Attribute) -> str:
     """The group that is furthest from the whole, on a rate where its gap is clear."""
-    whole = fairness.group_rates(attribute.rows, pd.Series(True, attribute.rows.index))
+    whole = fairness.group_rates(attribute.rows, pd.Series(True, attribute.rows.index), n_groups=1)
     templates = {
         "missed": f"the model misses {{}} of the {event.cases}, against {{}} overall",
         "false_alarms": f"the model flags {{}} of those who {event.did_not}, against {{}} overall",
@@ -169,7 +168,7 @@ def _widest_gap(event: Event, attribute: Attribute) -> str:
     gaps = [(label, gap, *pair(rates, gap)) for label, rates in attribute.groups for gap in rates.gaps]
     label, gap, own, usual = max(gaps, key=lambda found: abs(found[2] - found[3]))
     words = templates[gap].format(shown(own, "percent"), shown(usual, "percent"))
-    return f"For {group_words(attribute.split, label)}, {words}."
+    return f"Where {attribute.split.heading} is {'blank' if label is None else label}, {words}."
 
 
 def _groups(event: Event, attribute: Attribute, *, detail: bool) -> Finding:

@@ -12,7 +12,7 @@ import pandas as pd
 
 from churn_engine.data.bank import flag_values
 from churn_engine.evaluation.fairness import UNTESTED
-from churn_engine.evaluation.splits import has_dated_label, sample_rows
+from churn_engine.evaluation.splits import has_dated_label, month_span, sample_rows
 from churn_engine.pipeline import Scored
 from churn_engine.schema import Column, Strict
 from churn_engine.stage import Inputs
@@ -134,7 +134,7 @@ def drift_at_build(scored: Scored) -> Drift:
         bins = Bins.fit(values)
         is_shared = facts["kind"] == "derived" and _is_shared(values, keys["month"][rows])
         references.append(Reference(**facts, is_shared=is_shared, bins=bins, training=Sample.of(values, bins)))
-    months = _span(keys["month"][trained_on]) if "month" in keys else None
+    months = month_span(keys["month"][trained_on]) if "month" in keys else None
     return _measured(scored, references, int(trained_on.sum()), months, is_refreshed=False)
 
 
@@ -194,10 +194,6 @@ def _is_shared(values: pd.Series, months: pd.Series) -> bool:
     return bool(values.dtype.kind == "f" and values.nunique() > 1 and values.groupby(months).nunique().max() == 1)
 
 
-def _span(months: pd.Series) -> str:
-    return " to ".join(dict.fromkeys(f"{month:%Y-%m}" for month in (months.min(), months.max())))
-
-
 def _measured(
     scored: Scored, references: list[Reference], training_rows: int, months: str | None, *, is_refreshed: bool
 ) -> Drift:
@@ -207,14 +203,15 @@ def _measured(
     for reference in references:
         values = _values(inputs, scored, reference.name)
         sample = Sample.of(values[now], reference.bins)
-        if not is_refreshed and not _has_later_rows(scored, reference):
+        is_monthly = _has_later_rows(scored, reference)
+        if not (is_refreshed or is_monthly):
             items.append(
                 Measured(reference=reference, now=sample, why_untested="the scored rows are the training rows")
             )
         else:
-            earlier = reference.bins.counts(values[before]) if before.any() else None
+            earlier = reference.bins.counts(values[before]) if is_monthly and before.any() else None
             items.append(_judged(reference, sample, earlier))
-    month = _span(keys["month"][now]) if "month" in keys and now.any() else None
+    month = month_span(keys["month"][now]) if "month" in keys and now.any() else None
     return Drift(training_rows=training_rows, training_months=months, rows_now=now.sum(), month=month, items=items)
 
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
+from statistics import NormalDist
 from typing import Any
 
 import pandas as pd
@@ -17,7 +18,7 @@ STANDS_IN, WEAK_LINK, NO_LINK = "stands in for age", "weak link", "no clear link
 FEWEST_CLIENTS = 30  # of each outcome, for a group to be cleared
 FEWEST_FOR_GAP = 10
 SMALLEST_GAP = 0.02
-Z_99 = 2.575829
+FALSE_GAP_RATE = 0.05  # for an attribute, over all its groups and rates
 WEAK_CORRELATION, STRONG_CORRELATION = 0.1, 0.3
 
 
@@ -34,13 +35,15 @@ class GroupRates:
     status: str
 
 
-def group_rates(rows: pd.DataFrame, inside: pd.Series) -> GroupRates:
+def group_rates(rows: pd.DataFrame, inside: pd.Series, n_groups: int) -> GroupRates:
     """One group against the rest. `rows` has `client_id`, `outcome`, `probability` and `flagged`."""
     own, rest = _rates(rows[inside]), _rates(rows[~inside])
     predicted = float(rows["probability"][inside].mean())
     exact = Rate(predicted, len(rows), len(rows), 1e12)  # the prediction is given, so only the outcome varies
     pairs = {name: (own[name], rest[name]) for name in ("missed", "false_alarms")}
-    gaps = tuple(name for name, pair in {**pairs, "calibration": (own["observed"], exact)}.items() if _differ(*pair))
+    tests = {**pairs, "calibration": (own["observed"], exact)}
+    needed = NormalDist().inv_cdf(1 - FALSE_GAP_RATE / (2 * len(tests) * n_groups))
+    gaps = tuple(name for name, pair in tests.items() if _differ(*pair, needed))
     is_tested = all(rate.clients >= FEWEST_CLIENTS for pair in pairs.values() for rate in pair)
     return GroupRates(**own, predicted=predicted, gaps=gaps, status=GAP if gaps else NO_GAP if is_tested else UNTESTED)
 
@@ -55,10 +58,10 @@ def _rates(rows: pd.DataFrame) -> dict[str, Rate]:
     }
 
 
-def _differ(own: Rate, other: Rate) -> bool:
+def _differ(own: Rate, other: Rate, standard_errors: float) -> bool:
     if own.value is None or other.value is None or min(own.clients, other.clients) < FEWEST_FOR_GAP:
         return False
-    return abs(own.value - other.value) >= SMALLEST_GAP and abs(own.errors_above(other)) > Z_99
+    return abs(own.value - other.value) >= SMALLEST_GAP and abs(own.errors_above(other)) > standard_errors
 
 
 def overall_status(statuses: Iterable[str]) -> str:

@@ -83,7 +83,7 @@ def _tests(table: pd.DataFrame) -> Iterator[Test]:
 
 def _proposals(table: pd.DataFrame, wrong: np.ndarray) -> Iterator[tuple[Test, ...]]:
     """The best rule, then the best among the rows that it leaves, so that the rules tell different stories."""
-    tests = list(_tests(table))
+    tests = sorted(_tests(table), key=lambda test: len(str(test.values)))  # of equal rules, the shortest wins
     if not tests:
         return
     passes = np.column_stack([test.passes(table) for test in tests])

@@ -48,6 +48,11 @@ def month_numbers(months: pd.Series) -> pd.Series:
     return months.dt.year * 12 + months.dt.month
 
 
+def month_span(months: pd.Series) -> str:
+    """As in "2025-01 to 2025-06"."""
+    return " to ".join(dict.fromkeys(f"{month:%Y-%m}" for month in (months.min(), months.max())))
+
+
 def has_dated_label(inputs: Inputs) -> bool:
     """Whether the label says in which month a client left. One row for each client cannot, even with a month."""
     return inputs.bank.has_months and not inputs.features.keys["client_id"].is_unique

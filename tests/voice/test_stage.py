@@ -17,6 +17,9 @@ from churn_engine.settings import Settings
 from churn_engine.stage import Inputs
 from churn_engine.tiers.voice.stage import VoiceStage
 from churn_engine.workspace.workspace import Workspace
+from tools.arguments.models import ModelPerformance
+from tools.registry import call_tool
+from tools.view import View
 
 DAY = pd.Timestamp("2026-06-30")
 
@@ -143,6 +146,10 @@ def build_from_clips(cli, folder, clips, voice_settings):
 def test_labelled_clips_alone_build_a_card(cli, tmp_path, labelled, narrow_vgg):
     run = build_from_clips(cli, tmp_path, labelled, narrow_vgg)
     assert "| VGG16 head | As recorded | 1.000 |" in run.cards["voice"]
+    view = View.now(Workspace(tmp_path))
+    results, confusion = call_tool(view, ModelPerformance(model="voice"))
+    assert "balanced accuracy of 100.0%" in results.summary
+    assert sum(sum(row[1:]) for row in confusion.rows) == len(labelled)
 
 
 @pytest.mark.heavy

@@ -48,7 +48,10 @@ INTERVALS = "Intervals are 95%, from resampling whole clients."
 
 def measured(name: Any, rows: pd.DataFrame, threshold: float, seed: int) -> Result:
     tested = rows["outcome"], rows["probability"], threshold
-    return {"name": name, **binary_metrics(*tested), "intervals": metric_intervals(*tested, rows["client_id"], seed)}
+    resampled = metric_intervals(*tested, rows["client_id"], seed)
+    # A few rows that all agree give an interval of no width, which would read as certainty.
+    intervals = {key: ends for key, ends in resampled.items() if ends[0] < ends[1]}
+    return {"name": name, **binary_metrics(*tested), "intervals": intervals}
 
 
 def event_metrics(view: View, event: Event, arguments: ModelPerformance) -> list[Finding]:

@@ -12,7 +12,7 @@ from tools.arguments.base import Filter, Group
 from tools.catalog import Catalog
 from tools.churn_model import uses_crm
 from tools.evidence import Finding, plain
-from tools.filters import Sql, clients_words, filter_sql, joined, sql
+from tools.filters import Sql, clients_words, column_sql, filter_sql, joined, sql
 from tools.groups import Split, natural_order, split_for
 from tools.view import View
 
@@ -113,6 +113,8 @@ def split_by(name: str | None, catalog: Catalog) -> Split | None:
     if name is None:
         return None
     column = catalog[name]
+    if column.role == "month":
+        return Split(column.title, sql("strftime({}, '%Y-%m')", column_sql(column)), str)
     if column.kind == "text" or (column.kind == "category" and len(column.values) > MOST_GROUPS):
         raise UserError(f"{column.name} has too many values to compare. Choose a column with at most {MOST_GROUPS}.")
     is_wide = (column.maximum or 0) - (column.minimum or 0) > MOST_NUMBERS_UNBANDED
@@ -157,6 +159,4 @@ def labelled(view: View, findings: list[Finding]) -> list[Finding]:
     """The findings, each marked as the simulator's where the bank is simulated."""
     if view.manifest.settings.simulation is None:
         return findings
-    marked = [finding.model_copy(update={"title": f"{finding.title} (simulated bank)"}) for finding in findings]
-    note = "These figures are from the simulated bank, and say nothing of a real one."
-    return [marked[0].model_copy(update={"notes": [*marked[0].notes, note]}), *marked[1:]]
+    return [finding.model_copy(update={"title": f"{finding.title} (simulated bank)"}) for finding in findings]

@@ -37,7 +37,7 @@ def literacy_threshold(survey: pd.DataFrame, settings: TierSettings) -> float:
 def answers_of(survey: pd.DataFrame, scale: Scale) -> pd.DataFrame:
     """`client_id`, `score` from 0 to 1, and `month`, which is blank for an undated answer."""
     answered = survey.dropna(subset="score").reindex(columns=["client_id", "date", "score"])
-    months = pd.to_datetime(answered["date"]).to_numpy().astype("datetime64[M]").astype("datetime64[s]")
+    months = pd.to_datetime(answered["date"]).to_numpy().astype("datetime64[M]").astype("datetime64[us]")
     return pd.DataFrame({"client_id": answered["client_id"], "month": months, "score": scale.apply(answered["score"])})
 
 

@@ -1,0 +1,155 @@
+"""A simulated bank, built on its first months and refreshed with the later ones."""
+
+import pandas as pd
+import pytest
+from sklearn.metrics import roc_auc_score
+
+from churn_engine.data.simulator.files import simulate
+
+BUILT_ON, MONTHS = 16, 23
+KEYS = ["client_id", "month"]
+
+
+@pytest.fixture(scope="module")
+def tables():
+    return simulate(clients=600, months=MONTHS)
+
+
+@pytest.fixture(scope="module")
+def months(tables):
+    return sorted(tables["clients"]["month"].unique())
+
+
+@pytest.fixture(scope="module")
+def files(tables, months, tmp_path_factory):
+    """Writes the months from `start` up to `end`, with some tables edited or, for None, left out."""
+
+    def write(start, end, **edits):
+        folder = tmp_path_factory.mktemp("delivery")
+        for name, table in tables.items():
+            month = table["month" if "month" in table else "date"].dt.to_period("M").dt.to_timestamp()
+            rows, edit = table[month.isin(months[start:end])], edits.get(name, pd.DataFrame.copy)
+            if edit and len(rows):
+                edit(rows).to_parquet(folder / f"{name}.parquet")
+        return folder
+
+    return write
+
+
+@pytest.fixture(scope="module")
+def copy(built, files):
+    first = files(0, BUILT_ON)
+    return lambda: built("first-months", "build", first)
+
+
+@pytest.fixture(scope="module")
+def refreshed(cli, copy, files):
+    """One new month alone, then the whole history."""
+    workspace = copy()
+    cli("refresh", files(BUILT_ON, BUILT_ON + 1), "--workspace", workspace.folder)
+    cli("refresh", files(0, MONTHS), "--workspace", workspace.folder)
+    return workspace
+
+
+def history(workspace, run=None):
+    return workspace.run(run).table("history.parquet").set_index(KEYS)
+
+
+def scores(rows):
+    return rows[["churn_probability", "risk_tier", "literacy_score", "outflow_probability", "expected_outflow"]]
+
+
+def test_earlier_months_keep_the_scores_they_were_given(refreshed):
+    for run in ("run-0001", "run-0002"):
+        given = scores(history(refreshed, run))
+        pd.testing.assert_frame_equal(scores(history(refreshed)).loc[given.index], given)
+
+
+def test_a_month_gets_the_same_scores_alone_as_with_the_months_after_it(cli, copy, files, refreshed):
+    at_once = copy()
+    cli("refresh", files(BUILT_ON, MONTHS), "--workspace", at_once.folder)
+    pd.testing.assert_frame_equal(scores(history(at_once)), scores(history(refreshed)))
+
+
+def test_the_models_their_reports_and_their_cards_are_carried_over(refreshed):
+    first, last = (refreshed.run(name).manifest for name in ("run-0001", "run-0003"))
+    kept = [name for name in first.files if name.startswith(("models/", "reports/c", "cards/c"))]
+    assert {name: last.files[name] for name in kept} == {name: first.files[name] for name in kept}
+    assert (last.trained_in, str(last.as_of)) == ("run-0001", "2025-12-31")
+
+
+@pytest.mark.parametrize("span", [(0, MONTHS), (BUILT_ON, BUILT_ON + 1), (MONTHS - 1, MONTHS)])
+def test_data_that_was_delivered_before_changes_nothing(cli, files, refreshed, span):
+    assert "Nothing has changed" in cli("refresh", files(*span), "--workspace", refreshed.folder).stdout
+    assert refreshed.run_ids()[-1] == "run-0003"
+
+
+def test_matured_churn_predictions_agree_with_who_then_left(call, records, refreshed, tables, months):
+    clients, then = tables["clients"], refreshed.run("run-0001").export().query("churned == 0")
+    leavers = clients["client_id"][(clients["churned"] == 1) & (clients["month"] <= months[BUILT_ON + 5])]
+    left = then["client_id"].isin(leavers)
+    found = list(records(call(refreshed, "model_performance", show="matured")[0]).values())
+    assert [month["status"] for month in found] == ["matured"] * 2 + ["not yet mature"] * 6
+    expected = [len(then), left.mean(), roc_auc_score(left, then["churn_probability"])]
+    assert [found[0][name] for name in ("clients", "observed", "ROC-AUC")] == pytest.approx(expected)
+    assert all(month["observed"] is None for month in found[2:])
+
+
+def test_outflow_predictions_mature_sooner_and_can_be_split(call, refreshed):
+    by_month, by_gender, _ = call(refreshed, "model_performance", show="matured", model="outflow", split_by="gender")
+    matured = [row for row in by_month.rows if row[1] == "matured"]
+    assert len(matured) == 5
+    assert sum(row[by_gender.columns.index("rows")] for row in by_gender.rows) == sum(row[2] for row in matured)
+
+
+@pytest.mark.parametrize("tool", ["model_performance", "fairness_report"])
+def test_the_test_results_stay_those_of_training(call, copy, refreshed, tool):
+    assert call(refreshed, tool, model="outflow")[0].rows == call(copy(), tool, model="outflow")[0].rows
+
+
+def test_the_other_tools_work_on_the_new_run(call, refreshed):
+    client = refreshed.run().export().iloc[0]
+    summary = call(refreshed, "explain_score", client_id=client["client_id"])[0].summary
+    assert f"{client['churn_probability']:.1%}" in summary
+    assert call(refreshed, "priority_list", reach=True)[1].rows
+
+
+def test_a_fault_in_a_delivery_shows_as_drift(cli, call, records, copy, files):
+    workspace = copy()
+    in_cents = files(
+        BUILT_ON, BUILT_ON + 1, clients=lambda rows: rows.assign(total_balance=100 * rows["total_balance"])
+    )
+    assert (
+        "Drift was found, notably in total balance" in cli("refresh", in_cents, "--workspace", workspace.folder).stdout
+    )
+    columns, _, derived = map(records, call(workspace, "drift_report"))
+    assert columns["total balance"]["PSI against the month before"] > 1
+    assert columns["region"]["status"] == "stable"
+    assert derived and not any("_" in title for title in derived)
+
+
+def test_a_row_added_to_an_earlier_month_gets_no_score(cli, call, copy, files):
+    workspace = copy()
+    late = files(0, BUILT_ON + 1, clients=lambda rows: pd.concat([rows, rows[:1].assign(client_id="late")]))
+    cli("refresh", late, "--workspace", workspace.folder)
+    assert scores(history(workspace)).loc["late"].isna().all(axis=None)
+    assert call(workspace, "portfolio_trend")[0].rows
+
+
+@pytest.mark.parametrize(
+    ("span", "edits", "words"),
+    [
+        ((BUILT_ON + 1, BUILT_ON + 2), {}, "clients table has no rows for 2025-06"),
+        ((BUILT_ON, BUILT_ON + 1), {"transactions": None}, "transactions table has no rows for 2025-06"),
+    ],
+)
+def test_a_delivery_with_a_hole_is_refused(cli, copy, files, span, edits, words):
+    workspace = copy()
+    assert words in cli("refresh", files(*span, **edits), "--workspace", workspace.folder, fails=True).stderr
+    assert workspace.run_ids() == ["run-0001"]
+
+
+def test_simulated_files_are_kept_out_of_a_banks_own_workspace(cli, copy, files):
+    folder = files(BUILT_ON, BUILT_ON + 1)
+    (folder / "SIMULATED.json").write_text("{}")
+    assert "is simulated" in cli("refresh", folder, "--workspace", copy().folder, fails=True).stderr
