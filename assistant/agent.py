@@ -41,6 +41,13 @@ class Reply:
     sent: Sequence[dict[str, Any]] = ()
 
 
+class Interrupted(Exception):
+    """A turn failed after messages had left for a hosted model, which the log must still keep."""
+
+    def __init__(self, error: Exception, sent: Sequence[dict[str, Any]]) -> None:
+        self.error, self.sent = error, sent
+
+
 def run_tool(view: View, name: str, given: dict[str, Any]) -> Outcome:
     call = ToolCall(tool=name, arguments=given)
     try:

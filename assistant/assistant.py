@@ -10,7 +10,7 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from assistant.agent import Outcome, Reply, run_tool
+from assistant.agent import Interrupted, Outcome, Reply, run_tool
 from assistant.embedded import embedded_reply
 from assistant.rendering import evidence_text
 from churn_engine.errors import UserError
@@ -113,12 +113,17 @@ def _never_failing(make_reply: Callable[[], Reply], answer_id: str) -> Reply:
     """A failure is a turn too, so that the log omits none."""
     try:
         return make_reply()
-    except UserError as error:
-        return Reply("declined", str(error), "none")
+    except Interrupted as stop:
+        return Reply("declined", _failure_text(stop.error, answer_id), "none", sent=stop.sent)
     except Exception as error:
-        log.exception("Answer %s failed", answer_id)
-        text = f"Something went wrong ({type(error).__name__}), so there is no answer. Quote {answer_id} in a report."
-        return Reply("declined", text, "none")
+        return Reply("declined", _failure_text(error, answer_id), "none")
+
+
+def _failure_text(error: Exception, answer_id: str) -> str:
+    if isinstance(error, UserError):
+        return str(error)
+    log.exception("Answer %s failed", answer_id)
+    return f"Something went wrong ({type(error).__name__}), so there is no answer. Quote {answer_id} in a report."
 
 
 @cache

@@ -45,6 +45,7 @@ class Directory:
         self._reach: dict[str, int] = {}  # the most words of any value that starts with this one
         for kind, value in values:
             self._add(kind, value)
+            self._spellings.add(value)
             if kind == "NAME" and 1 < len(parts := WORD.findall(value)) <= LONGEST_NAME and "@" not in value:
                 for part in parts:
                     if len(part) > 1 and part.isalpha():
@@ -53,7 +54,6 @@ class Directory:
     def _add(self, kind: Kind, value: str) -> None:
         if key := key_words(value):
             self._entries.setdefault(" ".join(key), (kind, value))
-            self._spellings.add(value)
             if len(key) > self._reach.get(key[0], 1):
                 self._reach[key[0]] = len(key)
 
@@ -65,7 +65,7 @@ class Directory:
         return None
 
     def holds(self, text: str) -> bool:
-        """In this very spelling."""
+        """As a whole value, in this very spelling."""
         return text in self._spellings
 
     def spelling(self, text: str) -> str:

@@ -7,7 +7,9 @@ from typing import Any
 
 from langchain.agents.middleware import AgentMiddleware, ModelRequest, ModelResponse
 from langchain_core.messages import AIMessage, AnyMessage, HumanMessage, ToolMessage, convert_to_openai_messages
+from langchain_core.messages.tool import tool_call
 from langgraph.prebuilt.tool_node import ToolCallRequest
+from pydantic import ValidationError
 
 from assistant.agent import Outcome
 from assistant.hosted.briefing import Results, as_json
@@ -77,6 +79,9 @@ class Exchange(AgentMiddleware):
         tools: list[Any] = [{"type": "function", "function": schema} for schema in tool_schemas()]
         try:
             (message,) = handler(request.override(messages=[*self.transcript], tools=tools)).result
+        except ValidationError:  # LangChain cannot represent a call whose arguments are JSON but no object
+            self.transcript.append(HumanMessage(MALFORMED))
+            return self._ask(request, handler)
         except Exception as error:  # a server that is not quite compatible makes the client raise many kinds
             log.warning("The language model failed: %.300r", str(error))
             raise failure(error) from error
@@ -90,7 +95,7 @@ class Exchange(AgentMiddleware):
         if not all(call["id"] for call in (*message.tool_calls, *message.invalid_tool_calls)):
             raise Unavailable("sent a tool call with no id")
         # Servers refuse a history that holds broken JSON, so such a call is repeated without its arguments.
-        broken = [{"name": call["name"] or "", "args": {}, "id": call["id"]} for call in message.invalid_tool_calls]
+        broken = [tool_call(name=call["name"] or "", args={}, id=call["id"]) for call in message.invalid_tool_calls]
         self.transcript.append(AIMessage("", tool_calls=[*message.tool_calls, *broken]) if broken else message)
         self.transcript += [ToolMessage(MALFORMED, tool_call_id=call["id"]) for call in broken]
 

@@ -89,31 +89,37 @@ class _Reading:
         return gap.startswith("%") or (gap == " " and self._key(at + 1) in words("after_quantity"))
 
     def _is_name(self, at: int, listed: bool) -> bool:
-        word, key = self.words[at][0], self.keys[at]
+        word, key, cue = self.words[at][0], self.keys[at], self._cue(at)
+        if cue in words("name_cues"):
+            return listed or (len(key) > 1 and key not in self.known.everyday)
+        follows_name = self._gap(at) == " " and self._has_own_capital(at - 1)
+        hinted = follows_name or cue in words("weak_name_cues")
+        leads_name = self._gap(at + 1) == " " and self._is_strange(at + 1)
         if key not in self.known.everyday:
-            beside_a_name = word.istitle() and (self._joins_a_name(at - 1, at) or self._joins_a_name(at + 1, at + 1))
-            return listed or (len(key) > 1 and (self._cue(at) in words("name_cues") or beside_a_name))
-        if not listed:
+            return listed or (self._is_strange(at) and (hinted or leads_name))
+        if listed:
+            return (hinted and not word.islower()) or self._stands_out(at)
+        return leads_name and self._has_own_capital(at) and key not in words("name_cues")
+
+    def _is_strange(self, at: int) -> bool:
+        """An unknown word with a capital, as each half of "Jane Doe" is."""
+        return len(self._key(at)) > 1 and self.words[at][0].istitle() and self._key(at) not in self.known.everyday
+
+    def _has_own_capital(self, at: int) -> bool:
+        """One that neither the word nor the start of a sentence explains."""
+        if at < 0 or not self.words[at][0].istitle() or self.keys[at] in self.known.capitalised:
             return False
-        if self._cue(at) in words("name_cues") or any(directory.holds(word) for directory in self.certain):
-            return True
-        if self._gap(at).endswith(('"', "“", "'")) and self._gap(at + 1).startswith(('"', "”", "'")):
-            return True
-        if word.islower():
-            return key not in self.known.capitalised and self._owns(at)
-        if self._cue(at) in words("weak_name_cues") or self._joins_a_name(at - 1, at):
-            return True
-        starts_sentence = at == 0 or re.search(r"[.!?\n]", self._gap(at))
-        is_subject = self._owns(at) or self._key(at + 1) in ("is", "has", "was")
-        return key not in self.known.capitalised and (not starts_sentence or is_subject)
+        return self._is_strange(at) or not (at == 0 or re.search(r"[.!?\n]", self._gap(at)))
 
-    def _joins_a_name(self, other: int, gap: int) -> bool:
-        """Whether the neighbour is an unknown capitalised word, as each half of "Jane Doe" is."""
-        key = self._key(other)
-        return bool(key) and self._gap(gap) == " " and self.words[other][0].istitle() and key not in self.known.everyday
-
-    def _owns(self, at: int) -> bool:
-        return self._gap(at + 1) in ("'", "’") and self._key(at + 1) == "s"
+    def _stands_out(self, at: int) -> bool:
+        """Whether an everyday word is used as a name: quoted, owning something, as a subject or with a capital."""
+        word = self.words[at][0]
+        quoted = self._gap(at).endswith(('"', "“", "'")) and self._gap(at + 1).startswith(('"', "”", "'"))
+        if quoted or self._has_own_capital(at) or any(directory.holds(word) for directory in self.certain):
+            return True
+        owns = self._gap(at + 1) in ("'", "’") and self._key(at + 1) == "s"
+        is_subject = not word.islower() and self._key(at + 1) in ("is", "has", "was")
+        return self.keys[at] not in self.known.capitalised and (owns or is_subject or word.isupper())
 
     def _cue(self, at: int) -> str:
         """The word that introduces this one, as in "client no. 32" and "surname is Young"."""

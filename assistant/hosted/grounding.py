@@ -16,6 +16,7 @@ from tools.turns import Status
 
 STATUSES: dict[str, Status] = {"CLARIFY": "clarify", "DECLINE": "declined"}
 MAX_LENGTH = 6000
+FREE_TEXT_TOOLS = ("search_documents", "audit_lookup")
 STATED = re.compile(r"\[NUMBER_[A-Z_]+\]|[^\W_]+(?:[.,]\d+)*%?")
 LINK = re.compile(r"\w://|\bwww\.|\]\(|<[a-z/!]|\b(?:mailto|javascript|data):\S|\w@\w|\w\.[a-z]{2,}/", re.IGNORECASE)
 SOURCE = re.compile(r"[“\"]([^“”\"]+)[”\"]|\b([\w-]+\.[a-z]{2,4})\b|\[([^\[\]]+)\]")
@@ -40,7 +41,7 @@ def grounded(reply: str, asked: str, catalog: Catalog, results: Results) -> Grou
     attribution = Attribution(catalog, results)
     own_words = REFERENCE.sub(" § ", prose)
     _check_form(prose, own_words)
-    _check_sources(own_words, asked, results)
+    _check_sources(own_words, "" if status == "answered" else asked, results)
     _check_figures(attribution.names.sub("§", own_words), asked, status, results)
     if status == "answered" and not references:
         raise Ungrounded("An answer needs a reference to a tool's result. Otherwise start with CLARIFY: or DECLINE:.")
@@ -74,8 +75,10 @@ def _check_form(prose: str, own_words: str) -> None:
 
 
 def _check_sources(own_words: str, asked: str, results: Results) -> None:
-    """A quotation, a file's name or a bracketed source must be one that the model was given."""
-    given = " ".join([asked, *(as_json([t.facts, t.sent.columns, t.sent.rows]) for t in results.tables.values())])
+    """A quotation, a file's name or a source must be in a result, and not in `understood`, which echoes the model."""
+    given = " ".join(
+        [asked, *(as_json([t.sent.summary, t.sent.columns, t.sent.rows]) for t in results.tables.values())]
+    )
     given = given.replace("\\n", " ").casefold()
     for match in SOURCE.finditer(TOKEN.sub("§", own_words)):
         for source in (match[1] or match[2] or match[3]).split("§"):
@@ -108,9 +111,11 @@ def _is_condition(before: str, word: str, after: str, results: Results) -> bool:
     tables = results.tables.values()
     if before in ("top", "first"):
         return any(word == str(len(table.real.rows)) for table in tables)
-    understood = " ".join(STATED.findall(" ".join(table.sent.understood for table in tables))).casefold()
-    return after not in ("clients", "customers", "of") and f" {before} {word} ".replace(",", "") in (
-        f" {understood} ".replace(",", "")
+    if before not in words("before_condition") or after in ("clients", "customers", "of"):
+        return False
+    filtered = " ".join(table.sent.understood for table in tables if table.real.tool not in FREE_TEXT_TOOLS)
+    return f" {before} {word} ".replace(",", "") in f" {' '.join(STATED.findall(filtered))} ".casefold().replace(
+        ",", ""
     )
 
 

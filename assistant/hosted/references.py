@@ -41,7 +41,7 @@ class Cell:
         """The one client of the row, or else of the whole table."""
         sent = self.table.sent
         in_row = [cell for cell in self.cells if CLIENT.fullmatch(cell)]
-        found = {*(in_row[:1] or CLIENT.findall(sent.title))}
+        found = {*(in_row[:1] or CLIENT.findall(sent.arguments.get("client_id") or sent.title))}
         return found.pop() if len(found) == 1 else None
 
     @property
@@ -61,7 +61,8 @@ def key_columns(table: Table) -> list[int]:
     if not real.rows or (len(real.rows) == 1 and not isinstance(real.rows[0][0], str) and not groups(table)):
         return []
     series = [real.columns.index(real.chart.series)] if real.chart and real.chart.series else []
-    return sorted({*range(min(max(groups(table), 1), len(real.columns))), *series})
+    leading = 2 if real.columns[0] == "rank" else max(groups(table), 1)
+    return sorted({*range(min(leading, len(real.columns))), *series})
 
 
 def groups(table: Table) -> int:

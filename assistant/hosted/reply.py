@@ -6,15 +6,14 @@ from importlib.resources import files
 
 from langchain_core.messages import AnyMessage, HumanMessage, SystemMessage
 
-from assistant.agent import Outcome, Reply, outcomes_in, run_agent
-from assistant.embedded import NAME, embedded_reply
+from assistant.agent import Interrupted, Outcome, Reply, outcomes_in, run_agent
+from assistant.embedded import embedded_reply
 from assistant.hosted.briefing import MAX_TURNS, Results, opening
 from assistant.hosted.connection import Unavailable, at_server, chat_model
 from assistant.hosted.exchange import Exchange
 from assistant.hosted.grounding import Grounded, grounded
 from assistant.hosted.tokens import Mask, Tokens
 from assistant.rendering import evidence_text, small_print
-from churn_engine.errors import UserError
 from tools.registry import TOOLS
 from tools.turns import Turn
 from tools.view import View
@@ -31,12 +30,15 @@ def hosted_reply(question: str, view: View, earlier: Sequence[Turn], model: str,
     results = Results(mask, settings.max_rows)
     exchange = Exchange(messages, results, lambda reply: grounded(reply, asked, view.catalog, results))
     try:
-        with chat_model(model, settings) as planner:
-            outcomes = outcomes_in(run_agent(view, planner, messages, [exchange]))
-        reply = _reply(exchange.answer, outcomes, model)
-    except Unavailable as reason:
-        reply = _embedded(question, view, earlier)
-        reply = replace(reply, text=f"The language model {reason}, so the embedded planner answered.\n\n{reply.text}")
+        try:
+            with chat_model(model, settings) as planner:
+                outcomes = outcomes_in(run_agent(view, planner, messages, [exchange]))
+            reply = _reply(exchange.answer, outcomes, model)
+        except Unavailable as reason:
+            own = embedded_reply(question, view, earlier)
+            reply = replace(own, text=f"The language model {reason}, so the embedded planner answered.\n\n{own.text}")
+    except Exception as error:
+        raise Interrupted(error, exchange.sent) from error
     return replace(reply, sent=exchange.sent)
 
 
@@ -60,11 +62,3 @@ def _refusals(outcomes: list[Outcome]) -> list[str]:
         and outcome.call.tool in TOOLS
         and not any(later.call.tool == outcome.call.tool for later in outcomes[at + 1 :])
     ]
-
-
-def _embedded(question: str, view: View, earlier: Sequence[Turn]) -> Reply:
-    """A refusal must not escape, or the log would lose what was sent."""
-    try:
-        return embedded_reply(question, view, earlier)
-    except UserError as error:
-        return Reply("declined", str(error), NAME)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from string import ascii_uppercase
 from typing import Any
 
-from assistant.hosted.directory import Directory, Kind, kind_of, known_in
+from assistant.hosted.directory import Directory, Kind, key_words, kind_of, known_in
 from assistant.hosted.finding import TOKEN, identifying_spans
 from churn_engine.errors import UserError
 from tools.caller import OPERATOR
@@ -59,6 +59,7 @@ class Mask:
         self._known = known_in(view)
         users = {view.caller.user, view.caller.book, *view.users()} - {OPERATOR.user}
         self._users = Directory(("NAME", user) for user in sorted(filter(None, users)))
+        self._managers = [str(name) for column in view.catalog.with_role("manager") for name in column.values]
         self._kinds = NAMED | {
             name.casefold(): kind
             for column in view.catalog
@@ -86,9 +87,15 @@ class Mask:
         text = unicodedata.normalize("NFC", text)
         parts, done = [], 0
         for start, end, kind in identifying_spans(text, self._known, [certain, self._users]):
-            parts += [text[done:start], self.tokens.token(kind, self._known.directory.spelling(text[start:end]))]
+            parts += [text[done:start], self.tokens.token(kind, self._meant(text[start:end]))]
             done = end
         return "".join([*parts, text[done:]])
+
+    def _meant(self, text: str) -> str:
+        """The value in the data's spelling. A manager is often called by one name, which no filter would match."""
+        value = self._known.directory.spelling(text)
+        managers = [name for name in self._managers if value.isalpha() and key_words(value)[0] in key_words(name)]
+        return managers[0] if len(managers) == 1 and not self._known.directory.holds(value) else value
 
     def _each(self, given: Any, kind: Kind | None, certain: Directory) -> Any:
         if isinstance(given, dict):

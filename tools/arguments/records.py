@@ -27,8 +27,8 @@ class AuditLookup(Arguments):
     user: str | None = None
     status: Literal["answered", "clarify", "declined"] | None = None
     text: str | None = Field(None, description="Words in the question or the answer, or an evidence id")
-    since: str | None = Field(None, pattern=r"^\d{4}-\d\d-\d\d$")
-    until: str | None = Field(None, pattern=r"^\d{4}-\d\d-\d\d$")
+    since: str | None = Field(None, pattern=r"^[0-9]{4}-[0-9]{2}-[0-9]{2}$")
+    until: str | None = Field(None, pattern=r"^[0-9]{4}-[0-9]{2}-[0-9]{2}$")
     sample_seed: int | None = Field(None, description="Draw the rows at random, with this seed")
     replay: bool = False
     limit: Limit = None
