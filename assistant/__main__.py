@@ -1,0 +1,3 @@
+from assistant.cli.main import main
+
+main(prog_name="churn-assistant")
