@@ -153,9 +153,7 @@ def _decode(path: Path, sheet: Sheet) -> str:
     with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
         data = file.read(MAX_BYTES + 1)
     _check_size(path, len(data), MAX_BYTES)
-    encoding = (
-        sheet.spec.encoding or chardet.detect(data, max_bytes=len(data) + 1, include_encodings=ENCODINGS)["encoding"]
-    )
+    encoding = sheet.spec.encoding or _encoding(data)
     if encoding == "Windows-1252":
         sheet.report.warn(f"It was read as Windows-1252. If letters look wrong, set encoding under {sheet.section}.")
     try:
@@ -163,6 +161,12 @@ def _decode(path: Path, sheet: Sheet) -> str:
     except (UnicodeError, LookupError) as error:
         remedy = f"Save it as UTF-8 .csv, .xlsx or .parquet, or set encoding under {sheet.section}"
         raise sheet.error(f"it is not {encoding or 'plain'} text", remedy) from error
+
+
+def _encoding(data: bytes) -> str | None:
+    if data.isascii() and b"\0" not in data:  # UTF-16 has zeros
+        return "ascii"
+    return chardet.detect(data, max_bytes=len(data) + 1, include_encodings=ENCODINGS)["encoding"]
 
 
 def _regularity(lines: list[str], delimiter: str) -> int:

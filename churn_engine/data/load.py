@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
+import pyarrow as pa
 
 from churn_engine.data.bank import Bank, flag_values
 from churn_engine.data.clients import CLIENT_ID, Clients, Entries, read_clients
@@ -87,15 +88,19 @@ def assemble(
     entries = clients.entries if clients else settings.columns
     id_header = id_column or next((name for name, entry in entries.items() if entry.role == "id"), None)
     tables: dict[str, pd.DataFrame] = {}
-    for name in [name for name in sheets if name != "clients"]:
-        table = read_table(sheets[name], id_header, spellings or _spellings(tables))
-        table = conform_table(sheets[name], table, expected.get(name, ()))
-        tables[name] = sort_rows(link_clients(sheets[name], table, clients.table) if clients else table)
+    for name, sheet in sheets.items():
+        table = None if name == "clients" else read_table(sheet, id_header, spellings or _spellings(tables))
+        sheet.cells = pd.DataFrame()  # the text takes more memory than the table made from it
+        if table is not None:
+            table = conform_table(sheet, table, expected.get(name, ()))
+            table = link_clients(sheet, table, clients.table) if clients else table
+            tables[name] = sort_rows(table)
     clients = clients or _clients_from_ids(tables, entries)
     bank = Bank(clients.table, tuple(clients.report.columns), **{n: t for n, t in tables.items() if len(t)})
     for name, sheet in sheets.items():
         summarise(sheet.report, tables.get(name, bank.clients), bank)
     report = clients.report.model_copy(update={"tables": [s.report for s in sheets.values()], "unread_files": unread})
+    pa.default_memory_pool().release_unused()  # Arrow would keep the text's memory from NumPy
     return Loaded(bank, settings.model_copy(update={"columns": entries}), report)
 
 

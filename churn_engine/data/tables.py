@@ -10,6 +10,7 @@ from churn_engine.data.dates import dates
 from churn_engine.data.keys import id_rank, one_row_each
 from churn_engine.data.kinds import checked, infer
 from churn_engine.data.numbers import numbers
+from churn_engine.data.ordering import order_by
 from churn_engine.data.report import DUPLICATE, examples
 from churn_engine.data.sheet import Sheet
 from churn_engine.data.values import by_distinct, categories, ids, matches, texts, truth
@@ -74,8 +75,11 @@ def sort_rows(table: pd.DataFrame) -> pd.DataFrame:
         codes, distinct = pd.factorize(table[name], sort=True, use_na_sentinel=False)
         position = position * len(distinct) + codes
     rest = table[sorted(set(table) - set(leading))]
-    content = pd.util.hash_pandas_object(rest, index=False).to_numpy() if rest.shape[1] else position
-    return table.take(np.lexsort((content, position))).reset_index(drop=True)
+
+    def content(rows: np.ndarray) -> list[np.ndarray]:
+        return [pd.util.hash_pandas_object(rest.take(rows), index=False).to_numpy()] if rest.shape[1] else []
+
+    return table.take(order_by(position, content)).reset_index(drop=True)
 
 
 def _headers(sheet: Sheet, shape: Shape, id_header: str | None) -> dict[str, str]:

@@ -11,6 +11,8 @@ from typing import Literal, Self
 import numpy as np
 import pandas as pd
 
+from churn_engine.data.ordering import order_by
+
 CLIENT = "_client"  # the column with a record's client as a number
 CLIENT_STRIDE = 2**32
 EVER = 2**30  # days
@@ -68,11 +70,7 @@ class Timeline:
         """Records of one day are ordered by their numbers, so that the order of a file's rows changes nothing."""
         keys = day_keys(table[CLIENT].to_numpy(), table[on].to_numpy())
         columns = {name: table[name].to_numpy(float, na_value=np.nan) for name in numbers}
-        order = np.argsort(keys, kind="stable")
-        repeats = np.diff(keys[order]) == 0
-        tied = np.flatnonzero(np.append(repeats, False) | np.append(False, repeats))
-        rows = order[tied]
-        order[tied] = rows[np.lexsort([values[rows] for values in (*reversed(columns.values()), keys)])]
+        order = order_by(keys, lambda rows: [values[rows] for values in columns.values()])
         return cls(snapshots, keys, columns).where(order)
 
     def where(self, selection: np.ndarray) -> Self:

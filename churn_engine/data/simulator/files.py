@@ -30,11 +30,18 @@ def simulate(clients: int = 3000, months: int = 24, seed: int = 0) -> dict[str, 
     """Every table, by name. `clients` counts all who ever appear, joiners and leavers included."""
     if clients < 1 or months < 1 or seed < 0:
         raise UserError("A simulated bank needs at least 1 client and 1 month, and a seed of 0 or more.")
-    lives = draw_lives(Simulation(clients=clients, months=months, seed=seed))
-    rng = np.random.default_rng([seed, 1])
+    tables = _drawn(Simulation(clients=clients, months=months, seed=seed))
+    for name, table in tables.items():
+        tables[name] = table.sort_values([key for key in KEYS if key in table], kind="stable", ignore_index=True)
+    return tables
+
+
+def _drawn(simulation: Simulation) -> dict[str, pd.DataFrame]:
+    lives = draw_lives(simulation)
+    rng = np.random.default_rng([simulation.seed, 1])
     activity = draw_activity(lives, rng)
     transactions, balances = keep_ledger(lives, activity, rng)
-    tables = {
+    return {
         "clients": _clients_table(lives, activity, balances),
         "transactions": transactions,
         "activity": activity.drop(columns=["step", "client"]),
@@ -42,10 +49,6 @@ def simulate(clients: int = 3000, months: int = 24, seed: int = 0) -> dict[str, 
         "context": lives.market.set_index("month").reset_index(),
         "literacy": draw_survey(lives, rng),
         "calls": draw_calls(lives, rng),
-    }
-    return {
-        name: table.sort_values([key for key in KEYS if key in table], kind="stable", ignore_index=True)
-        for name, table in tables.items()
     }
 
 
@@ -91,5 +94,5 @@ def _clients_table(lives: Lives, activity: pd.DataFrame, balances: np.ndarray) -
 
 def _balances_table(lives: Lives, balances: np.ndarray) -> pd.DataFrame:
     step, client, product = np.nonzero(lives.present[..., None] & (lives.holdings > 0))
-    names = np.array(PRODUCTS, dtype=object)[product]
+    names = pd.array(PRODUCTS, dtype="str")[product]
     return pd.DataFrame({**lives.keys(step, client), "product": names, "balance": balances[step, client, product]})

@@ -1,9 +1,11 @@
 """The hidden course of each relationship: the market, moods, shopping around, moving money and leaving."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from pandas.api.extensions import ExtensionArray
 from numpy.random import Generator
 from scipy.special import expit
 
@@ -21,7 +23,7 @@ EMOTION_EDGES = (-1.35, -0.8, 0.5)  # moods between one emotion and the next
 class Lives:
     """From `mood` on, arrays are months by clients."""
 
-    ids: np.ndarray
+    ids: ExtensionArray
     people: pd.DataFrame
     holdings: np.ndarray
     market: pd.DataFrame
@@ -31,10 +33,10 @@ class Lives:
     present: np.ndarray
     leaves: np.ndarray
 
-    def keys(self, month: np.ndarray, client: np.ndarray) -> dict[str, np.ndarray]:
+    def keys(self, month: np.ndarray, client: np.ndarray) -> dict[str, Any]:
         return {"client_id": self.ids[client], "month": self.market["month"].to_numpy()[month]}
 
-    def dated(self, month: np.ndarray, client: np.ndarray, share: np.ndarray) -> dict[str, np.ndarray]:
+    def dated(self, month: np.ndarray, client: np.ndarray, share: np.ndarray) -> dict[str, Any]:
         """Keys of events that happen once this share of their month has passed."""
         days = (share * self.market["month"].dt.days_in_month.to_numpy()[month]).astype("timedelta64[D]")
         return {"client_id": self.ids[client], "date": self.market["month"].to_numpy()[month] + days}
@@ -50,7 +52,7 @@ def draw_lives(simulation: Simulation) -> Lives:
     quits[-1] = False
     present = arrived & (quits.cumsum(axis=0) - quits == 0)
     numbers = np.argsort(np.argsort(~present[-1], kind="stable")) + 1  # today's clients come first
-    ids = np.array([f"C{number:06d}" for number in numbers], dtype=object)
+    ids = pd.array([f"C{number:06d}" for number in numbers], dtype="str")
     return Lives(ids, people, holdings, market, mood, phase, pays_fee, present, quits & present)
 
 

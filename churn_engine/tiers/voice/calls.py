@@ -78,7 +78,7 @@ def snapshots(keys: pd.DataFrame, bank: Bank) -> pd.Series:
 def worth_hearing(calls: pd.DataFrame, client_ids: pd.Series, days: pd.Series, call_days: int) -> pd.Series:
     """The calls with audio alone that could count for one of these rows. No other voice is analysed."""
     in_time = calls["date"].dt.normalize().between(days.min() - pd.Timedelta(days=call_days), days.max())
-    return calls["audio"].notna() & calls["emotion"].isna() & calls["client_id"].isin(client_ids) & in_time
+    return calls["audio"].notna() & calls["emotion"].isna() & calls["client_id"].isin(client_ids.unique()) & in_time
 
 
 def latest_calls(calls: pd.DataFrame, client_ids: pd.Series, days: pd.Series, call_days: int) -> pd.DataFrame:
