@@ -1,14 +1,32 @@
 """XGBoost over plain arrays, which it reads many times faster than data frames."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import xgboost as xgb
 from numpy.typing import ArrayLike, NDArray
 
 Matrix = NDArray[np.float32]
+MOST_FITS_AT_ONCE = 4
+MOST_SKETCHED_ROWS = 60_000  # beyond this, a sample places the bins
+
+
+@contextmanager
+def side_by_side() -> Iterator[ThreadPoolExecutor]:
+    """Threads that share the cores between fits. Small fits gain more from that than from XGBoost's own threads."""
+    cores = pa.cpu_count()
+    workers = min(cores, MOST_FITS_AT_ONCE)
+    pool = ThreadPoolExecutor(workers, initializer=partial(xgb.set_config, nthread=cores // workers))
+    try:
+        yield pool
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 def to_matrix(values: pd.DataFrame) -> Matrix:
@@ -29,6 +47,10 @@ def training_matrix(
     matrix: Matrix, types: Sequence[str], label: ArrayLike, max_bin: int = 64, **options: Any
 ) -> xgb.QuantileDMatrix:
     """Binned rows. `options` are XGBoost's: `weight`, `base_margin`, and `ref` to reuse another matrix's bins."""
+    if len(matrix) > MOST_SKETCHED_ROWS and options.get("ref") is None:
+        # The largest values join the sample, so that a rare level or flag keeps a bin of its own.
+        sample = np.vstack([matrix[:: 2 * len(matrix) // MOST_SKETCHED_ROWS + 1], np.fmax.reduce(matrix)])
+        options["ref"] = training_matrix(sample, types, np.zeros(len(sample)), max_bin)
     return xgb.QuantileDMatrix(
         matrix, label, feature_types=list(types), enable_categorical=True, max_bin=max_bin, **options
     )

@@ -70,7 +70,9 @@ class Line(Strict):
     def residuals(self, outflows: Examples, columns: list[str]) -> Rows:
         """What is left for the trees to learn, under the paper's bucket weights."""
         values, amounts = outflows.values(), outflows.labels["amount"]
-        return Rows(values[columns], np.log1p(amounts) - self.predict(values), bucket_weights(amounts))
+        return Rows(
+            values[columns], np.log1p(amounts) - self.predict(values), bucket_weights(amounts), pace=outflows.pace
+        )
 
 
 class LogAmount(Strict):

@@ -109,7 +109,7 @@ def _candidate_rows(outflows: Examples, habit: Habit) -> Rows:
     names = habit.names(values)
     rows, start = habit.candidates(values, names)
     named, right = names != NONE, names == outflows.labels[[habit.target]].to_numpy()
-    return Rows(rows, right[named], outflows.balance_weights().repeat(named.sum(axis=1)), start)
+    return Rows(rows, right[named], outflows.balance_weights().repeat(named.sum(axis=1)), start, outflows.pace)
 
 
 def _fit_paper(train: Examples, validation: Examples, habit: Habit) -> Trees:
@@ -119,7 +119,9 @@ def _fit_paper(train: Examples, validation: Examples, habit: Habit) -> Trees:
 
     def rows(outflows: Examples, columns: list[str]) -> Rows:
         codes = classes.get_indexer(pd.Index(outflows.labels[habit.target])) % count
-        return Rows(outflows.values(columns), codes, outflows.balance_weights() * class_weights(codes))
+        return Rows(
+            outflows.values(columns), codes, outflows.balance_weights() * class_weights(codes), pace=outflows.pace
+        )
 
     always = [name for name in habit_columns(habit.target) if name in train.features]
     columns = screened(parameters, rows(train, plain_columns(train.features)), COLUMNS_KEPT, always, SCREENING_ROUNDS)

@@ -16,6 +16,7 @@ BALANCE_WEIGHT_RANGE = (0.133, 2.146)
 BUCKET_EDGES = (500, 2_500, 12_500)
 BUCKET_WEIGHTS = (1.0, 1.5, 2.5, 4.0)
 RECENT_DAYS = 90
+MANY_ROWS, FAST_PACE = 200_000, 3
 BATCH_ROWS = 30_000
 LASTING_MEANINGS = ("age", "tenure", "income")
 
@@ -39,6 +40,11 @@ class Examples:
         balance = next(derived, column.name if column else "balance")
         return cls(values, labels.assign(client_id=features.keys["client_id"]), seed, balance)
 
+    @property
+    def pace(self) -> int:
+        """How many times longer the trees' steps may be: small steps guard against noise, and so do many rows."""
+        return FAST_PACE if len(self.features) > MANY_ROWS else 1
+
     def __len__(self) -> int:
         return len(self.labels)
 
@@ -46,7 +52,12 @@ class Examples:
         return replace(self, labels=self.labels.loc[mask])
 
     def values(self, columns: list[str] | None = None) -> pd.DataFrame:
-        return (self.features if columns is None else self.features[columns]).loc[self.labels.index]
+        index = self.labels.index
+        if columns is None:
+            return self.features.loc[index]
+        # Column by column, since pandas would first copy every row of these columns.
+        rows = self.features.index.get_indexer(index)
+        return pd.DataFrame({name: self.features[name].array.take(rows) for name in columns}, index, copy=False)
 
     def batches(self) -> Iterator[pd.DataFrame]:
         """`values` a part at a time, since all of them would copy the features."""
@@ -62,7 +73,7 @@ class Examples:
 
     def balance_weights(self) -> Floats:
         """Log balance with mean 1, within the paper's range. An unknown balance weighs 1."""
-        balances = self.features.reindex(index=self.labels.index, columns=[self.balance])[self.balance]
+        balances = self.features.reindex(columns=[self.balance])[self.balance].loc[self.labels.index]
         size = np.log1p(balances.astype(float).clip(lower=0))
         weights = (size / size.mean()).fillna(1.0).clip(*BALANCE_WEIGHT_RANGE).to_numpy()
         return np.asarray(weights / weights.mean())

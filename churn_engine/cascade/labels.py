@@ -45,7 +45,8 @@ def _uncounted_kinds(transactions: pd.DataFrame, outflows: pd.DataFrame, setting
     """A sentence on the kinds that go to outside institutions and are no outflow, since "FPO" may mean a transfer."""
     if "kind" not in transactions:
         return ""
-    others = transactions.loc[transactions["amount"] < 0, ["kind", "institution"]].drop(outflows.index)
+    named = (transactions["amount"] < 0) & transactions["institution"].notna()
+    others = transactions.loc[named, ["kind", "institution"]].drop(outflows.index)
     kinds = set(others.loc[destinations(others["institution"], settings).notna(), "kind"].dropna()) - {"other"}
     sentence = (
         f"Debits of kind {examples(kinds, 8)} name an outside institution and do not count as outflows. "

@@ -18,6 +18,9 @@ class Cascade(Strict):
     product: ChoiceModel | None = None
     destination: ChoiceModel | None = None
 
+    def without_choices(self) -> "Cascade":
+        return Cascade(risk=self.risk, amount=self.amount)
+
     def predict(self, values: pd.DataFrame) -> pd.DataFrame:
         scores = pd.DataFrame(
             {"outflow_probability": self.risk.probability(values), "_outflow_recent": has_recent_outflow(values)},

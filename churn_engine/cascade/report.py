@@ -100,7 +100,7 @@ def _outflow(cascade: Cascade, parts: Parts, threshold: float) -> dict[str, Any]
 
 def _amount(cascade: Cascade, parts: Parts, days: int) -> dict[str, Any]:
     values, actual = parts.test.values(), parts.test.labels["amount"].to_numpy()
-    scores, sent = Cascade(risk=cascade.risk, amount=cascade.amount).predict(values), actual > 0
+    scores, sent = cascade.without_choices().predict(values), actual > 0
     repeated = values[f"outflow_amount_{RECENT_DAYS}d"].to_numpy(float) * days / RECENT_DAYS
     rule = np.where(repeated > 0, repeated, parts.knowing("amount").train.labels["amount"].median())
 

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Self
 
 import numpy as np
@@ -35,8 +36,10 @@ SEARCH_SPACE: dict[str, list[float]] = {
     "gamma": [0, 1, 5],
 }
 MOST_ROUNDS = 600
+FASTEST_PACE = 2  # longer steps cost PR-AUC
 COLUMNS_KEPT = 60
-SCREENING_ROWS = 60_000
+SCREENING_ROWS = 30_000
+MOST_QUIET_ROWS = 50_000
 RULE_COLUMNS = [f"outflow_count_{RECENT_DAYS}d", "outflow_days_since"]
 
 
@@ -56,7 +59,7 @@ class RiskModel(Strict):
     def refit(cls, examples: Examples, parameters: Parameters, folds: Sequence[tuple[Trees, Examples]]) -> Self:
         """A model of all the rows. Its size and calibration come from fold models, each with the rows it never saw."""
         rounds = max(trees.rounds for trees, _ in folds)
-        return cls._calibrated(Trees.fit(parameters, _rows(examples, _screen(examples, parameters)), rounds), folds)
+        return cls._calibrated(Trees.fit(parameters, _thinned(examples, _screen(examples, parameters)), rounds), folds)
 
     @classmethod
     def _calibrated(cls, trees: Trees, folds: Sequence[tuple[Trees, Examples]]) -> Self:
@@ -99,11 +102,25 @@ def search_risk_parameters(train: Examples, validation: Examples, trials: int) -
 
 
 def _rows(examples: Examples, columns: list[str]) -> Rows:
-    return Rows(examples.values(columns), examples.labels["outcome"], examples.balance_weights())
+    return Rows(
+        examples.values(columns),
+        examples.labels["outcome"],
+        examples.balance_weights(),
+        pace=min(examples.pace, FASTEST_PACE),
+    )
+
+
+def _thinned(examples: Examples, columns: list[str], most: int = MOST_QUIET_ROWS) -> Rows:
+    """Rows with no outflow for a year before or in the window are many and alike, so a weighted sample stands in."""
+    quiet = (examples.labels["outcome"] == 0) & (examples.values(["outflow_count_365d"])["outflow_count_365d"] == 0)
+    chance = np.where(quiet, most / max(most, quiet.sum()), 1.0)
+    kept = np.random.default_rng(examples.seed).random(len(examples)) < chance
+    return replace(_rows(examples.where(kept), columns), weight=(examples.balance_weights() / chance)[kept])
 
 
 def _stopped_early(train: Examples, validation: Examples, parameters: Parameters, columns: list[str]) -> Trees:
-    return Trees.stopped_early(parameters, _rows(train, columns), _rows(validation, columns), MOST_ROUNDS)
+    stopping = _thinned(validation, columns, MOST_QUIET_ROWS // 4)
+    return Trees.stopped_early(parameters, _thinned(train, columns), stopping, MOST_ROUNDS)
 
 
 def _screen(examples: Examples, parameters: Parameters) -> list[str]:

@@ -42,14 +42,14 @@ class CascadeStage(Strict):
         threshold = f1_threshold(
             parts.validation.labels["outcome"], trial.cascade.risk.probability(parts.validation.values())
         )
-        today, past = refit(examples, trial)
+        latest = keys["month"] == keys["month"].max()
+        today, past = refit(examples, trial, ~latest & ~split.test)
         spellings = usual_spellings(inputs.bank.tables["transactions"]["institution"], settings.cascade)
         stage = cls(cascade=today, threshold=threshold, spellings=spellings)
 
         # Test rows keep the scores that the report measures.
-        tested = Cascade(risk=trial.cascade.risk, amount=trial.cascade.amount).predict(parts.test.values())
-        latest = keys["month"] == keys["month"].max()
-        scores = pd.concat([stage._scores(values[latest]), tested, past[~latest & ~split.test]]).sort_index()
+        tested = trial.cascade.without_choices().predict(parts.test.values())
+        scores = pd.concat([stage._scores(values[latest]), tested, past]).sort_index()
         scores = scores.assign(
             _outflow_threshold=threshold,
             _outflow_outcome=labels["outcome"],
@@ -60,7 +60,13 @@ class CascadeStage(Strict):
         return Trained(stage, scores, report, cascade_card(report))
 
     def score(self, inputs: Inputs) -> pd.DataFrame:
-        return self._scores(inputs.features.values)
+        """As in training, only the latest month gets a product and a destination, which cost most."""
+        values, months = inputs.features.values, inputs.features.keys["month"]
+        is_past = months < months.max()
+        if not is_past.any():
+            return self._scores(values)
+        past = self.cascade.without_choices().predict(values)[is_past].assign(_outflow_threshold=self.threshold)
+        return pd.concat([self._scores(values[~is_past]), past]).loc[values.index]
 
     def _scores(self, values: pd.DataFrame) -> pd.DataFrame:
         scores = self.cascade.predict(values)

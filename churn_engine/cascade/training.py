@@ -6,19 +6,21 @@ from typing import Self
 
 import pandas as pd
 
+from churn_engine.boosting import side_by_side
 from churn_engine.cascade.amount import AmountModel, choose_amount_parameters
 from churn_engine.cascade.candidates import Target
 from churn_engine.cascade.choice import ChoiceModel
 from churn_engine.cascade.examples import Examples
 from churn_engine.cascade.model import Cascade
 from churn_engine.cascade.risk import RiskModel, search_risk_parameters
-from churn_engine.cascade.trees import Parameters
+from churn_engine.cascade.trees import Parameters, Trees
 from churn_engine.errors import Unsupported
 from churn_engine.evaluation.splits import TimeSplit, hash_folds
 
 log = logging.getLogger(__name__)
 
 FOLDS = 2
+TARGETS: tuple[Target, ...] = ("destination", "product")
 STOPPING_SHARE = 0.2
 # The fewest clients with an outflow in the training months, and in each of validation and test.
 FEWEST_FOR_RISK = (15, 3)
@@ -68,48 +70,51 @@ def run_trial(parts: Parts, search_trials: int) -> Trial:
     log.info("Fitting the outflow cascade on the early months")
     risk_parameters = search_risk_parameters(parts.train, parts.validation, search_trials)
     not_built = {label: reason for label in ("amount", "product", "destination") if (reason := _obstacle(parts, label))}
-    outflows = parts.knowing("amount")
-    amount_parameters = None if "amount" in not_built else choose_amount_parameters(outflows.train, outflows.validation)
+
+    def amount() -> tuple[Parameters | None, AmountModel | None]:
+        known = parts.knowing("amount")
+        parameters = None if "amount" in not_built else choose_amount_parameters(known.train, known.validation)
+        return parameters, _amount(parts.train, parameters)
 
     def choice(target: Target) -> ChoiceModel | None:
         known = parts.knowing(target)
         return None if target in not_built else ChoiceModel.fit(known.train, known.validation, target)
 
-    cascade = Cascade(
-        risk=RiskModel.fit(parts.train, parts.validation, risk_parameters),
-        amount=_amount(parts.train, amount_parameters),
-        product=choice("product"),
-        destination=choice("destination"),
-    )
+    with side_by_side() as pool:
+        risk = pool.submit(RiskModel.fit, parts.train, parts.validation, risk_parameters)
+        choices = pool.map(choice, TARGETS)
+        amount_parameters, amount_model = pool.submit(amount).result()
+        destination, product = choices
+        cascade = Cascade(risk=risk.result(), amount=amount_model, product=product, destination=destination)
     return Trial(cascade, risk_parameters, amount_parameters, not_built)
 
 
-def refit(examples: Examples, trial: Trial) -> tuple[Cascade, pd.DataFrame]:
-    """Today's cascade from all labelled rows, and each row's risk and amount from models that never saw its client."""
+def refit(examples: Examples, trial: Trial, past: pd.Series) -> tuple[Cascade, pd.DataFrame]:
+    """Today's cascade from all labelled rows, and the `past` rows' scores from models that never saw their clients."""
     mature = examples.where(examples.labels["outcome"].notna())
     folds = pd.Series(hash_folds(examples.labels["client_id"], FOLDS, examples.seed), examples.labels.index)
-    scores, risks = [], []
-    for fold in range(FOLDS):
-        log.info("Scoring past outflow risk, fold %d of %d", fold + 1, FOLDS)
+
+    def without(fold: int) -> tuple[Trees, pd.DataFrame]:
         others = mature.where(folds != fold)
         risk = RiskModel.fit(*others.divided(STOPPING_SHARE, "stopping"), trial.risk_parameters)
         cascade = Cascade(risk=risk, amount=_amount(others, trial.amount_parameters))
-        scores.append(cascade.predict(examples.features)[folds == fold])
-        risks.append((risk.trees, mature.where(folds == fold)))
+        return risk.trees, pd.concat(map(cascade.predict, examples.where(past & (folds == fold)).batches()))
 
     def choice(target: Target) -> ChoiceModel | None:
         if target in trial.not_built:
             return None
         return ChoiceModel.fit(*_knowing(mature, target).divided(STOPPING_SHARE, "stopping"), target)
 
-    log.info("Refitting the outflow cascade on all complete months")
-    today = Cascade(
-        risk=RiskModel.refit(mature, trial.risk_parameters, risks),
-        amount=_amount(mature, trial.amount_parameters),
-        product=choice("product"),
-        destination=choice("destination"),
-    )
-    return today, pd.concat(scores).sort_index()
+    log.info("Scoring past outflow risk, and refitting the cascade on all complete months")
+    with side_by_side() as pool:
+        fitted, choices = pool.map(without, range(FOLDS)), pool.map(choice, TARGETS)
+        trees, scores = zip(*fitted, strict=True)
+        unseen = [(own, mature.where(folds == fold)) for fold, own in enumerate(trees)]
+        risk = pool.submit(RiskModel.refit, mature, trial.risk_parameters, unseen)
+        amount = pool.submit(_amount, mature, trial.amount_parameters)
+        destination, product = choices
+        today = Cascade(risk=risk.result(), amount=amount.result(), product=product, destination=destination)
+    return today, pd.concat(scores)
 
 
 def _knowing(examples: Examples, label: str) -> Examples:

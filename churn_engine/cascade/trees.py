@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any, Self
 
+import numpy as np
 import pandas as pd
 import xgboost as xgb
-from numpy.typing import ArrayLike
 from pydantic import PlainSerializer, PlainValidator, SerializationInfo, ValidationInfo
 
 from churn_engine import boosting
@@ -15,6 +15,7 @@ from churn_engine.evaluation.metrics import Floats
 from churn_engine.schema import Strict
 
 Parameters = Mapping[str, Any]
+Column = np.ndarray | pd.Series
 
 BINS = 64
 PATIENCE = 25
@@ -43,9 +44,13 @@ class Rows:
     """What XGBoost learns from. The trees add to `start`, where it is given."""
 
     values: pd.DataFrame
-    label: ArrayLike
-    weight: ArrayLike | None = None
-    start: ArrayLike | None = None
+    label: Column
+    weight: Column | None = None
+    start: Column | None = None
+    pace: int = 1
+
+    def paced(self, parameters: Parameters) -> Parameters:
+        return {**parameters, "learning_rate": self.pace * parameters["learning_rate"]}
 
     def binned(self, bins: int = BINS, like: xgb.DMatrix | None = None) -> xgb.DMatrix:
         matrix, types = boosting.to_matrix(self.values), boosting.feature_types(self.values)
@@ -62,12 +67,14 @@ class Trees(Strict):
     def stopped_early(cls, parameters: Parameters, rows: Rows, validation: Rows, most_rounds: int) -> Self:
         bins = parameters.get("max_bin", BINS)
         binned = rows.binned(bins)
-        booster = boosting.train_booster(parameters, binned, most_rounds, validation.binned(bins, binned), PATIENCE)
+        booster = boosting.train_booster(
+            rows.paced(parameters), binned, most_rounds, validation.binned(bins, binned), PATIENCE // rows.pace
+        )
         return cls(booster=booster, columns=list(rows.values))
 
     @classmethod
     def fit(cls, parameters: Parameters, rows: Rows, rounds: int) -> Self:
-        binned = {"max_bin": BINS, **parameters}
+        binned = {"max_bin": BINS, **rows.paced(parameters)}
         return cls(booster=xgb.train(binned, rows.binned(binned["max_bin"]), rounds), columns=list(rows.values))
 
     @property
@@ -88,7 +95,10 @@ def screened(
     parameters: Parameters, rows: Rows, keep: int, always: list[str], rounds: int = SCREENING_ROUNDS
 ) -> list[str]:
     """The columns that a quick, coarse booster gains most from. Most of several hundred add only time and noise."""
-    gains = Trees.fit({**parameters, **SCREENING}, rows, rounds).gains()
+    # An outflow is in the windows of several months in a row, so a large bank loses little by skipping some.
+    fields = (rows.values, rows.label, rows.weight, rows.start)
+    skipping = Rows(*(None if field is None else field[:: rows.pace] for field in fields))
+    gains = Trees.fit({**parameters, **SCREENING}, skipping, rounds).gains()
     return sorted({*gains.index[:keep], *always})
 
 
