@@ -32,6 +32,11 @@ class AssistantSettings(Strict):
 
 class Settings(Strict):
     seed: int = Field(0, ge=0, description="The same input and seed give the same scores.")
+    training_rows: int = Field(
+        1_000_000,
+        ge=1000,
+        description="With more rows or client-months, `build` trains on a sample of clients that has about this many.",
+    )
     simulation: Simulation | None = Field(
         None, description="Set by a build of the simulated bank, to label its output."
     )

@@ -1,35 +1,26 @@
 """From a folder of Parquet tables to a published run: trained on a sample here, scored on Spark's executors."""
 
 import logging
-import shutil
-from collections.abc import Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-import pandas as pd
 from pyspark import RDD, SparkContext
 
 from churn_engine import pipeline
 from churn_engine.data.load import Loaded, load_sheets
-from churn_engine.pipeline import Scored
 from churn_engine.spark import sampling
 from churn_engine.spark.reading import Reader, whole_frontier, whole_report
-from churn_engine.spark.scoring import Scorer
 from churn_engine.spark.sources import Piece, find_pieces
-from churn_engine.spark.tasks import ATTEMPTS, results
-from churn_engine.stage import Inputs
-from churn_engine.workspace import writing
+from churn_engine.spark.tasks import results
 from churn_engine.workspace.build import add_reports, simulation_in
-from churn_engine.workspace.run import Run, part_numbers
+from churn_engine.workspace.parts import Part, add_note, finish_run, note_sample, part_starts
+from churn_engine.workspace.run import Run
 from churn_engine.workspace.workspace import Workspace
+from churn_engine.workspace.writing import Tally
 
 log = logging.getLogger(__name__)
 
-MODEL_NOTE = (
-    "Built on Spark. The models were trained and tested on a sample of {sampled:,} of the {clients:,} clients, drawn "
-    "by a hash of their ids with seed {seed}. Every count and figure below is the sample's. The other clients were "
-    "scored, in every month, by the finished models, which saw none of their outcomes."
-)
 DATA_NOTE = (
     "Built on Spark. Row counts, blanks and totals cover all {clients:,} clients. What each column is, and whether it "
     "leaks the outcome, was decided on a sample of {sampled:,}, drawn with seed {seed}."
@@ -55,7 +46,7 @@ def build_on_spark(
         share = sampling.highest_draw(pieces, sample_clients, settings.seed)
         sample = load_sheets(sampling.sample_sheets(pieces, share, settings.seed), unread, settings, target, id_column)
         sample = replace(sample, settings=sample.settings.model_copy(update={"simulation": simulation_in(path)}))
-        starts = sampling.part_starts(sample.bank.clients["client_id"], share, part_clients)
+        starts = part_starts(sample.bank.clients["client_id"], share, part_clients)
         run = workspace.publish(lambda folder, run_id: _write_run(folder, run_id, pieces, sample, starts), "operator")
         workspace.save_settings(sample.settings)
         return run
@@ -68,28 +59,12 @@ def _write_run(folder: Path, run_id: str, pieces: "RDD[Piece]", sample: Loaded, 
     parts = results(routed.groupByKey(len(starts), int), reader.store)
     front, report = whole_frontier(sample.bank, parts), whole_report(sample.report, parts)
 
+    def on_executors(store: Callable[[Part], Tally], trained: list[Part]) -> list[Tally]:
+        return results(pieces.context.parallelize(trained, len(starts)), store)
+
+    clients, seed = sum(part.clients for part in parts), sample.settings.seed
     scored = pipeline.train(replace(sample.bank, through=front.last_date), sample.settings)
     add_reports(scored, report)
-    _note_sample(scored, len(reader.sampled_ids), sum(part.clients for part in parts), sample.settings.seed)
-    writing.write_models(scored, folder)
-    if front.context is not None:
-        writing.write_table(front.context, folder / "inputs/context.parquet")
-
-    log.info("Scoring every client")
-    scorer = Scorer(folder, front, list(scored.stages), writing.export_columns(scored))
-    tallies = results(pieces.context.parallelize(_trained_by_part(scored.inputs, starts), len(starts)), scorer.store)
-    log.info("Publishing the run")
-    shutil.rmtree(folder / ATTEMPTS)
-    writing.write_manifest(folder, run_id, scored, sample.settings, tallies, part_starts=starts)
-
-
-def _note_sample(scored: Scored, sampled: int, clients: int, seed: int) -> None:
-    for name, card in scored.cards.items():
-        title, _, body = card.partition("\n")
-        note = (DATA_NOTE if name == "data" else MODEL_NOTE).format(sampled=sampled, clients=clients, seed=seed)
-        scored.cards[name] = f"{title}\n\n{note}\n{body}"
-
-
-def _trained_by_part(inputs: Inputs, starts: Sequence[str]) -> list[tuple[int, pd.DataFrame]]:
-    ids = inputs.clients["client_id"]
-    return list(inputs.scores.set_axis(ids).groupby(part_numbers(ids, starts)))
+    note_sample(scored, clients, seed, "Built on Spark.")
+    add_note(scored, "data", DATA_NOTE.format(sampled=len(reader.sampled_ids), clients=clients, seed=seed))
+    finish_run(folder, run_id, scored, sample.settings, front, starts, on_executors)

@@ -17,7 +17,8 @@ from churn_engine.partitions import client_tables, frontier, joined
 from churn_engine.settings import Settings
 from churn_engine.spark.sampling import Rows, sheets_of
 from churn_engine.spark.sources import Piece
-from churn_engine.spark.tasks import write_part
+from churn_engine.wording import counted
+from churn_engine.workspace.parts import write_part
 from churn_engine.workspace.run import part_numbers
 from churn_engine.workspace.writing import input_tables, row_hashes
 
@@ -95,25 +96,26 @@ def whole_frontier(sample: Bank, parts: Sequence[PartRead]) -> Bank:
 
 def whole_report(sample: DataReport, parts: Sequence[PartRead]) -> DataReport:
     """The sample's decisions, with the counts of every part."""
-    found = [(number, report) for number, part in enumerate(parts) for report in part.reports]
-    tables = [_summed(table, [each for each in found if each[1].name == table.name]) for table in sample.tables]
+    found = [report for part in parts for report in part.reports]
+    tables = [_summed(table, [each for each in found if each.name == table.name]) for table in sample.tables]
     return sample.model_copy(update={"tables": tables})
 
 
-def _summed(sampled: TableReport, parts: list[tuple[int, TableReport]]) -> TableReport:
+def _summed(sampled: TableReport, parts: list[TableReport]) -> TableReport:
     if not parts:  # the market's figures are read whole
         return sampled
     total = TableReport(name=sampled.name, source=sampled.source)
     for field in ("rows_read", "rows_kept", "duplicates"):
-        setattr(total, field, sum(getattr(report, field) for _, report in parts))
+        setattr(total, field, sum(getattr(report, field) for report in parts))
     for field in ("set_aside", "blanks", "totals"):
         sums: Counter[str] = Counter()
-        for _, report in parts:
+        for report in parts:
             sums.update(getattr(report, field))
         # A part's latest month need not be the bank's.
         setattr(total, field, {name: value for name, value in sums.items() if not name.endswith("latest month")})
-    warnings = [f"In part {number}: {warning}" for number, report in parts for warning in report.warnings]
-    total.warnings = [f"In the sample: {warning}" for warning in sampled.warnings] + warnings[:LISTED_WARNINGS]
+    warnings = Counter(warning for report in parts for warning in report.warnings)
+    total.warnings = [f"In the sample: {warning}" for warning in sampled.warnings if warning not in warnings]
+    total.warnings += [f"In {counted(n, 'part')}: {warning}" for warning, n in warnings.most_common(LISTED_WARNINGS)]
     if len(warnings) > LISTED_WARNINGS:
         total.warnings.append(f"The parts gave {len(warnings) - LISTED_WARNINGS:,} more warnings: see Spark's logs.")
     return total

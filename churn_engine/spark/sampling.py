@@ -7,12 +7,11 @@ import pandas as pd
 import pyarrow as pa
 from pyspark import RDD
 
-from churn_engine.data.reconcile import loose_ids
 from churn_engine.data.sheet import Sheet
 from churn_engine.errors import UserError
-from churn_engine.evaluation.splits import id_draws
 from churn_engine.spark.sources import Piece, Source
 from churn_engine.spark.tasks import results, returning_mistakes
+from churn_engine.workspace.parts import sample_draws
 
 Rows = tuple[Source, pa.Table]
 
@@ -26,7 +25,7 @@ def highest_draw(pieces: "RDD[Piece]", size: int, seed: int) -> float:
 
     def of_piece(piece: Piece) -> pd.Series | UserError:
         source, fragment = piece
-        return lowest(_draws(source.client_ids(source.read(fragment)).dropna(), seed))
+        return lowest(sample_draws(source.client_ids(source.read(fragment)).dropna(), seed))
 
     draws = pieces.filter(lambda piece: piece[0].name == "clients").map(returning_mistakes(of_piece)).treeReduce(lowest)
     if isinstance(draws, UserError):
@@ -41,7 +40,7 @@ def sample_sheets(pieces: "RDD[Piece]", highest: float, seed: int) -> dict[str, 
         source, fragment = piece
         table = source.read(fragment)
         ids = source.client_ids(table)
-        kept = (_draws(ids.fillna(""), seed) <= highest).where(ids.notna(), source.name in ("calls", "context"))
+        kept = (sample_draws(ids.fillna(""), seed) <= highest).where(ids.notna(), source.name in ("calls", "context"))
         return source, table.filter(kept.to_numpy(bool))
 
     return sheets_of(results(pieces, of_piece))
@@ -53,13 +52,3 @@ def sheets_of(found: Iterable[Rows]) -> dict[str, Sheet]:
         sources[source.name] = source
         tables[source.name].append(table)
     return {name: source.sheet(tables[name]) for name, source in sources.items()}
-
-
-def part_starts(sampled_ids: pd.Series, share: float, part_clients: int) -> list[str]:
-    """Bounds that cut the whole bank into ranges of about `part_clients` ids."""
-    step = max(1, round(part_clients * share))
-    return ["", *sorted(loose_ids(sampled_ids).unique())[step::step]]
-
-
-def _draws(client_ids: pd.Series, seed: int) -> pd.Series:
-    return pd.Series(id_draws(loose_ids(client_ids), seed, "sample"))

@@ -1,0 +1,45 @@
+"""A bank with more rows than `training_rows` is trained on a sample, and scored by parts."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from churn_engine import boosting
+from churn_engine.workspace import build
+from churn_engine.workspace.workspace import Workspace
+
+
+@pytest.fixture(scope="module")
+def sampled(cli, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("large")
+    cli("demo", "--files", folder / "files", "--clients", 1100, "--months", 15, "--seed", 4)
+    (folder / "workspace.toml").write_text("training_rows = 9000\n")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(build, "PART_ROWS", 6000)
+        cli("build", folder / "files", "--workspace", folder)
+    return Workspace(folder)
+
+
+def test_every_row_is_scored_once_and_the_cards_state_the_sample(sampled):
+    run, given = sampled.run(), pd.read_csv(sampled.folder / "files/clients.csv", parse_dates=["month"])
+    history = run.table("history.parquet")
+    assert len(run.manifest.part_starts) > 1
+    assert history[["client_id", "month"]].to_numpy().tolist() == given[["client_id", "month"]].to_numpy().tolist()
+    assert history[["churn_probability", "outflow_probability", "risk_tier"]].notna().all(axis=None)
+    assert history["destination"].notna().equals(history["month"] == history["month"].max())
+    trained_on = history.loc[history["_churn_outcome"].notna(), "client_id"]
+    assert given["client_id"].isin(trained_on).sum() == pytest.approx(9000, rel=0.1)
+    assert all("of the 1,100 clients" in run.cards[stage] for stage in run.manifest.stages)
+
+
+def test_the_stored_scores_are_those_of_the_models(sampled):
+    run = sampled.run()
+    pd.testing.assert_frame_equal(build.score_file(sampled, run, sampled.folder / "files"), run.export())
+
+
+def test_bins_placed_by_a_sample_keep_a_rare_level_and_a_rare_flag():
+    matrix = np.zeros((boosting.MOST_SKETCHED_ROWS + 1, 2), np.float32)
+    matrix[1] = 7, 1
+    starts, cuts = boosting.training_matrix(matrix, ["c", "q"], matrix[:, 1]).get_quantile_cut()
+    assert 7 in cuts[: starts[1]]
+    assert 1 in cuts[starts[1] :]
