@@ -1,62 +1,76 @@
-"""Simulates a bank, reads it as a user's files and builds its features, with the CPU time of each step.
+"""Client-month features from 5 million simulated transactions, beside the same features as DuckDB window SQL.
 
-python benchmarks/features.py [CLIENTS [MONTHS]]
+python benchmarks/features.py [CLIENTS [SEED]]
+
+Each side starts with the typed table in its own memory and ends with the features there.
 """
 
 import sys
-import time
-import tracemalloc
-from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TypeVar
 
+import duckdb
 import numpy as np
 import pandas as pd
+from measuring import Cost, apart, measured, report, simulate
+from peers.window_sql import build_features
 
-from churn_engine.cascade.outflows import qualifying_outflows
+from churn_engine.cascade.outflows import PRODUCTS, destinations
 from churn_engine.data.bank import Bank
 from churn_engine.data.load import load_bank
-from churn_engine.data.simulator.files import write_files
 from churn_engine.features.builder import FeatureBuilder
-from churn_engine.features.rows import snapshot_dates
 from churn_engine.settings import Settings
 
-Result = TypeVar("Result")
+
+def prepare(folder: Path) -> int:
+    bank = load_bank(folder / "transactions.csv", Settings()).bank
+    for name, table in bank.tables.items():
+        table.to_parquet(folder / f"{name}.parquet")
+    return len(bank.transactions)
 
 
-def timed(step: str, work: Callable[[], Result]) -> Result:
-    start = time.process_time()
-    result = work()
-    print(f"{step}: {time.process_time() - start:.2f} CPU seconds")
-    return result
+def ours(folder: Path) -> Cost:
+    tables = {name: pd.read_parquet(folder / f"{name}.parquet") for name in ("clients", "transactions")}
+    bank = Bank(columns=(), **tables)
+    with measured() as cost:
+        features = FeatureBuilder.fit(bank, Settings()).transform(bank)
+    features.keys.join(features.values).to_parquet(folder / "ours.parquet")
+    return cost
 
 
-def describe_outflows(bank: Bank) -> None:
-    snapshots = bank.clients[["client_id"]].assign(day=snapshot_dates(bank.clients["month"], bank))
-    snapshots = snapshots[snapshots["day"] + pd.Timedelta(days=90) <= bank.last_date].reset_index(names="row")
-    pairs = snapshots.merge(qualifying_outflows(bank.tables["transactions"], Settings().cascade))
-    ahead = (pairs["date"] - pairs["day"]).dt.days
-    fragmenting = pairs["row"][ahead.between(1, 90)].unique()
-    print(f"Fragmenting within 90 days: {len(fragmenting) / len(snapshots):.1%}")
-    print(f"Of those, with no earlier outflow: {1 - np.isin(fragmenting, pairs['row'][ahead <= 0]).mean():.0%}")
+def peer(folder: Path) -> Cost:
+    """DuckDB is handed the institutions' normal forms, which the engine has to work out."""
+    db = duckdb.connect()
+    db.execute("SET enable_progress_bar = false")
+    db.read_parquet(str(folder / "transactions.parquet")).create("transactions")
+    spellings = db.sql("SELECT DISTINCT institution FROM transactions").df()
+    named = spellings.assign(destination=destinations(spellings["institution"], Settings().cascade)).dropna()
+    db.from_df(named).create("destinations")
+    kinds = [kind for (kind,) in db.sql("SELECT DISTINCT kind FROM transactions").fetchall()]
+    with measured() as cost:
+        build_features(db, kinds, {"destination": sorted(set(named["destination"])), "product": [*PRODUCTS]})
+    db.table("features").order("client_id, month").write_parquet(str(folder / "peer.parquet"))
+    return cost
 
 
-def main(clients: int = 3000, months: int = 24) -> None:
-    with TemporaryDirectory() as folder:
-        timed("Simulating and writing", lambda: write_files(Path(folder), clients, months))
-        bank = timed("Reading", lambda: load_bank(Path(folder), Settings()).bank)
-    print({name: len(table) for name, table in bank.tables.items()})
-    describe_outflows(bank)
-    builder = timed("Fitting the builder", lambda: FeatureBuilder.fit(bank, Settings()))
-    print("Rows and features:", timed("Features", lambda: builder.transform(bank)).values.shape)
-    one = bank.only(["C000001"])
-    timed("Features of one client", lambda: builder.transform(one))
-    tracemalloc.start()
-    result = builder.transform(bank).values.memory_usage().sum()
-    print(
-        f"Result: {result / 1e6:.0f} MB; peak beyond it: {(tracemalloc.get_traced_memory()[1] - result) / 1e6:.0f} MB"
-    )
+def check_equal(folder: Path) -> tuple[int, int]:
+    """Every cell, to the precision of float32. Sums that cancel may differ by a millionth of a cent."""
+    own, other = (pd.read_parquet(folder / f"{side}.parquet") for side in ("ours", "peer"))
+    assert sorted(own) == sorted(other), set(own) ^ set(other)
+    for name, values in own.items():
+        if values.dtype.kind == "f":
+            np.testing.assert_allclose(values, other[name], rtol=2e-7, atol=1e-8, err_msg=name)
+        else:
+            assert values.astype(other[name].dtype).equals(other[name]), name
+    return len(own), own.shape[1] - 2
+
+
+def main(clients: int = 43_500, seed: int = 31) -> None:
+    with TemporaryDirectory() as scratch:
+        folder = simulate(Path(scratch), clients, seed)
+        count = apart(prepare, folder)
+        report(f"{count:,} transactions", {"engine": apart(ours, folder), "DuckDB window SQL": apart(peer, folder)})
+        print("  Equal in all {:,} rows of {} features.".format(*apart(check_equal, folder)))
 
 
 if __name__ == "__main__":
