@@ -123,6 +123,8 @@ def why_not_an_input(view: View, column: Column, described: Mapping[str, Feature
     settings = view.manifest.settings
     if column.meaning == "age" and not settings.triad.use_age:
         reason = "it is switched off in the settings"
+    elif column.name == "voice_emotion" and not view.report("churn")["horizon_months"]:
+        reason = "the data does not say when clients left"
     elif column.role == "input":
         reason = "it added too little in training to be kept"
     else:

@@ -124,7 +124,7 @@ def _column(view: View, arguments: PortfolioTrend) -> ProfiledColumn | None:
 def _pairs(view: View, arguments: PortfolioTrend, column: ProfiledColumn, value: Sql) -> Pairs:
     """Conditions are tested on the later of a client's two rows."""
     require_dated(view, column)
-    earlier, later = _months(view, column, arguments.months or 1)
+    earlier, later = _months(view, column, arguments.months)
     where = (*arguments.where, *(arguments.measure.where if arguments.measure else ()))
 
     def side(month: datetime.date) -> Sql:
@@ -142,13 +142,15 @@ def _pairs(view: View, arguments: PortfolioTrend, column: ProfiledColumn, value:
     return Pairs(rows, month_words(earlier), month_words(later), where)
 
 
-def _months(view: View, column: ProfiledColumn, back: int) -> tuple[datetime.date, datetime.date]:
+def _months(view: View, column: ProfiledColumn, back: int | None) -> tuple[datetime.date, datetime.date]:
+    """By default the earlier month is the last one on record, which in quarterly data is three months back."""
     later = (view.manifest.as_of or view.manifest.created.date()).replace(day=1)
     query = sql(
         "SELECT DISTINCT date_diff('month', month, {}), month::DATE FROM history WHERE {} IS NOT NULL",
         *(Sql("?::DATE", (later,)), column_sql(column)),
     )
     months = dict(view.rows(query.text, query.parameters))
+    back = back or min(filter(None, months), default=1)
     if back not in months:
         first = f" It starts in {month_words(min(months.values()))}." if months else ""
         raise Unsupported(f"There is no {column.title} for {counted(back, 'month')} before the latest.{first}")

@@ -13,7 +13,7 @@ import pandas as pd
 from churn_engine.features.table import Feature, Features
 from churn_engine.schema import Column
 from churn_engine.triad.terms import NEIGHBOURS
-from churn_engine.wording import Format, listed, shown
+from churn_engine.wording import Format, counted, listed, shown
 from tools.catalog import Catalog
 from tools.evidence import Chart, Finding, plain
 
@@ -114,6 +114,8 @@ def input_words(name: str, features: Features, client: Mapping[str, Any]) -> str
     feature, value = features.described[name], input_value(name, features, client)
     if isinstance(value, bool) and as_noun(feature.title) != feature.title:
         return f"{'' if value else 'not '}{as_noun(feature.title)}"
+    if feature.history and (event := feature.title.removeprefix("days since the last ")) != feature.title:
+        return f"no {event} so far" if value is None else f"the last {event} {counted(round(value), 'day')} ago"
     if feature.history and value is not None and (change := _CHANGE.fullmatch(feature.title)):
         move = f"{'up' if value > 0 else 'down'} {value_words(abs(value), feature)}" if value else "unchanged"
         return f"{change['what']} {move}{change['when']}"

@@ -48,8 +48,9 @@ def choose_label(sheet: Sheet, drafts: dict[str, Draft]) -> Draft | None:
             return None
         label = drafts[found]
         label.decide("label", "its name or its values say who left")
-    elif not label_rank(label.header, label.values):  # an earlier file's --target is remembered, and may not fit
-        if plain := [header for header, draft in drafts.items() if label_rank(header, draft.values) > 1]:
+    else:  # an earlier file's --target is remembered, and may not fit
+        plain = [header for header, draft in drafts.items() if label_rank(header, draft.values) > 1]
+        if plain and not label_rank(label.header, label.values):
             sheet.report.warn(f"{label.header!r} is the label by your setting, though {examples(plain)} says who left.")
     label.kind, label.values = "flag", read_as(sheet, label.header, "flag").loc[label.values.index]
     label.yes = _owners_yes(label) or leaving_values(label.header, label.values)

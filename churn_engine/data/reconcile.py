@@ -7,6 +7,7 @@ from churn_engine.data.report import DUPLICATE, TableReport, examples
 from churn_engine.data.sheet import Sheet
 from churn_engine.data.tables import drop_rows
 from churn_engine.data.values import by_distinct
+from churn_engine.wording import counted
 
 
 def known_ids(ids: pd.Series, known: pd.Series) -> pd.Series:
@@ -43,6 +44,7 @@ def summarise(report: TableReport, table: pd.DataFrame, bank: Bank) -> None:
         report.totals |= _client_totals(bank)
         _check_leavers(report, bank)
         return
+    _check_use(report, table, bank)
     # Sorting has put equal rows side by side.
     repeats = int((table.eq(table.shift()) | (table.isna() & table.shift().isna())).all(axis=1).sum())
     report.duplicates += repeats
@@ -60,6 +62,25 @@ def _check_leavers(report: TableReport, bank: Bank) -> None:
         marked = bank.clients.loc[bank.clients[bank.label.name].isin(bank.label.yes), "client_id"]
         if repeated := marked[marked.duplicated()].nunique():
             report.warn(f"{repeated:,} clients are marked as left in several months. Mark only the month of leaving.")
+        seen = bank.clients["client_id"]
+        if vanished := seen[~seen.isin(marked) & ~seen.isin(_latest(bank.clients)["client_id"])].nunique():
+            report.warn(
+                f"The rows of {counted(vanished)} stop before the latest month with no mark of leaving, so they do not "
+                "count as leavers. If they left, mark their last row."
+            )
+
+
+def _check_use(report: TableReport, table: pd.DataFrame, bank: Bank) -> None:
+    """Whether the models can use a dated table, and can trust it up to the month that they score."""
+    if report.name in ("activity", "balances", "context") and not bank.has_months and bank.transactions is None:
+        report.warn("No model uses this table. That needs transactions, or a clients row for each month.")
+    if report.name in ("transactions", "activity") and bank.has_months and len(table):
+        end, month = table["date"].max(), bank.clients["month"].max()
+        if end < month:
+            report.warn(
+                f"The rows end on {end:%Y-%m-%d}, before the clients' latest month, {month:%Y-%m}. "
+                "Until later rows are added, every client will look idle since then."
+            )
 
 
 def _client_totals(bank: Bank) -> dict[str, float]:

@@ -7,7 +7,15 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from churn_engine.errors import Unsupported
-from churn_engine.evaluation.splits import N_FOLDS, NO_FOLD, churn_outcome, has_dated_label, hash_folds, time_split
+from churn_engine.evaluation.splits import (
+    N_FOLDS,
+    NO_FOLD,
+    churn_outcome,
+    has_dated_label,
+    hash_folds,
+    month_span,
+    time_split,
+)
 from churn_engine.features.table import Feature, Features
 from churn_engine.schema import Meaning
 from churn_engine.settings import Settings
@@ -102,17 +110,14 @@ class Problem:
             raise Unsupported("The training or the test months have too few leavers, or too few who stayed.")
         months, later = self.features.keys["month"], split.validation | split.test
         description = (
-            f"On later months: trained on {_span(months[split.train])}, then a buffer of {horizon} months, then "
-            f"{_span(months[later])}, where half of the clients chose the fusion weights, the number of trees and the "
-            "threshold, and the other half gave these figures. Today's scores come from a refit on all mature months."
+            f"On later months: trained on {month_span(months[split.train])}, then a buffer of {horizon} months, then "
+            f"{month_span(months[later])}, where half of the clients chose the fusion weights, the number of trees "
+            "and the threshold, and the other half gave these figures. Today's scores come from a refit on all mature "
+            "months."
         )
         outcome, folds = self.outcome.where(split.train | split.validation), np.where(later, 0, NO_FOLD)
         tuning, test = split.validation.to_numpy(), split.test.to_numpy()
         return Trial(outcome, folds, tuning, test, by_time=True, description=description)
-
-
-def _span(months: pd.Series) -> str:
-    return " to ".join(dict.fromkeys(f"{month:%Y-%m}" for month in (months.min(), months.max())))
 
 
 def _usable_features(inputs: Inputs, settings: Settings, labelled: pd.Series) -> Features:
@@ -122,6 +127,8 @@ def _usable_features(inputs: Inputs, settings: Settings, labelled: pd.Series) ->
         features = with_signals(inputs) if settings.tiers.hybrid_fusion else inputs.features
     age = inputs.bank.meaning("age")
     barred = {age.name} if age and not settings.triad.use_age else set()
+    if not has_dated_label(inputs):
+        barred.add("voice_emotion")  # those who left long ago have made no recent call
     described = {
         name: feature
         for name, feature in sorted(features.described.items())

@@ -61,3 +61,21 @@ def test_settings_that_overrule_the_obvious_are_reported(load, clients):
     warnings = " ".join(loaded.report.table("clients").warnings)
     assert "'has_card' is the label by your setting, though 'churned' says who left" in warnings
     assert "'sex' is an input by your setting" in warnings
+
+
+def warnings_of(loaded, table):
+    return " ".join(loaded.report.table(table).warnings)
+
+
+def test_tables_that_stop_early_and_clients_who_vanish_are_reported(save, load):
+    rows = [("A1", "2025-02", 0), ("A1", "2025-03", 0), ("B2", "2025-02", 0), ("C3", "2025-02", 1)]
+    save(pd.DataFrame(rows, columns=["client_id", "month", "churned"]))
+    loaded = load(save(CLEAN, "transactions.csv").parent)
+    assert "The rows of 1 client stop before the latest month" in warnings_of(loaded, "clients")
+    assert "end on 2025-02-03, before the clients' latest month, 2025-03" in warnings_of(loaded, "transactions")
+
+
+def test_a_table_that_no_model_can_use_is_reported(save, load, clients):
+    save(clients)
+    activity = clients[["client_id"]].assign(date="2025-01-01", logins=3)
+    assert "No model uses this table" in warnings_of(load(save(activity, "activity.csv").parent), "activity")

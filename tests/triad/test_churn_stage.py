@@ -112,10 +112,14 @@ def test_without_age_no_score_or_segment_depends_on_it(clients, inputs_of):
 
 @pytest.mark.parametrize("hybrid", [True, False])
 def test_literacy_and_voice_are_inputs_only_with_hybrid_fusion(hybrid, clients, inputs_of):
-    inputs = inputs_of(clients(400))
-    told = inputs.clients.churned.map({1: "negative", 0: "positive"}).where(inputs.clients.index % 2 == 0)
+    now = clients(400).assign(month=pd.Timestamp("2024-02-01"))
+    before = now.assign(month=pd.Timestamp("2024-01-01"), churned=0.0)
+    inputs = inputs_of(pd.concat([before, now]).sort_values(["client_id", "month"], ignore_index=True))
+    told = now.churned.map({1: "negative", 0: "positive"}).where(now.index % 2 == 0)
     signals = pd.DataFrame({"voice_emotion": told, "literacy_score": np.linspace(0, 1, 400)})
-    trained = ChurnStage.train(replace(inputs, scores=signals), Settings(tiers={"hybrid_fusion": hybrid}))
+    signals = signals.loc[now.index.repeat(2)].reset_index(drop=True)
+    settings = Settings(tiers={"hybrid_fusion": hybrid}, triad={"horizon_months": 1})
+    trained = ChurnStage.train(replace(inputs, scores=signals), settings)
     assert set(signals) & set(trained.model.model.inputs_used_) == (set(signals) if hybrid else set())
     assert (trained.report["metrics"]["roc_auc"] > 0.88) == hybrid
 

@@ -6,7 +6,9 @@ import pandas as pd
 import pytest
 
 from churn_engine.errors import UserError
+from churn_engine.features.table import Feature, Features
 from churn_engine.workspace.workspace import Workspace
+from tools.reasons import input_words
 from tools.registry import call_tool, parse_arguments
 from tools.view import View
 
@@ -223,3 +225,29 @@ def test_a_new_total_balance_is_spread_over_the_products(demo):
     held = stored.features.values.filter(regex="^balance(_in:.*)?$")
     assert held["balance"].item() > 0
     assert after[held.columns].iloc[0].tolist() == pytest.approx((held.iloc[0] * 3).tolist(), rel=1e-4, abs=0.1)
+
+
+def test_calls_that_stop_when_a_client_leaves_do_not_give_an_undated_label_away(cli, clients, tmp_path):
+    table = clients(300).assign(churned=np.random.default_rng(1).integers(0, 2, 300))
+    table.to_csv(tmp_path / "clients.csv", index=False)
+    calls = table[["client_id"]].assign(date=np.where(table.churned, "2024-01-05", "2025-01-05"), emotion="angry")
+    calls.to_csv(tmp_path / "calls.csv", index=False)
+    cli("build", tmp_path, "--workspace", tmp_path / "ws")
+    view = View.now(Workspace(tmp_path / "ws"))
+    assert view.report("churn")["metrics"]["roc_auc"] < 0.6
+    assert view.report("tiers")["method"] == "rule"
+
+
+def test_quarterly_rows_move_from_the_last_quarter(small, clients):
+    quarters = pd.DataFrame({"month": pd.date_range("2024-03-01", periods=5, freq="3MS")})
+    table = clients(200).merge(quarters, how="cross")
+    table = table.assign(churned=table.churned * (table.month == table.month.max()))
+    assert "From December 2024 to March 2025" in call(small("", table), "portfolio_trend", show="migration")[0].summary
+
+
+@pytest.mark.parametrize(
+    ("days", "words"), [(34, "the last call 34 days ago"), (1, "the last call 1 day ago"), (np.nan, "no call so far")]
+)
+def test_days_since_read_as_a_person_says_them(days, words):
+    described = {"since": Feature(title="days since the last call", domain="media", unit="days", history=True)}
+    assert input_words("since", Features(pd.DataFrame(), pd.DataFrame({"since": [days]}), described), {}) == words
