@@ -81,7 +81,7 @@ def chance_warning(view: View) -> str:
     """A sentence if the churn probability in use did no better than chance on held-out clients; otherwise nothing."""
     if "churn" not in view.manifest.stages:
         return ""
-    return f"Warning: {NO_SKILL}" if lacks_skill(view.report("crm" if uses_crm(view) else "churn")) else ""
+    return NO_SKILL if lacks_skill(view.report("crm" if uses_crm(view) else "churn")) else ""
 
 
 def already_left(view: View, client: dict[str, Any]) -> str:

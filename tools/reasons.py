@@ -46,7 +46,7 @@ class Reason:
 
 def source_of(name: str, described: Mapping[str, Feature], catalog: Catalog) -> Source:
     if name == NEIGHBOURS:
-        return Source("similar clients", FIXED)
+        return Source("engagement as a whole", DISCUSSABLE)
     feature = described[name]
     if feature.column is not None:
         return column_source(catalog[feature.column], described)

@@ -46,6 +46,8 @@ class Driver:
 
     @property
     def pattern(self) -> str:
+        if self.strongest == NEIGHBOURS:
+            return "risk highest where clients with similar engagement often left"
         effects = self.bands["mean"]
         if len(effects) < 2 or effects.max() == effects.min():
             return "no difference by value in this group"
@@ -95,7 +97,7 @@ def _drivers(view: View, explained: Explained) -> list[Driver]:
     for rank, source in enumerate(sorted(totals, key=lambda source: -totals[source].abs().mean()), start=1):
         strongest, total = effects[by_source[source]].abs().mean().idxmax(), totals[source]
         if strongest == NEIGHBOURS:
-            title, bands = source.title, pd.Series("all", total.index)
+            title, bands = NEIGHBOURS, pd.Series("all", total.index)
         else:
             title, bands = as_noun(features.described[strongest].title), _bands(explained, strongest)
         by_band = total.groupby(bands, observed=True).agg(["size", "mean"])

@@ -47,6 +47,8 @@ def _one_client(view: View, client: dict[str, Any], arguments: WhatIf) -> list[F
     moves = [_move(column.title, old, new, format_of(column)) for column, (old, new) in pairs.items()]
     words = listed(f"{change.words} (from {change.said(change.before)})" for change in changes)
     summary = [f"For client {client['client_id']}, with {words}, {listed(moves)}.", already_left(view, client)]
+    if "segment" in after and (segment := after["segment"].iloc[0]) != client["segment"]:
+        summary.append(f"The change also moves the client from segment {client['segment']} to {segment}.")
     return [
         Finding(
             title=f"Client {client['client_id']}, before and after",

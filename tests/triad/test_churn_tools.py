@@ -251,3 +251,11 @@ def test_quarterly_rows_move_from_the_last_quarter(small, clients):
 def test_days_since_read_as_a_person_says_them(days, words):
     described = {"since": Feature(title="days since the last call", domain="media", unit="days", history=True)}
     assert input_words("since", Features(pd.DataFrame(), pd.DataFrame({"since": [days]}), described), {}) == words
+
+
+def test_a_what_if_says_when_the_client_changes_segment(bank):
+    def summary(age):
+        return call(bank, "what_if", client_id=CLIENT, changes=[{"column": "Age", "value": age}])[0].summary
+
+    assert f"from segment {bank.client(CLIENT)['segment']} to" in summary(80) + summary(18)
+    assert "segment" not in summary(bank.client(CLIENT)["Age"])
