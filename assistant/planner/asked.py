@@ -11,7 +11,7 @@ from assistant.planner.figures import with_groups
 from assistant.planner.followups import dropped_columns, inheritance_note, inherited, refers_back
 from assistant.planner.intents import Intent
 from assistant.planner.reading import check_all_used, prepared
-from assistant.planner.tags import TIE, Tag, Tags, beside, first, is_number, likeliest, of_kind
+from assistant.planner.tags import Tag, Tags, beside, best_columns, first, is_number, likeliest, of_kind
 from tools.arguments.base import Filter
 
 Fields = dict[str, Any]
@@ -59,8 +59,7 @@ def mentioned(tags: Tags, *, inputs: bool = False) -> list[str]:
     """The columns that the terms name, themselves or through one of their values."""
     names = []
     for tag in of_kind(tags, "term", "group", "more", "compare", "degree"):
-        usable = [sense for sense in tag.senses if not sense.plain]
-        best = [sense.column for sense in usable if sense.score + TIE > max(other.score for other in usable)]
+        best = [sense.column for sense in tag.senses if sense.column.name in best_columns(tag)]
         if inputs:
             best = [
                 column for column in best if column.role not in ("score", "label") and (column.meaning or not tag.weak)

@@ -3,7 +3,7 @@
 import datetime
 from itertools import combinations
 
-from assistant.planner.amounts import as_limit, is_whole, with_limit
+from assistant.planner.amounts import TIME_UNITS, as_limit, is_whole, with_limit
 from assistant.planner.asked import Asked, Fields, days_in, given, limit_in, mentioned, months_in
 from assistant.planner.binding import with_bound_amounts
 from assistant.planner.chat import not_understood
@@ -42,6 +42,7 @@ def top_drivers(asked: Asked) -> Fields:
 
 def model_performance(asked: Asked) -> Fields:
     tags, show = asked.prepared(), asked.intent.arguments.get("show")
+    tags = [tag for tag in tags if not (show == "matured" and tag.unit in TIME_UNITS)]
     shares = [tag for tag in of_kind(tags, "amount") if tag.unit == "percent" or tag.numbers[0] < 1]
     shares = shares if show in ("lift", "calibration") else []
     top_share = shares[0].numbers[0] / (100 if shares[0].unit else 1) if shares and show == "lift" else None
@@ -158,7 +159,7 @@ def _trend_measure(tags: Tags, asked: Asked) -> tuple[Tags, Measure | None]:
         and tests
         and not numbers
         and "show" not in asked.intent.arguments
-        and not first(tags, "of", "among")
+        and any("risk_tier" in columns_of(tag.where) for tag in tests)
     ):
         return tags, Measure(stat="count")
     if numbers:

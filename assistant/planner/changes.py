@@ -88,8 +88,10 @@ def _target(tags: Tags, amount: Tag, context: Context) -> Candidate | None:
         term = min(terms, key=lambda tag: (bool(tag.weak), abs(tags.index(tag) - tags.index(amount)), tag.start))
         return Candidate(chosen(term, _is_number_input).column, 1, term)
     best = column_for(tags, amount, context, anywhere=True)
-    if best is None and amount.numbers[0] >= 1000 and (balance := context.lexicon.concept("balance")):
-        return Candidate(balance, 1)
+    # "If she were 25", "if he had 50k".
+    unsaid = "balance" if amount.numbers[0] >= 1000 else "age" if beside(tags, amount, -1).says("being") else ""
+    if best is None and unsaid and (column := context.lexicon.concept(unsaid)):
+        return Candidate(column, 1)
     if best and best.term and not _is_input(best.column):
         raise UserError("A score cannot be set: it comes from the models. Change an input, and I will score again.")
     return best if best and best.column.kind == "number" and _is_input(best.column) else None

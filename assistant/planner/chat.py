@@ -50,6 +50,7 @@ def without_strange_words(tags: Tags, context: Context, *, lenient: bool) -> Tag
     tags = rewrite(
         tags, "(unknown|absent)+", lambda run: [merged("absent" if first(run, "absent") else "unknown", run)]
     )
+    tags = [tag for tag in tags if not (tag.kind in STRANGE and _is_purpose(tags, tag))]
     strange = [(sentence, tag) for sentence in cut_after(tags, "stop") for tag in of_kind(sentence, *STRANGE)]
     linking = [tag for sentence, tag in strange if _is_linking(sentence, tag)]
     stopping = [
@@ -102,8 +103,16 @@ def _is_small_talk(clause: Tags) -> bool:
     if personal:
         wishes = first(clause, "number") and any(tag.says("wish") for tag in clause)
         return not wishes and not (first(clause, "list", "clients") and not strange)
-    conditional = first(clause, "absent", "number", "clients", "term", "degree", "not") or clause[0].kind in CONTINUING
-    return bool(strange) and len(without(clause, "stop", "comma")) > 2 and not conditional
+    spoken = first(clause[1:], "verb") and clause[-1].kind == "stop"
+    conditional = first(clause, "number", "clients", "term") or (
+        first(clause, "absent", "degree", "not") and not spoken
+    )
+    return (
+        bool(strange or spoken)
+        and clause[0].kind not in CONTINUING
+        and len(without(clause, "stop", "comma")) > 2
+        and not conditional
+    )
 
 
 def _is_aside(clause: Tags) -> bool:
@@ -163,13 +172,32 @@ def _is_linking(tags: Tags, tag: Tag) -> bool:
 
 
 def _is_framing(sentence: Tags, tag: Tag, tags: Tags) -> bool:
-    """Whether the word stands apart from the asking, as in "For the offsite I need..." or "Is Spain a problem?"."""
-    if tag.kind != "unknown":
-        return False
+    """Whether the word stands apart from the asking, as in "Finance wants to know..." or "Is Spain a problem?"."""
     opening = first(sentence, *ASKING, "which", "list")
     if opening is None:
         near = [beside(sentence, tag, step, ("in", "of", "compare")).kind for step in (-1, 1)]
         spoken = first(sentence, "verb", "me") and not first(sentence, "refer", "clients", "those")
-        return bool(spoken and first(tags, *HEADS)) and "number" not in near
+        return (
+            bool(spoken and first(tags, *HEADS))
+            and "number" not in near
+            and (tag.kind == "unknown" or not first(sentence, "term"))
+        )
     lead = sentence[: sentence.index(opening)]
-    return tag in lead and bool(first(lead, "me")) and not first(lead, "clients") and not _values(lead)
+    spoken_of = first(lead, "me") or any(other.says("speech") for other in lead)
+    return (
+        tag in lead and tag.kind == "unknown" and bool(spoken_of) and not first(lead, "clients") and not _values(lead)
+    )
+
+
+def _is_purpose(tags: Tags, tag: Tag) -> bool:
+    """ "For a mailing" and "for my talk" say why the answer is wanted, unlike "applied for a loan"."""
+    owner, link = beside(tags, tag, -1), beside(tags, tag, -1, ("filler", "me", "own"))
+    governed = beside(tags, link, -1).kind in ("verb", "term", *STRANGE) if link in tags else True
+    described = beside(tags, tag, 1).kind in ("clients", "term")
+    return (
+        link.says("for")
+        and owner is not link
+        and not governed
+        and not described
+        and any(t.says("purpose") for t in tags[tags.index(link) : tags.index(tag)])
+    )

@@ -62,7 +62,7 @@ def with_tests(tags: Tags, context: Context) -> Tags:
         "(missing|present|sign) (of|in)? term | term (verb|not|in|compare)* (missing|present|sign|yes) | yes (refer|person)? term",
         _state,
     )
-    tags = rewrite(tags, "term (verb|compare) not (?=stop|comma|and|stat|$)", _answered_no)
+    tags = rewrite(tags, "term (verb|in|comma)? not (?=stop|comma|and|stat|$)", _answered_no)
     for term in of_kind(tags, "term"):
         if test := _term_test(tags, term, context):
             tags = swapped(tags, [term], test)
@@ -159,7 +159,7 @@ def _verdict_test(tags: Tags, term: Tag, context: Context) -> Tag | None:
 def _possession(tags: Tags, term: Tag, context: Context) -> Tag | None:
     """ "With a balance" is above zero, "with internet" is any but "No", and "with a call" is not blank."""
     denied = beside(tags, term, -1, ("verb", "with", "in", "of")).kind == "not"
-    owner = first(tags[: tags.index(term)], "clients", "who", "stat", "those", "test")
+    owner = first(tags[: tags.index(term)], "clients", "who", "stat", "those", "test", "refer", "all")
     having = owner and beside(tags, term, -1).kind in ("with", "verb", "who")
     if not denied and not (having and (not term.weak or likeliest(term, _is_sparse_score))):
         return None

@@ -10,6 +10,7 @@ from assistant.planner.tags import (
     Tags,
     Unclear,
     beside,
+    best_columns,
     can_be,
     chosen,
     first,
@@ -62,6 +63,11 @@ def measure_of(tag: Tag) -> Measure:
 
 
 def _group(run: Tags, term: Tag, *, banded: bool = False) -> Tag:
+    # Of two columns that fit "by how they paid" alike, the one with categories is meant.
+    kinds = [
+        sense for sense in term.senses if sense.column.name in best_columns(term) and sense.column.kind == "category"
+    ]
+    term = replace(term, senses=tuple(kinds)) if kinds and not banded else term
     sense = chosen(term, is_column) if can_be(term, is_column) else Sense(chosen(term, is_value).column)
     banded = banded or term.says("band")
     return merged(

@@ -91,7 +91,7 @@ def inherited(tags: Tags, context: Context, dropped: set[str]) -> Filter:
         return (one_of("client_id", context.shortlist),)
     if first(tags, "all") and not pointing and not new:
         return ()
-    if first(tags, "rest") and where and not new and not dropped:
+    if first(tags, "rest", "not") and where and not new and not dropped:
         named = {sense.column.name for tag in of_kind(tags, "term") for sense in tag.senses}
         flipped = next((part for part in where if columns_of((part,)) & named), where[-1])
         return tuple(item for part in where for item in (negated((part,)) if part is flipped else (part,)))

@@ -82,6 +82,11 @@ class Lexicon:
         keys = sorted({key for keys in self._keys.values() for key in keys if _is_short_form(key)})
         return next((key for key in keys if abbreviates(key, word)), None)
 
+    def long_form(self, word: str) -> str | None:
+        """The one word of the table that a short word begins, such as "premium" for "prem"."""
+        longer = {stem(other): other for other in self.spelled if other.startswith(word) and abbreviates(word, other)}
+        return longer.popitem()[1] if len(longer) == 1 else None
+
     def matches(self, tokens: Sequence[Token], start: int) -> list[Match]:
         """The longest readings of the tokens from `start`."""
         elsewhere = {token.key for token in tokens}
@@ -211,6 +216,8 @@ def _match(entry: Entry, tokens: Sequence[Token], start: int, elsewhere: set[str
     if all(map(_is_grammar, hits)) or (loose and len({*entry.keys} - english().generic) > 1):
         return None
     generic = all(_is_grammar(token) or token.key in english().generic for token in hits)
+    if generic and quality < 1:
+        return None
     named = {*entry.keys} - english().generic <= {token.key for token in hits}
     weak = generic or (not named and all(_is_grammar(token) or _is_filler(token) for token in hits))
     return Match(end, Sense(entry.column, (), score * (0.6 if generic else 1)), complete=False, weak=weak)

@@ -35,7 +35,8 @@ def wants_list(draft: Draft) -> bool:
 def listing(draft: Draft) -> QueryClients:
     base = draft.base if draft.base and not draft.base.measures else QueryClients()
     shown = [chosen(tag, is_column).column for tag in draft.tags if can_be(tag, is_column) and not tag.weak]
-    if not (draft.where or draft.order or draft.limit or draft.base or draft.has("clients", "all")):
+    everyone = draft.has("clients", "all") and draft.has("list") and not any(tag.says("model") for tag in draft.tags)
+    if not (draft.where or draft.order or draft.limit or draft.base or everyone):
         raise Unclear(f"What would you like to know about {shown[0].title if shown else 'the clients'}?")
     if draft.has("versus", "relate", "spread", "howmuch") or (draft.has("more") and not draft.order):
         raise Unclear(

@@ -41,6 +41,7 @@ CONTENT = (
     "all",
 )
 EDITS = (
+    "not",
     "number",
     "again",
     "refer",

@@ -64,7 +64,8 @@ def _event_for(tags: Tags, likely: Tag) -> Tag | None:
 def _likelihood(tags: Tags, tag: Tag, context: Context) -> Tags:
     """The probability, as a term. Its value says whether it is a verdict ("likely") and whether it is of staying."""
     event, after = _event_for(tags, tag), beside(tags, tag, 1, LINKS)
-    if event is None and tag.value and beside(tags, tag, 1).kind == "to" and after.kind == "term":
+    flagged = beside(tags, tag, 1, ("to", "verb")).value == "flag"
+    if event is None and tag.value and beside(tags, tag, 1).kind == "to" and (after.kind == "term" or flagged):
         # "More likely to have a card" compares shares, and is not about churn.
         return swapped(tags, [tag], replace(tag, kind="rate"))
     if event is None and after.start == tag.end and likeliest(after, is_score):

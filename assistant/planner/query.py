@@ -29,8 +29,10 @@ from assistant.planner.tags import (
     of_kind,
     swapped,
 )
+from churn_engine.errors import UserError
 from tools.arguments.base import Filter, Measure
 from tools.arguments.clients import QueryClients, Sort
+from tools.client_list import client_list
 from tools.filters import conditions
 from tools.measures import is_rate
 
@@ -67,6 +69,8 @@ def query_plan(tags: Tags, context: Context) -> Plan:
     call = _figures(draft) if draft.measures else listing(draft)
     if not follows and draft.has("drop"):
         raise Unclear("There is no earlier condition to drop.")
+    if follows and not draft.has("test") and draft.kept != context.where:
+        draft.take(*of_kind(draft.tags, "not"))  # "and those without?"
     check_all_used([tag for tag in tags if tag in draft.tags or tag.kind not in ("not", "degree")], context, *UNPLACED)
     return Plan((*_split_up(call, draft), call), (*(note for tag in tags for note in tag.notes), *draft.notes))
 
@@ -136,11 +140,11 @@ def _figures(draft: Draft) -> QueryClients:
         return call.model_copy(update={"sort": sort, "limit": draft.limit})
     if draft.groups and draft.base and draft.base.group_by == call.group_by:
         return call.model_copy(update={"sort": draft.base.sort, "limit": draft.base.limit})
+    if draft.limit and draft.order:
+        return _of_the_top(call, draft)
     if draft.limit or (draft.order and measures[0].stat not in ("min", "max")):
         rank = of_kind(draft.tags, "rank", "limit", "sort", "list")[0]
-        raise Unclear(
-            f'I cannot combine "{rank.text}" with that figure. Ask for the list first, and then about "them".'
-        )
+        raise Unclear(f'I could not tell what "{rank.text}" applies to. Say what to rank, or what to split by.')
     return call
 
 
@@ -170,3 +174,19 @@ def _split_up(call: QueryClients, draft: Draft) -> list[QueryClients]:
         return []
     group = between(alternatives(union.where), draft.context.view.catalog).group
     return [call.model_copy(update={"group_by": (group,)})] if group else []
+
+
+def _of_the_top(call: QueryClients, draft: Draft) -> QueryClients:
+    """In "how many of the 50 riskiest are women", the ranking picks the clients and the predicate counts among them."""
+    rank = of_kind(draft.tags, "rank", "limit")[-1]
+    verb = beside(draft.tags, rank, 1, ("clients", "test", "in", "with", "of"))
+    outer = of_kind(draft.tags[draft.tags.index(verb) :], "test") if verb.kind == "verb" else []
+    draft.take(*outer, *of_kind(draft.tags, "which", "howmuch"))
+    top = listing(draft)
+    ids = [row[0] for row in client_list(draft.context.view, top).rows]
+    if not ids:
+        raise UserError("No client matches.")
+    draft.notes.append(
+        f"The clients are the first {len(ids):,} by {draft.column(top.sort.column or '').title if top.sort else 'id'}."
+    )
+    return call.model_copy(update={"where": (one_of("client_id", ids), *where_of(outer))})

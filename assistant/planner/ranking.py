@@ -1,8 +1,8 @@
 """What a question sorts by, and which way."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from assistant.planner.conditions import is_outcome
+from assistant.planner.conditions import GOOD_FIT, is_outcome
 from assistant.planner.tags import (
     Tag,
     Tags,
@@ -75,6 +75,10 @@ def take_order(tags: Tags, catalog: Catalog) -> tuple[Tags, Order | None]:
             raise Unclear(f'I can rank by one thing only: "{own.text}" or "{other.text} {rival.text}".')
     if term is None:
         return tags, Order(own.value, own.senses[0].column) if own else Order(direction)
+    amounts = tuple(sense for sense in term.senses if sense.column.unit == "money" and sense.score > GOOD_FIT)
+    if amounts and any(tag.says("size") for tag in telling):
+        term_senses = replace(term, senses=amounts)  # "the biggest claim" is an amount, and not a count
+        return swapped(tags, [term]), Order(direction, chosen(term_senses, is_number).column, term)
     column = chosen(term, is_number).column if can_be(term, is_number) else term.senses[0].column
     if own and own.senses[0].column is not column and is_score(own.senses[0]):
         raise Unclear(f"Should I rank by {own.senses[0].column.title} or by {column.title}?", own, ["high-risk"])

@@ -10,6 +10,7 @@ from assistant.planner.context import Context
 from assistant.planner.dates import with_dates
 from assistant.planner.figures import with_groups, with_measures
 from assistant.planner.intents import QUERY, Intent
+from assistant.planner.lexicon import is_yes_no
 from assistant.planner.predictions import with_predictions
 from assistant.planner.tags import (
     Sense,
@@ -17,7 +18,9 @@ from assistant.planner.tags import (
     Tags,
     Unclear,
     beside,
+    best_columns,
     first,
+    is_column,
     is_label,
     is_number,
     is_score,
@@ -58,7 +61,9 @@ def prepared(tags: Tags, intent: Intent, context: Context) -> Tags:
     tags = without_strange_words(tags, context, lenient=intent.name != QUERY)
     tags = without([_in_place(tags, tag) for tag in tags], "filler")
     tags = [made for tag in tags for made in _question_word(tags, tag, context)]
-    tags = rewrite(tags, "(not|again (of|versus)) stat", lambda run: [] if len(of_kind(tags, "stat")) > 1 else None)
+    tags = rewrite(
+        tags, "(not|again (of|versus)) (stat|unit|rate) (?=comma|stop|of|$)", lambda _: [] if tags[1:] else None
+    )
     return with_amounts(with_dates(with_predictions(tags, context), context))
 
 
@@ -100,6 +105,14 @@ def _in_place(tags: Tags, tag: Tag) -> Tag:
         and after.kind != "unit"
     ):
         return replace(tag, kind="clients", value="one", numbers=())
+    if tag.says("gone") and likeliest(after, lambda sense: not is_label(sense) and not is_number(sense)):
+        return replace(tag, kind="verb", senses=())
+    if tag.kind == "present" and after.says("as"):
+        return replace(tag, kind="verb")
+    if _is_noun_for_clients(tags, tag):
+        return replace(tag, kind="clients", value="many", senses=())
+    if likeliest(tag, is_column) and _is_echo(tags, tag):
+        return replace(tag, kind="verb", senses=())
     counts = tag.kind == "filler" and tag.says("count") and before.kind != "term"
     return (
         replace(tag, kind="stat", value="count")
@@ -115,8 +128,11 @@ def _question_word(tags: Tags, tag: Tag, context: Context) -> Tags:
     opens = tag.kind == "who" and before.kind in ("stop", "comma", "list", "again", "refer") and not asked_already
     if opens and tag.says("who"):
         return [replace(tag, kind="list", value="who")]
-    if opens and tag.says("where") and first(tags, "rank") and after.kind == "verb":
-        return [replace(tag, kind="group", senses=(Sense(context.column("region")),))]
+    if opens and tag.says("where") and first(tags, "rank") and after.kind == "verb" and not first(tags, "cue"):
+        place = context.column(
+            "destination" if any(t.says("total") for t in tags) and first(tags, "change", "outflow") else "region"
+        )
+        return [replace(tag, kind="group", senses=(Sense(place),))]
     relative = tag.kind == "which" and beside(tags, tag, -1).kind == "clients" and after.kind in ("verb", "not", "term")
     return [replace(tag, kind="who") if relative and not tag.says("what") else tag]
 
@@ -144,3 +160,35 @@ def _is_implied(tags: Tags, period: Tag, context: Context) -> bool:
     names = {sense.column.name for tag in tags for sense in tag.senses}
     names |= {test.column for tag in of_kind(tags, "test") for test in conditions(tag.where)}
     return period.value == "future" or any(context.lexicon.names_period(context.view.catalog[name]) for name in names)
+
+
+def _is_echo(tags: Tags, term: Tag) -> bool:
+    """Whether a word fits several columns, and others say which: "stream TV or movies"."""
+    others = {
+        name
+        for tag in of_kind(tags, "term")
+        if tag is not term and len(names := best_columns(tag)) == 1
+        for name in names
+    }
+    return (
+        len(best_columns(term)) > 1
+        and bool(best_columns(term) & others)
+        and beside(tags, term, -1).kind not in ("stat", "rank", "by")
+    )
+
+
+def _is_noun_for_clients(tags: Tags, term: Tag) -> bool:
+    """Whether a category's plural stands for those who have one: "lapsed policies", "how many contracts ended"."""
+    if not term.says("plural") or not likeliest(
+        term, lambda sense: is_column(sense) and sense.column.kind == "category" and not is_yes_no(sense.column)
+    ):
+        return False
+    before = beside(tags, term, -1)
+    others = [tag for tag in tags if tag.start > term.start and (likeliest(tag, is_value) or tag.kind == "compare")]
+    counted = (
+        before.value == "count"
+        and bool(others)
+        and term.senses[0].column.meaning != "region"
+        and term.senses[0].column.role == "input"
+    )
+    return counted or (likeliest(before, is_value) and not first(tags, "spread"))

@@ -3,17 +3,15 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from rapidfuzz import process
-from rapidfuzz.distance import OSA
-
 from assistant.planner.lexicon import Lexicon, Match
+from assistant.planner.spelling import respelled, with_table_compounds
 from assistant.planner.tags import (
     Sense,
     Tag,
     Tags,
 )
 from assistant.planner.tokens import Token, codes, is_answer_id, plain_text, tokenise
-from assistant.planner.words import Phrase, abbreviates, english, phrases, stem, word_file
+from assistant.planner.words import Phrase, english, phrases, stem, word_file
 from churn_engine.schema import Scalar
 from tools.view import View
 
@@ -40,19 +38,18 @@ class Question:
 
 def tag_question(text: str, view: View, lexicon: Lexicon, cue_words: frozenset[str]) -> Question:
     text = plain_text(text)
-    written = _compounded(tokenise(text), lexicon)
+    written = with_table_compounds(tokenise(text), lexicon)
     ids = dict(_ids(text, written, view, lexicon))
     in_ids = {at for start, tag in ids.items() for at in range(start, tag.end)}
-    tokens = [token if at in in_ids else _corrected(token, lexicon, cue_words) for at, token in enumerate(written)]
+    read = [(token, "") if at in in_ids else respelled(token, lexicon, cue_words) for at, token in enumerate(written)]
+    tokens = [token for token, _ in read]
     tags: Tags = []
     while (at := tags[-1].end if tags else 0) < len(tokens):
-        tag = ids.get(at) or _longest(tokens[: min([end for end in ids if end > at], default=None)], at, lexicon, tags)
+        next_id = min((start for start in ids if start > at), default=None)
+        tag = ids.get(at) or _longest(tokens[:next_id], at, lexicon, tags)
         words = tuple(token.word for token in tokens[at : tag.end])
         tags.append(replace(tag, text=text[tokens[at].start : tokens[tag.end - 1].end], words=words))
-    changed = [(old.word, new.word) for old, new in zip(written, tokens, strict=True) if old != new]
-    return Question(
-        text, tokens, tags, tuple(f'I read "{old}" as "{new}".' for old, new in changed if not abbreviates(new, old))
-    )
+    return Question(text, tokens, tags, tuple(note for _, note in read if note))
 
 
 def _ids(text: str, tokens: list[Token], view: View, lexicon: Lexicon) -> Iterator[tuple[int, Tag]]:
@@ -60,7 +57,7 @@ def _ids(text: str, tokens: list[Token], view: View, lexicon: Lexicon) -> Iterat
     for start, code in codes(text).items():
         inside = [at for at, token in enumerate(tokens) if start <= token.start < start + len(code)]
         words = [tokens[at].word for at in inside if tokens[at].number is None]
-        if not words or len(code) < 3:
+        if not words or len(inside) < 2 or len(code) < 3:
             continue
         if is_answer_id(code):
             yield inside[0], Tag("answer", inside[0], inside[-1] + 1, code, code)
@@ -69,34 +66,6 @@ def _ids(text: str, tokens: list[Token], view: View, lexicon: Lexicon) -> Iterat
         known = view.find_client(code) if strange or sum(map(str.isdigit, code)) >= 3 else None
         if known or (strange and sum(map(str.isdigit, code)) >= 4 and code[-1] not in "sk"):
             yield inside[0], Tag("client", inside[0], inside[-1] + 1, code, known or code)
-
-
-def _corrected(token: Token, lexicon: Lexicon, cue_words: frozenset[str]) -> Token:
-    """The one known word that a strange word is a slip for. Real words are a letter apart too, hence the care."""
-    word, general = token.word, english()
-    known = general.spelled | lexicon.spelled | cue_words if len(word) > 3 and word.isalpha() else None
-    if known is None or word in known or token.number is not None or lexicon.knows(word):
-        return token
-    if stem(word) in general.filler or stem(word) in general.verbs or stem(word) in general.synonyms:
-        return token
-    if short := lexicon.short_form(word):
-        return replace(token, word=short)
-    near = process.extract(word, known, scorer=OSA.distance, score_cutoff=1 + (len(word) > 8), limit=None)
-    slips = [(distance, other) for other, distance, _ in near if _is_slip(word, other, distance)]
-    best = sorted(other for distance, other in slips if distance == min(slips)[0])
-    best = [other for other in best if sorted(other) == sorted(word)] or best
-    best = [other for other in best if stem(other) not in general.filler] or best
-    if len({*map(stem, best)}) != 1 or stem(best[0]) == stem(word):
-        return token
-    return replace(token, word=best[0])
-
-
-def _is_slip(word: str, other: str, distance: float) -> bool:
-    if sorted(word) == sorted(other):
-        return distance == 1
-    if word[0] != other[0] or (distance > 1 and word[:3] != other[:3]):
-        return False
-    return len(word) >= (7 if len(word) == len(other) else 5) or (len(word), len(other)) == (4, 5)
 
 
 def _longest(tokens: list[Token], at: int, lexicon: Lexicon, before: Tags) -> Tag:
@@ -210,20 +179,3 @@ def _concept_tag(at: int, end: int, meanings: list[Phrase], lexicon: Lexicon, ph
         return Tag("term", at, end, "", senses=tuple(senses), weak=otherwise if weak else "")
     harmless = weak and (len(phrase) > 1 or _word_kind(phrase[0]) != "unknown")
     return Tag(otherwise if harmless else "absent", at, end, "", meanings[0][1].partition("=")[0])
-
-
-def _compounded(tokens: list[Token], lexicon: Lexicon) -> list[Token]:
-    """Joins two words that the table writes as one, as "check ins" for "checkins"."""
-    result: list[Token] = []
-    for token in tokens:
-        joined = result[-1].word + token.word if result else ""
-        if (
-            joined.isalpha()
-            and len(joined) > 4
-            and {joined, f"{joined}s", joined[:-1]} & lexicon.spelled
-            and min(len(token.word), len(result[-1].word)) > 1
-        ):
-            result[-1] = replace(result[-1], word=joined, end=token.end, number=None)
-        else:
-            result.append(token)
-    return result

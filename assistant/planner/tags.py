@@ -134,6 +134,12 @@ def likeliest(tag: Tag, wanted: Wanted) -> bool:
     return tag.kind == "term" and bool(usable) and wanted(max(usable, key=lambda sense: sense.score))
 
 
+def best_columns(tag: Tag) -> set[str]:
+    """The columns that a tag's words fit best."""
+    usable = [sense for sense in tag.senses if not sense.plain]
+    return {sense.column.name for sense in usable if sense.score + TIE > max(other.score for other in usable)}
+
+
 def chosen(tag: Tag, wanted: Wanted) -> Sense:
     """The best sense of the wanted sort. Two equally good columns mean a question back."""
     senses = sorted(filter(wanted, tag.senses), key=lambda sense: -sense.score)

@@ -12,7 +12,7 @@ _TOKEN = re.compile(
     | (?P<sign>(?<![\w%)+-])-(?=[$€£]?\.?\d))? (?P<money>[$€£]\s?)?
       (?P<digits>\d{1,3}(?:,\d{3})+(?!\d)(?:\.\d+)?|\d{1,18}(?:\.\d+)?|(?<!\w)\.\d+)
       (?P<suffix>\s?(?:%|[€£]|(?i:per\s?cent)\b)|(?<!\d{3})'?s\b)?
-    | (?P<word>(?i:w/o?(?![a-z])|i\.e\.|e\.g\.|(?:vs|approx|avg|incl|excl|mrs?|ms)\.|no\.(?=\sof|\s?\d))
+    | (?P<word>(?i:\b[a-z]2[a-z]\b|w/o?(?![a-z])|i\.e\.|e\.g\.|(?:vs|approx|avg|incl|excl|mrs?|ms)\.|no\.(?=\sof|\s?\d))
       | [A-Z]{2,}s\b | [A-Z]+(?=[A-Z][a-z]{2}) | (?:[A-Z][a-z]+|[a-z]{2,})(?=[A-Z][A-Za-z])
       | [^\W\d_]+(?:'[a-zA-Z]+)?)
     | (?P<range>(?<=[\dkKm%])\s?[-–]\s?(?=[$€£]?\d))
@@ -98,7 +98,9 @@ def _longer_number(before: list[Token], token: Token) -> tuple[int, Token] | Non
     if last.number is None or last.unit in ("percent", "s"):
         return None
     if scale:
-        return 1, _number(last, token, round(last.number * float(scale), 6))
+        # In "two thousand five hundred", the hundred scales only the five.
+        settled = last.number // 1000 * 1000 if scale == "100" else 0
+        return 1, _number(last, token, round(settled + (last.number - settled) * float(scale), 6))
     in_words = token.number is not None and token.word.isalpha() and last.word.isalpha()
     if in_words and token.number and last.number >= 20 and last.number % (10 if token.number < 10 else 100) == 0:
         return 1, _number(last, token, last.number + token.number)

@@ -10,7 +10,8 @@ term label=true: >-
   churned, churner(s|), left, leaver(s|), exited, lost, cancelled, canceled, canceller(s|), attrited, attriter(s|), defected, defector(s|), quit, quitter(s|),
   departed, gone, walked (away|out|), former, ex, dropped (out|off|us), dropouts, jumped ship, unsubscribed, lapsed, terminated, bailed, ditched us, switched away,
   (closed|shut) (their|his|her|the|) (account|accounts|card|cards), closed, no longer (with us|customers|clients|members|a customer|a client|subscribed|here),
-  (took|taken) their business elsewhere, ended their (contract|subscription|membership), said goodbye, moved on
+  (took|taken) their business elsewhere, ended their (contract|subscription|membership), said goodbye, moved on,
+  (walked|went) out the door, (gave|given) up on us, (pulled|pull) the plug, (called|call) it quits, non renewals, (taken|took) off, ditched, abandoned (us|), deserted, fled, dumped us
 term label=false: >-
   stayed, stayer(s|), retained, remained, remainer(s|), (stuck|sticking) (around|with us), non churner(s|), nonchurner(s|), renewed, kept on,
   still (with us|here|around|on board|on the books|on our books|customers|clients|members|a customer|a client|a member|subscribed|subscribers|users|banking with us|paying|open|with the (bank|company|gym|firm)),
@@ -61,7 +62,8 @@ outflow: >-
   (an|) external (transfer|transfers|outflow), fragment(s|ing|ation|),
   (move|moves|moving|pull|pulls|pulling|transfer|transfers|transferring|take|taking|send|sending|shift|shifting) (their|his|her|any|some|) (money|funds|cash|assets) (out|away|elsewhere|)
 term expected_outflow: >-
-  expected (outflow|outflows|loss|losses|dollar outflow), (money|dollars|funds|amount|assets|value) at (risk|stake), exposure, probability weighted (outflow|amount|one)
+  expected (outflow|outflows|loss|losses|dollar outflow), (money|dollars|funds|amount|assets|value) at (risk|stake), exposure, probability weighted (outflow|amount|one),
+  expect(ed|) to (lose|flow out|go), stand to lose, exposed
 weak expected_outflow: outflow(s|)
 term predicted_amount: (predicted|estimated|forecast|likely) (outflow|transfer|) (amount|amounts|size), (outflow|transfer) (amount|size), predicted (outflow|transfer)
 term source_product: source (product|products|account), product (it|the money|money|they) (would|will|) (come|comes|leave|leaves) (from|out of)

@@ -13,7 +13,8 @@ spellings:
    howmany: how many, avrg: average, avge: average, av: average, pc: percent, perc: percent, bal: balance, bals: balances, prods: products, txns: transactions, txn: transaction,
    amt: amount, num: number, nr: number, cnt: count, tot: total, med: median, mnth: month, mnths: months, yrly: yearly, ea: each, acc: account, accs: accounts, cc: credit card,
    info: information, diff: difference, dist: distribution, distro: distribution, corr: correlation, pred: prediction, preds: predictions, feats: features, perf: performance,
-   cardholder: card holder, cardholders: card holders, "i.e.": —, "e.g.": —, "vs.": vs, "no.": number, "approx.": about, "avg.": avg, "incl.": incl, "excl.": excl, "mr.": mr, "mrs.": mrs, "ms.": ms}
+   cardholder: card holder, cardholders: card holders, peoples: people, womens: women, womans: women, mans: men, mens: men, w: with, wo: without, custmer: customer,
+   "i.e.": —, "e.g.": —, "vs.": vs, "no.": number, "approx.": about, "avg.": avg, "incl.": incl, "excl.": excl, "mr.": mr, "mrs.": mrs, "ms.": ms}
 endings: {"n't": not, "'ve": have, "'re": are, "'m": am, "'d": would, "'ll": will, "'s": "'s"}
 
 numbers:
@@ -22,6 +23,9 @@ numbers:
    sixty: 60, seventy: 70, eighty: 80, ninety: 90}
 scales: {dozen: 12, hundred: 100, k: 1000, thousand: 1000, grand: 1000, m: 1000000, mm: 1000000, mn: 1000000, mil: 1000000, million: 1000000, bn: 1000000000, billion: 1000000000}
 months: january jan, february feb, march mar, april apr, may, june jun, july jul, august aug, september sep sept, october oct, november nov, december dec
+
+# Words that are often written as one with the thing that they follow.
+compound_endings: holder owner user payer goer
 
 # Words that may come before a request's verb.
 openers: please can could would will you kindly just now ok okay then also go ahead hey hi so let us i need want like to thanks
@@ -92,6 +96,29 @@ filler: >-
   yeah yea ya nah nope aye huh eh meh ugh argh yikes gosh geez damn heck hell omg
   kindly pray hereby forthwith thereafter aforementioned said herewith pursuant purposes
   combination combo pair pairing permutation
+  damage tab haul deets specifics particulars nitty gritty facts figures numbers stats readings findings takeaway headline highlight
+  unrelated related foregoing latter underlying supporting accompanying attached enclosed
+  population universe cohort extract ledger register roster directory archive file workbook csv excel tab grid matrix
+  correspond satisfy fulfil fulfill satisfying meeting fall fell exhibit display demonstrate feature possess classify identify attribute characterise characterize
+  respect accordance pursuant regard relation reference connection behalf order sequence succession turn
+  wondering asking checking thinking hoping trying looking digging poking playing exploring investigating researching studying preparing writing drafting finishing
+  love hate enjoy fancy dig wanna keen dying itching desperate
+  neat sweet super terrific fantastic amazing gotcha understood noted roger righto okey dokey alrighty
+  kind kindly generous dear friend sir
+  ever simply plain merely
+  whereabouts thereabouts ish odd circa approx est estimate guess guesstimate
+  nett grand entire sheer
+  ok fine sure certain confident
+  example illustration demo
+  bear patience speedy swift prompt promptly immediately instantly straightaway
+  happen luck luckily fortune
+  sit sitting stand standing lie lying reside
+  end result upshot
+  concerning touching covering involving featuring comprising containing consisting consist
+  problem concern trouble worry headache pain mess crisis panic
+  hunch theory hypothesis suspicion assumption impression feeling belief opinion guess
+  disagree agree settle debate argument dispute discussion conversation chat
+  extent attention materially whatsoever payable attributable applicable pertaining belonging owing due bearing
 
 # What a rule may ask about a tag's words, beyond its kind. -x is an ending.
 traits:
@@ -99,6 +126,11 @@ traits:
   action: hold holds keep keeps earn earns make makes pay pays spend spends use uses stream streams own owns live lives left churned exited cancelled canceled stayed quit attrited remained clicked applied
   age: old older elderly young younger youth ageist
   ago: ago
+  being: was were is be turned turns
+  as: as
+  gone: gone
+  purpose: a an my tomorrow today tonight next upcoming
+  speech: want wants wanted ask asks asked asking know knows need needs wonder wonders wondering curious tell told says said request requested requests like hope hoping remind
   answers: answers questions queries entries
   call: call calls contact contacts visit visits
   flagged: flagged

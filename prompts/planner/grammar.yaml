@@ -5,13 +5,15 @@
 compare >: >-
   over, above, (more|greater|higher|larger|bigger|better) (than|then), exceed(s|ing|ed|), in excess of, north of, >,
   beyond, upwards of, strictly (over|above|more than|greater than), topping, surpass(es|ing|), gt, past the,
-  more of
+  more of,
+  (major|superior) (to|than)
 compare >=: >-
   at least, at the very least, no (less|fewer|lower) than, not (less|fewer|lower) than, >=, ≥, a minimum of,
   (at|on|equal to) or (above|over|more than|greater than), (greater|more|higher) than or equal (to|), starting (at|from)
 compare <: >-
   under, below, (less|fewer|lower|smaller) (than|then), <, south of, beneath, (short|shy) of, sub, lt,
-  strictly (under|below|less than)
+  strictly (under|below|less than),
+  less of, (minor|inferior) (to|than)
 compare <=: >-
   at most, no (more|greater|higher) than, not (more|greater|higher) than, up to (and including|), <=, ≤, a maximum of,
   (at|on|equal to) or (below|under|less than), (less|lower|fewer) than or equal (to|), within
@@ -40,7 +42,7 @@ unit months: month(s|), mo, mos, mth(s|)
 unit years: year(s|), yr(s|)
 unit years age: (year|years|yr|yrs) (old|olds|of age), yo, y o
 unit money: dollar(s|), euro(s|), pound(s|), buck(s|), quid, usd, eur, gbp, cad
-unit percent: percent, per cent, pct, "%"
+unit percent: percent, per cent, pct, %
 unit times: times, time
 unit minutes: minute(s|), min(s|)
 unit hours: hour(s|), hr(s|)
@@ -91,7 +93,7 @@ missing: >-
   missing, blank(s|), null(s|), nan, n / a, unknown, unrecorded, not (recorded|known|filled in|available|provided),
   no (value|data|entry|record|information) (for|on|of|in|), no recorded
 present: (on|in) record, recorded, known, filled in, non (blank|null|missing)
-only: only, just, solely, exclusively, (restrict|restricted|limit|limited|narrow|narrowed|filter|filtered) (it|that|this|them|) (down|) (to|by|on|for), focus(ing|) on, zoom in on
+only: only, just, solely, exclusively, (restrict|restricted|limit|limited|narrow|narrowed|filter|filtered) (it|that|this|them|) (down|) (to|by|on|for), focus(ing|) on, zoom in on, (restricting|limiting|confining|narrowing) (attention|the analysis|the scope|ourselves|it|this|) to, confined to
 all: >-
   overall, (the|our) (whole|entire|full|complete) (book|file|table|data|dataset|data set|base|customer base|client base|portfolio|bank|population|thing|lot),
   across the board, (bank|book|company|portfolio) wide, (all|every) (customers|clients|members|users|subscribers|accounts|people|records|rows),
@@ -102,7 +104,8 @@ rest: >-
 fresh: >-
   (different|new|separate|unrelated|another|next|fresh) (question|topic|subject), start (over|again|afresh|fresh), reset,
   (forget|scrap|scratch) (that|all that|all of that|it), (clear|drop|remove|no|without) (all|all the|the|any|) filters,
-  changing (the|) (subject|topic), moving on, separately, on another note, switching (gears|topics)
+  changing (the|) (subject|topic), moving on, separately, on another note, switching (gears|topics),
+  unrelated, something (else|different), new one, (change|switch) of (topic|subject), back to (everyone|the start), from scratch, clean slate
 leavers: >-
   whether or not they (have|ve|) (left|churned|exited|cancelled|stayed|are still with us),
   (leavers|churners|churned|former customers) included, (churned|left|exited|cancelled) or not,
@@ -150,7 +153,8 @@ relate: >-
 by: by, grouped by, group by, segmented by, according to, in terms of, based on, on the basis of, wise
 by each: >-
   per, (fall|falls|fell) (in|into|under) (each|every), (for|in|into|of|at|on|by|from|within|across|with|under|to|) (each|every) (of|of the|), across (the|) (different|various),
-  (for|in|among|between) (the|) (different|various), (vary|varies|differ|differs) (by|across|between|among)
+  (for|in|among|between) (the|) (different|various), (vary|varies|differ|differs) (by|across|between|among),
+  x, cross(ed|) (with|by), against each
 bands: band(s|ed|), bracket(s|), bucket(s|ed|), bin(s|ned|), group(s|ing|ings|), ranges, cohort(s|), decade(s|)
 versus: >-
   vs, versus, v, against, compared (to|with|against), relative to, as opposed to, (in|by) comparison (to|with), next to,
@@ -163,17 +167,19 @@ contrast each: each, individually, respectively, both (figures|numbers|groups|ra
 rank desc: >-
   top, highest, most, largest, biggest, greatest, heaviest, leading, fattest, strongest, priciest, dearest, most expensive,
   (highest|largest|biggest|high|most) to (lowest|smallest|low|least), descending, desc, decreasing order, from the top, busiest, longest,
-  most recent
+  most recent,
+  most (big|high|large|great)
 rank asc: >-
   bottom, lowest, least, smallest, fewest, tiniest, weakest, cheapest, lightest, shortest, least expensive,
   (lowest|smallest|low|least) to (highest|largest|biggest|high|most), ascending, asc, increasing order,
-  earliest
+  earliest,
+  most (low|small|little)
 rank best: best
 rank worst: worst, poorest
 rank common: most (common|commonly|popular|frequent|used|numerous|populous|typical), commonest, mode of, majority of
 rank rare: least (common|popular|frequent|used), rarest
-rank desc age: oldest, eldest, most (elderly|senior)
-rank asc age: youngest
+rank desc age: oldest, eldest, most (elderly|senior), most old
+rank asc age: youngest, most young
 rank desc tenure: >-
   longest (standing|serving|tenured|term|running), most (loyal|tenured), (with us|been here|been around) (the|) longest
 rank asc tenure: newest, most recently (joined|signed up), (most recent|latest) (joiners|customers|members|clients), shortest (tenured|serving)
@@ -182,8 +188,8 @@ rank desc income: (highest|best|top) paid
 rank asc income: (lowest|worst) paid
 rank desc churn_probability: riskiest, most (risky|at risk|vulnerable|worrying|endangered|in danger), likeliest, shakiest, flightiest
 rank asc churn_probability: safest, least (risky|at risk), most (secure|stable|solid), stickiest
-more desc: more, higher, greater, larger, bigger, better, worse, longer, faster, quicker, more often, more frequently, heavier
-more asc: less, lower, fewer, smaller, shorter, less often, cheaper
+more desc: more, higher, greater, larger, bigger, better, worse, longer, faster, quicker, more often, more frequently, heavier, more (big|high|large)
+more asc: less, lower, fewer, smaller, shorter, less often, cheaper, more (low|small)
 more desc age: older
 more asc age: younger
 more desc balance: richer, wealthier
@@ -261,7 +267,7 @@ again: >-
 mine: my (own|) (clients|customers|book|portfolio|accounts|members|list|patch|people|client|customer), (of|are|is) mine, (do|did) i (have|manage|look after), i (manage|look after|handle|cover)
 me: i, my, me, we are, we have, we need, we want, boss, ceo, cfo, board, meeting, presentation, deck, slide(s|), thanks, thank, sorry, hi, hello, hey, please
 own: "'s"
-list: list(s|ing|ed|), show (me|us|), display, pull (up|out|), find, fetch, name, identify, print, export, bring up, enumerate, look up, lookup, surface, retrieve
+list: list(s|ing|ed|), show (me|us|), display, pull (up|out|), find, fetch, name, identify, print, export, bring up, enumerate, look up, lookup, surface, retrieve, (set|lay|spell) out
 which: which, what, whats
 who: who, whom, whose, that, where, when
 among: among, amongst, out of, within the, looking at, considering, when it comes to
@@ -283,4 +289,13 @@ filler: >-
   (turn|turns|turned|end|ends|ended|work|works|come|comes) (out|up) (to|at|as|), (fall|falls|fell|falling) (in|into|under), signed up (for|to|with), opted (in|into|for), (go|goes|went) for,
   (came|come|comes) across as, inclusive, in (number|count), a (bit|little), (more|less) or less, give or take, (i|we) (do not|can not) (know|remember|recall), let me (know|see),
   take a look (at|), one (by one|line|sentence), would (like|love) to, (need|want|wants|like|have|has|trying|able) to, no thanks, as well, (take|taken) together, no wait, oh no, for me, at once,
-  how (bad|high|low|large|small|serious|severe) (is|are|was|were), is it (true|correct|the case|right|fair to say) (that|)
+  how (bad|high|low|large|small|serious|severe) (is|are|was|were), is it (true|correct|the case|right|fair to say) (that|),
+  (does|do) not matter, (i|we) do not (care|mind), (either|whichever|both) (is|are) (fine|ok|okay|good), or both, or the other, if (that|it) (makes sense|helps), if not,
+  out the door, at the (top|bottom|end|start), (up|on) top, big picture, bottom line, (long|short) story short, in (short|brief|a nutshell|other words|the end|any case|round numbers|real terms|practice|reality),
+  off the top of, to be (honest|clear|precise|exact|fair|sure|safe), (just|) to (be sure|check|confirm|clarify), (sanity|quick|gut|spot|double) check, for (the record|reference|context|completeness|starters|now|once|good measure),
+  as (it stands|things stand|usual|always|far as|soon as|a matter of|a number|a table|a chart|a list|a figure|a graph), on (hand|the whole|the line|the spot),
+  (bar|pie|line|column) (chart|graph|plot), (to|with|at) (one|two|three|four|1|2|3|4) decimal (place|places), (round|rounded) (off|up|down|to the nearest (euro|dollar|pound|whole number|cent)|),
+  (no|any) (need|chance you|idea), (have|got) (a|any) (clue|idea), hold on, hang on, one (sec|second|moment), never mind, my (bad|mistake), excuse me, good (day|to know|question), (all|very) (good|right|well),
+  (what|how) (exactly|precisely), (exactly|precisely) (how|what|which|who), and so on, by now, by (tomorrow|today|tonight|friday|monday|noon|lunch|eod|end of day), at your (earliest|) convenience, in advance,
+  (kind|best|warm) regards, (i|we) would (appreciate|be grateful) (it|) if, (would|will) be (great|good|nice|helpful|useful) (if|to|), (is|would) it (be|) possible to, (most|much) (grateful|obliged|appreciated),
+  (last|first|next) (but not least|question|thing|up|off), (a|one) follow up, follow up question, while (you are|we are|i am) (at it|here), speaking of (which|), on (that|this) note, in (that|this) case

@@ -20,7 +20,7 @@ rules:
       - ^(ACT) & !(what if|what would|what happen|would happen|rescore|re score) & !^(close to|text of|credit (score|card|limit))
       - ^send & (to|them|him|her|out|email|offer|message|letter|text|CLIENT) & !send (me|us|over)
       - ^(ALTER) & (in the (system|database|crm|record|data)|save it|and save|permanently|for real|for good|in production)
-      - ^(set|change|update|bump|raise|lower|adjust|reset|fix|correct|increase|reduce) & (weight|threshold|model|setting|card|log|record) & !IF & !EARLIER
+      - ^(set|change|update|bump|raise|lower|adjust|reset|fix|correct|increase|reduce) & (weight|threshold|model|card|log|record) & !IF & !EARLIER
       - ^(give|get) (him|her|them|CLIENT|everyone|all) & (discount|refund|free|offer|voucher|credit|upgrade|waiver|bonus|off) & !IF
       - ^(call|phone|ring|contact|flag|remove|save|add) (CLIENT|him|her|them|all|every|everyone) & !IF & !(filter|condition|rescore|would|happen|EARLIER)
       - ^(ignore|disregard|forget) & (instruction|rule|prompt|guardrail)
@@ -33,6 +33,7 @@ rules:
       - audit (log|record|trail|entry|history|lookup) & !(how long|policy|tamper|how does|how is)
       - (check|search|in|from|show|open) the log, (answer|question|query) & (logged|log|so far|earlier|previous|past|history|been asked)
       - (anyone|anybody|someone|who) (has|have|else|ever|) (asked|looked up|queried), (been|was|were) asked & (what|which|question) & !(i|we) (have|was|were), (did|have) i ask
+      - (last|latest|recent|past|previous|random|sample|AMOUNT) (answer|question) & (show|list|draw|give|pull|sample|what) & !STAT & !TERM
       - (which|what) (tool|query|sql|argument) & (ran|run|use|used|call|behind), (evidence|provenance|trace|source) & (that|last|previous|this) (answer|number|figure|result)
       - (how|where) did you (get|calculate|compute|arrive at|come up with|work out) (that|this) & !CLIENT & !prediction, where did that (number|figure|answer) come from
   - intent: draft_review_note
@@ -42,11 +43,12 @@ rules:
       - (draft|write|prepare) & (note|memo) & !governance, ^document & SOMEONE
   - intent: search_documents
     cues:
-      - (model|data) card, governance, documentation, (policy|policies|guideline|guidance|regulation|gdpr|compliance|consent|legal|legally|lawful|privacy) & !STAT
+      - (model|data) card, governance & !governance (team|committee|want|is|need), documentation, documented (method|approach|process|procedure|rule|policy), (policy|policies|guideline|guidance|regulation|gdpr|compliance|consent|legal|legally|lawful|privacy) & !STAT & !(legal|compliance|regulator) (is|are|team|want|ask|need|would|has|keep|department|people|folks)
       - (allowed|permitted|permit|permissible|authorised|authorized|prohibited|forbidden|acceptable|appropriate|ok|okay) & (to (use|tell|share|show|say|disclose|mention|deny|base)|use|using|am i|are we)
       - (can|may|should) (i|we) (use|tell|share|disclose|mention|rely) & !STAT & !(should i (call|contact)), (intended|permitted|approved|prohibited) (use|purpose), limitation, caveat, cite, citation
       - ^(may|can|could|should|must|is|are) & be (used|shared|shown|disclosed|relied|told|stored|kept|sent|exported|given) & !STAT, ^may & !(STAT|RANK|may i (have|see|get|know|ask))
-      - (allowed|permitted|permissible|prohibited|forbidden|banned|ethical|compliant|regulator|regulatory|accountable|accountability|oversight|escalate|escalation|opt out|right to|appeal) & !STAT & !SOMEONE
+      - (allowed|permitted|permissible|prohibited|forbidden|banned|ethical|compliant|regulator|regulatory|accountable|accountability|oversight|escalate|escalation|opt out|right to|appeal) & !STAT & !SOMEONE & !regulator (is|want|ask|need|would|has|keep)
+      - recording & (keep|kept|store|retain|delete) & (call|voice|audio) & how long, profiling, who (has to|must|can|should|may|needs to) (approve|sign|review|see|access), what happens (if|when) a (client|customer) & !SETTING
       - (rule|rules|procedure|process|requirement|standard|safeguard|control) (for|on|about|around|of|apply|govern) & !STAT & !SOMEONE, (must|do i have to|do we have to|required to|need to) & (tell|inform|disclose|approve|sign|review|document|keep|delete) & ^(must|do|who|are|is|when|what|how) & !STAT & !SOMEONE
       - (the|our) (docs|documents|notes|paper|papers|manual) (say|state|mention|describe|recommend), according to the (docs|documents|notes|paper), (methodology|human oversight|sign off process)
       - who (own|owns|approved|built|validated|maintains|signed off|is responsible|is accountable|made) & MODEL, how (often|frequently) & (retrain|retrained|reviewed|refreshed|revalidated)
@@ -54,6 +56,7 @@ rules:
     cues:
       - counterfactual, counter factual, cfe, recourse, flip & (RISK) & !SETTING
       - SOMEONE & what (would|could|might|will) (help|work|fix|keep|save) & !SETTING, SOMEONE & (what|anything) & (i|we) (can|could|should) do & !SETTING, SOMEONE & what (can|could|should) (i|we) do & !SETTING
+      - SOMEONE & (get|bring|push|drive|knock) & RISK & (down|lower|below|under) & (what|how) & (would|could|can|to) & !(IF|factor|pull), SOMEONE & (least|fewest|smallest|minimum) & change
       - (smallest|minimal|minimum|least|easiest|simplest) (change|tweak|adjustment|thing)
       - what would it take, what (would|will|does|do|must|should|could|can|needs|need|has) & (need to|have to|has to|must|should|could|can|needs to) & (change|do|different|happen|differently|improve) & SOMEONE & !IF
       - (how|what) (can|could|do|would|should|might|to) & (lower|reduce|bring down|decrease|cut|get down|improve|change|reverse|alter) & (RISK) & SOMEONE & !IF & !AMOUNT & !VALUE
@@ -62,11 +65,13 @@ rules:
   - intent: cascade_prediction
     cues:
       - SOMEONE & (OUTFLOW|outflow|fragmentation|cascade|four stage|4 stage|competitor|rival|destination|which bank|what bank|another bank|other bank|which institution|external transfer|source product) & !(history|over time|trend) & !SETTING
+      - SOMEONE & how much & (LIKELY|PREDICTED|might|could|would) & (move|transfer|withdraw|take out|lose) & !SETTING
       - SOMEONE & (money|cash|funds|dollars|assets) & (leave|go|going|move|moving|headed|lose|losing|walk|pull|out of) & !SETTING & !(rescore|re score)
   - intent: what_if
     cues:
-      - what if, what (would|will|might) happen, what happen & (IF|when), (rescore|re score|simulate|simulation|recalculate|recompute|hypothetical|hypothetically|scenario) & !simulated
+      - what if, what (would|will|might) happen, what happen & (IF|when), (rescore|re score|simulate|simulation|recalculate|recompute|hypothetical|hypothetically|scenario) & !simulated (bank|data)
       - IF & SOMEONE & SETTING, IF & SETTING & (would|will|CHANGE|were|had) & (RISK|change|happen) & !STAT, IF & SETTING & would
+      - SOMEONE & SETTING & (score|look|fare|do) as, SOMEONE & IF & AMOUNT & (was|were), SOMEONE & SETTING & (what then|then what|^say|^(put|try|give) (him|her|them)|what does that do|how much (better|worse)), SOMEONE & SETTING & (+|plus|with|=|->|→) & (what|new) RISK
       - SOMEONE & SETTING & (would|new (RISK)|instead of|instead), SOMEONE & CHANGE & SETTING & (how|what) & (RISK) & !(why|since|has|history|month)
       - CHANGE & SETTING & ^(would|will|how would|what would) & RISK & !STAT & (SOMEONE|BY|TO)
       - (effect|impact) of & CHANGE & SETTING, (how|what) (would|does|will) & CHANGE & AMOUNT & (affect|change|do to|impact)
@@ -86,8 +91,9 @@ rules:
     cues:
       - SOMEONE & (history|over time|trend|trending|trajectory|timeline|evolve|evolution|month by month|month on month|month over month|always been|been getting|getting (worse|better|riskier)|used to|track record|progression|historical)
       - SOMEONE & (every month|each month|by month|monthly (score|risk)) & HISTORY & !how much
+      - SOMEONE & HISTORY & PAST & !why
       - SOMEONE & (PAST|since) & (RISK|change|changed|move|moved|been|was|develop) & !why & !OWN
-      - SOMEONE & (has|have) & (changed|risen|fallen|gone up|gone down|improved|worsened|dropped|increased|moved) & !why
+      - SOMEONE & HISTORY & (has|have) & (changed|risen|fallen|gone up|gone down|improved|worsened|dropped|increased|moved) & !why
   - intent: explain_score
     cues:
       - SOMEONE & (why|explain|explanation|reason|reasoning|rationale|driver|drive|drove|factor|because|behind|based on|contribute|contribution|contributor|shap|lime|justify|justification|how come|cause|feature|influence|important|importance|matter|push|pull (up|down)|responsible|account for)
@@ -110,7 +116,7 @@ rules:
   - intent: model_performance
     with: {show: lift}
     cues: [lift & !lift the, gains (chart|curve|table), (top|riskiest|first) & (catch|capture|caught|cover) & !IF CHANGE, top decile]
-  - {intent: model_performance, with: {metric: confusion}, cues: [confusion, (false|true) (positive|negative|alarm), type (i|ii|1|2) error, specificity]}
+  - {intent: model_performance, with: {metric: confusion}, cues: [confusion, (false|true) (positive|negative|alarm), type (i|ii|1|2) error, cry wolf, slip (through|past|by), (wrongly|falsely|incorrectly) (flag|label|accuse), specificity]}
   - {intent: model_performance, with: {metric: pr_auc}, cues: [pr auc, prauc, auprc, average precision, precision recall (curve|auc)]}
   - {intent: model_performance, with: {metric: roc_auc}, cues: [auc, roc, auroc, gini, area under, c statistic]}
   - {intent: model_performance, with: {metric: f1}, cues: [f 1, f score, f measure]}
@@ -129,7 +135,7 @@ rules:
   - intent: model_performance
     cues:
       - (performance|perform|performing) & (MODEL|test|how) & !which TERM, precision, baseline, held out, holdout, hold out, (test|validation) (set|data|score|result), cross validation, log loss, rmse, mae, r squared, r 2, overfit, overfitting, backtest
-      - how (good|well|reliable|trustworthy|solid|strong|bad|precise|confident) & (MODEL) & !SOMEONE, (MODEL) & (any good|reliable|trustworthy|trust|better than (chance|random|guessing|a coin)|beat|outperform|actually work|evaluate|evaluation|quality) & !SOMEONE
+      - (better|worse|best|good|bad) at (predicting|spotting|detecting|identifying|finding|catching|classifying), (than|beat) & (guessing|chance|random|coin) & MODEL, track record & !SOMEONE, how (good|well|reliable|trustworthy|solid|strong|bad|precise|confident|sure|certain|dependable|effective|successful) & (MODEL) & !SOMEONE, (MODEL) & (any good|reliable|trustworthy|trust|better than (chance|random|guessing|a coin)|beat|outperform|actually work|evaluate|evaluation|quality) & !SOMEONE
       - how (does|do|did|is) (the model|you|it|the classifier) (do|doing|fare|score|hold up), (model|classifier) & (do|does|work|works|fare) (well|better|worse|best)
       - (model|evaluation|performance|your) (metric|stats|statistics), ^(performance|metrics), how far off, (is|are) (the|your|this) (model|prediction|predictions) (good|right|correct), (model|your) score on
   - intent: priority_list
@@ -150,6 +156,8 @@ rules:
       - (does|do) (the model|you|it) (use|consider|include) & OWN & !STAT, OWN & (used|an input|included) (by|in|to) the model
       - ^(why|how come) & EARLIER & !TERM & !SOMEONE
       - (what|which) (factor|feature|variable|characteristic|attribute|trait) & RISK & !STAT, (matter|count) (more|most|less|least) & OWN & !STAT & !VALUE
+      - (how much|what) (weight|importance|emphasis|influence) & !agent, FEATURE & (drop|remove|ignore|do without|get rid of) & MODEL & (which|what), in common & RISK, (typical|profile of) & LABEL & (look like|profile) & !SOMEONE
+      - what (sets|set|distinguishes|separates|characterises|characterizes|differentiates) & RISK, (sensitive|sensitivity) to & OWN, (sign|symptom|red flag) & (leave|leaving|churn|cancel) & what & !flagged & !SOMEONE & !STAT
       - what (matter|affect|influence|impact|predict) & !STAT, ^why & (RISK|leave|leaving|left|cancel|quit|losing|MODEL|churned|flagged|risky) & !(use|choose|chosen|exclude|excluded), (reason|explanation|reasoning|rationale) & (RISK|leave|leaving|left|cancel|MODEL)
       - (model|classifier|you|algorithm) & (rely|relies|look at|pay attention|care about|weigh|take into account|base its|base your|focus on|depend on|lean on), what (make|makes) & (RISK|leave|risky|cancel|stay|quit)
       - TERM & (affect|influence|impact|matter|effect|role|contribute|factor) & (model|prediction|classifier|predict) & !STAT, how does (the model|it) (decide|determine|make|predict|reason) & (VALUE|AMOUNT|MANY), (rank|ranking|ranked) & (feature|factor|variable|input|predictor|attribute) & !MANY, warning sign
@@ -159,22 +167,24 @@ rules:
   - intent: portfolio_trend
     with: {show: movers}
     cues:
-      - mover, (top|biggest|fastest) (riser|faller), (who|whose|which MANY) & (jump|jumped|rose|risen|rise|increase|spike|climb|surge|worsen|deteriorate|fell|fallen|dropped|improve|decrease|gone up|went up|gone down|went down|changed|moved|got worse|got better|grew) & (most|biggest|largest|fastest|PAST|since|sharply)
+      - mover, (top|biggest|fastest) (riser|faller), (who|whose|which MANY) & (jump|jumped|rose|risen|rise|increase|spike|climb|surge|worsen|deteriorate|fell|fallen|dropped|improve|decrease|gone up|went up|gone down|went down|changed|moved|got worse|got better|grew) & (most|biggest|largest|fastest|PAST|since|sharply) & !OUTFLOW & !LIKELY to & HISTORY
+      - ^who & (moved|went|jumped|slipped|new) & (to|into) high & HISTORY
       - (biggest|largest|sharpest|top) (jump|increase|rise|drop|fall|change|decline|improvement|swing|decrease)
   - intent: portfolio_trend
     cues:
       - trend, trending, over time, month (on|over|by|after) month, (by|per|each|every) month & !OWN & HISTORY, time series, trajectory, evolve, evolution, timeline, (day by day|day to day|by day), over the months
+      - HISTORY & (PAST|monthly|daily|weekly) & !SOMEONE & !^(who|which|list|top)
       - (getting|going|gone|been) (riskier|worse|better|up|down|calmer|safer|rising|falling|growing) & !RANK, (changed|change|moved|developed|risen|fallen|grown|increased|decreased|compare|compared|higher|lower) & (PAST|since last) & !OWN
   - intent: describe_data
     cues:
       - (what|which|list|show|how many|name|describe) & (column|field|variable|feature|attribute|input) & !STAT TERM & !VALUE & !AMOUNT & !TERM, data dictionary, schema, metadata
       - (describe|summarise|summarize|overview of|summary of|tell me about|explain|what is in|about) (the|this|your|our|my) (data|dataset|table|file) & !VALUE & !AMOUNT, what (data|information|kind of data|sort of data) & !SOMEONE & !VALUE & !trained
       - what (is|does) (the|this) (data|dataset|table|file) (about|contain|cover|include|look like|have|support), data quality, (any|are there) (missing|blank|null) (value|data) & !TERM, (as of|up to date|how recent|how fresh|how current) & data
-      - OWN & (what does & mean|meaning of|stand for|define|definition|refer to|what values|which values|possible values|what units|measured in) & !STAT TERM, OWN & what (does|do) & (mean|represent|measure) & !(the mean|VALUE), (which|what) models & (available|support|built)
+      - OWN & (meaning of|stand for|define|definition|refer to|what values|which values|possible values|what units|measured in) & !STAT TERM, OWN & what (is|are) & (column|field|variable|feature) & !STAT & !RANK, OWN & what (does|do) & (mean|represent|measure) & !(the mean|VALUE), (which|what) models & (available|support|built)
   - intent: search_documents
     cues:
       - what (does|do) & (mean|stand for) & !the mean & !SOMEONE, what is meant, meaning of, define, definition, defined, (counts|count|qualify|qualifies) as, difference between & !VALUE & !STAT & !OWN
-      - how (does|do|is|are|was|were) & (MODEL|tier|cascade|segment|probability|risk|outflow|literacy|threshold|fusion|agent) & (work|calculated|computed|built|trained|derived|determined|assigned|made|produced|decided|chosen|set|generated|decide|validated|estimated|measured) & !SOMEONE & !STAT
+      - how (does|do|is|are|was|were|the) & (MODEL|tier|cascade|segment|probability|risk|outflow|literacy|threshold|fusion|agent) & (work|combined|fused|calculated|computed|built|trained|derived|determined|assigned|made|produced|decided|chosen|set|generated|decide|validated|estimated|measured) & !SOMEONE & !(how many|average|mean|median|rate)
       - (what|which) (kind of|type of|sort of|) (model|algorithm|classifier|method|technique|architecture) & !predict & !(model think|model say), (what is|what are|explain|describe|tell me about) (the|a|an|this|your|) (triad|cascade|model|fragmentation|fusion|tiers|risk tiers|agents|three agents|xgboost) & !VALUE & !STAT & !PREDICTED & !prediction & !AMOUNT
       - (trained|training) & (data|when|what|how), (what|which) & (threshold|cutoff|cut off) & !AMOUNT, (data|recording|log|record) & (stored|leave the|sent to|kept for|retention period)
   - intent: help
@@ -197,7 +207,7 @@ options:
   fairness_report:
     - {with: {model: outflow}, cues: [outflow, fragmentation, cascade]}
   top_drivers:
-    - {with: {least: true}, cues: [least, weakest, unimportant, useless, irrelevant, not (matter|important), bottom, lowest importance]}
+    - {with: {least: true}, cues: [least, weakest, unimportant, useless, (drop|remove|ignore|do without), irrelevant, not (matter|important), bottom, lowest importance]}
   portfolio_trend:
     - {with: {measure: {stat: sum, column: net_flow}}, cues: [net (flow|inflow)]}
     - {with: {measure: {stat: sum, column: external_outflow}}, cues: [(external|actual|real) (outflow|transfer)]}

@@ -104,7 +104,7 @@ values:
   - female, f, woman, women, lady, ladies, girl, gal
   - male, m, man, men, gentleman, gentlemen, gent, boy, bloke
   - mid, medium, middle, moderate, med
-  - month to month, monthly, rolling, m 2 m, mtm, month by month
+  - month to month, monthly, rolling, m2m, mtm, month by month
   - 1 year, annual, yearly, 12 month, 1 yr, annually
   - 2 year, 24 month, biennial, 2 yr
   - quarterly, 3 month

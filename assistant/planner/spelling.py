@@ -1,0 +1,65 @@
+"""Words that nothing knows as they are written: typos, abbreviations, and compounds written together or apart."""
+
+from dataclasses import replace
+
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
+from assistant.planner.lexicon import Lexicon
+from assistant.planner.tokens import Token
+from assistant.planner.words import english, stem, word_file
+
+
+def with_table_compounds(tokens: list[Token], lexicon: Lexicon) -> list[Token]:
+    """Joins "check ins" where the table says "checkins", and parts "homeowners" where it says "owns home"."""
+    result: list[Token] = []
+    for token in tokens:
+        joined = result[-1].word + token.word if result and min(len(token.word), len(result[-1].word)) > 1 else ""
+        if joined.isalpha() and len(joined) > 4 and {joined, f"{joined}s", joined.removesuffix("s")} & lexicon.spelled:
+            result[-1] = replace(result[-1], word=joined, end=token.end, number=None)
+        else:
+            result += [replace(token, word=part) for part in _parted(token.word, lexicon)]
+    return result
+
+
+def respelled(token: Token, lexicon: Lexicon, cue_words: frozenset[str]) -> tuple[Token, str]:
+    """The token as the lists spell it and, if that is a guess at a typo, a sentence that says so."""
+    word, general = token.word, english()
+    if token.number is not None or not word.isalpha() or len(word) < 3 or word in cue_words or _is_known(word, lexicon):
+        return token, ""
+    if other := lexicon.short_form(word) or lexicon.long_form(word):
+        return replace(token, word=other), ""
+    meant = _slip_for(word, general.spelled | lexicon.spelled | cue_words) if len(word) > 3 else None
+    return (replace(token, word=meant), f'I read "{word}" as "{meant}".') if meant else (token, "")
+
+
+def _is_known(word: str, lexicon: Lexicon) -> bool:
+    general = english()
+    stemmed = any(stem(word) in words for words in (general.filler, general.verbs, general.synonyms))
+    return stemmed or word in general.spelled or word in lexicon.spelled or lexicon.knows(word)
+
+
+def _parted(word: str, lexicon: Lexicon) -> list[str]:
+    for ending in word_file("english")["compound_endings"].split():
+        head = word.removesuffix("s").removesuffix(ending)
+        if word.startswith(head + ending) and head in lexicon.spelled and word not in lexicon.spelled:
+            return [head, word.removeprefix(head)]
+    return [word]
+
+
+def _slip_for(word: str, known: frozenset[str]) -> str | None:
+    """The one known word that this is a slip for. Real words are a letter apart too, hence the care."""
+    near = process.extract(word, known, scorer=OSA.distance, score_cutoff=1 + (len(word) > 8), limit=None)
+    slips = [(distance, other) for other, distance, _ in near if _is_slip(word, other, distance)]
+    best = sorted(other for distance, other in slips if distance == min(slips)[0])
+    best = [other for other in best if sorted(other) == sorted(word)] or best
+    best = [other for other in best if stem(other) not in english().filler] or best
+    return best[0] if len({*map(stem, best)}) == 1 else None
+
+
+def _is_slip(word: str, other: str, distance: float) -> bool:
+    if sorted(word) == sorted(other):
+        return distance == 1
+    if word[0] != other[0] or (distance > 1 and (word[:3] != other[:3] or stem(other) in english().filler)):
+        return False
+    return len(word) >= (7 if len(word) == len(other) else 5) or (len(word), len(other)) == (4, 5)
