@@ -73,7 +73,8 @@ def market(part: Partition, columns: Sequence[Column]) -> Family:
     for column in columns:
         known = context[["month", column.name]].dropna()
         months, figures = known["month"].to_numpy(), np.append(np.nan, known[column.name].to_numpy(float))
-        now, before = (figures[months.searchsorted(part.snapshots.months - lag, side="right")] for lag in (0, 3))
+        lagged = (part.snapshots.months - np.timedelta64(lag, "M") for lag in (0, 3))
+        now, before = (figures[months.searchsorted(month, side="right")] for month in lagged)
         name, title = f"market_{column.name}", column.title
         yield Derived(name, title, now, domain="strategic")
         yield Derived(f"{name}_change_3m", f"change in {title} over 3 months", now - before, domain="strategic")
