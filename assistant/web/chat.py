@@ -52,7 +52,8 @@ async def _data_first(request: Request, call_next: RequestResponseEndpoint) -> R
 
 
 def _blocks() -> gr.Blocks:
-    with gr.Blocks(title="Churn assistant", fill_width=True) as blocks:
+    blocks = gr.Blocks(title="Churn assistant", fill_width=True)
+    with blocks:
         conversation, asked = gr.Textbox(visible="hidden"), gr.Textbox(visible="hidden")
         header = gr.HTML(elem_id="header", apply_default_css=False)
         with gr.Row(elem_id="desk"):
@@ -74,7 +75,8 @@ def _blocks() -> gr.Blocks:
         choices = [
             event(_chosen, None, box, **DIRECT).then for event in (chatbot.example_select, chatbot.option_select)
         ]
-        for start in (box.submit, *choices):
+        starts: list[Any] = [box.submit, *choices]
+        for start in starts:
             sent = start(None, [box, chatbot], [box, asked, chatbot], js="chat.send")
             outputs = [header, chatbot, earlier]
             answered = sent.then(_ask, [asked, conversation], outputs, trigger_mode="multiple", **DIRECT)

@@ -3,16 +3,15 @@
 from assistant.web.visit import Panel, Visit
 from tools.arguments.base import Condition, Filter, Measure
 from tools.arguments.clients import QueryClients
-from tools.catalog import Catalog
 
 HIGH_TIER = Condition(column="risk_tier", op="=", values=("high",))
 
 
-def headline(visit: Visit, where: Filter = ()) -> tuple[list[str], Panel]:
+def headline(visit: Visit, where: Filter, who: str = "Clients") -> tuple[list[str], Panel]:
     """The figures' labels, and the one row that holds them."""
     catalog = visit.view.catalog
     balance = catalog.meaning("balance")
-    wanted = {"Clients": ("client_id", Measure(stat="count"))}
+    wanted = {who: ("client_id", Measure(stat="count"))}
     if balance:
         wanted["Balance"] = (balance.name, Measure(stat="sum", column=balance.name))
     wanted |= {
@@ -22,9 +21,3 @@ def headline(visit: Visit, where: Filter = ()) -> tuple[list[str], Panel]:
     }
     measures = {label: measure for label, (column, measure) in wanted.items() if column in catalog}
     return list(measures), visit.show(QueryClients(where=where, measures=tuple(measures.values())))
-
-
-def still_here(catalog: Catalog) -> Filter:
-    """Leaves out those who have left, where the latest month holds any."""
-    label = catalog.label
-    return (Condition(column=label.name, op="=", values=(False,)),) if label and not catalog.with_role("month") else ()

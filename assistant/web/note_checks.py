@@ -45,4 +45,4 @@ def _among(figure: Figure, values: list[float]) -> bool:
 def _values(fact: Fact) -> list[float]:
     cells = [fact.text, *(cell for row in fact.rows for cell in row)]
     in_words = [figure.value for cell in cells if isinstance(cell, str) for figure in figures_in(cell)]
-    return [*in_words, *(cell for cell in cells if type(cell) in (int, float))]
+    return [*in_words, *(cell for cell in cells if isinstance(cell, int | float))]

@@ -3,7 +3,7 @@
 from fastapi import APIRouter
 from starlette.responses import Response
 
-from assistant.web.headline import headline, still_here
+from assistant.web.headline import headline
 from assistant.web.visit import Panel, Visit, Visiting
 from tools.arguments.base import Condition, Filter, Group, Measure
 from tools.arguments.clients import PortfolioTrend, PriorityList, QueryClients, Sort
@@ -21,7 +21,6 @@ def portfolio_page(visit: Visiting, group: str = "", by: str = "segment") -> Res
     catalog = visit.view.catalog
     column, _, value = group.partition(SEPARATOR)
     where = (Condition(column=column, op="=", values=(value,)),) if group else ()
-    present = (*still_here(catalog), *where)
     splits = [
         column
         for column in catalog
@@ -34,8 +33,8 @@ def portfolio_page(visit: Visiting, group: str = "", by: str = "segment") -> Res
         by=by,
         splits=splits,
         separator=SEPARATOR,
-        headline=headline(visit, present),
-        risk=_risk(visit, present, by),
+        headline=headline(visit, where),
+        risk=_risk(visit, where, by),
         weights=visit.show(SegmentWeights()),
         trend=visit.show(PortfolioTrend(where=where)),
         migration=visit.show(PortfolioTrend(show="migration", where=where)),

@@ -13,6 +13,7 @@ from assistant.assistant import Assistant
 from assistant.web.display import link, rendered
 from churn_engine.errors import UserError
 from churn_engine.workspace.manifest import Manifest
+from churn_engine.workspace.workspace import Workspace
 from tools.arguments.base import Arguments
 from tools.caller import Caller, CallerRole
 from tools.evidence import Evidence
@@ -43,7 +44,7 @@ class Visit:
     def __init__(self, request: Request) -> None:
         self.request = request
         self.assistant: Assistant = request.state.assistant
-        self.workspace = self.assistant.workspace
+        self.workspace: Workspace = self.assistant.workspace
         self.signed_in: Caller = request.state.caller
 
     @cached_property

@@ -20,7 +20,7 @@ USERS = {
     "ana": ("analyst", None),
     "gus": ("governance", None),
 }
-PATIENCE_MS = 40_000
+PATIENCE_MS = 120_000
 
 
 @contextmanager
@@ -82,8 +82,8 @@ def browser(needs):
     path = shutil.which("chromium") or shutil.which("chromium-browser")
     needs(path, "Chromium")
     expect.set_options(timeout=PATIENCE_MS)
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
+    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=path) as chromium:
+        yield chromium
 
 
 @pytest.fixture

@@ -13,6 +13,7 @@ from playwright.sync_api import expect
 
 from assistant.assistant import Assistant
 from tools.caller import Caller
+from tools.view import View
 
 
 def card(page, name):
@@ -108,7 +109,8 @@ def test_an_analysts_week(team, demo_workspace, visit, download):
     follow(page, "Notes")
     page.get_by_label("top of the call list").fill("2")
     press(page, "Draft a note for each")
-    expect(card(page, "Notes").locator("tbody tr")).to_have_count(2)
+    top = clients[~clients.client_id.isin(View.now(demo_workspace).resting_clients())].nlargest(2, "expected_outflow")
+    expect(card(page, "Notes").get_by_role("link").nth(1)).to_have_text(f"Review of client {top.client_id.iloc[0]}")
     card(page, "Notes").get_by_role("link").first.click()
     fact = page.get_by_label(re.compile("profile"))
     drafted = fact.input_value()
@@ -144,6 +146,18 @@ def test_an_analysts_week(team, demo_workspace, visit, download):
     evidence_id = re.search(r"Evidence (\S+)\.", markdown)[1]
     reviewer.goto(f"/log?text={evidence_id}")
     expect(card(reviewer, "Logged answers").locator("tbody tr")).to_have_count(1)
+
+
+def test_a_picked_book_stays_picked_and_the_chat_starts_a_note(team, demo_workspace, visit, ask):
+    clients = demo_workspace.run().export()
+    book = clients.client_id[clients.relationship_manager == "Grace Lin"]
+    page = visit(team, "ana", "/book")
+    page.get_by_label("Book", exact=True).select_option("Grace Lin")
+    expect(page.locator("h1")).to_have_text("Grace Lin’s book")
+    follow(page, "Chat")
+    expect(ask(page, "How many of my clients are there?")).to_contain_text(f"{len(book)} clients")
+    press(ask(page, f"Draft a review note for {book.iloc[0]}"), "Start this note")
+    expect(page.locator("h1")).to_contain_text(f"Review of client {book.iloc[0]}")
 
 
 def test_an_auditors_week(team, demo_workspace, visit, download):
