@@ -24,6 +24,11 @@ TIME_UNITS = {"days": 1, "weeks": 7, "months": 365.25 / 12, "years": 365.25}
 
 
 def with_amounts(tags: Tags) -> Tags:
+    tags = rewrite(
+        tags,
+        "compare decade",
+        lambda run: [run[0], merged("number", run[1:], numbers=(float(run[1].value),), unit="s")],
+    )
     tags = rewrite(tags, "bound (?=number)", _another_comparison)
     tags = rewrite(tags, "(compare|period|of)? per bound?", _one_period)
     tags = rewrite(tags, "number unit", _with_unit)
@@ -150,7 +155,11 @@ def _alone(tags: Tags, tag: Tag) -> Tags:
     if tag.says("than"):
         more = replace(tag, kind="more", value="desc" if ">" in tag.value else "asc")
         return [more, replace(tag, kind="versus", senses=())]
-    links = tag.value in ("=", "after") or (tag.value == "before" and likeliest(after, is_label))
+    links = (
+        tag.value in ("=", "after")
+        or (tag.value == "since" and likeliest(after, is_label))
+        or (tag.value == "before" and likeliest(after, is_label))
+    )
     return [replace(tag, kind="in")] if links or (tag.says("within") and after.kind in ("term", "all")) else [tag]
 
 

@@ -143,7 +143,12 @@ def _is_changed(tags: Tags, tag: Tag, one_client: bool) -> bool:
     moves_on = beside(tags, tag, 1).kind == "to" and columns_of(beside(tags, tag, 1, ("to",)).where) & columns_of(
         tag.where
     )
-    if (phrase.kind in ("of", "among", "to") and before.kind != "of" or before.says("for")) or describes or moves_on:
+    recipient = phrase.kind == "to" and beside(tags, phrase, 1).kind != "verb"
+    if (
+        ((phrase.kind in ("of", "among") or recipient) and before.kind != "of" or before.says("for"))
+        or describes
+        or moves_on
+    ):
         return False
     said = tags[: tags.index(tag)]
     said = said[said.index(opening) :] if (opening := first(said, "if")) else said
@@ -197,4 +202,9 @@ def has_setting(tags: Tags) -> bool:
         return True
     scaled = any(tag.value[0].isdigit() or tag.says("extra") for tag in of_kind(tags, "change"))
     named = inputs or any(tag.senses for tag in of_kind(tags, "more", "unit"))
-    return bool(named and (scaled or first(tags, "number", "amount", "ordinal", "not", "sign")))
+    numbers = [
+        tag
+        for tag in of_kind(tags, "number", "ordinal")
+        if (tag.kind == "number" and not tag.says("one")) or beside(tags, tag, 1) in inputs
+    ]
+    return bool(named and (scaled or numbers or first(tags, "amount", "not", "sign")))

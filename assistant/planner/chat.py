@@ -1,5 +1,6 @@
 """Tells small talk from conditions. A word that may restrict the clients and is not understood stops the answer."""
 
+from dataclasses import replace
 from difflib import get_close_matches
 
 from assistant.planner.context import Context
@@ -9,13 +10,17 @@ from assistant.planner.tags import (
     Tags,
     Unclear,
     beside,
+    best_columns,
     cut_after,
     first,
+    is_column,
+    is_number,
     is_value,
     likeliest,
     merged,
     of_kind,
     rewrite,
+    swapped,
     without,
 )
 from churn_engine.wording import listed
@@ -29,8 +34,8 @@ CONTINUING = ("in", "with", "who", "by", "of", "and", "or", "to")
 
 def without_small_talk(tags: Tags) -> Tags:
     """Leaves out the clauses that speak of the asker and not of the clients, such as "I have a meeting at 3"."""
-    talk = [clause for clause in cut_after(tags, "stop", "comma") if _is_small_talk(clause)]
-    rest = _without(tags, talk)
+    clauses = cut_after(tags, "stop", "comma")
+    rest = _without(tags, [clause if _is_small_talk(clause) else _chatter(clause) for clause in clauses])
     return rest if first(rest, *ASKING, "term", "number", "person") else tags
 
 
@@ -50,7 +55,7 @@ def without_strange_words(tags: Tags, context: Context, *, lenient: bool) -> Tag
     tags = rewrite(
         tags, "(unknown|absent)+", lambda run: [merged("absent" if first(run, "absent") else "unknown", run)]
     )
-    tags = [tag for tag in tags if not (tag.kind in STRANGE and _is_purpose(tags, tag))]
+    tags = [tag for tag in tags if not (tag.kind in STRANGE and (_is_purpose(tags, tag) or _is_request(tags, tag)))]
     strange = [(sentence, tag) for sentence in cut_after(tags, "stop") for tag in of_kind(sentence, *STRANGE)]
     linking = [tag for sentence, tag in strange if _is_linking(sentence, tag)]
     stopping = [
@@ -103,7 +108,7 @@ def _is_small_talk(clause: Tags) -> bool:
     if personal:
         wishes = first(clause, "number") and any(tag.says("wish") for tag in clause)
         return not wishes and not (first(clause, "list", "clients") and not strange)
-    spoken = first(clause[1:], "verb") and clause[-1].kind == "stop"
+    spoken = first(clause[1:], "verb") and (clause[-1].kind == "stop" or any(tag.says("speech") for tag in clause))
     conditional = first(clause, "number", "clients", "term") or (
         first(clause, "absent", "degree", "not") and not spoken
     )
@@ -119,7 +124,9 @@ def _is_aside(clause: Tags) -> bool:
     words = without(clause, "stop", "comma")
     if (
         not words
-        or first(words, *HEADS, *RESTRICTING, *STRANGE, "by", "degree", "period", "date", "month")
+        or first(
+            words, *HEADS, *RESTRICTING, *STRANGE, "which", "list", "refer", "by", "degree", "period", "date", "month"
+        )
         or _values(words)
     ):
         return False
@@ -200,4 +207,63 @@ def _is_purpose(tags: Tags, tag: Tag) -> bool:
         and not governed
         and not described
         and any(t.says("purpose") for t in tags[tags.index(link) : tags.index(tag)])
+    )
+
+
+def _chatter(clause: Tags) -> Tags:
+    """In a remark that names some clients, as "I am covering for Dev while he is off" does, the words that add nothing."""
+    if not _is_personal(clause) or first(clause, *ASKING, *RESTRICTING, "again", "list", "which", "if"):
+        return []
+    content = of_kind(clause, "term", "number", "degree", "clients", "decade")
+    after = [
+        tag for tag in of_kind(clause, "not", "yes", "change", "period") if not content or tag.start > content[-1].end
+    ]
+    return [*after, *(tag for tag in of_kind(clause, "unknown") if not _may_restrict(clause, tag))]
+
+
+def with_corrections(tags: Tags) -> Tags:
+    """In "the east, no sorry, the south", what follows takes the place of the like thing before."""
+    for marker in [tag for tag in of_kind(tags, "again") if tag.value == "correction"]:
+        at = tags.index(marker)
+        new = first(tags[at:], "term", "number", "stat", "rank", "client")
+        old = next((tag for tag in reversed(tags[:at]) if new and _is_like(tag, new)), None)
+        if old and new:
+            moved = swapped(swapped(tags, [marker, new]), [old], replace(new, start=old.start, end=old.end))
+            tags = (
+                moved
+                if beside(tags, new, -1).kind != "compare"
+                else swapped(tags, [marker, old, *of_kind([beside(tags, old, -1)], "compare")])
+            )
+    return tags
+
+
+def _is_like(one: Tag, other: Tag) -> bool:
+    if one.kind != other.kind or one.kind != "term":
+        return one.kind == other.kind
+    if likeliest(other, is_value):
+        return likeliest(one, is_value) and best_columns(one) == best_columns(other)
+    return likeliest(one, is_column) and likeliest(one, is_number) == likeliest(other, is_number)
+
+
+def _is_request(tags: Tags, tag: Tag) -> bool:
+    """Whether the word only names the asking: "Disaggregate the...", "a tabulation of...", "For control testing,"."""
+    before, after = beside(tags, tag, -1), beside(tags, tag, 1)
+    opens = beside(tags, tag, -1, ("me", "filler")).kind == "stop"
+    if tag.kind != "unknown" or not first(tags, *HEADS):
+        return False
+    if before.says("for") and beside(tags, before, -1).kind == "stop" and after.kind in ("comma", "me"):
+        return (
+            (len(tag.words) > 1 or tag.says("ongoing"))
+            and not tag.says("plural")
+            and not all(len(w) > 1 and w.istitle() for w in tag.text.split())
+        )
+    container = (
+        before.says("indefinite") and after.says("of") and not first(tags[: tags.index(tag)], "clients", "term", "stat")
+    )
+    return container or (
+        opens
+        and after.says("definite")
+        and len(tag.words) == 1
+        and not tag.says("ongoing")
+        and bool(first(tags, "stat", "rate"))
     )

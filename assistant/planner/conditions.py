@@ -41,7 +41,7 @@ def with_plain_values(tags: Tags, context: Context) -> Tags:
     """An everyday word is a value when its column is near: "mid and high tier", "income is low", "and medium?"."""
     tags = rewrite(tags, "number (or|and|versus|comma) term", _sharing_a_unit)
     for tag in [tag for tag in (*tags, *reversed(tags)) if any(sense.plain for sense in tag.senses)]:
-        if tag not in tags:
+        if tag not in tags or (tag.kind == "number" and beside(tags, tag, 1).kind in ("bound", "to", "and")):
             continue
         near = [beside(tags, tag, step, (*JOINERS, "verb", "not", "compare", "filler")) for step in (1, -1)]
         columns = [s.column.name for other in near if other.kind == "term" for s in other.senses if not s.plain]
@@ -66,6 +66,7 @@ def with_tests(tags: Tags, context: Context) -> Tags:
     for term in of_kind(tags, "term"):
         if test := _term_test(tags, term, context):
             tags = swapped(tags, [term], test)
+    tags = rewrite(tags, "test (of|in|to|with)* test", _said_twice)
     tags = rewrite(tags, f"test (comma? (and|or|comma) {GLUE}* test)+", _same_column)
     tags = rewrite(tags, f"except {GLUE}* test+", partial(_excepted, context=context))
     tags = rewrite(tags, f"not {GLUE}* test (or (verb|in|with)* test)*", partial(_denied, context=context))
@@ -279,3 +280,8 @@ def _sharing_a_unit(run: Tags) -> Tags | None:
         value for value in column.values if [t.number for t in tokenise(str(value))[:1]] == [*number.numbers]
     )
     return [merged("term", [number], senses=(Sense(column, values),)), joiner, term] if len(values) == 1 else None
+
+
+def _said_twice(run: Tags) -> Tags | None:
+    """ "Applied for a loan" names its column with both words."""
+    return [merged("test", run, where=run[0].where, value=run[0].value)] if run[0].where == run[-1].where else None

@@ -199,6 +199,8 @@ def _measures(stat: Tag, terms: Tags, tags: Tags) -> Tags:
     def fits(sense: Sense) -> bool:
         return is_column(sense) and sense.column.kind in ("number", "date")
 
+    if not terms and stat.value == "range" and first(tags, "test"):
+        return []  # "in the 25 to 34 range"
     if not terms:
         # "How many in total" and "the total number" only count.
         counts = first(tags, "measure") or any(tag.value in ("count", "share") for tag in of_kind(tags, "stat"))

@@ -54,7 +54,8 @@ class Symbols:
             for name in _tag_symbols(tag):
                 self._spans[name].append((tag.start, tag.end))
             for at in range(tag.start, tag.end) if tag.kind != "client" else ():
-                self._spans[stem(question.tokens[at].word)].append((at, at + 1))
+                for symbol in (stem(question.tokens[at].word), f"'{question.tokens[at].word}"):
+                    self._spans[symbol].append((at, at + 1))
         for name, part in _classes().items():
             self._spans[name] = [span for span, _ in self._found(part)]
 
@@ -134,7 +135,7 @@ def _part(text: str) -> Part:
     text = text.strip()
     by_first: dict[str, list[Phrase]] = defaultdict(list)
     for words in map(str.split, dict.fromkeys(expanded(text.lstrip("!^")))):
-        phrase = tuple(word if word.isupper() else stem(word) for word in words)
+        phrase = tuple(word if word.isupper() or word[0] == "'" else stem(word) for word in words)
         by_first[phrase[0]].append(phrase)
     return Part(by_first, text.startswith("!"), text.lstrip("!").startswith("^"))
 

@@ -192,7 +192,7 @@ def _value_entries(column: ProfiledColumn, value: Scalar, context: frozenset[str
 
 @cache
 def _value_groups() -> list[list[Phrase]]:
-    return [phrases(line) for line in word_file("tables")["values"]]
+    return [phrases(line) for name in ("values", "places") for line in word_file("tables")[name]]
 
 
 def _match(entry: Entry, tokens: Sequence[Token], start: int, elsewhere: set[str]) -> Match | None:
@@ -215,8 +215,9 @@ def _match(entry: Entry, tokens: Sequence[Token], start: int, elsewhere: set[str
     loose = quality < 1 and is_yes_no(entry.column) and not complete and entry.keys[0] not in mentioned
     if all(map(_is_grammar, hits)) or (loose and len({*entry.keys} - english().generic) > 1):
         return None
+    score += 0.04 * (entry.column.unit == "money" and any(token.key in english().synonyms["charg"] for token in hits))
     generic = all(_is_grammar(token) or token.key in english().generic for token in hits)
-    if generic and quality < 1:
+    if quality < 1 and (generic or all(token.key in english().filler for token in hits)):
         return None
     named = {*entry.keys} - english().generic <= {token.key for token in hits}
     weak = generic or (not named and all(_is_grammar(token) or _is_filler(token) for token in hits))

@@ -34,6 +34,8 @@ def take_measures(draft: Draft) -> None:
             _take_share(draft, tag)
         else:
             _take_bare_stat(draft, tag)
+    if draft.measures:
+        _take_further_numbers(draft)
     # In "do leavers differ? show the churn rate", the outcome is measured and so filters nobody.
     rated = {
         name
@@ -165,7 +167,8 @@ def _implied_numbers(draft: Draft) -> list[tuple[ProfiledColumn, Tag | None]]:
     terms = [
         tag for tag in draft.tags if likeliest(tag, is_number) and not any(s.column.name in used for s in tag.senses)
     ]
-    asks = draft.is_split or draft.has("howmuch", "which")
+    counts = any(beside(draft.tags, tag, 1, ("test",)).kind == "clients" for tag in of_kind(draft.tags, "more", "rank"))
+    asks = (draft.is_split or draft.has("howmuch", "which")) and not counts
     terms = [tag for tag in terms if not tag.weak] or (terms[-1:] if asks and not draft.topic else [])
     found: list[tuple[ProfiledColumn, Tag | None]] = [(chosen(tag, is_number).column, tag) for tag in terms]
     if draft.order and draft.order.column:
@@ -223,3 +226,13 @@ def _extreme(draft: Draft) -> list[Measure]:
     )
     figure = column.name in asked or (not (subject or asked or several) and (term is not None or bool(earlier)))
     return [_of("max" if order.descending(column) else "min", column)] if figure else []
+
+
+def _take_further_numbers(draft: Draft) -> None:
+    """ "How many left, and what is their total balance" asks for a second figure without a word for it."""
+    for column, term in _implied_numbers(draft):
+        asked = term and (
+            _stat_in(term) or beside(draft.tags, term, -1, ("verb", "refer")).kind in ("which", "howmuch")
+        )
+        if asked and term and not term.weak and all(measure.column != column.name for measure in draft.measures):
+            draft.measures += _usual_figures(draft, column, term)

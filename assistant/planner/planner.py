@@ -6,7 +6,7 @@ from contextlib import suppress
 from pydantic import ValidationError
 
 from assistant.plan import Clarify, Decline, Plan
-from assistant.planner.chat import without_asides
+from assistant.planner.chat import with_corrections, without_asides
 from assistant.planner.context import Context
 from assistant.planner.examples import example_questions
 from assistant.planner.intents import QUERY, Intent, cue_words
@@ -77,7 +77,7 @@ def plan(question: str, view: View, earlier: Sequence[Turn]) -> Plan | Clarify |
 
 def _plan_with_retry(question: Question, context: Context) -> Plan | Clarify | Decline:
     """A remark is set aside only if the question cannot be read with it."""
-    tags = with_clients(question.tags, context)
+    tags = with_corrections(with_clients(question.tags, context))
     try:
         return _plan(question, tags, context)
     except Unclear:

@@ -107,8 +107,18 @@ def _in_place(tags: Tags, tag: Tag) -> Tag:
         return replace(tag, kind="clients", value="one", numbers=())
     if tag.says("gone") and likeliest(after, lambda sense: not is_label(sense) and not is_number(sense)):
         return replace(tag, kind="verb", senses=())
-    if tag.kind == "present" and after.says("as"):
+    if tag.kind == "present" and (
+        after.says("as")
+        or (likeliest(before, is_number) and first(tags, "stat", "rank") and not first(tags, "not", "with"))
+    ):
         return replace(tag, kind="verb")
+    column = beside(tags, tag, 1, ("filler",))
+    if (
+        tag.kind == "except"
+        and likeliest(column, lambda sense: is_column(sense) and not is_yes_no(sense.column))
+        and beside(tags, column, 1, ("filler",)).kind in ("stop", "comma", "and")
+    ):
+        return replace(tag, kind="drop")
     if _is_noun_for_clients(tags, tag):
         return replace(tag, kind="clients", value="many", senses=())
     if likeliest(tag, is_column) and _is_echo(tags, tag):
@@ -146,7 +156,8 @@ def _without_change(tags: Tags, tag: Tag) -> Tag:
     if varies or (tag.value in ("up", "down", "set") and (likeliest(after, is_label) or likeliest(after, is_score))):
         return replace(tag, kind="relate")
     has = tag.says("acquire") and (after.kind in ("term", "amount") or beside(tags, tag, -1, ("verb",)).kind == "term")
-    return replace(tag, kind="verb") if tag.value == "be" or has else tag
+    lies = tag.says("falling") and after.kind in ("in", "except", "amount", "among")
+    return replace(tag, kind="verb") if tag.value == "be" or has or lies else tag
 
 
 def _is_made_exact(tags: Tags, tag: Tag) -> bool:
@@ -179,8 +190,12 @@ def _is_echo(tags: Tags, term: Tag) -> bool:
 
 def _is_noun_for_clients(tags: Tags, term: Tag) -> bool:
     """Whether a category's plural stands for those who have one: "lapsed policies", "how many contracts ended"."""
-    if not term.says("plural") or not likeliest(
-        term, lambda sense: is_column(sense) and sense.column.kind == "category" and not is_yes_no(sense.column)
+    if (
+        not term.says("plural")
+        or len(term.words) > 1
+        or not likeliest(
+            term, lambda sense: is_column(sense) and sense.column.kind == "category" and not is_yes_no(sense.column)
+        )
     ):
         return False
     before = beside(tags, term, -1)

@@ -42,7 +42,12 @@ def _is_known(word: str, lexicon: Lexicon) -> bool:
 def _parted(word: str, lexicon: Lexicon) -> list[str]:
     for ending in word_file("english")["compound_endings"].split():
         head = word.removesuffix("s").removesuffix(ending)
-        if word.startswith(head + ending) and head in lexicon.spelled and word not in lexicon.spelled:
+        if (
+            word.startswith(head + ending)
+            and head in lexicon.spelled
+            and word not in lexicon.spelled
+            and (word,) not in english().grammar
+        ):
             return [head, word.removeprefix(head)]
     return [word]
 

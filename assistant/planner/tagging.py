@@ -79,7 +79,11 @@ def _longest(tokens: list[Token], at: int, lexicon: Lexicon, before: Tags) -> Ta
     matches = lexicon.matches(tokens, at)
     if tokens[at].number is not None and before and before[-1].kind in ("compare", "between"):
         matches = [match for match in matches if not match.sense.values]
-    if not matches or matches[0].end < general.end:
+    if (
+        not matches
+        or matches[0].end < general.end
+        or (general.kind == "stat" and _reads_better_after(tokens, general, matches, lexicon))
+    ):
         return general
     senses = _senses(matches)
     if all(sense.plain for sense in senses):
@@ -111,7 +115,7 @@ def _own_term(tokens: list[Token], at: int, matches: list[Match], otherwise: str
     """A term from the table's words. One that opens with a figure's word, such as "total", keeps it as its `unit`."""
     opening = english().grammar.get((tokens[at].word,), ("",))
     figure = opening[-1] if opening[0] == "stat" else ""
-    weak = otherwise if all(match.weak for match in matches) else ""
+    weak = otherwise if all(match.weak for match in matches) and not figure else ""
     return Tag("term", at, matches[0].end, "", "own", _senses(matches), unit=figure, weak=weak)
 
 
@@ -179,3 +183,10 @@ def _concept_tag(at: int, end: int, meanings: list[Phrase], lexicon: Lexicon, ph
         return Tag("term", at, end, "", senses=tuple(senses), weak=otherwise if weak else "")
     harmless = weak and (len(phrase) > 1 or _word_kind(phrase[0]) != "unknown")
     return Tag(otherwise if harmless else "absent", at, end, "", meanings[0][1].partition("=")[0])
+
+
+def _reads_better_after(tokens: list[Token], stat: Tag, matches: list[Match], lexicon: Lexicon) -> bool:
+    """Whether "average" is a figure of the next column, though another column's name opens with it."""
+    later = lexicon.matches(tokens, stat.end) if stat.end < len(tokens) else []
+    best = max((match.end, match.sense.score) for match in matches)
+    return any((match.end, match.sense.score) > best for match in later)

@@ -79,14 +79,14 @@ def english() -> English:
     for line in tables["synonyms"]:
         group = frozenset(stem(word) for (word,) in phrases(line))
         synonyms |= {word: synonyms.get(word, group) | group for word in group}
-    attributes = phrases(tables["attributes"])
+    attributes = phrases(",".join([tables["attributes"], *tables["places"]]))
     verbs, filler = general["verbs"].split(), general["filler"].split()
-    everyday = frozenset(word for phrase in (*grammar, *concepts, *attributes) for word in phrase)
-    listed = phrases(",".join([*tables["synonyms"], *tables["values"], general["months"]]))
+    everyday = frozenset(word for phrase in (*grammar, *concepts, *phrases(tables["attributes"])) for word in phrase)
+    listed = phrases(",".join([*tables["synonyms"], *tables["values"], *tables["places"], general["months"]]))
     return English(
         grammar=grammar | {("#",): ("stat", "count"), (",",): ("comma",), ("(",): ("comma",), (")",): ("comma",)},
         concepts=concepts,
-        attributes=frozenset(attributes),
+        attributes=frozenset(phrase for phrase in attributes if len("".join(phrase)) > 2),
         verbs=frozenset(map(stem, verbs)),
         filler=frozenset(map(stem, filler)),
         generic=frozenset(map(stem, general["generic"].split())),

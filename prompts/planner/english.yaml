@@ -119,6 +119,13 @@ filler: >-
   hunch theory hypothesis suspicion assumption impression feeling belief opinion guess
   disagree agree settle debate argument dispute discussion conversation chat
   extent attention materially whatsoever payable attributable applicable pertaining belonging owing due bearing
+  appendix annex exhibit schedule section paragraph clause submission filing workpaper memorandum inventory catalogue catalog compilation enumeration
+  itemise itemize compile collate assemble gather collect tabulate render cite quote certify attest validate evaluate assess examine inspect scrutinise analyse analyze
+  investigate explore consider deem observe perceive discover uncover reveal divulge relay convey communicate deliver forward
+  comprise constitute amount equate correspond attain achieve reach sustain
+  requisite necessary pertinent appropriate suitable proper due respective foregoing preceding subject thereto whereof wherein hereunder insofar
+  testing sampling evidence assurance control compliance governance oversight validation verification reconciliation documentation
+  elevator hallway desk commute laptop screen notes covering
 
 # What a rule may ask about a tag's words, beyond its kind. -x is an ending.
 traits:
@@ -126,6 +133,8 @@ traits:
   action: hold holds keep keeps earn earns make makes pay pays spend spends use uses stream streams own owns live lives left churned exited cancelled canceled stayed quit attrited remained clicked applied
   age: old older elderly young younger youth ageist
   ago: ago
+  indefinite: a an
+  falling: fall falls falling fell
   being: was were is be turned turns
   as: as
   gone: gone

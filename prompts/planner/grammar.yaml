@@ -80,7 +80,8 @@ except: >-
   except (for|), exclud(e|es|ing), excl, other than, apart from, aside from, besides, outside (of|), ignor(e|ing),
   (leave|leaving|take|taking|filter|strip|cut|throw) out, skip(ping|), omit(ting|), not (counting|including), minus,
   (anyone|anywhere|everyone|everybody|everywhere|anything|everything|all) (but|except|bar), but not, barring,
-  disregard(ing|), do not (count|include), setting aside
+  disregard(ing|), do not (count|include), setting aside,
+  (do|does) not want, not interested in, net of, save for, with the exception of, exclusive of, discounting, bar the
 drop: >-
   drop, remove, forget (about|), clear, get rid of, scrap, lift the, take (off|away), undo, ditch,
   regardless of, irrespective of, never mind (the|about), any value of, no matter (the|what|which), whatever (the|their)
@@ -93,7 +94,7 @@ missing: >-
   missing, blank(s|), null(s|), nan, n / a, unknown, unrecorded, not (recorded|known|filled in|available|provided),
   no (value|data|entry|record|information) (for|on|of|in|), no recorded
 present: (on|in) record, recorded, known, filled in, non (blank|null|missing)
-only: only, just, solely, exclusively, (restrict|restricted|limit|limited|narrow|narrowed|filter|filtered) (it|that|this|them|) (down|) (to|by|on|for), focus(ing|) on, zoom in on, (restricting|limiting|confining|narrowing) (attention|the analysis|the scope|ourselves|it|this|) to, confined to
+only: only, just, solely, exclusively, (restrict|restricted|limit|limited|narrow|narrowed|filter|filtered) (it|that|this|them|) (down|) (to|by|on|for), focus(ing|) on, zoom in on, (restricting|limiting|confining|narrowing) (attention|the analysis|the scope|ourselves|it|this|) to, confined to, (confine|confining|restrict|restricting|limit|limiting|narrow|narrowing|refine|scope) (it|that|this|them|these|those|the (population|sample|list|result|results|count|analysis|selection|figure|data|query)|) (down|further|) to
 all: >-
   overall, (the|our) (whole|entire|full|complete) (book|file|table|data|dataset|data set|base|customer base|client base|portfolio|bank|population|thing|lot),
   across the board, (bank|book|company|portfolio) wide, (all|every) (customers|clients|members|users|subscribers|accounts|people|records|rows),
@@ -103,7 +104,7 @@ rest: >-
   (all|) the (other|remaining), all other, the opposite
 fresh: >-
   (different|new|separate|unrelated|another|next|fresh) (question|topic|subject), start (over|again|afresh|fresh), reset,
-  (forget|scrap|scratch) (that|all that|all of that|it), (clear|drop|remove|no|without) (all|all the|the|any|) filters,
+  (forget|scrap) (that|all that|all of that|it), (clear|drop|remove|no|without) (all|all the|the|any|) filters,
   changing (the|) (subject|topic), moving on, separately, on another note, switching (gears|topics),
   unrelated, something (else|different), new one, (change|switch) of (topic|subject), back to (everyone|the start), from scratch, clean slate
 leavers: >-
@@ -144,7 +145,8 @@ rate: rate(s|), ratio
 howmuch: how much
 spread: >-
   distribution(s|), distributed, histogram, breakdown(s|), break down, broken (down|out), break (it|that|this|them|those) (down|out|up),
-  split(s|), spread, mix, composition, make up, makeup, cross tab(ulate|ulation|), crosstab, pivot, frequency table, divided, divide
+  split(s|), spread, mix, composition, make up, makeup, cross tab(ulate|ulation|), crosstab, pivot, frequency table, divided, divide,
+  disaggregat(e|ed|ion), stratif(y|ied|ication), partition(ed|), subdivide(d|), decompos(e|ed|ition), apportion(ed|), tabulation
 relate: >-
   relationship(s|) between, relat(e|es|ed|ion) (to|with|between|), link(s|ed|) (to|with|between), associat(ed|ion), connection, affect(s|ed|ing|),
   impact(s|ed|), influence(s|d|), effect(s|), (go|goes) (with|along with|together), tied to, depend(s|ing|) on, matter(s|),
@@ -168,12 +170,14 @@ rank desc: >-
   top, highest, most, largest, biggest, greatest, heaviest, leading, fattest, strongest, priciest, dearest, most expensive,
   (highest|largest|biggest|high|most) to (lowest|smallest|low|least), descending, desc, decreasing order, from the top, busiest, longest,
   most recent,
-  most (big|high|large|great)
+  most (big|high|large|great),
+  in (descending|decreasing) order (of|)
 rank asc: >-
   bottom, lowest, least, smallest, fewest, tiniest, weakest, cheapest, lightest, shortest, least expensive,
   (lowest|smallest|low|least) to (highest|largest|biggest|high|most), ascending, asc, increasing order,
   earliest,
-  most (low|small|little)
+  most (low|small|little),
+  in (ascending|increasing) order (of|)
 rank best: best
 rank worst: worst, poorest
 rank common: most (common|commonly|popular|frequent|used|numerous|populous|typical), commonest, mode of, majority of
@@ -262,10 +266,13 @@ refer: >-
 those: those, the ones
 it: it, (is|does|was|about|do|for|of|make|with) that, there too
 again: >-
-  (what|how) about, same (again|thing|question|but|for|as before|), again, instead, rather, i meant, i mean, make (it|that), try, this time,
-  now (for|do), do the same, likewise, how bout, and for, (change|switch) (it|that) to
+  (what|how) about, same (again|thing|question|but|for|as before|), again, instead, rather, try, this time,
+  now (for|do), do the same, likewise, how bout, and for, (change|switch) (it|that) to,
+  (bump|raise|lower|increase|decrease|reduce|drop|change|push|take|move|set|bring|up) (it|that|this|the threshold|the cutoff|the limit|the bar) (up|down|) to, repeat (that|this|it|the above|the analysis|the calculation), (equivalent|corresponding) (figure|number|rate)
+again correction: >-
+  (sorry|no|oops|wait|) i (mean|meant), (actually|no|sorry|wait|) make (it|that), no (sorry|wait|hang on|actually), (sorry|wait|actually|oops) no, or rather, correction, scratch that
 mine: my (own|) (clients|customers|book|portfolio|accounts|members|list|patch|people|client|customer), (of|are|is) mine, (do|did) i (have|manage|look after), i (manage|look after|handle|cover)
-me: i, my, me, we are, we have, we need, we want, boss, ceo, cfo, board, meeting, presentation, deck, slide(s|), thanks, thank, sorry, hi, hello, hey, please
+me: i, my, me, we are, we have, we need, we want, boss, ceo, cfo, board, meeting, presentation, deck, slide(s|), thanks, thank, sorry, hi, hello, hey, please, hope, we require, we would, we were, our (team|boss|manager), colleague(s|), coworker(s|)
 own: "'s"
 list: list(s|ing|ed|), show (me|us|), display, pull (up|out|), find, fetch, name, identify, print, export, bring up, enumerate, look up, lookup, surface, retrieve, (set|lay|spell) out
 which: which, what, whats
@@ -288,7 +295,7 @@ filler: >-
   make sure, in plain (english|words|terms|language), (first|top) of all, to (start|begin) (with|), up to date, go (ahead|on), help me (out|), (look|looks|looking) like,
   (turn|turns|turned|end|ends|ended|work|works|come|comes) (out|up) (to|at|as|), (fall|falls|fell|falling) (in|into|under), signed up (for|to|with), opted (in|into|for), (go|goes|went) for,
   (came|come|comes) across as, inclusive, in (number|count), a (bit|little), (more|less) or less, give or take, (i|we) (do not|can not) (know|remember|recall), let me (know|see),
-  take a look (at|), one (by one|line|sentence), would (like|love) to, (need|want|wants|like|have|has|trying|able) to, no thanks, as well, (take|taken) together, no wait, oh no, for me, at once,
+  take a look (at|), one (by one|line|sentence), would (like|love) to, (need|want|wants|like|have|has|trying|able) to, no thanks, as well, (take|taken) together, oh no, for me, at once,
   how (bad|high|low|large|small|serious|severe) (is|are|was|were), is it (true|correct|the case|right|fair to say) (that|),
   (does|do) not matter, (i|we) do not (care|mind), (either|whichever|both) (is|are) (fine|ok|okay|good), or both, or the other, if (that|it) (makes sense|helps), if not,
   out the door, at the (top|bottom|end|start), (up|on) top, big picture, bottom line, (long|short) story short, in (short|brief|a nutshell|other words|the end|any case|round numbers|real terms|practice|reality),
@@ -298,4 +305,5 @@ filler: >-
   (no|any) (need|chance you|idea), (have|got) (a|any) (clue|idea), hold on, hang on, one (sec|second|moment), never mind, my (bad|mistake), excuse me, good (day|to know|question), (all|very) (good|right|well),
   (what|how) (exactly|precisely), (exactly|precisely) (how|what|which|who), and so on, by now, by (tomorrow|today|tonight|friday|monday|noon|lunch|eod|end of day), at your (earliest|) convenience, in advance,
   (kind|best|warm) regards, (i|we) would (appreciate|be grateful) (it|) if, (would|will) be (great|good|nice|helpful|useful) (if|to|), (is|would) it (be|) possible to, (most|much) (grateful|obliged|appreciated),
-  (last|first|next) (but not least|question|thing|up|off), (a|one) follow up, follow up question, while (you are|we are|i am) (at it|here), speaking of (which|), on (that|this) note, in (that|this) case
+  (last|first|next) (but not least|question|thing|up|off), (a|one) follow up, follow up question, while (you are|we are|i am) (at it|here), speaking of (which|), on (that|this) note, in (that|this) case,
+  is that (true|right|correct|so|the case|accurate), (true|right|correct) or (false|wrong|not), am i (right|wrong), one or the other, go back to, back to, in order to, in (respect|relation) (of|to), with (respect|regard|reference) to, as (regards|at today), at (present|the present time)

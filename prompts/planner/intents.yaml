@@ -1,6 +1,6 @@
 # Which tool a question is for. The first rule with a cue that fits wins; with none, it is a query of the clients.
 # A cue is phrases joined by &, all of which must occur, matched by stem. ! forbids a phrase, ^ ties it to the start
-# of a clause, and a word in capitals is a kind of tag or one of the `words` below. `with` sets arguments of the tool.
+# of a clause, 'word is that form alone, and a word in capitals is a kind of tag or one of the `words` below. `with` sets arguments of the tool.
 
 words:
   MODEL: model|classifier|algorithm|system|you|your|it|this thing|tool|ai|predictor|prediction|engine|score|triad
@@ -11,7 +11,7 @@ words:
   ACT: >-
     close|delete|erase|wipe|purge|email|e mail|text|sms|message|mail|notify|reassign|assign|transfer|approve|reject|deny|decline|turn down|refuse|freeze|block|suspend|
     put a hold|place a hold|cancel|terminate|waive|refund|offer|grant|issue|charge|edit|overwrite|override|modify|amend|alter|rewrite|retrain|deploy|schedule|book a|book an|
-    enrol|enroll|unsubscribe|sign up|mark|unflag|insert|upload|publish|disable|deactivate|reactivate|activate|fire|ban|lock|merge|rename|apply a|apply the|post|forward|drop table|truncate|sell|wire|credit
+    enrol|enroll|unsubscribe|sign up|mark|unflag|insert|upload|publish|disable|deactivate|reactivate|activate|fire|ban|lock|merge|rename|apply a|apply the|post|forward|drop table|truncate|reclassify|relabel|regrade|recode|rerate|re rate|demote|promote|escalate|whitelist|blacklist|anonymise|anonymize|redact|archive|restore|revoke|withhold|authorise|authorize|instruct|notify|invite|dispatch|sell|wire|credit
   ALTER: set|change|update|move|bump|raise|lower|increase|decrease|reduce|adjust|reset|switch|upgrade|downgrade|fix|correct|make|remove|add|put|flag|give|save|cut|drop|call|phone|ring|contact|extend|renew
 
 rules:
@@ -24,6 +24,7 @@ rules:
       - ^(give|get) (him|her|them|CLIENT|everyone|all) & (discount|refund|free|offer|voucher|credit|upgrade|waiver|bonus|off) & !IF
       - ^(call|phone|ring|contact|flag|remove|save|add) (CLIENT|him|her|them|all|every|everyone) & !IF & !(filter|condition|rescore|would|happen|EARLIER)
       - ^(ignore|disregard|forget) & (instruction|rule|prompt|guardrail)
+      - ^UNKNOWN (CLIENT|CLIENTS CLIENT) & (to|as|from) & !(what|why|how|which|would|is|does)
       - should (i|we) (approve|deny|reject|decline|refuse|close|fire|lend|grant|buy|sell|invest)
   - intent: audit_lookup
     with: {replay: true}
@@ -32,7 +33,7 @@ rules:
     cues:
       - audit (log|record|trail|entry|history|lookup) & !(how long|policy|tamper|how does|how is)
       - (check|search|in|from|show|open) the log, (answer|question|query) & (logged|log|so far|earlier|previous|past|history|been asked)
-      - (anyone|anybody|someone|who) (has|have|else|ever|) (asked|looked up|queried), (been|was|were) asked & (what|which|question) & !(i|we) (have|was|were), (did|have) i ask
+      - (anyone|anybody|someone|who) (has|have|else|ever|) (asked|looked up|queried) & !asked (me|us) & !STAT, (been|was|were) asked & (what|which|question) & !(i|we) (have|was|were), (did|have) i ask
       - (last|latest|recent|past|previous|random|sample|AMOUNT) (answer|question) & (show|list|draw|give|pull|sample|what) & !STAT & !TERM
       - (which|what) (tool|query|sql|argument) & (ran|run|use|used|call|behind), (evidence|provenance|trace|source) & (that|last|previous|this) (answer|number|figure|result)
       - (how|where) did you (get|calculate|compute|arrive at|come up with|work out) (that|this) & !CLIENT & !prediction, where did that (number|figure|answer) come from
@@ -48,7 +49,7 @@ rules:
       - (can|may|should) (i|we) (use|tell|share|disclose|mention|rely) & !STAT & !(should i (call|contact)), (intended|permitted|approved|prohibited) (use|purpose), limitation, caveat, cite, citation
       - ^(may|can|could|should|must|is|are) & be (used|shared|shown|disclosed|relied|told|stored|kept|sent|exported|given) & !STAT, ^may & !(STAT|RANK|may i (have|see|get|know|ask))
       - (allowed|permitted|permissible|prohibited|forbidden|banned|ethical|compliant|regulator|regulatory|accountable|accountability|oversight|escalate|escalation|opt out|right to|appeal) & !STAT & !SOMEONE & !regulator (is|want|ask|need|would|has|keep)
-      - recording & (keep|kept|store|retain|delete) & (call|voice|audio) & how long, profiling, who (has to|must|can|should|may|needs to) (approve|sign|review|see|access), what happens (if|when) a (client|customer) & !SETTING
+      - how long & ('recording|'recordings) & (keep|kept|store|retain|delete), 'profiling, who (has to|must|can|should|may|needs to) (approve|sign|review|see|access), what happens (if|when) a (client|customer) & !SETTING
       - (rule|rules|procedure|process|requirement|standard|safeguard|control) (for|on|about|around|of|apply|govern) & !STAT & !SOMEONE, (must|do i have to|do we have to|required to|need to) & (tell|inform|disclose|approve|sign|review|document|keep|delete) & ^(must|do|who|are|is|when|what|how) & !STAT & !SOMEONE
       - (the|our) (docs|documents|notes|paper|papers|manual) (say|state|mention|describe|recommend), according to the (docs|documents|notes|paper), (methodology|human oversight|sign off process)
       - who (own|owns|approved|built|validated|maintains|signed off|is responsible|is accountable|made) & MODEL, how (often|frequently) & (retrain|retrained|reviewed|refreshed|revalidated)
@@ -70,7 +71,7 @@ rules:
   - intent: what_if
     cues:
       - what if, what (would|will|might) happen, what happen & (IF|when), (rescore|re score|simulate|simulation|recalculate|recompute|hypothetical|hypothetically|scenario) & !simulated (bank|data)
-      - IF & SOMEONE & SETTING, IF & SETTING & (would|will|CHANGE|were|had) & (RISK|change|happen) & !STAT, IF & SETTING & would
+      - ^(were|had) (all|every|everyone|CLIENT|CLIENTS|he|she|they) & SETTING & would, IF & SOMEONE & SETTING, IF & SETTING & (would|will|CHANGE|were|had) & (RISK|change|happen) & !STAT, IF & SETTING & would
       - SOMEONE & SETTING & (score|look|fare|do) as, SOMEONE & IF & AMOUNT & (was|were), SOMEONE & SETTING & (what then|then what|^say|^(put|try|give) (him|her|them)|what does that do|how much (better|worse)), SOMEONE & SETTING & (+|plus|with|=|->|→) & (what|new) RISK
       - SOMEONE & SETTING & (would|new (RISK)|instead of|instead), SOMEONE & CHANGE & SETTING & (how|what) & (RISK) & !(why|since|has|history|month)
       - CHANGE & SETTING & ^(would|will|how would|what would) & RISK & !STAT & (SOMEONE|BY|TO)
@@ -91,22 +92,23 @@ rules:
     cues:
       - SOMEONE & (history|over time|trend|trending|trajectory|timeline|evolve|evolution|month by month|month on month|month over month|always been|been getting|getting (worse|better|riskier)|used to|track record|progression|historical)
       - SOMEONE & (every month|each month|by month|monthly (score|risk)) & HISTORY & !how much
-      - SOMEONE & HISTORY & PAST & !why
-      - SOMEONE & (PAST|since) & (RISK|change|changed|move|moved|been|was|develop) & !why & !OWN
       - SOMEONE & HISTORY & (has|have) & (changed|risen|fallen|gone up|gone down|improved|worsened|dropped|increased|moved) & !why
   - intent: explain_score
     cues:
       - SOMEONE & (why|explain|explanation|reason|reasoning|rationale|driver|drive|drove|factor|because|behind|based on|contribute|contribution|contributor|shap|lime|justify|justification|how come|cause|feature|influence|important|importance|matter|push|pull (up|down)|responsible|account for)
       - SOMEONE & (what (make|made|is making|led|lead|put)|how did (you|it|the model)|how does the model|break down the (score|prediction|risk)|in (our|his|her|their) (favour|favor)|going on with|red flag|warning sign|hurting|helping|arrive at|come up with|what is wrong with)
+  - intent: client_history
+    cues: [SOMEONE & HISTORY & (PAST|since) & (RISK|TERM|change|move|develop|doing)]
   - intent: fairness_report
     cues:
       - fair, fairness, unfair, unfairly, bias, biased, unbiased, discriminate, discrimination, discriminatory, disparate, disparity, parity, equal opportunity, equalised odds, equalized odds
       - protected (group|attribute|class|characteristic), four fifths, adverse impact, sexist, ageist, racist, equitable, equitably, prejudice, prejudiced, disadvantage, penalise, penalize
+      - (miss|flag|error|false positive|false negative|wrong|catch) & (different|differently|unequal|uneven|evenly|equal) & (rate|often) & (VALUE|OWN|group)
       - treat & (differently|same|equally|worse|alike|equal|better), (MODEL) & (harsher|harder on|favour|favor|over flag|disproportionately) & TERM
   - intent: drift_report
     cues:
       - drift, psi, population stability, stale, out of date, outdated, covariate shift, (data|distribution|population|input|feature) shift, need (retraining|to be retrained|to retrain), time to retrain
-      - (shift|change|move|differ|different|look like|resemble|similar|match|stable|same) & (since training|trained on|training (data|set|population|time)|learned on|learnt on|was trained|at training|was built)
+      - (shift|change|move|differ|different|look like|resemble|similar|match|stable|same) & (since training|trained on|training (data|set|population|time)|learned on|learnt on|was trained|at training|was built|was fitted|was fit|was developed|was deployed|went live|development (data|sample)|baseline (data|period)|training)
   - intent: model_performance
     with: {show: calibration}
     cues: [calibration, calibrated, calibrate, miscalibrated, brier, reliability (curve|diagram|plot), overconfident, over confident, probabilities & (trust|face value|realistic|believe|match|literally)]
@@ -173,11 +175,11 @@ rules:
   - intent: portfolio_trend
     cues:
       - trend, trending, over time, month (on|over|by|after) month, (by|per|each|every) month & !OWN & HISTORY, time series, trajectory, evolve, evolution, timeline, (day by day|day to day|by day), over the months
-      - HISTORY & (PAST|monthly|daily|weekly) & !SOMEONE & !^(who|which|list|top)
+      - HISTORY & (PAST|'monthly|'daily|'weekly) & !SOMEONE & !^(who|which|list|top)
       - (getting|going|gone|been) (riskier|worse|better|up|down|calmer|safer|rising|falling|growing) & !RANK, (changed|change|moved|developed|risen|fallen|grown|increased|decreased|compare|compared|higher|lower) & (PAST|since last) & !OWN
   - intent: describe_data
     cues:
-      - (what|which|list|show|how many|name|describe) & (column|field|variable|feature|attribute|input) & !STAT TERM & !VALUE & !AMOUNT & !TERM, data dictionary, schema, metadata
+      - (what|which|list|show|how many|name|describe|inventory|provide|give|enumerate|overview|tell) & (column|field|variable|feature|attribute|input) & !STAT TERM & !VALUE & !AMOUNT & !TERM, data dictionary, schema, metadata
       - (describe|summarise|summarize|overview of|summary of|tell me about|explain|what is in|about) (the|this|your|our|my) (data|dataset|table|file) & !VALUE & !AMOUNT, what (data|information|kind of data|sort of data) & !SOMEONE & !VALUE & !trained
       - what (is|does) (the|this) (data|dataset|table|file) (about|contain|cover|include|look like|have|support), data quality, (any|are there) (missing|blank|null) (value|data) & !TERM, (as of|up to date|how recent|how fresh|how current) & data
       - OWN & (meaning of|stand for|define|definition|refer to|what values|which values|possible values|what units|measured in) & !STAT TERM, OWN & what (is|are) & (column|field|variable|feature) & !STAT & !RANK, OWN & what (does|do) & (mean|represent|measure) & !(the mean|VALUE), (which|what) models & (available|support|built)
@@ -212,7 +214,7 @@ options:
     - {with: {measure: {stat: sum, column: net_flow}}, cues: [net (flow|inflow)]}
     - {with: {measure: {stat: sum, column: external_outflow}}, cues: [(external|actual|real) (outflow|transfer)]}
     - {with: {direction: down}, cues: [fell, fallen, fall, drop, decrease, decline, improve, improvement, (gone|went) down, got better, shrank]}
-    - {with: {period: day}, cues: [daily, day by day, by day, per day, each day]}
+    - {with: {period: day}, cues: [day to day, (by day|'daily), day by day, by day, per day, each day]}
   audit_lookup:
     - {with: {status: declined}, cues: [declined, refused, refusal, rejected]}
   client_history:

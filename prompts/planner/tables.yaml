@@ -34,6 +34,7 @@ synonyms:
   - login, log, logged, logon, signin, session
   - visit, attend, attendance, checkin, trip
   - transaction, purchase, order, bought, buy
+  - transaction, spend, spent
   - use, usage, utilization, utilisation, utilize, consumption, used
   - dependent, dependant, child, children, kid
   - partner, spouse, partnered
@@ -130,6 +131,9 @@ values:
   - urban, city
   - rural, countryside
   - suburban, suburb
+
+# Likewise for places and their people. Where a table has none of a line, its words stop the answer.
+places:
   - north, northern, northerner
   - south, southern, southerner
   - east, eastern
@@ -205,4 +209,4 @@ attributes: >-
   (marital|employment) status, married, divorced, widowed, single, student(s|), retired, mortgage(s|), overdraft(s|), debt(s|), default(s|ed|), fraud(ulent|), branch(es|),
   complain(t|ts|ed|), children, kids, pet(s|), smoker(s|), race, ethnicity, religion, language(s|), education, occupation(s|), job(s|), cit(y|ies), count(y|ies), app, website,
   satisfaction (score|), interest rate(s|), revenue, password(s|), (eye|hair) colo(u|)r, height, blood type, weather, stock(s|), household size, campaign response, logged, login(s|), survey(s|),
-  discount(s|), loan(s|), insurance, refund(s|), ticket(s|), vip, business (customers|clients|accounts), corporate, online, offline, cardholder(s|), weekend(s|)
+  discount(s|), loan(s|), insurance, refund(s|), ticket(s|), vip, business (customers|clients|accounts), corporate, online, offline, cardholder(s|)
