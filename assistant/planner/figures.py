@@ -64,9 +64,8 @@ def measure_of(tag: Tag) -> Measure:
 
 def _group(run: Tags, term: Tag, *, banded: bool = False) -> Tag:
     # Of two columns that fit "by how they paid" alike, the one with categories is meant.
-    kinds = [
-        sense for sense in term.senses if sense.column.name in best_columns(term) and sense.column.kind == "category"
-    ]
+    fitting = [sense for sense in term.senses if sense.column.name in best_columns(term) or first(run, "refer")]
+    kinds = [sense for sense in fitting if sense.column.kind == "category"]
     term = replace(term, senses=tuple(kinds)) if kinds and not banded else term
     sense = chosen(term, is_column) if can_be(term, is_column) else Sense(chosen(term, is_value).column)
     banded = banded or term.says("band")
@@ -93,7 +92,12 @@ def _by(run: Tags) -> Tags | None:
         pair = not groups and first(run, "contrast")
         if not (likeliest(term, is_column) or pair) or "verdict" in term.value:
             return [*groups, *run[run.index(term) :]] if groups else None
-        groups.append(replace(_group([term], term, banded=after.kind == "bands"), weak="" if run[0].value else "sort"))
+        groups.append(
+            replace(
+                _group([*of_kind(run, "refer"), term], term, banded=after.kind == "bands"),
+                weak="" if run[0].value else "sort",
+            )
+        )
     return groups
 
 
