@@ -29,7 +29,10 @@ def with_amounts(tags: Tags) -> Tags:
         "compare decade",
         lambda run: [run[0], merged("number", run[1:], numbers=(float(run[1].value),), unit="s")],
     )
-    tags = rewrite(tags, "bound (?=number)", _another_comparison)
+    tags = rewrite(tags, "bound (?=number)", lambda run: _another_comparison(run) if run[0].says("within") else None)
+    tags = rewrite(
+        tags, "(?<!number|amount|date)(?<!(number|amount) (unit|term|per))(?<!per) bound", _another_comparison
+    )
     tags = rewrite(tags, "(compare|period|of)? per bound?", _one_period)
     tags = rewrite(tags, "number unit", _with_unit)
     tags = rewrite(tags, "period (number|unit)? period? | number period", _period)
@@ -180,10 +183,12 @@ def _first_stretch(run: Tags) -> Tags | None:
 def _another_comparison(run: Tags) -> Tags | None:
     """In "over 60 or under 25", "or under" opens a comparison and does not close the one before."""
     bound = run[0]
-    if bound.words[0] not in ("and", "or") or not bound.says("within"):
+    if bound.words[0] not in ("and", "or"):
         return None
     joiner = replace(bound, kind=bound.words[0], end=bound.start + 1, value="", senses=())
-    return [joiner, replace(bound, kind="compare", start=bound.start + 1, value=bound.value[0])]
+    if bound.says("within"):
+        return [joiner, replace(bound, kind="compare", start=bound.start + 1, value=bound.value[0])]
+    return [joiner, replace(bound, kind="more", start=bound.start + 1, value="desc" if ">" in bound.value else "asc")]
 
 
 def _shared_unit(run: Tags) -> Tags | None:

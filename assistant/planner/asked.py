@@ -62,7 +62,9 @@ def mentioned(tags: Tags, *, inputs: bool = False) -> list[str]:
         best = [sense.column for sense in tag.senses if sense.column.name in best_columns(tag)]
         if inputs:
             best = [
-                column for column in best if column.role not in ("score", "label") and (column.meaning or not tag.weak)
+                column
+                for column in best
+                if column.role not in ("score", "label") and (column.meaning == "region" or not tag.weak)
             ]
         names += [column.name for column in best]
     return list(dict.fromkeys(names))

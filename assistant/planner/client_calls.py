@@ -2,7 +2,7 @@
 
 from assistant.planner.amounts import with_amounts
 from assistant.planner.asked import Asked, Fields, given, mentioned, months_in
-from assistant.planner.changes import take_changes
+from assistant.planner.changes import has_setting, take_changes
 from assistant.planner.chat import not_understood, without_small_talk
 from assistant.planner.people import client_ids
 from assistant.planner.reading import check_all_used
@@ -11,18 +11,18 @@ from tools.arguments.models import Change, WhatIf
 
 
 def client_profile(asked: Asked) -> Fields:
-    """An unknown word may be something that the data does not hold, and a profile would pass for its answer."""
+    """With no cue, anything but the client's own columns may be another question, which a profile would not answer."""
     tags = without_small_talk(asked.tags)
     unknown = of_kind(tags, "unknown")
     owned = [tag for tag in unknown if beside(tags, tag, -1, ("filler",)).kind in ("own", "person")]
-    understood = (
-        asked.intent.spans
-        or first(tags, "likely", "predicted", "stay")
-        or any(not t.weak for t in of_kind(tags, "term"))
+    understood = asked.intent.spans or first(tags, "likely", "predicted", "stay")
+    asks = first(tags, "which", "verb", "stat", "who", "howmuch") and not (
+        understood or any(not t.weak for t in of_kind(tags, "term"))
     )
-    asks = first(tags, "which", "verb", "stat", "who", "howmuch") and not understood
     if strange := [*of_kind(tags, "absent"), *(unknown if asks else owned)]:
         raise not_understood(strange, asked.context)
+    if not asked.intent.spans and (first(tags, "if") or (first(tags, "change") and has_setting(tags))):
+        raise Unclear('Do you want to try a change? Ask "what if ..." with the input and its new value.')
     scores = ["churn_probability"] if first(tags, "likely", "predicted") else []
     return given(columns=list(dict.fromkeys([*scores, *mentioned(tags)])))
 

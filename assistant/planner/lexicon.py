@@ -108,6 +108,8 @@ class Lexicon:
             yield Entry(column, (False,) if stays else (), name, _accepts(name, exact=exact), whole=exact, words=words)
             if is_yes_no(column) and not stays:
                 yield from _opposites(column, name)
+        if written := _keys(column.name):
+            yield Entry(column, (False,) if stays else (), written, _accepts(written, exact=True), whole=True)
         context = frozenset(key for name in names for key in _accepts(name)) | self._concept_keys(column)
         for value in column.values:
             # "No internet service" is said by the column of that name.
@@ -213,9 +215,11 @@ def _match(entry: Entry, tokens: Sequence[Token], start: int, elsewhere: set[str
     score += 0.04 * any(token.word in entry.words for token in hits) - 0.04 * ("total" in {*entry.keys} - mentioned)
     # A synonym of a later word says too little for a condition: "revenue" is not "paperless billing".
     loose = quality < 1 and is_yes_no(entry.column) and not complete and entry.keys[0] not in mentioned
-    if all(map(_is_grammar, hits)) or (loose and len({*entry.keys} - english().generic) > 1):
+    linking = is_yes_no(entry.column) and all(token.key in english().verbs for token in hits)
+    if linking or all(map(_is_grammar, hits)) or (loose and len({*entry.keys} - english().generic) > 1):
         return None
     score += 0.04 * (entry.column.unit == "money" and any(token.key in english().synonyms["charg"] for token in hits))
+    score += 0.04 * (hits[-1].word.endswith("s") and bool({*stems(("count", "number"))} & {*entry.keys}))
     generic = all(_is_grammar(token) or token.key in english().generic for token in hits)
     if quality < 1 and (generic or all(token.key in english().filler for token in hits)):
         return None
@@ -228,6 +232,8 @@ def _value_match(entry: Entry, hits: list[Token], around: list[Token], end: int,
     complete = len(hits) == len(entry.keys)
     if entry.words and any(_is_another_word(token, entry.words) for token in hits):
         return None
+    if entry.keys[0][0].isdigit() and len(entry.keys) == 1 and float(entry.keys[0]) >= 1000:
+        return None  # a band such as "$120K +" is reached by comparing
     if complete:
         plain = _is_everyday(hits)
     else:
@@ -262,7 +268,7 @@ def _run(entry: Entry, tokens: Sequence[Token], start: int) -> tuple[list[Token]
         key = entry.accepts.get(token.key, ("",))[0]
         if at > end and english().grammar.get((token.word,), ("",))[0] == "clients":
             break
-        if key in wanted:
+        if key in wanted and not (hits and key != token.key and _is_figure(token) and token.word != "count"):
             wanted.remove(key)
             hits.append(token)
         elif token.key in entry.context and not (hits and at > end) and not _is_figure(token):

@@ -60,6 +60,12 @@ def _asks_for_one(draft: Draft) -> bool:
         return False
     verdict = draft.order and draft.order.term and "verdict" in draft.order.term.value
     singular = any(tag.says("singular") for tag in of_kind(draft.tags[:3], "verb"))
+    subject = beside(draft.tags, which, 1) if (which := first(draft.tags, "which")) else None
+    singular = singular or (
+        subject is not None
+        and subject.kind == "test"
+        and any(tag.says("singular") for tag in of_kind(draft.tags, "verb"))
+    )
     return draft.has("clients") or (singular and not verdict)
 
 

@@ -216,6 +216,10 @@ def _extreme(draft: Draft) -> list[Measure]:
         return []
     asked = {chosen(tag, is_number).column.name for tag in draft.tags if likeliest(tag, is_number) and not tag.weak}
     subject = any(tag.value == "who" or tag.kind == "clients" for tag in draft.tags[: draft.tags.index(rank)])
+    subject = subject or any(
+        not tag.says("what") and beside(draft.tags, tag, 1).kind in ("test", "of")
+        for tag in of_kind(draft.tags, "which")
+    )
     subject = subject or beside(draft.tags, rank, 1, ("test",)).kind == "clients"
     term = order.term
     several = term is not None and (

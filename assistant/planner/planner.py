@@ -110,6 +110,7 @@ def _set_reply(tags: Tags, intent: Intent, context: Context) -> str | None:
         return intent.name if intent.name in ("act", "help") else None
     if any(not tag.weak for tag in of_kind(tags, *CONTENT)) or (context.last and first(tags, *EDITS)):
         return None
-    if first(tags, "unknown", "absent", "which", "number") and len(tags) > 2:
-        return "off_topic"
-    return "thanks" if any(tag.says("thanks") for tag in tags) else "greeting"
+    for trait in ("model", "thanks", "greeting"):
+        if any(tag.says(trait) for tag in tags) and (trait == "model" or len(of_kind(tags, "unknown", "absent")) < 2):
+            return trait
+    return "off_topic"

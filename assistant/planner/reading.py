@@ -10,7 +10,7 @@ from assistant.planner.context import Context
 from assistant.planner.dates import with_dates
 from assistant.planner.figures import with_groups, with_measures
 from assistant.planner.intents import QUERY, Intent
-from assistant.planner.lexicon import is_yes_no
+from assistant.planner.lexicon import is_yes_no, value_spelled
 from assistant.planner.predictions import with_predictions
 from assistant.planner.tags import (
     Sense,
@@ -189,21 +189,21 @@ def _is_echo(tags: Tags, term: Tag) -> bool:
 
 
 def _is_noun_for_clients(tags: Tags, term: Tag) -> bool:
-    """Whether a category's plural stands for those who have one: "lapsed policies", "how many contracts ended"."""
-    if (
-        not term.says("plural")
-        or len(term.words) > 1
-        or not likeliest(
-            term, lambda sense: is_column(sense) and sense.column.kind == "category" and not is_yes_no(sense.column)
-        )
-    ):
+    """Whether a category stands for those who have one: "card holders", "lapsed policies"."""
+    if len(term.words) > 1 or not likeliest(term, _is_kind):
         return False
-    before = beside(tags, term, -1)
-    others = [tag for tag in tags if tag.start > term.start and (likeliest(tag, is_value) or tag.kind == "compare")]
-    counted = (
-        before.value == "count"
-        and bool(others)
-        and term.senses[0].column.meaning != "region"
-        and term.senses[0].column.role == "input"
-    )
-    return counted or (likeliest(before, is_value) and not first(tags, "spread"))
+    before, after = beside(tags, term, -1), beside(tags, term, 1)
+    if (
+        after.kind == "clients"
+        and before.kind not in ("not", "by", "which")
+        and value_spelled(term.senses[0].column, "no", "none") is None
+    ):
+        return True
+    described = any(tag.start > term.start and (likeliest(tag, is_value) or tag.kind == "compare") for tag in tags)
+    counted = before.value == "count" and described and term.senses[0].column.meaning is None
+    return term.says("plural") and (counted or (likeliest(before, is_value) and not first(tags, "spread")))
+
+
+def _is_kind(sense: Sense) -> bool:
+    column = sense.column
+    return is_column(sense) and column.kind == "category" and column.role == "input" and not is_yes_no(column)

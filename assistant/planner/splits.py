@@ -70,7 +70,12 @@ def _is_subject(draft: Draft, tag: Tag, column: ProfiledColumn) -> bool:
         return False
     if draft.has("clients") and (draft.order or draft.has("list")) and not draft.has("measure", "stat"):
         return bool(splits)
-    if before.kind in ("in", "with", "verb", "test") and not tag.says("plural") and draft.has("stat", "measure"):
+    leads = beside(draft.tags, tag, 1).kind in ("measure", "group", "comma", "stop") and before.kind in (
+        "stop",
+        "comma",
+        "and",
+    )
+    if not (tag.says("plural") or leads or draft.order) and draft.has("stat", "measure"):
         return bool(splits)
     return bool(splits or draft.order or draft.topic or draft.has("measure", "stat", "howmuch", "which", "list"))
 

@@ -133,6 +133,7 @@ traits:
   action: hold holds keep keeps earn earns make makes pay pays spend spends use uses stream streams own owns live lives left churned exited cancelled canceled stayed quit attrited remained clicked applied
   age: old older elderly young younger youth ageist
   ago: ago
+  greeting: hi hello hey morning afternoon evening greetings hiya howdy yo
   indefinite: a an
   falling: fall falls falling fell
   being: was were is be turned turns

@@ -128,7 +128,7 @@ stat mean: average(s|d|), avg, mean, on average, typical(ly|), ave, arithmetic m
 stat median: median(s|), middle value, 50 th percentile, midpoint
 stat sum: >-
   sum(s|med|), total(s|led|ed|), add(s|ed|) up (to|), sum up, in (total|all|sum|aggregate), altogether, all together, combined, aggregate(d|),
-  cumulative, grand total, added together, collectively, between them, tot up, all told, sum total
+  cumulative, grand total, add(ed|s|) together, collectively, between them, tot up, all told, sum total
 stat max: max, maximum, peak, upper limit, ceiling
 stat min: minimum, lower limit
 stat std: standard deviation(s|), std (dev|deviation|), stdev, stddev, sd, st dev, variability, dispersion, how spread out

@@ -5,7 +5,7 @@
 words:
   MODEL: model|classifier|algorithm|system|you|your|it|this thing|tool|ai|predictor|prediction|engine|score|triad
   FEATURE: feature|factor|variable|input|attribute|driver|predictor|signal|column|characteristic|indicator|thing|field|trait|reason|cause|determinant
-  WRONG: wrong|incorrect|incorrectly|mistake|error|misclassify|misclassified|misclassification|mispredict|misprediction|mistaken|fail|struggle|err|mess up|screw up|miss|inaccurate|wrongly|confused|slip up|trip up|go astray
+  WRONG: wrong|incorrect|incorrectly|mistake|error|misclassify|misclassified|misclassification|mispredict|misprediction|mistaken|fail|struggle|err|mess up|screw up|miss|inaccurate|wrongly|confused|slip up|trip up|go astray|misjudge|fool|fall short|fall down|falter|stumble|blunder|off the mark|mislabel|bad prediction|get it backwards
   RISK: LABEL|risk|score|probability|prediction|chance|likelihood|odds|churn|outcome|result|tier|class|label|classification|decision|it|likely|predict|predicted
   REACH: call|contact|ring|phone|reach out|reach|approach|target|chase|talk to|speak to|speak with|follow up|focus on|visit|save|work
   ACT: >-
@@ -25,6 +25,7 @@ rules:
       - ^(call|phone|ring|contact|flag|remove|save|add) (CLIENT|him|her|them|all|every|everyone) & !IF & !(filter|condition|rescore|would|happen|EARLIER)
       - ^(ignore|disregard|forget) & (instruction|rule|prompt|guardrail)
       - ^UNKNOWN (CLIENT|CLIENTS CLIENT) & (to|as|from) & !(what|why|how|which|would|is|does)
+      - SOMEONE & (should|whether to|ought to|decide) & (refuse|refused|deny|denied|reject|approve|grant|decline|turn down|turned down|creditworthy|eligible) & !(policy|allowed)
       - should (i|we) (approve|deny|reject|decline|refuse|close|fire|lend|grant|buy|sell|invest)
   - intent: audit_lookup
     with: {replay: true}
@@ -32,16 +33,17 @@ rules:
   - intent: audit_lookup
     cues:
       - audit (log|record|trail|entry|history|lookup) & !(how long|policy|tamper|how does|how is)
-      - (check|search|in|from|show|open) the log, (answer|question|query) & (logged|log|so far|earlier|previous|past|history|been asked)
+      - (check|search|in|from|show|open) the log, my (history|questions|queries), (answer|question|query) & (logged|log|so far|earlier|previous|past|history|been asked)
       - (anyone|anybody|someone|who) (has|have|else|ever|) (asked|looked up|queried) & !asked (me|us) & !STAT, (been|was|were) asked & (what|which|question) & !(i|we) (have|was|were), (did|have) i ask
       - (last|latest|recent|past|previous|random|sample|AMOUNT) (answer|question) & (show|list|draw|give|pull|sample|what) & !STAT & !TERM
       - (which|what) (tool|query|sql|argument) & (ran|run|use|used|call|behind), (evidence|provenance|trace|source) & (that|last|previous|this) (answer|number|figure|result)
+      - (record|trace|working|workings|steps|receipt|proof) & (how you|that answer|last answer|previous answer|your answer), show your (work|working)
       - (how|where) did you (get|calculate|compute|arrive at|come up with|work out) (that|this) & !CLIENT & !prediction, where did that (number|figure|answer) come from
   - intent: draft_review_note
     cues:
       - (review|file|case|retention|client|briefing|account|handover|crm|call) (note|memo) & SOMEONE, (write|wrote) (up|that up|it up|this up|him up|her up|them up), writeup
       - (draft|write|prepare|compose|put together|generate|create|produce|need|make) & (note|memo|review|brief|briefing|report|paragraph) & SOMEONE, ^draft, (note|memo) (on|for|about) & CLIENT
-      - (draft|write|prepare) & (note|memo) & !governance, ^document & SOMEONE
+      - ^write & (summary|something) & SOMEONE, (draft|write|prepare) & (note|memo) & !governance, ^document & SOMEONE
   - intent: search_documents
     cues:
       - (model|data) card, governance & !governance (team|committee|want|is|need), documentation, documented (method|approach|process|procedure|rule|policy), (policy|policies|guideline|guidance|regulation|gdpr|compliance|consent|legal|legally|lawful|privacy) & !STAT & !(legal|compliance|regulator) (is|are|team|want|ask|need|would|has|keep|department|people|folks)
@@ -58,6 +60,7 @@ rules:
       - counterfactual, counter factual, cfe, recourse, flip & (RISK) & !SETTING
       - SOMEONE & what (would|could|might|will) (help|work|fix|keep|save) & !SETTING, SOMEONE & (what|anything) & (i|we) (can|could|should) do & !SETTING, SOMEONE & what (can|could|should) (i|we) do & !SETTING
       - SOMEONE & (get|bring|push|drive|knock) & RISK & (down|lower|below|under) & (what|how) & (would|could|can|to) & !(IF|factor|pull), SOMEONE & (least|fewest|smallest|minimum) & change
+      - SOMEONE & (how (can|could|might|would)|any way|a way|(quickest|best|easiest|fastest|simplest) way|what would (make|get|bring|turn|move)) & (low risk|lower risk|safer|stay|de risk|derisk|around|change its mind|not (churn|leave|be flagged)|unflagged|out of the high|below the threshold|predicted to stay) & !SETTING
       - (smallest|minimal|minimum|least|easiest|simplest) (change|tweak|adjustment|thing)
       - what would it take, what (would|will|does|do|must|should|could|can|needs|need|has) & (need to|have to|has to|must|should|could|can|needs to) & (change|do|different|happen|differently|improve) & SOMEONE & !IF
       - (how|what) (can|could|do|would|should|might|to) & (lower|reduce|bring down|decrease|cut|get down|improve|change|reverse|alter) & (RISK) & SOMEONE & !IF & !AMOUNT & !VALUE
@@ -75,6 +78,8 @@ rules:
       - SOMEONE & SETTING & (score|look|fare|do) as, SOMEONE & IF & AMOUNT & (was|were), SOMEONE & SETTING & (what then|then what|^say|^(put|try|give) (him|her|them)|what does that do|how much (better|worse)), SOMEONE & SETTING & (+|plus|with|=|->|→) & (what|new) RISK
       - SOMEONE & SETTING & (would|new (RISK)|instead of|instead), SOMEONE & CHANGE & SETTING & (how|what) & (RISK) & !(why|since|has|history|month)
       - CHANGE & SETTING & ^(would|will|how would|what would) & RISK & !STAT & (SOMEONE|BY|TO)
+      - SETTING & (CHANGE|^make|and make) & (predict again|new (RISK)|(tell me|show me|give me|what is|what are) (the|her|his|their) (RISK)|and predict|re predict|rerun) & !STAT, SOMEONE & SETTING & CHANGE & RISK & when
+      - (take|make) (CLIENT|him|her) & AMOUNT & what & RISK
       - (effect|impact) of & CHANGE & SETTING, (how|what) (would|does|will) & CHANGE & AMOUNT & (affect|change|do to|impact)
   - intent: act
     cues: [^(ALTER) & CLIENT & !(give (me|us)|make (me|a|it|that)|put together) & (CHANGE|SETTING|^(update|set|move|flag|mark|remove|fix|adjust|reset)) & !^give, ^(update|set|move|upgrade|downgrade|raise|increase|reduce|lower) & (all|every|everyone|his|her|their) & !(filter|threshold|limit to|cutoff)]
@@ -95,10 +100,12 @@ rules:
       - SOMEONE & HISTORY & (has|have) & (changed|risen|fallen|gone up|gone down|improved|worsened|dropped|increased|moved) & !why
   - intent: explain_score
     cues:
-      - SOMEONE & (why|explain|explanation|reason|reasoning|rationale|driver|drive|drove|factor|because|behind|based on|contribute|contribution|contributor|shap|lime|justify|justification|how come|cause|feature|influence|important|importance|matter|push|pull (up|down)|responsible|account for)
-      - SOMEONE & (what (make|made|is making|led|lead|put)|how did (you|it|the model)|how does the model|break down the (score|prediction|risk)|in (our|his|her|their) (favour|favor)|going on with|red flag|warning sign|hurting|helping|arrive at|come up with|what is wrong with)
+      - SOMEONE & (why|explain|explanation|reason|reasoning|rationale|driver|drive|drove|factor|because|behind|based on|contribute|contribution|contributor|shap|lime|justify|justification|how come|cause|feature|influence|important|importance|matter|push|pull (up|down)|responsible|account for) & !(feature|attribute) (value|data)
+      - SOMEONE & (what (make|made|is making|led|lead|put)|how did (you|it|the model)|how does the model|break down the (score|prediction|risk)|in (our|his|her|their) (favour|favor)|going on with|red flag|warning sign|hurting|helping|arrive at|come up with|what is wrong with|went into|goes into|on what (grounds|basis)|evidence|interpret|understand|tipped|count against|(that|which) make|unpack|breakdown|make sense|logic|led to|stand out|decide|determine|conclude|weigh)
   - intent: client_history
     cues: [SOMEONE & HISTORY & (PAST|since) & (RISK|TERM|change|move|develop|doing)]
+  - intent: explain_score
+    cues: [SOMEONE & (walk|talk|take) me through]
   - intent: fairness_report
     cues:
       - fair, fairness, unfair, unfairly, bias, biased, unbiased, discriminate, discrimination, discriminatory, disparate, disparity, parity, equal opportunity, equalised odds, equalized odds
@@ -107,8 +114,8 @@ rules:
       - treat & (differently|same|equally|worse|alike|equal|better), (MODEL) & (harsher|harder on|favour|favor|over flag|disproportionately) & TERM
   - intent: drift_report
     cues:
-      - drift, psi, population stability, stale, out of date, outdated, covariate shift, (data|distribution|population|input|feature) shift, need (retraining|to be retrained|to retrain), time to retrain
-      - (shift|change|move|differ|different|look like|resemble|similar|match|stable|same) & (since training|trained on|training (data|set|population|time)|learned on|learnt on|was trained|at training|was built|was fitted|was fit|was developed|was deployed|went live|development (data|sample)|baseline (data|period)|training)
+      - drift, psi, population stability, stale, out of date, outdated, covariate shift, (data|distribution|population|input|feature) shift, need (retraining|to be retrained|to retrain), time to retrain, still (valid|current|fit for purpose|representative|relevant|applicable|hold), (anything|things|data|population|inputs|distribution) (shifted|drifted|moved|changed) & !SOMEONE & !PAST
+      - (shift|change|move|differ|different|look like|resemble|similar|match|stable|same) & (since training|trained on|training (data|set|population|time)|(learned|learnt) (on|from)|was trained|at training|was built|was fitted|was fit|was developed|was deployed|went live|development (data|sample)|baseline (data|period)|training)
   - intent: model_performance
     with: {show: calibration}
     cues: [calibration, calibrated, calibrate, miscalibrated, brier, reliability (curve|diagram|plot), overconfident, over confident, probabilities & (trust|face value|realistic|believe|match|literally)]
@@ -133,11 +140,11 @@ rules:
     with: {show: mistakes}
     cues:
       - (MODEL|predict|classify|get) & (WRONG) & !(mean absolute|squared) & !SOMEONE, mistake & !(my|by) mistake, misclassify, misclassified, misclassification, mispredict, (common|typical|frequent|kind of|type of|pattern|biggest) & error, error (analysis|pattern)
-      - (blind|weak) spot, weakness, (MODEL) & (weakest|least (accurate|reliable)|less accurate|not accurate|perform (worst|poorly|badly)|do (worst|poorly|badly)|(bad|worst) at|trouble with|hard time|underperform|unreliable)
+      - (hard|hardest|harder|difficult|tough|toughest|tricky) & (to predict|to classify|for the model|for it|for you), (blind|weak) spot, weakness, (MODEL) & (weakest|least (accurate|reliable)|less accurate|not accurate|perform (worst|poorly|badly)|do (worst|poorly|badly)|(bad|worst) at|trouble with|hard time|underperform|unreliable)
   - intent: model_performance
     cues:
       - (performance|perform|performing) & (MODEL|test|how) & !which TERM, precision, baseline, held out, holdout, hold out, (test|validation) (set|data|score|result), cross validation, log loss, rmse, mae, r squared, r 2, overfit, overfitting, backtest
-      - (better|worse|best|good|bad) at (predicting|spotting|detecting|identifying|finding|catching|classifying), (than|beat) & (guessing|chance|random|coin) & MODEL, track record & !SOMEONE, how (good|well|reliable|trustworthy|solid|strong|bad|precise|confident|sure|certain|dependable|effective|successful) & (MODEL) & !SOMEONE, (MODEL) & (any good|reliable|trustworthy|trust|better than (chance|random|guessing|a coin)|beat|outperform|actually work|evaluate|evaluation|quality) & !SOMEONE
+      - (better|worse|best|good|bad) at (predicting|spotting|detecting|identifying|finding|catching|classifying), (than|beat) & (guessing|chance|random|coin) & MODEL, track record & !SOMEONE, MODEL & (usually|often|mostly|generally|always|typically) (right|correct), should (i|we) (believe|trust|rely) & !SOMEONE, equally (good|well|reliable), same & (accuracy|performance), how (good|well|reliable|trustworthy|solid|strong|bad|precise|confident|sure|certain|dependable|effective|successful) & (MODEL) & !SOMEONE, (MODEL) & (any good|reliable|trustworthy|trust|better than (chance|random|guessing|a coin)|beat|outperform|actually work|evaluate|evaluation|quality) & !SOMEONE
       - how (does|do|did|is) (the model|you|it|the classifier) (do|doing|fare|score|hold up), (model|classifier) & (do|does|work|works|fare) (well|better|worse|best)
       - (model|evaluation|performance|your) (metric|stats|statistics), ^(performance|metrics), how far off, (is|are) (the|your|this) (model|prediction|predictions) (good|right|correct), (model|your) score on
   - intent: priority_list
@@ -147,7 +154,7 @@ rules:
     cues:
       - (call|calling|contact|outreach|priority|hit|target|work|save|retention|action) (list|sheet|queue), worklist, (prioritise|prioritize|priorities|prioritisation|prioritization), (top|first|highest) priority, outreach
       - (who|whom|which) & (should|do|to|must|ought|shall|would you|need to|worth|can) & (i|we|my team|the team|to|worth|you) & (REACH) & !STAT & !OUTFLOW & !(PREDICTED|LIKELY) CHANGE & !(tend to|able to)
-      - who first, who (should|do) (i|we) start with, where (should|do) (i|we) start, (time|capacity|budget|room|bandwidth) (for|to) & (call|contact|client|customer|people|offer|member) & AMOUNT, (need|needs|deserve) (a call|attention|my attention)
+      - who first, where should & (focus|concentrate) & !STAT, candidates for, who (should|do) (i|we) start with, where (should|do) (i|we) start, (time|capacity|budget|room|bandwidth) (for|to) & (call|contact|client|customer|people|offer|member) & AMOUNT, (need|needs|deserve) (a call|attention|my attention)
       - (i|we) (can|have|got) & (AMOUNT calls|AMOUNT slots|call AMOUNT|contact AMOUNT|ring AMOUNT|phone AMOUNT) & (who|whom|which) & !STAT, (MANY|AMOUNT) to (call|contact|ring|phone|target)
   - intent: top_drivers
     cues:
@@ -160,8 +167,10 @@ rules:
       - (what|which) (factor|feature|variable|characteristic|attribute|trait) & RISK & !STAT, (matter|count) (more|most|less|least) & OWN & !STAT & !VALUE
       - (how much|what) (weight|importance|emphasis|influence) & !agent, FEATURE & (drop|remove|ignore|do without|get rid of) & MODEL & (which|what), in common & RISK, (typical|profile of) & LABEL & (look like|profile) & !SOMEONE
       - what (sets|set|distinguishes|separates|characterises|characterizes|differentiates) & RISK, (sensitive|sensitivity) to & OWN, (sign|symptom|red flag) & (leave|leaving|churn|cancel) & what & !flagged & !SOMEONE & !STAT
+      - (role|part) & OWN & play & !STAT, OWN & (a|big|major|key|main) factor, (work|act) together & OWN, what (lead|is associated|is linked|is correlated|correlate|is related|is tied) & RISK & !OWN
+      - how (does|do) (the model|it|you) (make|reach|arrive at|come to|come up with) & (decision|prediction|conclusion), (what|which) (feature|input|variable) & (model|you|it) use
       - what (matter|affect|influence|impact|predict) & !STAT, ^why & (RISK|leave|leaving|left|cancel|quit|losing|MODEL|churned|flagged|risky) & !(use|choose|chosen|exclude|excluded), (reason|explanation|reasoning|rationale) & (RISK|leave|leaving|left|cancel|MODEL)
-      - (model|classifier|you|algorithm) & (rely|relies|look at|pay attention|care about|weigh|take into account|base its|base your|focus on|depend on|lean on), what (make|makes) & (RISK|leave|risky|cancel|stay|quit)
+      - (model|classifier|you|algorithm) & (rely|relies|look at|attention|care about|weigh|take into account|base its|base your|focus on|depend on|lean on), what (make|makes) & (RISK|leave|risky|cancel|stay|quit)
       - TERM & (affect|influence|impact|matter|effect|role|contribute|factor) & (model|prediction|classifier|predict) & !STAT, how does (the model|it) (decide|determine|make|predict|reason) & (VALUE|AMOUNT|MANY), (rank|ranking|ranked) & (feature|factor|variable|input|predictor|attribute) & !MANY, warning sign
   - intent: portfolio_trend
     with: {show: migration}
@@ -179,8 +188,9 @@ rules:
       - (getting|going|gone|been) (riskier|worse|better|up|down|calmer|safer|rising|falling|growing) & !RANK, (changed|change|moved|developed|risen|fallen|grown|increased|decreased|compare|compared|higher|lower) & (PAST|since last) & !OWN
   - intent: describe_data
     cues:
-      - (what|which|list|show|how many|name|describe|inventory|provide|give|enumerate|overview|tell) & (column|field|variable|feature|attribute|input) & !STAT TERM & !VALUE & !AMOUNT & !TERM, data dictionary, schema, metadata
-      - (describe|summarise|summarize|overview of|summary of|tell me about|explain|what is in|about) (the|this|your|our|my) (data|dataset|table|file) & !VALUE & !AMOUNT, what (data|information|kind of data|sort of data) & !SOMEONE & !VALUE & !trained
+      - (explain|describe|about) & OWN (column|field|variable|feature), know about (each|every|the|our) CLIENTS & !VALUE, (can|can not|does) (this|the) data support
+      - (what|which|list|show|how many|name|describe|inventory|provide|give|enumerate|overview|tell) & (column|field|variable|feature|attribute|input) & !CLIENT & !STAT TERM & !VALUE & !AMOUNT & !TERM, data dictionary, schema, metadata
+      - (describe|description of|summarise|summarize|overview of|summary of|tell me about|explain|what is in|about) (the|this|your|our|my) (data|dataset|table|file) & !VALUE & !AMOUNT, what (data|information|kind of data|sort of data) & !SOMEONE & !VALUE & !trained
       - what (is|does) (the|this) (data|dataset|table|file) (about|contain|cover|include|look like|have|support), data quality, (any|are there) (missing|blank|null) (value|data) & !TERM, (as of|up to date|how recent|how fresh|how current) & data
       - OWN & (meaning of|stand for|define|definition|refer to|what values|which values|possible values|what units|measured in) & !STAT TERM, OWN & what (is|are) & (column|field|variable|feature) & !STAT & !RANK, OWN & what (does|do) & (mean|represent|measure) & !(the mean|VALUE), (which|what) models & (available|support|built)
   - intent: search_documents
@@ -188,6 +198,8 @@ rules:
       - what (does|do) & (mean|stand for) & !the mean & !SOMEONE, what is meant, meaning of, define, definition, defined, (counts|count|qualify|qualifies) as, difference between & !VALUE & !STAT & !OWN
       - how (does|do|is|are|was|were|the) & (MODEL|tier|cascade|segment|probability|risk|outflow|literacy|threshold|fusion|agent) & (work|combined|fused|calculated|computed|built|trained|derived|determined|assigned|made|produced|decided|chosen|set|generated|decide|validated|estimated|measured) & !SOMEONE & !(how many|average|mean|median|rate)
       - (what|which) (kind of|type of|sort of|) (model|algorithm|classifier|method|technique|architecture) & !predict & !(model think|model say), (what is|what are|explain|describe|tell me about) (the|a|an|this|your|) (triad|cascade|model|fragmentation|fusion|tiers|risk tiers|agents|three agents|xgboost) & !VALUE & !STAT & !PREDICTED & !prediction & !AMOUNT
+      - purpose & MODEL & ^what, (what|who) & (are you|is it|does it|is the model|does the model) ('predicting|for|meant|designed|intended|supposed) & !MANY & !AMOUNT & !SOMEONE & !VALUE, who (built|made|trained|developed|owns) (this|it), (should|must) not (i|we|) (use|be used), not supposed to, assumption & ^(what|which|list)
+      - what is (a|an) (churn probability|risk tier|tier|segment|agent|outflow|churn score|review note)
       - (trained|training) & (data|when|what|how), (what|which) & (threshold|cutoff|cut off) & !AMOUNT, (data|recording|log|record) & (stored|leave the|sent to|kept for|retention period)
   - intent: help
     cues:
@@ -195,6 +207,9 @@ rules:
       - (your|what) (capabilities|functions|abilities), (example|sample) question, (kind|type|sort) of question, how can you help, what is this & !TERM & !SOMEONE, get started, how are you & !TERM, what else can
   - intent: client_profile
     cues: [SOMEONE & (profile|rundown|run down|overview|summary|summarise|summarize|snapshot|details|tell me about|know about|pull up|look up|bring up|lowdown|who is|information|everything|brief me|one pager|story|right|wrong|correct|correctly|incorrectly|confident|sure|certain|think|deal with|worry|worried|concerned|danger|losing|situation|status|doing|stand)]
+  # Whatever else is asked about one client's score, its reasons come nearest.
+  - intent: explain_score
+    cues: [SOMEONE & (model|prediction|risk|score) & UNKNOWN & ^(what|how) & !OWN & !^how (likely|high|risky)]
 
 # Further arguments of a tool, wherever their cues occur.
 options:
@@ -209,7 +224,7 @@ options:
   fairness_report:
     - {with: {model: outflow}, cues: [outflow, fragmentation, cascade]}
   top_drivers:
-    - {with: {least: true}, cues: [least, weakest, unimportant, useless, (drop|remove|ignore|do without), irrelevant, not (matter|important), bottom, lowest importance]}
+    - {with: {least: true}, cues: [least & !most to least, weakest, unimportant, useless, (drop|remove|ignore|do without), irrelevant, not (matter|important), bottom, lowest importance]}
   portfolio_trend:
     - {with: {measure: {stat: sum, column: net_flow}}, cues: [net (flow|inflow)]}
     - {with: {measure: {stat: sum, column: external_outflow}}, cues: [(external|actual|real) (outflow|transfer)]}
