@@ -65,7 +65,8 @@ def measure(clients: int, sample: int) -> dict[str, float]:
         figures = {f"{kind} CPU s": round(used, 1) for kind, used in seconds.items()}
         figures |= {"input MB": size(data), "run MB": size(workspace.run().folder)}
         local = watched("score", data, "--workspace", workspace.folder, "--output", Path(scratch, "scores.parquet"))
-        others = {"peak MB": memory, "look-up CPU s": look_up(workspace), "local score (CPU s, peak MB)": local}
+        others = {"peak MB": memory, "look-up CPU s": look_up(workspace)}
+        others |= {"local score CPU s": round(local[0]["driver"], 1), "local score peak MB": local[1]["driver"]}
         print(f"{clients:,} clients: {json.dumps(figures | others)}", flush=True)
         return figures
 

@@ -37,7 +37,8 @@ def spark(
     os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
     conf = SparkConf().setAppName("churn-assistant").setMaster(master)
     if master.startswith("local"):
-        conf.setAll(list(LOOPBACK.items()))
+        os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
+        conf.setAll(list(LOOPBACK.items())).set("spark.driver.memory", "4g")  # its Java is also every executor's
     try:
         context = SparkContext.getOrCreate(conf)
     except PySparkRuntimeError as error:

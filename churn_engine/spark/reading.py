@@ -15,7 +15,7 @@ from churn_engine.data.report import DataReport, TableReport
 from churn_engine.errors import UserError
 from churn_engine.partitions import client_tables, frontier, joined
 from churn_engine.settings import Settings
-from churn_engine.spark.sampling import Rows, sheets_of
+from churn_engine.spark.sampling import Rows, packed, sheets_of
 from churn_engine.spark.sources import Piece
 from churn_engine.wording import counted
 from churn_engine.workspace.parts import write_part
@@ -59,7 +59,7 @@ class Reader:
         table = source.read(fragment)
         ids = source.client_ids(table)
         for number, rows in ids.groupby(part_numbers(ids, self.starts)).indices.items():
-            yield int(number), (source, table.take(rows))
+            yield int(number), (source, packed(table.take(rows)))
 
     def store(self, part: tuple[int, Iterable[Rows]]) -> PartRead:
         """Writes a part's tables, typed and checked, into the run."""

@@ -13,7 +13,7 @@ from churn_engine.spark.sources import Piece, Source
 from churn_engine.spark.tasks import results, returning_mistakes
 from churn_engine.workspace.parts import sample_draws
 
-Rows = tuple[Source, pa.Table]
+Rows = tuple[Source, bytes]
 
 
 def highest_draw(pieces: "RDD[Piece]", size: int, seed: int) -> float:
@@ -41,14 +41,22 @@ def sample_sheets(pieces: "RDD[Piece]", highest: float, seed: int) -> dict[str, 
         table = source.read(fragment)
         ids = source.client_ids(table)
         kept = (sample_draws(ids.fillna(""), seed) <= highest).where(ids.notna(), source.name in ("calls", "context"))
-        return source, table.filter(kept.to_numpy(bool))
+        return source, packed(table.filter(kept.to_numpy(bool)))
 
     return sheets_of(results(pieces, of_piece))
 
 
+def packed(table: pa.Table) -> bytes:
+    """Compressed Arrow, since rows on their way between processes sit in Java's small heap."""
+    sink = pa.BufferOutputStream()
+    with pa.ipc.new_stream(sink, table.schema, options=pa.ipc.IpcWriteOptions(compression="zstd")) as stream:
+        stream.write_table(table)
+    return bytes(sink.getvalue())
+
+
 def sheets_of(found: Iterable[Rows]) -> dict[str, Sheet]:
     sources, tables = {}, defaultdict(list)
-    for source, table in found:
+    for source, rows in found:
         sources[source.name] = source
-        tables[source.name].append(table)
+        tables[source.name].append(pa.ipc.open_stream(rows).read_all())
     return {name: source.sheet(tables[name]) for name, source in sources.items()}
