@@ -97,7 +97,8 @@ def progress_page(visit: Visiting, upload_id: uuid.UUID) -> Response:
     if process is None:
         return go_to("/data")
     code = process.poll()
-    lines = Upload(_uploads(visit) / str(upload_id)).progress_path.read_text("utf-8", "replace").splitlines()
+    upload = Upload(_uploads(visit) / str(upload_id))
+    lines = upload.progress_path.read_text("utf-8", "replace").replace(str(upload.files), "the upload").splitlines()
     return visit.page("progress", code=code, lines=lines, upload_id=upload_id)
 
 

@@ -19,7 +19,7 @@ from churn_engine.errors import UserError
 from churn_engine.schema import DOMAINS, Kind
 from churn_engine.settings import Settings
 
-SAMPLED_ROWS = 50
+SAMPLED_VALUES = 4
 ROLES = {
     "input": "Model input",
     "label": "Who left",
@@ -79,7 +79,7 @@ def _undecided(folder: Path, settings: Settings) -> list[ProposedColumn]:
 
 
 def _sample(values: pd.Series) -> str:
-    return examples(values.dropna().head(SAMPLED_ROWS).astype(str)).replace("'", "")
+    return examples(values.dropna().drop_duplicates().head(SAMPLED_VALUES).astype(str)).replace("'", "")
 
 
 def for_upload(settings: Settings, files: list[str]) -> Settings:

@@ -27,6 +27,7 @@ def portfolio_page(visit: Visiting, group: str = "", by: str = "segment") -> Res
         if column.kind == "category" and 1 < len(column.values) <= MAX_CHOICES and column.role != "ignored"
         if not (column.role == "manager" and visit.caller.book)
     ]
+    risks = [name for name in ("churn_probability", "outflow_probability") if name in catalog]
     return visit.page(
         "portfolio",
         group=group,
@@ -41,7 +42,7 @@ def portfolio_page(visit: Visiting, group: str = "", by: str = "segment") -> Res
         drivers=visit.show(TopDrivers(where=where)),
         flows=_flows(visit, where),
         reach=visit.show(PriorityList(where=where, reach=True)),
-        clients=visit.show(QueryClients(where=where, sort=Sort(column="churn_probability"))),
+        clients=visit.show(QueryClients(where=where, sort=Sort(column=risks[0]) if risks else None)),
     )
 
 

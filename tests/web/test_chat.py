@@ -45,6 +45,8 @@ def test_a_conversation_is_answered_and_survives_a_refresh_and_a_restart(bank_wo
     expect(page.locator("article.answer")).to_have_count(1)
     expect(ask(page, "only women")).to_contain_text(f"{(german.Gender == 'Female').sum():,}")
     expect(ask(page, "Why does 15647311 have that score?").locator("evidence-chart .bars").first).to_be_attached()
+    lending = ask(page, "May these scores be used for lending decisions?")
+    expect(lending).to_contain_text("must not be used for lending")
     expect(ask(page, "Which agent counts most in each segment?").locator("table").first).to_contain_text("S1")
 
 

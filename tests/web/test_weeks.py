@@ -100,7 +100,7 @@ def test_an_analysts_week(team, demo_workspace, visit, download):
     risk = pd.read_csv(download(card(page, "Risk by group").get_by_role("link", name="CSV").first))
     expected = north.groupby("segment").churn_probability.mean()
     assert (risk.set_index("segment").iloc[:, 0] - expected).abs().max(skipna=False) < 1e-9
-    listed = card(page, "Clients, by churn probability")
+    listed = card(page, "Clients")
     workbook = pd.read_excel(download(listed.get_by_role("link", name="Excel")), sheet_name=None, engine="calamine")
     about = workbook["about"].set_index("item").value
     assert sorted(workbook["data"].client_id) == sorted(north.client_id)
