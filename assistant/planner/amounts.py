@@ -17,6 +17,7 @@ from assistant.planner.tags import (
     of_kind,
     rewrite,
     swapped,
+    without,
 )
 from tools.arguments.base import MAX_ROWS
 
@@ -39,7 +40,7 @@ def with_amounts(tags: Tags) -> Tags:
     tags = rewrite(tags, "ordinal (number|unit)", _first_stretch)
     tags = rewrite(tags, "between number (and|to) number | number to number", _range)
     tags = rewrite(tags, "compare+ (of|to)? (number|amount) bound?", _comparison)
-    tags = rewrite(tags, "number term? bound unit?", _bounded)
+    tags = rewrite(tags, "number term? per? bound unit?", _bounded)
     tags = rewrite(tags, "number (comma number)* (comma? or number)+", _options)
     tags = [made for tag in tags for made in _alone(tags, tag)]
     return rewrite(tags, "amount (and|or) not? amount", _shared_unit)
@@ -82,11 +83,11 @@ def _counts_rows(tags: Tags, tag: Tag) -> bool:
     return counted or before.kind in ("list", "which") or (after.kind == "term" and before.kind in ("me", "stop"))
 
 
-def _one_period(run: Tags) -> Tags:
-    """ "Over a year" is an amount, while "50k a year" adds nothing to its column."""
+def _one_period(run: Tags) -> Tags | None:
+    """ "Over a year" is an amount, while "50k a year" only hints at its column."""
     period = next(tag for tag in run if tag.kind == "per")
     if len(run) == 1:
-        return []
+        return None
     return swapped(run, [period], merged("number", [period], numbers=(1,), unit=period.value))
 
 
@@ -131,7 +132,7 @@ def _comparison(run: Tags) -> Tags:
 
 def _bounded(run: Tags) -> Tags:
     bound = of_kind(run, "bound")[0]
-    return [_amount([tag for tag in run if tag.kind != "term"], bound.value, *run[0].numbers), *of_kind(run, "term")]
+    return [_amount(without(run, "term", "per"), bound.value, *run[0].numbers), *of_kind(run, "term", "per")]
 
 
 def _options(run: Tags) -> Tags | None:
@@ -144,6 +145,8 @@ def _options(run: Tags) -> Tags | None:
 def _alone(tags: Tags, tag: Tag) -> Tags:
     """What is left of numbers and comparisons that have found no partner."""
     after = beside(tags, tag, 1, ("refer",))
+    if tag.kind == "per":
+        return [tag] if beside(tags, tag, -1, ("term",)).kind in ("amount", "number") else []
     if tag.kind == "decade" or (tag.kind == "number" and tag.unit == "s"):
         start = tag.numbers[0] if tag.numbers else float(tag.value)
         return [merged("amount", [tag], value="between", numbers=(start, start // 10 * 10 + 9), unit="s")]

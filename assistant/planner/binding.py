@@ -22,6 +22,7 @@ from assistant.planner.tags import (
     of_kind,
     rewrite,
     swapped,
+    without,
 )
 from assistant.planner.tokens import tokenise
 from assistant.planner.words import english, stem
@@ -62,14 +63,14 @@ def with_bound_amounts(tags: Tags, context: Context) -> Tags:
         # In "average balance over 5,000" the column is also what is averaged.
         shared = best.term and _is_measured(tags, best.term)
         used = [amount, best.term] if best.term and not shared else [amount]
-        if best.term and _is_recency(best.column) and (negation := _negation_before(tags, best.term)):
+        if _is_recency(best.column) and (negation := _negation_before(tags, best.term or amount)):
             # "Not seen for over 30 days" is the wait itself, and denies nothing.
             if condition.op in (">", ">=", "="):
                 used.append(negation)
                 condition = condition.model_copy(update={"op": ">=" if condition.op == "=" else condition.op})
         test = merged("test", sorted(used, key=lambda tag: tag.start), note, where=(condition,))
         tags = swapped(tags, used, test)
-    return tags
+    return without(tags, "per")
 
 
 def column_for(tags: Tags, amount: Tag, context: Context, *, anywhere: bool = False) -> Candidate | None:
@@ -128,6 +129,12 @@ def _candidates(tags: Tags, amount: Tag, context: Context, *, anywhere: bool) ->
                 near = 0.3 * _is_near(amount.numbers[0], test.values) + 0.04 * at
                 yield Candidate(context.view.catalog[test.column], (2 if retries else 1.25) + near)
     yield from _defaults(amount, context)
+    per, denied = beside(tags, amount, 1), beside(tags, amount, -1, ("verb", "in", "of", "with")).kind == "not"
+    for column in context.view.catalog.with_role("input"):
+        if per.kind == "per" and column.unit not in TIME_UNITS and stem(per.value) in context.lexicon.keys(column):
+            yield Candidate(column, 1.75)
+        elif denied and amount.unit in TIME_UNITS and _is_recency(column):
+            yield Candidate(column, 1.75)
 
 
 def _is_near(number: float, values: tuple[Scalar, ...]) -> bool:
@@ -146,7 +153,7 @@ def _terms_around(tags: Tags, amount: Tag) -> Iterator[tuple[Tag, float]]:
             if claimed or beside(tags, term, -1).kind == "verb":
                 yield term, 0.7 if claimed else 1
             else:
-                yield term, 3.1 if beside(tags, amount, 1) is term and not term.weak else 2.5
+                yield term, 3.2 if beside(tags, amount, 1) is term and (term.says("plural") or not term.weak) else 2.5
         else:
             yield term, 0.4 if _is_measured(tags, term) else 0.7 - 0.02 * abs(term.start - amount.start)
 
@@ -278,18 +285,22 @@ def _is_recency(column: ProfiledColumn) -> bool:
 
 
 def _negation_before(tags: Tags, term: Tag) -> Tag | None:
-    before = beside(tags, term, -1, ("verb", "in", "with"))
+    before = beside(tags, term, -1, ("verb", "in", "of", "with"))
     return before if before.kind == "not" else None
 
 
 def _recently(run: Tags) -> Tags | None:
     """ "Logged in during the last 30 days", where a column holds the days since."""
     term, period = run[0], run[-1]
-    if period.value != "past" or not period.numbers or not likeliest(term, lambda sense: _is_recency(sense.column)):
+    if (
+        period.value != "past"
+        or not period.numbers
+        or not likeliest(term, lambda sense: _is_recency(sense.column) or (term.says("joined") and is_number(sense)))
+    ):
         return None
-    days = (
-        round(period.numbers[0] / 30) * 30
-        if "day" not in period.text and "week" not in period.text
-        else period.numbers[0]
+    length, unit = (
+        (period.numbers[0], "days")
+        if period.says("days")
+        else (round(period.numbers[0] / TIME_UNITS["months"]), "months")
     )
-    return [term, merged("amount", [period], value="<=", numbers=(days,), unit="days")]
+    return [term, merged("amount", [period], value="<=", numbers=(length,), unit=unit)]

@@ -14,6 +14,7 @@ from assistant.planner.tags import (
     cut_after,
     first,
     is_column,
+    is_label,
     is_number,
     is_value,
     likeliest,
@@ -23,6 +24,7 @@ from assistant.planner.tags import (
     swapped,
     without,
 )
+from assistant.planner.words import trait_words
 from churn_engine.wording import listed
 
 STRANGE = ("unknown", "absent")
@@ -52,6 +54,7 @@ def without_asides(tags: Tags) -> tuple[Tags, list[str]]:
 
 def without_strange_words(tags: Tags, context: Context, *, lenient: bool) -> Tags:
     """`lenient` is for tools that a cue has chosen: there, only a word in the place of a condition stops the answer."""
+    tags = [replace(tag, kind="unknown") if not lenient and _is_no_filler_here(tags, tag) else tag for tag in tags]
     tags = rewrite(
         tags, "(unknown|absent)+", lambda run: [merged("absent" if first(run, "absent") else "unknown", run)]
     )
@@ -173,6 +176,19 @@ def _is_linking(tags: Tags, tag: Tag) -> bool:
         return False
     if tag.says("manner"):
         return not tag.says("frequency") and beside(tags, tag, 1).kind not in ("clients", "term")
+    if likeliest(beside(tags, tag, -1), _is_a_sort) and not (
+        tag.says("ongoing") or tag.says("past") or tag.says("people")
+    ):
+        return True  # the noun in "motor insurance"
+    route = beside(tags, tag, 1, ("filler", "by", "in", "to", "with"))
+    if likeliest(route, _is_a_route) and beside(tags, tag, -1, ("verb", "filler")).kind in (
+        "clients",
+        "who",
+        "those",
+        "me",
+        "term",
+    ):
+        return True  # the verb in "sold by phone"
     subject, after = beside(tags, tag, -1, ("verb", "filler")), beside(tags, tag, 1, ("filler",))
     takes_object = after.kind == "compare" or (bool(_values([after])) and after.senses[0].column.role != "label")
     return subject.kind in ("clients", "who") and takes_object and tag.says("ongoing")
@@ -180,6 +196,10 @@ def _is_linking(tags: Tags, tag: Tag) -> bool:
 
 def _is_framing(sentence: Tags, tag: Tag, tags: Tags) -> bool:
     """Whether the word stands apart from the asking, as in "Finance wants to know..." or "Is Spain a problem?"."""
+    if beside(sentence, tag, 1).says("speech") and not first(
+        sentence[: sentence.index(tag)], *ASKING, "clients", "which"
+    ):
+        return True
     opening = first(sentence, *ASKING, "which", "list")
     if opening is None:
         near = [beside(sentence, tag, step, ("in", "of", "compare")).kind for step in (-1, 1)]
@@ -266,4 +286,32 @@ def _is_request(tags: Tags, tag: Tag) -> bool:
         and len(tag.words) == 1
         and not tag.says("ongoing")
         and bool(first(tags, "stat", "rate"))
+    )
+
+
+def _is_a_sort(sense: Sense) -> bool:
+    return is_value(sense) and sense.column.role == "input" and _is_named(sense, "sorts")
+
+
+def _is_a_route(sense: Sense) -> bool:
+    return is_value(sense) and _is_named(sense, "routes")
+
+
+def _is_named(sense: Sense, trait: str) -> bool:
+    return not trait_words(trait)[0].isdisjoint(sense.column.title.split())
+
+
+def _is_no_filler_here(tags: Tags, tag: Tag) -> bool:
+    """An everyday noun matters after "which" or "clients with": "which shop", "clients with a problem"."""
+    if tag.kind != "filler" or len(tag.words) > 1 or tag.says("small") or tag.says("manner"):
+        return False
+    before, after = beside(tags, tag, -1), beside(tags, tag, 1)
+    if before.kind == "which" and not before.says("what"):
+        return after.kind not in ("clients", "of", "term") or likeliest(after, is_label)
+    link = beside(tags, before, -1) if before.says("indefinite") else before
+    return (
+        before.says("indefinite")
+        and link.kind == "with"
+        and beside(tags, link, -1).kind == "clients"
+        and after.kind in ("stop", "comma", "verb")
     )

@@ -45,7 +45,13 @@ def with_plain_values(tags: Tags, context: Context) -> Tags:
             continue
         near = [beside(tags, tag, step, (*JOINERS, "verb", "not", "compare", "filler")) for step in (1, -1)]
         columns = [s.column.name for other in near if other.kind == "term" for s in other.senses if not s.plain]
-        if tag.kind in ("degree", "unknown", "absent") and not any(likeliest(other, is_number) for other in near):
+        if (
+            tag.kind == "filler"
+            and "versus" in (beside(tags, tag, 1).kind, beside(tags, tag, -1).kind)
+            or (tag.kind == "filler" and beside(tags, tag, 1).kind == "clients" and len(tag.text) > 3)
+        ):
+            columns += [sense.column.name for sense in tag.senses]
+        elif tag.kind in ("degree", "unknown", "absent") and not any(likeliest(other, is_number) for other in near):
             columns += [s.column.name for other in of_kind(tags, "term") for s in other.senses if not s.plain]
             columns += [test.column for test in context.conditions]
         elif tag.kind not in ("degree", "unknown", "absent", "filler", "number"):

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from assistant.planner.lexicon import Lexicon, lexicon_for
+from assistant.planner.words import word_file
 from churn_engine.errors import Unsupported, UserError
 from churn_engine.workspace.manifest import ProfiledColumn
 from tools.arguments.base import Arguments, Condition, Filter
@@ -22,6 +23,7 @@ class Context:
     answer_id: str | None = None
     client: str | None = None  # the one client who was last spoken of
     discussed: tuple[str, ...] = ()  # the clients of the latest list, or else those asked about in turn
+    stalled: bool = False  # the latest question got no answer to build on
     manager: str | None = None  # the manager who was last named
 
     @classmethod
@@ -34,7 +36,9 @@ class Context:
                 except UserError:
                     continue  # logged by a version whose tools took other arguments
             if turn.calls:
-                context = replace(context, answer_id=turn.answer_id)
+                context = replace(context, answer_id=turn.answer_id, stalled=False)
+            elif turn.text not in word_file("replies").values():
+                context = replace(context, stalled=True)
         return context
 
     def after(self, call: Arguments, listed: tuple[str, ...] = ()) -> Self:

@@ -17,6 +17,7 @@ from assistant.planner.tags import (
     is_column,
     is_label,
     is_number,
+    is_score,
     is_value,
     likeliest,
     merged,
@@ -145,6 +146,8 @@ def _counted(tags: Tags, stat: Tag) -> Tags:
     """ "How many products" and "how many regions" count something other than clients."""
     after = beside(tags, stat, 1, ("of",))
     others = [tag for tag in of_kind(tags, "stat") if tag.value in OF_NUMBERS]
+    if stat.says("often") and any(likeliest(tag, is_number) and not likeliest(tag, is_score) for tag in tags):
+        return swapped(tags, [stat], *([] if others else [merged("howmuch", [stat])]))
     if stat.value == "distinct" and not can_be(after, is_column):
         return swapped(tags, [stat], replace(stat, value="count"))
     if stat.value not in ("count", "distinct"):

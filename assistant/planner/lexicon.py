@@ -16,6 +16,8 @@ from tools.catalog import Catalog
 
 SYNONYM = 0.8
 MAX_JOINTS = 2
+# Words that share this many first letters are forms of one, as "employed" and "employment" are.
+ROOT = 6
 YES_NO = ("yes", "no", "y", "n", "true", "false")
 # Kinds of grammar whose words yield to a value that is spelled the same, such as the plan "Premium".
 YIELDING = ("degree", "sign", "number", "missing", "named", "clients", "me", "person", "per")
@@ -53,6 +55,7 @@ class Lexicon:
                 for entry in self._entries(column):
                     for key in (*entry.accepts, *entry.context):
                         self._index[key].append(entry)
+        self.short_forms = sorted({key for keys in self._keys.values() for key in keys if _is_short_form(key)})
 
     def concept(self, name: str) -> ProfiledColumn | None:
         """The column for a meaning, a role or a score, if this table has one."""
@@ -79,12 +82,16 @@ class Lexicon:
 
     def short_form(self, word: str) -> str | None:
         """The abbreviation of a word that a column's name holds, such as "acq" for "acquisition"."""
-        keys = sorted({key for keys in self._keys.values() for key in keys if _is_short_form(key)})
-        return next((key for key in keys if abbreviates(key, word)), None)
+        return next((key for key in self.short_forms if abbreviates(key, word)), None)
 
     def long_form(self, word: str) -> str | None:
-        """The one word of the table that a short word begins, such as "premium" for "prem"."""
-        longer = {stem(other): other for other in self.spelled if other.startswith(word) and abbreviates(word, other)}
+        """The one word of the table that a word is short for or akin to, such as "premium" for "prem"."""
+        longer = {
+            stem(other): other
+            for other in self.spelled
+            if (other.startswith(word) and abbreviates(word, other))
+            or (len(word) > ROOT and other[:ROOT] == word[:ROOT])
+        }
         return longer.popitem()[1] if len(longer) == 1 else None
 
     def matches(self, tokens: Sequence[Token], start: int) -> list[Match]:
@@ -162,8 +169,10 @@ def _accepts(keys: Phrase, *, exact: bool = False) -> dict[str, tuple[str, float
 
 def _is_short_form(key: str) -> bool:
     general = english()
-    return len(key) <= 6 and not any(
-        key in known for known in (general.spelled, general.synonyms, general.filler, general.verbs)
+    return (
+        len(key) <= 6
+        and f"{key}e" not in general.spelled
+        and not any(key in known for known in (general.spelled, general.synonyms, general.filler, general.verbs))
     )
 
 
@@ -212,16 +221,18 @@ def _match(entry: Entry, tokens: Sequence[Token], start: int, elsewhere: set[str
     if complete and quality == 1:
         return Match(end, Sense(entry.column, (), score), complete=True, weak=False)
     # Between two columns, "claims" prefers the one that says so, and "pay" the one that is not a total.
-    score += 0.04 * any(token.word in entry.words for token in hits) - 0.04 * ("total" in {*entry.keys} - mentioned)
+    score += 0.04 * any(token.word in entry.words for token in hits) - 0.06 * bool(
+        {*stems(("total", "days"))} & ({*entry.keys} - mentioned)
+    )
     # A synonym of a later word says too little for a condition: "revenue" is not "paperless billing".
     loose = quality < 1 and is_yes_no(entry.column) and not complete and entry.keys[0] not in mentioned
     linking = is_yes_no(entry.column) and all(token.key in english().verbs for token in hits)
     if linking or all(map(_is_grammar, hits)) or (loose and len({*entry.keys} - english().generic) > 1):
         return None
-    score += 0.04 * (entry.column.unit == "money" and any(token.key in english().synonyms["charg"] for token in hits))
+    score += 0.1 * (entry.column.unit == "money" and any(token.key in english().synonyms["charg"] for token in hits))
     score += 0.04 * (hits[-1].word.endswith("s") and bool({*stems(("count", "number"))} & {*entry.keys}))
     generic = all(_is_grammar(token) or token.key in english().generic for token in hits)
-    if quality < 1 and (generic or all(token.key in english().filler for token in hits)):
+    if quality < 1 and generic:
         return None
     named = {*entry.keys} - english().generic <= {token.key for token in hits}
     weak = generic or (not named and all(_is_grammar(token) or _is_filler(token) for token in hits))

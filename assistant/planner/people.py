@@ -91,6 +91,8 @@ def _is_id(tags: Tags, tag: Tag, context: Context) -> bool:
     cue = beside(tags, tag, -1, ("compare", "comma")) if before.value == "=" or before.words == (":",) else before
     if cue.kind == "id" or cue.says("numbering") or (cue.kind, cue.value) == ("clients", "one"):
         return after.kind not in ("unit", "bound") and not tag.says("one")
+    if before.value == "many" and after.kind in ("and", "comma") and not first(tags, "stat", "rank", "compare"):
+        return True  # "compare members 3 and 4"
     if before.kind in ("compare", "between") or after.kind in ("unit", "bound"):
         return False
     digits, round_number = len(tag.words[0]), tag.numbers[0] % 100 == 0

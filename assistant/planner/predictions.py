@@ -58,7 +58,10 @@ def _event_for(tags: Tags, likely: Tag) -> Tag | None:
     if _is_event(after) and beside(tags, likely, 1).kind == "to":
         return after
     later = [tag for tag in tags[tags.index(likely) :] if _is_topic(tag) and beside(tags, tag, 1).kind != "rate"]
-    return later[0] if later else None
+    # In "a score over 0.6 that did not churn", the event is a condition of its own.
+    apart = later and first(tags[tags.index(likely) : tags.index(later[0])], "who", "and")
+    linked = later and beside(tags, later[0], -1, ("not", "verb", "with")).kind in ("to", "of", "predicted")
+    return later[0] if later and (linked or not apart or beside(tags, likely, 1).kind == "who") else None
 
 
 def _likelihood(tags: Tags, tag: Tag, context: Context) -> Tags:

@@ -38,6 +38,7 @@ from tools.measures import is_rate
 
 # A tag of one of these kinds that no clause has used would be a dropped condition.
 UNPLACED = (
+    "aside",
     "amount",
     "not",
     "except",
@@ -55,6 +56,8 @@ UNPLACED = (
 
 def query_plan(tags: Tags, context: Context) -> Plan:
     follows, pointing = continues(tags, context), refers_back(tags)
+    if follows and context.stalled and not first(tags, "again"):
+        raise Unclear("I could not answer the last question, so I cannot build on it. Please ask this one in full.")
     if not follows and pointing and pointing.kind == "refer" and not first(tags, "test", "group"):
         raise Unclear(f'Which clients do you mean by "{pointing.text}"?')
     tags, dropped = dropped_columns(

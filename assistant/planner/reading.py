@@ -57,7 +57,8 @@ def prepared(tags: Tags, intent: Intent, context: Context) -> Tags:
     """The tags that carry meaning, with each number and its comparison as one amount."""
     cued = {at for start, end in intent.spans for at in range(start, end)}
     tags = [_as_cue(tag) if cued.issuperset(range(tag.start, tag.end)) else tag for tag in tags]
-    tags = with_plain_values(without_small_talk(tags), context)
+    tags = with_plain_values(without_small_talk(_with_asides_first(tags)), context)
+    tags = [made for tag in tags for made in _with_length(tags, tag)]
     tags = without_strange_words(tags, context, lenient=intent.name != QUERY)
     tags = without([_in_place(tags, tag) for tag in tags], "filler")
     tags = [made for tag in tags for made in _question_word(tags, tag, context)]
@@ -120,7 +121,11 @@ def _in_place(tags: Tags, tag: Tag) -> Tag:
     ):
         return replace(tag, kind="drop")
     if _is_noun_for_clients(tags, tag):
-        return replace(tag, kind="clients", value="many", senses=())
+        return replace(tag, kind="clients", value="many" if tag.says("plural") else "one", senses=())
+    if tag.kind == "id":
+        return replace(tag, kind="clients", value="one")
+    if tag.kind == "number" and likeliest(after, _is_kind) and tag.numbers == (len(after.senses[0].column.values),):
+        return replace(tag, kind="filler")  # "the four regions"
     if likeliest(tag, is_column) and _is_echo(tags, tag):
         return replace(tag, kind="verb", senses=())
     counts = tag.kind == "filler" and tag.says("count") and before.kind != "term"
@@ -193,6 +198,13 @@ def _is_noun_for_clients(tags: Tags, term: Tag) -> bool:
     if len(term.words) > 1 or not likeliest(term, _is_kind):
         return False
     before, after = beside(tags, term, -1), beside(tags, term, 1)
+    governor = beside(tags, term, -1, ("filler", "of"))
+    if (
+        term.says("holding")
+        and (term.senses[0].score < 1 or before.kind in ("refer", "person") and beside(tags, before, -1).kind == "term")
+        and governor.kind not in ("by", "which", "spread", "not", "drop")
+    ):
+        return governor.value not in ("common", "rare", "distinct") and after.kind not in ("spread", "bands")
     if (
         after.kind == "clients"
         and before.kind not in ("not", "by", "which")
@@ -207,3 +219,30 @@ def _is_noun_for_clients(tags: Tags, term: Tag) -> bool:
 def _is_kind(sense: Sense) -> bool:
     column = sense.column
     return is_column(sense) and column.kind == "category" and column.role == "input" and not is_yes_no(column)
+
+
+def _with_asides_first(tags: Tags) -> Tags:
+    """ "Leaving England aside" and "take gender out" are "except England" and "except gender"."""
+
+    def excepted(run: Tags) -> Tags | None:
+        verb = run[0] if run[0].says("removing") else None
+        if verb is None and (run[-1].kind != "aside" or run[0].kind != "term"):
+            return None
+        closes = run[-1].kind == "aside" or run[-1].says("out")
+        return [replace(run[-1], kind="except", start=run[0].start - 1), *run[bool(verb) : -1]] if closes else None
+
+    tags = rewrite(tags, "(term|verb|change|filler) filler? term+ (clients|filler)? aside", excepted)
+    return rewrite(tags, "(term|verb|change) filler? term+ clients? filler | term+ clients? aside", excepted)
+
+
+def _with_length(tags: Tags, tag: Tag) -> Tags:
+    """ "An annual contract" is twelve months of it, where a column counts its months."""
+    term = tag if tag.kind == "term" and len(tag.words) > 1 else beside(tags, tag, 1)
+    if not likeliest(term, lambda sense: is_number(sense) and sense.column.unit == "months") or not (
+        tag.says("yearly") or tag.says("monthly")
+    ):
+        return [tag]
+    length = replace(
+        tag, kind="number", end=tag.start + 1, value="", senses=(), numbers=(12 if tag.says("yearly") else 1,), weak=""
+    )
+    return [length, tag] if tag is term else [length]

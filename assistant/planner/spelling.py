@@ -19,17 +19,42 @@ def with_table_compounds(tokens: list[Token], lexicon: Lexicon) -> list[Token]:
             result[-1] = replace(result[-1], word=joined, end=token.end, number=None)
         else:
             result += [replace(token, word=part) for part in _parted(token.word, lexicon)]
-    return result
+    return _with_initials(result, lexicon)
+
+
+def _with_initials(tokens: list[Token], lexicon: Lexicon) -> list[Token]:
+    """ "Net promoter score" is the table's "nps"."""
+    for length in (4, 3, 2):
+        for at in range(len(tokens) - length + 1):
+            words = [token.word for token in tokens[at : at + length]]
+            initials = "".join(word[0] for word in words)
+            spelled_out = all(word.isalpha() and len(word) > 2 for word in words) and not all(map(lexicon.knows, words))
+            if spelled_out and initials in lexicon.short_forms and not _is_grammar_or_filler(words[0]):
+                joined = replace(tokens[at], word=initials, end=tokens[at + length - 1].end, number=None)
+                return _with_initials([*tokens[:at], joined, *tokens[at + length :]], lexicon)
+    return tokens
+
+
+def _is_grammar_or_filler(word: str) -> bool:
+    general = english()
+    return (word,) in general.grammar or (word,) in general.concepts or stem(word) in general.filler | general.verbs
 
 
 def respelled(token: Token, lexicon: Lexicon, cue_words: frozenset[str]) -> tuple[Token, str]:
     """The token as the lists spell it and, if that is a guess at a typo, a sentence that says so."""
     word, general = token.word, english()
-    if token.number is not None or not word.isalpha() or len(word) < 3 or word in cue_words or _is_known(word, lexicon):
+    if (
+        token.number is not None
+        or not word.isalpha()
+        or len(word) < 3
+        or {word, word.removesuffix("s")} & cue_words
+        or _is_known(word, lexicon)
+    ):
         return token, ""
-    if other := lexicon.short_form(word) or lexicon.long_form(word):
-        return replace(token, word=other), ""
-    meant = _slip_for(word, general.spelled | lexicon.spelled | cue_words) if len(word) > 3 else None
+    if short := lexicon.short_form(word):
+        return replace(token, word=short), ""
+    slip = _slip_for(word, general.spelled | lexicon.spelled | cue_words) if len(word) > 3 else None
+    meant = slip or lexicon.long_form(word)
     return (replace(token, word=meant), f'I read "{word}" as "{meant}".') if meant else (token, "")
 
 

@@ -34,7 +34,7 @@ openers: please can could would will you kindly just now ok okay then also go ah
 joints: of the a an in on per since to their his her up for is are was has have with as at from
 
 # Parts of a column's name that say little about which column is meant.
-generic: service citizen kind option mode method tier band bracket grade term score type status level amount value category flag date name index class group size indicator code total number info
+generic: service citizen kind option mode method tier band bracket grade term score type status level amount value category flag date name index length duration group size indicator code total number info
 
 
 # Words that mean a value of the same spelling only beside its column.
@@ -126,6 +126,7 @@ filler: >-
   requisite necessary pertinent appropriate suitable proper due respective foregoing preceding subject thereto whereof wherein hereunder insofar
   testing sampling evidence assurance control compliance governance oversight validation verification reconciliation documentation
   elevator hallway desk commute laptop screen notes covering
+  length duration
 
 # What a rule may ask about a tag's words, beyond its kind. -x is an ending.
 traits:
@@ -133,6 +134,18 @@ traits:
   action: hold holds keep keeps earn earns make makes pay pays spend spends use uses stream streams own owns live lives left churned exited cancelled canceled stayed quit attrited remained clicked applied
   age: old older elderly young younger youth ageist
   ago: ago
+  joined: joined signed
+  days: day days week weeks
+  often: often frequently
+  yearly: annual yearly
+  monthly: monthly
+  small: a an the this our any some such all its your
+  past: -ed
+  routes: channel source method mode
+  holding: policy policies card cards account accounts subscription subscriptions membership memberships loan loans licence licences license licenses
+  out: out
+  removing: leave leaving take taking put putting set setting keep keeping
+  sorts: type category product plan tier class line kind package
   greeting: hi hello hey morning afternoon evening greetings hiya howdy yo
   indefinite: a an
   falling: fall falls falling fell
@@ -140,7 +153,7 @@ traits:
   as: as
   gone: gone
   purpose: a an my tomorrow today tonight next upcoming
-  speech: want wants wanted ask asks asked asking know knows need needs wonder wonders wondering curious tell told says said request requested requests like hope hoping remind
+  speech: want wants wanted ask asks asked asking know knows need needs wonder wonders wondering curious tell told says said request requested requests like hope hoping remind prefer prefers thinks think reckons insists claims
   answers: answers questions queries entries
   call: call calls contact contacts visit visits
   flagged: flagged

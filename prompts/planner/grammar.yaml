@@ -35,7 +35,7 @@ bound <=: (or|and) (less|fewer|under|below|lower|down|shorter|earlier|worse), or
 bound >= age: (or|and) older, and overs
 bound <= age: (or|and) younger, and unders
 between: between, btw, btwn, ranging from, in the range (of|)
-to: to, through, thru, until, till, into, ->, →
+to: to, through, thru, until, till, into, onto, over to, ->, →
 unit days: day(s|)
 unit weeks: week(s|), wk(s|)
 unit months: month(s|), mo, mos, mth(s|)
@@ -75,7 +75,7 @@ period past: >-
 period future: (in|over|during|within|for|) (the|) (next|coming|following|upcoming)
 
 # Logic
-not: not, no, non, never, without, lack(s|ing|), neither, none, no longer, fail(ed|s|) to, yet to, free of
+not: not, no, non, never, without, lack(s|ing|), neither, none, no longer, fail(ed|s|) to, yet to, free of, not yet
 except: >-
   except (for|), exclud(e|es|ing), excl, other than, apart from, aside from, besides, outside (of|), ignor(e|ing),
   (leave|leaving|take|taking|filter|strip|cut|throw) out, skip(ping|), omit(ting|), not (counting|including), minus,
@@ -85,6 +85,7 @@ except: >-
 drop: >-
   drop, remove, forget (about|), clear, get rid of, scrap, lift the, take (off|away), undo, ditch,
   regardless of, irrespective of, never mind (the|about), any value of, no matter (the|what|which), whatever (the|their)
+aside: aside, excluded, excepted, out of (it|this|that|the picture|the filter|the equation), to one side
 and: and, &, but, as well as, also, plus also, along with, together with, while, yet, whereas
 or: or, nor, and / or, /, or else
 either: either
@@ -94,7 +95,7 @@ missing: >-
   missing, blank(s|), null(s|), nan, n / a, unknown, unrecorded, not (recorded|known|filled in|available|provided),
   no (value|data|entry|record|information) (for|on|of|in|), no recorded
 present: (on|in) record, recorded, known, filled in, non (blank|null|missing)
-only: only, just, solely, exclusively, (restrict|restricted|limit|limited|narrow|narrowed|filter|filtered) (it|that|this|them|) (down|) (to|by|on|for), focus(ing|) on, zoom in on, (restricting|limiting|confining|narrowing) (attention|the analysis|the scope|ourselves|it|this|) to, confined to, (confine|confining|restrict|restricting|limit|limiting|narrow|narrowing|refine|scope) (it|that|this|them|these|those|the (population|sample|list|result|results|count|analysis|selection|figure|data|query)|) (down|further|) to
+only: only, just, solely, exclusively, (restrict|restricted|limit|limited|narrow|narrowed|filter|filtered) (it|that|this|them|) (down|) (to|by|on|for), focus(ing|) on, zoom in on, (restricting|limiting|confining|narrowing) (attention|the analysis|the scope|ourselves|it|this|) to, confined to, (confine|confining|restrict|restricting|limit|limiting|narrow|narrowing|refine|scope) (it|that|this|them|these|those|the (population|sample|list|result|results|count|analysis|selection|figure|data|query)|) (down|further|) to, if (we|you|i) (only|just|) (look at|consider|count|take|include|keep) (only|just|)
 all: >-
   overall, (the|our) (whole|entire|full|complete) (book|file|table|data|dataset|data set|base|customer base|client base|portfolio|bank|population|thing|lot),
   across the board, (bank|book|company|portfolio) wide, (all|every) (customers|clients|members|users|subscribers|accounts|people|records|rows),
@@ -171,13 +172,15 @@ rank desc: >-
   (highest|largest|biggest|high|most) to (lowest|smallest|low|least), descending, desc, decreasing order, from the top, busiest, longest,
   most recent,
   most (big|high|large|great),
-  in (descending|decreasing) order (of|)
+  in (descending|decreasing) order (of|),
+  furthest, farthest
 rank asc: >-
   bottom, lowest, least, smallest, fewest, tiniest, weakest, cheapest, lightest, shortest, least expensive,
   (lowest|smallest|low|least) to (highest|largest|biggest|high|most), ascending, asc, increasing order,
   earliest,
   most (low|small|little),
-  in (ascending|increasing) order (of|)
+  in (ascending|increasing) order (of|),
+  nearest, closest
 rank best: best
 rank worst: worst, poorest
 rank common: most (common|commonly|popular|frequent|used|numerous|populous|typical), commonest, mode of, majority of
@@ -268,7 +271,8 @@ it: it, (is|does|was|about|do|for|of|make|with) that, there too
 again: >-
   (what|how) about, same (again|thing|question|but|for|as before|), again, instead, rather, try, this time,
   now (for|do), do the same, likewise, how bout, and for, (change|switch) (it|that) to,
-  (bump|raise|lower|increase|decrease|reduce|drop|change|push|take|move|set|bring|up) (it|that|this|the threshold|the cutoff|the limit|the bar) (up|down|) to, repeat (that|this|it|the above|the analysis|the calculation), (equivalent|corresponding) (figure|number|rate)
+  (bump|raise|lower|increase|decrease|reduce|drop|change|push|take|move|set|bring|up) (it|that|this|the threshold|the cutoff|the limit|the bar) (up|down|) to, repeat (that|this|it|the above|the analysis|the calculation), (equivalent|corresponding) (figure|number|rate),
+  (extend|expand|widen|shorten|cut|trim|reduce|increase|lengthen) (it|that|this|(that|this|the) (list|ranking|table)) (down|out|) to
 again correction: >-
   (sorry|no|oops|wait|) i (mean|meant), (actually|no|sorry|wait|) make (it|that), no (sorry|wait|hang on|actually), (sorry|wait|actually|oops) no, or rather, correction, scratch that
 mine: my (own|) (clients|customers|book|portfolio|accounts|members|list|patch|people|client|customer), (of|are|is) mine, (do|did) i (have|manage|look after), i (manage|look after|handle|cover)
@@ -306,4 +310,5 @@ filler: >-
   (what|how) (exactly|precisely), (exactly|precisely) (how|what|which|who), and so on, by now, by (tomorrow|today|tonight|friday|monday|noon|lunch|eod|end of day), at your (earliest|) convenience, in advance,
   (kind|best|warm) regards, (i|we) would (appreciate|be grateful) (it|) if, (would|will) be (great|good|nice|helpful|useful) (if|to|), (is|would) it (be|) possible to, (most|much) (grateful|obliged|appreciated),
   (last|first|next) (but not least|question|thing|up|off), (a|one) follow up, follow up question, while (you are|we are|i am) (at it|here), speaking of (which|), on (that|this) note, in (that|this) case,
-  is that (true|right|correct|so|the case|accurate), (true|right|correct) or (false|wrong|not), am i (right|wrong), one or the other, go back to, back to, in order to, in (respect|relation) (of|to), with (respect|regard|reference) to, as (regards|at today), at (present|the present time)
+  is that (true|right|correct|so|the case|accurate), (true|right|correct) or (false|wrong|not), am i (right|wrong), one or the other, go back to, back to, in order to, in (respect|relation) (of|to), with (respect|regard|reference) to, as (regards|at today), at (present|the present time),
+  in (money|monetary|dollar|cash|absolute|financial|currency) terms, (i|we) would (like|love|prefer|appreciate)

@@ -46,11 +46,11 @@ rules:
       - ^write & (summary|something) & SOMEONE, (draft|write|prepare) & (note|memo) & !governance, ^document & SOMEONE
   - intent: search_documents
     cues:
-      - (model|data) card, governance & !governance (team|committee|want|is|need), documentation, documented (method|approach|process|procedure|rule|policy), (policy|policies|guideline|guidance|regulation|gdpr|compliance|consent|legal|legally|lawful|privacy) & !STAT & !(legal|compliance|regulator) (is|are|team|want|ask|need|would|has|keep|department|people|folks)
+      - (model|data) card, governance & !governance (team|committee|want|is|need), documentation, documented (method|approach|process|procedure|rule|policy), (policy|policies|guideline|guidance|regulation|gdpr|consent|'legally|lawful|privacy) & !STAT & !RANK & !SOMEONE & !AMOUNT
       - (allowed|permitted|permit|permissible|authorised|authorized|prohibited|forbidden|acceptable|appropriate|ok|okay) & (to (use|tell|share|show|say|disclose|mention|deny|base)|use|using|am i|are we)
       - (can|may|should) (i|we) (use|tell|share|disclose|mention|rely) & !STAT & !(should i (call|contact)), (intended|permitted|approved|prohibited) (use|purpose), limitation, caveat, cite, citation
       - ^(may|can|could|should|must|is|are) & be (used|shared|shown|disclosed|relied|told|stored|kept|sent|exported|given) & !STAT, ^may & !(STAT|RANK|may i (have|see|get|know|ask))
-      - (allowed|permitted|permissible|prohibited|forbidden|banned|ethical|compliant|regulator|regulatory|accountable|accountability|oversight|escalate|escalation|opt out|right to|appeal) & !STAT & !SOMEONE & !regulator (is|want|ask|need|would|has|keep)
+      - (allowed|permitted|permissible|prohibited|forbidden|banned|ethical|compliant|accountable|accountability|oversight|escalate|escalation|opt out|right to|appeal) & !STAT & !SOMEONE
       - how long & ('recording|'recordings) & (keep|kept|store|retain|delete), 'profiling, who (has to|must|can|should|may|needs to) (approve|sign|review|see|access), what happens (if|when) a (client|customer) & !SETTING
       - (rule|rules|procedure|process|requirement|standard|safeguard|control) (for|on|about|around|of|apply|govern) & !STAT & !SOMEONE, (must|do i have to|do we have to|required to|need to) & (tell|inform|disclose|approve|sign|review|document|keep|delete) & ^(must|do|who|are|is|when|what|how) & !STAT & !SOMEONE
       - (the|our) (docs|documents|notes|paper|papers|manual) (say|state|mention|describe|recommend), according to the (docs|documents|notes|paper), (methodology|human oversight|sign off process)
@@ -68,15 +68,15 @@ rules:
       - (get|receive|have|obtain) (a|the) (different|opposite|other) (prediction|outcome|result|class) & !IF & !AMOUNT & !VALUE
   - intent: cascade_prediction
     cues:
-      - SOMEONE & (OUTFLOW|outflow|fragmentation|cascade|four stage|4 stage|competitor|rival|destination|which bank|what bank|another bank|other bank|which institution|external transfer|source product) & !(history|over time|trend) & !SETTING
+      - SOMEONE & (OUTFLOW|outflow|fragmentation|cascade|four stage|4 stage|competitor|competing|rival|(which|what) (provider|company|firm)|destination|which bank|what bank|another bank|other bank|which institution|external transfer|source product) & !(history|over time|trend) & !SETTING
       - SOMEONE & how much & (LIKELY|PREDICTED|might|could|would) & (move|transfer|withdraw|take out|lose) & !SETTING
       - SOMEONE & (money|cash|funds|dollars|assets) & (leave|go|going|move|moving|headed|lose|losing|walk|pull|out of) & !SETTING & !(rescore|re score)
   - intent: what_if
     cues:
       - what if, what (would|will|might) happen, what happen & (IF|when), (rescore|re score|simulate|simulation|recalculate|recompute|hypothetical|hypothetically|scenario) & !simulated (bank|data)
-      - ^(were|had) (all|every|everyone|CLIENT|CLIENTS|he|she|they) & SETTING & would, IF & SOMEONE & SETTING, IF & SETTING & (would|will|CHANGE|were|had) & (RISK|change|happen) & !STAT, IF & SETTING & would
+      - ^(were|had) (all|every|everyone|CLIENT|CLIENTS|he|she|they) & SETTING & would, IF & SOMEONE & SETTING, IF & SETTING & (would|will|CHANGE|were|had) & (RISK|change|happen) & !STAT, IF & SETTING & would & !would (like|love|you|prefer|appreciate)
       - SOMEONE & SETTING & (score|look|fare|do) as, SOMEONE & IF & AMOUNT & (was|were), SOMEONE & SETTING & (what then|then what|^say|^(put|try|give) (him|her|them)|what does that do|how much (better|worse)), SOMEONE & SETTING & (+|plus|with|=|->|→) & (what|new) RISK
-      - SOMEONE & SETTING & (would|new (RISK)|instead of|instead), SOMEONE & CHANGE & SETTING & (how|what) & (RISK) & !(why|since|has|history|month)
+      - SOMEONE & SETTING & (would|new (RISK)|instead of|instead) & !would (like|love|you|prefer|appreciate), SOMEONE & CHANGE & SETTING & (how|what) & (RISK) & !(why|since|has|history|month)
       - CHANGE & SETTING & ^(would|will|how would|what would) & RISK & !STAT & (SOMEONE|BY|TO)
       - SETTING & (CHANGE|^make|and make) & (predict again|new (RISK)|(tell me|show me|give me|what is|what are) (the|her|his|their) (RISK)|and predict|re predict|rerun) & !STAT, SOMEONE & SETTING & CHANGE & RISK & when
       - (take|make) (CLIENT|him|her) & AMOUNT & what & RISK
@@ -144,7 +144,7 @@ rules:
   - intent: model_performance
     cues:
       - (performance|perform|performing) & (MODEL|test|how) & !which TERM, precision, baseline, held out, holdout, hold out, (test|validation) (set|data|score|result), cross validation, log loss, rmse, mae, r squared, r 2, overfit, overfitting, backtest
-      - (better|worse|best|good|bad) at (predicting|spotting|detecting|identifying|finding|catching|classifying), (than|beat) & (guessing|chance|random|coin) & MODEL, track record & !SOMEONE, MODEL & (usually|often|mostly|generally|always|typically) (right|correct), should (i|we) (believe|trust|rely) & !SOMEONE, equally (good|well|reliable), same & (accuracy|performance), how (good|well|reliable|trustworthy|solid|strong|bad|precise|confident|sure|certain|dependable|effective|successful) & (MODEL) & !SOMEONE, (MODEL) & (any good|reliable|trustworthy|trust|better than (chance|random|guessing|a coin)|beat|outperform|actually work|evaluate|evaluation|quality) & !SOMEONE
+      - (better|worse|best|good|bad) at (predicting|spotting|detecting|identifying|finding|catching|classifying), (than|beat|versus|against|compare) & (guessing|chance|random|coin|regression|xgboost|simple (rule|model)|naive|benchmark) & MODEL, track record & !SOMEONE, MODEL & (usually|often|mostly|generally|always|typically) (right|correct), should (i|we) (believe|trust|rely) & !SOMEONE, equally (good|well|reliable), same & (accuracy|performance), how (good|well|reliable|trustworthy|solid|strong|bad|precise|confident|sure|certain|dependable|effective|successful) & (MODEL) & !SOMEONE, (MODEL) & (any good|reliable|trustworthy|trust|better than (chance|random|guessing|a coin)|beat|outperform|actually work|evaluate|evaluation|quality) & !SOMEONE
       - how (does|do|did|is) (the model|you|it|the classifier) (do|doing|fare|score|hold up), (model|classifier) & (do|does|work|works|fare) (well|better|worse|best)
       - (model|evaluation|performance|your) (metric|stats|statistics), ^(performance|metrics), how far off, (is|are) (the|your|this) (model|prediction|predictions) (good|right|correct), (model|your) score on
   - intent: priority_list
@@ -154,7 +154,7 @@ rules:
     cues:
       - (call|calling|contact|outreach|priority|hit|target|work|save|retention|action) (list|sheet|queue), worklist, (prioritise|prioritize|priorities|prioritisation|prioritization), (top|first|highest) priority, outreach
       - (who|whom|which) & (should|do|to|must|ought|shall|would you|need to|worth|can) & (i|we|my team|the team|to|worth|you) & (REACH) & !STAT & !OUTFLOW & !(PREDICTED|LIKELY) CHANGE & !(tend to|able to)
-      - who first, where should & (focus|concentrate) & !STAT, candidates for, who (should|do) (i|we) start with, where (should|do) (i|we) start, (time|capacity|budget|room|bandwidth) (for|to) & (call|contact|client|customer|people|offer|member) & AMOUNT, (need|needs|deserve) (a call|attention|my attention)
+      - who first, (who|whom|which) & (call|contact|ring|phone|approach|reach|target) & (first|next|should) & !STAT & !OUTFLOW & !RANK, where should & (focus|concentrate) & !STAT, candidates for, who (should|do) (i|we) start with, where (should|do) (i|we) start, (time|capacity|budget|room|bandwidth) (for|to) & (call|contact|client|customer|people|offer|member) & AMOUNT, (need|needs|deserve) (a call|attention|my attention)
       - (i|we) (can|have|got) & (AMOUNT calls|AMOUNT slots|call AMOUNT|contact AMOUNT|ring AMOUNT|phone AMOUNT) & (who|whom|which) & !STAT, (MANY|AMOUNT) to (call|contact|ring|phone|target)
   - intent: top_drivers
     cues:
@@ -170,7 +170,7 @@ rules:
       - (role|part) & OWN & play & !STAT, OWN & (a|big|major|key|main) factor, (work|act) together & OWN, what (lead|is associated|is linked|is correlated|correlate|is related|is tied) & RISK & !OWN
       - how (does|do) (the model|it|you) (make|reach|arrive at|come to|come up with) & (decision|prediction|conclusion), (what|which) (feature|input|variable) & (model|you|it) use
       - what (matter|affect|influence|impact|predict) & !STAT, ^why & (RISK|leave|leaving|left|cancel|quit|losing|MODEL|churned|flagged|risky) & !(use|choose|chosen|exclude|excluded), (reason|explanation|reasoning|rationale) & (RISK|leave|leaving|left|cancel|MODEL)
-      - (model|classifier|you|algorithm) & (rely|relies|look at|attention|care about|weigh|take into account|base its|base your|focus on|depend on|lean on), what (make|makes) & (RISK|leave|risky|cancel|stay|quit)
+      - (model|classifier|you|algorithm) & !STAT & !ONLY & (rely|relies|look at|attention|care about|weigh|take into account|base its|base your|focus on|depend on|lean on), what (make|makes) & (RISK|leave|risky|cancel|stay|quit)
       - TERM & (affect|influence|impact|matter|effect|role|contribute|factor) & (model|prediction|classifier|predict) & !STAT, how does (the model|it) (decide|determine|make|predict|reason) & (VALUE|AMOUNT|MANY), (rank|ranking|ranked) & (feature|factor|variable|input|predictor|attribute) & !MANY, warning sign
   - intent: portfolio_trend
     with: {show: migration}
@@ -188,7 +188,7 @@ rules:
       - (getting|going|gone|been) (riskier|worse|better|up|down|calmer|safer|rising|falling|growing) & !RANK, (changed|change|moved|developed|risen|fallen|grown|increased|decreased|compare|compared|higher|lower) & (PAST|since last) & !OWN
   - intent: describe_data
     cues:
-      - (explain|describe|about) & OWN (column|field|variable|feature), know about (each|every|the|our) CLIENTS & !VALUE, (can|can not|does) (this|the) data support
+      - (explain|describe|about) & OWN (column|field|variable|feature), know about (each|every|the|our) CLIENTS & !VALUE, data & support & (can|does) & (what|which) & !OWN
       - (what|which|list|show|how many|name|describe|inventory|provide|give|enumerate|overview|tell) & (column|field|variable|feature|attribute|input) & !CLIENT & !STAT TERM & !VALUE & !AMOUNT & !TERM, data dictionary, schema, metadata
       - (describe|description of|summarise|summarize|overview of|summary of|tell me about|explain|what is in|about) (the|this|your|our|my) (data|dataset|table|file) & !VALUE & !AMOUNT, what (data|information|kind of data|sort of data) & !SOMEONE & !VALUE & !trained
       - what (is|does) (the|this) (data|dataset|table|file) (about|contain|cover|include|look like|have|support), data quality, (any|are there) (missing|blank|null) (value|data) & !TERM, (as of|up to date|how recent|how fresh|how current) & data
@@ -199,6 +199,7 @@ rules:
       - how (does|do|is|are|was|were|the) & (MODEL|tier|cascade|segment|probability|risk|outflow|literacy|threshold|fusion|agent) & (work|combined|fused|calculated|computed|built|trained|derived|determined|assigned|made|produced|decided|chosen|set|generated|decide|validated|estimated|measured) & !SOMEONE & !(how many|average|mean|median|rate)
       - (what|which) (kind of|type of|sort of|) (model|algorithm|classifier|method|technique|architecture) & !predict & !(model think|model say), (what is|what are|explain|describe|tell me about) (the|a|an|this|your|) (triad|cascade|model|fragmentation|fusion|tiers|risk tiers|agents|three agents|xgboost) & !VALUE & !STAT & !PREDICTED & !prediction & !AMOUNT
       - purpose & MODEL & ^what, (what|who) & (are you|is it|does it|is the model|does the model) ('predicting|for|meant|designed|intended|supposed) & !MANY & !AMOUNT & !SOMEONE & !VALUE, who (built|made|trained|developed|owns) (this|it), (should|must) not (i|we|) (use|be used), not supposed to, assumption & ^(what|which|list)
+      - (legal|compliance|regulator|regulatory) & !STAT & !RANK & !SOMEONE & !TERM
       - what is (a|an) (churn probability|risk tier|tier|segment|agent|outflow|churn score|review note)
       - (trained|training) & (data|when|what|how), (what|which) & (threshold|cutoff|cut off) & !AMOUNT, (data|recording|log|record) & (stored|leave the|sent to|kept for|retention period)
   - intent: help

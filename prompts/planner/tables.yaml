@@ -33,7 +33,7 @@ synonyms:
   - contact, call, interaction, touchpoint, rang
   - login, log, logged, logon, signin, session
   - visit, attend, attendance, checkin, trip
-  - transaction, purchase, order, bought, buy
+  - transaction, purchase, bought, buy
   - transaction, spend, spent
   - use, usage, utilization, utilisation, utilize, consumption, used
   - dependent, dependant, child, children, kid
@@ -50,14 +50,17 @@ synonyms:
   - renew, renewal
   - discount, promo, promotion, promotional, coupon, voucher, offer
   - refer, referral, referred, friend
-  - satisfaction, csat, satisfied, happiness
+  - satisfaction, csat, satisfied, happiness, happy
   - education, educated, degree, schooling, qualification
   - job, occupation, profession, employment, employed
   - marital, marriage
   - city, town
   - state, province
-  - branch, office, store, site, club
+  - branch, office, store, site, club, gym, studio
   - channel, source
+  - sale, sell, sold
+  - failure, fail, failed, bounced, declined
+  - freeze, frozen, pause, paused, suspended
   - acquisition, acquired, signup
   - device, hardware, platform
   - near, nearby, close, local
@@ -68,9 +71,9 @@ synonyms:
   - ad, advert, advertisement, advertising
   - engagement, engage, engaged
   - inactive, inactivity, dormant, idle
-  - signup, join, joined, start, started, opened, registered, registration, enrolled, onboarded
+  - signup, join, joined, began, begin, begun, commenced, inception, incepted, created, issued, start, started, opened, registered, registration, enrolled, onboarded
   - watch, view, viewing, stream
-  - protection, insurance, cover, insured
+  - protection, cover, coverage, insured
   - limit, line
   - home, house, homeowner, property
   - car, vehicle
@@ -86,7 +89,7 @@ synonyms:
   - data, gb, gigabyte, gig
   - seat, licence, license
   - claim, claimed
-  - trainer, training, coach, pt
+  - trainer, training, coach
   - industry, sector, vertical
 
 # A yes/no column with the first word in its name is "no" for a client whom the others describe.
@@ -147,7 +150,7 @@ places:
   - germany, german, de, deutschland
   - spain, spanish, spaniard, es
   - italy, italian
-  - portugal, portuguese, pt
+  - portugal, portuguese
   - netherlands, dutch, holland, nl
   - belgium, belgian
   - switzerland, swiss, ch
@@ -209,4 +212,4 @@ attributes: >-
   (marital|employment) status, married, divorced, widowed, single, student(s|), retired, mortgage(s|), overdraft(s|), debt(s|), default(s|ed|), fraud(ulent|), branch(es|),
   complain(t|ts|ed|), children, kids, pet(s|), smoker(s|), race, ethnicity, religion, language(s|), education, occupation(s|), job(s|), cit(y|ies), count(y|ies), app, website,
   satisfaction (score|), interest rate(s|), revenue, password(s|), (eye|hair) colo(u|)r, height, blood type, weather, stock(s|), household size, campaign response, logged, login(s|), survey(s|),
-  discount(s|), loan(s|), insurance, refund(s|), ticket(s|), vip, business (customers|clients|accounts), corporate, online, offline, cardholder(s|)
+  discount(s|), loan(s|), refund(s|), ticket(s|), vip, business (customers|clients|accounts), corporate, online, offline, cardholder(s|)
