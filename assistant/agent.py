@@ -3,13 +3,14 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
-from typing import Any
+from typing import Any, cast
 
 from langchain.agents import create_agent
 from langchain.agents.middleware import AgentMiddleware
 from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AnyMessage, ToolMessage
 from langchain_core.tools import StructuredTool
+from langgraph.graph.state import CompiledStateGraph
 from langgraph.prebuilt.tool_node import ToolCallRequest
 from langsmith import tracing_context
 
@@ -18,6 +19,8 @@ from tools.evidence import Evidence, ToolCall
 from tools.registry import TOOLS, as_call, call_tool, parse_arguments
 from tools.turns import Status
 from tools.view import View
+
+Agent = CompiledStateGraph[Any, Any, Any, Any]
 
 
 @dataclass(frozen=True)
@@ -60,12 +63,9 @@ def run_tool(view: View, name: str, given: dict[str, Any]) -> Outcome:
 class Tools(AgentMiddleware):
     """Runs each call through the registry, on a view that no model can choose."""
 
-    def __init__(self, view: View) -> None:
-        self.view = view
-
     def wrap_tool_call(self, request: ToolCallRequest, handler: Callable[..., Any]) -> ToolMessage:
         call = request.tool_call
-        outcome = run_tool(self.view, call["name"], call["args"])
+        outcome = run_tool(cast(View, request.runtime.context), call["name"], call["args"])
         return ToolMessage(
             outcome.error or " ".join(item.summary for item in outcome.evidence),
             artifact=outcome,
@@ -83,17 +83,15 @@ def tool_definitions() -> list[StructuredTool]:
     ]
 
 
-def run_agent(
-    view: View,
-    planner: BaseChatModel,
-    messages: Sequence[AnyMessage],
-    middleware: Sequence[AgentMiddleware[Any, Any]] = (),
-) -> list[AnyMessage]:
+def make_agent(planner: BaseChatModel, *middleware: AgentMiddleware[Any, Any]) -> Agent:
+    return create_agent(planner, tool_definitions(), middleware=[*middleware, Tools()])
+
+
+def run_agent(agent: Agent, view: View, messages: Sequence[AnyMessage]) -> list[AnyMessage]:
     """The messages that the loop adds to those given."""
-    agent = create_agent(planner, tool_definitions(), middleware=[*middleware, Tools(view)])
     # An environment variable could otherwise send the whole exchange to a tracing service.
     with tracing_context(enabled=False):
-        added: list[AnyMessage] = agent.invoke({"messages": [*messages]})["messages"][len(messages) :]
+        added: list[AnyMessage] = agent.invoke({"messages": [*messages]}, context=view)["messages"][len(messages) :]
     return added
 
 

@@ -31,10 +31,14 @@ def side_by_side() -> Iterator[ThreadPoolExecutor]:
 
 def to_matrix(values: pd.DataFrame) -> Matrix:
     """`Features.values` as one array: a category becomes its code, and a blank or unseen one NaN."""
+    is_category = np.array(feature_types(values)) == "c"
+    if not is_category.any():
+        return np.array(values.to_numpy(np.float32), order="C")
     matrix = np.empty(values.shape, dtype=np.float32, order="F")
-    for position, (_, column) in enumerate(values.items()):
-        is_category = isinstance(column.dtype, pd.CategoricalDtype)
-        matrix[:, position] = column.cat.codes.where(column.notna()) if is_category else column
+    matrix[:, ~is_category] = values.iloc[:, ~is_category].to_numpy(np.float32)
+    for position in np.flatnonzero(is_category):
+        codes = pd.Categorical(values.iloc[:, position]).codes
+        matrix[:, position] = np.where(codes < 0, np.nan, codes)
     return np.ascontiguousarray(matrix)
 
 

@@ -6,7 +6,7 @@ from importlib.resources import files
 
 from langchain_core.messages import AnyMessage, HumanMessage, SystemMessage
 
-from assistant.agent import Interrupted, Outcome, Reply, outcomes_in, run_agent
+from assistant.agent import Interrupted, Outcome, Reply, make_agent, outcomes_in, run_agent
 from assistant.embedded import embedded_reply
 from assistant.hosted.briefing import MAX_TURNS, Results, opening
 from assistant.hosted.connection import Unavailable, at_server, chat_model
@@ -32,7 +32,7 @@ def hosted_reply(question: str, view: View, earlier: Sequence[Turn], model: str,
     try:
         try:
             with chat_model(model, settings) as planner:
-                outcomes = outcomes_in(run_agent(view, planner, messages, [exchange]))
+                outcomes = outcomes_in(run_agent(make_agent(planner, exchange), view, messages))
             reply = _reply(exchange.answer, outcomes, model)
         except Unavailable as reason:
             own = embedded_reply(question, view, earlier)

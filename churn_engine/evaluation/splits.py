@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from churn_engine.data.bank import flag_values
 from churn_engine.errors import Unsupported
@@ -32,9 +32,10 @@ def known_clients(client_ids: pd.Series, seed: int) -> NDArray[np.float64]:
     return np.unique(id_draws(client_ids, seed, "known"))
 
 
-def scoring_folds(client_ids: pd.Series, known: ArrayLike, seed: int) -> NDArray[np.int64]:
+def scoring_folds(client_ids: pd.Series, known: NDArray[np.float64], seed: int) -> NDArray[np.int64]:
     """A known client's own fold, and `NO_FOLD` for a new one."""
-    is_known = np.isin(id_draws(client_ids, seed, "known"), known)
+    draws = id_draws(client_ids, seed, "known")
+    is_known = known.searchsorted(draws, side="right") > known.searchsorted(draws)
     return np.where(is_known, hash_folds(client_ids, N_FOLDS, seed), NO_FOLD)
 
 

@@ -108,7 +108,7 @@ class CrmStage(Strict):
 
     def score(self, inputs: Inputs) -> pd.DataFrame:
         values, client_ids = with_signals(inputs).values, inputs.features.keys["client_id"]
-        folds = scoring_folds(client_ids, self.known, self.seed)
+        folds = scoring_folds(client_ids, np.array(self.known), self.seed)
         scores = pd.DataFrame({"churn_probability": self.model.probability(values, folds)}, values.index)
         return decided(scores, self.threshold)
 
