@@ -20,7 +20,7 @@ def score_part(part: Bank, front: Bank, builder: FeatureBuilder, stages: Sequenc
     Features and stages take today's date from their tables, and a part's own may end early, as leavers' do. So the
     frontier's clients are scored along with every part, and then left out.
     """
-    own = part.clients["client_id"]
+    own = part.clients["client_id"].unique()
     others = front.clients["client_id"]
     inputs = pipeline.unscored(joined([front.only(others[~others.isin(own)]), part]), builder)
     scored = pipeline.score(inputs if history else pipeline.latest(inputs), stages)

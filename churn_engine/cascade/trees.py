@@ -8,6 +8,7 @@ from typing import Annotated, Any, Self
 import numpy as np
 import pandas as pd
 import xgboost as xgb
+from numpy.typing import ArrayLike
 from pydantic import PlainSerializer, PlainValidator, SerializationInfo, ValidationInfo
 
 from churn_engine import boosting
@@ -15,7 +16,6 @@ from churn_engine.evaluation.metrics import Floats
 from churn_engine.schema import Strict
 
 Parameters = Mapping[str, Any]
-Column = np.ndarray | pd.Series
 
 BINS = 64
 PATIENCE = 25
@@ -44,9 +44,9 @@ class Rows:
     """What XGBoost learns from. The trees add to `start`, where it is given."""
 
     values: pd.DataFrame
-    label: Column
-    weight: Column | None = None
-    start: Column | None = None
+    label: ArrayLike
+    weight: ArrayLike
+    start: ArrayLike | None = None
     pace: int = 1
 
     def paced(self, parameters: Parameters) -> Parameters:
@@ -96,8 +96,8 @@ def screened(
 ) -> list[str]:
     """The columns that a quick, coarse booster gains most from. Most of several hundred add only time and noise."""
     # An outflow is in the windows of several months in a row, so a large bank loses little by skipping some.
-    fields = (rows.values, rows.label, rows.weight, rows.start)
-    skipping = Rows(*(None if field is None else field[:: rows.pace] for field in fields))
+    label, weight = (np.asarray(column)[:: rows.pace] for column in (rows.label, rows.weight))
+    skipping = Rows(rows.values.iloc[:: rows.pace], label, weight)
     gains = Trees.fit({**parameters, **SCREENING}, skipping, rounds).gains()
     return sorted({*gains.index[:keep], *always})
 

@@ -62,8 +62,8 @@ def _check_leavers(report: TableReport, bank: Bank) -> None:
         marked = bank.clients.loc[bank.clients[bank.label.name].isin(bank.label.yes), "client_id"]
         if repeated := marked[marked.duplicated()].nunique():
             report.warn(f"{repeated:,} clients are marked as left in several months. Mark only the month of leaving.")
-        seen = bank.clients["client_id"]
-        if vanished := seen[~seen.isin(marked) & ~seen.isin(_latest(bank.clients)["client_id"])].nunique():
+        seen = bank.clients["client_id"].drop_duplicates()
+        if vanished := len(pd.Index(seen).difference(marked).difference(_latest(bank.clients)["client_id"])):
             report.warn(
                 f"The rows of {counted(vanished)} stop before the latest month with no mark of leaving, so they do not "
                 "count as leavers. If they left, mark their last row."

@@ -132,7 +132,7 @@ def _with_trained(inputs: Inputs, trained: pd.DataFrame) -> Inputs:
 
     Only they have outcomes and held-out marks, as the reports' figures are theirs.
     """
-    sampled = inputs.clients["client_id"].isin(trained.index)
+    sampled = inputs.clients["client_id"].isin(trained.index.unique())
     marks = dict.fromkeys(trained.select_dtypes(bool).columns.difference(inputs.scores.columns), False)
     scores = pd.concat([trained.set_axis(sampled.index[sampled]), inputs.scores[~sampled].assign(**marks)])
     return replace(inputs, scores=scores.sort_index())

@@ -140,4 +140,4 @@ class _Ledger:
         return self.rng.lognormal(0, spread, len(who))
 
     def _dates(self, who: np.ndarray) -> np.ndarray:
-        return self.lives.dated(np.full(len(who), self.step), who, self.rng.random(len(who)))["date"]
+        return np.asarray(self.lives.dated(np.full(len(who), self.step), who, self.rng.random(len(who)))["date"])

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from pandas.api.extensions import ExtensionArray
 from numpy.random import Generator
+from pandas.api.extensions import ExtensionArray
 from scipy.special import expit
 
 from churn_engine.data.simulator.people import draw_holdings, draw_people
