@@ -38,7 +38,7 @@ def ours(folder: Path) -> Cost:
     return cost
 
 
-def peer(folder: Path) -> Cost:
+def peer(folder: Path, join: bool) -> Cost:
     """DuckDB is handed the institutions' normal forms, which the engine has to work out."""
     db = duckdb.connect()
     db.execute("SET enable_progress_bar = false")
@@ -48,7 +48,7 @@ def peer(folder: Path) -> Cost:
     db.from_df(named).create("destinations")
     kinds = [kind for (kind,) in db.sql("SELECT DISTINCT kind FROM transactions").fetchall()]
     with measured() as cost:
-        build_features(db, kinds, {"destination": sorted(set(named["destination"])), "product": [*PRODUCTS]})
+        build_features(db, kinds, {"destination": sorted(set(named["destination"])), "product": [*PRODUCTS]}, join=join)
     db.table("features").order("client_id, month").write_parquet(str(folder / "peer.parquet"))
     return cost
 
@@ -69,8 +69,11 @@ def main(clients: int = 43_500, seed: int = 31) -> None:
     with TemporaryDirectory() as scratch:
         folder = simulate(Path(scratch), clients, seed)
         count = apart(prepare, folder)
-        report(f"{count:,} transactions", {"engine": apart(ours, folder), "DuckDB window SQL": apart(peer, folder)})
-        print("  Equal in all {:,} rows of {} features.".format(*apart(check_equal, folder)))
+        sides = {"engine": apart(ours, folder)}
+        for name, join in (("DuckDB, window SQL", False), ("DuckDB, with a range join", True)):
+            sides[name] = apart(peer, folder, join)
+            rows, features = apart(check_equal, folder)
+        report(f"{count:,} transactions; equal in all {rows:,} rows of {features} features", sides)
 
 
 if __name__ == "__main__":

@@ -1,8 +1,12 @@
-"""Time and memory at multiples of the simulated bank's default size: python benchmarks/scale.py [1 10 100]"""
+"""Time and memory at multiples of the simulated bank's default size.
+
+python benchmarks/scale.py FOLDER [1 10 100]
+
+100 needs 13 GB of memory and 6 GB in FOLDER, where the banks and their workspaces are left.
+"""
 
 import sys
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from chat import ABOUT_A_CLIENT, about_clients, library
 from measuring import CLI, Cost, apart, command, report
@@ -26,10 +30,7 @@ def steps(folder: Path, clients: int) -> dict[str, Cost]:
 
 if __name__ == "__main__":
     sizes = {}
-    for multiple in map(int, sys.argv[1:] or (1, 10, 100)):
-        with TemporaryDirectory() as scratch:
-            sizes[f"{multiple}x"] = steps(Path(scratch), multiple * CLIENTS)
+    for multiple in map(int, sys.argv[2:] or (1, 10, 100)):
+        sizes[f"{multiple}x"] = steps(Path(sys.argv[1], f"{multiple}x"), multiple * CLIENTS)
     for step in next(iter(sizes.values())):
         report(step, {size: costs[step] for size, costs in sizes.items()})
-    with TemporaryDirectory() as scratch:
-        report("demo, with its defaults", {"demo": command(*CLI, "demo", "--workspace", scratch)})

@@ -1,4 +1,4 @@
-"""`--help` and a cold `ask`, beside importing the whole stack: python benchmarks/startup.py"""
+"""`--help` and a cold `ask`, beside importing the whole stack; and `demo`: python benchmarks/startup.py"""
 
 import sys
 from tempfile import TemporaryDirectory
@@ -15,3 +15,4 @@ if __name__ == "__main__":
         lines = {"importing the stack": (sys.executable, "-c", STACK), "--help": (*CLI, "--help")}
         lines |= {f"ask, {name}": (*CLI, "ask", text, "--workspace", folder) for name, text in QUESTIONS.items()}
         report("Starting", {name: typical([command(*words) for _ in range(REPEATS)]) for name, words in lines.items()})
+        report("The simulated bank", {"demo": command(*CLI, "demo", "--workspace", f"{folder}/demo")})

@@ -24,11 +24,16 @@ CREATE TABLE inflows AS FROM external WHERE NOT outgoing;
 """
 
 
-def build_features(db: duckdb.DuckDBPyConnection, kinds: list[str], levels: dict[str, list[str]]) -> None:
-    """Makes the table `features`. `levels` has the destinations and the products."""
+def build_features(
+    db: duckdb.DuckDBPyConnection, kinds: list[str], levels: dict[str, list[str]], *, join: bool
+) -> None:
+    """Makes the table `features`. `levels` has the destinations and the products.
+
+    With `join`, the costliest windows become a range join and a GROUP BY, which DuckDB does faster.
+    """
     db.execute(SETUP)
     parts = [
-        _turnover(kinds),
+        *_turnover(db, kinds, join=join),
         _outflows(),
         _inflows(),
         _leaders("destination"),
@@ -71,34 +76,49 @@ def _windowed(features: dict[str, str], records: str, by: str = "client_id") -> 
         QUALIFY snapshot"""
 
 
-def _turnover(kinds: list[str]) -> str:
+def _within(aggregate: str, days: int, ago: int = 0) -> str:
+    return f"{aggregate} FILTER (ago BETWEEN {ago} AND {ago + days - 1})"
+
+
+def _joined(features: dict[str, str], records: str) -> str:
+    return f"""
+        SELECT client_id, s.day, {", ".join(f'{sql} AS "{name}"' for name, sql in features.items())}
+        FROM (SELECT s.client_id, s.day, s.day - r.day AS ago, r.* EXCLUDE (client_id, day)
+            FROM snapshots s JOIN ({records}) r USING (client_id) WHERE ago BETWEEN 0 AND 364) s
+        GROUP BY 1, 2"""
+
+
+def _turnover(db: duckdb.DuckDBPyConnection, kinds: list[str], *, join: bool) -> list[str]:
+    over = _within if join else _over
     daily = {"seen": "day", "net": "sum(amount)"}
-    features = {
+    features = {f"net_flow_{days}d": over("sum(net)", days) for days in (30, 90)}
+    running = {
         "days_since_first_transaction": f"day - {_over('min(seen)')}",
         "days_since_transaction": f"day - {_over('max(seen)')}",
-        **{f"net_flow_{days}d": _over("sum(net)", days) for days in (30, 90)},
     }
     for side, test in (("credit", "FILTER (amount > 0)"), ("debit", "FILTER (amount < 0)")):
         daily |= {f"{side}_n": f"count(*) {test}", side: f"sum(abs(amount)) {test}"}
         daily |= {f"{side}_top": f"max(abs(amount)) {test}", f"{side}_day": f"max(day) {test}"}
         for days in WINDOWS:
-            features[f"{side}_count_{days}d"] = _over(f"sum({side}_n)", days)
-            features[f"{side}_amount_{days}d"] = _over(f"sum({side})", days)
+            features[f"{side}_count_{days}d"] = over(f"sum({side}_n)", days)
+            features[f"{side}_amount_{days}d"] = over(f"sum({side})", days)
         for days in (30, 90):
-            now, before = _over(f"sum({side})", days), _over(f"sum({side})", days, days)
-            features[f"{side}_growth_{days}d"] = f"{now} / nullif({before}, 0)"
-        features[f"{side}_largest_90d"] = _over(f"max({side}_top)", 90)
-        features[f"{side}_days_since"] = f"day - {_over(f'max({side}_day)')}"
+            now, before = over(f"sum({side})", days), over(f"sum({side})", days, days)
+            features[f"{side}_growth_{days}d"] = f"coalesce({now}, 0) / nullif({before}, 0)"
+        features[f"{side}_largest_90d"] = over(f"max({side}_top)", 90)
+        running[f"{side}_days_since"] = f"day - {_over(f'max({side}_day)')}"
     for kind in kinds:
-        daily |= {
-            f"{kind}_n": f"count(*) FILTER (kind = '{kind}')",
-            f"{kind}_net": f"sum(amount) FILTER (kind = '{kind}')",
-        }
-        features[f"count_90d_of:{kind}"] = _over(f"sum({kind}_n)", 90)
-        features[f"net_90d_of:{kind}"] = _over(f"sum({kind}_net)", 90)
-    sums = ", ".join(f"{sql} AS {name}" for name, sql in daily.items())
+        test = f"FILTER (kind = '{kind}')"
+        daily |= {f"{kind}_n": f"count(*) {test}", f"{kind}_net": f"sum(amount) {test}"}
+        features[f"count_90d_of:{kind}"] = over(f"sum({kind}_n)", 90)
+        features[f"net_90d_of:{kind}"] = over(f"sum({kind}_net)", 90)
+    # Sums of BIGINT would be 128 bits wide.
+    sums = ", ".join(f"({sql}){'::DOUBLE' * name.endswith('_n')} AS {name}" for name, sql in daily.items())
     dated = "SELECT *, date::DATE - DATE '1970-01-01' AS day FROM transactions"
-    return _windowed(features, f"SELECT client_id, day, {sums} FROM ({dated}) GROUP BY client_id, day")
+    db.execute(f"CREATE TABLE daily AS SELECT client_id, day, {sums} FROM ({dated}) GROUP BY client_id, day")
+    if join:
+        return [_joined(features, "FROM daily"), _windowed(running, "FROM daily")]
+    return [_windowed(features | running, "FROM daily")]
 
 
 def _outflows() -> str:
