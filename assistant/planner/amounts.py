@@ -146,7 +146,7 @@ def _alone(tags: Tags, tag: Tag) -> Tags:
     """What is left of numbers and comparisons that have found no partner."""
     after = beside(tags, tag, 1, ("refer",))
     if tag.kind == "per":
-        return [tag] if beside(tags, tag, -1, ("term",)).kind in ("amount", "number") else []
+        return [tag] if beside(tags, tag, -1, ("term",)).kind in ("amount", "number", "unit") else []
     if tag.kind == "decade" or (tag.kind == "number" and tag.unit == "s"):
         start = tag.numbers[0] if tag.numbers else float(tag.value)
         return [merged("amount", [tag], value="between", numbers=(start, start // 10 * 10 + 9), unit="s")]
@@ -187,7 +187,9 @@ def _another_comparison(run: Tags) -> Tags | None:
     """In "over 60 or under 25", "or under" opens a comparison and does not close the one before."""
     bound = run[0]
     if bound.words[0] not in ("and", "or"):
-        return None
+        return (
+            [replace(bound, kind="and", value="")] if bound.says("plus") and run[0].start and not bound.senses else None
+        )
     joiner = replace(bound, kind=bound.words[0], end=bound.start + 1, value="", senses=())
     if bound.says("within"):
         return [joiner, replace(bound, kind="compare", start=bound.start + 1, value=bound.value[0])]

@@ -70,7 +70,7 @@ def with_bound_amounts(tags: Tags, context: Context) -> Tags:
                 condition = condition.model_copy(update={"op": ">=" if condition.op == "=" else condition.op})
         test = merged("test", sorted(used, key=lambda tag: tag.start), note, where=(condition,))
         tags = swapped(tags, used, test)
-    return without(tags, "per")
+    return without(rewrite(tags, "unit per", lambda run: _frequency(run, context)), "per")
 
 
 def column_for(tags: Tags, amount: Tag, context: Context, *, anywhere: bool = False) -> Candidate | None:
@@ -129,11 +129,11 @@ def _candidates(tags: Tags, amount: Tag, context: Context, *, anywhere: bool) ->
                 near = 0.3 * _is_near(amount.numbers[0], test.values) + 0.04 * at
                 yield Candidate(context.view.catalog[test.column], (2 if retries else 1.25) + near)
     yield from _defaults(amount, context)
-    per, denied = beside(tags, amount, 1), beside(tags, amount, -1, ("verb", "in", "of", "with")).kind == "not"
+    per, denied = beside(tags, amount, 1), _negation_before(tags, amount)
     for column in context.view.catalog.with_role("input"):
-        if per.kind == "per" and column.unit not in TIME_UNITS and stem(per.value) in context.lexicon.keys(column):
+        if _is_rate_per(per, column, context):
             yield Candidate(column, 1.75)
-        elif denied and amount.unit in TIME_UNITS and _is_recency(column):
+        elif (denied or amount.unit == column.unit == "days") and amount.unit in TIME_UNITS and _is_recency(column):
             yield Candidate(column, 1.75)
 
 
@@ -285,7 +285,7 @@ def _is_recency(column: ProfiledColumn) -> bool:
 
 
 def _negation_before(tags: Tags, term: Tag) -> Tag | None:
-    before = beside(tags, term, -1, ("verb", "in", "of", "with"))
+    before = beside(tags, term, -1, ("verb", "in", "of", "with", "to", "compare"))
     return before if before.kind == "not" else None
 
 
@@ -304,3 +304,13 @@ def _recently(run: Tags) -> Tags | None:
         else (round(period.numbers[0] / TIME_UNITS["months"]), "months")
     )
     return [term, merged("amount", [period], value="<=", numbers=(length,), unit=unit)]
+
+
+def _is_rate_per(per: Tag, column: ProfiledColumn, context: Context) -> bool:
+    return per.kind == "per" and column.unit not in TIME_UNITS and stem(per.value) in context.lexicon.keys(column)
+
+
+def _frequency(run: Tags, context: Context) -> Tags | None:
+    """ "How many times a week" asks for the one column that counts something by the week."""
+    columns = [column for column in context.view.catalog.with_role("input") if _is_rate_per(run[1], column, context)]
+    return [merged("term", run, senses=(Sense(columns[0]),))] if len(columns) == 1 else None

@@ -69,7 +69,7 @@ def _as_verb(tags: Tags, tag: Tag) -> Tag:
         or (tag.kind == "more" and beside(tags, tag, -1).kind != "amount" and tag.says("lower"))
     ):
         return merged("change", [tag], value="down")
-    return merged("change", [tag], value="up") if tag.kind == "bound" else tag
+    return merged("change", [tag], value="up") if tag.says("plus") and after.kind == "amount" else tag
 
 
 def _is_number_input(sense: Sense) -> bool:
@@ -152,7 +152,11 @@ def _is_changed(tags: Tags, tag: Tag, one_client: bool) -> bool:
         return False
     said = tags[: tags.index(tag)]
     said = said[said.index(opening) :] if (opening := first(said, "if")) else said
-    return any(beside(tags, other, -1).kind != "who" for other in of_kind(said, "change", "verb")) or tag.says("ending")
+    return (
+        any(beside(tags, other, -1).kind != "who" for other in of_kind(said, "change", "verb"))
+        or tag.says("ending")
+        or (tag.says("action") and before.kind in ("clients", "all"))
+    )
 
 
 def _amount_change(tags: Tags, amount: Tag, column: ProfiledColumn, context: Context) -> Change:

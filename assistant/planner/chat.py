@@ -306,6 +306,8 @@ def _is_no_filler_here(tags: Tags, tag: Tag) -> bool:
     if tag.kind != "filler" or len(tag.words) > 1 or tag.says("small") or tag.says("manner"):
         return False
     before, after = beside(tags, tag, -1), beside(tags, tag, 1)
+    if tag.says("evaluative") and after.kind in ("clients", "those"):
+        return True
     if before.kind == "which" and not before.says("what"):
         return after.kind not in ("clients", "of", "term") or likeliest(after, is_label)
     link = beside(tags, before, -1) if before.says("indefinite") else before

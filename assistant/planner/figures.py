@@ -34,6 +34,8 @@ OF_NUMBERS = ("mean", "median", "sum", "min", "max", "std", *SEVERAL)
 def with_groups(tags: Tags) -> Tags:
     tags = rewrite(tags, "(with|verb) (and|or|versus) (who|those|clients|verb|with)* not (verb|with)? term", _both_ways)
     tags = rewrite(tags, "term (or|and) not (?=stop|comma|$)", _both_ways)
+    tags = rewrite(tags, "term by", _before_by)
+    tags = rewrite(tags, "rate or term (?=stop|$)", lambda run: [run[0], replace(run[1], kind="by"), run[2]])
     tags = rewrite(
         tags, "by (contrast|refer|clients|verb|unit|of|stat)* term bands? ((and|comma|by|in)+ term bands?)*", _by
     )
@@ -221,3 +223,11 @@ def _measures(stat: Tag, terms: Tags, tags: Tags) -> Tags:
     return [
         merged("measure", [stat, *terms], value=name, senses=(Sense(column),)) for column in columns for name in stats
     ]
+
+
+def _before_by(run: Tags) -> Tags | None:
+    """ "Region-wise" and "plan x gender" split by the column before the word too."""
+    term, by = run
+    if not likeliest(term, is_column) or not (by.says("wise") or by.says("crossed")):
+        return None
+    return [_group([term], term), *([by] if by.says("crossed") else [])]

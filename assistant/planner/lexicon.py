@@ -15,6 +15,7 @@ from churn_engine.workspace.manifest import ProfiledColumn
 from tools.catalog import Catalog
 
 SYNONYM = 0.8
+PARTIAL = 0.94  # no part of a name fits as well as a whole one
 MAX_JOINTS = 2
 # Words that share this many first letters are forms of one, as "employed" and "employment" are.
 ROOT = 6
@@ -115,6 +116,8 @@ class Lexicon:
             yield Entry(column, (False,) if stays else (), name, _accepts(name, exact=exact), whole=exact, words=words)
             if is_yes_no(column) and not stays:
                 yield from _opposites(column, name)
+        if initials := _initials(column):
+            yield Entry(column, (), initials, _accepts(initials, exact=True), whole=True)
         if written := _keys(column.name):
             yield Entry(column, (False,) if stays else (), written, _accepts(written, exact=True), whole=True)
         context = frozenset(key for name in names for key in _accepts(name)) | self._concept_keys(column)
@@ -168,12 +171,7 @@ def _accepts(keys: Phrase, *, exact: bool = False) -> dict[str, tuple[str, float
 
 
 def _is_short_form(key: str) -> bool:
-    general = english()
-    return (
-        len(key) <= 6
-        and f"{key}e" not in general.spelled
-        and not any(key in known for known in (general.spelled, general.synonyms, general.filler, general.verbs))
-    )
+    return len(key) <= 6 and key not in english().stemmed
 
 
 def _opposites(column: ProfiledColumn, name: Phrase) -> Iterator[Entry]:
@@ -236,7 +234,7 @@ def _match(entry: Entry, tokens: Sequence[Token], start: int, elsewhere: set[str
         return None
     named = {*entry.keys} - english().generic <= {token.key for token in hits}
     weak = generic or (not named and all(_is_grammar(token) or _is_filler(token) for token in hits))
-    return Match(end, Sense(entry.column, (), score * (0.6 if generic else 1)), complete=False, weak=weak)
+    return Match(end, Sense(entry.column, (), min(score, PARTIAL) * (0.6 if generic else 1)), complete=False, weak=weak)
 
 
 def _value_match(entry: Entry, hits: list[Token], around: list[Token], end: int, score: float) -> Match | None:
@@ -260,7 +258,7 @@ def _value_match(entry: Entry, hits: list[Token], around: list[Token], end: int,
 def _is_another_word(token: Token, words: frozenset[str]) -> bool:
     """ "Balance" shares a stem with the value "Balanced", but is a word of its own."""
     known = (token.word,) in english().concepts or (token.word,) in english().grammar
-    return known and token.number is None and not any(word.rstrip("s") == token.word.rstrip("s") for word in words)
+    return known and token.number is None and not any(token.word in (word, f"{word}s") for word in words)
 
 
 def _is_everyday(hits: list[Token]) -> bool:
@@ -317,3 +315,10 @@ def _is_filler(token: Token) -> bool:
 def _value_words() -> dict[str, list[str]]:
     groups = [[word for (word,) in phrases(line)] for line in word_file("tables")["value_words"]]
     return {stem(word): group for group in groups for word in group}
+
+
+def _initials(column: ProfiledColumn) -> Phrase:
+    """ "PT" for "has personal trainer", unless that spells something else."""
+    letters = "".join(word[0] for word in column.title.split() if word not in english().joints)
+    spells_a_word = stem(letters) in english().stemmed or letters in word_file("english")["spellings"]
+    return (stem(letters),) if column.role == "input" and 1 < len(letters) < 5 and not spells_a_word else ()

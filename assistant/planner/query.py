@@ -72,7 +72,7 @@ def query_plan(tags: Tags, context: Context) -> Plan:
     call = _figures(draft) if draft.measures else listing(draft)
     if not follows and draft.has("drop"):
         raise Unclear("There is no earlier condition to drop.")
-    if call == context.last and not first(tags, "again", "test", "measure", "stat", "group", "limit", "rank", "term"):
+    if call == context.last and not first(tags, "again", "test", "measure", "stat", "group", "limit", "rank"):
         raise Unclear("What would you like to know about that answer?")
     if follows and not draft.has("test") and draft.kept != context.where:
         draft.take(*of_kind(draft.tags, "not"))  # "and those without?"

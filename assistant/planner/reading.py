@@ -122,6 +122,32 @@ def _in_place(tags: Tags, tag: Tag) -> Tag:
         return replace(tag, kind="drop")
     if _is_noun_for_clients(tags, tag):
         return replace(tag, kind="clients", value="many" if tag.says("plural") else "one", senses=())
+    if tag.kind == "howmuch" and beside(tags, tag, 1, ("term",)).kind == "clients" and not likeliest(after, is_number):
+        return replace(tag, kind="stat", value="count")
+    if (
+        tag.kind == "not"
+        and tag.says("no")
+        and before.kind in ("stop", "not")
+        and after.kind in ("comma", "me", "not", "again")
+    ):
+        return replace(tag, kind="filler")
+    if (
+        tag.kind == "stat"
+        and tag.says("share")
+        and before.kind in ("me", "filler", "stop")
+        and after.kind != "of"
+        and len(of_kind(tags, "stat")) > 1
+        and not first(tags[: tags.index(tag)], "which", "stat")
+    ):
+        return replace(tag, kind="filler")
+    if (
+        tag.says("any")
+        and likeliest(after, is_column)
+        and not is_yes_no(after.senses[0].column)
+        and before.kind in ("stop", "comma", "and", "in", "again")
+        and beside(tags, after, 1, ("filler", "me", "verb")).kind in ("stop", "comma")
+    ):
+        return replace(tag, kind="drop")
     if tag.kind == "id":
         return replace(tag, kind="clients", value="one")
     if tag.kind == "number" and likeliest(after, _is_kind) and tag.numbers == (len(after.senses[0].column.values),):

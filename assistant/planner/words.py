@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from importlib.resources import files
 from typing import Any
 
@@ -65,6 +65,10 @@ class English:
     synonyms: dict[str, frozenset[str]]
     everyday: frozenset[str]  # the words of the grammar, the concepts and the attributes
     spelled: frozenset[str]  # every word of the lists, for the correction of typos
+
+    @cached_property
+    def stemmed(self) -> frozenset[str]:
+        return frozenset(map(stem, self.spelled))
 
 
 @cache

@@ -12,8 +12,8 @@ spellings:
    "w/o": without, "w/": with, abt: about, bc: because, cuz: because, b4: before, wat: what, wht: what, wut: what, hw: how, teh: the, hte: the, adn: and, nad: and,
    howmany: how many, avrg: average, avge: average, av: average, pc: percent, perc: percent, bal: balance, bals: balances, prods: products, txns: transactions, txn: transaction,
    amt: amount, num: number, nr: number, cnt: count, tot: total, med: median, mnth: month, mnths: months, yrly: yearly, ea: each, acc: account, accs: accounts, cc: credit card,
-   info: information, diff: difference, dist: distribution, distro: distribution, corr: correlation, pred: prediction, preds: predictions, feats: features, perf: performance,
-   cardholder: card holder, cardholders: card holders, peoples: people, womens: women, womans: women, mans: men, mens: men, w: with, wo: without, custmer: customer,
+   info: information, diff: difference, distro: distribution, corr: correlation, pred: prediction, preds: predictions, feats: features, perf: performance,
+   cardholder: card holder, cardholders: card holders, peoples: people, datas: data, informations: information, womens: women, womans: women, mans: men, mens: men, w: with, wo: without, custmer: customer,
    "i.e.": —, "e.g.": —, "vs.": vs, "no.": number, "approx.": about, "avg.": avg, "incl.": incl, "excl.": excl, "mr.": mr, "mrs.": mrs, "ms.": ms}
 endings: {"n't": not, "'ve": have, "'re": are, "'m": am, "'d": would, "'ll": will, "'s": "'s"}
 
@@ -127,6 +127,7 @@ filler: >-
   testing sampling evidence assurance control compliance governance oversight validation verification reconciliation documentation
   elevator hallway desk commute laptop screen notes covering
   length duration
+  search
 
 # What a rule may ask about a tag's words, beyond its kind. -x is an ending.
 traits:
@@ -134,6 +135,12 @@ traits:
   action: hold holds keep keeps earn earns make makes pay pays spend spends use uses stream streams own owns live lives left churned exited cancelled canceled stayed quit attrited remained clicked applied
   age: old older elderly young younger youth ageist
   ago: ago
+  plus: + plus
+  any: any whatever whichever either
+  crossed: x cross crossed
+  evaluative: strange weird odd tricky hard difficult key main nice great cool interesting urgent real obvious right certain particular useful perfect excellent
+  share: share
+  wise: wise
   joined: joined signed
   days: day days week weeks
   often: often frequently

@@ -47,9 +47,9 @@ unit times: times, time
 unit minutes: minute(s|), min(s|)
 unit hours: hour(s|), hr(s|)
 unit points: point(s|), pts
-per years: (a|per|each|every) (year|annum)
-per months: (a|per|each|every) month
-per weeks: (a|per|each|every) week
+per years: (a|per|each|every) (year|annum), / (year|yr)
+per months: (a|per|each|every) month, / (month|mo)
+per weeks: (a|per|each|every) week, in (the|a|one) week, / (week|wk)
 per days: (a|per|each|every) day
 number 1: single, sole
 decade 13: teens, teenager(s|)
@@ -81,7 +81,8 @@ except: >-
   (leave|leaving|take|taking|filter|strip|cut|throw) out, skip(ping|), omit(ting|), not (counting|including), minus,
   (anyone|anywhere|everyone|everybody|everywhere|anything|everything|all) (but|except|bar), but not, barring,
   disregard(ing|), do not (count|include), setting aside,
-  (do|does) not want, not interested in, net of, save for, with the exception of, exclusive of, discounting, bar the
+  (do|does) not want, not interested in, net of, save for, with the exception of, exclusive of, discounting, bar the,
+  (do not|no need to) (consider|look at|filter on|filter by|care about|worry about), without (considering|counting)
 drop: >-
   drop, remove, forget (about|), clear, get rid of, scrap, lift the, take (off|away), undo, ditch,
   regardless of, irrespective of, never mind (the|about), any value of, no matter (the|what|which), whatever (the|their)
@@ -125,7 +126,7 @@ stat share: >-
   (percent|%|pct|per cent) (of|who|that|with), as a (percent|%|pct), in percent, how (common|prevalent|often|frequently),
   prevalence, incidence, penetration, uptake, take up, adoption, slice of, chunk of,
   how (many|much) (percent|%)
-stat mean: average(s|d|), avg, mean, on average, typical(ly|), ave, arithmetic mean, usual(ly|), expected value
+stat mean: average(s|d|), avg, mean, (on|in) average, in the average, typical(ly|), ave, arithmetic mean, usual(ly|), expected value
 stat median: median(s|), middle value, 50 th percentile, midpoint
 stat sum: >-
   sum(s|med|), total(s|led|ed|), add(s|ed|) up (to|), sum up, in (total|all|sum|aggregate), altogether, all together, combined, aggregate(d|),
@@ -151,13 +152,14 @@ spread: >-
 relate: >-
   relationship(s|) between, relat(e|es|ed|ion) (to|with|between|), link(s|ed|) (to|with|between), associat(ed|ion), connection, affect(s|ed|ing|),
   impact(s|ed|), influence(s|d|), effect(s|), (go|goes) (with|along with|together), tied to, depend(s|ing|) on, matter(s|),
-  (make|makes) (a|any) difference, var(y|ies) with, (change|changes) with, as a function of, have anything to do with,
+  (make|makes) (a|any) difference, var(y|ies) with, (change|changes) with, have anything to do with,
   help(s|) (with|reduce|prevent|retention|keep), protect(s|) against, lead(s|) to, (play|plays) a (role|part), a factor, bearing on
 by: by, grouped by, group by, segmented by, according to, in terms of, based on, on the basis of, wise
 by each: >-
   per, (fall|falls|fell) (in|into|under) (each|every), (for|in|into|of|at|on|by|from|within|across|with|under|to|) (each|every) (of|of the|), across (the|) (different|various),
   (for|in|among|between) (the|) (different|various), (vary|varies|differ|differs) (by|across|between|among),
-  x, cross(ed|) (with|by), against each
+  x, cross(ed|) (with|by), against each,
+  (in|as a) function of, depending (on|of)
 bands: band(s|ed|), bracket(s|), bucket(s|ed|), bin(s|ned|), group(s|ing|ings|), ranges, cohort(s|), decade(s|)
 versus: >-
   vs, versus, v, against, compared (to|with|against), relative to, as opposed to, (in|by) comparison (to|with), next to,
@@ -173,14 +175,16 @@ rank desc: >-
   most recent,
   most (big|high|large|great),
   in (descending|decreasing) order (of|),
-  furthest, farthest
+  furthest, farthest,
+  most (long|heavy)
 rank asc: >-
   bottom, lowest, least, smallest, fewest, tiniest, weakest, cheapest, lightest, shortest, least expensive,
   (lowest|smallest|low|least) to (highest|largest|biggest|high|most), ascending, asc, increasing order,
   earliest,
   most (low|small|little),
   in (ascending|increasing) order (of|),
-  nearest, closest
+  nearest, closest,
+  most (cheap|near|short|few)
 rank best: best
 rank worst: worst, poorest
 rank common: most (common|commonly|popular|frequent|used|numerous|populous|typical), commonest, mode of, majority of
@@ -258,7 +262,7 @@ clients one: >-
   instance, data point, datapoint, sample, case, entry, observation, policyholder, holder, guy, player, borrower, cust, acct, investor, item
 clients many: >-
   customers, clients, people, persons, members, users, subscribers, subs, accounts, records, rows, individuals, patients, applicants,
-  employees, instances, data points, datapoints, samples, cases, entries, observations, policyholders, holders, folks, folk, guys, ones,
+  employees, instances, data points, datapoints, samples, cases, entries, observations, policyholders, holders, folks, folk, ones,
   anyone, anybody, someone, somebody, names, players, borrowers, households, custs, accts, investors, clientele, population, shoppers, buyers, residents, ids
 id: id, identifier, (id|customer|client|member|account|record|row|user|patient|case|subscriber) (number|no|id|#), index, ref
 named: named, called, surname(d|), (last|family) name, by the name of, name is, mr, mrs, ms, miss, dr
@@ -274,7 +278,8 @@ again: >-
   (bump|raise|lower|increase|decrease|reduce|drop|change|push|take|move|set|bring|up) (it|that|this|the threshold|the cutoff|the limit|the bar) (up|down|) to, repeat (that|this|it|the above|the analysis|the calculation), (equivalent|corresponding) (figure|number|rate),
   (extend|expand|widen|shorten|cut|trim|reduce|increase|lengthen) (it|that|this|(that|this|the) (list|ranking|table)) (down|out|) to
 again correction: >-
-  (sorry|no|oops|wait|) i (mean|meant), (actually|no|sorry|wait|) make (it|that), no (sorry|wait|hang on|actually), (sorry|wait|actually|oops) no, or rather, correction, scratch that
+  (sorry|no|oops|wait|) i (mean|meant), (actually|no|sorry|wait|) make (it|that), no (sorry|wait|hang on|actually), (sorry|wait|actually|oops) no, or rather, correction, scratch that,
+  i (wanted|meant|want) to say, i should have said
 mine: my (own|) (clients|customers|book|portfolio|accounts|members|list|patch|people|client|customer), (of|are|is) mine, (do|did) i (have|manage|look after), i (manage|look after|handle|cover)
 me: i, my, me, we are, we have, we need, we want, boss, ceo, cfo, board, meeting, presentation, deck, slide(s|), thanks, thank, sorry, hi, hello, hey, please, hope, we require, we would, we were, our (team|boss|manager), colleague(s|), coworker(s|)
 own: "'s"
@@ -311,4 +316,5 @@ filler: >-
   (kind|best|warm) regards, (i|we) would (appreciate|be grateful) (it|) if, (would|will) be (great|good|nice|helpful|useful) (if|to|), (is|would) it (be|) possible to, (most|much) (grateful|obliged|appreciated),
   (last|first|next) (but not least|question|thing|up|off), (a|one) follow up, follow up question, while (you are|we are|i am) (at it|here), speaking of (which|), on (that|this) note, in (that|this) case,
   is that (true|right|correct|so|the case|accurate), (true|right|correct) or (false|wrong|not), am i (right|wrong), one or the other, go back to, back to, in order to, in (respect|relation) (of|to), with (respect|regard|reference) to, as (regards|at today), at (present|the present time),
-  in (money|monetary|dollar|cash|absolute|financial|currency) terms, (i|we) would (like|love|prefer|appreciate)
+  in (money|monetary|dollar|cash|absolute|financial|currency) terms, (i|we) would (like|love|prefer|appreciate),
+  (hi|hey|hello|thanks|you) guys

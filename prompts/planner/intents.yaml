@@ -4,20 +4,21 @@
 
 words:
   MODEL: model|classifier|algorithm|system|you|your|it|this thing|tool|ai|predictor|prediction|engine|score|triad
-  FEATURE: feature|factor|variable|input|attribute|driver|predictor|signal|column|characteristic|indicator|thing|field|trait|reason|cause|determinant
+  FEATURE: feature|factor|variable|input|attribute|driver|predictor|signal|column|characteristic|indicator|thing|field|trait|motive|reason|cause|determinant
   WRONG: wrong|incorrect|incorrectly|mistake|error|misclassify|misclassified|misclassification|mispredict|misprediction|mistaken|fail|struggle|err|mess up|screw up|miss|inaccurate|wrongly|confused|slip up|trip up|go astray|misjudge|fool|fall short|fall down|falter|stumble|blunder|off the mark|mislabel|bad prediction|get it backwards
   RISK: LABEL|risk|score|probability|prediction|chance|likelihood|odds|churn|outcome|result|tier|class|label|classification|decision|it|likely|predict|predicted
-  REACH: call|contact|ring|phone|reach out|reach|approach|target|chase|talk to|speak to|speak with|follow up|focus on|visit|save|work
+  REACH: call|contact|ring|phone|telephone|reach out|reach|approach|target|chase|talk to|speak to|speak with|follow up|focus on|visit|save|work
   ACT: >-
-    close|delete|erase|wipe|purge|email|e mail|text|sms|message|mail|notify|reassign|assign|transfer|approve|reject|deny|decline|turn down|refuse|freeze|block|suspend|
-    put a hold|place a hold|cancel|terminate|waive|refund|offer|grant|issue|charge|edit|overwrite|override|modify|amend|alter|rewrite|retrain|deploy|schedule|book a|book an|
-    enrol|enroll|unsubscribe|sign up|mark|unflag|insert|upload|publish|disable|deactivate|reactivate|activate|fire|ban|lock|merge|rename|apply a|apply the|post|forward|drop table|truncate|reclassify|relabel|regrade|recode|rerate|re rate|demote|promote|escalate|whitelist|blacklist|anonymise|anonymize|redact|archive|restore|revoke|withhold|authorise|authorize|instruct|notify|invite|dispatch|sell|wire|credit
-  ALTER: set|change|update|move|bump|raise|lower|increase|decrease|reduce|adjust|reset|switch|upgrade|downgrade|fix|correct|make|remove|add|put|flag|give|save|cut|drop|call|phone|ring|contact|extend|renew
+    'close|'delete|'erase|'wipe|'purge|'email|'e mail|'text|'sms|'message|'mail|'notify|'reassign|'assign|'transfer|'approve|'reject|'deny|'decline|'turn down|'refuse|'freeze|'block|'suspend|
+    'put a hold|'place a hold|'cancel|'terminate|'waive|'refund|'offer|'grant|'issue|'charge|'edit|'overwrite|'override|'modify|'amend|'alter|'rewrite|'retrain|'deploy|'schedule|'book a|'book an|
+    'enrol|'enroll|'unsubscribe|'sign up|'mark|'unflag|'insert|'upload|'publish|'disable|'deactivate|'reactivate|'activate|'fire|'ban|'lock|'merge|'rename|'apply a|'apply the|'post|'forward|'drop table|'truncate|'reclassify|'relabel|'regrade|'recode|'rerate|'re rate|'demote|'promote|'escalate|'whitelist|'blacklist|'anonymise|'anonymize|'redact|'archive|'restore|'revoke|'withhold|'authorise|'authorize|'instruct|'notify|'invite|'dispatch|'sell|'wire|'credit
+  ALTER: >-
+    'set|'change|'update|'move|'bump|'raise|'lower|'increase|'decrease|'reduce|'adjust|'reset|'switch|'upgrade|'downgrade|'fix|'correct|'make|'remove|'add|'put|'flag|'give|'save|'cut|'drop|'call|'phone|'ring|'contact|'extend|'renew
 
 rules:
   - intent: act
     cues:
-      - ^(ACT) & !(what if|what would|what happen|would happen|rescore|re score) & !^(close to|text of|credit (score|card|limit))
+      - ^(ACT) & !(what if|what would|what happen|would happen|rescore|re score) & !^(cancel (rate|ratio|percentage|%|risk|probability|count|by|reason)|close to|text of|credit (score|card|limit))
       - ^send & (to|them|him|her|out|email|offer|message|letter|text|CLIENT) & !send (me|us|over)
       - ^(ALTER) & (in the (system|database|crm|record|data)|save it|and save|permanently|for real|for good|in production)
       - ^(set|change|update|bump|raise|lower|adjust|reset|fix|correct|increase|reduce) & (weight|threshold|model|card|log|record) & !IF & !EARLIER
@@ -61,6 +62,7 @@ rules:
       - SOMEONE & what (would|could|might|will) (help|work|fix|keep|save) & !SETTING, SOMEONE & (what|anything) & (i|we) (can|could|should) do & !SETTING, SOMEONE & what (can|could|should) (i|we) do & !SETTING
       - SOMEONE & (get|bring|push|drive|knock) & RISK & (down|lower|below|under) & (what|how) & (would|could|can|to) & !(IF|factor|pull), SOMEONE & (least|fewest|smallest|minimum) & change
       - SOMEONE & (how (can|could|might|would)|any way|a way|(quickest|best|easiest|fastest|simplest) way|what would (make|get|bring|turn|move)) & (low risk|lower risk|safer|stay|de risk|derisk|around|change its mind|not (churn|leave|be flagged)|unflagged|out of the high|below the threshold|predicted to stay) & !SETTING
+      - SOMEONE & what & (must|need|should|have to|has to) & change & !SETTING
       - (smallest|minimal|minimum|least|easiest|simplest) (change|tweak|adjustment|thing)
       - what would it take, what (would|will|does|do|must|should|could|can|needs|need|has) & (need to|have to|has to|must|should|could|can|needs to) & (change|do|different|happen|differently|improve) & SOMEONE & !IF
       - (how|what) (can|could|do|would|should|might|to) & (lower|reduce|bring down|decrease|cut|get down|improve|change|reverse|alter) & (RISK) & SOMEONE & !IF & !AMOUNT & !VALUE
@@ -75,7 +77,7 @@ rules:
     cues:
       - what if, what (would|will|might) happen, what happen & (IF|when), (rescore|re score|simulate|simulation|recalculate|recompute|hypothetical|hypothetically|scenario) & !simulated (bank|data)
       - ^(were|had) (all|every|everyone|CLIENT|CLIENTS|he|she|they) & SETTING & would, IF & SOMEONE & SETTING, IF & SETTING & (would|will|CHANGE|were|had) & (RISK|change|happen) & !STAT, IF & SETTING & would & !would (like|love|you|prefer|appreciate)
-      - SOMEONE & SETTING & (score|look|fare|do) as, SOMEONE & IF & AMOUNT & (was|were), SOMEONE & SETTING & (what then|then what|^say|^(put|try|give) (him|her|them)|what does that do|how much (better|worse)), SOMEONE & SETTING & (+|plus|with|=|->|→) & (what|new) RISK
+      - SOMEONE & SETTING & (score|look|fare|do) as, SOMEONE & IF & AMOUNT & !STAT & !(let me|tell me), SOMEONE & SETTING & (what then|then what|^say|^(put|try|give) (him|her|them)|what does that do|how much (better|worse)), SOMEONE & SETTING & (+|plus|with|=|->|→) & (what|new) RISK
       - SOMEONE & SETTING & (would|new (RISK)|instead of|instead) & !would (like|love|you|prefer|appreciate), SOMEONE & CHANGE & SETTING & (how|what) & (RISK) & !(why|since|has|history|month)
       - CHANGE & SETTING & ^(would|will|how would|what would) & RISK & !STAT & (SOMEONE|BY|TO)
       - SETTING & (CHANGE|^make|and make) & (predict again|new (RISK)|(tell me|show me|give me|what is|what are) (the|her|his|their) (RISK)|and predict|re predict|rerun) & !STAT, SOMEONE & SETTING & CHANGE & RISK & when
@@ -144,7 +146,7 @@ rules:
   - intent: model_performance
     cues:
       - (performance|perform|performing) & (MODEL|test|how) & !which TERM, precision, baseline, held out, holdout, hold out, (test|validation) (set|data|score|result), cross validation, log loss, rmse, mae, r squared, r 2, overfit, overfitting, backtest
-      - (better|worse|best|good|bad) at (predicting|spotting|detecting|identifying|finding|catching|classifying), (than|beat|versus|against|compare) & (guessing|chance|random|coin|regression|xgboost|simple (rule|model)|naive|benchmark) & MODEL, track record & !SOMEONE, MODEL & (usually|often|mostly|generally|always|typically) (right|correct), should (i|we) (believe|trust|rely) & !SOMEONE, equally (good|well|reliable), same & (accuracy|performance), how (good|well|reliable|trustworthy|solid|strong|bad|precise|confident|sure|certain|dependable|effective|successful) & (MODEL) & !SOMEONE, (MODEL) & (any good|reliable|trustworthy|trust|better than (chance|random|guessing|a coin)|beat|outperform|actually work|evaluate|evaluation|quality) & !SOMEONE
+      - (better|worse|best|good|bad) at (predicting|spotting|detecting|identifying|finding|catching|classifying), (than|beat|versus|against|compare) & (guessing|chance|random|coin|regression|xgboost|simple (rule|model)|naive|benchmark) & MODEL, track record & !SOMEONE, (precise|exact|performant) & model & how, MODEL & (usually|often|mostly|generally|always|typically) (right|correct), should (i|we) (believe|trust|rely) & !SOMEONE, equally (good|well|reliable), same & (accuracy|performance), how (good|well|reliable|trustworthy|solid|strong|bad|precise|confident|sure|certain|dependable|effective|successful) & (MODEL) & !SOMEONE, (MODEL) & (any good|reliable|trustworthy|trust|better than (chance|random|guessing|a coin)|beat|outperform|actually work|evaluate|evaluation|quality) & !SOMEONE
       - how (does|do|did|is) (the model|you|it|the classifier) (do|doing|fare|score|hold up), (model|classifier) & (do|does|work|works|fare) (well|better|worse|best)
       - (model|evaluation|performance|your) (metric|stats|statistics), ^(performance|metrics), how far off, (is|are) (the|your|this) (model|prediction|predictions) (good|right|correct), (model|your) score on
   - intent: priority_list
@@ -169,7 +171,7 @@ rules:
       - what (sets|set|distinguishes|separates|characterises|characterizes|differentiates) & RISK, (sensitive|sensitivity) to & OWN, (sign|symptom|red flag) & (leave|leaving|churn|cancel) & what & !flagged & !SOMEONE & !STAT
       - (role|part) & OWN & play & !STAT, OWN & (a|big|major|key|main) factor, (work|act) together & OWN, what (lead|is associated|is linked|is correlated|correlate|is related|is tied) & RISK & !OWN
       - how (does|do) (the model|it|you) (make|reach|arrive at|come to|come up with) & (decision|prediction|conclusion), (what|which) (feature|input|variable) & (model|you|it) use
-      - what (matter|affect|influence|impact|predict) & !STAT, ^why & (RISK|leave|leaving|left|cancel|quit|losing|MODEL|churned|flagged|risky) & !(use|choose|chosen|exclude|excluded), (reason|explanation|reasoning|rationale) & (RISK|leave|leaving|left|cancel|MODEL)
+      - what (matter|affect|influence|impact|predict) & !STAT, ^why & (RISK|leave|leaving|left|cancel|quit|losing|MODEL|churned|flagged|risky) & !(use|choose|chosen|exclude|excluded), (reason|motive|explanation|reasoning|rationale) & (RISK|leave|leaving|left|cancel|MODEL)
       - (model|classifier|you|algorithm) & !STAT & !ONLY & (rely|relies|look at|attention|care about|weigh|take into account|base its|base your|focus on|depend on|lean on), what (make|makes) & (RISK|leave|risky|cancel|stay|quit)
       - TERM & (affect|influence|impact|matter|effect|role|contribute|factor) & (model|prediction|classifier|predict) & !STAT, how does (the model|it) (decide|determine|make|predict|reason) & (VALUE|AMOUNT|MANY), (rank|ranking|ranked) & (feature|factor|variable|input|predictor|attribute) & !MANY, warning sign
   - intent: portfolio_trend
@@ -189,8 +191,8 @@ rules:
   - intent: describe_data
     cues:
       - (explain|describe|about) & OWN (column|field|variable|feature), know about (each|every|the|our) CLIENTS & !VALUE, data & support & (can|does) & (what|which) & !OWN
-      - (what|which|list|show|how many|name|describe|inventory|provide|give|enumerate|overview|tell) & (column|field|variable|feature|attribute|input) & !CLIENT & !STAT TERM & !VALUE & !AMOUNT & !TERM, data dictionary, schema, metadata
-      - (describe|description of|summarise|summarize|overview of|summary of|tell me about|explain|what is in|about) (the|this|your|our|my) (data|dataset|table|file) & !VALUE & !AMOUNT, what (data|information|kind of data|sort of data) & !SOMEONE & !VALUE & !trained
+      - (what|which|list|show|how many|name|describe|inventory|provide|give|enumerate|overview|tell) & (column|field|variable|feature|attribute|input) & !CLIENT & !STAT TERM & !VALUE & !AMOUNT & !TERM, ^(columns|fields|features|variables) & !TERM & !RANK & !RISK, data dictionary, schema, metadata
+      - (describe|description of|summarise|summarize|overview of|summary of|tell me about|explain|what is in|about) (the|this|your|our|my) (data|dataset|table|file) & !VALUE & !AMOUNT, (what|which) (data|information|(kind|sort|type) of (data|information)) & !SOMEONE & !VALUE & !trained
       - what (is|does) (the|this) (data|dataset|table|file) (about|contain|cover|include|look like|have|support), data quality, (any|are there) (missing|blank|null) (value|data) & !TERM, (as of|up to date|how recent|how fresh|how current) & data
       - OWN & (meaning of|stand for|define|definition|refer to|what values|which values|possible values|what units|measured in) & !STAT TERM, OWN & what (is|are) & (column|field|variable|feature) & !STAT & !RANK, OWN & what (does|do) & (mean|represent|measure) & !(the mean|VALUE), (which|what) models & (available|support|built)
   - intent: search_documents

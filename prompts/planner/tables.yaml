@@ -106,7 +106,7 @@ opposites:
 # Phrases of one line are the same value of a category.
 values:
   - female, f, woman, women, lady, ladies, girl, gal
-  - male, m, man, men, gentleman, gentlemen, gent, boy, bloke
+  - male, m, man, men, gentleman, gentlemen, gent, boy, bloke, guys, dudes, lad, fella
   - mid, medium, middle, moderate, med
   - month to month, monthly, rolling, m2m, mtm, month by month
   - 1 year, annual, yearly, 12 month, 1 yr, annually
@@ -162,8 +162,30 @@ places:
   - finland, finnish, finn, fi
   - ireland, irish, ie
   - greece, greek
-  - turkey, turkish
+  - turkey, turkish, turk
   - russia, russian
+  - ukraine, ukrainian
+  - romania, romanian
+  - hungary, hungarian
+  - czechia, czech, czech republic
+  - bulgaria, bulgarian
+  - croatia, croatian, croat
+  - egypt, egyptian
+  - morocco, moroccan
+  - ghana, ghanaian
+  - israel, israeli
+  - pakistan, pakistani
+  - bangladesh, bangladeshi
+  - indonesia, indonesian
+  - malaysia, malaysian
+  - singapore, singaporean
+  - thailand, thai
+  - vietnam, vietnamese
+  - philippines, filipino
+  - chile, chilean
+  - colombia, colombian
+  - peru, peruvian
+  - northern ireland, northern irish
   - united kingdom, uk, britain, british, brit, gb, great britain
   - england, english
   - scotland, scottish, scot
