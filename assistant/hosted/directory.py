@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import Literal
 
 from assistant.hosted.words import words
-from assistant.planner.words import english
+from assistant.planner.language.words import english
 from churn_engine.schema import Column
 from tools.database import quoted
 from tools.view import View

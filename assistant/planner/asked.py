@@ -3,15 +3,15 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from assistant.planner.amounts import TIME_UNITS, as_limit, is_whole, with_limit
-from assistant.planner.binding import with_bound_amounts
-from assistant.planner.conditions import is_outcome, where_of, with_tests
+from assistant.planner.clauses.amounts import TIME_UNITS, as_limit, is_whole, with_limit
+from assistant.planner.clauses.binding import with_bound_amounts
+from assistant.planner.clauses.conditions import is_outcome, where_of, with_tests
+from assistant.planner.clauses.figures import with_groups
+from assistant.planner.clauses.reading import check_all_used, prepared
 from assistant.planner.context import Context
-from assistant.planner.figures import with_groups
-from assistant.planner.followups import dropped_columns, inheritance_note, inherited, refers_back
 from assistant.planner.intents import Intent
-from assistant.planner.reading import check_all_used, prepared
-from assistant.planner.tags import Tag, Tags, beside, best_columns, first, is_number, likeliest, of_kind
+from assistant.planner.language.tags import Tag, Tags, beside, best_columns, first, is_number, likeliest, of_kind
+from assistant.planner.queries.followups import dropped_columns, inheritance_note, inherited, refers_back
 from tools.arguments.base import Filter
 
 Fields = dict[str, Any]

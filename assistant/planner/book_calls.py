@@ -3,15 +3,15 @@
 import datetime
 from itertools import combinations
 
-from assistant.planner.amounts import TIME_UNITS, as_limit, is_whole, with_limit
 from assistant.planner.asked import Asked, Fields, days_in, given, limit_in, mentioned, months_in
-from assistant.planner.binding import with_bound_amounts
-from assistant.planner.chat import not_understood
-from assistant.planner.conditions import is_outcome, where_of, with_tests
-from assistant.planner.figures import measure_of
-from assistant.planner.logic import alternatives, columns_of, exclusive
-from assistant.planner.reading import clauses_of
-from assistant.planner.tags import (
+from assistant.planner.clauses.amounts import TIME_UNITS, as_limit, is_whole, with_limit
+from assistant.planner.clauses.binding import with_bound_amounts
+from assistant.planner.clauses.chat import not_understood
+from assistant.planner.clauses.conditions import is_outcome, where_of, with_tests
+from assistant.planner.clauses.figures import measure_of
+from assistant.planner.clauses.logic import alternatives, columns_of, exclusive
+from assistant.planner.clauses.reading import clauses_of
+from assistant.planner.language.tags import (
     Tag,
     Tags,
     beside,

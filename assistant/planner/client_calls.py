@@ -1,30 +1,30 @@
 """Arguments of the tools that speak of named clients, and of what-ifs."""
 
-from assistant.planner.amounts import with_amounts
 from assistant.planner.asked import Asked, Fields, given, mentioned, months_in
-from assistant.planner.changes import has_setting, take_changes
-from assistant.planner.chat import not_understood, without_small_talk
-from assistant.planner.people import client_ids
-from assistant.planner.reading import check_all_used
-from assistant.planner.tags import Unclear, beside, can_be, first, is_number, of_kind, without
+from assistant.planner.clauses.amounts import with_amounts
+from assistant.planner.clauses.changes import has_setting, take_changes
+from assistant.planner.clauses.chat import not_understood, without_small_talk
+from assistant.planner.clauses.people import client_ids
+from assistant.planner.clauses.reading import check_all_used
+from assistant.planner.language.tags import Unclear, beside, can_be, cut_after, first, is_number, of_kind, without
 from tools.arguments.models import Change, WhatIf
+
+ASKING = ("which", "stat", "howmuch", "likely", "predicted", "term")
 
 
 def client_profile(asked: Asked) -> Fields:
     """With no cue, anything but the client's own columns may be another question, which a profile would not answer."""
-    tags = without_small_talk(asked.tags)
-    unknown = of_kind(tags, "unknown")
-    owned = [tag for tag in unknown if beside(tags, tag, -1, ("filler",)).kind in ("own", "person")]
-    understood = asked.intent.spans or first(tags, "likely", "predicted", "stay")
-    asks = first(tags, "which", "verb", "stat", "who", "howmuch") and not (
-        understood or any(not t.weak for t in of_kind(tags, "term"))
-    )
-    if strange := [*of_kind(tags, "absent"), *(unknown if asks else owned)]:
-        raise not_understood(strange, asked.context)
-    if not asked.intent.spans and (first(tags, "if") or (first(tags, "change") and has_setting(tags))):
+    tags, cued = without_small_talk(asked.tags), bool(asked.intent.spans)
+    asking = [tag for clause in cut_after(tags, "stop", "comma") if first(clause, *ASKING) for tag in clause]
+    owned = [tag for tag in of_kind(tags, "unknown") if beside(tags, tag, -1, ("filler",)).kind in ("own", "person")]
+    if strange := [*of_kind(tags, "absent"), *(owned if cued else [*owned, *of_kind(asking, "unknown")])]:
+        raise not_understood(list(dict.fromkeys(strange)), asked.context)
+    scored = first(tags, "likely", "predicted")
+    if not cued and (
+        first(tags, "if") or (has_setting(tags) and (first(tags, "change") or (scored and first(tags, "number"))))
+    ):
         raise Unclear('Do you want to try a change? Ask "what if ..." with the input and its new value.')
-    scores = ["churn_probability"] if first(tags, "likely", "predicted") else []
-    return given(columns=list(dict.fromkeys([*scores, *mentioned(tags)])))
+    return given(columns=list(dict.fromkeys([*(["churn_probability"] if scored else []), *mentioned(tags)])))
 
 
 def client_history(asked: Asked) -> Fields:

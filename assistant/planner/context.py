@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
-from assistant.planner.lexicon import Lexicon, lexicon_for
-from assistant.planner.words import word_file
+from assistant.planner.language.lexicon import Lexicon, lexicon_for
+from assistant.planner.language.words import word_file
 from churn_engine.errors import Unsupported, UserError
 from churn_engine.workspace.manifest import ProfiledColumn
 from tools.arguments.base import Arguments, Condition, Filter

@@ -6,15 +6,15 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
-from assistant.planner.tagging import Question
-from assistant.planner.tags import (
+from assistant.planner.language.tagging import Question
+from assistant.planner.language.tags import (
     Tag,
     Tags,
     is_label,
     is_value,
     likeliest,
 )
-from assistant.planner.words import Phrase, expanded, stem, word_file
+from assistant.planner.language.words import Phrase, expanded, stem, word_file
 
 Span = tuple[int, int]
 QUERY = "query_clients"
@@ -106,14 +106,14 @@ def _is_own(tag: Tag) -> bool:
 
 def _tag_symbols(tag: Tag) -> Iterator[str]:
     yield "AMOUNT" if tag.kind == "number" else "STAT" if tag.kind == "rate" else tag.kind.upper()
+    if tag.unit == "percent":
+        yield "PERCENT"
     if tag.kind == "period" and tag.value == "past":
         yield "PAST"
     if tag.kind == "clients" and tag.value == "many":
         yield "MANY"
     if tag.kind == "stay" or likeliest(tag, is_label):
         yield "LABEL"
-    if tag.weak == "change":
-        yield "CHANGE"
     if likeliest(tag, is_value):
         yield "VALUE"
     if likeliest(tag, lambda sense: sense.column.role not in ("score", "label")) and not tag.weak:

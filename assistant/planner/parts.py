@@ -2,13 +2,11 @@
 
 from collections.abc import Callable
 
-from assistant.planner.comparison import between
+from assistant.planner.clauses.logic import columns_of, exclusive
+from assistant.planner.clauses.people import is_plural
 from assistant.planner.context import Context
 from assistant.planner.intents import QUERY, Intent
-from assistant.planner.logic import columns_of, exclusive
-from assistant.planner.people import is_plural
-from assistant.planner.routing import ONE_CLIENT
-from assistant.planner.tags import (
+from assistant.planner.language.tags import (
     Tags,
     beside,
     cut_after,
@@ -17,6 +15,8 @@ from assistant.planner.tags import (
     likeliest,
     of_kind,
 )
+from assistant.planner.queries.comparison import between
+from assistant.planner.routing import ONE_CLIENT
 from tools.arguments.base import Arguments
 from tools.arguments.clients import QueryClients
 
@@ -79,17 +79,19 @@ def _are_separate(part: Tags, segment: Tags, intent_of: Callable[[Tags], Intent]
     one, other = _head(part, intent_of(part)), _head(segment, intent_of(segment))
     if one is None or other is None or (first(part, "if") and not first(part, "stop")):
         return False
-    if one == other == "figure":
-        return (_has_conditions(segment) and (_has_conditions(part) or not first(segment, "refer"))) or (
-            _has_conditions(part) and bool(first(segment, "term")) and not first(part, "rank", "versus", "by")
-        )
+    if one == other:
+        return one == "figure" and _are_two_figures(part, segment)
     if {one, other} == {"figure", "ranking"}:
-        return one == "figure" and not first(segment, "sort") or one == "ranking" and bool(first(segment, "refer"))
-    if "client_profile" in (one, other) and {one, other} <= {*ONE_CLIENT}:
-        return False
-    if one in ONE_CLIENT and other in ("figure", "ranking") and not is_plural(segment):
-        return False
-    return one != other and not (one in SETTING and other in ("figure", "ranking") and not first(segment, "term"))
+        return not first(segment, "sort") if one == "figure" else bool(first(segment, "refer"))
+    if other in ("figure", "ranking"):
+        return is_plural(segment) if one in ONE_CLIENT else one not in SETTING or bool(first(segment, "term"))
+    return not ("client_profile" in (one, other) and {one, other} <= {*ONE_CLIENT})
+
+
+def _are_two_figures(part: Tags, segment: Tags) -> bool:
+    if _has_conditions(segment):
+        return _has_conditions(part) or not first(segment, "refer")
+    return _has_conditions(part) and bool(first(segment, "term")) and not first(part, "rank", "versus", "by")
 
 
 def _has_conditions(tags: Tags) -> bool:

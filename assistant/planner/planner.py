@@ -6,18 +6,19 @@ from contextlib import suppress
 from pydantic import ValidationError
 
 from assistant.plan import Clarify, Decline, Plan
-from assistant.planner.chat import with_corrections, without_asides
+from assistant.planner.clauses.chat import with_corrections, without_asides
+from assistant.planner.clauses.people import with_clients
 from assistant.planner.context import Context
 from assistant.planner.examples import example_questions
 from assistant.planner.intents import QUERY, Intent, cue_words
+from assistant.planner.language.tagging import Question, tag_question
+from assistant.planner.language.tags import Tags, Unclear, first, of_kind
+from assistant.planner.language.tokens import tokenise
+from assistant.planner.language.words import word_file
 from assistant.planner.parts import combined, parts_of
-from assistant.planner.people import with_clients
 from assistant.planner.routing import cued_intent, part_plan
-from assistant.planner.tagging import Question, tag_question
-from assistant.planner.tags import Tags, Unclear, first, of_kind
-from assistant.planner.tokens import tokenise
-from assistant.planner.words import word_file
 from churn_engine.errors import UserError
+from tools.arguments.base import Arguments
 from tools.turns import Turn
 from tools.view import View
 
@@ -94,7 +95,8 @@ def _plan(question: Question, tags: Tags, context: Context) -> Plan | Clarify | 
         kind = Decline if reply in ("act", "off_topic") else Clarify
         return kind(word_file("replies")[reply], tuple(example_questions(context.view)))
     parts = parts_of(tags, intent, lambda part: cued_intent(question, part, context, tags))
-    calls, assumptions = [], [*question.corrections]
+    calls: list[Arguments] = []
+    assumptions = [*question.corrections]
     for part in parts:
         made = part_plan(question, part, cued_intent(question, part, context, part) if parts[1:] else intent, context)
         calls += made.calls

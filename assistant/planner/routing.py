@@ -5,15 +5,15 @@ from collections.abc import Callable
 from assistant.plan import Plan
 from assistant.planner import book_calls, client_calls
 from assistant.planner.asked import Asked, Fields
-from assistant.planner.changes import has_setting
-from assistant.planner.chat import without_small_talk
+from assistant.planner.clauses.changes import has_setting
+from assistant.planner.clauses.chat import without_small_talk
+from assistant.planner.clauses.people import client_ids, points_at_someone
+from assistant.planner.clauses.reading import clauses_of, prepared
 from assistant.planner.context import Context
 from assistant.planner.intents import QUERY, Intent, Symbols, intent_of
-from assistant.planner.people import client_ids, points_at_someone
-from assistant.planner.query import query_plan
-from assistant.planner.reading import clauses_of, prepared
-from assistant.planner.tagging import Question
-from assistant.planner.tags import Tags, first, is_label, is_value, likeliest, of_kind
+from assistant.planner.language.tagging import Question
+from assistant.planner.language.tags import Tags, first, is_label, is_value, likeliest, of_kind
+from assistant.planner.queries.query import query_plan
 from tools.registry import parse_arguments
 
 ONE_CLIENT = ("client_profile", "client_history", "explain_score", "triad_score", "cascade_prediction", "risk_tier")

@@ -135,6 +135,7 @@ traits:
   action: hold holds keep keeps earn earns make makes pay pays spend spends use uses stream streams own owns live lives left churned exited cancelled canceled stayed quit attrited remained clicked applied
   age: old older elderly young younger youth ageist
   ago: ago
+  supposing: were became become suppose supposing imagine pretend hypothetically
   plus: + plus
   any: any whatever whichever either
   crossed: x cross crossed

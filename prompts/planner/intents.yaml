@@ -123,10 +123,10 @@ rules:
     cues: [calibration, calibrated, calibrate, miscalibrated, brier, reliability (curve|diagram|plot), overconfident, over confident, probabilities & (trust|face value|realistic|believe|match|literally)]
   - intent: model_performance
     with: {show: matured}
-    cues: [(list|prediction|forecast|flag|score) & (turn out|turned out|pan out|play out|come true|came true|hold up|matured) & HISTORY & !SOMEONE]
+    cues: [(list|prediction|forecast|flag|score) & (turn out|turned out|pan out|play out|come true|came true|hold up|matured) & (HISTORY|PAST) & !SOMEONE]
   - intent: model_performance
     with: {show: lift}
-    cues: [lift & !lift the, gains (chart|curve|table), (top|riskiest|first) & (catch|capture|caught|cover) & !IF CHANGE, top decile]
+    cues: [lift & !lift the, gains (chart|curve|table), (top|riskiest|first) & (catch|capture|caught|cover) & !IF CHANGE, top decile, how many & LABEL & top AMOUNT & PERCENT]
   - {intent: model_performance, with: {metric: confusion}, cues: [confusion, (false|true) (positive|negative|alarm), type (i|ii|1|2) error, cry wolf, slip (through|past|by), (wrongly|falsely|incorrectly) (flag|label|accuse), specificity]}
   - {intent: model_performance, with: {metric: pr_auc}, cues: [pr auc, prauc, auprc, average precision, precision recall (curve|auc)]}
   - {intent: model_performance, with: {metric: roc_auc}, cues: [auc, roc, auroc, gini, area under, c statistic]}

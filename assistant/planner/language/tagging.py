@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from assistant.planner.lexicon import Lexicon, Match
-from assistant.planner.spelling import respelled, with_table_compounds
-from assistant.planner.tags import (
+from assistant.planner.language.lexicon import Lexicon, Match
+from assistant.planner.language.spelling import respelled, with_table_compounds
+from assistant.planner.language.tags import (
     Sense,
     Tag,
     Tags,
 )
-from assistant.planner.tokens import Token, codes, is_answer_id, plain_text, tokenise
-from assistant.planner.words import Phrase, english, phrases, stem, word_file
+from assistant.planner.language.tokens import Token, codes, is_answer_id, plain_text, tokenise
+from assistant.planner.language.words import Phrase, english, phrases, stem, word_file
 from churn_engine.schema import Scalar
 from tools.view import View
 

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from assistant.planner.context import Context
-from assistant.planner.tags import (
+from assistant.planner.language.tags import (
     Sense,
     Tag,
     Tags,
@@ -115,6 +115,7 @@ def _stands_alone(tags: Tags, tag: Tag, context: Context) -> bool:
     subject = beside(tags, tag, -1).kind in ("verb", "of", "list", "if") and after.kind not in (
         "filler",
         "unknown",
+        "absent",
         "to",
     )
     return len(tag.words[0]) > 2 or context.is_about_one or subject

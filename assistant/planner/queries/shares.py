@@ -1,7 +1,7 @@
 """Which conditions of a share pick its numerator, and which the clients that it is a share of."""
 
-from assistant.planner.conditions import is_outcome
-from assistant.planner.tags import (
+from assistant.planner.clauses.conditions import is_outcome
+from assistant.planner.language.tags import (
     Tag,
     Tags,
     beside,

@@ -4,7 +4,7 @@ from dataclasses import replace
 from difflib import get_close_matches
 
 from assistant.planner.context import Context
-from assistant.planner.tags import (
+from assistant.planner.language.tags import (
     Sense,
     Tag,
     Tags,
@@ -24,7 +24,7 @@ from assistant.planner.tags import (
     swapped,
     without,
 )
-from assistant.planner.words import trait_words
+from assistant.planner.language.words import trait_words
 from churn_engine.wording import listed
 
 STRANGE = ("unknown", "absent")
@@ -231,7 +231,7 @@ def _is_purpose(tags: Tags, tag: Tag) -> bool:
 
 
 def _chatter(clause: Tags) -> Tags:
-    """In a remark that names some clients, as "I am covering for Dev while he is off" does, the words that add nothing."""
+    """The words that add nothing to a remark that names clients: "I am covering for Dev while he is off"."""
     if not _is_personal(clause) or first(clause, *ASKING, *RESTRICTING, "again", "list", "which", "if"):
         return []
     content = of_kind(clause, "term", "number", "degree", "clients", "decade")

@@ -1,12 +1,9 @@
 """The figures of a query: those that it names, those that it inherits, and those that its wording implies."""
 
-from assistant.planner.conditions import where_of
-from assistant.planner.draft import Draft
-from assistant.planner.figures import SEVERAL, measure_of
-from assistant.planner.listing import wants_list
-from assistant.planner.logic import columns_of
-from assistant.planner.shares import numerator
-from assistant.planner.tags import (
+from assistant.planner.clauses.conditions import where_of
+from assistant.planner.clauses.figures import SEVERAL, measure_of
+from assistant.planner.clauses.logic import columns_of
+from assistant.planner.language.tags import (
     Tag,
     Unclear,
     beside,
@@ -16,6 +13,9 @@ from assistant.planner.tags import (
     likeliest,
     of_kind,
 )
+from assistant.planner.queries.draft import Draft
+from assistant.planner.queries.listing import wants_list
+from assistant.planner.queries.shares import numerator
 from churn_engine.workspace.manifest import ProfiledColumn
 from tools.arguments.base import Condition, Filter, Measure
 from tools.measures import is_rate
@@ -173,10 +173,9 @@ def _implied_numbers(draft: Draft) -> list[tuple[ProfiledColumn, Tag | None]]:
     found: list[tuple[ProfiledColumn, Tag | None]] = [(chosen(tag, is_number).column, tag) for tag in terms]
     if draft.order and draft.order.column:
         found.insert(0, (draft.order.column, draft.order.term))
-    found = found or [
+    return found or [
         (tag.senses[0].column, None) for tag in of_kind(draft.tags, "more") if tag.senses and not draft.topic
     ]
-    return found
 
 
 def _usual_figures(draft: Draft, column: ProfiledColumn, term: Tag | None) -> list[Measure]:

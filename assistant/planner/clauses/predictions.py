@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from assistant.planner.context import Context
-from assistant.planner.tags import (
+from assistant.planner.language.tags import (
     Sense,
     Tag,
     Tags,

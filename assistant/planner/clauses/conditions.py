@@ -3,10 +3,10 @@
 from dataclasses import replace
 from functools import partial
 
+from assistant.planner.clauses.logic import any_of, columns_of, exclusive, negated, one_of
 from assistant.planner.context import Context
-from assistant.planner.lexicon import is_yes_no, value_spelled
-from assistant.planner.logic import any_of, columns_of, exclusive, negated, one_of
-from assistant.planner.tags import (
+from assistant.planner.language.lexicon import is_yes_no, value_spelled
+from assistant.planner.language.tags import (
     Sense,
     Tag,
     Tags,
@@ -24,9 +24,9 @@ from assistant.planner.tags import (
     rewrite,
     swapped,
 )
-from assistant.planner.tokens import tokenise
+from assistant.planner.language.tokens import tokenise
 from churn_engine.workspace.manifest import ProfiledColumn
-from tools.arguments.base import Condition, Filter
+from tools.arguments.base import AnyOf, Condition, Filter
 from tools.catalog import Catalog
 from tools.database import quoted
 
@@ -41,33 +41,37 @@ def with_plain_values(tags: Tags, context: Context) -> Tags:
     """An everyday word is a value when its column is near: "mid and high tier", "income is low", "and medium?"."""
     tags = rewrite(tags, "number (or|and|versus|comma) term", _sharing_a_unit)
     for tag in [tag for tag in (*tags, *reversed(tags)) if any(sense.plain for sense in tag.senses)]:
-        if tag not in tags or (tag.kind == "number" and beside(tags, tag, 1).kind in ("bound", "to", "and")):
-            continue
-        near = [beside(tags, tag, step, (*JOINERS, "verb", "not", "compare", "filler")) for step in (1, -1)]
-        columns = [s.column.name for other in near if other.kind == "term" for s in other.senses if not s.plain]
-        if (
-            tag.kind == "filler"
-            and "versus" in (beside(tags, tag, 1).kind, beside(tags, tag, -1).kind)
-            or (tag.kind == "filler" and beside(tags, tag, 1).kind == "clients" and len(tag.text) > 3)
-        ):
-            columns += [sense.column.name for sense in tag.senses]
-        elif tag.kind in ("degree", "unknown", "absent") and not any(likeliest(other, is_number) for other in near):
-            columns += [s.column.name for other in of_kind(tags, "term") for s in other.senses if not s.plain]
-            columns += [test.column for test in context.conditions]
-        elif tag.kind not in ("degree", "unknown", "absent", "filler", "number"):
-            continue
-        fitting = [sense for name in columns for sense in tag.senses if sense.plain and sense.column.name == name]
-        if fitting:
+        columns = _columns_near(tags, tag, context) if tag in tags else []
+        if fitting := [sense for name in columns for sense in tag.senses if sense.plain and sense.column.name == name]:
             tags = swapped(tags, [tag], merged("term", [tag], senses=(replace(fitting[0], plain=False),)))
     return tags
 
 
-def with_tests(tags: Tags, context: Context) -> Tags:
-    tags = rewrite(
-        tags,
-        "(missing|present|sign) (of|in)? term | term (verb|not|in|compare)* (missing|present|sign|yes) | yes (refer|person)? term",
-        _state,
+def _columns_near(tags: Tags, tag: Tag, context: Context) -> list[str]:
+    def columns(terms: Tags) -> list[str]:
+        return [sense.column.name for term in of_kind(terms, "term") for sense in term.senses if not sense.plain]
+
+    near = [beside(tags, tag, step, (*JOINERS, "verb", "not", "compare", "filler")) for step in (1, -1)]
+    before, after = beside(tags, tag, -1), beside(tags, tag, 1)
+    if tag.kind in ("degree", "unknown", "absent"):
+        of_a_number = any(likeliest(other, is_number) for other in near)
+        return (
+            columns(near) if of_a_number else [*columns([*near, *tags]), *(test.column for test in context.conditions)]
+        )
+    if tag.kind == "filler" and (
+        "versus" in (before.kind, after.kind) or (after.kind == "clients" and len(tag.text) > 3)
+    ):
+        return [sense.column.name for sense in tag.senses]
+    return (
+        columns(near)
+        if tag.kind == "filler" or (tag.kind == "number" and after.kind not in ("bound", "to", "and"))
+        else []
     )
+
+
+def with_tests(tags: Tags, context: Context) -> Tags:
+    state = "(missing|present|sign|yes)"
+    tags = rewrite(tags, f"{state} (of|in|refer|person)? term | term (verb|not|in|compare)* {state}", _state)
     tags = rewrite(tags, "term (verb|in|comma)? not (?=stop|comma|and|stat|$)", _answered_no)
     for term in of_kind(tags, "term"):
         if test := _term_test(tags, term, context):
@@ -231,7 +235,8 @@ def _excepted(run: Tags, context: Context) -> Tags:
 
 def _denied(run: Tags, context: Context) -> Tags:
     """ "Not A or B" is neither of them."""
-    where, notes = [], []
+    where: list[Condition | AnyOf] = []
+    notes = []
     for test in of_kind(run, "test"):
         match test.where:
             case (Condition(column=name, op="="),) if test.value == "named":

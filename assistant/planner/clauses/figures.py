@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from assistant.planner.conditions import is_testable, value_test
-from assistant.planner.lexicon import is_yes_no
-from assistant.planner.tags import (
+from assistant.planner.clauses.conditions import is_testable, value_test
+from assistant.planner.language.lexicon import is_yes_no
+from assistant.planner.language.tags import (
     Sense,
     Tag,
     Tags,
@@ -25,6 +25,7 @@ from assistant.planner.tags import (
     rewrite,
     swapped,
 )
+from assistant.planner.language.words import word_file
 from tools.arguments.base import Measure
 
 SEVERAL = {"range": ("min", "max"), "summary": ("mean", "median", "std", "min", "max")}
@@ -47,11 +48,7 @@ def with_measures(tags: Tags) -> Tags:
         tags = _rate(tags, rate)
     for stat in of_kind(tags, "stat"):
         if stat.value == "unsupported":
-            raise Unclear(
-                f'I cannot work out "{stat.text}". I can give counts, shares, totals, means, medians, extremes, standard deviations and correlations.',
-                stat,
-                ["median"],
-            )
+            raise Unclear(f'I cannot work out "{stat.text}". {word_file("replies")["figures"]}', stat, ["median"])
         tags = _correlation(tags, stat) if stat.value == "correlation" else _counted(tags, stat)
     stats = [tag for tag in of_kind(tags, "stat") if tag.value in OF_NUMBERS]
     targets = {stat.start: _targets(tags, stat) for stat in stats}
@@ -115,8 +112,7 @@ def _rate(tags: Tags, rate: Tag) -> Tags:
     if before.kind == "test" or (likeliest(before, is_number) and not can_be(before, is_testable)):
         return tags if before.kind == "test" else swapped(tags, [rate])
     if before.kind == "group" and is_yes_no(before.senses[0].column):
-        term = replace(before, kind="term")
-        return _rate(swapped(tags, [before], merged("by", [before]), term), rate)
+        return _rate(swapped(tags, [before], merged("by", [before]), replace(before, kind="term")), rate)
     labels = [tag for tag in tags if likeliest(tag, is_label)]
     term = next((tag for tag in (before, *([] if labels else [after]), *labels) if can_be(tag, is_testable)), None)
     if term is None or (term is not before and rate.value):

@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-from assistant.planner.conditions import where_of
+from assistant.planner.clauses.conditions import where_of
+from assistant.planner.clauses.logic import columns_of, exclusive, negated, one_of
 from assistant.planner.context import Context
-from assistant.planner.lexicon import is_yes_no
-from assistant.planner.logic import columns_of, exclusive, negated, one_of
-from assistant.planner.tags import (
+from assistant.planner.language.lexicon import is_yes_no
+from assistant.planner.language.tags import (
     Tag,
     Tags,
     Unclear,

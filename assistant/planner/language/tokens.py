@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from assistant.planner.words import stem, word_file
+from assistant.planner.language.words import stem, word_file
 
 _TOKEN = re.compile(
     r"""(?P<date>\d{4}-\d\d(?:-\d\d)?(?![\d-]))

@@ -1,11 +1,11 @@
 """The changes of a what-if: "had three products", "raise the balance by 10%", "became active"."""
 
-from assistant.planner.binding import Candidate, column_for, in_column_units, plain_number, with_bound_amounts
-from assistant.planner.conditions import is_testable, with_tests
+from assistant.planner.clauses.binding import Candidate, column_for, in_column_units, plain_number, with_bound_amounts
+from assistant.planner.clauses.conditions import is_testable, with_tests
+from assistant.planner.clauses.logic import columns_of
 from assistant.planner.context import Context
-from assistant.planner.lexicon import is_yes_no, value_spelled
-from assistant.planner.logic import columns_of
-from assistant.planner.tags import (
+from assistant.planner.language.lexicon import is_yes_no, value_spelled
+from assistant.planner.language.tags import (
     Sense,
     Tag,
     Tags,
@@ -13,6 +13,7 @@ from assistant.planner.tags import (
     beside,
     can_be,
     chosen,
+    cut_after,
     first,
     is_column,
     is_label,
@@ -30,6 +31,7 @@ from tools.arguments.base import Condition
 from tools.arguments.models import Change
 
 BREAKS = ("stop", "comma", "and", "if")
+NOUN_PHRASE = ("clients", "those", "test", "with", "who", "verb", "in", "all", "term", "not", "and", "amount")
 STEPS = {"up": 1, "desc": 1, "down": -1, "asc": -1}
 SIGNALS = ("literacy_score", "voice_emotion")
 
@@ -130,33 +132,23 @@ def _is_changed(tags: Tags, tag: Tag, one_client: bool) -> bool:
     before, after = beside(tags, tag, -1), beside(tags, tag, 1, ("test", "term"))
     if one_client or after.kind == "more":
         return True
-    if after.kind == "clients":
+    if after.kind == "clients" or (before.kind not in ("by", "to") and _says_who(tags, tag)):
         return False
-    if before.kind in ("by", "to"):
-        return True
-    phrase = beside(
-        tags, tag, -1, ("clients", "those", "test", "with", "who", "verb", "in", "all", "term", "not", "and", "amount")
-    )
-    describes = beside(tags, tag, -1, ("verb", "not", "term")).kind in ("who", "with") or (
-        before.kind == "in" and beside(tags, before, -1).kind in ("clients", "all")
-    )
-    moves_on = beside(tags, tag, 1).kind == "to" and columns_of(beside(tags, tag, 1, ("to",)).where) & columns_of(
-        tag.where
-    )
-    recipient = phrase.kind == "to" and beside(tags, phrase, 1).kind != "verb"
-    if (
-        ((phrase.kind in ("of", "among") or recipient) and before.kind != "of" or before.says("for"))
-        or describes
-        or moves_on
-    ):
-        return False
-    said = tags[: tags.index(tag)]
-    said = said[said.index(opening) :] if (opening := first(said, "if")) else said
-    return (
-        any(beside(tags, other, -1).kind != "who" for other in of_kind(said, "change", "verb"))
-        or tag.says("ending")
-        or (tag.says("action") and before.kind in ("clients", "all"))
-    )
+    said = cut_after(tags[: tags.index(tag) + 1], "if")[-1]
+    has_verb = any(beside(tags, other, -1).kind != "who" for other in of_kind(said, "change", "verb"))
+    is_verb = tag.says("ending") or (tag.says("action") and before.kind in ("clients", "all"))
+    return has_verb or is_verb or before.kind in ("by", "to")
+
+
+def _says_who(tags: Tags, tag: Tag) -> bool:
+    before, target = beside(tags, tag, -1), beside(tags, tag, 1, ("to",))
+    opener = beside(tags, tag, -1, NOUN_PHRASE)
+    recipient = opener.kind == "to" and beside(tags, opener, 1).kind != "verb"
+    scoped = (opener.kind in ("of", "among") or recipient) and before.kind != "of"
+    relative = beside(tags, tag, -1, ("verb", "not", "term")).kind in ("who", "with")
+    placed = before.kind == "in" and beside(tags, before, -1).kind in ("clients", "all")
+    old_value = beside(tags, tag, 1).kind == "to" and bool(columns_of(target.where) & columns_of(tag.where))
+    return scoped or relative or placed or old_value or before.says("for")
 
 
 def _amount_change(tags: Tags, amount: Tag, column: ProfiledColumn, context: Context) -> Change:

@@ -1,8 +1,7 @@
 """A list or ranking of clients."""
 
-from assistant.planner.draft import Draft
-from assistant.planner.people import is_plural
-from assistant.planner.tags import (
+from assistant.planner.clauses.people import is_plural
+from assistant.planner.language.tags import (
     Unclear,
     beside,
     can_be,
@@ -10,8 +9,10 @@ from assistant.planner.tags import (
     first,
     is_column,
     is_score,
+    likeliest,
     of_kind,
 )
+from assistant.planner.queries.draft import Draft
 from tools.arguments.clients import QueryClients, Sort
 
 
@@ -23,13 +24,10 @@ def wants_list(draft: Draft) -> bool:
     if asks is None or asks.kind in ("term", "howmuch"):
         return False
     subject = beside(draft.tags, asks, 1, ("test", "of", "me", "all"))
-    if asks.kind == "list":
-        return asks.value == "who" or not (
-            (subject.kind == "term" and (subject.unit or subject.weak == "filler" and is_score(subject.senses[0])))
-            or subject is draft.topic
-            or beside(draft.tags, asks, 1) is draft.topic
-        )
-    return subject.kind in ("clients", "refer") or (not asks.says("what") and subject.kind == "verb")
+    if asks.kind == "which":
+        return subject.kind in ("clients", "refer") or (not asks.says("what") and subject.kind == "verb")
+    figure = subject.kind == "term" and (bool(subject.unit) or (bool(subject.weak) and likeliest(subject, is_score)))
+    return asks.value == "who" or not (figure or beside(draft.tags, asks, 1) is draft.topic)
 
 
 def listing(draft: Draft) -> QueryClients:

@@ -1,27 +1,13 @@
 """Puts the clauses of a question together as a query of the clients."""
 
 from assistant.plan import Plan
-from assistant.planner.amounts import as_limit, is_whole
-from assistant.planner.comparison import between, take_comparison
-from assistant.planner.conditions import where_of
+from assistant.planner.clauses.amounts import as_limit, is_whole
+from assistant.planner.clauses.conditions import where_of
+from assistant.planner.clauses.logic import alternatives, columns_of, one_of
+from assistant.planner.clauses.predictions import CHURN_SCORES
+from assistant.planner.clauses.reading import check_all_used
 from assistant.planner.context import Context
-from assistant.planner.draft import Draft
-from assistant.planner.followups import (
-    continues,
-    dropped_columns,
-    inheritance_note,
-    inherited,
-    refers_back,
-    with_earlier_side,
-)
-from assistant.planner.listing import listing, wants_list
-from assistant.planner.logic import alternatives, columns_of, one_of
-from assistant.planner.measures import COUNT, edited, implied_measures, take_measures
-from assistant.planner.predictions import CHURN_SCORES
-from assistant.planner.ranking import take_order
-from assistant.planner.reading import check_all_used
-from assistant.planner.splits import take_groups
-from assistant.planner.tags import (
+from assistant.planner.language.tags import (
     Tags,
     Unclear,
     beside,
@@ -29,6 +15,20 @@ from assistant.planner.tags import (
     of_kind,
     swapped,
 )
+from assistant.planner.queries.comparison import between, take_comparison
+from assistant.planner.queries.draft import Draft
+from assistant.planner.queries.followups import (
+    continues,
+    dropped_columns,
+    inheritance_note,
+    inherited,
+    refers_back,
+    with_earlier_side,
+)
+from assistant.planner.queries.listing import listing, wants_list
+from assistant.planner.queries.measures import COUNT, edited, implied_measures, take_measures
+from assistant.planner.queries.ranking import take_order
+from assistant.planner.queries.splits import take_groups
 from churn_engine.errors import UserError
 from tools.arguments.base import Filter, Measure
 from tools.arguments.clients import QueryClients, Sort
@@ -37,32 +37,14 @@ from tools.filters import conditions
 from tools.measures import is_rate
 
 # A tag of one of these kinds that no clause has used would be a dropped condition.
-UNPLACED = (
-    "aside",
-    "amount",
-    "not",
-    "except",
-    "period",
-    "compare",
-    "missing",
-    "sign",
-    "bound",
-    "client",
-    "named",
-    "change",
-    "yes",
-)
+UNPLACED = ("amount", "not", "except", "aside", "period", "compare", "missing", "sign", "bound", "change", "yes")
 
 
 def query_plan(tags: Tags, context: Context) -> Plan:
-    follows, pointing = continues(tags, context), refers_back(tags)
-    if follows and context.stalled and not first(tags, "again"):
-        raise Unclear("I could not answer the last question, so I cannot build on it. Please ask this one in full.")
-    if not follows and pointing and pointing.kind == "refer" and not first(tags, "test", "group"):
-        raise Unclear(f'Which clients do you mean by "{pointing.text}"?')
-    tags, dropped = dropped_columns(
-        _with_spare_limit(with_earlier_side(tags, context) if follows else tags, context), context
-    )
+    follows = continues(tags, context)
+    _check_references(tags, context, follows=follows)
+    tags = with_earlier_side(tags, context) if follows else tags
+    tags, dropped = dropped_columns(_with_spare_limit(tags, context), context)
     draft = _draft(tags, context, follows=follows)
     take_groups(draft)
     take_measures(draft)
@@ -70,14 +52,21 @@ def query_plan(tags: Tags, context: Context) -> Plan:
         _inherit(draft, dropped)
     draft.measures = draft.measures or implied_measures(draft)
     call = _figures(draft) if draft.measures else listing(draft)
-    if not follows and draft.has("drop"):
-        raise Unclear("There is no earlier condition to drop.")
     if call == context.last and not first(tags, "again", "test", "measure", "stat", "group", "limit", "rank"):
         raise Unclear("What would you like to know about that answer?")
-    if follows and not draft.has("test") and draft.kept != context.where:
-        draft.take(*of_kind(draft.tags, "not"))  # "and those without?"
-    check_all_used([tag for tag in tags if tag in draft.tags or tag.kind not in ("not", "degree")], context, *UNPLACED)
+    left = [tag for tag in tags if tag in draft.tags or tag.kind not in ("not", "degree")]
+    check_all_used(left, context, *UNPLACED, "client", "named", *([] if follows else ["drop"]))
     return Plan((*_split_up(call, draft), call), (*(note for tag in tags for note in tag.notes), *draft.notes))
+
+
+def _check_references(tags: Tags, context: Context, *, follows: bool) -> None:
+    pointing = refers_back(tags)
+    if follows and context.stalled and not first(tags, "again"):
+        raise Unclear("I could not answer the last question, so I cannot build on it. Please ask this one in full.")
+    if not follows and pointing and pointing.kind == "refer" and not first(tags, "test", "group"):
+        raise Unclear(f'Which clients do you mean by "{pointing.text}"?')
+    if first(tags, "if") and first(tags, "test") and any(tag.says("supposing") for tag in tags):
+        raise Unclear('Do you want to try a change? Ask "what if ..." with the input and its new value.')
 
 
 def _draft(tags: Tags, context: Context, *, follows: bool) -> Draft:
@@ -100,24 +89,26 @@ def _inherit(draft: Draft, dropped: set[str]) -> None:
     moved = base is not None and base.where != context.where
     draft.kept = base.where if base and moved else inherited(draft.tags, context, dropped | draft.split_columns)
     draft.notes += inheritance_note(draft.kept, context)
-    if base is None:
-        return
-    if draft.measures == [COUNT] and not draft.has("test", "clients", "among"):
+    if not draft.has("test") and draft.kept != context.where:
+        draft.take(*of_kind(draft.tags, "not"))  # "and those without?"
+    if base:
+        _inherit_measures(draft, base)
+        _inherit_groups(draft, base, dropped)
+
+
+def _inherit_measures(draft: Draft, base: QueryClients) -> None:
+    rates = [measure for measure in base.measures if is_rate(measure, draft.context.view.catalog)]
+    implies_its_own = draft.has("howmuch") or (draft.topic and draft.groups)
+    if draft.measures == [COUNT] and rates and not draft.has("test", "clients", "among"):
         # After a rate, "how many is that" counts its numerator.
-        rates = [m for m in base.measures if is_rate(m, context.view.catalog)]
-        draft.measures = [Measure(stat="count", where=m.where or (one_of(m.column or "", [True]),)) for m in rates] or [
-            COUNT
-        ]
-    if (
-        not draft.measures
-        and not _turns_to_list(draft, base)
-        and not (draft.has("howmuch") or draft.topic and draft.groups)
-    ):
+        draft.measures = [Measure(stat="count", where=m.where or (one_of(m.column or "", [True]),)) for m in rates]
+    elif not (draft.measures or implies_its_own or _turns_to_list(draft, base)):
         draft.measures = [edited(draft, measure) for measure in base.measures]
-    adds = any(tag.says("also") for tag in draft.tags)
-    if (draft.measures or draft.has("howmuch")) and (
-        adds or not (draft.groups or draft.has("all") or (draft.has("drop") and draft.has("spread")))
-    ):
+
+
+def _inherit_groups(draft: Draft, base: QueryClients, dropped: set[str]) -> None:
+    replaced = draft.groups or draft.has("all") or (draft.has("drop") and draft.has("spread"))
+    if (draft.measures or draft.has("howmuch")) and (not replaced or any(tag.says("also") for tag in draft.tags)):
         pinned = dropped | {test.column for test in conditions(where_of(draft.tags)) if test.op == "="}
         earlier = [group for group in base.group_by if not ({group.column} | columns_of(group.where)) & pinned]
         draft.groups = list(dict.fromkeys([*earlier, *draft.groups]))

@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass, replace
 
-from assistant.planner.conditions import GOOD_FIT, is_outcome
-from assistant.planner.tags import (
+from assistant.planner.clauses.conditions import GOOD_FIT, is_outcome
+from assistant.planner.language.tags import (
     Tag,
     Tags,
     Unclear,
     beside,
+    best_columns,
     can_be,
     chosen,
     first,
@@ -57,32 +58,42 @@ class Order:
 
 def take_order(tags: Tags, catalog: Catalog) -> tuple[Tags, Order | None]:
     """The tags without the column that they sort by, and the order."""
-    ranks, sort, term = of_kind(tags, "rank"), first(tags, "sort"), _sorting_group(tags)
+    sort, term, ranks = first(tags, "sort"), _sorting_group(tags), _telling_ranks(tags)
     if not ranks and not sort and not (term and first(tags, "limit", "list")):
         return tags, None
-    telling = [tag for tag in ranks if not tag.says("top")] or ranks
-    if len({tag.value for tag in telling if not tag.senses}) > 1 and first(tags, "and", "or"):
-        if not first(tags, "group", "which"):
-            raise Unclear("Please ask for the highest and the lowest one at a time.")
-        telling = telling[:1]
-    own = next((tag for tag in telling if tag.senses), None)
-    for anchor in [*([sort] if sort else []), *([] if own else reversed(telling))]:
+    own = next((tag for tag in ranks if tag.senses), None)
+    for anchor in [*([sort] if sort else []), *([] if own else reversed(ranks))]:
         term = term or _ranked_term(tags, anchor, catalog)
-    direction = telling[-1].value if telling else "desc"
-    for other in [tag for tag in telling if own and not tag.senses and not tag.says("top")]:
-        rival = beside(tags, other, 1)
-        if likeliest(rival, lambda sense: is_number(sense) and sense.column is not own.senses[0].column):
-            raise Unclear(f'I can rank by one thing only: "{own.text}" or "{other.text} {rival.text}".')
+    direction = ranks[-1].value if ranks else "desc"
+    if own:
+        _check_one_ranking(tags, own, term)
     if term is None:
         return tags, Order(own.value, own.senses[0].column) if own else Order(direction)
+    # "The biggest claim" is an amount, and not a count.
     amounts = tuple(sense for sense in term.senses if sense.column.unit == "money" and sense.score > GOOD_FIT)
-    if amounts and any(tag.says("size") for tag in telling):
-        term_senses = replace(term, senses=amounts)  # "the biggest claim" is an amount, and not a count
-        return swapped(tags, [term]), Order(direction, chosen(term_senses, is_number).column, term)
-    column = chosen(term, is_number).column if can_be(term, is_number) else term.senses[0].column
-    if own and own.senses[0].column is not column and is_score(own.senses[0]):
-        raise Unclear(f"Should I rank by {own.senses[0].column.title} or by {column.title}?", own, ["high-risk"])
+    meant = replace(term, senses=amounts) if amounts and any(tag.says("size") for tag in ranks) else term
+    column = chosen(meant, is_number).column if can_be(meant, is_number) else term.senses[0].column
     return swapped(tags, [term]), Order(direction, column, term)
+
+
+def _telling_ranks(tags: Tags) -> Tags:
+    """The words that give the direction: in "top five lowest", not "top"."""
+    ranks = [tag for tag in of_kind(tags, "rank") if not tag.says("top")] or of_kind(tags, "rank")
+    if len({tag.value for tag in ranks if not tag.senses}) < 2 or not first(tags, "and", "or"):
+        return ranks
+    if not first(tags, "group", "which"):
+        raise Unclear("Please ask for the highest and the lowest one at a time.")
+    return ranks[:1]
+
+
+def _check_one_ranking(tags: Tags, own: Tag, term: Tag | None) -> None:
+    """`own` names its column, as "newest" does."""
+    column = own.senses[0].column
+    others = [beside(tags, tag, 1) for tag in of_kind(tags, "rank") if not tag.senses and not tag.says("top")]
+    rivals = [tag for tag in others if likeliest(tag, is_number)] + ([term] if term and is_score(own.senses[0]) else [])
+    for rival in rivals:
+        if column.name not in best_columns(rival):
+            raise Unclear(f"I can rank by one thing only: {column.title} or {rival.senses[0].column.title}.")
 
 
 def _sorting_group(tags: Tags) -> Tag | None:

@@ -1,10 +1,8 @@
 """The groups of a query: those asked for with "by", and those that its wording implies."""
 
-from assistant.planner.comparison import split_by
-from assistant.planner.conditions import where_of
-from assistant.planner.draft import Draft
-from assistant.planner.logic import columns_of
-from assistant.planner.tags import (
+from assistant.planner.clauses.conditions import where_of
+from assistant.planner.clauses.logic import columns_of
+from assistant.planner.language.tags import (
     Tag,
     beside,
     can_be,
@@ -17,6 +15,8 @@ from assistant.planner.tags import (
     likeliest,
     of_kind,
 )
+from assistant.planner.queries.comparison import split_by
+from assistant.planner.queries.draft import Draft
 from churn_engine.workspace.manifest import ProfiledColumn
 from tools.arguments.base import Group
 

@@ -13,7 +13,7 @@ Phrase = tuple[str, ...]
 
 _CHOICE = re.compile(r"\(([^()]*)\)")
 _PLURAL = re.compile(r"(?<=\w\w[^su])s$")
-_ENDING = re.compile(r"(?<=\w{3})(?:ing|ed)$|(?<=\w{4})(?:er|ly)$|(?<=us)(?:ed|ing)$")
+_ENDING = re.compile(r"(?<=\w{3})(?:ing|ed)$|(?<=\w{4})(?:er(?:ing|ed)?|ly)$|(?<=us)(?:ed|ing)$")
 _TAIL = re.compile(r"(?<=\w\w)e$|(?<=\w\w([bdglmnprt]))\1$")
 
 

@@ -5,9 +5,9 @@ from dataclasses import replace
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from assistant.planner.lexicon import Lexicon
-from assistant.planner.tokens import Token
-from assistant.planner.words import english, stem, word_file
+from assistant.planner.language.lexicon import Lexicon
+from assistant.planner.language.tokens import Token
+from assistant.planner.language.words import english, stem, word_file
 
 
 def with_table_compounds(tokens: list[Token], lexicon: Lexicon) -> list[Token]:

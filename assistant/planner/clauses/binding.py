@@ -4,9 +4,9 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from assistant.planner.amounts import TIME_UNITS, is_whole, with_amounts
+from assistant.planner.clauses.amounts import TIME_UNITS, is_whole, with_amounts
 from assistant.planner.context import Context
-from assistant.planner.tags import (
+from assistant.planner.language.tags import (
     TIE,
     Sense,
     Tag,
@@ -24,8 +24,8 @@ from assistant.planner.tags import (
     swapped,
     without,
 )
-from assistant.planner.tokens import tokenise
-from assistant.planner.words import english, stem
+from assistant.planner.language.tokens import tokenise
+from assistant.planner.language.words import english, stem
 from churn_engine.schema import Scalar
 from churn_engine.wording import listed
 from churn_engine.workspace.manifest import ProfiledColumn
@@ -34,10 +34,12 @@ from tools.database import quoted
 from tools.filters import conditions
 
 LINKS = ("verb", "of", "with", "in", "not", "to", "either", "only", "own", "change", "who", "refer", "person")
+# A neighbouring column scores about 4, a default between 1 and 2, and a poor fit loses 2 or 3.
 ENOUGH = 1.2
 MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 # With no unit in its name, a tenure that never passes this is in years.
 LONGEST_YEARS = 15
+LONGEST_USUAL_LIST = 50
 
 
 @dataclass(frozen=True)
@@ -49,28 +51,25 @@ class Candidate:
 
 def with_bound_amounts(tags: Tags, context: Context) -> Tags:
     """Each amount that has a column becomes a `test`."""
-    tags = rewrite(
-        tags,
-        "term (verb|in|of)* compare stat (?!term) | compare stat of? term",
-        lambda run: _against_typical(run, context),
-    )
+    typical = "term (verb|in|of)* compare stat (?!term) | compare stat of? term"
+    tags = rewrite(tags, typical, lambda run: _against_typical(run, context))
     tags = rewrite(tags, "term (in|clients)* period", _recently)
     for amount in of_kind(tags, "amount"):
-        best = column_for(tags, amount, context)
-        if best is None:
-            continue
-        condition, note = _condition(amount, best, context)
-        # In "average balance over 5,000" the column is also what is averaged.
-        shared = best.term and _is_measured(tags, best.term)
-        used = [amount, best.term] if best.term and not shared else [amount]
-        if _is_recency(best.column) and (negation := _negation_before(tags, best.term or amount)):
-            # "Not seen for over 30 days" is the wait itself, and denies nothing.
-            if condition.op in (">", ">=", "="):
-                used.append(negation)
-                condition = condition.model_copy(update={"op": ">=" if condition.op == "=" else condition.op})
-        test = merged("test", sorted(used, key=lambda tag: tag.start), note, where=(condition,))
-        tags = swapped(tags, used, test)
+        if best := column_for(tags, amount, context):
+            tags = _bound(tags, amount, best, context)
     return without(rewrite(tags, "unit per", lambda run: _frequency(run, context)), "per")
+
+
+def _bound(tags: Tags, amount: Tag, best: Candidate, context: Context) -> Tags:
+    condition, note = _condition(amount, best, context)
+    # In "average balance over 5,000" the column is also what is averaged.
+    used = [amount, best.term] if best.term and not _is_measured(tags, best.term) else [amount]
+    negation = _negation_before(tags, best.term or amount)
+    if negation and _is_recency(best.column) and condition.op in (">", ">=", "="):
+        # "Not seen for over 30 days" is the wait itself, and denies nothing.
+        used.append(negation)
+        condition = condition.model_copy(update={"op": ">" if condition.op == ">" else ">="})
+    return swapped(tags, used, merged("test", sorted(used, key=lambda tag: tag.start), note, where=(condition,)))
 
 
 def column_for(tags: Tags, amount: Tag, context: Context, *, anywhere: bool = False) -> Candidate | None:
@@ -88,9 +87,9 @@ def column_for(tags: Tags, amount: Tag, context: Context, *, anywhere: bool = Fa
 def in_column_units(amount: Tag, column: ProfiledColumn, context: Context) -> tuple[list[float], str]:
     """The amount's numbers as the column holds them, and what was assumed."""
     numbers, unit = list(amount.numbers), _time_unit(column, context)
-    if column.maximum is not None and column.maximum <= 1 and not column.whole_numbers:
-        if amount.unit == "percent" or (column.unit == "rate" and max(numbers) > 1):
-            return [round(number / 100, 12) for number in numbers], ""
+    fractions = column.maximum is not None and column.maximum <= 1 and not column.whole_numbers
+    if fractions and (amount.unit == "percent" or (column.unit == "rate" and max(numbers) > 1)):
+        return [round(number / 100, 12) for number in numbers], ""
     if amount.unit not in TIME_UNITS or unit is None:
         return numbers, ""
     factor = 30 if (amount.unit, unit) == ("months", "days") else TIME_UNITS[amount.unit] / TIME_UNITS[unit]
@@ -110,31 +109,32 @@ def _is_measured(tags: Tags, term: Tag) -> bool:
 
 def _candidates(tags: Tags, amount: Tag, context: Context, *, anywhere: bool) -> Iterator[Candidate]:
     for term, place in _terms_around(tags, amount):
-        for sense in term.senses:
+        for sense in filter(_takes_amounts, term.senses):
             # A bare whole number may count rows, so only its neighbours can claim it.
-            unlikely = is_whole(amount) and (sense.column.unit == "rate" or (place < 2 and not anywhere))
-            if _takes_amounts(sense) and not unlikely:
+            if not (is_whole(amount) and (sense.column.unit == "rate" or (place < 2 and not anywhere))):
                 yield Candidate(sense.column, place + sense.score, term)
-    for sense in amount.senses:
-        if not sense.values:
-            yield Candidate(sense.column, 4.2)
-    joined = beside(tags, amount, -1, (*LINKS, "and", "or", "versus", "comma", "clients", "those", "again"))
-    if joined.kind == "test":
-        coordinated = first(tags[tags.index(joined) : tags.index(amount)], "and", "or", "versus")
-        yield Candidate(context.view.catalog[[*conditions(joined.where)][-1].column], 2.6 if coordinated else 0)
-    retries = first(tags, "again") or not first(tags, "term", "list", "rank", "stat", "clients", "only")
-    if not is_whole(amount) or (retries and not (context.shortlist and is_whole(amount) and amount.numbers[0] <= 50)):
-        for at, test in enumerate(context.conditions):
-            if context.view.catalog[test.column].kind == "number":
-                near = 0.3 * _is_near(amount.numbers[0], test.values) + 0.04 * at
-                yield Candidate(context.view.catalog[test.column], (2 if retries else 1.25) + near)
+    yield from (Candidate(sense.column, 4.2) for sense in amount.senses if not sense.values)
+    yield from _from_other_tests(tags, amount, context)
     yield from _defaults(amount, context)
-    per, denied = beside(tags, amount, 1), _negation_before(tags, amount)
+    waits = amount.unit == "days" or (amount.unit in TIME_UNITS and _negation_before(tags, amount))
     for column in context.view.catalog.with_role("input"):
-        if _is_rate_per(per, column, context):
+        if _is_rate_per(beside(tags, amount, 1), column, context) or (waits and _is_recency(column)):
             yield Candidate(column, 1.75)
-        elif (denied or amount.unit == column.unit == "days") and amount.unit in TIME_UNITS and _is_recency(column):
-            yield Candidate(column, 1.75)
+
+
+def _from_other_tests(tags: Tags, amount: Tag, context: Context) -> Iterator[Candidate]:
+    """The column of the test before, as in "over 30 and under 40", or of an earlier turn, as in "make it 75k"."""
+    catalog = context.view.catalog
+    joined = beside(tags, amount, -1, (*LINKS, "and", "or", "versus", "comma", "clients", "those", "again"))
+    if joined.kind == "test" and first(tags[tags.index(joined) : tags.index(amount)], "and", "or", "versus"):
+        yield Candidate(catalog[[*conditions(joined.where)][-1].column], 2.6)
+    retries = first(tags, "again") or not first(tags, "term", "list", "rank", "stat", "clients", "only")
+    if is_whole(amount) and (not retries or (context.shortlist and amount.numbers[0] <= LONGEST_USUAL_LIST)):
+        return
+    for at, test in enumerate(context.conditions):
+        if catalog[test.column].kind == "number":
+            near = 0.3 * _is_near(amount.numbers[0], test.values) + 0.04 * at
+            yield Candidate(catalog[test.column], (2 if retries else 1.25) + near)
 
 
 def _is_near(number: float, values: tuple[Scalar, ...]) -> bool:
@@ -161,10 +161,9 @@ def _terms_around(tags: Tags, amount: Tag) -> Iterator[tuple[Tag, float]]:
 def _defaults(amount: Tag, context: Context) -> Iterator[Candidate]:
     """The columns that people leave unsaid: "over 60" is an age, "over 100k" a balance, "five years" a tenure."""
     size = max(amount.numbers)
+    like_an_age = bool(amount.value) and 16 <= size <= 110 and amount.unit in ("", "years")
     wanted = {
-        "age": 4
-        if amount.unit == "s"
-        else 1.7 * (bool(amount.value) and 16 <= size <= 110 and amount.unit in ("", "years")),
+        "age": 4 if amount.unit == "s" else 1.7 * like_an_age,
         "tenure": 1.6 * (amount.unit in TIME_UNITS),
         "balance": 1.5 * (amount.unit == "money" or (size >= 1000 and bool(amount.value))),
         "churn_probability": 1.3 * (amount.unit == "percent" or 0 < size < 1),

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from assistant.planner.words import trait_words
+from assistant.planner.language.words import trait_words
 from churn_engine.schema import Scalar
 from churn_engine.wording import listed
 from churn_engine.workspace.manifest import ProfiledColumn

@@ -3,7 +3,7 @@
 import datetime
 
 from assistant.planner.context import Context
-from assistant.planner.tags import (
+from assistant.planner.language.tags import (
     Sense,
     Tag,
     Tags,

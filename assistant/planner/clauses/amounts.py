@@ -3,7 +3,7 @@
 import math
 from dataclasses import replace
 
-from assistant.planner.tags import (
+from assistant.planner.language.tags import (
     Tag,
     Tags,
     Unclear,
@@ -44,6 +44,19 @@ def with_amounts(tags: Tags) -> Tags:
     tags = rewrite(tags, "number (comma number)* (comma? or number)+", _options)
     tags = [made for tag in tags for made in _alone(tags, tag)]
     return rewrite(tags, "amount (and|or) not? amount", _shared_unit)
+
+
+def with_lengths(tags: Tags) -> Tags:
+    """ "An annual contract" is twelve months of it, where a column counts its months."""
+
+    def spelled_out(tag: Tag) -> Tags:
+        term = tag if tag.kind == "term" and len(tag.words) > 1 else beside(tags, tag, 1)
+        months = 12 if tag.says("yearly") else 1 if tag.says("monthly") else 0
+        if not months or not likeliest(term, lambda sense: is_number(sense) and sense.column.unit == "months"):
+            return [tag]
+        return [merged("number", [tag], numbers=(months,)), *[term] * (tag is term)]
+
+    return [made for tag in tags for made in spelled_out(tag)]
 
 
 def with_limit(tags: Tags) -> Tags:

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from itertools import combinations
 
-from assistant.planner.conditions import is_outcome, where_of
-from assistant.planner.logic import alternatives, any_of, columns_of, exclusive
-from assistant.planner.tags import (
+from assistant.planner.clauses.conditions import is_outcome, where_of
+from assistant.planner.clauses.logic import alternatives, any_of, columns_of, exclusive
+from assistant.planner.language.tags import (
     Tag,
     Tags,
     Unclear,

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 
-from assistant.planner.tags import (
+from assistant.planner.language.tags import (
     Sense,
 )
-from assistant.planner.tokens import Token, tokenise
-from assistant.planner.words import Phrase, abbreviates, english, phrases, stem, stems, word_file
+from assistant.planner.language.tokens import Token, tokenise
+from assistant.planner.language.words import Phrase, abbreviates, english, phrases, stem, stems, word_file
 from churn_engine.schema import Scalar
 from churn_engine.workspace.manifest import ProfiledColumn
 from tools.catalog import Catalog
@@ -147,6 +147,7 @@ def is_yes_no(column: ProfiledColumn) -> bool:
     return column.kind == "flag" or value_spelled(column, "yes") is not None
 
 
+@lru_cache(maxsize=4096)
 def _keys(text: str) -> Phrase:
     return tuple(token.key for token in tokenise(text) if token.word[0].isalnum())
 
@@ -271,7 +272,9 @@ def _is_everyday(hits: list[Token]) -> bool:
 
 def _run(entry: Entry, tokens: Sequence[Token], start: int) -> tuple[list[Token], list[Token], int]:
     """The tokens that spell the entry, those that name its column, and where they end."""
-    wanted, hits, around, end = list(entry.keys), [], [], start
+    wanted, end = list(entry.keys), start
+    hits: list[Token] = []
+    around: list[Token] = []
     for at in range(start, len(tokens)):
         token = tokens[at]
         key = entry.accepts.get(token.key, ("",))[0]

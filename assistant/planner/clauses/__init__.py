@@ -1,0 +1,1 @@
+"""Rules that rewrite runs of tags into conditions, figures, groups and changes."""

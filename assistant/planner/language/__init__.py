@@ -1,0 +1,1 @@
+"""Words: from text to tags, by the word lists and the table's own names."""

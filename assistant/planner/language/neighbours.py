@@ -1,0 +1,78 @@
+"""Retags the words whose job shows only beside others, by the rules in `prompts/planner/neighbours.yaml`."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from assistant.planner.language.lexicon import is_yes_no, value_spelled
+from assistant.planner.language.tags import (
+    Sense,
+    Tag,
+    Tags,
+    beside,
+    is_column,
+    is_label,
+    is_number,
+    is_score,
+    is_value,
+    likeliest,
+)
+from assistant.planner.language.words import word_file
+
+Rule = dict[str, str]
+
+
+def is_category(sense: Sense) -> bool:
+    column = sense.column
+    return is_column(sense) and column.kind == "category" and column.role == "input" and not is_yes_no(column)
+
+
+SORTS: dict[str, Callable[[Sense], bool]] = {
+    "value": is_value,
+    "column": is_column,
+    "numeric": is_number,
+    "label": is_label,
+    "score": is_score,
+    "category": is_category,
+    "yesno": lambda sense: is_yes_no(sense.column),
+    "partial": lambda sense: sense.score < 0.95,
+    "optional": lambda sense: value_spelled(sense.column, "no", "none") is not None,
+    "unmeant": lambda sense: sense.column.meaning is None,
+}
+
+
+def retagged(tags: Tags, stage: str) -> Tags:
+    rules: list[Rule] = word_file("neighbours")[stage]
+    return [next((_changed(tag, rule) for rule in rules if _applies(rule, tags, tag)), tag) for tag in tags]
+
+
+def _changed(tag: Tag, rule: Rule) -> Tag:
+    kind, _, value = rule["becomes"].partition(" ")
+    number = "many" if tag.says("plural") else "one"
+    return replace(tag, kind=kind, value=value or (number if kind == "clients" else ""), senses=(), numbers=(), weak="")
+
+
+def _applies(rule: Rule, tags: Tags, tag: Tag) -> bool:
+    if not _fits(tag, rule["tag"]):
+        return False
+    seen = [other for other in tags if other is tag or not _fits(other, rule.get("past", ""))]
+    after = beside(seen, tag, 1)
+    near = {"before": beside(seen, tag, -1), "after": after, "then": beside(seen, after, 1) if after in seen else after}
+    anywhere = {
+        name: any(_fits(other, rule.get(name, "")) for other in tags if other is not tag)
+        for name in ("with", "without")
+    }
+    placed = all(_fits(other, rule[place]) for place, other in near.items() if place in rule)
+    return placed and anywhere["with"] == ("with" in rule) and not anywhere["without"]
+
+
+def _fits(tag: Tag, test: str) -> bool:
+    options = (option.split("+") for option in test.split("|") if option)
+    return any(all(_holds(tag, part.lstrip("!")) != part.startswith("!") for part in parts) for parts in options)
+
+
+def _holds(tag: Tag, condition: str) -> bool:
+    if condition in SORTS:
+        return likeliest(tag, SORTS[condition])
+    if condition == "oneword":
+        return len(tag.words) == 1
+    return tag.says(condition[1:]) if condition[0] == ":" else condition in (tag.kind, f"={tag.value}")

@@ -1,0 +1,1 @@
+"""Clauses put together as a query of the clients."""

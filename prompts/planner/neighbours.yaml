@@ -1,0 +1,48 @@
+# Words whose job shows only beside others. A tag that fits `tag` `becomes` another kind (and value) by the first rule
+# whose neighbours fit too. `before` and `after` look past the kinds in `past`; `with` and `without` ask about any tag.
+# A test is alternatives (|) of conditions (+), each a kind, =value, :trait or a sort of term, and ! denies one.
+
+# Read with the filler still in place.
+words:
+  # "the gold one"
+  - {tag: "number+:one", before: value|rank|degree|ordinal, after: "!numeric+!unit", becomes: clients one}
+  # "has gone paperless"
+  - {tag: ":gone", after: "term+!label+!numeric", becomes: verb}
+  # "recorded as divorced", "the highest score on record"
+  - {tag: present, after: ":as", becomes: verb}
+  - {tag: present, before: numeric, with: stat|rank, without: not|with, becomes: verb}
+  # "disregard the gender", "any country"
+  - {tag: except, past: filler, after: "column+!yesno", then: stop|comma|and, becomes: drop}
+  - {tag: ":any", before: stop|comma|and|in|again, past: filler|me|verb, after: "column+!yesno", then: stop|comma, becomes: drop}
+  # "lapsed policies", "card holders" and "froze their membership" name no column.
+  - {tag: "category+:holding+partial", past: filler|of, before: "!by+!which+!spread+!not+!drop+!=common+!=rare+!=distinct", after: "!spread+!bands", becomes: clients}
+  - {tag: "category+:holding+oneword", before: refer|person, without: by|which|spread, becomes: clients}
+  - {tag: "category+oneword+!optional", before: "!not+!by+!which", after: clients, becomes: clients}
+  - {tag: "category+oneword+:plural", before: value, without: spread, becomes: clients}
+  - {tag: "category+oneword+:plural+unmeant", before: =count, with: value|compare, becomes: clients}
+  - {tag: id, becomes: clients one}
+  # "how much Polish members"
+  - {tag: howmuch, past: value, after: clients, becomes: stat count}
+  # "no, sorry"
+  - {tag: "not+:no", before: stop|not, after: comma|me|not|again, becomes: filler}
+  # "kindly share the average"
+  - {tag: "stat+:share", before: me|filler|stop, after: "!of", with: "stat+!=share", without: which, becomes: filler}
+  # "just the number please"
+  - {tag: "filler+:count", before: "!term", without: stat|rate|rank|howmuch|cue, becomes: stat count}
+
+# Read once the filler is gone.
+questions:
+  - {tag: "who+:who", past: me|and|verb|only, before: stop|list|again|refer, becomes: list who}
+  - {tag: "who+:who", past: me|and|verb|only, before: comma, without: stat|list, becomes: list who}
+  - {tag: "which+!:what", before: clients, after: verb|not|term, becomes: who}
+
+# Read outside a what-if.
+changes:
+  # "does churn rise with age", "does support reduce churn"
+  - {tag: change, past: rate|verb, before: label|score, after: with|in|by, becomes: relate}
+  - {tag: "change+=up|change+=down|change+=set", past: verb, after: label|score, becomes: relate}
+  # "raised a ticket", "tickets were raised", "falls outside"
+  - {tag: "change+:acquire", past: verb, after: term|amount, becomes: verb}
+  - {tag: "change+:acquire", past: verb, before: term, becomes: verb}
+  - {tag: "change+:falling", after: in|except|amount|among, becomes: verb}
+  - {tag: "change+=be", becomes: verb}
