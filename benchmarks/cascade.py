@@ -2,7 +2,6 @@
 
 import argparse
 import tempfile
-import time
 from pathlib import Path
 
 import pandas as pd
@@ -27,13 +26,12 @@ def measure(clients: int, seed: int) -> pd.DataFrame:
         write_files(Path(folder), clients=clients, seed=seed)
         loaded = load_bank(Path(folder), Settings())
     inputs = pipeline.unscored(loaded.bank, FeatureBuilder.fit(loaded.bank, loaded.settings))
-    started = time.process_time()
     trained = CascadeStage.train(inputs, loaded.settings)
     stages, past = trained.report["stages"], trained.scores.dropna(subset="_outflow_outcome")
     low, high = stages["amount"]["details"]["intervals"]["expected_ratio"]
     forms = {name: round(form["macro_f1"], 3) for name, form in stages["destination"]["details"]["forms"].items()}
     print(
-        f"Seed {seed}: {inputs.features.values.shape} in {time.process_time() - started:.0f} CPU-seconds. Expected "
+        f"Seed {seed}: {inputs.features.values.shape}. Expected "
         f"over actual: {stages['amount']['groups']['all']['model']['expected_ratio']:.2f} ({low:.2f} to {high:.2f}) on "
         f"test rows, {past['expected_outflow'].sum() / past['_outflow_amount'].sum():.2f} on all labelled months. "
         f"Destination macro-F1 of each form alone: {forms}"

@@ -4,7 +4,6 @@ python benchmarks/triad_accuracy.py
 """
 
 import os
-import time
 from itertools import product
 from pathlib import Path
 
@@ -38,9 +37,7 @@ def measure(inputs: Inputs, settings: Settings) -> dict[str, float]:
     def auc(probability: object) -> float:
         return ranking_metrics(problem.outcome, probability)["roc_auc"]
 
-    started = time.process_time()
     boosted = ChurnStage.train(inputs, settings).scores["churn_probability"]
-    seconds = time.process_time() - started
     return {
         "TRIAD, boosted": auc(boosted),
         "TRIAD, boosted, without age": auc(trial_scores(ageless, trial, "boosted")["churn_probability"]),
@@ -49,7 +46,6 @@ def measure(inputs: Inputs, settings: Settings) -> dict[str, float]:
         # The best setting is picked on the test folds themselves, which favours XGBoost.
         "XGBoost, best of ten settings": max(auc(held_out_probability(learner, problem, trial)) for learner in GRID),
         "calibration error, boosted": calibration_error(problem.outcome, boosted),
-        "CPU-seconds for the stage": seconds,
     }
 
 

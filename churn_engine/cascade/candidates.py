@@ -63,4 +63,6 @@ def candidate_values(values: pd.DataFrame, target: Target, shares: dict[str, flo
         columns[name] = names == habit[:, None]
     columns |= {name: values[[name]].to_numpy(float) for name in CONTEXT}
     named = names != NONE
-    return pd.DataFrame({name: np.broadcast_to(column, names.shape)[named] for name, column in columns.items()})
+    whole = {name: np.broadcast_to(column, names.shape) for name, column in columns.items()}
+    rows = {name: column[named].astype(float if name == "share" else np.float32) for name, column in whole.items()}
+    return pd.DataFrame(rows, copy=False)

@@ -17,7 +17,7 @@ BUCKET_EDGES = (500, 2_500, 12_500)
 BUCKET_WEIGHTS = (1.0, 1.5, 2.5, 4.0)
 RECENT_DAYS = 90
 MANY_ROWS, FAST_PACE = 200_000, 3
-BATCH_ROWS = 30_000
+BATCH_ROWS = 15_000
 LASTING_MEANINGS = ("age", "tenure", "income")
 
 
@@ -59,10 +59,10 @@ class Examples:
         rows = self.features.index.get_indexer(index)
         return pd.DataFrame({name: self.features[name].array.take(rows) for name in columns}, index, copy=False)
 
-    def batches(self) -> Iterator[pd.DataFrame]:
+    def batches(self, columns: list[str] | None = None) -> Iterator[pd.DataFrame]:
         """`values` a part at a time, since all of them would copy the features."""
         for start in range(0, len(self), BATCH_ROWS):
-            yield self.features.loc[self.labels.index[start : start + BATCH_ROWS]]
+            yield replace(self, labels=self.labels.iloc[start : start + BATCH_ROWS]).values(columns)
 
     def divided(self, share: float, purpose: str) -> tuple[Self, Self]:
         """Most of the clients, and about `share` of them: at least one with an outflow, and never all of those."""

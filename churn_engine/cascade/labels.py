@@ -10,6 +10,7 @@ from churn_engine.cascade.settings import CascadeSettings
 from churn_engine.data.bank import flag_values
 from churn_engine.data.report import examples
 from churn_engine.errors import Unsupported
+from churn_engine.features.family import positions
 from churn_engine.features.rows import snapshot_dates
 from churn_engine.stage import Inputs
 
@@ -62,8 +63,8 @@ def outflows_between(outflows: pd.DataFrame, client_ids: pd.Series, after: pd.Se
     outflows = outflows.sort_values(["moment", "amount"])
     starts = np.searchsorted(outflows["moment"], _moments(clients, client_ids, after), side="right")
     counts = np.searchsorted(outflows["moment"], _moments(clients, client_ids, until), side="right") - starts
-    positions = np.repeat(starts - counts.cumsum() + counts, counts) + np.arange(counts.sum())
-    inside = outflows.iloc[positions].assign(row=client_ids.index.repeat(counts))
+    records = np.repeat(starts - counts.cumsum() + counts, counts) + np.arange(counts.sum())
+    inside = outflows.iloc[records].assign(row=client_ids.index.repeat(counts))
     labels = pd.DataFrame({"outcome": (counts > 0).astype(float)}, index=client_ids.index)
     return labels.assign(
         amount=inside.groupby("row")["amount"].sum().reindex(labels.index, fill_value=0.0),
@@ -75,7 +76,7 @@ def outflows_between(outflows: pd.DataFrame, client_ids: pd.Series, after: pd.Se
 def _moments(clients: pd.Index, client_ids: pd.Series, dates: pd.Series) -> np.ndarray:
     """Client and day as one sortable number, so that a window is one slice."""
     days = dates.to_numpy().astype("datetime64[D]").astype(np.int64)
-    return np.asarray(clients.get_indexer(pd.Index(client_ids)) * 2**32 + days)
+    return np.asarray(positions(client_ids, clients) * 2**32 + days)
 
 
 def _largest(inside: pd.DataFrame, column: str) -> pd.Series:

@@ -81,7 +81,7 @@ def _outflow(cascade: Cascade, parts: Parts, threshold: float) -> dict[str, Any]
         return measures.event_figures(outcome[rows], probability[rows], threshold), rule
 
     def area(part: Examples) -> float | None:
-        risk = cascade.risk.probability(part.values(cascade.risk.trees.columns))
+        risk = np.concatenate([*map(cascade.risk.probability, part.batches(cascade.risk.trees.columns))])
         return ranking_metrics(part.labels["outcome"], risk)["pr_auc"]
 
     return {

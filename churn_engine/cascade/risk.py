@@ -63,7 +63,7 @@ class RiskModel(Strict):
 
     @classmethod
     def _calibrated(cls, trees: Trees, folds: Sequence[tuple[Trees, Examples]]) -> Self:
-        margins = np.concatenate([fitted.margins(unseen.values(fitted.columns)) for fitted, unseen in folds])
+        margins = np.concatenate([own.margins(rows) for own, unseen in folds for rows in unseen.batches(own.columns)])
         outcomes = np.concatenate([unseen.labels["outcome"] for _, unseen in folds])
         recent = np.concatenate([has_recent_outflow(unseen.values(RULE_COLUMNS)) for _, unseen in folds])
         with_recent, without = (Calibrator.fit(outcomes[rows], margins[rows]) for rows in (recent, ~recent))

@@ -1,5 +1,6 @@
 """Tying the tables to their clients, and the figures to check against the source."""
 
+import numpy as np
 import pandas as pd
 
 from churn_engine.data.bank import Bank, flag_values
@@ -14,7 +15,11 @@ def known_ids(ids: pd.Series, known: pd.Series) -> pd.Series:
     """Each id as `known` spells it, even if it has lost its leading zeros or its case, and NaN if it is not there."""
     known = known.drop_duplicates()
     by_loose_id = known.set_axis(loose_ids(known))[lambda spelled: ~spelled.index.duplicated(keep=False)]
-    return by_distinct(ids, lambda each: each.where(each.isin(known), loose_ids(each).map(by_loose_id).astype("str")))
+
+    def spelled_so(each: pd.Series) -> np.ndarray:
+        return np.asarray(pd.Index(known).get_indexer(each) >= 0)  # `isin` is many times slower on text
+
+    return by_distinct(ids, lambda each: each.where(spelled_so(each), loose_ids(each).map(by_loose_id).astype("str")))
 
 
 def link_clients(sheet: Sheet, table: pd.DataFrame, clients: pd.DataFrame) -> pd.DataFrame:

@@ -67,6 +67,7 @@ class History(Strict):
                 values[rows] = feature.values
 
         fill(rows, derived)
+        derived = [replace(feature, values=np.empty(0)) for feature in derived]  # from here on, only their names count
         with ThreadPoolExecutor(min(pa.cpu_count(), MOST_THREADS)) as pool:
             list(pool.map(lambda pair: fill(pair[0], self._derive(pair[1])), later))
         names = _unique_names(derived, taken=set(bank.clients.columns))
