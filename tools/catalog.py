@@ -2,7 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
+from functools import cached_property
 
+import pandas as pd
+
+from churn_engine.data.labels import label_rank
 from churn_engine.errors import UserError
 from churn_engine.schema import Meaning, Role, Scalar
 from churn_engine.wording import listed
@@ -10,7 +14,10 @@ from churn_engine.workspace.manifest import MAX_LISTED_VALUES, ProfiledColumn
 
 
 class Catalog:
-    def __init__(self, columns: Iterable[ProfiledColumn]) -> None:
+    """`scope` holds the words that follow "clients" when they are not the whole bank's."""
+
+    def __init__(self, columns: Iterable[ProfiledColumn], scope: str = "") -> None:
+        self.scope = scope
         self._columns = {column.name.casefold(): column for column in columns}
 
     def __iter__(self) -> Iterator[ProfiledColumn]:
@@ -35,6 +42,15 @@ class Catalog:
     @property
     def label(self) -> ProfiledColumn | None:
         return next(iter(self.with_role("label")), None)
+
+    @cached_property
+    def label_note(self) -> str:
+        """Answers speak of leaving, whatever the label. Where it is about something else, this says what they mean."""
+        label = self.label
+        if label is None or label_rank(label.name, pd.Series(label.values)) > 1:
+            return ""
+        values = listed(("yes" if value == 1 else str(value) for value in label.yes), "or")
+        return f"In this data, “churn” and “leaving” mean that {label.title} is {values}."
 
     @property
     def manager(self) -> ProfiledColumn | None:

@@ -10,7 +10,7 @@ from churn_engine.evaluation.fairness import UNTESTED
 from churn_engine.wording import Format, capitalised, counted, listed, shown
 from tools.arguments.models import DriftReport
 from tools.evidence import Chart, Finding
-from tools.performance.rows import labelled, table
+from tools.performance.rows import table
 from tools.view import View
 
 WORST_FIRST = (SHIFTED, OUT_OF_RANGE, WATCH, UNTESTED, STABLE, IN_RANGE)
@@ -46,7 +46,7 @@ def drift_report(view: View, arguments: DriftReport) -> list[Finding]:
         "notes": [LIMITS, *first.notes],
         "detail": False,
     }
-    return labelled(view, [first.model_copy(update=about), *rest])
+    return [first.model_copy(update=about), *rest]
 
 
 def _chosen(view: View, report: Drift, names: Sequence[str]) -> list[Measured]:
@@ -97,7 +97,7 @@ def _summary(report: Drift, by_kind: dict[str, list[Measured]], *, named: bool) 
     items = [item for own in by_kind.values() for item in own]
     if all(item.status == UNTESTED for item in items):
         reasons = listed(dict.fromkeys(item.why_untested for item in items))
-        return f"Drift could not be tested: {reasons}. It is measured when `churn-assistant refresh` brings new data."
+        return f"Drift could not be tested: {reasons}. It is measured when a refresh brings new data."
     now = counted(report.rows_now) + (f" of {report.month}" if report.month else " now")
     then = counted(report.training_rows, "training row")
     months = f" of {report.training_months}" if report.training_months else ""

@@ -23,7 +23,6 @@ from tools.performance.rows import (
     group_words,
     groups,
     held_out,
-    labelled,
     scope,
     span,
     split_by,
@@ -37,7 +36,7 @@ LIMITS = [
     f"A gap is found where a group's rate of misses or false alarms differs from everyone else's, or its observed rate "
     f"from its predicted one, by {100 * fairness.SMALLEST_GAP:.0f} points or more and beyond chance. A group is "
     f"cleared only if it and the rest each have {fairness.FEWEST_CLIENTS} clients of either outcome; otherwise it "
-    "could not be tested, which is not a pass.",
+    "could not be tested, which is not a pass. A client with several monthly rows counts once towards that.",
     "Flag rates do not decide the status: a calibrated model flags groups that truly differ in risk at different "
     "rates, and then cannot have equal error rates either. A gap is a reason for review, not a legal finding. "
     "Attributes are tested one at a time, and one that is no input can still reach the model through others.",
@@ -70,7 +69,7 @@ def fairness_report(view: View, arguments: FairnessReport) -> list[Finding]:
     )
     by_group = [_groups(event, attribute, detail=len(attributes) > 1) for attribute in attributes]
     about_age = not arguments.columns or any(column.meaning == "age" for column in columns)
-    return labelled(view, [overview, *by_group, *(age_proxies(view) if about_age else [])])
+    return [overview, *by_group, *(age_proxies(view) if about_age else [])]
 
 
 def _chosen(view: View, arguments: FairnessReport) -> tuple[list[ProfiledColumn], dict[str, str]]:

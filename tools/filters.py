@@ -118,8 +118,9 @@ def filter_words(where: Filter, catalog: Catalog) -> str:
 
 
 def clients_words(where: Filter, catalog: Catalog) -> str:
-    """As in "clients where geography is Germany", or "all clients"."""
-    return f"clients where {filter_words(where, catalog)}" if where else "all clients"
+    """As in "clients where geography is Germany", or "all clients in your book"."""
+    clients = f"clients{catalog.scope}"
+    return f"{clients} where {filter_words(where, catalog)}" if where else f"all {clients}"
 
 
 def _part_words(part: Condition | AnyOf, catalog: Catalog, *, bracketed: bool) -> str:

@@ -10,7 +10,7 @@ from tools.performance.curves import calibration, lift
 from tools.performance.events import METRICS, event_metrics
 from tools.performance.matured import matured
 from tools.performance.mistakes import mistakes
-from tools.performance.rows import CHURN, EVENTS, Event, is_whole, labelled
+from tools.performance.rows import CHURN, EVENTS, Event, is_whole
 from tools.view import View
 
 OTHER_MODELS = {
@@ -47,7 +47,7 @@ def model_performance(view: View, arguments: ModelPerformance) -> list[Finding]:
     first, *rest = OTHER_MODELS[arguments.model](view, arguments)
     if view.caller.book is not None and arguments.model not in WITH_GROUPS:
         first = first.model_copy(update={"notes": [*first.notes, "These are the model card's figures, for all books."]})
-    return labelled(view, [first, *rest])
+    return [first, *rest]
 
 
 def _event_findings(view: View, event: Event, arguments: ModelPerformance) -> list[Finding]:
@@ -56,10 +56,10 @@ def _event_findings(view: View, event: Event, arguments: ModelPerformance) -> li
     if arguments.metric and arguments.show not in ("metrics", "matured") and not in_lift:
         findings += event_metrics(view, event, arguments)
     if arguments.show != "metrics" or arguments.split_by or not is_whole(view, arguments.where):
-        return labelled(view, findings)
+        return findings
     if event is CHURN:
-        return [*labelled(view, findings), Finding(**dict(PAPER_RESULTS), detail=True)]
-    return labelled(view, [*findings, cascade.outflow_by_recency(view)])
+        return [*findings, Finding(**dict(PAPER_RESULTS), detail=True)]
+    return [*findings, cascade.outflow_by_recency(view)]
 
 
 def _refuse_what_it_lacks(arguments: ModelPerformance) -> None:

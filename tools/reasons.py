@@ -55,14 +55,16 @@ def source_of(name: str, described: Mapping[str, Feature], catalog: Catalog) -> 
             column = catalog.meaning(source["meaning"]) if "meaning" in source else None
             own = Source(source["title"], source.get("kind", DISCUSSABLE))
             return column_source(column, described) if column else own
-    return Source(re.sub(_WORDS["statistic"], "", name).replace("_", " "), DISCUSSABLE)
+    title = re.sub(_WORDS["statistic"], "", name).replace("_", " ")
+    return Source(title, PRIVATE if re.search(_WORDS["private"], title) else DISCUSSABLE)
 
 
 def column_source(column: Column, described: Mapping[str, Feature]) -> Source:
     """Engagement, and conduct that moves from month to month, can be discussed even where nobody can simply set it."""
     moves = any(own.history and own.column == column.name for own in described.values())
     is_conduct = column.meaning is None and (moves or column.domain == "media")
-    kind = PRIVATE if column.role == "score" else DISCUSSABLE if column.actionable or is_conduct else FIXED
+    is_private = column.role == "score" or re.search(_WORDS["private"], column.title)
+    kind = PRIVATE if is_private else DISCUSSABLE if column.actionable or is_conduct else FIXED
     return Source(as_noun(column.title), kind)
 
 

@@ -2,6 +2,7 @@
 
 import json
 import pkgutil
+import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -20,6 +21,7 @@ TOOLS: dict[str, type[Arguments]] = {
     for arguments in Arguments.__subclasses__()
     if arguments.__module__ == module.__name__
 }
+SPEAKS_OF_CHURN = re.compile(r"\b(churn|leav|(has|have|who|already) left)", re.IGNORECASE)
 
 
 def as_call(arguments: Arguments) -> ToolCall:
@@ -40,7 +42,14 @@ def call_tool(view: View, arguments: Arguments) -> list[Evidence]:
     call = as_call(arguments)
     function: Callable[[View, Arguments], list[Finding]] = pkgutil.resolve_name(f"tools.{call.tool}:{call.tool}")
     call_id = digest(json.dumps([view.key.run, view.caller.book, call.tool, call.arguments]).encode())[:8]
+    findings = [_with_label_note(finding, view) for finding in function(view, arguments)]
     return [
         Evidence.model_construct(**dict(finding), **dict(call), evidence_id=f"E{call_id}.{number}", run=view.key.run)
-        for number, finding in enumerate(function(view, arguments), start=1)
+        for number, finding in enumerate(findings, start=1)
     ]
+
+
+def _with_label_note(finding: Finding, view: View) -> Finding:
+    if SPEAKS_OF_CHURN.search(finding.summary) and (note := view.catalog.label_note):
+        return finding.model_copy(update={"notes": [note, *finding.notes]})
+    return finding

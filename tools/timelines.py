@@ -89,7 +89,7 @@ def flows(view: View) -> list[ProfiledColumn]:
 
 def full_catalog(view: View) -> Catalog:
     """Every column that can be followed over time."""
-    return Catalog([*flows(view), *signals(view), *view.catalog])
+    return Catalog([*flows(view), *signals(view), *view.catalog], view.catalog.scope)
 
 
 def source_for(view: View, period: str, measured: Collection[str], tested: Collection[str] = ()) -> Source:
@@ -159,7 +159,7 @@ def _with_clients(view: View, records: Sql, columns: list[ProfiledColumn], note:
         joined(", ", [Sql("r.*"), *(sql("c.{}", column_sql(column)) for column in others)]),
         records,
     )
-    return Source(rows, Catalog([*view.catalog, *columns]), note)
+    return Source(rows, Catalog([*view.catalog, *columns], view.catalog.scope), note)
 
 
 def time_notes(view: View, columns: list[ProfiledColumn]) -> list[str]:

@@ -14,12 +14,13 @@ from churn_engine import pipeline
 from churn_engine.errors import Unsupported, UserError
 from churn_engine.settings import Settings
 from churn_engine.stage import Inputs
+from churn_engine.workspace.manifest import MAX_LISTED_VALUES, ProfiledColumn
 from churn_engine.workspace.records import Entry
 from churn_engine.workspace.run import Run
 from churn_engine.workspace.workspace import Workspace, parse_settings
 from tools.caller import OPERATOR, Caller, ViewKey
 from tools.catalog import Catalog
-from tools.database import connect
+from tools.database import connect, quoted
 from tools.turns import Turn
 
 DEFAULT_ROWS = 25
@@ -72,14 +73,18 @@ class View:
 
     @cached_property
     def catalog(self) -> Catalog:
-        return _catalog(self._run, self._workspace.records.content(self.key.settings))
+        return _catalog(self._run, self._workspace.records.content(self.key.settings), self.caller.book)
 
     def row_limit(self, asked: int | None) -> int:
         return asked or (2**62 if self._whole else DEFAULT_ROWS)
 
     def _execute(self, sql: str, parameters: Sequence[Any], client: str | None) -> duckdb.DuckDBPyConnection:
         parts = self._run.parts_of(None if client is None else [client])
-        return connect(self._run, self.caller.book, parts).cursor().execute(sql, parameters)
+        try:
+            return connect(self._run, self.caller.book, parts).cursor().execute(sql, parameters)
+        except (duckdb.IOException, duckdb.InvalidInputException):
+            self._run.check()  # names a file that was damaged after its first use
+            raise
 
     def rows(self, sql: str, parameters: Sequence[Any] = (), *, client: str | None = None) -> list[tuple[Any, ...]]:
         """Runs SQL on the caller's rows of `clients` (the latest month), `history`, `transactions` and `activity`.
@@ -149,7 +154,11 @@ class View:
     def turn_entries(self, containing: str | None = None) -> Iterator[Entry]:
         """The logged turns, oldest first: everyone's for an auditor, else the caller's own."""
         user = None if self.caller.audits else self.caller.user
-        return self._workspace.records.scan("turn", user=user, containing=containing, until=self.key.position)
+        entries = self._workspace.records.scan("turn", user=user, containing=containing, until=self.key.position)
+        if self.caller.role != "relationship":
+            return entries
+        # Under an earlier role or book, the same user was shown other clients.
+        return (entry for entry in entries if entry.data["view"]["caller"]["book"] == self.caller.book)
 
     def users(self) -> set[str]:
         """Everyone in the log, so that their names can be kept from a language model."""
@@ -174,11 +183,25 @@ class View:
         }
 
 
-@lru_cache(maxsize=8)
-def _catalog(run: Run, settings: bytes) -> Catalog:
+@lru_cache(maxsize=64)
+def _catalog(run: Run, settings: bytes, book: str | None) -> Catalog:
     """The run's columns with today's aliases, which need no new build."""
     aliases = {name: column.aliases for name, column in parse_settings(settings).columns.items()}
-    return Catalog(
+    columns = [
         column.model_copy(update={"aliases": tuple(dict.fromkeys([*column.aliases, *aliases.get(column.name, ())]))})
         for column in run.manifest.columns
-    )
+    ]
+    if book is None:
+        return Catalog(columns)
+    db = connect(run, book, run.parts_of(None)).cursor()
+    return Catalog((_within_book(column, db) for column in columns), " in your book")
+
+
+def _within_book(column: ProfiledColumn, db: duckdb.DuckDBPyConnection) -> ProfiledColumn:
+    """A category's values reach choosers, suggestions, errors and prompts, and one may be another book's alone."""
+    if column.kind != "category" or column.role == "score":
+        return column
+    name = quoted(column.name)
+    sql = f"SELECT {name} FROM clients WHERE {name} IS NOT NULL GROUP BY 1 ORDER BY count(*) DESC, 1 LIMIT ?"
+    values = tuple(value for (value,) in db.execute(sql, [MAX_LISTED_VALUES]).fetchall())
+    return column.model_copy(update={"values": values})

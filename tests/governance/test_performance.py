@@ -153,7 +153,6 @@ def test_outflow_is_measured_on_its_test_rows_beside_the_rule(call, demo_workspa
     flags = rows["outflow_probability"] > rows["_outflow_threshold"], rows["_outflow_recent"]
     expected = [metrics.recall_score(rows["_outflow_outcome"], flag) for flag in flags]
     assert [row[1] for row in first.rows] == pytest.approx(expected)
-    assert first.title.endswith("(simulated bank)")
 
 
 def test_tiers_show_how_often_each_left(call, records, demo_workspace, history):

@@ -97,7 +97,7 @@ def _figures(rows: pd.DataFrame, threshold: float, otherwise: str) -> list[Any]:
 def _outcome(view: View, event: Event, known: pd.DataFrame, waiting: list[str]) -> str:
     if known.empty:
         if not view.is_refreshed:
-            return f"{NOT_REFRESHED} `churn-assistant refresh` takes in later data."
+            return f"{NOT_REFRESHED} A refresh takes in later data."
         return f"No {event.name} prediction has matured yet." if waiting else "The new data holds no outcome to check."
     rate = Rate.of(known["outcome"], known["client_id"])
     return (

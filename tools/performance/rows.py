@@ -92,7 +92,7 @@ def is_whole(view: View, where: Filter) -> bool:
 
 
 def who(view: View, where: Filter) -> str:
-    return clients_words(where, view.catalog) + (" in your book" if view.caller.book is not None else "")
+    return clients_words(where, view.catalog)
 
 
 def scope(view: View, rows: pd.DataFrame, where: Filter, kind: str = "held-out") -> str:
@@ -153,10 +153,3 @@ def by(split: Split | None) -> str:
 
 def table(columns: Mapping[str, Format], rows: Rows, **fields: Any) -> Finding:
     return Finding(columns=list(columns), formats=list(columns.values()), rows=rows, **fields)
-
-
-def labelled(view: View, findings: list[Finding]) -> list[Finding]:
-    """The findings, each marked as the simulator's where the bank is simulated."""
-    if view.manifest.settings.simulation is None:
-        return findings
-    return [finding.model_copy(update={"title": f"{finding.title} (simulated bank)"}) for finding in findings]
