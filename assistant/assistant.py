@@ -64,6 +64,10 @@ class Assistant:
 
         return self._turn(view, f"[{door}] {call.tool}", None, reply)
 
+    def record(self, action: str, text: str, caller: Caller) -> Answer:
+        """Logs something that left the app and came from no tool."""
+        return self._turn(View.now(self.workspace, caller), action, None, lambda: Reply("answered", text, "none"))
+
     def turns(self, caller: Caller, conversation: str, last: int = -1) -> list[Turn]:
         """The caller's own turns in a conversation, oldest first, as long as the caller's rights are the same."""
         entries = self.workspace.records.entries("turn", subject=conversation, user=caller.user, last=last)

@@ -16,7 +16,10 @@ OUTCOMES = {"reached": "reached", "no_answer": "no answer", "snoozed": "snoozed"
 def client_contacts(view: View, client_id: str) -> Finding:
     entries = [entry for entry in view.contacts() if entry.subject == client_id]
     return Finding(
-        title="Contacts", columns=["date", "by", "outcome", "comment"], rows=[_row(entry) for entry in entries[::-1]]
+        title="Contacts",
+        understood=f"contacts with client {client_id}",
+        columns=["date", "by", "outcome", "comment"],
+        rows=[_row(entry) for entry in entries[::-1]],
     )
 
 
@@ -34,6 +37,7 @@ def week_of_contacts(view: View) -> Finding:
     return Finding(
         title=f"Your calls in the last {WEEK_DAYS} days" if view.caller.book else f"Calls in the last {WEEK_DAYS} days",
         summary=f"{listed(parts)}.{_exposure(view, clients['reached'])}" if entries else "No call is recorded yet.",
+        understood=f"contacts since {since}",
         columns=["client_id", "date", "by", "outcome", "comment"],
         rows=[[entry.subject, *_row(entry)] for entry in entries[::-1]],
     )

@@ -4,7 +4,6 @@ from typing import Any, Literal, Self
 
 from pydantic import ValidationError
 
-from churn_engine.errors import UserError
 from churn_engine.schema import Strict
 from churn_engine.workspace.records import Entry
 from tools.caller import ViewKey
@@ -39,7 +38,7 @@ class Turn(Answer):
         try:
             return cls.model_validate_json(entry.body)
         except ValidationError as error:
-            raise UserError(f"Entry {entry.position} of the log is damaged. Run `audit verify`.") from error
+            raise entry.damaged() from error
 
     def answer(self) -> Answer:
         return Answer(**{name: getattr(self, name) for name in Answer.model_fields})

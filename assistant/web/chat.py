@@ -46,7 +46,7 @@ def mount(app: FastAPI) -> None:
 
 
 async def _data_first(request: Request, call_next: RequestResponseEndpoint) -> Response:
-    if request.scope["path"] == "/" and not request.state.assistant.workspace.has_run:
+    if request.scope["path"] == "/" and Visit(request).starts_with_data:
         return go_to("/data")
     return await call_next(request)
 
@@ -120,13 +120,12 @@ def _ask(question: str | None, conversation: str | None, request: gr.Request) ->
         turns = visit.assistant.turns(visit.caller, conversation, SHOWN_TURNS)
         messages = [message for turn in turns for message in _messages(visit, turn)]
         examples = [] if turns else [{"text": text} for text in example_questions(visit.view)]
-        return (
-            visit.part("header", section="/"),
-            gr.update(value=messages, examples=examples, placeholder=visit.part("welcome")),
-            visit.part("conversations", conversations=_conversations(visit), current=conversation),
-        )
+        shown, earlier = gr.update(value=messages, examples=examples, placeholder=visit.part("welcome")), _titles(visit)
     except UserError as error:
-        raise gr.Error(escape(str(error)), duration=None, print_exception=False) from error
+        notice = {"role": "assistant", "content": visit.part("unanswered", problem=str(error))}
+        shown, earlier = gr.update(value=[notice], examples=[]), {}
+    conversations = visit.part("conversations", conversations=earlier, current=conversation)
+    return visit.part("header", section="/"), shown, conversations
 
 
 def _messages(visit: Visit, turn: Turn) -> list[dict[str, Any]]:
@@ -138,7 +137,7 @@ def _messages(visit: Visit, turn: Turn) -> list[dict[str, Any]]:
     ]
 
 
-def _conversations(visit: Visit) -> dict[str, str]:
+def _titles(visit: Visit) -> dict[str, str]:
     """The caller's latest conversations, each under the first of its recent questions."""
     titles: dict[str, str] = {}
     for entry in visit.workspace.records.entries("turn", user=visit.caller.user, last=SEARCHED_TURNS):

@@ -12,7 +12,7 @@ from starlette.datastructures import FormData
 from starlette.responses import Response
 
 from assistant.web.guard import UPLOAD_PATH
-from assistant.web.mapping_form import CHOICES, TABLE_COLUMNS, corrected, for_upload, propose
+from assistant.web.mapping_form import CHOICES, DATE_FORMATS, TABLE_COLUMNS, corrected, for_upload, propose
 from assistant.web.upload import Upload
 from assistant.web.visit import Visit, Visiting, go_to, needs
 from churn_engine.data.bank import TABLES
@@ -30,7 +30,12 @@ MAX_FIELDS = 40_000
 @router.get("/data")
 def data_page(visit: Visiting) -> Response:
     running = [name for name, process in _builds(visit).items() if process.poll() is None]
-    return visit.page("data", suffixes=SUFFIXES, gigabytes=MAX_BYTES / 2**30, tables=TABLES, running=running)
+    limits = {"suffixes": SUFFIXES, "gigabytes": MAX_BYTES / 2**30, "tables": TABLES}
+    try:
+        report, damage = visit.view.cards.get("data") if visit.workspace.has_run else None, ""
+    except UserError as error:  # the page must still open, since a new build is the remedy
+        report, damage = None, str(error)
+    return visit.page("data", **limits, running=running, report=report, damage=damage)
 
 
 @router.post(UPLOAD_PATH)
@@ -47,10 +52,9 @@ def take_files(visit: Visiting, files: list[UploadFile], refresh: Annotated[bool
         with (upload.files / name).open("wb") as copy:
             shutil.copyfileobj(file.file, copy)
     upload.save_settings(settings)
-    if not refresh:
-        return go_to(f"/data/{upload.folder.name}")
-    _builds(visit)[upload.folder.name] = upload.start("refresh", visit.workspace, visit.caller.user)
-    return go_to(f"/data/{upload.folder.name}/build")
+    if refresh:
+        upload.mark_as_refresh()
+    return go_to(f"/data/{upload.folder.name}")
 
 
 def _waiting_upload(visit: Visiting, upload_id: uuid.UUID) -> Upload:
@@ -72,10 +76,12 @@ def mapping_page(visit: Visiting, upload: Waiting) -> Response:
     settings = upload.settings()
     return visit.page(
         "mapping",
-        proposal=propose(upload.files, settings),
+        proposal=propose(upload.files, settings, visit.workspace.run() if upload.is_refresh else None),
+        is_refresh=upload.is_refresh,
         settings=settings,
         files=upload.names,
         choices=CHOICES,
+        date_formats=DATE_FORMATS,
         tables={name: TABLE_COLUMNS.get(name, ()) for name in TABLES},
     )
 
@@ -87,7 +93,7 @@ def confirm_mapping(visit: Visiting, upload: Waiting, form: Annotated[FormData, 
         upload.save_settings(corrected(upload.settings(), form, upload.names))
         if "build" not in form:
             return go_to(f"/data/{name}")
-        builds[name] = upload.start("build", visit.workspace, visit.caller.user)
+        builds[name] = upload.start(visit.workspace, visit.caller.user)
     return go_to(f"/data/{name}/build")
 
 
@@ -99,7 +105,7 @@ def progress_page(visit: Visiting, upload_id: uuid.UUID) -> Response:
     code = process.poll()
     upload = Upload(_uploads(visit) / str(upload_id))
     lines = upload.progress_path.read_text("utf-8", "replace").replace(str(upload.files), "the upload").splitlines()
-    return visit.page("progress", code=code, lines=lines, upload_id=upload_id)
+    return visit.page("progress", code=code, lines=lines, upload_id=upload_id, is_refresh=upload.is_refresh)
 
 
 def _builds(visit: Visit) -> dict[str, subprocess.Popen[bytes]]:

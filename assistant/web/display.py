@@ -1,7 +1,10 @@
 """Findings as HTML. The templates escape every value."""
 
 import json
+import re
+import tomllib
 from dataclasses import dataclass
+from importlib.resources import files
 from typing import Any
 from urllib.parse import urlencode
 
@@ -11,17 +14,23 @@ from markupsafe import Markup
 
 from assistant.rendering import readable
 from assistant.web.charts import figure, headings
+from churn_engine.evaluation import drift, fairness
+from churn_engine.tiers.rule import TIERS
 from churn_engine.wording import ReportTable, capitalised, counted, listed, shown
 from churn_engine.workspace.manifest import Manifest
 from tools.evidence import Evidence, Finding
+from tools.reasons import DISCUSSABLE, PRIVATE
+from tools.replay import IDENTICAL
 
-TIER_TONES = {"high": "bad", "mid": "warn", "low": "good"}
+PAGE_WORDS = tomllib.loads(files("prompts").joinpath("page_words.toml").read_text(encoding="utf-8"))
+TIER_TONES = dict(zip(TIERS, ("good", "warn", "bad"), strict=True))
+REASON_TONES = {DISCUSSABLE: "good", PRIVATE: "bad"}
 # Any other status, such as "could not be tested", is grey and dashed.
 STATUS_TONES = {
-    **dict.fromkeys(["answered", "identical", "approved"], "good"),
-    **dict.fromkeys(["no clear gap", "no clear link", "stable", "within training range"], "good"),
-    **dict.fromkeys(["clarify", "submitted", "watch", "weak link", "outside training range"], "warn"),
-    **dict.fromkeys(["declined", "returned", "gap found", "stands in for age", "shifted"], "bad"),
+    **dict.fromkeys(["answered", IDENTICAL, "approved"], "good"),
+    **dict.fromkeys([fairness.NO_GAP, fairness.NO_LINK, drift.STABLE, drift.IN_RANGE], "good"),
+    **dict.fromkeys(["clarify", "submitted", drift.WATCH, fairness.WEAK_LINK, drift.OUT_OF_RANGE], "warn"),
+    **dict.fromkeys(["declined", "returned", fairness.GAP, fairness.STANDS_IN, drift.SHIFTED], "bad"),
 }
 LONG_TEXT = 40
 LONE_FIGURE_CELLS = 3
@@ -47,10 +56,16 @@ def link(path: str, **query: Any) -> str:
     return f"{path}?{urlencode(given, doseq=True)}" if given else path
 
 
-def download_link(evidence: Evidence, suffix: str) -> str:
+def download_query(evidence: Evidence) -> dict[str, str]:
     table = evidence.evidence_id.rpartition(".")[2]
-    call = {"tool": evidence.tool, "arguments": json.dumps(evidence.arguments)}
-    return link(f"/download/table.{suffix}", **call, table=table, run=evidence.run)
+    return {"tool": evidence.tool, "arguments": json.dumps(evidence.arguments), "table": table, "run": evidence.run}
+
+
+def for_page(message: str) -> str:
+    """A message of the engine's, with the page's own controls in place of options and settings."""
+    for pattern, words in PAGE_WORDS.items():
+        message = re.sub(pattern, words, message)
+    return message
 
 
 def table(found: ReportTable, manifest: Manifest, across: bool = False) -> Table:
@@ -93,7 +108,7 @@ def _cell(column: str, text: str, style: str) -> Cell:
         is_difference = column == "replay" and text not in STATUS_TONES
         return Cell(text, "long", tone="bad") if is_difference else Cell(text, tone=STATUS_TONES.get(text, "none"))
     if column == "with the client":
-        return Cell(text, tone={"can be discussed": "good", "not to be quoted": "bad"}.get(text, "neutral"))
+        return Cell(text, tone=REASON_TONES.get(text, "neutral"))
     if column == "risk_tier":
         return Cell(text, tone=TIER_TONES.get(text, "none"))
     return Cell(text, "long" if len(text) > LONG_TEXT else style)
@@ -132,11 +147,11 @@ _templates = jinja2.Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_templates.globals.update(link=link, download_link=download_link, TIER_TONES=TIER_TONES, STATUS_TONES=STATUS_TONES)
+_templates.globals.update(link=link, download_query=download_query, TIER_TONES=TIER_TONES, STATUS_TONES=STATUS_TONES)
 _templates.filters.update(
     {
         each.__name__: each
-        for each in (capitalised, counted, figure, listed, markdown, moment, only, record, shown, table, zip)
+        for each in (capitalised, counted, figure, for_page, listed, markdown, moment, only, record, shown, table, zip)
     }
 )
 _templates.tests["tabled"] = is_tabled

@@ -1,4 +1,4 @@
-"""Any tool's table, whole, as a file. The call runs again on the downloader's own view, and is logged."""
+"""Any table, whole, as a file. It is made again on the downloader's own view, and is logged."""
 
 from typing import Annotated, Any, Literal
 
@@ -9,17 +9,21 @@ from starlette.responses import Response
 
 from assistant.web.visit import Visiting
 from churn_engine.errors import UserError
+from churn_engine.wording import counted
 from churn_engine.workspace.exports import table_bytes
+from tools.contacts import client_contacts, week_of_contacts
+from tools.evidence import Finding
 from tools.registry import call_tool, parse_arguments
 from tools.view import View
 
 router = APIRouter()
+Suffix = Literal["csv", "xlsx"]
 
 
 @router.get("/download/table.{suffix}")
 def table_file(
     visit: Visiting,
-    suffix: Literal["csv", "xlsx"],
+    suffix: Suffix,
     tool: str,
     arguments: Annotated[Json[Any], Query()],
     table: Annotated[int, Query(ge=1)],
@@ -34,18 +38,28 @@ def table_file(
     if table > len(found):
         raise UserError("That table is no longer part of the answer. Reload, or ask again.")
     evidence = found[table - 1]
-    about = {
-        "filter": evidence.understood or found[0].understood or "none",
-        "book": view.caller.book or "all",
-        **view.manifest.provenance,
-        "evidence": evidence.evidence_id,
-        "answer": answer.answer_id,
-    }
-    frame = pd.DataFrame(evidence.rows, columns=evidence.columns)
+    understood = evidence.understood or found[0].understood
+    ids = {"evidence": evidence.evidence_id, "answer": answer.answer_id}
+    return _file(view, evidence.model_copy(update={"understood": understood}), parsed.tool(), suffix, ids)
+
+
+@router.get("/download/contacts.{suffix}")
+def contacts_file(visit: Visiting, suffix: Suffix, client: str = "") -> Response:
+    """One client's contacts, or the week's. The log keeps that they left, and already holds each of them."""
+    view = visit.view
+    found = client_contacts(view, view.client(client)["client_id"]) if client else week_of_contacts(view)
+    text = f"{counted(len(found.rows), 'row')}: {found.understood}."
+    answer = visit.assistant.record("[download] contacts", text, visit.caller)
+    return _file(view, found, "contacts", suffix, {"answer": answer.answer_id})
+
+
+def _file(view: View, found: Finding, name: str, suffix: Suffix, ids: dict[str, str]) -> Response:
+    about = {"filter": found.understood or "none", "book": view.caller.book or "all", **view.manifest.provenance, **ids}
+    frame = pd.DataFrame(found.rows, columns=found.columns)
     if suffix == "csv":  # it has no second sheet, and lines above the header would upset other programs
         frame = frame.join(pd.DataFrame(about, index=frame.index), suffixes=("", " (export)"))
-    content = table_bytes(frame, f".{suffix}", {"table": evidence.title, **about, "notes": " ".join(evidence.notes)})
-    return attachment(content, f"{parsed.tool()}-{run}.{suffix}")
+    content = table_bytes(frame, f".{suffix}", {"table": found.title, **about, "notes": " ".join(found.notes)})
+    return attachment(content, f"{name}-{view.key.run}.{suffix}")
 
 
 def attachment(content: bytes, name: str) -> Response:

@@ -1,5 +1,6 @@
 """The mapping that the reader proposes for uploaded files, and an analyst's corrections to it."""
 
+import datetime
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -18,6 +19,8 @@ from churn_engine.data.tables import SHAPES
 from churn_engine.errors import UserError
 from churn_engine.schema import DOMAINS, Kind
 from churn_engine.settings import Settings
+from churn_engine.workspace.build import load_for
+from churn_engine.workspace.run import Run
 
 SAMPLED_VALUES = 4
 ROLES = {
@@ -36,6 +39,12 @@ CHOICES = {
     "domain": {domain: domain.capitalize() for domain in DOMAINS},
     "kind": {kind: "Yes or no" if kind == "flag" else kind.capitalize() for kind in get_args(Kind)},
 }
+# Each format that the reader cannot tell from the values, with a date written in it.
+DATE_FORMATS = {
+    form: f"{datetime.date(2026, 12, 31):{form}} ({words} first)"
+    for words, order in (("day", ["%d", "%m"]), ("month", ["%m", "%d"]))
+    for form in (mark.join([*order, year]) for year in ("%Y", "%y") for mark in "/.- ")
+} | {"%y%m%d": "261231 (year first)"}
 TABLE_COLUMNS = {name: (*shape.filled, *shape.present, *shape.optional) for name, shape in SHAPES.items()}
 
 
@@ -56,11 +65,15 @@ class Proposal:
     problem: str = ""
 
 
-def propose(folder: Path, settings: Settings) -> Proposal:
+def propose(folder: Path, settings: Settings, refreshed: Run | None) -> Proposal:
+    """Files that refresh a run take its columns, so only their reading is proposed."""
     try:
+        if refreshed:
+            return Proposal([], load_for(refreshed, folder, settings).report)
         loaded = load_bank(folder, settings)
     except UserError as error:
-        return Proposal(_undecided(folder, settings), problem=str(error).replace(f"{folder}/", ""))
+        problem = str(error).replace(f"{folder}/", "").replace(str(folder), "the upload")
+        return Proposal([] if refreshed else _undecided(folder, settings), problem=problem)
     columns = []
     for header, entry in loaded.settings.columns.items():
         name = {"id": "client_id", "month": "month"}.get(entry.role or "", export_name(header))

@@ -77,8 +77,9 @@ def create_app(workspace: Workspace, host: str, model: str | None = None, base_u
 
 
 def _needs_a_run(visit: Visiting) -> None:
-    if not visit.workspace.has_run:
+    if visit.starts_with_data:
         raise HTTPException(303, headers={"Location": "/data"})
+    _ = visit.view  # raises the reason, if the run cannot be opened
 
 
 def _problem_page(request: Request, error: Exception) -> Response:
@@ -90,6 +91,8 @@ def _problem_page(request: Request, error: Exception) -> Response:
             problem = " ".join(f"Check {' '.join(map(str, e['loc'][-1:]))}: {e['msg']}." for e in error.errors())
         case UserError():
             problem = str(error)
+        case OSError():
+            status, problem = 500, f"The server could not use a file: {error.strerror or error}."
         case _:
             status, problem = 500, FAILED
     return HTMLResponse(rendered("problem", problem=problem), status, headers)

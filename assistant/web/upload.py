@@ -6,15 +6,12 @@ import subprocess
 import sys
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
 
 from churn_engine.errors import UserError
 from churn_engine.settings import Settings
 from churn_engine.workspace.build import build
 from churn_engine.workspace.refresh import refresh
 from churn_engine.workspace.workspace import Workspace, replace_file
-
-Task = Literal["build", "refresh"]
 
 
 @dataclass(frozen=True)
@@ -35,27 +32,35 @@ class Upload:
     def progress_path(self) -> Path:
         return self.folder / "progress.txt"
 
+    @property
+    def is_refresh(self) -> bool:
+        """Whether the files are a new month for the models in use, and not data to train on."""
+        return (self.folder / "refresh").exists()
+
+    def mark_as_refresh(self) -> None:
+        (self.folder / "refresh").touch()
+
     def settings(self) -> Settings:
         return Settings.model_validate_json((self.folder / "settings.json").read_bytes())
 
     def save_settings(self, settings: Settings) -> None:
         replace_file(self.folder / "settings.json", settings.model_dump_json())
 
-    def start(self, task: Task, workspace: Workspace, user: str) -> subprocess.Popen[bytes]:
+    def start(self, workspace: Workspace, user: str) -> subprocess.Popen[bytes]:
         # -P keeps a folder named `tools` in the working directory from standing in for ours.
         python = [sys.executable, "-P", "-X", "utf8", "-m", __name__]
-        command = [*python, task, str(workspace.folder), str(self.folder), user]
+        command = [*python, str(workspace.folder), str(self.folder), user]
         with self.progress_path.open("wb") as progress:
             return subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=progress)
 
 
-def _work(task: str, workspace: Workspace, upload: Upload, user: str) -> None:
+def _work(workspace: Workspace, upload: Upload, user: str) -> None:
     progress = logging.getLogger("churn_engine")
     progress.addHandler(logging.StreamHandler(sys.stdout))
     progress.setLevel(logging.INFO)
     try:
-        if task == "refresh":
-            progress.info("%s", refresh(workspace, upload.files, user=user).summary)
+        if upload.is_refresh:
+            progress.info("%s", refresh(workspace, upload.files, user=user, settings=upload.settings()).summary)
         else:
             progress.info("Published %s", build(workspace, upload.files, user=user, settings=upload.settings()).id)
     except (UserError, OSError) as error:
@@ -65,4 +70,4 @@ def _work(task: str, workspace: Workspace, upload: Upload, user: str) -> None:
 
 
 if __name__ == "__main__":
-    _work(sys.argv[1], Workspace(sys.argv[2]), Upload(Path(sys.argv[3])), sys.argv[4])
+    _work(Workspace(sys.argv[1]), Upload(Path(sys.argv[2])), sys.argv[3])

@@ -1,6 +1,7 @@
 """One request by one caller: their view, their pages, and what the tools show them."""
 
 import logging
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Annotated, Any
@@ -49,15 +50,23 @@ class Visit:
 
     @cached_property
     def manifest(self) -> Manifest | None:
-        return self.view.manifest if self.workspace.has_run else None
+        """None where there is no run or it cannot be opened, so that the page that says so can still be drawn."""
+        with suppress(UserError):
+            return self.view.manifest
+        return None
 
     @cached_property
     def books(self) -> list[str]:
         """The books that a caller with none of their own can narrow the app to."""
-        if self.signed_in.book or not self.workspace.has_run:
-            return []
-        columns = self.workspace.run().manifest.columns
-        return sorted(str(value) for column in columns if column.role == "manager" for value in column.values)
+        with suppress(UserError):
+            columns = () if self.signed_in.book else self.workspace.run().manifest.columns
+            return sorted(str(value) for column in columns if column.role == "manager" for value in column.values)
+        return []
+
+    @property
+    def starts_with_data(self) -> bool:
+        """Whether the caller should be sent to upload the first files."""
+        return not self.workspace.has_run and self.may("load data")
 
     @cached_property
     def caller(self) -> Caller:
@@ -69,8 +78,10 @@ class Visit:
         return View.now(self.workspace, self.caller)
 
     def manifest_of(self, turn: Turn) -> Manifest:
-        """An old answer is labelled by the run that gave it, unless that run was deleted."""
-        return self.workspace.run(turn.view.run if turn.view.run in self.workspace.run_ids() else None).manifest
+        """An old answer is labelled by the run that gave it, unless that run was deleted or damaged."""
+        with suppress(UserError):
+            return self.workspace.run(turn.view.run).manifest
+        return self.view.manifest
 
     def may(self, right: str) -> bool:
         return right in RIGHTS[self.signed_in.role]

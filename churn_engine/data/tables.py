@@ -216,7 +216,7 @@ def _audio_paths(sheet: Sheet, names: pd.Series) -> pd.Series:
     def resolve(distinct: pd.Series) -> pd.Series:
         paths = {name: (folder / name.replace("\\", "/")).resolve() for name in distinct}
         if outside := [name for name, path in paths.items() if not path.is_relative_to(folder)]:
-            raise sheet.error(f"the audio {examples(outside)} lies outside {folder}", "Move it into that folder")
+            raise sheet.error(f"the audio {examples(outside)} lies outside this table's folder", "Move it there")
         if missing := [name for name, path in paths.items() if not path.is_file()]:
             sheet.report.warn(f"{len(missing):,} audio files do not exist ({examples(missing)}).")
         return pd.Series(map(str, paths.values()), dtype="str")

@@ -82,9 +82,9 @@ def simulation_in(path: Path | None) -> Simulation | None:
     return Simulation.model_validate_json((path / MARKER).read_bytes())
 
 
-def load_for(workspace: Workspace, run: Run, path: Path | None) -> Loaded:
+def load_for(run: Run, path: Path | None, today: Settings) -> Loaded:
     """New files under a run's mapping and spellings. How they are written is up to today's `[tables]`."""
-    settings = run.manifest.settings.model_copy(update={"tables": workspace.settings().tables})
+    settings = run.manifest.settings.model_copy(update={"tables": today.tables})
     spellings = {column.name: column.values for column in run.manifest.columns if column.values}
     table_columns = {name: list(table) for name, table in run.bank([]).tables.items()}
     return load_like(path, settings, run.own_columns, spellings, table_columns)
@@ -92,7 +92,7 @@ def load_for(workspace: Workspace, run: Run, path: Path | None) -> Loaded:
 
 def score_file(workspace: Workspace, run: Run, path: Path) -> pd.DataFrame:
     """The export's columns for new rows, from the run's models."""
-    bank, stages = load_for(workspace, run, path).bank, [run.stage(name) for name in run.manifest.stages]
+    bank, stages = load_for(run, path, workspace.settings()).bank, [run.stage(name) for name in run.manifest.stages]
     front = partitions.frontier(bank)
     parts = (partitions.score_part(part, front, run.builder, stages, history=False) for part in partitions.split(bank))
     rows = pd.concat(map(scored_rows, parts), ignore_index=True)

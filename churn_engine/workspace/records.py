@@ -42,7 +42,13 @@ class Entry:
 
     @property
     def data(self) -> Any:
-        return json.loads(self.body)
+        try:
+            return json.loads(self.body)
+        except ValueError as error:
+            raise self.damaged() from error
+
+    def damaged(self) -> UserError:
+        return UserError(f"Entry {self.position} of the log is damaged. Run `audit verify`.")
 
 
 def digest(content: bytes) -> str:

@@ -12,6 +12,7 @@ from churn_engine.data.simulator.settings import MARKER
 from churn_engine.errors import UserError
 from churn_engine.evaluation.drift import Drift, drift_at_refresh
 from churn_engine.pipeline import Scored
+from churn_engine.settings import Settings
 from churn_engine.wording import counted
 from churn_engine.workspace.build import load_for
 from churn_engine.workspace.rescoring import rescored
@@ -34,8 +35,13 @@ class Refreshed:
     summary: str
 
 
-def refresh(workspace: Workspace, path: Path | None, *, user: str = "operator") -> Refreshed:
-    """Merges a delivery into the current run's data, scores what is new with its models, and publishes a run."""
+def refresh(
+    workspace: Workspace, path: Path | None, *, settings: Settings | None = None, user: str = "operator"
+) -> Refreshed:
+    """Merges a delivery into the current run's data, scores what is new with its models, and publishes a run.
+
+    `settings` stand in for workspace.toml, for this delivery alone.
+    """
     workspace.run()  # an empty workspace is refused before the lock creates its folder
     with workspace.building():
         run = workspace.run()
@@ -43,7 +49,7 @@ def refresh(workspace: Workspace, path: Path | None, *, user: str = "operator") 
         if path is not None and (path / MARKER).exists() and manifest.settings.simulation is None:
             raise UserError(f"{path} is simulated, and this workspace holds your own data. Name another workspace.")
         log.info("Reading %s", path or "the tables in workspace.toml")
-        loaded, earlier = load_for(workspace, run, path), run.bank()
+        loaded, earlier = load_for(run, path, settings or workspace.settings()), run.bank()
         bank = merge(earlier, loaded.bank)
         if row_hashes(bank.tables) == row_hashes(earlier.tables):
             return Refreshed(run, False, f"Nothing has changed: {run.id} already holds this data.")

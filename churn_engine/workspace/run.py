@@ -76,6 +76,8 @@ class Run:
         return self.folder / name
 
     def check(self) -> None:
+        """Every file as it is now, also those that were sound at their first use."""
+        self._checked.clear()
         for name in self.manifest.files:
             self.path(name)
 

@@ -85,7 +85,7 @@ class Workspace:
     def current_id(self) -> str:
         if not self.has_run:
             raise self._empty()
-        return self._pointer.read_text(encoding="utf-8").strip()
+        return self._pointer.read_text(encoding="utf-8", errors="replace").strip()
 
     def run_ids(self) -> list[str]:
         return sorted(path.name for path in self.runs_folder.glob("run-*"))

@@ -1,3 +1,4 @@
+import html
 import re
 import time
 
@@ -16,6 +17,12 @@ def workspace(tmp_path):
 @pytest.fixture
 def address(workspace, serve):
     return serve(create_app(workspace, "127.0.0.1"))
+
+
+@pytest.fixture(scope="module")
+def unbuilt(tmp_path_factory, serve):
+    """The address of an app in which nothing gets built."""
+    return serve(create_app(Workspace(tmp_path_factory.mktemp("unbuilt")), "127.0.0.1"))
 
 
 def finished(http, path):
@@ -76,10 +83,12 @@ def test_a_running_app_picks_up_a_new_run(workspace, address, small_table, tmp_p
     assert "300 clients" in http.ask("How many clients are there?")[-1]
     note = http.post("/notes", data={"clients": "K0001, K0002"}).headers["location"]
     assert "Out of date" not in http.get(note).text
-    month = {"files": ("clients.csv", small_table.to_csv(index=False))}
-    progress = http.post("/data/upload", files=month, data={"refresh": "true"}).headers["location"]
+    month = {"files": ("clients.csv", small_table.assign(balance="1,250").to_csv(index=False, sep="|"))}
+    check = http.post("/data/upload", files=month, data={"refresh": "true"}).headers["location"]
+    assert "“Decimals”" in alert(http.get(check).text)
+    progress = http.post(check, data={"decimal:clients": ",", "build": "true"}).headers["location"]
     assert "Your data is ready" in finished(http, progress)
-    assert workspace.run().manifest.trained_in == "run-0001"
+    assert (workspace.run().manifest.trained_in, {*workspace.run().export().balance}) == ("run-0001", {1.25})
     _, earlier, _, later = http.ask("How many clients are there?")
     assert ("300 clients" in earlier, "400 clients" in later) == (True, True)
     assert "Out of date" in http.get(note).text
@@ -88,3 +97,52 @@ def test_a_running_app_picks_up_a_new_run(workspace, address, small_table, tmp_p
     assert ("Review of 2 clients" in again, "Out of date" in again) == (True, False)
     first = workspace.records.entries("turn")[0].data["answer_id"]
     assert "Replay on run-0001: identical" in http.get(f"/log/{first}?replayed=true").text
+
+
+def alert(page):
+    found = re.search(r'role="alert">(.*?)</p>', page)
+    return found and html.unescape(found[1])
+
+
+@pytest.mark.parametrize(
+    ("columns", "advice", "choice", "read"),
+    [
+        ({"joined": ["03-04-2026", "05-06-2026"]}, "“Dates”", {"date_format:clients": "%m-%d-%Y"}, "2026-03-04"),
+        ({"fee": ["1,250", "2,500"]}, "“Decimals”", {"decimal:clients": ","}, "1.25, 2.5"),
+        ({"exited": [0, 1]}, "“Who left”", {"role:exited": "label"}, "left is &#39;1&#39;"),
+        ({"churned": ["red", "blue"]}, "“Who left”", {"role:churned": "label", "yes:churned": "red"}, "&#39;red&#39;"),
+    ],
+)
+def test_an_analyst_settles_what_is_ambiguous(unbuilt, small_table, client, columns, advice, choice, read):
+    table = small_table.assign(**{name: values * 200 for name, values in columns.items()})
+    http = client(unbuilt)
+    mapping = http.post("/data/upload", files={"files": ("x.csv", table.to_csv(index=False, sep="|"))}).headers[
+        "location"
+    ]
+    page = http.get(mapping).text
+    assert advice in alert(page)
+    assert not re.search(r"--[a-z]|workspace\.toml", alert(page))
+    assert all(f'name="{name}"' in page for name in choice)
+    assert f'value="{next(iter(choice.values()))}"' in page
+    settled = http.post(mapping, data=choice, follow_redirects=True).text
+    assert (alert(settled), read in settled) == (None, True)
+
+
+def test_an_analyst_names_the_id(unbuilt, small_table, client):
+    table = small_table.rename(columns={"client_id": "ref_a"}).assign(ref_b=lambda rows: rows.ref_a + "x")
+    moves = "ref_b,date,amount,institution\nK0001x,2026-01-15,-5,Other Bank\n"
+    files = [("files", ("clients.csv", table.to_csv(index=False))), ("files", ("transactions.csv", moves))]
+    http = client(unbuilt)
+    mapping = http.post("/data/upload", files=files).headers["location"]
+    assert "as “Client id”" in alert(http.get(mapping).text)
+    assert "from ref_b" in http.post(mapping, data={"role:ref_b": "id"}, follow_redirects=True).text
+
+
+@pytest.mark.parametrize("path", ["../settings.json", "..\\settings.json", "{outside}"])
+def test_uploaded_calls_name_no_audio_beyond_the_upload(unbuilt, small_table, tmp_path, client, path):
+    (tmp_path / "outside.wav").touch()
+    calls = f"client_id,date,audio\nK0001,2026-01-15,{path.format(outside=tmp_path / 'outside.wav')}\n"
+    files = [("files", ("clients.csv", small_table.to_csv(index=False))), ("files", ("calls.csv", calls))]
+    page = client(unbuilt).post("/data/upload", files=files, follow_redirects=True).text
+    assert "lies outside" in alert(page)
+    assert "/uploads/" not in page

@@ -65,6 +65,13 @@ document.addEventListener("change", ({ target }) => {
   if (target.matches("[data-submit]")) target.form.requestSubmit();
 });
 
+// The what-if's value offers those of the input that is chosen beside it.
+document.addEventListener("focusin", ({ target }) => {
+  if (!target.matches("[data-suggest]")) return;
+  const lists = [...target.form.querySelectorAll("datalist")];
+  target.setAttribute("list", lists.find((list) => list.dataset.column === target.form.elements.column.value)?.id ?? "");
+});
+
 document.addEventListener("click", async ({ target }) => {
   if (target.matches("[data-print]")) print();
   if (target.matches("[data-back]")) history.back();
