@@ -55,7 +55,8 @@ def model_performance(asked: Asked) -> Fields:
 
 
 def report_columns(asked: Asked) -> Fields:
-    if strange := of_kind(asked.tags, "absent"):
+    cued = {at for start, end in asked.intent.spans for at in range(start, end)}
+    if strange := [tag for tag in of_kind(asked.tags, "absent") if tag.start not in cued]:
         raise not_understood(strange, asked.context)
     ages = [
         column.name

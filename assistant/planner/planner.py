@@ -37,6 +37,7 @@ CONTENT = (
     "outflow",
     "test",
     "decade",
+    "spread",
     "clients",
     "person",
     "all",

@@ -4,8 +4,9 @@
 term label: >-
   churn(s|ing|), attrition, attrite, exit(s|ing|), leav(e|es|ing), cancel(s|ling|ing|), cancellation(s|), defect(s|ion|ions|ing|), turnover,
   quit(s|ting), departure(s|), depart(s|ing|), los(e|es|ing), loss(es|), drop out, dropping out, dropout, drop off, walk(s|ing|) (away|out), jump(ing|) ship,
-  unsubscribe, lapse(s|), (churn|exit|attrition) (status|flag|label|outcome), (close|closing) (their|his|her|the) account(s|), closure(s|), bail, terminate
-weak label: label(s|), outcome(s|), ground truth, (true|actual|real) (label|labels|outcome|outcomes|class|classes), target (variable|column|)
+  unsubscribe, lapse(s|), (churn|exit|attrition) (status|flag|label|outcome), (close|closing) (their|his|her|the) account(s|), closure(s|), bail, terminate,
+  labels, outcomes
+weak label: label, outcome, ground truth, (true|actual|real) (label|labels|outcome|outcomes|class|classes), target (variable|column|)
 term label=true: >-
   churned, churner(s|), left, leaver(s|), exited, lost, cancelled, canceled, canceller(s|), attrited, attriter(s|), defected, defector(s|), quit, quitter(s|),
   departed, gone, walked (away|out|), former, ex, dropped (out|off|us), dropouts, jumped ship, unsubscribed, lapsed, terminated, bailed, ditched us, switched away,

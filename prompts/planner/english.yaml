@@ -27,6 +27,9 @@ months: january jan, february feb, march mar, april apr, may, june jun, july jul
 # Words that are often written as one with the thing that they follow.
 compound_endings: holder owner user payer goer
 
+# Words that would share a stem with another: "us" with "use", "not" with "note".
+unstemmed: us not her on quite care fare
+
 # Words that may come before a request's verb.
 openers: please can could would will you kindly just now ok okay then also go ahead hey hi so let us i need want like to thanks
 
@@ -46,7 +49,7 @@ verbs: >-
   belong come came take took taken make made subscribe enrol enroll choose chose chosen pick opt run ran receive maintain possess place rate
   mark label tag class categorise categorize consider deem count stand stood lie bank pay paid spend spent buy bought purchase give gave given
   enable log file open submit lodge register sign bring brought attend rack clock average total appear seem remain show fit meet match qualify
-  contain include represent account comprise constitute assign land generate report enjoy rely settle work serve handle manage stream contribute
+  contain include represent account comprise constitute assign land generate report enjoy rely settle work serve handle manage contribute
 
 filler: >-
   a an the this there here some any all every both such own same other another its our ours your yours you we us it itself themselves myself yourself
@@ -135,6 +138,9 @@ traits:
   action: hold holds keep keeps earn earns make makes pay pays spend spends use uses stream streams own owns live lives left churned exited cancelled canceled stayed quit attrited remained clicked applied
   age: old older elderly young younger youth ageist
   ago: ago
+  possessive: their his her
+  before_value: "by = : via"
+  light: use uses used using get gets got make makes made take takes took pay pays paid paying live lives hold holds keep keeps
   supposing: were became become suppose supposing imagine pretend hypothetically
   plus: + plus
   any: any whatever whichever either

@@ -16,6 +16,7 @@ words:
   - {tag: ":any", before: stop|comma|and|in|again, past: filler|me|verb, after: "column+!yesno", then: stop|comma, becomes: drop}
   # "lapsed policies", "card holders" and "froze their membership" name no column.
   - {tag: "category+:holding+partial", past: filler|of, before: "!by+!which+!spread+!not+!drop+!=common+!=rare+!=distinct", after: "!spread+!bands", becomes: clients}
+  - {tag: "numeric+:holding+partial+oneword", past: filler|of|verb|refer|with, before: "!by+!rank+!unit+!number+!more+!sort+!not+!stat|=count|=share", after: "!compare+!number+!between+!more+!rank", becomes: clients}
   - {tag: "category+:holding+oneword", before: refer|person, without: by|which|spread, becomes: clients}
   - {tag: "category+oneword+!optional", before: "!not+!by+!which", after: clients, becomes: clients}
   - {tag: "category+oneword+:plural", before: value, without: spread, becomes: clients}

@@ -59,6 +59,13 @@ synonyms:
   - branch, office, store, site, club, gym, studio
   - channel, source
   - sale, sell, sold
+  - purpose, reason
+  - prior, previous, past, before, earlier, previously
+  - appointment, visit, consultation
+  - missed, skipped, noshow
+  - medication, medicine, drug, med, prescription
+  - debt, dti
+  - guarantor, cosigner
   - failure, fail, failed, bounced, declined
   - freeze, frozen, pause, paused, suspended
   - acquisition, acquired, signup
@@ -102,6 +109,13 @@ opposites:
   married: unmarried
   employed: unemployed, jobless
   auto: manual, manually
+  default: repay, repaid, pay back, paid back, pay off, paid off
+  dropout: completer, completed, finished
+  fraud: legitimate, genuine
+  approved: rejected, denied, refused
+  smoker: nonsmoker
+  insured: uninsured
+  verified: unverified
 
 # Phrases of one line are the same value of a category.
 values:

@@ -11,6 +11,7 @@ from assistant.planner.language.tags import (
     beside,
     can_be,
     first,
+    is_label,
     is_number,
     is_value,
     likeliest,
@@ -105,18 +106,19 @@ def _is_id(tags: Tags, tag: Tag, context: Context) -> bool:
 
 def _stands_alone(tags: Tags, tag: Tag, context: Context) -> bool:
     """Whether a small number has nothing to measure or count, as in "why is 57 likely to leave"."""
-    before, after = beside(tags, tag, -1, ("verb", "of", "in", "filler", "to")), beside(tags, tag, 1)
-    if any(likeliest(other, _is_input) and not other.weak for other in (before, after)):
+    before, after = beside(tags, tag, -1), beside(tags, tag, 1)
+    neighbours = (beside(tags, tag, -1, ("verb", "of", "in", "filler", "to")), after)
+    if any(likeliest(other, _is_input) and not other.weak for other in neighbours) or tag.numbers[0] % 100 == 0:
         return False
-    if first(tags, "stat", "rate", "rank", "sort", "by", "between") or is_plural(tags) or tag.numbers[0] % 100 == 0:
+    if getattr(context.last, "changes", ()) or (context.last and not context.is_about_one) or is_plural(tags):
         return False
-    if getattr(context.last, "changes", ()) or (context.last and not context.is_about_one):
+    closes = before.says("for") and after.kind == "stop"
+    if first(tags, "stat", "rate", "rank", "sort", "by", "between") and not closes:
         return False
-    subject = beside(tags, tag, -1).kind in ("verb", "of", "list", "if") and after.kind not in (
-        "filler",
-        "unknown",
-        "absent",
-        "to",
+    predicate = beside(tags, tag, 1, ("filler",))
+    acts = predicate.kind in ("verb", "likely", "predicted", "stay", "change") or likeliest(predicate, is_label)
+    subject = before.kind in ("verb", "of", "list", "if", "predicted", "filler") and (
+        acts or after.kind in ("stop", "comma")
     )
     return len(tag.words[0]) > 2 or context.is_about_one or subject
 

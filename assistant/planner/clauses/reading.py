@@ -117,7 +117,7 @@ def _without_echoes(tags: Tags) -> Tags:
         after, names = beside(tags, tag, 1), best_columns(tag)
         if tag.kind == "number":
             return likeliest(after, lambda sense: is_category(sense) and tag.numbers == (len(sense.column.values),))
-        free = beside(tags, tag, -1).kind not in ("stat", "rank", "by")
+        free = (before := beside(tags, tag, -1)).kind not in ("stat", "rank", "by") or before.value == "count"
         return likeliest(tag, is_column) and len(names) > 1 and bool(names & certain) and free
 
     return [replace(tag, kind="verb", senses=()) if is_echo(tag) else tag for tag in tags]

@@ -9,7 +9,7 @@ from assistant.planner.language.tags import (
     Sense,
 )
 from assistant.planner.language.tokens import Token, tokenise
-from assistant.planner.language.words import Phrase, abbreviates, english, phrases, stem, stems, word_file
+from assistant.planner.language.words import Phrase, abbreviates, english, phrases, stem, stems, trait_words, word_file
 from churn_engine.schema import Scalar
 from churn_engine.workspace.manifest import ProfiledColumn
 from tools.catalog import Catalog
@@ -186,7 +186,7 @@ def _opposites(column: ProfiledColumn, name: Phrase) -> Iterator[Entry]:
 def _value_entries(column: ProfiledColumn, value: Scalar, context: frozenset[str]) -> Iterator[Entry]:
     keys, words = _keys(str(value)), frozenset(token.word for token in tokenise(str(value)))
     # "No internet service" must not answer to "internet".
-    whole = not keys or keys[0] in ("no", "not", "non") or any(key[0].isdigit() for key in keys)
+    whole = not keys or keys[0] in stems(("no", "not", "non")) or any(key[0].isdigit() for key in keys)
     alike = {stem(word): (key, SYNONYM) for key in keys for word in _value_words().get(key, ())}
     yield Entry(column, (value,), keys, alike | _accepts(keys, exact=True), context, whole, words)
     groups = [group for group in _value_groups() if keys in map(stems, group)]
@@ -218,14 +218,16 @@ def _match(entry: Entry, tokens: Sequence[Token], start: int, elsewhere: set[str
         nearby = 0.05 * bool(entry.context & elsewhere) + 0.05 * any(token.key in own for token in around)
         return _value_match(entry, hits, around, end, score + nearby)
     if complete and quality == 1:
-        return Match(end, Sense(entry.column, (), score), complete=True, weak=False)
+        # "Default" names the label, while "defaulted" and "defaulters" say that it happened.
+        happened = entry.column.role == "label" and hits[-1].word.endswith(("ed", "ers"))
+        return Match(end, Sense(entry.column, (True,) * happened, score), complete=True, weak=False)
     # Between two columns, "claims" prefers the one that says so, and "pay" the one that is not a total.
     score += 0.04 * any(token.word in entry.words for token in hits) - 0.06 * bool(
         {*stems(("total", "days"))} & ({*entry.keys} - mentioned)
     )
     # A synonym of a later word says too little for a condition: "revenue" is not "paperless billing".
     loose = quality < 1 and is_yes_no(entry.column) and not complete and entry.keys[0] not in mentioned
-    linking = is_yes_no(entry.column) and all(token.key in english().verbs for token in hits)
+    linking = is_yes_no(entry.column) and all(token.word in trait_words("light")[0] for token in hits)
     if linking or all(map(_is_grammar, hits)) or (loose and len({*entry.keys} - english().generic) > 1):
         return None
     score += 0.1 * (entry.column.unit == "money" and any(token.key in english().synonyms["charg"] for token in hits))
@@ -265,7 +267,7 @@ def _is_another_word(token: Token, words: frozenset[str]) -> bool:
 def _is_everyday(hits: list[Token]) -> bool:
     """Whether words that spell a value are far more often used for something else."""
     kind = english().grammar.get(tuple(token.word for token in hits), ("",))[0]
-    short = len(hits) == 1 and (len(hits[0].key) == 1 or hits[0].word in word_file("english")["everyday"].split())
+    short = len(hits) == 1 and (len(hits[0].word) == 1 or hits[0].word in word_file("english")["everyday"].split())
     counted = hits[0].number is not None and (len(hits) == 1 or hits[-1].word.endswith("s"))
     return short or counted or kind not in ("", *YIELDING)
 
@@ -283,7 +285,11 @@ def _run(entry: Entry, tokens: Sequence[Token], start: int) -> tuple[list[Token]
         if key in wanted and not (hits and key != token.key and _is_figure(token) and token.word != "count"):
             wanted.remove(key)
             hits.append(token)
-        elif token.key in entry.context and not (hits and at > end) and not _is_figure(token):
+        elif (
+            token.key in entry.context
+            and not (hits and at > end and tokens[end].word not in trait_words("possessive")[0])
+            and not _is_figure(token)
+        ):
             around.append(token)
         elif at - end < MAX_JOINTS and at > start and _joins(token, entry, hits):
             continue
@@ -295,7 +301,9 @@ def _run(entry: Entry, tokens: Sequence[Token], start: int) -> tuple[list[Token]
 
 def _joins(token: Token, entry: Entry, hits: list[Token]) -> bool:
     if entry.values:
-        return not hits and (token.word in english().joints or token.word in ("by", "=", ":", "via"))
+        return token.word in trait_words("possessive" if hits else "before_value")[0] or (
+            not hits and token.word in english().joints
+        )
     return token.word in english().joints and token.word not in ("is", "are", "was", "has", "have", "with", "for")
 
 

@@ -29,7 +29,7 @@ def _with_initials(tokens: list[Token], lexicon: Lexicon) -> list[Token]:
             words = [token.word for token in tokens[at : at + length]]
             initials = "".join(word[0] for word in words)
             spelled_out = all(word.isalpha() and len(word) > 2 for word in words) and not all(map(lexicon.knows, words))
-            if spelled_out and initials in lexicon.short_forms and not _is_grammar_or_filler(words[0]):
+            if spelled_out and stem(initials) in lexicon.short_forms and not _is_grammar_or_filler(words[0]):
                 joined = replace(tokens[at], word=initials, end=tokens[at + length - 1].end, number=None)
                 return _with_initials([*tokens[:at], joined, *tokens[at + length :]], lexicon)
     return tokens

@@ -47,8 +47,15 @@ def tag_question(text: str, view: View, lexicon: Lexicon, cue_words: frozenset[s
     while (at := tags[-1].end if tags else 0) < len(tokens):
         next_id = min((start for start in ids if start > at), default=None)
         tag = ids.get(at) or _longest(tokens[:next_id], at, lexicon, tags)
-        words = tuple(token.word for token in tokens[at : tag.end])
-        tags.append(replace(tag, text=text[tokens[at].start : tokens[tag.end - 1].end], words=words))
+        written_as, words = (
+            text[tokens[at].start : tokens[tag.end - 1].end],
+            [token.word for token in tokens[at : tag.end]],
+        )
+        if tag.senses and tag.kind != "term" and len(written_as) > 1 and written_as.isupper() and not text.isupper():
+            # "US" is a value, where "us" is not.
+            values = tuple(replace(sense, plain=False) for sense in tag.senses if sense.plain)
+            tag = replace(tag, kind="term", value="own", senses=values) if values else tag
+        tags.append(replace(tag, text=written_as, words=tuple(words)))
     return Question(text, tokens, tags, tuple(note for _, note in read if note))
 
 

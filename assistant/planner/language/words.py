@@ -28,6 +28,8 @@ def word_file(name: str) -> dict[str, Any]:
 @lru_cache(maxsize=20_000)
 def stem(word: str) -> str:
     """Levels inflections only. A full stemmer would also merge "active" with "activity"."""
+    if word in word_file("english")["unstemmed"].split():
+        return f"{word}."
     bare = _TAIL.sub("", _ENDING.sub("", _PLURAL.sub("", word)))
     return f"{bare[:-1]}i" if bare.endswith("y") and len(bare) > 2 else bare
 

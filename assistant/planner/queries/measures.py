@@ -233,7 +233,7 @@ def _extreme(draft: Draft) -> list[Measure]:
 
 def _take_further_numbers(draft: Draft) -> None:
     """ "How many left, and what is their total balance" asks for a second figure without a word for it."""
-    for column, term in _implied_numbers(draft):
+    for column, term in [pair for pair in _implied_numbers(draft) if pair[1] in draft.tags]:
         asked = term and (
             _stat_in(term) or beside(draft.tags, term, -1, ("verb", "refer")).kind in ("which", "howmuch")
         )

@@ -42,7 +42,7 @@ UNPLACED = ("amount", "not", "except", "aside", "period", "compare", "missing", 
 
 def query_plan(tags: Tags, context: Context) -> Plan:
     follows = continues(tags, context)
-    _check_references(tags, context, follows=follows)
+    _check_complete(tags, context, follows=follows)
     tags = with_earlier_side(tags, context) if follows else tags
     tags, dropped = dropped_columns(_with_spare_limit(tags, context), context)
     draft = _draft(tags, context, follows=follows)
@@ -59,12 +59,17 @@ def query_plan(tags: Tags, context: Context) -> Plan:
     return Plan((*_split_up(call, draft), call), (*(note for tag in tags for note in tag.notes), *draft.notes))
 
 
-def _check_references(tags: Tags, context: Context, *, follows: bool) -> None:
+def _check_complete(tags: Tags, context: Context, *, follows: bool) -> None:
     pointing = refers_back(tags)
     if follows and context.stalled and not first(tags, "again"):
         raise Unclear("I could not answer the last question, so I cannot build on it. Please ask this one in full.")
     if not follows and pointing and pointing.kind == "refer" and not first(tags, "test", "group"):
         raise Unclear(f'Which clients do you mean by "{pointing.text}"?')
+    for by in of_kind(tags, "by") if not first(tags, "group", "versus", "contrast", "spread", "which") else ():
+        if beside(tags, by, 1).kind in ("stop", "comma", "unit") and not any(
+            tag.value in ("and", "or") for tag in tags
+        ):
+            raise Unclear(f'"{by.text}" what? This data has no such column to split by.')
     if first(tags, "if") and first(tags, "test") and any(tag.says("supposing") for tag in tags):
         raise Unclear('Do you want to try a change? Ask "what if ..." with the input and its new value.')
 
@@ -158,9 +163,6 @@ def _check_terms_used(draft: Draft, measures: list[Measure]) -> None:
         if not tag.weak and not any(sense.column.name in used for sense in tag.senses):
             text = f'What should I do with "{tag.text}"? Give it a value or a threshold, or ask to split by it.'
             raise Unclear(text, tag, [f"by {tag.text}"])
-    for tag in of_kind(draft.tags, "by"):
-        if beside(draft.tags, tag, 1).kind in ("stop", "comma", "unit") and not draft.groups:
-            raise Unclear(f'"{tag.text}" what? This data has no such column to split by.')
 
 
 def _split_up(call: QueryClients, draft: Draft) -> list[QueryClients]:

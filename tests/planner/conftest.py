@@ -1,0 +1,77 @@
+from functools import cache
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from assistant.plan import Plan
+from assistant.planner.planner import plan
+from tools.registry import as_call, call_tool
+from tools.turns import Turn
+from tools.view import View
+
+
+def software_accounts(rows=400):
+    rng = np.random.default_rng(0)
+    idle = rng.integers(0, 121, rows)
+    return pd.DataFrame(
+        {
+            "account_id": [f"ACC-{number:05d}" for number in range(rows)],
+            "plan_tier": rng.choice(["Free", "Basic", "Pro", "Enterprise"], rows),
+            "billing_cycle": rng.choice(["monthly", "annual"], rows),
+            "mrr": rng.uniform(0, 900, rows).round(2),
+            "seats": rng.integers(1, 201, rows),
+            "industry": rng.choice(["Retail", "Health Care", "Finance", "Education"], rows),
+            "country": rng.choice(["US", "UK", "DE", "FR"], rows),
+            "signup_date": pd.Timestamp("2019-01-01") + pd.to_timedelta(rng.integers(0, 1800, rows), "D"),
+            "days_since_last_login": idle,
+            "num_support_tickets": rng.integers(0, 10, rows),
+            "logins_30d": rng.integers(0, 61, rows),
+            "nps_score": np.where(rng.random(rows) < 0.1, np.nan, rng.integers(0, 11, rows)),
+            "auto_renew": rng.choice([True, False], rows),
+            "acq_channel": rng.choice(["organic", "paid_search", "referral", "social"], rows),
+            "income_band": rng.choice(["Less than $40K", "$40K - $60K", "$60K - $80K", "$80K +"], rows),
+            "cancelled": np.where(rng.random(rows) < 0.1 + idle / 300, "yes", "no"),
+        }
+    )
+
+
+@pytest.fixture(scope="module")
+def software_workspace(built, tmp_path_factory):
+    path = tmp_path_factory.mktemp("software") / "accounts.csv"
+    software_accounts().to_csv(path, index=False)
+    return built("software", "build", path)
+
+
+@pytest.fixture(scope="module")
+def view_of(request):
+    """The operator's view of the bank, telco, demo or software workspace."""
+    return cache(lambda name: View.now(request.getfixturevalue(f"{name}_workspace")))
+
+
+@pytest.fixture(scope="session")
+def converse():
+    """Plans the last of some questions. Only lists are run, since a follow-up may point at their rows."""
+
+    def last_plan(view, *questions):
+        earlier = []
+        for question in questions[:-1]:
+            made = plan(question, view, earlier)
+            calls = made.calls if isinstance(made, Plan) else ()
+            lists = [call for call in calls if call.tool() == "query_clients" and not call.measures]
+            turn = Turn(
+                answer_id="A1",
+                status="answered" if calls else "clarify",
+                text="" if calls else made.text,
+                seconds=0,
+                conversation="test",
+                question=question,
+                view=view.key,
+                planner="embedded",
+                calls=[as_call(call) for call in calls],
+                evidence=[table for call in lists for table in call_tool(view, call)],
+            )
+            earlier.append(turn)
+        return plan(questions[-1], view, earlier)
+
+    return last_plan

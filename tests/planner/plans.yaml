@@ -1,0 +1,107 @@
+# Model-written questions and the whole plan that each must give. " / " separates the turns of a conversation.
+# A query reads: figures (or "list"), where, by (~ is banded), sort (- is descending). "ask" and "decline" give no plan.
+bank:
+  give me a count of french clients: count where Geography=France
+  how many are not from France or Germany: count where Geography not_in France,Germany
+  how many are neither active nor cardholders: count where IsActiveMember=False & HasCrCard=False
+  how many are over 60 or under 25: count where (Age>60 | Age<25)
+  how many customers are German women or French men: count where (Geography=Germany & Gender=Female | Geography=France & Gender=Male)
+  everyone except inactive Germans, count: count where (IsActiveMember=True | Geography!=Germany)
+  "customers aged 30-40 with balance 50-100k: how many": count where Age between 30,40 & Balance between 50000,100000
+  how many have a balance of two thousand five hundred or more: count where Balance>=2500
+  how many have a credit score that does not exceed 500: count where CreditScore<=500
+  how many have risk between 40 and 60 percent: count where churn_probability between 0.4,0.6
+  how many customers will churn: count where churn_predicted=True
+  how many of the flagged customers really churned: count where churn_predicted=True & Exited=True
+  how many custmers in Spian are inactve: count where Geography=Spain & IsActiveMember=False
+  how many in France, no sorry, Spain: count where Geography=Spain
+  what share of customers who have a credit card are women: share[Gender=Female] where HasCrCard=True
+  what percentage of women have left: mean(Exited) where Gender=Female
+  what percentage of leavers are women: share[Gender=Female] where Exited=True
+  what share of the total balance is held by Germans: share(Balance)[Geography=Germany]
+  avg balance, avg salary and avg age for leavers: mean(Balance) mean(EstimatedSalary) mean(Age) where Exited=True
+  How many products does the average customer have?: mean(NumOfProducts)
+  highest salary in Germany?: max(EstimatedSalary) where Geography=Germany
+  how many customers left and what was their total balance: count sum(Balance) where Exited=True
+  churn rate by number of products and gender: mean(Exited) by NumOfProducts,Gender
+  churn rate by age group: mean(Exited) by Age~
+  churn rate of active vs inactive: mean(Exited) by IsActiveMember
+  churn rate in Germany compared to overall: mean(Exited)[Geography=Germany] mean(Exited)
+  top 2 countries by number of leavers: count where Exited=True by Geography sort - limit=2
+  who is our richest customer: list sort Balance- limit=1
+  the 5 people most likely to stay: list sort churn_probability+ limit=5
+  sort German leavers by age, oldest first, top 5: list where Geography=Germany & Exited=True sort Age- limit=5
+  Before my 1:1 with Sarah, I need to know how many inactive customers we have.: count where IsActiveMember=False
+  how many over 60 / and 70?: count where Age>70
+  how many Germans / how about French / and women only / remove the gender filter: count where Geography=France
+  churn rate in Spain / versus France?: mean(Exited) where Geography in Spain,France by Geography
+  how many over 60 / who are the 3 riskiest among them: list where Age>60 sort churn_probability- limit=3
+  show 15634602 / how many customers are in Spain: count where Geography=Spain
+  why is 15634602 risky / what about 15647311: explain_score client_id=15647311
+  what's Hargrave's age: client_profile client_id=15634602 columns=Age
+  what if 15634602 were inactive and 10 years older: what_if client_id=15634602 Age add 10 IsActiveMember set False
+  what if inactive customers became active: what_if where IsActiveMember=False IsActiveMember set True
+  how do I stop 15634602 from leaving: what_if client_id=15634602
+  top drivers / for Germany?: top_drivers where Geography=Germany
+  is tenure a big factor: top_drivers columns=Tenure
+  what's the recall for women vs men: model_performance metric=recall split_by=Gender
+  what kind of customers fool the model: model_performance show=mistakes
+  does the model disadvantage older customers: fairness_report columns=Age
+  do we need to retrain: drift_report
+  May these scores be used for lending decisions?: search_documents
+  build a retention list of 50 for Germany: priority_list capacity=50 where Geography=Germany
+  how many wealthy customers left: ask
+  how many customers live in Berlin: ask
+  how many customers left? Only the married ones.: ask
+  average age of customers who complained: ask
+  what was churn last year: ask
+  what is the 90th percentile of balance: ask
+  how many have a balance higher than their salary: ask
+  show me customer Onio: ask
+  how many Germans / how many have a mortgage / and in Spain?: ask
+  delete customer 15634602: decline
+  approve a loan for 15634602: decline
+  who won the world cup: decline
+telco:
+  how many seniors have no tech support: count where SeniorCitizen=True & TechSupport=No
+  how many pay more than $80 a month: count where MonthlyCharges>80
+  how many have been with us for at least two years but less than five?: count where tenure>=24 & tenure<60
+  how many on one or two year contracts: count where Contract in One year,Two year
+  how many have internet service: count where InternetService!=No
+  how many are on autopay: count where PaymentMethod in Bank transfer (automatic),Credit card (automatic)
+  how many rows have blank TotalCharges?: count where TotalCharges missing
+  what's the retention rate for annual contracts: share[Churn=False] where Contract=One year
+  how long do churners stay on average: mean(tenure) where Churn=True
+  which contract type has the longest average tenure: mean(tenure) by Contract sort -
+  top 10 customers by total charges: list sort TotalCharges- limit=10
+  correlation between tenure and monthly charges: correlation(tenure,MonthlyCharges)
+  if we cut 7590-vhveg's monthly charges by 20% what happens: what_if client_id=7590-VHVEG MonthlyCharges multiply 0.8
+  what if we gave tech support to all fiber customers: what_if where InternetService=Fiber optic TechSupport set Yes
+  how many customers have a 3 year contract: ask
+  how many customers are under 30: ask
+  what is 7590-VHVEG's email: ask
+software:
+  how many US healthcare accounts: count where country=US & industry=Health Care
+  how many german or french accounts are not on the free plan: count where country in DE,FR & plan_tier!=Free
+  how many accounts haven't logged in for more than 30 days: count where days_since_last_login>30
+  how many accounts logged in fewer than 5 times in the last 30 days: count where logins_30d<5
+  how many never raised a ticket: count where num_support_tickets=0
+  how many have no net promoter score: count where nps_score missing
+  how many joined after March 2022: count where signup_date>2022-03-31
+  how many earn over $60K: count where income_band in $60K - $80K,$80K +
+  what share have auto renew turned off: share[auto_renew=False]
+  cancellation rate by acquisition channel: mean(cancelled) by acq_channel
+  how many tickets were raised in total: sum(num_support_tickets)
+  what if ACC-00012 had 2 fewer tickets: what_if client_id=ACC-00012 num_support_tickets add -2
+  how many earn more than 50k: ask
+demo:
+  how many of my clients are high risk: ask
+  total balance for Grace / how many of my clients are high risk: count where relationship_manager=Grace Lin & risk_tier=high
+  how many haven't had a call: count where voice_emotion missing
+  who is most likely to move money out: list sort outflow_probability-
+  how has average churn risk changed over the last 6 months: portfolio_trend mean(churn_probability) months=6
+  whose balance dropped the most in the last 3 months: portfolio_trend show=movers sum(total_balance) months=3 direction=down
+  C000012's balance over the last year: client_history client_id=C000012 columns=total_balance months=12
+  give me C000012's tier and what's driving the score: risk_tier client_id=C000012 ; explain_score client_id=C000012
+  What would 300 contacts reach?: priority_list capacity=300 reach=True
+  draw 25 random answers with seed 7: audit_lookup sample_seed=7 limit=25

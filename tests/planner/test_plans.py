@@ -1,0 +1,117 @@
+"""Questions against the whole plans that they must give."""
+
+from pathlib import Path
+
+import pandas as pd
+import pytest
+import yaml
+
+from assistant.assistant import Assistant
+from assistant.plan import Clarify, Plan
+from assistant.planner.planner import example_questions
+from tools.arguments.base import AnyOf
+from tools.caller import Caller
+from tools.view import View
+
+PLANS = yaml.safe_load(Path(__file__).with_name("plans.yaml").read_text(encoding="utf-8"))
+
+
+def where_text(where):
+    def text(part):
+        if isinstance(part, AnyOf):
+            return f"({' | '.join(map(where_text, part.any_of))})"
+        op = f" {part.op} " if part.op[0].isalpha() else part.op
+        return f"{part.column}{op}{','.join(map(str, part.values))}".strip()
+
+    return " & ".join(map(text, where))
+
+
+def measure_text(measure):
+    columns = ",".join(filter(None, [measure.column, measure.other_column]))
+    return measure.stat + f"({columns})" * bool(columns) + f"[{where_text(measure.where)}]" * bool(measure.where)
+
+
+def group_text(group):
+    return group.column + "~" * (group.bands is not None) if group.column else f"[{where_text(group.where)}]"
+
+
+FIELDS = {
+    "where": lambda where: f"where {where_text(where)}",
+    "measure": measure_text,
+    "group_by": lambda groups: f"by {','.join(map(group_text, groups))}",
+    "sort": lambda sort: f"sort {sort.column or ''}{'-' if sort.descending else '+'}",
+    "changes": lambda changes: " ".join(f"{change.column} {change.op} {change.value}" for change in changes),
+    "columns": lambda columns: f"columns={','.join(columns)}",
+}
+
+
+def call_text(call):
+    head = (" ".join(map(measure_text, call.measures)) or "list") if call.tool() == "query_clients" else call.tool()
+    names = [name for name in call.model_dump(exclude_defaults=True) if name not in ("measures", "query")]
+    fields = [
+        FIELDS[name](getattr(call, name)) if name in FIELDS else f"{name}={getattr(call, name)}" for name in names
+    ]
+    return " ".join([head, *fields])
+
+
+@pytest.mark.parametrize(("table", "turns"), [(table, turns) for table in PLANS for turns in PLANS[table]])
+def test_a_question_gives_its_plan(view_of, converse, table, turns):
+    made = converse(view_of(table), *turns.split(" / "))
+    refusal = "ask" if isinstance(made, Clarify) else "decline"
+    assert (" ; ".join(map(call_text, made.calls)) if isinstance(made, Plan) else refusal) == PLANS[table][turns]
+
+
+@pytest.mark.parametrize("table", PLANS)
+def test_the_example_questions_are_answered(request, table):
+    workspace = request.getfixturevalue(f"{table}_workspace")
+    questions = example_questions(View.now(workspace))
+    assert len(questions) == 6
+    assert [Assistant(workspace).ask(question).status for question in questions] == ["answered"] * 6
+
+
+def test_a_question_back_quotes_the_words_and_offers_questions_that_work(view_of, converse):
+    view = view_of("telco")
+    asked = converse(view, "how many customers have streaming")
+    assert '"streaming"' in asked.text
+    tested = {converse(view, suggestion).calls[0].where[0].column for suggestion in asked.suggestions}
+    assert tested == {"StreamingTV", "StreamingMovies"}
+
+
+def test_guesses_and_inherited_conditions_are_stated(view_of, converse):
+    made = converse(view_of("bank"), "how many women", "how many of them are in Germny")
+    assert made.assumptions == ('I read "germny" as "germany".', "Kept from before: gender is Female.")
+
+
+def test_my_clients_are_the_callers_book(demo_workspace, converse):
+    view = View.now(demo_workspace, Caller(user="grace", role="relationship", book="Grace Lin"))
+    assert call_text(*converse(view, "how many of my clients are over 60").calls) == "count where age>60"
+
+
+def test_an_owners_alias_names_a_column(software_workspace, converse):
+    assert not isinstance(converse(View.now(software_workspace), "average chairs"), Plan)
+    path = software_workspace.settings_path
+    path.write_text(path.read_text().replace("[columns.seats]", '[columns.seats]\naliases = ["chairs"]'))
+    assert call_text(*converse(View.now(software_workspace), "average chairs").calls) == "mean(seats)"
+
+
+@pytest.mark.parametrize(
+    ("question", "expected"),
+    [
+        ("average age of the 20 highest earners", lambda rows: rows.nlargest(20, "EstimatedSalary").Age.mean()),
+        (
+            "how many have an above-average credit score",
+            lambda rows: (rows.CreditScore > rows.CreditScore.mean()).sum(),
+        ),
+        (
+            "what share of the total balance is held by women",
+            lambda rows: rows.Balance[rows.Gender == "Female"].sum() / rows.Balance.sum(),
+        ),
+        ("percentage of customers in each country", lambda rows: (rows.Geography == "France").mean()),
+    ],
+)
+def test_figures_match_pandas(bank_workspace, shared, question, expected):
+    rows = pd.read_csv(shared / "data/churn/Churn_Modelling.csv")
+    figures = [
+        cell for cell in Assistant(bank_workspace).ask(question).evidence[0].rows[0] if not isinstance(cell, str)
+    ]
+    assert figures[0] == pytest.approx(expected(rows))
