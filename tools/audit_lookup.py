@@ -102,7 +102,8 @@ def _summary(turns: list[Turn], total: int) -> str:
     if not turns:
         return "The log holds no such answer."
     if total > 1:
-        return f"The log holds {counted(total, 'such answer')}, of which {len(turns):,} are shown."
+        part = f", of which {len(turns):,} are shown" if len(turns) < total else ""
+        return f"The log holds {counted(total, 'such answer')}{part}."
     (turn,) = turns
     ran = ", ".join(call.tool for call in turn.calls) or "no tool"
     return f"Answer {turn.answer_id}, to “{turn.question}”, ran {ran} on {turn.view.run}."

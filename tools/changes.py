@@ -77,11 +77,12 @@ def _value(change: Change, column: ProfiledColumn) -> Any:
     return value
 
 
-def range_warning(title: str, new: pd.Series, low: float, high: float, *, in_group: bool) -> str:
+def range_warning(title: str, new: pd.Series, low: float, high: float, *, in_group: bool, in_book: bool) -> str:
     lowest, highest = pd.Series([low, high], dtype="float32")  # the models' precision
     outside = int((~new.dropna().astype("float32").between(lowest, highest)).sum())
+    ends = "" if in_book else f" ({shown(low)} to {shown(high)})"  # each is some client's own value
     warning = (
-        f"Warning: the new {title} is outside the training range ({shown(low)} to {shown(high)})"
+        f"Warning: the new {title} is outside the training range{ends}"
         f"{' for ' + counted(outside) if in_group else ''}, so the result is not reliable."
     )
     return warning if outside else ""

@@ -21,6 +21,10 @@ SMALL_GROUP = 100
 MAX_GROUPS = 20_000
 GROUPS_SHOWN = 100
 SCATTER_POINTS = 500
+LIKELIEST = (
+    "Each client counts wholly under their likeliest product and destination, however unsure that guess is, "
+    "which overstates the commonest ones."
+)
 
 
 @dataclass(frozen=True)
@@ -226,6 +230,8 @@ def _notes(cells: list[Cell], arguments: QueryClients, catalog: Catalog) -> list
         *(catalog[group.column] for group in arguments.group_by if group.column),
     ]
     notes = basis_note(used)
+    if any(column.role == "score" and column.name in ("source_product", "destination") for column in used):
+        notes.append(LIKELIEST)
     for at, measure in enumerate(arguments.measures):
         blanks = sum(cell.clients - cell.figures[at].basis for cell in cells)
         if blanks and measure.column and not measure.where:

@@ -132,7 +132,7 @@ def _out_of_range(view: View, change: Changed, rescored: Inputs) -> str:
         return ""
     title = features.described[column.name].title if column.kind == "date" else column.title
     new = features.values.get(column.name, change.after)[change.differs]
-    return range_warning(title, new, low, high, in_group=len(change.after) > 1)
+    return range_warning(title, new, low, high, in_group=len(change.after) > 1, in_book=view.caller.book is not None)
 
 
 def _notes(view: View) -> list[str]:

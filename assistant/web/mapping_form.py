@@ -12,17 +12,19 @@ import pandas as pd
 from churn_engine.data.bank import TABLES
 from churn_engine.data.load import load_bank
 from churn_engine.data.mapping import export_name
-from churn_engine.data.report import DataReport, examples
+from churn_engine.data.report import DataReport
 from churn_engine.data.settings import ColumnSettings, TableSettings
 from churn_engine.data.sources import read_sheets
 from churn_engine.data.tables import SHAPES
 from churn_engine.errors import UserError
 from churn_engine.schema import DOMAINS, Kind
 from churn_engine.settings import Settings
+from churn_engine.triad.terms import TERM_TITLES
 from churn_engine.workspace.build import load_for
 from churn_engine.workspace.run import Run
 
-SAMPLED_VALUES = 4
+SAMPLED_VALUES = 3
+SAMPLE_LENGTH = 40
 ROLES = {
     "input": "Model input",
     "label": "Who left",
@@ -36,7 +38,7 @@ ROLES = {
 # For each setting of a column that the form can correct, its values and their words.
 CHOICES = {
     "role": ROLES,
-    "domain": {domain: domain.capitalize() for domain in DOMAINS},
+    "domain": {domain: TERM_TITLES[domain].removesuffix(" agent").capitalize() for domain in DOMAINS},
     "kind": {kind: "Yes or no" if kind == "flag" else kind.capitalize() for kind in get_args(Kind)},
 }
 # Each format that the reader cannot tell from the values, with a date written in it.
@@ -92,7 +94,9 @@ def _undecided(folder: Path, settings: Settings) -> list[ProposedColumn]:
 
 
 def _sample(values: pd.Series) -> str:
-    return examples(values.dropna().drop_duplicates().head(SAMPLED_VALUES).astype(str)).replace("'", "")
+    distinct = values.dropna().drop_duplicates().head(SAMPLED_VALUES + 2).astype(str)
+    first = [value[:SAMPLE_LENGTH] for value in distinct if value.strip()]
+    return ", ".join(first[:SAMPLED_VALUES]) + (", …" if len(first) > SAMPLED_VALUES else "")
 
 
 def for_upload(settings: Settings, files: list[str]) -> Settings:

@@ -37,7 +37,8 @@ def run_server(
     try:
         listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
-        raise UserError(f"Cannot listen on {host}:{port}: {error.strerror}. Give another --host or --port.") from error
+        cause = str(error.strerror).partition(" (")[0]  # Python adds the address in brackets
+        raise UserError(f"Cannot listen on {host}:{port}: {cause}. Give another --host or --port.") from error
     address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
     log.info("Churn assistant is at %s (Ctrl+C stops it)", address)
     if not is_loopback(host):

@@ -34,6 +34,7 @@ def test_no_answer_error_or_prompt_names_what_only_another_book_holds(workspace)
         ("query_clients", {"where": unknown}),
         ("query_clients", {"limit": 1000, "columns": ["Employer"]}),
         ("fairness_report", {"columns": ["Employer", "Relationship Manager"]}),
+        ("what_if", {"client_id": own, "changes": [{"column": "Balance", "value": 1e9}]}),
     ]
     answers = [assistant.call(ToolCall(tool=tool, arguments=given), ADA, door="test") for tool, given in calls]
     answers += [assistant.ask(question, ADA) for question in ("Clients at Hushwork", "Count clients by manager")]
@@ -41,6 +42,7 @@ def test_no_answer_error_or_prompt_names_what_only_another_book_holds(workspace)
     told = "".join(answer.model_dump_json(exclude={"seconds"}) for answer in answers)
     told += opening("Who works where?", view, [], Mask(view, Tokens()))
     assert "Its values are" in told
+    assert "outside the training range, so" in told
     assert [
         name for name in ("Hushworks", "Diddley", *(f'"{id}"' for id in OTHERS["Customer ID"])) if name in told
     ] == []

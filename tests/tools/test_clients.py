@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from tools.arguments.clients import ClientProfile, DescribeData
+from tools.arguments.models import ExplainScore
 from tools.registry import call_tool
 from tools.view import View
 
@@ -44,3 +45,14 @@ def test_scoring_known_rows_again_gives_their_stored_scores(workspace, table, cl
     stored = workspace.run().export().head(40)
     assert scored["churn_probability"].tolist() == pytest.approx(stored["churn_probability"].tolist())
     assert scored["risk_tier"].tolist() == stored["risk_tier"].tolist()
+    cli("score", tmp_path / "new.csv", "--output", tmp_path / "out.csv", "--workspace", workspace.folder)
+    assert set(pd.read_csv(tmp_path / "out.csv")[PLAN].dropna()) == {"Gold", "O'Neill", "'=1+1"}
+
+
+def test_an_estimate_of_mood_is_not_to_be_quoted(demo_workspace):
+    view = View.now(demo_workspace)
+    ((client,),) = view.rows("SELECT arg_min(client_id, sentiment_score) FROM clients")
+    found = call_tool(view, ExplainScore(client_id=client, limit=50))[0]
+    assert {row[found.columns.index("with the client")] for row in found.rows if "sentiment" in row[0]} == {
+        "not to be quoted"
+    }

@@ -118,6 +118,20 @@ def test_a_manager_sees_one_book_through_every_door(team, demo_workspace, client
     assert {name for name in clients.client_id if name in shown} == set(clients.client_id[own])
 
 
+def test_contacts_download_as_text_and_for_ones_own_book_alone(team, demo_workspace, client):
+    clients = demo_workspace.run().export().groupby("relationship_manager").client_id.first()
+    amara, ben = client(team, "amara"), client(team, "ben")
+    for http, book in ((amara, "Amara Okafor"), (ben, "Ben Carter")):
+        http.post("/contacts", data={"client": clients[book], "outcome": "no_answer", "comment": "=1+1", "back": "/"})
+    assert "/download/contacts.csv" in amara.get("/book").text
+    week = pd.read_csv(io.BytesIO(amara.get("/download/contacts.csv").content))
+    assert week[["client_id", "comment", "book"]].to_numpy().tolist() == [
+        [clients["Amara Okafor"], "'=1+1", "Amara Okafor"]
+    ]
+    assert amara.get(f"/log/{week.answer[0]}").status_code == 200
+    assert amara.get(f"/download/contacts.xlsx?client={clients['Ben Carter']}").status_code == 400
+
+
 def test_one_users_turns_are_not_anothers(team, demo_workspace, client):
     amara, ben, gus = (client(team, name) for name in ("amara", "ben", "gus"))
     amara.ask("How many clients are older than 77?", "shared")
