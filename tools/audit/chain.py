@@ -47,7 +47,7 @@ def _parse_head(text: str) -> tuple[int, str]:
 
 def _run_problems(workspace: Workspace, entry: Entry) -> Iterator[str]:
     try:
-        # Opened afresh, since a run that is in use remembers which files it has checked.
+        # Opened afresh, since a run that is in use keeps the manifest that it first read.
         run = Run(workspace.run(entry.subject).folder)
         run.check()
     except UserError as error:
