@@ -11,6 +11,7 @@ from assistant.planner.language.tags import (
     Tag,
     Tags,
     is_label,
+    is_own,
     is_value,
     likeliest,
 )
@@ -97,11 +98,7 @@ def cue_words() -> frozenset[str]:
 
 
 def _is_own(tag: Tag) -> bool:
-    return (
-        not tag.weak
-        and likeliest(tag, lambda sense: sense.column.role not in ("score", "label"))
-        and tag.value == "own"
-    )
+    return not tag.weak and likeliest(tag, is_own) and tag.value == "own"
 
 
 def _tag_symbols(tag: Tag) -> Iterator[str]:
@@ -116,7 +113,7 @@ def _tag_symbols(tag: Tag) -> Iterator[str]:
         yield "LABEL"
     if likeliest(tag, is_value):
         yield "VALUE"
-    if likeliest(tag, lambda sense: sense.column.role not in ("score", "label")) and not tag.weak:
+    if likeliest(tag, is_own) and not tag.weak:
         yield "OWN"
 
 

@@ -12,7 +12,7 @@ from assistant.planner.clauses.reading import clauses_of, prepared
 from assistant.planner.context import Context
 from assistant.planner.intents import QUERY, Intent, Symbols, intent_of
 from assistant.planner.language.tagging import Question
-from assistant.planner.language.tags import Tags, first, is_label, is_value, likeliest, of_kind
+from assistant.planner.language.tags import Tags, first, is_label, is_own, is_value, likeliest, of_kind
 from assistant.planner.queries.query import query_plan
 from tools.registry import parse_arguments
 
@@ -46,7 +46,17 @@ def cued_intent(question: Question, tags: Tags, context: Context, whole: Tags) -
         "HISTORY": context.view.manifest.has_history,
         "SETTING": has_setting(tags),
     }
-    return intent_of(Symbols(question, tags, [name for name, holds in facts.items() if holds]))
+    holding = [name for name, holds in facts.items() if holds]
+    # Small talk around a plain request for a figure holds no cues: "In training today I wondered, what share...".
+    asking = without_small_talk(tags)
+    plain = first(asking, "stat", "rate") and any(likeliest(tag, is_own) for tag in asking)
+    if (
+        plain
+        and not any(tag.says("model") for tag in tags)
+        and intent_of(Symbols(question, asking, holding)).name == QUERY
+    ):
+        return Intent(QUERY)
+    return intent_of(Symbols(question, tags, holding))
 
 
 def part_plan(question: Question, tags: Tags, intent: Intent, context: Context) -> Plan:

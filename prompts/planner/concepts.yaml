@@ -5,7 +5,8 @@ term label: >-
   churn(s|ing|), attrition, attrite, exit(s|ing|), leav(e|es|ing), cancel(s|ling|ing|), cancellation(s|), defect(s|ion|ions|ing|), turnover,
   quit(s|ting), departure(s|), depart(s|ing|), los(e|es|ing), loss(es|), drop out, dropping out, dropout, drop off, walk(s|ing|) (away|out), jump(ing|) ship,
   unsubscribe, lapse(s|), (churn|exit|attrition) (status|flag|label|outcome), (close|closing) (their|his|her|the) account(s|), closure(s|), bail, terminate,
-  labels, outcomes
+  labels, outcomes,
+  (close|closing|shut) (an|) account(s|), account (closure|closures|closing)
 weak label: label, outcome, ground truth, (true|actual|real) (label|labels|outcome|outcomes|class|classes), target (variable|column|)
 term label=true: >-
   churned, churner(s|), left, leaver(s|), exited, lost, cancelled, canceled, canceller(s|), attrited, attriter(s|), defected, defector(s|), quit, quitter(s|),
@@ -19,7 +20,7 @@ term label=false: >-
   (we|we have) kept, survivor(s|)
 weak label=false: active, still active, existing, remaining
 stay: stay(s|ing|), remain(s|), retention, retain(s|ing|), stick around, renew(s|al|als|), loyalty
-current: current, present, live
+current: current, present, live, open, ongoing, in force
 
 term age: age(s|d|), how old, years of age
 term gender: gender(s|), sex(es|)
@@ -47,7 +48,7 @@ term churn_probability: (churn|attrition|exit|fused|triad|final|overall) score(s
 weak churn_probability: scor(e|es|ed|ing)
 weak churn_predicted: prediction(s|), predicted (class|classes|label|labels|outcome|outcomes), classification(s|), (model|model 's) output(s|)
 term risk_tier: (risk|) tier(s|), risk (level|levels|band|bands|category|categories|rating|ratings|class|group|groups|bucket|buckets|grade)
-term risk_tier=high: (high|elevated) (churn|) risk (tier|band|level|category|group|bucket|), (top|highest|red) (risk|) (tier|band), red zone
+term risk_tier=high: (high|elevated) (churn|) risk (tier|band|level|category|group|bucket|), (top|highest|red) (risk|) (tier|band), red zone, hi risk (tier|)
 term risk_tier=mid: (mid|medium|middle|moderate|amber) (churn|) (risk|tier|risk tier|risk band|risk level|risk category|risk group)
 term risk_tier=low: low (churn|) risk (tier|band|level|category|group|bucket|), (bottom|lowest|green) (risk|) (tier|band)
 weak segment: segment(s|), cluster(s|)

@@ -9,10 +9,15 @@ spellings:
    "that's": that is, thats: that is, "it's": it is, "he's": he is, "she's": she is, hes: he is, shes: she is, "there's": there is, theres: there is,
    "where's": where is, "here's": here is, "let's": let us, lets: let us, im: i am, ive: i have, theyre: they are, theyve: they have, weve: we have, youre: you are, whove: who have,
    ppl: people, pls: please, plz: please, thx: thanks, ty: thanks, u: you, ur: your, r: are, gimme: give me, lemme: let me, wanna: want to, gotta: got to,
-   "w/o": without, "w/": with, abt: about, bc: because, cuz: because, b4: before, wat: what, wht: what, wut: what, hw: how, teh: the, hte: the, adn: and, nad: and,
+   "w/o": without, "w/": with, abt: about, cuz: because, b4: before, wat: what, wht: what, wut: what, hw: how, teh: the, hte: the, adn: and, nad: and,
    howmany: how many, avrg: average, avge: average, av: average, pc: percent, perc: percent, bal: balance, bals: balances, prods: products, txns: transactions, txn: transaction,
    amt: amount, num: number, nr: number, cnt: count, tot: total, med: median, mnth: month, mnths: months, yrly: yearly, ea: each, acc: account, accs: accounts, cc: credit card,
    info: information, diff: difference, distro: distribution, corr: correlation, pred: prediction, preds: predictions, feats: features, perf: performance,
+   mbr: member, mbrs: members, ttl: total, rt: rate, rts: rates, wt: weight, wts: weights, biz: business, col: column, cols: columns, feat: feature, gov: governance,
+   nvm: forget, whatif: what if, cx: customers, cus: customers, clts: clients, usrs: users, pts: points, mgr: manager, mgrs: managers, seg: segment, segs: segments,
+   grp: group, grps: groups, pctg: percentage, prop: proportion, freq: frequency, imp: importance, expl: explain, hist: history, summ: summary, bkdn: breakdown, thru: through,
+   vars: variables, cust: customer, hv: have, hav: have, shd: should, wld: would, cld: could, nd: and, frm: from, wth: with, wich: which, wen: when, ovr: over, undr: under,
+   gte: ">=", lte: "<=", eq: "=", neq: "!=", lo: low, mdl: model, rsk: risk, tho: though, rn: now, atm: now, tmrw: tomorrow, wks: weeks, mths: months, hrs: hours,
    cardholder: card holder, cardholders: card holders, peoples: people, datas: data, informations: information, womens: women, womans: women, mans: men, mens: men, w: with, wo: without, custmer: customer,
    "i.e.": —, "e.g.": —, "vs.": vs, "no.": number, "approx.": about, "avg.": avg, "incl.": incl, "excl.": excl, "mr.": mr, "mrs.": mrs, "ms.": ms}
 endings: {"n't": not, "'ve": have, "'re": are, "'m": am, "'d": would, "'ll": will, "'s": "'s"}
@@ -110,7 +115,7 @@ filler: >-
   kind kindly generous dear friend sir
   ever simply plain merely
   whereabouts thereabouts ish odd circa approx est estimate guess guesstimate
-  nett grand entire sheer
+  grand entire sheer
   ok fine sure certain confident
   example illustration demo
   bear patience speedy swift prompt promptly immediately instantly straightaway
@@ -131,6 +136,7 @@ filler: >-
   elevator hallway desk commute laptop screen notes covering
   length duration
   search
+  little goodness gracious heavens blimey crikey jeez phew whew yay bravo splendid marvellous marvelous speaking begin learning thing
 
 # What a rule may ask about a tag's words, beyond its kind. -x is an ending.
 traits:
@@ -145,7 +151,7 @@ traits:
   plus: + plus
   any: any whatever whichever either
   crossed: x cross crossed
-  evaluative: strange weird odd tricky hard difficult key main nice great cool interesting urgent real obvious right certain particular useful perfect excellent
+  artifact: table list chart graph question questions favour favor summary overview report request thing
   share: share
   wise: wise
   joined: joined signed
@@ -153,7 +159,10 @@ traits:
   often: often frequently
   yearly: annual yearly
   monthly: monthly
-  small: a an the this our any some such all its your
+  harmless: >-
+    a an the this our your its any some all every both such same other own many how there here now today still again then so too even ever about around
+    individual actual various specific whole entire relevant corresponding respective given available existing bank gym club company us we you it see
+    are is were was do does did have has had
   past: -ed
   routes: channel source method mode
   holding: policy policies card cards account accounts subscription subscriptions membership memberships loan loans licence licences license licenses
@@ -163,7 +172,7 @@ traits:
   greeting: hi hello hey morning afternoon evening greetings hiya howdy yo
   indefinite: a an
   falling: fall falls falling fell
-  being: was were is be turned turns
+  being: was were is are be turned turns
   as: as
   gone: gone
   purpose: a an my tomorrow today tonight next upcoming

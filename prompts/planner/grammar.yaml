@@ -85,7 +85,7 @@ except: >-
   (do not|no need to) (consider|look at|filter on|filter by|care about|worry about), without (considering|counting)
 drop: >-
   drop, remove, forget (about|), clear, get rid of, scrap, lift the, take (off|away), undo, ditch,
-  regardless of, irrespective of, never mind (the|about), any value of, no matter (the|what|which), whatever (the|their)
+  regardless of, irrespective of, never mind (the|about), any value of, no matter (the|what|which), whatever (the|their), not just (in|for|)
 aside: aside, excluded, excepted, out of (it|this|that|the picture|the filter|the equation), to one side
 and: and, &, but, as well as, also, plus also, along with, together with, while, yet, whereas
 or: or, nor, and / or, /, or else
@@ -236,7 +236,7 @@ predicted: >-
   model (think|thinks|say|says|expect|expects|believe|believes|reckons|label|labels|marks)
 
 # Changes, in a what-if
-change be: becom(e|es|ing), became, set(s|ting|), (go|goes|went|going), turn(s|ed|), reach(es|ed|), hit(s|), put(s|ting|)
+change be: becom(e|es|ing), became, set(s|ting|), (go|goes|went|going), turn(s|ed|), reach(es|ed|), hit(s|), put(s|ting|), start(s|ed|) (using|to use), (take|takes|took) up, adopt(s|ed|)
 change set: >-
   (change|changes|changed|changing|switch|switches|switched|switching),
   mov(e|es|ed|ing), convert(s|ed|ing|), upgrad(e|es|ed|ing), downgrad(e|es|ed|ing),
@@ -291,6 +291,7 @@ of: of, for
 in: in, from, at, on, across, inside, via, as, under the
 with: with, having, w /
 comma: "; , : , —"
+reason: (because|since|as|cos|so that|so) (i|we|my|our)
 stop: "., ?, !"
 filler: >-
   a lot, (kind|sort) of, at all, of course, in fact, at (the moment|present|this point|this time|hand|a glance), right now, as of (now|today), so far, to date, these days,
@@ -317,4 +318,5 @@ filler: >-
   (last|first|next) (but not least|question|thing|up|off), (a|one) follow up, follow up question, while (you are|we are|i am) (at it|here), speaking of (which|), on (that|this) note, in (that|this) case,
   is that (true|right|correct|so|the case|accurate), (true|right|correct) or (false|wrong|not), am i (right|wrong), one or the other, go back to, back to, in order to, in (respect|relation) (of|to), with (respect|regard|reference) to, as (regards|at today), at (present|the present time),
   in (money|monetary|dollar|cash|absolute|financial|currency) terms, (i|we) would (like|love|prefer|appreciate),
-  (hi|hey|hello|thanks|you) guys
+  (hi|hey|hello|thanks|you) guys,
+  if (that|it) is (possible|all right|alright|okay|ok|fine|easy), if it is not (a|too much) (bother|trouble), (kind|good) enough to, generally speaking

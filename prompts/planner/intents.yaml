@@ -54,7 +54,7 @@ rules:
       - (allowed|permitted|permissible|prohibited|forbidden|banned|ethical|compliant|accountable|accountability|oversight|escalate|escalation|opt out|right to|appeal) & !STAT & !SOMEONE
       - how long & ('recording|'recordings) & (keep|kept|store|retain|delete), 'profiling, who (has to|must|can|should|may|needs to) (approve|sign|review|see|access), what happens (if|when) a (client|customer) & !SETTING
       - (rule|rules|procedure|process|requirement|standard|safeguard|control) (for|on|about|around|of|apply|govern) & !STAT & !SOMEONE, (must|do i have to|do we have to|required to|need to) & (tell|inform|disclose|approve|sign|review|document|keep|delete) & ^(must|do|who|are|is|when|what|how) & !STAT & !SOMEONE
-      - (the|our) (docs|documents|notes|paper|papers|manual) (say|state|mention|describe|recommend), according to the (docs|documents|notes|paper), (methodology|human oversight|sign off process)
+      - (docs|documents|notes|paper|papers|manual) (say|state|mention|describe|recommend), according to the (docs|documents|notes|paper), (methodology|human oversight|sign off process)
       - who (own|owns|approved|built|validated|maintains|signed off|is responsible|is accountable|made) & MODEL, how (often|frequently) & (retrain|retrained|reviewed|refreshed|revalidated)
   - intent: least_change
     cues:
@@ -76,7 +76,7 @@ rules:
   - intent: what_if
     cues:
       - what if, what (would|will|might) happen, what happen & (IF|when), (rescore|re score|simulate|simulation|recalculate|recompute|hypothetical|hypothetically|scenario) & !simulated (bank|data)
-      - ^(were|had) (all|every|everyone|CLIENT|CLIENTS|he|she|they) & SETTING & would, IF & SOMEONE & SETTING, IF & SETTING & (would|will|CHANGE|were|had) & (RISK|change|happen) & !STAT, IF & SETTING & would & !would (like|love|you|prefer|appreciate)
+      - ^(were|had) (all|every|everyone|CLIENT|CLIENTS|he|she|they) & SETTING & would, IF & SOMEONE & SETTING, IF & SETTING & (would|will|CHANGE|were|had) & (RISK|change|happen) & !STAT, IF & SETTING & would & (RISK|happen|change|effect|impact|help|difference|model|predict) & !would (like|love|you|prefer|appreciate)
       - SOMEONE & SETTING & (score|look|fare|do) as, SOMEONE & IF & AMOUNT & !STAT & !(let me|tell me), SOMEONE & SETTING & (what then|then what|^say|^(put|try|give) (him|her|them)|what does that do|how much (better|worse)), SOMEONE & SETTING & (+|plus|with|=|->|→) & (what|new) RISK
       - SOMEONE & SETTING & (would|new (RISK)|instead of|instead) & !would (like|love|you|prefer|appreciate), SOMEONE & CHANGE & SETTING & (how|what) & (RISK) & !(why|since|has|history|month)
       - CHANGE & SETTING & ^(would|will|how would|what would) & RISK & !STAT & (SOMEONE|BY|TO)
@@ -99,10 +99,11 @@ rules:
     cues:
       - SOMEONE & (history|over time|trend|trending|trajectory|timeline|evolve|evolution|month by month|month on month|month over month|always been|been getting|getting (worse|better|riskier)|used to|track record|progression|historical)
       - SOMEONE & (every month|each month|by month|monthly (score|risk)) & HISTORY & !how much
+      - SOMEONE & (change|changed|moved|developed) & (PAST|month to month) & !why & !IF
       - SOMEONE & HISTORY & (has|have) & (changed|risen|fallen|gone up|gone down|improved|worsened|dropped|increased|moved) & !why
   - intent: explain_score
     cues:
-      - SOMEONE & (why|explain|explanation|reason|reasoning|rationale|driver|drive|drove|factor|because|behind|based on|contribute|contribution|contributor|shap|lime|justify|justification|how come|cause|feature|influence|important|importance|matter|push|pull (up|down)|responsible|account for) & !(feature|attribute) (value|data)
+      - SOMEONE & (why|y (that|the|is|so)|explain|explanation|reason|reasoning|rationale|driver|drive|drove|factor|because|behind|based on|contribute|contribution|contributor|shap|lime|justify|justification|how come|cause|feature|influence|important|importance|matter|push|pull (up|down)|responsible|account for) & !(feature|attribute) (value|data)
       - SOMEONE & (what (make|made|is making|led|lead|put)|how did (you|it|the model)|how does the model|break down the (score|prediction|risk)|in (our|his|her|their) (favour|favor)|going on with|red flag|warning sign|hurting|helping|arrive at|come up with|what is wrong with|went into|goes into|on what (grounds|basis)|evidence|interpret|understand|tipped|count against|(that|which) make|unpack|breakdown|make sense|logic|led to|stand out|decide|determine|conclude|weigh)
   - intent: client_history
     cues: [SOMEONE & HISTORY & (PAST|since) & (RISK|TERM|change|move|develop|doing)]
@@ -171,8 +172,9 @@ rules:
       - what (sets|set|distinguishes|separates|characterises|characterizes|differentiates) & RISK, (sensitive|sensitivity) to & OWN, (sign|symptom|red flag) & (leave|leaving|churn|cancel) & what & !flagged & !SOMEONE & !STAT
       - (role|part) & OWN & play & !STAT, OWN & (a|big|major|key|main) factor, (work|act) together & OWN, what (lead|is associated|is linked|is correlated|correlate|is related|is tied) & RISK & !OWN
       - how (does|do) (the model|it|you) (make|reach|arrive at|come to|come up with) & (decision|prediction|conclusion), (what|which) (feature|input|variable) & (model|you|it) use
+      - (what|which) FEATURE & make & (RISK|model) & !STAT
       - what (matter|affect|influence|impact|predict) & !STAT, ^why & (RISK|leave|leaving|left|cancel|quit|losing|MODEL|churned|flagged|risky) & !(use|choose|chosen|exclude|excluded), (reason|motive|explanation|reasoning|rationale) & (RISK|leave|leaving|left|cancel|MODEL)
-      - (model|classifier|you|algorithm) & !STAT & !ONLY & (rely|relies|look at|attention|care about|weigh|take into account|base its|base your|focus on|depend on|lean on), what (make|makes) & (RISK|leave|risky|cancel|stay|quit)
+      - (model|classifier|algorithm|do you|you rely|you use) & !STAT & !ONLY & (rely|relies|look at|attention|care about|weigh|take into account|base its|base your|focus on|depend on|lean on), what (make|makes) & (RISK|leave|risky|cancel|stay|quit)
       - TERM & (affect|influence|impact|matter|effect|role|contribute|factor) & (model|prediction|classifier|predict) & !STAT, how does (the model|it) (decide|determine|make|predict|reason) & (VALUE|AMOUNT|MANY), (rank|ranking|ranked) & (feature|factor|variable|input|predictor|attribute) & !MANY, warning sign
   - intent: portfolio_trend
     with: {show: migration}
@@ -191,7 +193,7 @@ rules:
   - intent: describe_data
     cues:
       - (explain|describe|about) & OWN (column|field|variable|feature), know about (each|every|the|our) CLIENTS & !VALUE, data & support & (can|does) & (what|which) & !OWN
-      - (what|which|list|show|how many|name|describe|inventory|provide|give|enumerate|overview|tell) & (column|field|variable|feature|attribute|input) & !CLIENT & !STAT TERM & !VALUE & !AMOUNT & !TERM, ^(columns|fields|features|variables) & !TERM & !RANK & !RISK, class (balance|imbalance|distribution), data dictionary, schema, metadata
+      - (what|which|list|show|how many|name|describe|inventory|provide|give|enumerate|overview|tell) & (column|field|variable|feature|attribute|input) & !CLIENT & !STAT TERM & !VALUE & !AMOUNT & !OWN & !LABEL, ^(columns|fields|features|variables) & !TERM & !RANK & !RISK, class (balance|imbalance|distribution), data dictionary, schema, metadata
       - (describe|description of|summarise|summarize|overview of|summary of|tell me about|explain|what is in|about) (the|this|your|our|my) (data|dataset|table|file) & !VALUE & !AMOUNT, (what|which) (data|information|(kind|sort|type) of (data|information)) & !SOMEONE & !VALUE & !trained
       - what (is|does) (the|this) (data|dataset|table|file) (about|contain|cover|include|look like|have|support), data quality, (any|are there) (missing|blank|null) (value|data) & !TERM, (as of|up to date|how recent|how fresh|how current) & data
       - OWN & (meaning of|stand for|define|definition|refer to|what values|which values|possible values|what units|measured in) & !STAT TERM, OWN & what (is|are) & (column|field|variable|feature) & !STAT & !RANK, OWN & what (does|do) & (mean|represent|measure) & !(the mean|VALUE), (which|what) models & (available|support|built)

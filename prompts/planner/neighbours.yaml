@@ -6,6 +6,8 @@
 words:
   # "the gold one"
   - {tag: "number+:one", before: value|rank|degree|ordinal, after: "!numeric+!unit", becomes: clients one}
+  # "a small table", "two little questions"
+  - {tag: degree|number, past: "filler+!:artifact|degree", after: "filler+:artifact", becomes: filler}
   # "has gone paperless"
   - {tag: ":gone", after: "term+!label+!numeric", becomes: verb}
   # "recorded as divorced", "the highest score on record"
@@ -33,7 +35,7 @@ words:
 
 # Read once the filler is gone.
 questions:
-  - {tag: "who+:who", past: me|and|verb|only, before: stop|list|again|refer, becomes: list who}
+  - {tag: "who+:who", past: me|and|verb|only, before: stop|list|again, becomes: list who}
   - {tag: "who+:who", past: me|and|verb|only, before: comma, without: stat|list, becomes: list who}
   - {tag: "which+!:what", before: clients, after: verb|not|term, becomes: who}
 

@@ -219,6 +219,70 @@ places:
   - kenya, kenyan
   - south africa, south african
   - europe, european, eu
+  - alabama, al
+  - alaska, ak
+  - arizona, az
+  - arkansas, ar
+  - california, ca, californian
+  - colorado, co
+  - connecticut, ct
+  - delaware, de
+  - florida, fl, floridian
+  - georgia, ga
+  - hawaii, hi
+  - idaho, id
+  - illinois, il
+  - indiana, in
+  - iowa, ia
+  - kansas, ks
+  - kentucky, ky
+  - louisiana, la
+  - maine, me
+  - maryland, md
+  - massachusetts, ma
+  - michigan, mi
+  - minnesota, mn
+  - mississippi, ms
+  - missouri, mo
+  - montana, mt
+  - nebraska, ne
+  - nevada, nv
+  - new hampshire, nh
+  - new jersey, nj
+  - new mexico, nm
+  - new york, ny, new yorker
+  - north carolina, nc
+  - north dakota, nd
+  - ohio, oh
+  - oklahoma, ok
+  - oregon, or
+  - pennsylvania, pa
+  - rhode island, ri
+  - south carolina, sc
+  - south dakota, sd
+  - tennessee, tn
+  - texas, tx, texan
+  - utah, ut
+  - vermont, vt
+  - virginia, va
+  - washington, wa
+  - west virginia, wv
+  - wisconsin, wi
+  - wyoming, wy
+  - ontario, on, ontarian
+  - quebec, qc, quebecer, quebecois
+  - british columbia, bc, british columbian
+  - alberta, ab, albertan
+  - manitoba, mb, manitoban
+  - saskatchewan, sk
+  - nova scotia, ns, nova scotian
+  - new brunswick, nb
+  - newfoundland, nl
+  - prince edward island, pe, pei
+  - new south wales, nsw
+  - queensland, qld
+  - victoria, vic
+  - tasmania, tas
   - asia, asian
   - africa, african
 
@@ -236,7 +300,7 @@ recent: last recent past ytd current previous
 
 # What a column may be called where the engine found none with that meaning.
 stand_ins:
-  tenure: tenure, lifetime, on book, account age, account length, membership month, month member, month as member, month active, month subscribed, year with, month with, month as, year as
+  tenure: tenure, lifetime, on book, account age, account length, membership month, month member, year member, year customer, month customer, month as member, month active, month subscribed, year with, month with, month as, year as
   age: age
   income: income, salary
   balance: balance

@@ -39,7 +39,6 @@ SIGNALS = ("literacy_score", "voice_emotion")
 def take_changes(tags: Tags, context: Context, *, one_client: bool) -> tuple[Tags, list[Change]]:
     """The changes, and the tags that are left to say whom they are for."""
     tags = rewrite(tags, "ordinal (?=term)", lambda run: [merged("amount", run, numbers=(int(run[0].value),))])
-    tags = rewrite(tags, "again of (amount|term|in)+ | again versus (amount|term|in)+", _without_old_value)
     tags = [_as_verb(tags, tag) for tag in tags]
     changes: list[Change] = []
     for amount in [tag for tag in of_kind(tags, "amount") if _is_changed(tags, tag, one_client)]:
@@ -97,10 +96,6 @@ def _target(tags: Tags, amount: Tag, context: Context) -> Candidate | None:
     if best and best.term and not _is_input(best.column):
         raise UserError("A score cannot be set: it comes from the models. Change an input, and I will score again.")
     return best if best and best.column.kind == "number" and _is_input(best.column) else None
-
-
-def _without_old_value(run: Tags) -> Tags | None:
-    return [] if run[0].says("instead") else None
 
 
 def _is_input(column: ProfiledColumn) -> bool:

@@ -36,6 +36,8 @@ CONTINUING = ("in", "with", "who", "by", "of", "and", "or", "to")
 
 def without_small_talk(tags: Tags) -> Tags:
     """Leaves out the clauses that speak of the asker and not of the clients, such as "I have a meeting at 3"."""
+    tags = rewrite(tags, "(?<=.) reason ((?!stop|comma).)*", _without_reason)
+    tags = [replace(tag, kind="me") if tag.kind == "reason" else tag for tag in tags]
     clauses = cut_after(tags, "stop", "comma")
     rest = _without(tags, [clause if _is_small_talk(clause) else _chatter(clause) for clause in clauses])
     return rest if first(rest, *ASKING, "term", "number", "person") else tags
@@ -102,6 +104,8 @@ def _is_own_flag(sense: Sense) -> bool:
 def _is_small_talk(clause: Tags) -> bool:
     if first(clause, *ASKING, *RESTRICTING, "again", "refer") or _values(clause):
         return False
+    if clause[-1].words == ("!",) and len(clause) < 4 and not first(clause, "term", "absent", "number"):
+        return True
     personal, strange = _is_personal(clause), of_kind(clause, *STRANGE)
     for term in of_kind(clause, "term"):
         if not (term.weak or (personal and term.senses[0].column.role in ("label", "score"))):
@@ -302,18 +306,23 @@ def _is_named(sense: Sense, trait: str) -> bool:
 
 
 def _is_no_filler_here(tags: Tags, tag: Tag) -> bool:
-    """An everyday noun matters after "which" or "clients with": "which shop", "clients with a problem"."""
-    if tag.kind != "filler" or len(tag.words) > 1 or tag.says("small") or tag.says("manner"):
+    """An everyday word matters where a condition would stand: "which shop", "business clients", "are happy"."""
+    if tag.kind not in ("filler", "verb") or len(tag.words) > 1 or tag.says("harmless") or tag.says("manner"):
         return False
     before, after = beside(tags, tag, -1), beside(tags, tag, 1)
-    if tag.says("evaluative") and after.kind in ("clients", "those"):
-        return True
+    if after.kind in ("clients", "those") and (tag.kind == "filler" or tag.says("past") or tag.says("ongoing")):
+        adjective = tag.kind == "filler" and not tag.says("speech") and before.kind not in ("stop", "me", "to", "comma")
+        return (adjective and not tag.says("ongoing")) or before.value == "count"
+    if tag.kind == "verb":
+        return False
     if before.kind == "which" and not before.says("what"):
-        return after.kind not in ("clients", "of", "term") or likeliest(after, is_label)
+        return after.kind not in ("of", "term") or likeliest(after, is_label)
     link = beside(tags, before, -1) if before.says("indefinite") else before
-    return (
-        before.says("indefinite")
-        and link.kind == "with"
-        and beside(tags, link, -1).kind == "clients"
-        and after.kind in ("stop", "comma", "verb")
-    )
+    subject = beside(tags, link, -1, ("who",))
+    predicate = (link.kind == "with" and before.says("indefinite")) or link.says("being")
+    return predicate and (subject.kind == "clients" or subject.value == "count") and after.kind in ("stop", "comma")
+
+
+def _without_reason(run: Tags) -> Tags | None:
+    """ "... because I have a meeting" says why the answer is wanted."""
+    return None if first(run, *ASKING, *RESTRICTING, "compare", "list", "by") or _values(run) else []

@@ -126,7 +126,12 @@ def _outcome(tags: Tags, tag: Tag, context: Context) -> Tags:
     if _is_event(tag) and tag.says("lasting") and _is_duration(tags, tag):
         return [merged("term", [tag], senses=(Sense(context.column("tenure")),), weak="verb")]
     after = beside(tags, tag, 1)
-    describes = after.kind == "clients" or likeliest(after, is_value) or after.says("people")
+    describes = (
+        after.kind == "clients"
+        or likeliest(after, is_value)
+        or after.says("people")
+        or (after.kind in ("stop", "comma") and beside(tags, tag, -1).says("being"))
+    )
     if tag.kind == "stay" or (tag.kind == "current" and describes):
         sense = Sense(context.column("label"), (False,))
         return [merged("term", [tag], senses=(sense,), value="topic" if tag.kind == "stay" else "")]

@@ -59,6 +59,9 @@ def prepared(tags: Tags, intent: Intent, context: Context) -> Tags:
     tags = without(retagged(_without_echoes(tags), "words"), "filler")
     tags = retagged([_place(tags, tag, context) for tag in tags], "questions")
     tags = rewrite(tags, "(not|again (of|versus)) (stat|unit|rate) (?=comma|stop|of|$)", lambda _: [])
+    tags = rewrite(
+        tags, "again (of|versus) (in|of)? (term|number)+", lambda run: run[:1] if run[0].says("instead") else None
+    )
     return with_amounts(with_dates(with_predictions(tags, context), context))
 
 

@@ -49,6 +49,7 @@ class Lexicon:
     def __init__(self, catalog: Catalog) -> None:
         self.catalog = catalog
         self.spelled: set[str] = set()
+        self.name_words: set[str] = set()
         self._index: dict[str, list[Entry]] = defaultdict(list)
         self._keys: dict[str, frozenset[str]] = {}
         for column in catalog:
@@ -110,6 +111,7 @@ class Lexicon:
         self._keys[column.name] = frozenset(key for name in names for key in name)
         self.spelled.update(token.word for text in (*texts, *column.values) for token in tokenise(str(text)))
         words = frozenset(token.word for text in texts for token in tokenise(text))
+        self.name_words.update(words - english().joints)
         stays = column.role == "label" and {str(value).lower() for value in column.yes} <= {"0", "no", "n", "false"}
         for name in filter(None, names):
             exact = column.role in ("score", "ignored")
@@ -163,12 +165,16 @@ def _name_keys(name: str) -> Phrase:
 
 
 def _accepts(keys: Phrase, *, exact: bool = False) -> dict[str, tuple[str, float]]:
-    synonyms = {} if exact else english().synonyms
-    spelled_out = {key: [word for word in synonyms if _is_short_form(key) and abbreviates(key, word)] for key in keys}
-    others = {
-        other: (key, SYNONYM) for key in keys for word in (key, *spelled_out[key]) for other in synonyms.get(word, ())
-    }
+    others = {} if exact else {other: (key, SYNONYM) for key in keys for other in _alike(key)}
     return others | {key: (key, 1) for key in keys}
+
+
+@lru_cache(maxsize=4096)
+def _alike(key: str) -> frozenset[str]:
+    """The synonyms of a word of a column's name or, if it is cut short, of all that it may stand for."""
+    general = english()
+    longer = [stem(word) for word in general.spelled if abbreviates(key, word)] if _is_short_form(key) else []
+    return frozenset(other for word in (key, *longer) for other in general.synonyms.get(word, [word]))
 
 
 def _is_short_form(key: str) -> bool:
@@ -268,6 +274,7 @@ def _is_everyday(hits: list[Token]) -> bool:
     """Whether words that spell a value are far more often used for something else."""
     kind = english().grammar.get(tuple(token.word for token in hits), ("",))[0]
     short = len(hits) == 1 and (len(hits[0].word) == 1 or hits[0].word in word_file("english")["everyday"].split())
+    short = short or (len(hits) == 1 and len(hits[0].word) == 2 and _is_filler(hits[0]))
     counted = hits[0].number is not None and (len(hits) == 1 or hits[-1].word.endswith("s"))
     return short or counted or kind not in ("", *YIELDING)
 

@@ -26,18 +26,22 @@ def _with_initials(tokens: list[Token], lexicon: Lexicon) -> list[Token]:
     """ "Net promoter score" is the table's "nps"."""
     for length in (4, 3, 2):
         for at in range(len(tokens) - length + 1):
-            words = [token.word for token in tokens[at : at + length]]
-            initials = "".join(word[0] for word in words)
-            spelled_out = all(word.isalpha() and len(word) > 2 for word in words) and not all(map(lexicon.knows, words))
-            if spelled_out and stem(initials) in lexicon.short_forms and not _is_grammar_or_filler(words[0]):
-                joined = replace(tokens[at], word=initials, end=tokens[at + length - 1].end, number=None)
+            run = tokens[at : at + length]
+            initials = "".join(token.word[0] for token in run)
+            if initials in lexicon.name_words and _may_spell_out([token.word for token in run], lexicon):
+                joined = replace(run[0], word=initials, end=run[-1].end, number=None)
                 return _with_initials([*tokens[:at], joined, *tokens[at + length :]], lexicon)
     return tokens
 
 
-def _is_grammar_or_filler(word: str) -> bool:
+def _may_spell_out(words: list[str], lexicon: Lexicon) -> bool:
     general = english()
-    return (word,) in general.grammar or (word,) in general.concepts or stem(word) in general.filler | general.verbs
+    taken = [
+        (word,) in general.grammar or stem(word) in general.filler or stem(word) in general.verbs for word in words
+    ]
+    whole_words = all(word.isalpha() and len(word) > 2 for word in words)
+    by_chance = len(words) == 2 and (lexicon.knows(words[0]) or (words[0],) in general.concepts)
+    return whole_words and not any(taken[:-1]) and not by_chance
 
 
 def respelled(token: Token, lexicon: Lexicon, cue_words: frozenset[str]) -> tuple[Token, str]:
@@ -54,7 +58,7 @@ def respelled(token: Token, lexicon: Lexicon, cue_words: frozenset[str]) -> tupl
     if short := lexicon.short_form(word):
         return replace(token, word=short), ""
     slip = _slip_for(word, general.spelled | lexicon.spelled | cue_words) if len(word) > 3 else None
-    meant = slip or lexicon.long_form(word)
+    meant = slip or lexicon.long_form(word) or _with_vowels(word, general.everyday | lexicon.spelled | cue_words)
     return (replace(token, word=meant), f'I read "{word}" as "{meant}".') if meant else (token, "")
 
 
@@ -93,3 +97,19 @@ def _is_slip(word: str, other: str, distance: float) -> bool:
     if word[0] != other[0] or (distance > 1 and (word[:3] != other[:3] or stem(other) in english().filler)):
         return False
     return len(word) >= (7 if len(word) == len(other) else 5) or (len(word), len(other)) == (4, 5)
+
+
+def _with_vowels(word: str, known: frozenset[str]) -> str | None:
+    """The one known word that this is with vowels left out, as "sgmnt" is."""
+    bare = word.removesuffix("s")
+    fits = [
+        other for other in known if other[0] == word[0] and other != bare and _consonants(other) == _consonants(bare)
+    ]
+    fits = [
+        other for other in fits if len(other) > len(bare) > 3 and all(bare.count(v) <= other.count(v) for v in "aeiou")
+    ]
+    return fits[0] + word.removeprefix(bare) if len(fits) == 1 and len(_consonants(bare)) >= len(bare) - 1 else None
+
+
+def _consonants(word: str) -> str:
+    return "".join(letter for letter in word if letter not in "aeiou")

@@ -51,7 +51,14 @@ def tag_question(text: str, view: View, lexicon: Lexicon, cue_words: frozenset[s
             text[tokens[at].start : tokens[tag.end - 1].end],
             [token.word for token in tokens[at : tag.end]],
         )
-        if tag.senses and tag.kind != "term" and len(written_as) > 1 and written_as.isupper() and not text.isupper():
+        if (
+            at
+            and tag.senses
+            and tag.kind != "term"
+            and written_as not in ("I", "A")
+            and written_as.isupper()
+            and not text.isupper()
+        ):
             # "US" is a value, where "us" is not.
             values = tuple(replace(sense, plain=False) for sense in tag.senses if sense.plain)
             tag = replace(tag, kind="term", value="own", senses=values) if values else tag
@@ -80,7 +87,10 @@ def _longest(tokens: list[Token], at: int, lexicon: Lexicon, before: Tags) -> Ta
     # "A month" must not take the first word of "month to month", nor "fall in" that of "in each".
     for inner in range(at + 1, general.end):
         ends = [match.end for match in lexicon.matches(tokens, inner) if match.complete and not match.sense.plain]
-        if max([*ends, _general(tokens, inner, lexicon).end if general.kind == "filler" else 0]) > general.end:
+        if (
+            max([*ends, _general(tokens, inner, lexicon).end if general.kind in ("filler", "again") else 0])
+            > general.end
+        ):
             general = _general(tokens[:inner], at, lexicon)
             break
     matches = lexicon.matches(tokens, at)

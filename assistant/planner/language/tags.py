@@ -98,7 +98,7 @@ def swapped(tags: Tags, old: Sequence[Tag], *new: Tag) -> Tags:
 
 def beside(tags: Tags, tag: Tag, step: int, skip: Sequence[str] = ()) -> Tag:
     """The next tag in one direction that is of no kind in `skip`. Beyond the ends there is a full stop."""
-    at = tags.index(tag) + step
+    at = tags.index(tag) + step if tag.end > tag.start else -1
     while 0 <= at < len(tags) and tags[at].kind in skip:
         at += step
     return tags[at] if 0 <= at < len(tags) else Tag("stop", tag.end, tag.end, "")
@@ -122,6 +122,11 @@ def is_label(sense: Sense) -> bool:
 
 def is_score(sense: Sense) -> bool:
     return sense.column.role == "score"
+
+
+def is_own(sense: Sense) -> bool:
+    """Whether it is of the table's own columns, other than the label."""
+    return sense.column.role not in ("score", "label")
 
 
 def can_be(tag: Tag, wanted: Wanted) -> bool:

@@ -38,7 +38,7 @@ def refers_back(tags: Tags) -> Tag | None:
 
 def continues(tags: Tags, context: Context) -> bool:
     """Whether the question builds on the call before it."""
-    if context.last is None or first(tags, "fresh"):
+    if (context.last is None and not context.stalled) or first(tags, "fresh"):
         return False
     opener = next(iter(without(tags, "me", "comma", "stop")), None)
     if opener is None or opener.kind in EDITING or opener.value == "except":
@@ -91,7 +91,8 @@ def inherited(tags: Tags, context: Context, dropped: set[str]) -> Filter:
         return (one_of("client_id", context.shortlist),)
     if first(tags, "all") and not pointing and not new:
         return ()
-    if first(tags, "rest", "not") and where and not new and not dropped:
+    flips = first(tags, "rest") or (first(tags, "not") and not first(tags, "term", "measure"))
+    if flips and where and not new and not dropped:
         named = {sense.column.name for tag in of_kind(tags, "term") for sense in tag.senses}
         flipped = next((part for part in where if columns_of((part,)) & named), where[-1])
         return tuple(item for part in where for item in (negated((part,)) if part is flipped else (part,)))

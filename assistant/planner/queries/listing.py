@@ -36,8 +36,6 @@ def listing(draft: Draft) -> QueryClients:
     everyone = draft.has("clients", "all") and draft.has("list") and not any(tag.says("model") for tag in draft.tags)
     if not (draft.where or draft.order or draft.limit or draft.base or everyone):
         raise Unclear(f"What would you like to know about {shown[0].title if shown else 'the clients'}?")
-    if draft.context.stalled and not (draft.order or draft.has("list", "clients", "which")):
-        raise Unclear("I could not answer the last question, so please ask this one in full.")
     if draft.has("versus", "relate", "spread", "howmuch") or (draft.has("more") and not draft.order):
         raise Unclear(
             "Which figure do you want, and for whom? For example: the churn rate of one group versus another."

@@ -61,9 +61,16 @@ def query_plan(tags: Tags, context: Context) -> Plan:
 
 def _check_complete(tags: Tags, context: Context, *, follows: bool) -> None:
     pointing = refers_back(tags)
-    if follows and context.stalled and not first(tags, "again"):
+    if (
+        follows
+        and context.stalled
+        and not (first(tags, "again") and context.last)
+        and not first(tags, "stat", "measure", "rank")
+    ):
         raise Unclear("I could not answer the last question, so I cannot build on it. Please ask this one in full.")
-    if not follows and pointing and pointing.kind == "refer" and not first(tags, "test", "group"):
+    if pointing and (
+        context.stalled or (not follows and pointing.kind == "refer" and not first(tags, "test", "group"))
+    ):
         raise Unclear(f'Which clients do you mean by "{pointing.text}"?')
     for by in of_kind(tags, "by") if not first(tags, "group", "versus", "contrast", "spread", "which") else ():
         if beside(tags, by, 1).kind in ("stop", "comma", "unit") and not any(
