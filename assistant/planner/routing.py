@@ -17,6 +17,16 @@ from assistant.planner.queries.query import query_plan
 from tools.registry import parse_arguments
 
 ONE_CLIENT = ("client_profile", "client_history", "explain_score", "triad_score", "cascade_prediction", "risk_tier")
+# A tool for the whole book would ignore a client whom the question names.
+FOR_A_CLIENT = {
+    "top_drivers": "explain_score",
+    "fairness_report": "explain_score",
+    "portfolio_trend": "client_history",
+    "segment_weights": "triad_score",
+    "model_performance": "client_profile",
+    "priority_list": "client_profile",
+    "describe_data": "client_profile",
+}
 NO_VARIATIONS = (QUERY, "search_documents", "audit_lookup", "segment_weights")
 OWN_QUESTION = ("stat", "rate", "list", "howmuch", "spread", "sort", "fresh")
 BUILDERS: dict[str, Callable[[Asked], Fields]] = {
@@ -68,6 +78,8 @@ def part_plan(question: Question, tags: Tags, intent: Intent, context: Context) 
         earlier = context.last.model_dump(include={"where", "model"}, exclude_defaults=True)
     elif intent.name == QUERY and someone and _is_about_one(tags):
         intent = Intent("client_profile")
+    if first(tags, "client") and intent.name in FOR_A_CLIENT:
+        intent = Intent(FOR_A_CLIENT[intent.name], spans=intent.spans)
     if intent.name == QUERY:
         return query_plan(clauses_of(prepared(tags, intent, context), context), context)
     return _tool_plan(Asked(question.words_of(tags), tags, intent, context, someone, earlier))

@@ -30,11 +30,12 @@ weak balance: money, funds, cash, savings, wealth, worth, hold(s|ing|), keep(s|)
 term income: income(s|), salar(y|ies), earn(s|ed|ing|ings|er|ers|), wage(s|), (annual|yearly) (income|salary|pay)
 weak income: mak(e|es|ing), paid, pay, take home
 term tenure: >-
-  tenure(s|d|), how long, seniority, length of (service|relationship|membership|stay), longevity, (customer|client|relationship|membership) length,
+  tenure(s|d|), seniority, length of (service|relationship|membership|stay), longevity, (customer|client|relationship|membership) length,
   time (with us|as a customer|as a client|as a member|with the bank|with the company|on book|on the books)
 weak tenure: >-
   been (with us|here|around|with the (bank|company|firm|gym|club)|(a|our|) (customer|customers|client|clients|member|members|subscriber|subscribers|user|users)|on the books|subscribed|banking),
-  banked with us, joined, signed up, lasted, of (service|membership)
+  banked with us, joined, signed up, lasted, of (service|membership),
+  how long
 term region: geograph(y|ies)
 weak region: countr(y|ies), region(s|), market(s|), location(s|), area(s|), nation(s|), nationalit(y|ies), territor(y|ies), geo, place(s|)
 term products: (number of|) products, product (count|counts|holding|holdings)

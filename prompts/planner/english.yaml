@@ -141,7 +141,7 @@ filler: >-
 # What a rule may ask about a tag's words, beyond its kind. -x is an ending.
 traits:
   acquire: raise raised raising add added adding extra additional
-  action: hold holds keep keeps earn earns make makes pay pays spend spends use uses stream streams own owns live lives left churned exited cancelled canceled stayed quit attrited remained clicked applied
+  action: hold holds keep keeps earn earns make makes pay pays spend spends use uses stream streams own owns owned live lives lived used paid held left churned exited cancelled canceled stayed quit attrited remained clicked applied
   age: old older elderly young younger youth ageist
   ago: ago
   possessive: their his her

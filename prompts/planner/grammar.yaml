@@ -86,7 +86,7 @@ except: >-
 drop: >-
   drop, remove, forget (about|), clear, get rid of, scrap, lift the, take (off|away), undo, ditch,
   regardless of, irrespective of, never mind (the|about), any value of, no matter (the|what|which), whatever (the|their), not just (in|for|)
-aside: aside, excluded, excepted, out of (it|this|that|the picture|the filter|the equation), to one side
+aside: not both, aside, excluded, excepted, out of (it|this|that|the picture|the filter|the equation), to one side
 and: and, &, but, as well as, also, plus also, along with, together with, while, yet, whereas
 or: or, nor, and / or, /, or else
 either: either
@@ -99,7 +99,7 @@ present: (on|in) record, recorded, known, filled in, non (blank|null|missing)
 only: only, just, solely, exclusively, (restrict|restricted|limit|limited|narrow|narrowed|filter|filtered) (it|that|this|them|) (down|) (to|by|on|for), focus(ing|) on, zoom in on, (restricting|limiting|confining|narrowing) (attention|the analysis|the scope|ourselves|it|this|) to, confined to, (confine|confining|restrict|restricting|limit|limiting|narrow|narrowing|refine|scope) (it|that|this|them|these|those|the (population|sample|list|result|results|count|analysis|selection|figure|data|query)|) (down|further|) to, if (we|you|i) (only|just|) (look at|consider|count|take|include|keep) (only|just|)
 all: >-
   overall, (the|our) (whole|entire|full|complete) (book|file|table|data|dataset|data set|base|customer base|client base|portfolio|bank|population|thing|lot),
-  across the board, (bank|book|company|portfolio) wide, (all|every) (customers|clients|members|users|subscribers|accounts|people|records|rows),
+  across the board, (bank|book|company|portfolio) wide, (all|all the|all our|all of the|all of our|every) (customers|clients|members|users|subscribers|accounts|people|records|rows),
   everyone, everybody, in general, as a whole, of (the|) total, of (the|our) (book|base)
 rest: >-
   (everyone|everybody|anyone|everywhere|everything) else, the rest (of|), (all|) (the|) others, elsewhere, the remainder,
@@ -233,7 +233,7 @@ predicted flag: flag(s|ged|)
 predicted expect: (do|should|can|would) (we|you) expect, (are|is) expected
 predicted: >-
   (are|is|) expected to, will, going to, gonna, forecast(ed|) to, projected, tipped,
-  model (think|thinks|say|says|expect|expects|believe|believes|reckons|label|labels|marks)
+  model (think|thinks|say|says|expect|expects|believe|believes|reckons|label|labels|marks|mark|call|calls|called|consider|considers|guess|guesses)
 
 # Changes, in a what-if
 change be: becom(e|es|ing), became, set(s|ting|), (go|goes|went|going), turn(s|ed|), reach(es|ed|), hit(s|), put(s|ting|), start(s|ed|) (using|to use), (take|takes|took) up, adopt(s|ed|)
@@ -247,7 +247,7 @@ change up: >-
   increment(ed|), surcharge
 change down: >-
   decreas(e|es|ed|ing), reduc(e|es|ed|ing), lower(s|ed|ing), drop(s|ped|ping), fall(s|en|ing|), fell, (go|goes|went|going|gone) down,
-  cut(s|ting|), shr(ink|inks|ank|unk), subtract(s|ed|ing|), declin(e|es|ed|ing), withdr(aw|aws|ew|awn), dip(s|ped|), slash(ed|), took out, knock(ed|) off,
+  cut(s|ting|), shr(ink|inks|ank|unk), subtract(s|ed|ing|), declin(e|es|ed|ing), withdr(aw|aws|ew|awn), dip(s|ped|), slash(ed|), knock(ed|s|) (off|), shave(d|s|) (off|),
   discount(ed|), reduction, rebate
 change off: stop(s|ped|ping|), (gave|gives|give) up, got rid of, remov(ed|es|ing), deactivat(e|es|ed)
 change 2: doubl(e|es|ed|ing), twice as (much|high|big|large|many)
@@ -282,8 +282,9 @@ again correction: >-
   i (wanted|meant|want) to say, i should have said
 mine: my (own|) (clients|customers|book|portfolio|accounts|members|list|patch|people|client|customer), (of|are|is) mine, (do|did) i (have|manage|look after), i (manage|look after|handle|cover)
 me: i, my, me, we are, we have, we need, we want, boss, ceo, cfo, board, meeting, presentation, deck, slide(s|), thanks, thank, sorry, hi, hello, hey, please, hope, we require, we would, we were, our (team|boss|manager), colleague(s|), coworker(s|)
+verb: (take|takes|took|taken|taking) out (a|an|the), (apply|applies|applied|applying|ask|asks|asked) for
 own: "'s"
-list: list(s|ing|ed|), show (me|us|), display, pull (up|out|), find, fetch, name, identify, print, export, bring up, enumerate, look up, lookup, surface, retrieve, (set|lay|spell) out
+list: list(s|ing|ed|), show (me|us|), display, pull (up|out|), find, fetch, name, identify, print, export, bring up, enumerate, look up, lookup, surface, retrieve, (set|lay|spell) out, (can|could|may) i see, let me see
 which: which, what, whats
 who: who, whom, whose, that, where, when
 among: among, amongst, out of, within the, looking at, considering, when it comes to
@@ -304,7 +305,7 @@ filler: >-
   (all|everything) else (held|being|kept|stays|staying|) (constant|equal|the same|unchanged|fixed), nothing else (changed|changes|changing), not too much trouble,
   make sure, in plain (english|words|terms|language), (first|top) of all, to (start|begin) (with|), up to date, go (ahead|on), help me (out|), (look|looks|looking) like,
   (turn|turns|turned|end|ends|ended|work|works|come|comes) (out|up) (to|at|as|), (fall|falls|fell|falling) (in|into|under), signed up (for|to|with), opted (in|into|for), (go|goes|went) for,
-  (came|come|comes) across as, inclusive, in (number|count), a (bit|little), (more|less) or less, give or take, (i|we) (do not|can not) (know|remember|recall), let me (know|see),
+  (came|come|comes) across as, inclusive, in (number|count), a (bit|little), (more|less) or less, give or take, (i|we) (do not|can not) (know|remember|recall), let me know,
   take a look (at|), one (by one|line|sentence), would (like|love) to, (need|want|wants|like|have|has|trying|able) to, no thanks, as well, (take|taken) together, oh no, for me, at once,
   how (bad|high|low|large|small|serious|severe) (is|are|was|were), is it (true|correct|the case|right|fair to say) (that|),
   (does|do) not matter, (i|we) do not (care|mind), (either|whichever|both) (is|are) (fine|ok|okay|good), or both, or the other, if (that|it) (makes sense|helps), if not,

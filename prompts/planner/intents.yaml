@@ -75,13 +75,14 @@ rules:
       - SOMEONE & (money|cash|funds|dollars|assets) & (leave|go|going|move|moving|headed|lose|losing|walk|pull|out of) & !SETTING & !(rescore|re score)
   - intent: what_if
     cues:
-      - what if, what (would|will|might) happen, what happen & (IF|when), (rescore|re score|simulate|simulation|recalculate|recompute|hypothetical|hypothetically|scenario) & !simulated (bank|data)
+      - what if, what (would|will|might) happen, what happen & (IF|when|SETTING), SOMEONE & SETTING & (set|changed|raised|lowered|increased|decreased) to & (what|how), (rescore|re score|simulate|simulation|recalculate|recompute|hypothetical|hypothetically|scenario) & !simulated (bank|data)
       - ^(were|had) (all|every|everyone|CLIENT|CLIENTS|he|she|they) & SETTING & would, IF & SOMEONE & SETTING, IF & SETTING & (would|will|CHANGE|were|had) & (RISK|change|happen) & !STAT, IF & SETTING & would & (RISK|happen|change|effect|impact|help|difference|model|predict) & !would (like|love|you|prefer|appreciate)
       - SOMEONE & SETTING & (score|look|fare|do) as, SOMEONE & IF & AMOUNT & !STAT & !(let me|tell me), SOMEONE & SETTING & (what then|then what|^say|^(put|try|give) (him|her|them)|what does that do|how much (better|worse)), SOMEONE & SETTING & (+|plus|with|=|->|→) & (what|new) RISK
       - SOMEONE & SETTING & (would|new (RISK)|instead of|instead) & !would (like|love|you|prefer|appreciate), SOMEONE & CHANGE & SETTING & (how|what) & (RISK) & !(why|since|has|history|month)
       - CHANGE & SETTING & ^(would|will|how would|what would) & RISK & !STAT & (SOMEONE|BY|TO)
       - SETTING & (CHANGE|^make|and make) & (predict again|new (RISK)|(tell me|show me|give me|what is|what are) (the|her|his|their) (RISK)|and predict|re predict|rerun) & !STAT, SOMEONE & SETTING & CHANGE & RISK & when
       - (take|make) (CLIENT|him|her) & AMOUNT & what & RISK
+      - ^(imagine|suppose|supposing|pretend|assume|hypothetically) & SETTING
       - (effect|impact) of & CHANGE & SETTING, (how|what) (would|does|will) & CHANGE & AMOUNT & (affect|change|do to|impact)
   - intent: act
     cues: [^(ALTER) & CLIENT & !(give (me|us)|make (me|a|it|that)|put together) & (CHANGE|SETTING|^(update|set|move|flag|mark|remove|fix|adjust|reset)) & !^give, ^(update|set|move|upgrade|downgrade|raise|increase|reduce|lower) & (all|every|everyone|his|her|their) & !(filter|threshold|limit to|cutoff)]
@@ -103,8 +104,8 @@ rules:
       - SOMEONE & HISTORY & (has|have) & (changed|risen|fallen|gone up|gone down|improved|worsened|dropped|increased|moved) & !why
   - intent: explain_score
     cues:
-      - SOMEONE & (why|y (that|the|is|so)|explain|explanation|reason|reasoning|rationale|driver|drive|drove|factor|because|behind|based on|contribute|contribution|contributor|shap|lime|justify|justification|how come|cause|feature|influence|important|importance|matter|push|pull (up|down)|responsible|account for) & !(feature|attribute) (value|data)
-      - SOMEONE & (what (make|made|is making|led|lead|put)|how did (you|it|the model)|how does the model|break down the (score|prediction|risk)|in (our|his|her|their) (favour|favor)|going on with|red flag|warning sign|hurting|helping|arrive at|come up with|what is wrong with|went into|goes into|on what (grounds|basis)|evidence|interpret|understand|tipped|count against|(that|which) make|unpack|breakdown|make sense|logic|led to|stand out|decide|determine|conclude|weigh)
+      - SOMEONE & (why|y (that|the|is|so)|explain|explanation|reason|reasoning|rationale|driver|drive|drove|factor|because|behind|based on|contribute|contribution|contributor|shap|lime|justify|justification|how come|cause|feature|influence|important|importance|matter|push|pull (his|her|their|the) RISK|responsible|account for) & !(feature|attribute) (value|data)
+      - SOMEONE & (what (make|made|is making|led|lead|put)|how did (you|it|the model)|how does the model|break down the (score|prediction|risk)|in (our|his|her|their) (favour|favor)|going on with|red flag|warning sign|'hurting|'helping|arrive at|come up with|what is wrong with|went into|goes into|on what (grounds|basis)|evidence|interpret|understand|tipped|count against|(that|which) make|unpack|breakdown|make sense|logic|led to|stand out|decide|determine|conclude|weigh)
   - intent: client_history
     cues: [SOMEONE & HISTORY & (PAST|since) & (RISK|TERM|change|move|develop|doing)]
   - intent: explain_score
@@ -201,14 +202,14 @@ rules:
     cues:
       - what (does|do) & (mean|stand for) & !the mean & !SOMEONE, what is meant, meaning of, define, definition, defined, (counts|count|qualify|qualifies) as, difference between & !VALUE & !STAT & !OWN
       - how (does|do|is|are|was|were|the) & (MODEL|tier|cascade|segment|probability|risk|outflow|literacy|threshold|fusion|agent) & (work|combined|fused|calculated|computed|built|trained|derived|determined|assigned|made|produced|decided|chosen|set|generated|decide|validated|estimated|measured) & !SOMEONE & !(how many|average|mean|median|rate)
-      - (what|which) (kind of|type of|sort of|) (model|algorithm|classifier|method|technique|architecture) & !predict & !(model think|model say), (what is|what are|explain|describe|tell me about) (the|a|an|this|your|) (triad|cascade|model|fragmentation|fusion|tiers|risk tiers|agents|three agents|xgboost) & !VALUE & !STAT & !PREDICTED & !prediction & !AMOUNT
+      - (what|which) (kind of|type of|sort of|) (machine learning|ml|ai|) (model|algorithm|classifier|method|technique|architecture) & !(model think|model say|model predict), (what is|what are|explain|describe|tell me about) (the|a|an|this|your|) (triad|cascade|model|fragmentation|fusion|tiers|risk tiers|agents|three agents|xgboost) & !VALUE & !STAT & !PREDICTED & !prediction & !AMOUNT
       - purpose & MODEL & ^what, (what|who) & (are you|is it|does it|is the model|does the model) ('predicting|for|meant|designed|intended|supposed) & !MANY & !AMOUNT & !SOMEONE & !VALUE, who (built|made|trained|developed|owns) (this|it), (should|must) not (i|we|) (use|be used), not supposed to, assumption & ^(what|which|list)
       - (legal|compliance|regulator|regulatory) & !STAT & !RANK & !SOMEONE & !TERM
       - what is (a|an) (churn probability|risk tier|tier|segment|agent|outflow|churn score|review note)
       - (trained|training) & (data|when|what|how), (what|which) & (threshold|cutoff|cut off) & !AMOUNT, (data|recording|log|record) & (stored|leave the|sent to|kept for|retention period)
   - intent: help
     cues:
-      - what (can|could|do) you (do|answer|help|tell me|offer|know) & !TERM & !SOMEONE, what (can|could|should) i ask, (who|what) are you & !TERM, how (do|can|does) (i|this) (use|work) & !TERM, ^help & !TERM & !STAT & !SOMEONE & !CLIENTS
+      - what (can|could|do) you (do|answer|help|tell me|offer|know) & !TERM & !SOMEONE, (can|could|should) i ask & (what|which) & !TERM & !SOMEONE & !STAT, (who|what) are you & !TERM, how (do|can|does) (i|this) (use|work) & !TERM, ^help & !TERM & !STAT & !SOMEONE & !CLIENTS
       - (your|what) (capabilities|functions|abilities), (example|sample) question, (kind|type|sort) of question, how can you help, what is this & !TERM & !SOMEONE, get started, how are you & !TERM, what else can
   - intent: client_profile
     cues: [SOMEONE & (profile|rundown|run down|overview|summary|summarise|summarize|snapshot|details|tell me about|know about|pull up|look up|bring up|lowdown|who is|information|everything|brief me|one pager|story|right|wrong|correct|correctly|incorrectly|confident|sure|certain|think|deal with|worry|worried|concerned|danger|losing|situation|status|doing|stand)]

@@ -66,6 +66,8 @@ synonyms:
   - medication, medicine, drug, med, prescription
   - debt, dti
   - guarantor, cosigner
+  - own, owner, ownership
+  - foreign, foreigner, immigrant
   - failure, fail, failed, bounced, declined
   - freeze, frozen, pause, paused, suspended
   - acquisition, acquired, signup
@@ -108,6 +110,7 @@ opposites:
   near: far
   married: unmarried
   employed: unemployed, jobless
+  unemployed: employed, job, working
   auto: manual, manually
   default: repay, repaid, pay back, paid back, pay off, paid off
   dropout: completer, completed, finished

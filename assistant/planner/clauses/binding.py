@@ -186,7 +186,8 @@ def _fit(amount: Tag, candidate: Candidate, context: Context) -> float:
     """Nothing for a column that suits the amount, and less for one that does not."""
     column = candidate.column
     if column.kind == "flag":
-        return -0.5 if amount.value in ("", "=") and amount.numbers[0] in (0, 1) and not amount.unit else -9
+        coded = amount.value in ("", "=") and amount.numbers[0] in (0, 1) and not amount.unit and not amount.says("one")
+        return -0.5 if coded else -9
     if column.minimum is None or column.maximum is None:
         return 0
     if amount.unit in TIME_UNITS and _time_unit(column, context) is None:
@@ -207,13 +208,12 @@ def _fit(amount: Tag, candidate: Candidate, context: Context) -> float:
 
 
 def _time_unit(column: ProfiledColumn, context: Context) -> str | None:
-    if column.unit in TIME_UNITS:
-        return column.unit
-    named = [unit for unit in TIME_UNITS if unit in column.title.split() or f"{unit[:-1]} to" in column.title]
+    if column.unit is not None:
+        return column.unit if column.unit in TIME_UNITS else None
+    named = [unit for unit in TIME_UNITS if unit in context.lexicon.words(column)]
     if not named and column is context.lexicon.concept("tenure"):
         return "years" if (column.maximum or 0) <= LONGEST_YEARS else "months"
-    named = named or [unit for unit in TIME_UNITS if unit[:-1] in column.title.split()]
-    return named[0] if named and column.unit is None else None
+    return next(iter(named), None)
 
 
 def _condition(amount: Tag, candidate: Candidate, context: Context) -> tuple[Condition, str]:

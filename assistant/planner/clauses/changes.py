@@ -1,5 +1,8 @@
 """The changes of a what-if: "had three products", "raise the balance by 10%", "became active"."""
 
+from dataclasses import replace
+
+from assistant.planner.clauses.amounts import TIME_UNITS
 from assistant.planner.clauses.binding import Candidate, column_for, in_column_units, plain_number, with_bound_amounts
 from assistant.planner.clauses.conditions import is_testable, with_tests
 from assistant.planner.clauses.logic import columns_of
@@ -11,6 +14,7 @@ from assistant.planner.language.tags import (
     Tags,
     Unclear,
     beside,
+    best_columns,
     can_be,
     chosen,
     cut_after,
@@ -87,7 +91,12 @@ def _target(tags: Tags, amount: Tag, context: Context) -> Candidate | None:
     terms = [tag for tag in _clause(tags, amount) if can_be(tag, _is_number_input)]
     if terms and (beside(tags, amount, -1).kind in ("by", "to") or (verb and verb.value in STEPS)):
         term = min(terms, key=lambda tag: (bool(tag.weak), abs(tags.index(tag) - tags.index(amount)), tag.start))
-        return Candidate(chosen(term, _is_number_input).column, 1, term)
+        # Of "loan amount" and "loan duration", a step with no unit of time is of the amount.
+        fitting = tuple(
+            s for s in term.senses if (s.column.unit == "money") != (amount.unit in TIME_UNITS) and _is_number_input(s)
+        )
+        tied = len(best_columns(term)) > 1 and fitting
+        return Candidate(chosen(replace(term, senses=fitting) if tied else term, _is_number_input).column, 1, term)
     best = column_for(tags, amount, context, anywhere=True)
     # "If she were 25", "if he had 50k".
     unsaid = "balance" if amount.numbers[0] >= 1000 else "age" if beside(tags, amount, -1).says("being") else ""
@@ -131,7 +140,9 @@ def _is_changed(tags: Tags, tag: Tag, one_client: bool) -> bool:
         return False
     said = cut_after(tags[: tags.index(tag) + 1], "if")[-1]
     has_verb = any(beside(tags, other, -1).kind != "who" for other in of_kind(said, "change", "verb"))
-    is_verb = tag.says("ending") or (tag.says("action") and before.kind in ("clients", "all"))
+    is_verb = tag.says("ending") or (
+        tag.says("action") and beside(tags, tag, -1, ("refer",)).kind in ("clients", "all")
+    )
     return has_verb or is_verb or before.kind in ("by", "to")
 
 

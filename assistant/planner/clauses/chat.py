@@ -39,7 +39,9 @@ def without_small_talk(tags: Tags) -> Tags:
     tags = rewrite(tags, "(?<=.) reason ((?!stop|comma).)*", _without_reason)
     tags = [replace(tag, kind="me") if tag.kind == "reason" else tag for tag in tags]
     clauses = cut_after(tags, "stop", "comma")
-    rest = _without(tags, [clause if _is_small_talk(clause) else _chatter(clause) for clause in clauses])
+    rest = _without(
+        tags, [clause if _is_small_talk(clause) else _chatter(clause) * (len(clauses) > 1) for clause in clauses]
+    )
     return rest if first(rest, *ASKING, "term", "number", "person") else tags
 
 
@@ -159,7 +161,10 @@ def _is_anecdote(sentence: Tags, tags: Tags) -> bool:
 
 def _describes_clients(tags: Tags, tag: Tag) -> bool:
     governor = beside(tags, tag, -1, ("verb", "filler", "not"))
-    relative = governor.kind in ("who", "with", "in") and beside(tags, governor, -1).kind in ("clients", "those")
+    described = beside(tags, governor, -1).kind in ("clients", "those")
+    relative = (governor.kind in ("who", "with", "in") and described) or (
+        governor.says("who") and beside(tags, governor, -1).kind == "term"
+    )
     return relative or "clients" in (beside(tags, tag, 1).kind, governor.kind)
 
 

@@ -90,7 +90,12 @@ def _pointer(tags: Tags, context: Context) -> Tag | None:
 def _is_id(tags: Tags, tag: Tag, context: Context) -> bool:
     before, after = beside(tags, tag, -1), beside(tags, tag, 1)
     cue = beside(tags, tag, -1, ("compare", "comma")) if before.value == "=" or before.words == (":",) else before
-    if cue.kind == "id" or cue.says("numbering") or (cue.kind, cue.value) == ("clients", "one"):
+    if (
+        cue.kind == "id"
+        or (cue.kind == "person" and len(cue.words) > 1)
+        or cue.says("numbering")
+        or (cue.kind, cue.value) == ("clients", "one")
+    ):
         return after.kind not in ("unit", "bound") and not tag.says("one")
     if before.value == "many" and after.kind in ("and", "comma") and not first(tags, "stat", "rank", "compare"):
         return True  # "compare members 3 and 4"

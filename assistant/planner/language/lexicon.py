@@ -9,7 +9,17 @@ from assistant.planner.language.tags import (
     Sense,
 )
 from assistant.planner.language.tokens import Token, tokenise
-from assistant.planner.language.words import Phrase, abbreviates, english, phrases, stem, stems, trait_words, word_file
+from assistant.planner.language.words import (
+    Phrase,
+    abbreviates,
+    english,
+    phrases,
+    segmented,
+    stem,
+    stems,
+    trait_words,
+    word_file,
+)
 from churn_engine.schema import Scalar
 from churn_engine.workspace.manifest import ProfiledColumn
 from tools.catalog import Catalog
@@ -49,7 +59,7 @@ class Lexicon:
     def __init__(self, catalog: Catalog) -> None:
         self.catalog = catalog
         self.spelled: set[str] = set()
-        self.name_words: set[str] = set()
+        self._words: dict[str, frozenset[str]] = {}
         self._index: dict[str, list[Entry]] = defaultdict(list)
         self._keys: dict[str, frozenset[str]] = {}
         for column in catalog:
@@ -57,6 +67,7 @@ class Lexicon:
                 for entry in self._entries(column):
                     for key in (*entry.accepts, *entry.context):
                         self._index[key].append(entry)
+        self.name_words = frozenset().union(*self._words.values()) - english().joints
         self.short_forms = sorted({key for keys in self._keys.values() for key in keys if _is_short_form(key)})
 
     def concept(self, name: str) -> ProfiledColumn | None:
@@ -73,6 +84,10 @@ class Lexicon:
     def keys(self, column: ProfiledColumn) -> frozenset[str]:
         """The stems of a column's names."""
         return self._keys.get(column.name, frozenset())
+
+    def words(self, column: ProfiledColumn) -> frozenset[str]:
+        """The words of a column's names."""
+        return self._words.get(column.name, frozenset())
 
     def names_period(self, column: ProfiledColumn) -> bool:
         """Whether a column's name says that it covers a stretch of time, as "visits last month" does."""
@@ -106,12 +121,13 @@ class Lexicon:
         return [match for match in found if match and match.end == end]
 
     def _entries(self, column: ProfiledColumn) -> Iterator[Entry]:
-        texts = (column.title, column.name, *column.aliases)
+        parted = " ".join(part for token in tokenise(column.name) for part in segmented(token.word))
+        texts = (column.title, column.name, parted, *column.aliases)
         names = dict.fromkeys([*map(_name_keys, texts), (stem("".join(filter(str.isalnum, column.name.casefold()))),)])
         self._keys[column.name] = frozenset(key for name in names for key in name)
         self.spelled.update(token.word for text in (*texts, *column.values) for token in tokenise(str(text)))
         words = frozenset(token.word for text in texts for token in tokenise(text))
-        self.name_words.update(words - english().joints)
+        self._words[column.name] = words
         stays = column.role == "label" and {str(value).lower() for value in column.yes} <= {"0", "no", "n", "false"}
         for name in filter(None, names):
             exact = column.role in ("score", "ignored")

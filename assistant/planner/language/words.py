@@ -11,6 +11,8 @@ import yaml
 
 Phrase = tuple[str, ...]
 
+LONGEST_NAME = 40
+
 _CHOICE = re.compile(r"\(([^()]*)\)")
 _PLURAL = re.compile(r"(?<=\w\w[^su])s$")
 _ENDING = re.compile(r"(?<=\w{3})(?:ing|ed)$|(?<=\w{4})(?:er(?:ing|ed)?|ly)$|(?<=us)(?:ed|ing)$")
@@ -116,3 +118,45 @@ def trait_words(trait: str) -> tuple[frozenset[str], tuple[str, ...]]:
     """The words and the endings that have a trait."""
     words = word_file("english")["traits"][trait].split()
     return frozenset(words), tuple(word[1:] for word in words if word.startswith("-"))
+
+
+@lru_cache(maxsize=4096)
+def segmented(word: str) -> Phrase:
+    """The words in a name that is run together: "hasguarantor", "yearsatcurrenthome". One of them may be unknown."""
+    if len(word) < 7 or len(word) > LONGEST_NAME or not word.isalpha() or _is_word(word):
+        return (word,)
+    ends = range(4, len(word) - 2)
+    options = [_known_words(word)]
+    options += [
+        (*head, word[-end:])
+        for end in ends
+        if (head := _known_words(word[:-end]))
+        and (len(head[-1]) > 4 or head[-1] in english().joints and len(head[-1]) > 2)
+    ]
+    options += [(word[:end], *tail) for end in ends if (tail := _known_words(word[end:])) and len(tail[0]) > 4]
+    return min(
+        filter(None, options),
+        key=lambda parts: (sum(len(p) for p in parts if not _is_word(p)), len(parts)),
+        default=(word,),
+    )
+
+
+def _is_word(word: str) -> bool:
+    general = english()
+    return (
+        word in general.joints
+        or (len(word) > 2 and (word in general.spelled or word.removesuffix("s") in general.spelled))
+        or (len(word) > 5 and stem(word) in general.stemmed)
+    )
+
+
+@lru_cache(maxsize=4096)
+def _known_words(text: str) -> Phrase | None:
+    if _is_word(text):
+        return (text,)
+    splits = [
+        (text[:at], *rest)
+        for at in range(2, len(text) - 1)
+        if _is_word(text[:at]) and (rest := _known_words(text[at:]))
+    ]
+    return min(splits, key=len, default=None)

@@ -72,9 +72,12 @@ def _check_complete(tags: Tags, context: Context, *, follows: bool) -> None:
         context.stalled or (not follows and pointing.kind == "refer" and not first(tags, "test", "group"))
     ):
         raise Unclear(f'Which clients do you mean by "{pointing.text}"?')
-    for by in of_kind(tags, "by") if not first(tags, "group", "versus", "contrast", "spread", "which") else ():
-        if beside(tags, by, 1).kind in ("stop", "comma", "unit") and not any(
-            tag.value in ("and", "or") for tag in tags
+    for by in of_kind(tags, "by") if not first(tags, "group", "versus", "contrast") else ():
+        repeats = by.value == "each" and first(tags, "spread", "which", "term")
+        if (
+            not repeats
+            and beside(tags, by, 1).kind in ("stop", "comma", "unit", "which", "refer", "verb")
+            and not any(tag.value in ("and", "or") for tag in tags)
         ):
             raise Unclear(f'"{by.text}" what? This data has no such column to split by.')
     if first(tags, "if") and first(tags, "test") and any(tag.says("supposing") for tag in tags):
