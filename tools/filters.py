@@ -73,6 +73,8 @@ def _part_sql(part: Condition | AnyOf, catalog: Catalog) -> Sql:
     column = catalog[part.column]
     if part.op in ("missing", "present"):
         return sql("{} IS NULL" if part.op == "missing" else "{} IS NOT NULL", column_sql(column))
+    if part.other_column:
+        return sql(f"{{}} {part.op} {{}}", number_sql(column), number_sql(catalog[part.other_column]))
     if column.kind == "date":
         subject, values = sql("{}::DATE", column_sql(column)), [_date(value) for value in part.values]
     else:
@@ -130,6 +132,8 @@ def _part_words(part: Condition | AnyOf, catalog: Catalog, *, bracketed: bool) -
     column = catalog[part.column]
     if part.op in ("missing", "present"):
         return f"{column.title} is {'blank' if part.op == 'missing' else 'not blank'}"
+    if part.other_column:
+        return f"{column.title} is {ORDERINGS[part.op]} {catalog[part.other_column].title}"
     values = [value_words(column, value) for value in _values(part, column)]
     if column.kind == "flag" and not values:
         values = ["no"]

@@ -56,7 +56,7 @@ bank:
   average age of customers who complained: ask
   what was churn last year: ask
   what is the 90th percentile of balance: ask
-  how many have a balance higher than their salary: ask
+  how many have a balance higher than their age: ask
   show me customer Onio: ask
   how many Germans / how many have a mortgage / and in Spain?: ask
   delete customer 15634602: decline

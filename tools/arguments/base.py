@@ -32,10 +32,15 @@ class Condition(Strict):
     values: tuple[Scalar, ...] = Field(
         (), max_length=MAX_ROWS, description="One; two for between (inclusive); any for in; none for missing, present"
     )
+    other_column: str | None = Field(None, description="A number column to compare with by <, <=, > or >=")
 
     @model_validator(mode="after")
     def _has_its_values(self) -> Self:
-        needed = {"missing": 0, "present": 0, "between": 2, "not_between": 2}.get(self.op, 1)
+        if self.other_column is not None and self.op not in ("<", "<=", ">", ">="):
+            raise ValueError("other_column goes with <, <=, > or >=")
+        needed = (
+            0 if self.other_column else {"missing": 0, "present": 0, "between": 2, "not_between": 2}.get(self.op, 1)
+        )
         if len(self.values) != needed and not (self.op in ("in", "not_in") and self.values):
             raise ValueError(f"{self.op} takes {needed} value(s), not {len(self.values)}")
         return self
