@@ -12,7 +12,7 @@ from assistant.planner.context import Context
 from assistant.planner.intents import Intent
 from assistant.planner.language.tags import Tag, Tags, beside, best_columns, first, is_number, likeliest, of_kind
 from assistant.planner.queries.followups import dropped_columns, inheritance_note, inherited, refers_back
-from tools.arguments.base import Filter
+from tools.arguments.base import MAX_ROWS, Filter
 
 Fields = dict[str, Any]
 
@@ -48,6 +48,7 @@ class Asked:
         tags, dropped = dropped_columns([tag for tag in tags if not self.is_topic(tag)], self.context)
         described = [tag for tag in tags if tag.kind != "degree" or _describes(tags, tag)]
         check_all_used(described, self.context, "except")
+        check_all_used([tag for tag in of_kind(tags, "amount") if tag.numbers[0] > MAX_ROWS], self.context, "amount")
         follows = (inherits or self.earlier or refers_back(tags)) and not first(tags, "fresh")
         kept = inherited(tags, self.context, dropped) if follows and self.context.last else ()
         self.notes.extend(note for tag in of_kind(tags, "test") for note in tag.notes)

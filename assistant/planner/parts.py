@@ -21,7 +21,6 @@ from tools.arguments.base import Arguments
 from tools.arguments.clients import QueryClients
 
 MAX_PARTS = 4
-SETTING = ("draft_review_note", "search_documents", "audit_lookup", "priority_list")
 
 
 def parts_of(tags: Tags, whole: Intent, intent_of: Callable[[Tags], Intent]) -> list[Tags]:
@@ -84,11 +83,14 @@ def _are_separate(part: Tags, segment: Tags, intent_of: Callable[[Tags], Intent]
     if {one, other} == {"figure", "ranking"}:
         return not first(segment, "sort") if one == "figure" else bool(first(segment, "refer"))
     if other in ("figure", "ranking"):
-        return is_plural(segment) if one in ONE_CLIENT else one not in SETTING or bool(first(segment, "term"))
+        own_subject = is_plural(segment) or any(not tag.weak for tag in of_kind(segment, "term"))
+        return is_plural(segment) if one in ONE_CLIENT else own_subject and one != "search_documents"
     return not ("client_profile" in (one, other) and {one, other} <= {*ONE_CLIENT})
 
 
 def _are_two_figures(part: Tags, segment: Tags) -> bool:
+    if not first(part, "term", "clients", "number", "likely", "refer"):
+        return False
     if _has_conditions(segment):
         return _has_conditions(part) or not first(segment, "refer")
     return _has_conditions(part) and bool(first(segment, "term")) and not first(part, "rank", "versus", "by")

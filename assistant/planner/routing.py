@@ -7,12 +7,15 @@ from assistant.planner import book_calls, client_calls
 from assistant.planner.asked import Asked, Fields
 from assistant.planner.clauses.changes import has_setting
 from assistant.planner.clauses.chat import without_small_talk
+from assistant.planner.clauses.conditions import where_of
+from assistant.planner.clauses.logic import columns_of
 from assistant.planner.clauses.people import client_ids, points_at_someone
 from assistant.planner.clauses.reading import clauses_of, prepared
 from assistant.planner.context import Context
 from assistant.planner.intents import QUERY, Intent, Symbols, intent_of
 from assistant.planner.language.tagging import Question
-from assistant.planner.language.tags import Tags, first, is_label, is_own, is_value, likeliest, of_kind
+from assistant.planner.language.tags import Tags, Unclear, first, is_label, is_own, is_value, likeliest, of_kind
+from assistant.planner.language.words import word_file
 from assistant.planner.queries.query import query_plan
 from tools.registry import parse_arguments
 
@@ -81,7 +84,7 @@ def part_plan(question: Question, tags: Tags, intent: Intent, context: Context) 
     if first(tags, "client") and intent.name in FOR_A_CLIENT:
         intent = Intent(FOR_A_CLIENT[intent.name], spans=intent.spans)
     if intent.name == QUERY:
-        return query_plan(clauses_of(prepared(tags, intent, context), context), context)
+        return _query_plan(tags, intent, context)
     return _tool_plan(Asked(question.words_of(tags), tags, intent, context, someone, earlier))
 
 
@@ -118,5 +121,19 @@ def _is_variation(tags: Tags, tool: str, *, someone: bool) -> bool:
         return (opens or bool(first(tags, "if"))) and (bool(first(tags, "number", "client")) or has_setting(tags))
     if tool in (*ONE_CLIENT, "draft_review_note"):
         named = first(tags, "client", "ordinal")
-        return someone and opens and bool(named) and not any(not tag.weak for tag in of_kind(tags, "term", "likely"))
+        return (
+            someone
+            and (opens or not first(tags, "which", "who", "list"))
+            and bool(named)
+            and not any(not tag.weak for tag in of_kind(tags, "term", "likely"))
+        )
     return opens and not someone
+
+
+def _query_plan(tags: Tags, intent: Intent, context: Context) -> Plan:
+    clauses = clauses_of(prepared(tags, intent, context), context)
+    names = columns_of(where_of(clauses)) | {sense.column.name for tag in clauses for sense in tag.senses}
+    about_model = any(tag.says("model") for tag in without_small_talk(tags))
+    if about_model and not any(context.view.catalog[name].role == "score" for name in names):
+        raise Unclear(word_file("replies")["model"])
+    return query_plan(clauses, context)

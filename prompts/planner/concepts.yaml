@@ -45,8 +45,8 @@ term manager: >-
   (relationship|account) manager(s|), rm(s|), advis(o|e)r(s|), banker(s|), (look|looks|looking) after, managed by, handled by
 weak manager: manager(s|), rep(s|), owner(s|), books, manages
 
-term churn_probability: (churn|attrition|exit|fused|triad|final|overall) score(s|), p churn
-weak churn_probability: scor(e|es|ed|ing)
+term churn_probability: (churn|attrition|exit|fused|triad|final|overall) score(s|), p churn, scoring, pchurn
+weak churn_probability: scor(e|es|ed)
 weak churn_predicted: prediction(s|), predicted (class|classes|label|labels|outcome|outcomes), classification(s|), (model|model 's) output(s|)
 term risk_tier: (risk|) tier(s|), risk (level|levels|band|bands|category|categories|rating|ratings|class|group|groups|bucket|buckets|grade)
 term risk_tier=high: (high|elevated) (churn|) risk (tier|band|level|category|group|bucket|), (top|highest|red) (risk|) (tier|band), red zone, hi risk (tier|)

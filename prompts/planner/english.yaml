@@ -13,7 +13,7 @@ spellings:
    howmany: how many, avrg: average, avge: average, av: average, pc: percent, perc: percent, bal: balance, bals: balances, prods: products, txns: transactions, txn: transaction,
    amt: amount, num: number, nr: number, cnt: count, tot: total, med: median, mnth: month, mnths: months, yrly: yearly, ea: each, acc: account, accs: accounts, cc: credit card,
    info: information, diff: difference, distro: distribution, corr: correlation, pred: prediction, preds: predictions, feats: features, perf: performance,
-   mbr: member, mbrs: members, ttl: total, rt: rate, rts: rates, wt: weight, wts: weights, biz: business, col: column, cols: columns, feat: feature, gov: governance,
+   fico: credit score, qq: quick question, mbr: member, mbrs: members, ttl: total, rt: rate, rts: rates, wt: weight, wts: weights, biz: business, col: column, cols: columns, feat: feature, gov: governance,
    nvm: forget, whatif: what if, cx: customers, cus: customers, clts: clients, usrs: users, pts: points, mgr: manager, mgrs: managers, seg: segment, segs: segments,
    grp: group, grps: groups, pctg: percentage, prop: proportion, freq: frequency, imp: importance, expl: explain, hist: history, summ: summary, bkdn: breakdown, thru: through,
    vars: variables, cust: customer, hv: have, hav: have, shd: should, wld: would, cld: could, nd: and, frm: from, wth: with, wich: which, wen: when, ovr: over, undr: under,
@@ -137,6 +137,16 @@ filler: >-
   length duration
   search
   little goodness gracious heavens blimey crikey jeez phew whew yay bravo splendid marvellous marvelous speaking begin learning thing
+  nevertheless nonetheless regardless notwithstanding whilst albeit indeed anyways somehow sometime someday somewhat anyhow evidently
+  beside amidst thereby whereupon wherefore hitherto heretofore henceforth forthwith already almost apiece
+  found seen shown taken given gotten drawn written spoken told heard sent built brought caught taught thought sought met led read
+  pop whip rustle cook dish serve hand pass toss chuck shoot ping spin spool rattle reel jot scribble sketch paint
+  fancy reckon daresay presume gather figure suss fathom puzzle ponder muse mull
+  awfully terribly dreadfully jolly bloody frightfully darn damned freaking super mega
+  love dear darling chief captain champ
+  cheeky wee teeny brief handy
+  supply output produce yield render deliver furnish proffer
+  noon midday
 
 # What a rule may ask about a tag's words, beyond its kind. -x is an ending.
 traits:
@@ -151,7 +161,7 @@ traits:
   plus: + plus
   any: any whatever whichever either
   crossed: x cross crossed
-  artifact: table list chart graph question questions favour favor summary overview report request thing
+  artifact: numbers figures things table list chart graph question questions favour favor summary overview report request thing
   share: share
   wise: wise
   joined: joined signed

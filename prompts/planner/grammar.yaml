@@ -87,7 +87,7 @@ drop: >-
   drop, remove, forget (about|), clear, get rid of, scrap, lift the, take (off|away), undo, ditch,
   regardless of, irrespective of, never mind (the|about), any value of, no matter (the|what|which), whatever (the|their), not just (in|for|)
 aside: not both, aside, excluded, excepted, out of (it|this|that|the picture|the filter|the equation), to one side
-and: and, &, but, as well as, also, plus also, along with, together with, while, yet, whereas
+and: and, &, but, as well as, also, plus also, along with, together with, while, yet, whereas, alongside
 or: or, nor, and / or, /, or else
 either: either
 yes true: yes, true, enabled, (turn|turns|turned|switch|switches|switched) on, activated
@@ -108,7 +108,8 @@ fresh: >-
   (different|new|separate|unrelated|another|next|fresh) (question|topic|subject), start (over|again|afresh|fresh), reset,
   (forget|scrap) (that|all that|all of that|it), (clear|drop|remove|no|without) (all|all the|the|any|) filters,
   changing (the|) (subject|topic), moving on, separately, on another note, switching (gears|topics),
-  unrelated, something (else|different), new one, (change|switch) of (topic|subject), back to (everyone|the start), from scratch, clean slate
+  unrelated, something (else|different), new one, (change|switch) of (topic|subject), back to (everyone|the start), from scratch, clean slate,
+  (setting|putting|leaving|set|put) (all|) (those|these|the|that) (filters|conditions|criteria|) aside, (ignore|ignoring|forget|forgetting|disregard|disregarding) (all|) (those|these|the|my) (earlier|previous|) (filters|conditions|criteria), (a|) separate matter
 leavers: >-
   whether or not they (have|ve|) (left|churned|exited|cancelled|stayed|are still with us),
   (leavers|churners|churned|former customers) included, (churned|left|exited|cancelled) or not,
@@ -224,7 +225,8 @@ ordinal -1: (last|final|bottom) (one|person|client|customer|member|guy), the lat
 # Predictions
 likely: >-
   probabilit(y|ies), prob(s|), proba, likelihood(s|), chance(s|), odds, propensit(y|ies), risk(s|), (risk|probability|propensity) score(s|),
-  flight risk(s|), riskiness, (model|predicted) score(s|)
+  flight risk(s|), riskiness, (model|predicted) score(s|),
+  p
 likely bare: likely, probably, at (a|) risk (of|), in danger (of|), prone, liable, about to, on the verge of, risky, apt, inclined
 likely unlikely: unlikely, not likely
 likely how: how (likely|risky|probable)

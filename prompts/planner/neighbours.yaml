@@ -8,6 +8,8 @@ words:
   - {tag: "number+:one", before: value|rank|degree|ordinal, after: "!numeric+!unit", becomes: clients one}
   # "a small table", "two little questions"
   - {tag: degree|number, past: "filler+!:artifact|degree", after: "filler+:artifact", becomes: filler}
+  # "does not hold a card" says nothing of a balance.
+  - {tag: "numeric+verblike", past: filler|by|in|with, after: "term+!weak+!numeric+!label", before: not, becomes: verb}
   # "has gone paperless"
   - {tag: ":gone", after: "term+!label+!numeric", becomes: verb}
   # "recorded as divorced", "the highest score on record"

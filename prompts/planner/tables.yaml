@@ -123,7 +123,7 @@ opposites:
 # Phrases of one line are the same value of a category.
 values:
   - female, f, woman, women, lady, ladies, girl, gal
-  - male, m, man, men, gentleman, gentlemen, gent, boy, bloke, guys, dudes, lad, fella
+  - male, m, man, men, gentleman, gentlemen, gent, boy, bloke, guys, dudes, lad, fella, chap, fellow
   - mid, medium, middle, moderate, med
   - month to month, monthly, rolling, m2m, mtm, month by month
   - 1 year, annual, yearly, 12 month, 1 yr, annually

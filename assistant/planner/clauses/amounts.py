@@ -179,7 +179,7 @@ def _alone(tags: Tags, tag: Tag) -> Tags:
         or (tag.value == "since" and likeliest(after, is_label))
         or (tag.value == "before" and likeliest(after, is_label))
     )
-    return [replace(tag, kind="in")] if links or (tag.says("within") and after.kind in ("term", "all")) else [tag]
+    return [replace(tag, kind="in")] if links or (tag.says("within") and after.kind in ("term", "all", "in")) else [tag]
 
 
 def _is_threshold(tags: Tags, comparison: Tag) -> bool:

@@ -54,6 +54,8 @@ def with_bound_amounts(tags: Tags, context: Context) -> Tags:
     typical = "term (verb|in|of)* compare stat (?!term) | compare stat of? term"
     tags = rewrite(tags, typical, lambda run: _against_typical(run, context))
     tags = rewrite(tags, "term (in|clients)* period", _recently)
+    if first(tags, "stat", "list", "clients"):
+        tags = rewrite(tags, "term (verb|who)* (more versus|compare) refer? term", _two_columns)
     for amount in of_kind(tags, "amount"):
         if best := column_for(tags, amount, context):
             tags = _bound(tags, amount, best, context)
@@ -313,3 +315,18 @@ def _frequency(run: Tags, context: Context) -> Tags | None:
     """ "How many times a week" asks for the one column that counts something by the week."""
     columns = [column for column in context.view.catalog.with_role("input") if _is_rate_per(run[1], column, context)]
     return [merged("term", run, senses=(Sense(columns[0]),))] if len(columns) == 1 else None
+
+
+def _two_columns(run: Tags) -> Tags | None:
+    """ "A balance larger than their salary"."""
+    one, other, relation = run[0], run[-1], of_kind(run, "more", "compare")[0]
+    op = {"desc": ">", "asc": "<"}.get(relation.value, relation.value)
+    if op not in MIRRORED or not all(likeliest(term, is_number) and not term.weak for term in (one, other)):
+        return None
+    first_column, second = (chosen(term, is_number).column for term in (one, other))
+    test = Condition.model_validate({"column": first_column.name, "op": op, "other_column": second.name})
+    return (
+        [merged("test", run, where=(test,))]
+        if first_column is not second and first_column.unit == second.unit
+        else None
+    )

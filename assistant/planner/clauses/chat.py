@@ -104,6 +104,8 @@ def _is_own_flag(sense: Sense) -> bool:
 
 
 def _is_small_talk(clause: Tags) -> bool:
+    if [tag.kind for tag in clause[:3]] == ["refer", "verb", "not"] and not first(clause, "term", "number", *STRANGE):
+        return True  # "they are not my patch"
     if first(clause, *ASKING, *RESTRICTING, "again", "refer") or _values(clause):
         return False
     if clause[-1].words == ("!",) and len(clause) < 4 and not first(clause, "term", "absent", "number"):
@@ -205,23 +207,23 @@ def _is_linking(tags: Tags, tag: Tag) -> bool:
 
 def _is_framing(sentence: Tags, tag: Tag, tags: Tags) -> bool:
     """Whether the word stands apart from the asking, as in "Finance wants to know..." or "Is Spain a problem?"."""
-    if beside(sentence, tag, 1).says("speech") and not first(
-        sentence[: sentence.index(tag)], *ASKING, "clients", "which"
-    ):
-        return True
-    opening = first(sentence, *ASKING, "which", "list")
+    at, opening = sentence.index(tag), first(sentence, *ASKING, "which", "list")
     if opening is None:
         near = [beside(sentence, tag, step, ("in", "of", "compare")).kind for step in (-1, 1)]
-        spoken = first(sentence, "verb", "me") and not first(sentence, "refer", "clients", "those")
-        return (
-            bool(spoken and first(tags, *HEADS))
-            and "number" not in near
-            and (tag.kind == "unknown" or not first(sentence, "term"))
+        spoken = first(sentence, "verb", "me") or (
+            len(without(sentence, "stop", "comma")) > 2 and sentence[-1] is not tags[-1]
         )
+        restricts = first(sentence, "refer", "clients", "those") or (tag.kind == "absent" and first(sentence, "term"))
+        return bool(spoken and first(tags, *HEADS)) and not restricts and "number" not in near
+    if at > sentence.index(opening) or first(sentence[:at], "clients"):
+        return False
     lead = sentence[: sentence.index(opening)]
-    spoken_of = first(lead, "me") or any(other.says("speech") for other in lead)
-    return (
-        tag in lead and tag.kind == "unknown" and bool(spoken_of) and not first(lead, "clients") and not _values(lead)
+    spoken = (
+        first(lead, "me") or any(other.says("speech") for other in lead) or beside(sentence, tag, 1).kind == "filler"
+    )
+    apart = not _values([beside(sentence, tag, step, ("filler",)) for step in (-1, 1)])
+    return beside(sentence, tag, 1).says("speech") or (
+        tag.kind == "unknown" and bool(spoken) and apart and not tag.says("plural")
     )
 
 
@@ -323,6 +325,8 @@ def _is_no_filler_here(tags: Tags, tag: Tag) -> bool:
     if before.kind == "which" and not before.says("what"):
         return after.kind not in ("of", "term") or likeliest(after, is_label)
     link = beside(tags, before, -1) if before.says("indefinite") else before
+    if link.says("as") and link.kind == "in" and after.kind in ("stop", "comma"):
+        return True
     subject = beside(tags, link, -1, ("who",))
     predicate = (link.kind == "with" and before.says("indefinite")) or link.says("being")
     return predicate and (subject.kind == "clients" or subject.value == "count") and after.kind in ("stop", "comma")

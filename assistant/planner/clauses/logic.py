@@ -68,7 +68,7 @@ def _branches(where: Filter) -> list[tuple[Condition, ...]]:
 
 
 def _disjoint(one: Condition, other: Condition) -> bool:
-    if one.column != other.column:
+    if one.column != other.column or one.other_column or other.other_column:
         return False
     values = [*one.values, *other.values]
     # Two ranges that meet do so at, or just beside, one of their ends.

@@ -41,7 +41,7 @@ def with_clients(tags: Tags, context: Context) -> Tags:
         for tag in tags
     ]
     tags = rewrite(tags, "(clients|id|stat|compare)+ client", _introduced)
-    if context.view.catalog.with_role("name"):
+    if context.view.catalog.with_role("name") and not first(tags, "client"):
         several = bool(first(tags, "stat")) or is_plural(tags)
         tags = rewrite(tags, "(named|clients)? . unknown?", lambda run: _by_name(run, context, several=several))
     return [_own_book(tags, tag, context) if tag.kind == "mine" else tag for tag in tags]
@@ -101,11 +101,11 @@ def _is_id(tags: Tags, tag: Tag, context: Context) -> bool:
         return True  # "compare members 3 and 4"
     if before.kind in ("compare", "between") or after.kind in ("unit", "bound"):
         return False
-    digits, round_number = len(tag.words[0]), tag.numbers[0] % 100 == 0
+    digits, round_number = len(tag.words[0]), tag.numbers[0] % 1000 == 0
     if digits >= ID_DIGITS and not round_number:
         return True
     listed = before.kind in ("and", "or", "comma", "versus") and beside(tags, before, -1).kind == "client"
-    likely = (listed and after.kind != "term") or after.kind == "own" or (digits > 4 and not round_number)
+    likely = (listed and after.kind != "term") or after.kind == "own" or (digits > 4 and tag.numbers[0] % 100 != 0)
     return (likely or _stands_alone(tags, tag, context)) and context.view.find_client(tag.words[0]) is not None
 
 

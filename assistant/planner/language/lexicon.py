@@ -333,7 +333,9 @@ def _joins(token: Token, entry: Entry, hits: list[Token]) -> bool:
 def _is_grammar(token: Token) -> bool:
     meaning = english().grammar.get((token.word,), ("",))[0]
     return (
-        token.number is not None or meaning not in ("", "degree", "sign", "change", "named") or token.word == "number"
+        token.number is not None
+        or meaning not in ("", "degree", "sign", "change", "named")
+        or token.word in ("number", "numbers")
     )
 
 

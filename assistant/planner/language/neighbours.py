@@ -38,6 +38,11 @@ SORTS: dict[str, Callable[[Sense], bool]] = {
     "optional": lambda sense: value_spelled(sense.column, "no", "none") is not None,
     "unmeant": lambda sense: sense.column.meaning is None,
 }
+FORMS: dict[str, Callable[[Tag], bool]] = {
+    "oneword": lambda tag: len(tag.words) == 1,
+    "weak": lambda tag: bool(tag.weak),
+    "verblike": lambda tag: tag.weak == "verb",
+}
 
 
 def retagged(tags: Tags, stage: str) -> Tags:
@@ -73,6 +78,6 @@ def _fits(tag: Tag, test: str) -> bool:
 def _holds(tag: Tag, condition: str) -> bool:
     if condition in SORTS:
         return likeliest(tag, SORTS[condition])
-    if condition == "oneword":
-        return len(tag.words) == 1
+    if condition in FORMS:
+        return FORMS[condition](tag)
     return tag.says(condition[1:]) if condition[0] == ":" else condition in (tag.kind, f"={tag.value}")

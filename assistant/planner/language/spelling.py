@@ -86,7 +86,7 @@ def _slip_for(word: str, known: frozenset[str]) -> str | None:
     near = process.extract(word, known, scorer=OSA.distance, score_cutoff=1 + (len(word) > 8), limit=None)
     slips = [(distance, other) for other, distance, _ in near if _is_slip(word, other, distance)]
     best = sorted(other for distance, other in slips if distance == min(slips)[0])
-    best = [other for other in best if sorted(other) == sorted(word)] or best
+    best = [other for other in best if {*other} == {*word}] or best  # swapped or doubled letters
     best = [other for other in best if stem(other) not in english().filler] or best
     return best[0] if len({*map(stem, best)}) == 1 else None
 

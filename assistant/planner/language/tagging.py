@@ -166,7 +166,9 @@ def _general(tokens: list[Token], at: int, lexicon: Lexicon) -> Tag:
     for number, names in enumerate(phrases(word_file("english")["months"]), start=1):
         if token.word in names and (token.word != "may" or any(other.number for other in tokens[at + 1 : at + 2])):
             return Tag("month", at, at + 1, "", numbers=(number,))
-    return Tag(_word_kind(token.word), at, at + 1, "")
+    # The second half of a name such as "PayPal" is no word of its own.
+    attached = at and tokens[at - 1].end == token.start and tokens[at - 1].word.isalpha() and token.word.isalpha()
+    return Tag("unknown" if attached else _word_kind(token.word), at, at + 1, "")
 
 
 def _word_kind(word: str) -> str:

@@ -12,7 +12,7 @@ _TOKEN = re.compile(
     | (?P<sign>(?<![\w%)+-])-(?=[$€£]?\.?\d))? (?P<money>[$€£]\s?)?
       (?P<digits>\d{1,3}(?:,\d{3})+(?!\d)(?:\.\d+)?|\d{1,18}(?:\.\d+)?|(?<!\w)\.\d+)
       (?P<suffix>\s?(?:%|[€£]|(?i:per\s?cent)\b)|(?<!\d{3})'?s\b)?
-    | (?P<word>(?i:\b[a-z]2[a-z]\b|w/o?(?![a-z])|i\.e\.|e\.g\.|(?:vs|approx|avg|incl|excl|mrs?|ms)\.|no\.(?=\sof|\s?\d))
+    | (?P<word>(?i:\b[a-z]2[a-z]\b|\bp(?=\()|w/o?(?![a-z])|i\.e\.|e\.g\.|(?:vs|approx|avg|incl|excl|mrs?|ms)\.|no\.(?=\sof|\s?\d))
       | [A-Z]{2,}s\b | [A-Z]+(?=[A-Z][a-z]{2}) | (?:[A-Z][a-z]+|[a-z]{2,})(?=[A-Z][A-Za-z])
       | [^\W\d_]+(?:'[a-zA-Z]+)?)
     | (?P<range>(?<=[\dkKm%])\s?[-–]\s?(?=[$€£]?\d))
@@ -20,6 +20,7 @@ _TOKEN = re.compile(
     | (?P<mark>'s\b|[<>!]=|<>|==|->|[<>=≥≤≠→+%#&/,;().?!]|:(?!\d))""",
     re.VERBOSE,
 )
+_EMOJI_CODE = re.compile(r"(?<!\S):[a-z_+1]+:")
 _CODE = re.compile(r"[^\W_]+(?:[-_/.][^\W_]+)*")
 
 
@@ -40,7 +41,7 @@ class Token:
 
 
 def plain_text(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).replace("’", "'").replace("−", "-")
+    return _EMOJI_CODE.sub("", unicodedata.normalize("NFKC", text)).replace("’", "'").replace("−", "-")
 
 
 def tokenise(text: str) -> list[Token]:

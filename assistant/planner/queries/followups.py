@@ -53,7 +53,10 @@ def continues(tags: Tags, context: Context) -> bool:
         subject = beside(tags, head, 1)
         bare_verb = subject.kind == "test" and len(of_kind(tags, "test")) == 1 and subject.says("action")
         return subject.kind in ("verb", "in") or bare_verb or not first(tags, "test", "term")
-    if head.kind == "list" and first(tags, "only"):
+    limit = first(tags, "limit")
+    if (head.kind == "list" and first(tags, "only")) or (
+        limit and beside(tags, limit, 1).kind in ("with", "who") and not first(tags, "all")
+    ):
         return True
     return not first(tags, "test", "clients", "all", "group") and not (first(tags, "limit") and first(tags, "term"))
 
