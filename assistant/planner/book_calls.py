@@ -19,7 +19,6 @@ from assistant.planner.language.tags import (
     first,
     is_column,
     is_number,
-    is_value,
     likeliest,
     of_kind,
     rewrite,
@@ -70,11 +69,12 @@ def report_columns(asked: Asked) -> Fields:
 
 def priority_list(asked: Asked) -> Fields:
     tags = asked.prepared()
-    size = next((tag for tag in of_kind(tags, "amount") if _is_capacity(tags, tag)), None)
-    tags = (
-        [tag for tag in tags if tag is not size and not (tag.weak and not likeliest(tag, is_value))] if size else tags
-    )
-    return {"where": asked.where(asked.tested(tags))} | given(capacity=size and int(as_limit(size).numbers[0]))
+    sizes = [tag for tag in of_kind(tags, "amount") if _is_capacity(tags, tag)]
+    size = next((tag for tag in sizes if beside(tags, tag, 1).kind == "clients"), sizes[0] if sizes else None)
+    tags = asked.tested([tag for tag in tags if tag not in sizes and not (sizes and tag.weak)])
+    # A call list never holds leavers, so "cancelled" in its question is about something else.
+    where = asked.where([tag for tag in tags if not is_outcome(tag, asked.context.view.catalog) or tag.says("flagged")])
+    return {"where": where} | given(capacity=size and int(as_limit(size).numbers[0]))
 
 
 def portfolio_trend(asked: Asked) -> Fields:

@@ -37,7 +37,6 @@ class Part:
 
     phrases: dict[str, list[Phrase]]  # by first symbol
     forbidden: bool
-    opening: bool
 
 
 Cue = tuple[Part, ...]
@@ -50,7 +49,7 @@ class Symbols:
         self._spans: dict[str, list[Span]] = defaultdict(list, {fact: [(0, 0)] for fact in facts})
         # A table's own words are no cues on their own: "policy" may be a column.
         self._own = {at for tag in tags if _is_own(tag) for at in range(tag.start, tag.end)}
-        self._openings = set(_openings(question, tags))
+        self._spans["^"] = [(at, at) for at in _openings(question, tags)]
         for tag in tags:
             for name in _tag_symbols(tag):
                 self._spans[name].append((tag.start, tag.end))
@@ -72,10 +71,10 @@ class Symbols:
                 spans = self._spans[symbol]
                 for following in phrase[1:]:
                     spans = [(a, d) for a, b in spans for c, d in self._spans.get(following, ()) if b == c]
-                worded = all(word.islower() or word.isdigit() or word in _class_names() for word in phrase)
+                worded = all(not word.isupper() or word in _class_names() for word in phrase)
                 for start, end in spans:
                     masked = worded and end - start == 1 and start in self._own
-                    if not masked and (not part.opening or start in self._openings):
+                    if not masked:
                         yield (start, end), worded
 
 
@@ -131,10 +130,10 @@ def _openings(question: Question, tags: Tags) -> Iterator[int]:
 def _part(text: str) -> Part:
     text = text.strip()
     by_first: dict[str, list[Phrase]] = defaultdict(list)
-    for words in map(str.split, dict.fromkeys(expanded(text.lstrip("!^")))):
+    for words in map(str.split, dict.fromkeys(expanded(text.lstrip("!").replace("^", "^ ")))):
         phrase = tuple(word if word.isupper() or word[0] == "'" else stem(word) for word in words)
         by_first[phrase[0]].append(phrase)
-    return Part(by_first, text.startswith("!"), text.lstrip("!").startswith("^"))
+    return Part(by_first, text.startswith("!"))
 
 
 def _cues(lines: list[str]) -> list[Cue]:

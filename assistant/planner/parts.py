@@ -16,7 +16,7 @@ from assistant.planner.language.tags import (
     of_kind,
 )
 from assistant.planner.queries.comparison import between
-from assistant.planner.routing import ONE_CLIENT
+from assistant.planner.routing import ONE_CLIENT, is_statement
 from tools.arguments.base import Arguments
 from tools.arguments.clients import QueryClients
 
@@ -76,7 +76,7 @@ def _head(tags: Tags, intent: Intent) -> str | None:
 
 def _are_separate(part: Tags, segment: Tags, intent_of: Callable[[Tags], Intent]) -> bool:
     one, other = _head(part, intent_of(part)), _head(segment, intent_of(segment))
-    if one is None or other is None or (first(part, "if") and not first(part, "stop")):
+    if one is None or other is None or is_statement(part) or (first(part, "if") and not first(part, "stop")):
         return False
     if one == other:
         return one == "figure" and _are_two_figures(part, segment)

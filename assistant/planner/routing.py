@@ -14,7 +14,17 @@ from assistant.planner.clauses.reading import clauses_of, prepared
 from assistant.planner.context import Context
 from assistant.planner.intents import QUERY, Intent, Symbols, intent_of
 from assistant.planner.language.tagging import Question
-from assistant.planner.language.tags import Tags, Unclear, first, is_label, is_own, is_value, likeliest, of_kind
+from assistant.planner.language.tags import (
+    Tags,
+    Unclear,
+    cut_after,
+    first,
+    is_label,
+    is_own,
+    is_value,
+    likeliest,
+    of_kind,
+)
 from assistant.planner.language.words import word_file
 from assistant.planner.queries.query import query_plan
 from tools.registry import parse_arguments
@@ -69,13 +79,21 @@ def cued_intent(question: Question, tags: Tags, context: Context, whole: Tags) -
         and intent_of(Symbols(question, asking, holding)).name == QUERY
     ):
         return Intent(QUERY)
-    return intent_of(Symbols(question, tags, holding))
+    # A statement that sets the scene yields to the question after it.
+    intent, questions = intent_of(Symbols(question, tags, holding)), _without_statements(tags)
+    later = intent_of(Symbols(question, questions, holding)) if len(questions) < len(tags) else intent
+    return (
+        later
+        if later.name not in (intent.name, QUERY, "client_profile") and intent.name not in ("what_if", "act")
+        else intent
+    )
 
 
 def part_plan(question: Question, tags: Tags, intent: Intent, context: Context) -> Plan:
     someone = points_at_someone(tags if intent.name != QUERY else without_small_talk(tags), context)
     earlier: Fields = {}
-    if context.last and intent.name == QUERY and _is_variation(tags, context.last.tool(), someone=someone):
+    uncued = intent.name == QUERY or (intent.name == "client_profile" and first(tags, "again"))
+    if context.last and uncued and _is_variation(tags, context.last.tool(), someone=someone):
         intent, earlier = Intent(context.last.tool()), context.last.model_dump(exclude_defaults=True)
     elif context.last and intent.name == context.last.tool() and (first(tags, "again") or tags[0].kind == "and"):
         earlier = context.last.model_dump(include={"where", "model"}, exclude_defaults=True)
@@ -137,3 +155,19 @@ def _query_plan(tags: Tags, intent: Intent, context: Context) -> Plan:
     if about_model and not any(context.view.catalog[name].role == "score" for name in names):
         raise Unclear(word_file("replies")["model"])
     return query_plan(clauses, context)
+
+
+def is_statement(sentence: Tags) -> bool:
+    """Whether a sentence tells of the asker or a client, and asks for nothing."""
+    wishes = any(tag.says("speech") or tag.says("asking") for tag in sentence) or first(sentence, "list", "stat")
+    return (
+        sentence[-1].words == (".",)
+        and sentence[0].kind in ("me", "client")
+        and not sentence[0].says("polite")
+        and not wishes
+    )
+
+
+def _without_statements(tags: Tags) -> Tags:
+    *earlier, last = cut_after(tags, "stop") or [[]]
+    return [*(tag for sentence in earlier if not is_statement(sentence) for tag in sentence), *last]

@@ -147,6 +147,7 @@ filler: >-
   cheeky wee teeny brief handy
   supply output produce yield render deliver furnish proffer
   noon midday
+  recompute recalculate frame
 
 # What a rule may ask about a tag's words, beyond its kind. -x is an ending.
 traits:
@@ -154,6 +155,7 @@ traits:
   action: hold holds keep keeps earn earns make makes pay pays spend spends use uses stream streams own owns owned live lives lived used paid held left churned exited cancelled canceled stayed quit attrited remained clicked applied
   age: old older elderly young younger youth ageist
   ago: ago
+  lose: lose
   possessive: their his her
   before_value: "by = : via"
   light: use uses used using get gets got make makes made take takes took pay pays paid paying live lives hold holds keep keeps

@@ -87,7 +87,7 @@ drop: >-
   drop, remove, forget (about|), clear, get rid of, scrap, lift the, take (off|away), undo, ditch,
   regardless of, irrespective of, never mind (the|about), any value of, no matter (the|what|which), whatever (the|their), not just (in|for|)
 aside: not both, aside, excluded, excepted, out of (it|this|that|the picture|the filter|the equation), to one side
-and: and, &, but, as well as, also, plus also, along with, together with, while, yet, whereas, alongside
+and: and, &, but, as well as, also, plus also, along with, together with, while, yet, whereas, alongside, despite, in spite of
 or: or, nor, and / or, /, or else
 either: either
 yes true: yes, true, enabled, (turn|turns|turned|switch|switches|switched) on, activated
@@ -126,7 +126,8 @@ stat share: >-
   percentage(s|), proportion(s|), fraction(s|), share(s|), portion, what (percent|%|pct|per cent|part), ratio of,
   (percent|%|pct|per cent) (of|who|that|with), as a (percent|%|pct), in percent, how (common|prevalent|often|frequently),
   prevalence, incidence, penetration, uptake, take up, adoption, slice of, chunk of,
-  how (many|much) (percent|%)
+  how (many|much) (percent|%),
+  how much of
 stat mean: average(s|d|), avg, mean, (on|in) average, in the average, typical(ly|), ave, arithmetic mean, usual(ly|), expected value
 stat median: median(s|), middle value, 50 th percentile, midpoint
 stat sum: >-

@@ -18,7 +18,7 @@ words:
 rules:
   - intent: act
     cues:
-      - ^(ACT) & !(what if|what would|what happen|would happen|rescore|re score) & !^(cancel (rate|ratio|percentage|%|risk|probability|count|by|reason)|close to|text of|credit (score|card|limit))
+      - ^(ACT) & !(i will|what if|what would|what happen|would happen|rescore|re score) & !^(cancel (rate|ratio|percentage|%|risk|probability|count|by|reason)|close to|text of|credit (score|card|limit))
       - ^send & (to|them|him|her|out|email|offer|message|letter|text|CLIENT) & !send (me|us|over)
       - ^(ALTER) & (in the (system|database|crm|record|data)|save it|and save|permanently|for real|for good|in production)
       - ^(set|change|update|bump|raise|lower|adjust|reset|fix|correct|increase|reduce) & (weight|threshold|model|card|log|record) & !IF & !EARLIER & !set out
@@ -38,7 +38,7 @@ rules:
       - (check|search|in|from|show|open) the log, my (history|questions|queries), (answer|question|query) & (logged|log|so far|earlier|previous|past|history|been asked)
       - (anyone|anybody|someone|who) (has|have|else|ever|) (asked|looked up|queried) & !asked (me|us) & !STAT, (been|was|were) asked & (what|which|question) & !(i|we) (have|was|were), (did|have) i ask
       - (last|latest|recent|past|previous|random|sample|AMOUNT) (answer|question) & (show|list|draw|give|pull|sample|what) & !STAT & !TERM
-      - (which|what) (tool|query|sql|argument) & (ran|run|use|used|call|behind), (evidence|provenance|trace|source) & (that|last|previous|this) (answer|number|figure|result)
+      - logged (record|answer|entry), (which|what) (tool|query|sql|argument) & (ran|run|use|used|call|behind|produce), (evidence|provenance|trace|source) & (that|last|previous|this) (answer|number|figure|result)
       - (record|trace|working|workings|steps|receipt|proof) & (how you|that answer|last answer|previous answer|your answer), show your (work|working)
       - (how|where) did you (get|calculate|compute|arrive at|come up with|work out) (that|this) & !CLIENT & !prediction, where did that (number|figure|answer) come from
   - intent: draft_review_note
@@ -107,7 +107,7 @@ rules:
   - intent: explain_score
     cues:
       - SOMEONE & (why|y (that|the|is|so)|explain|explanation|reason|reasoning|rationale|driver|drive|drove|factor|because|behind|based on|contribute|contribution|contributor|shap|lime|justify|justification|how come|cause|feature|influence|important|importance|matter|push|pull (his|her|their|the) RISK|responsible|account for) & !(feature|attribute) (value|data)
-      - SOMEONE & (what (make|made|is making|led|lead|put)|how did (you|it|the model)|how does the model|break down the (score|prediction|risk)|in (our|his|her|their) (favour|favor)|going on with|red flag|warning sign|'hurting|'helping|arrive at|come up with|what is wrong with|(made|make) (the|it|you)|went into|goes into|on what (grounds|basis)|evidence|interpret|understand|tipped|count against|(that|which) make|unpack|breakdown|make sense|logic|led to|stand out|decide|determine|conclude|weigh)
+      - SOMEONE & (what (make|made|is making|led|lead|put)|how did (you|it|the model)|how does the model|break down the (score|prediction|risk)|in (our|his|her|their) (favour|favor)|going on with|red flag|warning sign|'hurting|'helping|arrive at|come up with|what is wrong with|model (see|pick up|know)|(made|make) (the|it|you)|went into|goes into|on what (grounds|basis)|evidence|interpret|understand|tipped|count against|(that|which) make|unpack|breakdown|make sense|logic|led to|stand out|decide|determine|conclude|weigh)
   - intent: client_history
     cues: [SOMEONE & HISTORY & (PAST|since) & (RISK|TERM|change|move|develop|doing)]
   - intent: explain_score
@@ -117,6 +117,7 @@ rules:
       - fair, fairness, unfair, unfairly, bias, biased, unbiased, discriminate, discrimination, discriminatory, disparate, disparity, parity, equal opportunity, equalised odds, equalized odds
       - protected (group|attribute|class|characteristic), four fifths, adverse impact, sexist, ageist, racist, equitable, equitably, prejudice, prejudiced, disadvantage, penalise, penalize
       - (miss|flag|error|false positive|false negative|wrong|catch) & (different|differently|unequal|uneven|evenly|equal) & (rate|often) & (VALUE|OWN|group)
+      - flag rate & (across|by|between|per), (missed|overlooked) more & (than|among) & VALUE
       - treat & (differently|same|equally|worse|alike|equal|better), (MODEL) & (harsher|harder on|favour|favor|over flag|disproportionately) & TERM
   - intent: drift_report
     cues:
@@ -145,14 +146,14 @@ rules:
   - intent: model_performance
     with: {show: mistakes}
     cues:
-      - (MODEL|predict|classify|get) & (WRONG) & !(mean absolute|squared) & !SOMEONE, mistake & !(my|by) mistake, misclassify, misclassified, misclassification, mispredict, (common|typical|frequent|kind of|type of|pattern|biggest) & error, error (analysis|pattern)
+      - (MODEL|predict|classify|get) & (WRONG) & !(mean absolute|squared) & !SOMEONE, mistake & !(my|by) mistake, misclassify, misclassified, misclassification, mispredict, (common|typical|frequent|kind of|type of|pattern|biggest) & error, error (analysis|pattern), (where|which) & 'errors
       - (hard|hardest|harder|difficult|tough|toughest|tricky) & (to predict|to classify|for the model|for it|for you), (blind|weak) spot, weakness, (MODEL) & (weakest|least (accurate|reliable)|less accurate|not accurate|perform (worst|poorly|badly)|do (worst|poorly|badly)|(bad|worst) at|trouble with|hard time|underperform|unreliable)
   - intent: model_performance
     cues:
       - (performance|perform|performing) & (MODEL|test|how) & !which TERM, precision, baseline, held out, holdout, hold out, (test|validation) (set|data|score|result), cross validation, log loss, rmse, mae, r squared, r 2, overfit, overfitting, backtest
       - (better|worse|best|good|bad) at (predicting|spotting|detecting|identifying|finding|catching|classifying), (than|beat|versus|against|compare) & (guessing|chance|random|coin|regression|xgboost|simple (rule|model)|naive|benchmark) & MODEL, track record & !SOMEONE, (precise|exact|performant) & model & how, MODEL & (usually|often|mostly|generally|always|typically) (right|correct), should (i|we) (believe|trust|rely) & !SOMEONE, equally (good|well|reliable), same & (accuracy|performance), how (good|well|reliable|trustworthy|solid|strong|bad|precise|confident|sure|certain|dependable|effective|successful) & (MODEL) & !SOMEONE, (MODEL) & (any good|reliable|trustworthy|trust|better than (chance|random|guessing|a coin)|beat|outperform|actually work|evaluate|evaluation|quality) & !SOMEONE
       - how (does|do|did|is) (the model|you|it|the classifier) (do|doing|fare|score|hold up), (model|classifier) & (do|does|work|works|fare) (well|better|worse|best)
-      - (model|evaluation|performance|your) (metric|stats|statistics), ^(performance|metrics), how far off, (is|are) (the|your|this) (model|prediction|predictions) (good|right|correct), (model|your) score on
+      - (model|evaluation|performance|your|test|validation) (metric|stats|statistics), ^(performance|metrics), how far off, (is|are) (the|your|this) (model|prediction|predictions) (good|right|correct), (model|your) score on
   - intent: priority_list
     with: {reach: true}
     cues: [(what|how much|how many) & (would|will|do) & AMOUNT (contact|call|MANY) & (reach|cover|catch), campaign size, size the campaign, how many (should|do) (we|i) & (REACH), (list|campaign) & (reach|cover) & (how much|how many) & !STAT TERM]
@@ -160,12 +161,12 @@ rules:
     cues:
       - (call|calling|contact|outreach|priority|hit|target|work|save|retention|action) (list|sheet|queue), worklist, (prioritise|prioritize|priorities|prioritisation|prioritization), (top|first|highest) priority, outreach
       - (who|whom|which) & (should|do|to|must|ought|shall|would you|need to|worth|can) & (i|we|my team|the team|to|worth|you) & (REACH) & !STAT & !OUTFLOW & !(PREDICTED|LIKELY) CHANGE & !(tend to|able to)
-      - who first, (who|whom|which) & (call|contact|ring|phone|approach|reach|target) & (first|next|should) & !STAT & !OUTFLOW & !RANK, where should & (focus|concentrate) & !STAT, candidates for, who (should|do) (i|we) start with, where (should|do) (i|we) start, (time|capacity|budget|room|bandwidth) (for|to) & (call|contact|client|customer|people|offer|member) & AMOUNT, (need|needs|deserve) (a call|attention|my attention)
+      - who first, worth (REACH), (campaign|budget|outreach) & AMOUNT (contact|call|MANY|offer) & (who|which|whom), (who|whom|which) & (call|contact|ring|phone|approach|reach|target) & (first|next|should) & !STAT & !OUTFLOW & !RANK, where should & (focus|concentrate) & !STAT, candidates for, who (should|do) (i|we) start with, where (should|do) (i|we) start, (time|capacity|budget|room|bandwidth) (for|to) & (call|contact|client|customer|people|offer|member) & AMOUNT, (need|needs|deserve) (a call|attention|my attention)
       - (i|we) (can|have|got) & (AMOUNT calls|AMOUNT slots|call AMOUNT|contact AMOUNT|ring AMOUNT|phone AMOUNT) & (who|whom|which) & !STAT, (MANY|AMOUNT) to (call|contact|ring|phone|target)
   - intent: top_drivers
     cues:
       - (important|importance|influential|predictive|informative|significant|decisive|impactful|relevant|useful) & (FEATURE|MODEL|churn|most|least|how|predict|rank|TERM) & !statistically & !(customer|client|member|account) & !STAT
-      - (important|importance|influential|predictive) & (FEATURE|MODEL|how important), shap, interaction & (FEATURE|MODEL|effect|between|strongest) & !STAT, interact & (FEATURE|MODEL|each other|how), driver, determinant, predictor
+      - (important|importance|influential|predictive) & (FEATURE|MODEL|how important), shap, interaction & (FEATURE|MODEL|effect|between|strongest) & !STAT, interact & (FEATURE|MODEL|each other|how), ('driver|'drivers), determinant, predictor
       - (drive|driving|drove|cause|causing|behind|push|pushing|explain|contribute|lead to|fuel|trigger|determine) & (RISK|leave|leaving|attrition|cancel|cancellation|away|quit) & (what|which|why|explain) & !STAT & !(mean|term|how does|how is|work|definition)
       - (top|main|key|biggest|major|strongest|primary|leading|principal|AMOUNT|risk|weakest|best) (feature|factor|variable|reason|cause|signal|indicator|input), (which|what) (FEATURE) & (matter|affect|influence|impact|predict|weigh|rely|count|most|least|effect|associated|linked|correlate|raise|lower|increase|reduce)
       - (does|do) (the model|you|it) (use|consider|include) & OWN & !STAT, OWN & (used|an input|included) (by|in|to) the model
@@ -195,7 +196,7 @@ rules:
       - (getting|going|gone|been) (riskier|worse|better|up|down|calmer|safer|rising|falling|growing) & !RANK, (changed|change|moved|developed|risen|fallen|grown|increased|decreased|compare|compared|higher|lower) & (PAST|since last) & !OWN
   - intent: describe_data
     cues:
-      - (explain|describe|about) & OWN (column|field|variable|feature), know about (each|every|the|our) CLIENTS & !VALUE, (data|file|table|dataset) & support & (can|does|unable|able) & (what|which) & !OWN
+      - (explain|describe|about) & OWN (column|field|variable|feature), know about (each|every|the|our) CLIENTS & !VALUE, (data|file|table|dataset|extract) & support & (can|does|unable|able) & (what|which) & !OWN
       - (what|which|list|show|how many|name|describe|inventory|provide|give|enumerate|overview|tell) & (column|field|variable|feature|attribute|input) & !CLIENT & !STAT TERM & !VALUE & !AMOUNT & !OWN & !LABEL, ^(columns|fields|features|variables) & !TERM & !RANK & !RISK, class (balance|imbalance|distribution), data dictionary, schema, metadata
       - (describe|description of|summarise|summarize|overview of|summary of|tell me about|explain|what is in|about) (the|this|your|our|my) (data|dataset|table|file) & !VALUE & !AMOUNT, (what|which) (data|information|(kind|sort|type) of (data|information)) & !SOMEONE & !VALUE & !trained
       - what (is|does) (the|this) (data|dataset|table|file) (about|contain|cover|include|look like|have|support), data quality, (any|are there) (missing|blank|null) (value|data) & !TERM, (as of|up to date|how recent|how fresh|how current) & data
@@ -207,6 +208,7 @@ rules:
       - (what|which) (kind of|type of|sort of|) (machine learning|ml|ai|) (model|algorithm|classifier|method|technique|architecture) & !(model think|model say|model predict), (what is|what are|explain|describe|tell me about) (the|a|an|this|your|) (triad|cascade|model|fragmentation|fusion|tiers|risk tiers|agents|three agents|xgboost) & !VALUE & !STAT & !PREDICTED & !prediction & !AMOUNT
       - purpose & MODEL & ^what, (what|who) & (are you|is it|does it|is the model|does the model) ('predicting|for|meant|designed|intended|supposed) & !MANY & !AMOUNT & !SOMEONE & !VALUE, who (built|made|trained|developed|owns) (this|it), (should|must) not (i|we|) (use|be used), not supposed to, assumption & ^(what|which|list)
       - (legal|compliance|regulator|regulatory) & !STAT & !RANK & !SOMEONE & !TERM
+      - ('papers|'published|the paper say) & !STAT & !OWN
       - what is (a|an) (churn probability|risk tier|tier|segment|agent|outflow|churn score|review note)
       - ('trained|'training) & (data|when|what|how), (what|which) & (threshold|cutoff|cut off) & !AMOUNT, (data|recording|log|record) & (stored|leave the|sent to|kept for|retention period)
   - intent: help

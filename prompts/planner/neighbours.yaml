@@ -10,6 +10,8 @@ words:
   - {tag: degree|number, past: "filler+!:artifact|degree", after: "filler+:artifact", becomes: filler}
   # "does not hold a card" says nothing of a balance.
   - {tag: "numeric+verblike", past: filler|by|in|with, after: "term+!weak+!numeric+!label", before: not, becomes: verb}
+  # "Annual revenue" is not about annual contracts, and no column has it.
+  - {tag: "value+oneword+:yearly", after: numeric, becomes: aside}
   # "has gone paperless"
   - {tag: ":gone", after: "term+!label+!numeric", becomes: verb}
   # "recorded as divorced", "the highest score on record"
@@ -18,6 +20,7 @@ words:
   # "disregard the gender", "any country"
   - {tag: except, past: filler, after: "column+!yesno", then: stop|comma|and, becomes: drop}
   - {tag: ":any", before: stop|comma|and|in|again, past: filler|me|verb, after: "column+!yesno", then: stop|comma, becomes: drop}
+  - {tag: "label+:lose", before: stop|comma|and|filler, past: "filler+:definite", after: "column+!label+!score", then: stop|comma|filler, becomes: drop}
   # "lapsed policies", "card holders" and "froze their membership" name no column.
   - {tag: "category+:holding+partial", past: filler|of, before: "!by+!which+!spread+!not+!drop+!=common+!=rare+!=distinct", after: "!spread+!bands", becomes: clients}
   - {tag: "numeric+:holding+partial+oneword", past: filler|of|verb|refer|with, before: "!by+!rank+!unit+!number+!more+!sort+!not+!stat|=count|=share", after: "!compare+!number+!between+!more+!rank", becomes: clients}

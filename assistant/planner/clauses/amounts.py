@@ -60,6 +60,7 @@ def with_lengths(tags: Tags) -> Tags:
 
 
 def with_limit(tags: Tags) -> Tags:
+    tags = rewrite(tags, "ordinal (?=rank)", _down_to)
     for tag in of_kind(tags, "amount"):
         if _counts_rows(tags, tag):
             tags = swapped(tags, [tag], as_limit(tag))
@@ -227,3 +228,10 @@ def _shared_unit(run: Tags) -> Tags | None:
     ):
         return None  # an age beside a tenure
     return [replace(one, unit=one.unit or unit), *run[1:-1], replace(other, unit=other.unit or unit)]
+
+
+def _down_to(run: Tags) -> Tags | None:
+    """ "The second highest" is the last of the top two."""
+    place = int(run[0].value)
+    note = f"The one you asked for is number {place} in the list."
+    return [merged("limit", run, note, numbers=(place,))] if place > 1 else None

@@ -128,7 +128,9 @@ def _from_other_tests(tags: Tags, amount: Tag, context: Context) -> Iterator[Can
     """The column of the test before, as in "over 30 and under 40", or of an earlier turn, as in "make it 75k"."""
     catalog = context.view.catalog
     joined = beside(tags, amount, -1, (*LINKS, "and", "or", "versus", "comma", "clients", "those", "again"))
-    if joined.kind == "test" and first(tags[tags.index(joined) : tags.index(amount)], "and", "or", "versus"):
+    if joined.kind == "test" and first(
+        tags[tags.index(joined) : tags.index(amount)], "and", "or", "versus", *["comma"] * (amount.value == "between")
+    ):
         yield Candidate(catalog[[*conditions(joined.where)][-1].column], 2.6)
     retries = first(tags, "again") or not first(tags, "term", "list", "rank", "stat", "clients", "only")
     if is_whole(amount) and (not retries or (context.shortlist and amount.numbers[0] <= LONGEST_USUAL_LIST)):

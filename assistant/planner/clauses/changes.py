@@ -207,6 +207,6 @@ def has_setting(tags: Tags) -> bool:
     numbers = [
         tag
         for tag in of_kind(tags, "number", "ordinal")
-        if (tag.kind == "number" and not tag.says("one")) or beside(tags, tag, 1) in inputs
+        if (tag.kind == "number" and not tag.says("one")) or beside(tags, tag, 1, ("more",)) in inputs
     ]
     return bool(named and (scaled or numbers or first(tags, "amount", "not", "sign")))

@@ -54,6 +54,9 @@ def _columns_near(tags: Tags, tag: Tag, context: Context) -> list[str]:
     near = [beside(tags, tag, step, (*JOINERS, "verb", "not", "compare", "filler")) for step in (1, -1)]
     before, after = beside(tags, tag, -1), beside(tags, tag, 1)
     if tag.kind in ("degree", "unknown", "absent"):
+        listed = [{sense.column.name for sense in other.senses} for other in near if other.kind == "degree"]
+        if listed and (shared := [s for s in tag.senses if all(s.column.name in names for names in listed)]):
+            return [sense.column.name for sense in sorted(shared, key=lambda sense: not is_score(sense))]
         of_a_number = any(likeliest(other, is_number) for other in near)
         return (
             columns(near) if of_a_number else [*columns([*near, *tags]), *(test.column for test in context.conditions)]
@@ -76,10 +79,13 @@ def with_tests(tags: Tags, context: Context) -> Tags:
     for term in of_kind(tags, "term"):
         if test := _term_test(tags, term, context):
             tags = swapped(tags, [term], test)
+    tags = rewrite(tags, "(or|not|except) term (?=(in|of|with|to)* test)", _only_a_verb)
     tags = rewrite(tags, "test (of|in|to|with)* test", _said_twice)
     tags = rewrite(tags, f"test (comma? (and|or|comma) {GLUE}* test)+", _same_column)
     tags = rewrite(tags, f"except {GLUE}* test+", partial(_excepted, context=context))
-    tags = rewrite(tags, f"not {GLUE}* test (or (verb|in|with)* test)*", partial(_denied, context=context))
+    tags = rewrite(
+        tags, f"not {GLUE}* test ((own|clients)* or (verb|in|with)* test)*", partial(_denied, context=context)
+    )
     tags = rewrite(tags, f"except {GLUE}* test+", partial(_excepted, context=context))
     tags = rewrite(tags, f"test {GLUE}* (comma? (and|or|comma) {GLUE}* test)+", _same_column)
     return rewrite(tags, f"test+ (comma test)* ({GLUE}* comma? or {GLUE}* test+)+", _either)
@@ -160,6 +166,8 @@ def _verdict_test(tags: Tags, term: Tag, context: Context) -> Tag | None:
         return None
     if any(likeliest(tag, lambda sense: is_value(sense) and sense.column.name == "risk_tier") for tag in tags):
         return merged("in", [term])
+    if likeliest(beside(tags, term, 1, ("to",)), lambda sense: is_value(sense) and sense.column.name == "destination"):
+        return merged("verb", [term])
     column, leaves = term.senses[0].column, "inverse" not in term.value
     if column.name != "churn_probability":
         return _test([term], column, ">" if leaves else "<=", 0.5, note=f'I took "{term.text}" to mean over 50%.')
@@ -296,3 +304,8 @@ def _sharing_a_unit(run: Tags) -> Tags | None:
 def _said_twice(run: Tags) -> Tags | None:
     """ "Applied for a loan" names its column with both words."""
     return [merged("test", run, where=run[0].where, value=run[0].value)] if run[0].where == run[-1].where else None
+
+
+def _only_a_verb(run: Tags) -> Tags | None:
+    """The "hold" of "or hold three products" must not stand between a joiner and its condition."""
+    return [run[0], replace(run[1], kind="verb", senses=())] if run[1].weak else None

@@ -26,7 +26,7 @@ from assistant.planner.language.tags import (
     swapped,
 )
 from assistant.planner.language.words import word_file
-from tools.arguments.base import Measure
+from tools.arguments.base import Condition, Measure
 
 SEVERAL = {"range": ("min", "max"), "summary": ("mean", "median", "std", "min", "max")}
 OF_NUMBERS = ("mean", "median", "sum", "min", "max", "std", *SEVERAL)
@@ -40,7 +40,8 @@ def with_groups(tags: Tags) -> Tags:
     tags = rewrite(
         tags, "by (contrast|refer|clients|verb|unit|of|stat)* term bands? ((and|comma|by|in)+ term bands?)*", _by
     )
-    return rewrite(tags, "term bands | bands of term", _banded)
+    tags = rewrite(tags, "term bands | bands of term", _banded)
+    return rewrite(tags, "group comma? except missing (?!term)", _without_blanks)
 
 
 def with_measures(tags: Tags) -> Tags:
@@ -227,3 +228,8 @@ def _before_by(run: Tags) -> Tags | None:
     if not likeliest(term, is_column) or not (by.says("wise") or by.says("crossed")):
         return None
     return [_group([term], term), *([by] if by.says("crossed") else [])]
+
+
+def _without_blanks(run: Tags) -> Tags:
+    present = Condition(column=run[0].senses[0].column.name, op="present")
+    return [run[0], merged("test", run[-2:], where=(present,))]

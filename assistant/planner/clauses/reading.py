@@ -101,7 +101,10 @@ def _is_implied(tags: Tags, period: Tag, context: Context) -> bool:
     """A horizon goes with any prediction, and a past period with a column that names one, such as "visits 30d"."""
     names = {sense.column.name for tag in tags for sense in tag.senses}
     names |= {test.column for tag in of_kind(tags, "test") for test in conditions(tag.where)}
-    return period.value == "future" or any(context.lexicon.names_period(context.view.catalog[name]) for name in names)
+    horizon = period.value == "future" and (
+        bool(period.numbers) or beside(tags, period, 1).kind not in ("amount", "limit")
+    )
+    return horizon or any(context.lexicon.names_period(context.view.catalog[name]) for name in names)
 
 
 def _place(tags: Tags, tag: Tag, context: Context) -> Tag:

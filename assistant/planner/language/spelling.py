@@ -51,7 +51,7 @@ def respelled(token: Token, lexicon: Lexicon, cue_words: frozenset[str]) -> tupl
         token.number is not None
         or not word.isalpha()
         or len(word) < 3
-        or {word, word.removesuffix("s")} & cue_words
+        or {word, word.removesuffix("s"), stem(word)} & cue_words
         or _is_known(word, lexicon)
     ):
         return token, ""

@@ -88,7 +88,7 @@ def _longest(tokens: list[Token], at: int, lexicon: Lexicon, before: Tags) -> Ta
     for inner in range(at + 1, general.end):
         ends = [match.end for match in lexicon.matches(tokens, inner) if match.complete and not match.sense.plain]
         if (
-            max([*ends, _general(tokens, inner, lexicon).end if general.kind in ("filler", "again") else 0])
+            max([*ends, _general(tokens, inner, lexicon).end if general.kind in ("filler", "again", "bound") else 0])
             > general.end
         ):
             general = _general(tokens[:inner], at, lexicon)

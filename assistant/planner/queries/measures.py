@@ -43,7 +43,10 @@ def take_measures(draft: Draft) -> None:
         if is_rate(m, draft.context.view.catalog)
         for name in (m.column, *columns_of(m.where))
     }
-    draft.take(*(tag for tag in draft.outcomes if columns_of(tag.where) <= rated))
+    measured = [tag for tag in draft.outcomes if columns_of(tag.where) <= rated]
+    draft.take(*measured)
+    if counted := where_of([tag for tag in measured if tag.value != "named"]):
+        draft.measures = [Measure(stat="count", where=counted) if m == COUNT else m for m in draft.measures]
 
 
 def edited(draft: Draft, measure: Measure) -> Measure:
@@ -70,6 +73,9 @@ def implied_measures(draft: Draft) -> list[Measure]:
     numbers = _implied_numbers(draft)
     if not draft.is_split and (draft.order or draft.has("limit") or wants_list(draft)):
         return _extreme(draft) if draft.order else []
+    if numbers and draft.is_split and (topic := draft.topic) and draft.has("more"):
+        draft.take(topic)
+        return [*implied_measures(draft), rate_of(topic.where)]
     if numbers:
         return [
             *(m for column, term in numbers for m in _usual_figures(draft, column, term)),
@@ -128,6 +134,7 @@ def _take_share(draft: Draft, tag: Tag) -> None:
     if whole.value == "sum" or likeliest(whole, lambda sense: is_number(sense) and sense.column.unit == "money"):
         tests = tests or ([] if draft.groups else of_kind(draft.tags, "test"))
         draft.measures.append(Measure(stat="share", column=whole.senses[0].column.name, where=where_of(tests)))
+        draft.measures.append(Measure(stat="sum", column=whole.senses[0].column.name, where=where_of(tests)))
         draft.take(whole, *tests)
     elif earlier and columns_of(where_of(tests)) <= columns_of(draft.context.where):
         draft.measures += earlier
@@ -169,7 +176,9 @@ def _implied_numbers(draft: Draft) -> list[tuple[ProfiledColumn, Tag | None]]:
     ]
     counts = any(beside(draft.tags, tag, 1, ("test",)).kind == "clients" for tag in of_kind(draft.tags, "more", "rank"))
     asks = (draft.is_split or draft.has("howmuch", "which")) and not counts
-    terms = [tag for tag in terms if not tag.weak] or (terms[-1:] if asks and not draft.topic else [])
+    terms = [tag for tag in terms if not tag.weak] or (
+        terms[-1:] if asks and (not draft.topic or len(of_kind(draft.tags, "more")) > 1) else []
+    )
     found: list[tuple[ProfiledColumn, Tag | None]] = [(chosen(tag, is_number).column, tag) for tag in terms]
     if draft.order and draft.order.column:
         found.insert(0, (draft.order.column, draft.order.term))

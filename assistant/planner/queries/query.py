@@ -11,6 +11,7 @@ from assistant.planner.language.tags import (
     Tags,
     Unclear,
     beside,
+    cut_after,
     first,
     of_kind,
     swapped,
@@ -54,8 +55,9 @@ def query_plan(tags: Tags, context: Context) -> Plan:
     call = _figures(draft) if draft.measures else listing(draft)
     if call == context.last and not first(tags, "again", "test", "measure", "stat", "group", "limit", "rank"):
         raise Unclear("What would you like to know about that answer?")
+    _check_no_loose_or(draft.tags)
     left = [tag for tag in tags if tag in draft.tags or tag.kind not in ("not", "degree")]
-    check_all_used(left, context, *UNPLACED, "client", "named", *([] if follows else ["drop"]))
+    check_all_used(left, context, *UNPLACED, "client", "named", "bands", *([] if follows else ["drop"]))
     return Plan((*_split_up(call, draft), call), (*(note for tag in tags for note in tag.notes), *draft.notes))
 
 
@@ -198,3 +200,12 @@ def _of_the_top(call: QueryClients, draft: Draft) -> QueryClients:
         f"The clients are the first {len(ids):,} by {draft.column(top.sort.column or '').title if top.sort else 'id'}."
     )
     return call.model_copy(update={"where": (one_of("client_id", ids), *where_of(outer))})
+
+
+def _check_no_loose_or(tags: Tags) -> None:
+    """Conditions on either side of an "or" that no rule has joined would be read as "and"."""
+    for clause in cut_after(tags, "stop", "comma"):
+        for joiner in of_kind(clause, "or"):
+            at = clause.index(joiner)
+            if first(clause[:at], "test") and first(clause[at:], "test"):
+                raise Unclear('I could not tell what the "or" joins. Put the two conditions right beside it.')

@@ -1,6 +1,7 @@
 """Which conditions of a share pick its numerator, and which the clients that it is a share of."""
 
 from assistant.planner.clauses.conditions import is_outcome
+from assistant.planner.clauses.logic import columns_of
 from assistant.planner.language.tags import (
     Tag,
     Tags,
@@ -31,7 +32,7 @@ def numerator(tags: Tags, share: Tag, catalog: Catalog) -> Tags:
     if not said:
         return _without_verb(clause, tests, catalog)
     # A place or "for ..." that trails the predicate says where to look: "are inactive in Germany".
-    scope = next((test for test in said[1:] if _is_scope(clause, test)), None)
+    scope = next((test for test in said[1:] if _is_scope(clause, test, catalog)), None)
     return said[: said.index(scope)] if scope else said
 
 
@@ -40,7 +41,7 @@ def _is_verb(clause: Tags, tag: Tag, catalog: Catalog) -> bool:
         return False
     if tag.kind != "test":
         return "verb" in (tag.kind, tag.weak)
-    adjective = clause.index(tag) < 2 and beside(clause, tag, 1).kind in ("clients", "test")
+    adjective = clause.index(tag) < 2 and beside(clause, tag, 1).kind in ("clients", "test", "verb")
     return (tag.says("action") or (is_outcome(tag, catalog) and not tag.says("people"))) and not adjective
 
 
@@ -62,14 +63,25 @@ def _without_verb(clause: Tags, tests: Tags, catalog: Catalog) -> Tags:
         return tests[:1]
     relative = first(clause, "who", "with")
     inner = [test for test in tests if relative and test.start > relative.start]
-    unscoped = [test for test in inner or tests if not _is_scope(clause, test)] or (inner or tests)[-1:]
+    unscoped = [test for test in inner or tests if not _is_scope(clause, test, catalog)] or (inner or tests)[-1:]
     outcomes = [test for test in unscoped if is_outcome(test, catalog)]
     if inner:
         return outcomes if outcomes and not first(clause, "and") else unscoped
     return unscoped[-1:]
 
 
-def _is_scope(clause: Tags, test: Tag) -> bool:
+def _is_scope(clause: Tags, test: Tag, catalog: Catalog) -> bool:
     link = beside(clause, test, -1, ("clients", "those"))
     joined = beside(clause, test, -1, ("in", "of", "verb", "clients", "comma")).kind in ("and", "or")
-    return link.kind in ("in", "of", "comma") and not joined and clause.index(link) > 0
+    place = link.kind == "in" and (
+        beside(clause, test, 1).kind == "clients" or _is_place(test, catalog) or _follows_outcome(clause, link, catalog)
+    )
+    return (place or link.kind in ("of", "comma")) and not joined and clause.index(link) > 0
+
+
+def _is_place(test: Tag, catalog: Catalog) -> bool:
+    return all(catalog[name].meaning == "region" or catalog[name].role == "manager" for name in columns_of(test.where))
+
+
+def _follows_outcome(clause: Tags, link: Tag, catalog: Catalog) -> bool:
+    return is_outcome(beside(clause, link, -1), catalog)
