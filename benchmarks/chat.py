@@ -8,6 +8,7 @@ The two workspaces are built in FOLDER unless they are there.
 import json
 import sys
 from collections.abc import Callable, Sequence
+from contextlib import closing
 from pathlib import Path
 
 from measuring import CLI, Cost, apart, command, measured, report, serving, typical, used_so_far
@@ -84,7 +85,10 @@ def command_line(workspace: Path, questions: list[str]) -> Cost:
 def page(workspace: Path, batches: list[list[str]]) -> list[Cost]:
     """The CPU time and memory are the server's."""
     costs = []
-    with serving(*CLI, "serve", "--workspace", workspace, "--port") as server, Person(server.address) as person:
+    with (
+        serving(*CLI, "serve", "--workspace", workspace, "--port") as server,
+        closing(Person(server.address)) as person,
+    ):
         for first, *later in batches:
             person.ask(first)
             before = used_so_far(server.pid)

@@ -18,10 +18,13 @@ MOST_SKETCHED_ROWS = 60_000  # beyond this, a sample places the bins
 
 
 @contextmanager
-def side_by_side() -> Iterator[ThreadPoolExecutor]:
-    """Threads that share the cores between fits. Small fits gain more from that than from XGBoost's own threads."""
+def side_by_side(fits: int = MOST_FITS_AT_ONCE) -> Iterator[ThreadPoolExecutor]:
+    """Threads that share the cores between fits, which gains more on small fits than XGBoost's own threads do.
+
+    XGBoost keeps its random state by thread, so a fit must start and end within one job.
+    """
     cores = pa.cpu_count()
-    workers = min(cores, MOST_FITS_AT_ONCE)
+    workers = min(cores, fits, MOST_FITS_AT_ONCE)
     pool = ThreadPoolExecutor(workers, initializer=partial(xgb.set_config, nthread=cores // workers))
     try:
         yield pool

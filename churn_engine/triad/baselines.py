@@ -53,9 +53,14 @@ QUICK_BASELINES = {
 def held_out_probability(learn: Learner, problem: Problem, trial: Trial) -> Floats:
     values, outcome = problem.features.values, trial.outcome.to_numpy()
     probability, judged = np.full(len(values), np.nan), trial.tuning | trial.test
-    for fold in np.unique(trial.folds[judged]):
+
+    def fill(fold: int) -> None:
         train, held = ~np.isnan(outcome) & (trial.folds != fold), judged & (trial.folds == fold)
         probability[held] = learn(values[train], outcome[train], problem.settings.seed)(values[held])
+
+    folds = np.unique(trial.folds[judged])
+    with boosting.side_by_side(len(folds)) as pool:
+        list(pool.map(fill, folds))
     return probability
 
 

@@ -43,6 +43,7 @@ ROUNDS_PER_CHECK = 10
 MOST_CHECKS = 40
 PATIENCE = 2
 MOST_PAIR_ROWS = 20_000
+FEWEST_ROWS_FOR_THREADS = 50_000  # on fewer, waking a thread takes longer than its share of a tree
 
 
 @dataclass(frozen=True)
@@ -143,6 +144,8 @@ class Growing:
         train = boosting.training_matrix(
             matrix[fold.train], types, outcome[fold.train], parameters["max_bin"], base_margin=start[fold.train]
         )
+        if len(fold.train) < FEWEST_ROWS_FOR_THREADS:
+            parameters = {**parameters, "nthread": 1}
         return cls(BoostedAgent(xgb.Booster(parameters, [train]), columns), train, matrix[fold.held], start[fold.held])
 
     def after(self, rounds: int) -> BoostedAgent:
