@@ -215,7 +215,16 @@ def _group_summary(cells: list[Cell], splits: list[Split], arguments: QueryClien
     ]
     if arguments.sort and not arguments.sort.descending:
         ends.reverse()
-    return f"The {name} is {ends[0]}" + ("." if arguments.limit == 1 else f" and {ends[1]}.")
+    if arguments.limit == 1:
+        return f"The {name} is {ends[0]}."
+    return f"The {name} is {ends[0]} and {ends[1]}{_gap(values, form)}."
+
+
+def _gap(values: list[Any], form: Format) -> str:
+    if len(values) != 2 or not isinstance(values[0], int | float):
+        return ""
+    gap = max(values) - min(values)
+    return f", a gap of {shown(gap, 'points' if form == 'percent' else form).removeprefix('+')}"
 
 
 def _first_few(ties: list[str]) -> str:

@@ -32,7 +32,10 @@ def split_for(group: Group, catalog: Catalog) -> Split:
     if group.column is None:
         inside = filter_words(group.where, catalog)
         key = sql("NOT {}", filter_sql(group.where, catalog))
-        return Split("group", key, lambda outside: "the others" if outside else inside)
+        said = {inside: f"clients where {inside}"}
+        return Split(
+            "group", key, lambda outside: "the others" if outside else inside, lambda cell: said.get(cell, cell)
+        )
     column = catalog[group.column]
     if column.kind == "date":
         return Split(f"year of {column.title}", sql("year({})::VARCHAR", column_sql(column)), str)

@@ -121,6 +121,16 @@ def test_an_average_names_its_denominator_and_its_blanks(workspace, table):
     assert f"Left out: {table['Balance'].isna().sum()} clients with a blank balance." in found.notes
 
 
+def test_two_groups_are_given_with_their_gap(workspace, table):
+    rates = (table["Churn"] == "Yes").groupby(table["Age"] > 50).mean()
+    split = {"where": [condition("Age", ">", 50)]}
+    found = query(workspace, measures=[{"stat": "mean", "column": "Churn"}], group_by=[split])
+    assert found.summary == (
+        f"The churn rate is highest for clients where age is over 50 ({rates[True]:.1%}) and lowest for the others "
+        f"({rates[False]:.1%}), a gap of {100 * (rates[True] - rates[False]):.1f} points."
+    )
+
+
 def test_a_small_group_gets_an_interval(workspace, table):
     churned = table.loc[table["Age"] > 75, "Churn"] == "Yes"
     low, high = stats.binomtest(churned.sum(), len(churned)).proportion_ci(method="wilson")
