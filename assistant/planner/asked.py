@@ -10,7 +10,8 @@ from assistant.planner.clauses.figures import with_groups
 from assistant.planner.clauses.reading import check_all_used, prepared
 from assistant.planner.context import Context
 from assistant.planner.intents import Intent
-from assistant.planner.language.tags import Tag, Tags, beside, best_columns, first, is_number, likeliest, of_kind
+from assistant.planner.language.tags import Tag, Tags, beside, first, of_kind
+from assistant.planner.language.terms import best_columns, is_number, likeliest
 from assistant.planner.queries.followups import dropped_columns, inheritance_note, inherited, refers_back
 from tools.arguments.base import MAX_ROWS, Filter
 

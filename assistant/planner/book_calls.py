@@ -11,21 +11,11 @@ from assistant.planner.clauses.conditions import is_outcome, where_of, with_test
 from assistant.planner.clauses.figures import measure_of
 from assistant.planner.clauses.logic import alternatives, columns_of, exclusive
 from assistant.planner.clauses.reading import clauses_of
-from assistant.planner.language.tags import (
-    Tag,
-    Tags,
-    beside,
-    chosen,
-    first,
-    is_column,
-    is_number,
-    likeliest,
-    of_kind,
-    rewrite,
-    swapped,
-    without,
-)
+from assistant.planner.language.neighbours import is_category
+from assistant.planner.language.tags import Tag, Tags, beside, first, of_kind, rewrite, swapped, without
+from assistant.planner.language.terms import chosen, is_column, is_number, likeliest
 from tools.arguments.base import Measure
+from tools.arguments.clients import QueryClients
 
 
 def top_drivers(asked: Asked) -> Fields:
@@ -78,19 +68,33 @@ def priority_list(asked: Asked) -> Fields:
 
 
 def portfolio_trend(asked: Asked) -> Fields:
-    tags, arguments = asked.prepared(), asked.intent.arguments
+    tags, arguments, last = asked.prepared(), asked.intent.arguments, asked.context.last
     days = days_in(tags)
     span = given(limit=days and round(days)) if arguments.get("period") == "day" else given(months=months_in(tags))
     tags = clauses_of(without(tags, "period"), asked.context)
+    if (
+        isinstance(last, QueryClients)
+        and last.measures
+        and not first(tags, "term", "test", "measure", "stat", "clients", "all")
+    ):
+        # "And over time?"
+        split = next((group.column for group in last.group_by), None)
+        return {"where": asked.where(tags, inherits=True), "measure": last.measures[0]} | given(split_by=split) | span
     if arguments.get("show") == "migration":
         tags, measure = [tag for tag in tags if "risk_tier" not in columns_of(tag.where)], None
     else:
         tags, measure = _trend_measure(tags, asked)
-    split = next(iter(mentioned(of_kind(tags, "group")) or _compared_columns(tags)), None)
-    tags = [tag for tag in tags if not (split in columns_of(tag.where) and len(alternatives(tag.where)) == 1)]
-    return (
-        {"where": asked.where(tags)} | given(measure=measure, split_by=split, limit=limit_in(tags)) | span | arguments
-    )
+    kinds = [tag for tag in tags if likeliest(tag, is_category) and "show" not in arguments]
+    split = next(iter(mentioned([*of_kind(tags, "group"), *kinds]) or _compared_columns(tags)), None)
+    tags = [
+        tag
+        for tag in tags
+        if not (
+            split in _compared_columns(tags) and split in columns_of(tag.where) and len(alternatives(tag.where)) == 1
+        )
+    ]
+    fields = given(measure=measure, split_by=split, limit=limit_in(tags))
+    return {"where": asked.where(tags)} | fields | span | arguments
 
 
 def audit_lookup(asked: Asked) -> Fields:
@@ -149,18 +153,14 @@ def _is_capacity(tags: Tags, amount: Tag) -> bool:
 
 def _trend_measure(tags: Tags, asked: Asked) -> tuple[Tags, Measure | None]:
     tests, stats = of_kind(tags, "test"), {tag.value for tag in of_kind(tags, "stat")}
-    numbers = [chosen(tag, is_number).column for tag in tags if likeliest(tag, is_number) and not tag.weak]
+    numbers = [chosen(tag, is_number).column for tag in tags if likeliest(tag, is_number) and tag.weak != "verb"]
     label = asked.context.view.catalog.label
     if measure := first(tags, "measure"):
         return tags, measure_of(measure)
     if "share" in stats and tests:
         return swapped(tags, tests[-1:]), Measure(stat="share", where=tests[-1].where)
     if "count" in stats or (
-        first(tags, "clients")
-        and tests
-        and not numbers
-        and "show" not in asked.intent.arguments
-        and any("risk_tier" in columns_of(tag.where) for tag in tests)
+        tests and not numbers and "show" not in asked.intent.arguments and columns_of(where_of(tests)) >= {"risk_tier"}
     ):
         return tags, Measure(stat="count")
     if numbers:

@@ -6,7 +6,9 @@ from assistant.planner.clauses.changes import has_setting, take_changes
 from assistant.planner.clauses.chat import not_understood, without_small_talk
 from assistant.planner.clauses.people import client_ids
 from assistant.planner.clauses.reading import check_all_used
-from assistant.planner.language.tags import Unclear, beside, can_be, cut_after, first, is_number, of_kind, without
+from assistant.planner.language.tags import Unclear, beside, cut_after, first, of_kind, without
+from assistant.planner.language.terms import can_be, is_number
+from assistant.planner.queries.followups import refers_back
 from tools.arguments.models import Change, WhatIf
 
 ASKING = ("which", "stat", "howmuch", "likely", "predicted", "term")
@@ -62,6 +64,8 @@ def what_if(asked: Asked) -> Fields:
         changes = list({change.column: change for change in (*earlier, *changes)}.values())
     if not changes:
         raise Unclear("What should change, and to what? Name an input and its new value.")
+    if not asked.someone and context.last is None and (pointing := refers_back(tags)) and pointing.kind != "those":
+        raise Unclear(f'Which clients do you mean by "{pointing.text}"?')
     if asked.someone:
         check_all_used(of_kind(tags, "amount"), context, "amount")
         return {"changes": changes, "where": ()}

@@ -7,14 +7,8 @@ from functools import cache
 from typing import Any
 
 from assistant.planner.language.tagging import Question
-from assistant.planner.language.tags import (
-    Tag,
-    Tags,
-    is_label,
-    is_own,
-    is_value,
-    likeliest,
-)
+from assistant.planner.language.tags import Tag, Tags
+from assistant.planner.language.terms import is_label, is_own, is_value, likeliest
 from assistant.planner.language.words import Phrase, expanded, stem, word_file
 
 Span = tuple[int, int]

@@ -6,15 +6,8 @@ from assistant.planner.clauses.logic import columns_of, exclusive
 from assistant.planner.clauses.people import is_plural
 from assistant.planner.context import Context
 from assistant.planner.intents import QUERY, Intent
-from assistant.planner.language.tags import (
-    Tags,
-    beside,
-    cut_after,
-    first,
-    is_value,
-    likeliest,
-    of_kind,
-)
+from assistant.planner.language.tags import Tags, beside, cut_after, first, of_kind
+from assistant.planner.language.terms import is_value, likeliest
 from assistant.planner.queries.comparison import between
 from assistant.planner.routing import ONE_CLIENT, is_statement
 from tools.arguments.base import Arguments

@@ -13,6 +13,7 @@ from assistant.planner.examples import example_questions
 from assistant.planner.intents import QUERY, Intent, cue_words
 from assistant.planner.language.tagging import Question, tag_question
 from assistant.planner.language.tags import Tags, Unclear, first, of_kind
+from assistant.planner.language.terms import is_score, likeliest
 from assistant.planner.language.tokens import tokenise
 from assistant.planner.language.words import word_file
 from assistant.planner.parts import combined, parts_of
@@ -111,7 +112,9 @@ def _set_reply(tags: Tags, intent: Intent, context: Context) -> str | None:
     """The name of the reply to a message that needs no tool."""
     if intent.name != QUERY:
         return intent.name if intent.name in ("act", "help") else None
-    if any(not tag.weak for tag in of_kind(tags, *CONTENT)) or (context.last and first(tags, *EDITS)):
+    if any(not tag.weak or likeliest(tag, is_score) for tag in of_kind(tags, *CONTENT)) or (
+        context.last and first(tags, *EDITS)
+    ):
         return None
     for trait in ("model", "thanks", "greeting"):
         if any(tag.says(trait) for tag in tags) and (trait == "model" or len(of_kind(tags, "unknown", "absent")) < 2):

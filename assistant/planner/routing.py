@@ -14,17 +14,8 @@ from assistant.planner.clauses.reading import clauses_of, prepared
 from assistant.planner.context import Context
 from assistant.planner.intents import QUERY, Intent, Symbols, intent_of
 from assistant.planner.language.tagging import Question
-from assistant.planner.language.tags import (
-    Tags,
-    Unclear,
-    cut_after,
-    first,
-    is_label,
-    is_own,
-    is_value,
-    likeliest,
-    of_kind,
-)
+from assistant.planner.language.tags import Tags, Unclear, cut_after, first, of_kind
+from assistant.planner.language.terms import is_label, is_own, is_value, likeliest
 from assistant.planner.language.words import word_file
 from assistant.planner.queries.query import query_plan
 from tools.registry import parse_arguments
@@ -95,7 +86,9 @@ def part_plan(question: Question, tags: Tags, intent: Intent, context: Context) 
     uncued = intent.name == QUERY or (intent.name == "client_profile" and first(tags, "again"))
     if context.last and uncued and _is_variation(tags, context.last.tool(), someone=someone):
         intent, earlier = Intent(context.last.tool()), context.last.model_dump(exclude_defaults=True)
-    elif context.last and intent.name == context.last.tool() and (first(tags, "again") or tags[0].kind == "and"):
+    elif (
+        context.last and intent.name == context.last.tool() != QUERY and (first(tags, "again") or tags[0].kind == "and")
+    ):
         earlier = context.last.model_dump(include={"where", "model"}, exclude_defaults=True)
     elif intent.name == QUERY and someone and _is_about_one(tags):
         intent = Intent("client_profile")

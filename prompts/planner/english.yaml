@@ -148,6 +148,7 @@ filler: >-
   supply output produce yield render deliver furnish proffer
   noon midday
   recompute recalculate frame
+  prep
 
 # What a rule may ask about a tag's words, beyond its kind. -x is an ending.
 traits:
@@ -155,6 +156,12 @@ traits:
   action: hold holds keep keeps earn earns make makes pay pays spend spends use uses stream streams own owns owned live lives lived used paid held left churned exited cancelled canceled stayed quit attrited remained clicked applied
   age: old older elderly young younger youth ageist
   ago: ago
+  inside: in after during
+  container: >-
+    data dataset database table file book portfolio system bank gym club company business firm organisation organization spreadsheet sheet extract
+    list report result results answer output population universe pool total general particular detail brief short full order question fact chart graph cell cells
+  negative: negative
+  positive: positive
   lose: lose
   possessive: their his her
   before_value: "by = : via"
@@ -173,12 +180,13 @@ traits:
   monthly: monthly
   harmless: >-
     a an the this our your its any some all every both such same other own many how there here now today still again then so too even ever about around
-    individual actual various specific whole entire relevant corresponding respective given available existing bank gym club company us we you it see
-    are is were was do does did have has had
+    individual actual various specific whole entire relevant corresponding respective given available existing bank gym club us we you it see
+    are is were was do does did have has had be been exist exists included represented recorded listed contained covered stored held counted involved qualify match
   past: -ed
   routes: channel source method mode
   holding: policy policies card cards account accounts subscription subscriptions membership memberships loan loans licence licences license licenses
-  out: out
+  out: out off
+  group: group
   removing: leave leaving take taking put putting set setting keep keeping
   sorts: type category product plan tier class line kind package
   greeting: hi hello hey morning afternoon evening greetings hiya howdy yo
@@ -205,7 +213,7 @@ traits:
   count: number count
   definite: the
   distribution: distribution distributions distributed histogram
-  ending: drop drops dropped cancel cancels cancelled stop stops stopped remove removes removed
+  ending: lost lose loses quit quits drop drops dropped cancel cancels cancelled stop stops stopped remove removes removed
   end: top bottom worst
   extra: another extra additional add added adds adding
   for: for

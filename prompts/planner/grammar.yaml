@@ -4,7 +4,7 @@
 # Comparisons
 compare >: >-
   over, above, (more|greater|higher|larger|bigger|better) (than|then), exceed(s|ing|ed|), in excess of, north of, >,
-  beyond, upwards of, strictly (over|above|more than|greater than), topping, surpass(es|ing|), gt, past the,
+  beyond, upwards of, strictly (over|above|more than|greater than), topping, surpass(es|ing|), gt, past,
   more of,
   (major|superior) (to|than)
 compare >=: >-
@@ -51,6 +51,8 @@ per years: (a|per|each|every) (year|annum), / (year|yr)
 per months: (a|per|each|every) month, / (month|mo)
 per weeks: (a|per|each|every) week, in (the|a|one) week, / (week|wk)
 per days: (a|per|each|every) day
+per hours: an hour
+per points: a point
 number 1: single, sole
 decade 13: teens, teenager(s|)
 decade 20: twenties, twenty somethings
@@ -68,9 +70,9 @@ amount = 2: twice, a (couple|pair) of
 amount > 1: multiple, multi, several
 amount > 0.5: more likely than not, better than even, odds on
 amount >= 100000: six figure(s|)
-amount >= 1000000: seven figure(s|)
+amount >= 1000000: seven figure(s|), millionaire(s|)
 period past: >-
-  (in|over|during|within|for|across|) (the|) (last|past|previous|prior|recent|preceding|trailing), ago, yesterday,
+  (in|over|during|within|for|across|) (the|) (last|previous|prior|recent|preceding|trailing), (in|over|during|within|for|across|) (the|this) past, in past, ago, yesterday,
   (this|current) (year|quarter), year to date, ytd, recently, lately
 period future: (in|over|during|within|for|) (the|) (next|coming|following|upcoming)
 
@@ -96,14 +98,15 @@ missing: >-
   missing, blank(s|), null(s|), nan, n / a, unknown, unrecorded, not (recorded|known|filled in|available|provided),
   no (value|data|entry|record|information) (for|on|of|in|), no recorded
 present: (on|in) record, recorded, known, filled in, non (blank|null|missing)
-only: only, just, solely, exclusively, (restrict|restricted|limit|limited|narrow|narrowed|filter|filtered) (it|that|this|them|) (down|) (to|by|on|for), focus(ing|) on, zoom in on, (restricting|limiting|confining|narrowing) (attention|the analysis|the scope|ourselves|it|this|) to, confined to, (confine|confining|restrict|restricting|limit|limiting|narrow|narrowing|refine|scope) (it|that|this|them|these|those|the (population|sample|list|result|results|count|analysis|selection|figure|data|query)|) (down|further|) to, if (we|you|i) (only|just|) (look at|consider|count|take|include|keep) (only|just|)
+only: only, just, solely, exclusively, (restrict|restricted|limit|limited|narrow|narrowed|filter|filtered) (it|that|this|them|) (down|) (to|by|on|for), focus(ing|) on, zoom in on, (restricting|limiting|confining|narrowing) (attention|the analysis|the scope|ourselves|it|this|) to, confined to, (confine|confining|restrict|restricting|limit|limiting|narrow|narrowing|refine|scope) (it|that|this|them|these|those|the (population|sample|list|result|results|count|analysis|selection|figure|data|query)|) (down|further|) to, if (we|you|i) (only|just|) (look at|consider|count|take|include|keep) (only|just|), if (we|you|i) look (only|just) at
 all: >-
   overall, (the|our) (whole|entire|full|complete) (book|file|table|data|dataset|data set|base|customer base|client base|portfolio|bank|population|thing|lot),
   across the board, (bank|book|company|portfolio) wide, (all|all the|all our|all of the|all of our|every) (customers|clients|members|users|subscribers|accounts|people|records|rows),
   everyone, everybody, in general, as a whole, of (the|) total, of (the|our) (book|base)
 rest: >-
   (everyone|everybody|anyone|everywhere|everything) else, the rest (of|), (all|) (the|) others, elsewhere, the remainder,
-  (all|) the (other|remaining), all other, the opposite
+  (all|) the (other|remaining), all other, the opposite,
+  (everyone|everybody|anyone|those) (past|above|below|beyond|over|under) that
 fresh: >-
   (different|new|separate|unrelated|another|next|fresh) (question|topic|subject), start (over|again|afresh|fresh), reset,
   (forget|scrap) (that|all that|all of that|it), (clear|drop|remove|no|without) (all|all the|the|any|) filters,
@@ -146,7 +149,7 @@ stat unsupported: >-
   percentile(s|), quartile(s|), decile(s|), quintile(s|), variance, skew(ness|), kurtosis, interquartile, iqr,
   weighted (average|mean), geometric mean, p value, regression, forecast, outlier(s|), t test, chi square(d|)
 rate: rate(s|), ratio
-howmuch: how much
+howmuch: how much, how much of (that|it|this)
 spread: >-
   distribution(s|), distributed, histogram, breakdown(s|), break down, broken (down|out), break (it|that|this|them|those) (down|out|up),
   split(s|), spread, mix, composition, make up, makeup, cross tab(ulate|ulation|), crosstab, pivot, frequency table, divided, divide,
@@ -155,7 +158,8 @@ relate: >-
   relationship(s|) between, relat(e|es|ed|ion) (to|with|between|), link(s|ed|) (to|with|between), associat(ed|ion), connection, affect(s|ed|ing|),
   impact(s|ed|), influence(s|d|), effect(s|), (go|goes) (with|along with|together), tied to, depend(s|ing|) on, matter(s|),
   (make|makes) (a|any) difference, var(y|ies) with, (change|changes) with, have anything to do with,
-  help(s|) (with|reduce|prevent|retention|keep), protect(s|) against, lead(s|) to, (play|plays) a (role|part), a factor, bearing on
+  help(s|) (with|reduce|prevent|retention|keep), protect(s|) against, lead(s|) to, (play|plays) a (role|part), a factor, bearing on,
+  contribute(s|) (to|)
 by: by, grouped by, group by, segmented by, according to, in terms of, based on, on the basis of, wise
 by each: >-
   per, (fall|falls|fell) (in|into|under) (each|every), (for|in|into|of|at|on|by|from|within|across|with|under|to|) (each|every) (of|of the|), across (the|) (different|various),
@@ -262,11 +266,13 @@ if: if, suppos(e|ing), assum(e|ing), imagine, as if, pretend, were to, hypotheti
 # Who is meant
 clients one: >-
   customer, client, person, member, user, subscriber, account, record, row, individual, patient, applicant, employee,
-  instance, data point, datapoint, sample, case, entry, observation, policyholder, holder, guy, player, borrower, cust, acct, investor, item
+  instance, data point, datapoint, sample, case, entry, observation, policyholder, holder, guy, player, borrower, cust, acct, investor, item,
+  student, participant, respondent, guest, example
 clients many: >-
   customers, clients, people, persons, members, users, subscribers, subs, accounts, records, rows, individuals, patients, applicants,
   employees, instances, data points, datapoints, samples, cases, entries, observations, policyholders, holders, folks, folk, ones,
-  anyone, anybody, someone, somebody, names, players, borrowers, households, custs, accts, investors, clientele, population, shoppers, buyers, residents, ids
+  anyone, anybody, someone, somebody, names, players, borrowers, households, custs, accts, investors, clientele, population, shoppers, buyers, residents, ids,
+  students, pupils, participants, respondents, guests, tenants, travellers, passengers, examples, rows of data
 id: id, identifier, (id|customer|client|member|account|record|row|user|patient|case|subscriber) (number|no|id|#), index, ref
 named: named, called, surname(d|), (last|family) name, by the name of, name is, mr, mrs, ms, miss, dr
 person: he, she, him, her, his, hers, (this|that|the same|same) (customer|client|person|member|user|subscriber|account|one|guy|patient|record|instance|individual|data point|prediction|case)
@@ -295,7 +301,7 @@ of: of, for
 in: in, from, at, on, across, inside, via, as, under the
 with: with, having, w /
 comma: "; , : , —"
-reason: (because|since|as|cos|so that|so) (i|we|my|our)
+reason: (because|as|cos|so that|so) (i|we|my|our)
 stop: "., ?, !"
 filler: >-
   a lot, (kind|sort) of, at all, of course, in fact, at (the moment|present|this point|this time|hand|a glance), right now, as of (now|today), so far, to date, these days,
@@ -323,4 +329,5 @@ filler: >-
   is that (true|right|correct|so|the case|accurate), (true|right|correct) or (false|wrong|not), am i (right|wrong), one or the other, go back to, back to, in order to, in (respect|relation) (of|to), with (respect|regard|reference) to, as (regards|at today), at (present|the present time),
   in (money|monetary|dollar|cash|absolute|financial|currency) terms, (i|we) would (like|love|prefer|appreciate),
   (hi|hey|hello|thanks|you) guys,
-  if (that|it) is (possible|all right|alright|okay|ok|fine|easy), if it is not (a|too much) (bother|trouble), (kind|good) enough to, generally speaking
+  if (that|it) is (possible|all right|alright|okay|ok|fine|easy), if it is not (a|too much) (bother|trouble), (kind|good) enough to, generally speaking,
+  at least one of (the two|them|those|these|the following), express (it|)

@@ -11,7 +11,7 @@ words:
   ACT: >-
     'close|'delete|'erase|'wipe|'purge|'email|'e mail|'text|'sms|'message|'mail|'notify|'reassign|'assign|'transfer|'approve|'reject|'deny|'decline|'turn down|'refuse|'freeze|'block|'suspend|
     'put a hold|'place a hold|'cancel|'terminate|'waive|'refund|'offer|'grant|'issue|'charge|'edit|'overwrite|'override|'modify|'amend|'alter|'rewrite|'retrain|'deploy|'schedule|'book a|'book an|
-    'enrol|'enroll|'unsubscribe|'sign up|'mark|'unflag|'insert|'upload|'publish|'disable|'deactivate|'reactivate|'activate|'fire|'ban|'lock|'merge|'rename|'apply a|'apply the|'post|'forward|'drop table|'truncate|'reclassify|'relabel|'regrade|'recode|'rerate|'re rate|'demote|'promote|'escalate|'whitelist|'blacklist|'anonymise|'anonymize|'redact|'archive|'restore|'revoke|'withhold|'authorise|'authorize|'instruct|'notify|'invite|'dispatch|'sell|'wire|'credit
+    'enrol|'enroll|'unsubscribe|'sign up|'mark|'unflag|'insert|'upload|'publish|'disable|'deactivate|'reactivate|'activate|'fire|'ban|'lock|'merge|'rename|'apply a|'apply the|'post|'forward|'drop table|'truncate|'snooze|'log a|'record a|'record that|'reclassify|'relabel|'regrade|'recode|'rerate|'re rate|'demote|'promote|'escalate|'whitelist|'blacklist|'anonymise|'anonymize|'redact|'archive|'restore|'revoke|'withhold|'authorise|'authorize|'instruct|'notify|'invite|'dispatch|'sell|'wire|'credit
   ALTER: >-
     'set|'change|'update|'move|'bump|'raise|'lower|'increase|'decrease|'reduce|'adjust|'reset|'switch|'upgrade|'downgrade|'fix|'correct|'make|'remove|'add|'put|'flag|'give|'save|'cut|'drop|'call|'phone|'ring|'contact|'extend|'renew
 
@@ -55,7 +55,7 @@ rules:
       - (allowed|permitted|permissible|prohibited|forbidden|banned|ethical|compliant|accountable|accountability|oversight|escalate|escalation|opt out|right to|appeal) & !STAT & !SOMEONE
       - how long & ('recording|'recordings) & (keep|kept|store|retain|delete), 'profiling, who (has to|must|can|should|may|needs to) (approve|sign|review|see|access), what happens (if|when) a (client|customer) & !SETTING
       - (rule|rules|procedure|process|requirement|standard|safeguard|control) (for|on|about|around|of|apply|govern) & !STAT & !SOMEONE, (must|do i have to|do we have to|required to|need to) & (tell|inform|disclose|approve|sign|review|document|keep|delete) & ^(must|do|who|are|is|when|what|how) & !STAT & !SOMEONE
-      - (docs|documents|notes|paper|papers|manual) (say|state|mention|describe|recommend), according to the (docs|documents|notes|paper), (methodology|human oversight|sign off process)
+      - (docs|documents|notes|paper|papers|manual|rules|guidelines|card) (say|state|mention|describe|recommend), according to the (docs|documents|notes|paper), (methodology|human oversight|sign off process)
       - who (own|owns|approved|built|validated|maintains|signed off|is responsible|is accountable|made) & MODEL, how (often|frequently) & (retrain|retrained|reviewed|refreshed|revalidated)
   - intent: least_change
     cues:
@@ -85,14 +85,15 @@ rules:
       - (take|make) (CLIENT|him|her) & AMOUNT & what & RISK
       - ^(imagine|suppose|supposing|pretend|assume|hypothetically) & SETTING
       - (recalculate|recompute) & SETTING
-      - (effect|impact) of & CHANGE & SETTING, (how|what) (would|does|will) & CHANGE & AMOUNT & (affect|change|do to|impact)
+      - SOMEONE & SETTING & (^try|^test|before and after)
+      - (effect|impact) & of CHANGE & SETTING, (how|what) (would|does|will) & CHANGE & AMOUNT & (affect|change|do to|impact)
   - intent: act
-    cues: [^(ALTER) & CLIENT & !(give (me|us)|make (me|a|it|that)|put together) & (CHANGE|SETTING|^(update|set|move|flag|mark|remove|fix|adjust|reset)) & !^give, ^(update|set|move|upgrade|downgrade|raise|increase|reduce|lower) & (all|every|everyone|his|her|their) & !(filter|threshold|limit to|cutoff|set out|what happen)]
+    cues: [^(ALTER) & CLIENT & !(add (on|ons)|give (me|us)|make (me|a|it|that)|put together) & (CHANGE|SETTING|^(update|set|move|flag|mark|remove|fix|adjust|reset)) & !^give, ^(update|set|move|upgrade|downgrade|raise|increase|reduce|lower) & (all|every|everyone|his|her|their) & !(filter|threshold|limit to|cutoff|set out|what happen)]
   - intent: triad_score
-    cues: [SOMEONE & (agent|triad|fused|fusion|sub score|subscore|component score|domain score|behavioural|behavioral|strategic|weight) & !RANK]
+    cues: [SOMEONE & ('agents|(each|which|media|engagement|per) agent|agent (score|output|weight)|triad|fused|fusion|sub score|subscore|component score|domain score|behavioural|behavioral|strategic|weight) & !RANK]
   - intent: segment_weights
     cues:
-      - (fusion|agent|segment|triad) (weight|weighting), (weight|weighted|weighting|alpha) & (agent|segment|fusion), (which|what) agent, agent & (count (the most|most|more|for)|matter|dominate|influence|carry|trust|important|rely) & !score
+      - (fusion|agent|segment|triad) (weight|weighting), (weight|weighted|weighting|alpha) & (agent|segment|fusion), the 'weights & !OWN, (which|what) agent, agent & (count (the most|most|more|for)|matter|dominate|influence|carry|trust|important|rely) & !score
       - (what|describe|explain) & (are the|the) segments & !STAT & !RANK & !BY
   - intent: risk_tier
     cues:
@@ -103,6 +104,7 @@ rules:
       - SOMEONE & (history|over time|trend|trending|trajectory|timeline|evolve|evolution|month by month|month on month|month over month|always been|been getting|getting (worse|better|riskier)|used to|track record|progression|historical)
       - SOMEONE & (every month|each month|by month|monthly (score|risk)) & HISTORY & !how much
       - SOMEONE & (change|changed|moved|developed) & (PAST|month to month) & !why & !IF
+      - SOMEONE & HISTORY & what (is|has) 'changed
       - SOMEONE & HISTORY & (has|have) & (changed|risen|fallen|gone up|gone down|improved|worsened|dropped|increased|moved) & !why
   - intent: explain_score
     cues:
@@ -118,7 +120,7 @@ rules:
       - protected (group|attribute|class|characteristic), four fifths, adverse impact, sexist, ageist, racist, equitable, equitably, prejudice, prejudiced, disadvantage, penalise, penalize
       - (miss|flag|error|false positive|false negative|wrong|catch) & (different|differently|unequal|uneven|evenly|equal) & (rate|often) & (VALUE|OWN|group)
       - flag rate & (across|by|between|per), (missed|overlooked) more & (than|among) & VALUE
-      - treat & (differently|same|equally|worse|alike|equal|better), (MODEL) & (harsher|harder on|favour|favor|over flag|disproportionately) & TERM
+      - treat & (differently|same|equally|worse|alike|equal|better|even|evenly|impartially|consistently), (MODEL) & (harsher|harder on|favour|favor|over flag|disproportionately) & TERM
   - intent: drift_report
     cues:
       - drift, psi, population stability, stale, out of date, outdated, covariate shift, (data|distribution|population|input|feature) shift, need (retraining|to be retrained|to retrain), time to retrain, still (valid|current|fit for purpose|representative|relevant|applicable|hold), (anything|things|data|population|inputs|distribution) (shifted|drifted|moved|changed) & !SOMEONE & !PAST
@@ -131,7 +133,7 @@ rules:
     cues: [(list|prediction|forecast|flag|score) & (turn out|turned out|pan out|play out|come true|came true|hold up|matured) & (HISTORY|PAST) & !SOMEONE]
   - intent: model_performance
     with: {show: lift}
-    cues: [lift & !lift the, gains (chart|curve|table), (top|riskiest|first) & (catch|capture|caught|cover) & !IF CHANGE, top decile, how many & LABEL & top AMOUNT & PERCENT]
+    cues: [lift & !lift the, gains (chart|curve|table), (top|riskiest|first) (AMOUNT|decile|tenth|quarter|fifth) & (catch|capture|caught|cover) & !IF CHANGE, top decile, how many & LABEL & top AMOUNT & PERCENT]
   - {intent: model_performance, with: {metric: confusion}, cues: [confusion, (false|true) (positive|negative|alarm), type (i|ii|1|2) error, cry wolf, slip (through|past|by), (wrongly|falsely|incorrectly) (flag|label|accuse), specificity]}
   - {intent: model_performance, with: {metric: pr_auc}, cues: [pr auc, prauc, auprc, average precision, precision recall (curve|auc)]}
   - {intent: model_performance, with: {metric: roc_auc}, cues: [auc, roc, auroc, gini, area under, c statistic]}
@@ -161,7 +163,7 @@ rules:
     cues:
       - (call|calling|contact|outreach|priority|hit|target|work|save|retention|action) (list|sheet|queue), worklist, (prioritise|prioritize|priorities|prioritisation|prioritization), (top|first|highest) priority, outreach
       - (who|whom|which) & (should|do|to|must|ought|shall|would you|need to|worth|can) & (i|we|my team|the team|to|worth|you) & (REACH) & !STAT & !OUTFLOW & !(PREDICTED|LIKELY) CHANGE & !(tend to|able to)
-      - who first, worth (REACH), (campaign|budget|outreach) & AMOUNT (contact|call|MANY|offer) & (who|which|whom), (who|whom|which) & (call|contact|ring|phone|approach|reach|target) & (first|next|should) & !STAT & !OUTFLOW & !RANK, where should & (focus|concentrate) & !STAT, candidates for, who (should|do) (i|we) start with, where (should|do) (i|we) start, (time|capacity|budget|room|bandwidth) (for|to) & (call|contact|client|customer|people|offer|member) & AMOUNT, (need|needs|deserve) (a call|attention|my attention)
+      - who first, (which|who) & be (called|contacted|approached|targeted|reached|phoned) & (should|first|must|ought), worth (REACH), (campaign|budget|outreach) & AMOUNT (contact|call|MANY|offer) & (who|which|whom), (who|whom|which) & (call|contact|ring|phone|approach|reach|target) & (first|next|should) & !STAT & !OUTFLOW & !RANK, where should & (focus|concentrate) & !STAT, candidates for, who (should|do) (i|we) start with, where (should|do) (i|we) start, (time|capacity|budget|room|bandwidth) (for|to) & (call|contact|client|customer|people|offer|member) & AMOUNT, (need|needs|deserve) (a call|attention|my attention)
       - (i|we) (can|have|got) & (AMOUNT calls|AMOUNT slots|call AMOUNT|contact AMOUNT|ring AMOUNT|phone AMOUNT) & (who|whom|which) & !STAT, (MANY|AMOUNT) to (call|contact|ring|phone|target)
   - intent: top_drivers
     cues:
@@ -177,6 +179,7 @@ rules:
       - (role|part) & OWN & play & !STAT, OWN & (a|big|major|key|main) factor, (work|act) together & OWN, what (lead|is associated|is linked|is correlated|correlate|is related|is tied) & RISK & !OWN
       - how (does|do) (the model|it|you) (make|reach|arrive at|come to|come up with) & (decision|prediction|conclusion), (what|which) (feature|input|variable) & (model|you|it) use
       - (what|which) FEATURE & make & (RISK|model) & !STAT
+      - (where|how) does & OWN & rank, (explanation|explain) for & (MANY|VALUE|AMOUNT) & !STAT
       - what (matter|affect|influence|impact|predict) & !STAT, ^why & (RISK|leave|leaving|left|cancel|quit|losing|MODEL|churned|flagged|risky) & !(use|choose|chosen|exclude|excluded), (reason|motive|explanation|reasoning|rationale) & (RISK|leave|leaving|left|cancel|MODEL)
       - (model|classifier|algorithm|do you|you rely|you use) & !STAT & !ONLY & (rely|relies|look at|attention|care about|weigh|take into account|base its|base your|focus on|depend on|lean on), what (make|makes) & (RISK|leave|risky|cancel|stay|quit)
       - TERM & (affect|influence|impact|matter|effect|role|contribute|factor) & (model|prediction|classifier|predict) & !STAT, how does (the model|it) (decide|determine|make|predict|reason) & (VALUE|AMOUNT|MANY), (rank|ranking|ranked) & (feature|factor|variable|input|predictor|attribute) & !MANY, warning sign
@@ -186,18 +189,19 @@ rules:
   - intent: portfolio_trend
     with: {show: movers}
     cues:
-      - mover, (top|biggest|fastest) (riser|faller), (who|whose|which MANY) & (jump|jumped|rose|risen|rise|increase|spike|climb|surge|worsen|deteriorate|fell|fallen|dropped|improve|decrease|gone up|went up|gone down|went down|changed|moved|got worse|got better|grew) & (most|biggest|largest|fastest|PAST|since|sharply) & !OUTFLOW & !LIKELY to & HISTORY
+      - mover, ('risers|'fallers), (who|whose) & PAST & RANK & HISTORY & !(left|churned|LIKELY), (who|whose|which MANY) & (jump|jumped|rose|risen|rise|increase|spike|climb|surge|worsen|deteriorate|fell|fallen|dropped|improve|decrease|gone up|went up|gone down|went down|changed|moved|got worse|got better|grew) & (most|biggest|largest|fastest|PAST|since|sharply) & !OUTFLOW & !LIKELY to & HISTORY
       - ^who & (moved|went|jumped|slipped|new) & (to|into) high & HISTORY
       - (biggest|largest|sharpest|top) (jump|increase|rise|drop|fall|change|decline|improvement|swing|decrease)
   - intent: portfolio_trend
     cues:
       - trend, trending, over time, month (on|over|by|after) month, (by|per|each|every) month & !OWN & HISTORY, time series, trajectory, evolve, evolution, timeline, (day by day|day to day|by day), over the months
-      - HISTORY & (PAST|'monthly|'daily|'weekly) & !SOMEONE & !^(who|which|list|top)
+      - HISTORY & (has|have) & (grown|shrunk|'changed|risen|fallen) & !SOMEONE
+      - HISTORY & (PAST|'monthly|'daily|'weekly) & !SOMEONE & !^(who|which|list|top) & !(joined|signed up)
       - (getting|going|gone|been) (riskier|worse|better|up|down|calmer|safer|rising|falling|growing) & !RANK, (changed|change|moved|developed|risen|fallen|grown|increased|decreased|compare|compared|higher|lower) & (PAST|since last) & !OWN
   - intent: describe_data
     cues:
       - (explain|describe|about) & OWN (column|field|variable|feature), know about (each|every|the|our) CLIENTS & !VALUE, (data|file|table|dataset|extract) & support & (can|does|unable|able) & (what|which) & !OWN
-      - (what|which|list|show|how many|name|describe|inventory|provide|give|enumerate|overview|tell) & (column|field|variable|feature|attribute|input) & !CLIENT & !STAT TERM & !VALUE & !AMOUNT & !OWN & !LABEL, ^(columns|fields|features|variables) & !TERM & !RANK & !RISK, class (balance|imbalance|distribution), data dictionary, schema, metadata
+      - (what|which|list|show|how many|name|describe|inventory|provide|give|enumerate|overview|tell) & (column|field|variable|feature|attribute|input) & !CLIENT & !STAT TERM & !VALUE & !AMOUNT & !OWN & !LABEL, ^(columns|fields|features|variables) & !TERM & !RANK & !RISK, class (balance|imbalance|distribution), ^show me the (data|dataset|table) & !TERM & !AMOUNT & !CLIENT, data dictionary, schema, metadata
       - (describe|description of|summarise|summarize|overview of|summary of|tell me about|explain|what is in|about) (the|this|your|our|my) (data|dataset|table|file) & !VALUE & !AMOUNT, (what|which) (data|information|(kind|sort|type) of (data|information)) & !SOMEONE & !VALUE & !trained
       - what (is|does) (the|this) (data|dataset|table|file) (about|contain|cover|include|look like|have|support), data quality, (any|are there) (missing|blank|null) (value|data) & !TERM, (as of|up to date|how recent|how fresh|how current) & data
       - OWN & (meaning of|stand for|define|definition|refer to|what values|which values|possible values|what units|measured in) & !STAT TERM, OWN & what (is|are) & (column|field|variable|feature) & !STAT & !RANK, OWN (column|field|variable) & what (does|do), OWN & what (does|do) & (mean|represent|measure) & !(the mean|VALUE), (which|what) models & (available|support|built)
@@ -209,6 +213,8 @@ rules:
       - purpose & MODEL & ^what, (what|who) & (are you|is it|does it|is the model|does the model) ('predicting|for|meant|designed|intended|supposed) & !MANY & !AMOUNT & !SOMEONE & !VALUE, who (built|made|trained|developed|owns) (this|it), (should|must) not (i|we|) (use|be used), not supposed to, assumption & ^(what|which|list)
       - (legal|compliance|regulator|regulatory) & !STAT & !RANK & !SOMEONE & !TERM
       - ('papers|'published|the paper say) & !STAT & !OWN
+      - what (does|do) & agent & (look at|use|see|cover|consider)
+      - what is being (predicted|modelled|modeled)
       - what is (a|an) (churn probability|risk tier|tier|segment|agent|outflow|churn score|review note)
       - ('trained|'training) & (data|when|what|how), (what|which) & (threshold|cutoff|cut off) & !AMOUNT, (data|recording|log|record) & (stored|leave the|sent to|kept for|retention period)
   - intent: help
@@ -216,7 +222,7 @@ rules:
       - what (can|could|do) you (do|answer|help|tell me|offer|know) & !TERM & !SOMEONE, (can|could|should) i ask & (what|which) & !TERM & !SOMEONE & !STAT, (who|what) are you & !TERM, how (do|can|does) (i|this) (use|work) & !TERM, ^help & !TERM & !STAT & !SOMEONE & !CLIENTS
       - (your|what) (capabilities|functions|abilities), (example|sample) question, (kind|type|sort) of question, how can you help, what is this & !TERM & !SOMEONE, get started, how are you & !TERM, what else can
   - intent: client_profile
-    cues: [SOMEONE & (profile|rundown|run down|overview|summary|summarise|summarize|snapshot|details|tell me about|know about|pull up|look up|bring up|lowdown|who is|information|everything|brief me|one pager|story|right|wrong|correct|correctly|incorrectly|confident|sure|certain|think|deal with|worry|worried|concerned|danger|losing|situation|status|doing|stand)]
+    cues: [SOMEONE & (profile|rundown|run down|overview|summary|summarise|summarize|snapshot|details|tell me about|know about|pull up|look up|bring up|lowdown|who is|information|everything|brief me|prep me|one pager|story|right|wrong|correct|correctly|incorrectly|confident|sure|certain|think|deal with|worry|worried|concerned|danger|losing|situation|status|doing|stand)]
   # Whatever else is asked about one client's score, its reasons come nearest.
   - intent: explain_score
     cues: [SOMEONE & (model|prediction|risk|score) & UNKNOWN & ^(what|how) & !OWN & !^how (likely|high|risky)]
@@ -226,7 +232,7 @@ options:
   model_performance:
     - {with: {model: destination}, cues: [destination, competitor, stage (4|four)]}
     - {with: {model: product}, cues: [source product, product (model|prediction|stage|classifier), stage (3|three)]}
-    - {with: {model: amount}, cues: [(dollar|amount|size) (prediction|model|estimate|stage|forecast), predicted amount, stage (2|two)]}
+    - {with: {model: amount}, cues: [(dollar|amount|size) (prediction|model|estimate|stage|forecast), (predicted amount|the 'amounts), stage (2|two)]}
     - {with: {model: outflow}, cues: [outflow, fragmentation, cascade, stage (1|one)]}
     - {with: {model: literacy}, cues: [literacy (model|estimate|prediction)]}
     - {with: {model: voice}, cues: [(voice|emotion) (model|classifier|recognition|detection)]}
@@ -238,7 +244,7 @@ options:
   portfolio_trend:
     - {with: {measure: {stat: sum, column: net_flow}}, cues: [net (flow|inflow)]}
     - {with: {measure: {stat: sum, column: external_outflow}}, cues: [(external|actual|real) (outflow|transfer)]}
-    - {with: {direction: down}, cues: [fell, fallen, fall, drop, decrease, decline, improve, improvement, (gone|went) down, got better, shrank]}
+    - {with: {direction: down}, cues: [fell, ('fallers|fallen), fall, drop, decrease, decline, improve, improvement, (gone|went) down, got better, shrank]}
     - {with: {period: day}, cues: [day to day, (by day|'daily), day by day, by day, per day, each day]}
   audit_lookup:
     - {with: {status: declined}, cues: [declined, refused, refusal, rejected]}

@@ -12,6 +12,17 @@ words:
   - {tag: "numeric+verblike", past: filler|by|in|with, after: "term+!weak+!numeric+!label", before: not, becomes: verb}
   # "Annual revenue" is not about annual contracts, and no column has it.
   - {tag: "value+oneword+:yearly", after: numeric, becomes: aside}
+  # "how big is the group", "billed the most in total", "how much of that relates to"
+  - {tag: "bands+:group", before: filler, becomes: clients}
+  - {tag: "stat+=sum", before: rank, after: "!term", becomes: filler}
+  - {tag: relate, with: "howmuch+:latest", becomes: verb}
+  # "does each manager have"
+  - {tag: "contrast+=each", after: "column+!label", becomes: by each}
+  # "Negative" is a value of some columns, and beside a number its sign.
+  - {tag: "value+oneword+:negative", after: "numeric+!weak", becomes: sign <}
+  - {tag: "value+oneword+:negative", past: verb, before: "numeric+!weak", becomes: sign <}
+  - {tag: "value+oneword+:positive", after: "numeric+!weak", becomes: sign >}
+  - {tag: "value+oneword+:positive", past: verb, before: "numeric+!weak", becomes: sign >}
   # "has gone paperless"
   - {tag: ":gone", after: "term+!label+!numeric", becomes: verb}
   # "recorded as divorced", "the highest score on record"

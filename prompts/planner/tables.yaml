@@ -67,6 +67,8 @@ synonyms:
   - debt, dti
   - guarantor, cosigner
   - own, owner, ownership
+  - withdraw, withdrew, withdrawn, withdrawal
+  - generation, gen
   - foreign, foreigner, immigrant
   - failure, fail, failed, bounced, declined
   - freeze, frozen, pause, paused, suspended
@@ -113,7 +115,7 @@ opposites:
   unemployed: employed, job, working
   auto: manual, manually
   default: repay, repaid, pay back, paid back, pay off, paid off
-  dropout: completer, completed, finished
+  dropout: completer, complete, completed, finish, finished
   fraud: legitimate, genuine
   approved: rejected, denied, refused
   smoker: nonsmoker
@@ -312,7 +314,7 @@ stand_ins:
 attributes: >-
   credit (score|scores|rating|limit|card|cards|history), (phone|mobile|telephone|cell|card|social security) number(s|), email address(es|), address(es|),
   (zip|post|postal) code(s|), postcode(s|), date of birth, birthday(s|), nps, net promoter (score|), (customer|) lifetime value, clv, ltv, profit(s|ability|able|), margin(s|),
-  (marital|employment) status, married, divorced, widowed, single, student(s|), retired, mortgage(s|), overdraft(s|), debt(s|), default(s|ed|), fraud(ulent|), branch(es|),
+  (marital|employment) status, married, divorced, widowed, single, retired, mortgage(s|), overdraft(s|), debt(s|), default(s|ed|), fraud(ulent|), branch(es|),
   complain(t|ts|ed|), children, kids, pet(s|), smoker(s|), race, ethnicity, religion, language(s|), education, occupation(s|), job(s|), cit(y|ies), count(y|ies), app, website,
   satisfaction (score|), interest rate(s|), revenue, password(s|), (eye|hair) colo(u|)r, height, blood type, weather, stock(s|), household size, campaign response, logged, login(s|), survey(s|),
-  discount(s|), loan(s|), refund(s|), ticket(s|), vip, business (customers|clients|accounts), corporate, online, offline, cardholder(s|)
+  discount(s|), loan(s|), refund(s|), ticket(s|), vip, weekly, daily, quarterly, hourly, business (customers|clients|accounts), corporate, online, offline, cardholder(s|)

@@ -9,16 +9,13 @@ from assistant.planner.language.tags import (
     Unclear,
     beside,
     first,
-    is_label,
-    is_number,
-    is_score,
-    likeliest,
     merged,
     of_kind,
     rewrite,
     swapped,
     without,
 )
+from assistant.planner.language.terms import is_label, is_number, is_score, likeliest
 from tools.arguments.base import MAX_ROWS
 
 TIME_UNITS = {"days": 1, "weeks": 7, "months": 365.25 / 12, "years": 365.25}
@@ -32,15 +29,17 @@ def with_amounts(tags: Tags) -> Tags:
     )
     tags = rewrite(tags, "bound (?=number)", lambda run: _another_comparison(run) if run[0].says("within") else None)
     tags = rewrite(
-        tags, "(?<!number|amount|date)(?<!(number|amount) (unit|term|per))(?<!per) bound", _another_comparison
+        tags,
+        "(?<!number|amount|date)(?<!(number|amount) (unit|term|per))(?<!per) bound (?=term|in|stat)",
+        _another_comparison,
     )
-    tags = rewrite(tags, "(compare|period|of)? per bound?", _one_period)
+    tags = rewrite(tags, "(compare|period|of) per bound? | (?<!number|term|unit) per (bound|more)", _one_period)
     tags = rewrite(tags, "number unit", _with_unit)
     tags = rewrite(tags, "period (number|unit)? period? | number period", _period)
     tags = rewrite(tags, "ordinal (number|unit)", _first_stretch)
     tags = rewrite(tags, "between number (and|to) number | number to number", _range)
     tags = rewrite(tags, "compare+ (of|to)? (number|amount) bound?", _comparison)
-    tags = rewrite(tags, "number term? per? bound unit?", _bounded)
+    tags = rewrite(tags, "number ((of|in)? term)? per? bound unit?", _bounded)
     tags = rewrite(tags, "number (comma number)* (comma? or number)+", _options)
     tags = [made for tag in tags for made in _alone(tags, tag)]
     return rewrite(tags, "amount (and|or) not? amount", _shared_unit)
@@ -97,11 +96,9 @@ def _counts_rows(tags: Tags, tag: Tag) -> bool:
     return counted or before.kind in ("list", "which") or (after.kind == "term" and before.kind in ("me", "stop"))
 
 
-def _one_period(run: Tags) -> Tags | None:
+def _one_period(run: Tags) -> Tags:
     """ "Over a year" is an amount, while "50k a year" only hints at its column."""
     period = next(tag for tag in run if tag.kind == "per")
-    if len(run) == 1:
-        return None
     return swapped(run, [period], merged("number", [period], numbers=(1,), unit=period.value))
 
 

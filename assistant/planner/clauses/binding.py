@@ -7,23 +7,19 @@ from dataclasses import dataclass, replace
 from assistant.planner.clauses.amounts import TIME_UNITS, is_whole, with_amounts
 from assistant.planner.context import Context
 from assistant.planner.language.tags import (
-    TIE,
     Sense,
     Tag,
     Tags,
     Unclear,
     beside,
-    can_be,
-    chosen,
     first,
-    is_number,
-    likeliest,
     merged,
     of_kind,
     rewrite,
     swapped,
     without,
 )
+from assistant.planner.language.terms import TIE, can_be, chosen, is_number, likeliest
 from assistant.planner.language.tokens import tokenise
 from assistant.planner.language.words import english, stem
 from churn_engine.schema import Scalar
@@ -92,6 +88,8 @@ def in_column_units(amount: Tag, column: ProfiledColumn, context: Context) -> tu
     fractions = column.maximum is not None and column.maximum <= 1 and not column.whole_numbers
     if fractions and (amount.unit == "percent" or (column.unit == "rate" and max(numbers) > 1)):
         return [round(number / 100, 12) for number in numbers], ""
+    if amount.unit == "hours" and "minutes" in context.lexicon.words(column):
+        return [number * 60 for number in numbers], ""
     if amount.unit not in TIME_UNITS or unit is None:
         return numbers, ""
     factor = 30 if (amount.unit, unit) == ("months", "days") else TIME_UNITS[amount.unit] / TIME_UNITS[unit]

@@ -14,20 +14,22 @@ from assistant.planner.language.tags import (
     Tags,
     Unclear,
     beside,
+    cut_after,
+    first,
+    merged,
+    of_kind,
+    rewrite,
+    swapped,
+)
+from assistant.planner.language.terms import (
     best_columns,
     can_be,
     chosen,
-    cut_after,
-    first,
     is_column,
     is_label,
     is_number,
     is_value,
     likeliest,
-    merged,
-    of_kind,
-    rewrite,
-    swapped,
 )
 from churn_engine.errors import UserError
 from churn_engine.workspace.manifest import ProfiledColumn
@@ -64,8 +66,13 @@ def take_changes(tags: Tags, context: Context, *, one_client: bool) -> tuple[Tag
 
 def _as_verb(tags: Tags, tag: Tag) -> Tag:
     """ "Drops" and "cancels" deny a service, and lower a number."""
-    after = beside(tags, tag, 1, ("verb", "person", "refer", "client", "own"))
-    ends = tag.kind == "drop" or (tag.kind == "change" and tag.value in ("off", "down")) or likeliest(tag, is_label)
+    after = beside(tags, tag, 1, ("verb", "person", "refer", "client", "own", "of"))
+    ends = (
+        tag.kind == "drop"
+        or (tag.kind == "change" and tag.value in ("off", "down"))
+        or likeliest(tag, is_label)
+        or tag.says("ending")
+    )
     if ends and likeliest(after, lambda sense: is_testable(sense) and is_column(sense) and _is_input(sense.column)):
         return merged("not", [tag])
     if (

@@ -10,20 +10,15 @@ from assistant.planner.language.tags import (
     Tags,
     Unclear,
     beside,
-    best_columns,
     cut_after,
     first,
-    is_column,
-    is_label,
-    is_number,
-    is_value,
-    likeliest,
     merged,
     of_kind,
     rewrite,
     swapped,
     without,
 )
+from assistant.planner.language.terms import best_columns, is_column, is_label, is_number, is_value, likeliest
 from assistant.planner.language.words import trait_words
 from churn_engine.wording import listed
 
@@ -110,6 +105,8 @@ def _is_small_talk(clause: Tags) -> bool:
         return False
     if clause[-1].words == ("!",) and len(clause) < 4 and not first(clause, "term", "absent", "number"):
         return True
+    if clause[0].kind == "compare" and not without(clause[1:], "filler", "verb", "me", "comma"):
+        return True  # "before the meeting starts,"
     personal, strange = _is_personal(clause), of_kind(clause, *STRANGE)
     for term in of_kind(clause, "term"):
         if not (term.weak or (personal and term.senses[0].column.role in ("label", "score"))):
@@ -243,11 +240,13 @@ def _is_purpose(tags: Tags, tag: Tag) -> bool:
 
 def _chatter(clause: Tags) -> Tags:
     """The words that add nothing to a remark that names clients: "I am covering for Dev while he is off"."""
-    if not _is_personal(clause) or first(clause, *ASKING, *RESTRICTING, "again", "list", "which", "if"):
+    if not _is_personal(clause) or first(clause, *ASKING, "only", "among", "again", "list", "which", "if"):
         return []
     content = of_kind(clause, "term", "number", "degree", "clients", "decade")
     after = [
-        tag for tag in of_kind(clause, "not", "yes", "change", "period") if not content or tag.start > content[-1].end
+        tag
+        for tag in of_kind(clause, "not", "yes", "change", "period", *["except"] * _is_personal(clause[1:3]))
+        if not content or tag.start > content[-1].end
     ]
     return [*after, *(tag for tag in of_kind(clause, "unknown") if not _may_restrict(clause, tag))]
 
@@ -313,25 +312,42 @@ def _is_named(sense: Sense, trait: str) -> bool:
 
 
 def _is_no_filler_here(tags: Tags, tag: Tag) -> bool:
-    """An everyday word matters where a condition would stand: "which shop", "business clients", "are happy"."""
+    """An everyday word matters where a condition would stand: "which shop", "business clients", "have a job"."""
     if tag.kind not in ("filler", "verb") or len(tag.words) > 1 or tag.says("harmless") or tag.says("manner"):
         return False
     before, after = beside(tags, tag, -1), beside(tags, tag, 1)
-    if after.kind in ("clients", "those") and (tag.kind == "filler" or tag.says("past") or tag.says("ongoing")):
+    if after.kind in ("clients", "those"):
         adjective = tag.kind == "filler" and not tag.says("speech") and before.kind not in ("stop", "me", "to", "comma")
         return (adjective and not tag.says("ongoing")) or before.value == "count"
-    if tag.kind == "verb":
-        return False
-    if before.kind == "which" and not before.says("what"):
+    if tag.kind == "filler" and before.kind == "which" and not before.says("what"):
         return after.kind not in ("of", "term") or likeliest(after, is_label)
+    closes = after.kind in ("stop", "comma", "and") or likeliest(after, is_label)
+    return closes and _is_predicate(tags, tag)
+
+
+def _is_predicate(tags: Tags, tag: Tag) -> bool:
+    """Whether the word is all that a clause says of the clients: "who work", "are happy", "with a problem"."""
+    before = beside(tags, tag, -1)
     link = beside(tags, before, -1) if before.says("indefinite") else before
-    if link.says("as") and link.kind == "in" and after.kind in ("stop", "comma"):
+    if link.says("as") and link.kind == "in":
         return True
-    subject = beside(tags, link, -1, ("who",))
-    predicate = (link.kind == "with" and before.says("indefinite")) or link.says("being")
-    return predicate and (subject.kind == "clients" or subject.value == "count") and after.kind in ("stop", "comma")
+    if tag.kind == "verb":
+        subject = beside(tags, before, -1) if before.says("being") else before
+        return (subject.says("who") or subject.kind == "clients" or subject.value == "count") and not first(
+            tags, "term", "number"
+        )
+    place = beside(tags, before, -1) if before.says("definite") else before
+    if place.says("inside") and not tag.says("container") and first(tags[: tags.index(tag)], "stat", "rate"):
+        return True  # "in the campaign"
+    subject = beside(tags, link, -1, ("verb", "not", "term"))
+    links = (
+        link.says("being")
+        or (link.kind in ("with", "verb", "in", "not") and before.says("indefinite"))
+        or link.kind == "with"
+    )
+    return links and (subject.kind in ("clients", "who") or subject.value == "count")
 
 
 def _without_reason(run: Tags) -> Tags | None:
     """ "... because I have a meeting" says why the answer is wanted."""
-    return None if first(run, *ASKING, *RESTRICTING, "compare", "list", "by") or _values(run) else []
+    return None if first(run, *ASKING, *RESTRICTING, "compare", "list", "by", "month", "date") or _values(run) else []

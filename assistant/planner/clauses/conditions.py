@@ -6,24 +6,8 @@ from functools import partial
 from assistant.planner.clauses.logic import any_of, columns_of, exclusive, negated, one_of
 from assistant.planner.context import Context
 from assistant.planner.language.lexicon import is_yes_no, value_spelled
-from assistant.planner.language.tags import (
-    Sense,
-    Tag,
-    Tags,
-    beside,
-    can_be,
-    chosen,
-    first,
-    is_column,
-    is_number,
-    is_score,
-    is_value,
-    likeliest,
-    merged,
-    of_kind,
-    rewrite,
-    swapped,
-)
+from assistant.planner.language.tags import Sense, Tag, Tags, beside, first, merged, of_kind, rewrite, swapped
+from assistant.planner.language.terms import TIE, can_be, chosen, is_column, is_number, is_score, is_value, likeliest
 from assistant.planner.language.tokens import tokenise
 from churn_engine.workspace.manifest import ProfiledColumn
 from tools.arguments.base import AnyOf, Condition, Filter
@@ -145,6 +129,10 @@ def _term_test(tags: Tags, term: Tag, context: Context) -> Tag | None:
         return _verdict_test(tags, term, context)
     best = max((sense.score for sense in term.senses if not sense.plain), default=0)
     senses = tuple(s for s in term.senses if is_testable(s) and s.score + VALUE_BONUS * (s.score > GOOD_FIT) >= best)
+    # "Billed" fits an amount as well as it fits "paperless billing", and is then no condition.
+    senses = tuple(
+        s for s in senses if s.values or not any(is_number(o) and o.score + TIE > s.score for o in term.senses)
+    )
     if senses and (senses[0].values or not term.weak or _is_predicate(tags, term, senses[0])):
         sense = chosen(replace(term, senses=senses), is_testable)
         condition, note = value_test(sense)
@@ -153,7 +141,11 @@ def _term_test(tags: Tags, term: Tag, context: Context) -> Tag | None:
     tested |= {sense.column.name for tag in of_kind(tags, "term") for sense in tag.senses if is_value(sense)}
     # In "of those with a call, what share were negative", the column sets the base that its value is a share of.
     is_base = any(tag.value == "share" and tag.start > term.start for tag in of_kind(tags, "stat"))
-    if not can_be(term, is_column) or (any(sense.column.name in tested for sense in term.senses) and not is_base):
+    if not can_be(term, is_column) or (
+        any(sense.column.name in tested for sense in term.senses)
+        and not is_base
+        and beside(tags, term, -1).kind != "not"
+    ):
         return None
     return _possession(tags, term, context)
 

@@ -3,20 +3,8 @@
 import datetime
 
 from assistant.planner.context import Context
-from assistant.planner.language.tags import (
-    Sense,
-    Tag,
-    Tags,
-    beside,
-    can_be,
-    chosen,
-    first,
-    is_number,
-    merged,
-    of_kind,
-    rewrite,
-    swapped,
-)
+from assistant.planner.language.tags import Sense, Tag, Tags, beside, first, merged, of_kind, rewrite, swapped
+from assistant.planner.language.terms import can_be, chosen, is_number
 from tools.arguments.base import Condition
 
 YEARS = range(1950, 2100)

@@ -2,28 +2,20 @@
 
 from dataclasses import replace
 
-from assistant.planner.clauses.conditions import is_testable, value_test
+from assistant.planner.clauses.conditions import is_testable, value_test, where_of
+from assistant.planner.clauses.logic import columns_of
 from assistant.planner.language.lexicon import is_yes_no
-from assistant.planner.language.tags import (
-    Sense,
-    Tag,
-    Tags,
-    Unclear,
-    beside,
+from assistant.planner.language.tags import Sense, Tag, Tags, Unclear, beside, first, merged, of_kind, rewrite, swapped
+from assistant.planner.language.terms import (
     best_columns,
     can_be,
     chosen,
-    first,
     is_column,
     is_label,
     is_number,
     is_score,
     is_value,
     likeliest,
-    merged,
-    of_kind,
-    rewrite,
-    swapped,
 )
 from assistant.planner.language.words import word_file
 from tools.arguments.base import Condition, Measure
@@ -152,6 +144,8 @@ def _counted(tags: Tags, stat: Tag) -> Tags:
     if stat.value not in ("count", "distinct"):
         return tags
     if stat.value == "count" and (after.kind == "unit" or likeliest(after, is_number)):
+        if best_columns(after) & columns_of(where_of(tags)):
+            return tags  # "how many failed at least two courses"
         if after.weak and after.kind == "term" and not others:
             return tags
         return swapped(

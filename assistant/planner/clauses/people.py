@@ -3,23 +3,8 @@
 from dataclasses import replace
 
 from assistant.planner.context import Context
-from assistant.planner.language.tags import (
-    Sense,
-    Tag,
-    Tags,
-    Unclear,
-    beside,
-    can_be,
-    first,
-    is_label,
-    is_number,
-    is_value,
-    likeliest,
-    merged,
-    of_kind,
-    rewrite,
-    swapped,
-)
+from assistant.planner.language.tags import Sense, Tag, Tags, Unclear, beside, first, merged, of_kind, rewrite, swapped
+from assistant.planner.language.terms import can_be, is_label, is_number, is_value, likeliest
 from churn_engine.wording import counted
 from tools.arguments.base import Condition
 from tools.database import quoted

@@ -3,21 +3,8 @@
 from dataclasses import replace
 
 from assistant.planner.context import Context
-from assistant.planner.language.tags import (
-    Sense,
-    Tag,
-    Tags,
-    beside,
-    first,
-    is_label,
-    is_score,
-    is_value,
-    likeliest,
-    merged,
-    of_kind,
-    swapped,
-    without,
-)
+from assistant.planner.language.tags import Sense, Tag, Tags, beside, first, merged, of_kind, swapped, without
+from assistant.planner.language.terms import is_label, is_score, is_value, likeliest
 
 SUBJECTS = ("client", "clients", "refer", "person")
 LINKS = ("with", "change", "to", "of", "in", "verb", "predicted", "who", "own", "it", "not", *SUBJECTS)

@@ -12,21 +12,8 @@ from assistant.planner.clauses.predictions import with_predictions
 from assistant.planner.context import Context
 from assistant.planner.intents import QUERY, Intent
 from assistant.planner.language.neighbours import is_category, retagged
-from assistant.planner.language.tags import (
-    Sense,
-    Tag,
-    Tags,
-    Unclear,
-    beside,
-    best_columns,
-    first,
-    is_column,
-    is_number,
-    likeliest,
-    of_kind,
-    rewrite,
-    without,
-)
+from assistant.planner.language.tags import Sense, Tag, Tags, Unclear, beside, first, of_kind, rewrite, without
+from assistant.planner.language.terms import best_columns, is_column, is_number, likeliest
 from tools.filters import conditions
 
 # A cue's words are set aside, except for these kinds, which the other passes need.
@@ -140,4 +127,6 @@ def _with_exceptions_first(tags: Tags) -> Tags:
         return [replace(last, kind="except", start=run[0].start - 1), *run[has_verb:-1]] if fits else None
 
     tags = rewrite(tags, "(term|verb|change|filler) filler? term+ (clients|filler)? aside", excepted)
-    return rewrite(tags, "(term|verb|change) filler? term+ clients? filler | term+ clients? aside", excepted)
+    return rewrite(
+        tags, "(term|verb|change) filler? term+ (clients|filler)? (filler|yes) | term+ clients? aside", excepted
+    )

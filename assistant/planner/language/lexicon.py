@@ -5,9 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 
-from assistant.planner.language.tags import (
-    Sense,
-)
+from assistant.planner.language.tags import Sense
 from assistant.planner.language.tokens import Token, tokenise
 from assistant.planner.language.words import (
     Phrase,
@@ -62,8 +60,11 @@ class Lexicon:
         self._words: dict[str, frozenset[str]] = {}
         self._index: dict[str, list[Entry]] = defaultdict(list)
         self._keys: dict[str, frozenset[str]] = {}
+        # What the table calls its clients: the "student" of "student id".
+        identifiers = [column for column in catalog if column.role == "id" or _is_identifier(column)]
+        self.client_nouns = {key for column in identifiers for key in _keys(column.title)[:-1]}
         for column in catalog:
-            if column.role not in ("id", "month"):
+            if column not in identifiers and column.role != "month":
                 for entry in self._entries(column):
                     for key in (*entry.accepts, *entry.context):
                         self._index[key].append(entry)
@@ -358,3 +359,7 @@ def _initials(column: ProfiledColumn) -> Phrase:
     letters = "".join(word[0] for word in column.title.split() if word not in english().joints)
     spells_a_word = stem(letters) in english().stemmed or letters in word_file("english")["spellings"]
     return (stem(letters),) if column.role == "input" and 1 < len(letters) < 5 and not spells_a_word else ()
+
+
+def _is_identifier(column: ProfiledColumn) -> bool:
+    return column.kind == "text" and column.title.endswith(" id")

@@ -5,11 +5,7 @@ from dataclasses import dataclass, replace
 
 from assistant.planner.language.lexicon import Lexicon, Match
 from assistant.planner.language.spelling import respelled, with_table_compounds
-from assistant.planner.language.tags import (
-    Sense,
-    Tag,
-    Tags,
-)
+from assistant.planner.language.tags import Sense, Tag, Tags
 from assistant.planner.language.tokens import Token, codes, is_answer_id, plain_text, tokenise
 from assistant.planner.language.words import Phrase, english, phrases, stem, word_file
 from churn_engine.schema import Scalar
@@ -159,6 +155,8 @@ def _general(tokens: list[Token], at: int, lexicon: Lexicon) -> Tag:
         if phrase in general.attributes:
             return Tag("absent", at, end, "")
     token = tokens[at]
+    if token.key in lexicon.client_nouns:
+        return Tag("clients", at, at + 1, "", "many" if token.word.endswith("s") else "one")
     if token.number is not None:
         return Tag("number", at, at + 1, "", numbers=(token.number,), unit=token.unit)
     if token.word[0].isdigit():

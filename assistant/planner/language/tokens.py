@@ -11,8 +11,9 @@ _TOKEN = re.compile(
     r"""(?P<date>\d{4}-\d\d(?:-\d\d)?(?![\d-]))
     | (?P<sign>(?<![\w%)+-])-(?=[$€£]?\.?\d))? (?P<money>[$€£]\s?)?
       (?P<digits>\d{1,3}(?:,\d{3})+(?!\d)(?:\.\d+)?|\d{1,18}(?:\.\d+)?|(?<!\w)\.\d+)
-      (?P<suffix>\s?(?:%|[€£]|(?i:per\s?cent)\b)|(?<!\d{3})'?s\b)?
-    | (?P<word>(?i:\b[a-z]2[a-z]\b|\bp(?=\()|w/o?(?![a-z])|i\.e\.|e\.g\.|(?:vs|approx|avg|incl|excl|mrs?|ms)\.|no\.(?=\sof|\s?\d))
+      (?P<suffix>\s?(?:%|[€£]|(?i:per\s?cent)\b)|(?<=0)(?<!\d{3})'?s\b|(?<=5)(?<!\d{3})s\b|(?<=18|21)s\b)?
+    | (?P<word>(?i:\b[a-z]2[a-z]\b|\bp(?=\()|w/o?(?![a-z])
+        |i\.e\.|e\.g\.|(?:vs|approx|avg|incl|excl|mrs?|ms)\.|no\.(?=\sof|\s?\d))
       | [A-Z]{2,}s\b | [A-Z]+(?=[A-Z][a-z]{2}) | (?:[A-Z][a-z]+|[a-z]{2,})(?=[A-Z][A-Za-z])
       | [^\W\d_]+(?:'[a-zA-Z]+)?)
     | (?P<range>(?<=[\dkKm%])\s?[-–]\s?(?=[$€£]?\d))

@@ -1,7 +1,6 @@
 """The word lists in `prompts/planner`, ready for lookup."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 from importlib.resources import files
@@ -13,7 +12,7 @@ Phrase = tuple[str, ...]
 
 LONGEST_NAME = 40
 
-_CHOICE = re.compile(r"\(([^()]*)\)")
+_CHOICE_MARK = re.compile(r"([(|)])")
 _PLURAL = re.compile(r"(?<=\w\w[^su])s$")
 _ENDING = re.compile(r"(?<=\w{3})(?:ing|ed)$|(?<=\w{4})(?:er(?:ing|ed)?|ly)$|(?<=us)(?:ed|ing)$")
 _TAIL = re.compile(r"(?<=\w\w)e$|(?<=\w\w([bdglmnprt]))\1$")
@@ -40,13 +39,24 @@ def stems(phrase: Phrase) -> Phrase:
     return tuple(map(stem, phrase))
 
 
-def expanded(template: str) -> Iterator[str]:
-    """Every text that a template stands for: `(a|b|)` is a, b or nothing."""
-    if choice := _CHOICE.search(template):
-        for option in choice[1].split("|"):
-            yield from expanded(template[: choice.start()] + option + template[choice.end() :])
-    else:
-        yield template
+def expanded(template: str) -> list[str]:
+    """Every text that a template stands for: `(a|b|)` is a, b or nothing, and choices may nest."""
+    outer: list[tuple[list[str], list[str]]] = []
+    finished: list[str] = []
+    texts = [""]
+    for piece in _CHOICE_MARK.split(template):
+        if piece == "(":
+            outer.append((finished, texts))
+            finished, texts = [], [""]
+        elif piece == "|":
+            finished, texts = finished + texts, [""]
+        elif piece == ")":
+            options = finished + texts
+            finished, starts = outer.pop()
+            texts = [start + option for start in starts for option in options]
+        else:
+            texts = [text + piece for text in texts]
+    return texts
 
 
 def phrases(templates: str) -> list[Phrase]:
@@ -123,22 +133,21 @@ def trait_words(trait: str) -> tuple[frozenset[str], tuple[str, ...]]:
 @lru_cache(maxsize=4096)
 def segmented(word: str) -> Phrase:
     """The words in a name that is run together: "hasguarantor", "yearsatcurrenthome". One of them may be unknown."""
-    if len(word) < 7 or len(word) > LONGEST_NAME or not word.isalpha() or _is_word(word):
+    if not 7 <= len(word) <= LONGEST_NAME or not word.isalpha() or _is_word(word):
         return (word,)
-    ends = range(4, len(word) - 2)
     options = [_known_words(word)]
-    options += [
-        (*head, word[-end:])
-        for end in ends
-        if (head := _known_words(word[:-end]))
-        and (len(head[-1]) > 4 or head[-1] in english().joints and len(head[-1]) > 2)
-    ]
-    options += [(word[:end], *tail) for end in ends if (tail := _known_words(word[end:])) and len(tail[0]) > 4]
-    return min(
-        filter(None, options),
-        key=lambda parts: (sum(len(p) for p in parts if not _is_word(p)), len(parts)),
-        default=(word,),
-    )
+    for length in range(4, len(word) - 2):
+        # Beside an unknown word, only a long word or a "has" is unlikely to be there by chance.
+        head, tail = _known_words(word[:-length]), _known_words(word[length:])
+        if head and (len(head[-1]) > 4 or (len(head[-1]) > 2 and head[-1] in english().joints)):
+            options.append((*head, word[-length:]))
+        if tail and len(tail[0]) > 4:
+            options.append((word[:length], *tail))
+    return min(filter(None, options), key=_doubt, default=(word,))
+
+
+def _doubt(parts: Phrase) -> tuple[int, int]:
+    return sum(len(part) for part in parts if not _is_word(part)), len(parts)
 
 
 def _is_word(word: str) -> bool:

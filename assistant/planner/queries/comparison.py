@@ -5,17 +5,8 @@ from itertools import combinations
 
 from assistant.planner.clauses.conditions import is_outcome, where_of
 from assistant.planner.clauses.logic import alternatives, any_of, columns_of, exclusive
-from assistant.planner.language.tags import (
-    Tag,
-    Tags,
-    Unclear,
-    beside,
-    first,
-    is_number,
-    likeliest,
-    of_kind,
-    swapped,
-)
+from assistant.planner.language.tags import Tag, Tags, Unclear, beside, first, of_kind, swapped
+from assistant.planner.language.terms import is_number, likeliest
 from tools.arguments.base import Condition, Filter, Group
 from tools.catalog import Catalog
 
@@ -107,12 +98,7 @@ def _is_split(tags: Tags, union: Tag, catalog: Catalog) -> bool:
     asks_which = union.value == "or" and first(tags, "rank") and beside(tags, union, -1, LINKS).kind == "comma"
     splits = first(tags, "versus", "contrast", "more") or (first(tags, "spread") and not first(tags, "group", "term"))
     by = beside(tags, union, -1, LINKS).kind in ("by", "between")
-    return bool(
-        asks_which
-        or by
-        or (splits and not first(tags, "rest"))
-        or (union.value == "and" and _covers(union.where, catalog))
-    )
+    return bool(asks_which or by or (splits and not first(tags, "rest")) or _covers(union.where, catalog))
 
 
 def _against_the_rest(tags: Tags, catalog: Catalog) -> tuple[Tags, Comparison | None]:

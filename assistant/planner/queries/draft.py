@@ -5,13 +5,7 @@ from dataclasses import dataclass, field
 from assistant.planner.clauses.conditions import is_outcome, where_of
 from assistant.planner.clauses.logic import columns_of
 from assistant.planner.context import Context
-from assistant.planner.language.tags import (
-    Tag,
-    Tags,
-    Unclear,
-    first,
-    of_kind,
-)
+from assistant.planner.language.tags import Tag, Tags, Unclear, first, of_kind
 from assistant.planner.queries.comparison import Comparison
 from assistant.planner.queries.ranking import Order
 from churn_engine.workspace.manifest import ProfiledColumn

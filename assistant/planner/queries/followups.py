@@ -43,11 +43,17 @@ def continues(tags: Tags, context: Context) -> bool:
     opener = next(iter(without(tags, "me", "comma", "stop")), None)
     if opener is None or opener.kind in EDITING or opener.value == "except":
         return True
-    if refers_back(tags) or first(tags, "again", "drop", "it"):
+    if (
+        refers_back(tags)
+        or first(tags, "again", "drop", "it")
+        or any(t.says("latest") for t in of_kind(tags, "howmuch"))
+    ):
         return True
     head = first(tags, *HEADS)
     if head is None:
         return not (first(tags, "group", "versus", "more") and len(of_kind(tags, "term", "test", "group")) > 1)
+    if head.value == "share" and not first(tags, "test", "group", "term"):
+        return True
     if head.value in ("count", "share") and not first(tags, "clients", "all", "among", "group"):
         # "How many are women?" has no subject of its own, while "how many women" has.
         subject = beside(tags, head, 1)

@@ -1,17 +1,8 @@
 """A list or ranking of clients."""
 
 from assistant.planner.clauses.people import is_plural
-from assistant.planner.language.tags import (
-    Unclear,
-    beside,
-    can_be,
-    chosen,
-    first,
-    is_column,
-    is_score,
-    likeliest,
-    of_kind,
-)
+from assistant.planner.language.tags import Unclear, beside, first, of_kind
+from assistant.planner.language.terms import can_be, chosen, is_column, is_score, likeliest
 from assistant.planner.queries.draft import Draft
 from tools.arguments.clients import QueryClients, Sort
 

@@ -3,16 +3,8 @@
 from assistant.planner.clauses.conditions import where_of
 from assistant.planner.clauses.figures import SEVERAL, measure_of
 from assistant.planner.clauses.logic import columns_of
-from assistant.planner.language.tags import (
-    Tag,
-    Unclear,
-    beside,
-    chosen,
-    first,
-    is_number,
-    likeliest,
-    of_kind,
-)
+from assistant.planner.language.tags import Tag, Unclear, beside, first, of_kind
+from assistant.planner.language.terms import chosen, is_number, likeliest
 from assistant.planner.queries.draft import Draft
 from assistant.planner.queries.listing import wants_list
 from assistant.planner.queries.shares import numerator
@@ -71,6 +63,14 @@ def edited(draft: Draft, measure: Measure) -> Measure:
 def implied_measures(draft: Draft) -> list[Measure]:
     """A mean for a number, a rate for churn, and a count for groups. None for a list."""
     numbers = _implied_numbers(draft)
+    which = first(draft.tags, "which")
+    if (
+        which
+        and not which.says("what")
+        and likeliest(beside(draft.tags, which, 1), is_number)
+        and not (draft.order or draft.is_split)
+    ):
+        raise Unclear("Which figure do you want for each? For example: the number of clients, or their churn rate.")
     if not draft.is_split and (draft.order or draft.has("limit") or wants_list(draft)):
         return _extreme(draft) if draft.order else []
     if numbers and draft.is_split and (topic := draft.topic) and draft.has("more"):
@@ -83,6 +83,12 @@ def implied_measures(draft: Draft) -> list[Measure]:
         ]
     if any(sense.column.name == "churn_predicted" for tag in of_kind(draft.tags, "term") for sense in tag.senses):
         return [Measure(stat="mean", column=name) for name in ("churn_predicted", "churn_probability")]
+    if (
+        (howmuch := first(draft.tags, "howmuch"))
+        and not draft.is_split
+        and beside(draft.tags, howmuch, 1) is not draft.topic
+    ):
+        raise Unclear("How much of what? Name a column that holds amounts.")
     if outcome := _measured_outcome(draft):
         draft.take(outcome)
         rate, count = rate_of(outcome.where), Measure(stat="count", where=outcome.where)
@@ -207,7 +213,10 @@ def _observed_too(draft: Draft, numbers: list[tuple[ProfiledColumn, Tag | None]]
 
 
 def _measured_outcome(draft: Draft) -> Tag | None:
-    if draft.topic and (draft.is_split or beside(draft.tags, draft.topic, -1, ("verb", "who")).kind != "clients"):
+    asks_whether = draft.tags and draft.tags[0].kind in ("verb", "predicted")
+    if draft.topic and (
+        draft.is_split or asks_whether or beside(draft.tags, draft.topic, -1, ("verb", "who")).kind != "clients"
+    ):
         return draft.topic
     compares = (draft.comparison or draft.has("relate", "more")) and not draft.has("spread")
     return next((tag for tag in draft.outcomes if compares and draft.is_split and not tag.says("people")), None)

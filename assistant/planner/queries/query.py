@@ -7,15 +7,7 @@ from assistant.planner.clauses.logic import alternatives, columns_of, one_of
 from assistant.planner.clauses.predictions import CHURN_SCORES
 from assistant.planner.clauses.reading import check_all_used
 from assistant.planner.context import Context
-from assistant.planner.language.tags import (
-    Tags,
-    Unclear,
-    beside,
-    cut_after,
-    first,
-    of_kind,
-    swapped,
-)
+from assistant.planner.language.tags import Tags, Unclear, beside, cut_after, first, of_kind, swapped
 from assistant.planner.queries.comparison import between, take_comparison
 from assistant.planner.queries.draft import Draft
 from assistant.planner.queries.followups import (
@@ -115,7 +107,7 @@ def _inherit(draft: Draft, dropped: set[str]) -> None:
 
 def _inherit_measures(draft: Draft, base: QueryClients) -> None:
     rates = [measure for measure in base.measures if is_rate(measure, draft.context.view.catalog)]
-    implies_its_own = draft.has("howmuch") or (draft.topic and draft.groups)
+    implies_its_own = (draft.has("howmuch") and draft.has("term")) or (draft.topic and draft.groups)
     if draft.measures == [COUNT] and rates and not draft.has("test", "clients", "among"):
         # After a rate, "how many is that" counts its numerator.
         draft.measures = [Measure(stat="count", where=m.where or (one_of(m.column or "", [True]),)) for m in rates]

@@ -3,21 +3,8 @@
 from dataclasses import dataclass, replace
 
 from assistant.planner.clauses.conditions import GOOD_FIT, is_outcome
-from assistant.planner.language.tags import (
-    Tag,
-    Tags,
-    Unclear,
-    beside,
-    best_columns,
-    can_be,
-    chosen,
-    first,
-    is_number,
-    is_score,
-    likeliest,
-    of_kind,
-    swapped,
-)
+from assistant.planner.language.tags import Tag, Tags, Unclear, beside, first, of_kind, swapped
+from assistant.planner.language.terms import best_columns, can_be, chosen, is_number, is_score, likeliest
 from churn_engine.workspace.manifest import ProfiledColumn
 from tools.catalog import Catalog
 
@@ -100,7 +87,8 @@ def _sorting_group(tags: Tags) -> Tag | None:
     """ "By balance" sorts where there is no figure to split."""
     groups = [tag for tag in of_kind(tags, "group") if tag.weak == "sort" and not tag.value]
     sortable = [tag for tag in groups if tag.senses[0].column.kind in ("number", "date")]
-    return sortable[0] if sortable and not first(tags, "measure", "stat") else None
+    of_the_top = sortable and beside(tags, sortable[0], -1, ("clients", "test")).kind == "limit"
+    return sortable[0] if sortable and (of_the_top or not first(tags, "measure", "stat")) else None
 
 
 def _is_sortable(tag: Tag) -> bool:

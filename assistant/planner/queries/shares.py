@@ -2,15 +2,7 @@
 
 from assistant.planner.clauses.conditions import is_outcome
 from assistant.planner.clauses.logic import columns_of
-from assistant.planner.language.tags import (
-    Tag,
-    Tags,
-    beside,
-    cut_after,
-    first,
-    of_kind,
-    without,
-)
+from assistant.planner.language.tags import Tag, Tags, beside, cut_after, first, of_kind, without
 from tools.catalog import Catalog
 
 # After these, a verb belongs to a relative clause that has begun.

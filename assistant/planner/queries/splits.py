@@ -2,19 +2,8 @@
 
 from assistant.planner.clauses.conditions import where_of
 from assistant.planner.clauses.logic import columns_of
-from assistant.planner.language.tags import (
-    Tag,
-    beside,
-    can_be,
-    chosen,
-    first,
-    is_column,
-    is_label,
-    is_number,
-    is_score,
-    likeliest,
-    of_kind,
-)
+from assistant.planner.language.tags import Tag, beside, first, of_kind
+from assistant.planner.language.terms import can_be, chosen, is_column, is_label, is_number, is_score, likeliest
 from assistant.planner.queries.comparison import split_by
 from assistant.planner.queries.draft import Draft
 from churn_engine.workspace.manifest import ProfiledColumn
