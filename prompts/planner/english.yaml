@@ -36,7 +36,7 @@ compound_endings: holder owner user payer goer
 unstemmed: us not her on quite care fare
 
 # Words that may come before a request's verb.
-openers: please can could would will you kindly just now ok okay then also go ahead hey hi so let us i need want like to thanks
+openers: please can could would will you kindly just now ok okay then also go ahead hey hi so let us thanks
 
 # Small words that may stand inside a column's name, as in "days since the last login".
 joints: of the a an in on per since to their his her up for is are was has have with as at from
@@ -149,6 +149,7 @@ filler: >-
   noon midday
   recompute recalculate frame
   prep
+  lunchtime teatime
 
 # What a rule may ask about a tag's words, beyond its kind. -x is an ending.
 traits:
@@ -156,6 +157,7 @@ traits:
   action: hold holds keep keeps earn earns make makes pay pays spend spends use uses stream streams own owns owned live lives lived used paid held left churned exited cancelled canceled stayed quit attrited remained clicked applied
   age: old older elderly young younger youth ageist
   ago: ago
+  all: all
   inside: in after during
   container: >-
     data dataset database table file book portfolio system bank gym club company business firm organisation organization spreadsheet sheet extract
@@ -242,7 +244,7 @@ traits:
   than: than then
   those: those ones
   top: top
-  total: revenue mrr arr money deposits funds cash outflow outflows exposure aum assets sales volume dollars
+  total: book books revenue mrr arr money deposits funds cash outflow outflows exposure aum assets sales volume dollars
   what: what
   where: where
   who: who whom whose

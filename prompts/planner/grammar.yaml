@@ -4,7 +4,7 @@
 # Comparisons
 compare >: >-
   over, above, (more|greater|higher|larger|bigger|better) (than|then), exceed(s|ing|ed|), in excess of, north of, >,
-  beyond, upwards of, strictly (over|above|more than|greater than), topping, surpass(es|ing|), gt, past,
+  beyond, upwards of, strictly (over|above|more than|greater than), topping, tops, surpass(es|ing|), gt, past,
   more of,
   (major|superior) (to|than)
 compare >=: >-
@@ -31,7 +31,7 @@ compare since: since, on or after
 bound >=: >-
   (or|and) (more|over|above|up|upwards|higher|greater|better|beyond|longer|later), plus, +, or bigger, onward(s|),
   at (the|) minimum
-bound <=: (or|and) (less|fewer|under|below|lower|down|shorter|earlier|worse), or smaller, at (the|) maximum, tops
+bound <=: (or|and) (less|fewer|under|below|lower|down|shorter|earlier|worse), or smaller, at (the|) maximum
 bound >= age: (or|and) older, and overs
 bound <= age: (or|and) younger, and unders
 between: between, btw, btwn, ranging from, in the range (of|)
@@ -146,7 +146,7 @@ stat distinct: >-
   how many (different|distinct|unique|kinds of|types of|separate), (number|count) of (different|distinct|unique), distinct, unique
 stat correlation: correlat(ion|ions|e|es|ed), correlation coefficient, pearson
 stat unsupported: >-
-  percentile(s|), quartile(s|), decile(s|), quintile(s|), variance, skew(ness|), kurtosis, interquartile, iqr,
+  percentile(s|), quartile(s|), decile(s|), quintile(s|), variance, skewness, kurtosis, interquartile, iqr,
   weighted (average|mean), geometric mean, p value, regression, forecast, outlier(s|), t test, chi square(d|)
 rate: rate(s|), ratio
 howmuch: how much, how much of (that|it|this)
@@ -323,7 +323,7 @@ filler: >-
   as (it stands|things stand|usual|always|far as|soon as|a matter of|a number|a table|a chart|a list|a figure|a graph), on (hand|the whole|the line|the spot),
   (bar|pie|line|column) (chart|graph|plot), (to|with|at) (one|two|three|four|1|2|3|4) decimal (place|places), (round|rounded) (off|up|down|to the nearest (euro|dollar|pound|whole number|cent)|),
   (no|any) (need|chance you|idea), (have|got) (a|any) (clue|idea), hold on, hang on, one (sec|second|moment), never mind, my (bad|mistake), excuse me, good (day|to know|question), (all|very) (good|right|well),
-  (what|how) (exactly|precisely), (exactly|precisely) (how|what|which|who), and so on, by now, by (tomorrow|today|tonight|friday|monday|noon|lunch|eod|end of day), at your (earliest|) convenience, in advance,
+  (what|how) (exactly|precisely), (exactly|precisely) (how|what|which|who), and so on, by now, by (tomorrow|today|tonight|friday|monday|noon|lunch|lunchtime|eod|end of day), at your (earliest|) convenience, in advance,
   (kind|best|warm) regards, (i|we) would (appreciate|be grateful) (it|) if, (would|will) be (great|good|nice|helpful|useful) (if|to|), (is|would) it (be|) possible to, (most|much) (grateful|obliged|appreciated),
   (last|first|next) (but not least|question|thing|up|off), (a|one) follow up, follow up question, while (you are|we are|i am) (at it|here), speaking of (which|), on (that|this) note, in (that|this) case,
   is that (true|right|correct|so|the case|accurate), (true|right|correct) or (false|wrong|not), am i (right|wrong), one or the other, go back to, back to, in order to, in (respect|relation) (of|to), with (respect|regard|reference) to, as (regards|at today), at (present|the present time),

@@ -13,12 +13,13 @@ words:
     'put a hold|'place a hold|'cancel|'terminate|'waive|'refund|'offer|'grant|'issue|'charge|'edit|'overwrite|'override|'modify|'amend|'alter|'rewrite|'retrain|'deploy|'schedule|'book a|'book an|
     'enrol|'enroll|'unsubscribe|'sign up|'mark|'unflag|'insert|'upload|'publish|'disable|'deactivate|'reactivate|'activate|'fire|'ban|'lock|'merge|'rename|'apply a|'apply the|'post|'forward|'drop table|'truncate|'snooze|'log a|'record a|'record that|'reclassify|'relabel|'regrade|'recode|'rerate|'re rate|'demote|'promote|'escalate|'whitelist|'blacklist|'anonymise|'anonymize|'redact|'archive|'restore|'revoke|'withhold|'authorise|'authorize|'instruct|'notify|'invite|'dispatch|'sell|'wire|'credit
   ALTER: >-
-    'set|'change|'update|'move|'bump|'raise|'lower|'increase|'decrease|'reduce|'adjust|'reset|'switch|'upgrade|'downgrade|'fix|'correct|'make|'remove|'add|'put|'flag|'give|'save|'cut|'drop|'call|'phone|'ring|'contact|'extend|'renew
+    'set|'change|'update|'move|'bump|'knock|'raise|'lower|'increase|'decrease|'reduce|'adjust|'reset|'switch|'upgrade|'downgrade|'fix|'correct|'make|'remove|'add|'put|'flag|'give|'save|'cut|'drop|'call|'phone|'ring|'contact|'extend|'renew
 
 rules:
   - intent: act
     cues:
       - ^(ACT) & !(i will|what if|what would|what happen|would happen|rescore|re score) & !^(cancel (rate|ratio|percentage|%|risk|probability|count|by|reason)|close to|text of|credit (score|card|limit))
+      - (want|need|like) (you|) to (ACT|send) & !(RANK|STAT|LIST|WHICH|who|what if|(do|does|will|would) (we|i|it))
       - ^send & (to|them|him|her|out|email|offer|message|letter|text|CLIENT) & !send (me|us|over)
       - ^(ALTER) & (in the (system|database|crm|record|data)|save it|and save|permanently|for real|for good|in production)
       - ^(set|change|update|bump|raise|lower|adjust|reset|fix|correct|increase|reduce) & (weight|threshold|model|card|log|record) & !IF & !EARLIER & !set out
@@ -65,7 +66,7 @@ rules:
       - SOMEONE & (how (can|could|might|would)|any way|a way|(quickest|best|easiest|fastest|simplest) way|what would (make|get|bring|turn|move)) & (low risk|lower risk|safer|stay|de risk|derisk|around|change its mind|not (churn|leave|be flagged)|unflagged|approved|accepted|not LABEL|out of the high|below the threshold|predicted to stay) & !SETTING
       - SOMEONE & what & (must|need|should|have to|has to) & change & !SETTING
       - (smallest|minimal|minimum|least|easiest|simplest) (change|tweak|adjustment|thing)
-      - what would it take, what (would|will|does|do|must|should|could|can|needs|need|has) & (need to|have to|has to|must|should|could|can|needs to) & (change|do|different|happen|differently|improve) & SOMEONE & !IF
+      - what would it take, what (would|will|does|do|must|should|could|can|needs|need|has) & (need to|have to|has to|must|should|could|can|needs to) & (change|(to|CLIENT|he|she|they|we|i) do|different|happen|differently|improve) & SOMEONE & !IF
       - (how|what) (can|could|do|would|should|might|to) & (lower|reduce|bring down|decrease|cut|get down|improve|change|reverse|alter) & (RISK) & SOMEONE & !IF & !AMOUNT & !VALUE
       - (how|what) (can|could|do|should) (i|we) & (keep|retain|save|stop|prevent) & SOMEONE & !IF, (what|which) (change|lever) & (would|could|will) & SOMEONE & !IF
       - (get|receive|have|obtain) (a|the) (different|opposite|other) (prediction|outcome|result|class) & !IF & !AMOUNT & !VALUE
@@ -73,7 +74,7 @@ rules:
     cues:
       - SOMEONE & (OUTFLOW|outflow|fragmentation|cascade|four stage|4 stage|competitor|competing|rival|(which|what) (provider|company|firm)|destination|which bank|what bank|another bank|other bank|which institution|external transfer|source product) & !(history|over time|trend) & !SETTING
       - SOMEONE & how much & (LIKELY|PREDICTED|might|could|would) & (move|transfer|withdraw|take out|lose) & !SETTING
-      - SOMEONE & (money|cash|funds|dollars|assets) & (leave|go|going|move|moving|headed|lose|losing|walk|pull|out of) & !SETTING & !(rescore|re score)
+      - SOMEONE & (money|cash|funds|dollars|assets) & (leave|go|going|move|moving|headed|lose|losing|walk|pull|out of|end up|land) & !SETTING & !(rescore|re score)
   - intent: what_if
     cues:
       - what if, what (would|will|might) happen, what happen & (IF|when|SETTING), SOMEONE & SETTING & (set|changed|raised|lowered|increased|decreased) to & (what|how), (rescore|re score|simulate|simulation|hypothetical|hypothetically|scenario) & !simulated (bank|data)
@@ -88,7 +89,7 @@ rules:
       - SOMEONE & SETTING & (^try|^test|before and after)
       - (effect|impact) & of CHANGE & SETTING, (how|what) (would|does|will) & CHANGE & AMOUNT & (affect|change|do to|impact)
   - intent: act
-    cues: [^(ALTER) & CLIENT & !(add (on|ons)|give (me|us)|make (me|a|it|that)|put together) & (CHANGE|SETTING|^(update|set|move|flag|mark|remove|fix|adjust|reset)) & !^give, ^(update|set|move|upgrade|downgrade|raise|increase|reduce|lower) & (all|every|everyone|his|her|their) & !(filter|threshold|limit to|cutoff|set out|what happen)]
+    cues: [^(ALTER) & CLIENT & !(add (on|ons)|give (me|us)|make (me|a|it|that)|put together) & (CHANGE|SETTING|^(knock|update|set|move|flag|mark|remove|fix|adjust|reset)) & !^give, ^(update|set|move|upgrade|downgrade|raise|increase|reduce|lower) & (all|every|everyone|his|her|their) & !(filter|threshold|limit to|cutoff|set out|what happen)]
   - intent: triad_score
     cues: [SOMEONE & ('agents|(each|which|media|engagement|per) agent|agent (score|output|weight)|triad|fused|fusion|sub score|subscore|component score|domain score|behavioural|behavioral|strategic|weight) & !RANK]
   - intent: segment_weights

@@ -7,13 +7,13 @@ words:
   # "the gold one"
   - {tag: "number+:one", before: value|rank|degree|ordinal, after: "!numeric+!unit", becomes: clients one}
   # "a small table", "two little questions"
-  - {tag: degree|number, past: "filler+!:artifact|degree", after: "filler+:artifact", becomes: filler}
+  - {tag: degree|number|not, past: "filler+!:artifact|degree", after: "filler+:artifact", becomes: filler}
   # "does not hold a card" says nothing of a balance.
   - {tag: "numeric+verblike", past: filler|by|in|with, after: "term+!weak+!numeric+!label", before: not, becomes: verb}
   # "Annual revenue" is not about annual contracts, and no column has it.
   - {tag: "value+oneword+:yearly", after: numeric, becomes: aside}
   # "how big is the group", "billed the most in total", "how much of that relates to"
-  - {tag: "bands+:group", before: filler, becomes: clients}
+  - {tag: "bands+:group", before: "!term+!amount+!number+!unit+!by", becomes: clients}
   - {tag: "stat+=sum", before: rank, after: "!term", becomes: filler}
   - {tag: relate, with: "howmuch+:latest", becomes: verb}
   # "does each manager have"
@@ -23,6 +23,8 @@ words:
   - {tag: "value+oneword+:negative", past: verb, before: "numeric+!weak", becomes: sign <}
   - {tag: "value+oneword+:positive", after: "numeric+!weak", becomes: sign >}
   - {tag: "value+oneword+:positive", past: verb, before: "numeric+!weak", becomes: sign >}
+  # "across all regions"
+  - {tag: "category+:plural", before: ":all", without: by|spread|contrast|versus|again|drop, becomes: filler}
   # "has gone paperless"
   - {tag: ":gone", after: "term+!label+!numeric", becomes: verb}
   # "recorded as divorced", "the highest score on record"

@@ -100,7 +100,7 @@ def inherited(tags: Tags, context: Context, dropped: set[str]) -> Filter:
         return (one_of("client_id", context.shortlist),)
     if first(tags, "all") and not pointing and not new:
         return ()
-    flips = first(tags, "rest") or (first(tags, "not") and not first(tags, "term", "measure"))
+    flips = first(tags, "rest") or (first(tags, "not") and not first(tags, "term", "measure", "stat"))
     if flips and where and not new and not dropped:
         named = {sense.column.name for tag in of_kind(tags, "term") for sense in tag.senses}
         flipped = next((part for part in where if columns_of((part,)) & named), where[-1])

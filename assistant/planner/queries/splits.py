@@ -1,8 +1,8 @@
 """The groups of a query: those asked for with "by", and those that its wording implies."""
 
 from assistant.planner.clauses.conditions import where_of
-from assistant.planner.clauses.logic import columns_of
-from assistant.planner.language.tags import Tag, beside, first, of_kind
+from assistant.planner.clauses.logic import alternatives, columns_of
+from assistant.planner.language.tags import Tag, beside, cut_after, first, of_kind
 from assistant.planner.language.terms import can_be, chosen, is_column, is_label, is_number, is_score, likeliest
 from assistant.planner.queries.comparison import split_by
 from assistant.planner.queries.draft import Draft
@@ -22,6 +22,16 @@ def take_groups(draft: Draft) -> None:
                 Group(column=column.name, bands=() if tag.value == "bands" or (wide and not each) else None)
             )
             draft.take(tag, *of_kind([beside(draft.tags, tag, -1)] if column.kind == "number" else [], "degree"))
+    # In "I hear the South is bad. Risk by region?", the remark does not narrow the split.
+    remarks = [
+        tag
+        for sentence in cut_after(draft.tags, "stop")[:-1]
+        for tag in of_kind(sentence, "test")
+        if first(sentence, "me")
+    ]
+    draft.take(
+        *(tag for tag in remarks if len(alternatives(tag.where)) == 1 and columns_of(tag.where) <= draft.split_columns)
+    )
     if not draft.is_split:
         _split_by_test(draft)
     if draft.comparison and draft.comparison.group:
