@@ -18,7 +18,7 @@ bank:
   what share of customers who have a credit card are women: share[Gender=Female] where HasCrCard=True
   what percentage of women have left: mean(Exited) where Gender=Female
   what percentage of leavers are women: share[Gender=Female] where Exited=True
-  what share of the total balance is held by Germans: share(Balance)[Geography=Germany]
+  what share of the total balance is held by Germans: share(Balance)[Geography=Germany] sum(Balance)[Geography=Germany]
   avg balance, avg salary and avg age for leavers: mean(Balance) mean(EstimatedSalary) mean(Age) where Exited=True
   How many products does the average customer have?: mean(NumOfProducts)
   highest salary in Germany?: max(EstimatedSalary) where Geography=Germany
@@ -97,6 +97,7 @@ software:
 demo:
   how many of my clients are high risk: ask
   total balance for Grace / how many of my clients are high risk: count where relationship_manager=Grace Lin & risk_tier=high
+  plot age against balance: correlation(age,total_balance)
   how many haven't had a call: count where voice_emotion missing
   who is most likely to move money out: list sort outflow_probability-
   how has average churn risk changed over the last 6 months: portfolio_trend mean(churn_probability) months=6
