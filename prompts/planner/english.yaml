@@ -57,196 +57,179 @@ verbs: >-
   contain include represent account comprise constitute assign land generate report enjoy rely settle work serve handle manage contribute
 
 filler: >-
-  a an the this there here some any all every both such own same other another its our ours your yours you we us it itself themselves myself yourself
-  how why so then too very quite really pretty fairly rather somewhat even ever still already currently presently now nowadays today tomorrow tonight
-  actually basically honestly frankly simply merely exactly roughly approximately about around circa nearly specifically particularly especially generally
-  essentially literally seriously definitely certainly obviously perhaps maybe possibly kindly quickly briefly ideally anyway anyhow however though although
-  otherwise therefore thus hence because cause meanwhile finally lastly firstly secondly additionally furthermore moreover incidentally alright
-  can could would should shall may might must ought let need want wish like love prefer hope try care mind wonder curious interested keen eager
-  know knew tell told say said see saw seen look view check confirm verify calculate compute figure determine derive estimate measure quantify
-  provide supply share send return present produce prepare build create draw plot chart graph visualise visualize table tabulate state
-  help assist ask answer question query request enquire inquire understand learn think thought guess reckon suppose believe feel felt hear heard remember remind
-  explain describe outline summarise summarize summary overview detail information data dataset database spreadsheet sheet extract system book portfolio
-  ok okay k yeah yep yup yo sure right well oh ah hmm hm um uh er erm wait oops whoops lol haha wow huh cool great nice fine perfect awesome excellent
-  brilliant lovely wonderful interesting helpful useful cheers ta regards dear sir madam mate buddy friend team colleague assistant bot greetings hiya howdy
-  appreciate grateful obliged bother trouble apology apologies excuse pardon welcome possible able ready urgent urgently asap soon sec moment
-  quick simple easy rough exact precise actual real observed historical historically raw plain basic general specific particular whole entire full complete
-  final main key relevant respective corresponding following given available existing various certain individual single straight ballpark approximate
-  thing stuff something anything everything way bit piece part side kind sort type number value amount level size result figure metric
-  status situation picture story sense idea insight analysis review study research exercise purpose reason context background sake
-  report memo note pack paper doc document dashboard update plan project task work job agenda committee audit sampling campaign budget
-  company business firm organisation organization bank gym club service operator provider platform shop
-  up down out off over back away along together apart onto upon regarding concerning re wrt towards toward throughout during
-  much many often else next first last latest start begin end finish continue go went happen occur exist turn put set
-  tend compare line shape break dig drill dive slice cut crunch grab throw shoot spit walk talk speak
-  column field variable attribute feature category categories option bucket per each either enough etc thereof therein whereby herein
-  monday tuesday wednesday thursday friday fyi btw tbh imo q ps nb double sanity gut curiosity favour favor
-  cell breakdown model tool engine algorithm classifier ai machine thingy officially technically formally respectively accordingly
-  stand top front ahead behind versus worth deal matter point view terms basis fact truth course kinda sorta gonna dude bro man
-  ended ultimately eventually subsequently previously originally initially altogether entirely fully completely totally truly
-  unfortunately sadly hopefully luckily apparently supposedly reportedly effectively practically presumably naturally
-  require expect intend aim seek obtain establish ascertain indicate specify advise inform furnish disclose clarify note mention
-  those these whichever whoever whatever wherever anywhere somewhere till unto amid
-  filter condition constraint criteria criterion restriction requirement direction scope snapshot glance rundown lowdown skinny scoop gist
-  correct right fine clear honest blunt brief short version reference record purposes benefit perspective angle regard respect light mind sure
-  account profile connection subscription plan package deal arrangement setup offering tier segment pool crowd bunch lot cohort subset slice
-  tally reading readout printout output input entry entries listing roster lineup shortlist rollup roll drill cut lens
-  morning week quarter year deadline lunch coffee minute hour offsite workshop standup huddle agenda talk speech pitch newsletter article thesis homework
-  manager director supervisor executive exec chief head lead leadership management  stakeholder regulator auditor
-  promise bet swear argue insist suspect doubt worry concern afraid sorry glad delighted excited stuck confused puzzled
-  forgive dumb silly stupid naive obvious odd weird strange funny tricky hard difficult basic beginner newbie novice
-  anymore longer yet till been being gone going getting doing having taking making using coming looking
-  either whom whose amongst aboard onboard board place spot position slot
-  reported recorded listed stored shown stated noted captured tracked measured calculated computed
-  incur accrue accumulate amass rake
-  truly purely mainly mostly largely broadly loosely strictly plainly clearly directly separately individually equally similarly likewise
-  suggest recommend propose mention relate pertain involve concern cover span
-  yeah yea ya nah nope aye huh eh meh ugh argh yikes gosh geez damn heck hell omg
-  kindly pray hereby forthwith thereafter aforementioned said herewith pursuant purposes
-  combination combo pair pairing permutation
-  damage tab haul deets specifics particulars nitty gritty facts figures numbers stats readings findings takeaway headline highlight
-  unrelated related foregoing latter underlying supporting accompanying attached enclosed
-  population universe cohort extract ledger register roster directory archive file workbook csv excel tab grid matrix
-  correspond satisfy fulfil fulfill satisfying meeting fall fell exhibit display demonstrate feature possess classify identify attribute characterise characterize
-  respect accordance pursuant regard relation reference connection behalf order sequence succession turn
-  wondering asking checking thinking hoping trying looking digging poking playing exploring investigating researching studying preparing writing drafting finishing
-  love hate enjoy fancy dig wanna keen dying itching desperate
-  neat sweet super terrific fantastic amazing gotcha understood noted roger righto okey dokey alrighty
-  kind kindly generous dear friend sir
-  ever simply plain merely
-  whereabouts thereabouts ish odd circa approx est estimate guess guesstimate
-  grand entire sheer
-  ok fine sure certain confident
-  example illustration demo
-  bear patience speedy swift prompt promptly immediately instantly straightaway
-  happen luck luckily fortune
-  sit sitting stand standing lie lying reside
-  end result upshot
-  concerning touching covering involving featuring comprising containing consisting consist
-  problem concern trouble worry headache pain mess crisis panic
-  hunch theory hypothesis suspicion assumption impression feeling belief opinion guess
-  disagree agree settle debate argument dispute discussion conversation chat
-  extent attention materially whatsoever payable attributable applicable pertaining belonging owing due bearing
-  appendix annex exhibit schedule section paragraph clause submission filing workpaper memorandum inventory catalogue catalog compilation enumeration
-  itemise itemize compile collate assemble gather collect tabulate render cite quote certify attest validate evaluate assess examine inspect scrutinise analyse analyze
-  investigate explore consider deem observe perceive discover uncover reveal divulge relay convey communicate deliver forward
-  comprise constitute amount equate correspond attain achieve reach sustain
-  requisite necessary pertinent appropriate suitable proper due respective foregoing preceding subject thereto whereof wherein hereunder insofar
-  testing sampling evidence assurance control compliance governance oversight validation verification reconciliation documentation
-  elevator hallway desk commute laptop screen notes covering
-  length duration
-  search
-  little goodness gracious heavens blimey crikey jeez phew whew yay bravo splendid marvellous marvelous speaking begin learning thing
-  nevertheless nonetheless regardless notwithstanding whilst albeit indeed anyways somehow sometime someday somewhat anyhow evidently
-  beside amidst thereby whereupon wherefore hitherto heretofore henceforth forthwith already almost apiece
-  found seen shown taken given gotten drawn written spoken told heard sent built brought caught taught thought sought met led read
-  pop whip rustle cook dish serve hand pass toss chuck shoot ping spin spool rattle reel jot scribble sketch paint
-  fancy reckon daresay presume gather figure suss fathom puzzle ponder muse mull
-  awfully terribly dreadfully jolly bloody frightfully darn damned freaking super mega
-  love dear darling chief captain champ
-  cheeky wee teeny brief handy
-  supply output produce yield render deliver furnish proffer
-  noon midday
-  recompute recalculate frame
-  prep
-  lunchtime teatime
+  a able aboard about accompanying accordance accordingly account accrue accumulate achieve actual actually additionally
+  advise aforementioned afraid agenda agree ah ahead ai aim albeit algorithm all almost along already alright alrighty
+  although altogether amass amazing amid amidst amongst amount an analyse analysis analyze angle annex another answer
+  any anyhow anymore anything anyway anyways anywhere apart apiece apologies apology apparently appendix applicable
+  appreciate appropriate approx approximate approximately archive argh argue argument around arrangement article asap
+  ascertain ask asking assemble assess assist assistant assumption assurance attached attain attention attest
+  attributable attribute audit auditor available away awesome awfully aye back background ballpark bank basic basically
+  basis bear bearing because been begin beginner behalf behind being belief believe belonging benefit beside bet bit
+  blimey bloody blunt board book bot both bother bravo break breakdown brief briefly brilliant bro broadly brought btw
+  bucket buddy budget build built bunch business calculate calculated campaign can captain captured care catalog
+  catalogue categories category caught cause cell certain certainly certify champ characterise characterize chart chat
+  check checking cheeky cheers chief chuck circa cite clarify classifier classify clause clear clearly club coffee
+  cohort collate colleague collect column combination combo coming committee communicate commute company compare
+  compilation compile complete completely compliance comprise comprising compute computed concern concerning condition
+  confident confirm confused connection consider consist consisting constitute constraint containing context continue
+  control conversation convey cook cool correct correspond corresponding could course cover covering create crikey
+  crisis criteria criterion crowd crunch csv curiosity curious currently cut damage damn damned daresay darling darn
+  dashboard data database dataset deadline deal dear debate deem deets definitely delighted deliver demo demonstrate
+  derive describe desk desperate detail determine difficult dig digging direction directly director directory disagree
+  disclose discover discussion dish display dispute dive divulge doc document documentation doing dokey double doubt
+  down drafting draw drawn dreadfully drill dude due dumb duration during dying each eager easy effectively eh either
+  elevator else enclosed end ended engine enjoy enough enquire entire entirely entries entry enumeration equally equate
+  er erm especially essentially est establish estimate etc evaluate even eventually ever every everything evidence
+  evidently exact exactly examine example excel excellent excited excuse exec executive exercise exhibit exist existing
+  expect explain explore exploring extent extract fact facts fairly fall fancy fantastic fathom favor favour feature
+  featuring feel feeling fell felt field figure figures file filing filter final finally findings fine finish finishing
+  firm first firstly following foregoing forgive formally forthwith fortune forward found frame frankly freaking friday
+  friend frightfully front fulfil fulfill full fully funny furnish furthermore fyi gather geez general generally
+  generous getting gist given glad glance go going gone gonna goodness gosh gotcha gotten governance grab gracious grand
+  graph grateful great greetings grid gritty guess guesstimate gut gym haha hallway hand handy happen hard hate haul
+  having head headache headline hear heard heavens heck hell help helpful hence henceforth here hereby herein heretofore
+  hereunder herewith highlight historical historically hitherto hiya hm hmm homework honest honestly hope hopefully
+  hoping hour how howdy however huddle huh hunch hypothesis idea ideally identify illustration immediately imo
+  impression incidentally incur indeed indicate individual individually inform information initially input inquire
+  insight insist insofar inspect instantly intend interested interesting inventory investigate investigating involve
+  involving ish it itching itemise itemize its itself jeez job jolly jot k keen key kind kinda kindly knew know laptop
+  largely last lastly latest latter lead leadership learn learning led ledger length lens let level lie light like
+  likewise line lineup listed listing literally little lol longer look looking loosely lot love lovely lowdown luck
+  luckily lunch lunchtime lying machine madam main mainly making man management manager many marvellous marvelous mate
+  materially matrix matter may maybe meanwhile measure measured meeting mega meh memo memorandum mention merely mess met
+  metric midday might mind minute model moment monday moreover morning mostly much mull muse must myself nah naive
+  naturally nb nearly neat necessary need nevertheless newbie newsletter next nice nitty nonetheless noon nope note
+  noted notes notwithstanding novice now nowadays number numbers obliged observe observed obtain obvious obviously occur
+  odd off offering officially offsite often oh ok okay okey omg onboard onto oops operator opinion option order
+  organisation organization originally other otherwise ought our ours out outline output over oversight overview owing
+  own pack package pain paint pair pairing panic paper paragraph pardon part particular particularly particulars pass
+  patience payable per perceive perfect perhaps permutation perspective pertain pertaining pertinent phew picture piece
+  ping pitch place plain plainly plan platform playing plot point poking ponder pool pop population portfolio position
+  possess possible possibly practically pray preceding precise prefer prep prepare preparing present presently
+  presumably presume pretty previously printout problem produce proffer profile project promise prompt promptly proper
+  propose provide provider ps purely purpose purposes pursuant put puzzle puzzled q quantify quarter query question
+  quick quickly quite quote rake rather rattle raw re reach read reading readings readout ready real really reason
+  recalculate reckon recommend recompute reconciliation record recorded reel reference regard regarding regardless
+  regards register regulator relate related relation relay relevant remember remind render report reported reportedly
+  request require requirement requisite research researching reside respect respective respectively restriction result
+  return reveal review right righto roger roll rollup roster rough roughly rundown rustle sadly said sake same sampling
+  sanity satisfy satisfying saw say schedule scoop scope screen scribble scrutinise search sec secondly section see seek
+  seen segment send sense sent separately sequence seriously serve service set settle setup shall shape share sheer
+  sheet shoot shop short shortlist should shown side silly similarly simple simply single sir sit sitting situation size
+  sketch skinny slice slot snapshot so some someday somehow something sometime somewhat somewhere soon sorry sort sorta
+  sought span speak speaking specific specifically specifics specify speech speedy spin spit splendid spoken spool spot
+  spreadsheet stakeholder stand standing standup start state stated stats status still stored story straight
+  straightaway strange strictly stuck study studying stuff stupid subject submission subscription subsequently subset
+  succession such suggest suitable summarise summarize summary super supervisor supply supporting suppose supposedly
+  sure suspect suspicion suss sustain swear sweet swift system ta tab table tabulate takeaway taken taking talk tally
+  task taught tbh team teatime technically teeny tell tend terms terribly terrific testing the themselves then theory
+  there thereabouts thereafter thereby therefore therein thereof thereto these thesis thing thingy think thinking this
+  those though thought throughout throw thursday thus tier till today together told tomorrow tonight too tool top toss
+  totally touching toward towards tracked tricky trouble truly truth try trying tuesday turn type ugh uh ultimately um
+  uncover underlying understand understood unfortunately universe unrelated unto up update upon upshot urgent urgently
+  us useful using validate validation value variable various verification verify version versus very view visualise
+  visualize wait walk wanna want way we wednesday wee week weird welcome well went whatever whatsoever whereabouts
+  whereby wherefore wherein whereof whereupon wherever whew whichever whilst whip whoever whole whom whoops whose why
+  wish wonder wonderful wondering work workbook workpaper workshop worry worth would wow writing written wrt ya yay yea
+  yeah year yep yet yield yikes yo you your yours yourself yup
 
 # What a rule may ask about a tag's words, beyond its kind. -x is an ending.
 traits:
   acquire: raise raised raising add added adding extra additional
   action: hold holds keep keeps earn earns make makes pay pays spend spends use uses stream streams own owns owned live lives lived used paid held left churned exited cancelled canceled stayed quit attrited remained clicked applied
+  against: against vs versus
   age: old older elderly young younger youth ageist
   ago: ago
   all: all
-  inside: in after during
+  also: also further too additionally
+  answers: answers questions queries entries
+  any: any whatever whichever either
+  artifact: numbers figures things table list chart graph question questions favour favor summary overview report request thing
+  as: as
+  asking: what which who how why as
+  band: group groups band bands bracket brackets
+  before_value: "by = : via"
+  being: was were is are be turned turns
+  call: call calls contact contacts visit visits
   container: >-
     data dataset database table file book portfolio system bank gym club company business firm organisation organization spreadsheet sheet extract
     list report result results answer output population universe pool total general particular detail brief short full order question fact chart graph cell cells
-  negative: negative
-  positive: positive
-  lose: lose
-  possessive: their his her
-  before_value: "by = : via"
-  light: use uses used using get gets got make makes made take takes took pay pays paid paying live lives hold holds keep keeps
-  supposing: were became become suppose supposing imagine pretend hypothetically
-  plus: + plus
-  any: any whatever whichever either
-  crossed: x cross crossed
-  artifact: numbers figures things table list chart graph question questions favour favor summary overview report request thing
-  share: share
-  wise: wise
-  joined: joined signed
-  days: day days week weeks
-  often: often frequently
-  yearly: annual yearly
-  monthly: monthly
-  harmless: >-
-    a an the this our your its any some all every both such same other own many how there here now today still again then so too even ever about around
-    individual actual various specific whole entire relevant corresponding respective given available existing bank gym club us we you it see
-    are is were was do does did have has had be been exist exists included represented recorded listed contained covered stored held counted involved qualify match
-  past: -ed
-  routes: channel source method mode
-  holding: policy policies card cards account accounts subscription subscriptions membership memberships loan loans licence licences license licenses
-  out: out off
-  group: group
-  removing: leave leaving take taking put putting set setting keep keeping
-  sorts: type category product plan tier class line kind package
-  greeting: hi hello hey morning afternoon evening greetings hiya howdy yo
-  indefinite: a an
-  falling: fall falls falling fell
-  being: was were is are be turned turns
-  as: as
-  gone: gone
-  purpose: a an my tomorrow today tonight next upcoming
-  speech: want wants wanted ask asks asked asking know knows need needs wonder wonders wondering curious tell told says said request requested requests like hope hoping remind prefer prefers thinks think reckons insists claims
-  answers: answers questions queries entries
-  call: call calls contact contacts visit visits
-  flagged: flagged
-  group_noun: seniors members citizens holders owners
-  latest: that this last previous it
-  random: random randomly sample seed
-  seed: seed
-  thanks: thanks thank cheers bye goodbye
-  today: today
-  yesterday: yesterday
-  also: also further too additionally
-  asking: what which who how why as
-  band: group groups band bands bracket brackets
   count: number count
+  crossed: x cross crossed
+  days: day days week weeks
   definite: the
   distribution: distribution distributions distributed histogram
-  ending: lost lose loses quit quits drop drops dropped cancel cancels cancelled stop stops stopped remove removes removed
   end: top bottom worst
+  ending: lost lose loses quit quits drop drops dropped cancel cancels cancelled stop stops stopped remove removes removed
   extra: another extra additional add added adds adding
+  falling: fall falls falling fell
+  flagged: flagged
   for: for
   frequency: >-
     daily weekly monthly quarterly yearly annually hourly nightly recently lately newly frequently regularly rarely occasionally hardly barely scarcely
     heavily lightly highly poorly badly early family elderly friendly lonely likely italy july apply reply supply constantly repeatedly actively
     voluntarily involuntarily wrongly correctly incorrectly jointly remotely locally digitally manually internationally consistently
   from: from
+  gone: gone
+  greeting: hi hello hey morning afternoon evening greetings hiya howdy yo
+  group: group
+  group_noun: seniors members citizens holders owners
+  harmless: >-
+    a an the this our your its any some all every both such same other own many how there here now today still again then so too even ever about around
+    individual actual various specific whole entire relevant corresponding respective given available existing bank gym club us we you it see
+    are is were was do does did have has had be been exist exists included represented recorded listed contained covered stored held counted involved qualify match
+  holding: policy policies card cards account accounts subscription subscriptions membership memberships loan loans licence licences license licenses
+  indefinite: a an
+  inside: in after during
   instead: instead rather
+  joined: joined signed
   lasting: stay stays stayed staying stuck stick remain remains remained
+  latest: that this last previous it
+  light: use uses used using get gets got make makes made take takes took pay pays paid paying live lives hold holds keep keeps
   long: long longer longest
+  lose: lose
   lower: lower
   manner: -ly
   mass: savings earnings holdings funds assets deposits
   model: model classifier algorithm
+  monthly: monthly
+  negative: negative
   "no": "no"
   numbering: "# number"
   of: of
+  often: often frequently
   one: one
   ongoing: -ing
+  out: out off
+  past: -ed
   people: -ers -ors
   plural: -s
+  plus: + plus
   polite: please me thanks thank hi hello hey sorry
+  positive: positive
+  possessive: their his her
+  purpose: a an my tomorrow today tonight next upcoming
+  random: random randomly sample seed
+  removing: leave leaving take taking put putting set setting keep keeping
+  routes: channel source method mode
+  seed: seed
+  share: share
   singular: is has was
   size: biggest largest smallest tiniest
+  sorts: type category product plan tier class line kind package
+  speech: want wants wanted ask asks asked asking know knows need needs wonder wonders wondering curious tell told says said request requested requests like hope hoping remind prefer prefers thinks think reckons insists claims
+  supposing: were became become suppose supposing imagine pretend hypothetically
   than: than then
+  thanks: thanks thank cheers bye goodbye
   those: those ones
+  today: today
   top: top
   total: book books revenue mrr arr money deposits funds cash outflow outflows exposure aum assets sales volume dollars
   what: what
   where: where
   who: who whom whose
+  wise: wise
   wish: need want
   within: over under within above below
+  yearly: annual yearly
+  yesterday: yesterday

@@ -152,7 +152,7 @@ class Lexicon:
         return {stem(phrase[0]) for phrase in phrases(",".join(texts)) if len(phrase) == 1}
 
 
-@lru_cache(maxsize=8)
+@lru_cache(maxsize=64)
 def lexicon_for(catalog: Catalog) -> Lexicon:
     return Lexicon(catalog)
 

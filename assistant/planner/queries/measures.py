@@ -73,7 +73,11 @@ def implied_measures(draft: Draft) -> list[Measure]:
         raise Unclear("Which figure do you want for each? For example: the number of clients, or their churn rate.")
     if not draft.is_split and (draft.order or draft.has("limit") or wants_list(draft)):
         return _extreme(draft) if draft.order else []
-    if len(numbers) == 2 and draft.has("relate") and not draft.is_split:
+    if (
+        len(numbers) == 2
+        and (draft.has("relate") or any(tag.says("against") for tag in draft.tags))
+        and not draft.is_split
+    ):
         return [_of("correlation", numbers[0][0], other_column=numbers[1][0].name)]
     if numbers and draft.is_split and (topic := draft.topic) and draft.has("more"):
         draft.take(topic)

@@ -136,7 +136,8 @@ def _figures(draft: Draft) -> QueryClients:
     if draft.comparison and draft.comparison.sides:
         measures = [_for_side(measure, side) for measure in measures for side in draft.comparison.sides]
     _check_terms_used(draft, measures)
-    if not draft.is_split and (comparing := first(draft.tags, "versus", "more")) and len(measures) == 1:
+    one_sided = not draft.is_split and len(measures) == 1 and measures[0].stat != "correlation"
+    if one_sided and (comparing := first(draft.tags, "versus", "more")):
         raise Unclear(f'What should I compare in "{comparing.text}"? Name both groups, or give a threshold.')
     call = QueryClients(where=draft.where, measures=tuple(measures), group_by=tuple(draft.groups))
     if draft.groups and (draft.order or draft.limit):
