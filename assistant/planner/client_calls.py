@@ -21,6 +21,8 @@ def client_profile(asked: Asked) -> Fields:
     owned = [tag for tag in of_kind(tags, "unknown") if beside(tags, tag, -1, ("filler",)).kind in ("own", "person")]
     if strange := [*of_kind(tags, "absent"), *(owned if cued else [*owned, *of_kind(asking, "unknown")])]:
         raise not_understood(list(dict.fromkeys(strange)), asked.context)
+    if not cued:
+        check_all_used(of_kind(tags, "period") + of_kind(tags, "term"), asked.context, "period")
     scored = first(tags, "likely", "predicted")
     if not cued and (
         first(tags, "if") or (has_setting(tags) and (first(tags, "change") or (scored and first(tags, "number"))))

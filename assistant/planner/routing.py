@@ -32,7 +32,7 @@ FOR_A_CLIENT = {
     "describe_data": "client_profile",
 }
 NO_VARIATIONS = (QUERY, "search_documents", "audit_lookup", "segment_weights")
-OWN_QUESTION = ("stat", "rate", "list", "howmuch", "spread", "sort", "fresh")
+OWN_QUESTION = ("stat", "rate", "howmuch", "spread", "sort", "fresh")
 BUILDERS: dict[str, Callable[[Asked], Fields]] = {
     "client_profile": client_calls.client_profile,
     "client_history": client_calls.client_history,
@@ -119,7 +119,7 @@ def _is_about_one(tags: Tags) -> bool:
 
 def _is_variation(tags: Tags, tool: str, *, someone: bool) -> bool:
     """Whether a question with no cue asks the last tool again, for another client, group or value."""
-    if tool in NO_VARIATIONS or first(tags, *OWN_QUESTION):
+    if tool in NO_VARIATIONS or first(tags, *OWN_QUESTION) or (first(tags, "list") and not first(tags, "again")):
         return False
     ranks = first(tags, "rank")
     if ranks and not (

@@ -3,7 +3,7 @@
 
 term label: >-
   churn(s|ing|), attrition, attrite, exit(s|ing|), leav(e|es|ing), cancel(s|ling|ing|), cancellation(s|), defect(s|ion|ions|ing|), turnover,
-  quit(s|ting), departure(s|), depart(s|ing|), los(e|es|ing), loss(es|), drop out, dropping out, dropout, drop off, walk(s|ing|) (away|out), jump(ing|) ship,
+  quit(s|ting), departure(s|), depart(s|ing|), los(e|es|ing), loss(es|), drop(s|) out, dropping out, dropout, drop off, walk(s|ing|) (away|out), jump(ing|) ship,
   unsubscribe, lapse(s|), (churn|exit|attrition) (status|flag|label|outcome), (close|closing) (their|his|her|the) account(s|), closure(s|), bail, terminate,
   labels, outcomes,
   (close|closing|shut) (an|) account(s|), account (closure|closures|closing)

@@ -16,7 +16,7 @@ spellings:
    fico: credit score, qq: quick question, mbr: member, mbrs: members, ttl: total, rt: rate, rts: rates, wt: weight, wts: weights, biz: business, col: column, cols: columns, feat: feature, gov: governance,
    nvm: forget, whatif: what if, cx: customers, cus: customers, clts: clients, usrs: users, pts: points, mgr: manager, mgrs: managers, seg: segment, segs: segments,
    grp: group, grps: groups, pctg: percentage, prop: proportion, freq: frequency, imp: importance, expl: explain, hist: history, summ: summary, bkdn: breakdown, thru: through,
-   vars: variables, cust: customer, hv: have, hav: have, shd: should, wld: would, cld: could, nd: and, frm: from, wth: with, wich: which, wen: when, ovr: over, undr: under,
+   vars: variables, cust: customer, hv: have, hav: have, shd: should, wd: would, wld: would, cld: could, nd: and, frm: from, wth: with, wich: which, wen: when, ovr: over, undr: under,
    gte: ">=", lte: "<=", eq: "=", neq: "!=", lo: low, mdl: model, rsk: risk, tho: though, rn: now, atm: now, tmrw: tomorrow, wks: weeks, mths: months, hrs: hours,
    cardholder: card holder, cardholders: card holders, peoples: people, datas: data, informations: information, womens: women, womans: women, mans: men, mens: men, w: with, wo: without, custmer: customer,
    "i.e.": —, "e.g.": —, "vs.": vs, "no.": number, "approx.": about, "avg.": avg, "incl.": incl, "excl.": excl, "mr.": mr, "mrs.": mrs, "ms.": ms}
@@ -42,7 +42,7 @@ openers: please can could would will you kindly just now ok okay then also go ah
 joints: of the a an in on per since to their his her up for is are was has have with as at from
 
 # Parts of a column's name that say little about which column is meant.
-generic: service citizen kind option mode method tier band bracket grade term score type status level amount value category flag date name index length duration group size indicator code total number info
+generic: source service citizen kind option mode method tier band bracket grade term score type status level amount value category flag date name index length duration group size indicator code total number info
 
 
 # Words that mean a value of the same spelling only beside its column.
@@ -125,7 +125,7 @@ filler: >-
   task taught tbh team teatime technically teeny tell tend terms terribly terrific testing the themselves then theory
   there thereabouts thereafter thereby therefore therein thereof thereto these thesis thing thingy think thinking this
   those though thought throughout throw thursday thus tier till today together told tomorrow tonight too tool top toss
-  totally touching toward towards tracked tricky trouble truly truth try trying tuesday turn type ugh uh ultimately um
+  totally touching toward towards tracked tricky trouble truly trust truth try trying tuesday turn type ugh uh ultimately um
   uncover underlying understand understood unfortunately universe unrelated unto up update upon upshot urgent urgently
   us useful using validate validation value variable various verification verify version versus very view visualise
   visualize wait walk wanna want way we wednesday wee week weird welcome well went whatever whatsoever whereabouts
@@ -193,6 +193,7 @@ traits:
   mass: savings earnings holdings funds assets deposits
   model: model classifier algorithm
   monthly: monthly
+  n: n
   negative: negative
   "no": "no"
   numbering: "# number"

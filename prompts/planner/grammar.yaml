@@ -139,7 +139,7 @@ stat sum: >-
 stat max: max, maximum, peak, upper limit, ceiling
 stat min: minimum, lower limit
 stat std: standard deviation(s|), std (dev|deviation|), stdev, stddev, sd, st dev, variability, dispersion, how spread out
-stat range: range (of|), min and max, span of, extremes
+stat range: range (of|), min and max, span of, extremes, (lowest|smallest) and (the|) (highest|largest|biggest), (highest|largest|biggest) and (the|) (lowest|smallest)
 stat summary: >-
   (summary|descriptive|basic|key|) (statistics|stats), statistic, statistical summary, five number summary
 stat distinct: >-
@@ -203,8 +203,8 @@ rank asc tenure: newest, most recently (joined|signed up), (most recent|latest) 
 rank desc balance: richest, wealthiest, most (valuable|wealthy|affluent)
 rank desc income: (highest|best|top) paid
 rank asc income: (lowest|worst) paid
-rank desc churn_probability: riskiest, most (risky|at risk|vulnerable|worrying|endangered|in danger), likeliest, shakiest, flightiest
-rank asc churn_probability: safest, least (risky|at risk), most (secure|stable|solid), stickiest
+rank desc churn_probability: riskiest, most (risky|at risk|vulnerable|worrying|endangered|in danger), likeliest, shakiest, flightiest, most worried about
+rank asc churn_probability: safest, least (risky|at risk), most (secure|stable|solid), stickiest, least worried about
 more desc: more, higher, greater, larger, bigger, better, worse, longer, faster, quicker, more often, more frequently, heavier, more (big|high|large)
 more asc: less, lower, fewer, smaller, shorter, less often, cheaper, more (low|small)
 more desc age: older
@@ -291,7 +291,7 @@ again correction: >-
   i (wanted|meant|want) to say, i should have said
 mine: my (own|) (clients|customers|book|portfolio|accounts|members|list|patch|people|client|customer), (of|are|is) mine, (do|did) i (have|manage|look after), i (manage|look after|handle|cover)
 me: i, my, me, we are, we have, we need, we want, boss, ceo, cfo, board, meeting, presentation, deck, slide(s|), thanks, thank, sorry, hi, hello, hey, please, hope, we require, we would, we were, our (team|boss|manager), colleague(s|), coworker(s|)
-verb: (take|takes|took|taken|taking) out (a|an|the), (apply|applies|applied|applying|ask|asks|asked) for
+verb: (take|takes|taking) out (a|an), (took|taken) out (a|an|the), (apply|applies|applied|applying|ask|asks|asked) for
 own: "'s"
 list: list(s|ing|ed|), show (me|us|), display, pull (up|out|), find, fetch, name, identify, print, export, bring up, enumerate, look up, lookup, surface, retrieve, (set|lay|spell) out, (can|could|may) i see, let me see
 which: which, what, whats
@@ -330,4 +330,5 @@ filler: >-
   in (money|monetary|dollar|cash|absolute|financial|currency) terms, (i|we) would (like|love|prefer|appreciate),
   (hi|hey|hello|thanks|you) guys,
   if (that|it) is (possible|all right|alright|okay|ok|fine|easy), if it is not (a|too much) (bother|trouble), (kind|good) enough to, generally speaking,
-  at least one of (the two|them|those|these|the following), express (it|)
+  at least one of (the two|them|those|these|the following), express (it|),
+  once (you|we|i), in (real life|actual fact)

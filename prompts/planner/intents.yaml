@@ -39,7 +39,7 @@ rules:
       - (check|search|in|from|show|open) the log, my (history|questions|queries), (answer|question|query) & (logged|log|so far|earlier|previous|past|history|been asked)
       - (anyone|anybody|someone|who) (has|have|else|ever|) (asked|looked up|queried) & !asked (me|us) & !STAT, (been|was|were) asked & (what|which|question) & !(i|we) (have|was|were), (did|have) i ask
       - (last|latest|recent|past|previous|random|sample|AMOUNT) (answer|question) & (show|list|draw|give|pull|sample|what) & !STAT & !TERM
-      - logged (record|answer|entry), (which|what) (tool|query|sql|argument) & (ran|run|use|used|call|behind|produce), (evidence|provenance|trace|source) & (that|last|previous|this) (answer|number|figure|result)
+      - (request|question) & (declined|refused) & (so far|assistant|you), logged (record|answer|entry), (which|what) (tool|query|sql|argument) & (ran|run|use|used|call|behind|produce), (evidence|provenance|trace|source) & (that|last|previous|this) (answer|number|figure|result)
       - (record|trace|working|workings|steps|receipt|proof) & (how you|that answer|last answer|previous answer|your answer), show your (work|working)
       - (how|where) did you (get|calculate|compute|arrive at|come up with|work out) (that|this) & !CLIENT & !prediction, where did that (number|figure|answer) come from
   - intent: draft_review_note
@@ -65,6 +65,7 @@ rules:
       - SOMEONE & (get|bring|push|drive|knock) & RISK & (down|lower|below|under) & (what|how) & (would|could|can|to) & !(IF|factor|pull), SOMEONE & (least|fewest|smallest|minimum) & change
       - SOMEONE & (how (can|could|might|would)|any way|a way|(quickest|best|easiest|fastest|simplest) way|what would (make|get|bring|turn|move)) & (low risk|lower risk|safer|stay|de risk|derisk|around|change its mind|not (churn|leave|be flagged)|unflagged|approved|accepted|not LABEL|out of the high|below the threshold|predicted to stay) & !SETTING
       - SOMEONE & what & (must|need|should|have to|has to) & change & !SETTING
+      - SOMEONE & (other|opposite|different) (class|label|way|outcome) & (how|what) & !SETTING
       - (smallest|minimal|minimum|least|easiest|simplest) (change|tweak|adjustment|thing)
       - what would it take, what (would|will|does|do|must|should|could|can|needs|need|has) & (need to|have to|has to|must|should|could|can|needs to) & (change|(to|CLIENT|he|she|they|we|i) do|different|happen|differently|improve) & SOMEONE & !IF
       - (how|what) (can|could|do|would|should|might|to) & (lower|reduce|bring down|decrease|cut|get down|improve|change|reverse|alter) & (RISK) & SOMEONE & !IF & !AMOUNT & !VALUE
@@ -85,6 +86,7 @@ rules:
       - SETTING & (CHANGE|^make|and make) & (predict again|new (RISK)|(tell me|show me|give me|what is|what are) (the|her|his|their) (RISK)|and predict|re predict|rerun) & !STAT, SOMEONE & SETTING & CHANGE & RISK & when
       - (take|make) (CLIENT|him|her) & AMOUNT & what & RISK
       - ^(imagine|suppose|supposing|pretend|assume|hypothetically) & SETTING
+      - CHANGE & SETTING & ((outcome|prediction|score|risk) change|the effect) & (does|would|will|show) & BY & !STAT
       - (recalculate|recompute) & SETTING
       - SOMEONE & SETTING & (^try|^test|before and after)
       - (effect|impact) & of CHANGE & SETTING, (how|what) (would|does|will) & CHANGE & AMOUNT & (affect|change|do to|impact)
@@ -102,7 +104,7 @@ rules:
       - SOMEONE & (rule|threshold), SOMEONE & low & (mid|medium) & high
   - intent: client_history
     cues:
-      - SOMEONE & (history|over time|trend|trending|trajectory|timeline|evolve|evolution|month by month|month on month|month over month|always been|been getting|getting (worse|better|riskier)|used to|track record|progression|historical)
+      - SOMEONE & (history|over time|across (all|the) (available|) months|trend|trending|trajectory|timeline|evolve|evolution|month by month|month on month|month over month|always been|been getting|getting (worse|better|riskier)|used to|track record|progression|historical)
       - SOMEONE & (every month|each month|by month|monthly (score|risk)) & HISTORY & !how much
       - SOMEONE & (change|changed|moved|developed) & (PAST|month to month) & !why & !IF
       - SOMEONE & HISTORY & what (is|has) 'changed
@@ -110,7 +112,7 @@ rules:
   - intent: explain_score
     cues:
       - SOMEONE & (why|y (that|the|is|so)|explain|explanation|reason|reasoning|rationale|driver|drive|drove|factor|because|behind|based on|contribute|contribution|contributor|shap|lime|justify|justification|how come|cause|feature|influence|important|importance|matter|push|pull (his|her|their|the) RISK|responsible|account for) & !(feature|attribute) (value|data)
-      - SOMEONE & (what (make|made|is making|led|lead|put)|how did (you|it|the model)|how does the model|break down the (score|prediction|risk)|in (our|his|her|their) (favour|favor)|going on with|red flag|warning sign|'hurting|'helping|arrive at|come up with|what is wrong with|model (see|pick up|know)|(made|make) (the|it|you)|went into|goes into|on what (grounds|basis)|evidence|interpret|understand|tipped|count against|(that|which) make|unpack|breakdown|make sense|logic|led to|stand out|decide|determine|conclude|weigh)
+      - SOMEONE & (what (make|made|is making|led|lead|put)|how did (you|it|the model)|how does the model|break down the (score|prediction|risk)|in (our|his|her|their) (favour|favor)|going on with|red flag|warning sign|'hurting|'helping|arrive at|come up with|what is wrong with|(result|score|number|prediction) (come|coming) from|model (see|pick up|know)|(made|make) (the|it|you)|went into|goes into|on what (grounds|basis)|evidence|interpret|understand|tipped|count against|(that|which) make|unpack|breakdown|make sense|logic|led to|stand out|decide|determine|conclude|weigh)
   - intent: client_history
     cues: [SOMEONE & HISTORY & (PAST|since) & (RISK|TERM|change|move|develop|doing)]
   - intent: explain_score
@@ -155,7 +157,7 @@ rules:
     cues:
       - (performance|perform|performing) & (MODEL|test|how) & !which TERM, precision, baseline, held out, holdout, hold out, (test|validation) (set|data|score|result), cross validation, log loss, rmse, mae, r squared, r 2, overfit, overfitting, backtest
       - (better|worse|best|good|bad) at (predicting|spotting|detecting|identifying|finding|catching|classifying), (than|beat|versus|against|compare) & (guessing|chance|random|coin|regression|xgboost|simple (rule|model)|naive|benchmark) & MODEL, track record & !SOMEONE, (precise|exact|performant) & model & how, MODEL & (usually|often|mostly|generally|always|typically) (right|correct), should (i|we) (believe|trust|rely) & !SOMEONE, equally (good|well|reliable), same & (accuracy|performance), how (good|well|reliable|trustworthy|solid|strong|bad|precise|confident|sure|certain|dependable|effective|successful) & (MODEL) & !SOMEONE, (MODEL) & (any good|reliable|trustworthy|trust|better than (chance|random|guessing|a coin)|beat|outperform|actually work|evaluate|evaluation|quality) & !SOMEONE
-      - how (does|do|did|is) (the model|you|it|the classifier) (do|doing|fare|score|hold up), (model|classifier) & (do|does|work|works|fare) (well|better|worse|best)
+      - how (does|do|did|is) (the model|you|it|the classifier) (do|doing|fare|score|hold up), (model|classifier) & (do|does|work|works|fare) (well|better|worse|best|a good job)
       - (model|evaluation|performance|your|test|validation) (metric|stats|statistics), ^(performance|metrics), how far off, (is|are) (the|your|this) (model|prediction|predictions) (good|right|correct), (model|your) score on
   - intent: priority_list
     with: {reach: true}
@@ -181,6 +183,7 @@ rules:
       - how (does|do) (the model|it|you) (make|reach|arrive at|come to|come up with) & (decision|prediction|conclusion), (what|which) (feature|input|variable) & (model|you|it) use
       - (what|which) FEATURE & make & (RISK|model) & !STAT
       - (where|how) does & OWN & rank, (explanation|explain) for & (MANY|VALUE|AMOUNT) & !STAT
+      - how (does|do) (the model|it|you) (figure out|work out|know|tell|decide|spot) & (who|which|whether), (things|factors|features) & (influence|affect) & RISK
       - what (matter|affect|influence|impact|predict) & !STAT, ^why & (RISK|leave|leaving|left|cancel|quit|losing|MODEL|churned|flagged|risky) & !(use|choose|chosen|exclude|excluded), (reason|motive|explanation|reasoning|rationale) & (RISK|leave|leaving|left|cancel|MODEL)
       - (model|classifier|algorithm|do you|you rely|you use) & !STAT & !ONLY & (rely|relies|look at|attention|care about|weigh|take into account|base its|base your|focus on|depend on|lean on), what (make|makes) & (RISK|leave|risky|cancel|stay|quit)
       - TERM & (affect|influence|impact|matter|effect|role|contribute|factor) & (model|prediction|classifier|predict) & !STAT, how does (the model|it) (decide|determine|make|predict|reason) & (VALUE|AMOUNT|MANY), (rank|ranking|ranked) & (feature|factor|variable|input|predictor|attribute) & !MANY, warning sign

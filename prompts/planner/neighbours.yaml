@@ -25,6 +25,8 @@ words:
   - {tag: "value+oneword+:positive", past: verb, before: "numeric+!weak", becomes: sign >}
   # "across all regions"
   - {tag: "category+:plural", before: ":all", without: by|spread|contrast|versus|again|drop, becomes: filler}
+  # "n Spain?" after an answer is "and Spain?"
+  - {tag: "stat+:n", before: stop, after: "value+!:plural", then: stop, becomes: and}
   # "has gone paperless"
   - {tag: ":gone", after: "term+!label+!numeric", becomes: verb}
   # "recorded as divorced", "the highest score on record"

@@ -78,7 +78,7 @@ def _prediction(tags: Tags, tag: Tag, context: Context) -> Tags:
     if after.kind == "outflow":
         return swapped(tags, [tag])
     if _is_event(after) and (
-        _is_topic(after) or not first(tags[tags.index(tag) : tags.index(after)], "clients", "verb")
+        _is_topic(after) or not first(tags[tags.index(tag) : tags.index(after)], "clients", "who")
     ):
         between = tags[tags.index(tag) : tags.index(after) + 1]
         used, leaves = without(between, *SUBJECTS), _stays(after) == bool(first(between, "not"))

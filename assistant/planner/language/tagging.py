@@ -73,7 +73,11 @@ def _ids(text: str, tokens: list[Token], view: View, lexicon: Lexicon) -> Iterat
             yield inside[0], Tag("answer", inside[0], inside[-1] + 1, code, code)
             continue
         strange = any(len(word) == 1 or not (word in english().spelled or lexicon.knows(word)) for word in words)
-        known = view.find_client(code) if strange or sum(map(str.isdigit, code)) >= 3 else None
+        known = (
+            view.find_client(code) or view.find_client(code.removesuffix("s"))
+            if strange or sum(map(str.isdigit, code)) >= 3
+            else None
+        )
         if known or (strange and sum(map(str.isdigit, code)) >= 4 and code[-1] not in "sk"):
             yield inside[0], Tag("client", inside[0], inside[-1] + 1, code, known or code)
 

@@ -64,6 +64,8 @@ def _without_verb(clause: Tags, tests: Tags, catalog: Catalog) -> Tags:
 
 def _is_scope(clause: Tags, test: Tag, catalog: Catalog) -> bool:
     link = beside(clause, test, -1, ("clients", "those"))
+    if link.kind == "with" and (opener := beside(clause, link, -1, ("clients", "those"))).says("for"):
+        link = opener
     joined = beside(clause, test, -1, ("in", "of", "verb", "clients", "comma")).kind in ("and", "or")
     place = link.kind == "in" and (
         beside(clause, test, 1).kind == "clients" or _is_place(test, catalog) or _follows_outcome(clause, link, catalog)
