@@ -94,7 +94,10 @@ def compare(folder: Path) -> None:
     from assistant.rendering import aligned
     from churn_engine.workspace.comparison import comparison
 
-    for table in comparison(open_workspace(folder).run()):
+    run = open_workspace(folder).run()
+    if run.manifest.settings.simulation:
+        click.echo("Our figures below are from the simulated bank.\n")
+    for table in comparison(run):
         click.echo(f"{aligned(table)}\n")
 
 

@@ -12,7 +12,4 @@ def comparison(run: Run) -> Iterator[ReportTable]:
     run.require("churn")
     inputs, settings = run.all_inputs(), run.manifest.settings
     for module in (triad, tiers):
-        for table in module.compare(inputs, settings):
-            yield (
-                table.model_copy(update={"title": f"{table.title} (simulated bank)"}) if settings.simulation else table
-            )
+        yield from module.compare(inputs, settings)
