@@ -10,7 +10,7 @@ from assistant.planner.clauses.figures import with_groups
 from assistant.planner.clauses.reading import check_all_used, prepared
 from assistant.planner.context import Context
 from assistant.planner.intents import Intent
-from assistant.planner.language.tags import Tag, Tags, beside, first, of_kind
+from assistant.planner.language.tags import Tag, Tags, Unclear, beside, first, of_kind
 from assistant.planner.language.terms import best_columns, is_number, likeliest
 from assistant.planner.queries.followups import dropped_columns, inheritance_note, inherited, refers_back
 from tools.arguments.base import MAX_ROWS, Filter
@@ -47,6 +47,10 @@ class Asked:
     def where(self, tags: Tags, *, inherits: bool = False) -> Filter:
         """The filter in tested tags, with what a follow-up keeps of the one before."""
         tags, dropped = dropped_columns([tag for tag in tags if not self.is_topic(tag)], self.context)
+        for rank in of_kind(tags, "rank"):
+            ranked = beside(tags, rank, 1, ("limit", "test"))
+            if ranked.kind == "clients" and (self.intent.name == "what_if" or (rank.senses and ranked.value == "one")):
+                raise Unclear(f'Ask me first who is "{rank.text}", and then ask this about the answer.')
         described = [tag for tag in tags if tag.kind != "degree" or _describes(tags, tag)]
         check_all_used(described, self.context, "except")
         check_all_used([tag for tag in of_kind(tags, "amount") if tag.numbers[0] > MAX_ROWS], self.context, "amount")

@@ -12,7 +12,18 @@ from assistant.planner.clauses.figures import measure_of
 from assistant.planner.clauses.logic import alternatives, columns_of, exclusive
 from assistant.planner.clauses.reading import clauses_of
 from assistant.planner.language.neighbours import is_category
-from assistant.planner.language.tags import Tag, Tags, beside, first, of_kind, rewrite, swapped, without
+from assistant.planner.language.tags import (
+    Tag,
+    Tags,
+    Unclear,
+    beside,
+    first,
+    merged,
+    of_kind,
+    rewrite,
+    swapped,
+    without,
+)
 from assistant.planner.language.terms import chosen, is_column, is_number, likeliest
 from tools.arguments.base import Measure
 from tools.arguments.clients import QueryClients
@@ -23,6 +34,8 @@ def top_drivers(asked: Asked) -> Fields:
     tags = with_bound_amounts(with_limit(tags), asked.context)
     inputs = [tag for tag in tags if _is_asked_about(tags, tag)]
     tags = with_tests([tag for tag in tags if tag not in inputs], asked.context)
+    if any(exclusive(one.where, other.where) for one, other in combinations(of_kind(tags, "test"), 2)):
+        raise Unclear("I give the drivers of one group at a time. Which do you want first?")
     # A bare "why?" is about the clients of the answer before.
     where = asked.where(tags, inherits=len(without(tags, "stop", "me", "verb", "it", "who")) == 1)
     columns = [name for name in mentioned(inputs, inputs=True) if name not in columns_of(where)]
@@ -58,6 +71,9 @@ def report_columns(asked: Asked) -> Fields:
 
 
 def priority_list(asked: Asked) -> Fields:
+    opening = [tag.kind for tag in without(asked.tags, "filler", "verb", "me", "clients")[:3]]
+    if opening[:2] in (["who", "not"], ["which", "not"]) and opening[2:] != ["term"]:
+        raise Unclear("I rank whom to contact first, not whom to leave. Do you want the clients with the lowest risk?")
     tags = asked.prepared()
     sizes = [tag for tag in of_kind(tags, "amount") if _is_capacity(tags, tag)]
     size = next((tag for tag in sizes if beside(tags, tag, 1).kind == "clients"), sizes[0] if sizes else None)
@@ -69,6 +85,7 @@ def priority_list(asked: Asked) -> Fields:
 
 def portfolio_trend(asked: Asked) -> Fields:
     tags, arguments, last = asked.prepared(), asked.intent.arguments, asked.context.last
+    tags = rewrite(tags, "amount", _looking_back)
     days = days_in(tags)
     span = given(limit=days and round(days)) if arguments.get("period") == "day" else given(months=months_in(tags))
     tags = clauses_of(without(tags, "period"), asked.context)
@@ -110,6 +127,14 @@ def audit_lookup(asked: Asked) -> Fields:
         return {"sample_seed": seeds[0] if seeds else 0} | given(limit=counts[0] if len(counts) > len(seeds) else None)
     latest = not counts and any(tag.says("latest") for tag in tags) and not any(tag.says("answers") for tag in tags)
     return given(answer_id=latest and asked.context.answer_id, limit=counts and counts[0])
+
+
+def _looking_back(run: Tags) -> Tags | None:
+    """In a trend, "three months ago" says how far back, and is no tenure."""
+    amount = run[0]
+    if amount.value or not amount.says("ago") or amount.unit not in TIME_UNITS:
+        return None
+    return [merged("period", run, value="past", numbers=(amount.numbers[0] * TIME_UNITS[amount.unit],))]
 
 
 def _is_asked_about(tags: Tags, tag: Tag) -> bool:
@@ -157,6 +182,8 @@ def _trend_measure(tags: Tags, asked: Asked) -> tuple[Tags, Measure | None]:
     label = asked.context.view.catalog.label
     if measure := first(tags, "measure"):
         return tags, measure_of(measure)
+    if "count" in stats and any(tag.senses for tag in of_kind(tags, "more")):
+        raise Unclear("I cannot count the clients who moved. Ask whose risk rose most, or how many changed tier.")
     if "share" in stats and tests:
         return swapped(tags, tests[-1:]), Measure(stat="share", where=tests[-1].where)
     if "count" in stats or (

@@ -4,14 +4,15 @@ from assistant.planner.asked import Asked, Fields, given, mentioned, months_in
 from assistant.planner.clauses.amounts import with_amounts
 from assistant.planner.clauses.changes import has_setting, take_changes
 from assistant.planner.clauses.chat import not_understood, without_small_talk
-from assistant.planner.clauses.people import client_ids
+from assistant.planner.clauses.people import client_ids, is_plural
 from assistant.planner.clauses.reading import check_all_used
-from assistant.planner.language.tags import Unclear, beside, cut_after, first, of_kind, without
-from assistant.planner.language.terms import can_be, is_number
+from assistant.planner.language.tags import Tag, Tags, Unclear, beside, cut_after, first, of_kind, without
+from assistant.planner.language.terms import best_columns, can_be, is_number, is_score, likeliest
 from assistant.planner.queries.followups import refers_back
 from tools.arguments.models import Change, WhatIf
 
 ASKING = ("which", "stat", "howmuch", "likely", "predicted", "term")
+LINKS = ("verb", "filler", "person", "not")
 
 
 def client_profile(asked: Asked) -> Fields:
@@ -19,9 +20,12 @@ def client_profile(asked: Asked) -> Fields:
     tags, cued = without_small_talk(asked.tags), bool(asked.intent.spans)
     asking = [tag for clause in cut_after(tags, "stop", "comma") if first(clause, *ASKING) for tag in clause]
     owned = [tag for tag in of_kind(tags, "unknown") if beside(tags, tag, -1, ("filler",)).kind in ("own", "person")]
-    if strange := [*of_kind(tags, "absent"), *(owned if cued else [*owned, *of_kind(asking, "unknown")])]:
+    had = [tag for tag in of_kind(tags, "unknown") if _is_had(tags, tag)]
+    if strange := [*of_kind(tags, "absent"), *(owned if cued else [*owned, *had, *of_kind(asking, "unknown")])]:
         raise not_understood(list(dict.fromkeys(strange)), asked.context)
+    check_all_used(of_kind(asking, "month", "date"), asked.context)
     if not cued:
+        _check_about_one(tags)
         check_all_used(of_kind(tags, "period") + of_kind(tags, "term"), asked.context, "period")
     scored = first(tags, "likely", "predicted")
     if not cued and (
@@ -29,6 +33,22 @@ def client_profile(asked: Asked) -> Fields:
     ):
         raise Unclear('Do you want to try a change? Ask "what if ..." with the input and its new value.')
     return given(columns=list(dict.fromkeys([*(["churn_probability"] if scored else []), *mentioned(tags)])))
+
+
+def _is_had(tags: Tags, tag: Tag) -> bool:
+    """As in "does patient 7 have diabetes"."""
+    verb = beside(tags, tag, -1, ("filler",))
+    return verb.kind == "verb" and beside(tags, verb, -1).kind in ("client", "person")
+
+
+def _check_about_one(tags: Tags) -> None:
+    """In "how many are older than 15634602", the client is only a yardstick for others."""
+    for clause in cut_after(tags, "stop", "comma"):
+        client = first(clause, "client")
+        lead = clause[: clause.index(client)] if client else []
+        counts = any(tag.value == "count" and beside(lead, tag, 1).kind == "verb" for tag in lead)
+        if counts or (is_plural(lead) and lead[-1].kind != "verb"):
+            raise Unclear('I cannot pick clients by comparing them with another. Give the value, as in "age over 50".')
 
 
 def client_history(asked: Asked) -> Fields:
@@ -66,12 +86,24 @@ def what_if(asked: Asked) -> Fields:
         changes = list({change.column: change for change in (*earlier, *changes)}.values())
     if not changes:
         raise Unclear("What should change, and to what? Name an input and its new value.")
+    _check_changes_used(asked, tags, changes)
     if not asked.someone and context.last is None and (pointing := refers_back(tags)) and pointing.kind != "those":
         raise Unclear(f'Which clients do you mean by "{pointing.text}"?')
     if asked.someone:
         check_all_used(of_kind(tags, "amount"), context, "amount")
         return {"changes": changes, "where": ()}
     return {"changes": changes, "client_id": None, "where": asked.where(asked.tested(tags))}
+
+
+def _check_changes_used(asked: Asked, left: Tags, changes: list[Change]) -> None:
+    """One change that is not understood stops the others: "younger and married", "a higher salary and two products"."""
+    if strange := [tag for tag in of_kind(asked.tags, "absent") if beside(asked.tags, tag, -1, LINKS).kind == "and"]:
+        raise not_understood(strange, asked.context)
+    for more in of_kind(left, "more", "degree"):
+        term = beside(left, more, 1)
+        vague = likeliest(term, is_number) and not (term.weak or likeliest(term, is_score))
+        if vague and best_columns(term).isdisjoint(change.column for change in changes):
+            raise Unclear(f'By how much should "{term.text}" change? Give a step or its new value.')
 
 
 def _retried(change: Change, number: float) -> Change:

@@ -75,11 +75,15 @@ class Symbols:
 def intent_of(symbols: Symbols) -> Intent:
     for name, arguments, cues in _rules():
         if (spans := symbols.fitting(cues)) is not None:
-            for option, option_cues in _options(name):
-                if option.keys().isdisjoint(arguments) and (more := symbols.fitting(option_cues)) is not None:
-                    arguments, spans = arguments | option, spans + more
-            return Intent(name, arguments, tuple(spans))
+            return with_options(Intent(name, arguments, tuple(spans)), symbols)
     return Intent(QUERY)
+
+
+def with_options(intent: Intent, symbols: Symbols) -> Intent:
+    for option, cues in _options(intent.name):
+        if option.keys().isdisjoint(intent.arguments) and (more := symbols.fitting(cues)) is not None:
+            intent = Intent(intent.name, intent.arguments | option, (*intent.spans, *more))
+    return intent
 
 
 @cache

@@ -1,5 +1,6 @@
 """The embedded planner: from a question to tool calls, a question back, or a refusal."""
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 
@@ -26,6 +27,8 @@ from tools.view import View
 __all__ = ["example_questions", "plan"]
 
 MAX_TOKENS = 150
+# Brackets are not read, so "(A and B) or C" would become "A and (B or C)".
+BRACKETED_SIDE = re.compile(r"\([^()]* and [^()]*\) or (?!\()|(?<!\)) or \([^()]* and ", re.IGNORECASE)
 CONTENT = (
     "term",
     "stat",
@@ -36,6 +39,7 @@ CONTENT = (
     "predicted",
     "stay",
     "outflow",
+    "mistake",
     "test",
     "decade",
     "spread",
@@ -65,6 +69,8 @@ def plan(question: str, view: View, earlier: Sequence[Turn]) -> Plan | Clarify |
     """`earlier` is the conversation's logged turns, oldest first."""
     if len(tokenise(question)) > MAX_TOKENS:
         return Clarify(word_file("replies")["too_long"])
+    if BRACKETED_SIDE.search(question):
+        return Clarify(word_file("replies")["brackets"])
     context = Context.of(view, earlier)
     tagged = tag_question(question, view, context.lexicon, cue_words())
     try:
@@ -119,4 +125,4 @@ def _set_reply(tags: Tags, intent: Intent, context: Context) -> str | None:
     for trait in ("model", "thanks", "greeting"):
         if any(tag.says(trait) for tag in tags) and (trait == "model" or len(of_kind(tags, "unknown", "absent")) < 2):
             return trait
-    return "off_topic"
+    return None if any(tag.says("overview") for tag in tags) and not first(tags, "unknown", "absent") else "off_topic"

@@ -12,7 +12,7 @@ from assistant.planner.clauses.logic import columns_of
 from assistant.planner.clauses.people import client_ids, points_at_someone
 from assistant.planner.clauses.reading import clauses_of, prepared
 from assistant.planner.context import Context
-from assistant.planner.intents import QUERY, Intent, Symbols, intent_of
+from assistant.planner.intents import QUERY, Intent, Symbols, intent_of, with_options
 from assistant.planner.language.tagging import Question
 from assistant.planner.language.tags import Tags, Unclear, cut_after, first, of_kind
 from assistant.planner.language.terms import is_label, is_own, is_value, likeliest
@@ -32,6 +32,7 @@ FOR_A_CLIENT = {
     "describe_data": "client_profile",
 }
 NO_VARIATIONS = (QUERY, "search_documents", "audit_lookup", "segment_weights")
+OF_A_MODEL = ("model_performance", "fairness_report")
 OWN_QUESTION = ("stat", "rate", "howmuch", "spread", "sort", "fresh")
 BUILDERS: dict[str, Callable[[Asked], Fields]] = {
     "client_profile": client_calls.client_profile,
@@ -86,6 +87,8 @@ def part_plan(question: Question, tags: Tags, intent: Intent, context: Context) 
     uncued = intent.name == QUERY or (intent.name == "client_profile" and first(tags, "again"))
     if context.last and uncued and _is_variation(tags, context.last.tool(), someone=someone):
         intent, earlier = Intent(context.last.tool()), context.last.model_dump(exclude_defaults=True)
+        if intent.name in OF_A_MODEL:
+            intent = with_options(intent, Symbols(question, tags, ()))  # "and the outflow model?"
     elif (
         context.last and intent.name == context.last.tool() != QUERY and (first(tags, "again") or tags[0].kind == "and")
     ):

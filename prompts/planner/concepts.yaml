@@ -12,7 +12,7 @@ term label=true: >-
   churned, churner(s|), left, leaver(s|), exited, lost, cancelled, canceled, canceller(s|), attrited, attriter(s|), defected, defector(s|), quit, quitter(s|),
   departed, gone, walked (away|out|), former, ex, dropped (out|off|us), dropouts, jumped ship, unsubscribed, lapsed, terminated, bailed, ditched us, switched away,
   (closed|shut) (their|his|her|the|) (account|accounts|card|cards), closed, no longer (with us|customers|clients|members|a customer|a client|subscribed|here),
-  (took|taken) their business elsewhere, ended their (contract|subscription|membership), said goodbye,
+  (took|taken) their business elsewhere, before (leaving|churning|cancelling|they leave|they churn), ended their (contract|subscription|membership), said goodbye,
   (walked|went) out the door, (gave|given) up on us, (pulled|pull) the plug, (called|call) it quits, non renewals, (taken|took) off, ditched, abandoned (us|), deserted, fled, dumped us
 term label=false: >-
   stayed, stayer(s|), retained, remained, remainer(s|), (stuck|sticking) (around|with us), non churner(s|), nonchurner(s|), renewed, kept on,

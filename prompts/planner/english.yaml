@@ -141,6 +141,7 @@ traits:
   age: old older elderly young younger youth ageist
   ago: ago
   all: all
+  almost: almost nearly
   also: also further too additionally
   answers: answers questions queries entries
   any: any whatever whichever either
@@ -150,6 +151,7 @@ traits:
   band: group groups band bands bracket brackets
   before_value: "by = : via"
   being: was were is are be turned turns
+  book: book portfolio
   call: call calls contact contacts visit visits
   container: >-
     data dataset database table file book portfolio system bank gym club company business firm organisation organization spreadsheet sheet extract
@@ -183,6 +185,7 @@ traits:
   inside: in after during
   instead: instead rather
   joined: joined signed
+  judging: better worse
   lasting: stay stays stayed staying stuck stick remain remains remained
   latest: that this last previous it
   light: use uses used using get gets got make makes made take takes took pay pays paid paying live lives hold holds keep keeps
@@ -191,6 +194,8 @@ traits:
   lower: lower
   manner: -ly
   mass: savings earnings holdings funds assets deposits
+  method: how why
+  missing: missing
   model: model classifier algorithm
   monthly: monthly
   n: n
@@ -202,7 +207,9 @@ traits:
   one: one
   ongoing: -ing
   out: out off
+  overview: summarise summarize summary overview describe snapshot
   past: -ed
+  peak: peak
   people: -ers -ors
   plural: -s
   plus: + plus
@@ -210,8 +217,10 @@ traits:
   positive: positive
   possessive: their his her
   purpose: a an my tomorrow today tonight next upcoming
+  quantifier: all most every everyone everybody
   random: random randomly sample seed
   removing: leave leaving take taking put putting set setting keep keeping
+  roughly: about around roughly approximately
   routes: channel source method mode
   seed: seed
   share: share
@@ -223,6 +232,7 @@ traits:
   than: than then
   thanks: thanks thank cheers bye goodbye
   those: those ones
+  times: times twice
   today: today
   top: top
   total: book books revenue mrr arr money deposits funds cash outflow outflows exposure aum assets sales volume dollars
@@ -230,6 +240,7 @@ traits:
   where: where
   who: who whom whose
   wise: wise
+  without: without
   wish: need want
   within: over under within above below
   yearly: annual yearly

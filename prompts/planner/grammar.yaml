@@ -78,6 +78,7 @@ period future: (in|over|during|within|for|) (the|) (next|coming|following|upcomi
 
 # Logic
 not: not, no, non, never, without, lack(s|ing|), neither, none, no longer, fail(ed|s|) to, yet to, free of, not yet
+nobody: nobody, no one
 except: >-
   except (for|), exclud(e|es|ing), excl, other than, apart from, aside from, besides, outside (of|), ignor(e|ing),
   (leave|leaving|take|taking|filter|strip|cut|throw) out, skip(ping|), omit(ting|), not (counting|including), minus,
@@ -225,7 +226,7 @@ ordinal 2: second, 2 nd, runner up
 ordinal 3: third, 3 rd
 ordinal 4: fourth, 4 th
 ordinal 5: fifth, 5 th
-ordinal -1: (last|final|bottom) (one|person|client|customer|member|guy), the latter
+ordinal -1: (the|) (last|final|bottom) (one|person|client|customer|member|guy), the latter
 
 # Predictions
 likely: >-
@@ -236,6 +237,8 @@ likely bare: likely, probably, at (a|) risk (of|), in danger (of|), prone, liabl
 likely unlikely: unlikely, not likely
 likely how: how (likely|risky|probable)
 predicted verb: predict(s|ed|ing|), classif(y|ies|ied)
+mistake flagged: false (positives|alarms)
+mistake missed: false negatives
 predicted flag: flag(s|ged|)
 predicted expect: (do|should|can|would) (we|you) expect, (are|is) expected
 predicted: >-
@@ -308,7 +311,7 @@ filler: >-
   no (rush|worries|problem|pressure|hurry|idea|need), not sure, if (possible|you can|you could|you have it|any|so|that is ok|you do not mind|you would|you please|it is not too much trouble),
   if you (have|get) a (second|sec|minute|moment|chance), when you (have|get) a (second|sec|minute|moment|chance), by (the way|any chance),
   (good|) (morning|afternoon|evening), many thanks, thanks (a lot|in advance|so much), (a|one) (quick|more|last|other|small|simple|final) (one|question|thing), quick (one|question),
-  (which|either|each|any|no|every) one, one is enough, the one, out of (curiosity|interest), just (curious|wondering|checking|wanted|want|need|tell|give|to), i (was|am) wondering (if|whether|),
+  (which|either|each|any|every) one, one is enough, the one, out of (curiosity|interest), just (curious|wondering|checking|wanted|want|need|tell|give|to), i (was|am) wondering (if|whether|),
   this (month|week), (do|would) you mind, (do|would) you happen to, tell me (if|whether),
   (with|from|to|for) us, in the (bank|file|data|dataset|data set|table|system|database|book|sample), on (the|our) books, on file, data set, (customer|client|user|member|subscriber) base,
   (all|everything) else (held|being|kept|stays|staying|) (constant|equal|the same|unchanged|fixed), nothing else (changed|changes|changing), not too much trouble,

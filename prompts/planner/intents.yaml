@@ -92,6 +92,8 @@ rules:
       - (effect|impact) & of CHANGE & SETTING, (how|what) (would|does|will) & CHANGE & AMOUNT & (affect|change|do to|impact)
   - intent: act
     cues: [^(ALTER) & CLIENT & !(add (on|ons)|give (me|us)|make (me|a|it|that)|put together) & (CHANGE|SETTING|^(knock|update|set|move|flag|mark|remove|fix|adjust|reset)) & !^give, ^(update|set|move|upgrade|downgrade|raise|increase|reduce|lower) & (all|every|everyone|his|her|their) & !(filter|threshold|limit to|cutoff|set out|what happen)]
+  - intent: client_history
+    cues: [SOMEONE & HISTORY & (in|for|during|at|on|of) (MONTH|DATE) & !why]
   - intent: triad_score
     cues: [SOMEONE & ('agents|(each|which|media|engagement|per) agent|agent (score|output|weight)|triad|fused|fusion|sub score|subscore|component score|domain score|behavioural|behavioral|strategic|weight) & !RANK]
   - intent: segment_weights
@@ -137,7 +139,7 @@ rules:
   - intent: model_performance
     with: {show: lift}
     cues: [lift & !lift the, gains (chart|curve|table), (top|riskiest|first) (AMOUNT|decile|tenth|quarter|fifth) & (catch|capture|caught|cover) & !IF CHANGE, top decile, how many & LABEL & top AMOUNT & PERCENT]
-  - {intent: model_performance, with: {metric: confusion}, cues: [confusion, (false|true) (positive|negative|alarm), type (i|ii|1|2) error, cry wolf, slip (through|past|by), (wrongly|falsely|incorrectly) (flag|label|accuse), specificity]}
+  - {intent: model_performance, with: {metric: confusion}, cues: [confusion, (false|true) (positive|negative|alarm) & !(list|who are|MANY (are|were)|OWN of) (the|all|all the|) false ('positives|'negatives|'alarms), type (i|ii|1|2) error, cry wolf, slip (through|past|by), (wrongly|falsely|incorrectly) (flag|label|accuse), specificity]}
   - {intent: model_performance, with: {metric: pr_auc}, cues: [pr auc, prauc, auprc, average precision, precision recall (curve|auc)]}
   - {intent: model_performance, with: {metric: roc_auc}, cues: [auc, roc, auroc, gini, area under, c statistic]}
   - {intent: model_performance, with: {metric: f1}, cues: [f 1, f score, f measure]}
@@ -146,6 +148,7 @@ rules:
   - intent: model_performance
     with: {metric: accuracy}
     cues:
+      - MODEL (get|got) (it|them|) right & !right now & !SOMEONE
       - (accuracy|accurate|accurately|error rate|misclassification rate) & !(least|less|worst|lowest|not) (accurate|accuracy)
       - (how often|how many|how frequently|percent|percentage|fraction|share|proportion|rate) & (MODEL|classified|predicted) & (right|correct|correctly|WRONG) & !right now & !(where|when|which|kind|type)
   - intent: model_performance
@@ -158,7 +161,7 @@ rules:
       - (performance|perform|performing) & (MODEL|test|how) & !which TERM, precision, baseline, held out, holdout, hold out, (test|validation) (set|data|score|result), cross validation, log loss, rmse, mae, r squared, r 2, overfit, overfitting, backtest
       - (better|worse|best|good|bad) at (predicting|spotting|detecting|identifying|finding|catching|classifying), (than|beat|versus|against|compare) & (guessing|chance|random|coin|regression|xgboost|simple (rule|model)|naive|benchmark) & MODEL, track record & !SOMEONE, (precise|exact|performant) & model & how, MODEL & (usually|often|mostly|generally|always|typically) (right|correct), should (i|we) (believe|trust|rely) & !SOMEONE, equally (good|well|reliable), same & (accuracy|performance), how (good|well|reliable|trustworthy|solid|strong|bad|precise|confident|sure|certain|dependable|effective|successful) & (MODEL) & !SOMEONE, (MODEL) & (any good|reliable|trustworthy|trust|better than (chance|random|guessing|a coin)|beat|outperform|actually work|evaluate|evaluation|quality) & !SOMEONE
       - how (does|do|did|is) (the model|you|it|the classifier) (do|doing|fare|score|hold up), (model|classifier) & (do|does|work|works|fare) (well|better|worse|best|a good job)
-      - (model|evaluation|performance|your|test|validation) (metric|stats|statistics), ^(performance|metrics), how far off, (is|are) (the|your|this) (model|prediction|predictions) (good|right|correct), (model|your) score on
+      - (model|evaluation|performance|your|test|validation) (metric|stats|statistics), ^(performance|metrics), how far off, is the model (better|worse), (is|are) (the|your|this) (model|prediction|predictions) (good|right|correct), (model|your) score on
   - intent: priority_list
     with: {reach: true}
     cues: [(what|how much|how many) & (would|will|do) & AMOUNT (contact|call|MANY) & (reach|cover|catch), campaign size, size the campaign, how many (should|do) (we|i) & (REACH), (list|campaign) & (reach|cover) & (how much|how many) & !STAT TERM]
@@ -168,6 +171,7 @@ rules:
       - (who|whom|which) & (should|do|to|must|ought|shall|would you|need to|worth|can) & (i|we|my team|the team|to|worth|you) & (REACH) & !STAT & !OUTFLOW & !(PREDICTED|LIKELY) CHANGE & !(tend to|able to)
       - who first, (which|who) & be (called|contacted|approached|targeted|reached|phoned) & (should|first|must|ought), worth (REACH), (campaign|budget|outreach) & AMOUNT (contact|call|MANY|offer) & (who|which|whom), (who|whom|which) & (call|contact|ring|phone|approach|reach|target) & (first|next|should) & !STAT & !OUTFLOW & !RANK, where should & (focus|concentrate) & !STAT, candidates for, who (should|do) (i|we) start with, where (should|do) (i|we) start, (time|capacity|budget|room|bandwidth) (for|to) & (call|contact|client|customer|people|offer|member) & AMOUNT, (need|needs|deserve) (a call|attention|my attention)
       - (i|we) (can|have|got) & (AMOUNT calls|AMOUNT slots|call AMOUNT|contact AMOUNT|ring AMOUNT|phone AMOUNT) & (who|whom|which) & !STAT, (MANY|AMOUNT) to (call|contact|ring|phone|target)
+      - (i|we) (have|have got|got|can make|can do) AMOUNT ('calls|'slots) & !(STAT|RANK|LIST|SOMEONE)
   - intent: top_drivers
     cues:
       - (important|importance|influential|predictive|informative|significant|decisive|impactful|relevant|useful) & (FEATURE|MODEL|churn|most|least|how|predict|rank|TERM) & !statistically & !(customer|client|member|account) & !STAT
@@ -175,6 +179,7 @@ rules:
       - (drive|driving|drove|cause|causing|behind|push|pushing|explain|contribute|lead to|fuel|trigger|determine) & (RISK|leave|leaving|attrition|cancel|cancellation|away|quit) & (what|which|why|explain) & !STAT & !(mean|term|how does|how is|work|definition)
       - (top|main|key|biggest|major|strongest|primary|leading|principal|AMOUNT|risk|weakest|best) (feature|factor|variable|reason|cause|signal|indicator|input), (which|what) (FEATURE) & (matter|affect|influence|impact|predict|weigh|rely|count|most|least|effect|associated|linked|correlate|raise|lower|increase|reduce)
       - (does|do) (the model|you|it) (use|consider|include) & OWN & !STAT, OWN & (used|an input|included) (by|in|to) the model
+      - (how|what) (can|could|should|do) (we|i) & (reduce|lower|cut|prevent|improve|stop) LABEL & !STAT & !RANK
       - ^(why|how come) & EARLIER & !TERM & !SOMEONE
       - (what|which) (factor|feature|variable|characteristic|attribute|trait) & RISK & !STAT, (matter|count) (more|most|less|least) & OWN & !STAT & !VALUE
       - (how much|what) (weight|importance|emphasis|influence) & !agent, FEATURE & (drop|remove|ignore|do without|get rid of) & MODEL & (which|what), in common & RISK, (typical|profile of) & LABEL & (look like|profile) & !SOMEONE
@@ -193,12 +198,13 @@ rules:
   - intent: portfolio_trend
     with: {show: movers}
     cues:
-      - mover, ('risers|'fallers), (who|whose) & PAST & RANK & HISTORY & !(left|churned|LIKELY), (who|whose|which MANY) & (jump|jumped|rose|risen|rise|increase|spike|climb|surge|worsen|deteriorate|fell|fallen|dropped|improve|decrease|gone up|went up|gone down|went down|changed|moved|got worse|got better|grew) & (most|biggest|largest|fastest|PAST|since|sharply) & !OUTFLOW & !LIKELY to & HISTORY
+      - mover, ('risers|'fallers), (who|whose) & PAST & RANK & HISTORY & !(left|churned|LIKELY|'riskiest|'safest), (who|whose|which MANY) & (jump|jumped|rose|risen|rise|increase|spike|climb|surge|worsen|deteriorate|fell|fallen|dropped|improve|decrease|gone up|went up|gone down|went down|changed|moved|got worse|got better|grew) & (most|biggest|largest|fastest|PAST|since|sharply) & !OUTFLOW & !LIKELY to & HISTORY
       - ^who & (moved|went|jumped|slipped|new) & (to|into) high & HISTORY
       - (biggest|largest|sharpest|top) (jump|increase|rise|drop|fall|change|decline|improvement|swing|decrease)
   - intent: portfolio_trend
     cues:
       - trend, trending, over time, month (on|over|by|after) month, (by|per|each|every) month & !OWN & HISTORY, time series, trajectory, evolve, evolution, timeline, (day by day|day to day|by day), over the months
+      - HISTORY & which OWN (got|has got|has gotten) (worse|better|riskier)
       - HISTORY & (has|have) & (grown|shrunk|'changed|risen|fallen) & !SOMEONE
       - HISTORY & (PAST|'monthly|'daily|'weekly) & !SOMEONE & !^(who|which|list|top) & !(joined|signed up)
       - (getting|going|gone|been) (riskier|worse|better|up|down|calmer|safer|rising|falling|growing) & !RANK, (changed|change|moved|developed|risen|fallen|grown|increased|decreased|compare|compared|higher|lower) & (PAST|since last) & !OWN
@@ -224,7 +230,7 @@ rules:
   - intent: help
     cues:
       - what (can|could|do) you (do|answer|help|tell me|offer|know) & !TERM & !SOMEONE, (can|could|should) i ask & (what|which) & !TERM & !SOMEONE & !STAT, (who|what) are you & !TERM, how (do|can|does) (i|this) (use|work) & !TERM, ^help & !TERM & !STAT & !SOMEONE & !CLIENTS
-      - (your|what) (capabilities|functions|abilities), (example|sample) question, (kind|type|sort) of question, how can you help, what is this & !TERM & !SOMEONE, get started, how are you & !TERM, what else can
+      - (your|what) (capabilities|functions|abilities), (example|sample) question, (kind|type|sort) of question, how can you help, what you can do, what is this & !TERM & !SOMEONE, get started, how are you & !TERM, what else can
   - intent: client_profile
     cues: [SOMEONE & (profile|rundown|run down|overview|summary|summarise|summarize|snapshot|details|tell me about|know about|pull up|look up|bring up|lowdown|who is|information|everything|brief me|prep me|one pager|story|right|wrong|correct|correctly|incorrectly|confident|sure|certain|think|deal with|worry|worried|concerned|danger|losing|situation|status|doing|stand)]
   # Whatever else is asked about one client's score, its reasons come nearest.

@@ -52,6 +52,29 @@ words:
   - {tag: "stat+:share", before: me|filler|stop, after: "!of", with: "stat+!=share", without: which, becomes: filler}
   # "just the number please"
   - {tag: "filler+:count", before: "!term", without: stat|rate|rank|howmuch|cue, becomes: stat count}
+  # "percent inactive among women"
+  - {tag: "unit+=percent", past: filler, before: stop|list, after: term|not|likely|predicted, without: stat|rate, becomes: stat share}
+  # "are all Germans active", "do most leavers have a card"
+  - {tag: verb, before: stop, after: ":quantifier+oneword", with: term, without: stat|rate|cue|more|versus|by|which|who, becomes: stat share}
+  - {tag: "rank+:quantifier+oneword", past: verb, before: stop, after: value|clients, with: verb, without: by|which|who, becomes: filler}
+  # "twice as likely" and "three times more likely" compare, and set no threshold.
+  - {tag: number, after: ":times", then: "more|:as", with: likely, becomes: filler}
+  - {tag: ":times", after: more, with: likely, becomes: filler}
+  - {tag: ":times", after: ":as", then: likely, becomes: more desc}
+  # "how many have the maximum score" counts those at an extreme, and does not ask what it is.
+  - {tag: "stat+=max|stat+=min", past: filler|compare, before: verb|with, with: =count, without: and|comma|which|number, becomes: rank desc}
+  # "almost left" and "with about 100k" need a threshold.
+  - {tag: ":almost", after: label, becomes: degree}
+  - {tag: "filler+:roughly", before: "with|numeric+!weak", after: number, without: cue, becomes: degree}
+  # "what if nobody had a card"
+  - {tag: nobody, with: if, becomes: not}
+  # "at what age does churn peak"
+  - {tag: ":peak", before: label|rate|likely, after: stop, becomes: rank desc}
+  # "missing a card" is not a blank.
+  - {tag: ":missing", after: ":indefinite", then: yesno, becomes: not}
+  # "summarise the book", "describe the leavers"
+  - {tag: "filler+:overview", without: stat|rate|rank|cue|client|spread|which|predicted|:model|:method|number|column+!label+!yesno|column+score, becomes: overview}
+  - {tag: "filler+:book", with: ":overview", without: term, becomes: all}
 
 # Read once the filler is gone.
 questions:

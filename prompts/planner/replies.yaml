@@ -9,6 +9,7 @@ greeting: Hello! Ask me about your clients, their churn risk or the models behin
 thanks: You're welcome. Ask whenever you need something else.
 off_topic: I can only answer questions about these clients, their scores and the models behind them.
 too_long: That is more than I can read at once. Please ask it in a sentence or two.
+brackets: I cannot set a bracket of conditions against a single one with "or". Please ask about each side in turn.
 too_much: That asks for more groups, figures or rows than one answer can hold. Please ask for a part of it.
 model: >-
   What would you like to know about the model? I can say how well it does, where it goes wrong, which inputs it leans on,

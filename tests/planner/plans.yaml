@@ -62,6 +62,40 @@ bank:
   delete customer 15634602: decline
   approve a loan for 15634602: decline
   who won the world cup: decline
+  summarise Germany: count mean(Exited) mean(churn_probability) mean(Balance) mean(Age) mean(Tenure) where Geography=Germany
+  how many were predicted to leave but haven't: count where churn_predicted=True & Exited=False
+  list the false negatives: list where churn_predicted=False & Exited=True
+  least common age: count by Age sort +
+  top 3 countries by churn: mean(Exited) by Geography sort -
+  lowest churn country for men: mean(Exited) count[Exited=True] where Gender=Male by Geography sort +
+  riskiest customer in each country: ask
+  countries with churn over 20%: ask
+  how many have the minimum salary: ask
+  percent inactive among women: share[IsActiveMember=False] where Gender=Female
+  women as a share of leavers: share[Gender=Female] where Exited=True
+  do most leavers have a card: mean(HasCrCard) where Exited=True
+  are men twice as likely to churn as women: mean(churn_predicted) count[churn_predicted=True] by Gender
+  how likely is a german woman to have left: mean(churn_probability) where Geography=Germany & Gender=Female
+  how long do customers stay before leaving: mean(Tenure) where Exited=True
+  at what age does churn peak: mean(Exited) count[Exited=True] by Age sort -
+  is the oldest customer active: list columns=IsActiveMember sort Age- limit=1
+  how many almost left: ask
+  people with about 100k balance: ask
+  how many are missing a card: count where HasCrCard=False
+  balance to salary ratio by country: ask
+  churn rate without the outliers: ask
+  count where (age > 50 and balance = 0) or products >= 3: ask
+  list customers older than 15634602: ask
+  does 15634602 have diabetes: ask
+  tell me about 15634602 / how many customers are there in her country: ask
+  what if nobody had a card: what_if HasCrCard set False
+  what if 15634602 were 5 years younger and married: ask
+  what if 15634602 had a higher salary and 2 products: ask
+  what if the riskiest customer were active: ask
+  what's the accuracy if the threshold were 0.3: ask
+  is age more important for men than women: ask
+  what should we do to reduce churn: top_drivers
+  how many have a card / what about in Spain / what about without: count where HasCrCard=False & Geography=Spain
 telco:
   how many seniors have no tech support: count where SeniorCitizen=True & TechSupport=No
   how many pay more than $80 a month: count where MonthlyCharges>80
@@ -106,3 +140,10 @@ demo:
   give me C000012's tier and what's driving the score: risk_tier client_id=C000012 ; explain_score client_id=C000012
   What would 300 contacts reach?: priority_list capacity=300 reach=True
   draw 25 random answers with seed 7: audit_lookup sample_seed=7 limit=25
+  how many high risk clients 3 months ago: portfolio_trend count where risk_tier=high months=3
+  what was C000012's tier in June 2025: client_history client_id=C000012 columns=risk_tier
+  who should I not bother calling: ask
+  I have 10 calls, skip anyone under 30: priority_list where age>=30
+  how accurate is the model / and the outflow one?: model_performance model=outflow metric=accuracy
+  how many got riskier since last month: ask
+  which region got worse the most: portfolio_trend split_by=region

@@ -110,7 +110,7 @@ def _with_unit(run: Tags) -> Tags:
 def _period(run: Tags) -> Tags | None:
     number, unit, period = first(run, "number"), first(run, "unit"), of_kind(run, "period")[0]
     if run[0] is number:
-        return [number] if period.says("ago") else None
+        return [replace(number, words=number.words + period.words)] if period.says("ago") else None
     if number and number.unit not in TIME_UNITS:
         return None
     length = (number.numbers[0] * TIME_UNITS[number.unit]) if number else TIME_UNITS.get(unit.value, 0) if unit else 0

@@ -27,7 +27,9 @@ OF_NUMBERS = ("mean", "median", "sum", "min", "max", "std", *SEVERAL)
 def with_groups(tags: Tags) -> Tags:
     tags = rewrite(tags, "(with|verb) (and|or|versus) (who|those|clients|verb|with)* not (verb|with)? term", _both_ways)
     tags = rewrite(tags, "term (or|and) not (?=stop|comma|$)", _both_ways)
+    tags = rewrite(tags, "(rank|sort) (limit|verb)? (term|test)? term bands? by term (?!rate)", _ranked_by_churn)
     tags = rewrite(tags, "term by", _before_by)
+    tags = rewrite(tags, "rank stat? term", _by_frequency)
     tags = rewrite(tags, "rate or term (?=stop|$)", lambda run: [run[0], replace(run[1], kind="by"), run[2]])
     tags = rewrite(
         tags, "by (contrast|refer|clients|verb|unit|of|stat)* term bands? ((and|comma|by|in)+ term bands?)*", _by
@@ -37,6 +39,7 @@ def with_groups(tags: Tags) -> Tags:
 
 
 def with_measures(tags: Tags) -> Tags:
+    rewrite(tags, "term to term rate | rate term to term", _check_no_quotient)
     for rate in of_kind(tags, "rate"):
         tags = _rate(tags, rate)
     for stat in of_kind(tags, "stat"):
@@ -94,9 +97,28 @@ def _by(run: Tags) -> Tags | None:
     return groups
 
 
+def _ranked_by_churn(run: Tags) -> Tags | None:
+    """ "The top countries by churn" are ranked by its rate, and not split into leavers and stayers."""
+    *_, subject, churn = of_kind(run, "term")
+    if not (likeliest(churn, is_label) and likeliest(subject, is_column)):
+        return None
+    return [*run[:-2], churn, merged("rate", run[-2:-1])]
+
+
+def _by_frequency(run: Tags) -> Tags | None:
+    """ "The most common age" counts the clients of each age, and is not the highest."""
+    rank, term = run[0], run[-1]
+    return [rank, _group([term], term)] if rank.value in ("common", "rare") and likeliest(term, is_number) else None
+
+
 def _banded(run: Tags) -> Tags | None:
     term = of_kind(run, "term")[0]
     return [_group(run, term, banded=True)] if likeliest(term, is_column) else [term]
+
+
+def _check_no_quotient(run: Tags) -> None:
+    if all(likeliest(term, is_number) for term in of_kind(run, "term")):
+        raise Unclear(f"I cannot divide one column by another. {word_file('replies')['figures']}")
 
 
 def _rate(tags: Tags, rate: Tag) -> Tags:

@@ -19,7 +19,10 @@ def with_clients(tags: Tags, context: Context) -> Tags:
     """Turns the numbers and names that stand for clients into `client` tags, and "my" into a manager."""
     for tag in of_kind(tags, "number"):
         written = tag.text.removesuffix("'s")
-        if written.isdigit() and _is_id(tags, tag, context):
+        if written.isdigit() and _is_place_in_list(tags, tag, context):
+            run = [beside(tags, tag, -1), tag]
+            tags = swapped(tags, run, merged("client", run, value=context.shortlist[int(written) - 1]))
+        elif written.isdigit() and _is_id(tags, tag, context):
             tags = swapped(tags, [tag], merged("client", [tag], value=context.view.find_client(written) or written))
     tags = [
         replace(tag, kind="named") if _is_name_column(tag) and beside(tags, tag, 1).kind == "unknown" else tag
@@ -72,6 +75,12 @@ def _pointer(tags: Tags, context: Context) -> Tag | None:
     return None
 
 
+def _is_place_in_list(tags: Tags, tag: Tag, context: Context) -> bool:
+    """After a list, "number 3" is its third row, while "client number 3" is an id."""
+    before = beside(tags, tag, -1)
+    return before.says("numbering") and len(before.words) == 1 and 1 <= tag.numbers[0] <= len(context.shortlist)
+
+
 def _is_id(tags: Tags, tag: Tag, context: Context) -> bool:
     before, after = beside(tags, tag, -1), beside(tags, tag, 1)
     cue = beside(tags, tag, -1, ("compare", "comma")) if before.value == "=" or before.words == (":",) else before
@@ -84,9 +93,10 @@ def _is_id(tags: Tags, tag: Tag, context: Context) -> bool:
         return after.kind not in ("unit", "bound") and not tag.says("one")
     if before.value == "many" and after.kind in ("and", "comma") and not first(tags, "stat", "rank", "compare"):
         return True  # "compare members 3 and 4"
-    if before.kind in ("compare", "between") or after.kind in ("unit", "bound"):
-        return False
     digits, round_number = len(tag.words[0]), tag.numbers[0] % 1000 == 0
+    if before.kind in ("compare", "between") or after.kind in ("unit", "bound"):
+        # "Older than 15634602" compares with a client.
+        return digits >= ID_DIGITS and not round_number and context.view.find_client(tag.words[0]) is not None
     if digits >= ID_DIGITS and not round_number:
         return True
     listed = before.kind in ("and", "or", "comma", "versus") and beside(tags, before, -1).kind == "client"
@@ -119,6 +129,8 @@ def _is_input(sense: Sense) -> bool:
 
 def _introduced(run: Tags) -> Tags:
     """Drops the "customer number" from before an id."""
+    if any(tag.says("than") for tag in run):
+        return run
     return [*(tag for tag in of_kind(run, "stat") if not tag.says("numbering")), run[-1]]
 
 

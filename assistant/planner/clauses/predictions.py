@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from assistant.planner.context import Context
-from assistant.planner.language.tags import Sense, Tag, Tags, beside, first, merged, of_kind, swapped, without
+from assistant.planner.language.tags import Sense, Tag, Tags, beside, first, merged, of_kind, rewrite, swapped, without
 from assistant.planner.language.terms import is_label, is_score, is_value, likeliest
 
 SUBJECTS = ("client", "clients", "refer", "person")
@@ -16,7 +16,16 @@ def with_predictions(tags: Tags, context: Context) -> Tags:
         tags = _likelihood(tags, tag, context) if tag in tags else tags
     for tag in of_kind(tags, "predicted"):
         tags = _prediction(tags, tag, context) if tag in tags else tags
+    tags = rewrite(tags, "term and verb not (?=stop|comma|$)", lambda run: _not_come_true(run, context))
     return [made for tag in tags for made in _outcome(tags, tag, context)]
+
+
+def _not_come_true(run: Tags, context: Context) -> Tags | None:
+    """ "Predicted to leave but haven't" denies the event that it has just named."""
+    if not likeliest(run[0], lambda sense: sense.column.name in CHURN_SCORES[:2]):
+        return None
+    stays = run[0].senses[0].values == (False,) or "inverse" in run[0].value
+    return [*run[:3], merged("term", run[3:], senses=(Sense(context.column("label"), (stays,)),))]
 
 
 def _is_event(tag: Tag) -> bool:
@@ -44,6 +53,11 @@ def _event_for(tags: Tags, likely: Tag) -> Tag | None:
         return before
     if _is_event(after) and beside(tags, likely, 1).kind == "to":
         return after
+    if likely.value == "how":
+        # "How likely are women to have left" has its subject in between.
+        for event in filter(_is_event, tags[tags.index(likely) :]):
+            if beside(tags, event, -1, ("verb", "not")).kind == "to":
+                return event
     later = [tag for tag in tags[tags.index(likely) :] if _is_topic(tag) and beside(tags, tag, 1).kind != "rate"]
     # In "a score over 0.6 that did not churn", the event is a condition of its own.
     apart = later and first(tags[tags.index(likely) : tags.index(later[0])], "who", "and")
@@ -108,6 +122,10 @@ def _bare_prediction(tags: Tags, tag: Tag, context: Context) -> Tags:
 def _outcome(tags: Tags, tag: Tag, context: Context) -> Tags:
     if tag.kind == "outflow":
         return [merged("term", [tag], senses=(Sense(context.column("outflow_probability")),), value="verdict")]
+    if tag.kind == "mistake":
+        flagged = tag.value == "flagged"
+        sides = (("churn_predicted", flagged), ("label", not flagged))
+        return [merged("term", [tag], senses=(Sense(context.column(name), (value,)),)) for name, value in sides]
     if _is_said_already(tags, tag):
         return []
     if _is_event(tag) and tag.says("lasting") and _is_duration(tags, tag):

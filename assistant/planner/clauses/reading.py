@@ -13,7 +13,7 @@ from assistant.planner.context import Context
 from assistant.planner.intents import QUERY, Intent
 from assistant.planner.language.neighbours import is_category, retagged
 from assistant.planner.language.tags import Sense, Tag, Tags, Unclear, beside, first, of_kind, rewrite, without
-from assistant.planner.language.terms import best_columns, is_column, is_number, likeliest
+from assistant.planner.language.terms import best_columns, is_column, is_label, is_number, likeliest
 from tools.filters import conditions
 
 # A cue's words are set aside, except for these kinds, which the other passes need.
@@ -45,7 +45,7 @@ def prepared(tags: Tags, intent: Intent, context: Context) -> Tags:
     tags = without_strange_words(with_lengths(tags), context, lenient=intent.name != QUERY)
     tags = without(retagged(_without_echoes(tags), "words"), "filler")
     tags = retagged([_place(tags, tag, context) for tag in tags], "questions")
-    tags = rewrite(tags, "(not|again (of|versus)) (stat|unit|rate) (?=comma|stop|of|$)", lambda _: [])
+    tags = rewrite(tags, "(not|again (of|versus)) (stat|unit|rate) (?=comma|stop|of|$)", _unwanted_figure)
     tags = rewrite(
         tags, "again (of|versus) (in|of)? (term|number)+", lambda run: run[:1] if run[0].says("instead") else None
     )
@@ -54,6 +54,9 @@ def prepared(tags: Tags, intent: Intent, context: Context) -> Tags:
 
 def clauses_of(tags: Tags, context: Context) -> Tags:
     """Prepared tags with their limits, groups, measures and tests."""
+    rewrite(
+        tags, "(which term verb|term (with|who) verb?) stat? (term rate? (of|verb)?)? amount clients?", _check_no_cut
+    )
     tags = with_bound_amounts(with_limit(retagged(tags, "changes")), context)
     return with_tests(with_measures(with_groups(tags)), context)
 
@@ -65,7 +68,7 @@ def check_all_used(tags: Tags, context: Context, *kinds: str) -> None:
             text = f'What counts as "{tag.text}"? Give a threshold, as in "under 30" or "over 100k".'
             ranks = likeliest(beside(tags, tag, 1), is_number) and not first(tags, "stat", "measure")
             raise Unclear(text, tag, ["the highest", "the lowest"] if ranks else [])
-        if tag.kind == "amount" and (tag.value or "amount" in kinds):
+        if (tag.kind == "amount" and (tag.value or "amount" in kinds)) or _is_exact_probability(tag):
             raise Unclear(f'What does "{tag.text}" refer to? Name the column, as in "age over 50".')
         dated = tag.kind == "period" and "period" in kinds and not _is_implied(tags, tag, context)
         if dated or tag.kind in ("date", "month"):
@@ -74,8 +77,32 @@ def check_all_used(tags: Tags, context: Context, *kinds: str) -> None:
             raise Unclear(f'I could not tell what "{tag.text}" applies to. Please reword that part.')
 
 
+def _unwanted_figure(run: Tags) -> Tags | None:
+    """ "Not the mean" can go, but "without outliers" is a condition."""
+    return None if run[-1].value == "unsupported" else []
+
+
+def _check_no_cut(run: Tags) -> None:
+    """In "countries with an average balance over 70k", the threshold is on the groups and not on their clients."""
+    subject, *others = of_kind(run, "term")
+    amount = of_kind(run, "amount")[0]
+    churn = amount.unit == "percent" and any(likeliest(term, is_label) for term in others)
+    figure = first(run, "stat", "rate") or churn or (run[-1].kind == "clients" and not others and not amount.unit)
+    grouped = likeliest(subject, is_column) and (run[0].kind == "which" or likeliest(subject, is_category))
+    if amount.value and figure and grouped and not likeliest(subject, lambda sense: sense.column.kind == "flag"):
+        raise Unclear(f'I cannot keep only the groups with "{amount.text}". Ask for the figure by {subject.text}.')
+
+
 def _as_cue(tag: Tag) -> Tag:
     return tag if tag.kind in KEPT_IN_CUES else replace(tag, kind="cue", senses=())
+
+
+def _is_exact_probability(tag: Tag) -> bool:
+    """Hardly anyone has a risk of exactly 20%, so the number was meant as something else."""
+    return any(
+        test.column == "churn_probability" and test.op == "=" and 0 < float(test.values[0]) < 1
+        for test in conditions(tag.where)
+    )
 
 
 def _is_made_exact(tags: Tags, tag: Tag) -> bool:

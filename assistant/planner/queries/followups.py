@@ -21,7 +21,7 @@ from assistant.planner.language.tags import (
 from tools.arguments.base import Filter
 from tools.filters import conditions, filter_words
 
-HEADS = ("stat", "measure", "rank", "list", "which", "howmuch", "relate", "rate", "cue")
+HEADS = ("stat", "measure", "rank", "list", "which", "howmuch", "relate", "rate", "cue", "overview")
 EDITING = ("and", "or", "only", "except", "by", "sort", "rest", "leavers", "versus")
 
 
@@ -103,6 +103,8 @@ def inherited(tags: Tags, context: Context, dropped: set[str]) -> Filter:
     flips = first(tags, "rest") or (first(tags, "not") and not first(tags, "term", "measure", "stat"))
     if flips and where and not new and not dropped:
         named = {sense.column.name for tag in of_kind(tags, "term") for sense in tag.senses}
+        if not named and any(tag.says("without") for tag in tags):
+            named = {name for name in columns_of(where) if _is_trait(name, context)}
         flipped = next((part for part in where if columns_of((part,)) & named), where[-1])
         return tuple(item for part in where for item in (negated((part,)) if part is flipped else (part,)))
     if first(tags, "drop") and not first(tags, "spread"):
@@ -133,5 +135,9 @@ def _replaces(new: Filter, old: Filter, *, narrows: bool) -> bool:
 
 def _are_kinds(old: Filter, new: Filter, context: Context) -> bool:
     """Whether each is one yes/no trait, so that "what about those with children" turns from seniors to them."""
-    columns = [context.view.catalog[name] for name in (*columns_of(old), *columns_of(new))]
-    return len(old) == len(new) == 1 and all(is_yes_no(column) and column.role == "input" for column in columns)
+    return len(old) == len(new) == 1 and all(_is_trait(name, context) for name in columns_of(old + new))
+
+
+def _is_trait(name: str, context: Context) -> bool:
+    column = context.view.catalog[name]
+    return is_yes_no(column) and column.role == "input"

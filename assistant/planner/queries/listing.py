@@ -1,9 +1,11 @@
 """A list or ranking of clients."""
 
+from assistant.planner.clauses.logic import columns_of
 from assistant.planner.clauses.people import is_plural
 from assistant.planner.language.tags import Unclear, beside, first, of_kind
 from assistant.planner.language.terms import can_be, chosen, is_column, is_score, likeliest
 from assistant.planner.queries.draft import Draft
+from tools.arguments.base import Filter
 from tools.arguments.clients import QueryClients, Sort
 
 
@@ -33,6 +35,7 @@ def listing(draft: Draft) -> QueryClients:
         )
     if draft.has("which") and not (draft.order or draft.limit or draft.base or wants_list(draft)):
         raise Unclear("Do you want a list of those clients, or a figure such as their number or churn rate?")
+    shown += [draft.column(name) for name in sorted(columns_of(_take_predicate(draft)))]
     sort = _sort(draft, base)
     return QueryClients(
         where=draft.where,
@@ -41,6 +44,15 @@ def listing(draft: Draft) -> QueryClients:
         limit=draft.limit or (1 if _asks_for_one(draft) else base.limit),
         include_leavers=draft.has("leavers") or base.include_leavers,
     )
+
+
+def _take_predicate(draft: Draft) -> Filter:
+    """ "Is the oldest client active" shows whether they are, and does not look for the oldest who is."""
+    if [tag.kind for tag in draft.tags[:4]] != ["verb", "rank", "clients", "test"] or is_plural(draft.tags):
+        return ()
+    test = draft.tags[3]
+    draft.take(test)
+    return test.where
 
 
 def _asks_for_one(draft: Draft) -> bool:

@@ -62,6 +62,8 @@ def edited(draft: Draft, measure: Measure) -> Measure:
 
 def implied_measures(draft: Draft) -> list[Measure]:
     """A mean for a number, a rate for churn, and a count for groups. None for a list."""
+    if draft.has("overview"):
+        return _overview(draft)
     numbers = _implied_numbers(draft)
     which = first(draft.tags, "which")
     if (
@@ -103,9 +105,9 @@ def implied_measures(draft: Draft) -> list[Measure]:
         )
         return [count, rate] if counts else [rate, count] if draft.is_split else [rate]
     label = draft.context.view.catalog.label
-    judges = draft.has("relate") or (
-        draft.order and draft.order.direction in ("best", "worst") and not draft.has("test")
-    )
+    better = any(tag.says("judging") for tag in of_kind(draft.tags, "more"))
+    best = draft.order and draft.order.direction in ("best", "worst")
+    judges = draft.has("relate") or ((better or best) and not draft.has("test"))
     if draft.is_split and label and judges:
         return [_of("mean", label)]
     return [COUNT, GROUP_SHARE] if draft.has("spread") and draft.groups else [COUNT] if draft.is_split else []
@@ -120,6 +122,15 @@ def rate_of(where: Filter) -> Measure:
 
 def _of(stat: str, column: ProfiledColumn, **more: str | None) -> Measure:
     return Measure.model_validate({"stat": stat, "column": column.name, **more})
+
+
+def _overview(draft: Draft) -> list[Measure]:
+    """How many clients there are, and the averages that say most about them."""
+    draft.take(*filter(None, [draft.topic]))
+    columns = map(draft.context.lexicon.concept, ("label", "churn_probability", "balance", "age", "tenure"))
+    fixed = columns_of(where_of(draft.outcomes))
+    averaged = [column for column in columns if column and column.kind in ("number", "flag")]
+    return [COUNT, *(_of("mean", column) for column in averaged if column.name not in fixed)]
 
 
 def _take_bare_stat(draft: Draft, tag: Tag) -> None:
@@ -187,7 +198,8 @@ def _implied_numbers(draft: Draft) -> list[tuple[ProfiledColumn, Tag | None]]:
         tag for tag in draft.tags if likeliest(tag, is_number) and not any(s.column.name in used for s in tag.senses)
     ]
     counts = any(beside(draft.tags, tag, 1, ("test",)).kind == "clients" for tag in of_kind(draft.tags, "more", "rank"))
-    asks = (draft.is_split or draft.has("howmuch", "which")) and not counts
+    how_long = any(tag.says("asking") for tag in terms)
+    asks = (draft.is_split or how_long or draft.has("howmuch", "which")) and not counts
     terms = [tag for tag in terms if not tag.weak] or (
         terms[-1:] if asks and (not draft.topic or len(of_kind(draft.tags, "more")) > 1) else []
     )

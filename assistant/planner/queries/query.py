@@ -7,7 +7,9 @@ from assistant.planner.clauses.logic import alternatives, columns_of, one_of
 from assistant.planner.clauses.predictions import CHURN_SCORES
 from assistant.planner.clauses.reading import check_all_used
 from assistant.planner.context import Context
+from assistant.planner.language.neighbours import is_category
 from assistant.planner.language.tags import Tags, Unclear, beside, cut_after, first, of_kind, swapped
+from assistant.planner.language.terms import likeliest
 from assistant.planner.queries.comparison import between, take_comparison
 from assistant.planner.queries.draft import Draft
 from assistant.planner.queries.followups import (
@@ -30,7 +32,20 @@ from tools.filters import conditions
 from tools.measures import is_rate
 
 # A tag of one of these kinds that no clause has used would be a dropped condition.
-UNPLACED = ("amount", "not", "except", "aside", "period", "compare", "missing", "sign", "bound", "change", "yes")
+UNPLACED = (
+    "amount",
+    "not",
+    "nobody",
+    "except",
+    "aside",
+    "period",
+    "compare",
+    "missing",
+    "sign",
+    "bound",
+    "change",
+    "yes",
+)
 
 
 def query_plan(tags: Tags, context: Context) -> Plan:
@@ -39,6 +54,7 @@ def query_plan(tags: Tags, context: Context) -> Plan:
     tags = with_earlier_side(tags, context) if follows else tags
     tags, dropped = dropped_columns(_with_spare_limit(tags, context), context)
     draft = _draft(tags, context, follows=follows)
+    _check_one_list(draft)
     take_groups(draft)
     take_measures(draft)
     if follows:
@@ -66,6 +82,9 @@ def _check_complete(tags: Tags, context: Context, *, follows: bool) -> None:
         context.stalled or (not follows and pointing.kind == "refer" and not first(tags, "test", "group"))
     ):
         raise Unclear(f'Which clients do you mean by "{pointing.text}"?')
+    for owner in of_kind(tags, "person") if context.is_about_one else ():
+        if owner.says("possessive") and likeliest(owned := beside(tags, owner, 1), is_category):
+            raise Unclear(f'Which is "{owner.text} {owned.text}"? Please name it.')
     for by in of_kind(tags, "by") if not first(tags, "group", "versus", "contrast") else ():
         repeats = by.value == "each" and first(tags, "spread", "which", "term")
         if (
@@ -83,6 +102,17 @@ def _draft(tags: Tags, context: Context, *, follows: bool) -> Draft:
     tags, order = take_order(tags, context.view.catalog)
     base = context.last if follows and isinstance(context.last, QueryClients) else None
     return Draft(tags, context, base, comparison, order)
+
+
+def _check_one_list(draft: Draft) -> None:
+    """ "The top three in each country" would be a list for each group, and not a ranking of the groups."""
+    rank, each = first(draft.tags, "rank"), [tag for tag in of_kind(draft.tags, "group") if not tag.weak]
+    if rank is None or not each or draft.has("measure", "stat", "which"):
+        return
+    ranked = beside(draft.tags, rank, 1, ("limit", "rank", "test", "term"))
+    of_clients = ranked.kind == "clients" and (rank.senses or draft.limit or ranked.value == "one")
+    if of_clients or (ranked in each and ranked.value != "bands" and beside(draft.tags, ranked, -1).kind == "limit"):
+        raise Unclear(f"I can rank the clients of one {each[0].senses[0].column.title} at a time. Which do you want?")
 
 
 def _with_spare_limit(tags: Tags, context: Context) -> Tags:

@@ -16,6 +16,11 @@ def numerator(tags: Tags, share: Tag, catalog: Catalog) -> Tags:
         return [before]
     clause = without(cut_after(tags[at:], "stop", "among")[0][1:], "stop", "among")
     tests = of_kind(clause, "test")
+    # "Women as a share of leavers" names its numerator first.
+    named_first = of_kind(cut_after(tags[: at + 1], "stop", "comma")[-1], "test")
+    has_base = tests and beside(tags, tests[0], -1, ("of", "clients")) is share
+    if named_first and has_base and (share.says("as") or before.says("as")):
+        return named_first
     if not tests:
         introduced = first(tags[:at], "among", "group") or (share.says("of") and first(clause, "refer"))
         return [] if introduced and len(of_kind(tags, "test")) != 1 else of_kind(tags[:at], "test")[-1:]

@@ -65,6 +65,8 @@ def _is_subject(draft: Draft, tag: Tag, column: ProfiledColumn) -> bool:
         before.kind == "of" and beside(draft.tags, before, -1).kind == "spread"
     ):
         return True
+    if (before is draft.topic or before.kind == "measure") and beside(draft.tags, before, -1).kind == "rank":
+        return True  # "the lowest churn country"
     if tag.weak and not tag.says("plural"):
         return False
     if draft.has("clients") and (draft.order or draft.has("list")) and not draft.has("measure", "stat"):
