@@ -6,8 +6,8 @@ from assistant.planner.clauses.changes import has_setting, take_changes
 from assistant.planner.clauses.chat import not_understood, without_small_talk
 from assistant.planner.clauses.people import client_ids, is_plural
 from assistant.planner.clauses.reading import check_all_used
-from assistant.planner.language.tags import Tag, Tags, Unclear, beside, cut_after, first, of_kind, without
-from assistant.planner.language.terms import best_columns, can_be, is_number, is_score, likeliest
+from assistant.planner.language.tags import Sense, Tag, Tags, Unclear, beside, cut_after, first, of_kind, without
+from assistant.planner.language.terms import best_columns, can_be, is_label, is_number, is_score, is_value, likeliest
 from assistant.planner.queries.followups import refers_back
 from tools.arguments.models import Change, WhatIf
 
@@ -81,6 +81,7 @@ def what_if(asked: Asked) -> Fields:
     amounts = [tag for tag in of_kind(tags, "amount") if not tag.value and not tag.senses]
     if earlier and len(amounts) == 1 and not any(can_be(tag, is_number) and not tag.weak for tag in tags):
         return {"where": context.where, "changes": (*earlier[:-1], _retried(earlier[-1], amounts[0].numbers[0]))}
+    _check_whole_group(asked.tags)
     tags, changes = take_changes(tags, context, one_client=asked.someone)
     if any(tag.says("also") for tag in asked.tags) or (asked.earlier and not changes):
         changes = list({change.column: change for change in (*earlier, *changes)}.values())
@@ -92,18 +93,69 @@ def what_if(asked: Asked) -> Fields:
     if asked.someone:
         check_all_used(of_kind(tags, "amount"), context, "amount")
         return {"changes": changes, "where": ()}
-    return {"changes": changes, "client_id": None, "where": asked.where(asked.tested(tags))}
+    tags = asked.tested(tags)
+    counts = [tag for tag in of_kind(tags, "limit", "amount") if beside(tags, tag, 1, ("test", "of")).kind == "clients"]
+    if (count := next(iter(counts), None)) and not refers_back(tags) and not first(tags, "rank"):
+        raise Unclear(f'I can change all the clients of a group, but not "{count.text}" of them. Which should change?')
+    return {"changes": changes, "client_id": None, "where": asked.where(tags)}
+
+
+def _check_whole_group(tags: Tags) -> None:
+    """ "Half the inactive clients" does not say which of them change."""
+    for portion in (tag for tag in tags if tag.says("portion") and tag.kind not in ("term", "rank")):
+        whole = beside(tags, portion, 1, ("filler", "of"))
+        if portion.kind == "ordinal" and beside(tags, portion, 1).kind != "of":
+            continue
+        owns = likeliest(beside(tags, whole, 1), is_number)
+        if (
+            whole.kind in ("clients", "all", "those")
+            or likeliest(whole, _picks)
+            or (whole.kind == "refer" and not owns)
+        ):
+            raise Unclear(f'I can change all the clients of a group, but not "{portion.text}". Which should change?')
+
+
+def _picks(sense: Sense) -> bool:
+    return is_value(sense) or sense.column.kind == "flag"
 
 
 def _check_changes_used(asked: Asked, left: Tags, changes: list[Change]) -> None:
     """One change that is not understood stops the others: "younger and married", "a higher salary and two products"."""
     if strange := [tag for tag in of_kind(asked.tags, "absent") if beside(asked.tags, tag, -1, LINKS).kind == "and"]:
         raise not_understood(strange, asked.context)
+    supposed = cut_after(cut_after(asked.tags, "if")[-1] if first(asked.tags, "if") else [], "stop", "comma")
+    for clause in supposed[:1]:
+        _check_no_event(clause)
+        _check_each_names_input(clause)
+        if len(changes) > 1 and (choice := first(left, "or")) and choice in clause:
+            raise Unclear(f'Should I try those changes together? For "{choice.text}", ask about each in turn.')
     for more in of_kind(left, "more", "degree"):
         term = beside(left, more, 1)
         vague = likeliest(term, is_number) and not (term.weak or likeliest(term, is_score))
         if vague and best_columns(term).isdisjoint(change.column for change in changes):
             raise Unclear(f'By how much should "{term.text}" change? Give a step or its new value.')
+
+
+def _check_no_event(clause: Tags) -> None:
+    """ "Closed her account" and "lost her job" end something that is no input."""
+    for event in clause:
+        ends = likeliest(event, lambda sense: is_label(sense) and sense.values == (True,))
+        ended = beside(clause, event, 1, ("filler", "person", "refer", "of", "verb", "all"))
+        if (
+            ends
+            and beside(clause, event, -1).kind in ("and", "client", "person")
+            and ended.kind not in ("term", "number")
+        ):
+            raise Unclear(f'Which input does "{event.text}" change? Name it and its new value.')
+
+
+def _check_each_names_input(clause: Tags) -> None:
+    """In "became active and moved abroad", the second change would be dropped."""
+    for part in cut_after(clause, "and")[1:]:
+        acts = part[0].kind in ("verb", "change", "unknown") and first(part, "change", "more", "unknown", "absent")
+        if acts and not first(part, "term", "number", "amount", "ordinal", "which", "likely", "predicted"):
+            words = " ".join(tag.text for tag in without(part, "and", "stop", "comma"))
+            raise Unclear(f'Which input does "{words}" change? Name it and its new value.')
 
 
 def _retried(change: Change, number: float) -> Change:

@@ -42,7 +42,8 @@ term products: (number of|) products, product (count|counts|holding|holdings)
 weak products: product
 term risk_profile: (investor|investment|) risk (profile|profiles|appetite|tolerance|attitude), investor (type|types|profile|profiles)
 term manager: >-
-  (relationship|account) manager(s|), rm(s|), advis(o|e)r(s|), banker(s|), (look|looks|looking) after, managed by, handled by
+  (relationship|account) manager(s|), rm(s|), advis(o|e)r(s|), banker(s|), (look|looks|looking) after, managed by, handled by,
+  whose (clients|customers|book|books|portfolio|portfolios|patch)
 weak manager: manager(s|), rep(s|), owner(s|), books, manages
 
 term churn_probability: (churn|attrition|exit|fused|triad|final|overall) score(s|), p churn, scoring, pchurn

@@ -162,6 +162,7 @@ traits:
   definite: the
   distribution: distribution distributions distributed histogram
   end: top bottom worst
+  clientele: clients customers
   ending: lost lose loses quit quits drop drops dropped cancel cancels cancelled stop stops stopped remove removes removed
   extra: another extra additional add added adds adding
   falling: fall falls falling fell
@@ -202,18 +203,21 @@ traits:
   negative: negative
   "no": "no"
   numbering: "# number"
+  odds: odds chance chances probability likelihood likely probable
   of: of
   often: often frequently
   one: one
   ongoing: -ing
   out: out off
   overview: summarise summarize summary overview describe snapshot
+  owning: has have manages handles
   past: -ed
   peak: peak
   people: -ers -ors
   plural: -s
   plus: + plus
   polite: please me thanks thank hi hello hey sorry
+  portion: half some third thirds quarter quarters fifth tenth fraction portion few
   positive: positive
   possessive: their his her
   purpose: a an my tomorrow today tonight next upcoming
@@ -228,6 +232,7 @@ traits:
   size: biggest largest smallest tiniest
   sorts: type category product plan tier class line kind package
   speech: want wants wanted ask asks asked asking know knows need needs wonder wonders wondering curious tell told says said request requested requests like hope hoping remind prefer prefers thinks think reckons insists claims
+  state: being having
   supposing: were became become suppose supposing imagine pretend hypothetically
   than: than then
   thanks: thanks thank cheers bye goodbye

@@ -259,7 +259,7 @@ change down: >-
   decreas(e|es|ed|ing), reduc(e|es|ed|ing), lower(s|ed|ing), drop(s|ped|ping), fall(s|en|ing|), fell, (go|goes|went|going|gone) down,
   cut(s|ting|), shr(ink|inks|ank|unk), subtract(s|ed|ing|), declin(e|es|ed|ing), withdr(aw|aws|ew|awn), dip(s|ped|), slash(ed|), knock(ed|s|) (off|), shave(d|s|) (off|),
   discount(ed|), reduction, rebate
-change off: stop(s|ped|ping|), (gave|gives|give) up, got rid of, remov(ed|es|ing), deactivat(e|es|ed)
+change off: stop(s|ped|ping|), (gave|gives|give) up, got rid of, remov(ed|es|ing), deactivat(e|es|ed), (move|moves|moved|switch|switches|switched) (out of|away from)
 change 2: doubl(e|es|ed|ing), twice as (much|high|big|large|many)
 change 3: tripl(e|es|ed|ing)
 change 0.5: halv(e|es|ed|ing), (cut|) in half, by half, half (of|as much|)

@@ -96,6 +96,21 @@ bank:
   is age more important for men than women: ask
   what should we do to reduce churn: top_drivers
   how many have a card / what about in Spain / what about without: count where HasCrCard=False & Geography=Spain
+  what if 15634602 left Germany: ask
+  what if 15634602 moved out of France: ask
+  what if 15634602 moved from France: ask
+  what if 15634602 cancelled her credit card: what_if client_id=15634602 HasCrCard set False
+  what if 15634602 became active and closed her card: ask
+  what if 15634602 became active and moved abroad: ask
+  what if 15634602 became active or had 3 products: ask
+  what if half the inactive customers became active: ask
+  what if 100 inactive customers became active: ask
+  regions with no leavers: ask
+  countries without any leavers: ask
+  what are the odds a customer has a card: mean(HasCrCard)
+  odds of being active: mean(IsActiveMember)
+  how likely is a woman to have a credit card: mean(HasCrCard) where Gender=Female
+  which product is most at risk: ask
 telco:
   how many seniors have no tech support: count where SeniorCitizen=True & TechSupport=No
   how many pay more than $80 a month: count where MonthlyCharges>80
@@ -147,3 +162,6 @@ demo:
   how accurate is the model / and the outflow one?: model_performance model=outflow metric=accuracy
   how many got riskier since last month: ask
   which region got worse the most: portfolio_trend split_by=region
+  whose clients are riskiest: mean(churn_probability) by relationship_manager sort -
+  who has the riskiest clients: mean(churn_probability) by relationship_manager sort -
+  which product is most at risk: ask

@@ -46,6 +46,7 @@ def take_changes(tags: Tags, context: Context, *, one_client: bool) -> tuple[Tag
     """The changes, and the tags that are left to say whom they are for."""
     tags = rewrite(tags, "ordinal (?=term)", lambda run: [merged("amount", run, numbers=(int(run[0].value),))])
     tags = [_as_verb(tags, tag) for tag in tags]
+    tags = rewrite(tags, "not (person|refer) (?=term)", lambda run: run[:1])
     changes: list[Change] = []
     for amount in [tag for tag in of_kind(tags, "amount") if _is_changed(tags, tag, one_client)]:
         if target := _target(tags, amount, context):
@@ -75,6 +76,8 @@ def _as_verb(tags: Tags, tag: Tag) -> Tag:
     )
     if ends and likeliest(after, lambda sense: is_testable(sense) and is_column(sense) and _is_input(sense.column)):
         return merged("not", [tag])
+    if _is_given_up(tags, tag, after):
+        return merged("not", [tag])
     if (
         tag.kind == "drop"
         or (ends and after.kind == "amount" and not tag.says("ongoing"))
@@ -82,6 +85,13 @@ def _as_verb(tags: Tags, tag: Tag) -> Tag:
     ):
         return merged("change", [tag], value="down")
     return merged("change", [tag], value="up") if tag.says("plus") and after.kind == "amount" else tag
+
+
+def _is_given_up(tags: Tags, verb: Tag, after: Tag) -> bool:
+    """As in "left Germany", but not "former German clients"."""
+    acts = beside(tags, verb, -1).kind in ("client", "clients", "person", "refer", "all", "and", "term")
+    ends = likeliest(verb, is_label) or verb.says("ending") or verb.kind == "drop" or verb.value == "off"
+    return acts and ends and likeliest(after, lambda sense: is_value(sense) and _is_input(sense.column))
 
 
 def _is_number_input(sense: Sense) -> bool:
@@ -186,6 +196,8 @@ def _take_settings(
         if beside(tags, test, -1).says("from") and beside(tags, test, 1, ("term",)).kind == "to":
             tags = swapped(tags, [test]) if one_client else tags
             continue
+        if (link := beside(tags, test, -1)).says("from") and beside(tags, link, -1).kind == "change":
+            raise Unclear(f'From "{test.text}" to what? Give the new value.')
         changes += [_setting(part, catalog[part.column], test) for part in parts]
         tags = swapped(tags, [test])
     return tags, list({change.column: change for change in changes}.values())

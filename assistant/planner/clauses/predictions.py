@@ -3,7 +3,19 @@
 from dataclasses import replace
 
 from assistant.planner.context import Context
-from assistant.planner.language.tags import Sense, Tag, Tags, beside, first, merged, of_kind, rewrite, swapped, without
+from assistant.planner.language.tags import (
+    Sense,
+    Tag,
+    Tags,
+    beside,
+    cut_after,
+    first,
+    merged,
+    of_kind,
+    rewrite,
+    swapped,
+    without,
+)
 from assistant.planner.language.terms import is_label, is_score, is_value, likeliest
 
 SUBJECTS = ("client", "clients", "refer", "person")
@@ -65,6 +77,21 @@ def _event_for(tags: Tags, likely: Tag) -> Tag | None:
     return later[0] if later and (linked or not apart or beside(tags, likely, 1).kind == "who") else None
 
 
+def _is_of_a_statement(tags: Tags, likely: Tag) -> bool:
+    """ "The odds that a woman has a card" are a share of women, and not their churn risk."""
+    opens = beside(tags, likely, -1).kind in ("stop", "comma", "which", "verb", "me", "list", "and")
+    subject = beside(tags, likely, 1, ("verb",) if likely.value == "how" else ("who",))
+    if not (opens and likely.says("odds") and likely.value in ("", "how")) or first(tags, "stat", "rank"):
+        return False
+    if subject.kind == "of":
+        return beside(tags, subject, 1, ("clients", "term")).says("state")
+    if subject.kind != "clients" and not (subject.kind == "term" and not likeliest(subject, is_score)):
+        return False
+    clause = cut_after(tags[tags.index(subject) :], "stop", "comma", "who", "if")[0]
+    verb = first(clause, "verb")
+    return verb is not None and first(clause[clause.index(verb) :], "term", "number") is not None
+
+
 def _likelihood(tags: Tags, tag: Tag, context: Context) -> Tags:
     """The probability, as a term. Its value says whether it is a verdict ("likely") and whether it is of staying."""
     event, after = _event_for(tags, tag), beside(tags, tag, 1, LINKS)
@@ -72,6 +99,9 @@ def _likelihood(tags: Tags, tag: Tag, context: Context) -> Tags:
     if event is None and tag.value and beside(tags, tag, 1).kind == "to" and (after.kind == "term" or flagged):
         # "More likely to have a card" compares shares, and is not about churn.
         return swapped(tags, [tag], replace(tag, kind="rate"))
+    if event is None and _is_of_a_statement(tags, tag):
+        opening = of_kind([beside(tags, tag, 1)], "verb")  # the "is" of "how likely is"
+        return swapped(tags, [tag, *opening], replace(tag, kind="stat", value="share"))
     if event is None and after.start == tag.end and likeliest(after, is_score):
         return swapped(tags, [tag])
     used, inverse = [tag], tag.value == "unlikely"

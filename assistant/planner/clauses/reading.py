@@ -57,6 +57,11 @@ def clauses_of(tags: Tags, context: Context) -> Tags:
     rewrite(
         tags, "(which term verb|term (with|who) verb?) stat? (term rate? (of|verb)?)? amount clients?", _check_no_cut
     )
+    rewrite(
+        tags,
+        "(which term verb|(?<!by) term ((with|who) verb?)?) (not|nobody|amount) term* clients?",
+        _check_no_empty_groups,
+    )
     tags = with_bound_amounts(with_limit(retagged(tags, "changes")), context)
     return with_tests(with_measures(with_groups(tags)), context)
 
@@ -93,6 +98,18 @@ def _check_no_cut(run: Tags) -> None:
         raise Unclear(f'I cannot keep only the groups with "{amount.text}". Ask for the figure by {subject.text}.')
 
 
+def _check_no_empty_groups(run: Tags) -> None:
+    """ "Regions with no leavers" asks for groups, and not for the clients who stayed."""
+    subject, none, last = of_kind(run, "term")[0], of_kind(run, "not", "nobody", "amount")[0], run[-1]
+    people = last.kind == "clients" or likeliest(
+        last, lambda sense: is_label(sense) or sense.column.meaning == "gender"
+    )
+    grouped = likeliest(subject, lambda sense: is_column(sense) and sense.column.kind == "category")
+    linked = run[1] is not none or none.says("without")
+    if grouped and linked and (people or none.kind == "nobody") and not any(none.numbers):
+        raise Unclear(f"I cannot keep only the groups that have none. Ask for the count by {subject.text}.")
+
+
 def _as_cue(tag: Tag) -> Tag:
     return tag if tag.kind in KEPT_IN_CUES else replace(tag, kind="cue", senses=())
 
@@ -122,7 +139,12 @@ def _is_implied(tags: Tags, period: Tag, context: Context) -> bool:
 
 
 def _place(tags: Tags, tag: Tag, context: Context) -> Tag:
-    """ "Where do we lose the most" ranks the regions."""
+    """ "Where do we lose the most" ranks the regions, and "who has the riskiest clients" the managers."""
+    verb = beside(tags, tag, 1)
+    if tag.says("who") and verb.says("owning") and (rank := beside(tags, verb, 1)).kind == "rank":
+        owned = beside(tags, rank, 1, ("term",))
+        if owned.says("clientele") and (manager := context.lexicon.concept("manager")):
+            return replace(tag, kind="group", senses=(Sense(manager),), weak="who")
     asks = tag.says("where") and beside(tags, tag, -1, ("me", "and")).kind in ("stop", "comma")
     if asks and beside(tags, tag, 1).kind == "verb" and first(tags, "rank") and not first(tags, "cue"):
         return replace(tag, kind="group", senses=(Sense(context.column("region")),))

@@ -35,6 +35,7 @@ def listing(draft: Draft) -> QueryClients:
         )
     if draft.has("which") and not (draft.order or draft.limit or draft.base or wants_list(draft)):
         raise Unclear("Do you want a list of those clients, or a figure such as their number or churn rate?")
+    _check_clients_are_ranked(draft)
     shown += [draft.column(name) for name in sorted(columns_of(_take_predicate(draft)))]
     sort = _sort(draft, base)
     return QueryClients(
@@ -44,6 +45,14 @@ def listing(draft: Draft) -> QueryClients:
         limit=draft.limit or (1 if _asks_for_one(draft) else base.limit),
         include_leavers=draft.has("leavers") or base.include_leavers,
     )
+
+
+def _check_clients_are_ranked(draft: Draft) -> None:
+    """ "Which product is most at risk" ranks something that no group was found for."""
+    for which in of_kind(draft.tags, "which") if draft.order and not draft.has("clients", "refer") else ():
+        subject = beside(draft.tags, which, 1)
+        if can_be(subject, is_column) and beside(draft.tags, subject, 1).kind in ("verb", "rank"):
+            raise Unclear(f'Which column is "{subject.text}"? Name it, as in "average risk by region".')
 
 
 def _take_predicate(draft: Draft) -> Filter:
