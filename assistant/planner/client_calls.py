@@ -12,6 +12,7 @@ from assistant.planner.queries.followups import refers_back
 from tools.arguments.models import Change, WhatIf
 
 ASKING = ("which", "stat", "howmuch", "likely", "predicted", "term")
+PICKED = ("clients", "test")
 LINKS = ("verb", "filler", "person", "not")
 
 
@@ -94,7 +95,7 @@ def what_if(asked: Asked) -> Fields:
         check_all_used(of_kind(tags, "amount"), context, "amount")
         return {"changes": changes, "where": ()}
     tags = asked.tested(tags)
-    counts = [tag for tag in of_kind(tags, "limit", "amount") if beside(tags, tag, 1, ("test", "of")).kind == "clients"]
+    counts = [tag for tag in of_kind(tags, "limit", "amount") if beside(tags, tag, 1, ("of",)).kind in PICKED]
     if (count := next(iter(counts), None)) and not refers_back(tags) and not first(tags, "rank"):
         raise Unclear(f'I can change all the clients of a group, but not "{count.text}" of them. Which should change?')
     return {"changes": changes, "client_id": None, "where": asked.where(tags)}
@@ -102,7 +103,7 @@ def what_if(asked: Asked) -> Fields:
 
 def _check_whole_group(tags: Tags) -> None:
     """ "Half the inactive clients" does not say which of them change."""
-    for portion in (tag for tag in tags if tag.says("portion") and tag.kind not in ("term", "rank")):
+    for portion in (tag for tag in tags if tag.says("portion") and tag.kind not in ("term", "rank", "stat")):
         whole = beside(tags, portion, 1, ("filler", "of"))
         if portion.kind == "ordinal" and beside(tags, portion, 1).kind != "of":
             continue
@@ -124,8 +125,8 @@ def _check_changes_used(asked: Asked, left: Tags, changes: list[Change]) -> None
     if strange := [tag for tag in of_kind(asked.tags, "absent") if beside(asked.tags, tag, -1, LINKS).kind == "and"]:
         raise not_understood(strange, asked.context)
     supposed = cut_after(cut_after(asked.tags, "if")[-1] if first(asked.tags, "if") else [], "stop", "comma")
+    _check_no_event([tag for clause in supposed for tag in clause])
     for clause in supposed[:1]:
-        _check_no_event(clause)
         _check_each_names_input(clause)
         if len(changes) > 1 and (choice := first(left, "or")) and choice in clause:
             raise Unclear(f'Should I try those changes together? For "{choice.text}", ask about each in turn.')
@@ -143,7 +144,7 @@ def _check_no_event(clause: Tags) -> None:
         ended = beside(clause, event, 1, ("filler", "person", "refer", "of", "verb", "all"))
         if (
             ends
-            and beside(clause, event, -1).kind in ("and", "client", "person")
+            and beside(clause, event, -1).kind in ("and", "comma", "client", "person")
             and ended.kind not in ("term", "number")
         ):
             raise Unclear(f'Which input does "{event.text}" change? Name it and its new value.')

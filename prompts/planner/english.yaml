@@ -217,7 +217,7 @@ traits:
   plural: -s
   plus: + plus
   polite: please me thanks thank hi hello hey sorry
-  portion: half some third thirds quarter quarters fifth tenth fraction portion few
+  portion: half some third thirds quarter quarters fifth tenth few
   positive: positive
   possessive: their his her
   purpose: a an my tomorrow today tonight next upcoming

@@ -111,6 +111,9 @@ bank:
   odds of being active: mean(IsActiveMember)
   how likely is a woman to have a credit card: mean(HasCrCard) where Gender=Female
   which product is most at risk: ask
+  what if 15634602 became active, closed her card: ask
+  what if one in five germans became active: ask
+  which countries don't have leavers: ask
 telco:
   how many seniors have no tech support: count where SeniorCitizen=True & TechSupport=No
   how many pay more than $80 a month: count where MonthlyCharges>80

@@ -59,7 +59,7 @@ def clauses_of(tags: Tags, context: Context) -> Tags:
     )
     rewrite(
         tags,
-        "(which term verb|(?<!by) term ((with|who) verb?)?) (not|nobody|amount) term* clients?",
+        "(which term verb|(?<!by) term ((with|who) verb?)?) (not verb?|nobody|amount) term* clients?",
         _check_no_empty_groups,
     )
     tags = with_bound_amounts(with_limit(retagged(tags, "changes")), context)
