@@ -16,7 +16,7 @@ term label=true: >-
   (walked|went) out the door, (gave|given) up on us, (pulled|pull) the plug, (called|call) it quits, non renewals, (taken|took) off, ditched, abandoned (us|), deserted, fled, dumped us
 term label=false: >-
   stayed, stayer(s|), retained, remained, remainer(s|), (stuck|sticking) (around|with us), non churner(s|), nonchurner(s|), renewed, kept on,
-  still (with us|here|around|on board|on the books|on our books|customers|clients|members|a customer|a client|a member|subscribed|subscribers|users|banking with us|paying|open|with the (bank|company|gym|firm)),
+  (that|who|) we still (have|got|serve), still (with us|here|around|on board|on the books|on our books|customers|clients|members|a customer|a client|a member|subscribed|subscribers|users|banking with us|paying|open|with the (bank|company|gym|firm)),
   (we|we have) kept, survivor(s|)
 weak label=false: active, still active, existing, remaining
 stay: stay(s|ing|), remain(s|), retention, retain(s|ing|), stick around, renew(s|al|als|), loyalty

@@ -26,6 +26,8 @@ numbers:
   {one: 1, two: 2, three: 3, four: 4, five: 5, six: 6, seven: 7, eight: 8, nine: 9, ten: 10, eleven: 11, twelve: 12, thirteen: 13,
    fourteen: 14, fifteen: 15, sixteen: 16, seventeen: 17, eighteen: 18, nineteen: 19, twenty: 20, thirty: 30, forty: 40, fourty: 40, fifty: 50,
    sixty: 60, seventy: 70, eighty: 80, ninety: 90}
+# Before "a million", the longest first.
+parts: {three quarters of: 0.75, a quarter of: 0.25, one quarter of: 0.25, a tenth of: 0.1, quarter of: 0.25, half of: 0.5, quarter: 0.25, half: 0.5}
 scales: {dozen: 12, hundred: 100, k: 1000, thousand: 1000, grand: 1000, m: 1000000, mm: 1000000, mn: 1000000, mil: 1000000, million: 1000000, bn: 1000000000, billion: 1000000000}
 months: january jan, february feb, march mar, april apr, may, june jun, july jul, august aug, september sep sept, october oct, november nov, december dec
 

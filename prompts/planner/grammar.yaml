@@ -120,7 +120,7 @@ leavers: >-
   (include|including|incl|counting|even) (the|any|) (leavers|churners|churned|lost|former|exited|cancelled|ex),
   (include|including|incl|counting|even) (those|people|customers|clients|ones|the ones|anyone|members) (who|that) (have|has|) (already|) (left|churned|exited|cancelled),
   (current|past|present|active) (and|or) (former|present|past), whether they (have|) (left|churned) or not,
-  (regardless|irrespective) of (churn|churn status|whether they (have|) (left|churned))
+  (regardless|irrespective) of (churn|churn status|exit status|attrition status|whether they (have|) (left|churned))
 
 # Figures
 stat count: >-

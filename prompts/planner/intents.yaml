@@ -56,7 +56,7 @@ rules:
       - (allowed|permitted|permissible|prohibited|forbidden|banned|ethical|compliant|accountable|accountability|oversight|escalate|escalation|opt out|right to|appeal) & !STAT & !SOMEONE
       - how long & ('recording|'recordings) & (keep|kept|store|retain|delete), 'profiling, who (has to|must|can|should|may|needs to) (approve|sign|review|see|access), what happens (if|when) a (client|customer) & !SETTING
       - (rule|rules|procedure|process|requirement|standard|safeguard|control) (for|on|about|around|of|apply|govern) & !STAT & !SOMEONE, (must|do i have to|do we have to|required to|need to) & (tell|inform|disclose|approve|sign|review|document|keep|delete) & ^(must|do|who|are|is|when|what|how) & !STAT & !SOMEONE
-      - (docs|documents|notes|paper|papers|manual|rules|guidelines|card) (say|state|mention|describe|recommend), according to the (docs|documents|notes|paper), (methodology|human oversight|sign off process)
+      - (docs|documents|notes|paper|papers|manual|rules|guidelines|card) (say|state|mention|describe|recommend), (according to|in) the (docs|documents|manual), according to the (notes|paper), (methodology|human oversight|sign off process)
       - who (own|owns|approved|built|validated|maintains|signed off|is responsible|is accountable|made) & MODEL, how (often|frequently) & (retrain|retrained|reviewed|refreshed|revalidated)
   - intent: least_change
     cues:
@@ -121,14 +121,14 @@ rules:
     cues: [SOMEONE & (walk|talk|take) me through]
   - intent: fairness_report
     cues:
-      - fair, fairness, unfair, unfairly, bias, biased, unbiased, discriminate, discrimination, discriminatory, disparate, disparity, parity, equal opportunity, equalised odds, equalized odds
+      - fair, fairness, even handed, evenhanded, impartial, equitable, unfair, unfairly, bias, biased, unbiased, discriminate, discrimination, discriminatory, disparate, disparity, parity, equal opportunity, equalised odds, equalized odds
       - protected (group|attribute|class|characteristic), four fifths, adverse impact, sexist, ageist, racist, equitable, equitably, prejudice, prejudiced, disadvantage, penalise, penalize
       - (miss|flag|error|false positive|false negative|wrong|catch) & (different|differently|unequal|uneven|evenly|equal) & (rate|often) & (VALUE|OWN|group)
       - flag rate & (across|by|between|per), (missed|overlooked) more & (than|among) & VALUE
       - treat & (differently|same|equally|worse|alike|equal|better|even|evenly|impartially|consistently), (MODEL) & (harsher|harder on|favour|favor|over flag|disproportionately) & TERM
   - intent: drift_report
     cues:
-      - drift, psi, population stability, stale, out of date, outdated, covariate shift, (data|distribution|population|input|feature) shift, need (retraining|to be retrained|to retrain), time to retrain, still (valid|current|fit for purpose|representative|relevant|applicable|hold), (anything|things|data|population|inputs|distribution) (shifted|drifted|moved|changed) & !SOMEONE & !PAST
+      - drift, psi, population stability, stability (test|check|index|report), stale, out of date, outdated, covariate shift, (data|distribution|population|input|feature) shift, need (retraining|to be retrained|to retrain), time to retrain, still (valid|current|fit for purpose|representative|relevant|applicable|hold), (anything|things|data|population|inputs|distribution) (shifted|drifted|moved|changed) & !SOMEONE & !PAST
       - (shift|change|move|differ|different|look like|resemble|similar|match|stable|same) & (since training|trained on|training (data|set|population|time)|(learned|learnt) (on|from)|was trained|at training|was built|was fitted|was fit|was developed|was deployed|went live|development (data|sample)|baseline (data|period)|training)
   - intent: model_performance
     with: {show: calibration}

@@ -9,6 +9,10 @@ bank:
   everyone except inactive Germans, count: count where (IsActiveMember=True | Geography!=Germany)
   "customers aged 30-40 with balance 50-100k: how many": count where Age between 30,40 & Balance between 50000,100000
   how many have a balance of two thousand five hundred or more: count where Balance>=2500
+  count the customers we still have in Spain: count where Exited=False & Geography=Spain
+  how many hold a quarter of a million or more: count where Balance>=250000
+  how many have a balance under three quarters of a million: count where Balance<750000
+  how many have a balance under half a million: count where Balance<500000
   how many have a credit score that does not exceed 500: count where CreditScore<=500
   how many have risk between 40 and 60 percent: count where churn_probability between 0.4,0.6
   how many customers will churn: count where churn_predicted=True

@@ -95,8 +95,8 @@ def _longer_number(before: list[Token], token: Token) -> tuple[int, Token] | Non
         return None
     last, scale = before[-1], word_file("english")["scales"].get(token.word)
     if scale and last.word == "a":
-        half = len(before) > 1 and before[-2].word == "half"
-        return 1 + half, _number(before[-1 - half], token, float(scale) / (1 + half))
+        taken, part = _part_of_one(before[:-1])
+        return 1 + taken, _number(before[-1 - taken], token, float(scale) * part)
     if last.number is None or last.unit in ("percent", "s"):
         return None
     if scale:
@@ -111,3 +111,12 @@ def _longer_number(before: list[Token], token: Token) -> tuple[int, Token] | Non
 
 def _number(first: Token, last: Token, number: float) -> Token:
     return replace(first, word=first.word + last.word, end=last.end, number=number)
+
+
+def _part_of_one(before: list[Token]) -> tuple[int, float]:
+    """How many words before "a million" take a part of it, as "three quarters of" does, and that part."""
+    words = [token.word for token in before]
+    for phrase, part in word_file("english")["parts"].items():
+        if words[-len(phrase.split()) :] == phrase.split():
+            return len(phrase.split()), float(part)
+    return 0, 1.0
