@@ -11,7 +11,7 @@ from starlette.responses import PlainTextResponse, RedirectResponse, Response
 from starlette.types import ASGIApp
 
 from assistant.web.accounts import Accounts
-from churn_engine.data.files import MAX_BYTES
+from churn_engine.data.sources.files import MAX_BYTES
 from tools.caller import OPERATOR
 
 MAX_FORM_BYTES = 2**21

@@ -11,11 +11,11 @@ import pandas as pd
 
 from churn_engine.data.bank import TABLES
 from churn_engine.data.load import load_bank
-from churn_engine.data.mapping import export_name
+from churn_engine.data.mapping.roles import export_name
 from churn_engine.data.report import DataReport
 from churn_engine.data.settings import ColumnSettings, TableSettings
-from churn_engine.data.sources import read_sheets
-from churn_engine.data.tables import SHAPES
+from churn_engine.data.sources.finding import read_sheets
+from churn_engine.data.tables.others import SHAPES
 from churn_engine.errors import UserError
 from churn_engine.schema import DOMAINS, Kind
 from churn_engine.settings import Settings

@@ -8,14 +8,14 @@ import pandas as pd
 import pyarrow as pa
 
 from churn_engine.data.bank import Bank, flag_values
-from churn_engine.data.clients import CLIENT_ID, Clients, Entries, read_clients
-from churn_engine.data.conform import Known, conform_clients, conform_table
 from churn_engine.data.merge import merge
-from churn_engine.data.reconcile import link_clients, summarise
 from churn_engine.data.report import DataReport, examples
 from churn_engine.data.sheet import Sheet
-from churn_engine.data.sources import read_sheets
-from churn_engine.data.tables import read_table, sort_rows
+from churn_engine.data.sources.finding import read_sheets
+from churn_engine.data.tables.clients import CLIENT_ID, Clients, Entries, read_clients
+from churn_engine.data.tables.linking import link_clients, summarise
+from churn_engine.data.tables.new_clients import Known, conform_clients, conform_table
+from churn_engine.data.tables.others import read_table, sort_rows
 from churn_engine.errors import UserError
 from churn_engine.schema import Column, Role
 from churn_engine.settings import Settings

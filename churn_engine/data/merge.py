@@ -5,9 +5,9 @@ from dataclasses import replace
 import pandas as pd
 
 from churn_engine.data.bank import Bank
-from churn_engine.data.reconcile import known_ids
-from churn_engine.data.tables import sort_rows
-from churn_engine.data.values import categories
+from churn_engine.data.parsing.text import categories
+from churn_engine.data.tables.linking import known_ids
+from churn_engine.data.tables.others import sort_rows
 
 SPELLED = ("institution", "product", "kind")
 FIRST_DAYS = pd.Timedelta(days=7)

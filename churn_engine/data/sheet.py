@@ -7,7 +7,7 @@ import pandas as pd
 
 from churn_engine.data.report import TableReport, examples
 from churn_engine.data.settings import TableSettings
-from churn_engine.data.words import key
+from churn_engine.data.vocabulary import key
 from churn_engine.errors import UserError
 from churn_engine.schema import Unit
 

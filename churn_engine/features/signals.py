@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 import numpy as np
 import pandas as pd
 
-from churn_engine.data import describe
+from churn_engine.data.mapping import describe
 from churn_engine.features.family import Derived, Family, Partition, months_words
 from churn_engine.features.timeline import Timeline
 from churn_engine.schema import Column

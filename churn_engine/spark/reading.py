@@ -9,9 +9,9 @@ from typing import Self
 import pandas as pd
 
 from churn_engine.data.bank import Bank
-from churn_engine.data.conform import conform_clients
 from churn_engine.data.load import Loaded, assemble
 from churn_engine.data.report import DataReport, TableReport
+from churn_engine.data.tables.new_clients import conform_clients
 from churn_engine.errors import UserError
 from churn_engine.partitions import client_tables, frontier, joined
 from churn_engine.settings import Settings

@@ -9,16 +9,16 @@ import pandas as pd
 import pyarrow as pa
 from pyarrow import dataset
 
-from churn_engine.data.clients import owners_entries
-from churn_engine.data.files import DAMAGE, SUFFIXES, from_arrow
-from churn_engine.data.keys import find_id
+from churn_engine.data.mapping.id_and_month import find_id
+from churn_engine.data.parsing.text import ids
 from churn_engine.data.report import TableReport, examples
 from churn_engine.data.settings import TableSettings
 from churn_engine.data.sheet import Sheet
-from churn_engine.data.sources import prepared, table_files
-from churn_engine.data.tables import client_header
-from churn_engine.data.values import ids
-from churn_engine.data.words import key
+from churn_engine.data.sources.files import DAMAGE, SUFFIXES, from_arrow
+from churn_engine.data.sources.finding import prepared, table_files
+from churn_engine.data.tables.clients import owners_entries
+from churn_engine.data.tables.others import client_header
+from churn_engine.data.vocabulary import key
 from churn_engine.errors import UserError
 from churn_engine.settings import Settings
 

@@ -11,7 +11,7 @@ import pandas as pd
 
 from churn_engine import pipeline
 from churn_engine.data.bank import Bank
-from churn_engine.data.reconcile import loose_ids
+from churn_engine.data.tables.linking import loose_ids
 from churn_engine.evaluation.splits import id_draws
 from churn_engine.features.builder import FeatureBuilder
 from churn_engine.partitions import client_tables, score_part

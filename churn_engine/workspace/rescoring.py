@@ -7,7 +7,7 @@ import pandas as pd
 from churn_engine import pipeline
 from churn_engine.cascade.labels import outflow_labels
 from churn_engine.data.bank import Bank, flag_values
-from churn_engine.data.keys import is_row_number_name
+from churn_engine.data.mapping.id_and_month import is_row_number_name
 from churn_engine.evaluation.splits import churn_outcome
 from churn_engine.stage import Inputs
 from churn_engine.wording import counted

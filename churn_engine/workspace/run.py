@@ -14,7 +14,7 @@ from pydantic import ValidationError
 
 from churn_engine import pipeline
 from churn_engine.data.bank import CLIENT_TABLES, TABLES, Bank
-from churn_engine.data.reconcile import loose_ids
+from churn_engine.data.tables.linking import loose_ids
 from churn_engine.errors import Unsupported, UserError
 from churn_engine.features.builder import FeatureBuilder
 from churn_engine.features.table import Feature, Features

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
 
-from churn_engine.data import files
+from churn_engine.data.sources import files
 from churn_engine.errors import UserError
 
 

@@ -4,17 +4,24 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from churn_engine.data import describe, mapping
 from churn_engine.data.bank import flag_values
-from churn_engine.data.keys import SHORTEST_CODE, find_id, find_month, is_varied, one_row_each, read_keys
-from churn_engine.data.kinds import infer, read_as
-from churn_engine.data.leaks import outcome_rows
-from churn_engine.data.mapping import Draft
+from churn_engine.data.mapping import describe, roles
+from churn_engine.data.mapping.id_and_month import (
+    SHORTEST_CODE,
+    find_id,
+    find_month,
+    is_varied,
+    one_row_each,
+    read_keys,
+)
+from churn_engine.data.mapping.leaks import outcome_rows
+from churn_engine.data.mapping.roles import Draft
+from churn_engine.data.parsing.kinds import infer, read_as
+from churn_engine.data.parsing.text import ids, texts
 from churn_engine.data.report import DataReport, examples
 from churn_engine.data.settings import ColumnSettings
 from churn_engine.data.sheet import Sheet
-from churn_engine.data.values import ids, texts
-from churn_engine.data.words import fold
+from churn_engine.data.vocabulary import fold
 from churn_engine.schema import Column, Kind, Role
 
 CLIENT_ID = Column(name="client_id", kind="text", role="id", title="client id")
@@ -53,13 +60,13 @@ def read_clients(sheet: Sheet, entries: Entries, chosen: dict[Role, str], *, alo
         drafts[id_header].role, drafts[id_header].reason = "id", why
     if month_header in drafts:
         drafts[month_header].role, drafts[month_header].reason = "ignored", "read as the month"
-    mapping.decide_roles(sheet, drafts, _outcome(sheet, drafts, keys))
-    columns = mapping.to_columns(sheet, drafts)
+    roles.decide_roles(sheet, drafts, _outcome(sheet, drafts, keys))
+    columns = roles.to_columns(sheet, drafts)
 
-    decided = {header: mapping.to_entry(column, edits.get(header)) for header, column in columns.items()}
+    decided = {header: roles.to_entry(column, edits.get(header)) for header, column in columns.items()}
     for header, column in ((id_header, CLIENT_ID), (month_header, MONTH)):
         if header:
-            decided[header] = mapping.to_entry(column, edits.get(header))
+            decided[header] = roles.to_entry(column, edits.get(header))
     report = DataReport(
         tables=[sheet.report],
         columns=[CLIENT_ID, *([MONTH] if month_header else []), *columns.values()],
@@ -103,10 +110,10 @@ def _read_drafts(sheet: Sheet, edits: Entries, key_of: dict[str | None, str], ke
         entry = edits.get(header, ColumnSettings())
         if header not in key_of:
             kind, values = _read_column(sheet, header, entry)
-            drafts[header] = Draft(header, kind, values, entry, entry.role, mapping.BY_OWNER)
+            drafts[header] = Draft(header, kind, values, entry, entry.role, roles.BY_OWNER)
         elif header.lower() != key_of[header]:
             drafts[header] = Draft(header, "date" if key_of[header] == "month" else "text", keys[key_of[header]], entry)
-    names = pd.Series([mapping.export_name(header).lower() for header in drafts], dtype="str")
+    names = pd.Series([roles.export_name(header).lower() for header in drafts], dtype="str")
     if names.duplicated().any():
         raise sheet.error(f"two columns would be exported as {examples(names[names.duplicated()])}", "Rename one")
     return drafts
@@ -135,15 +142,15 @@ def _identifies(sheet: Sheet, header: str) -> bool:
 
 
 def _keep_sorted_rows(sheet: Sheet, keys: pd.DataFrame, drafts: dict[str, Draft]) -> pd.DataFrame:
-    table = pd.DataFrame({**keys, **{mapping.export_name(h): draft.values for h, draft in drafts.items()}})
+    table = pd.DataFrame({**keys, **{roles.export_name(h): draft.values for h, draft in drafts.items()}})
     table = one_row_each(sheet, table, list(keys), ONE_ROW_EACH).sort_values(list(keys))
     for header, draft in drafts.items():
-        draft.values = table[mapping.export_name(header)]
+        draft.values = table[roles.export_name(header)]
     return table[list(keys)]
 
 
 def _outcome(sheet: Sheet, drafts: dict[str, Draft], keys: pd.DataFrame) -> pd.Series | None:
-    label = mapping.choose_label(sheet, drafts)
+    label = roles.choose_label(sheet, drafts)
     if label is None:
         return None
     left = flag_values(label.values, Column(name=label.header, kind="flag", role="label", title="", yes=label.yes))

@@ -2,10 +2,10 @@
 
 import pandas as pd
 
+from churn_engine.data.parsing.text import truth
 from churn_engine.data.report import examples
 from churn_engine.data.sheet import Sheet
-from churn_engine.data.values import truth
-from churn_engine.data.words import fold, is_only, lists, mentions, words
+from churn_engine.data.vocabulary import fold, is_only, lists, mentions, words
 from churn_engine.schema import Scalar
 
 MOST_LABEL_VALUES = 6

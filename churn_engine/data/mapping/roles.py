@@ -4,14 +4,14 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
-from churn_engine.data import describe, leaks
-from churn_engine.data.kinds import read_as
-from churn_engine.data.labels import distinct_values, find_label, label_rank, leaving_values
+from churn_engine.data.mapping import describe, leaks
+from churn_engine.data.mapping.labels import distinct_values, find_label, label_rank, leaving_values
+from churn_engine.data.parsing.kinds import read_as
+from churn_engine.data.parsing.text import truth
 from churn_engine.data.report import examples
 from churn_engine.data.settings import ColumnSettings
 from churn_engine.data.sheet import Sheet
-from churn_engine.data.values import truth
-from churn_engine.data.words import fold, lists, mentions
+from churn_engine.data.vocabulary import fold, lists, mentions
 from churn_engine.schema import SCORE_COLUMNS, Column, Kind, Role, Scalar
 
 RESERVED = {*SCORE_COLUMNS, "client_id", "month"}

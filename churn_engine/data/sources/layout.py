@@ -8,7 +8,7 @@ import pandas as pd
 
 from churn_engine.data.report import examples
 from churn_engine.data.sheet import Sheet
-from churn_engine.data.words import fold, lists
+from churn_engine.data.vocabulary import fold, lists
 from churn_engine.errors import UserError
 
 HEAD_ROWS = 60

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from churn_engine.data.labels import WORDS, label_rank
-from churn_engine.data.words import is_only, mentions
+from churn_engine.data.mapping.labels import WORDS, label_rank
+from churn_engine.data.vocabulary import is_only, mentions
 
 LEAK_AUC = 0.97
 SUSPECT_AUC = 0.9

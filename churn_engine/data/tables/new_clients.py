@@ -4,16 +4,16 @@ from collections.abc import Collection, Mapping, Sequence
 
 import pandas as pd
 
-from churn_engine.data.clients import ONE_ROW_EACH, Clients, Entries
-from churn_engine.data.keys import id_rank, one_row_each, read_keys
-from churn_engine.data.kinds import read_as
-from churn_engine.data.labels import distinct_values
-from churn_engine.data.mapping import export_name
+from churn_engine.data.mapping.id_and_month import id_rank, one_row_each, read_keys
+from churn_engine.data.mapping.labels import distinct_values
+from churn_engine.data.mapping.roles import export_name
+from churn_engine.data.parsing.kinds import read_as
+from churn_engine.data.parsing.text import narrow, truth
 from churn_engine.data.report import DataReport, examples
 from churn_engine.data.settings import ColumnSettings
 from churn_engine.data.sheet import Sheet
-from churn_engine.data.values import narrow, truth
-from churn_engine.data.words import key
+from churn_engine.data.tables.clients import ONE_ROW_EACH, Clients, Entries
+from churn_engine.data.vocabulary import key
 from churn_engine.schema import Column, Role, Scalar
 
 Known = Mapping[str, Collection[Scalar]]

@@ -2,12 +2,12 @@
 
 import pandas as pd
 
-from churn_engine.data.dates import dates, looks_like_dates
-from churn_engine.data.kinds import checked, is_measure
+from churn_engine.data.parsing.dates import dates, looks_like_dates
+from churn_engine.data.parsing.kinds import checked, is_measure
+from churn_engine.data.parsing.text import ids, texts
 from churn_engine.data.report import DUPLICATE, examples
 from churn_engine.data.sheet import Sheet
-from churn_engine.data.values import ids, texts
-from churn_engine.data.words import is_only, key, lists, mentions, words
+from churn_engine.data.vocabulary import is_only, key, lists, mentions, words
 
 MOSTLY = 0.9
 SHORTEST_CODE = 4

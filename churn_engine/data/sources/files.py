@@ -18,11 +18,11 @@ import pyarrow.csv
 import pyarrow.parquet
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
-from churn_engine.data.layout import HEAD_ROWS, header_row
 from churn_engine.data.report import TableReport, examples
 from churn_engine.data.settings import TableSettings
 from churn_engine.data.sheet import Sheet
-from churn_engine.data.words import key
+from churn_engine.data.sources.layout import HEAD_ROWS, header_row
+from churn_engine.data.vocabulary import key
 from churn_engine.errors import UserError
 
 MAX_BYTES = 2 * 2**30

@@ -6,15 +6,15 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from churn_engine.data.dates import dates
-from churn_engine.data.keys import id_rank, one_row_each
-from churn_engine.data.kinds import checked, infer
-from churn_engine.data.numbers import numbers
+from churn_engine.data.mapping.id_and_month import id_rank, one_row_each
 from churn_engine.data.ordering import order_by
+from churn_engine.data.parsing.dates import dates
+from churn_engine.data.parsing.kinds import checked, infer
+from churn_engine.data.parsing.numbers import numbers
+from churn_engine.data.parsing.text import by_distinct, categories, ids, matches, texts, truth
 from churn_engine.data.report import DUPLICATE, examples
 from churn_engine.data.sheet import Sheet
-from churn_engine.data.values import by_distinct, categories, ids, matches, texts, truth
-from churn_engine.data.words import is_only, key, lists, words
+from churn_engine.data.vocabulary import is_only, key, lists, words
 
 NUMBERS = ("amount", "balance", "score")
 TRANSACTION_ID = "transaction_id"

@@ -8,7 +8,7 @@ import pandas as pd
 
 from churn_engine.data.report import examples
 from churn_engine.data.sheet import Sheet
-from churn_engine.data.words import fold, lists
+from churn_engine.data.vocabulary import fold, lists
 
 
 def by_distinct(cells: pd.Series, convert: Callable[[pd.Series], pd.Series]) -> pd.Series:

@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 
 from churn_engine.data.bank import Bank, flag_values
+from churn_engine.data.parsing.text import by_distinct
 from churn_engine.data.report import DUPLICATE, TableReport, examples
 from churn_engine.data.sheet import Sheet
-from churn_engine.data.tables import drop_rows
-from churn_engine.data.values import by_distinct
+from churn_engine.data.tables.others import drop_rows
 from churn_engine.wording import counted
 
 

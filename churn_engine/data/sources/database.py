@@ -7,10 +7,10 @@ import pyarrow as pa
 import sqlalchemy
 from sqlalchemy.exc import SQLAlchemyError
 
-from churn_engine.data.files import MAX_CELLS, from_arrow
 from churn_engine.data.report import TableReport
 from churn_engine.data.settings import TableSettings
 from churn_engine.data.sheet import Sheet
+from churn_engine.data.sources.files import MAX_CELLS, from_arrow
 
 BATCH_ROWS = 50_000
 CONNECT_SECONDS = 15

@@ -2,9 +2,9 @@
 
 import pandas as pd
 
+from churn_engine.data.parsing.text import by_distinct, clean, western_digits
 from churn_engine.data.report import examples
 from churn_engine.data.sheet import Sheet
-from churn_engine.data.values import by_distinct, clean, western_digits
 
 DTYPE = "datetime64[us]"
 TIME = r"(?i)(?:,? |t|:)\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)? ?(?:[ap]m)? ?(?:z|utc|gmt|[+-]\d\d(?::?\d\d)?)?$"

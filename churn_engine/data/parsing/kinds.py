@@ -4,12 +4,12 @@ from collections.abc import Iterable
 
 import pandas as pd
 
-from churn_engine.data.dates import dates, looks_like_dates
-from churn_engine.data.numbers import numbers
+from churn_engine.data.parsing.dates import dates, looks_like_dates
+from churn_engine.data.parsing.numbers import numbers
+from churn_engine.data.parsing.text import categories, flags, narrow, texts, truth
 from churn_engine.data.report import examples
 from churn_engine.data.sheet import Sheet
-from churn_engine.data.values import categories, flags, narrow, texts, truth
-from churn_engine.data.words import lists, mentions, words
+from churn_engine.data.vocabulary import lists, mentions, words
 from churn_engine.schema import Kind
 
 READABLE_SHARE = 0.9

@@ -6,8 +6,8 @@ from collections.abc import Collection
 
 import pandas as pd
 
-from churn_engine.data.keys import id_rank, is_row_number_name
-from churn_engine.data.words import is_only, lists, mentions, words
+from churn_engine.data.mapping.id_and_month import id_rank, is_row_number_name
+from churn_engine.data.vocabulary import is_only, lists, mentions, words
 from churn_engine.schema import DOMAINS, Domain, Kind, Meaning, Role, Unit
 
 MOST_CATEGORIES = 100

@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from churn_engine.data.parsing.text import by_distinct, clean, western_digits
 from churn_engine.data.report import examples
 from churn_engine.data.sheet import Sheet
-from churn_engine.data.values import by_distinct, clean, western_digits
-from churn_engine.data.words import lists
+from churn_engine.data.vocabulary import lists
 
 _SPELLINGS = lists("values")
 CURRENCY = (

@@ -4,13 +4,13 @@ import logging
 from pathlib import Path
 
 from churn_engine.data.bank import TABLES
-from churn_engine.data.files import SUFFIXES, read_file
-from churn_engine.data.layout import tidy
+from churn_engine.data.parsing.text import matches, recode
 from churn_engine.data.report import examples
 from churn_engine.data.settings import TableSettings
 from churn_engine.data.sheet import Sheet
-from churn_engine.data.values import matches, recode
-from churn_engine.data.words import key, lists
+from churn_engine.data.sources.files import SUFFIXES, read_file
+from churn_engine.data.sources.layout import tidy
+from churn_engine.data.vocabulary import key, lists
 from churn_engine.errors import UserError
 
 
@@ -67,7 +67,7 @@ def _read(name: str, file: Path | None, spec: TableSettings) -> Sheet:
     if file:
         sheet = read_file(file, name, spec)
     else:
-        from churn_engine.data.database import read_query  # SQLAlchemy is slow to import
+        from churn_engine.data.sources.database import read_query  # SQLAlchemy is slow to import
 
         sheet = read_query(name, spec)
     return prepared(sheet)

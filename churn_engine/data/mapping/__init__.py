@@ -1,0 +1,1 @@
+"""Step 3: from a clients column's name and values to its role and description."""

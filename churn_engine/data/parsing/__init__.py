@@ -1,0 +1,1 @@
+"""Step 2: from a column of cells to numbers, dates, flags or text."""
