@@ -16,7 +16,7 @@ from langsmith import tracing_context
 
 from churn_engine.errors import UserError
 from tools.evidence import Evidence, ToolCall
-from tools.registry import TOOLS, as_call, call_tool, parse_arguments
+from tools.registry import all_tools, as_call, call_tool, parse_arguments
 from tools.turns import Status
 from tools.view import View
 
@@ -78,8 +78,8 @@ class Tools(AgentMiddleware):
 def tool_definitions() -> list[StructuredTool]:
     """Names and schemas alone. `Tools` runs the calls, since LangChain would ignore unknown arguments."""
     return [
-        StructuredTool(name=name, description=arguments.__doc__ or "", args_schema=arguments.model_json_schema())
-        for name, arguments in TOOLS.items()
+        StructuredTool(name=name, description=tool.description, args_schema=tool.arguments.model_json_schema())
+        for name, tool in all_tools().items()
     ]
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from tools.arguments.base import Arguments
+from tools.arguments import Arguments
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from pydantic.fields import FieldInfo
 from assistant.cli.main import main
 from churn_engine.settings import Settings
 from churn_engine.wording import markdown_table
-from tools.registry import TOOLS
+from tools.registry import all_tools
 
 PAGE = Path(__file__).with_name("reference.md")
 
@@ -59,10 +59,13 @@ def settings(model: type[BaseModel], path: str) -> Iterator[str]:
 
 
 def tools() -> Iterator[str]:
-    described = {model: f"`{name}`" for name, model in TOOLS.items()}
-    waiting = list(described)
+    headings = {
+        tool.arguments: f"`{name}`\n\n{tool.description}\n\nFor example: {' '.join(tool.examples)}"
+        for name, tool in all_tools().items()
+    }
+    waiting = list(headings)
     for model in waiting:
-        yield f"### {described.get(model, model.__name__)}\n\n{model.__doc__ or ''}".strip()
+        yield "### " + headings.get(model, f"{model.__name__}\n\n{model.__doc__ or ''}".strip())
         yield fields_table(model.model_fields)
         for field in model.model_fields.values():
             waiting += [part for part in models_in(field) if part not in waiting]

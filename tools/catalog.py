@@ -6,11 +6,13 @@ from functools import cached_property
 
 import pandas as pd
 
-from churn_engine.data.labels import label_rank
+from churn_engine.data.mapping.labels import label_rank
 from churn_engine.errors import UserError
 from churn_engine.schema import Meaning, Role, Scalar
 from churn_engine.wording import listed
 from churn_engine.workspace.manifest import MAX_LISTED_VALUES, ProfiledColumn
+
+CHURN_SCORES = ("churn_probability", "p_behavioral", "p_media", "p_strategic")
 
 
 class Catalog:

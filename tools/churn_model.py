@@ -13,7 +13,7 @@ from churn_engine.features.table import Feature, Features
 from churn_engine.schema import Column
 from churn_engine.triad.tables import NO_SKILL, lacks_skill
 from churn_engine.wording import counted, shown
-from tools.arguments.base import Filter
+from tools.arguments import Filter
 from tools.filters import clients_words, filter_sql
 from tools.reasons import in_probability
 from tools.view import View

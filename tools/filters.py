@@ -9,7 +9,7 @@ from churn_engine.errors import UserError
 from churn_engine.schema import Scalar
 from churn_engine.wording import listed, shown
 from churn_engine.workspace.manifest import ProfiledColumn
-from tools.arguments.base import AnyOf, Condition, Filter
+from tools.arguments import AnyOf, Condition, Filter
 from tools.catalog import Catalog, spellings
 from tools.database import quoted
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from churn_engine.errors import UserError
 from churn_engine.workspace.manifest import ProfiledColumn
-from tools.arguments.base import Group
+from tools.arguments import Group
 from tools.catalog import Catalog
 from tools.filters import Sql, column_sql, filter_sql, filter_words, number_sql, sql, value_words
 

@@ -3,7 +3,7 @@
 from churn_engine.errors import UserError
 from churn_engine.wording import Format, format_of
 from churn_engine.workspace.manifest import ProfiledColumn
-from tools.arguments.base import Measure
+from tools.arguments import Measure
 from tools.catalog import Catalog
 from tools.filters import Sql, column_sql, conditions, filter_sql, filter_words, number_sql, sql
 

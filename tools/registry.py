@@ -1,27 +1,30 @@
-"""The one way to call a tool. The tool `risk_tier` is the function of that name in `tools/risk_tier.py`."""
+"""The one way to call a tool."""
 
 import json
 import pkgutil
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
+from functools import cache
 from typing import Any
 
 from pydantic import ValidationError
 
 from churn_engine.errors import UserError, problems
 from churn_engine.workspace.records import digest
-from tools.arguments import clients, models, records
-from tools.arguments.base import Arguments
+from tools import toolbox
+from tools.arguments import Arguments
 from tools.evidence import Evidence, Finding, ToolCall
+from tools.tool import Tool
 from tools.view import View
 
-TOOLS: dict[str, type[Arguments]] = {
-    arguments.tool(): arguments
-    for module in (clients, models, records)
-    for arguments in Arguments.__subclasses__()
-    if arguments.__module__ == module.__name__
-}
 SPEAKS_OF_CHURN = re.compile(r"\b(churn|leav|(has|have|who|already) left)", re.IGNORECASE)
+
+
+@cache
+def all_tools() -> dict[str, Tool[...]]:
+    """Found at first use, since some tools call others through this module."""
+    names = [module.name for module in pkgutil.iter_modules(toolbox.__path__)]
+    return {name: pkgutil.resolve_name(f"{toolbox.__name__}.{name}:{name}") for name in names}
 
 
 def as_call(arguments: Arguments) -> ToolCall:
@@ -29,10 +32,10 @@ def as_call(arguments: Arguments) -> ToolCall:
 
 
 def parse_arguments(tool: str, given: Mapping[str, Any]) -> Arguments:
-    if tool not in TOOLS:
-        raise UserError(f"There is no tool {tool!r}. The tools are {', '.join(TOOLS)}.")
+    if tool not in all_tools():
+        raise UserError(f"There is no tool {tool!r}. The tools are {', '.join(all_tools())}.")
     try:
-        return TOOLS[tool].model_validate(given)
+        return all_tools()[tool].arguments.model_validate(given)
     except ValidationError as error:
         raise UserError(f"Mend the arguments of {tool}: {problems(error)}") from error
 
@@ -40,9 +43,8 @@ def parse_arguments(tool: str, given: Mapping[str, Any]) -> Arguments:
 def call_tool(view: View, arguments: Arguments) -> list[Evidence]:
     """Raises `UserError` where the tool cannot answer as asked."""
     call = as_call(arguments)
-    function: Callable[[View, Arguments], list[Finding]] = pkgutil.resolve_name(f"tools.{call.tool}:{call.tool}")
     call_id = digest(json.dumps([view.key.run, view.caller.book, call.tool, call.arguments]).encode())[:8]
-    findings = [_with_label_note(finding, view) for finding in function(view, arguments)]
+    findings = [_with_label_note(finding, view) for finding in all_tools()[call.tool].run(view, arguments)]
     return [
         Evidence.model_construct(**dict(finding), **dict(call), evidence_id=f"E{call_id}.{number}", run=view.key.run)
         for number, finding in enumerate(findings, start=1)

@@ -10,8 +10,7 @@ from churn_engine.errors import Unsupported
 from churn_engine.features.signals import signal_columns
 from churn_engine.wording import Format, listed, shown
 from churn_engine.workspace.manifest import ProfiledColumn
-from tools.catalog import Catalog
-from tools.client_list import CHURN_SCORES
+from tools.catalog import CHURN_SCORES, Catalog
 from tools.filters import Sql, column_sql, joined, sql
 from tools.measures import basis_note
 from tools.view import View

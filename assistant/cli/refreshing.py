@@ -17,9 +17,10 @@ def refresh(path: Path | None, folder: Path) -> None:
     """
     from assistant.rendering import aligned, printable, readable
     from churn_engine.workspace.refresh import refresh as refresh_run
-    from tools.arguments.models import DriftReport, ModelPerformance
-    from tools.performance.rows import EVENTS
+    from tools.held_out import EVENTS
     from tools.registry import call_tool
+    from tools.toolbox.drift_report import drift_report
+    from tools.toolbox.model_performance.arguments import ModelPerformance
     from tools.view import View
 
     workspace = open_workspace(folder)
@@ -29,7 +30,7 @@ def refresh(path: Path | None, folder: Path) -> None:
         models = [name for name, event in EVENTS.items() if event.stage in manifest.stages]
         checks = [ModelPerformance.model_validate({"model": name, "show": "matured"}) for name in models]
         parts = [refreshed.run.cards["data"].strip()]
-        for arguments in (DriftReport(), *checks) if manifest.client_count else ():
+        for arguments in (drift_report.given(), *checks) if manifest.client_count else ():
             evidence = call_tool(view, arguments)
             parts += [item.summary for item in evidence if item.summary]
             parts += [aligned(readable(item, manifest)) for item in evidence if item.rows and not item.detail]

@@ -14,7 +14,7 @@ from assistant.hosted.exchange import Exchange
 from assistant.hosted.grounding import Grounded, grounded
 from assistant.hosted.tokens import Mask, Tokens
 from assistant.rendering import evidence_text, small_print
-from tools.registry import TOOLS
+from tools.registry import all_tools
 from tools.turns import Turn
 from tools.view import View
 
@@ -59,6 +59,6 @@ def _refusals(outcomes: list[Outcome]) -> list[str]:
         f"A step failed, so a part of the question may be unanswered ({outcome.call.tool})."
         for at, outcome in enumerate(outcomes)
         if outcome.error
-        and outcome.call.tool in TOOLS
+        and outcome.call.tool in all_tools()
         and not any(later.call.tool == outcome.call.tool for later in outcomes[at + 1 :])
     ]

@@ -1,10 +1,9 @@
 """The tools' schemas as a language model gets them. They go with every request, so they are kept short."""
 
-import inspect
 from functools import cache
 from typing import Any
 
-from tools.registry import TOOLS
+from tools.registry import all_tools
 
 # The registry still enforces the bounds, and its error names them.
 UNSAID = ("title", "maxItems", "minLength", "additionalProperties")
@@ -16,10 +15,10 @@ def tool_schemas() -> list[dict[str, Any]]:
     return [
         {
             "name": name,
-            "description": inspect.getdoc(arguments),
-            "parameters": _compact({k: v for k, v in arguments.model_json_schema().items() if k != "description"}),
+            "description": tool.description,
+            "parameters": _compact(tool.arguments.model_json_schema()),
         }
-        for name, arguments in TOOLS.items()
+        for name, tool in all_tools().items()
     ]
 
 

@@ -13,7 +13,7 @@ from assistant.planner.intents import Intent
 from assistant.planner.language.tags import Tag, Tags, Unclear, beside, first, of_kind
 from assistant.planner.language.terms import best_columns, is_number, likeliest
 from assistant.planner.queries.followups import dropped_columns, inheritance_note, inherited, refers_back
-from tools.arguments.base import MAX_ROWS, Filter
+from tools.arguments import MAX_ROWS, Filter
 
 Fields = dict[str, Any]
 

@@ -25,8 +25,8 @@ from assistant.planner.language.tags import (
     without,
 )
 from assistant.planner.language.terms import chosen, is_column, is_number, likeliest
-from tools.arguments.base import Measure
-from tools.arguments.clients import QueryClients
+from tools.arguments import Measure
+from tools.toolbox.query_clients.arguments import QueryClients
 
 
 def top_drivers(asked: Asked) -> Fields:

@@ -9,7 +9,7 @@ from assistant.planner.clauses.reading import check_all_used
 from assistant.planner.language.tags import Sense, Tag, Tags, Unclear, beside, cut_after, first, of_kind, without
 from assistant.planner.language.terms import best_columns, can_be, is_label, is_number, is_score, is_value, likeliest
 from assistant.planner.queries.followups import refers_back
-from tools.arguments.models import Change, WhatIf
+from tools.toolbox.what_if.arguments import Change, WhatIf
 
 ASKING = ("which", "stat", "howmuch", "likely", "predicted", "term")
 PICKED = ("clients", "test")

@@ -8,7 +8,7 @@ from assistant.planner.language.lexicon import Lexicon, lexicon_for
 from assistant.planner.language.words import word_file
 from churn_engine.errors import Unsupported, UserError
 from churn_engine.workspace.manifest import ProfiledColumn
-from tools.arguments.base import Arguments, Condition, Filter
+from tools.arguments import Arguments, Condition, Filter
 from tools.filters import conditions
 from tools.registry import parse_arguments
 from tools.turns import Turn

@@ -10,8 +10,8 @@ from assistant.planner.language.tags import Tags, beside, cut_after, first, of_k
 from assistant.planner.language.terms import is_value, likeliest
 from assistant.planner.queries.comparison import between
 from assistant.planner.routing import ONE_CLIENT, is_statement
-from tools.arguments.base import Arguments
-from tools.arguments.clients import QueryClients
+from tools.arguments import Arguments
+from tools.toolbox.query_clients.arguments import QueryClients
 
 MAX_PARTS = 4
 

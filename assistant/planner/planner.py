@@ -20,7 +20,7 @@ from assistant.planner.language.words import word_file
 from assistant.planner.parts import combined, parts_of
 from assistant.planner.routing import cued_intent, part_plan
 from churn_engine.errors import UserError
-from tools.arguments.base import Arguments
+from tools.arguments import Arguments
 from tools.turns import Turn
 from tools.view import View
 

@@ -8,10 +8,10 @@ from starlette.responses import Response
 
 from assistant.web.downloads import attachment
 from assistant.web.visit import Visiting, needs
-from tools.arguments.records import AuditLookup
 from tools.audit.bundle import write_bundle
 from tools.audit.chain import head_text, verify_chain
 from tools.replay import replay
+from tools.toolbox.audit_lookup import AuditLookup
 from tools.turns import Turn
 
 router = APIRouter()

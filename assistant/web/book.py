@@ -11,11 +11,17 @@ from assistant.web.headline import headline
 from assistant.web.sign_in import own_path
 from assistant.web.visit import BOOK_COOKIE, Visiting, needs
 from churn_engine.workspace.contacts import Outcome, record_contact
-from tools.arguments.base import MAX_ROWS, AnyOf, Condition, Filter
-from tools.arguments.clients import ClientHistory, ClientProfile, PortfolioTrend, PriorityList
-from tools.arguments.models import CascadePrediction, Change, ExplainScore, RiskTier, WhatIf
+from tools.arguments import MAX_ROWS, AnyOf, Condition, Filter
 from tools.catalog import Catalog
 from tools.contacts import client_contacts, week_of_contacts
+from tools.toolbox.cascade_prediction import cascade_prediction
+from tools.toolbox.client_history import client_history
+from tools.toolbox.client_profile import client_profile
+from tools.toolbox.explain_score import explain_score
+from tools.toolbox.portfolio_trend.arguments import PortfolioTrend
+from tools.toolbox.priority_list import priority_list
+from tools.toolbox.risk_tier import risk_tier
+from tools.toolbox.what_if.arguments import Change, WhatIf
 
 router = APIRouter()
 
@@ -34,7 +40,7 @@ def pick_book(back: Annotated[str, Form()], book: Annotated[str, Form()] = "") -
 
 @router.get("/book")
 def book_page(visit: Visiting, capacity: Capacity = CALLS_A_WEEK) -> Response:
-    calls = visit.show(PriorityList(capacity=capacity))
+    calls = visit.show(priority_list.given(capacity=capacity))
     return visit.page(
         "book",
         capacity=capacity,
@@ -55,7 +61,7 @@ def _not_left(catalog: Catalog) -> Filter:
 
 @router.get("/book/sheet")
 def call_sheet(visit: Visiting, capacity: Capacity = CALLS_A_WEEK) -> Response:
-    answer = visit.logged(PriorityList(capacity=capacity), "call sheet")
+    answer = visit.logged(priority_list.given(capacity=capacity), "call sheet")
     return visit.page("call_sheet", calls=answer.evidence[0])
 
 
@@ -74,11 +80,11 @@ def client_brief(
     return visit.page(
         "client",
         client=client,
-        profile=visit.show(ClientProfile(client_id=client)),
-        tier=visit.show(RiskTier(client_id=client)),
-        reasons=visit.show(ExplainScore(client_id=client, limit=REASONS)),
-        history=visit.show(ClientHistory(client_id=client)),
-        outflow=visit.show(CascadePrediction(client_id=client)),
+        profile=visit.show(client_profile.given(client_id=client)),
+        tier=visit.show(risk_tier.given(client_id=client)),
+        reasons=visit.show(explain_score.given(client_id=client, limit=REASONS)),
+        history=visit.show(client_history.given(client_id=client)),
+        outflow=visit.show(cascade_prediction.given(client_id=client)),
         tried={"column": column, "op": op, "value": value},
         what_if=visit.show(WhatIf(client_id=client, changes=changes)) if changes or least else None,
         contacts=client_contacts(view, client),

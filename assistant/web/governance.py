@@ -6,7 +6,9 @@ from fastapi import APIRouter
 from starlette.responses import Response
 
 from assistant.web.visit import Visiting, needs
-from tools.arguments.models import DriftReport, FairnessReport, ModelPerformance
+from tools.toolbox.drift_report import drift_report
+from tools.toolbox.fairness_report import fairness_report
+from tools.toolbox.model_performance.arguments import ModelPerformance
 
 router = APIRouter(prefix="/governance", dependencies=[needs("review models")])
 
@@ -28,9 +30,9 @@ def performance_page(visit: Visiting, model: str = "churn") -> Response:
 
 @router.get("/fairness")
 def fairness_page(visit: Visiting, model: Literal["churn", "outflow"] = "churn") -> Response:
-    return visit.page("fairness", chosen=model, fairness=visit.show(FairnessReport(model=model)))
+    return visit.page("fairness", chosen=model, fairness=visit.show(fairness_report.given(model=model)))
 
 
 @router.get("/drift")
 def drift_page(visit: Visiting) -> Response:
-    return visit.page("drift", drift=visit.show(DriftReport()))
+    return visit.page("drift", drift=visit.show(drift_report.given()))

@@ -1,8 +1,8 @@
 """The few figures at the top of a page about many clients."""
 
 from assistant.web.visit import Panel, Visit
-from tools.arguments.base import Condition, Filter, Measure
-from tools.arguments.clients import QueryClients
+from tools.arguments import Condition, Filter, Measure
+from tools.toolbox.query_clients.arguments import QueryClients
 
 HIGH_TIER = Condition(column="risk_tier", op="=", values=("high",))
 

@@ -22,8 +22,8 @@ from churn_engine.workspace.notes import (
     read_note,
     start_note,
 )
-from tools.arguments.clients import PriorityList
-from tools.arguments.records import DraftReviewNote
+from tools.toolbox.draft_review_note import draft_review_note
+from tools.toolbox.priority_list import priority_list
 
 router = APIRouter(dependencies=[needs("read notes")])
 WRITING = [needs("write notes")]
@@ -48,10 +48,10 @@ def draft_notes(
 ) -> Response:
     named = [name.strip() for name in re.split(r"[,;\n]", clients) if name.strip()]
     if top and not named:
-        named = [row[0] for row in visit.logged(PriorityList(capacity=top), "note").evidence[0].rows]
+        named = [row[0] for row in visit.logged(priority_list.given(capacity=top), "note").evidence[0].rows]
     if not named:
         raise UserError("There is no client to write about. Name one, or take the top of the call list.")
-    ids = DraftReviewNote(client_ids=tuple(dict.fromkeys(named))).client_ids
+    ids = dict(draft_review_note.given(client_ids=tuple(dict.fromkeys(named))))["client_ids"]
     drafts = [_draft(visit, group) for group in ([(client,) for client in ids] if each else [ids])]
     first, *others = [start_note(visit.workspace.records, visit.caller.user, draft) for draft in drafts]
     return go_to("/notes" if others else f"/notes/{first}")
@@ -107,7 +107,7 @@ def note_file(visit: Visiting, note_id: str, suffix: Literal["md", "docx"], vers
 
 
 def _draft(visit: Visit, clients: tuple[str, ...]) -> Draft:
-    answer = visit.logged(DraftReviewNote(client_ids=clients), "note")
+    answer = visit.logged(draft_review_note.given(client_ids=clients), "note")
     *facts, limits = answer.evidence
     return Draft(
         title=f"Review of {f'client {clients[0]}' if len(clients) == 1 else counted(len(clients))}",

@@ -5,9 +5,12 @@ from starlette.responses import Response
 
 from assistant.web.headline import headline
 from assistant.web.visit import Panel, Visit, Visiting
-from tools.arguments.base import Condition, Filter, Group, Measure
-from tools.arguments.clients import PortfolioTrend, PriorityList, QueryClients, Sort
-from tools.arguments.models import SegmentWeights, TopDrivers
+from tools.arguments import Condition, Filter, Group, Measure
+from tools.toolbox.portfolio_trend.arguments import PortfolioTrend
+from tools.toolbox.priority_list import priority_list
+from tools.toolbox.query_clients.arguments import QueryClients, Sort
+from tools.toolbox.segment_weights import segment_weights
+from tools.toolbox.top_drivers import TopDrivers
 
 router = APIRouter()
 
@@ -36,12 +39,12 @@ def portfolio_page(visit: Visiting, group: str = "", by: str = "segment") -> Res
         separator=SEPARATOR,
         headline=headline(visit, where),
         risk=_risk(visit, where, by),
-        weights=visit.show(SegmentWeights()),
+        weights=visit.show(segment_weights.given()),
         trend=visit.show(PortfolioTrend(where=where)),
         migration=visit.show(PortfolioTrend(show="migration", where=where)),
         drivers=visit.show(TopDrivers(where=where)),
         flows=_flows(visit, where),
-        reach=visit.show(PriorityList(where=where, reach=True)),
+        reach=visit.show(priority_list.given(where=where, reach=True)),
         clients=visit.show(QueryClients(where=where, sort=Sort(column=risks[0]) if risks else None)),
     )
 

@@ -15,7 +15,7 @@ from assistant.web.display import link, rendered
 from churn_engine.errors import UserError
 from churn_engine.workspace.manifest import Manifest
 from churn_engine.workspace.workspace import Workspace
-from tools.arguments.base import Arguments
+from tools.arguments import Arguments
 from tools.caller import Caller, CallerRole
 from tools.evidence import Evidence
 from tools.registry import as_call, call_tool

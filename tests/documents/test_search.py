@@ -8,13 +8,13 @@ from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject
 from churn_engine.errors import UserError
 from churn_engine.pretrained import model_file
 from churn_engine.workspace.workspace import Workspace
-from tools.arguments.records import SearchDocuments
 from tools.registry import call_tool
+from tools.toolbox.search_documents import search_documents
 from tools.view import View
 
 
 def search(workspace, query, view=None):
-    (found,) = call_tool(view or View.now(workspace), SearchDocuments(query=query))
+    (found,) = call_tool(view or View.now(workspace), search_documents.given(query=query))
     return found
 
 

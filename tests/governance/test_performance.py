@@ -8,8 +8,8 @@ from sklearn import metrics
 from churn_engine.errors import Unsupported, UserError
 from churn_engine.workspace.workspace import Workspace
 from tools.caller import Caller
-from tools.performance import events
-from tools.performance.rows import CHURN
+from tools.held_out import CHURN
+from tools.toolbox.model_performance import events
 
 SCORERS = {
     "roc_auc": ("ROC-AUC", metrics.roc_auc_score, "churn_probability"),

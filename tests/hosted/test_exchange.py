@@ -12,7 +12,7 @@ from assistant.hosted import exchange
 from assistant.hosted.connection import Unavailable, key_variable
 from churn_engine.settings import AssistantSettings
 from tools.caller import OPERATOR
-from tools.registry import TOOLS
+from tools.registry import all_tools
 from tools.replay import replay
 from tools.view import View
 
@@ -154,7 +154,7 @@ def test_each_provider_key_belongs_to_its_own_server():
         (("query_clients", '{"where": ['), "valid JSON"),
         (("query_clients", "[1]"), "valid JSON"),
         (("query_clients", '{"limit": NaN}'), "limit: Input should be"),
-        (("run_sql", {}), "The tools are query_clients"),
+        (("run_sql", {}), "priority_list, query_clients"),
         (("client_profile", {}), "client_id: Field required"),
         (("client_profile", {"client_id": "[CLIENT_Q]"}), "Use only the tokens that you were given"),
     ],
@@ -274,13 +274,16 @@ def parts(schema, root, depth=1):
 def test_the_schemas_on_the_wire_keep_to_the_limits_of_the_api(ask, model):
     ask(QUESTION, "DECLINE: No.")
     tools = {tool["function"]["name"]: tool["function"] for tool in model.requests[0].body["tools"]}
-    assert list(tools) == list(TOOLS)
+    assert list(tools) == list(all_tools())
     assert len(json.dumps(tools, separators=(",", ":"))) < 18_000  # our own budget, not the API's
     for name, tool in tools.items():
         schema = tool["parameters"]
         jsonschema.Draft202012Validator.check_schema(schema)
         assert re.fullmatch(r"[\w-]{1,64}", name) and 0 < len(tool["description"]) <= 1024
-        assert schema["type"] == "object" and schema["properties"].keys() == TOOLS[name].model_fields.keys()
+        assert (
+            schema["type"] == "object"
+            and schema["properties"].keys() == all_tools()[name].arguments.model_fields.keys()
+        )
         assert sum(len(part["properties"]) for part in (schema, *schema.get("$defs", {}).values())) <= 100
         for part, depth in parts(schema, schema):
             assert not part.keys() & {"allOf", "oneOf", "not", "if", "prefixItems"}

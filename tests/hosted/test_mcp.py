@@ -8,7 +8,7 @@ import anyio
 import pytest
 from mcp import Client, StdioServerParameters
 
-from tools.registry import TOOLS
+from tools.registry import all_tools
 from tools.turns import Turn
 
 
@@ -33,7 +33,7 @@ def got(workspace):
 
 
 def test_every_tool_is_offered_as_read_only(got):
-    assert [tool.name for tool in got["tools"]] == list(TOOLS)
+    assert [tool.name for tool in got["tools"]] == list(all_tools())
     assert all(tool.annotations.read_only_hint and tool.description for tool in got["tools"])
 
 

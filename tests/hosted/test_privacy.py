@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from assistant.assistant import Assistant
 from assistant.hosted.tokens import Mask, Tokens
 from tools.caller import Caller
-from tools.registry import TOOLS
+from tools.registry import all_tools
 from tools.view import View
 
 
@@ -159,7 +159,7 @@ def test_no_tool_gives_away_a_client_or_manager_of_the_simulated_bank(demo_works
         assert not re.search(r"(?i)C\d{6}\b", text) and not words & names
         assert "language model" not in answer.text
         answered |= {item.tool for item in answer.evidence}
-    assert answered == set(TOOLS)
+    assert answered == set(all_tools())
 
 
 @given(text=st.text("ab é1230@.-+_#[]()'\n", max_size=40))

@@ -9,7 +9,7 @@ import yaml
 from assistant.assistant import Assistant
 from assistant.plan import Clarify, Plan
 from assistant.planner.planner import example_questions
-from tools.arguments.base import AnyOf
+from tools.arguments import AnyOf
 from tools.caller import Caller
 from tools.view import View
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from assistant.plan import Clarify, Decline, Plan
 from assistant.planner.language.words import english
 from assistant.planner.planner import MAX_TOKENS
-from tools.arguments.base import Condition
+from tools.arguments import Condition
 from tools.catalog import Catalog
 from tools.filters import filter_words
 from tools.view import View

@@ -7,8 +7,8 @@ from churn_engine.pipeline import latest
 from churn_engine.settings import Settings
 from churn_engine.tiers.crm_stage import CrmStage
 from churn_engine.workspace.workspace import Workspace
-from tools.arguments.models import RiskTier
 from tools.registry import call_tool
+from tools.toolbox.risk_tier import risk_tier
 from tools.view import View
 
 
@@ -48,7 +48,7 @@ def test_the_setting_makes_it_the_source_of_probabilities_and_tiers(cli, folder_
         rows = pd.read_csv(tmp_path / f"{name}.csv")
         assert rows["churn_probability"].tolist() == pytest.approx(trained.scores["churn_probability"].tolist())
         assert (rows["risk_tier"] == "high").equals(rows["churn_probability"] > trained.report["threshold"])
-    signals = call_tool(View.now(Workspace(workspace)), RiskTier(client_id="K001"))[1]
+    signals = call_tool(View.now(Workspace(workspace)), risk_tier.given(client_id="K001"))[1]
     assert signals.rows[0][2::2] == [trained.report["threshold"], "the CRM network"]
 
 

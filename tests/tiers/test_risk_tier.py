@@ -1,8 +1,8 @@
 import pytest
 
 from churn_engine.errors import UserError
-from tools.arguments.models import RiskTier
 from tools.registry import call_tool
+from tools.toolbox.risk_tier import risk_tier
 from tools.view import View
 
 
@@ -14,14 +14,14 @@ def view(demo_workspace):
 def asked(view, where):
     """The first client who meets the condition, and the tool's two tables for them."""
     client = view.frame(f"SELECT * FROM clients WHERE {where} ORDER BY client_id LIMIT 1").iloc[0]
-    return client, *call_tool(view, RiskTier(client_id=client["client_id"]))
+    return client, *call_tool(view, risk_tier.given(client_id=client["client_id"]))
 
 
 def test_every_tier_follows_from_the_printed_values_and_thresholds(view):
     for (client_id,) in view.rows(
         "SELECT min(client_id) FROM clients GROUP BY risk_tier, voice_emotion, _tier_literacy"
     ):
-        answer, signals = call_tool(view, RiskTier(client_id=client_id))
+        answer, signals = call_tool(view, risk_tier.given(client_id=client_id))
         churn, literacy, voice = signals.rows
         points = [2 * (churn[1] > churn[2]), literacy[1] < literacy[2], voice[1] and voice[1] == "negative"]
         assert [row[3] for row in signals.rows] == points
@@ -60,4 +60,4 @@ def test_bands_and_a_client_who_has_left_are_named(bank_workspace):
 
 def test_an_unknown_client_is_the_users_mistake(view):
     with pytest.raises(UserError, match="no client"):
-        call_tool(view, RiskTier(client_id="nobody"))
+        call_tool(view, risk_tier.given(client_id="nobody"))

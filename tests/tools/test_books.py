@@ -6,10 +6,10 @@ from assistant.assistant import Assistant
 from assistant.hosted.briefing import opening
 from assistant.hosted.tokens import Mask, Tokens
 from tests.small_bank import small_table
-from tools.arguments.records import AuditLookup
 from tools.caller import Caller
 from tools.evidence import ToolCall
-from tools.registry import TOOLS, call_tool
+from tools.registry import all_tools, call_tool
+from tools.toolbox.audit_lookup import AuditLookup
 from tools.view import View
 
 ADA = Caller(user="ada", role="relationship", book="Ada Byron")
@@ -30,7 +30,10 @@ def test_no_answer_error_or_prompt_names_what_only_another_book_holds(workspace)
     assistant, own = Assistant(workspace), TABLE["Customer ID"].drop(OTHERS.index).iloc[0]
     unknown = [{"column": "Employer", "op": "=", "values": ["Initech"]}]
     calls = [
-        *((tool, {"client_id": own} if "client_id" in kind.model_fields else {}) for tool, kind in TOOLS.items()),
+        *(
+            (tool, {"client_id": own} if "client_id" in kind.arguments.model_fields else {})
+            for tool, kind in all_tools().items()
+        ),
         ("query_clients", {"where": unknown}),
         ("query_clients", {"limit": 1000, "columns": ["Employer"]}),
         ("fairness_report", {"columns": ["Employer", "Relationship Manager"]}),

@@ -4,23 +4,24 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from tools.arguments.clients import ClientProfile, DescribeData
-from tools.arguments.models import ExplainScore
 from tools.registry import call_tool
+from tools.toolbox.client_profile import client_profile
+from tools.toolbox.describe_data import describe_data
+from tools.toolbox.explain_score import explain_score
 from tools.view import View
 
 PLAN = 'Plan "{x}"?'
 
 
 def test_a_profile_has_the_clients_own_values(workspace, table):
-    (found,) = call_tool(View.now(workspace), ClientProfile(client_id="00007", columns=("Age",)))
+    (found,) = call_tool(View.now(workspace), client_profile.given(client_id="00007", columns=("Age",)))
     row = dict(zip(found.columns, found.rows[0], strict=True))
     assert (row["Age"], row["Region"]) == tuple(table.loc[7, ["Age", "Region"]])
     assert f"age is {table.loc[7, 'Age']}" in found.summary
 
 
 def test_the_description_gives_ranges_blanks_and_what_is_missing(workspace, table):
-    columns, models = call_tool(View.now(workspace), DescribeData())
+    columns, models = call_tool(View.now(workspace), describe_data.given())
     rows = {row[0]: row for row in columns.rows}
     assert rows["Age"][3] == f"{table['Age'].min()} to {table['Age'].max()}"
     assert rows["Balance"][4] == table["Balance"].isna().sum()
@@ -52,7 +53,7 @@ def test_scoring_known_rows_again_gives_their_stored_scores(workspace, table, cl
 def test_an_estimate_of_mood_is_not_to_be_quoted(demo_workspace):
     view = View.now(demo_workspace)
     ((client,),) = view.rows("SELECT arg_min(client_id, sentiment_score) FROM clients")
-    found = call_tool(view, ExplainScore(client_id=client, limit=50))[0]
+    found = call_tool(view, explain_score.given(client_id=client, limit=50))[0]
     assert {row[found.columns.index("with the client")] for row in found.rows if "sentiment" in row[0]} == {
         "not to be quoted"
     }

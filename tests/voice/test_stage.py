@@ -17,8 +17,8 @@ from churn_engine.settings import Settings
 from churn_engine.stage import Inputs
 from churn_engine.tiers.voice.stage import VoiceStage
 from churn_engine.workspace.workspace import Workspace
-from tools.arguments.models import ModelPerformance
 from tools.registry import call_tool
+from tools.toolbox.model_performance.arguments import ModelPerformance
 from tools.view import View
 
 DAY = pd.Timestamp("2026-06-30")

@@ -9,9 +9,9 @@ import pytest
 
 from assistant.assistant import Assistant
 from tests.small_bank import small_table
-from tools.arguments.records import AuditLookup
 from tools.caller import Caller
 from tools.registry import call_tool
+from tools.toolbox.audit_lookup import AuditLookup
 from tools.turns import Turn
 from tools.view import View
 

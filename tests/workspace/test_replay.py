@@ -11,7 +11,7 @@ from churn_engine.workspace.notes import all_notes
 from churn_engine.workspace.workspace import Workspace
 from tools.caller import OPERATOR, Caller
 from tools.evidence import ToolCall
-from tools.registry import TOOLS
+from tools.registry import all_tools
 
 AMARA = Caller(user="amara", role="relationship", book="Amara Okafor")
 # On a refreshed run, these also read the run that trained the models, or the records.
@@ -22,8 +22,8 @@ def calls_about(client):
     """Each tool, and each of its modes that samples, reads the records or runs a model."""
     needed = {"client_id": client, "client_ids": [client], "query": "May scores be used for lending?"}
     calls = [
-        (tool, {name: needed[name] for name, field in kind.model_fields.items() if field.is_required()})
-        for tool, kind in TOOLS.items()
+        (tool, {name: needed[name] for name, field in kind.arguments.model_fields.items() if field.is_required()})
+        for tool, kind in all_tools().items()
         if tool != "what_if"
     ]
     calls += [
@@ -53,7 +53,7 @@ def test_every_tool_replays_in_a_new_process_after_a_refresh_and_a_retraining(
     answers += [assistant.call(call, AMARA, door="test") for call in calls_about(first) if call.tool in OF_EARLIER]
     assert [answer.text for answer in answers if answer.status != "answered"] == []
     assert {(item.tool, item.run) for answer in answers for item in answer.evidence} == {
-        *((tool, "run-0001") for tool in TOOLS),
+        *((tool, "run-0001") for tool in all_tools()),
         *((tool, "run-0002") for tool in OF_EARLIER),
     }
 
@@ -72,7 +72,7 @@ def test_a_version_1_workspace_opens_and_replays(cli, tmp_path):
     assert workspace.run().manifest.format_version == 1
     assert "Intact" in cli("audit", "verify", "--workspace", tmp_path).stdout
     turns = len(workspace.records.entries("turn"))
-    assert cli("audit", "replay", "--workspace", tmp_path).stdout.count("identical") == turns > len(TOOLS)
+    assert cli("audit", "replay", "--workspace", tmp_path).stdout.count("identical") == turns > len(all_tools())
     assert [note.status for note in all_notes(workspace.records)] == ["draft"]
     clients = len(workspace.run().export())
     assert Assistant(workspace).ask("How many clients are there?").evidence[0].rows == [[clients]]

@@ -14,20 +14,22 @@ from churn_engine.errors import UserError
 from churn_engine.workspace.records import Entry, digest
 from churn_engine.workspace.run import MANIFEST
 from churn_engine.workspace.workspace import Workspace
-from tools.arguments.base import Arguments
-from tools.arguments.models import DriftReport, FairnessReport, ModelPerformance
+from tools.arguments import Arguments
 from tools.audit.chain import verify_chain
 from tools.evidence import Evidence
 from tools.registry import call_tool
 from tools.replay import IDENTICAL, replay
+from tools.toolbox.drift_report import drift_report
+from tools.toolbox.fairness_report import fairness_report
+from tools.toolbox.model_performance.arguments import ModelPerformance
 from tools.turns import Turn
 from tools.view import View
 
 REPORTS: dict[str, Arguments] = {
     "Performance": ModelPerformance(),
     "Calibration": ModelPerformance(show="calibration"),
-    "Fairness": FairnessReport(),
-    "Drift": DriftReport(),
+    "Fairness": fairness_report.given(),
+    "Drift": drift_report.given(),
 }
 
 

@@ -16,7 +16,7 @@ from assistant.planner.language.tags import (
     without,
 )
 from assistant.planner.language.terms import is_label, is_number, is_score, likeliest
-from tools.arguments.base import MAX_ROWS
+from tools.arguments import MAX_ROWS
 
 TIME_UNITS = {"days": 1, "weeks": 7, "months": 365.25 / 12, "years": 365.25}
 

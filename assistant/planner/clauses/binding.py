@@ -25,7 +25,7 @@ from assistant.planner.language.words import english, stem
 from churn_engine.schema import Scalar
 from churn_engine.wording import listed
 from churn_engine.workspace.manifest import ProfiledColumn
-from tools.arguments.base import MAX_ROWS, Condition
+from tools.arguments import MAX_ROWS, Condition
 from tools.database import quoted
 from tools.filters import conditions
 

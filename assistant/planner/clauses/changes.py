@@ -33,8 +33,8 @@ from assistant.planner.language.terms import (
 )
 from churn_engine.errors import UserError
 from churn_engine.workspace.manifest import ProfiledColumn
-from tools.arguments.base import Condition
-from tools.arguments.models import Change
+from tools.arguments import Condition
+from tools.toolbox.what_if.arguments import Change
 
 BREAKS = ("stop", "comma", "and", "if")
 NOUN_PHRASE = ("clients", "those", "test", "with", "who", "verb", "in", "all", "term", "not", "and", "amount")

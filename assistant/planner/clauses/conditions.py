@@ -10,7 +10,7 @@ from assistant.planner.language.tags import Sense, Tag, Tags, beside, first, mer
 from assistant.planner.language.terms import TIE, can_be, chosen, is_column, is_number, is_score, is_value, likeliest
 from assistant.planner.language.tokens import tokenise
 from churn_engine.workspace.manifest import ProfiledColumn
-from tools.arguments.base import AnyOf, Condition, Filter
+from tools.arguments import AnyOf, Condition, Filter
 from tools.catalog import Catalog
 from tools.database import quoted
 

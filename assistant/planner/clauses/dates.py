@@ -5,7 +5,7 @@ import datetime
 from assistant.planner.context import Context
 from assistant.planner.language.tags import Sense, Tag, Tags, beside, first, merged, of_kind, rewrite, swapped
 from assistant.planner.language.terms import can_be, chosen, is_number
-from tools.arguments.base import Condition
+from tools.arguments import Condition
 
 YEARS = range(1950, 2100)
 DAY = datetime.timedelta(days=1)

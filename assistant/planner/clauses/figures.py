@@ -18,7 +18,7 @@ from assistant.planner.language.terms import (
     likeliest,
 )
 from assistant.planner.language.words import word_file
-from tools.arguments.base import Condition, Measure
+from tools.arguments import Condition, Measure
 
 SEVERAL = {"range": ("min", "max"), "summary": ("mean", "median", "std", "min", "max")}
 OF_NUMBERS = ("mean", "median", "sum", "min", "max", "std", *SEVERAL)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import product
 
 from churn_engine.schema import Scalar
-from tools.arguments.base import AnyOf, Condition, Filter, Operator
+from tools.arguments import AnyOf, Condition, Filter, Operator
 from tools.filters import conditions
 
 _PAIRS: dict[Operator, Operator] = {

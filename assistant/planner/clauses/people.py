@@ -6,7 +6,7 @@ from assistant.planner.context import Context
 from assistant.planner.language.tags import Sense, Tag, Tags, Unclear, beside, first, merged, of_kind, rewrite, swapped
 from assistant.planner.language.terms import can_be, is_label, is_number, is_value, likeliest
 from churn_engine.wording import counted
-from tools.arguments.base import Condition
+from tools.arguments import Condition
 from tools.database import quoted
 
 # A bare number of this many digits is taken for an id even if nobody has it.

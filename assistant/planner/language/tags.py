@@ -9,7 +9,7 @@ from typing import Any
 from assistant.planner.language.words import trait_words
 from churn_engine.schema import Scalar
 from churn_engine.workspace.manifest import ProfiledColumn
-from tools.arguments.base import Filter
+from tools.arguments import Filter
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from assistant.planner.clauses.conditions import is_outcome, where_of
 from assistant.planner.clauses.logic import alternatives, any_of, columns_of, exclusive
 from assistant.planner.language.tags import Tag, Tags, Unclear, beside, first, of_kind, swapped
 from assistant.planner.language.terms import is_number, likeliest
-from tools.arguments.base import Condition, Filter, Group
+from tools.arguments import Condition, Filter, Group
 from tools.catalog import Catalog
 
 LINKS = ("verb", "of", "in", "with", "who", "clients", "those", "refer", "to", "own", "measure", "stat", "it")

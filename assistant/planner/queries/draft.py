@@ -9,8 +9,8 @@ from assistant.planner.language.tags import Tag, Tags, Unclear, first, of_kind
 from assistant.planner.queries.comparison import Comparison
 from assistant.planner.queries.ranking import Order
 from churn_engine.workspace.manifest import ProfiledColumn
-from tools.arguments.base import Filter, Group, Measure
-from tools.arguments.clients import QueryClients
+from tools.arguments import Filter, Group, Measure
+from tools.toolbox.query_clients.arguments import QueryClients
 
 
 @dataclass

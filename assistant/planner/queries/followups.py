@@ -18,7 +18,7 @@ from assistant.planner.language.tags import (
     swapped,
     without,
 )
-from tools.arguments.base import Filter
+from tools.arguments import Filter
 from tools.filters import conditions, filter_words
 
 HEADS = ("stat", "measure", "rank", "list", "which", "howmuch", "relate", "rate", "cue", "overview")

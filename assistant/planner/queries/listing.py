@@ -5,8 +5,8 @@ from assistant.planner.clauses.people import is_plural
 from assistant.planner.language.tags import Unclear, beside, first, of_kind
 from assistant.planner.language.terms import can_be, chosen, is_column, is_score, likeliest
 from assistant.planner.queries.draft import Draft
-from tools.arguments.base import Filter
-from tools.arguments.clients import QueryClients, Sort
+from tools.arguments import Filter
+from tools.toolbox.query_clients.arguments import QueryClients, Sort
 
 
 def wants_list(draft: Draft) -> bool:

@@ -9,7 +9,7 @@ from assistant.planner.queries.draft import Draft
 from assistant.planner.queries.listing import wants_list
 from assistant.planner.queries.shares import numerator
 from churn_engine.workspace.manifest import ProfiledColumn
-from tools.arguments.base import Condition, Filter, Measure
+from tools.arguments import Condition, Filter, Measure
 from tools.measures import is_rate
 
 COUNT = Measure(stat="count")

@@ -25,11 +25,11 @@ from assistant.planner.queries.measures import COUNT, edited, implied_measures, 
 from assistant.planner.queries.ranking import take_order
 from assistant.planner.queries.splits import take_groups
 from churn_engine.errors import UserError
-from tools.arguments.base import Filter, Measure
-from tools.arguments.clients import QueryClients, Sort
-from tools.client_list import client_list
+from tools.arguments import Filter, Measure
 from tools.filters import conditions
 from tools.measures import is_rate
+from tools.toolbox.query_clients.arguments import QueryClients, Sort
+from tools.toolbox.query_clients.listing import client_list
 
 # A tag of one of these kinds that no clause has used would be a dropped condition.
 UNPLACED = (

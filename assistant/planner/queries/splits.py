@@ -7,7 +7,7 @@ from assistant.planner.language.terms import can_be, chosen, is_column, is_label
 from assistant.planner.queries.comparison import split_by
 from assistant.planner.queries.draft import Draft
 from churn_engine.workspace.manifest import ProfiledColumn
-from tools.arguments.base import Group
+from tools.arguments import Group
 
 # A number with a wider range is banded, unless the question asks for each value.
 FEW_VALUES = 12

@@ -1,1 +1,0 @@
-"""Retrieval from the model cards and the governance notes."""

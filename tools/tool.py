@@ -1,0 +1,51 @@
+"""How a function becomes a tool."""
+
+import inspect
+from collections.abc import Callable
+from typing import Any, Concatenate, Generic, ParamSpec
+
+from pydantic import create_model
+from pydantic.alias_generators import to_pascal
+
+from tools.arguments import Arguments
+from tools.evidence import Finding
+from tools.view import View
+
+P = ParamSpec("P")
+Function = Callable[Concatenate[View, P], list[Finding]]
+
+
+class Tool(Generic[P]):
+    """A read-only function from a view to tables. Its docstring is what a language model reads.
+
+    Its other parameters are the tool's arguments. Where they are checked together or passed on, it may instead take
+    one parameter, `arguments`, of a subclass of `Arguments` that is named after the tool.
+    """
+
+    def __init__(self, function: Function[P], examples: tuple[str, ...]) -> None:
+        self.name = function.__name__
+        self.description = inspect.getdoc(function) or ""
+        self.examples = examples
+        self._function: Callable[..., list[Finding]] = function
+        _view, *parameters = inspect.signature(function).parameters.values()
+        fields: dict[str, Any] = {
+            p.name: (p.annotation, ... if p.default is p.empty else p.default) for p in parameters
+        }
+        self._takes_model = "arguments" in fields
+        self.arguments: type[Arguments] = (
+            fields["arguments"][0]
+            if self._takes_model
+            else create_model(to_pascal(self.name), __base__=Arguments, **fields)
+        )
+
+    def given(self, *positional: P.args, **named: P.kwargs) -> Arguments:
+        """Checked arguments, for `registry.call_tool`."""
+        return self.arguments(**dict(zip(self.arguments.model_fields, positional, strict=False)), **named)
+
+    def run(self, view: View, arguments: Arguments) -> list[Finding]:
+        return self._function(view, arguments) if self._takes_model else self._function(view, **dict(arguments))
+
+
+def tool(*examples: str) -> Callable[[Function[P]], Tool[P]]:
+    """`examples` are questions that the tool answers, with `{client}` for an id. The embedded planner learns them."""
+    return lambda function: Tool(function, examples)

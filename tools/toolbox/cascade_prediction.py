@@ -1,0 +1,106 @@
+"""One client's four stages: whether money will leave, how much, from where and to whom."""
+
+import re
+from dataclasses import replace
+from typing import Any
+
+from churn_engine.cascade.scores import DESTINATIONS, SOURCES
+from churn_engine.evaluation.metrics import logit, sigmoid
+from churn_engine.wording import Format, listed, shown
+from tools.churn_model import already_left
+from tools.evidence import Finding
+from tools.reasons import Reason, client_reasons, in_probability, reason_sentences, reasons_finding
+from tools.tool import tool
+from tools.view import View
+
+Row = dict[str, Any]
+
+# Each score column that is shown, with its name in the evidence and its format.
+FIGURES: dict[str, tuple[str, Format]] = {
+    "client_id": ("client_id", "text"),
+    "outflow_probability": ("outflow_probability", "percent"),
+    "predicted_amount": ("predicted_amount", "estimate"),
+    "_amount_low": ("range_low", "estimate"),
+    "_amount_high": ("range_high", "estimate"),
+    "expected_outflow": ("expected_outflow", "estimate"),
+    "source_product": ("source_product", "text"),
+}
+UNNAMED = "one institution"
+
+
+@tool("Where would client {client}'s money go?")
+def cascade_prediction(view: View, client_id: str) -> list[Finding]:
+    """Whether one client's money will leave for another institution, how much, from which product and to whom."""
+    report, client = view.report("cascade"), view.client(client_id)
+    flagged = client["outflow_probability"] > report["threshold"]
+    reasons = _reasons(view, client, flagged)
+    columns = {name: figure for name, figure in FIGURES.items() if name in client}
+    if flagged and "destination" in client:
+        columns["destination"] = ("destination", "text")
+    sentences = [_risk(client, report, flagged), already_left(view, client), _amount(client), _route(client, flagged)]
+    prediction = Finding(
+        title=f"Outflow prediction for client {client['client_id']}",
+        summary=" ".join(filter(None, sentences)),
+        columns=[name for name, _ in columns.values()],
+        formats=[form for _, form in columns.values()],
+        rows=[[client[name] for name in columns]],
+        notes=list(report["not_built"].values()),
+    )
+    explanation = reasons_finding("Reasons for the outflow risk", reasons, summary=reason_sentences(reasons))
+    return [prediction, *_destinations(client, flagged), explanation]
+
+
+def _risk(client: Row, report: Row, flagged: bool) -> str:
+    return (
+        f"Client {client['client_id']}'s chance of moving money to another institution within "
+        f"{report['horizon_days']} days is {shown(client['outflow_probability'], 'percent')}, "
+        f"{'over' if flagged else 'under'} the threshold of {shown(report['threshold'], 'percent')} for a flag."
+    )
+
+
+def _amount(client: Row) -> str:
+    if "predicted_amount" not in client:
+        return ""
+    amount, low, high, expected = (
+        shown(client[name], "estimate")
+        for name in ("predicted_amount", "_amount_low", "_amount_high", "expected_outflow")
+    )
+    return (
+        f"If money does leave, the predicted amount is about {amount} (80% range: {low} to {high}), "
+        f"which makes an expected outflow of about {expected}."
+    )
+
+
+def _route(client: Row, flagged: bool) -> str:
+    """Naming a competitor for a client who is not expected to move would only plant a suspicion."""
+    routes = [("come from", SOURCES[0]), *([("go to", DESTINATIONS[0])] if flagged else [])]
+    parts = [
+        f"{verb} {client[name].replace('_', ' ')} ({shown(client[probability], 'percent')})"
+        for verb, (name, probability) in routes
+        if name in client
+    ]
+    return f"It would most likely {listed(parts)}." if parts else ""
+
+
+def _destinations(client: Row, flagged: bool) -> list[Finding]:
+    rows = [[client[name], client[probability]] for name, probability in DESTINATIONS if client.get(name)]
+    finding = Finding(
+        title="Likeliest destinations, if money leaves",
+        columns=["destination", "probability"],
+        formats=["text", "percent"],
+        rows=rows,
+        detail=not flagged,
+    )
+    return [finding] if rows else []
+
+
+def _reasons(view: View, client: Row, flagged: bool) -> list[Reason]:
+    features, probability = view.inputs([client["client_id"]]).features, client["outflow_probability"]
+    contributions = view.stage("cascade").cascade.risk.contributions(features.values)
+    start = sigmoid(logit(probability) - contributions.to_numpy().sum())
+    reasons = client_reasons(in_probability(contributions, start, probability).iloc[0], features, client, view.catalog)
+    if flagged:
+        return reasons
+    names = sorted(features.values["last_destination"].cat.categories, key=len, reverse=True)
+    competitor = re.compile(rf"(?<!\w)(?:{'|'.join(map(re.escape, names))})(?!\w)")
+    return [replace(reason, words=competitor.sub(UNNAMED, reason.words)) for reason in reasons]

@@ -1,0 +1,106 @@
+"""The tool that says what the data holds and what it can support."""
+
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from churn_engine.triad.terms import TERM_TITLES
+from churn_engine.wording import capitalised, counted, format_of, listed, shown
+from churn_engine.workspace.manifest import ProfiledColumn
+from tools.database import quoted
+from tools.evidence import Finding
+from tools.tool import tool
+from tools.view import View
+
+MODELS = {
+    "churn": "churn scores",
+    "crm": "the CRM network",
+    "cascade": "outflow predictions",
+    "literacy": "financial literacy",
+    "voice": "call emotion",
+    "tiers": "risk tiers",
+}
+USES = {
+    "input": "a model input",
+    "id": "identifies the client",
+    "month": "dates the row",
+    "label": "says who has left",
+    "sensitive": "kept for fairness checks, and is no model input",
+    "name": "identifies a person, and is no model input",
+    "manager": "says whose book the client is in",
+    "ignored": "set aside",
+    "score": "comes from the models",
+}
+VALUES_SHOWN = 8
+
+
+@tool("What columns does this data have?")
+def describe_data(
+    view: View, columns: Annotated[tuple[str, ...], Field(description="Only these columns")] = ()
+) -> list[Finding]:
+    """The columns with their meaning, range and blanks, and which models this data supports."""
+    chosen = [view.catalog[name] for name in columns] or list(view.catalog)
+    rows = [_describe(view, column) for column in chosen]
+    table = Finding(
+        title="Columns",
+        summary=" ".join(map(_column_sentence, rows)) if columns else _overview(view),
+        understood=f"a description of {listed(columns) or 'the data'}",
+        columns=["column", "meaning", "use", "values", "blanks"],
+        rows=rows,
+    )
+    support = [
+        [title, name in view.manifest.stages, view.manifest.unsupported.get(name, "")] for name, title in _models(view)
+    ]
+    models = Finding(
+        title="What this data supports",
+        columns=["model", "built", "what it would need"],
+        rows=support,
+        detail=bool(columns),
+    )
+    return [table, models]
+
+
+def _models(view: View) -> list[tuple[str, str]]:
+    return [item for item in MODELS.items() if item[0] in (*view.manifest.stages, *view.manifest.unsupported)]
+
+
+def _overview(view: View) -> str:
+    ((clients,),) = view.rows("SELECT count(*) FROM clients")
+    own = sum(column.role not in ("score", "id") for column in view.catalog)
+    inputs = len(view.catalog.with_role("input"))
+    as_of = f", as of {view.manifest.as_of}" if view.manifest.as_of else ""
+    built = listed(title for name, title in _models(view) if name in view.manifest.stages)
+    missing = listed((title for name, title in _models(view) if name in view.manifest.unsupported), "or")
+    return (
+        f"The data has {counted(clients)}{as_of}, with {counted(own, 'column')} of which {inputs} are model inputs. "
+        f"It supports {built}{f', but not {missing}' if missing else ''}."
+    )
+
+
+def _column_sentence(row: list[Any]) -> str:
+    name, title, use, values, blanks = row
+    return f"{capitalised(title)} ({name}): {use.rstrip('.')}. Values: {values}, with {counted(blanks, 'blank')}."
+
+
+def _describe(view: View, column: ProfiledColumn) -> list[Any]:
+    name = quoted(column.name)
+    ((low, high, distinct, blanks),) = view.rows(
+        f"SELECT min({name}), max({name}), count(DISTINCT {name}), count(*) - count({name}) FROM clients"
+    )
+    if not distinct:
+        values = "none"
+    elif column.kind == "number":
+        values = f"{shown(low, format_of(column))} to {shown(high, format_of(column))}"
+    elif column.kind == "date":
+        values = f"{low:%Y-%m-%d} to {high:%Y-%m-%d}"
+    elif distinct <= VALUES_SHOWN and column.kind != "text":
+        present = view.rows(f"SELECT DISTINCT {name} FROM clients WHERE {name} IS NOT NULL ORDER BY 1")
+        values = ", ".join(str(value) for (value,) in present)
+    else:
+        values = counted(distinct, "different value")
+    use = (
+        f"an input of the {TERM_TITLES[column.domain]}"
+        if column.role == "input" and column.domain
+        else USES[column.role]
+    )
+    return [column.name, column.title, f"{use}. {capitalised(column.note)}" if column.note else use, values, blanks]

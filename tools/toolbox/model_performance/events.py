@@ -1,0 +1,212 @@
+"""The metrics of the churn and outflow probabilities, overall or by group."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+
+from churn_engine.evaluation.metrics import binary_metrics, metric_intervals
+from churn_engine.wording import Format, capitalised, listed, shown
+from tools.churn_model import uses_crm
+from tools.evidence import Chart, Finding
+from tools.filters import Sql
+from tools.groups import Split
+from tools.held_out import (
+    CHURN,
+    OUTFLOW,
+    Event,
+    by,
+    group_words,
+    groups,
+    held_out,
+    is_whole,
+    scope,
+    span,
+    split_by,
+    table,
+    who,
+)
+from tools.toolbox.model_performance.arguments import ModelPerformance
+from tools.view import View
+
+Result = dict[str, Any]
+
+METRICS: dict[str, tuple[str, Format]] = {
+    "roc_auc": ("ROC-AUC", "metric"),
+    "pr_auc": ("PR-AUC", "metric"),
+    "accuracy": ("accuracy", "percent"),
+    "precision": ("precision", "percent"),
+    "recall": ("recall", "percent"),
+    "f1": ("F1", "metric"),
+}
+CELLS = ("true_positive", "false_negative", "false_positive", "true_negative")
+TIERED = replace(CHURN, name="tier")
+FEW_CASES = 30
+INTERVALS = "Intervals are 95%, from resampling whole clients."
+
+
+def measured(name: Any, rows: pd.DataFrame, threshold: float, seed: int) -> Result:
+    tested = rows["outcome"], rows["probability"], threshold
+    resampled = metric_intervals(*tested, rows["client_id"], seed)
+    # A few rows that all agree give an interval of no width, which would read as certainty.
+    intervals = {key: ends for key, ends in resampled.items() if ends[0] < ends[1]}
+    return {"name": name, **binary_metrics(*tested), "intervals": intervals}
+
+
+def event_metrics(view: View, event: Event, arguments: ModelPerformance) -> list[Finding]:
+    split, report, seed = split_by(arguments.split_by, view.catalog), event.report(view), view.manifest.settings.seed
+    rows = held_out(view, event, arguments.where, split, {"rule": Sql("_outflow_recent")} if event is OUTFLOW else {})
+    threshold, whole = report["threshold"], is_whole(view, arguments.where)
+    own = report["metrics"] if whole and event is CHURN else measured(f"{event.name} model", rows, threshold, seed)
+    notes = [event.method(view), f"A client is flagged over a probability of {shown(threshold, 'percent')}.", INTERVALS]
+    tested = scope(view, rows, arguments.where)
+    if split:
+        findings = by_group(event, rows, split, arguments.metric, own, tested, seed)
+    else:
+        rivals = _rivals(view, event, rows, whole=whole)
+        findings = overall(event, own, rivals, arguments.metric, tested)
+        notes += [f"The rule: {report['stages']['outflow']['rule']}"] if event is OUTFLOW else []
+    if event is CHURN and (split or not whole):
+        notes.append("The baselines were measured on all held-out clients together, so they are not shown for a group.")
+    understood = f"held-out results of the {event.name} model, among {who(view, arguments.where)}"
+    about = {"notes": notes + findings[0].notes, "understood": understood + by(split)}
+    return [findings[0].model_copy(update=about), *findings[1:]]
+
+
+def _rivals(view: View, event: Event, rows: pd.DataFrame, *, whole: bool) -> list[Result]:
+    if event is OUTFLOW:
+        rule = measured("the one-line rule", rows.assign(probability=rows["rule"]), 0.5, view.manifest.settings.seed)
+        # The rows keep only the rule's flag. Its ranking, by days since the last outflow, is in the report.
+        ranked = event.report(view)["stages"]["outflow"]["groups"]["all"]["rule"] if whole else {}
+        areas = {key: ranked.get(key) for key in ("roc_auc", "pr_auc")}
+        intervals = {key: ends for key, ends in rule["intervals"].items() if key not in areas}
+        return [rule | areas | {"intervals": intervals, "calibration_error": None}]
+    triad = view.report("churn")
+    return [*([triad["metrics"]] if uses_crm(view) else []), *triad["baselines"], *triad["agents"]] if whole else []
+
+
+def overall(event: Event, own: Result, rivals: Sequence[Result], metric: str | None, tested: str) -> list[Finding]:
+    key = metric if metric in METRICS else "roc_auc"
+    verdict = "" if metric == "confusion" else _verdict(own, rivals, key)
+    sentences = [f"On {tested}, {lead(event, own, metric)}", verdict, _caution(event, [own])]
+    results = _results(event, "model", [own, *rivals], key, f"Results of the {event.name} model")
+    return _ordered(results, confusion(event, own), metric, sentences)
+
+
+def by_group(
+    event: Event, rows: pd.DataFrame, split: Split, metric: str | None, total: Result, tested: str, seed: int
+) -> list[Finding]:
+    key = metric if metric in METRICS else "roc_auc"
+    found = [measured(label, part, total["threshold"], seed) for label, part in groups(rows, split)]
+    sentences = [
+        _extremes(found, split, key),
+        f"Over all {tested}, {lead(event, total, metric)}",
+        _caution(event, found),
+    ]
+    title = f"Results of the {event.name} model, by {split.heading}"
+    headings = ("caught", "missed", "false alarms", "rightly not flagged")
+    cells = table(
+        {split.heading: "text", **dict.fromkeys(headings, "count")},
+        [[result["name"], *(result["confusion"][cell] for cell in CELLS)] for result in found],
+        title=f"Confusion counts, by {split.heading}",
+    )
+    return _ordered(_results(event, split.heading, found, key, title), cells, metric, sentences)
+
+
+def _ordered(results: Finding, cells: Finding, metric: str | None, sentences: list[str]) -> list[Finding]:
+    first, second = (cells, results) if metric == "confusion" else (results, cells)
+    summary = " ".join(filter(None, sentences))
+    return [first.model_copy(update={"summary": summary}), second.model_copy(update={"detail": True})]
+
+
+def _results(event: Event, heading: str, results: Sequence[Result], key: str, title: str) -> Finding:
+    """The metric asked for comes first, with its interval."""
+    name, form = METRICS[key]
+    others = [other for other in METRICS if other != key]
+    columns: dict[str, Format] = {heading: "text", name: form, "95% interval": "text"}
+    columns |= dict(METRICS[other] for other in others)
+    columns |= {"rows": "count", "observed rate": "percent"}
+    rest = [*others, "rows", "base_rate"]
+    if event is not TIERED:  # a tier is no probability
+        columns["calibration error"] = "metric"
+        rest.append("calibration_error")
+    rows = [[one["name"], one[key], span(one["intervals"].get(key), form), *map(one.get, rest)] for one in results]
+    return table(columns, rows, title=title, chart=Chart(kind="bar", x=heading, y=[name]) if len(rows) > 1 else None)
+
+
+def confusion(event: Event, result: Result) -> Finding:
+    caught, missed, false_alarms, passed = (result["confusion"][cell] for cell in CELLS)
+    return table(
+        {"outcome": "text", "flagged": "count", "not flagged": "count"},
+        [[event.happened, caught, missed], [event.did_not, false_alarms, passed]],
+        title="Confusion matrix",
+    )
+
+
+def figure(result: Result, key: str) -> str:
+    interval = span(result["intervals"].get(key), METRICS[key][1])
+    return shown(result[key], METRICS[key][1]) + (f" (95% interval {interval})" if interval else "")
+
+
+def lead(event: Event, result: Result, metric: str | None) -> str:
+    """The metric asked for, and what it means."""
+    subject = f"the {event.name} model"
+    caught, missed, false_alarms, passed = (result["confusion"][cell] for cell in CELLS)
+    if metric == "confusion":
+        return (
+            f"{subject} caught {caught:,} {event.cases} and missed {missed:,}, with {false_alarms:,} false alarms "
+            f"and {passed:,} rightly not flagged."
+        )
+    key, rate = metric or "roc_auc", result["base_rate"]
+    if result[key] is None:
+        why = "none was flagged" if key == "precision" else f"all {event.happened if rate else event.did_not}"
+        return f"{METRICS[key][0]} cannot be measured, because {why}."
+    meaning = {
+        "roc_auc": f"that is how often a client who {event.happened} ranks above one who {event.did_not}, "
+        "where chance gives 0.5",
+        "pr_auc": f"a random order would give {shown(rate, 'metric')}",
+        "accuracy": f"flagging no one would give {shown(1 - rate, 'percent')}",
+        "precision": f"{caught:,} of the {caught + false_alarms:,} it flags {event.happened}",
+        "recall": f"it flags {caught:,} of the {caught + missed:,} who {event.happened}",
+        "f1": f"it balances precision of {shown(result['precision'], 'percent')} and recall of "
+        f"{shown(result['recall'], 'percent')}",
+    }[key]
+    rest = listed(f"{METRICS[k][0]} is {shown(result[k], METRICS[k][1])}" for k in ("accuracy", "precision", "recall"))
+    return f"{subject}'s {METRICS[key][0]} is {figure(result, key)}: {meaning}." + (
+        "" if metric else f" At its threshold, {rest}."
+    )
+
+
+def _verdict(own: Result, rivals: Sequence[Result], key: str) -> str:
+    best = max((rival for rival in rivals if rival[key] is not None), key=lambda rival: rival[key], default=None)
+    if best is None or own[key] is None:
+        return ""
+    name, form = METRICS[key]
+    low, high = own["intervals"].get(key, (0, 1))
+    figure = shown(best[key], form)
+    if figure == shown(own[key], form):
+        return f"On {name} it is level with {best['name']} ({figure})."
+    verdict = "loses to" if best[key] > own[key] else "beats the best alternative,"
+    doubt = ", though by less than its interval" if low <= best[key] <= high else ""
+    return f"On {name} it {verdict} {best['name']} ({figure}){doubt}."
+
+
+def _extremes(found: Sequence[Result], split: Split, key: str) -> str:
+    name = METRICS[key][0]
+    known = sorted((result for result in found if result[key] is not None), key=lambda result: result[key])
+    if len(known) < 2:
+        return f"Fewer than two groups of {split.heading} have a measurable {name}."
+    low, high = known[0], known[-1]
+    overlap = low["intervals"].get(key, (0, 1))[1] >= high["intervals"].get(key, (0, 1))[0]
+    return (
+        f"{capitalised(name)} is highest for {group_words(split, high['name'])}, at {figure(high, key)}, and lowest "
+        f"for {group_words(split, low['name'])}, at {figure(low, key)}."
+        + (" The intervals overlap, so the difference may be chance." if overlap else "")
+    )
+
+
+def _caution(event: Event, results: Sequence[Result]) -> str:
+    few = sum(result["positives"] < FEW_CASES for result in results)
+    where = "There are" if len(results) == 1 else f"{few} of the {len(results)} groups {'has' if few == 1 else 'have'}"
+    return f"{where} fewer than {FEW_CASES} {event.cases}, so those figures are rough." if few else ""

@@ -1,0 +1,117 @@
+"""The kinds of client on whom the churn or the outflow model is most often wrong."""
+
+from typing import Any
+
+import pandas as pd
+
+from churn_engine.evaluation.mistakes import Pocket, find_pockets
+from churn_engine.wording import Format, shown
+from tools.arguments import Condition
+from tools.evidence import Finding
+from tools.filters import column_sql, filter_words, number_sql
+from tools.groups import Split
+from tools.held_out import Event, group_words, groups, held_out, scope, span, split_by, table, who
+from tools.toolbox.model_performance.arguments import ModelPerformance
+from tools.view import View
+
+ANY = "any mistake"
+COLUMNS: dict[str, Format] = {
+    "mistake": "text",
+    "kind of client": "text",
+    "rows": "count",
+    "wrong": "count",
+    "rate": "percent",
+    "95% interval": "text",
+    "rate for the others": "percent",
+    "rate in the confirming half": "percent",
+}
+METHOD = (
+    "Rules of one or two conditions were sought on half of the held-out clients, and kept only if the other half "
+    "confirmed them beyond chance. The confirming half's rate is free of the search's optimism. Rules may overlap."
+)
+
+
+def mistakes(view: View, event: Event, arguments: ModelPerformance) -> list[Finding]:
+    split = split_by(arguments.split_by, view.catalog)
+    columns = [c for c in view.catalog if c.role in ("input", "sensitive") and c.kind in ("number", "flag", "category")]
+    # The prefix keeps the bank's names apart from the rows' own.
+    more = {f":{c.name}": number_sql(c) if c.kind == "number" else column_sql(c) for c in columns}
+    rows = held_out(view, event, arguments.where, split, more)
+    rows = rows.assign(wrong=rows["flagged"] != (rows["outcome"] == 1))
+    kinds = {
+        ANY: rows,
+        f"missed {event.cases}": rows[rows["outcome"] == 1],
+        "false alarms": rows[rows["outcome"] == 0],
+    }
+    found = [
+        [kind, _words(view, pocket), *_figures(pocket)]
+        for kind, own in kinds.items()
+        for pocket in find_pockets(own[list(more)], own["wrong"], own["client_id"], view.manifest.settings.seed)
+    ]
+    basis = f"The rate of missed {event.cases} is among those who {event.happened}, and that of false alarms among "
+    pockets = table(
+        COLUMNS,
+        found,
+        title=f"Where the {event.name} model is most often wrong",
+        summary=" ".join(
+            [
+                _totals(event, rows, scope(view, rows, arguments.where)),
+                *(_sentence(event, kind, found) for kind in kinds),
+            ]
+        ),
+        understood=f"held-out mistakes of the {event.name} model, among {who(view, arguments.where)}",
+        notes=[f"{basis}those who {event.did_not}.", METHOD],
+    )
+    return [_by_group(event, rows, split), pockets] if split else [pockets]
+
+
+def _words(view: View, pocket: Pocket) -> str:
+    where = [Condition(column=test.column[1:], op=test.op, values=test.values) for test in pocket.tests]
+    name, cuts = where[0].column, {test.op: test.values[0] for test in pocket.tests if test.values}
+    if name == where[-1].column and cuts.keys() == {">", "<="} and view.catalog[name].whole_numbers:
+        ends = tuple(sorted({int(cuts[">"]) + 1, int(cuts["<="])}))
+        where = [Condition(column=name, op="=" if len(ends) == 1 else "between", values=ends)]
+    return filter_words(tuple(where), view.catalog)
+
+
+def _figures(pocket: Pocket) -> list[Any]:
+    inside = pocket.inside
+    wrong = round((inside.value or 0) * inside.rows)
+    return [inside.rows, wrong, inside.value, span(inside.interval), pocket.outside.value, pocket.confirmed.value]
+
+
+def _totals(event: Event, rows: pd.DataFrame, tested: str) -> str:
+    wrong, missed = rows["wrong"].sum(), (rows["wrong"] & ~rows["flagged"]).sum()
+    return (
+        f"The {event.name} model is wrong on {shown(rows['wrong'].mean(), 'percent')} of {tested}: "
+        f"{missed:,} missed {event.cases} and {wrong - missed:,} false alarms."
+    )
+
+
+def _sentence(event: Event, kind: str, found: list[list[Any]]) -> str:
+    worst = next((row for row in found if row[0] == kind), None)
+    if worst is None:
+        return f"{'Overall' if kind == ANY else f'For {kind}'}, no kind of client stands out beyond chance."
+    _, words, rows, _, rate, _, others, _ = worst
+    opening = "It is most often wrong" if kind == ANY else f"{kind.capitalize()} are most common"
+    among = "" if kind == ANY else f" who {event.did_not if kind == 'false alarms' else event.happened}"
+    return (
+        f"{opening} where {words}: {shown(rate, 'percent')} of {rows:,}{among}, against "
+        f"{shown(others, 'percent')} of the others."
+    )
+
+
+def _by_group(event: Event, rows: pd.DataFrame, split: Split) -> Finding:
+    def rates(part: pd.DataFrame) -> list[float]:
+        return [part["wrong"].mean(), *(part["wrong"][part["outcome"] == side].mean() for side in (1, 0))]
+
+    found = [[label, len(part), *rates(part)] for label, part in groups(rows, split)]
+    label, count, rate, *_ = max(found, key=lambda row: row[2])
+    rate_columns: dict[str, Format] = dict.fromkeys(["wrong", f"missed {event.cases}", "false alarms"], "percent")
+    return table(
+        {split.heading: "text", "rows": "count", **rate_columns},
+        found,
+        title=f"Mistakes of the {event.name} model, by {split.heading}",
+        summary=f"The {event.name} model is most often wrong for {group_words(split, label)}: "
+        f"{shown(rate, 'percent')} of {count:,} held-out rows.",
+    )

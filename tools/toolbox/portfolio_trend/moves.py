@@ -1,0 +1,157 @@
+"""Comparing each client in the latest month with an earlier one."""
+
+import datetime
+from dataclasses import dataclass
+from typing import Any
+
+from churn_engine.errors import Unsupported, UserError
+from churn_engine.wording import Format, capitalised, counted, format_of, shown
+from churn_engine.workspace.manifest import ProfiledColumn
+from tools.arguments import Filter
+from tools.catalog import CHURN_SCORES
+from tools.evidence import Chart, Finding
+from tools.filters import Sql, clients_words, column_sql, filter_sql, not_left_sql, number_sql, sql
+from tools.groups import natural_order
+from tools.timelines import main_score, month_words, require_dated, time_notes
+from tools.toolbox.portfolio_trend.arguments import PortfolioTrend
+from tools.view import View
+
+TIER_RANK = "list_position(['low', 'mid', 'high'], {})"
+
+
+@dataclass(frozen=True)
+class Pairs:
+    """SQL for a row per client of either month, with `old` and `new` values, and the two months in words."""
+
+    rows: Sql
+    earlier: str
+    later: str
+    where: Filter
+
+    @property
+    def span(self) -> str:
+        return f"from {self.earlier} to {self.later}"
+
+
+def movers(view: View, arguments: PortfolioTrend, column: ProfiledColumn | None = None) -> Finding:
+    """The clients whose value rose or fell most, in points of the column or in tiers."""
+    column = column or _column(view, arguments) or main_score(view)
+    is_tier = column.name == "risk_tier"
+    pairs = _pairs(view, arguments, column, column_sql(column) if is_tier else number_sql(column))
+    change = TIER_RANK.format("new") + " - " + TIER_RANK.format("old") if is_tier else "new - old"
+    sign, verb = (1, "rose") if arguments.direction == "up" else (-1, "fell")
+    keeps_leavers = not (is_tier or column.name in CHURN_SCORES)
+    query = sql(
+        f"""SELECT client_id, old, new, {change} AS change, count(*) OVER () FROM ({{}})
+        WHERE {sign} * change > 0 AND (stays OR {keeps_leavers}) ORDER BY {sign} * change DESC, client_id LIMIT {{}}""",
+        pairs.rows,
+        Sql("?", (view.row_limit(arguments.limit),)),
+    )
+    rows = view.rows(query.text, query.parameters)
+    form = format_of(column)
+    summary = f"No client's {column.title} {verb} {pairs.span}."
+    if rows:
+        client, old, new, _, total = rows[0]
+        summary = (
+            f"The {column.title} {verb} for {counted(total)} {pairs.span}. "
+            f"It {verb} most for {client}, from {shown(old, form)} to {shown(new, form)}."
+        )
+    change_form: Format = "points" if form == "percent" else "number" if form == "text" else form
+    left_out = "Clients without a value in both months are left out" + (
+        "." if keeps_leavers else ", as are those who have already left."
+    )
+    return Finding(
+        title=f"Clients whose {column.title} {verb} most",
+        summary=summary,
+        understood=f"whose {column.title} {verb} most {pairs.span}, among {clients_words(pairs.where, view.catalog)}",
+        columns=["client_id", pairs.earlier, pairs.later, "change"],
+        formats=["text", form, form, change_form],
+        rows=[row[:-1] for row in rows],
+        total_rows=rows[0][-1] if rows else 0,
+        notes=[*time_notes(view, [column]), left_out],
+        chart=Chart(kind="bar", x="client_id", y=["change"]) if len(rows) > 1 and not is_tier else None,
+    )
+
+
+def migration(view: View, arguments: PortfolioTrend) -> list[Finding]:
+    """Every client of either month is in exactly one row, so the two months' counts reconcile."""
+    column = _column(view, arguments)
+    if column is None or column.name == "churn_probability":
+        view.require("tiers")
+        column = view.catalog["risk_tier"]
+    if column.kind not in ("category", "flag"):
+        raise UserError(f"{column.name} has no groups to move between. Ask for its biggest movers instead.")
+    pairs = _pairs(view, arguments, column, column_sql(column))
+    query = sql("SELECT joined, old, gone, new, count(*) FROM ({}) GROUP BY ALL", pairs.rows)
+    cells = sorted(view.rows(query.text, query.parameters), key=lambda cell: [*map(natural_order, cell[:4])])
+    finding = Finding(
+        title=capitalised(f"{column.title} {pairs.span}"),
+        summary=_migration_summary(cells, column, pairs),
+        understood=f"moves in {column.title} {pairs.span}, among {clients_words(pairs.where, view.catalog)}",
+        columns=["from", "to", "clients"],
+        formats=["text", "text", "count"],
+        rows=[["joined" if new_here else old, "left" if gone else new, n] for new_here, old, gone, new, n in cells],
+        notes=[*time_notes(view, [column]), "Joined and left mean that a client is in only one of the two months."],
+        chart=Chart(kind="bar", x="from", y=["clients"], series="to") if cells else None,
+    )
+    if column.name != "risk_tier":
+        return [finding]
+    who = movers(view, arguments, column)
+    return [finding, who.model_copy(update={"summary": "", "understood": "", "detail": arguments.limit is None})]
+
+
+def _migration_summary(cells: list[tuple[Any, ...]], column: ProfiledColumn, pairs: Pairs) -> str:
+    joined, left = (sum(cell[-1] for cell in cells if cell[at]) for at in (0, 2))
+    both = [(old, new, count) for new_here, old, gone, new, count in cells if not (new_here or gone)]
+    known = [(natural_order(old), natural_order(new), count) for old, new, count in both if None not in (old, new)]
+    up, down = sum(n for old, new, n in known if new > old), sum(n for old, new, n in known if new < old)
+    same = sum(n for old, new, n in known if new == old)
+    blank = sum(count for _, _, count in both) - up - down - same
+    if column.name == "risk_tier":
+        moved = f"{counted(up)} moved to a higher tier, {down:,} to a lower one"
+    else:
+        moved = f"{counted(up + down)} changed {column.title}"
+    unknown = f" {counted(blank)} had no {column.title} in one of the months." if blank else ""
+    return (
+        f"{capitalised(pairs.span)}, {moved} and {same:,} did not move; {joined:,} joined and {left:,} left.{unknown}"
+    )
+
+
+def _column(view: View, arguments: PortfolioTrend) -> ProfiledColumn | None:
+    return view.catalog[arguments.measure.column] if arguments.measure and arguments.measure.column else None
+
+
+def _pairs(view: View, arguments: PortfolioTrend, column: ProfiledColumn, value: Sql) -> Pairs:
+    """Conditions are tested on the later of a client's two rows."""
+    require_dated(view, column)
+    earlier, later = _months(view, column, arguments.months)
+    where = (*arguments.where, *(arguments.measure.where if arguments.measure else ()))
+
+    def side(month: datetime.date) -> Sql:
+        return sql(
+            "SELECT client_id, {} AS value, {} IS TRUE AS matches, {} AS stays FROM history WHERE month = {}",
+            *(value, sql("({})", filter_sql(where, view.catalog)), not_left_sql(view.catalog), Sql("?", (month,))),
+        )
+
+    rows = sql(
+        """SELECT client_id, a.value AS old, b.value AS new, b.stays,
+        a.matches IS NULL AS joined, b.matches IS NULL AS gone
+        FROM ({}) a FULL JOIN ({}) b USING (client_id) WHERE coalesce(b.matches, a.matches)""",
+        *(side(earlier), side(later)),
+    )
+    return Pairs(rows, month_words(earlier), month_words(later), where)
+
+
+def _months(view: View, column: ProfiledColumn, back: int | None) -> tuple[datetime.date, datetime.date]:
+    """By default the earlier month is the last one on record, which in quarterly data is three months back."""
+    later = (view.manifest.as_of or view.manifest.created.date()).replace(day=1)
+    query = sql(
+        "SELECT DISTINCT date_diff('month', month, {}), month::DATE FROM history WHERE {} IS NOT NULL",
+        *(Sql("?::DATE", (later,)), column_sql(column)),
+    )
+    months = dict(view.rows(query.text, query.parameters))
+    back = back or min(filter(None, months), default=1)
+    if back not in months:
+        first = f" It starts in {month_words(min(months.values()))}." if months else ""
+        raise Unsupported(f"There is no {column.title} for {counted(back, 'month')} before the latest.{first}")
+    return months[back], later

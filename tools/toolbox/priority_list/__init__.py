@@ -1,0 +1,120 @@
+"""Whom to contact first."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from churn_engine.wording import Format, counted, format_of, listed, shown
+from tools.arguments import Limit, Where
+from tools.churn_model import chance_warning
+from tools.database import quoted
+from tools.evidence import Finding
+from tools.filters import Sql, clients_words, filter_sql, not_left_sql, sql
+from tools.ranking import Ranking
+from tools.tool import tool
+from tools.toolbox.priority_list.reach import EXPOSURE_NOTE, reach_findings
+from tools.view import CONTACT_REST_DAYS, View
+
+NOT_FLAGGED = "not flagged"
+
+
+@tool("Who should I call first this week?")
+def priority_list(
+    view: View,
+    capacity: Limit = None,
+    where: Where = (),
+    reach: Annotated[
+        bool, Field(description="Instead, what lists of several sizes reach, against the largest balances")
+    ] = False,
+) -> list[Finding]:
+    """Whom to contact first, without leavers and recently contacted clients."""
+    ranking, matches = Ranking.of(view), filter_sql(where, view.catalog)
+    stays = not_left_sql(view.catalog)
+    rests = Sql("client_id IN (SELECT unnest(?::VARCHAR[]))", (sorted(view.resting_clients()),))
+    counts = sql("SELECT count(*), count(*) FILTER (NOT {}), count(*) FILTER ({} AND {})", stays, stays, rests)
+    query = sql("{} FROM clients WHERE {}", counts, matches)
+    [(matching, left, resting)] = view.rows(query.text, query.parameters)
+    eligible, total = sql("{} AND {} AND NOT {}", matches, stays, rests), matching - left - resting
+    who = clients_words(where, view.catalog)
+    if not total:
+        findings = [
+            Finding(title="Priority list", summary=f"There is no one to contact among {who}.", columns=[], rows=[])
+        ]
+    elif reach:
+        findings = reach_findings(view, ranking, capacity, eligible, matches)
+    else:
+        findings = [_list(view, ranking, eligible, capacity, total)]
+    doubt = "" if ranking.by_outflow else chance_warning(view)
+    said = {
+        "summary": f"{findings[0].summary} {_left_out(left, resting)} {doubt}".strip(),
+        "understood": f"whom to contact first among {who}, by {ranking.words}",
+    }
+    return [findings[0].model_copy(update=said), *findings[1:]]
+
+
+def _list(view: View, ranking: Ranking, eligible: Sql, capacity: int | None, total: int) -> Finding:
+    columns = _columns(view, ranking)
+    select = ", ".join(expression for expression, _ in columns.values())
+    rows = view.rows(
+        f"SELECT {select} FROM clients WHERE {eligible.text} ORDER BY {ranking.order}, client_id LIMIT ?",
+        [*eligible.parameters, view.row_limit(capacity)],
+    )
+    which = f"The first {len(rows):,} of" if len(rows) < total else "The"
+    summary = f"{which} {counted(total)} to contact, ranked by {ranking.words}."
+    if ranking.size:
+        position = list(columns).index(ranking.exposure_name)
+        exposure = shown(sum(row[position] or 0 for row in rows), "estimate")
+        summary += f" Their {ranking.exposure_name.replace('_', ' ')} adds up to about {exposure}."
+    return Finding(
+        title="Priority list",
+        summary=summary,
+        columns=list(columns),
+        formats=[form for _, form in columns.values()],
+        rows=rows,
+        total_rows=total,
+        notes=_notes(view, ranking),
+    )
+
+
+def _columns(view: View, ranking: Ranking) -> dict[str, tuple[str, Format]]:
+    """Each column's SQL and format."""
+    catalog = view.catalog
+    columns: dict[str, tuple[str, Format]] = {"client_id": ("client_id", "text")}
+    columns |= {column.name: (quoted(column.name), "text") for column in catalog.with_role("name")}
+    if ranking.size:
+        columns[ranking.exposure_name] = (ranking.exposure, "estimate")
+    parts = [ranking.probability, ranking.size, *(c for c in catalog.with_role("score") if c.name == "risk_tier")]
+    columns |= {column.name: (quoted(column.name), format_of(column)) for column in parts if column}
+    for column in catalog.with_role("score"):
+        if ranking.by_outflow and column.name in ("source_product", "destination"):
+            gated = f"CASE WHEN outflow_probability > _outflow_threshold THEN {column.name} ELSE '{NOT_FLAGGED}' END"
+            columns[column.name] = (gated, "text")
+    return columns
+
+
+def _notes(view: View, ranking: Ranking) -> list[str]:
+    if ranking.by_expected_outflow:
+        report = view.report("cascade")
+        meaning = (
+            f"The predicted amount is the average that leaves within {report['horizon_days']} days if any does. Source "
+            f"and destination are shown where the outflow probability is over {shown(report['threshold'], 'percent')}."
+        )
+        return [meaning, EXPOSURE_NOTE]
+    if view.has_table("transactions"):
+        reason = view.manifest.unsupported.get("cascade") or view.report("cascade")["not_built"]["amount"]
+        fallback = f"The list is not ranked by expected outflow. {reason}"
+    else:
+        fallback = "The list is not ranked by expected outflow, which needs a transactions table."
+    return [
+        fallback,
+        EXPOSURE_NOTE if ranking.size else "This data has no balance, so money plays no part in the order.",
+    ]
+
+
+def _left_out(left: int, resting: int) -> str:
+    groups = (
+        (left, f"who {'has' if left == 1 else 'have'} already left"),
+        (resting, f"snoozed or reached in the last {CONTACT_REST_DAYS} days"),
+    )
+    reasons = [f"{counted(count)} {words}" for count, words in groups if count]
+    return f"Left out: {listed(reasons)}." if reasons else "No one was left out as a leaver or a recent contact."

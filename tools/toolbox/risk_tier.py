@@ -1,0 +1,134 @@
+"""One client's tier, and the signals that put them in it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from churn_engine.tiers.rule import MID_BAND
+from churn_engine.wording import capitalised, counted, listed, shown
+from tools.churn_model import already_left, chance_warning
+from tools.evidence import Finding
+from tools.tool import tool
+from tools.view import View
+
+Row = dict[str, Any]
+PRIVATE = "Literacy and voice are for the bank's own use: do not quote them to the client."
+
+
+@dataclass(frozen=True)
+class Signal:
+    """`points` is None where the signal is unknown. `reading` sets the value beside its threshold in words."""
+
+    name: str
+    value: float | str | None
+    threshold: float | str | None
+    points: float | None
+    source: str
+    reading: str
+
+
+@tool("Which rule set client {client}'s tier?")
+def risk_tier(view: View, client_id: str) -> list[Finding]:
+    """One client's risk tier, and the rule, values and thresholds that gave it."""
+    report = view.report("tiers")
+    client = view.client(client_id)
+    signals = [_churn(view, client, report), _literacy(view, client, report), _voice(client, report)]
+    by_rule = report["method"] == "rule"
+    reason = _reason_by_rule(signals) if by_rule else _reason_by_bands(client, report)
+    surprise = _beside_low_probability(client, signals) if by_rule else ""
+    context = [surprise, already_left(view, client), chance_warning(view)]
+    return [
+        Finding(
+            title=f"Risk tier of client {client['client_id']}",
+            summary=" ".join(
+                filter(None, [f"Client {client['client_id']} is in the {client['risk_tier']} tier", reason, *context])
+            ),
+            columns=["client_id", "risk_tier", "churn_probability", "literacy_score", "voice_emotion"],
+            formats=["text", "text", "percent", "metric", "text"],
+            rows=[[client["client_id"], client["risk_tier"], *(signal.value for signal in signals)]],
+            notes=[report["rule"], PRIVATE] if by_rule else [],
+        ),
+        Finding(
+            title="Signals and thresholds",
+            columns=["signal", "value", "threshold", "points", "source"],
+            formats=["text", "metric", "metric", "count", "text"],
+            rows=[[item.name, item.value, item.threshold, item.points, item.source] for item in signals],
+            detail=not by_rule,
+        ),
+    ]
+
+
+def _churn(view: View, client: Row, report: Row) -> Signal:
+    probability, threshold, points = client["churn_probability"], report["churn_threshold"], client["_tier_churn"]
+    source = "the CRM network" if "crm" in view.manifest.stages else "TRIAD"
+    value, limit = _told_apart(probability, threshold, "%")
+    reading = f"a churn probability of {value}, {'over' if points else 'not over'} the threshold of {limit}"
+    return Signal("churn probability", probability, threshold, points, source, reading)
+
+
+def _literacy(view: View, client: Row, report: Row) -> Signal:
+    score, threshold, points = client.get("literacy_score"), report["literacy_threshold"], client["_tier_literacy"]
+    if score is None:
+        return Signal("literacy", None, threshold, None, "no survey result or estimate", "literacy")
+    if client["_literacy_surveyed"]:
+        kind, source = "a surveyed", "surveyed"
+    else:
+        margin = view.report("literacy")["validation"]["margin_90"]
+        kind, source = "an estimated", f"estimated; nine in ten are within {margin:.2f}"
+    value, limit = _told_apart(score, threshold, "f")
+    reading = f"{kind} literacy score of {value}, {'under' if points else 'not under'} the threshold of {limit}"
+    return Signal("literacy", score, threshold, points, source, reading)
+
+
+def _voice(client: Row, report: Row) -> Signal:
+    emotion = client.get("voice_emotion")
+    if emotion is None:
+        days = report["call_days"]
+        source = f"no usable call in the last {counted(days, 'day')}" if days else "no calls in this data"
+        return Signal("voice", None, "negative", None, source, f"voice ({source})")
+    day = f" on {client['_voice_date']:%Y-%m-%d}" if client["_voice_date"] else ""
+    how = "recognised from the audio" if client["_voice_source"] == "heard" else "as recorded by the bank"
+    return Signal("voice", emotion, "negative", client["_tier_voice"], f"call{day}, {how}", f"a {emotion} call{day}")
+
+
+def _told_apart(value: float, threshold: float, form: str) -> tuple[str, str]:
+    """Both in words, with enough decimals that different numbers do not read the same."""
+    fewest = 1 if form == "%" else 2
+    pairs = [(f"{value:.{decimals}{form}}", f"{threshold:.{decimals}{form}}") for decimals in range(fewest, 7)]
+    return next((pair for pair in pairs if pair[0] != pair[1]), pairs[0])
+
+
+def _reason_by_rule(signals: list[Signal]) -> str:
+    total = int(sum(signal.points or 0 for signal in signals))
+    counting = [f"{signal.points:.0f} for {signal.reading}" for signal in signals if signal.points]
+    idle = [signal.reading for signal in signals if signal.points == 0]
+    unknown = [signal.reading for signal in signals if signal.points is None]
+    sentences = [f"with {counted(total, 'point')}{': ' if counting else ''}{'; '.join(counting)}."]
+    if idle:
+        sentences.append(f"No points for {'; nor for '.join(idle)}.")
+    if unknown:
+        sentences.append(f"{capitalised(listed(unknown))} {'are' if unknown[1:] else 'is'} unknown, which counts 0.")
+    return " ".join(sentences)
+
+
+def _reason_by_bands(client: Row, report: Row) -> str:
+    high = report["churn_threshold"]
+    return (
+        f"with a churn probability of {shown(client['churn_probability'], 'percent')}. With neither literacy nor "
+        f"voice in this data, the tiers are bands of that probability: mid is over "
+        f"{shown(MID_BAND * high, 'percent')} and high is over {shown(high, 'percent')}."
+    )
+
+
+def _beside_low_probability(client: Row, signals: list[Signal]) -> str:
+    """A word on why, where the tier and the probability seem to disagree."""
+    tier, probability, over = client["risk_tier"], client["churn_probability"], signals[0].points
+    if tier == "high" and probability < 0.5:
+        return (
+            "The tier is high although this client is more likely to stay than to leave: the threshold is set where "
+            "it best balances missed leavers against false alarms, and one more signal on top of it makes a tier high."
+        )
+    if tier == "mid" and not over:
+        return "The tier comes from literacy and voice alone, not from the churn probability."
+    if tier == "mid" and probability >= 0.5:
+        return "However high the churn probability, the high tier also needs low literacy or a negative call."
+    return ""

@@ -1,0 +1,89 @@
+"""The tool that quotes the model cards and the governance notes."""
+
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from pydantic import Field
+
+from churn_engine.wording import listed
+from churn_engine.workspace.workspace import TEMPLATE_PREFIX
+from tools.evidence import Finding
+from tools.tool import tool
+from tools.toolbox.search_documents.passages import Passage, passages
+from tools.view import View
+
+if TYPE_CHECKING:
+    from tools.toolbox.search_documents.index import Hit, Index
+
+PASSAGES_SHOWN = 3
+CARD_PREFIX = "model card:"
+TEMPLATE_NOTE = "A template is a default note, and not yet the bank's own policy."
+
+
+@tool("May scores be used for lending?")
+def search_documents(view: View, query: Annotated[str, Field(min_length=1)]) -> list[Finding]:
+    """Cited passages from the model cards and governance notes: policy, permitted use, definitions, method, limits."""
+    # The data report quotes clients' cells, so it is no document.
+    documents = {f"{CARD_PREFIX}{name}.md": card.encode() for name, card in view.cards.items() if name != "data"}
+    documents |= {name: view.content(key) for name, key in view.documents.items()}
+    index, unread = _index(tuple(documents.items()), view.settings.assistant.embedding_model, view.cache_folder)
+    hits, absent = index.search(query)
+    found = [hit.passage for hit in hits if _bears_on_it(hit)][:PASSAGES_SHOWN]
+    notes = [*unread]
+    if absent:
+        notes.append(f"No document has the word {listed((f'“{word}”' for word in absent), 'or')}.")
+    if any(passage.document.startswith(TEMPLATE_PREFIX) for passage in found):
+        notes.append(TEMPLATE_NOTE)
+    return [
+        Finding(
+            title="Passages",
+            summary=_summary(found),
+            understood=f"a search of the model cards and governance notes for “{query}”",
+            columns=["citation", "document", "section", "passage"],
+            rows=[[f"[{at}]", _title(p.document), p.place, p.text] for at, p in enumerate(found, start=1)],
+            notes=notes,
+            detail=True,
+        )
+    ]
+
+
+def _bears_on_it(hit: "Hit") -> bool:
+    """Near in meaning, or sharing the question's rarer words, or a fair part of each."""
+    return hit.similarity + 0.4 * hit.coverage >= 0.52
+
+
+def _summary(found: list[Passage]) -> str:
+    if not found:
+        return "The documents are silent on this: no passage of the model cards or governance notes bears on it."
+    first, *others = (", ".join(filter(None, [_title(passage.document), passage.place])) for passage in found)
+    also = listed(f"{source} [{at}]" for at, source in enumerate(others, start=2))
+    return f"The closest passage is in {first} [1]:\n\n“{found[0].text}”" + (f"\n\nSee also {also}." if also else "")
+
+
+def _title(document: str) -> str:
+    if document.startswith(CARD_PREFIX):
+        return f"the {document.removeprefix(CARD_PREFIX).removesuffix('.md')} model card"
+    if document.startswith(TEMPLATE_PREFIX):
+        return f"{document.removeprefix(TEMPLATE_PREFIX)} (template)"
+    return document
+
+
+@lru_cache(maxsize=8)
+def _index(documents: tuple[tuple[str, bytes], ...], model: str, cache_folder: Path) -> tuple["Index", list[str]]:
+    """The index, and a sentence on each document that is not in it."""
+    from tools.toolbox.search_documents.embedding import embedder
+    from tools.toolbox.search_documents.index import Index
+
+    read, unread = [], []
+    for name, content in documents:
+        try:
+            found = passages(name, content)
+        except Exception as error:  # the PDF and Word libraries raise many kinds, and one file must not stop the rest
+            unread.append(f"{name} could not be read and was not searched ({type(error).__name__}).")
+            continue
+        if found:
+            read.append(found)
+        else:
+            unread.append(f"{name} has no text (a scan needs text recognition first) and was not searched.")
+    return Index(read, embedder(model), cache_folder), unread

@@ -1,0 +1,103 @@
+"""Documents cut into passages that can be quoted and cited."""
+
+import io
+import re
+import zipfile
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+import chardet
+
+from churn_engine.data.sources.files import ENCODINGS
+
+# The embedding model reads about 190 words.
+PASSAGE_WORDS = 130
+MAX_UNPACKED_BYTES = 200 * 2**20
+
+Section = tuple[str, list[str]]  # where it is, and its paragraphs
+
+
+@dataclass(frozen=True)
+class Passage:
+    document: str
+    place: str  # a heading or a page
+    text: str
+
+    @property
+    def searched(self) -> str:
+        return f"{self.place}. {self.text}"
+
+
+def passages(document: str, content: bytes) -> list[Passage]:
+    readers = {".pdf": _pdf_sections, ".docx": _word_sections}
+    sections = readers.get(PurePosixPath(document).suffix.lower(), _text_sections)(content)
+    return [Passage(document, place, text) for place, paragraphs in sections for text in _packed(paragraphs)]
+
+
+def _text_sections(content: bytes) -> Iterator[Section]:
+    text = content.decode(chardet.detect(content, include_encodings=ENCODINGS)["encoding"] or "utf-8")
+    lines = "\n".join(text.removeprefix("\ufeff").splitlines())
+    # Table rows are kept whole, each a paragraph, so that a quoted figure stays beside its name.
+    first, *rest = re.split(
+        r"^#{1,6} +(.*)$", re.sub(r"^\|(?:.*\n\|)*.*", _table_sentences, lines, flags=re.M), flags=re.M
+    )
+    for heading, body in [("", first), *zip(rest[::2], rest[1::2], strict=True)]:
+        yield _plain(heading), [_plain(paragraph) for paragraph in re.split(r"\n\s*\n", body)]
+
+
+def _table_sentences(table: re.Match[str]) -> str:
+    header, *rows = ([cell.strip() for cell in re.split(r"(?<!\\)\|", line)[1:-1]] for line in table[0].splitlines())
+    return "\n\n".join(_row_sentence(header, row) for row in rows if set("".join(row)) - set("-:"))
+
+
+def _row_sentence(header: list[str], row: list[str]) -> str:
+    return "; ".join(f"{name}: {cell}" for name, cell in zip(header, row, strict=False) if cell) + "."
+
+
+def _plain(markdown: str) -> str:
+    return re.sub(r"\\(\W|_)|\*\*|`", lambda match: match[1] or "", markdown)
+
+
+def _pdf_sections(content: bytes) -> Iterator[Section]:
+    from pypdf import PdfReader
+
+    for number, page in enumerate(PdfReader(io.BytesIO(content)).pages, start=1):
+        yield f"page {number}", [page.extract_text()]
+
+
+def _word_sections(content: bytes) -> list[Section]:
+    from docx import Document
+    from docx.table import Table
+
+    if sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(content)).infolist()) > MAX_UNPACKED_BYTES:
+        raise ValueError("it unpacks to more than 200 MB")
+    sections: list[Section] = [("", [])]
+    for block in Document(io.BytesIO(content)).iter_inner_content():
+        if isinstance(block, Table):
+            header, *rows = ([cell.text for cell in row.cells] for row in block.rows)
+            sections[-1][1].extend([_row_sentence(header, row) for row in rows] or header)
+        elif block.style is not None and block.style.name.startswith(("Heading", "Title")):
+            sections.append((block.text, []))
+        else:
+            sections[-1][1].append(block.text)
+    return sections
+
+
+def _packed(paragraphs: list[str]) -> Iterator[str]:
+    """Whole paragraphs where they fit, so that a rule is quoted with its exceptions; else whole sentences."""
+    words: list[str] = []
+    for piece in (piece for paragraph in paragraphs for piece in _pieces(paragraph)):
+        if words and len(words) + len(piece) > PASSAGE_WORDS:
+            yield " ".join(words)
+            words = []
+        words += piece
+    if words:
+        yield " ".join(words)
+
+
+def _pieces(paragraph: str) -> Iterator[list[str]]:
+    whole = len(paragraph.split()) <= PASSAGE_WORDS
+    for part in [paragraph] if whole else re.split(r"(?<=[.!?;])\s+", paragraph):
+        words = part.split()
+        yield from (words[start : start + PASSAGE_WORDS] for start in range(0, len(words), PASSAGE_WORDS))

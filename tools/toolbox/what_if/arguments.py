@@ -1,0 +1,18 @@
+"""The arguments of `what_if`."""
+
+from typing import Literal
+
+from churn_engine.schema import Scalar, Strict
+from tools.arguments import Arguments, Where
+
+
+class Change(Strict):
+    column: str
+    op: Literal["set", "add", "multiply"] = "set"
+    value: Scalar
+
+
+class WhatIf(Arguments):
+    client_id: str | None = None
+    where: Where = ()
+    changes: tuple[Change, ...] = ()
