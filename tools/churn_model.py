@@ -14,7 +14,7 @@ from churn_engine.schema import Column
 from churn_engine.triad.tables import NO_SKILL, lacks_skill
 from churn_engine.wording import counted, shown
 from tools.arguments import Filter
-from tools.filters import clients_words, filter_sql
+from tools.filters import filter_sql, qualifier
 from tools.reasons import in_probability
 from tools.view import View
 
@@ -91,15 +91,15 @@ def already_left(view: View, client: dict[str, Any]) -> str:
 
 def group_sample(view: View, where: Filter, most: int) -> tuple[list[str], str]:
     """The group's ids, or a seeded sample of `most`, and words for who they are."""
-    test, seed, who = filter_sql(where, view.catalog), view.manifest.settings.seed, clients_words(where, view.catalog)
+    test, seed = filter_sql(where, view.catalog), view.manifest.settings.seed
     rows = view.rows(
         f"SELECT client_id, count(*) OVER () FROM clients WHERE {test.text} ORDER BY md5(client_id || ?) LIMIT ?",
         [*test.parameters, f":{seed}", most],
     )
     if not rows:
-        raise UserError(f"There are no {who.removeprefix('all ')}. Widen the conditions.")
+        raise UserError(f"There are no clients{qualifier(where, view.catalog)}. Widen the conditions.")
     total = rows[0][1]
-    everyone = f"the {counted(total)}{who.removeprefix('all ').removeprefix('clients')}"
+    everyone = f"the {counted(total)}{qualifier(where, view.catalog)}"
     sampled = f"a random sample of {most:,} (seed {seed}) of {everyone}"
     return [client_id for client_id, _ in rows], sampled if total > most else everyone
 

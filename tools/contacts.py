@@ -5,8 +5,9 @@ import datetime
 from churn_engine.wording import counted, listed, shown
 from churn_engine.workspace.records import Entry
 from tools.evidence import Finding
-from tools.filters import Sql, not_left_sql, sql
+from tools.filters import not_left_sql
 from tools.ranking import Ranking
+from tools.sql import Sql, sql
 from tools.view import View
 
 WEEK_DAYS = 7
@@ -51,7 +52,7 @@ def _exposure(view: View, reached: set[str]) -> str:
         "SELECT client_id IN (SELECT unnest({})), sum({}) FROM clients WHERE {} GROUP BY 1",
         *(Sql("?::VARCHAR[]", (sorted(reached),)), Sql(ranking.exposure), not_left_sql(view.catalog)),
     )
-    sums = dict(view.rows(query.text, query.parameters))
+    sums = dict(view.rows(*query))
     touched, untouched = (shown(sums.get(was_reached) or 0, "estimate") for was_reached in (True, False))
     name = ranking.exposure_name.replace("_", " ")
     return f" Those reached hold about {touched} of {name}; about {untouched} is untouched."

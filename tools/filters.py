@@ -1,8 +1,7 @@
-"""Conditions as SQL and as words. Values reach DuckDB only as parameters."""
+"""Conditions as SQL and as words."""
 
 import datetime
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator
 from typing import Any
 
 from churn_engine.errors import UserError
@@ -12,29 +11,11 @@ from churn_engine.workspace.manifest import ProfiledColumn
 from tools.arguments import AnyOf, Condition, Filter
 from tools.catalog import Catalog, spellings
 from tools.database import quoted
+from tools.sql import Sql, joined, sql
 
 ORDERINGS = {"<": "under", "<=": "at most", ">": "over", ">=": "at least"}
 DATE_ORDERINGS = {"<": "before", "<=": "on or before", ">": "after", ">=": "on or after"}
 NEGATIVE = ("!=", "not_in", "not_between")
-
-
-@dataclass(frozen=True)
-class Sql:
-    """A piece of SQL with the values for its `?` marks."""
-
-    text: str
-    parameters: tuple[Any, ...] = ()
-
-
-def sql(template: str, *parts: Sql) -> Sql:
-    """The template with each `{}` filled by a part, in order."""
-    parameters = tuple(value for part in parts for value in part.parameters)
-    return Sql(template.format(*(part.text for part in parts)), parameters)
-
-
-def joined(separator: str, parts: Iterable[Sql]) -> Sql:
-    pieces = list(parts)
-    return sql(separator.join(["{}"] * len(pieces)), *pieces)
 
 
 def column_sql(column: ProfiledColumn) -> Sql:
@@ -121,8 +102,12 @@ def filter_words(where: Filter, catalog: Catalog) -> str:
 
 def clients_words(where: Filter, catalog: Catalog) -> str:
     """As in "clients where geography is Germany", or "all clients in your book"."""
-    clients = f"clients{catalog.scope}"
-    return f"{clients} where {filter_words(where, catalog)}" if where else f"all {clients}"
+    return f"{'' if where else 'all '}clients{qualifier(where, catalog)}"
+
+
+def qualifier(where: Filter, catalog: Catalog) -> str:
+    """What follows "310 clients", if anything: " in your book where age is over 50"."""
+    return catalog.scope + (f" where {filter_words(where, catalog)}" if where else "")
 
 
 def _part_words(part: Condition | AnyOf, catalog: Catalog, *, bracketed: bool) -> str:

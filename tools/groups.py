@@ -10,7 +10,8 @@ from churn_engine.errors import UserError
 from churn_engine.workspace.manifest import ProfiledColumn
 from tools.arguments import Group
 from tools.catalog import Catalog
-from tools.filters import Sql, column_sql, filter_sql, filter_words, number_sql, sql, value_words
+from tools.filters import column_sql, filter_sql, filter_words, number_sql, value_words
+from tools.sql import Sql, sql
 
 # Above this many possible values, a number is split into bands rather than by value.
 MAX_VALUES_UNBANDED = 100

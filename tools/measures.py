@@ -5,7 +5,8 @@ from churn_engine.wording import Format, format_of
 from churn_engine.workspace.manifest import ProfiledColumn
 from tools.arguments import Measure
 from tools.catalog import Catalog
-from tools.filters import Sql, column_sql, conditions, filter_sql, filter_words, number_sql, sql
+from tools.filters import column_sql, conditions, filter_sql, filter_words, number_sql
+from tools.sql import Sql, sql
 
 AGGREGATES = {
     "sum": "fsum({})",

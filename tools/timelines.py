@@ -1,18 +1,16 @@
 """Where figures over time come from: the monthly rows, the daily activity or the transactions."""
 
-import datetime
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from dataclasses import dataclass
-from typing import Any
 
 from churn_engine.cascade.outflows import qualifying_outflows
 from churn_engine.errors import Unsupported
 from churn_engine.features.signals import signal_columns
-from churn_engine.wording import Format, listed, shown
+from churn_engine.wording import listed
 from churn_engine.workspace.manifest import ProfiledColumn
 from tools.catalog import CHURN_SCORES, Catalog
-from tools.filters import Sql, column_sql, joined, sql
-from tools.measures import basis_note
+from tools.filters import column_sql
+from tools.sql import Sql, joined, sql
 from tools.view import View
 
 FLOWS = tuple(
@@ -28,29 +26,6 @@ class Source:
     rows: Sql
     catalog: Catalog
     note: str = ""
-
-
-def month_words(month: datetime.date) -> str:
-    return f"{month:%B %Y}"
-
-
-def change_words(series: Sequence[tuple[str, Any]], form: Format) -> str:
-    """As in "rose from 3 in May 2025 to 5 in June 2025", from pairs of a time in words and a value."""
-    (start, first), (end, last) = series[0], series[-1]
-    if len(series) == 1:
-        return f"was {shown(last, form)} {end}"
-    if shown(first, form) == shown(last, form):
-        return f"was {shown(last, form)} both {start} and {end}"
-    return f"{'rose' if last > first else 'fell'} from {shown(first, form)} {start} to {shown(last, form)} {end}"
-
-
-def landmarks(series: Sequence[tuple[str, Any]], form: Format) -> str:
-    """A sentence, after a space, on the last point but one and the extremes."""
-    if len(series) < 3 or len({value for _, value in series}) == 1:
-        return ""
-    high, low = (pick(series, key=lambda point: point[1]) for pick in (max, min))
-    marks = [f"{word} {when} ({shown(value, form)})" for word, (when, value) in (("highest", high), ("lowest", low))]
-    return f" It was {shown(series[-2][1], form)} {series[-2][0]}, {listed(marks)}."
 
 
 def main_score(view: View) -> ProfiledColumn:
@@ -151,29 +126,13 @@ def _with_clients(view: View, records: Sql, columns: list[ProfiledColumn], note:
     """Each record beside its client's row for that month."""
     own = Catalog(columns)
     others = [column for column in view.catalog if column.name not in own and column.name != "client_id"]
-    table = "history" if view.manifest.has_history else "clients"
     same_month = "AND c.month = date_trunc('month', r._period)" if view.manifest.has_history else ""
     rows = sql(
-        f"SELECT {{}} FROM ({{}}) r JOIN {table} c ON c.client_id = r.client_id {same_month}",
+        f"SELECT {{}} FROM ({{}}) r JOIN {view.all_rows} c ON c.client_id = r.client_id {same_month}",
         joined(", ", [Sql("r.*"), *(sql("c.{}", column_sql(column)) for column in others)]),
         records,
     )
     return Source(rows, Catalog([*view.catalog, *columns], view.catalog.scope), note)
-
-
-def time_notes(view: View, columns: list[ProfiledColumn]) -> list[str]:
-    """What a reader must know before comparing these columns across months."""
-    notes = basis_note(columns)
-    fixed = [column for column in view.catalog if column in columns and is_undated(view, column)]
-    if any(column.role == "score" and column not in fixed and column.name != "voice_emotion" for column in columns):
-        notes.append(
-            "Earlier months were scored by models that had not seen their outcomes, so part of a change can come "
-            "from a newer model."
-        )
-    if fixed:
-        titles = listed(column.title for column in fixed)
-        notes.append(f"The clients table has no months, so each client has one value throughout for {titles}.")
-    return notes
 
 
 def is_undated(view: View, column: ProfiledColumn) -> bool:
@@ -183,10 +142,3 @@ def is_undated(view: View, column: ProfiledColumn) -> bool:
     if column.name == "risk_tier":
         return bool(view.report("tiers")["method"] == "bands")
     return column.role not in ("score", "id") or column.name in (*CHURN_SCORES, "churn_predicted", "segment")
-
-
-def unfinished_month(view: View) -> list[str]:
-    last = view.manifest.as_of
-    if last is None or (last + datetime.timedelta(days=1)).day == 1:
-        return []
-    return [f"{month_words(last)} is incomplete: the data ends on {last}."]

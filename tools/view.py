@@ -96,6 +96,11 @@ class View:
     def frame(self, sql: str, parameters: Sequence[Any] = (), *, client: str | None = None) -> pd.DataFrame:
         return self._execute(sql, parameters, client).df()
 
+    @property
+    def all_rows(self) -> str:
+        """The table with a row for every client and month."""
+        return "history" if self.manifest.has_history else "clients"
+
     def has_table(self, name: str) -> bool:
         return self._run.has(f"inputs/{name}.parquet")
 
@@ -105,9 +110,9 @@ class View:
 
     def find_client(self, text: str) -> str | None:
         """The id, as the data spells it, of a client of any month whom the caller may see."""
-        table = "history" if self.manifest.has_history else "clients"
         for test in ("client_id = ?", "lower(client_id) = lower(?)"):
-            if found := self.rows(f"SELECT DISTINCT client_id FROM {table} WHERE {test} LIMIT 2", [text], client=text):
+            sql = f"SELECT DISTINCT client_id FROM {self.all_rows} WHERE {test} LIMIT 2"
+            if found := self.rows(sql, [text], client=text):
                 return str(found[0][0]) if len(found) == 1 else None
         return None
 

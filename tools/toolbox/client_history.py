@@ -9,18 +9,10 @@ from churn_engine.cascade.outflows import qualifying_outflows
 from churn_engine.wording import capitalised, counted, format_of, listed
 from churn_engine.workspace.manifest import ProfiledColumn
 from tools.evidence import Chart, Finding, plain
-from tools.filters import Sql, column_sql, sql, value_words
-from tools.timelines import (
-    FLOWS,
-    change_words,
-    full_catalog,
-    is_undated,
-    landmarks,
-    month_words,
-    source_for,
-    time_notes,
-    unfinished_month,
-)
+from tools.filters import column_sql, value_words
+from tools.sql import Sql, sql
+from tools.time_words import change_words, landmarks, month_words, time_notes, unfinished_month
+from tools.timelines import FLOWS, full_catalog, is_undated, source_for
 from tools.tool import tool
 from tools.view import View
 
@@ -83,7 +75,7 @@ def _series(view: View, client: str, column: ProfiledColumn) -> Series:
         f"SELECT _period, {'favg' if source.note else 'any_value'}({{}}) FROM ({{}}) WHERE {{}} GROUP BY 1 ORDER BY 1",
         *(column_sql(column), source.rows, Sql("client_id = ?", (client,))),
     )
-    return {month: plain(value) for month, value in view.rows(query.text, query.parameters, client=client)}
+    return {month: plain(value) for month, value in view.rows(*query, client=client)}
 
 
 def _sentence(column: ProfiledColumn, series: Series, months: list[datetime.date], in_full: bool) -> str:

@@ -14,20 +14,9 @@ from churn_engine.schema import Meaning
 from churn_engine.wording import Format, capitalised, listed, shown
 from churn_engine.workspace.manifest import ProfiledColumn
 from tools.evidence import Chart, Finding
+from tools.group_tables import MOST_GROUPS, group_words, groups, span, split_by, table
 from tools.groups import Split
-from tools.held_out import (
-    EVENTS,
-    MOST_GROUPS,
-    Event,
-    group_words,
-    groups,
-    held_out,
-    scope,
-    span,
-    split_by,
-    table,
-    who,
-)
+from tools.held_out import EVENTS, Event, held_out, scope, who
 from tools.tool import tool
 from tools.toolbox.fairness_report.proxies import age_proxies
 from tools.view import View

@@ -6,8 +6,9 @@ from churn_engine.evaluation import fairness
 from churn_engine.evaluation.fairness import Link, link_with_age
 from churn_engine.wording import Format, capitalised, shown
 from tools.evidence import Chart, Finding
-from tools.filters import Sql, joined, number_sql, sql
-from tools.held_out import groups, span, split_by, table
+from tools.filters import number_sql
+from tools.group_tables import groups, span, split_by, table
+from tools.sql import Sql, joined, sql
 from tools.view import View
 
 # Each signal's score column, and its value as a number.
@@ -36,9 +37,7 @@ def age_proxies(view: View) -> list[Finding]:
         return [_links(dict.fromkeys(SIGNALS, Link(0)), f"Literacy and voice could not be tested against age: {why}.")]
     columns = {"group": split.key, "age": number_sql(age), **signals}
     query = sql("SELECT {} FROM clients ORDER BY client_id", joined(", ", columns.values()))
-    rows = (
-        view.frame(query.text, query.parameters).set_axis(list(columns), axis=1).reindex(columns=[*columns | SIGNALS])
-    )
+    rows = view.frame(*query).set_axis(list(columns), axis=1).reindex(columns=[*columns | SIGNALS])
     links = {name: link_with_age(rows[name], rows["age"]) for name in SIGNALS}
     formats: dict[str, Format] = {"average literacy score": "metric", "share of calls that are negative": "percent"}
     bands = table(

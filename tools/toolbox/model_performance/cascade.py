@@ -8,8 +8,9 @@ from churn_engine.errors import Unsupported
 from churn_engine.evaluation.metrics import rate_interval, ratio
 from churn_engine.wording import Format, capitalised, counted, listed, shown
 from tools.evidence import Chart, Finding
-from tools.filters import Sql
-from tools.held_out import OUTFLOW, by, groups, held_out, is_whole, span, split_by, table, who
+from tools.group_tables import by, groups, span, split_by, table
+from tools.held_out import OUTFLOW, held_out, is_whole, who
+from tools.sql import Sql
 from tools.toolbox.model_performance.arguments import ModelPerformance
 from tools.view import View
 

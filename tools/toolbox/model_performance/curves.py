@@ -9,22 +9,9 @@ from churn_engine.evaluation.metrics import calibration_error, lift_table
 from churn_engine.evaluation.rates import Rate
 from churn_engine.wording import Format, capitalised, listed, shown
 from tools.evidence import Chart, Finding
+from tools.group_tables import Rows, by, figures_by_group, group_words, groups, span, split_by, split_columns, table
 from tools.groups import Split
-from tools.held_out import (
-    Event,
-    Rows,
-    by,
-    figures_by_group,
-    group_words,
-    groups,
-    held_out,
-    scope,
-    span,
-    split_by,
-    split_columns,
-    table,
-    who,
-)
+from tools.held_out import Event, held_out, scope, who
 from tools.toolbox.model_performance.arguments import ModelPerformance
 from tools.view import View
 

@@ -10,23 +10,10 @@ from churn_engine.evaluation.metrics import binary_metrics, metric_intervals
 from churn_engine.wording import Format, capitalised, listed, shown
 from tools.churn_model import uses_crm
 from tools.evidence import Chart, Finding
-from tools.filters import Sql
+from tools.group_tables import by, group_words, groups, span, split_by, table
 from tools.groups import Split
-from tools.held_out import (
-    CHURN,
-    OUTFLOW,
-    Event,
-    by,
-    group_words,
-    groups,
-    held_out,
-    is_whole,
-    scope,
-    span,
-    split_by,
-    table,
-    who,
-)
+from tools.held_out import CHURN, OUTFLOW, Event, held_out, is_whole, scope, who
+from tools.sql import Sql
 from tools.toolbox.model_performance.arguments import ModelPerformance
 from tools.view import View
 

@@ -8,8 +8,10 @@ from churn_engine.evaluation.metrics import binary_metrics
 from churn_engine.evaluation.rates import Rate
 from churn_engine.wording import Format, counted, listed, shown
 from tools.evidence import Chart, Finding
-from tools.filters import Sql, filter_sql, not_left_sql, sql
-from tools.held_out import CHURN, OUTFLOW, Event, extent, judged_rows, scope, span, split_by, table, who
+from tools.filters import filter_sql, not_left_sql
+from tools.group_tables import span, split_by, table
+from tools.held_out import CHURN, OUTFLOW, Event, extent, judged_rows, scope, who
+from tools.sql import Sql, sql
 from tools.toolbox.model_performance import events
 from tools.toolbox.model_performance.arguments import ModelPerformance
 from tools.view import View

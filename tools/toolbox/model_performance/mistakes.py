@@ -9,8 +9,9 @@ from churn_engine.wording import Format, shown
 from tools.arguments import Condition
 from tools.evidence import Finding
 from tools.filters import column_sql, filter_words, number_sql
+from tools.group_tables import group_words, groups, span, split_by, table
 from tools.groups import Split
-from tools.held_out import Event, group_words, groups, held_out, scope, span, split_by, table, who
+from tools.held_out import Event, held_out, scope, who
 from tools.toolbox.model_performance.arguments import ModelPerformance
 from tools.view import View
 

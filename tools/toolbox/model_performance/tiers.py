@@ -10,20 +10,9 @@ from churn_engine.tiers.rule import TIERS
 from churn_engine.tiers.voice.card import confusion_table, results_table
 from churn_engine.wording import Format, counted, listed, shown
 from tools.evidence import Chart, Finding
-from tools.filters import Sql
-from tools.held_out import (
-    CHURN,
-    Rows,
-    by,
-    figures_by_group,
-    held_out,
-    scope,
-    span,
-    split_by,
-    split_columns,
-    table,
-    who,
-)
+from tools.group_tables import Rows, by, figures_by_group, span, split_by, split_columns, table
+from tools.held_out import CHURN, held_out, scope, who
+from tools.sql import Sql
 from tools.toolbox.model_performance import events
 from tools.toolbox.model_performance.arguments import ModelPerformance
 from tools.view import View

@@ -10,21 +10,12 @@ from churn_engine.workspace.manifest import ProfiledColumn
 from tools.arguments import Filter, Group, Measure
 from tools.catalog import Catalog
 from tools.evidence import Chart, Finding
-from tools.filters import Sql, clients_words, column_sql, conditions, filter_sql, joined, sql
+from tools.filters import clients_words, column_sql, conditions, filter_sql
 from tools.groups import Split, natural_order, split_for
 from tools.measures import measure_columns, measure_format, measure_sql, measure_words
-from tools.timelines import (
-    Source,
-    change_words,
-    full_catalog,
-    landmarks,
-    main_score,
-    month_words,
-    require_dated,
-    source_for,
-    time_notes,
-    unfinished_month,
-)
+from tools.sql import Sql, joined, sql
+from tools.time_words import change_words, landmarks, month_words, time_notes, unfinished_month
+from tools.timelines import Source, full_catalog, main_score, require_dated, source_for
 from tools.tool import tool
 from tools.toolbox.portfolio_trend.arguments import PortfolioTrend
 from tools.toolbox.portfolio_trend.moves import migration, movers
@@ -102,7 +93,7 @@ def _periods(view: View, source: Source, arguments: PortfolioTrend, used: list[P
     scored = [sql("count({}) > 0", column_sql(column)) for column in used if column.role == "score"]
     having = joined(" AND ", [_recent(view, arguments), *scored])
     query = sql("SELECT _period FROM ({}) GROUP BY 1 HAVING {} ORDER BY 1", source.rows, having)
-    return [period for (period,) in view.rows(query.text, query.parameters)][-(arguments.limit or 0) :]
+    return [period for (period,) in view.rows(*query)][-(arguments.limit or 0) :]
 
 
 def _points(
@@ -119,7 +110,7 @@ def _points(
         Sql("?::DATE", (min(periods, default=None),)),
         filter_sql(where, source.catalog),
     )
-    found = {(when, line): (value, count) for when, line, value, count in view.rows(query.text, query.parameters)}
+    found = {(when, line): (value, count) for when, line, value, count in view.rows(*query)}
     lines = sorted({line for _, line in found}, key=natural_order)
     if len(lines) > MAX_LINES:
         raise UserError(f"That split has more than {MAX_LINES} groups. Split by fewer values, or filter first.")

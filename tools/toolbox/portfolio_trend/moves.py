@@ -10,9 +10,11 @@ from churn_engine.workspace.manifest import ProfiledColumn
 from tools.arguments import Filter
 from tools.catalog import CHURN_SCORES
 from tools.evidence import Chart, Finding
-from tools.filters import Sql, clients_words, column_sql, filter_sql, not_left_sql, number_sql, sql
+from tools.filters import clients_words, column_sql, filter_sql, not_left_sql, number_sql
 from tools.groups import natural_order
-from tools.timelines import main_score, month_words, require_dated, time_notes
+from tools.sql import Sql, sql
+from tools.time_words import month_words, time_notes
+from tools.timelines import main_score, require_dated
 from tools.toolbox.portfolio_trend.arguments import PortfolioTrend
 from tools.view import View
 
@@ -47,7 +49,7 @@ def movers(view: View, arguments: PortfolioTrend, column: ProfiledColumn | None 
         pairs.rows,
         Sql("?", (view.row_limit(arguments.limit),)),
     )
-    rows = view.rows(query.text, query.parameters)
+    rows = view.rows(*query)
     form = format_of(column)
     summary = f"No client's {column.title} {verb} {pairs.span}."
     if rows:
@@ -83,7 +85,7 @@ def migration(view: View, arguments: PortfolioTrend) -> list[Finding]:
         raise UserError(f"{column.name} has no groups to move between. Ask for its biggest movers instead.")
     pairs = _pairs(view, arguments, column, column_sql(column))
     query = sql("SELECT joined, old, gone, new, count(*) FROM ({}) GROUP BY ALL", pairs.rows)
-    cells = sorted(view.rows(query.text, query.parameters), key=lambda cell: [*map(natural_order, cell[:4])])
+    cells = sorted(view.rows(*query), key=lambda cell: [*map(natural_order, cell[:4])])
     finding = Finding(
         title=capitalised(f"{column.title} {pairs.span}"),
         summary=_migration_summary(cells, column, pairs),
@@ -149,7 +151,7 @@ def _months(view: View, column: ProfiledColumn, back: int | None) -> tuple[datet
         "SELECT DISTINCT date_diff('month', month, {}), month::DATE FROM history WHERE {} IS NOT NULL",
         *(Sql("?::DATE", (later,)), column_sql(column)),
     )
-    months = dict(view.rows(query.text, query.parameters))
+    months = dict(view.rows(*query))
     back = back or min(filter(None, months), default=1)
     if back not in months:
         first = f" It starts in {month_words(min(months.values()))}." if months else ""

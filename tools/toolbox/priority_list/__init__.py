@@ -9,8 +9,9 @@ from tools.arguments import Limit, Where
 from tools.churn_model import chance_warning
 from tools.database import quoted
 from tools.evidence import Finding
-from tools.filters import Sql, clients_words, filter_sql, not_left_sql, sql
+from tools.filters import clients_words, filter_sql, not_left_sql
 from tools.ranking import Ranking
+from tools.sql import Sql, sql
 from tools.tool import tool
 from tools.toolbox.priority_list.reach import EXPOSURE_NOTE, reach_findings
 from tools.view import CONTACT_REST_DAYS, View
@@ -33,7 +34,7 @@ def priority_list(
     rests = Sql("client_id IN (SELECT unnest(?::VARCHAR[]))", (sorted(view.resting_clients()),))
     counts = sql("SELECT count(*), count(*) FILTER (NOT {}), count(*) FILTER ({} AND {})", stays, stays, rests)
     query = sql("{} FROM clients WHERE {}", counts, matches)
-    [(matching, left, resting)] = view.rows(query.text, query.parameters)
+    [(matching, left, resting)] = view.rows(*query)
     eligible, total = sql("{} AND {} AND NOT {}", matches, stays, rests), matching - left - resting
     who = clients_words(where, view.catalog)
     if not total:

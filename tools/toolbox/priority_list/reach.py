@@ -6,8 +6,8 @@ import pandas as pd
 
 from churn_engine.wording import Format, counted, listed, shown
 from tools.evidence import Chart, Finding
-from tools.filters import Sql
 from tools.ranking import Ranking
+from tools.sql import Sql
 from tools.view import View
 
 SIZES = (100, 300, 500)

@@ -4,8 +4,9 @@ from churn_engine.wording import counted, format_of, shown
 from churn_engine.workspace.manifest import ProfiledColumn
 from tools.catalog import CHURN_SCORES, Catalog
 from tools.evidence import Finding
-from tools.filters import Sql, clients_words, column_sql, conditions, filter_sql, joined, not_left_sql, sql
+from tools.filters import clients_words, column_sql, conditions, filter_sql, not_left_sql
 from tools.measures import basis_note
+from tools.sql import Sql, joined, sql
 from tools.toolbox.query_clients.arguments import QueryClients
 from tools.view import View
 
@@ -24,7 +25,7 @@ def client_list(view: View, arguments: QueryClients) -> Finding:
         "SELECT count(*), count(*) FILTER ({}), count(*) FILTER ({} AND {}) FROM clients WHERE {}",
         *(stayed, stayed, has_rank, matches),
     )
-    ((matching, staying, total),) = view.rows(counts.text, counts.parameters)
+    ((matching, staying, total),) = view.rows(*counts)
     columns = _columns(arguments, ranked, catalog)
     order = sql("{} DESC, " if descending else "{}, ", column_sql(ranked)) if ranked else Sql("")
     query = sql(
@@ -32,7 +33,7 @@ def client_list(view: View, arguments: QueryClients) -> Finding:
         *(joined(", ", map(column_sql, columns)), matches, stayed, has_rank, order),
         Sql("?", (view.row_limit(arguments.limit),)),
     )
-    rows = view.rows(query.text, query.parameters)
+    rows = view.rows(*query)
 
     ranking = f", {'highest' if descending else 'lowest'} {ranked.title} first" if ranked else ""
     summary = f"Showing {len(rows):,} of {counted(total)}{ranking}." if rows else "No client matches."
