@@ -12,15 +12,13 @@ from churn_engine.data.report import examples
 from churn_engine.errors import Unsupported
 from churn_engine.features.family import positions
 from churn_engine.features.rows import snapshot_dates
+from churn_engine.features.timeline import day_keys
 from churn_engine.stage import Inputs
 
 
-def outflow_labels(inputs: Inputs, settings: CascadeSettings) -> pd.DataFrame:
-    """For each row of the features: `outcome` (1.0 or 0.0), `amount`, and the main `product` and `destination`.
-
-    All are blank where the transactions do not cover the whole window, and once the client has left.
-    """
-    transactions, keys = inputs.bank.transactions, inputs.features.keys
+def require_outflows(inputs: Inputs, settings: CascadeSettings) -> None:
+    """Refuses a bank with nothing to learn from, and warns of debits that may be outflows under another name."""
+    transactions = inputs.bank.transactions
     if transactions is None or transactions.empty or not inputs.features.has_months:
         raise Unsupported(
             "The outflow cascade needs a transactions table with client_id, date, amount and institution."
@@ -34,6 +32,15 @@ def outflow_labels(inputs: Inputs, settings: CascadeSettings) -> pd.DataFrame:
         )
     if uncounted:
         logging.getLogger(__name__).warning(uncounted)
+
+
+def outflow_labels(inputs: Inputs, settings: CascadeSettings) -> pd.DataFrame:
+    """For each row of the features: `outcome` (1.0 or 0.0), `amount`, and the main `product` and `destination`.
+
+    All are blank where the transactions do not cover the whole window, and once the client has left.
+    """
+    transactions, keys = inputs.bank.tables["transactions"], inputs.features.keys
+    outflows = qualifying_outflows(transactions, settings)
     snapshots = snapshot_dates(keys["month"], inputs.bank)
     window_ends = snapshots + pd.Timedelta(days=settings.horizon_days)
     first, last = transactions["date"].min(), transactions["date"].max()
@@ -75,8 +82,7 @@ def outflows_between(outflows: pd.DataFrame, client_ids: pd.Series, after: pd.Se
 
 def _moments(clients: pd.Index, client_ids: pd.Series, dates: pd.Series) -> np.ndarray:
     """Client and day as one sortable number, so that a window is one slice."""
-    days = dates.to_numpy().astype("datetime64[D]").astype(np.int64)
-    return np.asarray(positions(client_ids, clients) * 2**32 + days)
+    return day_keys(positions(client_ids, clients), dates.to_numpy())
 
 
 def _largest(inside: pd.DataFrame, column: str) -> pd.Series:

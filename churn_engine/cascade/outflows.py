@@ -14,6 +14,7 @@ from typing import get_args
 import pandas as pd
 
 from churn_engine.cascade.settings import CascadeSettings, Product
+from churn_engine.features.family import by_frequency
 
 PRODUCTS: tuple[Product, ...] = get_args(Product)
 WORDS = tomllib.loads(files("prompts").joinpath("outflows.toml").read_text(encoding="utf-8"))
@@ -53,7 +54,7 @@ def destinations(institutions: pd.Series, settings: CascadeSettings) -> pd.Serie
 
 def usual_spellings(institutions: pd.Series, settings: CascadeSettings) -> dict[str, str]:
     """How the data most often spells each destination, where that is not its normal form ("CIBC" for "Cibc")."""
-    spellings = institutions.dropna().astype("str").value_counts().sort_index().sort_values(kind="stable").index
+    spellings = by_frequency(institutions).index[::-1]
     usual = dict(zip(destinations(spellings.to_series(), settings), spellings.str.strip(), strict=True))
     return {
         name: spelled

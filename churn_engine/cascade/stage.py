@@ -8,7 +8,7 @@ import pandas as pd
 
 from churn_engine.cascade.card import cascade_card
 from churn_engine.cascade.examples import Examples
-from churn_engine.cascade.labels import outflow_labels
+from churn_engine.cascade.labels import outflow_labels, require_outflows
 from churn_engine.cascade.model import Cascade
 from churn_engine.cascade.outflows import usual_spellings
 from churn_engine.cascade.report import cascade_report
@@ -34,6 +34,7 @@ class CascadeStage(Strict):
     @classmethod
     def train(cls, inputs: Inputs, settings: Settings) -> Trained[Self]:
         keys, values, days = inputs.features.keys, inputs.features.values, settings.cascade.horizon_days
+        require_outflows(inputs, settings.cascade)
         labels = outflow_labels(inputs, settings.cascade)
         split = time_split(keys, labels["outcome"].notna(), math.ceil(days / 30), settings.seed)
         examples = Examples.of(inputs, labels, settings.seed)

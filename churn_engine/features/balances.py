@@ -45,7 +45,7 @@ class Balances(Strict):
         else:
             product = rows.reindex(columns=["product"])["product"].astype("str").fillna("")
             share = product.eq(product.groupby(rows["client_id"]).transform("last")).astype(float)
-        added = (share * rows["client_id"].map(change)).reindex(table.index).fillna(0)
+        added = (share * rows["client_id"].astype("str").map(change)).reindex(table.index).fillna(0)
         changed: dict[str, Any] = {self.table: table.assign(balance=table["balance"] + added)}
         return replace(bank, **changed)
 

@@ -32,15 +32,15 @@ class FeatureBuilder(Strict):
             history=History.fit(bank, settings) if has_snapshots(bank) else None,
         )
 
-    def transform(self, bank: Bank) -> Features:
-        """One row for each of `client_rows(bank)`."""
-        rows = client_rows(bank)
+    def transform(self, bank: Bank, rows: pd.DataFrame | None = None) -> Features:
+        """One row for each of `client_rows(bank)`, or for `rows`, which are some of those, in order."""
+        rows = client_rows(bank) if rows is None else rows
         keys = rows[["client_id", "month"] if has_snapshots(bank) else ["client_id"]]
         dates = snapshot_dates(keys["month"], bank) if has_snapshots(bank) else None
         # A table without months holds one value per client, which must not vary with the snapshot.
         values = {own.column.name: own.encode(rows, dates if bank.has_months else None) for own in self.inputs}
         described = {own.column.name: own.feature for own in self.inputs}
-        features = Features(keys, pd.DataFrame(values, index=rows.index), described)
+        features = Features(keys, pd.DataFrame(values, index=rows.index, copy=False), described)
         if self.history is None:
             return features
         self.history.check(bank)

@@ -36,10 +36,16 @@ class Partition:
     tables: Mapping[str, pd.DataFrame]
 
 
+def by_frequency(values: pd.Series) -> pd.Series:
+    """How often each value occurs, by its text: the commonest first, and equals in alphabetical order."""
+    counts = values.value_counts()
+    counts.index = counts.index.astype("str")
+    return counts[counts > 0].sort_index().sort_values(ascending=False, kind="stable")
+
+
 def most_used(values: pd.Series, limit: int) -> tuple[str, ...]:
     """The commonest values, in alphabetical order."""
-    counts = values.astype("str").value_counts().sort_index().sort_values(ascending=False, kind="stable")
-    return tuple(sorted(counts.index[:limit]))
+    return tuple(sorted(by_frequency(values).index[:limit]))
 
 
 def positions(values: pd.Series, levels: tuple[str, ...] | pd.Index) -> np.ndarray:

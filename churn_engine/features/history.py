@@ -57,21 +57,27 @@ class History(Strict):
         )
 
     def build(self, bank: Bank, client_ids: pd.Series, dates: pd.Series) -> tuple[pd.DataFrame, dict[str, Feature]]:
-        """The features of these snapshots, which are in order of client."""
-        (rows, first), *later = self._partitions(bank, client_ids, dates)
-        derived = self._derive(first)
-        block = np.empty((len(derived), len(dates)), np.float32)
+        """The features of these snapshots, which are in order of client.
 
-        def fill(rows: slice, features: list[Derived]) -> None:
-            for values, feature in zip(block, features, strict=True):
-                values[rows] = feature.values
+        Each feature is an array of its own, so that choosing columns copies nothing.
+        """
+        arrays: dict[int, np.ndarray] = {}
 
-        fill(rows, derived)
-        derived = [replace(feature, values=np.empty(0)) for feature in derived]  # from here on, only their names count
+        def fill(rows: slice, part: Partition) -> list[Derived]:
+            """Returns the features over their whole arrays, which the other partitions fill too."""
+            whole = []
+            for position, feature in enumerate(self._families(part)):
+                array = arrays.setdefault(position, np.empty(len(dates), np.float32))
+                array[rows] = as_float32(feature.values)
+                whole.append(replace(feature, values=array))
+            return whole
+
         with ThreadPoolExecutor(min(pa.cpu_count(), MOST_THREADS)) as pool:
-            list(pool.map(lambda pair: fill(pair[0], self._derive(pair[1])), later))
-        names = _unique_names(derived, taken=set(bank.clients.columns))
-        return _frame(block, names, derived, dates.index), dict(zip(names, map(_described, derived), strict=True))
+            derived, *_ = pool.map(lambda pair: fill(*pair), self._partitions(bank, client_ids, dates))
+        derived.sort(key=lambda feature: feature.levels is not None)
+        named = _by_unique_name(derived, taken=set(bank.clients.columns))
+        values = pd.DataFrame({name: _column(feature) for name, feature in named.items()}, dates.index, copy=False)
+        return values, {name: _described(feature) for name, feature in named.items()}
 
     def check(self, bank: Bank) -> None:
         """Refuses new data that lacks something these features read."""
@@ -94,14 +100,6 @@ class History(Strict):
         for rows in map(slice, bounds[:-1], bounds[1:]):
             own = {name: next(piece) for name, piece in pieces.items()}
             yield rows, Partition(Snapshots(client[rows], days[rows]), own | shared)
-
-    def _derive(self, part: Partition) -> list[Derived]:
-        """Features that are categories come last."""
-        part = replace(
-            part, snapshots=Snapshots(part.snapshots.client, part.snapshots.dates)
-        )  # its caches end with this call
-        derived = (replace(feature, values=as_float32(feature.values)) for feature in self._families(part))
-        return sorted(derived, key=lambda feature: feature.levels is not None)
 
     def _families(self, part: Partition) -> Family:
         yield from monthly_trends(part, self.trends)
@@ -153,27 +151,21 @@ def _pieces(table: pd.DataFrame, clients: pd.Index, edges: np.ndarray) -> Iterat
         yield table.iloc[start:stop].reset_index(drop=True)
 
 
-def _unique_names(derived: list[Derived], taken: set[str]) -> list[str]:
+def _by_unique_name(derived: list[Derived], taken: set[str]) -> dict[str, Derived]:
     """A user's column keeps its name. A derived feature that would share it takes underscores."""
-    names = []
+    named: dict[str, Derived] = {}
     for feature in derived:
         name = feature.name
-        while name in taken:
+        while name in taken or name in named:
             name += "_"
-        taken.add(name)
-        names.append(name)
-    return names
+        named[name] = feature
+    return named
 
 
-def _frame(block: np.ndarray, names: list[str], derived: list[Derived], index: pd.Index) -> pd.DataFrame:
-    categories = {
-        name: pd.Categorical.from_codes(codes.astype(int), pd.Index(feature.levels, dtype="str"))
-        for name, feature, codes in zip(names, derived, block, strict=True)
-        if feature.levels is not None
-    }
-    count = len(names) - len(categories)
-    numbers = pd.DataFrame(block[:count].T, index, names[:count], copy=False)
-    return pd.concat([numbers, pd.DataFrame(categories, index)], axis=1)
+def _column(feature: Derived) -> np.ndarray | pd.Categorical:
+    if feature.levels is None:
+        return feature.values
+    return pd.Categorical.from_codes(feature.values.astype(int), pd.Index(feature.levels, dtype="str"))
 
 
 def _described(feature: Derived) -> Feature:

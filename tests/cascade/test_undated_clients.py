@@ -6,7 +6,9 @@ import pytest
 from churn_engine.cascade.examples import Examples
 from churn_engine.cascade.labels import outflow_labels
 from churn_engine.cascade.settings import CascadeSettings
+from churn_engine.cascade.stage import CascadeStage
 from churn_engine.errors import Unsupported
+from churn_engine.settings import Settings
 from churn_engine.workspace.workspace import Workspace
 from tools.registry import call_tool, parse_arguments
 from tools.view import View
@@ -67,4 +69,9 @@ def test_a_new_total_moves_the_running_balance(view):
 def test_kinds_that_do_not_count_are_named(inputs_of, ledger):
     inputs = inputs_of(transactions=ledger.replace({"kind": {"transfer": "FPO"}}))
     with pytest.raises(Unsupported, match=r"kind 'FPO' .* codes\.kind"):
-        outflow_labels(inputs, CascadeSettings())
+        CascadeStage.train(inputs, Settings())
+
+
+def test_a_part_of_a_bank_is_labelled_though_it_has_no_outflow(inputs_of, ledger):
+    labels = outflow_labels(inputs_of(transactions=ledger[ledger.kind == "deposit"]), CascadeSettings())
+    assert labels["outcome"].value_counts().to_dict() == {0: 500 * 9}

@@ -122,6 +122,18 @@ def test_a_client_alone_or_in_any_partition_gets_the_same_rows(bank, builder, bu
     assert_frame_equal(keyed(builder.transform(bank)), built, check_exact=True)
 
 
+def test_some_rows_get_the_values_that_they_have_in_the_whole(bank, builder, built):
+    late = (bank.clients["month"] >= "2025-11-01") & (bank.clients["client_id"] > "C000100")
+    assert_frame_equal(keyed(builder.transform(bank, bank.clients[late])), built[late.to_numpy()], check_exact=True)
+
+
+def test_text_as_categories_gives_the_same_features(bank, built):
+    for kind in ("category", "str"):
+        tables = {name: bank.tables[name] for name in ("transactions", "activity", "balances")}
+        typed = {n: t.astype(dict.fromkeys(t.select_dtypes(["str", "category"]), kind)) for n, t in tables.items()}
+        assert_frame_equal(keyed(features_of(replace(bank, **typed))), built, check_exact=True)
+
+
 def test_a_saved_builder_gives_the_same_features(bank, builder, built, tmp_path):
     builder.save(tmp_path)
     features = FeatureBuilder.load(tmp_path).transform(bank)
