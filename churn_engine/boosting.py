@@ -12,9 +12,17 @@ import pyarrow as pa
 import xgboost as xgb
 from numpy.typing import ArrayLike, NDArray
 
+from churn_engine.evaluation.splits import sample_rows
+
 Matrix = NDArray[np.float32]
 MOST_FITS_AT_ONCE = 4
 MOST_SKETCHED_ROWS = 60_000  # beyond this, a sample places the bins
+FEWEST_CELLS_FOR_THREADS = 1_000_000
+
+
+def most_threads(cells: int) -> int | None:
+    """One for a small table, where threads would spend longer waking and waiting than working. Else no limit."""
+    return 1 if cells < FEWEST_CELLS_FOR_THREADS else None
 
 
 @contextmanager
@@ -55,8 +63,9 @@ def training_matrix(
 ) -> xgb.QuantileDMatrix:
     """Binned rows. `options` are XGBoost's: `weight`, `base_margin`, and `ref` to reuse another matrix's bins."""
     if len(matrix) > MOST_SKETCHED_ROWS and options.get("ref") is None:
-        # The largest values join the sample, so that a rare level or flag keeps a bin of its own.
-        sample = np.vstack([matrix[:: 2 * len(matrix) // MOST_SKETCHED_ROWS + 1], np.fmax.reduce(matrix)])
+        # At random, as every nth row could fall in one month. The largest values keep a rare level or flag its bin.
+        rows = sample_rows(np.arange(len(matrix)), MOST_SKETCHED_ROWS // 2, seed=0)
+        sample = np.vstack([matrix[rows], np.fmax.reduce(matrix)])
         options["ref"] = training_matrix(sample, types, np.zeros(len(sample)), max_bin)
     return xgb.QuantileDMatrix(
         matrix, label, feature_types=list(types), enable_categorical=True, max_bin=max_bin, **options
@@ -73,9 +82,9 @@ def train_booster(
     )
 
 
-def margins(booster: xgb.Booster, matrix: Matrix) -> NDArray[np.float64]:
-    """The raw output: log-odds for a classifier."""
-    return np.asarray(booster.inplace_predict(matrix, predict_type="margin"), dtype=float)
+def margins(booster: xgb.Booster, matrix: Matrix, rounds: tuple[int, int] = (0, 0)) -> NDArray[np.float64]:
+    """The raw output, of all rounds or of a range of them: log-odds for a classifier."""
+    return np.asarray(booster.inplace_predict(matrix, iteration_range=rounds, predict_type="margin"), dtype=float)
 
 
 def contributions(booster: xgb.Booster, matrix: Matrix) -> NDArray[np.float64]:

@@ -1,5 +1,6 @@
 """Measures of a probability against what happened. Results are plain JSON values, with None where undefined."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -31,29 +32,32 @@ class _Ranking:
     """Rows grouped by distinct score, highest first, so that a resample needs no new sort."""
 
     def __init__(self, outcome: ArrayLike, score: ArrayLike) -> None:
-        self.outcome = np.asarray(outcome, dtype=float)
-        negated, self.rank = np.unique(-np.asarray(score, dtype=float), return_inverse=True)
+        negated, rank = np.unique(-np.asarray(score, dtype=float), return_inverse=True)
         self.scores = -negated
+        self._cell = np.where(np.asarray(outcome) == 1, rank, rank + len(negated))
 
-    def counts(self, weight: Floats | float = 1.0) -> tuple[Floats, Floats]:
-        """How many positives and negatives have each score."""
-        positives = np.bincount(self.rank, self.outcome * weight)
-        negatives = np.bincount(self.rank, (1 - self.outcome) * weight)
-        return positives.astype(float), negatives.astype(float)
+    def counts(self, weight: Floats | None = None) -> Floats:
+        """Two rows: how many positives and how many negatives have each score."""
+        return np.bincount(self._cell, weight, 2 * len(self.scores)).astype(float, copy=False).reshape(2, -1)
 
-    def areas(self, weight: Floats | float = 1.0) -> dict[str, float | None]:
-        positives, negatives = self.counts(weight)
-        caught = positives.cumsum()
-        precision = caught / np.maximum(caught + negatives.cumsum(), 1)
-        return {
-            "roc_auc": ratio(negatives @ (caught - positives / 2), positives.sum() * negatives.sum()),
-            "pr_auc": ratio(positives @ precision, positives.sum()),
-        }
+    def figures(self, threshold: float, weight: Floats) -> dict[str, Any]:
+        counts, flagged = self.counts(weight), np.count_nonzero(self.scores > threshold)
+        (tp, fp), (fn, tn) = counts[:, :flagged].sum(axis=1), counts[:, flagged:].sum(axis=1)
+        return {**_areas(*counts), "accuracy": ratio(tp + tn, tp + fp + fn + tn), **class_figures(tp, fp, fn)}
+
+
+def _areas(positives: Floats, negatives: Floats) -> dict[str, float | None]:
+    caught = positives.cumsum()
+    precision = caught / np.maximum(caught + negatives.cumsum(), 1)
+    return {
+        "roc_auc": ratio(negatives @ (caught - positives / 2), positives.sum() * negatives.sum()),
+        "pr_auc": ratio(positives @ precision, positives.sum()),
+    }
 
 
 def ranking_metrics(outcome: ArrayLike, score: ArrayLike) -> dict[str, float | None]:
     """`roc_auc`, and `pr_auc` as average precision."""
-    return _Ranking(outcome, score).areas()
+    return _areas(*_Ranking(outcome, score).counts())
 
 
 def f1_threshold(outcome: ArrayLike, probability: ArrayLike) -> float:
@@ -96,21 +100,27 @@ def binary_metrics(outcome: ArrayLike, probability: ArrayLike, threshold: float)
 def metric_intervals(
     outcome: ArrayLike, probability: ArrayLike, threshold: float, client_ids: ArrayLike, seed: int = 0
 ) -> dict[str, list[float]]:
-    """95% bootstrap intervals for `roc_auc`, `pr_auc`, `accuracy`, `precision`, `recall` and `f1`, where defined.
+    """95% bootstrap intervals for `roc_auc`, `pr_auc`, `accuracy`, `precision`, `recall` and `f1`, where defined."""
+    return intervals_of_each(outcome, [(probability, threshold)], client_ids, seed)[0]
+
+
+def intervals_of_each(
+    outcome: ArrayLike, models: Sequence[tuple[ArrayLike, float]], client_ids: ArrayLike, seed: int
+) -> list[dict[str, list[float]]]:
+    """`metric_intervals` for each model's probability and threshold, from one set of resamples.
 
     Whole clients are resampled, because one client's months are not independent.
     """
-    ranking = _Ranking(outcome, probability)
+    rankings = [(_Ranking(outcome, probability), threshold) for probability, threshold in models]
     clients, distinct = pd.factorize(np.asarray(client_ids), sort=True)
-    cell = 2 * ranking.outcome.astype(int) + (np.asarray(probability, dtype=float) > threshold)
     random = np.random.default_rng(seed)
-    draws = []
-    for _ in range(RESAMPLES):
-        weight = random.poisson(size=len(distinct)).astype(float)[clients]
-        tn, fp, fn, tp = np.bincount(cell, weight, minlength=4)
-        draws.append({**ranking.areas(weight), "accuracy": ratio(tp + tn, weight.sum()), **class_figures(tp, fp, fn)})
-    table = pd.DataFrame(draws, dtype=float).drop(columns="support").dropna(axis=1, how="all")
-    return {str(name): values.quantile([0.025, 0.975]).tolist() for name, values in table.items()}
+    weights = (random.poisson(size=len(distinct)).astype(float)[clients] for _ in range(RESAMPLES))
+    draws = [[ranking.figures(threshold, weight) for ranking, threshold in rankings] for weight in weights]
+    tables = (pd.DataFrame(list(own), dtype=float).drop(columns="support") for own in zip(*draws, strict=True))
+    return [
+        {str(name): ends.tolist() for name, ends in table.quantile([0.025, 0.975]).dropna(axis=1).items()}
+        for table in tables
+    ]
 
 
 def rate_interval(hits: float, total: float) -> tuple[float, float]:

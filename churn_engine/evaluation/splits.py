@@ -1,5 +1,6 @@
 """Which rows a model may learn from, and which it is judged on."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -39,6 +40,15 @@ def scoring_folds(client_ids: pd.Series, known: NDArray[np.float64], seed: int) 
     return np.where(is_known, hash_folds(client_ids, N_FOLDS, seed), NO_FOLD)
 
 
+def fold_shares(folds: NDArray[np.int64], n_folds: int) -> Iterator[tuple[int, NDArray[np.int64], NDArray[np.float64]]]:
+    """Each fold's model that scores any rows, those rows, and its share in each: all, or for `NO_FOLD` an equal one."""
+    if ((folds < NO_FOLD) | (folds >= n_folds)).any():
+        raise ValueError(f"The model has folds 0 to {n_folds - 1}. Give {NO_FOLD} for a row that is in none.")
+    for number in range(n_folds):
+        if len(rows := np.flatnonzero((folds == NO_FOLD) | (folds == number))):
+            yield number, rows, np.where(folds[rows] == NO_FOLD, 1 / n_folds, 1.0)
+
+
 def sample_rows(rows: NDArray[np.int64], most: int, seed: int) -> NDArray[np.int64]:
     """All of `rows`, or a seeded sample of `most`, in order."""
     return rows if len(rows) <= most else np.sort(np.random.default_rng(seed).choice(rows, most, replace=False))
@@ -56,7 +66,7 @@ def month_span(months: pd.Series) -> str:
 
 def has_dated_label(inputs: Inputs) -> bool:
     """Whether the label says in which month a client left. One row for each client cannot, even with a month."""
-    return inputs.bank.has_months and not inputs.features.keys["client_id"].is_unique
+    return inputs.bank.has_months and not inputs.bank.clients["client_id"].is_unique
 
 
 def churn_outcome(inputs: Inputs, horizon_months: int) -> pd.Series:

@@ -14,7 +14,7 @@ from churn_engine.stage import Inputs
 from churn_engine.tiers import crm_stage, rule, tables
 from churn_engine.tiers.judging import Verdicts
 from churn_engine.tiers.literacy.survey import literacy_threshold
-from churn_engine.triad.baselines import judged
+from churn_engine.triad.judging import judged
 from churn_engine.triad.problem import Problem
 from churn_engine.triad.stage import decided, trial_scores
 from churn_engine.triad.tables import results_table
@@ -63,7 +63,8 @@ class Trials:
             else:
                 scores = trial_scores(problem, self.trial, self.settings.triad.form)
                 probability = scores["churn_probability"].to_numpy()
-            self._fitted[source, signals] = probability, judged(SOURCES[source], probability, problem, self.trial)
+            (metrics,) = judged({SOURCES[source]: probability}, problem, self.trial)
+            self._fitted[source, signals] = probability, metrics
         return self._fitted[source, signals]
 
     def fused(self, fusion: Fusion) -> pd.DataFrame:

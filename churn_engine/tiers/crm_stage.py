@@ -7,14 +7,14 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import pandas as pd
 
-from churn_engine.evaluation.metrics import Calibrator, Floats, calibration_bins, lift_table
-from churn_engine.evaluation.splits import NO_FOLD, known_clients, scoring_folds
+from churn_engine.evaluation.metrics import Calibrator, Floats
+from churn_engine.evaluation.splits import NO_FOLD, fold_shares, known_clients, scoring_folds
 from churn_engine.schema import Column, Strict
 from churn_engine.settings import Settings
 from churn_engine.stage import Inputs, Trained
 from churn_engine.tiers.network import MOST_INPUTS, N_NETWORKS, Ensemble
-from churn_engine.triad.baselines import judged
 from churn_engine.triad.estimator import Integers
+from churn_engine.triad.judging import curves, judged
 from churn_engine.triad.problem import Problem, Trial, with_signals
 from churn_engine.triad.stage import decided
 from churn_engine.triad.tables import results_table
@@ -55,11 +55,10 @@ class CrossFitted(Strict):
 
     def log_odds(self, values: pd.DataFrame, folds: Integers) -> Floats:
         """From each row's own fold, or the mean of all for a row with none."""
-        total, is_new = np.zeros(len(values)), folds == NO_FOLD
-        for number, ensemble in enumerate(self.ensembles):
-            rows = is_new | (folds == number)
-            total[rows] += ensemble.log_odds(values[rows])
-        return total / np.where(is_new, len(self.ensembles), 1)
+        total = np.zeros(len(values))
+        for number, rows, share in fold_shares(folds, len(self.ensembles)):
+            total[rows] += share * self.ensembles[number].log_odds(values.iloc[rows])
+        return total
 
     def probability(self, values: pd.DataFrame, folds: Integers) -> Floats:
         return self.calibrator.probability(self.log_odds(values, folds))
@@ -85,21 +84,16 @@ class CrmStage(Strict):
         values, trial = problem.features.values, problem.trial()
         model = CrossFitted.fit(problem, problem.outcome, problem.folds)
         probability = model.probability(values, problem.folds)
-        if trial.by_time:
-            tried = trial_probability(problem, trial)
-            metrics = judged(NAME, tried, problem, trial)
-            probability[trial.test] = tried[trial.test]
-        else:
-            metrics = judged(NAME, probability, problem, trial)
-        tested = problem.outcome[trial.test], probability[trial.test]
+        tried = trial_probability(problem, trial) if trial.by_time else probability
+        (metrics,) = judged({NAME: tried}, problem, trial)
+        probability[trial.test] = tried[trial.test]
         used = {term.feature for ensemble in model.ensembles for term in ensemble.encoder.terms}
         report = {
             "threshold": metrics["threshold"],
             "inputs": {name: problem.features.described[name].title for name in sorted(used)},
             "evaluation": {"by_time": trial.by_time, "description": _description(trial)},
             "metrics": metrics,
-            "calibration": calibration_bins(*tested),
-            "lift": lift_table(*tested),
+            **curves(tried, problem, trial),
         }
         known = known_clients(problem.client_ids, settings.seed).tolist()
         stage = cls(model=model, threshold=metrics["threshold"], seed=settings.seed, known=known)

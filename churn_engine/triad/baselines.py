@@ -9,7 +9,7 @@ import xgboost as xgb
 from sklearn.linear_model import LogisticRegression
 
 from churn_engine import boosting
-from churn_engine.evaluation.metrics import Floats, binary_metrics, f1_threshold, metric_intervals, sigmoid
+from churn_engine.evaluation.metrics import Floats, sigmoid
 from churn_engine.evaluation.splits import sample_rows
 from churn_engine.features.encoding import Encoder
 from churn_engine.triad.problem import Problem, Trial
@@ -62,12 +62,3 @@ def held_out_probability(learn: Learner, problem: Problem, trial: Trial) -> Floa
     with boosting.side_by_side(len(folds)) as pool:
         list(pool.map(fill, folds))
     return probability
-
-
-def judged(name: str, probability: Floats, problem: Problem, trial: Trial) -> dict[str, Any]:
-    """Metrics and their `intervals` on the test rows, at the threshold with the best F1 on the tuning rows."""
-    outcome = problem.outcome.to_numpy()
-    threshold = f1_threshold(outcome[trial.tuning], probability[trial.tuning])
-    tested = outcome[trial.test], probability[trial.test], threshold
-    intervals = metric_intervals(*tested, problem.client_ids[trial.test], problem.settings.seed)
-    return {"name": name, **binary_metrics(*tested), "intervals": intervals}

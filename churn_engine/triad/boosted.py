@@ -11,7 +11,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
-from typing import Any, Self, cast
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -32,18 +32,16 @@ COMMON = {
     "objective": "binary:logistic",
     "base_score": 0.5,
     "max_bin": 64,
-    "subsample": 0.7,
     "lambda": 10,
     "min_child_weight": 2,
     **ONE_LEVEL_A_SPLIT,
 }
-AGENT = {**COMMON, "max_depth": 1, "eta": 0.2}
-CROSS = {**COMMON, "max_depth": 3, "eta": 0.1}
-ROUNDS_PER_CHECK = 10
-MOST_CHECKS = 40
+AGENT = {**COMMON, "max_depth": 1, "eta": 0.4}
+CROSS = {**COMMON, "max_depth": 3, "eta": 0.2}
+ROUNDS_PER_CHECK = 5
+MOST_CHECKS = 80
 PATIENCE = 2
 MOST_PAIR_ROWS = 20_000
-FEWEST_ROWS_FOR_THREADS = 50_000  # on fewer, waking a thread takes longer than its share of a tree
 
 
 @dataclass(frozen=True)
@@ -82,32 +80,34 @@ class BoostedTriad(Triad):
         agents = outputs.drop(columns=CROSS_DOMAIN)
         return pd.DataFrame(sigmoid(agents + logit(self.fitted_.base_rate)), agents.index, agents.columns)
 
-    def _fit_members(self, training: Training) -> tuple[list[Member], Fusion]:
+    def _fit_members(self, training: Training) -> tuple[list[Member], Fusion, Floats]:
         folds, everyone = training.folds, np.arange(len(training.outcome))
-        members: list[Member] = [{} for _ in folds]
-
-        def add(term: str, columns: list[list[str]], starts: list[Floats], parameters: Mapping[str, Any]) -> None:
-            log.info("Fitting the churn model's %s", TERM_TITLES[term])
-            seeded = {**parameters, "seed": self.random_state}
-            growing = [Growing.start(training, *own, seeded) for own in zip(folds, columns, starts, strict=True)]
-            for member, agent in zip(
-                members, grow_in_step(growing, outcome, may_be_empty=term == CROSS_DOMAIN), strict=True
-            ):
-                member[term] = agent
-
         outcome, segment = training.outcome[training.held], training.segment[training.held]
         base = np.full(len(everyone), logit(np.nanmean(training.outcome)))
-        for domain in folds[0].columns:
-            add(domain, [fold.columns[domain] for fold in folds], [base] * len(folds), AGENT)
-        fusion = self.fit_fusion(training.held_outputs(members), outcome, segment, training.n_segments)
+        members: list[Member] = [{} for _ in folds]
 
-        # Each fold starts from its own agents: another fold's have seen this fold's outcomes.
-        starts = [fusion.score(member_outputs(own, training.values, everyone), training.segment) for own in members]
-        paired = [self._paired_columns(training, fold, start) for fold, start in zip(folds, starts, strict=True)]
-        add(CROSS_DOMAIN, paired, starts, CROSS)
-        fusion = fusion.with_term()
-        log_odds = fusion.score(training.held_outputs(members), segment)
-        return members, fusion.calibrated(Calibrator.fit(outcome, log_odds))
+        def add(term: str, growing: list[Growing]) -> Floats:
+            log.info("Fitting the churn model's %s", TERM_TITLES[term])
+            rounds, held_output = grow_in_step(growing, outcome, may_be_empty=term == CROSS_DOMAIN)
+            for member, own in zip(members, growing, strict=True):
+                member[term] = own.after(rounds)
+            return held_output
+
+        outputs = [
+            add(domain, [Growing(training, fold, fold.columns[domain], base, AGENT) for fold in folds])
+            for domain in folds[0].columns
+        ]
+        fusion = self.fit_fusion(np.column_stack(outputs), outcome, segment, training.n_segments)
+
+        def cross_domain(fold: Fold, member: Member) -> Growing:
+            # Each fold starts from its own agents: another fold's have seen this fold's outcomes.
+            start = fusion.score(member_outputs(member, training.values, everyone), training.segment)
+            return Growing(training, fold, self._paired_columns(training, fold, start), start, CROSS)
+
+        outputs.append(add(CROSS_DOMAIN, list(map(cross_domain, folds, members))))
+        log_odds = fusion.with_term().score(np.column_stack(outputs), segment)
+        calibrator = Calibrator.fit(outcome, log_odds)
+        return members, fusion.with_term().calibrated(calibrator), calibrator.probability(log_odds)
 
     def _paired_columns(self, training: Training, fold: Fold, log_odds: Floats) -> list[str]:
         rows = sample_rows(fold.train, MOST_PAIR_ROWS, self.random_state)
@@ -126,55 +126,48 @@ class BoostedTriad(Triad):
         return pd.DataFrame(2 * np.abs(joint).mean(axis=0), values.columns, values.columns)
 
 
-@dataclass
 class Growing:
-    """One fold's booster while it is being trained."""
+    """One fold's booster while it is being trained, from the log-odds `start`. Nothing in it is random."""
 
-    agent: BoostedAgent
-    train: xgb.DMatrix
-    held: boosting.Matrix
-    held_log_odds: Floats
-
-    @classmethod
-    def start(
-        cls, training: Training, fold: Fold, columns: list[str], start: Floats, parameters: dict[str, Any]
-    ) -> Self:
-        values = training.values[columns]
-        matrix, types, outcome = boosting.to_matrix(values), boosting.feature_types(values), training.outcome
-        train = boosting.training_matrix(
-            matrix[fold.train], types, outcome[fold.train], parameters["max_bin"], base_margin=start[fold.train]
+    def __init__(
+        self, training: Training, fold: Fold, columns: list[str], start: Floats, parameters: Mapping[str, Any]
+    ) -> None:
+        values, outcome = training.values[columns], training.outcome[fold.train]
+        matrix, types = boosting.to_matrix(values), boosting.feature_types(values)
+        self.columns, self.held, self.held_start = columns, matrix[fold.held], start[fold.held]
+        self.train = boosting.training_matrix(
+            matrix[fold.train], types, outcome, parameters["max_bin"], base_margin=start[fold.train]
         )
-        if len(fold.train) < FEWEST_ROWS_FOR_THREADS:
-            parameters = {**parameters, "nthread": 1}
-        return cls(BoostedAgent(xgb.Booster(parameters, [train]), columns), train, matrix[fold.held], start[fold.held])
+        threads = boosting.most_threads(len(fold.train) * len(columns))
+        self.booster = xgb.Booster({**parameters, "nthread": threads}, [self.train])
+
+    def grow(self, first: int, end: int) -> Floats:
+        """Boosts these rounds, and gives what they add to the held-out rows' log-odds."""
+        for number in range(first, end):
+            self.booster.update(self.train, number)
+        return boosting.margins(self.booster, self.held, (first, end)) if len(self.held) else np.empty(0)
 
     def after(self, rounds: int) -> BoostedAgent:
         # A slice cannot be empty.
-        booster = self.agent.booster[:rounds] if rounds else xgb.train(CROSS, self.train, 0)
-        return BoostedAgent(booster, self.agent.columns)
-
-    def grow(self, rounds: int) -> None:
-        booster = self.agent.booster
-        first = booster.num_boosted_rounds()
-        end = first + rounds
-        for number in range(first, end):
-            booster.update(self.train, number)
-        if len(self.held):
-            self.held_log_odds += booster.inplace_predict(
-                self.held, iteration_range=(first, end), predict_type="margin"
-            )
+        return BoostedAgent(self.booster[:rounds] if rounds else xgb.train(CROSS, self.train, 0), self.columns)
 
 
-def grow_in_step(folds: Sequence[Growing], held_outcome: Floats, *, may_be_empty: bool) -> list[BoostedAgent]:
-    """Boosts until the pooled held-out loss stops falling, so that no fold is tuned to its own held-out rows."""
+def grow_in_step(folds: Sequence[Growing], held_outcome: Floats, *, may_be_empty: bool) -> tuple[int, Floats]:
+    """The number of rounds with the least held-out loss, and the held-out rows' output after them.
 
-    def loss() -> float:
-        log_odds = np.concatenate([fold.held_log_odds for fold in folds])
-        return float((np.logaddexp(0, log_odds) - held_outcome * log_odds).mean())
+    The loss is pooled, so that no fold is tuned to its own held-out rows.
+    """
+    start = np.concatenate([fold.held_start for fold in folds])
 
-    losses = [loss() if may_be_empty else np.inf]
-    while len(losses) <= min(int(np.argmin(losses)) + PATIENCE, MOST_CHECKS):
-        for fold in folds:
-            fold.grow(ROUNDS_PER_CHECK)
-        losses.append(loss())
-    return [fold.after(int(np.argmin(losses)) * ROUNDS_PER_CHECK) for fold in folds]
+    def loss(output: Floats) -> float:
+        return float((np.logaddexp(0, start + output) - held_outcome * (start + output)).mean())
+
+    output = np.zeros(len(start))
+    best_rounds, best_output, best_loss = 0, output, loss(output) if may_be_empty else np.inf
+    for rounds in range(ROUNDS_PER_CHECK, MOST_CHECKS * ROUNDS_PER_CHECK + 1, ROUNDS_PER_CHECK):
+        output = output + np.concatenate([fold.grow(rounds - ROUNDS_PER_CHECK, rounds) for fold in folds])
+        if (found := loss(output)) < best_loss:
+            best_rounds, best_output, best_loss = rounds, output, found
+        elif rounds - best_rounds >= PATIENCE * ROUNDS_PER_CHECK:
+            break
+    return best_rounds, best_output

@@ -93,4 +93,4 @@ def _limits(report: Report, simulated: bool) -> list[str]:
         "Few leavers were available for testing, so every figure is uncertain.": metrics["positives"] < FEW_LEAVERS,
         NO_SKILL: lacks_skill(report),
     }
-    return [limit for limit, applies in limits.items() if applies]
+    return [*(limit for limit, applies in limits.items() if applies), *report["cautions"]]

@@ -14,10 +14,10 @@ from churn_engine.triad.baselines import (
     QUICK_BASELINES,
     Learner,
     held_out_probability,
-    judged,
     on_encoded,
     xgboost_learner,
 )
+from churn_engine.triad.judging import judged
 from churn_engine.triad.paper_agents import SMALLEST_LEAF, TREE_DEPTH
 from churn_engine.triad.problem import Problem
 from churn_engine.triad.stage import trial_scores
@@ -45,12 +45,13 @@ LEARNERS: dict[str, Learner] = {
 
 def compare(inputs: Inputs, settings: Settings) -> list[ReportTable]:
     problem = Problem.of(inputs, settings)
-    trial, results = problem.trial(), []
+    trial, probabilities = problem.trial(), {}
     for name, learner in LEARNERS.items():
         log.info("Fitting a baseline: %s", name)
-        results.append(judged(name, held_out_probability(learner, problem, trial), problem, trial))
+        probabilities[name] = held_out_probability(learner, problem, trial)
     for form, name in FORM_NAMES.items():
-        results.append(judged(name, trial_scores(problem, trial, form)["churn_probability"].to_numpy(), problem, trial))
+        probabilities[name] = trial_scores(problem, trial, form)["churn_probability"].to_numpy()
+    results = judged(probabilities, problem, trial)
     notes = [
         trial.description,
         "Each model has its own best-F1 threshold. Precision, recall and F1 are those of the leavers.",

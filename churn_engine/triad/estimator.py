@@ -17,7 +17,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from churn_engine.errors import Unsupported
 from churn_engine.evaluation.metrics import Floats, f1_threshold
-from churn_engine.evaluation.splits import N_FOLDS, NO_FOLD, hash_folds
+from churn_engine.evaluation.splits import N_FOLDS, NO_FOLD, fold_shares, hash_folds
 from churn_engine.schema import DOMAINS, Domain, Scalar, Strict
 from churn_engine.triad.fusion import Fusion
 from churn_engine.triad.screening import screen
@@ -64,11 +64,6 @@ class Training:
     @property
     def held(self) -> Integers:
         return np.concatenate([fold.held for fold in self.folds])
-
-    def held_outputs(self, members: Sequence[Member]) -> Floats:
-        """Each agent's output for the rows of `held`."""
-        pairs = zip(members, self.folds, strict=True)
-        return np.vstack([member_outputs(member, self.values, fold.held) for member, fold in pairs])
 
 
 class Fitted(Strict):
@@ -133,7 +128,8 @@ class Triad(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
     def agent_probabilities(self, outputs: pd.DataFrame) -> pd.DataFrame: ...
 
     @abstractmethod
-    def _fit_members(self, training: Training) -> tuple[list[Member], Fusion]: ...
+    def _fit_members(self, training: Training) -> tuple[list[Member], Fusion, Floats]:
+        """Each fold's agents, their fusion, and the probability of the rows of `training.held`."""
 
     @staticmethod
     @abstractmethod
@@ -145,8 +141,7 @@ class Triad(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
         splits = list(self._split(values, outcome, fold))
         segments = Segments.fit(values[list(self.segment_by)], self.n_segments, self.random_state)
         training = Training(values, outcome, segments.assign(values), len(segments.centres), splits)
-        self.members_, fusion = self._fit_members(training)
-        held_score = fusion.score(training.held_outputs(self.members_), training.segment[training.held])
+        self.members_, fusion, held_probability = self._fit_members(training)
         self.fitted_ = Fitted(
             levels={name: column.cat.categories.tolist() for name, column in values.select_dtypes("category").items()},
             terms=list(self.members_[0]),
@@ -154,7 +149,7 @@ class Triad(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
             base_rate=np.nanmean(outcome),
             segments=segments,
             fusion=fusion,
-            threshold=f1_threshold(outcome[training.held], self.link(held_score)),
+            threshold=f1_threshold(outcome[training.held], held_probability),
         )
         return self
 
@@ -219,9 +214,8 @@ class Triad(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
     def shares(self, n_rows: int, folds: ArrayLike | None) -> Iterator[tuple[Member, Integers, Floats]]:
         """Each member, the rows that it scores, and its share in each such row's score."""
         fold = np.full(n_rows, NO_FOLD) if folds is None else np.asarray(folds)
-        for number, member in enumerate(self.members_):
-            if len(rows := np.flatnonzero((fold == NO_FOLD) | (fold == number))):
-                yield member, rows, np.where(fold[rows] == NO_FOLD, 1 / len(self.members_), 1.0)
+        for number, rows, share in fold_shares(fold, len(self.members_)):
+            yield self.members_[number], rows, share
 
     def weighted_agents(
         self, values: pd.DataFrame, folds: ArrayLike | None

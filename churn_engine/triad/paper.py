@@ -3,10 +3,11 @@
 import logging
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from churn_engine.evaluation.metrics import Floats
-from churn_engine.triad.estimator import Agent, Member, Training, Triad
+from churn_engine.triad.estimator import Agent, Member, Training, Triad, member_outputs
 from churn_engine.triad.fusion import Fusion, fit_soft_vote
 from churn_engine.triad.paper_agents import LogisticAgent, NeighboursAgent, PaperAgent, TreeAgent
 
@@ -30,7 +31,7 @@ class PaperTriad(Triad):
     def agent_probabilities(self, outputs: pd.DataFrame) -> pd.DataFrame:
         return outputs
 
-    def _fit_members(self, training: Training) -> tuple[list[Member], Fusion]:
+    def _fit_members(self, training: Training) -> tuple[list[Member], Fusion, Floats]:
         log.info("Fitting the churn model in the paper's form")
         values, outcome, held = training.values, training.outcome, training.held
         members: list[Member] = [
@@ -40,5 +41,7 @@ class PaperTriad(Triad):
             }
             for fold in training.folds
         ]
-        votes = training.held_outputs(members)
-        return members, self.fit_fusion(votes, outcome[held], training.segment[held], training.n_segments)
+        pairs = zip(members, training.folds, strict=True)
+        votes = np.vstack([member_outputs(member, values, fold.held) for member, fold in pairs])
+        fusion = self.fit_fusion(votes, outcome[held], training.segment[held], training.n_segments)
+        return members, fusion, self.link(fusion.score(votes, training.segment[held]))

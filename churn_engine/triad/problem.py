@@ -1,6 +1,7 @@
 """What the churn model learns from, and on which rows it is judged."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -20,6 +21,7 @@ from churn_engine.features.table import Feature, Features
 from churn_engine.schema import Meaning
 from churn_engine.settings import Settings
 from churn_engine.stage import Inputs
+from churn_engine.triad import leaks
 from churn_engine.triad.boosted import BoostedTriad
 from churn_engine.triad.estimator import FEWEST_PER_CLASS, Integers, Triad, require_both_classes
 from churn_engine.triad.paper import PaperTriad
@@ -60,6 +62,7 @@ class Problem:
     horizon_months: int | None  # None where the label has no date
     segment_by: list[str]
     settings: Settings
+    cautions: list[str]
 
     @classmethod
     def of(cls, inputs: Inputs, settings: Settings) -> "Problem":
@@ -73,13 +76,19 @@ class Problem:
         client_outcomes = pd.concat([inputs.features.keys["client_id"], outcome], axis=1).drop_duplicates()
         require_both_classes(client_outcomes.iloc[:, 1], FEWEST_PER_CLASS)
         features = _usable_features(inputs, settings, outcome.notna())
-        return cls(features, outcome, horizon, _segment_columns(inputs, features), settings)
+        cautions = []
+        if not horizon and "literacy_score" in features.described and leaks.survey_betrays_outcome(inputs, outcome):
+            features = _usable_features(inputs, settings, outcome.notna(), "literacy_score")
+            cautions.append(leaks.SURVEY_CAUTION)
+        if not horizon and leaks.has_copies(inputs.features.without_history().values, outcome):
+            cautions.append(leaks.COPIES_CAUTION)
+        return cls(features, outcome, horizon, _segment_columns(inputs, features), settings, cautions)
 
     @property
     def client_ids(self) -> pd.Series:
         return self.features.keys["client_id"]
 
-    @property
+    @cached_property
     def folds(self) -> Integers:
         return hash_folds(self.client_ids, N_FOLDS, self.settings.seed)
 
@@ -120,13 +129,13 @@ class Problem:
         return Trial(outcome, folds, tuning, test, by_time=True, description=description)
 
 
-def _usable_features(inputs: Inputs, settings: Settings, labelled: pd.Series) -> Features:
+def _usable_features(inputs: Inputs, settings: Settings, labelled: pd.Series, *withheld: str) -> Features:
     if inputs.features.has_months and not has_dated_label(inputs):
         features = inputs.features.without_history()  # what came after a client left would give the label away
     else:
         features = with_signals(inputs) if settings.tiers.hybrid_fusion else inputs.features
     age = inputs.bank.meaning("age")
-    barred = {age.name} if age and not settings.triad.use_age else set()
+    barred = {*withheld, age.name} if age and not settings.triad.use_age else {*withheld}
     if not has_dated_label(inputs):
         barred.add("voice_emotion")  # those who left long ago have made no recent call
     described = {

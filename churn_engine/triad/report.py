@@ -6,12 +6,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from churn_engine.evaluation.metrics import Z_95, Floats, calibration_bins, lift_table, ratio
+from churn_engine.evaluation.metrics import Z_95, Floats, ratio
 from churn_engine.evaluation.splits import id_draws
 from churn_engine.features.table import Feature
 from churn_engine.schema import DOMAINS
-from churn_engine.triad.baselines import QUICK_BASELINES, held_out_probability, judged
+from churn_engine.triad.baselines import QUICK_BASELINES, held_out_probability
 from churn_engine.triad.estimator import Parts, Triad
+from churn_engine.triad.judging import curves, judged
 from churn_engine.triad.problem import Problem, Trial
 from churn_engine.triad.segments import segment_name
 from churn_engine.triad.terms import TERM_TITLES
@@ -26,9 +27,10 @@ def churn_report(problem: Problem, trial: Trial, model: Triad, parts: Parts, tri
     """`parts` are the final model's, out of fold; `tried` are the scores from the trial's model."""
     log.info("Checking the churn model against baselines")
     described, probability = problem.features.described, tried["churn_probability"].to_numpy()
-    tested = problem.outcome[trial.test], probability[trial.test]
     agents = [term for term in model.fitted_.terms if term in DOMAINS]
-    metrics = judged("TRIAD", probability, problem, trial)
+    alone = {capitalised(TERM_TITLES[agent]): tried[f"p_{agent}"].to_numpy() for agent in agents}
+    baselines = {name: held_out_probability(learner, problem, trial) for name, learner in QUICK_BASELINES.items()}
+    metrics, *rivals = judged({"TRIAD": probability, **alone, **baselines}, problem, trial)
     return {
         "form": problem.settings.triad.form,
         "horizon_months": problem.horizon_months,
@@ -45,16 +47,11 @@ def churn_report(problem: Problem, trial: Trial, model: Triad, parts: Parts, tri
         "influence": _influence(parts.terms - parts.terms.groupby(parts.segment).transform("mean")),
         "segments_differ": _segments_differ(problem, model, parts.outputs[agents].to_numpy(), parts),
         "evaluation": {"by_time": trial.by_time, "description": trial.description},
+        "cautions": problem.cautions,
         "metrics": metrics,
-        "agents": [
-            judged(capitalised(TERM_TITLES[agent]), tried[f"p_{agent}"].to_numpy(), problem, trial) for agent in agents
-        ],
-        "baselines": [
-            judged(name, held_out_probability(learner, problem, trial), problem, trial)
-            for name, learner in QUICK_BASELINES.items()
-        ],
-        "calibration": calibration_bins(*tested),
-        "lift": lift_table(*tested),
+        "agents": rivals[: len(agents)],
+        "baselines": rivals[len(agents) :],
+        **curves(probability, problem, trial),
     }
 
 

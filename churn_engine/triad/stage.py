@@ -7,7 +7,9 @@ from typing import ClassVar, Self
 
 import numpy as np
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
+from churn_engine.boosting import most_threads
 from churn_engine.evaluation.metrics import Floats
 from churn_engine.evaluation.splits import known_clients, scoring_folds
 from churn_engine.features.table import Feature, Features
@@ -88,12 +90,15 @@ class ChurnStage:
     def train(cls, inputs: Inputs, settings: Settings) -> Trained[Self]:
         problem, form = Problem.of(inputs, settings), settings.triad.form
         values, trial = problem.features.values, problem.trial()
-        model = problem.estimator(form).fit(values, problem.outcome, problem.folds)
-        parts = model.parts(values, problem.folds)
-        scores = _scores(model, parts)
-        tried = trial_scores(problem, trial, form) if trial.by_time else scores
-        report = churn_report(problem, trial, model, parts, tried)
+        with threadpool_limits(most_threads(values.size)):
+            model = problem.estimator(form).fit(values, problem.outcome, problem.folds)
+            parts = model.parts(values, problem.folds)
+            scores = _scores(model, parts)
+            tried = trial_scores(problem, trial, form) if trial.by_time else scores
+            report = churn_report(problem, trial, model, parts, tried)
         log.info("The churn model's held-out ROC-AUC is %.3f, where chance gives 0.5", report["metrics"]["roc_auc"])
+        for caution in problem.cautions:
+            log.warning(caution)
         if lacks_skill(report):
             log.warning(NO_SKILL)
         # The test rows keep the scores that were judged, so that the report can be checked against them.

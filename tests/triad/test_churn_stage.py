@@ -171,6 +171,25 @@ def test_transactions_cannot_betray_a_label_that_has_no_date(clients, inputs_of)
     assert set(trained.model.facts.described) < set(table)
 
 
+@pytest.mark.parametrize("only_stayers", [True, False])
+def test_a_survey_of_stayers_alone_cannot_betray_a_label_that_has_no_date(only_stayers, clients, inputs_of):
+    table = clients(800)[["client_id", "churned", "spend"]]
+    asked = (table.index % 2 == 0) & (table.churned.eq(0) | (not only_stayers))
+    inputs, scores = inputs_of(table), pd.DataFrame({"literacy_score": np.where(asked, 0.2, 0.5)})
+    bank = replace(inputs.bank, literacy=table[asked][["client_id"]].assign(score=0.2))
+    trained = train(replace(inputs, bank=bank, scores=scores))
+    assert trained.report["metrics"]["roc_auc"] < 0.58  # spend and the answers say nothing of leaving
+    assert ("not surveyed alike" in trained.card) == only_stayers
+    assert ("literacy_score" in trained.model.facts.described) != only_stayers
+
+
+def test_oversampled_leavers_are_noticed_and_coarse_inputs_are_not(clients, inputs_of):
+    table = clients(300)
+    copies = table[table.churned == 1].assign(client_id=lambda rows: "X" + rows.client_id)
+    assert "Remove the copies" in train(inputs_of(pd.concat([table, copies], ignore_index=True))).card
+    assert "Remove the copies" not in train(inputs_of(table.drop(columns=["spend", "income"]))).card
+
+
 def test_compare_judges_every_model_on_the_same_rows(clients, inputs_of):
     table = clients(700)
     results, classes, paper = compare(inputs_of(table), Settings())

@@ -11,6 +11,7 @@ from sklearn.model_selection import cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.tree import DecisionTreeClassifier
 
+from churn_engine.boosting import training_matrix
 from churn_engine.triad.boosted import BoostedTriad
 from churn_engine.triad.fusion import fit_log_odds_fusion, fit_soft_vote, project_to_simplex
 from churn_engine.triad.paper import PaperTriad
@@ -43,6 +44,14 @@ def test_contributions_add_up_and_a_new_client_gets_the_mean_of_the_folds(form, 
     # The starting point is the segment's, so nothing of the client's own is hidden in it.
     assert pd.Series(start).groupby(model.parts(rows).segment).std().max() < 1e-5
     assert not np.allclose(by_fold[0], by_fold[1])
+    with pytest.raises(ValueError, match="folds 0 to 4"):
+        model.predict_proba(rows, [5] * 40)
+
+
+def test_the_bins_of_a_large_monthly_table_tell_all_its_months_apart():
+    months = np.tile(np.arange(12, dtype=np.float32), 28_000)
+    _, cuts = training_matrix(months[:, None], ["q"], months > 5).get_quantile_cut()
+    assert len(np.unique(np.searchsorted(cuts, np.arange(12), side="right"))) == 12
 
 
 def test_only_the_inputs_that_interact_reach_the_cross_domain_term(table):

@@ -48,6 +48,18 @@ def test_repeating_a_client_does_not_narrow_an_interval():
     assert repeated == pytest.approx(once)
 
 
+def test_each_models_intervals_are_scikit_learns_over_the_same_resamples():
+    random = np.random.default_rng(0)
+    scores = random.random((2, 60)).round(1)
+    outcome, models = random.random(60) < scores[0], [(scores[0], 0.5), (scores[1], 0.3)]
+    weights = np.random.default_rng(7).poisson(size=(metrics.RESAMPLES, 60))
+    for (score, cut), found in zip(models, metrics.intervals_of_each(outcome, models, range(60), 7), strict=True):
+        areas = [reference.roc_auc_score(outcome, score, sample_weight=weight) for weight in weights]
+        assert found["roc_auc"] == pytest.approx(np.quantile(areas, [0.025, 0.975]))
+        recalls = weights @ (outcome & (score > cut)) / (weights @ outcome)
+        assert found["recall"] == pytest.approx(np.quantile(recalls, [0.025, 0.975]))
+
+
 def test_the_calibrator_recovers_a_known_distortion_and_never_reverses_the_ranking():
     random = np.random.default_rng(0)
     margin = random.normal(0, 2, 20_000)

@@ -7,12 +7,11 @@ import numpy as np
 import pandas as pd
 
 from churn_engine.evaluation.metrics import Floats, class_figures, ratio
-from churn_engine.evaluation.splits import hash_folds
+from churn_engine.evaluation.splits import N_FOLDS, hash_folds
 from churn_engine.features.encoding import Encoder
 from churn_engine.schema import Strict
 from churn_engine.tiers.literacy.learners import LEARNERS, Regressor
 
-N_FOLDS = 5
 MOST_UNLABELLED = 2_000
 
 

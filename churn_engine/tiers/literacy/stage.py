@@ -10,14 +10,14 @@ import numpy as np
 import pandas as pd
 
 from churn_engine.errors import Unsupported
-from churn_engine.evaluation.splits import hash_folds
+from churn_engine.evaluation.splits import N_FOLDS, NO_FOLD, hash_folds
 from churn_engine.features.table import Features
 from churn_engine.schema import Column, Strict
 from churn_engine.settings import Settings
 from churn_engine.stage import Inputs, Trained
 from churn_engine.tiers.literacy import survey
 from churn_engine.tiers.literacy.card import FEWEST_ANSWERS, literacy_card
-from churn_engine.tiers.literacy.estimator import N_FOLDS, Estimator, Validated, validate
+from churn_engine.tiers.literacy.estimator import Estimator, Validated, validate
 
 log = logging.getLogger(__name__)
 
@@ -114,8 +114,8 @@ def _estimates_over_time(
             continue
         wanted = period.between(start, end, inclusive="left") & surveyed.isna()
         # An undated answer must not reach its own client's past through the model either.
-        fold = np.where(taught, hash_folds(keys["client_id"], N_FOLDS, seed), -1)
-        for number, estimator in {-1: validated.estimator, **validated.without_fold}.items():
+        fold = np.where(taught, hash_folds(keys["client_id"], N_FOLDS, seed), NO_FOLD)
+        for number, estimator in {NO_FOLD: validated.estimator, **validated.without_fold}.items():
             rows = wanted & (fold == number)
             estimates[rows] = estimator.predict(values[rows])
     return estimates, validated

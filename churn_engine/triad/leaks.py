@@ -1,0 +1,37 @@
+"""Two ways in which a table with an undated label gives its outcomes away, though no single column does."""
+
+import pandas as pd
+
+from churn_engine.evaluation.rates import Rate
+from churn_engine.stage import Inputs
+
+SURVEY_GAP_ERRORS = 3
+MOST_COPIED_SHARE = 0.05
+FEWEST_DISPUTED_SHARE = 0.1
+
+SURVEY_CAUTION = (
+    "Literacy is not an input of the churn model: leavers and stayers were not surveyed alike, so a survey result "
+    "would give away who left. It still counts towards the risk tier."
+)
+COPIES_CAUTION = (
+    "Many leavers have the very same inputs as another leaver. If they are copies, as after oversampling, the "
+    "churn model has seen the rows that it is judged on, and its figures and scores flatter it. Remove the copies."
+)
+
+
+def survey_betrays_outcome(inputs: Inputs, outcome: pd.Series) -> bool:
+    """As where only those who stayed could be asked. A model can tell an answer from an estimate by its value."""
+    if inputs.bank.literacy is None:
+        return False
+    client_ids = inputs.features.keys["client_id"]
+    surveyed = client_ids.isin(inputs.bank.literacy.dropna(subset="score")["client_id"])
+    left, stayed = (Rate.of(surveyed[outcome == side], client_ids[outcome == side]) for side in (1, 0))
+    return abs(left.errors_above(stayed)) > SURVEY_GAP_ERRORS
+
+
+def has_copies(values: pd.DataFrame, outcome: pd.Series) -> bool:
+    """Where coarse inputs make clients alike, a leaver will often have a twin who stayed. A copy never does."""
+    content = pd.util.hash_pandas_object(values, index=False)[outcome.notna()]
+    twins = outcome.groupby(content).agg(["size", "sum"]).loc[lambda groups: groups["size"] > 1]
+    leavers, disputed = twins["sum"].sum(), twins["sum"][twins["sum"] < twins["size"]].sum()
+    return bool(leavers > MOST_COPIED_SHARE * outcome.sum() and disputed < FEWEST_DISPUTED_SHARE * leavers)
