@@ -16,7 +16,7 @@ from churn_engine.evaluation.splits import sample_rows
 
 Matrix = NDArray[np.float32]
 MOST_FITS_AT_ONCE = 4
-MOST_SKETCHED_ROWS = 60_000  # beyond this, a sample places the bins
+SKETCHED_ROWS_PER_BIN = 100  # in a large table a sample places the bins, which takes longer than filling them
 FEWEST_CELLS_FOR_THREADS = 1_000_000
 
 
@@ -62,9 +62,9 @@ def training_matrix(
     matrix: Matrix, types: Sequence[str], label: ArrayLike, max_bin: int = 64, **options: Any
 ) -> xgb.QuantileDMatrix:
     """Binned rows. `options` are XGBoost's: `weight`, `base_margin`, and `ref` to reuse another matrix's bins."""
-    if len(matrix) > MOST_SKETCHED_ROWS and options.get("ref") is None:
+    if len(matrix) > 2 * SKETCHED_ROWS_PER_BIN * max_bin and options.get("ref") is None:
         # At random, as every nth row could fall in one month. The largest values keep a rare level or flag its bin.
-        rows = sample_rows(np.arange(len(matrix)), MOST_SKETCHED_ROWS // 2, seed=0)
+        rows = sample_rows(np.arange(len(matrix)), SKETCHED_ROWS_PER_BIN * max_bin, seed=0)
         sample = np.vstack([matrix[rows], np.fmax.reduce(matrix)])
         options["ref"] = training_matrix(sample, types, np.zeros(len(sample)), max_bin)
     return xgb.QuantileDMatrix(

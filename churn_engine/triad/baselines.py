@@ -11,37 +11,44 @@ from sklearn.linear_model import LogisticRegression
 from churn_engine import boosting
 from churn_engine.evaluation.metrics import Floats, sigmoid
 from churn_engine.evaluation.splits import sample_rows
-from churn_engine.features.encoding import Encoder
+from churn_engine.features.encoding import BATCH_ROWS, Encoder
+from churn_engine.triad.estimator import Integers
 from churn_engine.triad.problem import Problem, Trial
 
 MOST_DENSE_ROWS = 50_000
 
 Predict = Callable[[pd.DataFrame], Floats]
-Learner = Callable[[pd.DataFrame, Floats, int], Predict]
+Learner = Callable[[pd.DataFrame, Floats, Integers, int], Predict]  # from these rows of the values, with a seed
 
 
 def on_encoded(make_classifier: Callable[[int], Any], most_rows: int = MOST_DENSE_ROWS) -> Learner:
     """A scikit-learn classifier, made from a seed, on the standardised inputs of at most `most_rows` rows."""
 
-    def learn(values: pd.DataFrame, outcome: Floats, seed: int) -> Predict:
-        kept = sample_rows(np.arange(len(values)), most_rows, seed)
-        values, outcome = values.iloc[kept], outcome[kept]
-        encoder = Encoder.fit(values)
+    def learn(values: pd.DataFrame, outcome: Floats, rows: Integers, seed: int) -> Predict:
+        kept = sample_rows(rows, most_rows, seed)
+        encoder = Encoder.fit(values.iloc[sample_rows(kept, BATCH_ROWS, seed)])
         if not encoder.terms:
-            return lambda rows: np.full(len(rows), outcome.mean())
-        classifier = make_classifier(seed).fit(encoder.transform(values), outcome)
-        return lambda rows: encoder.apply(lambda points: classifier.predict_proba(points)[:, 1], rows)
+            return lambda held: np.full(len(held), outcome[kept].mean())
+        points = np.vstack([encoder.transform(values.iloc[batch]) for batch in _batches(kept)])
+        classifier = make_classifier(seed).fit(points, outcome[kept])
+        return lambda held: encoder.apply(lambda batch: classifier.predict_proba(batch)[:, 1], held)
 
     return learn
 
 
 def xgboost_learner(rounds: int, **parameters: Any) -> Learner:
-    def learn(values: pd.DataFrame, outcome: Floats, seed: int) -> Predict:
-        rows = boosting.training_matrix(boosting.to_matrix(values), boosting.feature_types(values), outcome)
-        booster = xgb.train({"objective": "binary:logistic", "max_bin": 64, "seed": seed, **parameters}, rows, rounds)
+    def learn(values: pd.DataFrame, outcome: Floats, rows: Integers, seed: int) -> Predict:
+        matrix = np.vstack([boosting.to_matrix(values.iloc[batch]) for batch in _batches(rows)])
+        binned = boosting.training_matrix(matrix, boosting.feature_types(values), outcome[rows])
+        booster = xgb.train({"objective": "binary:logistic", "max_bin": 64, "seed": seed, **parameters}, binned, rounds)
         return lambda held: sigmoid(boosting.margins(booster, boosting.to_matrix(held)))
 
     return learn
+
+
+def _batches(rows: Integers) -> list[Integers]:
+    """Converting rows takes several copies of them, which must not be of a whole wide table."""
+    return np.split(rows, range(BATCH_ROWS, len(rows), BATCH_ROWS))
 
 
 QUICK_BASELINES = {
@@ -55,8 +62,8 @@ def held_out_probability(learn: Learner, problem: Problem, trial: Trial) -> Floa
     probability, judged = np.full(len(values), np.nan), trial.tuning | trial.test
 
     def fill(fold: int) -> None:
-        train, held = ~np.isnan(outcome) & (trial.folds != fold), judged & (trial.folds == fold)
-        probability[held] = learn(values[train], outcome[train], problem.settings.seed)(values[held])
+        train, held = np.flatnonzero(~np.isnan(outcome) & (trial.folds != fold)), judged & (trial.folds == fold)
+        probability[held] = learn(values, outcome, train, problem.settings.seed)(values[held])
 
     folds = np.unique(trial.folds[judged])
     with boosting.side_by_side(len(folds)) as pool:

@@ -54,16 +54,14 @@ def interacting(values: pd.DataFrame, outcome: Floats, probability: Floats) -> l
     bands = bands.fillna(PAIR_BANDS).to_numpy(int).T.copy()
     pairs = np.array(list(combinations(range(len(bands)), 2)))
     side = PAIR_BANDS + 1
-
-    def by_cell(weights: Floats) -> Floats:
-        sums = [np.bincount(bands[first] * side + bands[second], weights, side**2) for first, second in pairs]
-        return np.reshape(sums, (-1, side, side))
-
-    errors, variances = by_cell(outcome - probability), by_cell(probability * (1 - probability))
+    weights = outcome - probability, probability * (1 - probability)
+    cells = (bands[first] * side + bands[second] for first, second in pairs)
+    sums = [[np.bincount(cell, weight, side**2) for weight in weights] for cell in cells]
+    errors, variances = np.reshape(sums, (len(pairs), 2, side, side)).swapaxes(0, 1)
 
     def score_test(summed_over: tuple[int, ...]) -> Floats:
         """The statistic and its degrees of freedom. Adding one to a variance quietens nearly empty cells."""
-        error, variance = (cells.sum(summed_over, keepdims=True) for cells in (errors, variances))
+        error, variance = (table.sum(summed_over, keepdims=True) for table in (errors, variances))
         return np.array([(error**2 / (variance + 1)).sum((1, 2)), (variance > 1).sum((1, 2))])
 
     statistic, freedom = score_test(()) - score_test((1,)) - score_test((2,)) + score_test((1, 2))
