@@ -30,8 +30,8 @@ class Asked:
     earlier: Fields
     notes: list[str] = field(default_factory=list)
 
-    def prepared(self) -> Tags:
-        return prepared(self.tags, self.intent, self.context)
+    def prepared(self, *, lenient: bool = True) -> Tags:
+        return prepared(self.tags, self.intent, self.context, lenient=lenient)
 
     def tested(self, tags: Tags) -> Tags:
         return with_tests(with_groups(with_bound_amounts(with_limit(tags), self.context)), self.context)

@@ -64,19 +64,9 @@ def explain_score(asked: Asked) -> Fields:
     return given(limit=counts and int(counts[0].numbers[0]))
 
 
-def draft_review_note(asked: Asked) -> Fields:
-    context = asked.context
-    if first(asked.tags, "client", "person", "ordinal") or context.is_about_one or not context.discussed:
-        return {"client_ids": client_ids(asked.tags, context)}
-    count = first(asked.tags, "number")
-    return {"client_ids": context.discussed[: int(count.numbers[0]) if count else None]}
-
-
-def least_change(asked: Asked) -> Fields:
-    return {"changes": (), "client_id": client_ids(asked.tags, asked.context)[0]}
-
-
 def what_if(asked: Asked) -> Fields:
+    if "changes" in asked.intent.arguments:
+        return {"client_id": client_ids(asked.tags, asked.context)[0]}  # the least change that would help
     context, tags = asked.context, asked.prepared()
     earlier = context.last.changes if isinstance(context.last, WhatIf) else ()
     amounts = [tag for tag in of_kind(tags, "amount") if not tag.value and not tag.senses]

@@ -94,6 +94,11 @@ def cue_words() -> frozenset[str]:
     return frozenset(filter(str.islower, "".join(c if c.isalpha() else " " for c in text).split()))
 
 
+@cache
+def ruled_tools() -> frozenset[str]:
+    return frozenset(name for name, _, _ in _rules())
+
+
 def _is_own(tag: Tag) -> bool:
     return not tag.weak and likeliest(tag, is_own) and tag.value == "own"
 

@@ -9,7 +9,8 @@ from assistant.planner.intents import QUERY, Intent
 from assistant.planner.language.tags import Tags, beside, cut_after, first, of_kind
 from assistant.planner.language.terms import is_value, likeliest
 from assistant.planner.queries.comparison import between
-from assistant.planner.routing import ONE_CLIENT, is_statement
+from assistant.planner.routing import is_statement
+from assistant.planner.taught import needs_client
 from tools.arguments import Arguments
 from tools.toolbox.query_clients.arguments import QueryClients
 
@@ -77,8 +78,13 @@ def _are_separate(part: Tags, segment: Tags, intent_of: Callable[[Tags], Intent]
         return not first(segment, "sort") if one == "figure" else bool(first(segment, "refer"))
     if other in ("figure", "ranking"):
         own_subject = is_plural(segment) or any(not tag.weak for tag in of_kind(segment, "term"))
-        return is_plural(segment) if one in ONE_CLIENT else own_subject and one != "search_documents"
-    return not ("client_profile" in (one, other) and {one, other} <= {*ONE_CLIENT})
+        return is_plural(segment) if needs_client(one) else own_subject and one != "search_documents"
+    return not (
+        "client_profile" in (one, other)
+        and needs_client(one)
+        and needs_client(other)
+        and "draft_review_note" not in (one, other)
+    )
 
 
 def _are_two_figures(part: Tags, segment: Tags) -> bool:

@@ -11,7 +11,7 @@ from assistant.planner.clauses.chat import with_corrections, without_asides
 from assistant.planner.clauses.people import with_clients
 from assistant.planner.context import Context
 from assistant.planner.examples import example_questions
-from assistant.planner.intents import QUERY, Intent, cue_words
+from assistant.planner.intents import QUERY, Intent
 from assistant.planner.language.tagging import Question, tag_question
 from assistant.planner.language.tags import Tags, Unclear, first, of_kind
 from assistant.planner.language.terms import is_score, likeliest
@@ -19,6 +19,7 @@ from assistant.planner.language.tokens import tokenise
 from assistant.planner.language.words import word_file
 from assistant.planner.parts import combined, parts_of
 from assistant.planner.routing import cued_intent, part_plan
+from assistant.planner.taught import known_words
 from churn_engine.errors import UserError
 from tools.arguments import Arguments
 from tools.turns import Turn
@@ -72,7 +73,7 @@ def plan(question: str, view: View, earlier: Sequence[Turn]) -> Plan | Clarify |
     if BRACKETED_SIDE.search(question):
         return Clarify(word_file("replies")["brackets"])
     context = Context.of(view, earlier)
-    tagged = tag_question(question, view, context.lexicon, cue_words())
+    tagged = tag_question(question, view, context.lexicon, known_words())
     try:
         return _plan_with_retry(tagged, context)
     except Unclear as unclear:

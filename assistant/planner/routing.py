@@ -9,7 +9,7 @@ from assistant.planner.clauses.changes import has_setting
 from assistant.planner.clauses.chat import without_small_talk
 from assistant.planner.clauses.conditions import where_of
 from assistant.planner.clauses.logic import columns_of
-from assistant.planner.clauses.people import client_ids, points_at_someone
+from assistant.planner.clauses.people import points_at_someone
 from assistant.planner.clauses.reading import clauses_of, prepared
 from assistant.planner.context import Context
 from assistant.planner.intents import QUERY, Intent, Symbols, intent_of, with_options
@@ -17,10 +17,11 @@ from assistant.planner.language.tagging import Question
 from assistant.planner.language.tags import Tags, Unclear, cut_after, first, of_kind
 from assistant.planner.language.terms import is_label, is_own, is_value, likeliest
 from assistant.planner.language.words import word_file
+from assistant.planner.named_arguments import client_arguments, named_arguments
 from assistant.planner.queries.query import query_plan
+from assistant.planner.taught import is_taught, needs_client, taught_intent
 from tools.registry import parse_arguments
 
-ONE_CLIENT = ("client_profile", "client_history", "explain_score", "triad_score", "cascade_prediction", "risk_tier")
 # A tool for the whole book would ignore a client whom the question names.
 FOR_A_CLIENT = {
     "top_drivers": "explain_score",
@@ -38,8 +39,6 @@ BUILDERS: dict[str, Callable[[Asked], Fields]] = {
     "client_profile": client_calls.client_profile,
     "client_history": client_calls.client_history,
     "explain_score": client_calls.explain_score,
-    "draft_review_note": client_calls.draft_review_note,
-    "least_change": client_calls.least_change,
     "what_if": client_calls.what_if,
     "top_drivers": book_calls.top_drivers,
     "model_performance": book_calls.model_performance,
@@ -61,6 +60,8 @@ def cued_intent(question: Question, tags: Tags, context: Context, whole: Tags) -
         "HISTORY": context.view.manifest.has_history,
         "SETTING": has_setting(tags),
     }
+    if taught := taught_intent(tags, context, someone=facts["SOMEONE"]):
+        return taught
     holding = [name for name, holds in facts.items() if holds]
     # Small talk around a plain request for a figure holds no cues: "In training today I wondered, what share...".
     asking = without_small_talk(tags)
@@ -104,11 +105,9 @@ def part_plan(question: Question, tags: Tags, intent: Intent, context: Context) 
 
 def _tool_plan(asked: Asked) -> Plan:
     name = asked.intent.name
-    fields = asked.earlier | asked.intent.arguments | BUILDERS.get(name, lambda _: {})(asked)
-    if name in ONE_CLIENT or (name == "what_if" and asked.someone):
-        calls = [parse_arguments(name, fields | {"client_id": one}) for one in client_ids(asked.tags, asked.context)]
-    else:
-        calls = [parse_arguments("what_if" if name == "least_change" else name, fields)]
+    builder = named_arguments if is_taught(name) else BUILDERS.get(name, lambda _: {})
+    fields = asked.earlier | asked.intent.arguments | builder(asked)
+    calls = [parse_arguments(name, fields | clients) for clients in client_arguments(asked)]
     return Plan(tuple(calls), tuple(asked.notes))
 
 
@@ -133,7 +132,7 @@ def _is_variation(tags: Tags, tool: str, *, someone: bool) -> bool:
     opens = bool(edits or not first(tags, "which", "who", "verb"))
     if tool == "what_if":
         return (opens or bool(first(tags, "if"))) and (bool(first(tags, "number", "client")) or has_setting(tags))
-    if tool in (*ONE_CLIENT, "draft_review_note"):
+    if needs_client(tool):
         named = first(tags, "client", "ordinal")
         return (
             someone
@@ -145,7 +144,7 @@ def _is_variation(tags: Tags, tool: str, *, someone: bool) -> bool:
 
 
 def _query_plan(tags: Tags, intent: Intent, context: Context) -> Plan:
-    clauses = clauses_of(prepared(tags, intent, context), context)
+    clauses = clauses_of(prepared(tags, intent, context, lenient=False), context)
     names = columns_of(where_of(clauses)) | {sense.column.name for tag in clauses for sense in tag.senses}
     about_model = any(tag.says("model") for tag in without_small_talk(tags))
     if about_model and not any(context.view.catalog[name].role == "score" for name in names):

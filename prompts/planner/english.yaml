@@ -232,6 +232,7 @@ traits:
   share: share
   singular: is has was
   size: biggest largest smallest tiniest
+  small: a an the this our your its any some there is are was were be been do does did has have had can could should would may how we us you please tell give get
   sorts: type category product plan tier class line kind package
   speech: want wants wanted ask asks asked asking know knows need needs wonder wonders wondering curious tell told says said request requested requests like hope hoping remind prefer prefers thinks think reckons insists claims
   state: being having

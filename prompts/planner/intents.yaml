@@ -1,4 +1,5 @@
 # Which tool a question is for. The first rule with a cue that fits wins; with none, it is a query of the clients.
+# A tool that has no rule here is cued by its own example questions, which come before all of these.
 # A cue is phrases joined by &, all of which must occur, matched by stem. ! forbids a phrase, ^ ties it to the start
 # of a clause, 'word is that form alone, and a word in capitals is a kind of tag or one of the `words` below. `with` sets arguments of the tool.
 
@@ -58,7 +59,8 @@ rules:
       - (rule|rules|procedure|process|requirement|standard|safeguard|control) (for|on|about|around|of|apply|govern) & !STAT & !SOMEONE, (must|do i have to|do we have to|required to|need to) & (tell|inform|disclose|approve|sign|review|document|keep|delete) & ^(must|do|who|are|is|when|what|how) & !STAT & !SOMEONE
       - (docs|documents|notes|paper|papers|manual|rules|guidelines|card) (say|state|mention|describe|recommend), (according to|in) the (docs|documents|manual), according to the (notes|paper), (methodology|human oversight|sign off process)
       - who (own|owns|approved|built|validated|maintains|signed off|is responsible|is accountable|made) & MODEL, how (often|frequently) & (retrain|retrained|reviewed|refreshed|revalidated)
-  - intent: least_change
+  - intent: what_if
+    with: {changes: []}
     cues:
       - counterfactual, counter factual, cfe, recourse, flip & (RISK) & !SETTING
       - SOMEONE & what (would|could|might|will) (help|work|fix|keep|save) & !SETTING, SOMEONE & (what|anything) & (i|we) (can|could|should) do & !SETTING, SOMEONE & what (can|could|should) (i|we) do & !SETTING

@@ -10,7 +10,7 @@ from assistant.planner.clauses.dates import with_dates
 from assistant.planner.clauses.figures import with_groups, with_measures
 from assistant.planner.clauses.predictions import with_predictions
 from assistant.planner.context import Context
-from assistant.planner.intents import QUERY, Intent
+from assistant.planner.intents import Intent
 from assistant.planner.language.neighbours import is_category, retagged
 from assistant.planner.language.tags import Sense, Tag, Tags, Unclear, beside, first, of_kind, rewrite, without
 from assistant.planner.language.terms import best_columns, is_column, is_label, is_number, likeliest
@@ -34,15 +34,20 @@ KEPT_IN_CUES = (
     "who",
     "verb",
 )
+# These kinds hold a sentence together, and ask for nothing.
+GLUE = (
+    *("verb", "of", "in", "with", "to", "own", "and", "either", "among", "stop", "comma"),
+    *("which", "who", "list", "me", "it", "clients", "those", "refer"),
+)
 RANGES = ("<", "<=", ">", ">=", "between")
 
 
-def prepared(tags: Tags, intent: Intent, context: Context) -> Tags:
+def prepared(tags: Tags, intent: Intent, context: Context, *, lenient: bool) -> Tags:
     """The tags that carry meaning, with each number and its comparison as one amount."""
     cued = {at for start, end in intent.spans for at in range(start, end)}
     tags = [_as_cue(tag) if cued.issuperset(range(tag.start, tag.end)) else tag for tag in tags]
     tags = with_plain_values(without_small_talk(_with_exceptions_first(tags)), context)
-    tags = without_strange_words(with_lengths(tags), context, lenient=intent.name != QUERY)
+    tags = without_strange_words(with_lengths(tags), context, lenient=lenient)
     tags = without(retagged(_without_echoes(tags), "words"), "filler")
     tags = retagged([_place(tags, tag, context) for tag in tags], "questions")
     tags = rewrite(tags, "(not|again (of|versus)) (stat|unit|rate) (?=comma|stop|of|$)", _unwanted_figure)
