@@ -10,8 +10,15 @@ import numpy as np
 import pandas as pd
 from sklearn.linear_model import Ridge, TweedieRegressor
 
-from churn_engine.cascade.examples import BUCKET_EDGES, RECENT_DAYS, Examples, bucket_weights, has_recent_outflow
-from churn_engine.cascade.trees import Parameters, Rows, Trees, plain_columns, screened
+from churn_engine.cascade.examples import (
+    BUCKET_EDGES,
+    RECENT_AMOUNT,
+    RECENT_COUNT,
+    Examples,
+    bucket_weights,
+    has_recent_outflow,
+)
+from churn_engine.cascade.trees import Parameters, Rows, Trees, screened
 from churn_engine.evaluation.metrics import Floats, ratio
 from churn_engine.evaluation.splits import id_draws
 from churn_engine.schema import Strict
@@ -33,11 +40,12 @@ MOST_ROUNDS = 600
 COLUMNS_KEPT = 30
 FOLDS = 3
 RIDGE = 5
-AVERAGE_RIDGE = 8
+AVERAGE_RIDGE = 35
+AVERAGE_POWER = 1.8  # nearer 1, a few huge transfers would set the level for everyone
 RANGE = (0.1, 0.9)
 FEWEST_FOR_OWN_SPREAD = 40
-REGULARITY_COLUMNS = ("outflow_count_90d", "outflow_count_365d", "outflow_destinations_365d")
-SIZE_COLUMNS = ("outflow_amount_30d", f"outflow_amount_{RECENT_DAYS}d", "outflow_amount_365d")
+REGULARITY_COLUMNS = (RECENT_COUNT, "outflow_count_365d", "outflow_destinations_365d")
+SIZE_COLUMNS = ("outflow_amount_30d", RECENT_AMOUNT, "outflow_amount_365d")
 
 
 class Line(Strict):
@@ -52,7 +60,7 @@ class Line(Strict):
 
     @classmethod
     def fit(cls, outflows: Examples) -> Self:
-        values, logs = outflows.values(), np.log1p(outflows.labels["amount"].to_numpy())
+        values, logs = outflows.values(_linear_columns(outflows.balance)), np.log1p(outflows.label("amount"))
         sizes = _logs(values, (outflows.balance, *SIZE_COLUMNS))
         centres = (sizes.sum(axis=0) / np.maximum((sizes > 0).sum(axis=0), 1)).tolist()
         terms = cls(balance=outflows.balance, centres=centres).terms(values)
@@ -69,10 +77,8 @@ class Line(Strict):
 
     def residuals(self, outflows: Examples, columns: list[str]) -> Rows:
         """What is left for the trees to learn, under the paper's bucket weights."""
-        values, amounts = outflows.values(), outflows.labels["amount"]
-        return Rows(
-            values[columns], np.log1p(amounts) - self.predict(values), bucket_weights(amounts), pace=outflows.pace
-        )
+        amounts, linear = outflows.label("amount"), self.predict(outflows.values(_linear_columns(self.balance)))
+        return Rows(outflows.values(columns), np.log1p(amounts) - linear, bucket_weights(amounts), pace=outflows.pace)
 
 
 class LogAmount(Strict):
@@ -87,6 +93,10 @@ class LogAmount(Strict):
         if isinstance(stop, int):
             return cls(line=line, trees=Trees.fit(parameters, rows, stop))
         return cls(line=line, trees=Trees.stopped_early(parameters, rows, line.residuals(stop, columns), MOST_ROUNDS))
+
+    @property
+    def columns(self) -> list[str]:
+        return [*self.trees.columns, *_linear_columns(self.line.balance)]
 
     def predict(self, values: pd.DataFrame) -> Floats:
         return self.line.predict(values) + self.trees.margins(values)
@@ -111,7 +121,7 @@ class Spread(Strict):
 class Average(Strict):
     """How far the average lies over the prediction: little for a standing order, far for a first transfer.
 
-    The factor comes from a Tweedie regression, stays within what training saw, and makes the totals agree.
+    The factor comes from a Tweedie regression, and stays within what training saw.
     """
 
     weights: list[float]
@@ -121,11 +131,10 @@ class Average(Strict):
     @classmethod
     def fit(cls, terms: Floats, predicted: Floats, amounts: Floats) -> Self:
         size = np.exp(predicted)
-        regression = TweedieRegressor(power=1.5, alpha=AVERAGE_RIDGE / len(size), link="log", solver="newton-cholesky")
-        weights = regression.fit(terms, amounts / size, sample_weight=np.sqrt(size)).coef_
-        shift = terms @ weights
-        level = np.log(amounts.sum() / np.exp(predicted + shift).sum())
-        return cls(weights=weights.tolist(), limits=(shift.min(), shift.max()), level=level)
+        regression = TweedieRegressor(power=AVERAGE_POWER, alpha=AVERAGE_RIDGE / len(size), solver="newton-cholesky")
+        regression.fit(terms, amounts / size, sample_weight=size ** (2 - AVERAGE_POWER))
+        shift = terms @ regression.coef_
+        return cls(weights=regression.coef_.tolist(), limits=(shift.min(), shift.max()), level=regression.intercept_)
 
     def amounts(self, terms: Floats, predicted: Floats) -> Floats:
         shift = np.clip(terms @ self.weights, *self.limits)
@@ -143,21 +152,22 @@ class AmountModel(Strict):
     @classmethod
     def fit(cls, outflows: Examples, parameters: Parameters) -> Self:
         columns = _screen(outflows, parameters)
-        clients = np.unique(id_draws(outflows.labels["client_id"], outflows.seed, "amount"), return_inverse=True)[1]
+        clients = np.unique(id_draws(outflows.label("client_id"), outflows.seed, "amount"), return_inverse=True)[1]
         predicted, rounds = np.empty(len(outflows)), []
         for fold in range(FOLDS):
             apart = clients % FOLDS == fold
             model = LogAmount.fit(outflows.where(~apart), parameters, outflows.where(apart), columns)
-            predicted[apart] = model.predict(outflows.where(apart).values())
+            predicted[apart] = model.predict(outflows.where(apart).values(model.columns))
             rounds.append(model.trees.rounds)
-        amounts, recent = outflows.labels["amount"].to_numpy(), has_recent_outflow(outflows.values())
+        amounts, recent = outflows.label("amount").to_numpy(), outflows.has_recent_outflow()
 
         def spread(group: np.ndarray) -> Spread:
             rows = group if group.sum() >= FEWEST_FOR_OWN_SPREAD else slice(None)
             return Spread.fit(predicted[rows], amounts[rows])
 
         log_amount = LogAmount.fit(outflows, parameters, round(np.mean(rounds)), columns)
-        average = Average.fit(_average_terms(log_amount.line, outflows.values(), predicted), predicted, amounts)
+        terms = _average_terms(log_amount.line, outflows.values(log_amount.columns), predicted)
+        average = Average.fit(terms, predicted, amounts)
         return cls(log_amount=log_amount, average=average, recent=spread(recent), others=spread(~recent))
 
     def predict(self, values: pd.DataFrame) -> pd.DataFrame:
@@ -176,14 +186,13 @@ class AmountModel(Strict):
 def choose_amount_parameters(train: Examples, validation: Examples) -> Parameters:
     """The paper's configuration or an alternative, by log R² plus recall of the largest bucket on validation."""
     candidates = [{**PAPER, "seed": train.seed, **changes} for changes in ({}, *ALTERNATIVES)]
-    columns, actual = _screen(train, candidates[0]), validation.labels["amount"].to_numpy()
+    columns, actual = _screen(train, candidates[0]), validation.label("amount").to_numpy()
 
     def merit(parameters: Parameters) -> float:
-        predicted = np.expm1(LogAmount.fit(train, parameters, validation, columns).predict(validation.values()))
-        large = actual >= BUCKET_EDGES[-1]
-        return (log_r2(actual, predicted) or 0.0) + (
-            ratio((predicted[large] >= BUCKET_EDGES[-1]).sum(), large.sum()) or 0.0
-        )
+        model, large = LogAmount.fit(train, parameters, validation, columns), actual >= BUCKET_EDGES[-1]
+        predicted = np.expm1(model.predict(validation.values(model.columns)))
+        recall = ratio((predicted[large] >= BUCKET_EDGES[-1]).sum(), large.sum())
+        return (log_r2(actual, predicted) or 0.0) + (recall or 0.0)
 
     return max(candidates, key=merit)
 
@@ -192,6 +201,10 @@ def log_r2(actual: Floats, predicted: Floats) -> float | None:
     logs = np.log1p(actual)
     unexplained = ratio(np.square(logs - np.log1p(predicted)).sum(), np.square(logs - logs.mean()).sum().round(9))
     return None if unexplained is None else 1 - unexplained
+
+
+def _linear_columns(balance: str) -> list[str]:
+    return [balance, *SIZE_COLUMNS, *REGULARITY_COLUMNS]
 
 
 def _logs(values: pd.DataFrame, columns: tuple[str, ...]) -> Floats:
@@ -203,5 +216,4 @@ def _average_terms(line: Line, values: pd.DataFrame, predicted: Floats) -> Float
 
 
 def _screen(outflows: Examples, parameters: Parameters) -> list[str]:
-    rows = Line.fit(outflows).residuals(outflows, plain_columns(outflows.features))
-    return screened(parameters, rows, COLUMNS_KEPT, [f"outflow_amount_{RECENT_DAYS}d"])
+    return screened(outflows, Line.fit(outflows).residuals, parameters, COLUMNS_KEPT, [RECENT_AMOUNT])

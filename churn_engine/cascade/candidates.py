@@ -1,5 +1,6 @@
 """A row for each client and each product or institution that their money might take, with the history between them."""
 
+from collections.abc import Iterable, Iterator
 from typing import Literal
 
 import numpy as np
@@ -32,6 +33,11 @@ def habit_columns(target: Target) -> list[str]:
     return [f"top_{target}_90d", f"top_{target}_365d", f"last_{target}"]
 
 
+def candidate_columns(target: Target, common: Iterable[str]) -> list[str]:
+    """The features that `candidate_values` reads."""
+    return [*(prefix + name for name in common for prefix in HISTORY[target]), *habit_columns(target), *CONTEXT]
+
+
 def habits(values: pd.DataFrame, target: Target) -> np.ndarray:
     """Each client's main class of the last 90 days and of the last year, and their last one."""
     return np.asarray(values.reindex(columns=habit_columns(target)).astype(object).fillna(NONE))
@@ -53,16 +59,25 @@ def candidate_names(values: pd.DataFrame, target: Target, common: list[str]) -> 
 
 def candidate_values(values: pd.DataFrame, target: Target, shares: dict[str, float], names: np.ndarray) -> pd.DataFrame:
     """A row for each named slot, client by client."""
+    named = names != NONE
+    rows = {
+        name: np.broadcast_to(column, names.shape)[named].astype(float if name == "share" else np.float32)
+        for name, column in _by_slot(values, target, shares, names)
+    }
+    return pd.DataFrame(rows, copy=False)
+
+
+def _by_slot(
+    values: pd.DataFrame, target: Target, shares: dict[str, float], names: np.ndarray
+) -> Iterator[tuple[str, np.ndarray]]:
     own_slots = ((0, 0), (0, names.shape[1] - len(shares)))
-    columns = {"share": np.pad(np.array([list(shares.values())]), own_slots)}
+    yield "share", np.pad(np.array([list(shares.values())]), own_slots)
     for prefix in HISTORY[target]:
         history = values.reindex(columns=[prefix + name for name in shares]).to_numpy(float)
-        columns[prefix] = np.pad(history, own_slots, constant_values=np.nan)
-        columns[f"{prefix}share"] = columns[prefix] / np.maximum(np.nansum(history, axis=1, keepdims=True), 1e-9)
+        padded = np.pad(history, own_slots, constant_values=np.nan)
+        yield prefix, padded
+        yield f"{prefix}share", padded / np.maximum(np.nansum(history, axis=1, keepdims=True), 1e-9)
     for name, habit in zip(habit_columns(target), habits(values, target).T, strict=True):
-        columns[name] = names == habit[:, None]
-    columns |= {name: values[[name]].to_numpy(float) for name in CONTEXT}
-    named = names != NONE
-    whole = {name: np.broadcast_to(column, names.shape) for name, column in columns.items()}
-    rows = {name: column[named].astype(float if name == "share" else np.float32) for name, column in whole.items()}
-    return pd.DataFrame(rows, copy=False)
+        yield name, names == habit[:, None]
+    for name in CONTEXT:
+        yield name, values[[name]].to_numpy(float)

@@ -10,10 +10,20 @@ import numpy as np
 import pandas as pd
 from scipy.special import softmax
 
-from churn_engine.cascade.candidates import NONE, Target, candidate_names, candidate_values, habit_columns, habitual
-from churn_engine.cascade.examples import Examples, class_weights
-from churn_engine.cascade.trees import Rows, Trees, plain_columns, screened
+from churn_engine.cascade.candidates import (
+    HISTORY,
+    NONE,
+    Target,
+    candidate_columns,
+    candidate_names,
+    candidate_values,
+    habit_columns,
+    habitual,
+)
+from churn_engine.cascade.examples import Examples, class_weights, thinning
+from churn_engine.cascade.trees import Rows, Trees, screened
 from churn_engine.evaluation.metrics import SMALLEST_PROBABILITY, Floats, logit, sigmoid
+from churn_engine.features.family import by_frequency
 from churn_engine.schema import Strict
 
 PAPER = {"objective": "multi:softprob", "max_depth": 4, "learning_rate": 0.05, "max_bin": 16}
@@ -27,6 +37,7 @@ CANDIDATES = {
 }
 MOST_ROUNDS = 500
 MOST_CLASSES = 40
+MOST_STRANGERS = 60_000
 COLUMNS_KEPT = 25
 SCREENING_ROUNDS = 2
 PAPER_SHARES = (0.0, 0.1, 0.25, 0.5, 0.75, 1.0)
@@ -41,10 +52,14 @@ class Habit(Strict):
 
     @classmethod
     def fit(cls, outflows: Examples, target: Target) -> Self:
-        actual, before = outflows.labels[target], habitual(outflows.values(), target)
-        shares = actual.value_counts(normalize=True).sort_index().sort_values(ascending=False, kind="stable")
+        actual, before = outflows.label(target), habitual(outflows.values(habit_columns(target)), target)
+        shares = by_frequency(actual) / len(actual)
         loyalty = ((actual == before).sum() + 1) / ((before != NONE).sum() + 2)
         return cls(target=target, shares=dict(shares.head(MOST_CLASSES)), loyalty=loyalty)
+
+    @property
+    def columns(self) -> list[str]:
+        return candidate_columns(self.target, self.shares)
 
     def rule(self, values: pd.DataFrame) -> np.ndarray:
         before = habitual(values, self.target)
@@ -77,14 +92,18 @@ class ChoiceModel(Strict):
             CANDIDATES, _candidate_rows(train, habit), _candidate_rows(validation, habit), MOST_ROUNDS
         )
         model = cls(habit=habit, paper=_fit_paper(train, validation, habit), candidates=candidates)
-        names, paper, own = model.forms(validation.values())
-        right = names == validation.labels[[target]].to_numpy()
+        names, paper, own = model.forms(validation.values(model.columns))
+        right = names == validation.label(target).to_numpy()[:, None]
 
         def log_loss(share: float) -> float:
             return float(-np.log((share * paper + (1 - share) * own)[right] + SMALLEST_PROBABILITY).sum())
 
         coverage = (right.sum() + 1) / (len(right) + 1)
         return model.model_copy(update={"paper_share": min(PAPER_SHARES, key=log_loss), "coverage": float(coverage)})
+
+    @property
+    def columns(self) -> list[str]:
+        return [*self.paper.columns, *self.habit.columns]
 
     def forms(self, values: pd.DataFrame) -> tuple[np.ndarray, Floats, Floats]:
         """Clients x slots: the names, and their probabilities by the paper's form and by the candidate form."""
@@ -105,11 +124,17 @@ class ChoiceModel(Strict):
 
 
 def _candidate_rows(outflows: Examples, habit: Habit) -> Rows:
-    values = outflows.values()
+    """Wrong candidates that the client has no history with are many and alike, so a weighted sample stands in."""
+    values = outflows.values(habit.columns)
     names = habit.names(values)
     rows, start = habit.candidates(values, names)
-    named, right = names != NONE, names == outflows.labels[[habit.target]].to_numpy()
-    return Rows(rows, right[named], outflows.balance_weights().repeat(named.sum(axis=1)), start, outflows.pace)
+    named = names != NONE
+    right = (names == outflows.label(habit.target).to_numpy()[:, None])[named]
+    is_known = (rows[[*HISTORY[habit.target], *habit_columns(habit.target)]] > 0).any(axis=1)
+    weights = outflows.balance_weights().repeat(named.sum(axis=1))
+    weights *= thinning(~right & ~is_known, MOST_STRANGERS, outflows.seed)
+    kept = weights > 0
+    return Rows(rows[kept], right[kept], weights[kept], start[kept], outflows.pace)
 
 
 def _fit_paper(train: Examples, validation: Examples, habit: Habit) -> Trees:
@@ -118,11 +143,9 @@ def _fit_paper(train: Examples, validation: Examples, habit: Habit) -> Trees:
     parameters = {**PAPER, "num_class": count, "seed": train.seed}
 
     def rows(outflows: Examples, columns: list[str]) -> Rows:
-        codes = classes.get_indexer(pd.Index(outflows.labels[habit.target])) % count
-        return Rows(
-            outflows.values(columns), codes, outflows.balance_weights() * class_weights(codes), pace=outflows.pace
-        )
+        codes = classes.get_indexer(pd.Index(outflows.label(habit.target))) % count
+        weights = outflows.balance_weights() * class_weights(codes)
+        return Rows(outflows.values(columns), codes, weights, pace=outflows.pace)
 
-    always = [name for name in habit_columns(habit.target) if name in train.features]
-    columns = screened(parameters, rows(train, plain_columns(train.features)), COLUMNS_KEPT, always, SCREENING_ROUNDS)
+    columns = screened(train, rows, parameters, COLUMNS_KEPT, habit_columns(habit.target), SCREENING_ROUNDS)
     return Trees.stopped_early(parameters, rows(train, columns), rows(validation, columns), MOST_ROUNDS)

@@ -1,44 +1,51 @@
 """Client-months with their labels and the paper's weights."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
+from churn_engine.errors import Unsupported
 from churn_engine.evaluation.metrics import Floats
 from churn_engine.evaluation.splits import id_draws
-from churn_engine.schema import Column
 from churn_engine.stage import Inputs
 
 BALANCE_WEIGHT_RANGE = (0.133, 2.146)
 BUCKET_EDGES = (500, 2_500, 12_500)
 BUCKET_WEIGHTS = (1.0, 1.5, 2.5, 4.0)
 RECENT_DAYS = 90
+RECENT_COUNT, RECENT_AMOUNT = f"outflow_count_{RECENT_DAYS}d", f"outflow_amount_{RECENT_DAYS}d"
 MANY_ROWS, FAST_PACE = 200_000, 3
 BATCH_ROWS = 15_000
-LASTING_MEANINGS = ("age", "tenure", "income")
+# What leaving does not change. Any other column of today's, even a category, can show what left since a past month.
+LASTING_MEANINGS = ("age", "gender", "region")
 
 
 @dataclass(frozen=True)
 class Examples:
-    """`labels` has the labels and `client_id` for some rows of `features`, which is shared, not copied."""
+    """Some `rows`, by position, of `features` and `labels`. Those are shared, not copied; `labels` has `client_id`."""
 
     features: pd.DataFrame
     labels: pd.DataFrame
+    rows: np.ndarray
     seed: int
     balance: str  # the name of the total balance, which `features` may lack
 
     @classmethod
     def of(cls, inputs: Inputs, labels: pd.DataFrame, seed: int) -> Self:
         features, bank = inputs.features, inputs.bank
-        barred = [] if bank.has_months else [own.name for own in bank.with_role("input") if not is_lasting(own)]
-        values = features.values.drop(columns=barred) if barred else features.values
-        derived = (name for name, own in features.described.items() if own.history and name.rstrip("_") == "balance")
+        derived = [name for name, own in features.described.items() if own.history]
+        if taken := [name for name in bank.clients if name.startswith("outflow_") and f"{name}_" in derived]:
+            raise Unsupported(f"The outflow cascade derives its own {taken[0]}. Rename the column of that name.")
+        undated = [] if bank.has_months else bank.with_role("input")
+        values = features.values.drop(columns=[own.name for own in undated if own.meaning not in LASTING_MEANINGS])
         column = bank.meaning("balance")
-        balance = next(derived, column.name if column else "balance")
-        return cls(values, labels.assign(client_id=features.keys["client_id"]), seed, balance)
+        balances = (name for name in derived if name.rstrip("_") == "balance")
+        balance = next(balances, column.name if column else "balance")
+        return cls(values, labels.assign(client_id=features.keys["client_id"]), np.arange(len(labels)), seed, balance)
 
     @property
     def pace(self) -> int:
@@ -46,42 +53,54 @@ class Examples:
         return FAST_PACE if len(self.features) > MANY_ROWS else 1
 
     def __len__(self) -> int:
-        return len(self.labels)
+        return len(self.rows)
 
-    def where(self, mask: pd.Series | np.ndarray) -> Self:
-        return replace(self, labels=self.labels.loc[mask])
+    def where(self, mask: ArrayLike) -> Self:
+        return replace(self, rows=self.rows[np.asarray(mask)])
 
-    def values(self, columns: list[str] | None = None) -> pd.DataFrame:
-        index = self.labels.index
-        if columns is None:
-            return self.features.loc[index]
-        # Column by column, since pandas would first copy every row of these columns.
-        rows = self.features.index.get_indexer(index)
-        return pd.DataFrame({name: self.features[name].array.take(rows) for name in columns}, index, copy=False)
+    def knowing(self, label: str) -> Self:
+        """The outflows that have this label."""
+        sent = self.where(self.label("outcome") == 1)
+        return sent.where(sent.label(label).notna())
 
-    def batches(self, columns: list[str] | None = None) -> Iterator[pd.DataFrame]:
-        """`values` a part at a time, since all of them would copy the features."""
-        for start in range(0, len(self), BATCH_ROWS):
-            yield replace(self, labels=self.labels.iloc[start : start + BATCH_ROWS]).values(columns)
+    def label(self, name: str) -> pd.Series:
+        return self.labels[name].take(self.rows)
+
+    def values(self, columns: Sequence[str]) -> pd.DataFrame:
+        """Those of these columns that the features have."""
+        return self.features.filter(columns).take(self.rows)
+
+    def batches(self, columns: Sequence[str]) -> Iterator[pd.DataFrame]:
+        return batches(self.features.filter(columns), self.rows)
+
+    def has_recent_outflow(self) -> np.ndarray:
+        return has_recent_outflow(self.values([RECENT_COUNT]))
 
     def divided(self, share: float, purpose: str) -> tuple[Self, Self]:
         """Most of the clients, and about `share` of them: at least one with an outflow, and never all of those."""
-        draws = id_draws(self.labels["client_id"], self.seed, purpose)
-        senders = np.unique(draws[self.labels["outcome"] == 1])
+        draws = id_draws(self.label("client_id"), self.seed, purpose)
+        senders = np.unique(draws[self.label("outcome") == 1])
         apart = draws <= senders[int(share * (len(senders) - 1))]
         return self.where(~apart), self.where(apart)
 
     def balance_weights(self) -> Floats:
         """Log balance with mean 1, within the paper's range. An unknown balance weighs 1."""
-        balances = self.features.reindex(columns=[self.balance])[self.balance].loc[self.labels.index]
+        balances = self.values([self.balance]).reindex(columns=[self.balance])[self.balance]
         size = np.log1p(balances.astype(float).clip(lower=0))
         weights = (size / size.mean()).fillna(1.0).clip(*BALANCE_WEIGHT_RANGE).to_numpy()
         return np.asarray(weights / weights.mean())
 
 
-def is_lasting(column: Column) -> bool:
-    """Whether today's value can stand for past months. A balance or a count of today's shows what left since then."""
-    return column.kind in ("category", "text") or column.meaning in LASTING_MEANINGS
+def batches(values: pd.DataFrame, rows: np.ndarray) -> Iterator[pd.DataFrame]:
+    """The rows at these positions, some at a time, so that working memory does not grow with them."""
+    for start in range(0, max(len(rows), 1), BATCH_ROWS):
+        yield values.take(rows[start : start + BATCH_ROWS])
+
+
+def thinning(alike: ArrayLike, most: int, seed: int) -> Floats:
+    """Weights by which about `most` of the rows that are `alike` stand for them all. A row left out weighs 0."""
+    chance = np.where(alike, most / max(most, np.count_nonzero(alike)), 1.0)
+    return np.asarray((np.random.default_rng(seed).random(len(chance)) < chance) / chance)
 
 
 def buckets(amounts: pd.Series | Floats) -> np.ndarray:
@@ -99,4 +118,4 @@ def class_weights(codes: np.ndarray) -> Floats:
 
 
 def has_recent_outflow(values: pd.DataFrame) -> np.ndarray:
-    return np.asarray(values[f"outflow_count_{RECENT_DAYS}d"] > 0)
+    return np.asarray(values[RECENT_COUNT] > 0)

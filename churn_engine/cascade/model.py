@@ -1,10 +1,11 @@
 """The four stages together, and the scores that they give."""
 
+import numpy as np
 import pandas as pd
 
 from churn_engine.cascade.amount import AmountModel
 from churn_engine.cascade.choice import ChoiceModel
-from churn_engine.cascade.examples import has_recent_outflow
+from churn_engine.cascade.examples import batches, has_recent_outflow
 from churn_engine.cascade.risk import RiskModel
 from churn_engine.cascade.scores import DESTINATIONS, SOURCES
 from churn_engine.schema import Strict
@@ -21,7 +22,13 @@ class Cascade(Strict):
     def without_choices(self) -> "Cascade":
         return Cascade(risk=self.risk, amount=self.amount)
 
-    def predict(self, values: pd.DataFrame) -> pd.DataFrame:
+    def predict(self, features: pd.DataFrame, rows: np.ndarray) -> pd.DataFrame:
+        """The scores of the rows at these positions."""
+        later = (self.amount and self.amount.log_amount, self.product, self.destination)
+        columns = [name for model in (self.risk.trees, *later) if model for name in model.columns]
+        return pd.concat(map(self._predict, batches(features.filter(columns), rows)))
+
+    def _predict(self, values: pd.DataFrame) -> pd.DataFrame:
         scores = pd.DataFrame(
             {"outflow_probability": self.risk.probability(values), "_outflow_recent": has_recent_outflow(values)},
             index=values.index,

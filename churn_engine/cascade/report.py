@@ -8,9 +8,9 @@ import pandas as pd
 
 from churn_engine.cascade import measures
 from churn_engine.cascade.choice import ChoiceModel
-from churn_engine.cascade.examples import RECENT_DAYS, Examples, buckets, has_recent_outflow
+from churn_engine.cascade.examples import RECENT_AMOUNT, RECENT_DAYS, Examples, buckets
 from churn_engine.cascade.measures import Figures
-from churn_engine.cascade.model import Cascade
+from churn_engine.cascade.risk import RiskModel
 from churn_engine.cascade.training import Parts, Trial
 from churn_engine.evaluation.metrics import (
     binary_metrics,
@@ -26,15 +26,18 @@ DRIVERS = 10
 BUCKET_NAMES = np.array(["under 500", "500 to 2,500", "2,500 to 12,500", "12,500 or more"])
 
 
-def cascade_report(trial: Trial, parts: Parts, features: Features, threshold: float, days: int) -> dict[str, Any]:
+def cascade_report(
+    trial: Trial, parts: Parts, scores: pd.DataFrame, features: Features, threshold: float, days: int
+) -> dict[str, Any]:
+    """`scores` are the trial's for the test rows."""
     cascade = trial.cascade
-    stages = {"outflow": _outflow(cascade, parts, threshold)}
+    stages = {"outflow": _outflow(cascade.risk, parts, scores, threshold)}
     if cascade.amount:
-        stages["amount"] = _amount(cascade, parts, days)
+        stages["amount"] = _amount(parts, scores, days)
     if cascade.product:
-        stages["product"] = _choice(cascade.product, parts.knowing("product").test, "Stage 3: from which product")
+        stages["product"] = _choice(cascade.product, parts.test.knowing("product"), "Stage 3: from which product")
     if cascade.destination:
-        stages["destination"] = _choice(cascade.destination, parts.knowing("destination").test, "Stage 4: to whom")
+        stages["destination"] = _choice(cascade.destination, parts.test.knowing("destination"), "Stage 4: to whom")
     drivers = cascade.risk.trees.gains().head(DRIVERS)
     return {
         "horizon_days": days,
@@ -50,59 +53,60 @@ def cascade_report(trial: Trial, parts: Parts, features: Features, threshold: fl
 
 
 def _extent(part: Examples, features: Features) -> dict[str, Any]:
-    months = features.keys["month"][part.labels.index]
+    months = features.keys["month"].take(part.rows)
     span = {"from": f"{months.min():%Y-%m}", "to": f"{months.max():%Y-%m}"}
-    return {**span, "rows": len(part), "outflows": int(part.labels["outcome"].sum())}
+    return {**span, "rows": len(part), "outflows": int(part.label("outcome").sum())}
 
 
-def _groups(values: pd.DataFrame, figures: Callable[[np.ndarray], tuple[Figures, Figures]]) -> dict[str, Any]:
-    """`figures` gives the model's and the rule's for the rows under a mask."""
-    recent = has_recent_outflow(values)
+def _groups(
+    examples: Examples, figures: Callable[[np.ndarray], tuple[Figures, Figures]], counted: np.ndarray | bool = True
+) -> dict[str, Any]:
+    """`figures` gives the model's and the rule's for the rows under a mask. A group needs a row that is `counted`."""
+    recent = examples.has_recent_outflow()
     groups = {
         "all": ("all clients", np.ones_like(recent)),
         "no_recent_outflow": (f"clients with no outflow in the last {RECENT_DAYS} days", ~recent),
         "recent_outflow": (f"clients with an outflow in the last {RECENT_DAYS} days", recent),
     }
     return {
-        name: {"title": title, "rows": int(rows.sum()), **dict(zip(("model", "rule"), figures(rows), strict=True))}
+        name: {"title": title, "rows": count, **dict(zip(("model", "rule"), figures(rows), strict=True))}
         for name, (title, rows) in groups.items()
-        if rows.any()
+        if (count := int((rows & counted).sum()))
     }
 
 
-def _outflow(cascade: Cascade, parts: Parts, threshold: float) -> dict[str, Any]:
-    values, outcome = parts.test.values(), parts.test.labels["outcome"].to_numpy()
-    probability = cascade.risk.probability(values)
+def _outflow(risk: RiskModel, parts: Parts, scores: pd.DataFrame, threshold: float) -> dict[str, Any]:
+    outcome, probability = parts.test.label("outcome").to_numpy(), scores["outflow_probability"].to_numpy()
+    days_since = parts.test.values(["outflow_days_since"])["outflow_days_since"]
     # Over 0.5 exactly where the rule flags, and higher the later the last outflow.
-    recency = (has_recent_outflow(values) + (1 / (2 + values["outflow_days_since"])).fillna(0).to_numpy(float)) / 2
+    recency = (parts.test.has_recent_outflow() + (1 / (2 + days_since)).fillna(0).to_numpy(float)) / 2
 
     def figures(rows: np.ndarray) -> tuple[Figures, Figures]:
         rule = measures.event_figures(outcome[rows], recency[rows], 0.5) | {"brier": None, "calibration_error": None}
         return measures.event_figures(outcome[rows], probability[rows], threshold), rule
 
     def area(part: Examples) -> float | None:
-        risk = np.concatenate([*map(cascade.risk.probability, part.batches(cascade.risk.trees.columns))])
-        return ranking_metrics(part.labels["outcome"], risk)["pr_auc"]
+        return ranking_metrics(part.label("outcome"), risk.probabilities(part))["pr_auc"]
 
     return {
         "title": "Stage 1: whether money leaves",
         "rule": f"The latest senders first; flag those who sent money in the last {RECENT_DAYS} days.",
-        "groups": _groups(values, figures),
+        "groups": _groups(parts.test, figures),
         "details": {
             "lift": lift_table(outcome, probability),
             "calibration": calibration_bins(outcome, probability),
             "confusion": binary_metrics(outcome, probability, threshold)["confusion"],
-            "intervals": metric_intervals(outcome, probability, threshold, parts.test.labels["client_id"]),
+            "intervals": metric_intervals(outcome, probability, threshold, parts.test.label("client_id")),
             "pr_auc": {name: area(part) for name, part in vars(parts).items()},
         },
     }
 
 
-def _amount(cascade: Cascade, parts: Parts, days: int) -> dict[str, Any]:
-    values, actual = parts.test.values(), parts.test.labels["amount"].to_numpy()
-    scores, sent = cascade.without_choices().predict(values), actual > 0
-    repeated = values[f"outflow_amount_{RECENT_DAYS}d"].to_numpy(float) * days / RECENT_DAYS
-    rule = np.where(repeated > 0, repeated, parts.knowing("amount").train.labels["amount"].median())
+def _amount(parts: Parts, scores: pd.DataFrame, days: int) -> dict[str, Any]:
+    test = parts.test
+    actual, sent = test.label("amount").to_numpy(), test.label("outcome").to_numpy() == 1
+    repeated = test.values([RECENT_AMOUNT])[RECENT_AMOUNT].to_numpy(float) * days / RECENT_DAYS
+    rule = np.where(repeated > 0, repeated, parts.train.knowing("amount").label("amount").median())
 
     def figures(rows: np.ndarray) -> tuple[Figures, Figures]:
         left, own, total = actual[rows & sent], scores[rows & sent], actual[rows].sum()
@@ -112,11 +116,9 @@ def _amount(cascade: Cascade, parts: Parts, days: int) -> dict[str, Any]:
         baseline = measures.amount_figures(left, rule[rows & sent], rule[rows & sent])
         return model, baseline | {"range_coverage": None, "expected_ratio": ratio(repeated[rows].sum(), total)}
 
-    # The total needs every row of a group; all else is measured on its outflows, which are what `rows` counts.
-    recent = has_recent_outflow(values)
-    groups = _groups(values[sent], lambda rows: figures(np.isin(recent, recent[sent][rows])))
-    labels = parts.test.labels
-    interval = measures.total_interval(scores["expected_outflow"], labels["amount"], labels["client_id"])
+    # The total needs every row of a group; all else is measured on its outflows.
+    groups = _groups(test, figures, counted=sent)
+    interval = measures.total_interval(scores["expected_outflow"], test.label("amount"), test.label("client_id"))
     named = BUCKET_NAMES[buckets(actual[sent])], BUCKET_NAMES[buckets(scores["_amount_typical"][sent])]
     return {
         "title": "Stage 2: how much",
@@ -127,7 +129,7 @@ def _amount(cascade: Cascade, parts: Parts, days: int) -> dict[str, Any]:
 
 
 def _choice(model: ChoiceModel, test: Examples, title: str) -> dict[str, Any]:
-    values, actual = test.values(), test.labels[model.habit.target].to_numpy()
+    values, actual = test.values(model.columns), test.label(model.habit.target).to_numpy()
     (ranked, _), rule = model.ranked(values, 3), model.habit.rule(values)
     names, paper, own = model.forms(values)
 
@@ -146,6 +148,6 @@ def _choice(model: ChoiceModel, test: Examples, title: str) -> dict[str, Any]:
     return {
         "title": title,
         "rule": f"The main {model.habit.target} of the last {RECENT_DAYS} days or before, else the most common.",
-        "groups": _groups(values, figures),
+        "groups": _groups(test, figures),
         "details": {**details, "forms": forms, "paper_share": model.paper_share},
     }

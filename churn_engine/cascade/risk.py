@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 
 from churn_engine import boosting
-from churn_engine.cascade.examples import RECENT_DAYS, Examples, has_recent_outflow
-from churn_engine.cascade.trees import Parameters, Rows, Trees, plain_columns, screened
+from churn_engine.cascade.examples import RECENT_COUNT, Examples, has_recent_outflow, thinning
+from churn_engine.cascade.trees import Parameters, Rows, Trees, screened
 from churn_engine.evaluation.metrics import Calibrator, Floats, logit, ranking_metrics
 from churn_engine.schema import Strict
 
@@ -38,9 +38,9 @@ SEARCH_SPACE: dict[str, list[float]] = {
 MOST_ROUNDS = 600
 FASTEST_PACE = 2  # longer steps cost PR-AUC
 COLUMNS_KEPT = 60
-SCREENING_ROWS = 30_000
+SCREENING_OUTFLOWS = 9_000
 MOST_QUIET_ROWS = 50_000
-RULE_COLUMNS = [f"outflow_count_{RECENT_DAYS}d", "outflow_days_since"]
+RULE_COLUMNS = [RECENT_COUNT, "outflow_days_since"]
 
 
 class RiskModel(Strict):
@@ -57,15 +57,17 @@ class RiskModel(Strict):
 
     @classmethod
     def refit(cls, examples: Examples, parameters: Parameters, folds: Sequence[tuple[Trees, Examples]]) -> Self:
-        """A model of all the rows. Its size and calibration come from fold models, each with the rows it never saw."""
+        """A model of all the rows. Its inputs, size and calibration come from fold models and their unseen rows."""
         rounds = max(trees.rounds for trees, _ in folds)
-        return cls._calibrated(Trees.fit(parameters, _thinned(examples, _screen(examples, parameters)), rounds), folds)
+        gains = pd.concat(trees.gains() for trees, _ in folds).groupby(level=0).sum()
+        columns = sorted({*gains.nlargest(COLUMNS_KEPT).index, *RULE_COLUMNS})
+        return cls._calibrated(Trees.fit(parameters, _thinned(examples, columns), rounds), folds)
 
     @classmethod
     def _calibrated(cls, trees: Trees, folds: Sequence[tuple[Trees, Examples]]) -> Self:
         margins = np.concatenate([own.margins(rows) for own, unseen in folds for rows in unseen.batches(own.columns)])
-        outcomes = np.concatenate([unseen.labels["outcome"] for _, unseen in folds])
-        recent = np.concatenate([has_recent_outflow(unseen.values(RULE_COLUMNS)) for _, unseen in folds])
+        outcomes = np.concatenate([unseen.label("outcome") for _, unseen in folds])
+        recent = np.concatenate([unseen.has_recent_outflow() for _, unseen in folds])
         with_recent, without = (Calibrator.fit(outcomes[rows], margins[rows]) for rows in (recent, ~recent))
         return cls(trees=trees, recent=with_recent, others=without)
 
@@ -73,13 +75,16 @@ class RiskModel(Strict):
         margins, recent = self.trees.margins(values), has_recent_outflow(values)
         return np.where(recent, self.recent.probability(margins), self.others.probability(margins))
 
+    def probabilities(self, examples: Examples) -> Floats:
+        return np.concatenate([*map(self.probability, examples.batches(self.trees.columns))])
+
     def contributions(self, values: pd.DataFrame) -> pd.DataFrame:
         """Each input's Shapley share of the calibrated log-odds. The gap between the calibrations goes to the rule."""
         shares = boosting.contributions(self.trees.booster, boosting.to_matrix(values[self.trees.columns]))
         bias, recent = shares[:, -1], has_recent_outflow(values)
         slopes = np.where(recent, self.recent.slope, self.others.slope)
         table = pd.DataFrame(slopes[:, None] * shares[:, :-1], index=values.index, columns=self.trees.columns)
-        table[RULE_COLUMNS[0]] += recent * (logit(self.recent.probability(bias)) - logit(self.others.probability(bias)))
+        table[RECENT_COUNT] += recent * (logit(self.recent.probability(bias)) - logit(self.others.probability(bias)))
         return table
 
 
@@ -97,25 +102,20 @@ def search_risk_parameters(train: Examples, validation: Examples, trials: int) -
     for number, parameters in enumerate(candidates, start=1):
         log.info("Trying outflow classifier %d of %d", number, len(candidates))
         margins = _stopped_early(train, validation, parameters, columns).margins(validation.values(columns))
-        areas.append(ranking_metrics(validation.labels["outcome"], margins)["pr_auc"] or 0.0)
+        areas.append(ranking_metrics(validation.label("outcome"), margins)["pr_auc"] or 0.0)
     return candidates[int(np.argmax(areas))]
 
 
 def _rows(examples: Examples, columns: list[str]) -> Rows:
-    return Rows(
-        examples.values(columns),
-        examples.labels["outcome"],
-        examples.balance_weights(),
-        pace=min(examples.pace, FASTEST_PACE),
-    )
+    pace = min(examples.pace, FASTEST_PACE)
+    return Rows(examples.values(columns), examples.label("outcome"), examples.balance_weights(), pace=pace)
 
 
 def _thinned(examples: Examples, columns: list[str], most: int = MOST_QUIET_ROWS) -> Rows:
     """Rows with no outflow for a year before or in the window are many and alike, so a weighted sample stands in."""
-    quiet = (examples.labels["outcome"] == 0) & (examples.values(["outflow_count_365d"])["outflow_count_365d"] == 0)
-    chance = np.where(quiet, most / max(most, quiet.sum()), 1.0)
-    kept = np.random.default_rng(examples.seed).random(len(examples)) < chance
-    return replace(_rows(examples.where(kept), columns), weight=(examples.balance_weights() / chance)[kept])
+    quiet = (examples.label("outcome") == 0) & (examples.values(["outflow_count_365d"])["outflow_count_365d"] == 0)
+    weights = thinning(quiet, most, examples.seed) * examples.balance_weights()
+    return replace(_rows(examples.where(weights > 0), columns), weight=weights[weights > 0])
 
 
 def _stopped_early(train: Examples, validation: Examples, parameters: Parameters, columns: list[str]) -> Trees:
@@ -125,8 +125,7 @@ def _stopped_early(train: Examples, validation: Examples, parameters: Parameters
 
 def _screen(examples: Examples, parameters: Parameters) -> list[str]:
     """Uses four quiet rows for each outflow, since more say little about which columns matter."""
-    sent = examples.labels["outcome"].to_numpy() == 1
-    senders = min(sent.sum(), SCREENING_ROWS / 5)
-    chance = np.where(sent, senders / sent.sum(), 4 * senders / max(1, (~sent).sum()))
-    sample = examples.where(np.random.default_rng(examples.seed).random(len(examples)) < chance)
-    return screened(parameters, _rows(sample, plain_columns(examples.features)), COLUMNS_KEPT, RULE_COLUMNS)
+    sent = examples.label("outcome") == 1
+    outflows = min(sent.sum(), SCREENING_OUTFLOWS)
+    kept = thinning(sent, outflows, examples.seed) * thinning(~sent, 4 * outflows, examples.seed) > 0
+    return screened(examples.where(kept), _rows, parameters, COLUMNS_KEPT, RULE_COLUMNS)

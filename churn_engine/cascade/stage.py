@@ -4,6 +4,7 @@ import math
 from pathlib import Path
 from typing import ClassVar, Self
 
+import numpy as np
 import pandas as pd
 
 from churn_engine.cascade.card import cascade_card
@@ -40,39 +41,38 @@ class CascadeStage(Strict):
         examples = Examples.of(inputs, labels, settings.seed)
         parts = Parts.of(examples, split)
         trial = run_trial(parts, settings.cascade.search_trials)
-        threshold = f1_threshold(
-            parts.validation.labels["outcome"], trial.cascade.risk.probability(parts.validation.values())
-        )
+        threshold = f1_threshold(parts.validation.label("outcome"), trial.cascade.risk.probabilities(parts.validation))
         latest = keys["month"] == keys["month"].max()
         today, past = refit(examples, trial, ~latest & ~split.test)
         spellings = usual_spellings(inputs.bank.tables["transactions"]["institution"], settings.cascade)
         stage = cls(cascade=today, threshold=threshold, spellings=spellings)
 
         # Test rows keep the scores that the report measures.
-        tested = trial.cascade.without_choices().predict(parts.test.values())
-        scores = pd.concat([stage._scores(values[latest]), tested, past]).sort_index()
+        tested = trial.cascade.without_choices().predict(examples.features, parts.test.rows)
+        scores = pd.concat([stage._latest(values, latest), tested, past]).sort_index()
         scores = scores.assign(
             _outflow_threshold=threshold,
             _outflow_outcome=labels["outcome"],
             _outflow_amount=labels["amount"],
             _outflow_held_out=split.test,
         )
-        report = cascade_report(trial, parts, inputs.features, threshold, days)
+        report = cascade_report(trial, parts, tested, inputs.features, threshold, days)
         return Trained(stage, scores, report, cascade_card(report))
 
     def score(self, inputs: Inputs) -> pd.DataFrame:
         """As in training, only the latest month gets a product and a destination, which cost most."""
         values, months = inputs.features.values, inputs.features.keys["month"]
-        is_past = months < months.max()
-        if not is_past.any():
-            return self._scores(values)
-        past = self.cascade.without_choices().predict(values)[is_past].assign(_outflow_threshold=self.threshold)
-        return pd.concat([self._scores(values[~is_past]), past]).loc[values.index]
+        latest = months == months.max()
+        scores = self._latest(values, latest)
+        if not latest.all():
+            past = self.cascade.without_choices().predict(values, np.flatnonzero(~latest))
+            scores = pd.concat([scores, past]).loc[values.index]
+        return scores.assign(_outflow_threshold=self.threshold)
 
-    def _scores(self, values: pd.DataFrame) -> pd.DataFrame:
-        scores = self.cascade.predict(values)
+    def _latest(self, values: pd.DataFrame, latest: pd.Series) -> pd.DataFrame:
+        scores = self.cascade.predict(values, np.flatnonzero(latest))
         spelled = {name: scores[name].replace(self.spellings) for name, _ in DESTINATIONS if name in scores}
-        return scores.assign(**spelled, _outflow_threshold=self.threshold)
+        return scores.assign(**spelled)
 
     def save(self, folder: Path) -> None:
         (folder / FILE).write_text(self.model_dump_json(context=folder), encoding="utf-8")

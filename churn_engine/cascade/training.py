@@ -4,6 +4,7 @@ import logging
 from dataclasses import dataclass, field
 from typing import Self
 
+import numpy as np
 import pandas as pd
 
 from churn_engine.boosting import side_by_side
@@ -39,11 +40,11 @@ class Parts:
 
     def knowing(self, label: str) -> Self:
         """The outflows that have this label."""
-        return type(self)(*(_knowing(part, label) for part in (self.train, self.validation, self.test)))
+        return type(self)(*(part.knowing(label) for part in (self.train, self.validation, self.test)))
 
     def require(self, fewest: tuple[int, int], what: str, outcome: int = 1) -> None:
         train, validation, test = (
-            part.labels.loc[part.labels["outcome"] == outcome, "client_id"].nunique()
+            part.where(part.label("outcome") == outcome).label("client_id").nunique()
             for part in (self.train, self.validation, self.test)
         )
         if train < fewest[0] or min(validation, test) < fewest[1]:
@@ -91,25 +92,25 @@ def run_trial(parts: Parts, search_trials: int) -> Trial:
 
 def refit(examples: Examples, trial: Trial, past: pd.Series) -> tuple[Cascade, pd.DataFrame]:
     """Today's cascade from all labelled rows, and the `past` rows' scores from models that never saw their clients."""
-    mature = examples.where(examples.labels["outcome"].notna())
-    folds = pd.Series(hash_folds(examples.labels["client_id"], FOLDS, examples.seed), examples.labels.index)
+    mature = examples.where(examples.label("outcome").notna())
+    folds = hash_folds(examples.label("client_id"), FOLDS, examples.seed)
 
     def without(fold: int) -> tuple[Trees, pd.DataFrame]:
-        others = mature.where(folds != fold)
+        others = mature.where(folds[mature.rows] != fold)
         risk = RiskModel.fit(*others.divided(STOPPING_SHARE, "stopping"), trial.risk_parameters)
         cascade = Cascade(risk=risk, amount=_amount(others, trial.amount_parameters))
-        return risk.trees, pd.concat(map(cascade.predict, examples.where(past & (folds == fold)).batches()))
+        return risk.trees, cascade.predict(examples.features, np.flatnonzero(past & (folds == fold)))
 
     def choice(target: Target) -> ChoiceModel | None:
         if target in trial.not_built:
             return None
-        return ChoiceModel.fit(*_knowing(mature, target).divided(STOPPING_SHARE, "stopping"), target)
+        return ChoiceModel.fit(*mature.knowing(target).divided(STOPPING_SHARE, "stopping"), target)
 
     log.info("Scoring past outflow risk, and refitting the cascade on all complete months")
     with side_by_side() as pool:
         fitted, choices = pool.map(without, range(FOLDS)), pool.map(choice, TARGETS)
         trees, scores = zip(*fitted, strict=True)
-        unseen = [(own, mature.where(folds == fold)) for fold, own in enumerate(trees)]
+        unseen = [(own, mature.where(folds[mature.rows] == fold)) for fold, own in enumerate(trees)]
         risk = pool.submit(RiskModel.refit, mature, trial.risk_parameters, unseen)
         amount = pool.submit(_amount, mature, trial.amount_parameters)
         destination, product = choices
@@ -117,18 +118,14 @@ def refit(examples: Examples, trial: Trial, past: pd.Series) -> tuple[Cascade, p
     return today, pd.concat(scores)
 
 
-def _knowing(examples: Examples, label: str) -> Examples:
-    return examples.where((examples.labels["outcome"] == 1) & examples.labels[label].notna())
-
-
 def _amount(examples: Examples, parameters: Parameters | None) -> AmountModel | None:
-    return None if parameters is None else AmountModel.fit(_knowing(examples, "amount"), parameters)
+    return None if parameters is None else AmountModel.fit(examples.knowing("amount"), parameters)
 
 
 def _obstacle(parts: Parts, label: str) -> str | None:
     """Why a later stage cannot be built, if it cannot."""
     known, model = parts.knowing(label), f"The {label} model"
-    distinct = known.train.labels[label].unique()
+    distinct = known.train.label(label).unique()
     if len(distinct) == 0:
         return f"{model} needs a {label} column in the transactions."
     if len(distinct) == 1 and label != "amount":

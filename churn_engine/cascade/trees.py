@@ -1,17 +1,17 @@
 """A booster that knows its columns, and how it is fitted and stored."""
 
 import hashlib
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
 from typing import Annotated, Any, Self
 
-import numpy as np
 import pandas as pd
 import xgboost as xgb
 from numpy.typing import ArrayLike
 from pydantic import PlainSerializer, PlainValidator, SerializationInfo, ValidationInfo
 
 from churn_engine import boosting
+from churn_engine.cascade.examples import Examples
 from churn_engine.evaluation.metrics import Floats
 from churn_engine.schema import Strict
 
@@ -49,14 +49,14 @@ class Rows:
     start: ArrayLike | None = None
     pace: int = 1
 
-    def paced(self, parameters: Parameters) -> Parameters:
-        return {**parameters, "learning_rate": self.pace * parameters["learning_rate"]}
-
-    def binned(self, bins: int = BINS, like: xgb.DMatrix | None = None) -> xgb.DMatrix:
+    def binned(self, parameters: Parameters, like: xgb.DMatrix | None = None) -> xgb.DMatrix:
         matrix, types = boosting.to_matrix(self.values), boosting.feature_types(self.values)
         return boosting.training_matrix(
-            matrix, types, self.label, bins, weight=self.weight, base_margin=self.start, ref=like
+            matrix, types, self.label, parameters["max_bin"], weight=self.weight, base_margin=self.start, ref=like
         )
+
+    def paced(self, parameters: Parameters) -> Parameters:
+        return {"max_bin": BINS, **parameters, "learning_rate": self.pace * parameters["learning_rate"]}
 
 
 class Trees(Strict):
@@ -65,17 +65,16 @@ class Trees(Strict):
 
     @classmethod
     def stopped_early(cls, parameters: Parameters, rows: Rows, validation: Rows, most_rounds: int) -> Self:
-        bins = parameters.get("max_bin", BINS)
-        binned = rows.binned(bins)
-        booster = boosting.train_booster(
-            rows.paced(parameters), binned, most_rounds, validation.binned(bins, binned), PATIENCE // rows.pace
-        )
+        paced = rows.paced(parameters)
+        binned = rows.binned(paced)
+        stopping = validation.binned(paced, like=binned)
+        booster = boosting.train_booster(paced, binned, most_rounds, stopping, PATIENCE // rows.pace)
         return cls(booster=booster, columns=list(rows.values))
 
     @classmethod
     def fit(cls, parameters: Parameters, rows: Rows, rounds: int) -> Self:
-        binned = {"max_bin": BINS, **rows.paced(parameters)}
-        return cls(booster=xgb.train(binned, rows.binned(binned["max_bin"]), rounds), columns=list(rows.values))
+        paced = rows.paced(parameters)
+        return cls(booster=xgb.train(paced, rows.binned(paced), rounds), columns=list(rows.values))
 
     @property
     def rounds(self) -> int:
@@ -92,17 +91,21 @@ class Trees(Strict):
 
 
 def screened(
-    parameters: Parameters, rows: Rows, keep: int, always: list[str], rounds: int = SCREENING_ROUNDS
+    examples: Examples,
+    rows_of: Callable[[Examples, list[str]], Rows],
+    parameters: Parameters,
+    keep: int,
+    always: list[str],
+    rounds: int = SCREENING_ROUNDS,
 ) -> list[str]:
     """The columns that a quick, coarse booster gains most from. Most of several hundred add only time and noise."""
     # An outflow is in the windows of several months in a row, so a large bank loses little by skipping some.
-    label, weight = (np.asarray(column)[:: rows.pace] for column in (rows.label, rows.weight))
-    skipping = Rows(rows.values.iloc[:: rows.pace], label, weight)
-    gains = Trees.fit({**parameters, **SCREENING}, skipping, rounds).gains()
-    return sorted({*gains.index[:keep], *always})
+    rows = rows_of(replace(examples, rows=examples.rows[:: examples.pace]), _plain_columns(examples.features))
+    gains = Trees.fit({**parameters, **SCREENING}, replace(rows, pace=1), rounds).gains()
+    return sorted({*gains.index[:keep], *examples.features.columns.intersection(always)})
 
 
-def plain_columns(values: pd.DataFrame) -> list[str]:
+def _plain_columns(values: pd.DataFrame) -> list[str]:
     """All but the categories with many levels, whose free splits let a tree memorise a few hundred senders."""
     levels = {
         name: len(kind.categories) for name, kind in values.dtypes.items() if isinstance(kind, pd.CategoricalDtype)

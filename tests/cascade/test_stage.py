@@ -58,7 +58,8 @@ def test_no_label_outside_the_transactions_or_after_leaving(inputs_of, ledger):
 def test_the_papers_weights():
     balances = pd.DataFrame({"balance": [-50, 99, 9_999, 999_999, None]})
     np.testing.assert_allclose(
-        Examples(balances, balances, 0, "balance").balance_weights(), np.array([0.133, 2 / 3, 4 / 3, 2, 1]) * 5 / 5.133
+        Examples(balances, balances, np.arange(5), 0, "balance").balance_weights(),
+        np.array([0.133, 2 / 3, 4 / 3, 2, 1]) * 5 / 5.133,
     )
     assert bucket_weights(pd.Series([499, 500, 2_499, 2_500, 12_500])).tolist() == [1, 1.5, 1.5, 2.5, 4]
     np.testing.assert_allclose(class_weights(np.array([0, 0, 0, 0, 1])), np.array([1, 1, 1, 1, 2]) * 5 / 6)
