@@ -60,6 +60,11 @@ def test_without_months_calls_count_back_from_the_latest_date(caplog):
     assert "'bored'" in caplog.text and "1 call: a given emotion" in trained.card
 
 
+def test_the_date_of_a_training_clip_does_not_make_clients_calls_too_old():
+    calls = {"client_id": ["a", None], "date": [DAY, DAY + pd.Timedelta(days=200)], "emotion": "anger"}
+    assert values(VoiceStage.train(inputs_of(calls, "a"), Settings()).scores) == ["negative"]
+
+
 def test_given_emotions_load_no_audio_library(tmp_path):
     (tmp_path / "clients.csv").write_text("client_id,age\na,30\nb,40\n")
     (tmp_path / "calls.csv").write_text("client_id,date,emotion\na,2026-06-30,anger\n")

@@ -66,12 +66,11 @@ def require_enough(clips: pd.DataFrame, unusable: Collection[str]) -> None:
 
 
 def snapshots(keys: pd.DataFrame, bank: Bank) -> pd.Series:
-    """The last day that each row may know of: its month's last day, or without months the data's latest date."""
+    """The last day that each row may know of: its month's last day, or without months any client's latest date."""
     if "month" in keys:
         return (keys["month"] + pd.offsets.MonthEnd(0)).astype("datetime64[us]")
-    dates = pd.Series(
-        [table["date"].max() for name, table in bank.tables.items() if name != "clients" and "date" in table]
-    )
+    dated = [table for name, table in bank.tables.items() if name != "clients" and "date" in table]
+    dates = pd.Series([table["date"][table["client_id"].notna()].max() for table in dated if "client_id" in table])
     return pd.Series(pd.to_datetime(dates).dt.normalize().max(), index=keys.index, dtype="datetime64[us]")
 
 

@@ -114,9 +114,8 @@ class VoiceStage:
         listener = Listener(self.setup.voice)
         head, report = train_head(read_examples(clips, listener, unusable))
         report["speakers_known"] = not clips["anonymous"].any()
-        return replace(
-            self, setup=self.setup.model_copy(update={"fingerprint": listener.fingerprint}), head=head
-        ), report
+        setup = self.setup.model_copy(update={"fingerprint": listener.fingerprint})
+        return replace(self, setup=setup, head=head), report
 
     def _heard(self, calls: pd.DataFrame, inputs: Inputs, unusable: dict[str, str]) -> pd.DataFrame:
         """The calls, with an emotion from the audio where none was given. What fails is added to `unusable`."""
