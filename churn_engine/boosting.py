@@ -31,7 +31,7 @@ def side_by_side(fits: int = MOST_FITS_AT_ONCE) -> Iterator[ThreadPoolExecutor]:
 
     XGBoost keeps its random state by thread, so a fit must start and end within one job.
     """
-    cores = pa.cpu_count()
+    cores = pa.cpu_count()  # unlike os.cpu_count, it heeds OMP_NUM_THREADS
     workers = min(cores, fits, MOST_FITS_AT_ONCE)
     pool = ThreadPoolExecutor(workers, initializer=partial(xgb.set_config, nthread=cores // workers))
     try:

@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import xgboost as xgb
-from sklearn.linear_model import LogisticRegression
 
 from churn_engine import boosting
 from churn_engine.evaluation.metrics import Floats, sigmoid
@@ -51,8 +50,14 @@ def _batches(rows: Integers) -> list[Integers]:
     return np.split(rows, range(BATCH_ROWS, len(rows), BATCH_ROWS))
 
 
+def _logistic_regression(_seed: int) -> Any:
+    from sklearn.linear_model import LogisticRegression
+
+    return LogisticRegression(max_iter=1000, tol=1e-3)
+
+
 QUICK_BASELINES = {
-    "Logistic regression": on_encoded(lambda seed: LogisticRegression(max_iter=1000, tol=1e-3)),
+    "Logistic regression": on_encoded(_logistic_regression),
     "Plain XGBoost": xgboost_learner(rounds=100),
 }
 

@@ -10,8 +10,6 @@ from typing import Self
 import numpy as np
 import pandas as pd
 from scipy.spatial import KDTree
-from sklearn.linear_model import LogisticRegression
-from sklearn.tree import DecisionTreeClassifier
 
 from churn_engine.evaluation.metrics import Floats, sigmoid
 from churn_engine.evaluation.splits import sample_rows
@@ -85,6 +83,8 @@ class LogisticAgent(PaperAgent):
 
     @classmethod
     def learn(cls, encoder: Encoder, points: Floats, outcome: Floats, seed: int) -> Self:
+        from sklearn.linear_model import LogisticRegression
+
         model = LogisticRegression(max_iter=1000).fit(points, outcome)
         return cls(encoder=encoder, intercept=model.intercept_[0], coefficients=model.coef_[0].tolist())
 
@@ -156,6 +156,8 @@ class TreeAgent(PaperAgent):
 
     @classmethod
     def learn(cls, encoder: Encoder, points: Floats, outcome: Floats, seed: int) -> Self:
+        from sklearn.tree import DecisionTreeClassifier
+
         model = DecisionTreeClassifier(max_depth=TREE_DEPTH, min_samples_leaf=SMALLEST_LEAF, random_state=seed)
         tree = model.fit(points, outcome).tree_
         lower, upper = np.where(

@@ -5,7 +5,6 @@ from typing import Self
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from sklearn.cluster import KMeans
 
 from churn_engine.evaluation.splits import sample_rows
 from churn_engine.features.encoding import Encoder
@@ -25,6 +24,8 @@ class Segments(Strict):
 
     @classmethod
     def fit(cls, values: pd.DataFrame, most: int, seed: int) -> Self:
+        from sklearn.cluster import KMeans  # scoring needs only the centres
+
         sample = values.iloc[sample_rows(np.arange(len(values)), MOST_FITTED_ROWS, seed)]
         encoder = Encoder.fit(sample)
         points = encoder.transform(sample)
