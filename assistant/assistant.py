@@ -71,8 +71,7 @@ class Assistant:
     def turns(self, caller: Caller, conversation: str, last: int = -1) -> list[Turn]:
         """The caller's own turns in a conversation, oldest first, as long as the caller's rights are the same."""
         entries = self.workspace.records.entries("turn", subject=conversation, user=caller.user, last=last)
-        turns = [Turn.from_entry(entry) for entry in entries]
-        return [turn for turn in turns if turn.view.caller == caller]
+        return [Turn.from_entry(entry) for entry in entries if caller.asked(entry)]
 
     def _reply(self, question: str, view: View, earlier: list[Turn]) -> Reply:
         if len(question) > MAX_QUESTION_LENGTH:

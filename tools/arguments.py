@@ -63,9 +63,12 @@ class Measure(Strict):
     `share` is the fraction of the clients, or of a column's total, that pass `where` or, with none, are in each group.
     """
 
-    stat: Literal["count", "share", "sum", "mean", "median", "min", "max", "std", "distinct", "correlation"]
+    stat: Literal[
+        "count", "share", "sum", "mean", "median", "percentile", "min", "max", "std", "distinct", "correlation"
+    ]
     column: str | None = None
     other_column: str | None = Field(None, description="The second column of a correlation")
+    percent: float | None = Field(None, gt=0, lt=100, description="Which percentile")
     where: Filter = Field((), description="Conditions for this figure alone")
 
     @model_validator(mode="after")
@@ -74,6 +77,8 @@ class Measure(Strict):
             raise ValueError("count takes no column, share may take one, and every other stat needs one")
         if (self.other_column is not None) != (self.stat == "correlation"):
             raise ValueError("other_column goes with correlation")
+        if (self.percent is not None) != (self.stat == "percentile"):
+            raise ValueError("percent goes with percentile")
         return self
 
 

@@ -6,6 +6,7 @@ from typing import Literal, Self
 from pydantic import model_validator
 
 from churn_engine.schema import Strict
+from churn_engine.workspace.records import Entry
 
 CallerRole = Literal["operator", "relationship", "analyst", "governance"]
 
@@ -26,6 +27,10 @@ class Caller(Strict):
     @property
     def audits(self) -> bool:
         return self.role in ("operator", "governance")
+
+    def asked(self, turn: Entry) -> bool:
+        """Whether a logged turn is this caller's. Under an earlier role or book, the same user was shown other data."""
+        return bool(turn.data["view"]["caller"] == self.model_dump())
 
 
 OPERATOR = Caller(user="operator", role="operator")

@@ -11,7 +11,7 @@ from churn_engine.workspace.manifest import ProfiledColumn
 from tools.arguments import AnyOf, Condition, Filter
 from tools.catalog import Catalog, spellings
 from tools.database import quoted
-from tools.sql import Sql, joined, sql
+from tools.sql import TRUE, Sql, joined, sql
 
 ORDERINGS = {"<": "under", "<=": "at most", ">": "over", ">=": "at least"}
 DATE_ORDERINGS = {"<": "before", "<=": "on or before", ">": "after", ">=": "on or after"}
@@ -34,13 +34,13 @@ def number_sql(column: ProfiledColumn) -> Sql:
 def filter_sql(where: Filter, catalog: Catalog) -> Sql:
     """True, false, or NULL where a blank leaves it open."""
     if not where:
-        return Sql("TRUE")
+        return TRUE
     return sql("({})", joined(" AND ", (_part_sql(part, catalog) for part in where)))
 
 
 def not_left_sql(catalog: Catalog) -> Sql:
     """True for clients who are not known to have left."""
-    return Sql("TRUE") if catalog.label is None else sql("{} IS DISTINCT FROM 1", number_sql(catalog.label))
+    return TRUE if catalog.label is None else sql("{} IS DISTINCT FROM 1", number_sql(catalog.label))
 
 
 def conditions(where: Filter) -> Iterator[Condition]:

@@ -3,10 +3,10 @@
 from churn_engine.errors import UserError
 from churn_engine.wording import Format, format_of
 from churn_engine.workspace.manifest import ProfiledColumn
-from tools.arguments import Measure
+from tools.arguments import Condition, Measure
 from tools.catalog import Catalog
 from tools.filters import column_sql, conditions, filter_sql, filter_words, number_sql
-from tools.sql import Sql, sql
+from tools.sql import Sql, among, sql
 
 AGGREGATES = {
     "sum": "fsum({})",
@@ -36,7 +36,7 @@ def measure_sql(measure: Measure, catalog: Catalog) -> Sql:
         if measure.where:
             return sql("coalesce(fsum({}) FILTER (WHERE {}), 0) / nullif(fsum({}), 0)", weight, test, weight)
         return sql("fsum({}) / nullif(sum(fsum({})) OVER (), 0)", weight, weight)
-    return sql("{} FILTER (WHERE {})", _aggregate(measure, catalog), test)
+    return among(_aggregate(measure, catalog), test)
 
 
 def _aggregate(measure: Measure, catalog: Catalog) -> Sql:
@@ -47,6 +47,8 @@ def _aggregate(measure: Measure, catalog: Catalog) -> Sql:
         return sql("corr({}, {})", number_sql(column), number_sql(catalog[measure.other_column]))
     if column.kind == "date" and measure.stat not in ("distinct", "min", "max", "median"):
         raise UserError(f"{column.name} holds dates. Ask for the earliest, the latest or the median.")
+    if measure.percent is not None:
+        return sql("quantile_cont({}, {})", number_sql(column), Sql("?", (measure.percent / 100,)))
     as_it_is = measure.stat == "distinct" or column.kind == "date"
     return sql(AGGREGATES[measure.stat], column_sql(column) if as_it_is else number_sql(column))
 
@@ -55,8 +57,9 @@ def basis_sql(measure: Measure, catalog: Catalog) -> Sql:
     """The number of clients that the figure rests on."""
     if measure.column is None:
         return Sql("count(*)")
-    first, second = (column_sql(catalog[name or measure.column]) for name in (measure.column, measure.other_column))
-    return sql("count({}) FILTER (WHERE {} IS NOT NULL AND {})", first, second, filter_sql(measure.where, catalog))
+    known = (Condition(column=measure.other_column, op="present"),) if measure.other_column else ()
+    count = sql("count({})", column_sql(catalog[measure.column]))
+    return among(count, filter_sql((*measure.where, *known), catalog))
 
 
 def is_rate(measure: Measure, catalog: Catalog) -> bool:
@@ -92,9 +95,16 @@ def measure_words(measure: Measure, catalog: Catalog) -> str:
         return f"correlation of {column.title} with {catalog[measure.other_column].title}{scope}"
     if is_rate(measure, catalog):
         return ("churn rate" if column.role == "label" else f"share of clients where {column.title} is yes") + scope
+    if measure.percent is not None:
+        return f"{_ordinal(measure.percent)} percentile of {column.title}{scope}"
     stat = {"min": "earliest", "max": "latest"}.get(measure.stat) if column.kind == "date" else None
     stat = stat or STAT_WORDS[measure.stat]
     return f"{stat} {column.title.removeprefix(f'{stat} ')}{scope}"
+
+
+def _ordinal(number: float) -> str:
+    suffix = "th" if 10 < number < 14 else {1.0: "st", 2.0: "nd", 3.0: "rd"}.get(number % 10, "th")
+    return f"{number:g}{suffix}"
 
 
 def basis_note(columns: list[ProfiledColumn]) -> list[str]:

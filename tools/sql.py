@@ -11,6 +11,9 @@ class Sql(NamedTuple):
     parameters: tuple[Any, ...] = ()
 
 
+TRUE = Sql("TRUE")
+
+
 def sql(template: str, *parts: Sql) -> Sql:
     """The template with each `{}` filled by a part, in order."""
     parameters = tuple(value for part in parts for value in part.parameters)
@@ -20,3 +23,8 @@ def sql(template: str, *parts: Sql) -> Sql:
 def joined(separator: str, parts: Iterable[Sql]) -> Sql:
     pieces = list(parts)
     return sql(separator.join(["{}"] * len(pieces)), *pieces)
+
+
+def among(aggregate: Sql, test: Sql) -> Sql:
+    """An aggregate of the rows that pass. DuckDB would copy the columns even for a filter that passes all."""
+    return aggregate if test == TRUE else sql("{} FILTER (WHERE {})", aggregate, test)

@@ -25,6 +25,7 @@ from tools.turns import Turn
 
 DEFAULT_ROWS = 25
 CONTACT_REST_DAYS = 30
+SAMPLE = 20_000
 
 
 class View:
@@ -78,8 +79,10 @@ class View:
     def row_limit(self, asked: int | None) -> int:
         return asked or (2**62 if self._whole else DEFAULT_ROWS)
 
-    def _execute(self, sql: str, parameters: Sequence[Any], client: str | None) -> duckdb.DuckDBPyConnection:
-        parts = self._run.parts_of(None if client is None else [client])
+    def _execute(
+        self, sql: str, parameters: Sequence[Any], clients: Collection[str] | None
+    ) -> duckdb.DuckDBPyConnection:
+        parts = self._run.parts_of(clients)
         try:
             return connect(self._run, self.caller.book, parts).cursor().execute(sql, parameters)
         except (duckdb.IOException, duckdb.InvalidInputException):
@@ -91,10 +94,10 @@ class View:
 
         A query about one `client` names them, so that a large run opens only their part.
         """
-        return self._execute(sql, parameters, client).fetchall()
+        return self._execute(sql, parameters, None if client is None else [client]).fetchall()
 
     def frame(self, sql: str, parameters: Sequence[Any] = (), *, client: str | None = None) -> pd.DataFrame:
-        return self._execute(sql, parameters, client).df()
+        return self._execute(sql, parameters, None if client is None else [client]).df()
 
     @property
     def all_rows(self) -> str:
@@ -118,21 +121,28 @@ class View:
 
     def client(self, client_id: str) -> dict[str, Any]:
         """A client's row in the latest month. A client in another book looks the same as one who does not exist."""
+        cursor = self._execute("FROM clients WHERE client_id = ?", [client_id], [client_id])
+        if row := cursor.fetchone():
+            return dict(zip((column[0] for column in cursor.description), row, strict=True))
         known = self.find_client(client_id)
         if known is None:
             raise UserError(f"There is no client {client_id} in {'your book' if self.caller.book else 'this data'}.")
-        cursor = self._execute("SELECT * FROM clients WHERE client_id = ?", [known], known)
-        row = cursor.fetchone()
-        if row is None:
+        if known == client_id:
             raise UserError(f"Client {known} is not in the latest month. Ask for their history instead.")
-        return dict(zip((column[0] for column in cursor.description), row, strict=True))
+        return self.client(known)
 
     def inputs(self, client_ids: Collection[str]) -> Inputs:
         """The stored features and scores of those among these clients whom the caller may see, in order of id."""
-        if self.caller.book is not None:
-            book = connect(self._run, self.caller.book, self._run.parts_of(client_ids)).cursor()
-            client_ids = {*client_ids} & {own for (own,) in book.execute("SELECT client_id FROM clients").fetchall()}
-        return self._run.latest_inputs(client_ids)
+        return self._run.latest_inputs(client_ids if self.caller.book is None else self._current(client_ids))
+
+    def _current(self, client_ids: Collection[str]) -> set[str]:
+        """Those of these clients who are in the caller's latest month."""
+        sql = "SELECT client_id FROM clients WHERE client_id IN (SELECT unnest(?::VARCHAR[]))"
+        return {client_id for (client_id,) in self._execute(sql, [[*client_ids]], client_ids).fetchall()}
+
+    def sample(self, columns: Sequence[str]) -> pd.DataFrame:
+        """These columns for up to `SAMPLE` of the caller's clients, always the same ones. Do not change the result."""
+        return _sample(self._run, self.caller.book, tuple(columns))
 
     def rescored(self, stored: Inputs, changed: Mapping[str, pd.Series]) -> Inputs:
         """Rows from `inputs` scored again, with new values (on the same index) for input columns, literacy or voice."""
@@ -160,10 +170,9 @@ class View:
         """The logged turns, oldest first: everyone's for an auditor, else the caller's own."""
         user = None if self.caller.audits else self.caller.user
         entries = self._workspace.records.scan("turn", user=user, containing=containing, until=self.key.position)
-        if self.caller.role != "relationship":
+        if self.caller.audits:
             return entries
-        # Under an earlier role or book, the same user was shown other clients.
-        return (entry for entry in entries if entry.data["view"]["caller"]["book"] == self.caller.book)
+        return (entry for entry in entries if self.caller.asked(entry))
 
     def users(self) -> set[str]:
         """Everyone in the log, so that their names can be kept from a language model."""
@@ -172,8 +181,7 @@ class View:
     def contacts(self) -> list[Entry]:
         """Recorded contacts with the caller's clients, oldest first. An entry's subject is the client."""
         entries = self._workspace.records.entries("contact", until=self.key.position)
-        sql = "SELECT client_id FROM clients WHERE client_id IN (SELECT unnest(?::VARCHAR[]))"
-        visible = {client_id for (client_id,) in self.rows(sql, [[entry.subject for entry in entries]])}
+        visible = self._current({entry.subject for entry in entries})
         return [entry for entry in entries if entry.subject in visible]
 
     def resting_clients(self) -> set[str]:
@@ -186,6 +194,13 @@ class View:
             if (entry.data["outcome"] == "reached" and entry.at >= since)
             or (entry.data["outcome"] == "snoozed" and entry.data["until"] > today.isoformat())
         }
+
+
+@lru_cache(maxsize=16)
+def _sample(run: Run, book: str | None, columns: tuple[str, ...]) -> pd.DataFrame:
+    """Drawing it reads every client, which a question about one must not do each time."""
+    sql = f"SELECT {', '.join(map(quoted, columns))} FROM clients ORDER BY md5(client_id) LIMIT {SAMPLE}"
+    return connect(run, book, run.parts_of(None)).cursor().execute(sql).df()
 
 
 @lru_cache(maxsize=64)

@@ -58,9 +58,10 @@ def test_an_answer_says_that_it_covers_one_book(workspace):
     assert "among all clients in your book" in answer.text
 
 
-def test_answers_from_an_earlier_role_or_book_are_no_longer_theirs(workspace):
-    now = ADA.model_copy(update={"user": "moved"})
-    for caller in (Caller(user="moved", role="analyst"), now.model_copy(update={"book": "Bo Diddley"}), now):
+@pytest.mark.parametrize("now", [ADA.model_copy(update={"user": "moved"}), Caller(user="demoted", role="analyst")])
+def test_answers_from_an_earlier_role_or_book_are_no_longer_theirs(workspace, now):
+    earlier = (Caller(user=now.user, role="governance"), Caller(user=now.user, role="relationship", book="Bo Diddley"))
+    for caller in (*earlier, now):
         last = Assistant(workspace).ask("Which 5 clients are the oldest?", caller)
     (found,) = call_tool(View.now(workspace, now), AuditLookup())
     assert [row[0] for row in found.rows] == [last.answer_id]

@@ -78,6 +78,15 @@ def test_figures_equal_plain_pandas(workspace, table, where, stat):
     assert figure == (None if kept["Balance"].isna().all() or pd.isna(expected) else pytest.approx(expected))
 
 
+@pytest.mark.parametrize(("percent", "words"), [(1, "1st"), (12, "12th"), (90, "90th"), (99.5, "99.5th")])
+def test_percentiles_equal_plain_pandas(workspace, table, percent, words):
+    measures = [{"stat": "percentile", "column": "Balance", "percent": percent}]
+    found = query(workspace, measures=measures, group_by=[{"column": "Region"}])
+    expected = table.groupby("Region")["Balance"].quantile(percent / 100)
+    assert {row[0]: row[1] for row in found.rows} == pytest.approx(expected.to_dict())
+    assert found.columns[1] == f"{words} percentile of balance"
+
+
 @settings(max_examples=40)
 @given(FILTERS, st.booleans())
 def test_rankings_equal_plain_pandas(workspace, table, where, descending):

@@ -11,7 +11,7 @@ from tools.evidence import Chart, Finding
 from tools.filters import filter_sql, not_left_sql
 from tools.group_tables import span, split_by, table
 from tools.held_out import CHURN, OUTFLOW, Event, extent, judged_rows, scope, who
-from tools.sql import Sql, sql
+from tools.sql import TRUE, Sql, sql
 from tools.toolbox.model_performance import events
 from tools.toolbox.model_performance.arguments import ModelPerformance
 from tools.view import View
@@ -64,7 +64,7 @@ def _monthly_rows(view: View, event: Event, arguments: ModelPerformance) -> pd.D
     """From the last month of the training data, whose scores were the first real forecasts."""
     since = Sql("month >= date_trunc('month', ?)", (view.at_training.manifest.as_of,))
     has_leaving_dates = "month" in view.catalog
-    stays = not_left_sql(view.catalog) if has_leaving_dates else Sql("TRUE")
+    stays = not_left_sql(view.catalog) if has_leaving_dates else TRUE
     scored = Sql(f"{event.name}_probability IS NOT NULL")
     test = sql("{} AND {} AND {} AND {}", since, stays, scored, filter_sql(arguments.where, view.catalog))
     more = {"cohort": Sql("strftime(month, '%Y-%m')")}

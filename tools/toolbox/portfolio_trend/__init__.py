@@ -13,7 +13,7 @@ from tools.evidence import Chart, Finding
 from tools.filters import clients_words, column_sql, conditions, filter_sql
 from tools.groups import Split, natural_order, split_for
 from tools.measures import measure_columns, measure_format, measure_sql, measure_words
-from tools.sql import Sql, joined, sql
+from tools.sql import TRUE, Sql, joined, sql
 from tools.time_words import change_words, landmarks, month_words, time_notes, unfinished_month
 from tools.timelines import Source, full_catalog, main_score, require_dated, source_for
 from tools.tool import tool
@@ -120,7 +120,7 @@ def _points(
 
 def _recent(view: View, arguments: PortfolioTrend) -> Sql:
     if arguments.months is None:
-        return Sql("TRUE")
+        return TRUE
     # One month alone shows no trend, so "since last month" keeps two.
     months = max(arguments.months, 2) if arguments.period == "month" else arguments.months
     return Sql("date_diff('month', _period, ?::DATE) < ?::DOUBLE", (view.manifest.as_of, months))

@@ -6,7 +6,7 @@ from tools.catalog import CHURN_SCORES, Catalog
 from tools.evidence import Finding
 from tools.filters import clients_words, column_sql, conditions, filter_sql, not_left_sql
 from tools.measures import basis_note
-from tools.sql import Sql, joined, sql
+from tools.sql import TRUE, Sql, among, joined, sql
 from tools.toolbox.query_clients.arguments import QueryClients
 from tools.view import View
 
@@ -18,12 +18,15 @@ def client_list(view: View, arguments: QueryClients) -> Finding:
     if ranked and ranked.name == "risk_tier":
         ranked = catalog["churn_probability"]
     matches = filter_sql(arguments.where, catalog)
-    stayed = not_left_sql(catalog) if _leaves_out_leavers(arguments, ranked, catalog) else Sql("TRUE")
-    has_rank = sql("{} IS NOT NULL", column_sql(ranked)) if ranked else Sql("TRUE")
+    stayed = not_left_sql(catalog) if _leaves_out_leavers(arguments, ranked, catalog) else TRUE
+    has_rank = sql("{} IS NOT NULL", column_sql(ranked)) if ranked else TRUE
 
+    rankable = sql("count({})", column_sql(ranked) if ranked else Sql("*"))
     counts = sql(
-        "SELECT count(*), count(*) FILTER ({}), count(*) FILTER ({} AND {}) FROM clients WHERE {}",
-        *(stayed, stayed, has_rank, matches),
+        "SELECT count(*), {}, {} FROM clients WHERE {}",
+        among(Sql("count(*)"), stayed),
+        among(rankable, stayed),
+        matches,
     )
     ((matching, staying, total),) = view.rows(*counts)
     columns = _columns(arguments, ranked, catalog)

@@ -12,7 +12,6 @@ from churn_engine.stage import Inputs
 from churn_engine.wording import counted, listed, shown
 from churn_engine.workspace.manifest import ProfiledColumn
 from tools.churn_model import NOT_AN_OFFER, already_left, chance_warning, follows, uses_crm
-from tools.database import quoted
 from tools.evidence import Finding
 from tools.filters import value_words
 from tools.reasons import as_noun
@@ -24,7 +23,6 @@ SHOWN_OPTIONS = 5
 SWITCH_SIZE = 0.5  # another category counts as much as passing half of all clients on a number
 WORTHWHILE_DROP = 0.1  # of the probability, for a client who is not over the threshold
 EXPECTED_TOGETHER = 20
-PEER_SAMPLE = 20_000
 NOTHING_TO_TRY = (
     "None of this client's inputs is known to be something that can be changed, so nothing was tried. "
     "An analyst can mark one as actionable in workspace.toml."
@@ -114,9 +112,8 @@ def _steps(view: View, column: ProfiledColumn, client: dict[str, Any]) -> Iterat
 
 def _plausible_values(view: View, column: ProfiledColumn, client: dict[str, Any]) -> list[Any]:
     """Other values, but none that never goes with another of the client's, such as an add-on without its product."""
-    others = [own.name for own in view.catalog.with_role("input") if own.kind in ("flag", "category") and own != column]
-    names = ", ".join(map(quoted, [column.name, *others]))
-    peers = view.frame(f"SELECT {names} FROM clients ORDER BY md5(client_id) LIMIT {PEER_SAMPLE}")
+    categories = [own.name for own in view.catalog.with_role("input") if own.kind in ("flag", "category")]
+    peers, others = view.sample(categories), [name for name in categories if name != column.name]
     alike = pd.DataFrame({name: peers[name].isin([client[name]]) for name in others}, peers.index)
 
     def is_plausible(value: Any) -> bool:
