@@ -17,7 +17,8 @@ from assistant.web.upload import Upload
 from assistant.web.visit import Visit, Visiting, go_to, needs
 from churn_engine.data.bank import TABLES
 from churn_engine.data.simulator.settings import MARKER
-from churn_engine.data.sources.files import MAX_BYTES, SUFFIXES
+from churn_engine.data.sources.files import SUFFIXES
+from churn_engine.data.sources.limits import MAX_BYTES
 from churn_engine.errors import UserError
 
 router = APIRouter(dependencies=[needs("load data")])

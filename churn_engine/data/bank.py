@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
+import numpy as np
 import pandas as pd
 
 from churn_engine.schema import Column, Meaning, Role
@@ -19,6 +20,7 @@ class Bank:
 
     `clients` holds `client_id`, `month` where there is a row per client and month, and each input column under its
     export name, with numbers parsed and categories as spelled. `columns` describes every column of `clients`.
+    Text in `transactions`, `activity` and `balances` is categorical as it comes from the reader, and plain from a run.
     """
 
     clients: pd.DataFrame
@@ -64,12 +66,27 @@ class Bank:
 
     def only(self, client_ids: Collection[str]) -> Self:
         """The same bank with these clients alone."""
+        wanted = pd.Index(client_ids, dtype="str").unique()
         kept = {
-            name: table[table["client_id"].isin(client_ids)].reset_index(drop=True)
+            name: with_text(table[_is_among(table["client_id"], wanted)]).reset_index(drop=True)
             for name, table in self.tables.items()
             if name in CLIENT_TABLES
         }
         return replace(self, through=self.last_date, **kept)
+
+
+def _is_among(ids: pd.Series, wanted: pd.Index) -> np.ndarray:
+    """`isin` goes through text one value at a time, in Python."""
+    codes, distinct = pd.factorize(ids, use_na_sentinel=False)
+    return np.asarray((wanted.get_indexer(distinct.astype("str")) >= 0)[codes])
+
+
+def with_text(table: pd.DataFrame) -> pd.DataFrame:
+    """The table with its categoricals as plain text, several times faster than `astype`."""
+    coded = {name: column.array for name, column in table.select_dtypes("category").items()}
+    return table.assign(
+        **{name: own.categories.astype("str").array.take(own.codes, allow_fill=True) for name, own in coded.items()}
+    )
 
 
 def flag_values(values: pd.Series, column: Column) -> pd.Series:

@@ -1,21 +1,21 @@
 """From a user's files or database to a `Bank`."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pandas as pd
-import pyarrow as pa
 
 from churn_engine.data.bank import Bank, flag_values
 from churn_engine.data.merge import merge
 from churn_engine.data.report import DataReport, examples
+from churn_engine.data.settings import TableSettings
 from churn_engine.data.sheet import Sheet
 from churn_engine.data.sources.finding import read_sheets
+from churn_engine.data.tables.checks import summarise
 from churn_engine.data.tables.clients import CLIENT_ID, Clients, Entries, read_clients
-from churn_engine.data.tables.linking import link_clients, summarise
-from churn_engine.data.tables.new_clients import Known, conform_clients, conform_table
-from churn_engine.data.tables.others import read_table, sort_rows
+from churn_engine.data.tables.new_clients import Known, conform_clients
+from churn_engine.data.tables.others import read_table, settle_table
 from churn_engine.errors import UserError
 from churn_engine.schema import Column, Role
 from churn_engine.settings import Settings
@@ -44,6 +44,8 @@ def load_sheets(
 ) -> Loaded:
     options: dict[Role, str | None] = {"label": target, "id": id_column}
     chosen = {role: name for role, name in options.items() if name}
+    for sheet in sheets.values():  # an earlier build may have been of other files
+        sheet.spec = sheet.spec.model_copy(update={"usual_decimal": None, "usual_day_first": None})
     clients = None
     if "clients" in sheets:
         clients = read_clients(sheets["clients"], settings.columns, chosen, alone=len(sheets) == 1)
@@ -52,7 +54,18 @@ def load_sheets(
     loaded = assemble(sheets, clients, settings, unread, id_column, {})
     if not TEACH_WITHOUT_LABEL & set(sheets):
         _check_label(loaded.bank, next(iter(sheets.values())))
-    return loaded
+    return replace(loaded, settings=loaded.settings.model_copy(update={"tables": _with_habits(settings, sheets)}))
+
+
+def _with_habits(settings: Settings, sheets: dict[str, Sheet]) -> dict[str, TableSettings]:
+    """The tables' settings with how their numbers and dates were written, which a later, shorter file may not show."""
+    tables = dict(settings.tables)
+    for name, sheet in sheets.items():
+        seen = {"usual_decimal": sheet.decimal_marks, "usual_day_first": sheet.day_first}
+        tables[name] = sheet.spec.model_copy(
+            update={field: min(ways) for field, ways in seen.items() if len(ways) == 1}
+        )
+    return {name: spec for name, spec in tables.items() if spec != TableSettings()}
 
 
 def load_like(
@@ -89,32 +102,28 @@ def assemble(
     id_header = id_column or next((name for name, entry in entries.items() if entry.role == "id"), None)
     tables: dict[str, pd.DataFrame] = {}
     for name, sheet in sheets.items():
-        table = None if name == "clients" else read_table(sheet, id_header, spellings or _spellings(tables))
-        sheet.cells = pd.DataFrame()  # the text takes more memory than the table made from it
-        if table is not None:
-            table = conform_table(sheet, table, expected.get(name, ()))
-            table = link_clients(sheet, table, clients.table) if clients else table
-            tables[name] = sort_rows(table)
+        if name != "clients":
+            table = read_table(sheet, id_header, spellings or _spellings(tables))
+            tables[name] = settle_table(sheet, table, clients.table if clients else None, expected.get(name, ()))
     clients = clients or _clients_from_ids(tables, entries)
     bank = Bank(clients.table, tuple(clients.report.columns), **{n: t for n, t in tables.items() if len(t)})
     for name, sheet in sheets.items():
         summarise(sheet.report, tables.get(name, bank.clients), bank)
     report = clients.report.model_copy(update={"tables": [s.report for s in sheets.values()], "unread_files": unread})
-    pa.default_memory_pool().release_unused()  # Arrow would keep the text's memory from NumPy
     return Loaded(bank, settings.model_copy(update={"columns": entries}), report)
 
 
 def _spellings(tables: dict[str, pd.DataFrame]) -> dict[str, list[str]]:
     """Products are named in two tables, which must spell them alike."""
-    return {
-        "product": [p for table in tables.values() if "product" in table for p in table["product"].dropna().unique()]
-    }
+    return {"product": _distinct(tables, "product")}
+
+
+def _distinct(tables: dict[str, pd.DataFrame], column: str) -> list[str]:
+    return [value for table in tables.values() if column in table for value in table[column].unique().dropna().tolist()]
 
 
 def _clients_from_ids(tables: dict[str, pd.DataFrame], entries: Entries) -> Clients:
-    found = {
-        client for table in tables.values() if "client_id" in table for client in table["client_id"].dropna().unique()
-    }
+    found = set(_distinct(tables, "client_id"))
     if not found and "calls" not in tables:  # labelled clips train the voice model with no client
         raise UserError("No table names a client. Add a clients table, or a client_id to the rows.")
     report = DataReport(tables=[], columns=[CLIENT_ID], reasons={"client_id": "gathered from the other tables"})

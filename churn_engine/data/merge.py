@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import pandas as pd
 
-from churn_engine.data.bank import Bank
+from churn_engine.data.bank import Bank, with_text
 from churn_engine.data.parsing.text import categories
 from churn_engine.data.tables.linking import known_ids
-from churn_engine.data.tables.others import sort_rows
+from churn_engine.data.tables.rows import sort_rows
 
 SPELLED = ("institution", "product", "kind")
 FIRST_DAYS = pd.Timedelta(days=7)
@@ -15,6 +15,7 @@ FIRST_DAYS = pd.Timedelta(days=7)
 
 def merge(old: Bank, new: Bank) -> Bank:
     """A month that is delivered again replaces the earlier delivery, so merging twice changes nothing."""
+    old, new = (replace(bank, **{name: with_text(table) for name, table in bank.tables.items()}) for bank in (old, new))
     arrived = {name: _with_old_ids(table, old, new) for name, table in new.tables.items()}
     months = new.clients["month"].unique() if new.has_months else []
     tables = old.tables | arrived

@@ -17,6 +17,10 @@ class TableSettings(Strict):
     encoding: str | None = Field(None, description="A text file's encoding, such as `cp1250`. Unset: detected.")
     decimal: Literal[".", ","] | None = Field(None, description="The decimal mark. Unset: told from the values.")
     date_format: str | None = Field(None, description="How dates are written, such as `%d/%m/%Y` or `%y%m%d`.")
+    usual_decimal: Literal[".", ","] | None = Field(
+        None, description="Set by a build: the mark it saw, for `score` and `refresh` files whose values cannot tell."
+    )
+    usual_day_first: bool | None = Field(None, description="Set by a build: likewise, whether the day came first.")
     columns: dict[str, str] = Field({}, description='The source\'s name for a column of ours: `client_id = "acct"`.')
     codes: dict[str, dict[str, str]] = Field(
         {}, description='For a column, its codes and what to read them as: `kind = { TRF = "transfer" }`.'

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import pandas as pd
+import pyarrow as pa
 
 from churn_engine.data.report import TableReport, examples
 from churn_engine.data.settings import TableSettings
@@ -14,7 +15,10 @@ from churn_engine.schema import Unit
 
 @dataclass
 class Sheet:
-    """`cells` are text, or typed where the source has types. Their index counts the source's rows from 0."""
+    """`cells` are text (categorical where it repeats), or typed where the source has types.
+
+    Their index counts the source's rows from 0.
+    """
 
     cells: pd.DataFrame
     spec: TableSettings
@@ -22,10 +26,17 @@ class Sheet:
     folder: Path | None = None
     delimiter: str | None = None
     units: dict[str, Unit] = field(default_factory=dict)  # by header, where the cells carry a currency or percent sign
+    decimal_marks: set[str] = field(default_factory=set)  # those that its numbers have shown
+    day_first: set[bool] = field(default_factory=set)  # the orders that its dates have shown
 
     @property
     def section(self) -> str:
         return f"[tables.{self.report.name}] in workspace.toml"
+
+    @property
+    def text_columns(self) -> list[pd.Series]:
+        """The distinct cells of each column of text."""
+        return [cells.drop_duplicates() for _, cells in self.cells.items() if is_text(cells)]
 
     def find(self, *names: str) -> str | None:
         """The header for the first of these names that is there, whatever its case and spacing."""
@@ -43,5 +54,14 @@ class Sheet:
             self.report.put_aside(reason, int(rows.sum()))
             self.cells = self.cells.drop(rows.index[rows])
 
+    def release(self) -> None:
+        """Let the cells go, since text takes more memory than the table made from it. The headers stay."""
+        self.cells = pd.DataFrame(columns=self.cells.columns)
+        pa.default_memory_pool().release_unused()  # Arrow would keep that memory from NumPy
+
     def error(self, cause: str, remedy: str) -> UserError:
         return UserError(f"{self.report.source}: {cause}. {remedy}.")
+
+
+def is_text(cells: pd.Series) -> bool:
+    return cells.dtype.kind == "O"

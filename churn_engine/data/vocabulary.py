@@ -17,7 +17,7 @@ LONGEST_RUN_TOGETHER = 40
 def lists(file: str) -> dict[str, Any]:
     """One file of word lists. Every scalar is text, so that `no` and `null` stay words."""
     text = (files("prompts") / "data" / f"{file}.yaml").read_text(encoding="utf-8")
-    loaded: dict[str, Any] = yaml.load(text, Loader=yaml.BaseLoader)
+    loaded: dict[str, Any] = yaml.load(text, Loader=yaml.CBaseLoader)
     return loaded
 
 

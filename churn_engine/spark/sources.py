@@ -17,7 +17,7 @@ from churn_engine.data.sheet import Sheet
 from churn_engine.data.sources.files import DAMAGE, SUFFIXES, from_arrow
 from churn_engine.data.sources.finding import prepared, table_files
 from churn_engine.data.tables.clients import owners_entries
-from churn_engine.data.tables.others import client_header
+from churn_engine.data.tables.headers import client_header
 from churn_engine.data.vocabulary import key
 from churn_engine.errors import UserError
 from churn_engine.settings import Settings

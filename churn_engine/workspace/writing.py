@@ -10,6 +10,7 @@ from pathlib import Path
 import pandas as pd
 
 from churn_engine import pipeline
+from churn_engine.data.bank import with_text
 from churn_engine.features.builder import FeatureBuilder
 from churn_engine.pipeline import Scored
 from churn_engine.schema import SCORE_COLUMNS, Column
@@ -155,8 +156,7 @@ def write_models(scored: Scored, folder: Path) -> None:
 def write_table(table: pd.DataFrame, path: Path) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     # Categories become text, so that every reader sorts and compares them alike.
-    as_text = dict.fromkeys(table.select_dtypes("category"), "str")
-    table.astype(as_text).to_parquet(path, index=False, row_group_size=ROW_GROUP)
+    with_text(table).to_parquet(path, index=False, row_group_size=ROW_GROUP)
 
 
 def _write_text(text: str, path: Path) -> None:

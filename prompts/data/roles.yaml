@@ -5,7 +5,7 @@ id:
   marks: [id, identifier, uuid, guid, uid, cif, key, reference, number, "no", code, nummer]
   alone: [id, identifier, uuid, guid, uid, cif, reference]
   fillers: [unique, bank, primary, internal, hashed, crm, de]
-row_numbers: [row, row number, row id, row no, index, unnamed, serial number, line number, sr no, s no, sl no, number, "no"]
+row_numbers: [row, source row, row number, row id, row no, index, unnamed, serial number, line number, sr no, s no, sl no, number, "no"]
 month:
   names: [month, period, snapshot, as of, date, yyyymm]
   fillers: [year, date, month, end, start, report, reporting, snapshot, statement, calendar, observation, reference, data, business, of, key, id]

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
 
-from churn_engine.data.sources import files
+from churn_engine.data.sources import delimited, limits, workbooks
 from churn_engine.errors import UserError
 
 
@@ -125,14 +125,14 @@ def test_a_damaged_file_is_refused(load, save, name):
 
 def test_a_file_over_the_limit_is_refused_unread(load, tmp_path):
     with (tmp_path / "huge.csv").open("wb") as file:
-        file.truncate(files.MAX_BYTES + 1)
+        file.truncate(limits.MAX_BYTES + 1)
     with pytest.raises(UserError, match="over 2,048 MB"):
         load(tmp_path / "huge.csv")
 
 
 def test_the_limits_count_unpacked_bytes(load, save, tmp_path, monkeypatch):
-    monkeypatch.setattr(files, "MAX_BYTES", 2**20)
-    monkeypatch.setattr(files, "MAX_WORKBOOK_BYTES", 2**20)
+    monkeypatch.setattr(delimited, "MAX_BYTES", 2**20)
+    monkeypatch.setattr(workbooks, "MAX_WORKBOOK_BYTES", 2**20)
     with zipfile.ZipFile(tmp_path / "book.xlsx", "w", zipfile.ZIP_DEFLATED) as book:
         book.writestr("xl/worksheets/sheet1.xml", b" " * 2**21)
     for path in (tmp_path / "book.xlsx", save(gzip.compress(b"a" * 2**21), "a.csv.gz")):

@@ -92,10 +92,17 @@ def test_two_possible_ids_stop_the_build(load, clients):
     assert load(table, id_column="beta").bank.clients["client_id"].iloc[0] == "K-0"
 
 
-def test_only_a_lone_table_is_numbered_by_row(load, save, clients, tmp_path):
+def test_rows_without_an_id_get_the_same_ids_in_any_order(load, clients):
     table = clients.drop(columns="client_id")
-    read = load(table).bank.clients.set_index("client_id")
-    assert read.loc[["1", "240"], "balance"].tolist() == clients["balance"].iloc[[0, -1]].tolist()
+    table = pd.concat([table, table.head(1).assign(churned=1 - table["churned"].iloc[0])])  # a twin, but for the label
+    first, second = (load(rows).bank.clients for rows in (table, table.iloc[::-1, ::-1]))
+    assert first["client_id"].nunique() == 241
+    pd.testing.assert_frame_equal(first.drop(columns="source_row"), second.drop(columns="source_row"))
+    assert first.sort_values("source_row")["balance"].tolist() == table["balance"].tolist()
+
+
+def test_only_a_lone_table_may_have_no_id(load, save, clients, tmp_path):
+    save(clients.drop(columns="client_id"))
     save("client_id,score\n1,0.5\n", "literacy.csv")
     with pytest.raises(UserError, match="--id"):
         load(tmp_path)

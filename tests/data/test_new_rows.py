@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
 
+from churn_engine.data.bank import with_text
 from churn_engine.data.load import load_like, merge
 from churn_engine.errors import UserError
 
@@ -18,7 +19,7 @@ def like(run, path):
 def assert_same(first, second):
     assert first.tables.keys() == second.tables.keys()
     for name, table in first.tables.items():
-        assert_frame_equal(table, second.tables[name])
+        assert_frame_equal(with_text(table), with_text(second.tables[name]))
 
 
 def test_new_rows_take_the_runs_names_and_spellings(load, save, clients):

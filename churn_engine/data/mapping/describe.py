@@ -35,7 +35,7 @@ def personal_role(name: str, kind: Kind, values: pd.Series) -> tuple[Role, str] 
     genders = distinct.str.lower().isin(lists("values")["genders"])
     if mentions(name, ROLES["sensitive"]) or (genders.sum() >= 2 and genders.mean() > 0.6):
         return "sensitive", "a sensitive attribute, kept for the fairness report"
-    if kind == "text" or distinct.str.fullmatch(r"\S+@\S+\.\S+").mean() > 0.5:
+    if kind == "text" or distinct.str.fullmatch(r"[^ ]+@[^ ]+\.[^ ]+").mean() > 0.5:
         return "name", "identifies a person"
     varied = (
         len(distinct) > values.count() / 2 or _too_many(len(distinct), values) or mentions(name, ROLES["free_text"])
@@ -56,7 +56,7 @@ def unusable(name: str, kind: Kind, values: pd.Series) -> str | None:
 
 def is_constant(values: pd.Series) -> bool:
     """Empty, or one value throughout. A value beside blanks is a tick box, and so not constant."""
-    return not values.count() or (not values.hasnans and bool((values == values.iloc[0]).all()))
+    return all(part.nunique(dropna=False) <= 1 for part in (values.iloc[:: len(values) // 100 + 1], values))
 
 
 def unit(name: str, values: pd.Series) -> Unit | None:

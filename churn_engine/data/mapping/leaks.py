@@ -36,33 +36,33 @@ def leak_by_name(header: str, values: pd.Series) -> str | None:
     return None
 
 
-def leak_by_blanks(values: pd.Series, left: pd.Series) -> str | None:
-    blank = values.loc[left.index].isna()
+def leak_by_blanks(values: pd.Series, left: np.ndarray) -> str | None:
+    blank = values.isna().to_numpy()
     for rows, state in ((~blank, "filled"), (blank, "blank")):
-        if (
-            rows[left].sum() >= max(FEWEST_PER_CLASS, left.sum() / 4)
-            and left[rows].mean() >= 0.99 > 2 * left[~rows].mean()
-        ):
+        enough = (rows & left).sum() >= max(FEWEST_PER_CLASS, left.sum() / 4) and not rows.all()
+        if enough and left[rows].mean() >= 0.99 > 2 * left[~rows].mean():
             return f"it is {state} only for clients who left"
     return None
 
 
-def separation(values: pd.Series, left: pd.Series) -> float:
+def separation(values: pd.Series, left: np.ndarray) -> float:
     """The ROC-AUC of this column alone: by its order, or by the churn rates of its values or bands."""
     if min(left.sum(), (~left).sum()) < FEWEST_PER_CLASS:
         return 0.5
-    values, by_order = values.loc[left.index], 0.5
+    group = pd.factorize(values, sort=True)[0] + 1  # blanks come first
+    rows, leavers, by_order = np.bincount(group), np.bincount(group, left), 0.5
     if values.dtype.kind in "ifM":
-        ranks = values.rank(na_option="top").astype(float)
-        by_order = _auc(ranks, left)
-        if values.nunique() > BANDS:
-            values = (ranks * min(BANDS, len(left) // ROWS_PER_GROUP) // (len(left) + 1)).mask(values.isna())
-    groups = left.groupby(pd.factorize(values)[0])
+        by_order = _auc(np.arange(len(rows)), rows, leavers)
+        if len(rows) > BANDS + 1:
+            band = 1 + (rows.cumsum() - rows // 2) * min(BANDS, len(left) // ROWS_PER_GROUP) // (len(left) + 1)
+            band[0] = 0
+            rows, leavers = np.bincount(band, rows), np.bincount(band, leavers)
     # Small groups would fit any label by chance, so they are given the overall rate.
-    rates = groups.transform("mean").where(groups.transform("size") >= FEWEST_PER_CLASS, left.mean())
-    return max(by_order, 1 - by_order, _auc(rates.rank(), left))
+    rates = np.where(rows >= FEWEST_PER_CLASS, leavers / np.maximum(rows, 1), left.mean())
+    return max(by_order, 1 - by_order, _auc(np.unique(rates, return_inverse=True)[1], rows, leavers))
 
 
-def _auc(ranks: pd.Series, left: pd.Series) -> float:
-    leavers = int(left.sum())
-    return float((np.mean(ranks[left]) - (leavers + 1) / 2) / (len(left) - leavers))
+def _auc(ranks: np.ndarray, rows: np.ndarray, leavers: np.ndarray) -> float:
+    """The chance that a leaver's group ranks above a stayer's, where a tie counts half."""
+    leavers, stayers = np.bincount(ranks, leavers), np.bincount(ranks, rows - leavers)
+    return float((leavers * (stayers.cumsum() - stayers / 2)).sum() / (leavers.sum() * stayers.sum()))

@@ -6,8 +6,7 @@ import pandas as pd
 
 from churn_engine.data.mapping import describe, leaks
 from churn_engine.data.mapping.labels import distinct_values, find_label, label_rank, leaving_values
-from churn_engine.data.parsing.kinds import read_as
-from churn_engine.data.parsing.text import truth
+from churn_engine.data.parsing.text import flags, truth
 from churn_engine.data.report import examples
 from churn_engine.data.settings import ColumnSettings
 from churn_engine.data.sheet import Sheet
@@ -52,7 +51,8 @@ def choose_label(sheet: Sheet, drafts: dict[str, Draft]) -> Draft | None:
         plain = [header for header, draft in drafts.items() if label_rank(header, draft.values) > 1]
         if plain and not label_rank(label.header, label.values):
             sheet.report.warn(f"{label.header!r} is the label by your setting, though {examples(plain)} says who left.")
-    label.kind, label.values = "flag", read_as(sheet, label.header, "flag").loc[label.values.index]
+    if label.kind != "flag":
+        label.kind, label.values = "flag", flags(label.values)
     label.yes = _owners_yes(label) or leaving_values(label.header, label.values)
     if not label.yes:
         cause = f"which values of {label.header!r} mean that a client left is unclear"
@@ -92,9 +92,10 @@ def _decide_role(sheet: Sheet, draft: Draft, outcome: pd.Series | None) -> None:
 
 
 def _leak(sheet: Sheet, draft: Draft, outcome: pd.Series) -> str | None:
-    if reason := leaks.leak_by_name(draft.header, draft.values) or leaks.leak_by_blanks(draft.values, outcome):
+    values, left = draft.values.take(outcome.index), outcome.to_numpy()
+    if reason := leaks.leak_by_name(draft.header, draft.values) or leaks.leak_by_blanks(values, left):
         return reason
-    auc = leaks.separation(draft.values, outcome)
+    auc = leaks.separation(values, left)
     finding = f"alone it tells leavers from stayers with a ROC-AUC of {auc:.3f}"
     if leaks.SUSPECT_AUC <= auc < leaks.LEAK_AUC:
         sheet.report.warn(f"Check that {draft.header!r} is known before a client leaves: {finding}.")

@@ -49,6 +49,8 @@ def looks_like_dates(distinct: pd.Series) -> bool:
     """Whether most values are shaped like dates. Bare digits are not, since they are far more often codes."""
     sample = distinct.sort_values().iloc[:: len(distinct) // SAMPLE + 1]
     days = western_digits(sample).str.replace(TIME, "", regex=True)
+    if not days.str.contains(r"\d\d").any():
+        return False
     shaped = days.str.match(DAY_AND_MONTH) | (_shaped(days).notna() & sample.str.contains(r"[^\d.]|\..*\."))
     return bool(shaped.mean() > 0.5)
 
@@ -101,15 +103,20 @@ def _orders(parts: pd.DataFrame) -> set[bool]:
 
 
 def _is_day_first(parts: pd.DataFrame, text: pd.Series, sheet: Sheet, monthly: bool) -> bool:
+    """The column's other values decide, then its points or first days, the other columns, and the build's file."""
     first, second = parts[0].astype(int), parts[2].astype(int)
     orders = _orders(parts)
+    sheet.day_first |= orders
     if not orders and ((parts[1] == ".").all() or (first == second).all()):
         return True
     if not orders and monthly and (first == 1).all() != (second == 1).all() and len(parts) > 1:
-        return bool((first == 1).all())
+        orders = {bool((first == 1).all())}
+        sheet.day_first |= orders
     if not orders:
-        others = (clean(cells.drop_duplicates()) for _, cells in sheet.cells.items() if cells.dtype == "str")
+        others = map(clean, sheet.text_columns)
         orders = {order for cells in others for order in _orders(_parts(cells.str.replace(TIME, "", regex=True)))}
+    if not orders and sheet.spec.usual_day_first is not None:
+        return sheet.spec.usual_day_first
     if len(orders) != 1:
         mark, year = parts[1].min(), "%Y" if parts[3].str.len().max() == 4 else "%y"
         cause = f"in column {text.name!r}, {examples(text[parts.index], 1)} could be day first or month first"

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable
 
+import numpy as np
 import pandas as pd
 
 from churn_engine.data.parsing.dates import dates, looks_like_dates
 from churn_engine.data.parsing.numbers import numbers
-from churn_engine.data.parsing.text import categories, flags, narrow, texts, truth
+from churn_engine.data.parsing.text import categories, flags, texts, truth
 from churn_engine.data.report import examples
-from churn_engine.data.sheet import Sheet
+from churn_engine.data.sheet import Sheet, is_text
 from churn_engine.data.vocabulary import lists, mentions, words
 from churn_engine.schema import Kind
 
@@ -31,7 +32,7 @@ def infer(sheet: Sheet, header: str, date_format: str | None = None) -> tuple[Ki
     spelled = categories(cells)
     distinct = pd.Series(spelled.dropna().unique(), dtype="str")
     if 0 < len(distinct) <= FEW_VALUES and all(truth(value) is not None for value in distinct):
-        return "flag", flags(spelled)
+        return "flag", flags(cells)
     dated = looks_like_dates(distinct) and not mentions(header, ["version"])
     if dated and _mostly_read(cells, days := dates(sheet, header)):
         return "date", checked(sheet, header, days, "dates")
@@ -50,7 +51,7 @@ def read_as(
     if kind == "date":
         return checked(sheet, header, dates(sheet, header, date_format), "dates")
     if kind == "flag":
-        return flags(categories(texts(cells, unknown_is_blank=True), known))
+        return flags(cells, known)
     return categories(cells, known) if kind == "category" else texts(cells)
 
 
@@ -68,7 +69,8 @@ def checked(sheet: Sheet, header: str, values: pd.Series, plural: str) -> pd.Ser
 
 
 def _unread(cells: pd.Series, values: pd.Series) -> pd.Series:
-    return texts(cells[values.isna()], unknown_is_blank=True).dropna()
+    unread = cells[values.isna() & cells.notna()]
+    return texts(unread, unknown_is_blank=True).dropna() if len(unread) else unread
 
 
 def _mostly_read(cells: pd.Series, values: pd.Series) -> bool:
@@ -90,12 +92,12 @@ def is_measure(name: str) -> bool:
 
 def _is_code(cells: pd.Series, values: pd.Series) -> bool:
     """Whole numbers that name something: a branch id, or anything written with leading zeros and no unit."""
-    if not (values.dropna() % 1 == 0).all():
+    if not _is_whole(values):
         return False
     name = str(cells.name)
     if words(name)[-1:] in (("id",), ("code",)) or values.abs().max() > LARGEST_EXACT_INTEGER:
         return True
-    return cells.dtype == "str" and not is_measure(name) and bool(cells.str.match(r"""[ ="']*0\d+[ "]*$""").any())
+    return is_text(cells) and not is_measure(name) and bool(cells.str.match(r"""[ ="']*0\d+[ "]*$""").any())
 
 
 def _is_binary(values: pd.Series) -> bool:
@@ -105,9 +107,15 @@ def _is_binary(values: pd.Series) -> bool:
     return values.dtype.kind == "i" and values.min() >= 0 and values.max() <= 1 and not counted
 
 
+def _is_whole(values: pd.Series) -> bool:
+    figures = values.to_numpy()
+    return not (np.floor(figures) < figures).any()
+
+
 def _whole(values: pd.Series) -> pd.Series:
     """Integers where all are whole. With blanks only 0 and 1 are, since plain floats suit every model."""
-    present = values.dropna()
-    if present.empty or not (present % 1 == 0).all() or present.abs().max() > LARGEST_EXACT_INTEGER:
+    if not _is_whole(values) or not values.abs().max() <= LARGEST_EXACT_INTEGER:
         return values
-    return narrow(values, int) if len(present) == len(values) or present.between(0, 1).all() else values
+    if not values.hasnans:
+        return values.astype(int)
+    return values.astype("Int64") if values.min() >= 0 and values.max() <= 1 else values

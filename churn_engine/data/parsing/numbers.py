@@ -16,38 +16,57 @@ CURRENCY = (
 _FORM = r"(?:(?:\d+|[1-9]\d{0,2}(?:[G '’]\d{3})+|[1-9]\d?(?:G\d\d)+G\d{3})(?:D\d*)?|D\d+)(?:e[+-]?\d+)?"
 FORMS = {".": _FORM.replace("G", ",").replace("D", r"\."), ",": _FORM.replace("G", r"\.").replace("D", ",")}
 THOUSANDS_OR_DECIMALS = r"[+-]?[1-9]\d{0,2}\.\d{3}"
+FIRST_LOOK = 100
 
 
 def numbers(sheet: Sheet, header: str) -> pd.Series:
     """Floats, with NaN for a blank or for what is no number. A percentage becomes a fraction."""
     cells = sheet.cells[header]
-    values = cells.astype(float) if cells.dtype.kind in "iuf" else _plain(cells, sheet)
-    if values is None:
-        values = by_distinct(cells, lambda distinct: _written(clean(distinct), sheet))
-    return values.where(np.isfinite(values)) + 0.0  # the sum turns -0 into 0
+    if cells.dtype.kind in "iuf":
+        return _finite(cells.astype(float))
+    values = _plain(cells) if cells.dtype == "str" else None
+    return by_distinct(cells, lambda distinct: _parsed(distinct, sheet)) if values is None else values
 
 
-def _plain(cells: pd.Series, sheet: Sheet) -> pd.Series | None:
+def _parsed(distinct: pd.Series, sheet: Sheet) -> pd.Series:
+    text = western_digits(clean(distinct, unknown_is_blank=True))
+    if not text.str.contains("[0-9]").any():
+        return pd.Series(np.nan, text.index)
+    values = _plain(text)
+    return _finite(_written(text, sheet)) if values is None else values
+
+
+def _finite(values: pd.Series) -> pd.Series:
+    finite = values.to_numpy() + 0.0  # the sum turns -0 into 0
+    finite[np.isinf(finite)] = np.nan
+    return pd.Series(finite, values.index, name=values.name, copy=False)
+
+
+def _plain(text: pd.Series) -> pd.Series | None:
     """The quick way, for a column that a program wrote and whose points are certainly decimal."""
-    if cells.dtype != "str":
-        return None
+    head = text.head(FIRST_LOOK)
     try:
-        pa.array(cells.head(100).replace("", None)).cast(pa.float64())  # a failing cast is slow, so try a few first
-        values = pa.array(cells.replace("", None)).cast(pa.float64()).to_numpy(zero_copy_only=False)
+        pa.array(head).cast(pa.float64())  # a failing cast is slow, so try a few first
+        values = pa.array(text).cast(pa.float64()).to_numpy(zero_copy_only=False)
     except pa.ArrowInvalid:
         return None
-    pointed = cells[cells.str.contains(".", regex=False)]
-    if len(pointed) and all(part.str.fullmatch(THOUSANDS_OR_DECIMALS).all() for part in (pointed.head(100), pointed)):
+    if not _has_decimals(head) and not _has_decimals(text) and text.str.contains(".", regex=False).any():
         return None
-    return pd.Series(values, index=cells.index, name=cells.name)
+    return _finite(pd.Series(values, index=text.index, name=text.name, copy=False))
+
+
+def _has_decimals(text: pd.Series) -> bool:
+    return not text[text.str.contains(".", regex=False)].str.fullmatch(THOUSANDS_OR_DECIMALS).all()
 
 
 def _written(text: pd.Series, sheet: Sheet) -> pd.Series:
     digits, negative = _digits(text)
-    fits = {mark: digits.str.fullmatch(form) for mark, form in FORMS.items()}
+    fits = _fits(digits)
     either = fits["."] & fits[","] & digits.str.contains("[.,]")
+    marks = _marks(fits)
+    sheet.decimal_marks |= marks
     if either.any():
-        fits["," if _decide_mark(text[either], _marks(digits), sheet) == "." else "."] &= ~either
+        fits["," if _decide_mark(text[either], marks, sheet) == "." else "."] &= ~either
     pointed = digits.str.replace("[, '’]", "", regex=True).where(fits["."])
     commaed = digits.str.replace("[. '’]", "", regex=True).str.replace(",", ".").where(fits[","])
     plain = pointed.fillna(commaed)
@@ -58,28 +77,32 @@ def _written(text: pd.Series, sheet: Sheet) -> pd.Series:
 
 def _digits(text: pd.Series) -> tuple[pd.Series, pd.Series]:
     """Each value without its currency, percent sign and sign, and whether it is negative."""
-    bare = western_digits(text).str.lower().str.replace("[−–]", "-", regex=True)
+    bare = text.str.lower().str.replace("[−–]", "-", regex=True)
     bare = bare.str.replace(rf"^([-+(]?) ?(?:{CURRENCY}) ?", r"\1", regex=True)
     bare = bare.str.replace(rf" ?(?:{CURRENCY}|%) ?([-)]?)$", r"\1", regex=True)
     negative = bare.str.contains(r"^-|^\(.*\)$|-$|dr$")
     return bare.str.replace(r"^[-+] ?(.*)$|^\( ?(.*?) ?\)$|^(.*?) ?(?:-|dr|cr)$", r"\1\2\3", regex=True), negative
 
 
-def _marks(digits: pd.Series) -> set[str]:
+def _fits(digits: pd.Series) -> dict[str, pd.Series]:
+    """For each decimal mark, the values that can be read with it."""
+    return {mark: digits.str.fullmatch(form) for mark, form in FORMS.items()}
+
+
+def _marks(fits: dict[str, pd.Series]) -> set[str]:
     """The decimal marks that some value can only be read with."""
-    point, comma = (digits.str.fullmatch(FORMS[mark]) for mark in ".,")
-    return {mark for mark, only in ((".", point & ~comma), (",", comma & ~point)) if only.any()}
+    return {mark for mark, other in (".,", ",.") if (fits[mark] & ~fits[other]).any()}
 
 
 def _decide_mark(doubtful: pd.Series, marks: set[str], sheet: Sheet) -> str:
-    """The column's other values decide, then the setting, the table's other columns, and a comma between cells."""
+    """The column's other values decide, then the setting, the other columns, the build's file, and the delimiter."""
     if len(marks) != 1 and sheet.spec.decimal:
         return sheet.spec.decimal
     if not marks:
-        others = (cells.drop_duplicates() for _, cells in sheet.cells.items() if cells.dtype == "str")
-        columns = (_digits(clean(cells, unknown_is_blank=True).dropna())[0] for cells in others)
-        numeric = (digits for digits in columns if digits.str.fullmatch("|".join(FORMS.values())).all())
-        marks = {mark for digits in numeric for mark in _marks(digits)}
+        others = (_fits(_digits(clean(cells, unknown_is_blank=True).dropna())[0]) for cells in sheet.text_columns)
+        marks = {mark for fits in others if (fits["."] | fits[","]).all() for mark in _marks(fits)}
+    if not marks and sheet.spec.usual_decimal:
+        return sheet.spec.usual_decimal
     if not marks and (sheet.delimiter == "," or (sheet.delimiter != ";" and not doubtful.str.contains(",").any())):
         return "."
     if len(marks) != 1:
@@ -100,7 +123,7 @@ def _scale_percentages(plain: pd.Series, text: pd.Series, sheet: Sheet) -> pd.Se
 def _note_unit(text: pd.Series, sheet: Sheet) -> None:
     written = text.str.lower()
     priced = written[written.str.contains(CURRENCY)]
-    currencies = priced.str.replace(r"[-+−–()\d.,'’ ]|[cd]r$", "", regex=True).unique()
+    currencies = priced.str.replace(r"[-+−–()0-9.,'’ ]|[cd]r$", "", regex=True).unique()
     if len(currencies) > 1:
         sheet.report.warn(f"Column {text.name!r} mixes currencies ({examples(currencies)}); none was converted.")
     if len(priced) or written.str.contains("%", regex=False).any():

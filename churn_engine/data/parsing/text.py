@@ -2,19 +2,42 @@
 
 import unicodedata
 from collections.abc import Callable, Collection, Iterable, Mapping
+from typing import Literal
 
 import numpy as np
 import pandas as pd
 
 from churn_engine.data.report import examples
-from churn_engine.data.sheet import Sheet
+from churn_engine.data.sheet import Sheet, is_text
 from churn_engine.data.vocabulary import fold, lists
+
+TextType = Literal["str", "category"]
+# pandas runs a pattern with \s, and composes accents, one value at a time in Python.
+UNTIDY = r"""[^ -~]|^[ '="]| $|  """
+SPACES = r"[\pZ\t\n\v\f\r]+"
+INVISIBLE = r"[\x00\x1a\x{200b}\x{feff}]"
+
+
+def factorized(cells: pd.Series) -> tuple[np.ndarray, pd.Series]:
+    """Each cell's code, which is -1 for a blank, and the distinct values."""
+    if cells.dtype == "category":
+        codes, distinct = cells.array.codes, cells.cat.categories
+        used = np.zeros(len(distinct) + 1, bool)
+        used[codes] = True
+        if used[:-1].all():  # rows that were set aside leave their values among the categories
+            return codes, pd.Series(distinct, name=cells.name, dtype="str")
+    codes, distinct = pd.factorize(cells)
+    return codes, pd.Series(distinct, name=cells.name, dtype="str" if is_text(cells) else None)
 
 
 def by_distinct(cells: pd.Series, convert: Callable[[pd.Series], pd.Series]) -> pd.Series:
-    codes, distinct = pd.factorize(cells)
-    converted = convert(pd.Series(distinct, name=cells.name))
-    return pd.Series(converted.array.take(codes, allow_fill=True), index=cells.index, name=cells.name)
+    """Each cell converted, by converting each distinct value once."""
+    codes, distinct = factorized(cells)
+    return _spread(convert(distinct), codes, cells)
+
+
+def _spread(values: pd.Series, codes: np.ndarray, cells: pd.Series) -> pd.Series:
+    return pd.Series(values.array.take(codes, allow_fill=True), index=cells.index, name=cells.name, copy=False)
 
 
 def clean(distinct: pd.Series, *, unknown_is_blank: bool = False) -> pd.Series:
@@ -23,11 +46,12 @@ def clean(distinct: pd.Series, *, unknown_is_blank: bool = False) -> pd.Series:
     text = distinct.astype("str")
     if distinct.dtype.kind == "f":
         text = text.str.removesuffix(".0")
-    untidy = text.str.contains(r"""[^!-~]|^['="]""")
+    untidy = text.str.contains(UNTIDY)
     if untidy.any():
-        mended = text[untidy].str.normalize("NFC").str.replace("[\\s\u00a0\u202f\u2009]+", " ", regex=True)
-        mended = mended.str.replace("[\u200b\ufeff]", "", regex=True).str.strip()
-        text[untidy] = mended.str.replace(r"""^=?"([^"]*)"$|^'([-+\d][\d.,]*)$""", r"\1\2", regex=True)
+        mended = text[untidy].str.replace(SPACES, " ", regex=True).str.replace(INVISIBLE, "", regex=True).str.strip()
+        mended = mended.str.replace(r"""^=?"([^"]*)"$|^'([-+0-9][0-9.,]*)$""", r"\1\2", regex=True)
+        decomposed = mended.str.contains(r"\pM|\p{Hangul}")
+        text[untidy] = mended.mask(decomposed, mended[decomposed].str.normalize("NFC"))
     lower = text.str.lower()
     blanks = {*spellings["blank"], *(spellings["unknown"] if unknown_is_blank else ())}
     if lower.isin(spellings["world_regions"]).any():
@@ -43,7 +67,9 @@ def western_digits(text: pd.Series) -> pd.Series:
             return str(int(character))
         return unicodedata.normalize("NFKC", character) if "！" <= character <= "～" else character
 
-    foreign = text.str.contains(r"[^ -~]")
+    foreign = text.str.contains(r"[^\P{Nd}0-9]|[！-～]")
+    if not foreign.any():
+        return text
     return text.mask(foreign, text[foreign].map(lambda value: "".join(map(plain, value)))).astype("str")
 
 
@@ -51,33 +77,36 @@ def texts(cells: pd.Series, *, unknown_is_blank: bool = False) -> pd.Series:
     return by_distinct(cells, lambda distinct: clean(distinct, unknown_is_blank=unknown_is_blank))
 
 
-def ids(sheet: Sheet, header: str) -> pd.Series:
+def ids(sheet: Sheet, header: str, dtype: TextType = "str") -> pd.Series:
     """Ids as written, leading zeros included."""
 
     def convert(distinct: pd.Series) -> pd.Series:
         text = clean(distinct)
-        if (rounded := text.str.fullmatch(r"\d[.,]\d+[eE]\+\d+")).any():
-            cause = f"a spreadsheet has rounded the ids in {header!r} ({examples(text[rounded])})"
+        floats = text[text.str.match("[0-9]+[.,]")]
+        if (rounded := floats.str.fullmatch(r"\d[.,]\d+[eE]\+\d+")).any():
+            cause = f"a spreadsheet has rounded the ids in {header!r} ({examples(floats[rounded])})"
             raise sheet.error(cause, "Export that column as text")
-        return text.str.replace(r"^(\d+)\.0$", r"\1", regex=True)
+        if len(floats):
+            text = text.str.replace(r"^([0-9]+)\.0$", r"\1", regex=True)
+        return text.astype(dtype)
 
     return by_distinct(sheet.cells[header], convert)
 
 
-def categories(cells: pd.Series, known: Iterable[object] = ()) -> pd.Series:
+def categories(cells: pd.Series, known: Iterable[object] = (), dtype: TextType = "str") -> pd.Series:
     """One spelling for values that differ in case or spacing: the known one, or else the commonest."""
-    codes, distinct = pd.factorize(cells, use_na_sentinel=False)
-    text = clean(pd.Series(distinct))
-    counts = pd.Series(np.bincount(codes, minlength=len(text))).groupby(text).sum()
+    codes, distinct = factorized(cells)
+    text = clean(distinct)
+    rivals = _levelled(text).duplicated().any()
+    counts = pd.Series(np.bincount(codes[codes >= 0]) if rivals else 0, text.index).groupby(text).sum()
     commonest = pd.Series(counts.sort_values(ascending=False, kind="stable").index, dtype="str")
     preferred = pd.concat([pd.Series([str(value) for value in known], dtype="str"), commonest])
     preferred.index = _levelled(preferred)
-    spelled = preferred[~preferred.index.duplicated()].reindex(_levelled(text))
-    return pd.Series(spelled.array.take(codes), index=cells.index, name=cells.name)
+    return _spread(preferred[~preferred.index.duplicated()].reindex(_levelled(text)).astype(dtype), codes, cells)
 
 
 def _levelled(text: pd.Series) -> pd.Series:
-    plain = text.str.normalize("NFKC").str.lower().str.removesuffix(".")
+    plain = text.str.normalize("NFKD").str.lower().str.removesuffix(".")
     return plain.str.replace("’", "'").str.replace("[–—]", "-", regex=True)
 
 
@@ -87,23 +116,30 @@ def truth(value: object) -> bool | None:
     return True if word in lists("values")["yes"] else False if word in lists("values")["no"] else None
 
 
-def flags(values: pd.Series) -> pd.Series:
+def flags(cells: pd.Series, known: Iterable[object] = ()) -> pd.Series:
     """TRUE and FALSE as booleans, 0 and 1 as integers, and any other words as they are spelled."""
-    distinct = values.dropna().unique()
-    spelled = {fold(value) for value in distinct}
+    words = categories(cells, known, "category")
+    return by_distinct(words, lambda distinct: _typed(clean(distinct, unknown_is_blank=True), words.hasnans))
+
+
+def _typed(distinct: pd.Series, blanks: bool) -> pd.Series:
+    spelled = set(distinct.dropna().str.lower())
     if not spelled or not (spelled <= {"true", "false"} or spelled <= {"0", "1", "0.0", "1.0"}):
-        return values
-    return narrow(values.map({value: truth(value) for value in distinct}), bool if spelled & {"true", "false"} else int)
+        return distinct
+    return narrow(distinct.map(truth), bool if spelled & {"true", "false"} else int, blanks)
 
 
-def narrow(values: pd.Series, kind: type[bool | int]) -> pd.Series:
+def narrow(values: pd.Series, kind: type[bool | int], blanks: bool = False) -> pd.Series:
     """Booleans or integers, nullable only where there are blanks."""
     nullable = values.astype("boolean" if kind is bool else "Int64")
-    return nullable if nullable.hasnans else nullable.astype(kind)
+    return nullable if blanks or nullable.hasnans else nullable.astype(kind)
 
 
 def matches(cells: pd.Series, wanted: Collection[object]) -> pd.Series:
-    return texts(cells).fillna("").str.lower().isin([" ".join(str(value).lower().split()) for value in wanted])
+    """Whether each cell is one of these values, whatever its case and spacing. `""` stands for a blank."""
+    codes, distinct = factorized(cells)
+    spelled = pd.Index([*clean(distinct).fillna("").map(fold), ""])  # the last is for the code of a blank
+    return pd.Series(spelled.isin([fold(value) for value in wanted])[codes], cells.index)
 
 
 def recode(cells: pd.Series, codes: Mapping[str, str]) -> pd.Series:

@@ -10,7 +10,8 @@ from sqlalchemy.exc import SQLAlchemyError
 from churn_engine.data.report import TableReport
 from churn_engine.data.settings import TableSettings
 from churn_engine.data.sheet import Sheet
-from churn_engine.data.sources.files import MAX_CELLS, from_arrow
+from churn_engine.data.sources.files import from_arrow
+from churn_engine.data.sources.limits import MAX_CELLS
 
 BATCH_ROWS = 50_000
 CONNECT_SECONDS = 15

@@ -8,12 +8,13 @@ import pandas as pd
 
 from churn_engine.data.report import examples
 from churn_engine.data.sheet import Sheet
+from churn_engine.data.sources.limits import MAX_COLUMNS
 from churn_engine.data.vocabulary import fold, lists
 from churn_engine.errors import UserError
 
 HEAD_ROWS = 60
 FOOT_ROWS = 10
-MAX_COLUMNS = 2_000
+PADDING = " \t\r\n\0\x1a\xa0"
 FIGURE = re.compile(r"[\W\d_]*\d[\W\d_]*")
 
 
@@ -39,9 +40,8 @@ def tidy(sheet: Sheet) -> None:
     """Give the columns clean, distinct names, and set aside the rows that are not data."""
     sheet.report.rows_read = len(sheet.cells)
     _name_columns(sheet)
-    cells = sheet.cells
-    sheet.set_aside(_rows_equal(cells, dict.fromkeys(cells, "")), "empty row")
-    sheet.set_aside(_rows_equal(sheet.cells, {name: name for name in cells}), "repeated header")
+    sheet.set_aside(_rows_equal(sheet.cells, dict.fromkeys(sheet.cells, "")), "empty row")
+    sheet.set_aside(_rows_equal(sheet.cells, {name: name for name in sheet.cells}), "repeated header")
     _drop_footer(sheet)
     if sheet.cells.empty and sheet.report.name == "clients":
         raise sheet.error("there is a header but no rows", "Export the table again with its rows")
@@ -61,14 +61,18 @@ def _name_columns(sheet: Sheet) -> None:
 
 
 def _equals(cells: pd.Series, value: str) -> pd.Series:
-    same = cells.str.strip() == value if cells.dtype == "str" else False
-    return same | cells.isna() if value == "" else pd.Series(same, index=cells.index)
+    if cells.dtype == "category":
+        same = cells.isin(cells.cat.categories[cells.cat.categories.str.strip(PADDING) == value])
+    else:
+        same = cells.str.strip(PADDING) == value if cells.dtype == "str" else pd.Series(False, cells.index)
+    return same | cells.isna() if value == "" else same
 
 
 def _rows_equal(cells: pd.DataFrame, row: dict[str, str]) -> pd.Series:
     # Narrowing column by column costs one pass over a clean table.
     for name, value in row.items():
-        cells = cells[_equals(cells[name], value)]
+        if len(cells):
+            cells = cells[_equals(cells[name], value)]
     return pd.Series(True, index=cells.index)
 
 

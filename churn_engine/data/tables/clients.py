@@ -6,29 +6,20 @@ import pandas as pd
 
 from churn_engine.data.bank import flag_values
 from churn_engine.data.mapping import describe, roles
-from churn_engine.data.mapping.id_and_month import (
-    SHORTEST_CODE,
-    find_id,
-    find_month,
-    is_varied,
-    one_row_each,
-    read_keys,
-)
+from churn_engine.data.mapping.id_and_month import SHORTEST_CODE, find_id, find_month, is_varied
 from churn_engine.data.mapping.leaks import outcome_rows
-from churn_engine.data.mapping.roles import Draft
+from churn_engine.data.mapping.roles import Draft, export_name
 from churn_engine.data.parsing.kinds import infer, read_as
 from churn_engine.data.parsing.text import ids, texts
 from churn_engine.data.report import DataReport, examples
 from churn_engine.data.settings import ColumnSettings
 from churn_engine.data.sheet import Sheet
+from churn_engine.data.tables.client_keys import Keys, read_keys, with_made_ids
 from churn_engine.data.vocabulary import fold
 from churn_engine.schema import Column, Kind, Role
 
 CLIENT_ID = Column(name="client_id", kind="text", role="id", title="client id")
 MONTH = Column(name="month", kind="date", role="month", title="month")
-ONE_ROW_EACH = (
-    'Keep one row per client, name the id with --id, or give the month column role = "month" in workspace.toml'
-)
 OPTIONS: dict[Role, str] = {"id": "--id", "label": "--target"}
 
 Entries = dict[str, ColumnSettings]
@@ -54,19 +45,18 @@ def read_clients(sheet: Sheet, entries: Entries, chosen: dict[Role, str], *, alo
         id_header, why = find_id(sheet, alone=alone)
     month_header = _with_role(sheet, edits, "month") or (find_month(sheet, id_header) if id_header else None)
     keys = read_keys(sheet, id_header, month_header, edits.get(month_header or "", ColumnSettings()).date_format)
-    drafts = _read_drafts(sheet, edits, {id_header: "client_id", month_header: "month"}, keys)
-    keys = _keep_sorted_rows(sheet, keys, drafts)
+    key_columns = {header: key for header, key in ((id_header, CLIENT_ID), (month_header, MONTH)) if header}
+    drafts = _read_drafts(sheet, edits, key_columns, keys)
+    table = keys.joined(sheet, {export_name(header): draft.values for header, draft in drafts.items()})
+    for header, draft in drafts.items():
+        draft.values = table[export_name(header)]
     if id_header in drafts:
-        drafts[id_header].role, drafts[id_header].reason = "id", why
-    if month_header in drafts:
-        drafts[month_header].role, drafts[month_header].reason = "ignored", "read as the month"
-    roles.decide_roles(sheet, drafts, _outcome(sheet, drafts, keys))
-    columns = roles.to_columns(sheet, drafts)
+        drafts[id_header].reason = why
 
-    decided = {header: roles.to_entry(column, edits.get(header)) for header, column in columns.items()}
-    for header, column in ((id_header, CLIENT_ID), (month_header, MONTH)):
-        if header:
-            decided[header] = roles.to_entry(column, edits.get(header))
+    if label := roles.choose_label(sheet, drafts):
+        table[export_name(label.header)] = label.values
+    roles.decide_roles(sheet, drafts, _outcome(label, table) if label else None)
+    columns = roles.to_columns(sheet, drafts)
     report = DataReport(
         tables=[sheet.report],
         columns=[CLIENT_ID, *([MONTH] if month_header else []), *columns.values()],
@@ -76,10 +66,10 @@ def read_clients(sheet: Sheet, entries: Entries, chosen: dict[Role, str], *, alo
         constant=[columns[h].name for h, draft in drafts.items() if describe.is_constant(draft.values)],
         leaking=[columns[h].name for h, draft in drafts.items() if draft.leaks],
     )
-    table = pd.DataFrame({**keys, **{columns[header].name: draft.values for header, draft in drafts.items()}})
+    decided = {h: roles.to_entry(column, edits.get(h)) for h, column in sorted((columns | key_columns).items())}
     # Edits to columns that this file lacks are kept for the next, but not as keys, which new rows would be asked for.
     absent = {n: e for n, e in entries.items() if e.edited and e.role not in ("id", "month") and not sheet.find(n)}
-    return Clients(table.reset_index(drop=True), absent | dict(sorted(decided.items())), report)
+    return Clients(table if id_header else with_made_ids(table, report.columns), absent | decided, report)
 
 
 def _with_options(sheet: Sheet, edits: Entries, chosen: dict[Role, str]) -> Entries:
@@ -90,6 +80,7 @@ def _with_options(sheet: Sheet, edits: Entries, chosen: dict[Role, str]) -> Entr
         edits[header] = edits.get(header, ColumnSettings()).model_copy(update={"role": role})
     if len({sheet.find(name) for name in chosen.values()}) < len(chosen):
         raise sheet.error("one column cannot be both the id and the label", "Change --id or --target")
+    _with_role(sheet, edits, "label")  # refuses two
     if _with_role(sheet, edits, "score"):
         raise sheet.error('the role "score" is for what the models give', 'Use "ignored" in workspace.toml')
     return edits
@@ -102,18 +93,18 @@ def _with_role(sheet: Sheet, edits: Entries, role: Role) -> str | None:
     return next(iter(headers), None)
 
 
-def _read_drafts(sheet: Sheet, edits: Entries, key_of: dict[str | None, str], keys: pd.DataFrame) -> dict[str, Draft]:
+def _read_drafts(sheet: Sheet, edits: Entries, key_columns: dict[str, Column], keys: Keys) -> dict[str, Draft]:
     """Every column but the keys under our own names, in an order that the file's does not affect."""
-    _with_role(sheet, edits, "label")
     drafts = {}
     for header in sorted(sheet.cells, key=fold):
-        entry = edits.get(header, ColumnSettings())
-        if header not in key_of:
+        entry, key = edits.get(header, ColumnSettings()), key_columns.get(header)
+        if key is None:
             kind, values = _read_column(sheet, header, entry)
-            drafts[header] = Draft(header, kind, values, entry, entry.role, roles.BY_OWNER)
-        elif header.lower() != key_of[header]:
-            drafts[header] = Draft(header, "date" if key_of[header] == "month" else "text", keys[key_of[header]], entry)
-    names = pd.Series([roles.export_name(header).lower() for header in drafts], dtype="str")
+            drafts[header] = Draft(header, kind, keys.sorted(values), entry, entry.role, roles.BY_OWNER)
+        elif header.lower() != key.name:
+            role: Role = "id" if key is CLIENT_ID else "ignored"
+            drafts[header] = Draft(header, key.kind, keys.table[key.name], entry, role, f"read as the {key.title}")
+    names = pd.Series([export_name(header).lower() for header in drafts], dtype="str")
     if names.duplicated().any():
         raise sheet.error(f"two columns would be exported as {examples(names[names.duplicated()])}", "Rename one")
     return drafts
@@ -141,17 +132,6 @@ def _identifies(sheet: Sheet, header: str) -> bool:
     return not (text.str.isdigit().all() and text.str.len().max() < SHORTEST_CODE)
 
 
-def _keep_sorted_rows(sheet: Sheet, keys: pd.DataFrame, drafts: dict[str, Draft]) -> pd.DataFrame:
-    table = pd.DataFrame({**keys, **{roles.export_name(h): draft.values for h, draft in drafts.items()}})
-    table = one_row_each(sheet, table, list(keys), ONE_ROW_EACH).sort_values(list(keys))
-    for header, draft in drafts.items():
-        draft.values = table[roles.export_name(header)]
-    return table[list(keys)]
-
-
-def _outcome(sheet: Sheet, drafts: dict[str, Draft], keys: pd.DataFrame) -> pd.Series | None:
-    label = roles.choose_label(sheet, drafts)
-    if label is None:
-        return None
+def _outcome(label: Draft, table: pd.DataFrame) -> pd.Series:
     left = flag_values(label.values, Column(name=label.header, kind="flag", role="label", title="", yes=label.yes))
-    return outcome_rows(keys, left)
+    return outcome_rows(table, left)

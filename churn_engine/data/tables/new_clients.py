@@ -4,68 +4,77 @@ from collections.abc import Collection, Mapping, Sequence
 
 import pandas as pd
 
-from churn_engine.data.mapping.id_and_month import id_rank, one_row_each, read_keys
+from churn_engine.data.mapping.id_and_month import id_rank
 from churn_engine.data.mapping.labels import distinct_values
 from churn_engine.data.mapping.roles import export_name
 from churn_engine.data.parsing.kinds import read_as
 from churn_engine.data.parsing.text import narrow, truth
 from churn_engine.data.report import DataReport, examples
 from churn_engine.data.settings import ColumnSettings
-from churn_engine.data.sheet import Sheet
-from churn_engine.data.tables.clients import ONE_ROW_EACH, Clients, Entries
-from churn_engine.data.vocabulary import key
+from churn_engine.data.sheet import Sheet, is_text
+from churn_engine.data.tables.client_keys import Keys, read_keys, with_made_ids
+from churn_engine.data.tables.clients import Clients, Entries
 from churn_engine.schema import Column, Role, Scalar
 
 Known = Mapping[str, Collection[Scalar]]
 
 
 def conform_clients(sheet: Sheet, entries: Entries, columns: Sequence[Column], known: Known) -> Clients:
+    """`known` holds the run's values of each category and flag."""
+    id_header = _id_header(sheet, entries, columns)
+    keys = read_keys(sheet, id_header, *_month_header_and_format(sheet, entries, columns))
+    kept = [column for column in columns if column.role != "score"]
+    table = keys.joined(sheet, _read_columns(sheet, entries, kept, known, keys))[[column.name for column in kept]]
+    report = DataReport(tables=[sheet.report], columns=kept, unseen=_unseen(table, kept, known))
+    for name, values in report.unseen.items():
+        sheet.report.warn(f"Column {name!r} has values that the models have not met ({examples(values, 6)}).")
+    return Clients(table if id_header else with_made_ids(table, kept), entries, report)
+
+
+def _with_role(entries: Entries, role: Role) -> list[str]:
+    return [name for name, entry in entries.items() if entry.role == role]
+
+
+def _id_header(sheet: Sheet, entries: Entries, columns: Sequence[Column]) -> str | None:
+    own = [column.name for column in columns if column.role == "id" and column.name != "client_id"]
+    header = sheet.find(*own, "client_id", *_with_role(entries, "id"))
+    if header is None and (expected := own or _with_role(entries, "id") or [h for h in sheet.cells if id_rank(h) > 2]):
+        return sheet.require(expected[0], "Add the clients' ids under that name")
+    return header
+
+
+def _month_header_and_format(
+    sheet: Sheet, entries: Entries, columns: Sequence[Column]
+) -> tuple[str | None, str | None]:
+    if not any(column.role == "month" for column in columns):
+        return None, None
+    named = _with_role(entries, "month")
+    header = sheet.find(*named) or sheet.require("month", "Add the month of each row")
+    return header, next((entries[name].date_format for name in named), None)
+
+
+def _read_columns(
+    sheet: Sheet, entries: Entries, columns: Sequence[Column], known: Known, keys: Keys
+) -> dict[str, pd.Series]:
     sources = {export_name(header): header for header in entries}
-    others = [column for column in columns if column.name not in ("client_id", "month") and column.role != "score"]
+    others = [column for column in columns if column.name not in keys.table]
     headers = {column.name: sheet.find(column.name, sources.get(column.name, column.name)) for column in others}
     if missing := [sources.get(c.name, c.name) for c in others if c.role == "input" and not headers[c.name]]:
         raise sheet.error(f"the models need the column {examples(missing, 20)}", "Add it, or build on this file")
-    keys = _keys(sheet, entries, columns)
-    table, unseen = dict(keys.items()), {}
+    read = {}
     for column in others:
-        entry = entries.get(sources.get(column.name, ""), ColumnSettings())
+        name, entry = column.name, entries.get(sources.get(column.name, ""), ColumnSettings())
         if column.role == "id" or entry.role == "month":
-            table[column.name] = keys["client_id" if column.role == "id" else "month"]
+            read[name] = keys.table["client_id" if column.role == "id" else "month"]
         else:
-            table[column.name] = _read(sheet, headers[column.name], column, entry, known.get(column.name, ()))
-        if column.role in ("input", "label") and table[column.name].dtype == "str" and column.name in known:
-            unseen[column.name] = sorted(set(table[column.name].dropna().unique()) - set(known[column.name]))
-    unseen = {name: values for name, values in unseen.items() if values}
-    for name, values in unseen.items():
-        sheet.report.warn(f"Column {name!r} has values that the models have not met ({examples(values, 6)}).")
-    rows = one_row_each(sheet, pd.DataFrame(table), list(keys), ONE_ROW_EACH).sort_values(list(keys))
-    kept = [column for column in columns if column.role != "score"]
-    report = DataReport(tables=[sheet.report], columns=kept, unseen=unseen)
-    return Clients(rows[[column.name for column in kept]].reset_index(drop=True), entries, report)
+            read[name] = keys.sorted(_read(sheet, headers[name], column, entry, known.get(name, ())))
+    return read
 
 
-def conform_table(sheet: Sheet, table: pd.DataFrame, expected: Collection[str]) -> pd.DataFrame:
-    """One of the other tables, with its columns named as in the run."""
-    names = {key(name): name for name in expected}
-    table = table.rename(columns=lambda name: names.get(key(name), name))
-    if sheet.report.name not in ("calls", "literacy") and (missing := set(expected) - set(table)):
-        raise sheet.error(f"the models need figures or values for {examples(missing, 20)}", "Add them, or build anew")
-    return table
-
-
-def _keys(sheet: Sheet, entries: Entries, columns: Sequence[Column]) -> pd.DataFrame:
-    def named(role: Role) -> list[str]:
-        return [name for name, entry in entries.items() if entry.role == role]
-
-    own = [column.name for column in columns if column.role == "id" and column.name != "client_id"]
-    id_header = sheet.find(*own, "client_id", *named("id"))
-    if id_header is None and (expected := own or named("id") or [h for h in sheet.cells if id_rank(h) > 2]):
-        id_header = sheet.require(expected[0], "Add the clients' ids under that name")
-    if not any(column.role == "month" for column in columns):
-        return read_keys(sheet, id_header, None, None)
-    month_header = sheet.find(*named("month")) or sheet.require("month", "Add the month of each row")
-    formats = (entries[name].date_format for name in named("month"))
-    return read_keys(sheet, id_header, month_header, next(formats, None))
+def _unseen(table: pd.DataFrame, columns: Sequence[Column], known: Known) -> dict[str, list[str]]:
+    names = [c.name for c in columns if c.role in ("input", "label") and c.name in known and is_text(table[c.name])]
+    unseen = {name: sorted(set(table[name].dropna().unique()) - set(known[name])) for name in names}
+    return {name: values for name, values in unseen.items() if values}
 
 
 def _read(

@@ -9,7 +9,7 @@ from pathlib import PurePosixPath
 
 import chardet
 
-from churn_engine.data.sources.files import ENCODINGS
+from churn_engine.data.sources.delimited import ENCODINGS
 
 # The embedding model reads about 190 words.
 PASSAGE_WORDS = 130

@@ -1,0 +1,130 @@
+"""Delimited text as cells. Nothing is converted here, so `007` and `1.234` reach the parsers as written."""
+
+import csv
+import gzip
+import io
+from collections import Counter
+from itertools import islice, zip_longest
+from pathlib import Path
+
+import chardet
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.csv
+
+from churn_engine.data.sheet import Sheet
+from churn_engine.data.sources.layout import HEAD_ROWS, header_row
+from churn_engine.data.sources.limits import MAX_BYTES, check_size
+
+# Given a free choice, the detector takes a few accented names for Chinese.
+ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
+DELIMITERS = ",;\t|"
+SAMPLE_LINES = 1_000
+REPETITIVE = 0.6  # a column with at most this share of distinct values is held as codes
+BLOCK_BYTES = 2**21
+
+
+def read_delimited(path: Path, sheet: Sheet) -> pd.DataFrame:
+    encoding = _encoding(path, sheet)
+    try:
+        return _cells(path, encoding, sheet)
+    except (UnicodeError, LookupError) as error:
+        raise sheet.error(f"it is not {encoding} text", _remedy(sheet)) from error
+
+
+def _open(path: Path) -> gzip.GzipFile | io.BufferedReader:
+    return gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb")
+
+
+def _encoding(path: Path, sheet: Sheet) -> str:
+    with _open(path) as file:
+        data = file.read(MAX_BYTES + 1)
+    check_size(path, len(data), MAX_BYTES)
+    encoding = sheet.spec.encoding or chardet.detect(data, max_bytes=MAX_BYTES, include_encodings=ENCODINGS)["encoding"]
+    if encoding is None:
+        raise sheet.error("it is not a text table", _remedy(sheet))
+    if encoding == "Windows-1252" != sheet.spec.encoding:
+        sheet.report.warn(f"It was read as Windows-1252. If letters look wrong, set encoding under {sheet.section}.")
+    return "utf-8" if encoding == "ascii" else encoding  # Arrow reads only UTF-8 without help from Python
+
+
+def _remedy(sheet: Sheet) -> str:
+    return f"Save it as UTF-8 .csv, .xlsx or .parquet, or set encoding under {sheet.section}"
+
+
+def _cells(path: Path, encoding: str, sheet: Sheet) -> pd.DataFrame:
+    with io.TextIOWrapper(_open(path), encoding, newline="") as text:
+        lines = [line.removeprefix("\ufeff") for line in islice(text, SAMPLE_LINES)]
+    sheet.delimiter = max(DELIMITERS, key=lambda candidate: _regularity(lines[: 4 * HEAD_ROWS], candidate))
+    reader = csv.reader(lines, delimiter=sheet.delimiter, skipinitialspace=True)
+    numbered = [(row, reader.line_num) for row in reader]
+    rows = [row for row, _ in numbered]
+    names, header_lines = numbered[header_row(rows, path.name)]
+    if header_lines == len(lines):
+        return pd.DataFrame(columns=names, dtype="str")
+    types = [_column_type(sample) for sample in islice(zip_longest(*rows), len(names))]
+    schema = pa.schema((str(place), kind) for place, kind in enumerate(types))
+    options = pyarrow.csv.ReadOptions(
+        column_names=schema.names, skip_rows=header_lines, encoding=encoding, block_size=BLOCK_BYTES
+    )
+    table = _parse(path, options, schema, sheet)
+    _check_quotes(path, table, sheet)
+    return table.to_pandas().set_axis(names, axis=1)
+
+
+def _regularity(lines: list[str], delimiter: str) -> int:
+    """How many cells this delimiter gives in rows of one same width."""
+    widths = Counter(len(row) for row in csv.reader(lines, delimiter=delimiter) if len(row) > 1)
+    return max((count * width for width, count in widths.items()), default=0)
+
+
+def _column_type(sample: tuple[str | None, ...]) -> pa.DataType:
+    repetitive = len(sample) >= SAMPLE_LINES / 2 and len(set(sample)) <= REPETITIVE * len(sample)
+    return pa.dictionary(pa.int32(), pa.string()) if repetitive else pa.large_string()
+
+
+def _parse(path: Path, options: pyarrow.csv.ReadOptions, schema: pa.Schema, sheet: Sheet) -> pa.Table:
+    """Arrow hands back the rows with too few or too many cells, which are evened out and put in their places."""
+    uneven: list[pyarrow.csv.InvalidRow] = []
+
+    def hold_back(row: pyarrow.csv.InvalidRow) -> str:
+        uneven.append(row)
+        return "skip"
+
+    with _open(path) as file:
+        table = pyarrow.csv.read_csv(
+            file,
+            options,
+            pyarrow.csv.ParseOptions(delimiter=sheet.delimiter, newlines_in_values=True, invalid_row_handler=hold_back),
+            pyarrow.csv.ConvertOptions(column_types=schema, null_values=[""], strings_can_be_null=True),
+        )
+    if not uneven:
+        return table
+    if options.use_threads:  # only a single thread knows the rows' numbers
+        del table
+        options.use_threads = False
+        return _parse(path, options, schema, sheet)
+    places = [row.number - options.skip_rows - 1 for row in uneven]
+    rows = [_even_out(place, row.text, len(schema), sheet) for place, row in zip(places, uneven, strict=True)]
+    evened = pa.table(list(map(list, zip(*rows, strict=True))), schema=schema)
+    even_places = np.delete(np.arange(len(table) + len(uneven)), places)
+    return pa.concat_tables([table, evened]).take(np.argsort(np.append(even_places, places)))
+
+
+def _even_out(place: int, text: str, width: int, sheet: Sheet) -> list[str | None]:
+    row = next(csv.reader([text], delimiter=sheet.delimiter or ",", skipinitialspace=True), [])
+    if any(cell.strip() for cell in row[width:]):
+        cause = f"data row {place + 1:,} has {len(row)} cells under {width} headers ({text[:60]!r})"
+        raise sheet.error(cause, f"Put quotation marks around values that hold {sheet.delimiter!r}")
+    if 1 < len(row) < width:
+        sheet.report.warn("Some rows have fewer cells than the header; their last columns were read as blank.")
+    return [cell or None for cell in (row + [""] * width)[:width]]
+
+
+def _check_quotes(path: Path, table: pa.Table, sheet: Sheet) -> None:
+    """A quotation mark that is never closed swallows every later row into one cell."""
+    if len(table) and any("\n" in (column[-1].as_py() or "") for column in table.columns):
+        with _open(path) as file:
+            if file.read().count(b'"') % 2:
+                raise sheet.error(f"a quotation mark in data row {len(table):,} is never closed", "Close or remove it")

@@ -1,0 +1,73 @@
+"""The figures to check against the source, and warnings about tables that do not fit together."""
+
+import pandas as pd
+
+from churn_engine.data.bank import Bank, flag_values
+from churn_engine.data.report import DUPLICATE, TableReport
+from churn_engine.data.tables.rows import repeats_previous
+from churn_engine.wording import counted
+
+
+def summarise(report: TableReport, table: pd.DataFrame, bank: Bank) -> None:
+    report.rows_kept = len(table)
+    report.blanks = {name: count for name in table if (count := int(table[name].isna().sum()))}
+    if "client_id" in table:
+        report.totals["clients"] = table["client_id"].nunique()
+    report.duplicates += report.set_aside.get(DUPLICATE, 0)
+    if report.name == "clients":
+        report.totals |= _client_totals(bank)
+        _check_leavers(report, bank)
+        return
+    _check_use(report, table, bank)
+    repeats = int(repeats_previous(table).sum())
+    report.duplicates += repeats
+    if repeats:
+        report.warn(f"{repeats:,} rows equal another row and were kept, since both can be real.")
+    if report.name == "transactions":
+        amount = table["amount"].to_numpy()
+        report.totals |= {
+            "money in": float(amount.sum(where=amount > 0)),
+            "money out": float(amount.sum(where=amount < 0)),
+        }
+    if report.name == "balances":
+        report.totals["balance, latest month"] = float(_latest(table)["balance"].sum())
+
+
+def _check_leavers(report: TableReport, bank: Bank) -> None:
+    if bank.label and bank.has_months:
+        marked = bank.clients.loc[bank.clients[bank.label.name].isin(bank.label.yes), "client_id"]
+        if repeated := marked[marked.duplicated()].nunique():
+            report.warn(f"{repeated:,} clients are marked as left in several months. Mark only the month of leaving.")
+        seen = bank.clients["client_id"].drop_duplicates()
+        if vanished := len(pd.Index(seen).difference(marked).difference(_latest(bank.clients)["client_id"])):
+            report.warn(
+                f"The rows of {counted(vanished)} stop before the latest month with no mark of leaving, so they do not "
+                "count as leavers. If they left, mark their last row."
+            )
+
+
+def _check_use(report: TableReport, table: pd.DataFrame, bank: Bank) -> None:
+    """Whether the models can use a dated table, and can trust it up to the month that they score."""
+    if report.name in ("activity", "balances", "context") and not bank.has_months and bank.transactions is None:
+        report.warn("No model uses this table. That needs transactions, or a clients row for each month.")
+    if report.name in ("transactions", "activity") and bank.has_months and len(table):
+        end, month = table["date"].max(), bank.clients["month"].max()
+        if end < month:
+            report.warn(
+                f"The rows end on {end:%Y-%m-%d}, before the clients' latest month, {month:%Y-%m}. "
+                "Until later rows are added, every client will look idle since then."
+            )
+
+
+def _client_totals(bank: Bank) -> dict[str, float]:
+    totals = {}
+    if bank.label and bank.clients[bank.label.name].count():
+        totals["rows marked as left"] = float(flag_values(bank.clients[bank.label.name], bank.label).sum())
+    latest, suffix = (_latest(bank.clients), ", latest month") if bank.has_months else (bank.clients, "")
+    return totals | {
+        c.name + suffix: float(latest[c.name].sum()) for c in bank.columns if c.unit == "money" and c.kind == "number"
+    }
+
+
+def _latest(table: pd.DataFrame) -> pd.DataFrame:
+    return table[table["month"] == table["month"].max()]

@@ -1,0 +1,73 @@
+"""Transactions as a bank exports them: debit and credit columns, amounts without a sign, rows delivered twice."""
+
+import numpy as np
+import pandas as pd
+
+from churn_engine.data.parsing.kinds import checked
+from churn_engine.data.parsing.numbers import numbers
+from churn_engine.data.parsing.text import matches, texts
+from churn_engine.data.report import DUPLICATE, examples
+from churn_engine.data.sheet import Sheet
+from churn_engine.data.tables.headers import find_header
+from churn_engine.data.tables.rows import drop_rows
+from churn_engine.data.vocabulary import is_only, lists, words
+
+
+def join_debits_and_credits(sheet: Sheet) -> None:
+    """A statement's two columns become one signed amount."""
+    debit, credit = find_header(sheet, "debit"), find_header(sheet, "credit")
+    if debit and credit and not find_header(sheet, "amount"):
+        out, into = (checked(sheet, header, numbers(sheet, header), "numbers") for header in (debit, credit))
+        # Where debits are positive, a negative one is a reversal.
+        out = -out if (out > 0).sum() >= (out < 0).sum() else out
+        sheet.cells = sheet.cells.drop(columns=[debit, credit]).assign(amount=out.add(into, fill_value=0))
+
+
+def complete_transactions(sheet: Sheet, table: pd.DataFrame, unused: set[str]) -> pd.DataFrame:
+    if unused and "kind" not in table:
+        sheet.report.warn(
+            "There is no kind column, so every debit that names an institution counts as a transfer. If one of "
+            f'{examples(unused, 8)} tells transfers from other debits, set columns.kind = "..." under {sheet.section}.'
+        )
+    return _drop_redelivered(sheet, _sign_amounts(sheet, table))
+
+
+def _sign_amounts(sheet: Sheet, table: pd.DataFrame) -> pd.DataFrame:
+    outgoing = sheet.spec.outgoing
+    if not outgoing and len(table) and not (table["amount"] < 0).any():
+        outgoing = _direction_column(sheet)
+        if not outgoing:
+            sheet.report.warn(
+                f"No amount is negative, so no money leaves. If some does, set outgoing under {sheet.section}."
+            )
+    if not outgoing:
+        return table
+    remedy = f"Correct outgoing under {sheet.section}"
+    out = np.any([matches(sheet.cells[sheet.require(name, remedy)], codes) for name, codes in outgoing.items()], axis=0)
+    return table.assign(amount=table["amount"].mask(out, -table["amount"].abs()))
+
+
+def _direction_column(sheet: Sheet) -> dict[str, tuple[str, ...]]:
+    for header in sorted(sheet.cells):
+        if is_direction(sheet.cells[header]):
+            sheet.report.warn(f"Amounts have no sign, so column {header!r} was used to tell which go out.")
+            return {header: tuple(lists("values")["outgoing"])}
+    return {}
+
+
+def is_direction(cells: pd.Series) -> bool:
+    """Whether a column holds nothing but debit and credit, in one of their spellings."""
+    outgoing, incoming, values = lists("values")["outgoing"], lists("values")["incoming"], cells.drop_duplicates()
+    return bool(len(values) < 10 and matches(values, outgoing).any() and matches(values, outgoing + incoming).all())
+
+
+def _drop_redelivered(sheet: Sheet, table: pd.DataFrame) -> pd.DataFrame:
+    """Two equal payments on one day can both be real, so a repeat is dropped only if its transaction id repeats."""
+    marks = lists("roles")["id"]["marks"]
+    named = [h for h in sorted(sheet.cells) if is_only(h, ["transaction"], marks) and words(h)[-1] in marks]
+    if not named:
+        return table
+    reference = texts(sheet.cells[named[0]])
+    shared = reference.duplicated(keep=False) & reference.notna()
+    repeats = table[shared].assign(transaction_id=reference).duplicated() if shared.any() else shared
+    return drop_rows(sheet, table, repeats.reindex(table.index, fill_value=False), DUPLICATE)
