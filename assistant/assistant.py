@@ -38,6 +38,10 @@ class Assistant:
 
     def ask(self, question: str, caller: Caller = OPERATOR, conversation: str | None = None) -> Answer:
         """Answers and logs a question. Questions with the same `conversation` can build on one another."""
+        return self.turn(question, caller, conversation).answer()
+
+    def turn(self, question: str, caller: Caller, conversation: str | None) -> Turn:
+        """As `ask`, but returns all that was logged."""
         earlier = self.turns(caller, conversation, REMEMBERED_TURNS) if conversation else []
         view = View.now(self.workspace, caller)
         return self._turn(view, question, conversation, lambda: self._reply(question, view, earlier))
@@ -62,11 +66,12 @@ class Assistant:
             sent = [send(view, outcome)] if send else []
             return Reply(status, outcome.error or evidence_text(outcome.evidence), door, [outcome], sent=sent)
 
-        return self._turn(view, f"[{door}] {call.tool}", None, reply)
+        return self._turn(view, f"[{door}] {call.tool}", None, reply).answer()
 
     def record(self, action: str, text: str, caller: Caller) -> Answer:
         """Logs something that left the app and came from no tool."""
-        return self._turn(View.now(self.workspace, caller), action, None, lambda: Reply("answered", text, "none"))
+        view = View.now(self.workspace, caller)
+        return self._turn(view, action, None, lambda: Reply("answered", text, "none")).answer()
 
     def turns(self, caller: Caller, conversation: str, last: int = -1) -> list[Turn]:
         """The caller's own turns in a conversation, oldest first, as long as the caller's rights are the same."""
@@ -85,7 +90,7 @@ class Assistant:
 
         return hosted_reply(question, view, earlier, model, self.base_url)
 
-    def _turn(self, view: View, question: str, conversation: str | None, make_reply: Callable[[], Reply]) -> Answer:
+    def _turn(self, view: View, question: str, conversation: str | None, make_reply: Callable[[], Reply]) -> Turn:
         started = time.perf_counter()
         answer_id = f"A{uuid.uuid4().hex[:11]}"
         reply = _never_failing(make_reply, answer_id)
@@ -109,7 +114,7 @@ class Assistant:
         )
         # Logged before it is shown: an answer that could not be logged is not given.
         self.workspace.records.append("turn", turn.conversation, view.caller.user, turn.model_dump(mode="json"))
-        return turn.answer()
+        return turn
 
 
 def _never_failing(make_reply: Callable[[], Reply], answer_id: str) -> Reply:

@@ -1,5 +1,7 @@
 """A run's Parquet files as DuckDB views that hold only the rows a caller may see."""
 
+import glob
+import uuid
 from functools import lru_cache
 
 import duckdb
@@ -22,12 +24,14 @@ def quoted(name: str) -> str:
 
 @lru_cache(maxsize=64)
 def connect(run: Run, book: str | None, parts: tuple[int, ...]) -> duckdb.DuckDBPyConnection:
-    db = duckdb.connect(config={"autoinstall_known_extensions": False})
+    # By default, rows that outgrow the memory would go to the working folder, outside the private workspace.
+    spill = run.folder.parents[1] / f"spill-{uuid.uuid4().hex}"
+    db = duckdb.connect(config={"autoinstall_known_extensions": False, "temp_directory": str(spill)})
     db.execute("SET parquet_metadata_cache = true")
     tables = [name for name, file in FILES.items() if run.has(file)]
     for name in tables:
+        files = [glob.escape(str(path)) for path in run.table_files(FILES[name], parts)]
         # A column may be whole numbers in one part and fractions in another.
-        files = list(map(str, run.table_files(FILES[name], parts)))
         db.read_parquet(files, hive_partitioning=False, union_by_name=True).create_view(f"all_{name}")
     if book is not None:
         _create_book(db, run, book)

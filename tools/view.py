@@ -144,11 +144,14 @@ class View:
         """These columns for up to `SAMPLE` of the caller's clients, always the same ones. Do not change the result."""
         return _sample(self._run, self.caller.book, tuple(columns))
 
-    def rescored(self, stored: Inputs, changed: Mapping[str, pd.Series]) -> Inputs:
-        """Rows from `inputs` scored again, with new values (on the same index) for input columns, literacy or voice."""
-        signals = {name: values for name, values in changed.items() if name in stored.scores}
-        clients = stored.clients.assign(**{name: changed[name] for name in changed.keys() - signals.keys()})
-        inputs = self._run.with_clients(replace(stored, clients=clients, scores=stored.scores.assign(**signals)))
+    def changed(self, stored: Inputs, values: Mapping[str, pd.Series]) -> Inputs:
+        """Rows from `inputs` with new values (on the same index) for input columns, literacy or voice."""
+        signals = {name: own for name, own in values.items() if name in stored.scores}
+        clients = stored.clients.assign(**{name: values[name] for name in values.keys() - signals.keys()})
+        return self._run.with_clients(replace(stored, clients=clients, scores=stored.scores.assign(**signals)))
+
+    def rescored(self, inputs: Inputs) -> Inputs:
+        """Literacy and voice stay as they are given."""
         names = [name for name in self.manifest.stages if name not in ("literacy", "voice")]
         return pipeline.score(inputs, map(self.stage, names))
 

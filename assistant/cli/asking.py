@@ -1,6 +1,5 @@
 """The command that answers questions."""
 
-import gc
 import json
 import uuid
 from pathlib import Path
@@ -29,7 +28,6 @@ def ask(
     if (question is None) == (batch is None):
         raise UserError("Give either a question in quotes, or --batch FILE.")
     conversations = _read_batch(batch) if batch else [[question or ""]]
-    gc.set_threshold(100_000)  # by default, the collector walks the libraries again and again while they load
     from assistant.assistant import Assistant
     from assistant.rendering import terminal_text
 

@@ -62,7 +62,7 @@ def test_a_model_no_better_than_chance_says_so(view, tool):
 
 def test_a_new_total_moves_the_running_balance(view):
     stored, name = view.inputs(["K001", "K002"]), view.stage("cascade").cascade.amount.log_amount.line.balance
-    after = view.rescored(stored, {"balance": stored.clients["balance"] + [5000, 0]})
+    after = view.rescored(view.changed(stored, {"balance": stored.clients["balance"] + [5000, 0]}))
     assert (after.features.values[name] - stored.features.values[name]).tolist() == pytest.approx([5000, 0], abs=0.1)
 
 

@@ -168,7 +168,7 @@ def test_chat_explanations_and_what_if_work_for_a_client_outside_the_sample(work
     client = today[~today["client_id"].isin(sampled)].iloc[-1]
     view = View.now(workspace)
     stored = view.inputs([client["client_id"]])
-    unchanged = view.rescored(stored, {"age": stored.clients["age"]})
+    unchanged = view.rescored(view.changed(stored, {"age": stored.clients["age"]}))
     assert unchanged.scores["churn_probability"].item() == pytest.approx(client["churn_probability"])
     assert view.rows("SELECT count(*) FROM transactions") == [(len(tables["transactions"]),)]
     assert f"{(today['region'] == 'North').sum()}" in ask("How many clients are in the North region?")["text"]

@@ -1,9 +1,11 @@
 import io
+import shutil
 
 import openpyxl
 import pandas as pd
 import pytest
 
+from churn_engine.workspace.workspace import Workspace
 from tools.registry import call_tool
 from tools.toolbox.client_profile import client_profile
 from tools.toolbox.describe_data import describe_data
@@ -57,3 +59,11 @@ def test_an_estimate_of_mood_is_not_to_be_quoted(demo_workspace):
     assert {row[found.columns.index("with the client")] for row in found.rows if "sentiment" in row[0]} == {
         "not to be quoted"
     }
+
+
+@pytest.mark.parametrize("name", ["ws*", "w[s]", "w?"])
+def test_a_workspace_named_like_a_pattern_reads_only_its_own_rows(workspace, table, tmp_path, name):
+    for folder in (name, "ws"):
+        shutil.copytree(workspace.folder, tmp_path / folder)
+    (tmp_path / "ws/runs/run-0001/latest.parquet").write_text("another bank's")
+    assert View.now(Workspace(tmp_path / name)).rows("SELECT count(*) FROM clients") == [(len(table),)]

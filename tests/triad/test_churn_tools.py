@@ -221,7 +221,7 @@ def test_triads_reasons_are_not_passed_off_as_the_crm_networks(small):
 
 def test_a_new_total_balance_is_spread_over_the_products(demo):
     stored = demo.inputs(["C000007"])
-    after = demo.rescored(stored, {"total_balance": stored.clients["total_balance"] * 3}).features.values
+    after = demo.changed(stored, {"total_balance": stored.clients["total_balance"] * 3}).features.values
     held = stored.features.values.filter(regex="^balance(_in:.*)?$")
     assert held["balance"].item() > 0
     assert after[held.columns].iloc[0].tolist() == pytest.approx((held.iloc[0] * 3).tolist(), rel=1e-4, abs=0.1)

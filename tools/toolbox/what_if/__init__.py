@@ -39,7 +39,8 @@ def what_if(view: View, arguments: WhatIf) -> list[Finding]:
 def _rescored(view: View, client_ids: list[str], arguments: WhatIf) -> tuple[Inputs, list[Changed], Inputs]:
     stored = view.inputs(client_ids)
     changes = apply_changes(view, stored, arguments.changes)
-    return stored, changes, view.rescored(stored, {change.column.name: change.after for change in changes})
+    changed = view.changed(stored, {change.column.name: change.after for change in changes})
+    return stored, changes, view.rescored(changed)
 
 
 def _one_client(view: View, client: dict[str, Any], arguments: WhatIf) -> list[Finding]:

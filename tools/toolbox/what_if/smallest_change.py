@@ -155,7 +155,7 @@ def _features_after(view: View, stored: Inputs, steps: list[list[Step]]) -> dict
     for turn in range(max(map(len, steps), default=0)):
         taken = [own[turn] for own in steps if turn < len(own)]
         changed = {step.column.name: pd.Series(step.value, stored.clients.index) for step in taken}
-        rebuilt = view.rescored(stored, changed).features.values.iloc[0]
+        rebuilt = view.changed(stored, changed).features.values.iloc[0]
         for step in taken:
             after[step] = rebuilt[[name for name in described if follows(name, described[name], step.column)]]
     return after
