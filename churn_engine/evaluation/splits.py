@@ -19,7 +19,8 @@ HELD_OUT_MONTH_SHARE = 0.25
 def id_draws(client_ids: pd.Series, seed: int, purpose: str) -> NDArray[np.float64]:
     """A number in [0, 1) that depends on the id, the seed and the purpose alone, so never on the order of rows."""
     codes, ids = pd.factorize(client_ids)
-    hashes = pd.util.hash_array(np.array([f"{purpose}:{seed}:{client_id}" for client_id in ids], dtype=object))
+    salted = np.array([f"{purpose}:{seed}:{client_id}" for client_id in ids.tolist()], dtype=object)
+    hashes = pd.util.hash_array(salted, categorize=False)
     return np.asarray((hashes[codes] >> np.uint64(11)) / 2.0**53)
 
 

@@ -208,8 +208,12 @@ class Triad(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
         """The inputs in use, with the category codes of training. An unseen category is a blank."""
         check_is_fitted(self)
         values = X[self.inputs_used_]
-        levels = {name: known for name, known in self.fitted_.levels.items() if name in values}
-        return values.assign(**{name: X[name].astype("category").cat.set_categories(levels[name]) for name in levels})
+        recoded = {
+            name: values[name].astype("category").cat.set_categories(known)
+            for name, known in self.fitted_.levels.items()
+            if name in values and not _has_levels(values[name], known)
+        }
+        return values.assign(**recoded)
 
     def shares(self, n_rows: int, folds: ArrayLike | None) -> Iterator[tuple[Member, Integers, Floats]]:
         """Each member, the rows that it scores, and its share in each such row's score."""
@@ -241,6 +245,10 @@ class Triad(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
             for number in range(model.fitted_.n_folds)
         ]
         return model
+
+
+def _has_levels(column: pd.Series, levels: list[Scalar]) -> bool:
+    return isinstance(column.dtype, pd.CategoricalDtype) and column.dtype.categories.tolist() == levels
 
 
 def require_both_classes(outcome: ArrayLike, fewest: int) -> None:

@@ -48,6 +48,12 @@ def test_contributions_add_up_and_a_new_client_gets_the_mean_of_the_folds(form, 
         model.predict_proba(rows, [5] * 40)
 
 
+def test_a_category_is_read_by_its_name_whatever_its_code(table):
+    model = BoostedTriad(DOMAINS).fit(table, table.churned)
+    for plan in (table.plan.astype(str), table.plan.cat.set_categories(["plus", "gold", "basic"])):
+        assert (model.predict_proba(table.assign(plan=plan)) == model.predict_proba(table)).all()
+
+
 def test_the_bins_of_a_large_monthly_table_tell_all_its_months_apart():
     months = np.tile(np.arange(12, dtype=np.float32), 28_000)
     _, cuts = training_matrix(months[:, None], ["q"], months > 5).get_quantile_cut()
