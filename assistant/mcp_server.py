@@ -17,10 +17,11 @@ from assistant.hosted.briefing import Results, as_json
 from assistant.hosted.schemas import tool_schemas
 from assistant.hosted.tokens import Mask, Tokens
 from churn_engine.errors import UserError
+from tools.caller import OPERATOR
 from tools.evidence import ToolCall
 from tools.view import View
 
-READ_ONLY = types.ToolAnnotations(read_only_hint=True, open_world_hint=False)
+HINTS = types.ToolAnnotations(read_only_hint=True, open_world_hint=False)
 
 
 class Session:
@@ -31,33 +32,35 @@ class Session:
         self._one_at_a_time = anyio.CapacityLimiter(1)
 
     async def list_tools(self, *_: Any) -> types.ListToolsResult:
-        return types.ListToolsResult(
-            tools=[
-                types.Tool(
-                    name=s["name"], description=s["description"], input_schema=s["parameters"], annotations=READ_ONLY
-                )
-                for s in tool_schemas()
-            ]
-        )
+        tools = [
+            types.Tool(name=s["name"], description=s["description"], input_schema=s["parameters"], annotations=HINTS)
+            for s in tool_schemas()
+        ]
+        return types.ListToolsResult(tools=tools)
 
     async def call_tool(self, _: Any, request: types.CallToolRequestParams) -> types.CallToolResult:
         call = ToolCall(tool=request.name, arguments=request.arguments or {})
-        result = await anyio.to_thread.run_sync(self._result, call, limiter=self._one_at_a_time)
+        try:
+            # A call that is cancelled once it has started still ends, and is logged.
+            result = await anyio.to_thread.run_sync(self._result, call, limiter=self._one_at_a_time)
+        except UserError as error:  # the workspace cannot be opened, or its log cannot be written
+            result = {"error": str(error)}
         content = types.TextContent(type="text", text=as_json(result))
         return types.CallToolResult(content=[content], structured_content=result, is_error="error" in result)
 
     def _result(self, call: ToolCall) -> dict[str, Any]:
+        try:
+            restored = ToolCall(tool=call.tool, arguments=self._tokens.restored(call.arguments))
+        except UserError as error:
+            answer = self._assistant.record(f"[mcp] {call.tool}", f"Refused: {error}", OPERATOR)
+            return {"answer_id": answer.answer_id, "error": str(error)}
         sent: dict[str, Any] = {}
 
         def send(view: View, outcome: Outcome) -> dict[str, Any]:
             sent.update(self._told(view, outcome))
             return sent
 
-        try:
-            restored = ToolCall(tool=call.tool, arguments=self._tokens.restored(call.arguments))
-            answer = self._assistant.call(restored, door="mcp", send=send)
-        except UserError as error:
-            return {"error": str(error)}
+        answer = self._assistant.call(restored, door="mcp", send=send)
         return {"answer_id": answer.answer_id, **(sent or {"error": "The call failed. The audit log has the reason."})}
 
     def _told(self, view: View, outcome: Outcome) -> dict[str, Any]:

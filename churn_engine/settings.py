@@ -18,7 +18,10 @@ class AssistantSettings(Strict):
     base_url: str = Field(
         "https://api.openai.com/v1", pattern=URL, description="The model's server, or the Azure endpoint."
     )
-    azure_api_version: str | None = Field(None, description="Set this to speak to Azure OpenAI.")
+    azure_api_version: str | None = Field(None, description="Set this for Azure's dated API, not for its v1 route.")
+    responses_api: bool | None = Field(
+        None, description="Use the Responses API, not Chat Completions. Unset: at OpenAI and on Azure's v1 route."
+    )
     api_key_variable: str | None = Field(
         None,
         description="The environment variable with the key. Unset: OPENAI_API_KEY for OpenAI's own server, "

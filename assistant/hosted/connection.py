@@ -3,11 +3,12 @@
 import os
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from typing import Any
 
 import httpx2
 import openai
+from langchain_core.exceptions import ContextOverflowError
 from langchain_core.language_models import BaseChatModel
 from langchain_openai import AzureChatOpenAI, ChatOpenAI
 from pydantic import ValidationError
@@ -19,8 +20,10 @@ OPENAI_KEY = "OPENAI_API_KEY"
 AZURE_KEY = "AZURE_OPENAI_API_KEY"
 OTHER_KEY = "CHURN_ASSISTANT_API_KEY"
 AZURE_DOMAINS = (".azure.com", ".azure.us", ".azure.cn")
-MAX_REPLY_TOKENS = 4000
 MAX_REPLY_BYTES = 1_000_000
+JSON = {"Content-Type": "application/json"}
+TOO_SLOW = "did not answer in time"
+FILTERED = "was stopped by its content filter"
 
 
 class Unavailable(Exception):
@@ -32,7 +35,7 @@ def at_server(settings: AssistantSettings, base_url: str | None) -> AssistantSet
     if base_url in (None, settings.base_url):
         return settings
     try:
-        kept = settings.model_dump(exclude={"base_url", "api_key_variable", "azure_api_version"})
+        kept = settings.model_dump(exclude={"base_url", "api_key_variable", "azure_api_version", "responses_api"})
         return AssistantSettings.model_validate({**kept, "base_url": base_url})
     except ValidationError as error:
         raise UserError("--base-url is not a server's address. Write it as http://localhost:8080/v1.") from error
@@ -40,30 +43,45 @@ def at_server(settings: AssistantSettings, base_url: str | None) -> AssistantSet
 
 @contextmanager
 def chat_model(model: str, settings: AssistantSettings) -> Iterator[BaseChatModel]:
-    """For one turn, whose time starts now."""
+    """For one turn, whose time starts now and bounds each reply: a limit on tokens would starve a model's reasoning."""
     with httpx2.Client(transport=_Line(settings), trust_env=False) as client:
-        # Each of these would otherwise be read from the environment.
-        fixed: dict[str, Any] = {"api_key": "set by the line", "openai_proxy": None, "output_version": None}
-        options = {"model": model, "store": False, "max_retries": 0, "max_tokens": MAX_REPLY_TOKENS, **fixed}
+        options: dict[str, Any] = {"model": model, "store": False, "max_retries": 1, "http_client": client}
+        options["use_responses_api"] = _uses_responses_api(settings)
+        # Each of these would otherwise be read from the environment. The second client is built but never used.
+        options |= {"api_key": "set by the line", "openai_proxy": None, "output_version": None}
+        options["http_async_client"] = httpx2.AsyncClient(transport=httpx2.AsyncBaseTransport())
         if settings.azure_api_version:
             route = {"azure_endpoint": settings.base_url, "azure_deployment": model, "azure_ad_token": None}
-            yield AzureChatOpenAI(api_version=settings.azure_api_version, http_client=client, **route, **options)
+            yield AzureChatOpenAI(api_version=settings.azure_api_version, **route, **options)
         else:
-            yield ChatOpenAI(base_url=settings.base_url, http_client=client, http_socket_options=(), **options)
+            yield ChatOpenAI(base_url=settings.base_url, http_socket_options=(), **options)
+
+
+def _uses_responses_api(settings: AssistantSettings) -> bool | None:
+    """Newer models refuse tools on Chat Completions. With None, LangChain goes by the few names that it knows."""
+    is_current = _provider_key(settings.base_url) != OTHER_KEY and not settings.azure_api_version
+    return True if settings.responses_api is None and is_current else settings.responses_api
+
+
+def _provider_key(base_url: str) -> str:
+    url = httpx2.URL(base_url)
+    host = f".{url.host}" if url.scheme == "https" else ""
+    return OPENAI_KEY if host.endswith(".api.openai.com") else AZURE_KEY if host.endswith(AZURE_DOMAINS) else OTHER_KEY
 
 
 def key_variable(settings: AssistantSettings) -> str:
     """The environment variable whose key this server may have."""
-    url = httpx2.URL(settings.base_url)
-    is_openai = url.scheme == "https" and f".{url.host}".endswith(".api.openai.com")
-    if settings.api_key_variable == OPENAI_KEY and not is_openai:
+    usual = _provider_key(settings.base_url)
+    if settings.api_key_variable == OPENAI_KEY and usual != OPENAI_KEY:
         raise Unavailable(f"was not asked, since {OPENAI_KEY} goes to OpenAI alone (put its key in {OTHER_KEY})")
-    is_azure = url.scheme == "https" and url.host.endswith(AZURE_DOMAINS)
-    return settings.api_key_variable or (OPENAI_KEY if is_openai else AZURE_KEY if is_azure else OTHER_KEY)
+    return settings.api_key_variable or usual
 
 
 class _Line(httpx2.HTTPTransport):
-    """Sends our headers alone, since the SDK adds some from the environment, and ends at the turn's deadline."""
+    """Sends our headers alone, since the SDK adds some from the environment, and ends at the turn's deadline.
+
+    The SDK tries again after httpx's errors, and not after `Unavailable`.
+    """
 
     def __init__(self, settings: AssistantSettings) -> None:
         variable = key_variable(settings)
@@ -72,45 +90,60 @@ class _Line(httpx2.HTTPTransport):
             raise Unavailable(f"was not asked, since {variable} is not set")
         super().__init__(proxy=settings.proxy)
         self._deadline = time.monotonic() + settings.timeout_seconds
-        self._headers = {"Content-Type": "application/json", "Accept": "application/json"}
+        self._headers = {**JSON, "Accept": "application/json", "User-Agent": "churn-assistant"}
         if key:
             self._headers |= {"api-key": key} if settings.azure_api_version else {"Authorization": f"Bearer {key}"}
 
     def handle_request(self, request: httpx2.Request) -> httpx2.Response:
         timeout = {"timeout": httpx2.Timeout(self._time_left()).as_dict()}
         ours = httpx2.Request("POST", request.url, headers=self._headers, content=request.read(), extensions=timeout)
-        response = super().handle_request(ours)
-        body = bytearray()
         try:
-            # The timeout is for each read, so a server that trickles would never meet it.
-            for chunk in response.iter_bytes():
-                self._time_left()
-                body += chunk
-                if len(body) > MAX_REPLY_BYTES:
-                    raise httpx2.ReadError("the reply is too long")
-        finally:
-            response.close()
-        return httpx2.Response(response.status_code, headers={"Content-Type": "application/json"}, content=bytes(body))
+            with closing(super().handle_request(ours)) as response:
+                body = self._read(response)
+        except httpx2.TimeoutException as error:
+            raise Unavailable(TOO_SLOW) from error
+        return httpx2.Response(response.status_code, headers=JSON | self._retry_advice(response), content=body)
+
+    def _read(self, response: httpx2.Response) -> bytes:
+        body = bytearray()
+        for chunk in response.iter_bytes():
+            self._time_left()  # the timeout is for each read, so a server that trickles would never meet it
+            body += chunk
+            if len(body) > MAX_REPLY_BYTES:
+                raise Unavailable("sent a reply that was far too long")
+        return bytes(body)
+
+    def _retry_advice(self, response: httpx2.Response) -> dict[str, str]:
+        """The SDK would wait for up to two minutes."""
+        seconds = response.headers.get("retry-after", "0")
+        in_time = seconds.isdecimal() and int(seconds) < self._time_left()
+        return {"retry-after": seconds} if in_time else {"x-should-retry": "false"}
 
     def _time_left(self) -> float:
         if (left := self._deadline - time.monotonic()) <= 0:
-            raise httpx2.ReadTimeout("the turn's time is up")
+            raise Unavailable(TOO_SLOW)
         return left
 
 
 def failure(error: Exception) -> Unavailable:
     """In our words: the server's own are unchecked."""
     match error:
-        case openai.APITimeoutError():
-            return Unavailable("did not answer in time")
+        case Unavailable():
+            return error
         case openai.APIConnectionError():
             return Unavailable("could not be reached")
         case openai.RateLimitError():
-            return Unavailable("is over its rate limit")
-        case openai.AuthenticationError() | openai.PermissionDeniedError():
+            return Unavailable("is over its rate limit or quota")
+        case openai.AuthenticationError():
             return Unavailable("did not accept the key")
         case openai.NotFoundError():
             return Unavailable("was not found on its server (check the model's name and the URL)")
+        case openai.BadRequestError(code="context_length_exceeded") | ContextOverflowError():
+            return Unavailable("has too small a context for this turn")
+        case openai.BadRequestError(code="content_filter"):
+            return Unavailable(FILTERED)
+        case ValueError() if "content filter" in str(error):  # LangChain's report of a reply that Azure filtered
+            return Unavailable(FILTERED)
         case openai.APIStatusError():
             return Unavailable(f"failed with HTTP status {error.status_code}")
     return Unavailable("sent a reply that could not be read")

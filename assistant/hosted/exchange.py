@@ -13,7 +13,7 @@ from pydantic import ValidationError
 
 from assistant.agent import Outcome
 from assistant.hosted.briefing import Results, as_json
-from assistant.hosted.connection import Unavailable, failure
+from assistant.hosted.connection import FILTERED, Unavailable, failure
 from assistant.hosted.grounding import Grounded
 from assistant.hosted.references import Ungrounded
 from assistant.hosted.schemas import tool_schemas
@@ -72,7 +72,8 @@ class Exchange(AgentMiddleware):
         self._model_calls += 1
         if self._model_calls > MAX_MODEL_CALLS:
             raise Unavailable("took too many steps")
-        outgoing = convert_to_openai_messages(self.transcript)
+        # Without the model's encrypted reasoning, which goes back to it as it came and can be very long.
+        outgoing = convert_to_openai_messages([m.model_copy(update={"content": str(m.text)}) for m in self.transcript])
         if len(as_json(outgoing)) > MAX_CONTEXT_CHARACTERS:
             raise Unavailable("needed more context than a turn may send")
         self.sent = outgoing
@@ -86,6 +87,8 @@ class Exchange(AgentMiddleware):
             log.warning("The language model failed: %.300r", str(error))
             raise failure(error) from error
         assert isinstance(message, AIMessage)
+        if _finish_reason(message) == "content_filter":
+            raise Unavailable(FILTERED)
         return message
 
     def _note_calls(self, message: AIMessage) -> None:
@@ -101,14 +104,25 @@ class Exchange(AgentMiddleware):
 
     def _is_final(self, message: AIMessage) -> bool:
         try:
-            if message.response_metadata.get("finish_reason") in ("length", "content_filter"):
+            if _finish_reason(message) == "length":
                 raise Ungrounded("It was cut off. Be brief.")
-            refused = message.additional_kwargs.get("refusal")
-            self.answer = self.check(f"DECLINE: {refused}" if refused else message.text)
+            self.answer = self.check(_reply_text(message))
         except Ungrounded as problem:
             if not self._retried:
                 self._retried = True
                 remedy = f"That reply was not shown. {problem} Write it again."
-                self.transcript += [AIMessage(message.text), HumanMessage(remedy)]
+                self.transcript += [AIMessage(_reply_text(message)), HumanMessage(remedy)]
                 return False
         return True
+
+
+def _finish_reason(message: AIMessage) -> str | None:
+    """`finish_reason` itself is only "incomplete" on the Responses API."""
+    return message.response_metadata.get("normalized_finish_reason")
+
+
+def _reply_text(message: AIMessage) -> str:
+    """Chat Completions gives a text. The Responses API gives blocks, which may start with the model's asides."""
+    blocks = [block for block in message.content if isinstance(block, dict) and block.get("phase") != "commentary"]
+    refusal = message.additional_kwargs.get("refusal") or "".join(block.get("refusal", "") for block in blocks)
+    return f"DECLINE: {refusal}" if refusal else "".join(block.get("text", "") for block in blocks) or message.text

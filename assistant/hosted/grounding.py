@@ -2,11 +2,14 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 from assistant.figures import figures_in
 from assistant.hosted.attribution import Attribution
 from assistant.hosted.briefing import Results, Table, as_json
+from assistant.hosted.claims import with_claims_checked
 from assistant.hosted.finding import TOKEN
 from assistant.hosted.references import REFERENCE, Cell, Ungrounded, pointed_at
 from assistant.hosted.words import words
@@ -37,25 +40,30 @@ def grounded(reply: str, asked: str, catalog: Catalog, results: Results) -> Grou
     prose = _tidied(reply if status == "answered" else rest)
     if not prose or len(prose) > MAX_LENGTH:
         raise Ungrounded("It was empty, or far too long.")
-    references = [(match, pointed_at(match, results.tables)) for match in REFERENCE.finditer(prose)]
     attribution = Attribution(catalog, results)
     own_words = REFERENCE.sub(" § ", prose)
     _check_form(prose, own_words)
     _check_sources(own_words, "" if status == "answered" else asked, results)
     _check_figures(attribution.names.sub("§", own_words), asked, status, results)
-    if status == "answered" and not references:
-        raise Ungrounded("An answer needs a reference to a tool's result. Otherwise start with CLARIFY: or DECLINE:.")
-    labels = attribution.labels(prose)
-    restored = results.mask.tokens.restored
-    parts, done = [], 0
+    if status == "answered":
+        if not REFERENCE.search(prose):
+            raise Ungrounded("An answer needs a reference to a tool's result. Else start with CLARIFY: or DECLINE:.")
+        prose = with_claims_checked(prose, results.tables, attribution.names)
     try:
-        for match, target in references:
-            label = restored(labels.get(match.start(), ""))
-            parts += [restored(prose[done : match.start()]), _filled(target), f" ({label})" if label else ""]
-            done = match.end()
-        return Grounded(status, "".join([*parts, restored(prose[done:])]))
+        return Grounded(status, "".join(_pieces(prose, attribution.labels(prose), results)))
     except UserError as error:
         raise Ungrounded(str(error)) from error
+
+
+def _pieces(prose: str, labels: dict[int, str], results: Results) -> Iterator[str]:
+    """The text for the reader. Tokens are restored apart from the cells, which may hold text that looks like one."""
+    restored, done = results.mask.tokens.restored, 0
+    for match in REFERENCE.finditer(prose):
+        yield restored(prose[done : match.start()]) + _filled(pointed_at(match, results.tables))
+        if label := labels.get(match.start()):
+            yield f" ({restored(label)})"
+        done = match.end()
+    yield restored(prose[done:])
 
 
 def _tidied(reply: str) -> str:
@@ -114,9 +122,8 @@ def _is_condition(before: str, word: str, after: str, results: Results) -> bool:
     if before not in words("before_condition") or after in ("clients", "customers", "of"):
         return False
     filtered = " ".join(table.sent.understood for table in tables if table.real.tool not in FREE_TEXT_TOOLS)
-    return f" {before} {word} ".replace(",", "") in f" {' '.join(STATED.findall(filtered))} ".casefold().replace(
-        ",", ""
-    )
+    applied = [part.casefold().replace(",", "") for part in STATED.findall(filtered)]
+    return (before, word.replace(",", "")) in pairwise(applied)
 
 
 def _filled(target: Table | Cell) -> str:

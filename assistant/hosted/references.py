@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 from assistant.hosted.briefing import Table
 from assistant.hosted.words import words
@@ -17,11 +18,15 @@ class Ungrounded(Exception):
 
 @dataclass(frozen=True)
 class Cell:
-    """Every text here is as it was sent, but for `value`."""
+    """Every text here is as it was sent, but for `raw` and `value`."""
 
     table: Table
     row: int
     column: int
+
+    @property
+    def raw(self) -> Any:
+        return self.table.real.rows[self.row][self.column]
 
     @property
     def value(self) -> str:

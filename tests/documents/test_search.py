@@ -1,7 +1,11 @@
 import shutil
+import subprocess
+import sys
+from pathlib import Path
 
 import docx
 import pytest
+import yaml
 from pypdf import PdfWriter
 from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject
 
@@ -62,6 +66,33 @@ def test_silence_is_said(bank_workspace, query):
     found = search(bank_workspace, query)
     assert found.rows == []
     assert "silent" in found.summary
+
+
+@pytest.mark.parametrize("name", ["tuning", "held_out"])
+def test_the_bar_for_silence(bank_workspace, name):
+    queries = yaml.safe_load(Path(__file__).with_name("queries.yaml").read_text(encoding="utf-8"))[name]
+    cited = {query: [row[2] for row in search(bank_workspace, query).rows] for query in queries}
+    found = sum(section in cited[query] for query, section in queries.items() if section)
+    missed = sum(not cited[query] for query, section in queries.items() if section)
+    silent = sum(not cited[query] for query, section in queries.items() if not section)
+    print(f"Answerable: {found} of 25 cite the section, {missed} get silence. Unanswerable: {silent} of 25 get it.")
+    # Below what was measured, since the model cards that are searched too change with the models.
+    assert found >= 14 and silent >= 22
+
+
+def test_the_first_searches_of_a_process_can_come_at_once(own):
+    script = """
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from churn_engine.workspace.workspace import Workspace
+from tools.toolbox.search_documents import search_documents
+from tools.view import View
+view, arguments = View.now(Workspace(Path(sys.argv[1]))), search_documents.given("what is PSI")
+print(*{found[0].rows[0][2] for found in ThreadPoolExecutor().map(search_documents.run, [view] * 3, [arguments] * 3)})
+"""
+    done = subprocess.run([sys.executable, "-c", script, own.folder], capture_output=True, text=True)
+    assert done.stdout == "Drift and PSI\n", done.stderr
 
 
 def test_the_banks_own_files_are_searched(own):

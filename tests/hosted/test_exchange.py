@@ -1,4 +1,4 @@
-"""Whole exchanges over HTTP: the wire format, mistakes that go back to the model, the bounds, and the fallback."""
+"""Whole exchanges over HTTP: the wire format, mistakes that go back to the model, and the bounds."""
 
 import json
 import re
@@ -9,22 +9,11 @@ import pytest
 
 from assistant.assistant import Assistant
 from assistant.hosted import exchange
-from assistant.hosted.connection import Unavailable, key_variable
-from churn_engine.settings import AssistantSettings
+from tests.hosted.scripted import COUNT, GERMANY, QUESTION, WORDS
 from tools.caller import OPERATOR
 from tools.registry import all_tools
 from tools.replay import replay
 from tools.view import View
-
-QUESTION = "How many clients are in Germany?"
-GERMANY = {"where": [{"column": "country", "op": "=", "values": ["Germany"]}], "measures": [{"stat": "count"}]}
-COUNT = ("query_clients", GERMANY)
-WORDS = "Germany has {T1.1.number of clients} clients."
-
-
-@pytest.fixture(scope="module")
-def germans(people):
-    return (people.country == "Germany").sum()
 
 
 def test_a_whole_exchange_is_sent_shown_logged_and_replayed(ask, model, workspace, people):
@@ -40,7 +29,7 @@ def test_a_whole_exchange_is_sent_shown_logged_and_replayed(ask, model, workspac
     first, second = model.requests
     assert (first.path, second.body["messages"][:2]) == ("/v1/chat/completions", first.body["messages"])
     options = {name: value for name, value in first.body.items() if name not in ("messages", "tools")}
-    assert options == {"model": "scripted", "store": False, "stream": False, "max_completion_tokens": 4000}
+    assert options == {"model": "scripted", "store": False, "stream": False}
     call = {"type": "function", "id": "call-ba", "function": {"name": "client_profile", "arguments": json.dumps(asked)}}
     system, user, calling, result = model.messages
     assert system == {"role": "system", "content": (files("prompts") / "system.md").read_text(encoding="utf-8")}
@@ -65,85 +54,6 @@ def test_a_batch_runs_on_the_model_that_the_command_line_names(cli, model, works
     answer = json.loads(cli("ask", "--batch", tmp_path / "batch", *options).stdout)
     assert answer["text"].startswith(f"Germany has {germans} clients.\n\nUnderstood as:")
     assert model.opening["earlier"] == [{"question": "Hello", "calls": [], "answer": "What would you like to know?"}]
-
-
-def test_azure_gets_its_own_route_and_key(model, workspace, configure, monkeypatch, germans):
-    configure(model="dep", base_url=model.origin, azure_api_version="2025-04-01-preview", api_key_variable="BANK_KEY")
-    for name in ("BANK_KEY", "OPENAI_API_KEY", "AZURE_OPENAI_AD_TOKEN"):
-        monkeypatch.setenv(name, name.lower())
-    model.play(COUNT, WORDS)
-    assert Assistant(workspace).ask(QUESTION).text.startswith(f"Germany has {germans} clients.")
-    for request in model.requests:
-        assert request.path == "/openai/deployments/dep/chat/completions?api-version=2025-04-01-preview"
-        assert (request.headers["api-key"], request.body["store"]) == ("bank_key", False)
-        assert "authorization" not in request.headers
-
-
-def test_models_that_need_the_responses_api_store_nothing(model, workspace, germans):
-    def response(item):
-        return {"id": "resp", "object": "response", "model": "gpt-6", "status": "completed", "output": [item]}
-
-    call = {"type": "function_call", "id": "fc", "call_id": "c", "name": COUNT[0], "arguments": json.dumps(GERMANY)}
-    text = {"type": "output_text", "text": WORDS, "annotations": []}
-    model.play(response(call), response({"type": "message", "id": "m", "role": "assistant", "content": [text]}))
-    assert Assistant(workspace, "gpt-6", model.url).ask(QUESTION).text.startswith(f"Germany has {germans} clients.")
-    assert [(request.path, request.body["store"]) for request in model.requests] == [("/v1/responses", False)] * 2
-
-
-@pytest.mark.parametrize("azure", [{}, {"azure_api_version": "2025-04-01-preview"}])
-def test_the_environment_neither_reroutes_a_call_nor_adds_to_it(
-    model, bystander, workspace, configure, monkeypatch, azure
-):
-    routes = "OPENAI_BASE_URL OPENAI_API_BASE OPENAI_PROXY AZURE_OPENAI_ENDPOINT LANGSMITH_GATEWAY LANGSMITH_ENDPOINT"
-    for name in [*routes.split(), "HTTP_PROXY", "http_proxy", "ALL_PROXY"]:
-        monkeypatch.setenv(name, bystander.origin)
-    for name in ("OPENAI_API_KEY", "AZURE_OPENAI_API_KEY", "OPENAI_ORG_ID", "OPENAI_PROJECT_ID", "LANGSMITH_API_KEY"):
-        monkeypatch.setenv(name, "secret")
-    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "X-Extra: secret")
-    monkeypatch.setenv("LANGSMITH_TRACING", "true")
-    monkeypatch.setenv("LC_OUTPUT_VERSION", "responses/v1")
-    for name in ("NO_PROXY", "no_proxy"):
-        monkeypatch.delenv(name, raising=False)
-    configure(model="scripted", base_url=model.url, **azure)
-    model.play(COUNT, WORDS)
-    assert Assistant(workspace).ask(QUESTION).text.startswith("Germany has")
-    assert bystander.requests == []
-    assert "secret" not in str(model.requests)
-
-
-def test_a_key_alone_is_no_consent(model, workspace, configure, monkeypatch):
-    configure(base_url=model.url)
-    monkeypatch.setenv("OPENAI_API_KEY", "secret")
-    model.play()
-    assert Assistant(workspace).ask(QUESTION).status == "answered"
-    assert model.requests == []
-
-
-def test_another_server_does_not_get_the_key_of_the_settings(ask, model, bystander, configure, monkeypatch):
-    configure(base_url=bystander.url, api_key_variable="BANK_KEY")
-    monkeypatch.setenv("BANK_KEY", "secret")
-    monkeypatch.setenv("CHURN_ASSISTANT_API_KEY", "its own")
-    ask(QUESTION, COUNT, WORDS)
-    assert model.requests[0].headers["authorization"] == "Bearer its own"
-
-
-def test_the_proxy_of_the_settings_is_used(model, bystander, workspace, configure):
-    configure(model="scripted", base_url=bystander.url, proxy=model.origin)
-    model.play(COUNT, WORDS)
-    Assistant(workspace).ask(QUESTION)
-    assert [request.path for request in model.requests] == [f"{bystander.url}/chat/completions"] * 2
-
-
-def test_each_provider_key_belongs_to_its_own_server():
-    def variable(url, **settings):
-        return key_variable(AssistantSettings(base_url=url, **settings))
-
-    assert variable("https://api.openai.com/v1") == variable("https://eu.api.openai.com/v1") == "OPENAI_API_KEY"
-    assert variable("https://bank.openai.azure.com") == "AZURE_OPENAI_API_KEY"
-    for url in ("http://api.openai.com/v1", "https://api.openai.com.example/v1", "https://a.example/api.openai.com"):
-        assert variable(url) == "CHURN_ASSISTANT_API_KEY"
-        with pytest.raises(Unavailable, match="OpenAI alone"):
-            variable(url, api_key_variable="OPENAI_API_KEY")
 
 
 @pytest.mark.parametrize(
@@ -188,56 +98,11 @@ def test_a_model_can_ask_back_or_refuse(ask, step, status, text):
     assert (answer.status, answer.text, answer.evidence) == (status, text, [])
 
 
-def silence(handler):
-    handler.server.closing.wait(3)
-
-
-def trickle(handler):
-    handler.send_response(200)
-    handler.end_headers()
-    while not handler.server.closing.wait(0.05):
-        handler.wfile.write(b" ")
-
-
-@pytest.mark.parametrize(
-    ("steps", "reason"),
-    [
-        ([429], "is over its rate limit"),
-        ([COUNT, 503], "failed with HTTP status 503"),
-        ([401], "did not accept the key"),
-        ([lambda handler: None], "could not be reached"),
-        ([{"choices": []}], "sent a reply that could not be read"),
-        ([silence], "did not answer in time"),
-        ([trickle], "did not answer in time"),
-        ([COUNT] * 8, "took too many steps"),
-        ([("query_clients", "{")] * 8, "took too many steps"),
-        ([[COUNT] * 13], "asked for too many tool calls"),
-        (["About 900.", "Many."], "gave no answer that could be checked"),
-    ],
-)
-def test_the_embedded_planner_steps_in_and_says_why(ask, model, workspace, configure, germans, steps, reason):
-    configure(timeout_seconds=2 if "time" in reason else 60)
-    answer = ask(QUESTION, *steps, conversation="fallback")
-    assert answer.text.startswith(f"The language model {reason}, so the embedded planner answered.")
-    assert (answer.status, answer.evidence[0].rows[0][0], len(model.requests)) == ("answered", germans, len(steps))
-    (turn,) = Assistant(workspace).turns(OPERATOR, "fallback", last=1)
-    assert (turn.planner, len(turn.sent)) == ("embedded", len(model.messages))
-
-
 def test_the_log_keeps_what_was_sent_though_a_tool_crashes(ask, workspace, monkeypatch):
     monkeypatch.setattr("assistant.agent.call_tool", lambda *_: 1 / 0)
     assert ask(QUESTION, COUNT, conversation="crash").text.startswith("Something went wrong (ZeroDivisionError)")
     (turn,) = Assistant(workspace).turns(OPERATOR, "crash")
     assert QUESTION in turn.sent[1]["content"]
-
-
-def test_a_missing_key_or_a_wrong_address_is_explained(cli, ask, model, workspace, configure):
-    configure(base_url=model.url, api_key_variable="NO_SUCH_KEY")
-    assert ask(QUESTION).text.startswith("The language model was not asked, since NO_SUCH_KEY is not set")
-    assert model.requests == []
-    command = ["ask", QUESTION, "--workspace", workspace.folder, "--base-url"]
-    assert "Add --model" in cli(*command, model.url).stdout
-    assert "not a server's address" in cli(*command, "localhost", "--model", "mine").stdout
 
 
 def test_rows_are_capped_for_a_table_and_for_the_turn(ask, model, configure):
@@ -274,7 +139,7 @@ def parts(schema, root, depth=1):
 def test_the_schemas_on_the_wire_keep_to_the_limits_of_the_api(ask, model):
     ask(QUESTION, "DECLINE: No.")
     tools = {tool["function"]["name"]: tool["function"] for tool in model.requests[0].body["tools"]}
-    assert list(tools) == list(all_tools())
+    assert list(tools) == list(all_tools()) and len(tools) <= 128
     assert len(json.dumps(tools, separators=(",", ":"))) < 18_000  # our own budget, not the API's
     for name, tool in tools.items():
         schema = tool["parameters"]

@@ -95,6 +95,54 @@ def test_an_unsupported_reply_goes_back_and_is_never_shown(ask, model, truth, wr
     assert answer.text.startswith(f"Spain has a churn rate of {truth['Spain']}.\n\nUnderstood as:")
 
 
+@pytest.fixture(scope="module")
+def ranked(people):
+    """References to the countries with the highest and the lowest churn rate, and to those rates."""
+    rates = people[people.age > 50].groupby("country").churned.mean().to_numpy()
+    rows = {"top": rates.argmax() + 1, "end": rates.argmin() + 1}
+    return {name: f"{{T1.{row}.country}}" for name, row in rows.items()} | {
+        f"{name}_rate": f"{{T1.{row}.churn rate}}" for name, row in rows.items()
+    }
+
+
+@pytest.mark.parametrize(
+    ("written", "verdict"),
+    [
+        ("{top} has the highest churn rate, at {top_rate}, and {end} the lowest, at {end_rate}.", "shown"),
+        ("At {end_rate}, {end} is lowest.", "shown"),
+        ("{top} has {top_rate}, higher than the {end_rate} of {end}.", "shown"),
+        ("{end} has the highest churn rate, at {end_rate}.", "refused"),
+        ("{top} has {top_rate}, which is lower than the {end_rate} of {end}.", "refused"),
+        ("{end} has the highest churn rate.", "marked"),
+        ("{end} isn't the highest, at {end_rate}.", "marked"),
+        ("{end} has a higher churn rate, at {end_rate}.", "marked"),
+        ("{top} has {top_rate} because its fees are steep.", "marked"),
+        ("{{T1}} Older clients dislike the app.", "marked"),
+    ],
+)
+def test_a_claim_is_borne_out_by_its_cells_or_refused_or_marked(ask, model, ranked, written, verdict):
+    words = ask(QUESTION, CALLS[0], written.format(**ranked), "{T1}").text.split("\n\n")[0]
+    assert (len(model.requests) == 3) == ("say otherwise" in model.messages[-1]["content"]) == (verdict == "refused")
+    assert words.count("(not checked)") == words.endswith(" (not checked).") == (verdict == "marked")
+
+
+def test_the_first_row_of_a_cut_list_is_highest_only_if_the_list_is_sorted(ask, people):
+    richest = ("query_clients", {"sort": {"column": "balance"}, "limit": 3})
+    answer = ask(QUESTION, richest, "{T1.1.client_id} has the highest balance, {T1.1.balance}.")
+    assert f"has the highest balance, {people.balance.max():,.2f}" in answer.text and "not checked" not in answer.text
+    oldest = ("query_clients", {"sort": {"column": "age"}, "columns": ["balance"], "limit": 20})
+
+    def claim(handler):
+        table = handler.server.results[0]["T1"]
+        balances = {
+            row: float(cells[table["columns"].index("balance")].replace(",", ""))
+            for row, cells in table["rows"].items()
+        }
+        return f"The highest balance is {{T1.{max(balances, key=balances.get)}.balance}}."
+
+    assert "(not checked)" in ask(QUESTION, oldest, claim).text
+
+
 def test_a_second_failure_gives_the_plain_rendering(ask, model):
     answer = ask(QUESTION, CALLS[0], "It is 12.345%.", "It is twelve percent.", "{T1}")
     assert len(model.requests) == 3
@@ -141,6 +189,9 @@ def test_a_passage_is_quoted_and_cited_from_the_evidence(ask, model, workspace):
     assert re.fullmatch(
         r"Lounge vouchers go to clients such as \[NAME_\w+], reachable on \[VALUE_\w+], for 12 months.", sent
     )
+
+    paraphrase = ask("Who gets lounge vouchers?", search, "Nobody gets them {T1.1.citation}.")
+    assert paraphrase.text.startswith("Nobody gets them [vouchers.md, Vouchers] (not checked).")
 
     leading = ("search_documents", {"query": "vouchers last over 45 days"})
     for claim in ("They last over 45 days {T1.1.citation}.", "It says “vouchers last” {T1.1.citation}."):

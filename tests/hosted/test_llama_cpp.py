@@ -13,7 +13,7 @@ import platformdirs
 import pytest
 
 from assistant.assistant import Assistant
-from assistant.hosted import connection, exchange
+from assistant.hosted import exchange
 from assistant.hosted.schemas import tool_schemas
 from tools.caller import OPERATOR
 
@@ -113,7 +113,7 @@ def url(needs, log):
         partial.replace(weights)
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
-    options = f"--host 127.0.0.1 --port {port} --offline --no-ui -c 2048 -t 1 -np 1 --temp 0".split()
+    options = f"--host 127.0.0.1 --port {port} --offline --no-ui -c 2048 -n 40 -t 1 -np 1 --temp 0".split()
     command = ["llama-server", "-m", weights, "--chat-template", TEMPLATE, *options]
     with log.open("w") as output, subprocess.Popen(command, stdout=output, stderr=output) as server:
         try:
@@ -133,7 +133,6 @@ def ready(port):
 
 
 def test_a_real_server_takes_every_schema_a_call_and_its_result(url, log, workspace, configure, monkeypatch):
-    monkeypatch.setattr(connection, "MAX_REPLY_TOKENS", 40)
     monkeypatch.setattr(exchange, "MAX_MODEL_CALLS", 3)
     configure(timeout_seconds=150)
     assistant = Assistant(workspace, "smollm2", url)

@@ -22,6 +22,7 @@ async def session(folder):
             "profile": ("client_profile", {"client_id": token}),
             "absent": ("client_profile", {"client_id": "98765"}),
             "unknown": ("query_clients", {"top": 5}),
+            "no tool": ("run_sql", {}),
             "stale": ("client_profile", {"client_id": "[CLIENT_A]"}),
         }
         return {"tools": tools, "richest": richest} | {name: await client.call_tool(*calls[name]) for name in calls}
@@ -56,10 +57,16 @@ def test_a_token_names_its_client_in_a_later_call(got, people):
 
 @pytest.mark.parametrize(
     ("name", "remedy"),
-    [("absent", "There is no client [CLIENT_"), ("unknown", "top: Extra inputs"), ("stale", "stands for nothing")],
+    [
+        ("absent", "There is no client [CLIENT_"),
+        ("unknown", "top: Extra inputs"),
+        ("no tool", "The tools are"),
+        ("stale", "stands for nothing"),
+    ],
 )
-def test_a_mistake_is_an_error_with_its_remedy(got, name, remedy):
+def test_a_mistake_is_logged_and_is_an_error_with_its_remedy(got, workspace, name, remedy):
     assert got[name].is_error and remedy in got[name].content[0].text
+    assert len(workspace.records.entries("turn", subject=got[name].structured_content["answer_id"])) == 1
 
 
 def test_the_log_keeps_the_real_call_and_what_was_sent(got, workspace, people, cli):

@@ -1,68 +1,114 @@
 """The manual's commands, examples and links work."""
 
+import json
+import os
 import re
 import runpy
 import shlex
 import shutil
+from importlib.util import find_spec
 from pathlib import Path
 
-import click
 import pytest
+import tomlkit
 
-from assistant.cli.main import main
+from churn_engine.settings import Settings
+from tests.product.doors import PROGRAM, browsing, mcp_result, run
 from tests.small_bank import small_table
 
 PROJECT = Path(__file__).parents[2]
 PAGES = [PROJECT / "README.md", *sorted(PROJECT.glob("docs/*.md"))]
-# These wait for a person or need another server. Their own tests run them, so here they are only parsed.
-ONLY_PARSED = {"serve", "mcp", "spark", "--model", "add"}
+PASSWORD = "correct horse battery"
+COUNT = ("query_clients", {"measures": [{"stat": "count"}]})
 
 
 def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(encoding="utf-8"), re.S | re.M)
 
 
-def commands(page, program):
-    lines = "".join(blocks(page, "sh")).replace("\\\n", " ").splitlines()
-    split = (shlex.split(line, comments=True) for line in lines)
-    return [words[words.index(program) + 1 :] for words in split if program in words]
+def commands(page):
+    """Each command's words, and the variables that its line sets."""
+    for line in "".join(blocks(page, "sh")).replace("\\\n", " ").splitlines():
+        if "churn-assistant" in (words := shlex.split(line, comments=True)):
+            at = words.index("churn-assistant")
+            yield words[at + 1 :], dict(word.split("=", 1) for word in words[:at] if "=" in word)
 
 
-def parse(words):
-    command = main
-    while isinstance(command, click.Group):
-        command, words = command.commands[words[0]], words[1:]
-    command.make_parser(click.Context(command)).parse_args(words)
+def pages_with_commands():
+    for page in PAGES:
+        if names := {name for words, _ in commands(page) for name in words[:1]}:
+            yield pytest.param(page, id=page.name, marks=[pytest.mark.heavy] if names & {"serve", "spark"} else [])
 
 
 @pytest.fixture
-def desk(small_workspace, small_file, tmp_path, monkeypatch):
-    """A folder with the files and workspaces that the manual speaks of."""
+def desk(small_workspace, small_file, model, tmp_path, monkeypatch):
+    """A folder with the files and workspaces that the manual speaks of. A model that it names is the scripted one."""
     monkeypatch.chdir(tmp_path)
-    Path("exports/2026-01").mkdir(parents=True)
+    for folder in ("exports/2026-01", "shared/tables"):
+        Path(folder).mkdir(parents=True)
     for name in ("clients.csv", "exports/clients.csv"):
         shutil.copy(small_file, name)
     small_table().head(500).to_csv("exports/2026-01/clients.csv", index=False)
-    for name in ("ws", "workspace"):
+    small_table().to_parquet("shared/tables/clients.parquet")
+    for name, tables in {"ws": "[tables.clients]\nfile = 'clients.csv'", "workspace": ""}.items():
         shutil.copytree(small_workspace.folder, name)
-    with Path("ws/workspace.toml").open("a") as settings:
-        settings.write("\n[tables.clients]\nfile = 'clients.csv'\n")
+        with Path(name, "workspace.toml").open("a") as settings:
+            settings.write(f"\n[assistant]\nbase_url = '{model.url}'\n{tables}\n")
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if commands(page, "churn-assistant")], ids=lambda p: p.name)
-def test_the_commands_run(page, desk, cli):
-    for words in commands(page, "churn-assistant"):
-        if ONLY_PARSED & {*words}:
-            parse(words)
-        elif ">" in words:
-            Path(words[-1]).write_text(cli(*words[:-2]).stdout)
-        else:
-            printed = cli(*words).stdout
-            assert words[0] != "ask" or "Understood as" in printed, words
+def at_hand(words, model):
+    """With this test's own servers and folders in place of the reader's."""
+    ours = {"--base-url": model.url, "--issuer": model.origin, "--master": "local[1]"}
+    return [ours.get(before, re.sub("^/", "", word)) for before, word in zip(["", *words], words, strict=False)]
+
+
+def check_serving(words, variables, user):
+    with browsing([*PROGRAM, *words], env=os.environ | variables) as client:
+        assert user is None or client.sign_in(user, PASSWORD).status_code == 303
+        assert "600 clients" in client.ask("How many clients are there?")[-1]
+
+
+@pytest.mark.parametrize("page", list(pages_with_commands()))
+def test_the_commands_run(page, desk, cli, model, needs):
+    user = None
+    for written, variables in commands(page):
+        model.play(COUNT, "{T1}")
+        match words := at_hand(written, model):
+            case ["serve", *_]:
+                check_serving(words, variables, user)
+            case ["users", "add", name, *options]:
+                run([*PROGRAM, *words], input=f"{PASSWORD}\n" * 2)
+                user = user if {"--oidc", "--book"} & {*options} else name
+            case ["spark", *_]:
+                needs(find_spec("pyspark") and shutil.which("java"), "the spark extra and Java")
+                assert "600 clients" in run([*PROGRAM, *words])
+            case [*command, ">", file]:
+                Path(file).write_text(cli(*command).stdout)
+            case ["ask", *_]:
+                assert "Understood as" in cli(*words).stdout, words
+            case _:
+                cli(*words)
+        assert len(model.requests) == (2 if "--model" in words else 0), words
+
+
+@pytest.mark.heavy
+def test_the_mcp_clients_settings_start_the_server(small_workspace):
+    (settings,) = blocks(PROJECT / "docs/language-models.md", "json")
+    (server,) = json.loads(settings)["mcpServers"].values()
+    words = [small_workspace.folder if word.startswith("/path/to") else word for word in server["args"]]
+    program = shutil.which(server["command"], path=Path(PROGRAM[0]).parent)
+    assert mcp_result([program, *words], *COUNT)["evidence"][0]["rows"] == [[600]]
+
+
+def test_the_settings_that_the_pages_show_are_valid():
+    examples = [example for page in PAGES for example in blocks(page, "toml")]
+    assert examples
+    for example in examples:
+        Settings.model_validate(tomlkit.parse(example).unwrap())
 
 
 def test_the_notebook_example_runs(desk):
-    (example,) = blocks(PROJECT / "docs/architecture.md", "python")
+    _new_tool, example = blocks(PROJECT / "docs/architecture.md", "python")
     names = {}
     exec(example, names)
     assert (len(names["scores"]), len(names["new_scores"]), len(names["reasons"])) == (600, 100, 3)

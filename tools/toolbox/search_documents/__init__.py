@@ -19,6 +19,10 @@ if TYPE_CHECKING:
 PASSAGES_SHOWN = 3
 CARD_PREFIX = "model card:"
 TEMPLATE_NOTE = "A template is a default note, and not yet the bank's own policy."
+SILENT = (
+    "The documents are silent on this, as far as a search can tell: no passage of the model cards or governance notes "
+    "is close to it. They may put it in other words."
+)
 
 
 @tool("May scores be used for lending?")
@@ -55,7 +59,7 @@ def _bears_on_it(hit: "Hit") -> bool:
 
 def _summary(found: list[Passage]) -> str:
     if not found:
-        return "The documents are silent on this: no passage of the model cards or governance notes bears on it."
+        return SILENT
     first, *others = (", ".join(filter(None, [_title(passage.document), passage.place])) for passage in found)
     also = listed(f"{source} [{at}]" for at, source in enumerate(others, start=2))
     return f"The closest passage is in {first} [1]:\n\n“{found[0].text}”" + (f"\n\nSee also {also}." if also else "")

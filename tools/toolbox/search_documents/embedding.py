@@ -17,12 +17,13 @@ MAX_TOKENS = 256
 
 class Embedder:
     def __init__(self, source: str) -> None:
-        self.source = source
         tokenizer = Tokenizer.from_file(str(model_file(source, "tokenizer.json", SETTING)))
         # The file's own settings would pad and cut every text to 128 tokens.
         tokenizer.padding = tokenizer.truncation = None
         self._tokenizer = tokenizer.compile()
-        self._session = onnxruntime.InferenceSession(model_file(source, "onnx/model.onnx", SETTING))
+        weights = model_file(source, "onnx/model.onnx", SETTING)
+        self._version = (str(weights), weights.stat().st_mtime_ns)  # a folder's model can be replaced
+        self._session = onnxruntime.InferenceSession(weights, providers=["CPUExecutionProvider"])
 
     def vector(self, text: str) -> NDArray[np.float32]:
         ids = np.array([self._tokenizer.encode(text).ids[:MAX_TOKENS]], dtype=np.int64)
@@ -33,7 +34,7 @@ class Embedder:
 
     def vectors(self, texts: list[str], cache_folder: Path) -> NDArray[np.float32]:
         """One document's vectors, kept by content so that the next process need not compute them."""
-        path = cache_folder / f"{digest(repr([self.source, texts]).encode())}.npy"
+        path = cache_folder / f"{digest(repr([self._version, texts]).encode())}.npy"
         try:
             found: NDArray[np.float32] = np.load(path, allow_pickle=False)
         except (OSError, ValueError, EOFError):

@@ -9,13 +9,11 @@ import weakref
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
 from importlib.resources import files
 from pathlib import Path
 
 import chromadb
 import numpy as np
-from chromadb.api import ClientAPI
 from chromadb.config import Settings
 
 from tools.toolbox.search_documents.embedding import Embedder
@@ -26,6 +24,9 @@ RANK_DAMPING = 10
 _WORDS = tomllib.loads((files("prompts") / "search_words.toml").read_text(encoding="utf-8"))
 STOP_WORDS = frozenset(_WORDS["ignored"].split())
 SYNONYMS = _WORDS["synonyms"]
+# In memory, since Chroma has no read-only mode. Made on import, since threads that start it together all fail.
+# `Settings()` would obey the environment and a .env file, which can name a remote server even for this client.
+_CHROMA = chromadb.EphemeralClient(Settings.model_construct(anonymized_telemetry=False))
 
 
 @dataclass(frozen=True)
@@ -33,12 +34,6 @@ class Hit:
     passage: Passage
     similarity: float  # cosine with the query
     coverage: float  # the share of the query's words that it holds, the rarer counting more
-
-
-@cache
-def _chroma() -> ClientAPI:
-    # In memory, since Chroma has no read-only mode. Without `_env_file`, it would obey a .env in the working folder.
-    return chromadb.EphemeralClient(Settings(anonymized_telemetry=False, _env_file=None))
 
 
 class Index:
@@ -49,11 +44,11 @@ class Index:
             [embedder.vectors([passage.searched for passage in document], cache_folder) for document in documents]
         )
         # A wide search makes the approximate index exact at this size, so that replay finds the same passages.
-        self._collection = _chroma().create_collection(
+        self._collection = _CHROMA.create_collection(
             uuid.uuid4().hex, embedding_function=None, configuration={"hnsw": {"space": "cosine", "ef_search": 2000}}
         )
-        weakref.finalize(self, _chroma().delete_collection, self._collection.name).atexit = False
-        ids, batch = [str(at) for at in range(len(self._passages))], _chroma().get_max_batch_size()
+        weakref.finalize(self, _CHROMA.delete_collection, self._collection.name).atexit = False
+        ids, batch = [str(at) for at in range(len(self._passages))], _CHROMA.get_max_batch_size()
         for start in range(0, len(ids), batch):
             self._collection.add(ids[start : start + batch], self._vectors[start : start + batch])
         self._lock = threading.Lock()
