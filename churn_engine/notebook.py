@@ -10,7 +10,8 @@ import pandas as pd
 
 from churn_engine.data.bank import TABLES
 from churn_engine.errors import UserError
-from churn_engine.workspace.build import build, score_file
+from churn_engine.workspace.build import build
+from churn_engine.workspace.scoring import score_file
 from churn_engine.workspace.workspace import Workspace
 
 
@@ -39,7 +40,7 @@ class Engine:
     def score(self, clients: pd.DataFrame | None = None, **tables: pd.DataFrame) -> pd.DataFrame:
         """Scores new rows with the current models, and stores nothing."""
         with _as_files(clients, tables) as folder:
-            return score_file(self.workspace, self.workspace.run(), folder)
+            return score_file(self.workspace.run(), folder, self.workspace.settings())
 
     def contributions(self, client_ids: Collection[str]) -> pd.DataFrame:
         """A row per client, which adds up to TRIAD's score: log-odds, or in the paper's form the probability."""

@@ -1,60 +1,92 @@
-"""Features and scores for some clients at a time, on one machine or on Spark."""
+"""Features and scores for some clients at a time, on one machine or on Spark.
+
+A part is a range of client ids, and `starts` lists each part's least id. Spellings that the reader takes for one id
+share a part.
+"""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 
 from churn_engine import pipeline
-from churn_engine.data.bank import CLIENT_TABLES, Bank
+from churn_engine.data.bank import CLIENT_TABLES, Bank, with_text
+from churn_engine.data.tables.linking import loose_ids
 from churn_engine.features.builder import FeatureBuilder
-from churn_engine.features.family import positions
 from churn_engine.stage import Inputs, Stage
 
-PART_CLIENTS = 5_000
+PART_ROWS = 200_000  # clients, or client-months
+ONE_PART = ("",)
 
 
-def score_part(part: Bank, front: Bank, builder: FeatureBuilder, stages: Sequence[Stage], *, history: bool) -> Inputs:
-    """The part's scored rows, for every month or the latest. `front` is the whole bank's `frontier`.
+def part_starts(client_ids: pd.Series, count: float) -> list[str]:
+    """Bounds that cut these clients evenly into about so many parts."""
+    if round(count) <= 1:
+        return list(ONE_PART)
+    ids = loose_ids(client_ids.drop_duplicates()).drop_duplicates().sort_values()
+    firsts = np.linspace(0, len(ids), round(count), endpoint=False, dtype=int)
+    return ["", *ids.iloc[np.unique(firsts)[1:]]]
 
-    Features and stages take today's date from their tables, and a part's own may end early, as leavers' do. So the
-    frontier's clients are scored along with every part, and then left out.
-    """
-    own = part.clients["client_id"].unique()
+
+def part_numbers(client_ids: pd.Series, starts: Sequence[str]) -> np.ndarray:
+    """Each row's part. A row with no client is in the first."""
+    codes, distinct = pd.factorize(client_ids)
+    ids = loose_ids(pd.Series(distinct, dtype="str")).to_numpy(object)
+    return np.asarray(np.append(np.searchsorted(np.array(starts, object), ids, side="right") - 1, 0)[codes])
+
+
+def split(bank: Bank, starts: Sequence[str]) -> Iterator[Bank]:
+    """Each part in turn. All of them hold the market's figures."""
+    if len(starts) == 1:
+        yield bank
+        return
+    tables = client_tables(bank)
+    rows = {name: table.groupby(part_numbers(table["client_id"], starts)).indices for name, table in tables.items()}
+    for number in range(len(starts)):
+        own = {name: table.take(rows[name].get(number, [])).reset_index(drop=True) for name, table in tables.items()}
+        yield replace(bank, **own)
+
+
+def score_part(
+    part: Bank, front: Bank, builder: FeatureBuilder, stages: Sequence[Stage], months: int | None = None
+) -> Inputs:
+    """The part's scored rows, for every month or for so many of the latest. `front` is the whole bank's `frontier`."""
     others = front.clients["client_id"]
-    inputs = pipeline.unscored(joined([front.only(others[~others.isin(own)]), part]), builder)
-    scored = pipeline.score(inputs if history else pipeline.latest(inputs), stages)
-    return pipeline.rows_of(scored, scored.clients["client_id"].isin(own))
+    others = others[~others.isin(part.clients["client_id"][lambda own: own.isin(others)])]
+    scored = pipeline.score(pipeline.unscored(joined([front.only(others), part]), builder, months), stages)
+    return pipeline.rows_of(scored, ~scored.clients["client_id"].isin(others))
 
 
 def frontier(bank: Bank) -> Bank:
-    """The few clients who hold each table's latest row."""
-    holders: list[str] = []
-    for table in client_tables(bank).values():
+    """The few clients whose rows show how far the bank's data reaches.
+
+    Features, stages and outcomes take such facts as today's date from their tables, and a part's own may end early, as
+    leavers' do. So these clients are scored along with every part, and then left out.
+    """
+    ids = bank.clients["client_id"]
+    holders = ids[ids.duplicated()].head(1).tolist()  # a second row shows that the label has a date
+    labelled = [bank.clients.dropna(subset=bank.label.name)] if bank.label else []
+    for table in [*client_tables(bank).values(), *labelled]:
         rows = table.filter(["client_id", "month", "date"]).dropna(subset="client_id")
-        for name in rows.select_dtypes("datetime"):
-            holders += rows.nlargest(1, name)["client_id"].tolist()
         holders += rows["client_id"].head(1).tolist()  # so that no table is empty
+        for _, dates in rows.select_dtypes("datetime").items():
+            if dates.notna().any():
+                holders += rows["client_id"].loc[[dates.idxmin(), dates.idxmax()]].tolist()
     return replace(bank.only(holders), through=None)
 
 
 def joined(banks: Sequence[Bank]) -> Bank:
     """One bank from banks of different clients."""
-    tables = {
-        name: pd.concat([bank.tables[name] for bank in banks]).sort_values(
-            "client_id", kind="stable", ignore_index=True
-        )
-        for name in client_tables(banks[0])
-    }
+    tables = {name: in_order([bank.tables[name] for bank in banks]) for name in client_tables(banks[0])}
     return replace(banks[0], through=None, **tables)
 
 
-def split(bank: Bank, size: int = PART_CLIENTS) -> Iterator[Bank]:
-    """The bank in parts of `size` clients, in order of id."""
-    ids, tables = pd.Index(bank.clients["client_id"].unique()), client_tables(bank)
-    rows = {name: table.groupby(positions(table["client_id"], ids) // size).indices for name, table in tables.items()}
-    for number in range(max(len(ids) - 1, 0) // size + 1):
-        yield replace(bank, **{name: table.take(rows[name].get(number, [])) for name, table in tables.items()})
+def in_order(tables: Sequence[pd.DataFrame]) -> pd.DataFrame:
+    """One table from tables of different clients, by client."""
+    rows = pd.concat(map(with_text, tables), ignore_index=True)
+    codes, _ = pd.factorize(rows["client_id"], sort=True, use_na_sentinel=False)  # text sorts slowly
+    return rows.take(np.argsort(codes, kind="stable")).reset_index(drop=True)
 
 
 def client_tables(bank: Bank) -> dict[str, pd.DataFrame]:

@@ -11,7 +11,7 @@ import pandas as pd
 from churn_engine.data.bank import Bank
 from churn_engine.errors import Unsupported
 from churn_engine.features.builder import FeatureBuilder
-from churn_engine.features.rows import client_rows
+from churn_engine.features.rows import client_rows, has_snapshots
 from churn_engine.settings import Settings
 from churn_engine.stage import Inputs, Stage
 
@@ -45,9 +45,16 @@ def stage_class(name: str) -> type[Stage]:
     return found
 
 
-def unscored(bank: Bank, builder: FeatureBuilder) -> Inputs:
+def unscored(bank: Bank, builder: FeatureBuilder, months: int | None = None) -> Inputs:
+    """The rows of every month, or of so many of the latest."""
     clients = client_rows(bank)
-    return Inputs(bank, clients, builder.transform(bank), pd.DataFrame(index=clients.index))
+    if months and has_snapshots(bank):
+        clients = clients[in_last_months(clients["month"], months)]
+    return Inputs(bank, clients, builder.transform(bank, clients), pd.DataFrame(index=clients.index))
+
+
+def in_last_months(months: pd.Series, count: int) -> pd.Series:
+    return months > months.max() - pd.DateOffset(months=count)
 
 
 def with_scores(inputs: Inputs, scores: pd.DataFrame) -> Inputs:

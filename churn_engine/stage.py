@@ -26,6 +26,11 @@ class Inputs:
     features: Features
     scores: pd.DataFrame
 
+    @property
+    def rows(self) -> pd.DataFrame:
+        """The rows as a run stores them."""
+        return pd.concat([self.clients, self.scores], axis=1)
+
 
 @dataclass(frozen=True)
 class Trained(Generic[Model]):

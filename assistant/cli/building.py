@@ -67,15 +67,15 @@ def echo_built(workspace: "Workspace", run: "Run") -> None:
 @workspace_option
 def score(path: Path, output: Path, folder: Path) -> None:
     """Score new rows with the current models."""
-    from churn_engine.workspace.build import score_file
     from churn_engine.workspace.exports import check_suffix
+    from churn_engine.workspace.scoring import score_file
 
     check_suffix(output.suffix)
     if output.exists() and output.samefile(path):
         raise UserError("The output would replace the input. Name another file.")
     workspace = open_workspace(folder)
     run = workspace.run()
-    _write(score_file(workspace, run, path), output, run)
+    _write(score_file(run, path, workspace.settings()), output, run)
 
 
 @click.command()
@@ -97,6 +97,8 @@ def compare(folder: Path) -> None:
     run = open_workspace(folder).run()
     if run.manifest.settings.simulation:
         click.echo("Our figures below are from the simulated bank.\n")
+    if run.sample_share < 1:
+        click.echo(f"The models are compared on the sample that training had: {run.sample_share:.1%} of the clients.\n")
     for table in comparison(run):
         click.echo(f"{aligned(table)}\n")
 

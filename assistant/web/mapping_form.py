@@ -20,8 +20,8 @@ from churn_engine.errors import UserError
 from churn_engine.schema import DOMAINS, Kind
 from churn_engine.settings import Settings
 from churn_engine.triad.terms import TERM_TITLES
-from churn_engine.workspace.build import load_for
 from churn_engine.workspace.run import Run
+from churn_engine.workspace.scoring import load_for
 
 SAMPLED_VALUES = 3
 SAMPLE_LENGTH = 40

@@ -7,7 +7,6 @@ from pathlib import Path
 import pandas as pd
 
 from churn_engine.data.bank import Bank, flag_values
-from churn_engine.data.merge import merge
 from churn_engine.data.report import DataReport, examples
 from churn_engine.data.settings import TableSettings
 from churn_engine.data.sheet import Sheet
@@ -19,8 +18,6 @@ from churn_engine.data.tables.others import read_table, settle_table
 from churn_engine.errors import UserError
 from churn_engine.schema import Column, Role
 from churn_engine.settings import Settings
-
-__all__ = ["Loaded", "load_bank", "load_like", "merge"]
 
 TEACH_WITHOUT_LABEL = {"transactions", "literacy", "calls"}
 
@@ -125,7 +122,7 @@ def _distinct(tables: dict[str, pd.DataFrame], column: str) -> list[str]:
 def _clients_from_ids(tables: dict[str, pd.DataFrame], entries: Entries) -> Clients:
     found = set(_distinct(tables, "client_id"))
     if not found and "calls" not in tables:  # labelled clips train the voice model with no client
-        raise UserError("No table names a client. Add a clients table, or a client_id to the rows.")
+        raise UserError("No row of any table names a client. Add a clients table, or rows with a client_id.")
     report = DataReport(tables=[], columns=[CLIENT_ID], reasons={"client_id": "gathered from the other tables"})
     return Clients(pd.DataFrame({"client_id": sorted(found)}, dtype="str"), entries, report)
 
@@ -136,6 +133,11 @@ def _check_label(bank: Bank, sheet: Sheet) -> None:
         hint = f" (yes-or-no columns: {examples(flags, 8)})" if flags else ""
         raise sheet.error(f"no column plainly says who left{hint}", "Name it with --target")
     left = flag_values(bank.clients[bank.label.name], bank.label)
+    if left.nunique() == 1 and left.hasnans and left.max() == 1:
+        no = {bool: "false", int: "0"}.get(type(bank.label.yes[0]), "no")
+        codes = f'codes."{bank.label.name}" = {{ "" = "{no}" }}'
+        cause = f"{bank.label.name!r} is blank for every client who is not marked as left"
+        raise sheet.error(cause, f"If a blank means that they stayed, set {codes} under {sheet.section}")
     if left.nunique() < 2:
         cause = f"by {bank.label.name!r}, {'every' if left.max() == 1 else 'no'} client has left"
         raise sheet.error(cause, "Give clients who left and clients who stayed, or name another label with --target")

@@ -4,7 +4,8 @@ A run stores the bins and the training rows' counts, so that each refresh measur
 """
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -15,7 +16,7 @@ from churn_engine.evaluation.fairness import UNTESTED
 from churn_engine.evaluation.splits import has_dated_label, month_span, sample_rows
 from churn_engine.pipeline import Scored
 from churn_engine.schema import Column, Strict
-from churn_engine.stage import Inputs
+from churn_engine.stage import Inputs, Stage
 
 SHIFTED, WATCH, STABLE = "shifted", "watch", "stable"
 OUT_OF_RANGE, IN_RANGE = "outside training range", "within training range"
@@ -69,6 +70,17 @@ class Sample(Strict):
         numbers = values.astype(float)
         return cls(counts=bins.counts(values), mean=numbers.mean(), low=numbers.min(), high=numbers.max())
 
+    @classmethod
+    def total(cls, parts: Sequence[Self]) -> Self:
+        counts = np.sum([part.counts for part in parts], axis=0).tolist()
+        numbers = np.array([(p.mean, p.low, p.high, sum(p.counts[:-1])) for p in parts if p.mean is not None])
+        if not len(numbers):
+            return cls(counts=counts)
+        means, lows, highs, sizes = numbers.T
+        # A figure that all clients share must not leave its range by a rounding error.
+        mean = np.clip(means @ (sizes / sizes.sum()), lows.min(), highs.max())
+        return cls(counts=counts, mean=mean, low=lows.min(), high=highs.max())
+
     @property
     def shares(self) -> list[float]:
         return [count / max(sum(self.counts), 1) for count in self.counts]
@@ -104,6 +116,16 @@ class Drift(Strict):
     items: list[Measured]
 
 
+@dataclass(frozen=True)
+class LastMonths:
+    """Some clients' values, for each reference in turn. Those of a bank's parts add up."""
+
+    rows: int
+    month: str | None
+    now: list[Sample]
+    before: list[list[int] | None]  # the counts of the month before, for values that change by the month
+
+
 def psi(before: list[int], after: list[int]) -> float:
     """Half a row is added to each bin in use, so that one that has emptied gives a large index, not an infinite one."""
     counts = np.array([before, after], dtype=float)
@@ -128,19 +150,45 @@ def drift_at_build(scored: Scored) -> Drift:
     inputs, keys = scored.inputs, scored.inputs.features.keys
     trained_on = _training_rows(inputs)
     rows = keys.index[sample_rows(np.flatnonzero(trained_on), MOST_ROWS, seed=0)]
-    references = []
+    references, columns = [], _columns(scored)
     for facts in _watched(scored):
-        values = _values(inputs, scored, facts["name"]).loc[rows]
+        values = _values(inputs, facts["name"], columns).loc[rows]
         bins = Bins.fit(values)
         is_shared = facts["kind"] == "derived" and _is_shared(values, keys["month"][rows])
         references.append(Reference(**facts, is_shared=is_shared, bins=bins, training=Sample.of(values, bins)))
     months = month_span(keys["month"][trained_on]) if "month" in keys else None
-    return _measured(scored, references, int(trained_on.sum()), months, is_refreshed=False)
+    last = last_months(scored, references)
+    items = [
+        _judged(reference, now, before)
+        if before
+        else Measured(reference=reference, now=now, why_untested="the scored rows are the training rows")
+        for reference, now, before in zip(references, last.now, last.before, strict=True)
+    ]
+    rows_then = int(trained_on.sum())
+    return Drift(training_rows=rows_then, training_months=months, rows_now=last.rows, month=last.month, items=items)
 
 
-def drift_at_refresh(scored: Scored, earlier: Drift) -> Drift:
-    references = [item.reference for item in earlier.items]
-    return _measured(scored, references, earlier.training_rows, earlier.training_months, is_refreshed=True)
+def drift_at_refresh(earlier: Drift, parts: Sequence[LastMonths]) -> Drift:
+    items = []
+    for place, item in enumerate(earlier.items):
+        before = [counts for part in parts if (counts := part.before[place])]
+        now = Sample.total([part.now[place] for part in parts])
+        items.append(_judged(item.reference, now, np.sum(before, axis=0).tolist() if before else []))
+    month = next(filter(None, (part.month for part in parts)), None)
+    return earlier.model_copy(update={"rows_now": sum(part.rows for part in parts), "month": month, "items": items})
+
+
+def last_months(scored: Scored, references: Sequence[Reference]) -> LastMonths:
+    is_now, is_before = _last_rows(scored.inputs)
+    keys, columns, is_dated = scored.inputs.features.keys, _columns(scored), has_dated_label(scored.inputs)
+    now, before = [], []
+    for reference in references:
+        values = _values(scored.inputs, reference.name, columns)
+        now.append(Sample.of(values[is_now], reference.bins))
+        is_monthly = _is_monthly(reference, scored.stages, is_dated)
+        before.append(reference.bins.counts(values[is_before]) if is_monthly else None)
+    month = month_span(keys["month"][is_now]) if "month" in keys and is_now.any() else None
+    return LastMonths(int(is_now.sum()), month, now, before)
 
 
 def _training_rows(inputs: Inputs) -> pd.Series:
@@ -179,9 +227,9 @@ def _watched(scored: Scored) -> list[dict[str, Any]]:
     ]
 
 
-def _values(inputs: Inputs, scored: Scored, name: str) -> pd.Series:
+def _values(inputs: Inputs, name: str, columns: Mapping[str, Column]) -> pd.Series:
     """Floats, or categories as the data spells them: the features would hide a new category as a blank."""
-    column = _columns(scored).get(name)
+    column = columns.get(name)
     if column is None or column.kind == "date":
         return inputs.features.values[name]
     values = (inputs.scores if column.role == "score" else inputs.clients)[name]
@@ -194,48 +242,27 @@ def _is_shared(values: pd.Series, months: pd.Series) -> bool:
     return bool(values.dtype.kind == "f" and values.nunique() > 1 and values.groupby(months).nunique().max() == 1)
 
 
-def _measured(
-    scored: Scored, references: list[Reference], training_rows: int, months: str | None, *, is_refreshed: bool
-) -> Drift:
-    inputs, keys = scored.inputs, scored.inputs.features.keys
-    now, before = _last_months(inputs)
-    items = []
-    for reference in references:
-        values = _values(inputs, scored, reference.name)
-        sample = Sample.of(values[now], reference.bins)
-        is_monthly = _has_later_rows(scored, reference)
-        if not (is_refreshed or is_monthly):
-            items.append(
-                Measured(reference=reference, now=sample, why_untested="the scored rows are the training rows")
-            )
-        else:
-            earlier = reference.bins.counts(values[before]) if is_monthly and before.any() else None
-            items.append(_judged(reference, sample, earlier))
-    month = month_span(keys["month"][now]) if "month" in keys and now.any() else None
-    return Drift(training_rows=training_rows, training_months=months, rows_now=now.sum(), month=month, items=items)
-
-
-def _last_months(inputs: Inputs) -> tuple[pd.Series, pd.Series]:
+def _last_rows(inputs: Inputs) -> tuple[pd.Series, pd.Series]:
     """The rows of the latest month and of the one before. As in training, a dated leaver's last row is left out."""
     keys, label = inputs.features.keys, inputs.bank.label
     stays = pd.Series(True, keys.index)
-    if "month" not in keys:
+    if "month" not in keys or inputs.bank.last_date is None:
         return stays, ~stays
     if label and has_dated_label(inputs):
         stays = flag_values(inputs.clients[label.name], label) != 1
-    latest = keys["month"].max()
+    latest = inputs.bank.last_date.to_period("M").start_time
     return stays & (keys["month"] == latest), stays & (keys["month"] == latest - pd.DateOffset(months=1))
 
 
-def _has_later_rows(scored: Scored, reference: Reference) -> bool:
-    """Whether the latest month of a new build holds values that training did not see."""
-    if has_dated_label(scored.inputs):
-        return not {"churn", "cascade"}.isdisjoint(scored.stages)
-    cascade = scored.stages.get("cascade")
+def _is_monthly(reference: Reference, stages: Mapping[str, Stage], is_dated: bool) -> bool:
+    """Whether the values change by the month, so that even a new build's latest are ones that training did not see."""
+    if is_dated:
+        return not {"churn", "cascade"}.isdisjoint(stages)
+    cascade = stages.get("cascade")
     return bool(cascade and (reference.kind == "derived" or reference.name in {c.name for c in cascade.columns}))
 
 
-def _judged(reference: Reference, now: Sample, before: list[int] | None) -> Measured:
+def _judged(reference: Reference, now: Sample, before: list[int]) -> Measured:
     training = reference.training
     if training.shares[-1] == 1 or not sum(now.counts):
         why = "it has no values in the training rows" if sum(now.counts) else "no client is left"
@@ -249,7 +276,7 @@ def _judged(reference: Reference, now: Sample, before: list[int] | None) -> Meas
         reference=reference,
         now=now,
         psi=index,
-        psi_month=psi(before, now.counts) if before else None,
+        psi_month=psi(before, now.counts) if any(before) else None,
         status=status,
         why_untested="there are too few rows to tell a shift from chance" if status == UNTESTED else "",
     )

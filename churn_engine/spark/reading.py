@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Self
 
 import pandas as pd
@@ -13,14 +12,13 @@ from churn_engine.data.load import Loaded, assemble
 from churn_engine.data.report import DataReport, TableReport
 from churn_engine.data.tables.new_clients import conform_clients
 from churn_engine.errors import UserError
-from churn_engine.partitions import client_tables, frontier, joined
+from churn_engine.partitions import client_tables, part_numbers
 from churn_engine.settings import Settings
 from churn_engine.spark.sampling import Rows, packed, sheets_of
 from churn_engine.spark.sources import Piece
 from churn_engine.wording import counted
-from churn_engine.workspace.parts import write_part
-from churn_engine.workspace.run import part_numbers
-from churn_engine.workspace.writing import input_tables, row_hashes
+from churn_engine.workspace.draft import Draft
+from churn_engine.workspace.tallies import InputTally, summed_hashes, value_hashes
 
 LISTED_WARNINGS = 20
 
@@ -28,8 +26,7 @@ LISTED_WARNINGS = 20
 @dataclass(frozen=True)
 class PartRead:
     reports: list[TableReport]
-    clients: int
-    frontier: Bank
+    tally: InputTally
     sample_hashes: dict[str, int]
 
 
@@ -37,8 +34,7 @@ class PartRead:
 class Reader:
     """What the sample decided. `empty` is its bank without a client."""
 
-    folder: Path
-    starts: list[str]
+    draft: Draft
     settings: Settings
     empty: Bank
     sampled_ids: pd.Series
@@ -46,19 +42,19 @@ class Reader:
     spellings: dict[str, list[str]]  # and in the others
 
     @classmethod
-    def of(cls, sample: Loaded, folder: Path, starts: list[str]) -> Self:
+    def of(cls, sample: Loaded, draft: Draft) -> Self:
         bank = sample.bank
         known = {c.name: _distinct([bank.clients], c.name) for c in bank.columns if c.kind in ("category", "flag")}
         others = [table for table in bank.tables.values() if table is not bank.clients]
         spellings = {name: _distinct(others, name) for name in ("institution", "kind", "product")}
         ids = bank.clients["client_id"].drop_duplicates()
-        return cls(folder, starts, sample.settings, bank.only([]), ids, known, spellings)
+        return cls(draft, sample.settings, bank.only([]), ids, known, spellings)
 
     def route(self, piece: Piece) -> Iterator[tuple[int, Rows]]:
         source, fragment = piece
         table = source.read(fragment)
         ids = source.client_ids(table)
-        for number, rows in ids.groupby(part_numbers(ids, self.starts)).indices.items():
+        for number, rows in ids.groupby(part_numbers(ids, self.draft.starts)).indices.items():
             yield int(number), (source, packed(table.take(rows)))
 
     def store(self, part: tuple[int, Iterable[Rows]]) -> PartRead:
@@ -72,26 +68,23 @@ class Reader:
                 f"No sampled client has a row in {min(unsampled)}. Raise --sample, or leave that table out."
             )
         bank = replace(self.empty, through=None, **loaded.bank.tables)
-        write_part(self.folder, number, input_tables(client_tables(bank)))
-        count = bank.clients["client_id"].nunique()
-        return PartRead(loaded.report.tables, count, frontier(bank), _hashes(bank, self.sampled_ids))
+        return PartRead(loaded.report.tables, self.draft.store_inputs(number, bank), _hashes(bank, self.sampled_ids))
 
 
-def whole_frontier(sample: Bank, parts: Sequence[PartRead]) -> Bank:
-    """The whole bank's frontier, once it is certain that the sample can stand for the whole."""
+def check_sample(sample: Bank, parts: Sequence[PartRead], last_date: pd.Timestamp | None) -> None:
+    """Refuses a sample that cannot stand for the whole bank, which runs to `last_date`."""
+    found = summed_hashes([part.sample_hashes for part in parts])
     for name, expected in _hashes(sample, sample.clients["client_id"]).items():
-        if sum(part.sample_hashes[name] for part in parts) % 2**64 != expected:
+        if found[name] != expected:
             raise UserError(
                 f"The {name} table is not written in one way throughout, so parts of it were read differently. Store "
                 f"numbers and dates as such, or set decimal, date_format or outgoing under [tables.{name}]."
             )
-    front = frontier(joined([part.frontier for part in parts]))
-    if front.last_date and not (sample.last_date and f"{sample.last_date:%Y%m}" == f"{front.last_date:%Y%m}"):
+    if last_date and not (sample.last_date and f"{sample.last_date:%Y%m}" == f"{last_date:%Y%m}"):
         raise UserError(
-            f"The data runs to {front.last_date:%Y-%m}, but no sampled client's does. "
+            f"The data runs to {last_date:%Y-%m}, but no sampled client's does. "
             "Correct the few rows of that month, or raise --sample."
         )
-    return front
 
 
 def whole_report(sample: DataReport, parts: Sequence[PartRead]) -> DataReport:
@@ -126,8 +119,4 @@ def _distinct(tables: list[pd.DataFrame], column: str) -> list[str]:
 
 
 def _hashes(bank: Bank, client_ids: pd.Series) -> dict[str, int]:
-    """Numbers count by value, since a column may be whole in one part and not in another."""
-    tables = client_tables(bank.only(client_ids))
-    return row_hashes(
-        {n: t.astype(dict.fromkeys(t.select_dtypes(["number", "bool"]), float)) for n, t in tables.items()}
-    )
+    return value_hashes(client_tables(bank.only(client_ids)))

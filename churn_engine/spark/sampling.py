@@ -11,7 +11,7 @@ from churn_engine.data.sheet import Sheet
 from churn_engine.errors import UserError
 from churn_engine.spark.sources import Piece, Source
 from churn_engine.spark.tasks import results, returning_mistakes
-from churn_engine.workspace.parts import sample_draws
+from churn_engine.workspace.sample import sample_draws
 
 Rows = tuple[Source, bytes]
 

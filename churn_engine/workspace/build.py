@@ -1,28 +1,24 @@
-"""Building a run from a user's files, and scoring new files with it."""
+"""Building a run from a user's files."""
 
 import logging
-from collections.abc import Callable
-from functools import partial
+from dataclasses import replace
 from pathlib import Path
 
-import pandas as pd
+import pyarrow as pa
 
-from churn_engine import partitions, pipeline
-from churn_engine.data.bank import Bank
-from churn_engine.data.load import Loaded, load_bank, load_like
-from churn_engine.data.report import DataReport
+from churn_engine import partitions
+from churn_engine.data.load import Loaded, load_bank
 from churn_engine.data.simulator.settings import MARKER, Simulation
-from churn_engine.evaluation.drift import drift_at_build
 from churn_engine.features.rows import client_rows
 from churn_engine.settings import Settings
-from churn_engine.workspace import parts
+from churn_engine.workspace.draft import Draft
 from churn_engine.workspace.run import Run
+from churn_engine.workspace.sample import sample_of
+from churn_engine.workspace.tallies import InputTally
+from churn_engine.workspace.training import Stored, train_and_publish
 from churn_engine.workspace.workspace import Workspace
-from churn_engine.workspace.writing import scored_rows, write_run
 
 log = logging.getLogger(__name__)
-
-PART_ROWS = 200_000
 
 
 def build(
@@ -38,62 +34,29 @@ def build(
 
     `settings` stand in for workspace.toml, and replace it if the build succeeds.
     """
-    with workspace.building():
+    with workspace.building() as folder:
         log.info("Reading %s", path or "the tables in workspace.toml")
-        loaded = load_bank(path, settings or workspace.settings(), target=target, id_column=id_column)
-        decided = loaded.settings.model_copy(update={"simulation": simulation_in(path)})
-        run = workspace.publish(_trained(loaded.bank, loaded.report, decided), user)
-        workspace.save_settings(decided)
-        return run
+        settings = with_simulation(settings or workspace.settings(), path)
+        stored = _store(folder, load_bank(path, settings, target=target, id_column=id_column))
+        pa.default_memory_pool().release_unused()  # Arrow would keep a large bank's memory from the models
+        return train_and_publish(workspace, stored, user)
 
 
-def _trained(bank: Bank, report: DataReport, settings: Settings) -> Callable[[Path, str], None]:
-    """Trains the models, and returns what writes their run."""
-    rows = len(client_rows(bank))
-    if rows <= settings.training_rows:
-        scored = pipeline.train(bank, settings)
-        add_reports(scored, report)
-        log.info("Publishing the run")
-        return partial(write_run, scored=scored, settings=settings)
-
-    log.info("Training on a sample of the clients, since %s rows are more than training_rows", f"{rows:,}")
-    share, clients = settings.training_rows / rows, bank.clients["client_id"].nunique()
-    sample = parts.sample_of(bank, share, settings.seed)
-    scored = pipeline.train(sample, settings)
-    add_reports(scored, report)
-    parts.note_sample(scored, clients, settings.seed, "The bank has more rows than `training_rows`.")
-    starts = parts.part_starts(sample.clients["client_id"], share, PART_ROWS * clients // rows)
-
-    def write(folder: Path, run_id: str) -> None:
-        parts.write_inputs(folder, bank, starts)
-        parts.finish_run(folder, run_id, scored, settings, partitions.frontier(bank), starts)
-
-    return write
+def with_simulation(settings: Settings, path: Path | None) -> Settings:
+    """The settings, which say whether the files are the simulated bank's."""
+    marker = path / MARKER if path and (path / MARKER).exists() else None
+    return settings.model_copy(update={"simulation": marker and Simulation.model_validate_json(marker.read_bytes())})
 
 
-def add_reports(scored: pipeline.Scored, data: DataReport) -> None:
-    scored.reports["data"], scored.cards["data"] = data.model_dump(mode="json"), data.markdown()
-    scored.reports["drift"] = drift_at_build(scored).model_dump(mode="json")
-
-
-def simulation_in(path: Path | None) -> Simulation | None:
-    if path is None or not (path / MARKER).exists():
-        return None
-    return Simulation.model_validate_json((path / MARKER).read_bytes())
-
-
-def load_for(run: Run, path: Path | None, today: Settings) -> Loaded:
-    """New files under a run's mapping and spellings. How they are written is up to today's `[tables]`."""
-    settings = run.manifest.settings.model_copy(update={"tables": today.tables})
-    spellings = {column.name: column.values for column in run.manifest.columns if column.values}
-    table_columns = {name: list(table) for name, table in run.bank([]).tables.items()}
-    return load_like(path, settings, run.own_columns, spellings, table_columns)
-
-
-def score_file(workspace: Workspace, run: Run, path: Path) -> pd.DataFrame:
-    """The export's columns for new rows, from the run's models."""
-    bank, stages = load_for(run, path, workspace.settings()).bank, [run.stage(name) for name in run.manifest.stages]
-    front = partitions.frontier(bank)
-    parts = (partitions.score_part(part, front, run.builder, stages, history=False) for part in partitions.split(bank))
-    rows = pd.concat(map(scored_rows, parts), ignore_index=True)
-    return rows[[column.name for column in run.manifest.columns if column.name in rows]]
+def _store(folder: Path, loaded: Loaded) -> Stored:
+    """Of a large bank, only the sample stays in memory."""
+    bank, settings = loaded.bank, loaded.settings
+    rows, share, starts = len(client_rows(bank)), 1.0, list(partitions.ONE_PART)
+    if rows > settings.training_rows:
+        log.info("Training on a sample of the clients, since %s rows are more than training_rows", f"{rows:,}")
+        share = settings.training_rows / rows
+        loaded = replace(loaded, bank=sample_of(bank, share, settings.seed))
+        starts = partitions.part_starts(loaded.bank.clients["client_id"], rows / partitions.PART_ROWS)
+    draft = Draft(folder, starts)
+    parts = [draft.store_inputs(number, part) for number, part in enumerate(partitions.split(bank, starts))]
+    return Stored(draft, InputTally.total(parts), loaded, share)

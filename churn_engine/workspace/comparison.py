@@ -2,14 +2,22 @@
 
 from collections.abc import Iterator
 
+import pandas as pd
+
 from churn_engine.tiers import compare as tiers
 from churn_engine.triad import compare as triad
 from churn_engine.wording import ReportTable
-from churn_engine.workspace.run import Run
+from churn_engine.workspace.run import Run, input_table
+from churn_engine.workspace.sample import sampled_ids
 
 
 def comparison(run: Run) -> Iterator[ReportTable]:
+    """On the sample of clients that training had, if it had one."""
     run.require("churn")
-    inputs, settings = run.all_inputs(), run.manifest.settings
+    settings, client_ids = run.manifest.settings, None
+    if run.sample_share < 1:
+        parts = run.parts(input_table("clients"), ["client_id"])
+        client_ids = pd.concat(sampled_ids(part["client_id"], run.sample_share, settings.seed) for part in parts)
+    inputs = run.all_inputs(client_ids)
     for module in (triad, tiers):
         yield from module.compare(inputs, settings)

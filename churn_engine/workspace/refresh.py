@@ -1,24 +1,33 @@
-"""Taking new data into a workspace without training again."""
+"""Taking new data into a workspace without training again, one part of the clients at a time."""
 
 import logging
+import shutil
+from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 import pandas as pd
 
+from churn_engine import partitions
 from churn_engine.data.bank import Bank
-from churn_engine.data.load import merge
+from churn_engine.data.load import Loaded
+from churn_engine.data.merge import Delivery, Outline
+from churn_engine.data.report import DataReport
 from churn_engine.data.simulator.settings import MARKER
 from churn_engine.errors import UserError
 from churn_engine.evaluation.drift import Drift, drift_at_refresh
-from churn_engine.pipeline import Scored
+from churn_engine.features.rows import client_rows, has_snapshots
 from churn_engine.settings import Settings
 from churn_engine.wording import counted
-from churn_engine.workspace.build import load_for
-from churn_engine.workspace.rescoring import rescored
-from churn_engine.workspace.run import LATEST, Run
+from churn_engine.workspace.draft import Draft
+from churn_engine.workspace.manifest import Manifest
+from churn_engine.workspace.rescoring import Rescorer, label_changes
+from churn_engine.workspace.run import FEATURE_NOTES, LATEST, Run
+from churn_engine.workspace.scoring import load_for
+from churn_engine.workspace.tallies import InputTally, value_hashes
 from churn_engine.workspace.workspace import Workspace
-from churn_engine.workspace.writing import row_hashes, write_run
 
 log = logging.getLogger(__name__)
 
@@ -35,6 +44,16 @@ class Refreshed:
     summary: str
 
 
+@dataclass(frozen=True)
+class Merged:
+    """A run's tables with a delivery in them, stored in a draft."""
+
+    draft: Draft
+    tally: InputTally
+    report: DataReport
+    label_changes: Counter[str]
+
+
 def refresh(
     workspace: Workspace, path: Path | None, *, settings: Settings | None = None, user: str = "operator"
 ) -> Refreshed:
@@ -43,43 +62,59 @@ def refresh(
     `settings` stand in for workspace.toml, for this delivery alone.
     """
     workspace.run()  # an empty workspace is refused before the lock creates its folder
-    with workspace.building():
+    with workspace.building() as folder:
         run = workspace.run()
-        manifest = run.manifest
-        if path is not None and (path / MARKER).exists() and manifest.settings.simulation is None:
+        if path is not None and (path / MARKER).exists() and run.manifest.settings.simulation is None:
             raise UserError(f"{path} is simulated, and this workspace holds your own data. Name another workspace.")
         log.info("Reading %s", path or "the tables in workspace.toml")
-        loaded, earlier = load_for(run, path, settings or workspace.settings()), run.bank()
-        bank = merge(earlier, loaded.bank)
-        if row_hashes(bank.tables) == row_hashes(earlier.tables):
+        merged = _merge(folder, run, load_for(run, path, settings or workspace.settings()))
+        if merged is None:
             return Refreshed(run, False, f"Nothing has changed: {run.id} already holds this data.")
-        _check_months(earlier, bank)
-        log.info("Scoring with the models of %s", manifest.trained_in)
-        scored = Scored(
-            builder=run.builder,
-            stages={name: run.stage(name) for name in manifest.stages},
-            inputs=rescored(run, bank),
-            reports={name: run.report(name) for name in manifest.stages},
-            cards=run.cards | {"data": loaded.report.markdown()},
-            unsupported=manifest.unsupported,
-        )
-        scored.reports["data"] = loaded.report.model_dump(mode="json")
-        scored.reports["drift"] = drift_at_refresh(scored, Drift(**run.report("drift"))).model_dump(mode="json")
-        log.info("Publishing the run")
-        new = workspace.publish(
-            lambda folder, run_id: write_run(folder, run_id, scored, manifest.settings, manifest.trained_in), user
-        )
+        log.info("Scoring with the models of %s", run.manifest.trained_in)
+        new = workspace.publish(_rescore(run, merged, workspace.next_run_id()), user)
         return Refreshed(new, True, _summary(run, new))
 
 
-def _check_months(earlier: Bank, bank: Bank) -> None:
+def _merge(folder: Path, run: Run, loaded: Loaded) -> Merged | None:
+    """None if the run holds the delivery already."""
+    outlines, cuts = zip(*_outlined(run, loaded.bank), strict=True)
+    delivery, draft = Delivery.of(loaded.bank, Outline.total(outlines)), Draft(folder, list(chain(*cuts)))
+    parts: list[InputTally] = []
+    changed, labels = False, Counter[str]()
+    for starts, old, new in zip(cuts, run.banks(), partitions.split(delivery.bank, run.starts), strict=True):
+        bank = delivery.merged(old, new)
+        changed = changed or _differ(old, bank)
+        labels += label_changes(run, old, bank)
+        for part in partitions.split(bank, starts):
+            parts.append(draft.store_inputs(len(parts), part))
+    if not changed:
+        return None
+    tally = InputTally.total(parts)
+    if has_snapshots(tally.front) and not run.manifest.has_history:
+        raise UserError("The models were trained without transactions. Leave them out, or build on these files.")
+    if run.manifest.as_of and tally.front.last_date:
+        _check_months(delivery, pd.Period(run.manifest.as_of, "M"), tally.front.last_date.to_period("M"))
+    return Merged(draft, tally, loaded.report, labels)
+
+
+def _outlined(run: Run, delivered: Bank) -> Iterator[tuple[Outline, list[str]]]:
+    """For each part, its outline and the starts of those that it becomes: it is cut once it has grown too large."""
+    for start, *banks in zip(run.starts, run.banks(), partitions.split(delivered, run.starts), strict=True):
+        ids = pd.concat(bank.clients["client_id"] for bank in banks)
+        rows = max(len(client_rows(bank)) for bank in banks)
+        yield Outline.of(banks[0]), [start, *partitions.part_starts(ids, rows / partitions.PART_ROWS)[1:]]
+
+
+def _differ(old: Bank, new: Bank) -> bool:
+    sizes = [{name: table.shape for name, table in bank.tables.items()} for bank in (old, new)]
+    return sizes[0] != sizes[1] or value_hashes(old.tables) != value_hashes(new.tables)
+
+
+def _check_months(delivery: Delivery, last: pd.Period, new_last: pd.Period) -> None:
     """A table that had rows in each recent month must have them in each new one."""
-    if earlier.last_date is None or bank.last_date is None:
-        return
-    last, new_last = earlier.last_date.to_period("M"), bank.last_date.to_period("M")
     recent, added = pd.period_range(end=last, periods=RECENT_MONTHS), pd.period_range(last + 1, new_last)
     for name in (*NEEDED_MONTHLY, *EXPECTED_MONTHLY):
-        months = _months(bank.tables.get(name))
+        months = delivery.months.get(name, pd.PeriodIndex([], freq="M"))
         if recent.isin(months).all() and len(missing := added.difference(months)):
             problem = f"The data reaches {new_last}, but the {name} table has no rows for {missing[0]}."
             if name in NEEDED_MONTHLY:
@@ -87,19 +122,29 @@ def _check_months(earlier: Bank, bank: Bank) -> None:
             log.warning("%s The scores use its earlier rows.", problem)
 
 
-def _months(table: pd.DataFrame | None) -> pd.Index:
-    dates = [table[name] for name in ("date", "month") if table is not None and name in table]
-    if not dates or dates[-1].dtype.kind != "M":
-        return pd.PeriodIndex([], freq="M")
-    return pd.DatetimeIndex(dates[-1].dropna().unique()).to_period("M").unique()
+def _rescore(run: Run, merged: Merged, run_id: str) -> Manifest:
+    """Completes the draft. The models, with their reports and cards, are the earlier run's."""
+    draft, earlier = merged.draft, run.manifest
+    for name in earlier.files:
+        if name.startswith((FEATURE_NOTES, "models/", "reports/", "cards/")):
+            shutil.copyfile(run.path(name), draft.path(name))
+    drift = Drift(**run.report("drift"))
+    rescorer = Rescorer.of(run, draft, merged.tally.front, merged.label_changes, drift)
+    tallies, counts = zip(*map(rescorer.store, range(len(draft.starts))), strict=True)
+    reports = {"data": merged.report, "drift": drift_at_refresh(drift, counts)}
+    draft.store_reports({n: r.model_dump(mode="json") for n, r in reports.items()}, {"data": merged.report.markdown()})
+    log.info("Publishing the run")
+    return Manifest(**dict(earlier) | draft.finish(merged.tally, tallies, earlier.columns) | {"run_id": run_id})
 
 
 def _summary(earlier: Run, run: Run) -> str:
-    before, now = (set(one.table(LATEST)["client_id"]) for one in (earlier, run))
     manifest = run.manifest
+    listed = (part["client_id"] for part in run.parts(LATEST, ["client_id"]))
+    stayed = sum(len(earlier.table(LATEST, client_ids, ["client_id"])) for client_ids in listed)
     whose = " of the simulated bank" if manifest.settings.simulation else ""
     return (
         f"Published {run.id}: {counted(manifest.client_count)}{whose}"
         f"{f' as of {manifest.as_of}' if manifest.as_of else ''}, scored with the models of {manifest.trained_in}. "
-        f"Since {earlier.id}: {len(now - before):,} new, {len(before - now):,} no longer listed."
+        f"Since {earlier.id}: {manifest.client_count - stayed:,} new, "
+        f"{earlier.manifest.client_count - stayed:,} no longer listed."
     )

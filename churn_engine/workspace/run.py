@@ -2,22 +2,22 @@
 
 import hashlib
 import json
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from pydantic import ValidationError
+from pyarrow import dataset, fs
 
 from churn_engine import pipeline
 from churn_engine.data.bank import CLIENT_TABLES, TABLES, Bank
-from churn_engine.data.tables.linking import loose_ids
 from churn_engine.errors import Unsupported, UserError
 from churn_engine.features.builder import FeatureBuilder
 from churn_engine.features.table import Feature, Features
+from churn_engine.partitions import ONE_PART, in_order, part_numbers
 from churn_engine.stage import Inputs, Stage
 from churn_engine.workspace.manifest import FORMAT_VERSION, Manifest
 
@@ -25,6 +25,8 @@ MANIFEST = "manifest.json"
 LATEST = "latest.parquet"
 HISTORY = "history.parquet"
 FEATURES = "features.parquet"
+FEATURE_NOTES = "features.json"
+OPEN_FILES = 64  # whose footers are kept, since parsing one costs more than reading a client
 
 
 def file_hash(path: Path) -> str:
@@ -32,14 +34,13 @@ def file_hash(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def part_file(table: str, number: int) -> str:
-    return f"{table}/part-{number:05d}.parquet"
+def input_table(name: str) -> str:
+    return f"inputs/{name}.parquet"
 
 
-def part_numbers(client_ids: pd.Series, starts: Sequence[str]) -> np.ndarray:
-    """Each client's part. Spellings that the reader takes for one id share a part."""
-    codes, distinct = pd.factorize(loose_ids(client_ids).fillna(""))
-    return np.asarray(np.searchsorted(np.array(starts, object), distinct.to_numpy(object), side="right")[codes] - 1)
+def table_file(table: str, number: int, starts: Sequence[str]) -> str:
+    """In a run of several parts, each table of clients is a folder."""
+    return table if len(starts) == 1 or table == input_table("context") else f"{table}/part-{number:05d}.parquet"
 
 
 class Run:
@@ -48,8 +49,11 @@ class Run:
         self.id = folder.name
         self._checked: set[str] = set()
         self._stages: dict[str, Stage] = {}
+        self._opened = lru_cache(maxsize=OPEN_FILES)(_open)
         self.manifest = self._read_manifest()
         self.own_columns = tuple(column for column in self.manifest.columns if column.role != "score")
+        self.starts = self.manifest.part_starts or ONE_PART
+        self.scored_table = HISTORY if self.manifest.has_history else LATEST  # the one with every scored row
 
     def _read_manifest(self) -> Manifest:
         try:
@@ -57,7 +61,7 @@ class Run:
             if stored["format_version"] > FORMAT_VERSION:
                 raise UserError(f"Run {self.id} was written by a newer release. Upgrade churn-assistant.")
             return Manifest.model_validate(stored)
-        except (OSError, ValueError, KeyError, ValidationError) as error:
+        except (OSError, ValueError, KeyError, TypeError) as error:
             raise self._damaged(MANIFEST) from error
 
     def _damaged(self, name: str) -> UserError:
@@ -82,20 +86,17 @@ class Run:
             self.path(name)
 
     def has(self, name: str) -> bool:
-        return name in self.manifest.files or part_file(name, 0) in self.manifest.files
+        return name in self.manifest.files or table_file(name, 0, self.starts) in self.manifest.files
 
     def parts_of(self, client_ids: Collection[str] | None) -> tuple[int, ...]:
-        """The parts that may hold these clients, or all for None. A run that is not stored in parts has none."""
-        starts = self.manifest.part_starts
-        if client_ids is None or not starts:
-            return tuple(range(len(starts)))
-        return tuple(np.unique(part_numbers(pd.Series(list(client_ids) or [""], dtype="str"), starts)).tolist())
+        """The parts that may hold these clients, or all for None."""
+        if client_ids is None or len(self.starts) == 1:
+            return tuple(range(len(self.starts)))
+        return tuple(np.unique(part_numbers(pd.Series(_never_empty(client_ids)), self.starts)).tolist())
 
     def table_files(self, table: str, parts: Sequence[int]) -> list[Path]:
-        """The checked files of these parts, or the one file of a table that has none."""
-        if table in self.manifest.files or not parts:
-            return [self.path(table)]
-        return [self.path(part_file(table, number)) for number in parts]
+        """The checked files of these parts."""
+        return list(map(self.path, dict.fromkeys(table_file(table, number, self.starts) for number in parts)))
 
     def require(self, stage: str) -> None:
         if stage not in self.manifest.stages:
@@ -108,6 +109,10 @@ class Run:
             self._stages[name] = pipeline.stage_class(name).load(self.path(f"models/{name}"))
         return self._stages[name]
 
+    @property
+    def stages(self) -> list[Stage]:
+        return [self.stage(name) for name in self.manifest.stages]
+
     @cached_property
     def builder(self) -> FeatureBuilder:
         return FeatureBuilder.load(self.path("models/features"))
@@ -119,17 +124,29 @@ class Run:
         report: dict[str, Any] = json.loads(self.path(f"reports/{name}.json").read_bytes())
         return report
 
+    @property
+    def sample_share(self) -> float:
+        """The share of the clients that the models were trained on."""
+        return float(self.report("sample")["share"]) if self.has("reports/sample.json") else 1.0
+
     @cached_property
     def cards(self) -> dict[str, str]:
         names = [name for name in self.manifest.files if name.startswith("cards/")]
         return {Path(name).stem: self.path(name).read_text(encoding="utf-8") for name in names}
 
-    def table(self, name: str, client_ids: Collection[str] | None = None) -> pd.DataFrame:
-        # No id is empty, and that one keeps the list typed when there are no others.
-        filters = None if client_ids is None else [("client_id", "in", list(client_ids) or [""])]
-        files = self.table_files(name, self.parts_of(client_ids))
-        first, *rest = (pd.read_parquet(path, filters=filters) for path in files)
-        return pd.concat([first, *rest]).sort_values("client_id", kind="stable", ignore_index=True) if rest else first
+    def table(
+        self, name: str, client_ids: Collection[str] | None = None, columns: list[str] | None = None
+    ) -> pd.DataFrame:
+        """Its rows in order of id, for all clients or some."""
+        wanted = None if client_ids is None else dataset.field("client_id").isin(_never_empty(client_ids))
+        files = map(self._opened, self.table_files(name, self.parts_of(client_ids)))
+        parts = [file.to_table(columns=columns, filter=wanted).to_pandas() for file in files]
+        return parts[0] if len(parts) == 1 else in_order(parts)
+
+    def parts(self, name: str, columns: list[str] | None = None) -> Iterator[pd.DataFrame]:
+        """A table's rows, for each part in turn."""
+        for number in self.parts_of(None):
+            yield pd.read_parquet(*self.table_files(name, [number]), columns=columns)
 
     def export(self) -> pd.DataFrame:
         return self.table(LATEST)[[column.name for column in self.manifest.columns]]
@@ -137,16 +154,25 @@ class Run:
     def bank(self, client_ids: Collection[str] | None = None) -> Bank:
         """The tables that the run was built from, whole or for some clients."""
         tables = {
-            name: self.table(f"inputs/{name}.parquet", client_ids if name in CLIENT_TABLES else None)
-            for name in TABLES
-            if self.has(f"inputs/{name}.parquet")
+            name: self.table(input_table(name), client_ids if name in CLIENT_TABLES else None)
+            for name in self._input_names
         }
         through = None if client_ids is None or self.manifest.as_of is None else pd.Timestamp(self.manifest.as_of)
         return Bank(columns=self.own_columns, through=through, **tables)
 
+    def banks(self) -> Iterator[Bank]:
+        """Those tables, for each part in turn."""
+        readers = {name: self.parts(input_table(name)) for name in self._input_names}
+        for _ in self.starts:
+            yield Bank(columns=self.own_columns, **{name: next(reader) for name, reader in readers.items()})
+
+    @property
+    def _input_names(self) -> list[str]:
+        return [name for name in TABLES if self.has(input_table(name))]
+
     @cached_property
     def _feature_notes(self) -> tuple[dict[str, Feature], dict[str, list[Any]]]:
-        stored = json.loads(self.path("features.json").read_bytes())
+        stored = json.loads(self.path(FEATURE_NOTES).read_bytes())
         return {name: Feature(**feature) for name, feature in stored["described"].items()}, stored["levels"]
 
     def latest_inputs(self, client_ids: Collection[str] | None = None) -> Inputs:
@@ -161,16 +187,17 @@ class Run:
 
     def with_clients(self, changed: Inputs) -> Inputs:
         """Latest-month rows whose `clients` were edited, with every feature that derives from them built again."""
-        rebuilt = self.builder.transform(self._bank_with(changed.clients))
-        wanted = pd.MultiIndex.from_frame(changed.features.keys)
-        values = rebuilt.values.set_axis(pd.MultiIndex.from_frame(rebuilt.keys)).loc[wanted]
+        rebuilt = pipeline.unscored(self._bank_with(changed.clients), self.builder, months=1).features
+        values = rebuilt.values.set_axis(rebuilt.keys["client_id"]).loc[changed.clients["client_id"]]
         return replace(changed, features=replace(changed.features, values=values.set_axis(changed.clients.index)))
 
     def _bank_with(self, latest: pd.DataFrame) -> Bank:
         """These clients' tables, with `latest` in place of their latest rows, and balances that agree with it."""
+        if self.builder.history is None:
+            return Bank(latest, self.own_columns)
         bank = self.bank(latest["client_id"])
         stored, rows = bank.clients, latest[bank.clients.columns]
-        if (total := bank.meaning("balance")) and self.builder.history and self.builder.history.balances:
+        if (total := bank.meaning("balance")) and self.builder.history.balances:
             before = stored.drop_duplicates("client_id", keep="last").set_index("client_id")[total.name]
             change = rows.set_index("client_id")[total.name].astype(float) - before.astype(float)
             bank = self.builder.history.balances.moved(bank, change)
@@ -178,13 +205,24 @@ class Run:
             rows = pd.concat([stored[stored["month"] < rows["month"].max()], rows]).sort_values(["client_id", "month"])
         return replace(bank, clients=rows.reset_index(drop=True))
 
-    def all_inputs(self) -> Inputs:
-        """Every row of every month, with its features built again and its stored scores."""
-        inputs = pipeline.unscored(self.bank(), self.builder)
-        _, scores = self._split(self.table(HISTORY if self.manifest.has_history else LATEST))
+    def all_inputs(self, client_ids: Collection[str] | None = None) -> Inputs:
+        """These clients' rows of every month, with their features built again and their stored scores."""
+        inputs = pipeline.unscored(self.bank(client_ids), self.builder)
+        _, scores = self._split(self.table(self.scored_table, client_ids))
         return pipeline.with_scores(inputs, scores.set_axis(inputs.clients.index))
 
     def _split(self, rows: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
         own = {"month", *(column.name for column in self.own_columns)}
         is_own = rows.columns.isin(own)
         return rows.loc[:, is_own], rows.loc[:, ~is_own]
+
+
+def _open(path: Path) -> dataset.Fragment:
+    file = dataset.ParquetFileFormat().make_fragment(str(path), fs.LocalFileSystem())
+    file.ensure_complete_metadata()
+    return file
+
+
+def _never_empty(client_ids: Collection[str]) -> list[str]:
+    """No client's id is empty, and that one gives the list a type when there are no others."""
+    return list(client_ids) or [""]

@@ -2,9 +2,10 @@
 
 import json
 import os
+import re
 import shutil
 import tomllib
-from collections.abc import Callable, Iterator, MutableMapping
+from collections.abc import Iterator, MutableMapping
 from contextlib import contextmanager
 from functools import cached_property, lru_cache
 from importlib.resources import files
@@ -17,10 +18,12 @@ from pydantic import ValidationError
 
 from churn_engine.errors import UserError, problems
 from churn_engine.settings import Settings
+from churn_engine.workspace.manifest import Manifest
 from churn_engine.workspace.records import Records
 from churn_engine.workspace.run import MANIFEST, Run, file_hash
 
 DOCUMENT_SUFFIXES = (".md", ".txt", ".pdf", ".docx")
+RUN_ID = re.compile(r"run-[0-9]+")
 TEMPLATE_PREFIX = "template:"
 SETTINGS_HEADER = "# Edit this file, then build again. Aliases and [assistant] apply at once.\n\n"
 
@@ -31,6 +34,7 @@ class Workspace:
         self.settings_path = self.folder / "workspace.toml"
         self.documents_folder = self.folder / "documents"
         self.runs_folder = self.folder / "runs"
+        self._draft = self.runs_folder / "draft"
         self._pointer = self.folder / "CURRENT"
         self._runs: dict[str, Run] = {}
         self._kept: dict[tuple[Path, int, int], str] = {}
@@ -88,7 +92,7 @@ class Workspace:
         return self._pointer.read_text(encoding="utf-8", errors="replace").strip()
 
     def run_ids(self) -> list[str]:
-        return sorted(path.name for path in self.runs_folder.glob("run-*"))
+        return sorted(path.name for path in self.runs_folder.glob("run-*") if RUN_ID.fullmatch(path.name))
 
     def run(self, run_id: str | None = None) -> Run:
         """The run with this id, or else the one that is current at this moment."""
@@ -100,14 +104,16 @@ class Workspace:
         return self._runs[run_id]
 
     def make_current(self, run_id: str, user: str) -> None:
-        run = self.run(run_id)
-        run.check()
-        self.records.append("run", run_id, user, {"manifest": file_hash(run.folder / MANIFEST)})
+        self.run(run_id).check()
+        self._point_to(run_id, user)
+
+    def _point_to(self, run_id: str, user: str) -> None:
+        self.records.append("run", run_id, user, {"manifest": file_hash(self.runs_folder / run_id / MANIFEST)})
         replace_file(self._pointer, run_id)
 
     @contextmanager
-    def building(self) -> Iterator[None]:
-        """Lets one build run at a time. The lock ends with its process, however that ends."""
+    def building(self) -> Iterator[Path]:
+        """Lets one build run at a time, and gives the place for its draft. The lock ends with its process."""
         # Only the owner may look inside, since the folder holds client data.
         self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         try:
@@ -115,26 +121,26 @@ class Workspace:
         except Timeout as error:
             raise UserError(f"Another build is running in {self.folder}. Wait for it to finish.") from error
         with lock:
-            yield
+            shutil.rmtree(self._draft, ignore_errors=True)  # a build that was killed has left one
+            try:
+                yield self._draft
+            finally:
+                shutil.rmtree(self._draft, ignore_errors=True)
 
-    def publish(self, write: Callable[[Path, str], None], user: str) -> Run:
-        """Has `write` fill a folder for a new run id, then makes that run current. Call it while `building`."""
-        self.documents_folder.mkdir(exist_ok=True)
-        draft = self.runs_folder / "draft"
-        shutil.rmtree(draft, ignore_errors=True)
-        draft.mkdir(parents=True)
+    def next_run_id(self) -> str:
         # The log also counts, so that the id of a run that someone deleted is never given again.
         taken = [*self.run_ids(), *(entry.subject for entry in self.records.entries("run"))]
-        run_id = f"run-{1 + max((int(name.removeprefix('run-')) for name in taken), default=0):04d}"
-        try:
-            write(draft, run_id)
-            for path in filter(Path.is_file, draft.rglob("*")):
-                _flush(path)
-            draft.rename(self.runs_folder / run_id)
-        finally:
-            shutil.rmtree(draft, ignore_errors=True)
-        self.make_current(run_id, user)
-        return self.run(run_id)
+        return f"run-{1 + max((int(name.removeprefix('run-')) for name in taken), default=0):04d}"
+
+    def publish(self, manifest: Manifest, user: str) -> Run:
+        """Makes the draft a run, and that run current. Call it while `building`."""
+        self.documents_folder.mkdir(exist_ok=True)
+        (self._draft / MANIFEST).write_text(manifest.model_dump_json(indent=1), encoding="utf-8")
+        for name in [*manifest.files, MANIFEST]:
+            _flush(self._draft / name)
+        self._draft.rename(self.runs_folder / manifest.run_id)
+        self._point_to(manifest.run_id, user)
+        return self.run(manifest.run_id)
 
 
 def _stated(settings: Settings) -> dict[str, Any]:

@@ -5,10 +5,16 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 from churn_engine.data.bank import with_text
-from churn_engine.data.load import load_like, merge
+from churn_engine.data.load import load_like
+from churn_engine.data.merge import Delivery, Outline
 from churn_engine.errors import UserError
 
 KNOWN = {"city": ["Montréal", "New York", "Köln"], "has_card": ["Yes", "No"]}
+
+
+def merge(old, new):
+    delivery = Delivery.of(new, Outline.of(old))
+    return delivery.merged(old.only(old.clients["client_id"]), delivery.bank)
 
 
 def like(run, path):

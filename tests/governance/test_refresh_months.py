@@ -4,7 +4,10 @@ import pandas as pd
 import pytest
 from sklearn.metrics import roc_auc_score
 
+from churn_engine import partitions, pipeline
+from churn_engine.cascade.labels import outflow_labels
 from churn_engine.data.simulator.files import simulate
+from churn_engine.evaluation.splits import churn_outcome
 
 BUILT_ON, MONTHS = 16, 23
 KEYS = ["client_id", "month"]
@@ -69,6 +72,36 @@ def test_a_month_gets_the_same_scores_alone_as_with_the_months_after_it(cli, cop
     at_once = copy()
     cli("refresh", files(BUILT_ON, MONTHS), "--workspace", at_once.folder)
     pd.testing.assert_frame_equal(scores(history(at_once)), scores(history(refreshed)))
+
+
+def test_a_refresh_by_parts_equals_one_pass_over_the_whole_bank(cli, call, copy, files, refreshed, monkeypatch):
+    """The first refresh cuts the run into parts, and the second reads those."""
+    monkeypatch.setattr(partitions, "PART_ROWS", 2500)
+    workspace = copy()
+    for span in ((BUILT_ON, BUILT_ON + 1), (BUILT_ON, MONTHS)):
+        cli("refresh", files(*span), "--workspace", workspace.folder)
+    run, whole = workspace.run(), refreshed.run()
+    assert (len(run.starts), len(whole.starts)) == (3, 1)
+    for name in filter(lambda name: name.endswith(".parquet") and "models" not in name, whole.manifest.files):
+        pd.testing.assert_frame_equal(run.table(name), whole.table(name), rtol=1e-9)
+    assert run.manifest.columns == whole.manifest.columns
+    assert run.manifest.data_hash == whole.manifest.data_hash
+    for found, expected in zip(call(workspace, "drift_report"), call(refreshed, "drift_report"), strict=True):
+        assert found.rows == expected.rows
+
+    inputs, rows = pipeline.score(pipeline.unscored(run.bank(), run.builder), run.stages), run.table("history.parquet")
+    is_new = rows["month"] > pd.Timestamp(workspace.run("run-0002").manifest.as_of)
+    pd.testing.assert_frame_equal(scores(rows)[is_new], scores(inputs.scores)[is_new], rtol=1e-9)
+    assert rows["_churn_outcome"].equals(churn_outcome(inputs, 6))
+    assert rows["_outflow_amount"].equals(outflow_labels(inputs, run.manifest.settings.cascade)["amount"])
+    assert "Nothing has changed" in cli("refresh", files(0, MONTHS), "--workspace", workspace.folder).stdout
+
+
+def test_the_clients_whole_history_with_one_month_of_the_rest_loses_no_row(cli, copy, files, refreshed):
+    workspace, delivery = copy(), files(BUILT_ON, BUILT_ON + 1)
+    (files(0, BUILT_ON + 1) / "clients.parquet").replace(delivery / "clients.parquet")
+    cli("refresh", delivery, "--workspace", workspace.folder)
+    assert workspace.run().manifest.data_hash == refreshed.run("run-0002").manifest.data_hash
 
 
 def test_the_models_their_reports_and_their_cards_are_carried_over(refreshed):

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from sklearn.metrics import roc_auc_score
 
+from churn_engine import partitions
 from churn_engine.errors import UserError
 from churn_engine.workspace.workspace import Workspace
 from tests.small_bank import small_table
@@ -13,7 +14,9 @@ ID = "Customer ID"
 
 
 @pytest.fixture
-def deliver(cli, small_workspace, tmp_path):
+def deliver(cli, small_workspace, tmp_path, monkeypatch):
+    monkeypatch.setattr(partitions, "PART_ROWS", 200)  # what holds in three parts also holds in one
+
     def refresh_with(table, **options):
         table.to_csv(tmp_path / "new.csv", index=False)
         return cli("refresh", tmp_path / "new.csv", "--workspace", small_workspace.folder, **options)
@@ -82,6 +85,23 @@ def test_earlier_scores_are_checked_against_the_new_labels(call, records, delive
     expected = roc_auc_score(pairs["Churn"] == "Yes", pairs["churn_probability"])
     assert found["in the earlier table"]["ROC-AUC"] == pytest.approx(expected)
     assert call(small_workspace, "model_performance", split_by="Region")[0].rows == tested.rows
+
+
+def test_one_new_leaver_shows_that_the_labels_of_every_part_are_new(call, records, deliver, small_workspace):
+    table = small_table()
+    stayed = table.index[table["Churn"] == "No"]
+    table.loc[stayed[0], "Churn"] = "Yes"
+    deliver(table)
+    found = records(call(small_workspace, "model_performance", show="matured")[0])
+    assert found["in the earlier table"]["outcomes known"] == len(stayed)
+
+
+def test_transactions_are_refused_by_a_run_that_has_no_months(cli, small_workspace, later, tmp_path):
+    later.to_csv(tmp_path / "clients.csv", index=False)
+    payments = {"client_id": later[ID], "date": "2026-01-05", "amount": -5, "institution": "Elsewhere"}
+    pd.DataFrame(payments).to_csv(tmp_path / "transactions.csv", index=False)
+    refused = cli("refresh", tmp_path, "--workspace", small_workspace.folder, fails=True)
+    assert "trained without transactions" in refused.stderr
 
 
 def test_old_labels_delivered_again_are_no_outcome(call, deliver, small_workspace):

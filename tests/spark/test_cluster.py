@@ -115,16 +115,16 @@ def test_sampled_clients_keep_the_scores_of_a_local_build_on_them_alone(workspac
     local = pipeline.train(bank.only(sampled), workspace.run().manifest.settings).inputs
     history = workspace.run().table("history.parquet")
     assert len(sampled) == SAMPLE
-    assert_same(history[history["client_id"].isin(sampled)], pd.concat([local.clients, local.scores], axis=1))
+    assert_same(history[history["client_id"].isin(sampled)], local.rows)
 
 
 def test_other_clients_get_the_scores_of_one_local_pass_over_the_whole_bank(workspace, bank, sampled):
     run = workspace.run()
-    local = pipeline.score(pipeline.unscored(bank, run.builder), map(run.stage, run.manifest.stages))
+    local = pipeline.score(pipeline.unscored(bank, run.builder), run.stages)
     history = run.table("history.parquet")
     others = ~history["client_id"].isin(sampled)
     assert run.manifest.stages == ("literacy", "voice", "churn", "cascade", "tiers")
-    assert_same(history[others], pd.concat([local.clients, local.scores], axis=1)[others])
+    assert_same(history[others], local.rows[others])
     assert not history.loc[others, ["_churn_held_out", "_outflow_held_out"]].any(axis=None)
     assert_same(run.latest_inputs().features.values, pipeline.latest(local).features.values)
 
@@ -179,6 +179,20 @@ def test_chat_explanations_and_what_if_work_for_a_client_outside_the_sample(work
         answer = ask(question)
         assert answer["evidence"][0]["tool"] == tool
         assert f"{client['churn_probability']:.1%}" in answer["text"]
+
+
+def test_a_refresh_with_the_same_tables_changes_nothing_and_a_correction_is_scored(workspace, cli, tables, tmp_path):
+    copy, clients = Workspace(shutil.copytree(workspace.folder, tmp_path / "copy")), tables["clients"]
+    latest = clients[clients["month"] == clients["month"].max()]
+    latest.to_parquet(tmp_path / "clients.parquet")
+    assert "Nothing has changed" in cli("refresh", tmp_path, "--workspace", copy.folder).stdout
+    latest.assign(sentiment_score=-2.0).to_parquet(tmp_path / "clients.parquet")
+    cli("refresh", tmp_path, "--workspace", copy.folder)
+    run = copy.run()
+    assert run.starts == workspace.run().starts
+    local = pipeline.latest(pipeline.score(pipeline.unscored(run.bank(), run.builder), run.stages))
+    assert_same(run.table("latest.parquet"), local.rows)
+    assert run.export()["churn_probability"].mean() > workspace.run().export()["churn_probability"].mean()
 
 
 def test_a_look_up_opens_only_the_clients_own_part(workspace, tmp_path):

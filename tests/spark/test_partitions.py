@@ -11,27 +11,24 @@ from churn_engine.data.bank import Bank
 from churn_engine.features.builder import FeatureBuilder
 from churn_engine.settings import Settings
 from churn_engine.tiers.voice.stage import VoiceStage
-from churn_engine.workspace.run import part_numbers
-from churn_engine.workspace.writing import scored_rows
 
 
-def in_parts(bank, size, builder, stages, history):
+def in_parts(bank, starts, builder, stages, months):
     front = partitions.frontier(bank)
-    parts = [
-        partitions.score_part(part, front, builder, stages, history=history) for part in partitions.split(bank, size)
-    ]
-    return pd.concat(map(scored_rows, parts), ignore_index=True)
+    parts = [partitions.score_part(part, front, builder, stages, months) for part in partitions.split(bank, starts)]
+    return pd.concat([part.rows for part in parts], ignore_index=True)
 
 
-@pytest.mark.parametrize("history", [True, False])
-def test_parts_equal_the_whole_also_where_a_part_holds_only_leavers(demo_workspace, history):
-    run = demo_workspace.run()
-    bank, stages = run.bank(), [run.stage(name) for name in run.manifest.stages]
+@pytest.mark.parametrize("months", [None, 1])
+def test_parts_equal_the_whole_also_where_a_part_holds_only_leavers_or_no_one(demo_workspace, months):
+    run, starts = demo_workspace.run(), ["", "c000380", "c000760", "nobody"]
+    bank = run.bank()
     bank = replace(bank, literacy=bank.literacy.drop(columns="date"))  # which counts in the bank's latest month alone
-    assert list(partitions.split(bank, 380))[-1].clients["month"].max() < bank.clients["month"].max()
-    whole = scored_rows(pipeline.score(pipeline.unscored(bank, run.builder), stages))
-    expected = whole if history else whole[whole["month"] == whole["month"].max()]
-    assert_frame_equal(in_parts(bank, 380, run.builder, stages, history), expected.reset_index(drop=True), rtol=1e-9)
+    assert list(partitions.split(bank, starts))[2].clients["month"].max() < bank.clients["month"].max()
+    whole = pipeline.score(pipeline.unscored(bank, run.builder), run.stages).rows
+    expected = whole[whole["month"] == whole["month"].max()] if months else whole
+    found = in_parts(bank, starts, run.builder, run.stages, months)
+    assert_frame_equal(found, expected.reset_index(drop=True), rtol=1e-9)
 
 
 def test_without_months_a_call_is_as_old_as_the_whole_banks_last_date_makes_it():
@@ -41,10 +38,10 @@ def test_without_months_a_call_is_as_old_as_the_whole_banks_last_date_makes_it()
     bank = Bank(pd.DataFrame({"client_id": ["a", "b", "c"]}), (), calls=calls)
     builder = FeatureBuilder.fit(bank, Settings())
     voice = VoiceStage.train(pipeline.unscored(bank, builder), Settings()).model
-    rows = in_parts(bank, 1, builder, [voice], history=False)
+    rows = in_parts(bank, ["", "b", "c"], builder, [voice], 1)
     assert rows["voice_emotion"].fillna("none").tolist() == ["none", "none", "negative"]
 
 
 def test_spellings_of_one_id_share_a_part():
     ids = pd.Series(["007", "7", "AB1", "ab1", "0", None, "69"], dtype="str")
-    assert part_numbers(ids, ["", "7", "ab1"]).tolist() == [1, 1, 2, 2, 0, 0, 0]
+    assert partitions.part_numbers(ids, ["", "7", "ab1"]).tolist() == [1, 1, 2, 2, 0, 0, 0]

@@ -4,8 +4,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from churn_engine import boosting
-from churn_engine.workspace import build
+from churn_engine import boosting, partitions
+from churn_engine.evaluation.splits import NO_FOLD, scoring_folds
+from churn_engine.workspace import comparison
+from churn_engine.workspace.scoring import score_file
 from churn_engine.workspace.workspace import Workspace
 
 
@@ -15,7 +17,7 @@ def sampled(cli, tmp_path_factory):
     cli("demo", "--files", folder / "files", "--clients", 1100, "--months", 15, "--seed", 4)
     (folder / "workspace.toml").write_text("training_rows = 9000\n")
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(build, "PART_ROWS", 6000)
+        patch.setattr(partitions, "PART_ROWS", 6000)
         cli("build", folder / "files", "--workspace", folder)
     return Workspace(folder)
 
@@ -32,13 +34,27 @@ def test_every_row_is_scored_once_and_the_cards_state_the_sample(sampled):
     assert all("of the 1,100 clients" in run.cards[stage] for stage in run.manifest.stages)
 
 
-def test_the_stored_scores_are_those_of_the_models(sampled):
+def test_the_stored_scores_are_those_of_the_models(sampled, monkeypatch):
+    monkeypatch.setattr(partitions, "PART_ROWS", 5000)
     run = sampled.run()
-    pd.testing.assert_frame_equal(build.score_file(sampled, run, sampled.folder / "files"), run.export())
+    pd.testing.assert_frame_equal(score_file(run, sampled.folder / "files", sampled.settings()), run.export())
+
+
+def test_compare_has_the_rows_that_training_had(sampled, cli, monkeypatch):
+    given = []
+    for module in (comparison.triad, comparison.tiers):
+        monkeypatch.setattr(module, "compare", lambda inputs, _: given.append(inputs) or [])
+    output = cli("compare", "--workspace", sampled.folder).stdout
+    history = sampled.run().table("history.parquet")
+    known = history["client_id"][scoring_folds(history["client_id"], sampled.run().stage("churn").known, 0) != NO_FOLD]
+    for inputs in given:
+        pd.testing.assert_frame_equal(inputs.rows, history.loc[known.index].reset_index(drop=True))
+    assert len(given) == 2
+    assert f"sample that training had: {9000 / len(history):.1%} of the clients" in output
 
 
 def test_bins_placed_by_a_sample_keep_a_rare_level_and_a_rare_flag():
-    matrix = np.zeros((boosting.MOST_SKETCHED_ROWS + 1, 2), np.float32)
+    matrix = np.zeros((60_001, 2), np.float32)
     matrix[1] = 7, 1
     starts, cuts = boosting.training_matrix(matrix, ["c", "q"], matrix[:, 1]).get_quantile_cut()
     assert 7 in cuts[: starts[1]]

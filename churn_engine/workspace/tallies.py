@@ -1,0 +1,78 @@
+"""What the manifest says of a run's rows, in forms that add up over its parts."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import pandas as pd
+
+from churn_engine.data.bank import Bank
+from churn_engine.partitions import frontier, joined
+from churn_engine.schema import Column
+from churn_engine.workspace.manifest import MAX_LISTED_VALUES, ProfiledColumn
+
+
+@dataclass(frozen=True)
+class InputTally:
+    """All that stays in memory of tables that were stored."""
+
+    front: Bank
+    clients: int  # in any month
+    row_hashes: dict[str, int]
+
+    @classmethod
+    def total(cls, parts: Sequence[Self]) -> Self:
+        front = frontier(joined([part.front for part in parts])) if len(parts) > 1 else parts[0].front
+        return cls(front, sum(part.clients for part in parts), summed_hashes([part.row_hashes for part in parts]))
+
+
+@dataclass(frozen=True)
+class ScoreTally:
+    clients: int  # in the latest month
+    seen: dict[str, pd.Series]  # by column: the counts of its commonest values, or of its telling numbers
+
+    @classmethod
+    def of(cls, clients: int, rows: pd.DataFrame, columns: Sequence[Column]) -> Self:
+        return cls(clients, {column.name: _seen(column, rows[column.name].dropna()) for column in columns})
+
+
+def row_hashes(tables: Mapping[str, pd.DataFrame]) -> dict[str, int]:
+    """A hash of each table's content, whatever the order of its rows and columns."""
+    return {
+        name: int(pd.util.hash_pandas_object(table.sort_index(axis=1), index=False).sum())
+        for name, table in tables.items()
+    }
+
+
+def value_hashes(tables: Mapping[str, pd.DataFrame]) -> dict[str, int]:
+    """Like `row_hashes`, but numbers count by value, since a column may be whole in one part and not in another."""
+    return row_hashes(
+        {n: t.astype(dict.fromkeys(t.select_dtypes(["number", "bool"]), float)) for n, t in tables.items()}
+    )
+
+
+def summed_hashes(parts: Sequence[Mapping[str, int]]) -> dict[str, int]:
+    return {name: sum(part.get(name, 0) for part in parts) % 2**64 for name in parts[0]}
+
+
+def profiled(column: Column, parts: Sequence[ScoreTally]) -> ProfiledColumn:
+    counts, seen = pd.concat(part.seen[column.name] for part in parts), dict[str, object]()
+    if column.kind in ("flag", "category"):
+        seen = {"values": _commonest(counts).index.tolist()}
+    elif len(numbers := counts.index.astype(float)):
+        seen = {"minimum": numbers.min(), "maximum": numbers.max(), "whole_numbers": bool((numbers % 1 == 0).all())}
+    return ProfiledColumn.model_validate(column.model_dump() | seen)
+
+
+def _seen(column: Column, present: pd.Series) -> pd.Series:
+    if column.kind in ("flag", "category"):
+        return _commonest(present.value_counts())
+    if column.kind == "number" and len(present):
+        numbers = present.to_numpy(float)
+        return pd.Series(1, [numbers.min(), numbers.max(), *numbers[numbers != numbers.round()][:1]])
+    return pd.Series(dtype=int)
+
+
+def _commonest(counts: pd.Series) -> pd.Series:
+    totals = counts[counts > 0].groupby(level=0).sum()
+    return totals.sort_values(ascending=False, kind="stable").head(MAX_LISTED_VALUES)
