@@ -4,12 +4,12 @@ from collections.abc import Callable
 
 from assistant.planner.clauses.logic import columns_of, exclusive
 from assistant.planner.clauses.people import is_plural
+from assistant.planner.clauses.remarks import is_statement
 from assistant.planner.context import Context
 from assistant.planner.intents import QUERY, Intent
 from assistant.planner.language.tags import Tags, beside, cut_after, first, of_kind
 from assistant.planner.language.terms import is_value, likeliest
 from assistant.planner.queries.comparison import between
-from assistant.planner.routing import is_statement
 from assistant.planner.taught import needs_client
 from tools.arguments import Arguments
 from tools.toolbox.query_clients.arguments import QueryClients

@@ -7,8 +7,8 @@ from contextlib import suppress
 from pydantic import ValidationError
 
 from assistant.plan import Clarify, Decline, Plan
-from assistant.planner.clauses.chat import with_corrections, without_asides
 from assistant.planner.clauses.people import with_clients
+from assistant.planner.clauses.remarks import with_corrections, without_asides
 from assistant.planner.context import Context
 from assistant.planner.examples import example_questions
 from assistant.planner.intents import QUERY, Intent
@@ -119,9 +119,8 @@ def _set_reply(tags: Tags, intent: Intent, context: Context) -> str | None:
     """The name of the reply to a message that needs no tool."""
     if intent.name != QUERY:
         return intent.name if intent.name in ("act", "help") else None
-    if any(not tag.weak or likeliest(tag, is_score) for tag in of_kind(tags, *CONTENT)) or (
-        context.last and first(tags, *EDITS)
-    ):
+    about_data = any(not tag.weak or likeliest(tag, is_score) for tag in of_kind(tags, *CONTENT))
+    if about_data or (first(tags, "compare") and first(tags, "number")) or (context.last and first(tags, *EDITS)):
         return None
     for trait in ("model", "thanks", "greeting"):
         if any(tag.says(trait) for tag in tags) and (trait == "model" or len(of_kind(tags, "unknown", "absent")) < 2):

@@ -3,21 +3,21 @@
 from collections.abc import Callable
 
 from assistant.plan import Plan
-from assistant.planner import book_calls, client_calls
-from assistant.planner.asked import Asked, Fields
+from assistant.planner.calls import book, client, what_if
+from assistant.planner.calls.asked import Asked, Fields
+from assistant.planner.calls.by_name import client_arguments, named_arguments
 from assistant.planner.clauses.changes import has_setting
-from assistant.planner.clauses.chat import without_small_talk
 from assistant.planner.clauses.conditions import where_of
 from assistant.planner.clauses.logic import columns_of
 from assistant.planner.clauses.people import points_at_someone
 from assistant.planner.clauses.reading import clauses_of, prepared
+from assistant.planner.clauses.remarks import is_statement, without_small_talk
 from assistant.planner.context import Context
 from assistant.planner.intents import QUERY, Intent, Symbols, intent_of, with_options
 from assistant.planner.language.tagging import Question
 from assistant.planner.language.tags import Tags, Unclear, cut_after, first, of_kind
 from assistant.planner.language.terms import is_label, is_own, is_value, likeliest
 from assistant.planner.language.words import word_file
-from assistant.planner.named_arguments import client_arguments, named_arguments
 from assistant.planner.queries.query import query_plan
 from assistant.planner.taught import is_taught, needs_client, taught_intent
 from tools.registry import parse_arguments
@@ -36,18 +36,18 @@ NO_VARIATIONS = (QUERY, "search_documents", "audit_lookup", "segment_weights")
 OF_A_MODEL = ("model_performance", "fairness_report")
 OWN_QUESTION = ("stat", "rate", "howmuch", "spread", "sort", "fresh")
 BUILDERS: dict[str, Callable[[Asked], Fields]] = {
-    "client_profile": client_calls.client_profile,
-    "client_history": client_calls.client_history,
-    "explain_score": client_calls.explain_score,
-    "what_if": client_calls.what_if,
-    "top_drivers": book_calls.top_drivers,
-    "model_performance": book_calls.model_performance,
-    "fairness_report": book_calls.report_columns,
-    "drift_report": book_calls.report_columns,
-    "describe_data": book_calls.report_columns,
-    "priority_list": book_calls.priority_list,
-    "portfolio_trend": book_calls.portfolio_trend,
-    "audit_lookup": book_calls.audit_lookup,
+    "client_profile": client.client_profile,
+    "client_history": client.client_history,
+    "explain_score": client.explain_score,
+    "what_if": what_if.what_if,
+    "top_drivers": book.top_drivers,
+    "model_performance": book.model_performance,
+    "fairness_report": book.report_columns,
+    "drift_report": book.report_columns,
+    "describe_data": book.report_columns,
+    "priority_list": book.priority_list,
+    "portfolio_trend": book.portfolio_trend,
+    "audit_lookup": book.audit_lookup,
     "search_documents": lambda asked: {"query": asked.text},
 }
 
@@ -150,17 +150,6 @@ def _query_plan(tags: Tags, intent: Intent, context: Context) -> Plan:
     if about_model and not any(context.view.catalog[name].role == "score" for name in names):
         raise Unclear(word_file("replies")["model"])
     return query_plan(clauses, context)
-
-
-def is_statement(sentence: Tags) -> bool:
-    """Whether a sentence tells of the asker or a client, and asks for nothing."""
-    wishes = any(tag.says("speech") or tag.says("asking") for tag in sentence) or first(sentence, "list", "stat")
-    return (
-        sentence[-1].words == (".",)
-        and sentence[0].kind in ("me", "client")
-        and not sentence[0].says("polite")
-        and not wishes
-    )
 
 
 def _without_statements(tags: Tags) -> Tags:

@@ -6,7 +6,8 @@ term label: >-
   quit(s|ting), departure(s|), depart(s|ing|), los(e|es|ing), loss(es|), drop(s|) out, dropping out, dropout, drop off, walk(s|ing|) (away|out), jump(ing|) ship,
   unsubscribe, lapse(s|), (churn|exit|attrition) (status|flag|label|outcome), (close|closing) (their|his|her|the) account(s|), closure(s|), bail, terminate,
   labels, outcomes,
-  (close|closing|shut) (an|) account(s|), account (closure|closures|closing)
+  (close|closing|shut) (an|) account(s|), account (closure|closures|closing),
+  walk
 weak label: label, outcome, ground truth, (true|actual|real) (label|labels|outcome|outcomes|class|classes), target (variable|column|)
 term label=true: >-
   churned, churner(s|), left, leaver(s|), exited, lost, cancelled, canceled, canceller(s|), attrited, attriter(s|), defected, defector(s|), quit, quitter(s|),
@@ -18,7 +19,7 @@ term label=false: >-
   stayed, stayer(s|), retained, remained, remainer(s|), (stuck|sticking) (around|with us), non churner(s|), nonchurner(s|), renewed, kept on,
   (that|who|) we still (have|got|serve), still (with us|here|around|on board|on the books|on our books|customers|clients|members|a customer|a client|a member|subscribed|subscribers|users|banking with us|paying|open|with the (bank|company|gym|firm)),
   (we|we have) kept, survivor(s|)
-weak label=false: active, still active, existing, remaining
+weak label=false: active, existing, remaining
 stay: stay(s|ing|), remain(s|), retention, retain(s|ing|), stick around, renew(s|al|als|), loyalty
 current: current, present, live, open, ongoing, in force
 

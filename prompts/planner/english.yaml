@@ -57,90 +57,96 @@ verbs: >-
   mark label tag class categorise categorize consider deem count stand stood lie bank pay paid spend spent buy bought purchase give gave given
   enable log file open submit lodge register sign bring brought attend rack clock average total appear seem remain show fit meet match qualify
   contain include represent account comprise constitute assign land generate report enjoy rely settle work serve handle manage contribute
+  domicile situate describe feature boast earmark sell sold write written issue acquire source originate
 
+# Words that add nothing, wherever they stand.
 filler: >-
-  a able aboard about accompanying accordance accordingly account accrue accumulate achieve actual actually additionally
-  advise aforementioned afraid agenda agree ah ahead ai aim albeit algorithm all almost along already alright alrighty
-  although altogether amass amazing amid amidst amongst amount an analyse analysis analyze angle annex another answer
-  any anyhow anymore anything anyway anyways anywhere apart apiece apologies apology apparently appendix applicable
-  appreciate appropriate approx approximate approximately archive argh argue argument around arrangement article asap
-  ascertain ask asking assemble assess assist assistant assumption assurance attached attain attention attest
-  attributable attribute audit auditor available away awesome awfully aye back background ballpark bank basic basically
-  basis bear bearing because been begin beginner behalf behind being belief believe belonging benefit beside bet bit
-  blimey bloody blunt board book bot both bother bravo break breakdown brief briefly brilliant bro broadly brought btw
-  bucket buddy budget build built bunch business calculate calculated campaign can captain captured care catalog
-  catalogue categories category caught cause cell certain certainly certify champ characterise characterize chart chat
-  check checking cheeky cheers chief chuck circa cite clarify classifier classify clause clear clearly club coffee
-  cohort collate colleague collect column combination combo coming committee communicate commute company compare
-  compilation compile complete completely compliance comprise comprising compute computed concern concerning condition
-  confident confirm confused connection consider consist consisting constitute constraint containing context continue
-  control conversation convey cook cool correct correspond corresponding could course cover covering create crikey
-  crisis criteria criterion crowd crunch csv curiosity curious currently cut damage damn damned daresay darling darn
-  dashboard data database dataset deadline deal dear debate deem deets definitely delighted deliver demo demonstrate
-  derive describe desk desperate detail determine difficult dig digging direction directly director directory disagree
-  disclose discover discussion dish display dispute dive divulge doc document documentation doing dokey double doubt
-  down drafting draw drawn dreadfully drill dude due dumb duration during dying each eager easy effectively eh either
-  elevator else enclosed end ended engine enjoy enough enquire entire entirely entries entry enumeration equally equate
-  er erm especially essentially est establish estimate etc evaluate even eventually ever every everything evidence
-  evidently exact exactly examine example excel excellent excited excuse exec executive exercise exhibit exist existing
-  expect explain explore exploring extent extract fact facts fairly fall fancy fantastic fathom favor favour feature
-  featuring feel feeling fell felt field figure figures file filing filter final finally findings fine finish finishing
-  firm first firstly following foregoing forgive formally forthwith fortune forward found frame frankly freaking friday
-  friend frightfully front fulfil fulfill full fully funny furnish furthermore fyi gather geez general generally
-  generous getting gist given glad glance go going gone gonna goodness gosh gotcha gotten governance grab gracious grand
-  graph grateful great greetings grid gritty guess guesstimate gut gym haha hallway hand handy happen hard hate haul
-  having head headache headline hear heard heavens heck hell help helpful hence henceforth here hereby herein heretofore
-  hereunder herewith highlight historical historically hitherto hiya hm hmm homework honest honestly hope hopefully
-  hoping hour how howdy however huddle huh hunch hypothesis idea ideally identify illustration immediately imo
-  impression incidentally incur indeed indicate individual individually inform information initially input inquire
-  insight insist insofar inspect instantly intend interested interesting inventory investigate investigating involve
-  involving ish it itching itemise itemize its itself jeez job jolly jot k keen key kind kinda kindly knew know laptop
-  largely last lastly latest latter lead leadership learn learning led ledger length lens let level lie light like
-  likewise line lineup listed listing literally little lol longer look looking loosely lot love lovely lowdown luck
-  luckily lunch lunchtime lying machine madam main mainly making man management manager many marvellous marvelous mate
-  materially matrix matter may maybe meanwhile measure measured meeting mega meh memo memorandum mention merely mess met
-  metric midday might mind minute model moment monday moreover morning mostly much mull muse must myself nah naive
-  naturally nb nearly neat necessary need nevertheless newbie newsletter next nice nitty nonetheless noon nope note
-  noted notes notwithstanding novice now nowadays number numbers obliged observe observed obtain obvious obviously occur
-  odd off offering officially offsite often oh ok okay okey omg onboard onto oops operator opinion option order
-  organisation organization originally other otherwise ought our ours out outline output over oversight overview owing
-  own pack package pain paint pair pairing panic paper paragraph pardon part particular particularly particulars pass
-  patience payable per perceive perfect perhaps permutation perspective pertain pertaining pertinent phew picture piece
-  ping pitch place plain plainly plan platform playing plot point poking ponder pool pop population portfolio position
-  possess possible possibly practically pray preceding precise prefer prep prepare preparing present presently
-  presumably presume pretty previously printout problem produce proffer profile project promise prompt promptly proper
-  propose provide provider ps purely purpose purposes pursuant put puzzle puzzled q quantify quarter query question
-  quick quickly quite quote rake rather rattle raw re reach read reading readings readout ready real really reason
-  recalculate reckon recommend recompute reconciliation record recorded reel reference regard regarding regardless
-  regards register regulator relate related relation relay relevant remember remind render report reported reportedly
-  request require requirement requisite research researching reside respect respective respectively restriction result
-  return reveal review right righto roger roll rollup roster rough roughly rundown rustle sadly said sake same sampling
-  sanity satisfy satisfying saw say schedule scoop scope screen scribble scrutinise search sec secondly section see seek
-  seen segment send sense sent separately sequence seriously serve service set settle setup shall shape share sheer
-  sheet shoot shop short shortlist should shown side silly similarly simple simply single sir sit sitting situation size
-  sketch skinny slice slot snapshot so some someday somehow something sometime somewhat somewhere soon sorry sort sorta
-  sought span speak speaking specific specifically specifics specify speech speedy spin spit splendid spoken spool spot
-  spreadsheet stakeholder stand standing standup start state stated stats status still stored story straight
-  straightaway strange strictly stuck study studying stuff stupid subject submission subscription subsequently subset
-  succession such suggest suitable summarise summarize summary super supervisor supply supporting suppose supposedly
-  sure suspect suspicion suss sustain swear sweet swift system ta tab table tabulate takeaway taken taking talk tally
-  task taught tbh team teatime technically teeny tell tend terms terribly terrific testing the themselves then theory
-  there thereabouts thereafter thereby therefore therein thereof thereto these thesis thing thingy think thinking this
-  those though thought throughout throw thursday thus tier till today together told tomorrow tonight too tool top toss
-  totally touching toward towards tracked tricky trouble truly trust truth try trying tuesday turn type ugh uh ultimately um
-  uncover underlying understand understood unfortunately universe unrelated unto up update upon upshot urgent urgently
-  us useful using validate validation value variable various verification verify version versus very view visualise
-  visualize wait walk wanna want way we wednesday wee week weird welcome well went whatever whatsoever whereabouts
-  whereby wherefore wherein whereof whereupon wherever whew whichever whilst whip whoever whole whom whoops whose why
-  wish wonder wonderful wondering work workbook workpaper workshop worry worth would wow writing written wrt ya yay yea
-  yeah year yep yet yield yikes yo you your yours yourself yup
+  a able about accordingly account actual actually additionally aforementioned ah ai albeit algorithm all along already
+  alright although altogether amongst amount an analysis annex another answer any anyhow anymore anything anyway anyways
+  anywhere apart apiece apparently appendix applicable appreciate approx approximate approximately around asap assigned
+  attributable available away ballpark bank based basic basically basis bearing because been behalf being belonging
+  beside bit bloody book both breakdown brief briefly bro broadly btw bucket buddy bunch calculate calculated can
+  captured categories category cell certainly chart check cheers circa classifier classify clear clearly club cohort
+  column combination combo coming committed company compare comprising compute computed concerning condition confirm
+  consider consist consisting constitute containing correct correspond corresponding could cover covering criteria
+  criterion crowd csv curiosity curious currently damage damn dashboard data database dataset deem definitely describe
+  detail determine display doing down dude each effectively eh either else end ended entire entries entry equally equate
+  er erm especially essentially estimate etc even eventually ever every everything exact exactly example excel exhibit
+  exist existing extent extract fact fall feature featuring fell field figure figures file filter finally fine foregoing
+  found frankly fulfil fulfill full fyi general generally getting given go going gone gonna graph grid guess gym haha
+  happen having head here hereby herein hm hmm honest honestly hopefully how however huh ideally identify imo
+  incidentally inclusive incur indeed indicate individual individually information involve involving ish it its itself
+  key kind kinda kindly know ledger length let level lie like likewise line listed listing literally located lol look
+  looked looking lot lying making many mate materially matrix maybe meanwhile measure measured merely met metric model
+  moment much myself naturally nb necessary need needed nevertheless nonetheless note noted notwithstanding now nowadays
+  number numbers observe observed obtain obviously occur officially oh ok okay onto order organisation organization
+  other otherwise our ours out output over overview own pair pairing part particular particularly payable per perhaps
+  pertain pertaining picture place plot point pool population portfolio possess possible possibly precise prefer present
+  presently provide purely put quarter query question quick quickly quite rather raw re reading readings real really
+  record recorded regard regarding regardless related relevant report reported respective respectively restriction
+  result return right roster rough roughly same satisfy satisfying say see seen segment separately set shall share sheet
+  shown side simple simply sit sitting slice so some sort sorta specific specifically spreadsheet stand standing state
+  stated stats status still stored strictly subscription subset such summary sure system ta table tabulate taken taking
+  tally tbh technically tell tend term terms the themselves then there thereof these thing this those though throughout
+  thus tier today together too totally toward towards tracked truly type uh ultimately um underlying universe up upon us
+  using value variable various very view visualise visualize want wanted we well went whatever whatsoever whereby
+  wherein wherever whichever whilst whoever whole whom whose why would wrt yet you your yours
+
+# Words that add nothing around a question, but might within it: "how many clients *work late*".
+talk: >-
+  aboard accompanying accordance accrue accumulate achieve advise afraid agenda agree ahead aim almost alrighty amass
+  amazing amid amidst analyse analyze angle apologies apology appropriate archive argh argue argument arrangement
+  article ascertain ask asking assemble assess assist assistant assumption assurance attached attain attention attest
+  attribute audit auditor awesome awfully aye back background bear begin beginner behind belief believe benefit bet
+  blimey blunt board bot bother bravo break brilliant brought budget build built business campaign captain care catalog
+  catalogue caught cause certain certify champ characterise characterize chat checking cheeky chief chuck cite clarify
+  clause coffee collate colleague collect committee communicate commute compilation compile complete completely
+  compliance comprise concern confident confused connection constraint context continue control conversation convey cook
+  cool course create crikey crisis crunch cut damned daresay darling darn deadline deal dear debate deets delighted
+  deliver demo demonstrate derive desk desperate difficult dig digging direction directly director directory disagree
+  disclose discover discussion dish dispute dive divulge doc document documentation dokey double doubt drafting draw
+  drawn dreadfully drill due dumb duration during dying eager easy elevator enclosed engine enjoy enough enquire
+  entirely enumeration est establish evaluate evidence evidently examine excellent excited excuse exec executive
+  exercise expect explain explore exploring facts fairly fancy fantastic fathom favor favour feel feeling felt filing
+  final findings finish finishing firm first firstly following forgive formally forthwith fortune forward frame freaking
+  friday friend frightfully front fully funny furnish furthermore gather geez generous gist glad glance goodness gosh
+  gotcha gotten governance grab gracious grand grateful great greetings gritty guesstimate gut hallway hand handy hard
+  hate haul headache headline hear heard heavens heck hell help helpful hence henceforth heretofore hereunder herewith
+  highlight historical historically hitherto hiya homework hope hoping hour howdy huddle hunch hypothesis idea
+  illustration immediately impression inform initially input inquire insight insist insofar inspect instantly intend
+  interested interesting inventory investigate investigating itching itemise itemize jeez job jolly jot k keen knew
+  laptop largely last lastly latest latter lead leadership learn learning led lens light lineup little longer loosely
+  love lovely lowdown luck luckily lunch lunchtime machine madam main mainly man management manager marvellous marvelous
+  matter may meeting mega meh memo memorandum mention mess midday might mind minute monday moreover morning mostly mull
+  muse must nah naive nearly neat newbie newsletter next nice nitty noon nope notes novice obliged obvious odd off
+  offering offsite often okey omg onboard oops operator opinion option originally ought outline oversight owing pack
+  package pain paint panic paper paragraph pardon particulars pass patience perceive perfect permutation perspective
+  pertinent phew piece ping pitch plain plainly plan platform playing poking ponder pop position practically pray
+  preceding prep prepare preparing presumably presume pretty previously printout problem produce proffer profile project
+  promise prompt promptly proper propose provider ps purpose purposes pursuant puzzle puzzled q quantify quote rake
+  rattle reach read readout ready reason recalculate reckon recommend recompute reconciliation reel reference regards
+  register regulator relate relation relay remember remind render reportedly request require requirement requisite
+  research researching reside respect reveal review righto roger roll rollup rundown rustle sadly said sake sampling
+  sanity saw schedule scoop scope screen scribble scrutinise search sec secondly section seek send sense sent sequence
+  seriously serve service settle setup shape sheer shoot shop short shortlist should silly similarly single sir
+  situation size sketch skinny slot snapshot someday somehow something sometime somewhat somewhere soon sorry sought
+  span speak speaking specifics specify speech speedy spin spit splendid spoken spool spot stakeholder standup start
+  story straight straightaway strange stuck study studying stuff stupid subject submission subsequently succession
+  suggest suitable summarise summarize super supervisor supply supporting suppose supposedly suspect suspicion suss
+  sustain swear sweet swift tab takeaway talk task taught team teatime teeny terribly terrific testing theory
+  thereabouts thereafter thereby therefore therein thereto thesis thingy think thinking thought throw thursday till told
+  tomorrow tonight tool top toss touching tricky trouble trust truth try trying tuesday turn ugh uncover understand
+  understood unfortunately unrelated unto update upshot urgent urgently useful validate validation verification verify
+  version versus wait walk wanna way wednesday wee week weird welcome whereabouts wherefore whereof whereupon whew whip
+  whoops wish wonder wonderful wondering work workbook workpaper workshop worry worth wow writing written ya yay yea
+  yeah year yep yield yikes yo yourself yup
 
 # What a rule may ask about a tag's words, beyond its kind. -x is an ending.
 traits:
   acquire: raise raised raising add added adding extra additional
   action: hold holds keep keeps earn earns make makes pay pays spend spends use uses stream streams own owns owned live lives lived used paid held left churned exited cancelled canceled stayed quit attrited remained clicked applied
   against: against vs versus
-  age: old older elderly young younger youth ageist
+  age: old older elderly young younger youth ageist pensioners retirees seniors
   ago: ago
   all: all
   almost: almost nearly
@@ -219,7 +225,7 @@ traits:
   plural: -s
   plus: + plus
   polite: please me thanks thank hi hello hey sorry
-  portion: half some third thirds quarter quarters fifth tenth few
+  portion: half some third thirds quarter quarters fifth tenth few many most several certain part portion majority minority handful
   positive: positive
   possessive: their his her
   purpose: a an my tomorrow today tonight next upcoming
@@ -253,3 +259,20 @@ traits:
   within: over under within above below
   yearly: annual yearly
   yesterday: yesterday
+  intending: want wants wanted trying tried asked asking threatened plan plans planning planned need needs thinking intend intends
+  choosing: which
+  auxiliary: is are was were has have had do does did will would can could the we you our
+  sorts_of: particular specific individual
+  my: my i me
+  when: when
+  might: might may could
+  whose: whose
+  former: ex former quit
+  callings: students student pupils employees employee tenants travellers passengers players patients
+  heading: headed heading go goes going flowing
+  expected: expected
+  across: across
+  disabled: disabled
+  over: over
+  middle: middle
+  sourced: source outflow outflows from out

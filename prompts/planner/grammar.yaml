@@ -43,7 +43,7 @@ unit years: year(s|), yr(s|)
 unit years age: (year|years|yr|yrs) (old|olds|of age), yo, y o
 unit money: dollar(s|), euro(s|), pound(s|), buck(s|), quid, usd, eur, gbp, cad
 unit percent: percent, per cent, pct, %
-unit times: times, time
+unit times: times, time, occasion(s|)
 unit minutes: minute(s|), min(s|)
 unit hours: hour(s|), hr(s|)
 unit points: point(s|), pts
@@ -73,7 +73,7 @@ amount >= 100000: six figure(s|)
 amount >= 1000000: seven figure(s|), millionaire(s|)
 period past: >-
   (in|over|during|within|for|across|) (the|) (last|previous|prior|recent|preceding|trailing), (in|over|during|within|for|across|) (the|this) past, in past, ago, yesterday,
-  (this|current) (year|quarter), year to date, ytd, recently, lately
+  (this|current) (year|quarter), year to date, ytd, recently, lately, used to (be|have|hold|live), formerly
 period future: (in|over|during|within|for|) (the|) (next|coming|following|upcoming)
 
 # Logic
@@ -94,12 +94,12 @@ and: and, &, but, as well as, also, plus also, along with, together with, while,
 or: or, nor, and / or, /, or else
 either: either
 yes true: yes, true, enabled, (turn|turns|turned|switch|switches|switched) on, activated
-yes false: "false, disabled, off, (turn|turns|turned|switch|switches|switched) off, opted out (of|)"
+yes false: "false, off, (turn|turns|turned|switch|switches|switched) off, opted out (of|)"
 missing: >-
   missing, blank(s|), null(s|), nan, n / a, unknown, unrecorded, not (recorded|known|filled in|available|provided),
   no (value|data|entry|record|information) (for|on|of|in|), no recorded
 present: (on|in) record, recorded, known, filled in, non (blank|null|missing)
-only: only, just, solely, exclusively, (restrict|restricted|limit|limited|narrow|narrowed|filter|filtered) (it|that|this|them|) (down|) (to|by|on|for), focus(ing|) on, zoom in on, (restricting|limiting|confining|narrowing) (attention|the analysis|the scope|ourselves|it|this|) to, confined to, (confine|confining|restrict|restricting|limit|limiting|narrow|narrowing|refine|scope) (it|that|this|them|these|those|the (population|sample|list|result|results|count|analysis|selection|figure|data|query)|) (down|further|) to, if (we|you|i) (only|just|) (look at|consider|count|take|include|keep) (only|just|), if (we|you|i) look (only|just) at
+only: only, just, solely, exclusively, (restrict|restricted|limited|narrow|narrowed|filter|filtered) (it|that|this|them|) (down|) (to|by|on|for), limit (it|that|this|them|) to, focus(ing|) on, zoom in on, (restricting|limiting|confining|narrowing) (attention|the analysis|the scope|ourselves|it|this|) to, confined to, (confine|confining|restrict|restricting|limit|limiting|narrow|narrowing|refine|scope) (it|that|this|them|these|those|the (population|sample|list|result|results|count|analysis|selection|figure|data|query)|) (down|further|) to, if (we|you|i) (only|just|) (look at|consider|count|take|include|keep) (only|just|), if (we|you|i) look (only|just) at
 all: >-
   overall, (the|our) (whole|entire|full|complete) (book|file|table|data|dataset|data set|base|customer base|client base|portfolio|bank|population|thing|lot),
   across the board, (bank|book|company|portfolio) wide, (all|all the|all our|all of the|all of our|every) (customers|clients|members|users|subscribers|accounts|people|records|rows),
@@ -166,7 +166,8 @@ by each: >-
   per, (fall|falls|fell) (in|into|under) (each|every), (for|in|into|of|at|on|by|from|within|across|with|under|to|) (each|every) (of|of the|), across (the|) (different|various),
   (for|in|among|between) (the|) (different|various), (vary|varies|differ|differs) (by|across|between|among),
   x, cross(ed|) (with|by), against each,
-  (in|as a) function of, depending (on|of)
+  (in|as a) function of, depending (on|of),
+  var(y|ies) from
 bands: band(s|ed|), bracket(s|), bucket(s|ed|), bin(s|ned|), group(s|ing|ings|), ranges, cohort(s|), decade(s|)
 versus: >-
   vs, versus, v, against, compared (to|with|against), relative to, as opposed to, (in|by) comparison (to|with), next to,
@@ -204,7 +205,7 @@ rank asc tenure: newest, most recently (joined|signed up), (most recent|latest) 
 rank desc balance: richest, wealthiest, most (valuable|wealthy|affluent)
 rank desc income: (highest|best|top) paid
 rank asc income: (lowest|worst) paid
-rank desc churn_probability: riskiest, most (risky|at risk|vulnerable|worrying|endangered|in danger), likeliest, shakiest, flightiest, most worried about
+rank desc churn_probability: riskiest, most (risky|at risk|vulnerable|worrying|endangered|in danger), likeliest, shakiest, flightiest, most worried about, (should|need to|ought to) (be worried|worry) about
 rank asc churn_probability: safest, least (risky|at risk), most (secure|stable|solid), stickiest, least worried about
 more desc: more, higher, greater, larger, bigger, better, worse, longer, faster, quicker, more often, more frequently, heavier, more (big|high|large)
 more asc: less, lower, fewer, smaller, shorter, less often, cheaper, more (low|small)
@@ -278,7 +279,7 @@ clients many: >-
   students, pupils, participants, respondents, guests, tenants, travellers, passengers, examples, rows of data
 id: id, identifier, (id|customer|client|member|account|record|row|user|patient|case|subscriber) (number|no|id|#), index, ref
 named: named, called, surname(d|), (last|family) name, by the name of, name is, mr, mrs, ms, miss, dr
-person: he, she, him, her, his, hers, (this|that|the same|same) (customer|client|person|member|user|subscriber|account|one|guy|patient|record|instance|individual|data point|prediction|case)
+person: (the|) (customer|client|person|member|user|subscriber|account|patient) (in question|concerned|at issue|mentioned|above|we discussed), he, she, him, her, his, hers, (this|that|the same|same) (customer|client|person|member|user|subscriber|account|one|guy|patient|record|instance|individual|data point|prediction|case)
 refer: >-
   them, they, their, theirs, these, (of|among|amongst|from|within|for|about|out of) (those|these|them), (that|this|the same|same) (group|segment|list|set|lot|cohort|subset|bunch|population),
   (those|these|the same|same) (customers|clients|people|members|users|subscribers|accounts|ones|folks|guys|patients), of (which|whom)
@@ -334,4 +335,6 @@ filler: >-
   (hi|hey|hello|thanks|you) guys,
   if (that|it) is (possible|all right|alright|okay|ok|fine|easy), if it is not (a|too much) (bother|trouble), (kind|good) enough to, generally speaking,
   at least one of (the two|them|those|these|the following), express (it|),
-  once (you|we|i), in (real life|actual fact)
+  once (you|we|i), in (real life|actual fact),
+  for the avoidance of doubt, (down|along|across) the (side|top|left), in the (rows|columns), (two|three|a few|a couple of) (little|quick|small|short) questions, for the (risk|audit|credit|steering|executive) (committee|team|board|review|report), by any measure,
+  walk (me|us) through

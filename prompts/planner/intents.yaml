@@ -59,6 +59,7 @@ rules:
       - (rule|rules|procedure|process|requirement|standard|safeguard|control) (for|on|about|around|of|apply|govern) & !STAT & !SOMEONE, (must|do i have to|do we have to|required to|need to) & (tell|inform|disclose|approve|sign|review|document|keep|delete) & ^(must|do|who|are|is|when|what|how) & !STAT & !SOMEONE
       - (docs|documents|notes|paper|papers|manual|rules|guidelines|card) (say|state|mention|describe|recommend), (according to|in) the (docs|documents|manual), according to the (notes|paper), (methodology|human oversight|sign off process)
       - who (own|owns|approved|built|validated|maintains|signed off|is responsible|is accountable|made) & MODEL, how (often|frequently) & (retrain|retrained|reviewed|refreshed|revalidated)
+      - who (signs|approves|reviews) & (note|review|score|decision|model)
   - intent: what_if
     with: {changes: []}
     cues:
@@ -75,22 +76,22 @@ rules:
       - (get|receive|have|obtain) (a|the) (different|opposite|other) (prediction|outcome|result|class) & !IF & !AMOUNT & !VALUE
   - intent: cascade_prediction
     cues:
-      - SOMEONE & (OUTFLOW|outflow|fragmentation|cascade|four stage|4 stage|competitor|competing|rival|(which|what) (provider|company|firm)|destination|which bank|what bank|another bank|other bank|which institution|external transfer|source product) & !(history|over time|trend) & !SETTING
+      - SOMEONE & (OUTFLOW|outflow|fragmentation|cascade|four stage|4 stage|competitor|competing|rival|(which|what) (provider|company|firm)|destination|which bank|what bank|another bank|other bank|which institution|external transfer|predicted transfer|transfer (likelihood|probability|risk)|(receiving|recipient) (bank|institution)|source product) & !(history|over time|trend) & !SETTING
       - SOMEONE & how much & (LIKELY|PREDICTED|might|could|would) & (move|transfer|withdraw|take out|lose) & !SETTING
       - SOMEONE & (money|cash|funds|dollars|assets) & (leave|go|going|move|moving|headed|lose|losing|walk|pull|out of|end up|land) & !SETTING & !(rescore|re score)
   - intent: what_if
     cues:
-      - what if, what (would|will|might) happen, what happen & (IF|when|SETTING), SOMEONE & SETTING & (set|changed|raised|lowered|increased|decreased) to & (what|how), (rescore|re score|simulate|simulation|hypothetical|hypothetically|scenario) & !simulated (bank|data)
+      - what if, what (would|will|might) happen, what happen & (IF|when|SETTING), SOMEONE & SETTING & (set|changed|raised|lowered|increased|decreased) to & (what|how), (re run|rerun) & SOMEONE & SETTING, model the (effect|impact) & SETTING, (rescore|re score|simulate|simulation|hypothetical|hypothetically|scenario) & !simulated (bank|data)
       - ^(were|had) (all|every|everyone|CLIENT|CLIENTS|he|she|they) & SETTING & would, IF & SOMEONE & SETTING, IF & SETTING & (would|will|CHANGE|were|had) & (RISK|change|happen) & !STAT, IF & SETTING & would & (RISK|happen|change|effect|impact|help|difference|model|predict) & !would (like|love|you|prefer|appreciate)
       - SOMEONE & SETTING & (score|look|fare|do) as, SOMEONE & IF & AMOUNT & !STAT & !(let me|tell me), SOMEONE & SETTING & (what then|then what|^say|^(put|try|give) (him|her|them)|what does that do|how much (better|worse)), SOMEONE & SETTING & (+|plus|with|=|->|→) & (what|new) RISK
       - SOMEONE & SETTING & (would|new (RISK)|instead of|instead) & !would (like|love|you|prefer|appreciate), SOMEONE & CHANGE & SETTING & (how|what) & (RISK) & !(why|since|has|history|month)
       - CHANGE & SETTING & ^(would|will|how would|what would) & RISK & !STAT & (SOMEONE|BY|TO)
       - SETTING & (CHANGE|^make|and make) & (predict again|new (RISK)|(tell me|show me|give me|what is|what are) (the|her|his|their) (RISK)|and predict|re predict|rerun) & !STAT, SOMEONE & SETTING & CHANGE & RISK & when
       - (take|make) (CLIENT|him|her) & AMOUNT & what & RISK
-      - ^(imagine|suppose|supposing|pretend|assume|hypothetically) & SETTING
+      - ^(imagine|suppose|supposing|pretend|assume|hypothetically|say (we|i|all|every|everyone)) & SETTING
       - CHANGE & SETTING & ((outcome|prediction|score|risk) change|the effect) & (does|would|will|show) & BY & !STAT
       - (recalculate|recompute) & SETTING
-      - SOMEONE & SETTING & (^try|^test|before and after)
+      - SOMEONE & SETTING & (^try|^test|before and after|does (the|his|her|their|that|it) (RISK|help)), ^CLIENT with & AMOUNT & SETTING & what & RISK
       - (effect|impact) & of CHANGE & SETTING, (how|what) (would|does|will) & CHANGE & AMOUNT & (affect|change|do to|impact)
   - intent: act
     cues: [^(ALTER) & CLIENT & !(add (on|ons)|give (me|us)|make (me|a|it|that)|put together) & (CHANGE|SETTING|^(knock|update|set|move|flag|mark|remove|fix|adjust|reset)) & !^give, ^(update|set|move|upgrade|downgrade|raise|increase|reduce|lower) & (all|every|everyone|his|her|their) & !(filter|threshold|limit to|cutoff|set out|what happen)]
@@ -137,7 +138,7 @@ rules:
     cues: [calibration, calibrated, calibrate, miscalibrated, brier, reliability (curve|diagram|plot), overconfident, over confident, probabilities & (trust|face value|realistic|believe|match|literally)]
   - intent: model_performance
     with: {show: matured}
-    cues: [(list|prediction|forecast|flag|score) & (turn out|turned out|pan out|play out|come true|came true|hold up|matured) & (HISTORY|PAST) & !SOMEONE]
+    cues: [(list|prediction|forecast|flag|score) & (turn out|turned out|pan out|play out|come true|came true|hold up|matured) & (HISTORY|PAST) & !SOMEONE, how did & PAST & list (do|perform|fare)]
   - intent: model_performance
     with: {show: lift}
     cues: [lift & !lift the, gains (chart|curve|table), (top|riskiest|first) (AMOUNT|decile|tenth|quarter|fifth) & (catch|capture|caught|cover) & !IF CHANGE, top decile, how many & LABEL & top AMOUNT & PERCENT]
@@ -191,12 +192,12 @@ rules:
       - (what|which) FEATURE & make & (RISK|model) & !STAT
       - (where|how) does & OWN & rank, (explanation|explain) for & (MANY|VALUE|AMOUNT) & !STAT
       - how (does|do) (the model|it|you) (figure out|work out|know|tell|decide|spot) & (who|which|whether), (things|factors|features) & (influence|affect) & RISK
-      - what (matter|affect|influence|impact|predict) & !STAT, ^why & (RISK|leave|leaving|left|cancel|quit|losing|MODEL|churned|flagged|risky) & !(use|choose|chosen|exclude|excluded), (reason|motive|explanation|reasoning|rationale) & (RISK|leave|leaving|left|cancel|MODEL)
+      - what (matter|affect|influence|impact|predict) & !STAT, ^why & (RISK|leave|leaving|left|cancel|quit|losing|MODEL|churned|flagged|risky) & !(use|choose|chosen|exclude|excluded), (reason|motive|explanation|reasoning|rationale) & (RISK|leave|leaving|left|cancel|MODEL) & !how many
       - (model|classifier|algorithm|do you|you rely|you use) & !STAT & !ONLY & (rely|relies|look at|attention|care about|weigh|take into account|base its|base your|focus on|depend on|lean on), what (make|makes) & (RISK|leave|risky|cancel|stay|quit)
       - TERM & (affect|influence|impact|matter|effect|role|contribute|factor) & (model|prediction|classifier|predict) & !STAT, how does (the model|it) (decide|determine|make|predict|reason) & (VALUE|AMOUNT|MANY), (rank|ranking|ranked) & (feature|factor|variable|input|predictor|attribute) & !MANY, warning sign
   - intent: portfolio_trend
     with: {show: migration}
-    cues: [migration, (move|moved|migrate|migrated|shift|change|changed|switch|transition|went|jumped|slipped) & (tier|tiers|from low|from mid|into high|to high) & (PAST|since|between|from|into|how many) & !^who & !(over time|trend), (new|newly) (to|in|) (the|) high]
+    cues: [migration, (move|moved|migrate|migrated|shift|change|changed|switch|transition|went|jumped|slipped) & (tier|tiers|from low|from mid|into high|to high) & (PAST|since|between|from|into|how many) & !^who & !(over time|trend), HISTORY & (dropped|fell|moved|came|climbed) out of the (high|mid|low), (new|newly) (to|in|) (the|) high]
   - intent: portfolio_trend
     with: {show: movers}
     cues:
@@ -216,10 +217,10 @@ rules:
       - (what|which|list|show|how many|name|describe|inventory|provide|give|enumerate|overview|tell) & (column|field|variable|feature|attribute|input) & !CLIENT & !STAT TERM & !VALUE & !AMOUNT & !OWN & !LABEL, ^(columns|fields|features|variables) & !TERM & !RANK & !RISK, class (balance|imbalance|distribution), ^show me the (data|dataset|table) & !TERM & !AMOUNT & !CLIENT, data dictionary, schema, metadata
       - (describe|description of|summarise|summarize|overview of|summary of|tell me about|explain|what is in|about) (the|this|your|our|my) (data|dataset|table|file) & !VALUE & !AMOUNT, (what|which) (data|information|(kind|sort|type) of (data|information)) & !SOMEONE & !VALUE & !trained
       - what (is|does) (the|this) (data|dataset|table|file) (about|contain|cover|include|look like|have|support), data quality, (any|are there) (missing|blank|null) (value|data) & !TERM, (as of|up to date|how recent|how fresh|how current) & data
-      - OWN & (meaning of|stand for|define|definition|refer to|what values|which values|possible values|what units|measured in) & !STAT TERM, OWN & what (is|are) & (column|field|variable|feature) & !STAT & !RANK, OWN (column|field|variable) & what (does|do), OWN & what (does|do) & (mean|represent|measure) & !(the mean|VALUE), (which|what) models & (available|support|built)
+      - OWN & ('meaning of|stand for|define|definition|refer to|what values|which values|possible values|what units|measured in) & !STAT TERM, OWN & what (is|are) & (column|field|variable|feature) & !STAT & !RANK, OWN (column|field|variable) & what (does|do), OWN & what (does|do) & (mean|represent|measure) & !(the mean|VALUE), (which|what) models & (available|support|built)
   - intent: search_documents
     cues:
-      - what (does|do) & (mean|stand for) & !the mean & !SOMEONE, what is meant, meaning of, define, definition, defined, (counts|count|qualify|qualifies) as, difference between & !VALUE & !STAT & !OWN
+      - what (does|do) & (mean|stand for) & !the mean & !SOMEONE, what is meant, 'meaning of, define, definition, defined, (counts|count|qualify|qualifies) as, difference between & !VALUE & !STAT & !OWN
       - how (does|do|is|are|was|were|the) & (MODEL|tier|cascade|segment|probability|risk|outflow|literacy|threshold|fusion|agent) & (work|combined|fused|calculated|computed|built|trained|derived|determined|assigned|made|produced|decided|chosen|set|generated|decide|validated|estimated|measured) & !SOMEONE & !(how many|average|mean|median|rate)
       - (what|which) (kind of|type of|sort of|) (machine learning|ml|ai|) (model|algorithm|classifier|method|technique|architecture) & !(model think|model say|model predict), (what is|what are|explain|describe|tell me about) (the|a|an|this|your|) (triad|cascade|model|fragmentation|fusion|tiers|risk tiers|agents|three agents|xgboost) & !VALUE & !STAT & !PREDICTED & !prediction & !AMOUNT
       - purpose & MODEL & ^what, (what|who) & (are you|is it|does it|is the model|does the model) ('predicting|for|meant|designed|intended|supposed) & !MANY & !AMOUNT & !SOMEONE & !VALUE, who (built|made|trained|developed|owns) (this|it), (should|must) not (i|we|) (use|be used), not supposed to, assumption & ^(what|which|list)
@@ -234,7 +235,7 @@ rules:
       - what (can|could|do) you (do|answer|help|tell me|offer|know) & !TERM & !SOMEONE, (can|could|should) i ask & (what|which) & !TERM & !SOMEONE & !STAT, (who|what) are you & !TERM, how (do|can|does) (i|this) (use|work) & !TERM, ^help & !TERM & !STAT & !SOMEONE & !CLIENTS
       - (your|what) (capabilities|functions|abilities), (example|sample) question, (kind|type|sort) of question, how can you help, what you can do, what is this & !TERM & !SOMEONE, get started, how are you & !TERM, what else can
   - intent: client_profile
-    cues: [SOMEONE & (profile|rundown|run down|overview|summary|summarise|summarize|snapshot|details|tell me about|know about|pull up|look up|bring up|lowdown|who is|information|everything|brief me|prep me|one pager|story|right|wrong|correct|correctly|incorrectly|confident|sure|certain|think|deal with|worry|worried|concerned|danger|losing|situation|status|doing|stand)]
+    cues: [SOMEONE & (profile|rundown|run down|overview|summary|summarise|summarize|snapshot|details|tell me about|know about|pull up|look up|bring up|lowdown|who is (CLIENT|CLIENTS|PERSON|ORDINAL|the ORDINAL|ID|this|that)|information|everything|brief me|prep me|one pager|story|right|wrong|correct|correctly|incorrectly|confident|sure|certain|think|deal with|worry|worried|concerned|danger|losing|situation|status|doing|stand)]
   # Whatever else is asked about one client's score, its reasons come nearest.
   - intent: explain_score
     cues: [SOMEONE & (model|prediction|risk|score) & UNKNOWN & ^(what|how) & !OWN & !^how (likely|high|risky)]

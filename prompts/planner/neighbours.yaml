@@ -2,6 +2,21 @@
 # whose neighbours fit too. `before` and `after` look past the kinds in `past`; `with` and `without` ask about any tag.
 # A test is alternatives (|) of conditions (+), each a kind, =value, :trait or a sort of term, and ! denies one.
 
+# Read before strange words stop the answer.
+doubts:
+  # "might leave" is a prediction.
+  - {tag: "filler+:might|unknown+:might", past: filler, after: "label+!value+!:plural|stay", before: "!stop+!comma", becomes: likely bare}
+  # "how many are students" asks about a trait, though a table may call its clients so.
+  - {tag: "clients+:callings", past: filler|verb, before: "among|clients|who+:who", after: stop|comma, becomes: absent}
+  # "ex-smokers" have not left.
+  - {tag: "label+:former+oneword", after: "yesno+column+!label", then: "!clients", becomes: absent}
+  # "the target churn rate" is not the label, twice.
+  - {tag: "label+weak+oneword+!value", after: "label+!weak", then: rate, becomes: absent}
+  # "the expected churn rate" is the model's.
+  - {tag: "filler+:expected", after: "label+!value", becomes: predicted}
+  # "auto renew disabled"
+  - {tag: ":disabled", past: verb, before: term, becomes: yes false}
+
 # Read with the filler still in place.
 words:
   # "the gold one"
@@ -75,6 +90,12 @@ words:
   # "summarise the book", "describe the leavers"
   - {tag: "filler+:overview", without: stat|rate|rank|cue|client|spread|which|predicted|:model|:method|number|column+!label+!yesno|column+score, becomes: overview}
   - {tag: "filler+:book", with: ":overview", without: term, becomes: all}
+  # "$10 off"
+  - {tag: "yes+:out", past: unit, before: number, becomes: change down}
+  # "nobody under 30" leaves them out.
+  - {tag: nobody, with: cue, becomes: except}
+  # "how low do scores go", "the middle score"
+  - {tag: "degree+:middle", before: ":definite", after: "numeric+!weak", without: stat|rate|rank, becomes: stat median}
 
 # Read once the filler is gone.
 questions:

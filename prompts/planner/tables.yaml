@@ -102,6 +102,7 @@ synonyms:
   - claim, claimed
   - trainer, training, coach
   - industry, sector, vertical
+  - active, activate, reactivate, reengage
 
 # A yes/no column with the first word in its name is "no" for a client whom the others describe.
 opposites:

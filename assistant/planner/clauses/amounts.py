@@ -39,7 +39,7 @@ def with_amounts(tags: Tags) -> Tags:
     tags = rewrite(tags, "ordinal (number|unit)", _first_stretch)
     tags = rewrite(tags, "between number (and|to) number | number to number", _range)
     tags = rewrite(tags, "compare+ (of|to)? (number|amount) bound?", _comparison)
-    tags = rewrite(tags, "number ((of|in)? term)? per? bound unit?", _bounded)
+    tags = rewrite(tags, "number ((of|in)? term)? per? bound unit? | amount bound", _bounded)
     tags = rewrite(tags, "number (comma number)* (comma? or number)+", _options)
     tags = [made for tag in tags for made in _alone(tags, tag)]
     return rewrite(tags, "amount (and|or) not? amount", _shared_unit)

@@ -19,7 +19,7 @@ from assistant.planner.language.tags import (
     swapped,
     without,
 )
-from assistant.planner.language.terms import TIE, can_be, chosen, is_number, likeliest
+from assistant.planner.language.terms import TIE, can_be, chosen, is_label, is_number, likeliest
 from assistant.planner.language.tokens import tokenise
 from assistant.planner.language.words import english, stem
 from churn_engine.schema import Scalar
@@ -115,7 +115,8 @@ def _candidates(tags: Tags, amount: Tag, context: Context, *, anywhere: bool) ->
                 yield Candidate(sense.column, place + sense.score, term)
     yield from (Candidate(sense.column, 4.2) for sense in amount.senses if not sense.values)
     yield from _from_other_tests(tags, amount, context)
-    yield from _defaults(amount, context)
+    if not _is_of_a_figure(tags, amount):
+        yield from _defaults(amount, context)
     waits = amount.unit == "days" or (amount.unit in TIME_UNITS and _negation_before(tags, amount))
     for column in context.view.catalog.with_role("input"):
         if _is_rate_per(beside(tags, amount, 1), column, context) or (waits and _is_recency(column)):
@@ -137,6 +138,12 @@ def _from_other_tests(tags: Tags, amount: Tag, context: Context) -> Iterator[Can
         if catalog[test.column].kind == "number":
             near = 0.3 * _is_near(amount.numbers[0], test.values) + 0.04 * at
             yield Candidate(catalog[test.column], (2 if retries else 1.25) + near)
+
+
+def _is_of_a_figure(tags: Tags, amount: Tag) -> bool:
+    """ "A churn rate above 20%" and "more than 50 clients" are no risk and no age."""
+    counts = amount.says("than") and not amount.unit and beside(tags, amount, 1, ("term",)).kind == "clients"
+    return counts or (amount.unit == "percent" and beside(tags, amount, -1, ("verb",)).kind == "rate")
 
 
 def _is_near(number: float, values: tuple[Scalar, ...]) -> bool:
@@ -181,6 +188,8 @@ def _defaults(amount: Tag, context: Context) -> Iterator[Candidate]:
 
 
 def _takes_amounts(sense: Sense) -> bool:
+    if sense.column.kind == "flag" and is_label(sense):
+        return True  # "exited = 1"
     return not sense.values and (sense.column.kind in ("number", "flag") or bool(_bands(sense.column)))
 
 

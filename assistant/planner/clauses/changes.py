@@ -44,13 +44,17 @@ SIGNALS = ("literacy_score", "voice_emotion")
 
 def take_changes(tags: Tags, context: Context, *, one_client: bool) -> tuple[Tags, list[Change]]:
     """The changes, and the tags that are left to say whom they are for."""
+    tags = rewrite(tags, "(?<=by) ordinal (?!term)", _as_percent)
     tags = rewrite(tags, "ordinal (?=term)", lambda run: [merged("amount", run, numbers=(int(run[0].value),))])
     tags = [_as_verb(tags, tag) for tag in tags]
     tags = rewrite(tags, "not (person|refer) (?=term)", lambda run: run[:1])
     changes: list[Change] = []
+    stepped: list[range] = []
     for amount in [tag for tag in of_kind(tags, "amount") if _is_changed(tags, tag, one_client)]:
         if target := _target(tags, amount, context):
             changes.append(_amount_change(tags, amount, target.column, context))
+            clause = _clause(tags, amount)
+            stepped += [range(clause[0].start, clause[-1].end)] * (changes[-1].op != "set" and not one_client)
             tags = swapped(tags, [amount, *filter(None, [target.term])])
     for verb in of_kind(tags, "change"):
         terms = [tag for tag in _clause(tags, verb) if can_be(tag, _is_number_input)]
@@ -62,7 +66,15 @@ def take_changes(tags: Tags, context: Context, *, one_client: bool) -> tuple[Tag
             )
             tags = swapped(tags, terms[:1])
     tags = with_tests(with_bound_amounts(tags, context), context)
-    return _take_settings(tags, changes, context, one_client=one_client)
+    # In "raise motor premiums by 10%", the clause has its change, so "motor" says whose.
+    tests = [test for test in of_kind(tags, "test") if not any(test.start in clause for clause in stepped)]
+    return _take_settings(tags, tests, changes, context, one_client=one_client)
+
+
+def _as_percent(run: Tags) -> Tags | None:
+    """ "By a fifth"."""
+    parts = int(run[0].value)
+    return [merged("amount", run, numbers=(100 / parts,), unit="percent")] if parts > 2 else None
 
 
 def _as_verb(tags: Tags, tag: Tag) -> Tag:
@@ -74,7 +86,7 @@ def _as_verb(tags: Tags, tag: Tag) -> Tag:
         or likeliest(tag, is_label)
         or tag.says("ending")
     )
-    if ends and likeliest(after, lambda sense: is_testable(sense) and is_column(sense) and _is_input(sense.column)):
+    if ends and likeliest(after, lambda sense: is_testable(sense) and is_column(sense) and is_input(sense.column)):
         return merged("not", [tag])
     if _is_given_up(tags, tag, after):
         return merged("not", [tag])
@@ -91,11 +103,11 @@ def _is_given_up(tags: Tags, verb: Tag, after: Tag) -> bool:
     """As in "left Germany", but not "former German clients"."""
     acts = beside(tags, verb, -1).kind in ("client", "clients", "person", "refer", "all", "and", "term")
     ends = likeliest(verb, is_label) or verb.says("ending") or verb.kind == "drop" or verb.value == "off"
-    return acts and ends and likeliest(after, lambda sense: is_value(sense) and _is_input(sense.column))
+    return acts and ends and likeliest(after, lambda sense: is_value(sense) and is_input(sense.column))
 
 
 def _is_number_input(sense: Sense) -> bool:
-    return is_number(sense) and _is_input(sense.column)
+    return is_number(sense) and is_input(sense.column)
 
 
 def _target(tags: Tags, amount: Tag, context: Context) -> Candidate | None:
@@ -119,12 +131,12 @@ def _target(tags: Tags, amount: Tag, context: Context) -> Candidate | None:
     unsaid = "balance" if amount.numbers[0] >= 1000 else "age" if beside(tags, amount, -1).says("being") else ""
     if best is None and unsaid and (column := context.lexicon.concept(unsaid)):
         return Candidate(column, 1)
-    if best and best.term and not _is_input(best.column):
+    if best and best.term and not is_input(best.column):
         raise UserError("A score cannot be set: it comes from the models. Change an input, and I will score again.")
-    return best if best and best.column.kind == "number" and _is_input(best.column) else None
+    return best if best and best.column.kind == "number" and is_input(best.column) else None
 
 
-def _is_input(column: ProfiledColumn) -> bool:
+def is_input(column: ProfiledColumn) -> bool:
     return column.role not in ("score", "label") or column.name in SIGNALS
 
 
@@ -169,7 +181,7 @@ def _says_who(tags: Tags, tag: Tag) -> bool:
     recipient = opener.kind == "to" and beside(tags, opener, 1).kind != "verb"
     scoped = (opener.kind in ("of", "among") or recipient) and before.kind != "of"
     relative = beside(tags, tag, -1, ("verb", "not", "term")).kind in ("who", "with")
-    placed = before.kind == "in" and beside(tags, before, -1).kind in ("clients", "all")
+    placed = before.kind == "in" and (beside(tags, before, -1).kind in ("clients", "all") or before.says("across"))
     old_value = beside(tags, tag, 1).kind == "to" and bool(columns_of(target.where) & columns_of(tag.where))
     return scoped or relative or placed or old_value or before.says("for")
 
@@ -186,11 +198,11 @@ def _amount_change(tags: Tags, amount: Tag, column: ProfiledColumn, context: Con
 
 
 def _take_settings(
-    tags: Tags, changes: list[Change], context: Context, *, one_client: bool
+    tags: Tags, tests: Tags, changes: list[Change], context: Context, *, one_client: bool
 ) -> tuple[Tags, list[Change]]:
     catalog = context.view.catalog
-    for test in of_kind(tags, "test"):
-        parts = [part for part in test.where if isinstance(part, Condition) and _is_input(catalog[part.column])]
+    for test in tests:
+        parts = [part for part in test.where if isinstance(part, Condition) and is_input(catalog[part.column])]
         if not parts or not _is_changed(tags, test, one_client):
             continue
         if beside(tags, test, -1).says("from") and beside(tags, test, 1, ("term",)).kind == "to":
@@ -218,7 +230,7 @@ def _setting(test: Condition, column: ProfiledColumn, tag: Tag) -> Change:
 
 def has_setting(tags: Tags) -> bool:
     """Whether a question gives an input a value, as a what-if must."""
-    inputs = [tag for tag in tags if likeliest(tag, lambda sense: _is_input(sense.column))]
+    inputs = [tag for tag in tags if likeliest(tag, lambda sense: is_input(sense.column))]
     if any(likeliest(tag, is_value) or not (can_be(tag, is_number) or tag.weak) for tag in inputs):
         return True
     scaled = any(tag.value[0].isdigit() or tag.says("extra") for tag in of_kind(tags, "change"))

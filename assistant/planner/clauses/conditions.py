@@ -6,7 +6,7 @@ from functools import partial
 from assistant.planner.clauses.logic import any_of, columns_of, exclusive, negated, one_of
 from assistant.planner.context import Context
 from assistant.planner.language.lexicon import is_yes_no, value_spelled
-from assistant.planner.language.tags import Sense, Tag, Tags, beside, first, merged, of_kind, rewrite, swapped
+from assistant.planner.language.tags import Sense, Tag, Tags, Unclear, beside, first, merged, of_kind, rewrite, swapped
 from assistant.planner.language.terms import TIE, can_be, chosen, is_column, is_number, is_score, is_value, likeliest
 from assistant.planner.language.tokens import tokenise
 from churn_engine.workspace.manifest import ProfiledColumn
@@ -59,6 +59,7 @@ def _columns_near(tags: Tags, tag: Tag, context: Context) -> list[str]:
 def with_tests(tags: Tags, context: Context) -> Tags:
     state = "(missing|present|sign|yes)"
     tags = rewrite(tags, f"{state} (of|in|refer|person)? term | term (verb|not|in|compare)* {state}", _state)
+    tags = rewrite(tags, "term compare (?=term)", _differs)
     tags = rewrite(tags, "term (verb|in|comma)? not (?=stop|comma|and|stat|$)", _answered_no)
     for term in of_kind(tags, "term"):
         if test := _term_test(tags, term, context):
@@ -120,6 +121,10 @@ def _state(run: Tags) -> Tags | None:
     return [replace(test, where=negated(test.where)) if first(run, "not") else test]
 
 
+def _differs(run: Tags) -> Tags | None:
+    return [run[0], replace(run[1], kind="not")] if run[1].value == "!=" else None
+
+
 def _answered_no(run: Tags) -> Tags | None:
     return [run[-1], run[0]] if run[-1].says("no") else None
 
@@ -135,6 +140,7 @@ def _term_test(tags: Tags, term: Tag, context: Context) -> Tag | None:
     )
     if senses and (senses[0].values or not term.weak or _is_predicate(tags, term, senses[0])):
         sense = chosen(replace(term, senses=senses), is_testable)
+        _check_is_about_outflow(tags, term, sense, context)
         condition, note = value_test(sense)
         return merged("test", [term], note, where=(condition,), value="named" if is_column(sense) else term.value)
     tested = columns_of(where_of(tags))
@@ -148,6 +154,15 @@ def _term_test(tags: Tags, term: Tag, context: Context) -> Tag | None:
     ):
         return None
     return _possession(tags, term, context)
+
+
+def _check_is_about_outflow(tags: Tags, term: Tag, sense: Sense, context: Context) -> None:
+    """ "Holds a GIC" is not "money is predicted to leave from a GIC"."""
+    if sense.column.name != "source_product" or len(term.words) > 1 or context.last:
+        return
+    others = [other for tag in tags if tag is not term for other in tag.senses if not other.values]
+    if not any(is_score(other) for other in others) and not any(tag.says("sourced") for tag in tags):
+        raise Unclear(f'I know "{term.text}" only as a product that money may leave from. Is that what you mean?')
 
 
 def _verdict_test(tags: Tags, term: Tag, context: Context) -> Tag | None:

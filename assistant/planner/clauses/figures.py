@@ -27,6 +27,7 @@ OF_NUMBERS = ("mean", "median", "sum", "min", "max", "std", *SEVERAL)
 def with_groups(tags: Tags) -> Tags:
     tags = rewrite(tags, "(with|verb) (and|or|versus) (who|those|clients|verb|with)* not (verb|with)? term", _both_ways)
     tags = rewrite(tags, "term (or|and) not (?=stop|comma|$)", _both_ways)
+    tags = rewrite(tags, "(?<=by) term clients? (and|or|versus) not term", _both_ways)
     tags = rewrite(tags, "(rank|sort) (limit|verb)? (term|test)? term bands? by term (?!rate)", _ranked_by_churn)
     tags = rewrite(tags, "term by", _before_by)
     tags = rewrite(tags, "rank stat? term", _by_frequency)

@@ -178,6 +178,8 @@ def _is_said_already(tags: Tags, tag: Tag) -> bool:
     if tag.kind != "term" or not _is_topic(tag):
         return False
     after, before = beside(tags, tag, 1), beside(tags, tag, -1, ("of", "to"))
+    if after.kind == "rate":
+        return False
     qualifies = _is_churn_score(after) and after.kind == "term" and after.start == tag.end
     return qualifies or (_is_churn_score(before) and before.end < tag.start and before.kind != "more")
 

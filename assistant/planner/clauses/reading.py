@@ -4,16 +4,19 @@ from dataclasses import replace
 
 from assistant.planner.clauses.amounts import with_amounts, with_lengths, with_limit
 from assistant.planner.clauses.binding import with_bound_amounts
-from assistant.planner.clauses.chat import without_small_talk, without_strange_words
 from assistant.planner.clauses.conditions import with_plain_values, with_tests
 from assistant.planner.clauses.dates import with_dates
 from assistant.planner.clauses.figures import with_groups, with_measures
 from assistant.planner.clauses.predictions import with_predictions
+from assistant.planner.clauses.remarks import without_small_talk
+from assistant.planner.clauses.strange import without_strange_words
+from assistant.planner.clauses.subjects import check_no_group_condition, with_subjects
 from assistant.planner.context import Context
 from assistant.planner.intents import Intent
 from assistant.planner.language.neighbours import is_category, retagged
-from assistant.planner.language.tags import Sense, Tag, Tags, Unclear, beside, first, of_kind, rewrite, without
-from assistant.planner.language.terms import best_columns, is_column, is_label, is_number, likeliest
+from assistant.planner.language.tags import Tag, Tags, Unclear, beside, first, of_kind, rewrite, without
+from assistant.planner.language.terms import best_columns, is_column, is_number, likeliest
+from tools.arguments import MAX_ROWS
 from tools.filters import conditions
 
 # A cue's words are set aside, except for these kinds, which the other passes need.
@@ -47,9 +50,9 @@ def prepared(tags: Tags, intent: Intent, context: Context, *, lenient: bool) -> 
     cued = {at for start, end in intent.spans for at in range(start, end)}
     tags = [_as_cue(tag) if cued.issuperset(range(tag.start, tag.end)) else tag for tag in tags]
     tags = with_plain_values(without_small_talk(_with_exceptions_first(tags)), context)
-    tags = without_strange_words(with_lengths(tags), context, lenient=lenient)
-    tags = without(retagged(_without_echoes(tags), "words"), "filler")
-    tags = retagged([_place(tags, tag, context) for tag in tags], "questions")
+    tags = without_strange_words(retagged(with_lengths(tags), "doubts"), context, lenient=lenient)
+    tags = without(retagged(_without_echoes(tags, context), "words"), "filler")
+    tags = retagged(with_subjects(tags, context), "questions")
     tags = rewrite(tags, "(not|again (of|versus)) (stat|unit|rate) (?=comma|stop|of|$)", _unwanted_figure)
     tags = rewrite(
         tags, "again (of|versus) (in|of)? (term|number)+", lambda run: run[:1] if run[0].says("instead") else None
@@ -59,14 +62,7 @@ def prepared(tags: Tags, intent: Intent, context: Context, *, lenient: bool) -> 
 
 def clauses_of(tags: Tags, context: Context) -> Tags:
     """Prepared tags with their limits, groups, measures and tests."""
-    rewrite(
-        tags, "(which term verb|term (with|who) verb?) stat? (term rate? (of|verb)?)? amount clients?", _check_no_cut
-    )
-    rewrite(
-        tags,
-        "(which term verb|(?<!by) term ((with|who) verb?)?) (not verb?|nobody|amount) term* clients?",
-        _check_no_empty_groups,
-    )
+    check_no_group_condition(tags)
     tags = with_bound_amounts(with_limit(retagged(tags, "changes")), context)
     return with_tests(with_measures(with_groups(tags)), context)
 
@@ -92,29 +88,6 @@ def _unwanted_figure(run: Tags) -> Tags | None:
     return None if run[-1].value == "unsupported" else []
 
 
-def _check_no_cut(run: Tags) -> None:
-    """In "countries with an average balance over 70k", the threshold is on the groups and not on their clients."""
-    subject, *others = of_kind(run, "term")
-    amount = of_kind(run, "amount")[0]
-    churn = amount.unit == "percent" and any(likeliest(term, is_label) for term in others)
-    figure = first(run, "stat", "rate") or churn or (run[-1].kind == "clients" and not others and not amount.unit)
-    grouped = likeliest(subject, is_column) and (run[0].kind == "which" or likeliest(subject, is_category))
-    if amount.value and figure and grouped and not likeliest(subject, lambda sense: sense.column.kind == "flag"):
-        raise Unclear(f'I cannot keep only the groups with "{amount.text}". Ask for the figure by {subject.text}.')
-
-
-def _check_no_empty_groups(run: Tags) -> None:
-    """ "Regions with no leavers" asks for groups, and not for the clients who stayed."""
-    subject, none, last = of_kind(run, "term")[0], of_kind(run, "not", "nobody", "amount")[0], run[-1]
-    people = last.kind == "clients" or likeliest(
-        last, lambda sense: is_label(sense) or sense.column.meaning == "gender"
-    )
-    grouped = likeliest(subject, lambda sense: is_column(sense) and sense.column.kind == "category")
-    linked = run[1] is not none or none.says("without")
-    if grouped and linked and (people or none.kind == "nobody") and not any(none.numbers):
-        raise Unclear(f"I cannot keep only the groups that have none. Ask for the count by {subject.text}.")
-
-
 def _as_cue(tag: Tag) -> Tag:
     return tag if tag.kind in KEPT_IN_CUES else replace(tag, kind="cue", senses=())
 
@@ -137,31 +110,22 @@ def _is_implied(tags: Tags, period: Tag, context: Context) -> bool:
     """A horizon goes with any prediction, and a past period with a column that names one, such as "visits 30d"."""
     names = {sense.column.name for tag in tags for sense in tag.senses}
     names |= {test.column for tag in of_kind(tags, "test") for test in conditions(tag.where)}
-    horizon = period.value == "future" and (
-        bool(period.numbers) or beside(tags, period, 1).kind not in ("amount", "limit")
-    )
-    return horizon or any(context.lexicon.names_period(context.view.catalog[name]) for name in names)
+    columns = [context.view.catalog[name] for name in names]
+    if period.value == "future" and period.numbers:
+        return any(column.role == "score" for column in columns) or bool(first(tags, "rank", "cue"))
+    if period.value == "future":
+        return beside(tags, period, 1).kind not in ("amount", "limit")
+    return any(map(context.lexicon.names_period, columns))
 
 
-def _place(tags: Tags, tag: Tag, context: Context) -> Tag:
-    """ "Where do we lose the most" ranks the regions, and "who has the riskiest clients" the managers."""
-    verb = beside(tags, tag, 1)
-    if tag.says("who") and verb.says("owning") and (rank := beside(tags, verb, 1)).kind == "rank":
-        owned = beside(tags, rank, 1, ("term",))
-        if owned.says("clientele") and (manager := context.lexicon.concept("manager")):
-            return replace(tag, kind="group", senses=(Sense(manager),), weak="who")
-    asks = tag.says("where") and beside(tags, tag, -1, ("me", "and")).kind in ("stop", "comma")
-    if asks and beside(tags, tag, 1).kind == "verb" and first(tags, "rank") and not first(tags, "cue"):
-        return replace(tag, kind="group", senses=(Sense(context.column("region")),))
-    return tag
-
-
-def _without_echoes(tags: Tags) -> Tags:
+def _without_echoes(tags: Tags, context: Context) -> Tags:
     """Drops what other words say better: the "stream" of "stream TV or movies", the "four" of "the four regions"."""
     certain = {name for tag in of_kind(tags, "term") if len(names := best_columns(tag)) == 1 for name in names}
 
     def is_echo(tag: Tag) -> bool:
         after, names = beside(tags, tag, 1), best_columns(tag)
+        if tag.kind == "number" and after.kind == "clients" and beside(tags, tag, -1).kind in ("filler", "all"):
+            return tag.numbers[0] > MAX_ROWS and context.view.rows("SELECT count(*) FROM clients")[0] == tag.numbers
         if tag.kind == "number":
             return likeliest(after, lambda sense: is_category(sense) and tag.numbers == (len(sense.column.values),))
         free = (before := beside(tags, tag, -1)).kind not in ("stat", "rank", "by") or before.value == "count"

@@ -326,7 +326,7 @@ def _run(entry: Entry, tokens: Sequence[Token], start: int) -> tuple[list[Token]
 def _joins(token: Token, entry: Entry, hits: list[Token]) -> bool:
     if entry.values:
         return token.word in trait_words("possessive" if hits else "before_value")[0] or (
-            not hits and token.word in english().joints
+            not hits and token.word in english().joints - {"for", "from"}
         )
     return token.word in english().joints and token.word not in ("is", "are", "was", "has", "have", "with", "for")
 

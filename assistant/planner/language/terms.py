@@ -60,3 +60,8 @@ def chosen(tag: Tag, wanted: Wanted) -> Sense:
         choices = [" ".join([sense.column.title, *map(str, sense.values[:1])]) for sense in rivals.values()][:6]
         raise Unclear(f'By "{tag.text}", do you mean {listed(choices, "or")}?', tag, choices)
     return senses[0]
+
+
+def picks_clients(tag: Tag) -> bool:
+    """Whether a term is a condition on its own, as a value or the name of a yes/no input is."""
+    return likeliest(tag, lambda sense: is_value(sense) or (sense.column.kind == "flag" and is_own(sense)))

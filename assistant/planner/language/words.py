@@ -80,6 +80,15 @@ class English:
     everyday: frozenset[str]  # the words of the grammar, the concepts and the attributes
     spelled: frozenset[str]  # every word of the lists, for the correction of typos
 
+    def is_empty(self, word: str) -> bool:
+        """Whether a word adds nothing even within a question. Stems will not do: "late" shares one with "latter"."""
+        linking = stem(word) in self.verbs and not word.endswith(("er", "ers", "ly"))
+        return linking or not self._empty.isdisjoint([word, word.removesuffix("s"), word.removesuffix("ing")])
+
+    @cached_property
+    def _empty(self) -> frozenset[str]:
+        return frozenset(" ".join(word_file("english")[name] for name in ("filler", "verbs")).split())
+
     @cached_property
     def stemmed(self) -> frozenset[str]:
         return frozenset(map(stem, self.spelled))
@@ -98,7 +107,7 @@ def english() -> English:
         group = frozenset(stem(word) for (word,) in phrases(line))
         synonyms |= {word: synonyms.get(word, group) | group for word in group}
     attributes = phrases(",".join([tables["attributes"], *tables["places"]]))
-    verbs, filler = general["verbs"].split(), general["filler"].split()
+    verbs, filler = general["verbs"].split(), [*general["filler"].split(), *general["talk"].split()]
     everyday = frozenset(word for phrase in (*grammar, *concepts, *phrases(tables["attributes"])) for word in phrase)
     listed = phrases(",".join([*tables["synonyms"], *tables["values"], *tables["places"], general["months"]]))
     return English(

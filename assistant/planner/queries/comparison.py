@@ -97,7 +97,8 @@ def _is_split(tags: Tags, union: Tag, catalog: Catalog) -> bool:
         return True
     asks_which = union.value == "or" and first(tags, "rank") and beside(tags, union, -1, LINKS).kind == "comma"
     splits = first(tags, "versus", "contrast", "more") or (first(tags, "spread") and not first(tags, "group", "term"))
-    by = beside(tags, union, -1, LINKS).kind in ("by", "between")
+    grouped = {tag.senses[0].column.name for tag in of_kind(tags, "group") if tag.senses[0].column.kind == "number"}
+    by = beside(tags, union, -1, LINKS).kind in ("by", "between") or columns_of(union.where) <= grouped
     return bool(asks_which or by or (splits and not first(tags, "rest")) or _covers(union.where, catalog))
 
 

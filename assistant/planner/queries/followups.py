@@ -31,7 +31,10 @@ def refers_back(tags: Tags) -> Tag | None:
         defined = tag.says("those") and beside(tags, tag, 1).kind in ("who", "with", "in", "test", "not")
         if tag.kind == "refer" and beside(tags, tag, 1).kind in ("in", "test"):
             defined = False
-        if not defined and not first(tags[: tags.index(tag)], "test", "clients", "group", "all", "term"):
+        owned = tag.says("possessive") and beside(tags, tag, -1).kind in ("in", "change")
+        if not defined and not first(
+            tags[: tags.index(tag)], "test", "clients", "group", "all", "term", *["stat"] * owned
+        ):
             return tag
     return None
 
@@ -52,7 +55,7 @@ def continues(tags: Tags, context: Context) -> bool:
     head = first(tags, *HEADS)
     if head is None:
         return not (first(tags, "group", "versus", "more") and len(of_kind(tags, "term", "test", "group")) > 1)
-    if head.value == "share" and not first(tags, "test", "group", "term"):
+    if head.value == "share" and (opener.says("as") or not first(tags, "test", "group", "term")):
         return True
     if head.value in ("count", "share") and not first(tags, "clients", "all", "among", "group"):
         # "How many are women?" has no subject of its own, while "how many women" has.

@@ -3,7 +3,7 @@
 from assistant.planner.clauses.conditions import where_of
 from assistant.planner.clauses.figures import SEVERAL, measure_of
 from assistant.planner.clauses.logic import columns_of
-from assistant.planner.language.tags import Tag, Unclear, beside, first, of_kind
+from assistant.planner.language.tags import Tag, Tags, Unclear, beside, first, of_kind
 from assistant.planner.language.terms import chosen, is_number, likeliest
 from assistant.planner.queries.draft import Draft
 from assistant.planner.queries.listing import wants_list
@@ -154,7 +154,10 @@ def _take_share(draft: Draft, tag: Tag) -> None:
         return
     tests, whole = numerator(draft.tags, tag, catalog), beside(draft.tags, tag, 1, ("of", "all", "refer"))
     earlier = [measure for measure in draft.base.measures if is_rate(measure, catalog)] if draft.base else []
-    if whole.value == "sum" or likeliest(whole, lambda sense: is_number(sense) and sense.column.unit == "money"):
+    if draft.base and tests and tests == of_kind(draft.tags, "test") and _is_earlier_whole(draft, tag, tests):
+        draft.measures.append(rate_of(tuple(part for part in draft.base.where if part not in where_of(tests))))
+        draft.base = draft.base.model_copy(update={"where": ()})
+    elif whole.value == "sum" or likeliest(whole, lambda sense: is_number(sense) and sense.column.unit == "money"):
         tests = tests or ([] if draft.groups else of_kind(draft.tags, "test"))
         draft.measures.append(Measure(stat="share", column=whole.senses[0].column.name, where=where_of(tests)))
         draft.measures.append(Measure(stat="sum", column=whole.senses[0].column.name, where=where_of(tests)))
@@ -175,6 +178,13 @@ def _take_share(draft: Draft, tag: Tag) -> None:
         draft.measures += [GROUP_SHARE, COUNT]
     else:
         _share_of_earlier(draft)
+
+
+def _is_earlier_whole(draft: Draft, share: Tag, tests: Tags) -> bool:
+    """After "how many Germans left", "as a share of all Germans" names the whole."""
+    follows = beside(draft.tags, share, 1, ("of", "all", "clients")) is tests[0] and not draft.has("refer")
+    said = first(draft.tags[draft.tags.index(tests[0]) :], "verb")
+    return follows and not said and {*where_of(tests)} < {*draft.context.where}
 
 
 def _share_of_earlier(draft: Draft) -> None:

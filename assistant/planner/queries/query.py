@@ -4,12 +4,9 @@ from assistant.plan import Plan
 from assistant.planner.clauses.amounts import as_limit, is_whole
 from assistant.planner.clauses.conditions import where_of
 from assistant.planner.clauses.logic import alternatives, columns_of, one_of
-from assistant.planner.clauses.predictions import CHURN_SCORES
-from assistant.planner.clauses.reading import check_all_used
 from assistant.planner.context import Context
-from assistant.planner.language.neighbours import is_category
-from assistant.planner.language.tags import Tags, Unclear, beside, cut_after, first, of_kind, swapped
-from assistant.planner.language.terms import likeliest
+from assistant.planner.language.tags import Tags, Unclear, beside, first, of_kind, swapped
+from assistant.planner.queries.checks import check_answers, check_readable
 from assistant.planner.queries.comparison import between, take_comparison
 from assistant.planner.queries.draft import Draft
 from assistant.planner.queries.followups import (
@@ -31,70 +28,21 @@ from tools.measures import is_rate
 from tools.toolbox.query_clients.arguments import QueryClients, Sort
 from tools.toolbox.query_clients.listing import client_list
 
-# A tag of one of these kinds that no clause has used would be a dropped condition.
-UNPLACED = (
-    "amount",
-    "not",
-    "nobody",
-    "except",
-    "aside",
-    "period",
-    "compare",
-    "missing",
-    "sign",
-    "bound",
-    "change",
-    "yes",
-)
-
 
 def query_plan(tags: Tags, context: Context) -> Plan:
     follows = continues(tags, context)
-    _check_complete(tags, context, follows=follows)
+    check_readable(tags, context, follows=follows)
     tags = with_earlier_side(tags, context) if follows else tags
     tags, dropped = dropped_columns(_with_spare_limit(tags, context), context)
     draft = _draft(tags, context, follows=follows)
-    _check_one_list(draft)
     take_groups(draft)
     take_measures(draft)
     if follows:
         _inherit(draft, dropped)
     draft.measures = draft.measures or implied_measures(draft)
     call = _figures(draft) if draft.measures else listing(draft)
-    if call == context.last and not first(tags, "again", "test", "measure", "stat", "group", "limit", "rank"):
-        raise Unclear("What would you like to know about that answer?")
-    _check_no_loose_or(draft.tags)
-    left = [tag for tag in tags if tag in draft.tags or tag.kind not in ("not", "degree")]
-    check_all_used(left, context, *UNPLACED, "client", "named", "bands", *([] if follows else ["drop"]))
+    check_answers(call, draft, tags, follows=follows)
     return Plan((*_split_up(call, draft), call), (*(note for tag in tags for note in tag.notes), *draft.notes))
-
-
-def _check_complete(tags: Tags, context: Context, *, follows: bool) -> None:
-    pointing = refers_back(tags)
-    if (
-        follows
-        and context.stalled
-        and not (first(tags, "again") and context.last)
-        and not first(tags, "stat", "measure", "rank")
-    ):
-        raise Unclear("I could not answer the last question, so I cannot build on it. Please ask this one in full.")
-    if pointing and (
-        context.stalled or (not follows and pointing.kind == "refer" and not first(tags, "test", "group"))
-    ):
-        raise Unclear(f'Which clients do you mean by "{pointing.text}"?')
-    for owner in of_kind(tags, "person") if context.is_about_one else ():
-        if owner.says("possessive") and likeliest(owned := beside(tags, owner, 1), is_category):
-            raise Unclear(f'Which is "{owner.text} {owned.text}"? Please name it.')
-    for by in of_kind(tags, "by") if not first(tags, "group", "versus", "contrast") else ():
-        repeats = by.value == "each" and first(tags, "spread", "which", "term")
-        if (
-            not repeats
-            and beside(tags, by, 1).kind in ("stop", "comma", "unit", "which", "refer", "verb")
-            and not any(tag.value in ("and", "or") for tag in tags)
-        ):
-            raise Unclear(f'"{by.text}" what? This data has no such column to split by.')
-    if first(tags, "if") and first(tags, "test") and any(tag.says("supposing") for tag in tags):
-        raise Unclear('Do you want to try a change? Ask "what if ..." with the input and its new value.')
 
 
 def _draft(tags: Tags, context: Context, *, follows: bool) -> Draft:
@@ -102,17 +50,6 @@ def _draft(tags: Tags, context: Context, *, follows: bool) -> Draft:
     tags, order = take_order(tags, context.view.catalog)
     base = context.last if follows and isinstance(context.last, QueryClients) else None
     return Draft(tags, context, base, comparison, order)
-
-
-def _check_one_list(draft: Draft) -> None:
-    """ "The top three in each country" would be a list for each group, and not a ranking of the groups."""
-    rank, each = first(draft.tags, "rank"), [tag for tag in of_kind(draft.tags, "group") if not tag.weak]
-    if rank is None or not each or draft.has("measure", "stat", "which"):
-        return
-    ranked = beside(draft.tags, rank, 1, ("limit", "rank", "test", "term"))
-    of_clients = ranked.kind == "clients" and (rank.senses or draft.limit or ranked.value == "one")
-    if of_clients or (ranked in each and ranked.value != "bands" and beside(draft.tags, ranked, -1).kind == "limit"):
-        raise Unclear(f"I can rank the clients of one {each[0].senses[0].column.title} at a time. Which do you want?")
 
 
 def _with_spare_limit(tags: Tags, context: Context) -> Tags:
@@ -165,10 +102,6 @@ def _figures(draft: Draft) -> QueryClients:
     measures = list(dict.fromkeys(draft.measures))
     if draft.comparison and draft.comparison.sides:
         measures = [_for_side(measure, side) for measure in measures for side in draft.comparison.sides]
-    _check_terms_used(draft, measures)
-    one_sided = not draft.is_split and len(measures) == 1 and measures[0].stat != "correlation"
-    if one_sided and (comparing := first(draft.tags, "versus", "more")):
-        raise Unclear(f'What should I compare in "{comparing.text}"? Name both groups, or give a threshold.')
     call = QueryClients(where=draft.where, measures=tuple(measures), group_by=tuple(draft.groups))
     if draft.groups and (draft.order or draft.limit):
         column = draft.column(measures[0].column) if measures[0].column else None
@@ -188,16 +121,6 @@ def _for_side(measure: Measure, side: Filter) -> Measure:
     if measure.stat == "share" and measure.where:
         raise Unclear("Those groups overlap, so I cannot set their shares side by side. Ask about each in turn.")
     return measure.model_copy(update={"where": measure.where + side})
-
-
-def _check_terms_used(draft: Draft, measures: list[Measure]) -> None:
-    used: set[str | None] = {*columns_of(draft.where), *draft.split_columns}
-    used |= {name for m in measures for name in (m.column, m.other_column, *columns_of(m.where))}
-    used |= {*CHURN_SCORES[:2]} if used & {*CHURN_SCORES} else set()
-    for tag in of_kind(draft.tags, "term"):
-        if not tag.weak and not any(sense.column.name in used for sense in tag.senses):
-            text = f'What should I do with "{tag.text}"? Give it a value or a threshold, or ask to split by it.'
-            raise Unclear(text, tag, [f"by {tag.text}"])
 
 
 def _split_up(call: QueryClients, draft: Draft) -> list[QueryClients]:
@@ -223,12 +146,3 @@ def _of_the_top(call: QueryClients, draft: Draft) -> QueryClients:
         f"The clients are the first {len(ids):,} by {draft.column(top.sort.column or '').title if top.sort else 'id'}."
     )
     return call.model_copy(update={"where": (one_of("client_id", ids), *where_of(outer))})
-
-
-def _check_no_loose_or(tags: Tags) -> None:
-    """Conditions on either side of an "or" that no rule has joined would be read as "and"."""
-    for clause in cut_after(tags, "stop", "comma"):
-        for joiner in of_kind(clause, "or"):
-            at = clause.index(joiner)
-            if first(clause[:at], "test") and first(clause[at:], "test"):
-                raise Unclear('I could not tell what the "or" joins. Put the two conditions right beside it.')

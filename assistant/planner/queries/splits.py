@@ -3,7 +3,16 @@
 from assistant.planner.clauses.conditions import where_of
 from assistant.planner.clauses.logic import alternatives, columns_of
 from assistant.planner.language.tags import Tag, beside, cut_after, first, of_kind
-from assistant.planner.language.terms import can_be, chosen, is_column, is_label, is_number, is_score, likeliest
+from assistant.planner.language.terms import (
+    best_columns,
+    can_be,
+    chosen,
+    is_column,
+    is_label,
+    is_number,
+    is_score,
+    likeliest,
+)
 from assistant.planner.queries.comparison import split_by
 from assistant.planner.queries.draft import Draft
 from churn_engine.workspace.manifest import ProfiledColumn
@@ -14,6 +23,7 @@ FEW_VALUES = 12
 
 
 def take_groups(draft: Draft) -> None:
+    _take_candidate(draft)
     for tag in of_kind(draft.tags, "group", "term", "more"):
         if column := _grouped_column(draft, tag):
             wide = column.kind == "number" and (column.maximum or 0) - (column.minimum or 0) > FEW_VALUES
@@ -37,6 +47,14 @@ def take_groups(draft: Draft) -> None:
     if draft.comparison and draft.comparison.group:
         draft.groups.append(draft.comparison.group)
     draft.groups = list({group.column or group.where: group for group in draft.groups}.values())
+
+
+def _take_candidate(draft: Draft) -> None:
+    """ "Is Germany the worst country" is answered by ranking all countries."""
+    for rank in of_kind(draft.tags, "rank"):
+        test, kind = beside(draft.tags, rank, -1, ("verb",)), beside(draft.tags, rank, 1)
+        if test.kind == "test" and kind.kind == "term" and columns_of(test.where) <= best_columns(kind):
+            draft.take(test)
 
 
 def _grouped_column(draft: Draft, tag: Tag) -> ProfiledColumn | None:

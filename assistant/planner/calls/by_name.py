@@ -1,6 +1,6 @@
 """The arguments that any tool may take, filled by their names."""
 
-from assistant.planner.asked import Asked, Fields, given, limit_in, mentioned
+from assistant.planner.calls.asked import Asked, Fields, given, limit_in, mentioned
 from assistant.planner.clauses.people import client_ids
 from assistant.planner.clauses.reading import GLUE, check_all_used
 from assistant.planner.language.tags import first, without

@@ -52,7 +52,9 @@ class Asked:
             if ranked.kind == "clients" and (self.intent.name == "what_if" or (rank.senses and ranked.value == "one")):
                 raise Unclear(f'Ask me first who is "{rank.text}", and then ask this about the answer.')
         described = [tag for tag in tags if tag.kind != "degree" or _describes(tags, tag)]
-        check_all_used(described, self.context, "except")
+        denied = [tag for tag in of_kind(tags, "not") if beside(tags, tag, 1, ("verb",)).kind in ("term", "amount")]
+        check_all_used(described, self.context, "except", "nobody", "missing", "sign")
+        check_all_used(denied, self.context, "not")
         check_all_used([tag for tag in of_kind(tags, "amount") if tag.numbers[0] > MAX_ROWS], self.context, "amount")
         follows = (inherits or self.earlier or refers_back(tags)) and not first(tags, "fresh")
         kept = inherited(tags, self.context, dropped) if follows and self.context.last else ()

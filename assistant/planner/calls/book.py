@@ -3,14 +3,14 @@
 import datetime
 from itertools import combinations
 
-from assistant.planner.asked import Asked, Fields, days_in, given, limit_in, mentioned, months_in
+from assistant.planner.calls.asked import Asked, Fields, days_in, given, limit_in, mentioned, months_in
 from assistant.planner.clauses.amounts import TIME_UNITS, as_limit, is_whole, with_limit
 from assistant.planner.clauses.binding import with_bound_amounts
-from assistant.planner.clauses.chat import not_understood
 from assistant.planner.clauses.conditions import is_outcome, where_of, with_tests
 from assistant.planner.clauses.figures import measure_of
 from assistant.planner.clauses.logic import alternatives, columns_of, exclusive
-from assistant.planner.clauses.reading import clauses_of
+from assistant.planner.clauses.reading import check_all_used, clauses_of
+from assistant.planner.clauses.strange import not_understood
 from assistant.planner.language.neighbours import is_category
 from assistant.planner.language.tags import (
     Tag,
@@ -58,7 +58,8 @@ def model_performance(asked: Asked) -> Fields:
 
 def report_columns(asked: Asked) -> Fields:
     cued = {at for start, end in asked.intent.spans for at in range(start, end)}
-    if strange := [tag for tag in of_kind(asked.tags, "absent") if tag.start not in cued]:
+    groups = [tag for tag in of_kind(asked.tags, "unknown") if _names_a_group(asked.tags, tag)]
+    if strange := [tag for tag in (*of_kind(asked.tags, "absent"), *groups) if tag.start not in cued]:
         raise not_understood(strange, asked.context)
     ages = [
         column.name
@@ -75,6 +76,8 @@ def priority_list(asked: Asked) -> Fields:
     if opening[:2] in (["who", "not"], ["which", "not"]) and opening[2:] != ["term"]:
         raise Unclear("I rank whom to contact first, not whom to leave. Do you want the clients with the lowest risk?")
     tags = asked.prepared()
+    if past := next((tag for tag in of_kind(tags, "period") if tag.value == "past" and tag.numbers), None):
+        check_all_used([past, *of_kind(tags, "term")], asked.context, "period")
     sizes = [tag for tag in of_kind(tags, "amount") if _is_capacity(tags, tag)]
     size = next((tag for tag in sizes if beside(tags, tag, 1).kind == "clients"), sizes[0] if sizes else None)
     tags = asked.tested([tag for tag in tags if tag not in sizes and not (sizes and tag.weak)])
@@ -85,7 +88,7 @@ def priority_list(asked: Asked) -> Fields:
 
 def portfolio_trend(asked: Asked) -> Fields:
     tags, arguments, last = asked.prepared(), asked.intent.arguments, asked.context.last
-    tags = rewrite(tags, "amount", _looking_back)
+    tags = rewrite(tags, "(?<!verb|with|who) amount (?!term|of)", _looking_back)
     days = days_in(tags)
     span = given(limit=days and round(days)) if arguments.get("period") == "day" else given(months=months_in(tags))
     tags = clauses_of(without(tags, "period"), asked.context)
@@ -129,10 +132,16 @@ def audit_lookup(asked: Asked) -> Fields:
     return given(answer_id=latest and asked.context.answer_id, limit=counts and counts[0])
 
 
+def _names_a_group(tags: Tags, tag: Tag) -> bool:
+    """As in "fair to immigrants" and "against disabled people"."""
+    closes = beside(tags, tag, 1).kind in ("stop", "clients") and not tag.says("ongoing")
+    return closes and beside(tags, tag, -1).kind in ("to", "versus", "among", "by") and not tag.says("age")
+
+
 def _looking_back(run: Tags) -> Tags | None:
     """In a trend, "three months ago" says how far back, and is no tenure."""
     amount = run[0]
-    if amount.value or not amount.says("ago") or amount.unit not in TIME_UNITS:
+    if not (amount.says("over") if amount.value else amount.says("ago")) or amount.unit not in TIME_UNITS:
         return None
     return [merged("period", run, value="past", numbers=(amount.numbers[0] * TIME_UNITS[amount.unit],))]
 

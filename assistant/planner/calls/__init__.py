@@ -1,0 +1,1 @@
+"""Builders of the arguments of every tool but the query."""

@@ -1,0 +1,59 @@
+"""Arguments of the tools that speak of named clients."""
+
+from assistant.planner.calls.asked import Asked, Fields, given, mentioned, months_in
+from assistant.planner.clauses.amounts import with_amounts
+from assistant.planner.clauses.changes import has_setting
+from assistant.planner.clauses.people import is_plural
+from assistant.planner.clauses.reading import check_all_used
+from assistant.planner.clauses.remarks import without_small_talk
+from assistant.planner.clauses.strange import not_understood
+from assistant.planner.language.tags import Tag, Tags, Unclear, beside, cut_after, first, of_kind, without
+
+ASKING = ("who", "which", "stat", "howmuch", "likely", "predicted", "term")
+
+
+def client_profile(asked: Asked) -> Fields:
+    """With no cue, anything but the client's own columns may be another question, which a profile would not answer."""
+    tags, cued = without_small_talk(asked.tags), bool(asked.intent.spans)
+    asking = [tag for clause in cut_after(tags, "stop", "comma") if first(clause, *ASKING) for tag in clause]
+    owned = [tag for tag in of_kind(tags, "unknown") if beside(tags, tag, -1, ("filler",)).kind in ("own", "person")]
+    had = [tag for tag in of_kind(tags, "unknown") if _is_had(tags, tag)]
+    if strange := [*of_kind(tags, "absent"), *(owned if cued else [*owned, *had, *of_kind(asking, "unknown")])]:
+        raise not_understood(list(dict.fromkeys(strange)), asked.context)
+    check_all_used(of_kind(asking, "month", "date"), asked.context)
+    if not cued:
+        _check_about_one(tags)
+        check_all_used(of_kind(tags, "period") + of_kind(tags, "term"), asked.context, "period")
+    scored = first(tags, "likely", "predicted")
+    sets = has_setting(tags) and first(tags, "change", "number")
+    if not cued and (first(tags, "if") or sets):
+        raise Unclear('Do you want to try a change? Ask "what if ..." with the input and its new value.')
+    return given(columns=list(dict.fromkeys([*(["churn_probability"] if scored else []), *mentioned(tags)])))
+
+
+def _is_had(tags: Tags, tag: Tag) -> bool:
+    """As in "does patient 7 have diabetes"."""
+    verb = beside(tags, tag, -1, ("filler",))
+    return verb.kind == "verb" and beside(tags, verb, -1).kind in ("client", "person")
+
+
+def _check_about_one(tags: Tags) -> None:
+    """In "how many are older than 15634602", the client is only a yardstick for others."""
+    for clause in cut_after(tags, "stop", "comma"):
+        client = first(clause, "client")
+        lead = clause[: clause.index(client)] if client else []
+        counts = any(tag.value == "count" and beside(lead, tag, 1).kind == "verb" for tag in lead)
+        if counts or (is_plural(lead) and lead[-1].kind != "verb"):
+            raise Unclear('I cannot pick clients by comparing them with another. Give the value, as in "age over 50".')
+
+
+def client_history(asked: Asked) -> Fields:
+    catalog = asked.context.view.catalog
+    columns = [name for name in mentioned(asked.tags) if catalog[name].role != "label"]
+    fields = given(columns=columns, months=months_in(with_amounts(without(asked.tags, "filler"))))
+    return fields | asked.intent.arguments
+
+
+def explain_score(asked: Asked) -> Fields:
+    counts = [tag for tag in of_kind(asked.tags, "number") if beside(asked.tags, tag, -1).kind == "rank"]
+    return given(limit=counts and int(counts[0].numbers[0]))
