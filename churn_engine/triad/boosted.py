@@ -36,7 +36,7 @@ COMMON = {
     "min_child_weight": 2,
     **ONE_LEVEL_A_SPLIT,
 }
-AGENT = {**COMMON, "max_depth": 1, "eta": 0.4}
+AGENT = {**COMMON, "max_depth": 1, "eta": 0.5}
 CROSS = {**COMMON, "max_depth": 3, "eta": 0.2}
 ROUNDS_PER_CHECK = 5
 MOST_CHECKS = 80

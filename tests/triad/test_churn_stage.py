@@ -52,6 +52,23 @@ def test_a_stored_model_repeats_its_scores_in_any_order(form, clients, inputs_of
     assert all(sum(segment["weights"].values()) == pytest.approx(1) for segment in trained.report["segments"])
 
 
+def test_rows_without_an_id_get_the_same_scores_in_any_order(clients, cli, tmp_path):
+    table = clients(400).drop(columns="client_id")
+    table.to_csv(tmp_path / "given.csv", index=False)
+    table.sample(frac=1, random_state=0).iloc[:, ::-1].to_csv(tmp_path / "shuffled.csv", index=False)
+    table[::-3].drop(columns="churned").to_csv(tmp_path / "some.csv", index=False)
+    for name in ("given", "shuffled"):
+        cli("build", tmp_path / f"{name}.csv", "--workspace", tmp_path / name)
+        cli("export", tmp_path / f"{name}.parquet", "--workspace", tmp_path / name)
+    cli("score", tmp_path / "some.csv", "--output", tmp_path / "some.parquet", "--workspace", tmp_path / "given")
+    given, shuffled, some = (
+        pd.read_parquet(tmp_path / f"{name}.parquet").set_index(["spend", "income"]).churn_probability.to_dict()
+        for name in ("given", "shuffled", "some")
+    )
+    assert given == shuffled
+    assert len(some) == 134 and some.items() <= given.items()
+
+
 @pytest.mark.parametrize("form", FORMS)
 def test_a_clients_agents_never_saw_their_folds_outcomes(form, clients, inputs_of, monkeypatch):
     # The number of trees is chosen once from all folds, so it is held still here; a shuffle keeps the base rate.
