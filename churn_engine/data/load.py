@@ -1,4 +1,8 @@
-"""From a user's files or database to a `Bank`."""
+"""From a user's files or database to a `Bank`.
+
+`sources` gives each table as a `Sheet` of cells, `parsing` turns a column of cells into values, `mapping` decides what
+a column of the clients table is for, and `tables` joins, checks and sorts the columns.
+"""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -6,12 +10,12 @@ from pathlib import Path
 
 import pandas as pd
 
-from churn_engine.data.bank import Bank, flag_values
-from churn_engine.data.report import DataReport, examples
+from churn_engine.data.bank import Bank
+from churn_engine.data.report import DataReport
 from churn_engine.data.settings import TableSettings
-from churn_engine.data.sheet import Sheet
+from churn_engine.data.sheet import Sheet, release_memory
 from churn_engine.data.sources.finding import read_sheets
-from churn_engine.data.tables.checks import summarise
+from churn_engine.data.tables.checks import check_label, summarise
 from churn_engine.data.tables.clients import CLIENT_ID, Clients, Entries, read_clients
 from churn_engine.data.tables.new_clients import Known, conform_clients
 from churn_engine.data.tables.others import read_table, settle_table
@@ -50,7 +54,7 @@ def load_sheets(
         raise UserError(f"There is no clients table to hold {target!r}. Add one, or leave out --target.")
     loaded = assemble(sheets, clients, settings, unread, id_column, {})
     if not TEACH_WITHOUT_LABEL & set(sheets):
-        _check_label(loaded.bank, next(iter(sheets.values())))
+        check_label(loaded.bank, next(iter(sheets.values())))
     return replace(loaded, settings=loaded.settings.model_copy(update={"tables": _with_habits(settings, sheets)}))
 
 
@@ -59,9 +63,8 @@ def _with_habits(settings: Settings, sheets: dict[str, Sheet]) -> dict[str, Tabl
     tables = dict(settings.tables)
     for name, sheet in sheets.items():
         seen = {"usual_decimal": sheet.decimal_marks, "usual_day_first": sheet.day_first}
-        tables[name] = sheet.spec.model_copy(
-            update={field: min(ways) for field, ways in seen.items() if len(ways) == 1}
-        )
+        habits = {setting: min(ways) for setting, ways in seen.items() if len(ways) == 1}
+        tables[name] = sheet.spec.model_copy(update=habits)
     return {name: spec for name, spec in tables.items() if spec != TableSettings()}
 
 
@@ -107,6 +110,7 @@ def assemble(
     for name, sheet in sheets.items():
         summarise(sheet.report, tables.get(name, bank.clients), bank)
     report = clients.report.model_copy(update={"tables": [s.report for s in sheets.values()], "unread_files": unread})
+    release_memory()
     return Loaded(bank, settings.model_copy(update={"columns": entries}), report)
 
 
@@ -125,19 +129,3 @@ def _clients_from_ids(tables: dict[str, pd.DataFrame], entries: Entries) -> Clie
         raise UserError("No row of any table names a client. Add a clients table, or rows with a client_id.")
     report = DataReport(tables=[], columns=[CLIENT_ID], reasons={"client_id": "gathered from the other tables"})
     return Clients(pd.DataFrame({"client_id": sorted(found)}, dtype="str"), entries, report)
-
-
-def _check_label(bank: Bank, sheet: Sheet) -> None:
-    if bank.label is None:
-        flags = [column.name for column in bank.columns if column.kind == "flag"]
-        hint = f" (yes-or-no columns: {examples(flags, 8)})" if flags else ""
-        raise sheet.error(f"no column plainly says who left{hint}", "Name it with --target")
-    left = flag_values(bank.clients[bank.label.name], bank.label)
-    if left.nunique() == 1 and left.hasnans and left.max() == 1:
-        no = {bool: "false", int: "0"}.get(type(bank.label.yes[0]), "no")
-        codes = f'codes."{bank.label.name}" = {{ "" = "{no}" }}'
-        cause = f"{bank.label.name!r} is blank for every client who is not marked as left"
-        raise sheet.error(cause, f"If a blank means that they stayed, set {codes} under {sheet.section}")
-    if left.nunique() < 2:
-        cause = f"by {bank.label.name!r}, {'every' if left.max() == 1 else 'no'} client has left"
-        raise sheet.error(cause, "Give clients who left and clients who stayed, or name another label with --target")

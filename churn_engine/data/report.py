@@ -81,7 +81,9 @@ class DataReport(BaseModel):
 
     def _warnings(self) -> str:
         lines = [f"{table.name}: {warning}" for table in self.tables for warning in table.warnings]
-        lines += [f"{name} was not read; to read it, set file under [tables.NAME]." for name in self.unread_files]
+        lines += [
+            f"{name} was not read; to read it, set file (and sheet) under [tables.NAME]." for name in self.unread_files
+        ]
         return "## To check\n\n" + "\n".join(f"- {escaped(line)}" for line in lines) if lines else ""
 
 

@@ -25,6 +25,8 @@ class Sheet:
     report: TableReport
     folder: Path | None = None
     delimiter: str | None = None
+    tab: str | None = None  # in a workbook
+    other_tabs: list[str] = field(default_factory=list)
     units: dict[str, Unit] = field(default_factory=dict)  # by header, where the cells carry a currency or percent sign
     decimal_marks: set[str] = field(default_factory=set)  # those that its numbers have shown
     day_first: set[bool] = field(default_factory=set)  # the orders that its dates have shown
@@ -57,7 +59,7 @@ class Sheet:
     def release(self) -> None:
         """Let the cells go, since text takes more memory than the table made from it. The headers stay."""
         self.cells = pd.DataFrame(columns=self.cells.columns)
-        pa.default_memory_pool().release_unused()  # Arrow would keep that memory from NumPy
+        release_memory()
 
     def error(self, cause: str, remedy: str) -> UserError:
         return UserError(f"{self.report.source}: {cause}. {remedy}.")
@@ -65,3 +67,9 @@ class Sheet:
 
 def is_text(cells: pd.Series) -> bool:
     return cells.dtype.kind == "O"
+
+
+def release_memory() -> None:
+    """Arrow and the C library each keep what is freed for themselves, where the other cannot use it."""
+    pa.default_memory_pool().release_unused()
+    pa.system_memory_pool().release_unused()

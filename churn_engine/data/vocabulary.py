@@ -1,4 +1,4 @@
-"""The word lists in `prompts/data`, and column names as words."""
+"""The word lists in `prompts/data`, and column names as words to look up in them."""
 
 import re
 import unicodedata
@@ -11,6 +11,7 @@ import yaml
 
 WORD = re.compile(r"[A-Za-z]\d+|[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\d_]+")
 LONGEST_RUN_TOGETHER = 40
+LONGEST_PHRASE = 3
 
 
 @cache
@@ -31,15 +32,49 @@ def key(name: str) -> str:
     return re.sub(r"[\s_.\-]", "", name).casefold() or name
 
 
+def unaccented(text: str) -> str:
+    return "".join(c for c in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(c))
+
+
+def own_words(name: str) -> tuple[str, ...]:
+    """A name in plain words: `HasCrCard` and `HASCRCARD` are both ("has", "credit", "card")."""
+    return _expanded(_tokens(name))
+
+
 @cache
 def words(name: str) -> tuple[str, ...]:
-    """A name in plain words: `HasCrCard` and `HASCRCARD` are both ("has", "credit", "card")."""
+    """A name as the words that the lists are written in: its own, in English where the glossary can tell."""
+    tokens, english = _tokens(name), []
+    while tokens:
+        phrases = {size: unaccented(" ".join(tokens[:size])) for size in range(LONGEST_PHRASE, 0, -1)}
+        size = next((size for size, phrase in phrases.items() if phrase in _glossary()), 1)
+        english += _glossary().get(phrases[size], phrases[size]).split()
+        del tokens[:size]
+    return _expanded(english)
+
+
+def _tokens(name: str) -> list[str]:
+    name = re.sub(r"#|(?i:\bn\.?[°º])", " number ", unicodedata.normalize("NFC", name))
+    name = re.sub(r"(?i:\b[dl])?['’]", "", name)  # as in client's and d'ouverture
+    return [token.lower() for token in (WORD.findall(name) if name.isascii() else re.findall(r"[^\s_.\-()?$]+", name))]
+
+
+def _expanded(tokens: list[str]) -> tuple[str, ...]:
     short = lists("columns")["abbreviations"]
-    name = unicodedata.normalize("NFC", name).replace("#", " number ").replace("'", "")
-    tokens = WORD.findall(name) if name.isascii() else re.findall(r"[^\s_.\-()]+", name)
-    parts = [part for token in tokens for part in _split(token.lower()) or (token.lower(),)]
+    parts = [part for token in tokens for part in (token not in _glossary() and _split(token)) or (token,)]
     plain = " ".join(short.get(part, part) for part in parts)
     return tuple(re.sub(r"\bno of\b", "number of", plain).split())
+
+
+@cache
+def _glossary() -> dict[str, str]:
+    return {phrase: english for english, phrases in lists("glossary").items() for phrase in phrases}
+
+
+def table_named(name: str, *, exactly: bool) -> str | None:
+    """The table that a file's or a sheet's name stands for. A date may follow, as in `Transactions_2026-03`."""
+    around = [] if exactly else [*lists("roles")["table_fillers"], *lists("values")["months"]]
+    return next((table for table, names in lists("roles")["tables"].items() if is_only(name, names, around)), None)
 
 
 def mentions(name: str, phrases: Iterable[str]) -> bool:

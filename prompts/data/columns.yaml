@@ -30,7 +30,7 @@ meanings:
     fillers: [customer, client, member, user, subscriber, holder, in, years, current]
   gender:
     kinds: [category, flag, number]
-    names: [gender, sex, sexe, sexo, geschlecht]
+    names: [gender, sex]
     fillers: [customer, client, member, user, code]
   income:
     kinds: [number, category]

@@ -1,10 +1,10 @@
 # Words that tell what a column is for. Abbreviations are expanded first (columns.yaml).
 id:
-  holders: [client, customer, user, member, subscriber, person, party, policyholder, cardholder, consumer, employee, kunden, kunde, cliente]
+  holders: [client, customer, user, member, subscriber, person, party, policyholder, cardholder, consumer, employee]
   accounts: [account, contract, policy, subscription, card, record, household]
-  marks: [id, identifier, uuid, guid, uid, cif, key, reference, number, "no", code, nummer]
+  marks: [id, identifier, uuid, guid, uid, cif, key, reference, number, "no", code]
   alone: [id, identifier, uuid, guid, uid, cif, reference]
-  fillers: [unique, bank, primary, internal, hashed, crm, de]
+  fillers: [unique, bank, primary, internal, hashed, crm]
 row_numbers: [row, source row, row number, row id, row no, index, unnamed, serial number, line number, sr no, s no, sl no, number, "no"]
 month:
   names: [month, period, snapshot, as of, date, yyyymm]
@@ -15,7 +15,7 @@ label:
   churn: [churn, churned, churner, attrition, attrited, attrite, exited, defected, defection, leaver]
   # About leaving when they stand alone.
   left: [left, leave, exit, closed, closure, cancelled, canceled, cancel, cancellation, terminated, termination, lapsed, lapse, lost,
-    departed, quit, unsubscribed, gone, former, deactivated, discontinued, ended, abandoned, gekündigt]
+    departed, quit, unsubscribed, gone, former, deactivated, discontinued, ended, abandoned, dropped, dropout, withdrew]
   stayed: [retained, retention, stayed, stay, staying, renewed, renewal, remained, kept, survived, still, still active]
   # Say which way a chosen label points, but are too common in inputs to mark a label by themselves.
   present: [active, existing, current, open, loyal, joined, new, live, subscribed, ongoing]
@@ -24,7 +24,7 @@ label:
   negations: [not, non, "no", never]
   generic: [target, label, class, "y", outcome]
   status: [status, state, stage]
-  fillers: [is, has, did, was, will, have, the, a, us, flag, indicator, label, value, status, target, customer, client, member, user, account,
+  fillers: [is, out, has, did, was, will, have, the, a, us, flag, indicator, label, value, status, target, customer, client, member, user, account,
     subscriber, subscription, membership, relationship, bank, company, service, policy, contract, lifecycle, yn, "y", "n", "yes", or, binary, year, quarter, in, within, next, month, months, days, m, d]
   aftermath: [reason, date, category, type, survey]
   # A name with one of these is about someone's guess or response, not about who left.
@@ -35,29 +35,32 @@ identifying:
   names: [name, surname, forename, fname, lname, nickname, username, initials, email, e mail, phone, telephone, mobile, cell, fax, address, street,
     postcode, postal code, post code, zip, zipcode, iban, ssn, sin, social security, social insurance, passport, national id, tax id,
     driver licence, driver license, account number, account no, card number, card no, ip, date of birth, birth date, birthdate, birthday, birth number,
-    latitude, longitude, lat long, nom, prénom, nombre, apellido, vorname, nachname,
-    contact person, account holder]
+    latitude, longitude, lat long, contact person, account holder]
   fillers: [customer, client, member, user, subscriber, holder, account, contact, first, last, middle, full, given, family, maiden, legal, display,
     preferred, primary, secondary, home, work, mailing, billing, number, "no", code, line, address, phone, spouse, company, business, id]
 dates: [date, opened, joined, since, signup, start, created, timestamp]
 places: [city, town, district, county, branch, location, region, state, country]
 free_text: [note, comment, remark, description, feedback, memo, transcript, message]
-sensitive: [gender, sex, sexe, sexo, geschlecht, male, female, race, ethnicity, ethnic, religion, religious, caste, marital, married, civil status, nationality,
+sensitive: [gender, sex, male, female, race, ethnicity, ethnic, religion, religious, caste, marital, married, civil status, nationality,
   citizenship, national origin, country of birth, disability, disabled person, sexual orientation, pregnant, pregnancy, veteran, political,
   indigenous, immigrant, immigration, health condition, salutation]
 manager:
   names: [manager, advisor, adviser, banker, officer, account owner, account executive, representative, rm]
   fillers: [relationship, account, portfolio, client, customer, financial, personal, assigned, primary, sales, success, wealth, name, id, code]
 
-# Other names under which a table's columns are recognised.
+# The names of a table's file or sheet, and the words that may stand around them.
 tables:
-  clients: [client, customers, customer]
   transactions: [transaction]
-  activity: [activities]
+  activity: [activity, activities]
   balances: [balance]
+  context: [context]
+  literacy: [literacy]
   calls: [call]
+  clients: [client, customer, member]
+table_fillers: [client, customer, bank, export, extract, data, list, table, history, log, all, daily, monthly, final, latest]
+# Other names under which a table's columns are recognised.
 table_columns:
-  date: [transaction date, booking date, posting date, call date, survey date, activity date, day, timestamp, posted date, value date]
+  date: [transaction date, booking date, posting date, call date, survey date, activity date, day, timestamp, posted date, value date, data]
   month: [period, year month, date, reporting period, snapshot date, month end]
   amount: [transaction amount]
   institution: [counterparty bank, other bank, beneficiary bank, destination bank, receiving bank, counterparty institution, destination institution,

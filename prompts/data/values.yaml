@@ -2,15 +2,30 @@
 blank: ["", na, n/a, n.a., n.a, "#n/a", "#na", <na>, nan, nat, "null", (null), <null>, '\n', "-", "--", "---", "–", "—", "?", ".",
   (blank), (empty), 0000-00-00, "#value!", "#div/0!", "#ref!", "#null!", "#num!", "#name?"]
 # These can be real categories, so they are blank only among numbers, dates and labels.
-unknown: [none, nil, unknown, missing, not available, not applicable, not known, no data, undefined, tbd, inf, -inf, infinity, -infinity]
+unknown: [none, nil, unknown, missing, not available, not applicable, not known, no data, undefined, tbd, k.a., s.o., n.d., n/d, s/d,
+  unbekannt, inconnu, desconocido, inf, -inf, infinity, -infinity]
 # Beside one of these, NA is North America.
 world_regions: [emea, apac, latam, eu, apj, anz, mea]
-"yes": ["yes", "y", "true", true., t, "1", "1.0", "on", ja, oui, si, sí, sim, wahr, vrai, ano, да]
-"no": ["no", "n", "false", false., f, "0", "0.0", "off", nein, non, não, nee, falsch, faux, ne, нет]
+"yes": ["yes", "y", "true", true., t, "1", "1.0", "on", x, j, ja, oui, si, sí, sim, wahr, vrai, verdadero, verdadeiro, vero, waar, ano, да]
+"no": ["no", "n", "false", false., f, "0", "0.0", "off", nein, non, não, nee, falsch, faux, falso, onwaar, ne, нет]
 currency_signs: $€£¥₹₽₩₺₪₫₦₱฿
 currency_codes: [usd, cad, eur, gbp, chf, aud, nzd, jpy, cny, inr, rs, czk, kč, pln, zł, sek, nok, dkk, kr, huf, brl, mxn, zar, sgd, hkd, aed]
-totals: [total, totals, grand total, subtotal, sub-total, sum, summe, gesamt, totaal, totale, somme, total général]
+totals: [total, totals, grand total, subtotal, sub-total, sum, summe, gesamt, totaal, totale, somme, suma, gesamtergebnis, total général]
 genders: [male, female, m, f, man, woman, men, women, mr, mrs, ms, miss, non-binary, nonbinary]
-outgoing: [debit, dr, d, out, outgoing, outflow, withdrawal]
-incoming: [credit, cr, c, in, incoming, inflow, deposit]
+outgoing: [debit, dr, d, out, outgoing, outflow, withdrawal, s, soll, débit, débito, cargo, af]
+incoming: [credit, cr, c, in, incoming, inflow, deposit, h, haben, crédit, crédito, abono, bij]
 transaction_kinds: [transfer, investment, other]
+# In English, German, French, Spanish, Portuguese, Italian and Dutch, without accents. The first three or more letters will do.
+months:
+  jan: [january, januar, janvier, enero, janeiro, gennaio, januari]
+  feb: [february, februar, fevrier, febrero, fevereiro, febbraio, februari]
+  mar: [march, marz, mrz, mars, marzo, marco, maart, mrt]
+  apr: [april, avril, abril, aprile]
+  may: [may, mai, mayo, maio, maggio, mei]
+  jun: [june, juni, juin, junio, junho, giugno]
+  jul: [july, juli, juillet, julio, julho, luglio]
+  aug: [august, aout, agosto, augustus]
+  sep: [september, septembre, septiembre, setembro, settembre]
+  oct: [october, oktober, octobre, octubre, outubro, ottobre]
+  nov: [november, novembre, noviembre, novembro]
+  dec: [december, dezember, decembre, diciembre, dezembro, dicembre]

@@ -48,6 +48,20 @@ def test_a_saved_file_reads_as_the_clean_table(load, clients, saved):
     assert_frame_equal(load(SAVED[saved](clients)).bank.clients, clients)
 
 
+@pytest.mark.parametrize("saved", ["semicolons and decimal commas", "title rows", "total and footnote", "subtotal"])
+def test_a_long_file_reads_alike(load, clients, saved):
+    """From a few hundred rows on, columns that repeat are held as codes."""
+    table = pd.concat([clients.assign(client_id=letter + clients["client_id"]) for letter in "ABC"], ignore_index=True)
+    assert_frame_equal(load(SAVED[saved](table)).bank.clients, table)
+
+
+def test_short_rows_keep_their_place_under_titles_and_blank_lines(load):
+    rows = [f"{number},{number % 2}" + (",x" if number % 7 else "") for number in range(600)]
+    table = load("Export\n\nbalance,churned,plan\n\n" + "\n\n".join(rows)).bank.clients.sort_values("source_row")
+    assert table["balance"].tolist() == list(range(600))
+    assert table["plan"].isna().tolist() == [number % 7 == 0 for number in range(600)]
+
+
 def test_gzip_and_parquet(load, save, clients, tmp_path):
     clients.to_parquet(tmp_path / "export.parquet")
     assert_frame_equal(load(tmp_path / "export.parquet").bank.clients, clients)
@@ -80,6 +94,13 @@ def test_one_name_late_in_a_plain_file_keeps_its_letters(load, clients, name, en
     assert load(csv(clients).encode(encoding)).bank.clients["surname"].iloc[-1] == name
 
 
+def test_an_accent_too_late_to_be_detected_names_the_setting(load, clients, monkeypatch):
+    monkeypatch.setattr(delimited, "DETECTED_BYTES", 1000)
+    content = csv(clients.assign(city=["Oslo"] * 239 + ["Köln"])).encode("cp1252")
+    with pytest.raises(UserError, match=r"not utf-8 text throughout.*set encoding"):
+        load(content)
+
+
 def test_a_stated_encoding_is_used(load, clients):
     content = csv(clients.assign(city=["Plzeň", "Děčín"] * 120)).encode("cp1250")
     assert set(load(content, tables={"clients": {"encoding": "cp1250"}}).bank.clients["city"]) == {"Plzeň", "Děčín"}
@@ -103,6 +124,8 @@ def test_rows_set_aside_add_up(load, clients):
     [
         ("", "is empty"),
         ("client_id,churned\n", "a header but no rows"),
+        ("client_id,churned\n\n\n", "a header but no rows"),
+        pytest.param("client_id,churned\n" + "1,0\n" * 2000 + '2,"' + "1,0\n" * 2**20, "never closed", id="far"),
         ("1,20,0\n2,30,1\n", "no header row"),
         ("client_id,Age,age ,churned\n1,2,3,0\n", "more than one column is named 'age'"),
         ("client_id,age,plan,churned\n1,20,a,0\n2,30,b,c,1\n", "data row 2 has 5 cells under 4 headers"),

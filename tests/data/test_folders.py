@@ -60,6 +60,27 @@ def test_a_table_that_does_not_fit_names_the_setting(load, save, clients, tmp_pa
         load(tmp_path)
 
 
+def test_a_german_export_needs_no_settings(load, save, clients, tmp_path):
+    save(clients.rename(columns={"client_id": "Kundennummer"}), "Kunden_Export_2026-03.csv")
+    text = "Kundennummer;Buchungstag;Buchungstext;Empfängerbank;Betrag;Soll/Haben\n"
+    text += "7;02.03.26;Überweisung;Nordbank;1.200,50;S\n7;03.03.26;Gutschrift;Südbank;80,00;H\n"
+    save(text.encode("cp1252"), "Umsätze.csv")
+    assert load(tmp_path).bank.transactions.to_numpy().tolist() == [
+        ["000007", pd.Timestamp("2026-03-02"), -1200.5, "Nordbank", "transfer"],
+        ["000007", pd.Timestamp("2026-03-03"), 80, "Südbank", "Gutschrift"],
+    ]
+
+
+def test_a_workbooks_sheets_are_its_tables(load, clients, tmp_path):
+    payments = pd.DataFrame({"client_id": [7], "Date": "2026-01-05", "Débit": 9, "Crédit": None, "Institution": "X"})
+    with pd.ExcelWriter(tmp_path / "book.xlsx") as book:
+        for tab, table in {"Branches": clients, "Customers": clients, "Transactions 2026": payments}.items():
+            table.to_excel(book, sheet_name=tab, index=False)
+    loaded = load(tmp_path / "book.xlsx")
+    assert loaded.bank.transactions[["client_id", "amount"]].to_numpy().tolist() == [["000007", -9]]
+    assert loaded.report.unread_files == ["The sheet 'Branches' of book.xlsx"]
+
+
 def test_signals_become_numbers(load, save, clients, tmp_path):
     save(clients)
     save("client_id;date;Ad Clicked;Sentiment;note\n7;31.01.2026;Yes;-0,5;a\n7;01.02.2026;No;1;b\n", "activity.csv")

@@ -3,8 +3,10 @@
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.metrics import roc_auc_score
 
 from churn_engine.data.bank import flag_values
+from churn_engine.data.mapping.leaks import separation
 from churn_engine.errors import UserError
 from churn_engine.workspace.workspace import Workspace
 
@@ -32,6 +34,9 @@ def left(loaded):
         ("Account Status", "Open", "Closed"),
         ("outcome", "Not churned", "Churned"),
         ("target", 0, 1),
+        ("Gekündigt", "nein", "ja"),
+        ("Statut", "Actif", "Fermé"),
+        ("Baja", "No", "Sí"),
     ],
 )
 def test_the_label_and_its_sense_are_found(load, clients, name, stayed, gone):
@@ -83,6 +88,21 @@ def test_the_id_is_found_and_kept_under_its_own_name(load, clients, name):
     loaded = load(clients.rename(columns={"client_id": name}).assign(member=["Yes", "No"] * 120))
     assert loaded.bank.clients["client_id"].tolist() == loaded.bank.clients[name].tolist() == list(clients["client_id"])
     assert [column.name for column in loaded.bank.with_role("id")] == ["client_id", name]
+
+
+@pytest.mark.parametrize("months", [["2026-01"], ["2026-01", "2026-02"]])
+def test_the_id_of_whatever_the_table_lists_is_the_clients(load, clients, months):
+    table = clients.drop(columns="client_id").assign(**{"student id": range(5, 245), "course id": np.arange(240) % 9})
+    bank = load(pd.concat([table.assign(month=month) for month in months])).bank
+    assert [column.name for column in bank.with_role("id")] == ["client_id", "student id"]
+    assert (bank.clients["client_id"].nunique(), bank.has_months) == (240, len(months) > 1)
+
+
+def test_a_label_of_ticks_and_blanks_needs_the_codes_that_the_message_gives(load, clients):
+    table = clients.assign(churned=np.where(clients["churned"], "x", ""))
+    with pytest.raises(UserError, match=r'codes."churned" = \{ "" = "no" \}'):
+        load(table)
+    assert left(load(table, tables={"clients": {"codes": {"churned": {"": "no"}}}})) == clients["churned"].tolist()
 
 
 def test_two_possible_ids_stop_the_build(load, clients):
@@ -139,6 +159,10 @@ def test_what_is_set_aside(load, clients):
         "attr_7": (["M", "F"] * 120, "sensitive"),
         "RM Name": (["Ben", "Dev"] * 120, "manager"),
         "RM ID": ([1, 2] * 120, "name"),
+        "État civil": (["Marié", "Célibataire"] * 120, "sensitive"),
+        "Geburtsdatum": ([f"0{n % 9 + 1}.01.1980" for n in count], "name"),
+        "Kündigungsgrund": (["Preis", "", ""] * 80, "ignored"),
+        "riesgo": (["Alta", "Baja"] * 120, "input"),
         "PhoneService": (["Yes", "No"] * 120, "input"),
         "emails": (count % 9, "input"),
         "plan_name": (["Gold", "Basic"] * 120, "input"),
@@ -166,6 +190,15 @@ def test_columns_that_give_the_label_away(load, clients):
     assert {column.name for column in loaded.bank.with_role("input")} & {*leaks, "strong"} == {"strong"}
 
 
+def test_separation_is_the_roc_auc_of_the_columns_order_or_of_its_rates():
+    random = np.random.default_rng(2)
+    gone = random.random(600) < 0.3
+    figures = pd.Series(random.integers(0, 6, 600) + 2 * gone)
+    assert separation(figures, gone) >= roc_auc_score(gone, figures)
+    rates = pd.Series(gone).groupby(figures).transform("mean")
+    assert separation(figures.astype("str"), gone) == pytest.approx(roc_auc_score(gone, rates))
+
+
 def test_with_months_a_leak_is_what_knows_the_future(load, clients):
     exit_day = np.where(clients["churned"], "2026-02-20", "")
     before = clients.assign(month="2026-01", churned=0, until=exit_day)
@@ -183,7 +216,8 @@ def test_with_months_a_leak_is_what_knows_the_future(load, clients):
         ("logins_last_30_days", "logins last 30 days", None, None, "media"),
         ("Total_Trans_Amt", "total transaction amount", "money", None, "behavioral"),
         ("MediaEngagements", "media engagements", None, None, "media"),
-        ("Âge du compte", "âge du compte", None, None, "behavioral"),
+        ("Ingresos", "ingresos", "money", "income", "strategic"),
+        ("Âge du compte", "âge du compte", "years", None, "behavioral"),
     ],
 )
 def test_a_column_is_described_from_its_name(load, clients, name, title, unit, meaning, domain):

@@ -56,6 +56,25 @@ def test_new_rows_that_do_not_fit_are_refused(load, save, clients, change, messa
         like(load(clients), save(change(clients), "new.csv"))
 
 
+def test_a_later_file_that_cannot_tell_is_read_as_the_builds_was(load, save, clients):
+    run = load(save(clients, sep="\t", decimal=",", date_format="%m/%d/%Y"))
+    header = "client_id\tage\tbalance\tcity\thas_card\topened\n"
+    doubtful = like(run, save(header + "N1\t30\t1.234\tKöln\tNo\t03/04/2026\n", "new.csv")).bank.clients
+    assert doubtful.loc[0, ["balance", "opened"]].tolist() == [1234, pd.Timestamp("2026-03-04")]
+    plain = like(run, save(header + "N1\t30\t1.25\tKöln\tNo\t13/04/2026\n", "new.csv")).bank.clients
+    assert plain.loc[0, ["balance", "opened"]].tolist() == [1.25, pd.Timestamp("2026-04-13")]
+    with pytest.raises(UserError, match="day first or month first"):  # a new build may be of other files
+        load(clients.assign(opened="03/04/2026"), tables=run.settings.tables)
+
+
+def test_a_row_without_an_id_keeps_its_id_in_a_file_without_labels(load, save, clients):
+    table = clients.drop(columns="client_id")
+    run = load(table)
+    later = like(run, save(table.drop(columns="churned").tail(3), "new.csv", sep=";", decimal=",")).bank.clients
+    built = run.bank.clients
+    assert later["client_id"].tolist() == built.loc[built["source_row"] > 237, "client_id"].tolist()
+
+
 def test_a_table_without_months_is_replaced(load, save, clients):
     run = load(clients)
     assert_frame_equal(merge(run.bank, like(run, save(clients.head(9), "new.csv")).bank).clients, clients.head(9))

@@ -88,7 +88,7 @@ def test_a_stray_word_among_numbers_is_blank_and_reported(load, clients):
 
 
 @pytest.mark.parametrize(
-    "cells", [["1", "2"] * 10 + ["3+"], ["007", "012"], ["None", "Gold"], ["NA", "EMEA"], ["1-5", "6-10"]]
+    "cells", [["1", "2"] * 10 + ["3+"], ["007", "012"], ["None", "Gold"], ["NA", "EMEA"], ["1-5", "6-10"], ["X", "Y"]]
 )
 def test_categories_that_resemble_numbers_or_blanks_stay_as_spelled(read, cells):
     assert read(cells).tolist() == cells
@@ -112,6 +112,12 @@ def test_flags_keep_their_type(read, cells, expected):
 def test_any_date_survives_any_style(read, days, style, time):
     days = [*days, datetime.date(2026, 1, 31)]
     assert read([day.strftime(style) + time for day in days], "opened").dt.date.tolist() == days
+
+
+def test_month_names_in_other_languages(read):
+    cells = ["1er févr. 2026", "3. März 2026", "4 de agosto de 2026", "05-dic-26", "6 juil. 2026", "7 juin 2026"]
+    expected = ["2026-02-01", "2026-03-03", "2026-08-04", "2026-12-05", "2026-07-06", "2026-06-07"]
+    assert read(cells, "opened").tolist() == list(map(pd.Timestamp, expected))
 
 
 def test_a_spreadsheets_day_counts_are_dates_only_under_a_dates_name(read):

@@ -7,7 +7,7 @@ from collections.abc import Collection
 import pandas as pd
 
 from churn_engine.data.mapping.id_and_month import id_rank, is_row_number_name
-from churn_engine.data.vocabulary import is_only, lists, mentions, words
+from churn_engine.data.vocabulary import is_only, lists, mentions, own_words, words
 from churn_engine.schema import DOMAINS, Domain, Kind, Meaning, Role, Unit
 
 MOST_CATEGORIES = 100
@@ -16,7 +16,7 @@ ROLES, WORDS = lists("roles"), lists("columns")
 
 
 def title(name: str) -> str:
-    return " ".join(words(name)) or name.lower()
+    return " ".join(own_words(name)) or name.lower()
 
 
 def is_identifying_name(name: str) -> bool:
@@ -60,7 +60,7 @@ def is_constant(values: pd.Series) -> bool:
 
 
 def unit(name: str, values: pd.Series) -> Unit | None:
-    measured = re.sub(r"\d+ (days|months|years)", "", title(name))  # "spend in 90 days" is no number of days
+    measured = re.sub(r"\d+ (days|months|years)", "", " ".join(words(name)))  # "spend in 90 days" is no number of days
     for span in ("days", "months", "years"):
         if mentions(measured, [f"{span} {word}" for word in WORDS["spans"]]):
             return span

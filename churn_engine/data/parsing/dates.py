@@ -1,15 +1,25 @@
 """Dates as people write them. The day is kept as written; the time and its zone are dropped."""
 
+import re
+
 import pandas as pd
 
 from churn_engine.data.parsing.text import by_distinct, clean, western_digits
 from churn_engine.data.report import examples
 from churn_engine.data.sheet import Sheet
+from churn_engine.data.vocabulary import lists, unaccented
 
 DTYPE = "datetime64[us]"
 TIME = r"(?i)(?:,? |t|:)\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)? ?(?:[ap]m)? ?(?:z|utc|gmt|[+-]\d\d(?::?\d\d)?)?$"
 WEEKDAY = r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? "
-MONTH_NAME = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:uary|ruary|ch|il|e|y|ust|tember|t|ober|ember)?"
+MONTHS = {
+    name[:letters]: month
+    for month, names in lists("values")["months"].items()
+    for name in names
+    for letters in range(3, len(name) + 1)
+    if name[:letters] != "jui"  # juin or juillet
+}
+JOINING_WORDS = ("st", "nd", "rd", "th", "er", "of", "de", "m")  # 2026M01 is a month
 DAY_AND_MONTH = r"^(\d{1,2})([/.\- ]) ?(\d{1,2})[/.\- ] ?(\d{4}|\d\d)$"
 # Shapes that can be read one way only, once their separators are spaces.
 SHAPES = {
@@ -71,8 +81,9 @@ def _parse(text: pd.Series, date_format: str) -> pd.Series:
 
 
 def _shaped(text: pd.Series) -> pd.Series:
-    spaced = text.str.lower().str.replace(WEEKDAY, "", regex=True).str.replace(MONTH_NAME, r" \1 ", regex=True)
-    spaced = spaced.str.replace(r"(\d)(?:st|nd|rd|th|m)", r"\1 ", regex=True)
+    spaced = text.str.lower().str.replace(WEEKDAY, "", regex=True)
+    worded = spaced.str.contains("[a-z]")
+    spaced[worded] = spaced[worded].str.replace("[a-zà-ÿ]+", _in_english, regex=True)
     spaced = spaced.str.replace(r"[-/., 年月日]+", " ", regex=True).str.strip()
     serial = text.where(text.str.fullmatch(r"[2-6]\d{4}(?:\.\d+)?")).astype(float)
     days = (EXCEL_DAY_ZERO + pd.to_timedelta(serial, unit="D")).astype(DTYPE)
@@ -80,6 +91,10 @@ def _shaped(text: pd.Series) -> pd.Series:
         if (fits := spaced.str.fullmatch(shape)).any():
             days = days.fillna(_parse(spaced.where(fits), date_format))
     return days
+
+
+def _in_english(match: re.Match[str]) -> str:
+    return " " if match[0] in JOINING_WORDS else f" {MONTHS.get(unaccented(match[0]), match[0])} "
 
 
 def _day_and_month(text: pd.Series, sheet: Sheet, monthly: bool) -> pd.Series:
@@ -116,6 +131,8 @@ def _is_day_first(parts: pd.DataFrame, text: pd.Series, sheet: Sheet, monthly: b
         others = map(clean, sheet.text_columns)
         orders = {order for cells in others for order in _orders(_parts(cells.str.replace(TIME, "", regex=True)))}
     if not orders and sheet.spec.usual_day_first is not None:
+        first_part = "day" if sheet.spec.usual_day_first else "month"
+        sheet.report.warn(f"In {text.name!r} the {first_part} was taken to come first, as before.")
         return sheet.spec.usual_day_first
     if len(orders) != 1:
         mark, year = parts[1].min(), "%Y" if parts[3].str.len().max() == 4 else "%y"

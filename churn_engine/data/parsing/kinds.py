@@ -29,9 +29,9 @@ def infer(sheet: Sheet, header: str, date_format: str | None = None) -> tuple[Ki
     if _mostly_read(cells, values) and not _is_code(cells, values):
         values = _whole(checked(sheet, header, values, "numbers"))
         return "flag" if _is_binary(values) else "number", values
-    spelled = categories(cells)
-    distinct = pd.Series(spelled.dropna().unique(), dtype="str")
-    if 0 < len(distinct) <= FEW_VALUES and all(truth(value) is not None for value in distinct):
+    spelled = categories(cells, dtype="category")
+    distinct = pd.Series(spelled.cat.categories, dtype="str")
+    if _says_yes_or_no(distinct):
         return "flag", flags(cells)
     dated = looks_like_dates(distinct) and not mentions(header, ["version"])
     if dated and _mostly_read(cells, days := dates(sheet, header)):
@@ -52,7 +52,7 @@ def read_as(
         return checked(sheet, header, dates(sheet, header, date_format), "dates")
     if kind == "flag":
         return flags(cells, known)
-    return categories(cells, known) if kind == "category" else texts(cells)
+    return categories(cells, known, "category") if kind == "category" else texts(cells)
 
 
 def checked(sheet: Sheet, header: str, values: pd.Series, plural: str) -> pd.Series:
@@ -79,6 +79,12 @@ def _mostly_read(cells: pd.Series, values: pd.Series) -> bool:
         return False
     share = values.count() / (values.count() + len(_unread(cells, values)))
     return bool(share >= NEARLY_ALL or (share >= READABLE_SHARE and values.nunique() > FEW_VALUES))
+
+
+def _says_yes_or_no(distinct: pd.Series) -> bool:
+    """`X` and `Y` can each mean yes, but a column of just these two tells something else."""
+    senses = {truth(value) for value in distinct.head(FEW_VALUES + 1)}
+    return 0 < len(distinct) <= FEW_VALUES and None not in senses and len(senses) == min(2, len(distinct))
 
 
 def _holds_days(name: str, values: pd.Series) -> bool:

@@ -16,6 +16,7 @@ CURRENCY = (
 _FORM = r"(?:(?:\d+|[1-9]\d{0,2}(?:[G '’]\d{3})+|[1-9]\d?(?:G\d\d)+G\d{3})(?:D\d*)?|D\d+)(?:e[+-]?\d+)?"
 FORMS = {".": _FORM.replace("G", ",").replace("D", r"\."), ",": _FORM.replace("G", r"\.").replace("D", ",")}
 THOUSANDS_OR_DECIMALS = r"[+-]?[1-9]\d{0,2}\.\d{3}"
+NO_OTHER_LETTERS = rf"(?:[^a-z]|e|[cd]r|{CURRENCY})+"
 FIRST_LOOK = 100
 
 
@@ -24,13 +25,17 @@ def numbers(sheet: Sheet, header: str) -> pd.Series:
     cells = sheet.cells[header]
     if cells.dtype.kind in "iuf":
         return _finite(cells.astype(float))
-    values = _plain(cells) if cells.dtype == "str" else None
-    return by_distinct(cells, lambda distinct: _parsed(distinct, sheet)) if values is None else values
+
+    def parse(text: pd.Series) -> pd.Series:
+        values = _plain(text)
+        return by_distinct(text, lambda distinct: _parsed(distinct, sheet)) if values is None else values
+
+    return by_distinct(cells, parse) if cells.dtype == "category" else parse(cells)
 
 
 def _parsed(distinct: pd.Series, sheet: Sheet) -> pd.Series:
     text = western_digits(clean(distinct, unknown_is_blank=True))
-    if not text.str.contains("[0-9]").any():
+    if not (text.str.contains("[0-9]") & text.str.lower().str.fullmatch(NO_OTHER_LETTERS)).any():
         return pd.Series(np.nan, text.index)
     values = _plain(text)
     return _finite(_written(text, sheet)) if values is None else values
@@ -50,7 +55,7 @@ def _plain(text: pd.Series) -> pd.Series | None:
         values = pa.array(text).cast(pa.float64()).to_numpy(zero_copy_only=False)
     except pa.ArrowInvalid:
         return None
-    if not _has_decimals(head) and not _has_decimals(text) and text.str.contains(".", regex=False).any():
+    if not _has_decimals(head) and text.str.contains(".", regex=False).any() and not _has_decimals(text):
         return None
     return _finite(pd.Series(values, index=text.index, name=text.name, copy=False))
 
@@ -102,6 +107,9 @@ def _decide_mark(doubtful: pd.Series, marks: set[str], sheet: Sheet) -> str:
         others = (_fits(_digits(clean(cells, unknown_is_blank=True).dropna())[0]) for cells in sheet.text_columns)
         marks = {mark for fits in others if (fits["."] | fits[","]).all() for mark in _marks(fits)}
     if not marks and sheet.spec.usual_decimal:
+        sheet.report.warn(
+            f"In {doubtful.name!r} the decimal mark was taken to be {sheet.spec.usual_decimal!r}, as before."
+        )
         return sheet.spec.usual_decimal
     if not marks and (sheet.delimiter == "," or (sheet.delimiter != ";" and not doubtful.str.contains(",").any())):
         return "."

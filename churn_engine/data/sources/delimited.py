@@ -1,7 +1,6 @@
 """Delimited text as cells. Nothing is converted here, so `007` and `1.234` reach the parsers as written."""
 
 import csv
-import gzip
 import io
 from collections import Counter
 from itertools import islice, zip_longest
@@ -16,32 +15,47 @@ import pyarrow.csv
 from churn_engine.data.sheet import Sheet
 from churn_engine.data.sources.layout import HEAD_ROWS, header_row
 from churn_engine.data.sources.limits import MAX_BYTES, check_size
+from churn_engine.data.vocabulary import fold, lists
 
 # Given a free choice, the detector takes a few accented names for Chinese.
 ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
 DELIMITERS = ",;\t|"
 SAMPLE_LINES = 1_000
 REPETITIVE = 0.6  # a column with at most this share of distinct values is held as codes
-BLOCK_BYTES = 2**21
+BLOCK_BYTES = 2**20  # Arrow reads dozens ahead, and keeps their memory
+DETECTED_BYTES = 2**24
 
 
 def read_delimited(path: Path, sheet: Sheet) -> pd.DataFrame:
+    _check_unpacked_size(path)
     encoding = _encoding(path, sheet)
     try:
         return _cells(path, encoding, sheet)
-    except (UnicodeError, LookupError) as error:
-        raise sheet.error(f"it is not {encoding} text", _remedy(sheet)) from error
+    except (UnicodeError, LookupError, csv.Error, pa.ArrowInvalid) as error:
+        if "field limit" in str(error) or "straddl" in str(error):  # each parser's words for a cell with no end
+            raise sheet.error("a quotation mark is never closed", "Close or remove it") from error
+        if isinstance(error, UnicodeError | LookupError) or "UTF8" in str(error):
+            raise sheet.error(f"it is not {encoding} text throughout", _remedy(sheet)) from error
+        raise
 
 
-def _open(path: Path) -> gzip.GzipFile | io.BufferedReader:
-    return gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb")
+def _open(path: Path) -> pa.NativeFile:
+    return pa.input_stream(path, "gzip" if path.suffix.lower() == ".gz" else None)
+
+
+def _check_unpacked_size(path: Path) -> None:
+    size = 0
+    with _open(path) as file:
+        while not file.seekable() and (block := file.read(BLOCK_BYTES)):
+            check_size(path, size := size + len(block), MAX_BYTES)
 
 
 def _encoding(path: Path, sheet: Sheet) -> str:
     with _open(path) as file:
-        data = file.read(MAX_BYTES + 1)
-    check_size(path, len(data), MAX_BYTES)
-    encoding = sheet.spec.encoding or chardet.detect(data, max_bytes=MAX_BYTES, include_encodings=ENCODINGS)["encoding"]
+        head = file.read(DETECTED_BYTES + 1)
+    encoding = (
+        sheet.spec.encoding or chardet.detect(head, max_bytes=DETECTED_BYTES, include_encodings=ENCODINGS)["encoding"]
+    )
     if encoding is None:
         raise sheet.error("it is not a text table", _remedy(sheet))
     if encoding == "Windows-1252" != sheet.spec.encoding:
@@ -65,8 +79,9 @@ def _cells(path: Path, encoding: str, sheet: Sheet) -> pd.DataFrame:
         return pd.DataFrame(columns=names, dtype="str")
     types = [_column_type(sample) for sample in islice(zip_longest(*rows), len(names))]
     schema = pa.schema((str(place), kind) for place, kind in enumerate(types))
+    # Threads would lose the rows' numbers, and never give their memory back.
     options = pyarrow.csv.ReadOptions(
-        column_names=schema.names, skip_rows=header_lines, encoding=encoding, block_size=BLOCK_BYTES
+        use_threads=False, column_names=schema.names, skip_rows=header_lines, encoding=encoding, block_size=BLOCK_BYTES
     )
     table = _parse(path, options, schema, sheet)
     _check_quotes(path, table, sheet)
@@ -101,10 +116,6 @@ def _parse(path: Path, options: pyarrow.csv.ReadOptions, schema: pa.Schema, shee
         )
     if not uneven:
         return table
-    if options.use_threads:  # only a single thread knows the rows' numbers
-        del table
-        options.use_threads = False
-        return _parse(path, options, schema, sheet)
     places = [row.number - options.skip_rows - 1 for row in uneven]
     rows = [_even_out(place, row.text, len(schema), sheet) for place, row in zip(places, uneven, strict=True)]
     evened = pa.table(list(map(list, zip(*rows, strict=True))), schema=schema)
@@ -117,7 +128,7 @@ def _even_out(place: int, text: str, width: int, sheet: Sheet) -> list[str | Non
     if any(cell.strip() for cell in row[width:]):
         cause = f"data row {place + 1:,} has {len(row)} cells under {width} headers ({text[:60]!r})"
         raise sheet.error(cause, f"Put quotation marks around values that hold {sheet.delimiter!r}")
-    if 1 < len(row) < width:
+    if 1 < len(row) < width and fold(row[0]) not in lists("values")["totals"]:
         sheet.report.warn("Some rows have fewer cells than the header; their last columns were read as blank.")
     return [cell or None for cell in (row + [""] * width)[:width]]
 

@@ -12,7 +12,7 @@ from python_calamine import CalamineError
 
 from churn_engine.data.report import TableReport
 from churn_engine.data.settings import TableSettings
-from churn_engine.data.sheet import Sheet
+from churn_engine.data.sheet import Sheet, release_memory
 from churn_engine.data.sources.delimited import read_delimited
 from churn_engine.data.sources.limits import MAX_BYTES, MAX_CELLS, check_size
 from churn_engine.data.sources.workbooks import WORKBOOKS, read_workbook
@@ -31,7 +31,7 @@ def read_file(path: Path, name: str, spec: TableSettings) -> Sheet:
     except DAMAGE as error:
         cause = " ".join(str(error).split())[:200]
         raise sheet.error(f"it cannot be read ({cause})", "Save it again as .csv, .xlsx or .parquet") from error
-    pa.default_memory_pool().release_unused()
+    release_memory()
     return sheet
 
 

@@ -12,7 +12,7 @@ from churn_engine.data.report import examples
 from churn_engine.data.sheet import Sheet
 from churn_engine.data.sources.layout import header_row
 from churn_engine.data.sources.limits import MAX_WORKBOOK_BYTES, MAX_WORKBOOK_CELLS, MAX_WORKBOOK_PARTS, check_size
-from churn_engine.data.vocabulary import key
+from churn_engine.data.vocabulary import key, table_named
 
 WORKBOOKS = (".xlsx", ".xlsm")
 
@@ -20,9 +20,12 @@ WORKBOOKS = (".xlsx", ".xlsm")
 def read_workbook(path: Path, sheet: Sheet) -> pd.DataFrame:
     _check_archive(path, sheet)
     with CalamineWorkbook.from_path(path) as book:
-        rows = [[_cell_text(cell) for cell in row] for row in _grid(book, _tab(book, sheet)).to_python()]
+        visible = [tab.name for tab in book.sheets_metadata if tab.visible == SheetVisibleEnum.Visible]
+        sheet.tab = _tab(book, visible, sheet)
+        sheet.other_tabs = [tab for tab in visible if tab != sheet.tab]
+        rows = [[_cell_text(cell) for cell in row] for row in _grid(book, sheet.tab).to_python()]
     header = header_row(rows, path.name)
-    return pd.DataFrame(rows[header + 1 :], columns=rows[header], dtype="str")
+    return pd.DataFrame(rows[header + 1 :], columns=rows[header], dtype="str").replace("", None)
 
 
 def _check_archive(path: Path, sheet: Sheet) -> None:
@@ -46,13 +49,12 @@ def _column_number(letters: bytes) -> int:
     return sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters)))
 
 
-def _tab(book: CalamineWorkbook, sheet: Sheet) -> str:
+def _tab(book: CalamineWorkbook, visible: list[str], sheet: Sheet) -> str:
     """The sheet in the settings, the one named after the table, or the only one that holds a table."""
-    wanted = key(sheet.spec.sheet or sheet.report.name)
-    tabs = [tab for tab in book.sheet_names if key(tab) == wanted]
+    tabs = [tab for tab in book.sheet_names if key(tab) == key(sheet.spec.sheet or sheet.report.name)]
     if not tabs and not sheet.spec.sheet:
-        visible = [tab.name for tab in book.sheets_metadata if tab.visible == SheetVisibleEnum.Visible]
-        tabs = [tab for tab in visible if min((grid := _grid(book, tab)).height, grid.width) > 1] or visible
+        tabs = [tab for tab in visible if table_named(tab, exactly=False) == sheet.report.name]
+        tabs = tabs or [tab for tab in visible if min((grid := _grid(book, tab)).height, grid.width) > 1] or visible
     if len(tabs) != 1:
         raise sheet.error(f"its sheets are {examples(book.sheet_names, 10)}", f"Set sheet under {sheet.section}")
     return tabs[0]

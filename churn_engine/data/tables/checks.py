@@ -1,9 +1,10 @@
-"""The figures to check against the source, and warnings about tables that do not fit together."""
+"""The figures to check against the source, and what is wrong with the tables once they stand together."""
 
 import pandas as pd
 
 from churn_engine.data.bank import Bank, flag_values
-from churn_engine.data.report import DUPLICATE, TableReport
+from churn_engine.data.report import DUPLICATE, TableReport, examples
+from churn_engine.data.sheet import Sheet
 from churn_engine.data.tables.rows import repeats_previous
 from churn_engine.wording import counted
 
@@ -12,7 +13,7 @@ def summarise(report: TableReport, table: pd.DataFrame, bank: Bank) -> None:
     report.rows_kept = len(table)
     report.blanks = {name: count for name in table if (count := int(table[name].isna().sum()))}
     if "client_id" in table:
-        report.totals["clients"] = table["client_id"].nunique()
+        report.totals["clients"] = int((~repeats_previous(table[["client_id"]]) & table["client_id"].notna()).sum())
     report.duplicates += report.set_aside.get(DUPLICATE, 0)
     if report.name == "clients":
         report.totals |= _client_totals(bank)
@@ -31,6 +32,23 @@ def summarise(report: TableReport, table: pd.DataFrame, bank: Bank) -> None:
         }
     if report.name == "balances":
         report.totals["balance, latest month"] = float(_latest(table)["balance"].sum())
+
+
+def check_label(bank: Bank, sheet: Sheet) -> None:
+    """Refuse a bank that cannot teach who leaves."""
+    if bank.label is None:
+        flags = [column.name for column in bank.columns if column.kind == "flag"]
+        hint = f" (yes-or-no columns: {examples(flags, 8)})" if flags else ""
+        raise sheet.error(f"no column plainly says who left{hint}", "Name it with --target")
+    left = flag_values(bank.clients[bank.label.name], bank.label)
+    if left.nunique() == 1 and left.hasnans and left.max() == 1:
+        no = {bool: "false", int: "0"}.get(type(bank.label.yes[0]), "no")
+        codes = f'codes."{bank.label.name}" = {{ "" = "{no}" }}'
+        cause = f"{bank.label.name!r} is blank for every client who is not marked as left"
+        raise sheet.error(cause, f"If a blank means that they stayed, set {codes} under {sheet.section}")
+    if left.nunique() < 2:
+        cause = f"by {bank.label.name!r}, {'every' if left.max() == 1 else 'no'} client has left"
+        raise sheet.error(cause, "Give clients who left and clients who stayed, or name another label with --target")
 
 
 def _check_leavers(report: TableReport, bank: Bank) -> None:

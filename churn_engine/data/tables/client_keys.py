@@ -10,7 +10,7 @@ from churn_engine.data.parsing.dates import dates
 from churn_engine.data.parsing.kinds import checked
 from churn_engine.data.parsing.text import ids
 from churn_engine.data.sheet import Sheet
-from churn_engine.data.tables.rows import one_row_each, row_order
+from churn_engine.data.tables.rows import one_row_each
 from churn_engine.data.vocabulary import fold, lists
 from churn_engine.schema import Column
 
@@ -47,9 +47,8 @@ def read_keys(sheet: Sheet, id_header: str | None, month_header: str | None, dat
         sheet.set_aside(table["month"].isna(), "no month")
     if sheet.cells.empty:
         raise sheet.error(f"no row has a value in {month_header or id_header!r}", "Name the id column with --id")
-    table = table.dropna()
-    order = row_order(table)
-    return Keys(table.take(order).reset_index(drop=True), order)
+    table = table.dropna(ignore_index=True).sort_values(list(table))
+    return Keys(table.reset_index(drop=True), table.index.to_numpy())
 
 
 def _client_ids(sheet: Sheet, header: str) -> pd.Series:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from churn_engine.data.bank import flag_values
+from churn_engine.data.bank import flag_values, with_text
 from churn_engine.data.mapping import describe, roles
 from churn_engine.data.mapping.id_and_month import SHORTEST_CODE, find_id, find_month, is_varied
 from churn_engine.data.mapping.leaks import outcome_rows
@@ -69,6 +69,7 @@ def read_clients(sheet: Sheet, entries: Entries, chosen: dict[Role, str], *, alo
     decided = {h: roles.to_entry(column, edits.get(h)) for h, column in sorted((columns | key_columns).items())}
     # Edits to columns that this file lacks are kept for the next, but not as keys, which new rows would be asked for.
     absent = {n: e for n, e in entries.items() if e.edited and e.role not in ("id", "month") and not sheet.find(n)}
+    table = with_text(table)
     return Clients(table if id_header else with_made_ids(table, report.columns), absent | decided, report)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 
 import pandas as pd
 
+from churn_engine.data.bank import with_text
 from churn_engine.data.mapping.id_and_month import id_rank
 from churn_engine.data.mapping.labels import distinct_values
 from churn_engine.data.mapping.roles import export_name
@@ -25,6 +26,7 @@ def conform_clients(sheet: Sheet, entries: Entries, columns: Sequence[Column], k
     keys = read_keys(sheet, id_header, *_month_header_and_format(sheet, entries, columns))
     kept = [column for column in columns if column.role != "score"]
     table = keys.joined(sheet, _read_columns(sheet, entries, kept, known, keys))[[column.name for column in kept]]
+    table = with_text(table)
     report = DataReport(tables=[sheet.report], columns=kept, unseen=_unseen(table, kept, known))
     for name, values in report.unseen.items():
         sheet.report.warn(f"Column {name!r} has values that the models have not met ({examples(values, 6)}).")

@@ -16,7 +16,7 @@ from churn_engine.data.tables.headers import client_header, find_header
 from churn_engine.data.tables.linking import link_clients
 from churn_engine.data.tables.rows import drop_rows, one_row_each, sort_rows
 from churn_engine.data.tables.transactions import complete_transactions, is_direction, join_debits_and_credits
-from churn_engine.data.vocabulary import key, lists
+from churn_engine.data.vocabulary import key, lists, words
 
 NUMBERS = ("amount", "balance", "score")
 
@@ -99,9 +99,16 @@ def _read(sheet: Sheet, name: str, header: str, known: list[str], text: TextType
         return checked(sheet, header, numbers(sheet, header), "numbers")
     if name == "audio":
         return texts(sheet.cells[header])
-    ours = lists("values")["transaction_kinds"] if name == "kind" else []
-    values = categories(sheet.cells[header], [*ours, *known], text)
+    values = categories(sheet.cells[header], known, text)
+    if name == "kind":
+        return by_distinct(values, lambda distinct: distinct.map(_our_kind).astype("str").astype(text))
     return values.str.lower() if name == "emotion" else values
+
+
+def _our_kind(kind: str) -> str:
+    """`TRANSFER` and `Virement` are both "transfer". Any kind that is not ours stays as it is spelled."""
+    english = " ".join(words(kind))
+    return english if english in lists("values")["transaction_kinds"] else kind
 
 
 def _signals(sheet: Sheet, headers: set[str]) -> dict[str, pd.Series]:

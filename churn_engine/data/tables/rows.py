@@ -17,10 +17,6 @@ def drop_rows(sheet: Sheet, table: pd.DataFrame, rows: pd.Series, reason: str) -
 
 
 def sort_rows(table: pd.DataFrame) -> pd.DataFrame:
-    return table.take(row_order(table)).reset_index(drop=True)
-
-
-def row_order(table: pd.DataFrame) -> np.ndarray:
     """By client and time, then by content, so that the source's order leaves no trace."""
     leading = [name for name in ("client_id", "date", "month") if name in table]
     position = np.zeros(len(table), dtype=np.int64)
@@ -33,7 +29,7 @@ def row_order(table: pd.DataFrame) -> np.ndarray:
     def content(rows: np.ndarray) -> list[np.ndarray]:
         return [pd.util.hash_pandas_object(rest.take(rows), index=False).to_numpy()] if rest.shape[1] else []
 
-    return order_by(position, content)
+    return table.take(order_by(position, content)).reset_index(drop=True)
 
 
 def repeats_previous(table: pd.DataFrame) -> np.ndarray:
