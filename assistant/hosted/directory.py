@@ -111,12 +111,11 @@ def kind_of(column: Column) -> Kind | None:
 def _directory(run: _Run) -> Directory:
     """Of every book and month, since a question or a document can name a client whom the caller may not see."""
     view = run.view
-    table = "all_history" if view.manifest.has_history else "all_clients"
     return Directory(
         (kind, value)
         for role, kind in KINDS.items()
         for column in view.catalog
         if column.role == role
-        for (value,) in view.rows(f"SELECT DISTINCT {quoted(column.name)}::VARCHAR FROM {table} ORDER BY 1")
+        for (value,) in view.rows(f"SELECT DISTINCT {quoted(column.name)}::VARCHAR FROM all_{view.all_rows} ORDER BY 1")
         if value is not None
     )

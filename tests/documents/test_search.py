@@ -14,6 +14,7 @@ from churn_engine.pretrained import model_file
 from churn_engine.workspace.workspace import Workspace
 from tools.registry import call_tool
 from tools.toolbox.search_documents import search_documents
+from tools.toolbox.search_documents.passages import passages
 from tools.view import View
 
 
@@ -110,6 +111,18 @@ def test_the_banks_own_files_are_searched(own):
     found = search(own, "Is there a cap on gifts?")
     assert found.rows[0][3] == gifts
     assert any("broken.pdf could not be read" in note for note in found.notes)
+
+
+@pytest.mark.parametrize(
+    ("table", "text"),
+    [
+        ("| Fee | Cap |\n| --- | --: |\n| Wire | 30 |\n| Card | |", "Fee: Wire; Cap: 30. Fee: Card."),
+        ("| Fee | Cap\n| --- | ---\n| Wire | 30", "Fee: Wire; Cap: 30."),
+        ("| Never waive a fee twice |", "Never waive a fee twice"),
+    ],
+)
+def test_a_table_loses_no_cell(table, text):
+    assert [passage.text for passage in passages("fees.md", table.encode())] == [text]
 
 
 def test_a_note_replaces_its_template_and_an_old_view_keeps_the_old_one(own):

@@ -5,6 +5,7 @@ import re
 import zipfile
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import zip_longest
 from pathlib import PurePosixPath
 
 import chardet
@@ -38,21 +39,22 @@ def passages(document: str, content: bytes) -> list[Passage]:
 def _text_sections(content: bytes) -> Iterator[Section]:
     text = content.decode(chardet.detect(content, include_encodings=ENCODINGS)["encoding"] or "utf-8")
     lines = "\n".join(text.removeprefix("\ufeff").splitlines())
-    # Table rows are kept whole, each a paragraph, so that a quoted figure stays beside its name.
-    first, *rest = re.split(
-        r"^#{1,6} +(.*)$", re.sub(r"^\|(?:.*\n\|)*.*", _table_sentences, lines, flags=re.M), flags=re.M
-    )
+    prose = re.sub(r"^\|(?:.*\n\|)*.*", _markdown_table, lines, flags=re.M)
+    first, *rest = re.split(r"^#{1,6} +(.*)$", prose, flags=re.M)
     for heading, body in [("", first), *zip(rest[::2], rest[1::2], strict=True)]:
         yield _plain(heading), [_plain(paragraph) for paragraph in re.split(r"\n\s*\n", body)]
 
 
-def _table_sentences(table: re.Match[str]) -> str:
-    header, *rows = ([cell.strip() for cell in re.split(r"(?<!\\)\|", line)[1:-1]] for line in table[0].splitlines())
-    return "\n\n".join(_row_sentence(header, row) for row in rows if set("".join(row)) - set("-:"))
+def _markdown_table(table: re.Match[str]) -> str:
+    lines = [line.rstrip().removesuffix("|") for line in table[0].splitlines() if line.strip("|-: ")]
+    return "\n\n".join(_table_paragraphs([re.split(r"(?<!\\)\|", line)[1:] for line in lines]))
 
 
-def _row_sentence(header: list[str], row: list[str]) -> str:
-    return "; ".join(f"{name}: {cell}" for name, cell in zip(header, row, strict=False) if cell) + "."
+def _table_paragraphs(table: list[list[str]]) -> list[str]:
+    """A paragraph for each row, so that a quoted figure stays beside its name."""
+    header, *rows = [[cell.strip() for cell in row] for row in table] or [[]]
+    named = ([f"{name}: {cell}" for name, cell in zip_longest(header, row, fillvalue="") if cell] for row in rows)
+    return ["; ".join(cells) + "." for cells in named if cells] or header
 
 
 def _plain(markdown: str) -> str:
@@ -75,8 +77,7 @@ def _word_sections(content: bytes) -> list[Section]:
     sections: list[Section] = [("", [])]
     for block in Document(io.BytesIO(content)).iter_inner_content():
         if isinstance(block, Table):
-            header, *rows = ([cell.text for cell in row.cells] for row in block.rows)
-            sections[-1][1].extend([_row_sentence(header, row) for row in rows] or header)
+            sections[-1][1].extend(_table_paragraphs([[cell.text for cell in row.cells] for row in block.rows]))
         elif block.style is not None and block.style.name.startswith(("Heading", "Title")):
             sections.append((block.text, []))
         else:
