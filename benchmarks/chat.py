@@ -1,6 +1,6 @@
 """Chat turns on a million clients, beside the bare DuckDB query and beside the same turns on 10,000.
 
-python benchmarks/chat.py FOLDER [SEED]
+python benchmarks/chat.py FOLDER [SEED [SMALL LARGE]]
 
 The two workspaces are built in FOLDER unless they are there.
 """
@@ -14,7 +14,6 @@ from pathlib import Path
 from measuring import CLI, Cost, apart, command, measured, report, serving, typical, used_so_far
 from page import Person
 
-SMALL, LARGE = 10_000, 1_000_000
 TURNS = 30
 AGES = range(20, 21 + TURNS)
 QUERIES = {
@@ -107,15 +106,15 @@ def check_equal(expected: list, answered: list) -> None:
             assert all(a == b or abs(a / b - 1) < 1e-9 for a, b in zip(row, own_row, strict=False)), (row, own_row)
 
 
-def main(folder: Path, seed: int) -> None:
-    small, large = (prepare(folder, rows, seed) for rows in (SMALL, LARGE))
+def main(folder: Path, seed: int = 34, few: int = 10_000, many: int = 1_000_000) -> None:
+    small, large = (prepare(folder, rows, seed) for rows in (few, many))
     batches = [[template.format(age) for age in AGES] for template in QUERIES]
     for (template, sql), questions, on_page in zip(QUERIES.items(), batches, page(large, batches), strict=True):
         (query, expected), (turn, answered) = apart(bare, large, sql), apart(library, large, questions)
         check_equal(expected, answered)
         doors = {"library": turn, "command line": command_line(large, questions), "page": on_page}
         report(template, {"the bare query": query, **doors})
-    sizes = {SMALL: small, LARGE: large}
+    sizes = {few: small, many: large}
     on_pages = {n: page(at, [about_clients(text, n) for text in ABOUT_A_CLIENT]) for n, at in sizes.items()}
     for number, template in enumerate(ABOUT_A_CLIENT):
         turns = {f"{n:,} clients": apart(library, at, about_clients(template, n))[0] for n, at in sizes.items()}
@@ -124,4 +123,4 @@ def main(folder: Path, seed: int) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), int(sys.argv[2]) if sys.argv[2:] else 34)
+    main(Path(sys.argv[1]), *map(int, sys.argv[2:]))

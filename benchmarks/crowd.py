@@ -1,5 +1,9 @@
-"""Twenty people at once on the web app, beside one person doing the same work: python benchmarks/crowd.py"""
+"""Twenty people at once on the web app, beside one person doing the same work.
 
+python benchmarks/crowd.py [CLIENTS [PEOPLE]]
+"""
+
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
@@ -12,7 +16,6 @@ from page import Person
 
 from churn_engine.workspace.workspace import Workspace
 
-VISITS = PEOPLE = 20
 QUESTIONS = (
     "What is the average total balance by region for clients over {age} years old?",
     "Why might {client} leave?",
@@ -43,15 +46,15 @@ def crowd(server: Server, people: int, numbers: range) -> tuple[Cost, list[float
     return Cost(time.perf_counter() - started, after.cpu - before.cpu, after.peak), waits
 
 
-def main(folder: Path) -> None:
-    command(*CLI, "demo", "--seed", 35, "--workspace", folder)
+def main(folder: Path, clients: int = 3000, people: int = 20) -> None:
+    command(*CLI, "demo", "--clients", clients, "--seed", 35, "--workspace", folder)
     with serving(*CLI, "serve", "--workspace", folder, "--port") as server:
         crowd(server, 1, range(1))
-        sides = {"one person": crowd(server, 1, range(1, 1 + VISITS))}
-        sides[f"{PEOPLE} people"] = crowd(server, PEOPLE, range(1 + VISITS, 1 + 2 * VISITS))
+        sides = {"one person": crowd(server, 1, range(1, 1 + people))}
+        sides[f"{people} people"] = crowd(server, people, range(1 + people, 1 + 2 * people))
     statuses = [entry.data["status"] for entry in Workspace(folder).records.entries("turn")]
-    assert statuses == ["answered"] * len(QUESTIONS) * (1 + 2 * VISITS), statuses
-    report(f"{VISITS} visits, with no error; the server's CPU and memory", {n: cost for n, (cost, _) in sides.items()})
+    assert statuses == ["answered"] * len(QUESTIONS) * (1 + 2 * people), statuses
+    report(f"{people} visits, with no error; the server's CPU and memory", {n: cost for n, (cost, _) in sides.items()})
     for name, (cost, waits) in sides.items():
         cuts = quantiles(waits, n=20)
         print(f"  {name}: {len(waits) / cost.wall:.1f} requests a second; waits {cuts[9]:.2f} s, 95% {cuts[18]:.2f} s")
@@ -59,4 +62,4 @@ def main(folder: Path) -> None:
 
 if __name__ == "__main__":
     with TemporaryDirectory() as scratch:
-        main(Path(scratch))
+        main(Path(scratch), *map(int, sys.argv[1:]))

@@ -1,5 +1,9 @@
-"""Reading, typing and checking two large generated files, beside `pandas.read_csv`: python benchmarks/reading.py"""
+"""Reading, typing and checking two large generated files, beside `pandas.read_csv`.
 
+python benchmarks/reading.py [ROWS [CLIENTS]]
+"""
+
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -24,10 +28,14 @@ def costs(read: Callable[[Path], object], path: Path) -> tuple[Cost, float]:
     return cost, psutil.Process().memory_info().rss / 1e6
 
 
-if __name__ == "__main__":
+def main(rows: int = 1_000_000, clients: int = 43_500) -> None:
     with TemporaryDirectory() as scratch:
-        clients = apart(write_clients, Path(scratch, "wide.csv"), 1_000_000, 33)
-        for file in (clients, simulate(Path(scratch, "bank"), 43_500, 33) / "transactions.csv"):
+        wide = apart(write_clients, Path(scratch, "wide.csv"), rows, 33)
+        for file in (wide, simulate(Path(scratch, "bank"), clients, 33) / "transactions.csv"):
             sides = {"engine": apart(costs, ours, file), "pandas.read_csv alone": apart(costs, pd.read_csv, file)}
             report(f"{file.name}, {file.stat().st_size / 1e6:.0f} MB", {name: own[0] for name, own in sides.items()})
             print("  held afterwards:", "; ".join(f"{name} {held:.0f} MB" for name, (_, held) in sides.items()))
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:]))

@@ -55,8 +55,8 @@ def steps(folder: Path, clients: int) -> Iterator[tuple[str, Cost]]:
 
 if __name__ == "__main__":
     costs: dict[str, dict[str, Cost]] = defaultdict(dict)
-    for multiple in map(int, sys.argv[2:] or (1, 10, 100)):
-        for step, cost in steps(Path(sys.argv[1], f"{multiple}x"), multiple * CLIENTS):
+    for multiple in sys.argv[2:] or ("1", "10", "100"):
+        for step, cost in steps(Path(sys.argv[1], f"{multiple}x"), round(float(multiple) * CLIENTS)):
             print(f"{multiple}x {step}: {cost.cpu:.2f} CPU s, {cost.peak:.0f} MB", flush=True)
             costs[step][f"{multiple}x"] = cost
     for step, sizes in costs.items():
