@@ -208,7 +208,7 @@ def _linear_columns(balance: str) -> list[str]:
 
 
 def _logs(values: pd.DataFrame, columns: tuple[str, ...]) -> Floats:
-    return np.asarray(np.log1p(values.reindex(columns=columns).astype(float).fillna(0).clip(lower=0)))
+    return np.asarray(np.log1p(np.fmax(values.reindex(columns=columns).to_numpy(float), 0)))
 
 
 def _average_terms(line: Line, values: pd.DataFrame, predicted: Floats) -> Floats:

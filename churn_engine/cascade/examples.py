@@ -99,7 +99,7 @@ def batches(values: pd.DataFrame, rows: np.ndarray) -> Iterator[pd.DataFrame]:
 
 def thinning(alike: ArrayLike, most: int, seed: int) -> Floats:
     """Weights by which about `most` of the rows that are `alike` stand for them all. A row left out weighs 0."""
-    chance = np.where(alike, most / max(most, np.count_nonzero(alike)), 1.0)
+    chance = np.where(alike, most / max(most, int(np.count_nonzero(alike))), 1.0)
     return np.asarray((np.random.default_rng(seed).random(len(chance)) < chance) / chance)
 
 

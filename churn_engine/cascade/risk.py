@@ -23,7 +23,7 @@ PARAMETERS = {
     "min_child_weight": 1,
     "subsample": 0.8,
     "colsample_bynode": 0.5,
-    "reg_lambda": 3,
+    "reg_lambda": 15,
 }
 SEARCH_SPACE: dict[str, list[float]] = {
     "scale_pos_weight": [1, 1, 2, 4],

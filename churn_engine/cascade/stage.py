@@ -42,13 +42,14 @@ class CascadeStage(Strict):
         parts = Parts.of(examples, split)
         trial = run_trial(parts, settings.cascade.search_trials)
         threshold = f1_threshold(parts.validation.label("outcome"), trial.cascade.risk.probabilities(parts.validation))
+        tested = trial.cascade.without_choices().predict(examples.features, parts.test.rows)
+        report = cascade_report(trial, parts, tested, inputs.features, threshold, days)
+
         latest = keys["month"] == keys["month"].max()
         today, past = refit(examples, trial, ~latest & ~split.test)
         spellings = usual_spellings(inputs.bank.tables["transactions"]["institution"], settings.cascade)
         stage = cls(cascade=today, threshold=threshold, spellings=spellings)
-
         # Test rows keep the scores that the report measures.
-        tested = trial.cascade.without_choices().predict(examples.features, parts.test.rows)
         scores = pd.concat([stage._latest(values, latest), tested, past]).sort_index()
         scores = scores.assign(
             _outflow_threshold=threshold,
@@ -56,7 +57,6 @@ class CascadeStage(Strict):
             _outflow_amount=labels["amount"],
             _outflow_held_out=split.test,
         )
-        report = cascade_report(trial, parts, tested, inputs.features, threshold, days)
         return Trained(stage, scores, report, cascade_card(report))
 
     def score(self, inputs: Inputs) -> pd.DataFrame:

@@ -49,10 +49,15 @@ class Rows:
     start: ArrayLike | None = None
     pace: int = 1
 
-    def binned(self, parameters: Parameters, like: xgb.DMatrix | None = None) -> xgb.DMatrix:
+    def binned(self, bins: int) -> xgb.DMatrix:
         matrix, types = boosting.to_matrix(self.values), boosting.feature_types(self.values)
-        return boosting.training_matrix(
-            matrix, types, self.label, parameters["max_bin"], weight=self.weight, base_margin=self.start, ref=like
+        return boosting.training_matrix(matrix, types, self.label, bins, weight=self.weight, base_margin=self.start)
+
+    def unbinned(self) -> xgb.DMatrix:
+        """For rows that are only predicted, round after round, which takes several times longer from bins."""
+        matrix, types = boosting.to_matrix(self.values), boosting.feature_types(self.values)
+        return xgb.DMatrix(
+            matrix, self.label, weight=self.weight, base_margin=self.start, feature_types=types, enable_categorical=True
         )
 
     def paced(self, parameters: Parameters) -> Parameters:
@@ -66,15 +71,14 @@ class Trees(Strict):
     @classmethod
     def stopped_early(cls, parameters: Parameters, rows: Rows, validation: Rows, most_rounds: int) -> Self:
         paced = rows.paced(parameters)
-        binned = rows.binned(paced)
-        stopping = validation.binned(paced, like=binned)
-        booster = boosting.train_booster(paced, binned, most_rounds, stopping, PATIENCE // rows.pace)
+        binned, patience = rows.binned(paced["max_bin"]), PATIENCE // rows.pace
+        booster = boosting.train_booster(paced, binned, most_rounds, validation.unbinned(), patience)
         return cls(booster=booster, columns=list(rows.values))
 
     @classmethod
     def fit(cls, parameters: Parameters, rows: Rows, rounds: int) -> Self:
         paced = rows.paced(parameters)
-        return cls(booster=xgb.train(paced, rows.binned(paced), rounds), columns=list(rows.values))
+        return cls(booster=xgb.train(paced, rows.binned(paced["max_bin"]), rounds), columns=list(rows.values))
 
     @property
     def rounds(self) -> int:

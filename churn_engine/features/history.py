@@ -72,8 +72,10 @@ class History(Strict):
                 whole.append(replace(feature, values=array))
             return whole
 
+        partitions = self._partitions(bank, client_ids, dates)
+        derived = fill(*next(partitions))  # on this thread, where the arrays reuse the memory that reading left free
         with ThreadPoolExecutor(min(pa.cpu_count(), MOST_THREADS)) as pool:
-            derived, *_ = pool.map(lambda pair: fill(*pair), self._partitions(bank, client_ids, dates))
+            list(pool.map(lambda pair: fill(*pair), partitions))
         derived.sort(key=lambda feature: feature.levels is not None)
         named = _by_unique_name(derived, taken=set(bank.clients.columns))
         values = pd.DataFrame({name: _column(feature) for name, feature in named.items()}, dates.index, copy=False)

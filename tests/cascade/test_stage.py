@@ -7,7 +7,8 @@ from scipy.special import logit
 from sklearn.metrics import average_precision_score, f1_score, r2_score
 
 from churn_engine import pipeline
-from churn_engine.cascade.examples import Examples, bucket_weights, class_weights
+from churn_engine.cascade import choice, examples
+from churn_engine.cascade.examples import Examples, bucket_weights, class_weights, thinning
 from churn_engine.cascade.labels import outflow_labels
 from churn_engine.cascade.measures import choice_figures
 from churn_engine.cascade.settings import CascadeSettings
@@ -139,6 +140,36 @@ def test_totals_and_ranges_hold_on_past_months(rows):
     assert past["outflow_probability"].mean() == pytest.approx(past["_outflow_outcome"].mean(), rel=0.1)
     assert past["expected_outflow"].sum() == pytest.approx(past["_outflow_amount"].sum(), rel=0.15)
     assert 0.75 <= sent["_outflow_amount"].between(sent["_amount_low"], sent["_amount_high"]).mean() <= 0.85
+
+
+def test_a_thinned_sample_weighs_as_much_as_all_its_rows():
+    alike = np.arange(100_000) % 10 > 0
+    weights = thinning(alike, 9_000, seed=0)
+
+    assert set(weights[~alike]) == {1} and set(weights[alike]) == {0, 10}
+    assert weights.sum() == pytest.approx(100_000, rel=0.03)
+
+
+def test_a_large_banks_shortcuts_cost_little_accuracy(inputs, trained, monkeypatch):
+    monkeypatch.setattr(examples, "MANY_ROWS", 1_000)
+    monkeypatch.setattr(examples, "BATCH_ROWS", 300)
+    monkeypatch.setattr(choice, "MOST_STRANGERS", 200)
+    quick = CascadeStage.train(inputs, Settings())
+
+    assert quick.scores[EXPORTED].notna().equals(trained.scores[EXPORTED].notna())
+    for stage, metric in (("outflow", "pr_auc"), ("amount", "log_r2"), ("destination", "accuracy")):
+        fast, full = (each.report["stages"][stage]["groups"]["all"]["model"][metric] for each in (quick, trained))
+        assert fast == pytest.approx(full, abs=0.03)
+
+
+def test_the_total_counts_quiet_clients_even_if_none_of_them_sends(inputs_of, ledger):
+    pay = ledger[(ledger["kind"] == "deposit") & (ledger["client_id"] < "K150")].drop(columns="product")
+    orders = pay[pay["client_id"] < "K060"].eval("amount = -amount / 5").assign(kind="transfer", institution="Rival")
+    trained = CascadeStage.train(inputs_of(transactions=pd.concat([pay, orders])), Settings())
+    test = trained.scores[trained.scores["_outflow_held_out"]]
+
+    reported = trained.report["stages"]["amount"]["groups"]["all"]["model"]["expected_ratio"]
+    assert reported == pytest.approx(test["expected_outflow"].sum() / test["_outflow_amount"].sum())
 
 
 def test_contributions_add_up_to_the_log_odds_from_one_starting_point(inputs, trained):

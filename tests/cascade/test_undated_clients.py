@@ -20,12 +20,13 @@ def call(view, tool, **arguments):
 
 @pytest.fixture(scope="module")
 def view(cli, ledger, tmp_path_factory):
-    """Who left is a coin's toss. `transfers_made` counts the whole year, and so knows every month's outcome."""
+    """Who left is a coin's toss. `transfers_made` and `standing` sum up the year, and so know past outcomes."""
     folder, random = tmp_path_factory.mktemp("undated"), np.random.default_rng(1)
     ledger = ledger[ledger.client_id < "K250"].sort_values("date")
     by_client = ledger.groupby("client_id")
     clients = by_client.agg(transfers_made=("institution", "count"), balance=("amount", "sum")).reset_index()
     clients = clients.assign(age=random.integers(20, 80, 250), churned=random.integers(0, 2, 250))
+    clients["standing"] = np.where(clients["transfers_made"] > 0, "Shared", "Exclusive")
     clients.to_csv(folder / "clients.csv", index=False)
     running = ledger.groupby(["client_id", "product"]).amount.cumsum().round(2)
     ledger.assign(balance=running).to_csv(folder / "transactions.csv", index=False)
@@ -37,7 +38,7 @@ def view(cli, ledger, tmp_path_factory):
 def test_todays_figures_do_not_predict_the_past(view):
     cascade = view.stage("cascade").cascade
     trees = (cascade.risk.trees, cascade.amount.log_amount.trees)
-    assert not {"transfers_made", "balance"} & {name for own in trees for name in own.columns}
+    assert not {"transfers_made", "standing", "balance"} & {name for own in trees for name in own.columns}
     assert view.inputs(["K001"]).features.described[cascade.amount.log_amount.line.balance].history
 
 
@@ -45,6 +46,12 @@ def test_a_monthly_balance_counts_under_any_header(inputs_of, ledger):
     months = ledger[ledger.kind == "deposit"].rename(columns={"date": "month", "amount": "Account Balance"})
     inputs = inputs_of(clients=months[["client_id", "month", "Account Balance"]], transactions=ledger)
     assert Examples.of(inputs, outflow_labels(inputs, CascadeSettings()), 0).balance == "Account Balance"
+
+
+def test_a_column_named_like_one_that_the_cascade_derives_is_refused(inputs_of, ledger):
+    clients = ledger.groupby("client_id", as_index=False).agg(outflow_count_90d=("institution", "count"))
+    with pytest.raises(Unsupported, match="derives its own outflow_count_90d"):
+        CascadeStage.train(inputs_of(clients=clients, transactions=ledger), Settings())
 
 
 def test_a_churn_score_without_months_has_no_trend(view):
