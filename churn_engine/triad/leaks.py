@@ -1,4 +1,4 @@
-"""Two ways in which a table with an undated label gives its outcomes away, though no single column does."""
+"""Ways in which a label that has no date is given away, though no column of the clients table does it."""
 
 import pandas as pd
 
@@ -19,9 +19,20 @@ COPIES_CAUTION = (
 )
 
 
-def survey_betrays_outcome(inputs: Inputs, outcome: pd.Series) -> bool:
+def find(inputs: Inputs, outcome: pd.Series) -> tuple[set[str], list[str]]:
+    """The signals that the churn model must not read, and what the user should be told."""
+    barred, cautions = {"voice_emotion"}, []  # those who left long ago have made no recent call
+    if _survey_betrays(inputs, outcome):
+        barred.add("literacy_score")
+        cautions.append(SURVEY_CAUTION)
+    if _has_copies(inputs.features.without_history().values, outcome):
+        cautions.append(COPIES_CAUTION)
+    return barred, cautions
+
+
+def _survey_betrays(inputs: Inputs, outcome: pd.Series) -> bool:
     """As where only those who stayed could be asked. A model can tell an answer from an estimate by its value."""
-    if inputs.bank.literacy is None:
+    if inputs.bank.literacy is None or "literacy_score" not in inputs.scores:
         return False
     client_ids = inputs.features.keys["client_id"]
     surveyed = client_ids.isin(inputs.bank.literacy.dropna(subset="score")["client_id"])
@@ -29,7 +40,7 @@ def survey_betrays_outcome(inputs: Inputs, outcome: pd.Series) -> bool:
     return abs(left.errors_above(stayed)) > SURVEY_GAP_ERRORS
 
 
-def has_copies(values: pd.DataFrame, outcome: pd.Series) -> bool:
+def _has_copies(values: pd.DataFrame, outcome: pd.Series) -> bool:
     """Where coarse inputs make clients alike, a leaver will often have a twin who stayed. A copy never does."""
     content = pd.util.hash_pandas_object(values, index=False)[outcome.notna()]
     twins = outcome.groupby(content).agg(["size", "sum"]).loc[lambda groups: groups["size"] > 1]

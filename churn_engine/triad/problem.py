@@ -75,13 +75,8 @@ class Problem:
             )
         client_outcomes = pd.concat([inputs.features.keys["client_id"], outcome], axis=1).drop_duplicates()
         require_both_classes(client_outcomes.iloc[:, 1], FEWEST_PER_CLASS)
-        features = _usable_features(inputs, settings, outcome.notna())
-        cautions = []
-        if not horizon and "literacy_score" in features.described and leaks.survey_betrays_outcome(inputs, outcome):
-            features = _usable_features(inputs, settings, outcome.notna(), "literacy_score")
-            cautions.append(leaks.SURVEY_CAUTION)
-        if not horizon and leaks.has_copies(inputs.features.without_history().values, outcome):
-            cautions.append(leaks.COPIES_CAUTION)
+        barred, cautions = (set[str](), []) if horizon else leaks.find(inputs, outcome)
+        features = _usable_features(inputs, settings, outcome.notna(), barred)
         return cls(features, outcome, horizon, _segment_columns(inputs, features), settings, cautions)
 
     @property
@@ -129,15 +124,13 @@ class Problem:
         return Trial(outcome, folds, tuning, test, by_time=True, description=description)
 
 
-def _usable_features(inputs: Inputs, settings: Settings, labelled: pd.Series, *withheld: str) -> Features:
+def _usable_features(inputs: Inputs, settings: Settings, labelled: pd.Series, barred: set[str]) -> Features:
     if inputs.features.has_months and not has_dated_label(inputs):
         features = inputs.features.without_history()  # what came after a client left would give the label away
     else:
         features = with_signals(inputs) if settings.tiers.hybrid_fusion else inputs.features
-    age = inputs.bank.meaning("age")
-    barred = {*withheld, age.name} if age and not settings.triad.use_age else {*withheld}
-    if not has_dated_label(inputs):
-        barred.add("voice_emotion")  # those who left long ago have made no recent call
+    if not settings.triad.use_age and (age := inputs.bank.meaning("age")):
+        barred = barred | {age.name}
     described = {
         name: feature
         for name, feature in sorted(features.described.items())
