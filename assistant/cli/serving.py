@@ -1,24 +1,56 @@
 """The commands that serve: the web app, and the tools over MCP."""
 
+from contextlib import nullcontext
 from pathlib import Path
 
 import click
 
-from assistant.cli.options import base_url_option, model_option, open_workspace, workspace_option
+from assistant.cli.background import background_build
+from assistant.cli.options import (
+    EXISTING,
+    base_url_option,
+    id_option,
+    model_option,
+    open_workspace,
+    target_option,
+    workspace_option,
+)
+from churn_engine.errors import UserError
 
 
 @click.command()
+@click.argument("path", type=EXISTING, required=False)
+@target_option
+@id_option
 @click.option("--host", default="127.0.0.1", show_default=True, help="Any address but loopback needs sign-in.")
 @click.option("--port", type=click.IntRange(0, 65535), default=7860, show_default=True)
 @click.option("--open", "open_browser", is_flag=True, help="Open the page in the browser.")
 @model_option
 @base_url_option
 @workspace_option
-def serve(host: str, port: int, open_browser: bool, model: str | None, base_url: str | None, folder: Path) -> None:
-    """Run the web app."""
-    from assistant.web.server import run_server
+def serve(
+    path: Path | None,
+    target: str | None,
+    id_column: str | None,
+    host: str,
+    port: int,
+    open_browser: bool,
+    model: str | None,
+    base_url: str | None,
+    folder: Path,
+) -> None:
+    """Run the web app. With PATH, first build that file or folder, as `build` does."""
+    options = [f"--{name}={value}" for name, value in {"target": target, "id": id_column}.items() if value]
+    if options and not path:
+        raise UserError("--target and --id are for a build. Name the file or folder to build, too.")
+    with background_build(folder, [*options, "--", str(path)]) if path else nullcontext() as wait_for_build:
+        from assistant.web import server
 
-    run_server(open_workspace(folder), host, port, model, base_url, open_browser=open_browser)
+        app = server.create_app(open_workspace(folder), host, model, base_url)
+        listener = server.listen(host, port)
+        if wait_for_build:
+            app.state.drivers = wait_for_build()
+    server.run(app, listener, open_browser=open_browser)
 
 
 @click.command()

@@ -1,42 +1,48 @@
-"""The chat page. It holds no state: each event is one request, which reads the caller's turns from the log."""
+"""The chat page. It holds no state: each event is one request, and earlier turns are read from the log."""
 
+import json
+import re
 from pathlib import Path
 from typing import Any
 
 import gradio as gr
-from fastapi import FastAPI, Request
+from fastapi import Depends, FastAPI, HTTPException, Request
 from markupsafe import escape
+from pydantic import BaseModel, ValidationError
 from starlette.middleware import Middleware
-from starlette.middleware.base import BaseHTTPMiddleware, RequestResponseEndpoint
-from starlette.responses import Response
+from starlette.responses import PlainTextResponse, Response
 
 from assistant.assistant import MAX_QUESTION_LENGTH
-from assistant.planner.planner import example_questions
-from assistant.web.guard import chat_routes_only
+from assistant.planner.examples import example_questions
+from assistant.web.guard import NO_TELEMETRY, STATIC, Gate
 from assistant.web.visit import Visit, go_to
 from churn_engine.errors import UserError
 from tools.turns import Turn
 
+Message = dict[str, Any]
 SHOWN_TURNS = 50
 LISTED_CONVERSATIONS = 15
 SEARCHED_TURNS = 200
 MAX_CONVERSATION_ID = 64
 HEAD = '<link rel="stylesheet" href="/web/app.css"><link rel="stylesheet" href="/web/chat.css">'
 HEAD += '<script src="/web/app.js"></script><script src="/web/chat.js"></script>'
+# Gradio's other routes share files, state and event streams between users, take uploads and fetch URLs.
+OPEN_ROUTES = re.compile(rf"/|/config|/gradio_api/(info|run/predict)|{STATIC.pattern}")
 # Gradio's queue streams results to whoever names a session. Without it, a result goes back on its own request.
 DIRECT: dict[str, Any] = {"queue": False, "show_progress": "hidden", "api_visibility": "private"}
 
 
 def mount(app: FastAPI) -> None:
-    gates = [Middleware(BaseHTTPMiddleware, dispatch=gate) for gate in (chat_routes_only, _data_first)]
+    guards = {"middleware": [Middleware(Gate, _elsewhere)], "dependencies": [Depends(_text_only)]}
     gr.mount_gradio_app(
         app,
         _blocks(),
         "/",
-        app_kwargs={"middleware": gates},
+        app_kwargs={**guards, "telemetry": NO_TELEMETRY},
         theme=gr.themes.Base(primary_hue="teal", neutral_hue="slate"),
         head=HEAD,
         favicon_path=str(Path(__file__).parent / "static" / "icon.svg"),
+        root_path="",
         footer_links=[],
         show_error=False,
         enable_monitoring=False,
@@ -45,16 +51,29 @@ def mount(app: FastAPI) -> None:
     )
 
 
-async def _data_first(request: Request, call_next: RequestResponseEndpoint) -> Response:
-    if request.scope["path"] == "/" and Visit(request).starts_with_data:
-        return go_to("/data")
-    return await call_next(request)
+def _elsewhere(request: Request) -> Response | None:
+    if not OPEN_ROUTES.fullmatch(request.scope["path"]):
+        return PlainTextResponse("There is no such page.", 404)
+    return go_to("/data") if request.scope["path"] == "/" and Visit(request).starts_with_data else None
+
+
+class _Event(BaseModel):
+    data: list[str | None]
+
+
+async def _text_only(request: Request) -> None:
+    """Gradio fetches any URL that a value describes as a file, whatever the component."""
+    if request.method == "POST":
+        try:
+            _Event.model_validate_json(await request.body())
+        except ValidationError as error:
+            raise HTTPException(400, "The chat takes text only.") from error
 
 
 def _blocks() -> gr.Blocks:
     blocks = gr.Blocks(title="Churn assistant", fill_width=True)
     with blocks:
-        conversation, asked = gr.Textbox(visible="hidden"), gr.Textbox(visible="hidden")
+        conversation, asked, reply = (gr.Textbox(visible="hidden") for _ in range(3))
         header = gr.HTML(elem_id="header", apply_default_css=False)
         with gr.Row(elem_id="desk"):
             earlier = gr.HTML(elem_id="earlier", apply_default_css=False)
@@ -78,9 +97,9 @@ def _blocks() -> gr.Blocks:
         starts: list[Any] = [box.submit, *choices]
         for start in starts:
             sent = start(None, [box, chatbot], [box, asked, chatbot], js="chat.send")
-            outputs = [header, chatbot, earlier]
-            answered = sent.then(_ask, [asked, conversation], outputs, trigger_mode="multiple", **DIRECT)
-            answered.then(None, js="chat.showLatest")
+            answered = sent.then(_ask, [asked, conversation], [header, reply], trigger_mode="multiple", **DIRECT)
+            answered.success(None, [reply, chatbot], chatbot, js="chat.receive")
+            answered.failure(None, chatbot, chatbot, js="chat.fail")
     # Gradio keeps a copy of what it last sent to each page.
     blocks.state_session_capacity = 100
     return blocks
@@ -103,38 +122,56 @@ def _chatbot() -> gr.Chatbot:
     )
 
 
-def _open(conversation: str, request: gr.Request) -> tuple[Any, ...]:
-    return conversation, *_ask("", conversation, request)
+def _open(conversation: str | None, request: gr.Request) -> tuple[str, str, dict[str, Any], str]:
+    visit, conversation = _visit(request), _named(conversation)
+    try:
+        examples = [{"text": text} for text in example_questions(visit.view)]
+        turns = visit.assistant.turns(visit.caller, conversation, SHOWN_TURNS)
+        messages = [message for turn in turns for message in _exchange(visit, turn)]
+        shown, earlier = gr.update(value=messages, examples=examples, placeholder=visit.part("welcome")), _titles(visit)
+    except UserError as error:
+        shown, earlier = gr.update(value=[_unanswered(visit, error)]), {}
+    conversations = visit.part("conversations", conversations=earlier, current=conversation)
+    return conversation, visit.part("header", section="/"), shown, conversations
 
 
 def _chosen(choice: gr.SelectData) -> str:
     return str(choice.value["text"] if isinstance(choice.value, dict) else choice.value)
 
 
-def _ask(question: str | None, conversation: str | None, request: gr.Request) -> tuple[str, dict[str, Any], str]:
-    assert request.request is not None
-    visit, conversation = Visit(request.request), (conversation or "first")[:MAX_CONVERSATION_ID]
+def _ask(question: str | None, conversation: str | None, request: gr.Request) -> tuple[Any, str]:
+    """The top bar, and the new messages alone, so that a turn costs the same in a long conversation."""
+    visit, conversation = _visit(request), _named(conversation)
+    if not (question := (question or "").strip()):
+        return gr.skip(), "[]"
     try:
-        if question and question.strip():
-            visit.assistant.ask(question.strip(), visit.caller, conversation)
-        turns = visit.assistant.turns(visit.caller, conversation, SHOWN_TURNS)
-        messages = [message for turn in turns for message in _messages(visit, turn)]
-        examples = [] if turns else [{"text": text} for text in example_questions(visit.view)]
-        shown, earlier = gr.update(value=messages, examples=examples, placeholder=visit.part("welcome")), _titles(visit)
+        turn = visit.assistant.turn(question, visit.caller, conversation)
     except UserError as error:
-        notice = {"role": "assistant", "content": visit.part("unanswered", problem=str(error))}
-        shown, earlier = gr.update(value=[notice], examples=[]), {}
-    conversations = visit.part("conversations", conversations=earlier, current=conversation)
-    return visit.part("header", section="/"), shown, conversations
+        return gr.skip(), json.dumps([_message("user", escape(question)), _unanswered(visit, error)])
+    return visit.part("header", section="/", manifest=visit.manifest_of(turn)), json.dumps(_exchange(visit, turn))
 
 
-def _messages(visit: Visit, turn: Turn) -> list[dict[str, Any]]:
+def _visit(request: gr.Request) -> Visit:
+    assert request.request is not None
+    return Visit(request.request)
+
+
+def _named(conversation: str | None) -> str:
+    return (conversation or "first")[:MAX_CONVERSATION_ID]
+
+
+def _exchange(visit: Visit, turn: Turn) -> list[Message]:
+    answer = _message("assistant", visit.part("answer", turn=turn, manifest=visit.manifest_of(turn)))
     options = [{"value": suggestion} for suggestion in turn.suggestions]
-    answer = visit.part("answer", turn=turn, manifest=visit.manifest_of(turn))
-    return [
-        {"role": "user", "content": str(escape(turn.question))},
-        {"role": "assistant", "content": answer, "options": options},
-    ]
+    return [_message("user", escape(turn.question)), answer | {"options": options}]
+
+
+def _unanswered(visit: Visit, error: UserError) -> Message:
+    return _message("assistant", visit.part("unanswered", problem=str(error)))
+
+
+def _message(role: str, html: str) -> Message:
+    return {"role": role, "content": [{"type": "text", "text": str(html)}], "metadata": None}
 
 
 def _titles(visit: Visit) -> dict[str, str]:
@@ -142,6 +179,6 @@ def _titles(visit: Visit) -> dict[str, str]:
     titles: dict[str, str] = {}
     for entry in visit.workspace.records.entries("turn", user=visit.caller.user, last=SEARCHED_TURNS):
         turn = entry.data
-        if turn["conversation"] != turn["answer_id"] and turn["view"]["caller"] == visit.caller.model_dump():
+        if turn["conversation"] != turn["answer_id"] and visit.caller.asked(entry):
             titles[entry.subject] = titles.pop(entry.subject, turn["question"])
     return dict(list(titles.items())[::-1][:LISTED_CONVERSATIONS])

@@ -46,8 +46,8 @@ def take_files(visit: Visiting, files: list[UploadFile], refresh: Annotated[bool
         raise UserError("Two of the files have the same name. Rename one.")
     settings = for_upload(visit.workspace.settings(), names)
     visit.workspace.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    _clear_old(_uploads(visit))
-    upload = Upload(_uploads(visit) / str(uuid.uuid4()))
+    upload = Upload(visit.workspace, str(uuid.uuid4()))
+    _clear_old(upload.folder.parent)
     upload.files.mkdir(parents=True)
     for name, file in zip(names, files, strict=True):
         with (upload.files / name).open("wb") as copy:
@@ -55,11 +55,11 @@ def take_files(visit: Visiting, files: list[UploadFile], refresh: Annotated[bool
     upload.save_settings(settings)
     if refresh:
         upload.mark_as_refresh()
-    return go_to(f"/data/{upload.folder.name}")
+    return go_to(f"/data/{upload.id}")
 
 
 def _waiting_upload(visit: Visiting, upload_id: uuid.UUID) -> Upload:
-    upload = Upload(_uploads(visit) / str(upload_id))
+    upload = Upload(visit.workspace, str(upload_id))
     if not upload.files.is_dir():
         raise HTTPException(404, "These files were built, or cleared after a day. Upload them again if need be.")
     return upload
@@ -89,12 +89,12 @@ def mapping_page(visit: Visiting, upload: Waiting) -> Response:
 
 @router.post("/data/{upload_id}")
 def confirm_mapping(visit: Visiting, upload: Waiting, form: Annotated[FormData, Depends(_whole_form)]) -> Response:
-    name, builds = upload.folder.name, _builds(visit)
+    name, builds = upload.id, _builds(visit)
     if name not in builds or builds[name].poll() is not None:
         upload.save_settings(corrected(upload.settings(), form, upload.names))
         if "build" not in form:
             return go_to(f"/data/{name}")
-        builds[name] = upload.start(visit.workspace, visit.caller.user)
+        builds[name] = upload.start(visit.caller.user)
     return go_to(f"/data/{name}/build")
 
 
@@ -104,7 +104,7 @@ def progress_page(visit: Visiting, upload_id: uuid.UUID) -> Response:
     if process is None:
         return go_to("/data")
     code = process.poll()
-    upload = Upload(_uploads(visit) / str(upload_id))
+    upload = Upload(visit.workspace, str(upload_id))
     lines = upload.progress_path.read_text("utf-8", "replace").replace(str(upload.files), "the upload").splitlines()
     return visit.page("progress", code=code, lines=lines, upload_id=upload_id, is_refresh=upload.is_refresh)
 
@@ -112,10 +112,6 @@ def progress_page(visit: Visiting, upload_id: uuid.UUID) -> Response:
 def _builds(visit: Visit) -> dict[str, subprocess.Popen[bytes]]:
     builds: dict[str, subprocess.Popen[bytes]] = visit.request.app.state.builds
     return builds
-
-
-def _uploads(visit: Visit) -> Path:
-    return visit.workspace.folder / "uploads"
 
 
 def _clear_old(uploads: Path) -> None:

@@ -7,7 +7,7 @@ from fastapi import APIRouter, Query
 from pydantic import Json
 from starlette.responses import Response
 
-from assistant.web.visit import Visiting
+from assistant.web.visit import Visit, Visiting
 from churn_engine.errors import UserError
 from churn_engine.wording import counted
 from churn_engine.workspace.exports import table_bytes
@@ -45,12 +45,17 @@ def table_file(
 
 @router.get("/download/contacts.{suffix}")
 def contacts_file(visit: Visiting, suffix: Suffix, client: str = "") -> Response:
-    """One client's contacts, or the week's. The log keeps that they left, and already holds each of them."""
+    """One client's contacts, or the week's."""
     view = visit.view
     found = client_contacts(view, view.client(client)["client_id"]) if client else week_of_contacts(view)
+    return records_file(visit, view, found, "contacts", suffix)
+
+
+def records_file(visit: Visit, view: View, found: Finding, name: str, suffix: Suffix) -> Response:
+    """A table that came from no tool. The log keeps that its rows left, and already holds each of them."""
     text = f"{counted(len(found.rows), 'row')}: {found.understood}."
-    answer = visit.assistant.record("[download] contacts", text, visit.caller)
-    return _file(view, found, "contacts", suffix, {"answer": answer.answer_id})
+    answer = visit.assistant.record(f"[download] {name}", text, view.caller)
+    return _file(view, found, name, suffix, {"answer": answer.answer_id})
 
 
 def _file(view: View, found: Finding, name: str, suffix: Suffix, ids: dict[str, str]) -> Response:

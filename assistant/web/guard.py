@@ -1,24 +1,24 @@
 """What every request passes through, whether it is for a page, a download or Gradio."""
 
 import re
+from collections.abc import Callable
+from dataclasses import dataclass
 from ipaddress import ip_address
 from urllib.parse import urlencode, urlsplit
 
-from pydantic import BaseModel, ValidationError
-from starlette.middleware.base import BaseHTTPMiddleware, RequestResponseEndpoint
+from fastapi.telemetry import TelemetryConfig
+from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
 from starlette.responses import PlainTextResponse, RedirectResponse, Response
-from starlette.types import ASGIApp
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from assistant.web.accounts import Accounts
-from churn_engine.data.sources.files import MAX_BYTES
+from churn_engine.data.sources.limits import MAX_BYTES
 from tools.caller import OPERATOR
 
 MAX_FORM_BYTES = 2**21
 UPLOAD_PATH = "/data/upload"
 STATIC = re.compile(r"/(web|assets|static|svelte)/.*|/(theme\.css|favicon\.ico|manifest\.json)")
-# Gradio's other routes share files, state and event streams between users, take uploads and fetch URLs.
-CHAT_ROUTES = re.compile(rf"/|/config|/gradio_api/(info|run/predict)|{STATIC.pattern}")
 POLICY = (
     "default-src 'self'; img-src 'self' data: blob:; font-src 'self' data:; style-src 'self' 'unsafe-inline'; "
     "form-action 'self'; frame-ancestors 'none'; base-uri 'self'; object-src 'none'"
@@ -31,6 +31,8 @@ HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "X-Frame-Options": "DENY",
 }
+# An environment variable could otherwise have FastAPI export each address, with its client id, and each error.
+NO_TELEMETRY = TelemetryConfig(tracing=False, metrics=False, logs=False, auto_configure=False)
 
 
 def is_loopback(host: str | None) -> bool:
@@ -40,32 +42,39 @@ def is_loopback(host: str | None) -> bool:
         return False
 
 
-class Guard(BaseHTTPMiddleware):
+@dataclass
+class Gate:
+    """Middleware that answers with what `check` returns, if anything."""
+
+    app: ASGIApp
+    check: Callable[[Request], Response | None]
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        answer = None if scope["type"] == "lifespan" else self.check(Request(scope))
+        await (answer or self.app)(scope, receive, send)
+
+
+def refusal(accounts: Accounts, on_loopback: bool, request: Request) -> Response | None:
     """Refuses a request, or says who made it in `request.state.caller`."""
+    if refused := _from_another_site(request) or _too_large(request):
+        return refused
+    if on_loopback and not accounts.in_use:
+        request.state.caller = OPERATOR
+        return _from_afar(request)
+    return _not_signed_in(accounts, request)
 
-    def __init__(self, app: ASGIApp, accounts: Accounts, on_loopback: bool) -> None:
-        super().__init__(app)
-        self.accounts = accounts
-        self.on_loopback = on_loopback
 
-    async def dispatch(self, request: Request, call_next: RequestResponseEndpoint) -> Response:
-        refusal = _from_another_site(request) or _too_large(request) or self._identify(request)
-        return refusal or await call_next(request)
-
-    def _identify(self, request: Request) -> Response | None:
-        path = request.scope["path"]
-        if self.on_loopback and not self.accounts.in_use:
-            request.state.caller = OPERATOR
-            return _from_afar(request)
-        if STATIC.fullmatch(path) or path.startswith("/sign-in"):
-            return None
-        request.state.caller = self.accounts.caller(request.session.get("user", ""), request.session.get("stamp", ""))
-        if request.state.caller:
-            return None
-        if request.method == "GET" and "text/html" in request.headers.get("accept", ""):
-            wanted = f"{path}?{request.url.query}".rstrip("?")
-            return RedirectResponse(f"/sign-in?{urlencode({'next': wanted})}", 303)
-        return PlainTextResponse("Sign in first.", 401)
+def _not_signed_in(accounts: Accounts, request: Request) -> Response | None:
+    path = request.scope["path"]
+    if STATIC.fullmatch(path) or path.startswith("/sign-in"):
+        return None
+    request.state.caller = accounts.caller(request.session.get("user", ""), request.session.get("stamp", ""))
+    if request.state.caller:
+        return None
+    if request.method == "GET" and "text/html" in request.headers.get("accept", ""):
+        wanted = f"{path}?{request.url.query}".rstrip("?")
+        return RedirectResponse(f"/sign-in?{urlencode({'next': wanted})}", 303)
+    return PlainTextResponse("Sign in first.", 401)
 
 
 def _from_afar(request: Request) -> Response | None:
@@ -98,30 +107,24 @@ def _too_large(request: Request) -> Response | None:
     return None
 
 
-async def protective_headers(request: Request, call_next: RequestResponseEndpoint) -> Response:
-    response, path = await call_next(request), request.scope["path"]
-    response.headers.update(HEADERS)
-    response.headers["Content-Security-Policy"] = POLICY + (GRADIO_SCRIPTS if path == "/" else "")
-    response.headers.setdefault("Cache-Control", "no-cache" if STATIC.fullmatch(path) else "no-store")
-    if request.scope["scheme"] == "https":
-        for at, (name, value) in enumerate(response.raw_headers):
+@dataclass
+class ProtectiveHeaders:
+    app: ASGIApp
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_protected(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                _protect(MutableHeaders(scope=message), scope["path"], scope["scheme"])
+            await send(message)
+
+        await self.app(scope, receive, send_protected)
+
+
+def _protect(headers: MutableHeaders, path: str, scheme: str) -> None:
+    headers.update(HEADERS)
+    headers["Content-Security-Policy"] = POLICY + (GRADIO_SCRIPTS if path == "/" else "")
+    headers.setdefault("Cache-Control", "no-cache" if STATIC.fullmatch(path) else "no-store")
+    if scheme == "https":
+        for at, (name, value) in enumerate(headers.raw):
             if name == b"set-cookie":
-                response.raw_headers[at] = (name, value + b"; secure")
-    return response
-
-
-class _ChatEvent(BaseModel):
-    """Gradio fetches any URL that a value describes as a file, whatever the component."""
-
-    data: list[str | None]
-
-
-async def chat_routes_only(request: Request, call_next: RequestResponseEndpoint) -> Response:
-    if not CHAT_ROUTES.fullmatch(request.scope["path"]):
-        return PlainTextResponse("There is no such page.", 404)
-    if request.method == "POST":
-        try:
-            _ChatEvent.model_validate_json(await request.body())
-        except ValidationError:
-            return PlainTextResponse("The chat takes text only.", 400)
-    return await call_next(request)
+                headers.raw[at] = (name, value + b"; secure")

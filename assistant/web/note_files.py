@@ -5,7 +5,6 @@ import re
 from itertools import pairwise
 from typing import Any
 
-import docx
 import jinja2
 from markdown_it import MarkdownIt
 
@@ -31,6 +30,8 @@ def note_markdown(**values: Any) -> str:
 
 
 def as_word(markdown: str) -> bytes:
+    import docx  # here, so that the app starts sooner
+
     document, buffer = docx.Document(), io.BytesIO()
     for opening, content in pairwise(MarkdownIt("zero").enable(["heading", "escape"]).parse(markdown)):
         if content.children:

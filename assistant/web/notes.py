@@ -3,31 +3,26 @@
 import re
 from typing import Annotated, Any, Literal
 
+import pandas as pd
 from fastapi import APIRouter, Form, HTTPException, Query
 from starlette.responses import Response
 
-from assistant.web.downloads import attachment
+from assistant.web.downloads import Suffix, attachment, records_file
 from assistant.web.note_checks import JUDGEMENT, flagged_figures
 from assistant.web.note_files import as_word, note_markdown
 from assistant.web.visit import Visit, Visiting, go_to, needs
 from churn_engine.errors import UserError
 from churn_engine.wording import counted, listed
-from churn_engine.workspace.notes import (
-    Draft,
-    Fact,
-    Note,
-    all_notes,
-    edit_note,
-    move_note,
-    read_note,
-    start_note,
-)
+from churn_engine.workspace.notes import Draft, Fact, Note, all_notes, edit_note, move_note, read_note, start_note
+from tools.evidence import Finding
 from tools.toolbox.draft_review_note import draft_review_note
 from tools.toolbox.priority_list import priority_list
+from tools.view import View
 
 router = APIRouter(dependencies=[needs("read notes")])
 WRITING = [needs("write notes")]
 LISTED_NOTES = 500
+MAX_CLIENTS = 50
 Text = Annotated[str, Form()]
 Seen = Annotated[int, Form()]
 Number = Annotated[int | None, Query(ge=1)]
@@ -35,24 +30,34 @@ Number = Annotated[int | None, Query(ge=1)]
 
 @router.get("/notes")
 def notes_page(visit: Visiting, status: str = "all") -> Response:
-    notes = [note for note in all_notes(visit.workspace.records) if status in ("all", note.status)]
+    notes = _notes(visit, status)
     return visit.page("notes", notes=notes[:LISTED_NOTES], total=len(notes), chosen=status)
+
+
+@router.get("/download/notes.{suffix}")
+def notes_file(visit: Visiting, suffix: Suffix, status: str = "all") -> Response:
+    view = View.now(visit.workspace, visit.signed_in)  # a picked book does not narrow the notes
+    rows = pd.DataFrame([_row(note, view.key.run) for note in _notes(visit, status)])
+    found = Finding(title="Review notes", understood=f"{status} notes", columns=[*rows], rows=rows.to_numpy().tolist())
+    return records_file(visit, view, found, "notes", suffix)
 
 
 @router.post("/notes", dependencies=WRITING)
 def draft_notes(
     visit: Visiting,
+    client: Annotated[tuple[str, ...], Form()] = (),
     clients: Text = "",
-    top: Annotated[int | None, Form()] = None,
+    top: Annotated[int | None, Form(ge=1, le=MAX_CLIENTS)] = None,
     each: Annotated[bool, Form()] = False,
 ) -> Response:
-    named = [name.strip() for name in re.split(r"[,;\n]", clients) if name.strip()]
+    """Each `client` is one id, whatever it holds. `clients` is a list that someone typed."""
+    named = client or [name.strip() for name in re.split(r"[,;\n]", clients) if name.strip()]
     if top and not named:
         named = [row[0] for row in visit.logged(priority_list.given(capacity=top), "note").evidence[0].rows]
-    if not named:
-        raise UserError("There is no client to write about. Name one, or take the top of the call list.")
-    ids = dict(draft_review_note.given(client_ids=tuple(dict.fromkeys(named))))["client_ids"]
-    drafts = [_draft(visit, group) for group in ([(client,) for client in ids] if each else [ids])]
+    if not 0 < len(named) <= MAX_CLIENTS:
+        raise UserError(f"Name 1 to {MAX_CLIENTS} clients to write about, or take the top of the call list.")
+    ids = tuple(dict.fromkeys(visit.view.client(name)["client_id"] for name in named))
+    drafts = [_draft(visit, group) for group in ([(one,) for one in ids] if each else [ids])]
     first, *others = [start_note(visit.workspace.records, visit.caller.user, draft) for draft in drafts]
     return go_to("/notes" if others else f"/notes/{first}")
 
@@ -103,7 +108,27 @@ def note_file(visit: Visiting, note_id: str, suffix: Literal["md", "docx"], vers
     state = _state(visit, read_note(visit.workspace.records, note_id), version)
     markdown = note_markdown(**state)
     name = f"note-{note_id}-v{state['version'].number}.{suffix}"
+    visit.assistant.record("[download] note", name, visit.signed_in)
     return attachment(markdown.encode() if suffix == "md" else as_word(markdown), name)
+
+
+def _notes(visit: Visit, status: str) -> list[Note]:
+    return [note for note in all_notes(visit.workspace.records) if status in ("all", note.status)]
+
+
+def _row(note: Note, run: str) -> dict[str, Any]:
+    return {
+        "note": note.id,
+        "clients": ", ".join(note.draft.client_ids),
+        "status": note.status,
+        "out of date": note.is_out_of_date(run),
+        "version": len(note.versions),
+        "drafted by": note.entries[0].user,
+        "changed by": note.entries[-1].user,
+        "changed at": note.entries[-1].at,
+        "facts as of": note.draft.provenance["as of"],
+        "judgement": note.versions[-1].judgement,
+    }
 
 
 def _draft(visit: Visit, clients: tuple[str, ...]) -> Draft:

@@ -3,6 +3,7 @@
 from fastapi import APIRouter
 from starlette.responses import Response
 
+from assistant.web.drivers import KnownDrivers
 from assistant.web.headline import headline
 from assistant.web.visit import Panel, Visit, Visiting
 from tools.arguments import Condition, Filter, Group, Measure
@@ -42,7 +43,7 @@ def portfolio_page(visit: Visiting, group: str = "", by: str = "segment") -> Res
         weights=visit.show(segment_weights.given()),
         trend=visit.show(PortfolioTrend(where=where)),
         migration=visit.show(PortfolioTrend(show="migration", where=where)),
-        drivers=visit.show(TopDrivers(where=where)),
+        drivers=_drivers(visit, where),
         flows=_flows(visit, where),
         reach=visit.show(priority_list.given(where=where, reach=True)),
         clients=visit.show(QueryClients(where=where, sort=Sort(column=risks[0]) if risks else None)),
@@ -54,6 +55,11 @@ def _risk(visit: Visit, where: Filter, by: str) -> Panel:
         return Panel([], reason)
     risk = Measure(stat="mean", column="churn_probability")
     return visit.show(QueryClients(where=where, measures=(risk,), group_by=(Group(column=by),)))
+
+
+def _drivers(visit: Visit, where: Filter) -> Panel:
+    known: KnownDrivers = visit.request.app.state.drivers
+    return visit.show(TopDrivers(where=where)) if where else Panel.of(lambda: known.of(visit.view))
 
 
 def _flows(visit: Visit, where: Filter) -> Panel:

@@ -1,10 +1,12 @@
 """The web app: Gradio's chat at the root, the other pages beside it, and one guard before them all."""
 
+import gc
 import logging
 import socket
 import webbrowser
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
+from functools import partial
 from importlib.resources import files
 from typing import Any
 
@@ -20,7 +22,8 @@ from assistant.assistant import Assistant
 from assistant.web import audit, book, chat, data, downloads, governance, notes, portfolio, sign_in
 from assistant.web.accounts import Accounts
 from assistant.web.display import rendered
-from assistant.web.guard import Guard, is_loopback, protective_headers
+from assistant.web.drivers import KnownDrivers
+from assistant.web.guard import NO_TELEMETRY, Gate, ProtectiveHeaders, is_loopback, refusal
 from assistant.web.visit import FAILED, Visiting
 from churn_engine.errors import UserError
 from churn_engine.workspace.workspace import Workspace
@@ -30,22 +33,24 @@ log = logging.getLogger(__name__)
 SESSION_SECONDS = 12 * 3600
 
 
-def run_server(
-    workspace: Workspace, host: str, port: int, model: str | None, base_url: str | None, *, open_browser: bool
-) -> None:
-    app = create_app(workspace, host, model, base_url)
+def listen(host: str, port: int) -> socket.socket:
     try:
-        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
         cause = str(error.strerror).partition(" (")[0]  # Python adds the address in brackets
         raise UserError(f"Cannot listen on {host}:{port}: {cause}. Give another --host or --port.") from error
-    address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
-    log.info("Churn assistant is at %s (Ctrl+C stops it)", address)
-    if not is_loopback(host):
-        log.warning("This is plain HTTP. Put a proxy with TLS in front of it before anyone types a password.")
-    if open_browser:
-        webbrowser.open(address)
+
+
+def run(app: FastAPI, listener: socket.socket, *, open_browser: bool) -> None:
+    host, port, *_ = listener.getsockname()
+    address = f"http://{f'[{host}]' if ':' in host else host}:{port}"
     with suppress(KeyboardInterrupt):
+        log.info("Churn assistant is at %s (Ctrl+C stops it)", address)
+        if not is_loopback(host):
+            log.warning("This is plain HTTP. Put a proxy with TLS in front of it before anyone types a password.")
+        if open_browser:
+            webbrowser.open(address)
+        gc.freeze()  # or else some request would wait while the collector walks every library
         uvicorn.Server(uvicorn.Config(app, log_level="warning", ws="none")).run([listener])
 
 
@@ -57,14 +62,18 @@ def create_app(workspace: Workspace, host: str, model: str | None = None, base_u
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[dict[str, Any]]:
-        yield {"assistant": Assistant(workspace, model, base_url)}
+        yield {"assistant": Assistant(workspace, model, base_url)}  # unlike `app.state`, this reaches Gradio's app too
 
-    app = FastAPI(openapi_url=None, lifespan=lifespan)
-    app.state.accounts, app.state.attempts, app.state.builds = accounts, sign_in.Attempts(), {}
-    app.state.provider = directory.provider and sign_in.provider_client(directory.provider)
-    app.add_middleware(Guard, accounts=accounts, on_loopback=is_loopback(host))
+    app = FastAPI(openapi_url=None, lifespan=lifespan, telemetry=NO_TELEMETRY)
+    app.state.accounts, app.state.provider, app.state.attempts = accounts, directory.provider, sign_in.Attempts()
+    app.state.builds, app.state.drivers = {}, KnownDrivers()
+    if directory.provider:
+        from assistant.web.provider import add_provider  # Authlib is slow to import
+
+        add_provider(app, directory.provider)
+    app.add_middleware(Gate, partial(refusal, accounts, is_loopback(host)))
     app.add_middleware(SessionMiddleware, directory.session_key, "churn_assistant", SESSION_SECONDS)
-    app.middleware("http")(protective_headers)
+    app.add_middleware(ProtectiveHeaders)
     for error in (UserError, HTTPException, ValidationError, RequestValidationError, Exception):
         app.add_exception_handler(error, _problem_page)
     app.include_router(sign_in.router)

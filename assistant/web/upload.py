@@ -18,7 +18,12 @@ from churn_engine.workspace.workspace import Workspace, replace_file
 class Upload:
     """A folder in the workspace, with the files, their settings, and the lines that the build has printed."""
 
-    folder: Path
+    workspace: Workspace
+    id: str
+
+    @property
+    def folder(self) -> Path:
+        return self.workspace.folder / "uploads" / self.id
 
     @property
     def files(self) -> Path:
@@ -41,20 +46,22 @@ class Upload:
         (self.folder / "refresh").touch()
 
     def settings(self) -> Settings:
-        return Settings.model_validate_json((self.folder / "settings.json").read_bytes())
+        """These files' mapping within today's settings, so that their build does not undo the operator's edits."""
+        own = Settings.model_validate_json((self.folder / "settings.json").read_bytes())
+        return self.workspace.settings().model_copy(update={"tables": own.tables, "columns": own.columns})
 
     def save_settings(self, settings: Settings) -> None:
         replace_file(self.folder / "settings.json", settings.model_dump_json())
 
-    def start(self, workspace: Workspace, user: str) -> subprocess.Popen[bytes]:
+    def start(self, user: str) -> subprocess.Popen[bytes]:
         # -P keeps a folder named `tools` in the working directory from standing in for ours.
-        python = [sys.executable, "-P", "-X", "utf8", "-m", __name__]
-        command = [*python, str(workspace.folder), str(self.folder), user]
+        command = [sys.executable, "-P", "-X", "utf8", "-m", __name__, str(self.workspace.folder), self.id, user]
         with self.progress_path.open("wb") as progress:
             return subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=progress)
 
 
-def _work(workspace: Workspace, upload: Upload, user: str) -> None:
+def _work(upload: Upload, user: str) -> None:
+    workspace = upload.workspace
     progress = logging.getLogger("churn_engine")
     progress.addHandler(logging.StreamHandler(sys.stdout))
     progress.setLevel(logging.INFO)
@@ -70,4 +77,4 @@ def _work(workspace: Workspace, upload: Upload, user: str) -> None:
 
 
 if __name__ == "__main__":
-    _work(Workspace(sys.argv[1]), Upload(Path(sys.argv[2])), sys.argv[3])
+    _work(Upload(Workspace(sys.argv[1]), sys.argv[2]), sys.argv[3])

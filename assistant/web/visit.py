@@ -1,10 +1,11 @@
 """One request by one caller: their view, their pages, and what the tools show them."""
 
 import logging
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 from urllib.parse import unquote
 
 from fastapi import Depends, HTTPException, Request
@@ -39,6 +40,16 @@ class Panel:
 
     evidence: list[Evidence]
     problem: str = ""
+
+    @classmethod
+    def of(cls, find: Callable[[], list[Evidence]]) -> Self:
+        try:
+            return cls(find())
+        except UserError as error:
+            return cls([], str(error))
+        except Exception:  # one failing tool should not take the rest of the page with it
+            logging.getLogger(__name__).exception("A tool failed")
+            return cls([], FAILED)
 
 
 class Visit:
@@ -91,13 +102,7 @@ class Visit:
             raise HTTPException(403, f"The {self.signed_in.role} role may not {right}.")
 
     def show(self, arguments: Arguments) -> Panel:
-        try:
-            return Panel(call_tool(self.view, arguments))
-        except UserError as error:
-            return Panel([], str(error))
-        except Exception:  # one failing tool should not take the rest of the page with it
-            logging.getLogger(__name__).exception("%s failed", arguments.tool())
-            return Panel([], FAILED)
+        return Panel.of(lambda: call_tool(self.view, arguments))
 
     def logged(self, arguments: Arguments, door: str) -> Answer:
         """A call whose result leaves the app, and so must be in the audit log."""
@@ -106,8 +111,8 @@ class Visit:
             raise UserError(answer.text)
         return answer
 
-    def part(self, template: str, **values: Any) -> str:
-        return rendered(template, **{"visit": self, "manifest": self.manifest} | values)
+    def part(self, template: str, manifest: Manifest | None = None, **values: Any) -> str:
+        return rendered(template, visit=self, manifest=manifest or self.manifest, **values)
 
     def page(self, template: str, **values: Any) -> HTMLResponse:
         return HTMLResponse(self.part(template, **values))

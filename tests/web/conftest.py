@@ -1,5 +1,9 @@
+import json
+import re
 import shutil
 import socket
+import subprocess
+import sys
 import threading
 from contextlib import ExitStack, contextmanager
 
@@ -44,6 +48,26 @@ def serve():
         yield lambda app: servers.enter_context(running(app))
 
 
+@pytest.fixture
+def serve_command():
+    """Starts `serve` on a free port, as a process."""
+    with ExitStack() as processes:
+
+        def start(*words):
+            command = [sys.executable, "-m", "assistant", "serve", "--port", "0", *map(str, words)]
+            pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+            process = processes.enter_context(subprocess.Popen(command, **pipes, text=True))
+            processes.callback(process.terminate)
+            return process
+
+        yield start
+
+
+@pytest.fixture(scope="session")
+def address_of():
+    return lambda process: next(found[0] for line in process.stderr if (found := re.search(r"http://[\d.:]+", line)))
+
+
 @pytest.fixture(scope="module")
 def team(demo_workspace, serve):
     """The address of the simulated bank's app, with two managers, an analyst and an auditor."""
@@ -56,13 +80,21 @@ class Client(httpx2.Client):
     def sign_in(self, name, password=PASSWORD):
         return self.post("/sign-in", data={"name": name, "password": password})
 
-    def ask(self, question, conversation="first", session="one for all"):
-        """Sends what the chat page sends, and returns the HTML of the conversation's messages."""
+    def ask(self, question, conversation="first"):
+        """The HTML of the question and its answer."""
+        _header, reply = self._send(question, conversation)
+        return [message["content"][0]["text"] for message in json.loads(reply)]
+
+    def reopen(self, conversation="first"):
+        """The HTML of a conversation's messages."""
+        return [message["content"][0]["text"] for message in self._send(conversation)[2]["value"]]
+
+    def _send(self, *inputs):
+        """Sends what the chat page sends, for the event that takes so many inputs. All users name one session."""
         events = self.get("/config").json()["dependencies"]
-        index = next(event["id"] for event in events if event["backend_fn"] and len(event["inputs"]) == 2)
-        body = {"data": [question, conversation], "fn_index": index, "session_hash": session}
-        messages = self.post("/gradio_api/run/predict", json=body).raise_for_status().json()["data"][1]["value"]
-        return [message["content"][0]["text"] for message in messages]
+        index = next(event["id"] for event in events if event["backend_fn"] and len(event["inputs"]) == len(inputs))
+        body = {"data": inputs, "fn_index": index, "session_hash": "one for all"}
+        return self.post("/gradio_api/run/predict", json=body).raise_for_status().json()["data"]
 
 
 @pytest.fixture

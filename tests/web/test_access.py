@@ -136,7 +136,7 @@ def test_one_users_turns_are_not_anothers(team, demo_workspace, client):
     amara, ben, gus = (client(team, name) for name in ("amara", "ben", "gus"))
     amara.ask("How many clients are older than 77?", "shared")
     answer_id = demo_workspace.records.entries("turn")[-1].data["answer_id"]
-    assert ben.ask("", "shared") == []
+    assert [len(http.reopen("shared")) for http in (amara, ben)] == [2, 0]
     assert [answer_id in http.get("/log").text for http in (amara, ben, gus)] == [True, False, True]
     assert [http.get(f"/log/{answer_id}").status_code for http in (amara, ben, gus)] == [200, 404, 200]
 
@@ -167,7 +167,7 @@ def test_the_chat_fetches_no_file_that_a_question_names(team, serve, client):
     files.get("/file")(lambda: fetched.append(True))
     named = {"path": f"{serve(files)}/file", "meta": {"_type": "gradio.FileData"}}
     response = client(team, "ana").post("/gradio_api/run/predict", json={"data": [named], "fn_index": 0})
-    assert (response.status_code, response.text) == (400, "The chat takes text only.")
+    assert (response.status_code, response.json()["detail"]) == (400, "The chat takes text only.")
     assert fetched == []
 
 

@@ -1,8 +1,5 @@
 import re
-import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 
 import pandas as pd
 from playwright.sync_api import expect
@@ -15,30 +12,23 @@ from tools.audit.chain import verify_chain
 MARKUP = "<img src=x onerror=window.broken=1><a href=/x>[a](/x) **b** ${1+1} {{2}}</a>"
 
 
-@contextmanager
-def serve_command(workspace):
-    program = "from assistant.cli.main import main; main()"
-    words = [sys.executable, "-c", program, "serve", "--port", "0", "--workspace", workspace.folder]
-    with subprocess.Popen(words, stderr=subprocess.PIPE, text=True) as process:
-        try:
-            yield next(found[0] for line in process.stderr if (found := re.search(r"http://[\d.:]+", line)))
-        finally:
-            process.terminate()
-
-
-def test_a_conversation_is_answered_and_survives_a_refresh_and_a_restart(bank_workspace, shared, serve, visit, ask):
+def test_a_conversation_is_answered_and_survives_a_refresh_and_a_restart(
+    bank_workspace, shared, serve_command, address_of, serve, visit, ask
+):
     source = pd.read_csv(shared / "data/churn/Churn_Modelling.csv")
     german = source[source.Geography == "Germany"]
-    with serve_command(bank_workspace) as address:
-        page = visit(address)
-        answer = ask(page, "How many clients are in Germany?")
-        expect(answer).to_contain_text(f"{len(german):,}")
-        expect(answer.locator(".understood")).to_contain_text("Germany")
-        expect(answer.locator(".source")).to_be_hidden()
-        answer.get_by_text("Evidence", exact=True).click()
-        expect(answer.locator(".source")).to_contain_text("run-0001")
-        page.reload()
-        expect(page.locator("article.answer")).to_have_count(1)
+    process = serve_command("--workspace", bank_workspace.folder)
+    page = visit(address_of(process))
+    answer = ask(page, "How many clients are in Germany?")
+    expect(answer).to_contain_text(f"{len(german):,}")
+    expect(answer.locator(".understood")).to_contain_text("Germany")
+    expect(answer.locator(".source")).to_be_hidden()
+    answer.get_by_text("Evidence", exact=True).click()
+    expect(answer.locator(".source")).to_contain_text("run-0001")
+    expect(page.get_by_role("link", name="How many clients are in Germany?")).to_be_visible()
+    page.reload()
+    expect(page.locator("article.answer")).to_have_count(1)
+    process.terminate()
 
     page = visit(serve(create_app(bank_workspace, "127.0.0.1")))
     page.get_by_role("link", name="How many clients are in Germany?").click()
@@ -80,6 +70,15 @@ def test_markup_in_questions_and_data_stays_text(small_table, tmp_path, cli, ser
         assert page.locator("img[src=x], a[*|href='/x']").count() == 0
 
 
+def test_a_question_after_the_session_has_ended_is_not_left_waiting(team, demo_workspace, visit, ask):
+    page = visit(team, "ben")
+    ask(page, "How many clients are there?")
+    Accounts(demo_workspace.folder).end_sessions("ben")
+    page.get_by_label("Your question").fill("And in the North?")
+    page.keyboard.press("Enter")
+    expect(page.locator("#messages").get_by_role("alert")).to_contain_text("No answer came")
+
+
 def test_twenty_users_at_once_get_their_own_answers(team, demo_workspace, client):
     ages = demo_workspace.run().export()["age"]
     users = {f"user{age}": age for age in range(40, 60)}
@@ -89,7 +88,8 @@ def test_twenty_users_at_once_get_their_own_answers(team, demo_workspace, client
 
     def converse(name):
         clients[name].ask(f"How many clients are older than {users[name]}?")
-        return clients[name].ask("and their average age?")
+        clients[name].ask("and their average age?")
+        return clients[name].reopen()
 
     with ThreadPoolExecutor(len(users)) as pool:
         conversations = list(pool.map(converse, users))

@@ -71,6 +71,14 @@ def test_a_failed_build_says_why_and_changes_nothing(workspace, address, small_t
     assert not workspace.settings_path.exists()
 
 
+def test_a_build_keeps_the_settings_edited_since_its_upload(workspace, address, small_table, client):
+    http = client(address)
+    mapping = http.post("/data/upload", files={"files": ("x.csv", small_table.to_csv(index=False))}).headers["location"]
+    workspace.settings_path.write_text("seed = 7\n")
+    assert "Your data is ready" in finished(http, http.post(mapping, data={"build": "true"}).headers["location"])
+    assert workspace.settings().seed == 7
+
+
 def test_a_file_of_another_kind_is_refused(address, client):
     assert "not a data file" in client(address).post("/data/upload", files={"files": ("model.pkl", b"x")}).text
 
@@ -83,14 +91,17 @@ def test_a_running_app_picks_up_a_new_run(workspace, address, small_table, tmp_p
     assert "300 clients" in http.ask("How many clients are there?")[-1]
     note = http.post("/notes", data={"clients": "K0001, K0002"}).headers["location"]
     assert "Out of date" not in http.get(note).text
+    assert "run-0001 · top drivers" in http.get("/portfolio").text
     month = {"files": ("clients.csv", small_table.assign(balance="1,250").to_csv(index=False, sep="|"))}
     check = http.post("/data/upload", files=month, data={"refresh": "true"}).headers["location"]
     assert "“Decimals”" in alert(http.get(check).text)
     progress = http.post(check, data={"decimal:clients": ",", "build": "true"}).headers["location"]
     assert "Your data is ready" in finished(http, progress)
     assert (workspace.run().manifest.trained_in, {*workspace.run().export().balance}) == ("run-0001", {1.25})
-    _, earlier, _, later = http.ask("How many clients are there?")
+    http.ask("How many clients are there?")
+    _, earlier, _, later = http.reopen()
     assert ("300 clients" in earlier, "400 clients" in later) == (True, True)
+    assert "run-0002 · top drivers" in http.get("/portfolio").text
     assert "Out of date" in http.get(note).text
     assert "Out of date" in http.get(f"/download{note}.md").text
     again = http.post(f"{note}/again", follow_redirects=True).text

@@ -2,6 +2,7 @@ import datetime
 import io
 
 import docx
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -9,10 +10,12 @@ from markdown_it import MarkdownIt
 
 from assistant.web.note_checks import JUDGEMENT, flagged_figures
 from assistant.web.note_files import as_word, note_markdown
+from assistant.web.server import create_app
 from churn_engine.errors import UserError
 from churn_engine.workspace.contacts import record_contact
 from churn_engine.workspace.notes import Draft, Fact, Version, edit_note, move_note, read_note, start_note
 from churn_engine.workspace.records import Records
+from churn_engine.workspace.workspace import Workspace
 
 TEXT = "Client C000012 has a 21.4% chance, over the threshold of 16.6%. Balance is 120,946 and sentiment is -0.4."
 FACT = Fact(title="Score", text=TEXT, evidence_id="E1.1", columns=["risk", "age"], rows=[[0.21437, 62]])
@@ -70,6 +73,27 @@ def test_a_note_is_decided_by_someone_else_on_the_version_they_saw(records):
     with pytest.raises(UserError, match="has saved version 2"):
         edit_note(records, "ana", note, 1, [TEXT], "Do not call.")
     assert read_note(records, note).status == "approved"
+
+
+def test_the_list_of_notes_downloads(small_table, tmp_path, cli, serve, client):
+    small_table.replace({"K0001": "K,1"}).to_csv(tmp_path / "clients.csv", index=False)
+    cli("build", tmp_path / "clients.csv", "--workspace", tmp_path)
+    http = client(serve(create_app(Workspace(tmp_path), "127.0.0.1")))
+    assert http.get("/download/notes.xlsx").status_code == 200
+    http.post("/notes", data={"clients": "k0002; K0002", "each": "true"})
+    note = http.post("/notes", data={"client": ["K,1"]}).headers["location"]
+    facts = read_note(Workspace(tmp_path).records, note.removeprefix("/notes/")).versions[0].texts
+    http.post(f"{note}/edit", data={"seen": 1, "text": facts, "judgement": "=Call", "submit": "true"})
+
+    def listed(status):
+        rows = pd.read_csv(io.BytesIO(http.get(f"/download/notes.csv?status={status}").content))
+        return rows[["clients", "status", "version", "judgement"]].fillna("").to_numpy().tolist()
+
+    assert listed("all") == [["K,1", "submitted", 2, "'=Call"], ["K0002", "draft", 1, ""]]
+    assert listed("draft") == [["K0002", "draft", 1, ""]]
+    http.get(f"/download{note}.docx")
+    assert http.get("/log").text.count("[download] note") == 4
+    assert "Name 1 to 50" in http.post("/notes", data={"clients": "K0002," * 51, "each": "true"}).text
 
 
 def test_any_judgement_stays_text_in_markdown_and_word(records):

@@ -103,7 +103,7 @@ def test_an_analysts_week(team, demo_workspace, visit, download):
     expected = north.groupby("segment").churn_probability.mean()
     assert (risk.set_index("segment").iloc[:, 0] - expected).abs().max(skipna=False) < 1e-9
     listed = card(page, "Clients")
-    workbook = pd.read_excel(download(listed.get_by_role("link", name="Excel")), sheet_name=None, engine="calamine")
+    workbook = pd.read_excel(download(listed.get_by_role("link", name="Excel")), sheet_name=None, engine="openpyxl")
     about = workbook["about"].set_index("item").value
     assert sorted(workbook["data"].client_id) == sorted(north.client_id)
     assert ("North" in about["filter"], about["run"], about["data"]) == (True, "run-0001", "simulated bank")

@@ -1,4 +1,9 @@
-// The steps of the chat that need no server. Gradio calls them by name.
+// The steps of the chat that need no server. Gradio calls them by name, and reads a list as one value per output.
+
+const WAITING = '<p class="waiting">Working on it…</p>';
+const NO_ANSWER = '<div class="ours"><p class="notice bad" role="alert">No answer came. The app may have stopped, or your session ended. Reload the page.</p></div>';
+const message = (role, text) => ({ role, content: [{ type: "text", text }], metadata: null });
+const isWaiting = ({ content }) => content[0].text === WAITING;
 
 window.chat = {
   // The address names the conversation, so that a refresh or a bookmark returns to it.
@@ -12,13 +17,27 @@ window.chat = {
     return id;
   },
 
-  // Shows the question at once, while its answer is on the way.
+  // Shows the question at once, while its answer is on the way, and names a new conversation after it.
   send(question, messages) {
     if (!question.trim()) return ["", "", messages];
+    const unnamed = document.querySelector("#earlier [hidden]");
+    if (unnamed) Object.assign(unnamed, { textContent: question, title: question, hidden: false });
     const asText = Object.assign(document.createElement("span"), { textContent: question }).innerHTML;
-    const message = (role, text) => ({ role, content: [{ type: "text", text }], metadata: null, options: null });
     chat.showLatest();
-    return ["", question, [...(messages ?? []), message("user", asText), message("assistant", '<p class="waiting">Working on it…</p>')]];
+    return ["", question, [...(messages ?? []), message("user", asText), message("assistant", WAITING)]];
+  },
+
+  // The server sends the question back with its answer, since answers need not come in the order of asking.
+  receive(reply, messages) {
+    const exchange = JSON.parse(reply);
+    if (!exchange.length) return [messages];
+    chat.showLatest();
+    return [messages.toSpliced(messages.findIndex(isWaiting) - 1, 2, ...exchange)];
+  },
+
+  fail(messages) {
+    const first = messages.find(isWaiting);
+    return [messages.map((each) => (each === first ? message("assistant", NO_ANSWER) : each))];
   },
 
   // From the question down, so that a long table does not push the answer's first words out of sight.
