@@ -62,8 +62,11 @@ def _with_habits(settings: Settings, sheets: dict[str, Sheet]) -> dict[str, Tabl
     """The tables' settings with how their numbers and dates were written, which a later, shorter file may not show."""
     tables = dict(settings.tables)
     for name, sheet in sheets.items():
-        seen = {"usual_decimal": sheet.decimal_marks, "usual_day_first": sheet.day_first}
-        habits = {setting: min(ways) for setting, ways in seen.items() if len(ways) == 1}
+        seen: dict[str, Collection[str | bool]] = {
+            "usual_decimal": sheet.decimal_marks,
+            "usual_day_first": sheet.day_first,
+        }
+        habits = {setting: way for setting, ways in seen.items() for way in ways if len(ways) == 1}
         tables[name] = sheet.spec.model_copy(update=habits)
     return {name: spec for name, spec in tables.items() if spec != TableSettings()}
 

@@ -70,6 +70,5 @@ def is_text(cells: pd.Series) -> bool:
 
 
 def release_memory() -> None:
-    """Arrow and the C library each keep what is freed for themselves, where the other cannot use it."""
+    """Arrow keeps what it has freed for itself, where NumPy cannot use it."""
     pa.default_memory_pool().release_unused()
-    pa.system_memory_pool().release_unused()

@@ -6,10 +6,10 @@ unknown: [none, nil, unknown, missing, not available, not applicable, not known,
   unbekannt, inconnu, desconocido, inf, -inf, infinity, -infinity]
 # Beside one of these, NA is North America.
 world_regions: [emea, apac, latam, eu, apj, anz, mea]
-"yes": ["yes", "y", "true", true., t, "1", "1.0", "on", x, j, ja, oui, si, sí, sim, wahr, vrai, verdadero, verdadeiro, vero, waar, ano, да]
-"no": ["no", "n", "false", false., f, "0", "0.0", "off", nein, non, não, nee, falsch, faux, falso, onwaar, ne, нет]
-currency_signs: $€£¥₹₽₩₺₪₫₦₱฿
-currency_codes: [usd, cad, eur, gbp, chf, aud, nzd, jpy, cny, inr, rs, czk, kč, pln, zł, sek, nok, dkk, kr, huf, brl, mxn, zar, sgd, hkd, aed]
+"yes": ["yes", "y", "true", true., t, "1", "1.0", "on", x, j, ja, oui, si, sí, sim, wahr, vrai, verdadero, verdadeiro, vero, waar, ano, tak, evet, да]
+"no": ["no", "n", "false", false., f, "0", "0.0", "off", nein, non, não, nee, falsch, faux, falso, onwaar, ne, nie, hayır, нет]
+currency_signs: $€£¥₹₽₩₺₪₫₦₱฿円元원
+currency_codes: [usd, cad, eur, gbp, chf, aud, nzd, jpy, cny, inr, rs, czk, kč, pln, zł, sek, nok, dkk, kr, huf, brl, mxn, zar, sgd, hkd, aed, ron, lei, tl, руб]
 totals: [total, totals, grand total, subtotal, sub-total, sum, summe, gesamt, totaal, totale, somme, suma, gesamtergebnis, total général]
 genders: [male, female, m, f, man, woman, men, women, mr, mrs, ms, miss, non-binary, nonbinary]
 outgoing: [debit, dr, d, out, outgoing, outflow, withdrawal, s, soll, débit, débito, cargo, af]

@@ -76,6 +76,11 @@ def test_target_is_obeyed_and_remembered(load, clients):
     assert left(first) == left(load(table, columns=first.settings.columns)) == clients["churned"].tolist()
 
 
+def test_a_closing_date_is_no_label(load, clients):
+    with pytest.raises(UserError, match=r"'opened' holds dates.*Add a column"):
+        load(clients, target="opened")
+
+
 def test_a_label_in_codes_needs_its_values_listed(load, clients):
     table = clients.drop(columns="churned").assign(state=clients["churned"] + 1)
     with pytest.raises(UserError, match=r"'1', '2'.*yes under \[columns"):

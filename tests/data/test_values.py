@@ -33,6 +33,7 @@ def read(load):
         (["1\u00a0234,5", "−2", "+3"], [1234.5, -2, 3]),
         (["CHF 1'234.50", "CHF 12"], [1234.5, 12]),
         (["₹12,34,567", "₹1,000"], [1234567, 1000]),
+        (["5,441円", "1,200,000円"], [5441, 1200000]),
         (["12.5%", "7 %", "0"], [0.125, 0.07, 0]),
         (["100.00 DR", "50.00 CR"], [-100, 50]),
         (["1.5e3", "１２．５", "٤٢"], [1500, 12.5, 42]),
@@ -74,6 +75,11 @@ def test_many_words_among_numbers_are_reported_and_can_be_coded(load, clients):
     assert "read as text because of '3+'" in load(table).report.markdown()
     coded = load(table, tables={"clients": {"codes": {"children": {"3+": "3"}}}})
     assert coded.bank.clients["children"].tolist() == [0, 1, 2, 3] * 60
+
+
+def test_figures_with_units_are_reported(load, clients):
+    report = load(clients.assign(age=clients["age"].astype(str) + " yrs")).report
+    assert "'age' was read as text ('18 yrs'" in report.markdown()
 
 
 def test_percentages_beside_plain_numbers_are_refused(read):

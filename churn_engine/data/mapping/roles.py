@@ -6,6 +6,7 @@ import pandas as pd
 
 from churn_engine.data.mapping import describe, leaks
 from churn_engine.data.mapping.labels import distinct_values, find_label, label_rank, leaving_values
+from churn_engine.data.parsing.dates import looks_like_dates
 from churn_engine.data.parsing.text import flags, truth
 from churn_engine.data.report import examples
 from churn_engine.data.settings import ColumnSettings
@@ -54,6 +55,9 @@ def choose_label(sheet: Sheet, drafts: dict[str, Draft]) -> Draft | None:
     if label.kind != "flag":
         label.kind, label.values = "flag", flags(label.values)
     label.yes = _owners_yes(label) or leaving_values(label.header, label.values)
+    if not label.yes and looks_like_dates(pd.Series(distinct_values(label.values), dtype="str")):
+        remedy = "Add a column that holds 1 for clients who left and 0 for the others, and give that to --target"
+        raise sheet.error(f"{label.header!r} holds dates, and a label says yes or no", remedy)
     if not label.yes:
         cause = f"which values of {label.header!r} mean that a client left is unclear"
         remedy = f'Name another column with --target, or list them as yes under [columns."{label.header}"]'

@@ -17,6 +17,7 @@ READABLE_SHARE = 0.9
 NEARLY_ALL = 0.995
 FEW_VALUES = 12
 LARGEST_EXACT_INTEGER = 2**53
+FIGURE_WITH_UNIT = r"-?[0-9][0-9.,' ]*\pL+\.?"
 
 
 def infer(sheet: Sheet, header: str, date_format: str | None = None) -> tuple[Kind, pd.Series]:
@@ -39,6 +40,8 @@ def infer(sheet: Sheet, header: str, date_format: str | None = None) -> tuple[Ki
     if values.count() > spelled.count() / 2 and len(unread := _unread(cells, values)):
         remedy = f"If they stand for numbers or blanks, set codes under {sheet.section}"
         sheet.report.warn(f"Column {header!r} was read as text because of {examples(unread.unique())}. {remedy}.")
+    elif len(distinct) > FEW_VALUES and distinct.str.fullmatch(FIGURE_WITH_UNIT).all():
+        sheet.report.warn(f"Column {header!r} was read as text ({examples(distinct)}). For numbers, remove the units.")
     return "category", spelled
 
 

@@ -81,7 +81,7 @@ def _table_of(file: Path) -> str:
 
 
 def _read(name: str, file: Path | None, spec: TableSettings) -> Sheet:
-    logging.getLogger(__name__).info("Reading %s", file.name if file else f"{name} from the database")
+    logging.getLogger(__name__).info("Reading %s from %s", name, file.name if file else "the database")
     if file:
         sheet = read_file(file, name, spec)
     else:
