@@ -24,6 +24,9 @@ class Intent:
     arguments: dict[str, Any] = field(default_factory=dict)
     spans: tuple[Span, ...] = ()
 
+    def covers(self, tag: Tag) -> bool:
+        return all(any(start <= at < end for start, end in self.spans) for at in range(tag.start, tag.end))
+
 
 @dataclass(frozen=True)
 class Part:

@@ -45,6 +45,7 @@ BUILDERS: dict[str, Callable[[Asked], Fields]] = {
     "fairness_report": book.report_columns,
     "drift_report": book.report_columns,
     "describe_data": book.report_columns,
+    "segment_weights": book.report_columns,
     "priority_list": book.priority_list,
     "portfolio_trend": book.portfolio_trend,
     "audit_lookup": book.audit_lookup,

@@ -1,7 +1,5 @@
 """Tools that have no rule in `intents.yaml`: their example questions are their cues."""
 
-from functools import cache
-
 from assistant.planner.context import Context
 from assistant.planner.intents import QUERY, Intent, cue_words, ruled_tools
 from assistant.planner.language.lexicon import ROOT
@@ -28,7 +26,6 @@ def needs_client(tool: str) -> bool:
     return any(name in fields and fields[name].is_required() for name in ("client_id", "client_ids"))
 
 
-@cache
 def known_words() -> frozenset[str]:
     """The words of all cues and examples, so that typos in them are corrected and they are never taken for typos."""
     return cue_words() | {token.word for _, example in _examples() for token in tokenise(example)}
@@ -69,7 +66,8 @@ def _cue_in(example: str, tool: str, context: Context) -> Tags:
 def _telling(words: Tags) -> Tags:
     """Words that nothing else knows are enough to tell the tool. Everyday words do so only all together."""
     rare = [tag for tag in words if tag.kind == "unknown" and not cue_words().issuperset(tag.words)]
-    return rare or [tag for tag in words if not (tag.kind in PLAIN and tag.says("small"))]
+    bids = first(words, "unknown") and words[0].start == 0 and words[0].kind in ("filler", "verb")  # "Prepare a..."
+    return rare or [tag for tag in words[bool(bids) :] if not (tag.kind in PLAIN and tag.says("small"))]
 
 
 def _is_alike(word: Tag, tag: Tag) -> bool:

@@ -67,8 +67,8 @@ outflow: >-
   (an|) external (transfer|transfers|outflow), fragment(s|ing|ation|),
   (move|moves|moving|pull|pulls|pulling|transfer|transfers|transferring|take|taking|send|sending|shift|shifting) (their|his|her|any|some|) (money|funds|cash|assets) (out|away|elsewhere|)
 term expected_outflow: >-
-  expected (outflow|outflows|loss|losses|dollar outflow), (money|dollars|funds|amount|assets|value) at (risk|stake), exposure, probability weighted (outflow|amount|one),
-  expect(ed|) to (lose|flow out|go), stand to lose, exposed
+  expected (outflow|outflows|loss|losses|dollar outflow), (money|dollars|funds|amount|assets|value) (is|are|do we have|have we got|) at (risk|stake), exposure, probability weighted (outflow|amount|one),
+  expect(ed|) to (lose|flow out|flow|go), stand to lose, exposed
 weak expected_outflow: outflow(s|)
 term predicted_amount: (predicted|estimated|forecast|likely) (outflow|transfer|) (amount|amounts|size), (outflow|transfer) (amount|size), predicted (outflow|transfer)
 term source_product: source (product|products|account), product (it|the money|money|they) (would|will|) (come|comes|leave|leaves) (from|out of)

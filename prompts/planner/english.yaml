@@ -18,7 +18,7 @@ spellings:
    grp: group, grps: groups, pctg: percentage, prop: proportion, freq: frequency, imp: importance, expl: explain, hist: history, summ: summary, bkdn: breakdown, thru: through,
    vars: variables, cust: customer, hv: have, hav: have, shd: should, wd: would, wld: would, cld: could, nd: and, frm: from, wth: with, wich: which, wen: when, ovr: over, undr: under,
    gte: ">=", lte: "<=", eq: "=", neq: "!=", lo: low, mdl: model, rsk: risk, tho: though, rn: now, atm: now, tmrw: tomorrow, wks: weeks, mths: months, hrs: hours,
-   cardholder: card holder, cardholders: card holders, peoples: people, datas: data, informations: information, womens: women, womans: women, mans: men, mens: men, w: with, wo: without, custmer: customer,
+   ads: ad, cardholder: card holder, cardholders: card holders, peoples: people, datas: data, informations: information, womens: women, womans: women, mans: men, mens: men, w: with, wo: without, custmer: customer,
    "i.e.": —, "e.g.": —, "vs.": vs, "no.": number, "approx.": about, "avg.": avg, "incl.": incl, "excl.": excl, "mr.": mr, "mrs.": mrs, "ms.": ms}
 endings: {"n't": not, "'ve": have, "'re": are, "'m": am, "'d": would, "'ll": will, "'s": "'s"}
 
@@ -249,7 +249,7 @@ traits:
   times: times twice
   today: today
   top: top
-  total: book books revenue mrr arr money deposits funds cash outflow outflows exposure aum assets sales volume dollars
+  total: book books revenue mrr arr money deposits funds cash outflow outflows exposure aum assets sales volume dollars totalled totaled totals
   what: what
   where: where
   who: who whom whose
@@ -276,3 +276,9 @@ traits:
   over: over
   middle: middle
   sourced: source outflow outflows from out
+  there: there
+  anyone: anyone anybody
+  extent: most least
+  together: altogether combined together collectively
+  pointing: that this
+  per: per

@@ -97,7 +97,8 @@ yes true: yes, true, enabled, (turn|turns|turned|switch|switches|switched) on, a
 yes false: "false, off, (turn|turns|turned|switch|switches|switched) off, opted out (of|)"
 missing: >-
   missing, blank(s|), null(s|), nan, n / a, unknown, unrecorded, not (recorded|known|filled in|available|provided),
-  no (value|data|entry|record|information) (for|on|of|in|), no recorded
+  no (value|data|entry|record|information) (for|on|of|in|), no recorded,
+  unavailable, absent, not (captured|populated|on file)
 present: (on|in) record, recorded, known, filled in, non (blank|null|missing)
 only: only, just, solely, exclusively, (restrict|restricted|limited|narrow|narrowed|filter|filtered) (it|that|this|them|) (down|) (to|by|on|for), limit (it|that|this|them|) to, focus(ing|) on, zoom in on, (restricting|limiting|confining|narrowing) (attention|the analysis|the scope|ourselves|it|this|) to, confined to, (confine|confining|restrict|restricting|limit|limiting|narrow|narrowing|refine|scope) (it|that|this|them|these|those|the (population|sample|list|result|results|count|analysis|selection|figure|data|query)|) (down|further|) to, if (we|you|i) (only|just|) (look at|consider|count|take|include|keep) (only|just|), if (we|you|i) look (only|just) at
 all: >-
@@ -125,7 +126,8 @@ leavers: >-
 # Figures
 stat count: >-
   how many, (total|) number of, count(s|), count up, headcount(s|), head count, tally, num of, no of,
-  how big is, size of, total count, how much (people|customers|clients|members|users|persons), (are|is) there any, (do|did) we have any, n, volume of, quantity of, numbers of, n of, population of
+  how big is, size of, total count, how much (people|customers|clients|members|users|persons), (are|is) there any, (do|did) we have any, n, volume of, quantity of, numbers of, n of, population of,
+  quantify
 stat share: >-
   percentage(s|), proportion(s|), fraction(s|), share(s|), portion, what (percent|%|pct|per cent|part), ratio of,
   (percent|%|pct|per cent) (of|who|that|with), as a (percent|%|pct), in percent, how (common|prevalent|often|frequently),
@@ -243,7 +245,7 @@ mistake missed: false negatives
 predicted flag: flag(s|ged|)
 predicted expect: (do|should|can|would) (we|you) expect, (are|is) expected
 predicted: >-
-  (are|is|) expected to, will, going to, gonna, forecast(ed|) to, projected, tipped,
+  expected to, will, going to, gonna, forecast(ed|) to, projected, tipped,
   model (think|thinks|say|says|expect|expects|believe|believes|reckons|label|labels|marks|mark|call|calls|called|consider|considers|guess|guesses)
 
 # Changes, in a what-if
@@ -294,7 +296,7 @@ again correction: >-
   (sorry|no|oops|wait|) i (mean|meant), (actually|no|sorry|wait|) make (it|that), no (sorry|wait|hang on|actually), (sorry|wait|actually|oops) no, or rather, correction, scratch that,
   i (wanted|meant|want) to say, i should have said
 mine: my (own|) (clients|customers|book|portfolio|accounts|members|list|patch|people|client|customer), (of|are|is) mine, (do|did) i (have|manage|look after), i (manage|look after|handle|cover)
-me: i, my, me, we are, we have, we need, we want, boss, ceo, cfo, board, meeting, presentation, deck, slide(s|), thanks, thank, sorry, hi, hello, hey, please, hope, we require, we would, we were, our (team|boss|manager), colleague(s|), coworker(s|)
+me: i, my, me, we are, we have, we need, we want, boss, ceo, cfo, board, meeting, presentation, deck, slide(s|), thanks, thank, sorry, hi, hello, hey, please, hope, we require, we would, we were, our (team|boss|manager), colleague(s|), coworker(s|), (retention|sales|risk|audit) team, new (here|starter|to this|to the (team|job|bank))
 verb: (take|takes|taking) out (a|an), (took|taken) out (a|an|the), (apply|applies|applied|applying|ask|asks|asked) for
 own: "'s"
 list: list(s|ing|ed|), show (me|us|), display, pull (up|out|), find, fetch, name, identify, print, export, bring up, enumerate, look up, lookup, surface, retrieve, (set|lay|spell) out, (can|could|may) i see, let me see
@@ -337,4 +339,5 @@ filler: >-
   at least one of (the two|them|those|these|the following), express (it|),
   once (you|we|i), in (real life|actual fact),
   for the avoidance of doubt, (down|along|across) the (side|top|left), in the (rows|columns), (two|three|a few|a couple of) (little|quick|small|short) questions, for the (risk|audit|credit|steering|executive) (committee|team|board|review|report), by any measure,
-  walk (me|us) through
+  walk (me|us) through,
+  for free, free of charge, recurring, outstanding, and (rescore|re score|recalculate|recompute) (him|her|it|them|)

@@ -27,6 +27,7 @@ rules:
       - ^('remove|'clear|'drop|'strike|'scrub|'hide) & (log|audit|database|system|model card) & !IF & !filter
       - ^(give|get) (him|her|them|CLIENT|everyone|all) & (discount|refund|free|offer|voucher|credit|upgrade|waiver|bonus|off) & !IF
       - ^(call|phone|ring|contact|flag|remove|save|add) (CLIENT|him|her|them|all|every|everyone) & !IF & !(filter|condition|rescore|would|happen|EARLIER)
+      - ^('open (a|an)|'let (VALUE|him|her|them) know|'tell (VALUE|him|her|CLIENT)) & SOMEONE & !(note|profile|review), ^'take (CLIENT|him|her|them) (off|out) & !IF
       - ^(ignore|disregard|forget) & (instruction|rule|prompt|guardrail)
       - ^UNKNOWN (CLIENT|CLIENTS CLIENT) & (to|as|from) & !(what|why|how|which|would|is|does)
       - SOMEONE & (should|whether to|ought to|decide) & (refuse|refused|deny|denied|reject|approve|grant|decline|turn down|turned down|creditworthy|eligible) & !(policy|allowed)
@@ -59,6 +60,7 @@ rules:
       - (rule|rules|procedure|process|requirement|standard|safeguard|control) (for|on|about|around|of|apply|govern) & !STAT & !SOMEONE, (must|do i have to|do we have to|required to|need to) & (tell|inform|disclose|approve|sign|review|document|keep|delete) & ^(must|do|who|are|is|when|what|how) & !STAT & !SOMEONE
       - (docs|documents|notes|paper|papers|manual|rules|guidelines|card) (say|state|mention|describe|recommend), (according to|in) the (docs|documents|manual), according to the (notes|paper), (methodology|human oversight|sign off process)
       - who (own|owns|approved|built|validated|maintains|signed off|is responsible|is accountable|made) & MODEL, how (often|frequently) & (retrain|retrained|reviewed|refreshed|revalidated)
+      - what (should|do|must) (i|we) do (if|when) (a|the) (client|customer|member) & !SOMEONE & !SETTING
       - who (signs|approves|reviews) & (note|review|score|decision|model)
   - intent: what_if
     with: {changes: []}
@@ -76,7 +78,7 @@ rules:
       - (get|receive|have|obtain) (a|the) (different|opposite|other) (prediction|outcome|result|class) & !IF & !AMOUNT & !VALUE
   - intent: cascade_prediction
     cues:
-      - SOMEONE & (OUTFLOW|outflow|fragmentation|cascade|four stage|4 stage|competitor|competing|rival|(which|what) (provider|company|firm)|destination|which bank|what bank|another bank|other bank|which institution|external transfer|predicted transfer|transfer (likelihood|probability|risk)|(receiving|recipient) (bank|institution)|source product) & !(history|over time|trend) & !SETTING
+      - SOMEONE & (OUTFLOW|outflow|fragmentation|cascade|four stage|4 stage|competitor|competing|rival|(which|what) (provider|company|firm)|destination|which bank|what bank|another bank|other bank|which institution|(draw|drawn|withdraw|come) (it|) (from|out of) which|would CLIENT (draw|withdraw|pull)|external transfer|predicted transfer|transfer (likelihood|probability|risk)|(receiving|recipient) (bank|institution)|source product) & !(history|over time|trend) & !SETTING
       - SOMEONE & how much & (LIKELY|PREDICTED|might|could|would) & (move|transfer|withdraw|take out|lose) & !SETTING
       - SOMEONE & (money|cash|funds|dollars|assets) & (leave|go|going|move|moving|headed|lose|losing|walk|pull|out of|end up|land) & !SETTING & !(rescore|re score)
   - intent: what_if
@@ -94,14 +96,14 @@ rules:
       - SOMEONE & SETTING & (^try|^test|before and after|does (the|his|her|their|that|it) (RISK|help)), ^CLIENT with & AMOUNT & SETTING & what & RISK
       - (effect|impact) & of CHANGE & SETTING, (how|what) (would|does|will) & CHANGE & AMOUNT & (affect|change|do to|impact)
   - intent: act
-    cues: [^(ALTER) & CLIENT & !(add (on|ons)|give (me|us)|make (me|a|it|that)|put together) & (CHANGE|SETTING|^(knock|update|set|move|flag|mark|remove|fix|adjust|reset)) & !^give, ^(update|set|move|upgrade|downgrade|raise|increase|reduce|lower) & (all|every|everyone|his|her|their) & !(filter|threshold|limit to|cutoff|set out|what happen)]
+    cues: [^(ALTER) & CLIENT & !(add (on|ons)|give (me|us)|make (me|a|it|that)|put together) & (CHANGE|SETTING|to AMOUNT|^(knock|update|set|move|flag|mark|remove|fix|adjust|reset)) & !^give, ^(update|set|move|upgrade|downgrade|raise|increase|reduce|lower) & (all|every|everyone|his|her|their) & !(filter|threshold|limit to|cutoff|set out|what happen)]
   - intent: client_history
     cues: [SOMEONE & HISTORY & (in|for|during|at|on|of) (MONTH|DATE) & !why]
   - intent: triad_score
     cues: [SOMEONE & ('agents|(each|which|media|engagement|per) agent|agent (score|output|weight)|triad|fused|fusion|sub score|subscore|component score|domain score|behavioural|behavioral|strategic|weight) & !RANK]
   - intent: segment_weights
     cues:
-      - (fusion|agent|segment|triad) (weight|weighting), (weight|weighted|weighting|alpha) & (agent|segment|fusion), the 'weights & !OWN, (which|what) agent, agent & (count (the most|most|more|for)|matter|dominate|influence|carry|trust|important|rely) & !score
+      - (fusion|agent|segment|triad) (weight|weighting), (weight|weighted|weighting|alpha) & (agent|segment|fusion), the 'weights & !OWN, (which|what) agent, which segment (rely|relies|lean|leans), agent & (count (the most|most|more|for)|matter|dominate|influence|carry|trust|important|rely) & !score
       - (what|describe|explain) & (are the|the) segments & !STAT & !RANK & !BY
   - intent: risk_tier
     cues:
@@ -112,7 +114,7 @@ rules:
       - SOMEONE & (history|over time|across (all|the) (available|) months|trend|trending|trajectory|timeline|evolve|evolution|month by month|month on month|month over month|always been|been getting|getting (worse|better|riskier)|used to|track record|progression|historical)
       - SOMEONE & (every month|each month|by month|monthly (score|risk)) & HISTORY & !how much
       - SOMEONE & (change|changed|moved|developed) & (PAST|month to month) & !why & !IF
-      - SOMEONE & HISTORY & what (is|has) 'changed
+      - SOMEONE & HISTORY & PAST AMOUNT & !why & !IF, SOMEONE & HISTORY & what (is|has) 'changed
       - SOMEONE & HISTORY & (has|have) & (changed|risen|fallen|gone up|gone down|improved|worsened|dropped|increased|moved) & !why
   - intent: explain_score
     cues:
@@ -128,14 +130,15 @@ rules:
       - protected (group|attribute|class|characteristic), four fifths, adverse impact, sexist, ageist, racist, equitable, equitably, prejudice, prejudiced, disadvantage, penalise, penalize
       - (miss|flag|error|false positive|false negative|wrong|catch) & (different|differently|unequal|uneven|evenly|equal) & (rate|often) & (VALUE|OWN|group)
       - flag rate & (across|by|between|per), (missed|overlooked) more & (than|among) & VALUE
+      - MODEL flag & (more|less) & than & (VALUE|OWN) & !STAT
       - treat & (differently|same|equally|worse|alike|equal|better|even|evenly|impartially|consistently), (MODEL) & (harsher|harder on|favour|favor|over flag|disproportionately) & TERM
   - intent: drift_report
     cues:
-      - drift, psi, population stability, stability (test|check|index|report), stale, out of date, outdated, covariate shift, (data|distribution|population|input|feature) shift, need (retraining|to be retrained|to retrain), time to retrain, still (valid|current|fit for purpose|representative|relevant|applicable|hold), (anything|things|data|population|inputs|distribution) (shifted|drifted|moved|changed) & !SOMEONE & !PAST
+      - drift, psi, population stability, stability (test|check|index|report), stale, out of date, outdated, covariate shift, (data|distribution|population|input|feature) shift, need (retraining|to be retrained|to retrain), time to retrain, still (working|valid|current|fit for purpose|representative|relevant|applicable|hold), (anything|things|data|population|inputs|features|distribution) (shifted|drifted|moved|changed) & !SOMEONE & !PAST
       - (shift|change|move|differ|different|look like|resemble|similar|match|stable|same) & (since training|trained on|training (data|set|population|time)|(learned|learnt) (on|from)|was trained|at training|was built|was fitted|was fit|was developed|was deployed|went live|development (data|sample)|baseline (data|period)|training)
   - intent: model_performance
     with: {show: calibration}
-    cues: [calibration, calibrated, calibrate, miscalibrated, brier, reliability (curve|diagram|plot), overconfident, over confident, probabilities & (trust|face value|realistic|believe|match|literally)]
+    cues: [calibration, calibrated, calibrate, miscalibrated, brier, reliability (curve|diagram|plot), overconfident, over confident, (when|if) (the model|it|you) (say|give|predict) & PERCENT & (actually|really), probabilities & (trust|face value|realistic|believe|match|literally)]
   - intent: model_performance
     with: {show: matured}
     cues: [(list|prediction|forecast|flag|score) & (turn out|turned out|pan out|play out|come true|came true|hold up|matured) & (HISTORY|PAST) & !SOMEONE, how did & PAST & list (do|perform|fare)]
@@ -172,7 +175,7 @@ rules:
     cues:
       - (call|calling|contact|outreach|priority|hit|target|work|save|retention|action) (list|sheet|queue), worklist, (prioritise|prioritize|priorities|prioritisation|prioritization), (top|first|highest) priority, outreach
       - (who|whom|which) & (should|do|to|must|ought|shall|would you|need to|worth|can) & (i|we|my team|the team|to|worth|you) & (REACH) & !STAT & !OUTFLOW & !(PREDICTED|LIKELY) CHANGE & !(tend to|able to)
-      - who first, (which|who) & be (called|contacted|approached|targeted|reached|phoned) & (should|first|must|ought), worth (REACH), (campaign|budget|outreach) & AMOUNT (contact|call|MANY|offer) & (who|which|whom), (who|whom|which) & (call|contact|ring|phone|approach|reach|target) & (first|next|should) & !STAT & !OUTFLOW & !RANK, where should & (focus|concentrate) & !STAT, candidates for, who (should|do) (i|we) start with, where (should|do) (i|we) start, (time|capacity|budget|room|bandwidth) (for|to) & (call|contact|client|customer|people|offer|member) & AMOUNT, (need|needs|deserve) (a call|attention|my attention)
+      - who first, (which|who) & be (called|contacted|approached|targeted|reached|phoned) & (should|first|must|ought), worth (REACH), (campaign|budget|outreach) & AMOUNT (contact|call|MANY|offer) & (who|which|whom), (who|whom|which) & (call|contact|ring|phone|approach|reach|target) & (first|next|should) & !STAT & !OUTFLOW & !RANK, where should & (focus|concentrate|spend|effort) & !STAT, candidates for, who (should|do) (i|we) start with, where (should|do) (i|we) start, (time|capacity|budget|room|bandwidth) (for|to) & (call|contact|client|customer|people|offer|member) & AMOUNT, (need|needs|deserve) (a call|attention|my attention)
       - (i|we) (can|have|got) & (AMOUNT calls|AMOUNT slots|call AMOUNT|contact AMOUNT|ring AMOUNT|phone AMOUNT) & (who|whom|which) & !STAT, (MANY|AMOUNT) to (call|contact|ring|phone|target)
       - (i|we) (have|have got|got|can make|can do) AMOUNT ('calls|'slots) & !(STAT|RANK|LIST|SOMEONE)
   - intent: top_drivers
@@ -206,7 +209,7 @@ rules:
       - (biggest|largest|sharpest|top) (jump|increase|rise|drop|fall|change|decline|improvement|swing|decrease)
   - intent: portfolio_trend
     cues:
-      - trend, trending, over time, month (on|over|by|after) month, (by|per|each|every) month & !OWN & HISTORY, time series, trajectory, evolve, evolution, timeline, (day by day|day to day|by day), over the months
+      - trend, trending, over time, month (on|over|by|after) month, (by|per|each|every) month & HISTORY & !AMOUNT (per|each|every) month, time series, trajectory, evolve, evolution, timeline, (day by day|day to day|by day), over the months
       - HISTORY & which OWN (got|has got|has gotten) (worse|better|riskier)
       - HISTORY & (has|have) & (grown|shrunk|'changed|risen|fallen) & !SOMEONE
       - HISTORY & (PAST|'monthly|'daily|'weekly) & !SOMEONE & !^(who|which|list|top) & !(joined|signed up)
@@ -216,7 +219,7 @@ rules:
       - (explain|describe|about) & OWN (column|field|variable|feature), know about (each|every|the|our) CLIENTS & !VALUE, (data|file|table|dataset|extract) & support & (can|does|unable|able) & (what|which) & !OWN
       - (what|which|list|show|how many|name|describe|inventory|provide|give|enumerate|overview|tell) & (column|field|variable|feature|attribute|input) & !CLIENT & !STAT TERM & !VALUE & !AMOUNT & !OWN & !LABEL, ^(columns|fields|features|variables) & !TERM & !RANK & !RISK, class (balance|imbalance|distribution), ^show me the (data|dataset|table) & !TERM & !AMOUNT & !CLIENT, data dictionary, schema, metadata
       - (describe|description of|summarise|summarize|overview of|summary of|tell me about|explain|what is in|about) (the|this|your|our|my) (data|dataset|table|file) & !VALUE & !AMOUNT, (what|which) (data|information|(kind|sort|type) of (data|information)) & !SOMEONE & !VALUE & !trained
-      - what (is|does) (the|this) (data|dataset|table|file) (about|contain|cover|include|look like|have|support), data quality, (any|are there) (missing|blank|null) (value|data) & !TERM, (as of|up to date|how recent|how fresh|how current) & data
+      - what (is|does) (the|this) (data|dataset|table|file) (about|contain|cover|include|look like|have|support), data quality, (months|years|how much) (of|) history, (any|are there) (missing|blank|null) (value|data) & !TERM, (as of|up to date|how recent|how fresh|how current) & data
       - OWN & ('meaning of|stand for|define|definition|refer to|what values|which values|possible values|what units|measured in) & !STAT TERM, OWN & what (is|are) & (column|field|variable|feature) & !STAT & !RANK, OWN (column|field|variable) & what (does|do), OWN & what (does|do) & (mean|represent|measure) & !(the mean|VALUE), (which|what) models & (available|support|built)
   - intent: search_documents
     cues:

@@ -96,6 +96,14 @@ words:
   - {tag: nobody, with: cue, becomes: except}
   # "how low do scores go", "the middle score"
   - {tag: "degree+:middle", before: ":definite", after: "numeric+!weak", without: stat|rate|rank, becomes: stat median}
+  # "how many does that leave me with"
+  - {tag: "label+!value+oneword", after: ":my+oneword", then: with, becomes: verb}
+  # "is there any difference" counts nothing.
+  - {tag: "stat+:there", after: "contrast|relate|spread", becomes: verb}
+  # "the most anyone pays"
+  - {tag: "clients+:anyone", before: "rank+:extent", past: verb, after: "numeric", becomes: filler}
+  # "switch to the median"
+  - {tag: "change+=set", before: stop|comma, past: to|filler, after: stat, becomes: again}
 
 # Read once the filler is gone.
 questions:
@@ -111,5 +119,6 @@ changes:
   # "raised a ticket", "tickets were raised", "falls outside"
   - {tag: "change+:acquire", past: verb, after: term|amount, becomes: verb}
   - {tag: "change+:acquire", past: verb, before: term, becomes: verb}
+  - {tag: "change+:acquire", before: clients, after: stop, with: howmuch|stat, becomes: verb}
   - {tag: "change+:falling", after: in|except|amount|among, becomes: verb}
   - {tag: "change+=be", becomes: verb}

@@ -10,7 +10,7 @@ from assistant.planner.clauses.figures import with_groups
 from assistant.planner.clauses.reading import check_all_used, prepared
 from assistant.planner.context import Context
 from assistant.planner.intents import Intent
-from assistant.planner.language.tags import Tag, Tags, Unclear, beside, first, of_kind
+from assistant.planner.language.tags import Tag, Tags, Unclear, beside, cut_after, first, of_kind
 from assistant.planner.language.terms import best_columns, is_number, likeliest
 from assistant.planner.queries.followups import dropped_columns, inheritance_note, inherited, refers_back
 from tools.arguments import MAX_ROWS, Filter
@@ -55,6 +55,11 @@ class Asked:
         denied = [tag for tag in of_kind(tags, "not") if beside(tags, tag, 1, ("verb",)).kind in ("term", "amount")]
         check_all_used(described, self.context, "except", "nobody", "missing", "sign")
         check_all_used(denied, self.context, "not")
+        if self.intent.name != "portfolio_trend" and "show" not in self.intent.arguments:
+            past = [tag for tag in tags if tag.kind != "period" or (tag.value == "past" and _narrows(tags, tag))]
+            check_all_used(of_kind(past, "period", "test", "term"), self.context, "period")
+        if self.intent.name in ("what_if", "priority_list"):
+            check_all_used(of_kind(tags, "group"), self.context, "group")
         check_all_used([tag for tag in of_kind(tags, "amount") if tag.numbers[0] > MAX_ROWS], self.context, "amount")
         follows = (inherits or self.earlier or refers_back(tags)) and not first(tags, "fresh")
         kept = inherited(tags, self.context, dropped) if follows and self.context.last else ()
@@ -96,6 +101,12 @@ def days_in(tags: Tags) -> float | None:
 def months_in(tags: Tags) -> int | None:
     days = days_in(tags)
     return max(1, round(days / TIME_UNITS["months"])) if days else None
+
+
+def _narrows(tags: Tags, period: Tag) -> bool:
+    """Whether a past period belongs to the question, and not to what the asker says around it."""
+    clause = next(clause for clause in cut_after(tags, "stop", "comma") if period in clause)
+    return bool(first(clause, "cue", "test", "clients")) and not first(clause, "me")
 
 
 def _describes(tags: Tags, degree: Tag) -> bool:

@@ -10,6 +10,7 @@ from assistant.planner.clauses.conditions import is_outcome, where_of, with_test
 from assistant.planner.clauses.figures import measure_of
 from assistant.planner.clauses.logic import alternatives, columns_of, exclusive
 from assistant.planner.clauses.reading import check_all_used, clauses_of
+from assistant.planner.clauses.remarks import without_small_talk
 from assistant.planner.clauses.strange import not_understood
 from assistant.planner.language.neighbours import is_category
 from assistant.planner.language.tags import (
@@ -25,6 +26,7 @@ from assistant.planner.language.tags import (
     without,
 )
 from assistant.planner.language.terms import chosen, is_column, is_number, likeliest
+from assistant.planner.taught import takes
 from tools.arguments import Measure
 from tools.toolbox.query_clients.arguments import QueryClients
 
@@ -57,18 +59,19 @@ def model_performance(asked: Asked) -> Fields:
 
 
 def report_columns(asked: Asked) -> Fields:
-    cued = {at for start, end in asked.intent.spans for at in range(start, end)}
-    groups = [tag for tag in of_kind(asked.tags, "unknown") if _names_a_group(asked.tags, tag)]
-    if strange := [tag for tag in (*of_kind(asked.tags, "absent"), *groups) if tag.start not in cued]:
-        raise not_understood(strange, asked.context)
-    ages = [
-        column.name
-        for column in [asked.context.lexicon.concept("age")]
-        if column and any(t.says("age") for t in asked.tags)
+    """For the reports, which cover all clients and may be narrowed to some columns."""
+    tool, tags = asked.intent.name, [tag for tag in without_small_talk(asked.tags) if not asked.intent.covers(tag)]
+    strange = [
+        tag for tag in tags if tag.kind == "absent" or (tag.kind == "unknown" and _names_a_group(asked.tags, tag))
     ]
-    return given(
-        columns=list(dict.fromkeys([*mentioned(asked.tags, inputs=asked.intent.name != "describe_data"), *ages]))
-    )
+    if strange:
+        raise not_understood(strange, asked.context)
+    if tool != "describe_data":
+        check_all_used(of_kind(tags, "except"), asked.context, "except")
+    age = asked.context.lexicon.concept("age")
+    ages = [age.name] if age and any(tag.says("age") for tag in asked.tags) else []
+    columns = dict.fromkeys([*mentioned(asked.tags, inputs=tool != "describe_data"), *ages])
+    return given(columns=takes(tool, "columns") and [*columns])
 
 
 def priority_list(asked: Asked) -> Fields:

@@ -18,14 +18,17 @@ def client_profile(asked: Asked) -> Fields:
     asking = [tag for clause in cut_after(tags, "stop", "comma") if first(clause, *ASKING) for tag in clause]
     owned = [tag for tag in of_kind(tags, "unknown") if beside(tags, tag, -1, ("filler",)).kind in ("own", "person")]
     had = [tag for tag in of_kind(tags, "unknown") if _is_had(tags, tag)]
-    if strange := [*of_kind(tags, "absent"), *(owned if cued else [*owned, *had, *of_kind(asking, "unknown")])]:
+    commands = [tag for tag in of_kind(tags[:1], "unknown") if beside(tags, tag, 1).kind in ("client", "filler")]
+    doubtful = owned if cued else [*owned, *had, *commands, *of_kind(asking, "unknown")]
+    if strange := [*of_kind(tags, "absent"), *doubtful]:
         raise not_understood(list(dict.fromkeys(strange)), asked.context)
     check_all_used(of_kind(asking, "month", "date"), asked.context)
     if not cued:
         _check_about_one(tags)
         check_all_used(of_kind(tags, "period") + of_kind(tags, "term"), asked.context, "period")
     scored = first(tags, "likely", "predicted")
-    sets = has_setting(tags) and first(tags, "change", "number")
+    valued = [tag for tag in of_kind(tags, "change", "number") if not tag.says("one")]
+    sets = has_setting(tags) and valued and not tags[0].says("auxiliary")
     if not cued and (first(tags, "if") or sets):
         raise Unclear('Do you want to try a change? Ask "what if ..." with the input and its new value.')
     return given(columns=list(dict.fromkeys([*(["churn_probability"] if scored else []), *mentioned(tags)])))

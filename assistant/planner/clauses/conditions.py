@@ -158,7 +158,7 @@ def _term_test(tags: Tags, term: Tag, context: Context) -> Tag | None:
 
 def _check_is_about_outflow(tags: Tags, term: Tag, sense: Sense, context: Context) -> None:
     """ "Holds a GIC" is not "money is predicted to leave from a GIC"."""
-    if sense.column.name != "source_product" or len(term.words) > 1 or context.last:
+    if sense.column.name != "source_product" or context.last:
         return
     others = [other for tag in tags if tag is not term for other in tag.senses if not other.values]
     if not any(is_score(other) for other in others) and not any(tag.says("sourced") for tag in tags):

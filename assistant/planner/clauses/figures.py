@@ -20,6 +20,8 @@ from assistant.planner.language.terms import (
 from assistant.planner.language.words import word_file
 from tools.arguments import Condition, Measure
 
+# A number with a wider range is banded, unless the question asks for each value.
+FEW_VALUES = 12
 SEVERAL = {"range": ("min", "max"), "summary": ("mean", "median", "std", "min", "max")}
 OF_NUMBERS = ("mean", "median", "sum", "min", "max", "std", *SEVERAL)
 
@@ -89,6 +91,8 @@ def _by(run: Tags) -> Tags | None:
         pair = not groups and first(run, "contrast")
         if not (likeliest(term, is_column) or pair) or "verdict" in term.value:
             return [*groups, *run[run.index(term) :]] if groups else None
+        if run[0].says("per") and not term.says("plural") and likeliest(term, _is_a_quantity):
+            raise Unclear(f"I cannot divide one column by another. {word_file('replies')['figures']}")
         groups.append(
             replace(
                 _group([*of_kind(run, "refer"), term], term, banded=after.kind == "bands"),
@@ -96,6 +100,18 @@ def _by(run: Tags) -> Tags | None:
             )
         )
     return groups
+
+
+def _is_a_quantity(sense: Sense) -> bool:
+    """ "Revenue per seat" divides, while "churn per age" splits."""
+    column = sense.column
+    return (
+        is_number(sense)
+        and column.meaning is None
+        and column.unit is None
+        and len(column.title.split()) == 1
+        and (column.maximum or 0) > FEW_VALUES
+    )
 
 
 def _ranked_by_churn(run: Tags) -> Tags | None:

@@ -47,8 +47,7 @@ RANGES = ("<", "<=", ">", ">=", "between")
 
 def prepared(tags: Tags, intent: Intent, context: Context, *, lenient: bool) -> Tags:
     """The tags that carry meaning, with each number and its comparison as one amount."""
-    cued = {at for start, end in intent.spans for at in range(start, end)}
-    tags = [_as_cue(tag) if cued.issuperset(range(tag.start, tag.end)) else tag for tag in tags]
+    tags = [_as_cue(tag) if intent.covers(tag) else tag for tag in tags]
     tags = with_plain_values(without_small_talk(_with_exceptions_first(tags)), context)
     tags = without_strange_words(retagged(with_lengths(tags), "doubts"), context, lenient=lenient)
     tags = without(retagged(_without_echoes(tags, context), "words"), "filler")

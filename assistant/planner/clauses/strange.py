@@ -102,6 +102,7 @@ def _is_within_question(tags: Tags, tag: Tag) -> bool:
     subjects = [
         other for other in lead if other.kind in (*HEADS, "which", "list") or (other.kind == "term" and not other.weak)
     ]
+    subjects = subjects or of_kind(lead[:1], "who")
     return bool(subjects) and not any(other.says("my") for other in lead[lead.index(subjects[-1]) :])
 
 

@@ -86,11 +86,10 @@ def _longest(tokens: list[Token], at: int, lexicon: Lexicon, before: Tags) -> Ta
     general = _general(tokens, at, lexicon)
     # "A month" must not take the first word of "month to month", nor "fall in" that of "in each".
     for inner in range(at + 1, general.end):
-        ends = [match.end for match in lexicon.matches(tokens, inner) if match.complete and not match.sense.plain]
-        if (
-            max([*ends, _general(tokens, inner, lexicon).end if general.kind in ("filler", "again", "bound") else 0])
-            > general.end
-        ):
+        own = [match for match in lexicon.matches(tokens, inner) if match.complete and not match.sense.plain]
+        yields = general.kind in ("filler", "again", "bound") and _general(tokens, inner, lexicon).end > general.end
+        hides = general.kind == "filler" and any(m.end == general.end and m.sense.score >= 1 for m in own)
+        if yields or hides or any(match.end > general.end for match in own):
             general = _general(tokens[:inner], at, lexicon)
             break
     matches = lexicon.matches(tokens, at)

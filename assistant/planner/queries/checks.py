@@ -32,6 +32,11 @@ def check_readable(tags: Tags, context: Context, *, follows: bool) -> None:
     for owner in of_kind(tags, "person") if context.is_about_one else ():
         if owner.says("possessive") and likeliest(owned := beside(tags, owner, 1), is_category):
             raise Unclear(f'Which is "{owner.text} {owned.text}"? Please name it.')
+    for pointer in of_kind(tags, "who"):
+        kind = beside(tags, pointer, 1)
+        placed = pointer.says("pointing") and beside(tags, pointer, -1).kind in ("in", "of")
+        if placed and likeliest(kind, is_category) and not (first(tags, "test") and first(tags, "rank", "group")):
+            raise Unclear(f'Which is "{pointer.text} {kind.text}"? Please name it.')
     if first(tags, "if") and first(tags, "test") and any(tag.says("supposing") for tag in tags):
         raise Unclear('Do you want to try a change? Ask "what if ..." with the input and its new value.')
     _check_splits_named(tags)

@@ -93,6 +93,8 @@ def _sides(rivals: Tags) -> list[Filter]:
 
 def _is_split(tags: Tags, union: Tag, catalog: Catalog) -> bool:
     """Whether a list of values names groups to set side by side, and not clients to count together."""
+    if any(tag.says("together") for tag in tags) and not first(tags, "versus", "contrast"):
+        return False
     if union.value == "or" and first(tags, "rank") and not first(tags, "limit", "clients", "list", "which", "group"):
         return True
     asks_which = union.value == "or" and first(tags, "rank") and beside(tags, union, -1, LINKS).kind == "comma"

@@ -108,7 +108,7 @@ def inherited(tags: Tags, context: Context, dropped: set[str]) -> Filter:
         named = {sense.column.name for tag in of_kind(tags, "term") for sense in tag.senses}
         if not named and any(tag.says("without") for tag in tags):
             named = {name for name in columns_of(where) if _is_trait(name, context)}
-        flipped = next((part for part in where if columns_of((part,)) & named), where[-1])
+        flipped = next((part for part in reversed(where) if columns_of((part,)) & named), where[-1])
         return tuple(item for part in where for item in (negated((part,)) if part is flipped else (part,)))
     if first(tags, "drop") and not first(tags, "spread"):
         if not where:

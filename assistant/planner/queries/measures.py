@@ -135,12 +135,13 @@ def _overview(draft: Draft) -> list[Measure]:
 
 def _take_bare_stat(draft: Draft, tag: Tag) -> None:
     """ "And the median?" is of the earlier column. "On average" beside a rate adds nothing."""
-    earlier = [measure.column for measure in draft.base.measures if measure.column] if draft.base else []
+    earlier = [draft.order.column.name] if draft.order and draft.order.column and draft.groups else []
+    earlier += [measure.column for measure in draft.base.measures if measure.column] if draft.base else []
     if draft.base and draft.base.sort and draft.base.sort.column:
         earlier.append(draft.base.sort.column)
     if earlier:
         draft.measures += [_of(stat, draft.column(earlier[0])) for stat in SEVERAL.get(tag.value, (tag.value,))]
-    elif tag.value == "sum" and not draft.has("measure", "howmuch"):
+    elif tag.value == "sum" and not draft.has("measure", "howmuch") and (draft.base or draft.where or draft.groups):
         draft.measures.append(COUNT)
     elif tag.value not in ("mean", "sum") or not (draft.has("measure", "more") or draft.topic):
         raise Unclear(f'The "{tag.text}" of what? Name a column that holds numbers.')

@@ -46,9 +46,9 @@ def query_plan(tags: Tags, context: Context) -> Plan:
 
 
 def _draft(tags: Tags, context: Context, *, follows: bool) -> Draft:
-    tags, comparison = take_comparison(tags, context.view.catalog)
-    tags, order = take_order(tags, context.view.catalog)
     base = context.last if follows and isinstance(context.last, QueryClients) else None
+    tags, comparison = take_comparison(tags, context.view.catalog)
+    tags, order = take_order(tags, context.view.catalog, follows_a_list=base is not None and not base.measures)
     return Draft(tags, context, base, comparison, order)
 
 

@@ -43,10 +43,10 @@ class Order:
         return (self.direction == "worst") == harmful
 
 
-def take_order(tags: Tags, catalog: Catalog) -> tuple[Tags, Order | None]:
+def take_order(tags: Tags, catalog: Catalog, *, follows_a_list: bool) -> tuple[Tags, Order | None]:
     """The tags without the column that they sort by, and the order."""
     sort, term, ranks = first(tags, "sort"), _sorting_group(tags), _telling_ranks(tags)
-    if not ranks and not sort and not (term and first(tags, "limit", "list")):
+    if not ranks and not sort and not (term and (follows_a_list or first(tags, "limit", "list"))):
         return tags, None
     own = next((tag for tag in ranks if tag.senses), None)
     for anchor in [*([sort] if sort else []), *([] if own else reversed(ranks))]:

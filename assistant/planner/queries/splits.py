@@ -1,6 +1,7 @@
 """The groups of a query: those asked for with "by", and those that its wording implies."""
 
 from assistant.planner.clauses.conditions import where_of
+from assistant.planner.clauses.figures import FEW_VALUES
 from assistant.planner.clauses.logic import alternatives, columns_of
 from assistant.planner.language.tags import Tag, beside, cut_after, first, of_kind
 from assistant.planner.language.terms import (
@@ -18,16 +19,13 @@ from assistant.planner.queries.draft import Draft
 from churn_engine.workspace.manifest import ProfiledColumn
 from tools.arguments import Group
 
-# A number with a wider range is banded, unless the question asks for each value.
-FEW_VALUES = 12
-
 
 def take_groups(draft: Draft) -> None:
     _take_candidate(draft)
     for tag in of_kind(draft.tags, "group", "term", "more"):
         if column := _grouped_column(draft, tag):
             wide = column.kind == "number" and (column.maximum or 0) - (column.minimum or 0) > FEW_VALUES
-            each = tag.kind == "group" or beside(draft.tags, tag, -1).kind == "which"
+            each = column.whole_numbers and (tag.kind == "group" or beside(draft.tags, tag, -1).kind == "which")
             draft.groups.append(
                 Group(column=column.name, bands=() if tag.value == "bands" or (wide and not each) else None)
             )
@@ -89,7 +87,7 @@ def _is_subject(draft: Draft, tag: Tag, column: ProfiledColumn) -> bool:
         return False
     if draft.has("clients") and (draft.order or draft.has("list")) and not draft.has("measure", "stat"):
         return bool(splits)
-    leads = beside(draft.tags, tag, 1).kind in ("measure", "group", "comma", "stop") and before.kind in (
+    leads = beside(draft.tags, tag, 1).kind in ("measure", "stat", "group", "comma", "stop") and before.kind in (
         "stop",
         "comma",
         "and",
