@@ -35,24 +35,32 @@ class Bins(Strict):
 
     @classmethod
     def fit(cls, values: pd.Series) -> Self:
-        present = values.dropna()
         if values.dtype.kind != "f":
-            return cls(levels=present.astype(str).value_counts().sort_index().nlargest(MOST_LEVELS).index.tolist())
-        if present.empty:
+            return cls(levels=_text_counts(values).sort_index().nlargest(MOST_LEVELS).index.tolist())
+        present = _present(values)
+        if not len(present):
             return cls(edges=[])
-        edges = np.unique(np.quantile(present.to_numpy(float), np.arange(1, N_BINS) / N_BINS, method="lower"))
+        edges = np.unique(np.quantile(present, np.arange(1, N_BINS) / N_BINS, method="lower"))
         # A common value, such as zero or a flag's yes, gets a bin of its own.
         common = [np.nextafter(edge, -np.inf) for edge in edges if (present == edge).mean() >= 1 / N_BINS]
         return cls(edges=np.union1d(edges, common).tolist())
 
     def counts(self, values: pd.Series) -> list[int]:
-        present = values.dropna()
         if self.edges is None:
-            size = len(self.levels) + 1
-            places = pd.Index(self.levels, dtype="str").get_indexer(present.astype("str")) % size
+            found = _text_counts(values).to_dict()
+            counts = [*(found.pop(level, 0) for level in self.levels), sum(found.values())]
         else:
-            size, places = len(self.edges) + 1, np.searchsorted(self.edges, present.to_numpy(float))
-        return [*np.bincount(places, minlength=size).tolist(), len(values) - len(present)]
+            counts = np.bincount(np.searchsorted(self.edges, _present(values)), minlength=len(self.edges) + 1).tolist()
+        return [*counts, len(values) - sum(counts)]
+
+
+def _present(values: pd.Series) -> np.ndarray:
+    numbers = values.to_numpy(float)
+    return np.asarray(numbers[~np.isnan(numbers)])
+
+
+def _text_counts(values: pd.Series) -> pd.Series:
+    return values.astype("str").value_counts(sort=False)
 
 
 class Sample(Strict):
@@ -65,9 +73,8 @@ class Sample(Strict):
 
     @classmethod
     def of(cls, values: pd.Series, bins: Bins) -> Self:
-        if bins.edges is None or values.isna().all():
+        if bins.edges is None or not len(numbers := _present(values)):
             return cls(counts=bins.counts(values))
-        numbers = values.astype(float)
         return cls(counts=bins.counts(values), mean=numbers.mean(), low=numbers.min(), high=numbers.max())
 
     @classmethod

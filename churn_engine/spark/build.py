@@ -40,7 +40,8 @@ def build_on_spark(
 ) -> Run:
     """The executors must see `path` and the workspace under the same names as the driver."""
     with workspace.building() as folder:
-        settings = with_simulation(workspace.settings(), path)
+        written = workspace.settings()
+        settings = with_simulation(written, path)
         found, unread = find_pieces(path.absolute(), settings, id_column)
         pieces = spark.parallelize(found, min(len(found), 4 * spark.defaultParallelism))
         log.info("Drawing a sample of at most %s clients", f"{sample_clients:,}")
@@ -52,7 +53,9 @@ def build_on_spark(
         def on_executors(store: Callable[[Part], ScoreTally], parts: list[Part]) -> list[ScoreTally]:
             return results(spark.parallelize(parts, len(parts)), store)
 
-        return train_and_publish(workspace, _store(draft, pieces, sample, share), "operator", on_executors)
+        run = train_and_publish(workspace, _store(draft, pieces, sample, share), "operator", on_executors)
+        workspace.save_settings(run.manifest.settings, written)
+        return run
 
 
 def _store(draft: Draft, pieces: "RDD[Piece]", sample: Loaded, share: float) -> Stored:

@@ -10,6 +10,7 @@ import pandas as pd
 from churn_engine.data.bank import Bank
 from churn_engine.data.load import Loaded, assemble
 from churn_engine.data.report import DataReport, TableReport
+from churn_engine.data.settings import TableSettings
 from churn_engine.data.tables.new_clients import conform_clients
 from churn_engine.errors import UserError
 from churn_engine.partitions import client_tables, part_numbers
@@ -60,6 +61,8 @@ class Reader:
     def store(self, part: tuple[int, Iterable[Rows]]) -> PartRead:
         """Writes a part's tables, typed and checked, into the run."""
         number, sheets = part[0], sheets_of(part[1])
+        for name, sheet in sheets.items():  # with how the sample wrote its numbers and dates
+            sheet.spec = self.settings.tables.get(name, TableSettings())
         clients = conform_clients(sheets["clients"], self.settings.columns, self.empty.columns, self.known)
         expected = {name: list(table) for name, table in self.empty.tables.items()}
         loaded = assemble(sheets, clients, self.settings, [], None, expected, self.spellings)

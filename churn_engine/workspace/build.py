@@ -36,10 +36,13 @@ def build(
     """
     with workspace.building() as folder:
         log.info("Reading %s", path or "the tables in workspace.toml")
-        settings = with_simulation(settings or workspace.settings(), path)
+        written = workspace.settings()
+        settings = with_simulation(settings or written, path)
         stored = _store(folder, load_bank(path, settings, target=target, id_column=id_column))
         pa.default_memory_pool().release_unused()  # Arrow would keep a large bank's memory from the models
-        return train_and_publish(workspace, stored, user)
+        run = train_and_publish(workspace, stored, user)
+        workspace.save_settings(run.manifest.settings, written)
+        return run
 
 
 def with_simulation(settings: Settings, path: Path | None) -> Settings:

@@ -64,45 +64,45 @@ class Records:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._lock = threading.RLock()
-        self._db = sqlite3.connect(path, timeout=60, isolation_level=None, check_same_thread=False)
-        with self._using() as db:
-            db.execute("PRAGMA journal_mode = WAL")
+        with self._using():
+            self._db = sqlite3.connect(path, timeout=60, isolation_level=None, check_same_thread=False)
+            self._db.execute("PRAGMA journal_mode = WAL")
         self._migrate()
 
     @contextmanager
-    def _using(self) -> Iterator[sqlite3.Connection]:
+    def _using(self) -> Iterator[None]:
         with self._lock:
             try:
-                yield self._db
+                yield
             except sqlite3.DatabaseError as error:
                 raise UserError(f"Cannot use {self.path}: {error}. Check the disk, or restore a backup.") from error
 
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
         """Holds the write lock, so that what is read inside still holds when an entry is appended."""
-        with self._using() as db:
-            if db.in_transaction:
-                yield db
+        with self._using():
+            if self._db.in_transaction:
+                yield self._db
                 return
-            db.execute("BEGIN IMMEDIATE")
-            with db:
-                yield db
+            self._db.execute("BEGIN IMMEDIATE")
+            with self._db:
+                yield self._db
 
     def _migrate(self) -> None:
         if self._query("PRAGMA user_version")[0][0] == len(MIGRATIONS):
             return
-        with self.transaction() as db:
-            (version,) = db.execute("PRAGMA user_version").fetchone()
+        with self.transaction():
+            [(version,)] = self._query("PRAGMA user_version")
             if version > len(MIGRATIONS):
                 raise UserError(f"{self.path} was written by a newer release. Upgrade churn-assistant.")
             for migration in MIGRATIONS[version:]:
                 for statement in migration:
-                    db.execute(statement)
-            db.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
+                    self._query(statement)
+            self._query(f"PRAGMA user_version = {len(MIGRATIONS)}")
 
     def _query(self, sql: str, *parameters: Any) -> list[Any]:
-        with self._using() as db:
-            return db.execute(sql, parameters).fetchall()
+        with self._using():
+            return self._db.execute(sql, parameters).fetchall()
 
     def head(self) -> tuple[int, str]:
         """The last entry's position and hash."""
@@ -114,11 +114,11 @@ class Records:
 
     def append(self, kind: str, subject: str, user: str, data: Any) -> Entry:
         body = json.dumps(data, allow_nan=False)
-        with self.transaction() as db:
+        with self.transaction():
             last, previous = self.head()
             fields = (kind, subject, datetime.now(UTC).isoformat(timespec="seconds"), user, body)
             row = (last + 1, *fields, chained(previous, last + 1, *fields))
-            db.execute("INSERT INTO log VALUES (?, ?, ?, ?, ?, ?, ?)", row)
+            self._query("INSERT INTO log VALUES (?, ?, ?, ?, ?, ?, ?)", *row)
         return Entry(*row)
 
     def entries(
@@ -169,9 +169,6 @@ class Records:
         return bytes(rows[0][0])
 
     def altered_content(self) -> list[str]:
-        with self._using() as db:
-            return [
-                key
-                for key, content in db.execute("SELECT hash, CAST(bytes AS BLOB) FROM content")
-                if digest(content) != key
-            ]
+        with self._using():
+            rows = self._db.execute("SELECT hash, CAST(bytes AS BLOB) FROM content")
+            return [key for key, content in rows if digest(content) != key]

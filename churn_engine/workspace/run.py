@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -10,7 +10,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from pyarrow import dataset, fs
 
 from churn_engine import pipeline
 from churn_engine.data.bank import CLIENT_TABLES, TABLES, Bank
@@ -49,7 +48,7 @@ class Run:
         self.id = folder.name
         self._checked: set[str] = set()
         self._stages: dict[str, Stage] = {}
-        self._opened = lru_cache(maxsize=OPEN_FILES)(_open)
+        self._reader = lru_cache(maxsize=OPEN_FILES)(_reader)
         self.manifest = self._read_manifest()
         self.own_columns = tuple(column for column in self.manifest.columns if column.role != "score")
         self.starts = self.manifest.part_starts or ONE_PART
@@ -138,9 +137,8 @@ class Run:
         self, name: str, client_ids: Collection[str] | None = None, columns: list[str] | None = None
     ) -> pd.DataFrame:
         """Its rows in order of id, for all clients or some."""
-        wanted = None if client_ids is None else dataset.field("client_id").isin(_never_empty(client_ids))
-        files = map(self._opened, self.table_files(name, self.parts_of(client_ids)))
-        parts = [file.to_table(columns=columns, filter=wanted).to_pandas() for file in files]
+        files = self.table_files(name, self.parts_of(client_ids))
+        parts = [self._reader(path)(client_ids, columns) for path in files]
         return parts[0] if len(parts) == 1 else in_order(parts)
 
     def parts(self, name: str, columns: list[str] | None = None) -> Iterator[pd.DataFrame]:
@@ -217,10 +215,17 @@ class Run:
         return rows.loc[:, is_own], rows.loc[:, ~is_own]
 
 
-def _open(path: Path) -> dataset.Fragment:
+def _reader(path: Path) -> Callable[[Collection[str] | None, list[str] | None], pd.DataFrame]:
+    from pyarrow import dataset, fs  # a build and most questions do without
+
     file = dataset.ParquetFileFormat().make_fragment(str(path), fs.LocalFileSystem())
     file.ensure_complete_metadata()
-    return file
+
+    def read(client_ids: Collection[str] | None, columns: list[str] | None) -> pd.DataFrame:
+        wanted = None if client_ids is None else dataset.field("client_id").isin(_never_empty(client_ids))
+        return file.to_table(columns=columns, filter=wanted).to_pandas()
+
+    return read
 
 
 def _never_empty(client_ids: Collection[str]) -> list[str]:

@@ -1,8 +1,9 @@
 """What the manifest says of a run's rows, in forms that add up over its parts."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import pandas as pd
 
@@ -29,11 +30,11 @@ class InputTally:
 @dataclass(frozen=True)
 class ScoreTally:
     clients: int  # in the latest month
-    seen: dict[str, pd.Series]  # by column: the counts of its commonest values, or of its telling numbers
+    seen: dict[str, Counter[Any]]  # by column: the counts of its commonest values, or of its telling numbers
 
     @classmethod
     def of(cls, clients: int, rows: pd.DataFrame, columns: Sequence[Column]) -> Self:
-        return cls(clients, {column.name: _seen(column, rows[column.name].dropna()) for column in columns})
+        return cls(clients, {column.name: _seen(column, rows[column.name]) for column in columns})
 
 
 def row_hashes(tables: Mapping[str, pd.DataFrame]) -> dict[str, int]:
@@ -56,23 +57,17 @@ def summed_hashes(parts: Sequence[Mapping[str, int]]) -> dict[str, int]:
 
 
 def profiled(column: Column, parts: Sequence[ScoreTally]) -> ProfiledColumn:
-    counts, seen = pd.concat(part.seen[column.name] for part in parts), dict[str, object]()
+    counts, seen = sum((part.seen[column.name] for part in parts), Counter[Any]()), dict[str, object]()
     if column.kind in ("flag", "category"):
-        seen = {"values": _commonest(counts).index.tolist()}
-    elif len(numbers := counts.index.astype(float)):
-        seen = {"minimum": numbers.min(), "maximum": numbers.max(), "whole_numbers": bool((numbers % 1 == 0).all())}
+        seen = {"values": sorted(counts, key=lambda value: (-counts[value], value))[:MAX_LISTED_VALUES]}
+    elif counts:
+        seen = {"minimum": min(counts), "maximum": max(counts), "whole_numbers": all(n % 1 == 0 for n in counts)}
     return ProfiledColumn.model_validate(column.model_dump() | seen)
 
 
-def _seen(column: Column, present: pd.Series) -> pd.Series:
+def _seen(column: Column, values: pd.Series) -> Counter[Any]:
     if column.kind in ("flag", "category"):
-        return _commonest(present.value_counts())
-    if column.kind == "number" and len(present):
-        numbers = present.to_numpy(float)
-        return pd.Series(1, [numbers.min(), numbers.max(), *numbers[numbers != numbers.round()][:1]])
-    return pd.Series(dtype=int)
-
-
-def _commonest(counts: pd.Series) -> pd.Series:
-    totals = counts[counts > 0].groupby(level=0).sum()
-    return totals.sort_values(ascending=False, kind="stable").head(MAX_LISTED_VALUES)
+        return Counter(values.value_counts(sort=False).sort_index().nlargest(MAX_LISTED_VALUES).to_dict())
+    if column.kind == "number" and len(numbers := values.dropna().to_numpy(float)):
+        return Counter([numbers.min(), numbers.max(), *numbers[numbers != numbers.round()][:1]])
+    return Counter()

@@ -68,9 +68,7 @@ def train_and_publish(workspace: Workspace, stored: Stored, user: str, each: Eac
         unsupported=scored.unsupported,
         **draft.finish(stored.tally, tallies, columns),
     )
-    run = workspace.publish(manifest, user)
-    workspace.save_settings(settings)
-    return run
+    return workspace.publish(manifest, user)
 
 
 def _store_reports(stored: Stored, scored: Scored) -> None:

@@ -51,11 +51,11 @@ class Workspace:
     def settings(self) -> Settings:
         return parse_settings(self.settings_path.read_bytes() if self.settings_path.exists() else b"")
 
-    def save_settings(self, settings: Settings) -> None:
-        """Writes what changed into the file, and leaves the rest, with the owner's comments, as it is."""
+    def save_settings(self, settings: Settings, before: Settings | None = None) -> None:
+        """Writes what differs from `before` into the file. The owner's comments stay, and so do their edits since."""
         exists = self.settings_path.exists()
         document = tomlkit.parse(self.settings_path.read_text(encoding="utf-8-sig") if exists else SETTINGS_HEADER)
-        _update(document, _stated(self.settings()), _stated(settings))
+        _update(document, _stated(before or self.settings()), _stated(settings))
         replace_file(self.settings_path, tomlkit.dumps(document))
 
     def keep_settings(self) -> str:
@@ -67,7 +67,9 @@ class Workspace:
         own = [
             path
             for path in sorted(self.documents_folder.rglob("*"))
-            if path.suffix.lower() in DOCUMENT_SUFFIXES and path.is_file() and not path.name.startswith(("~$", "."))
+            if path.suffix.lower() in DOCUMENT_SUFFIXES
+            and path.is_file()
+            and not any(name.startswith(("~$", ".")) for name in path.relative_to(self.documents_folder).parts)
         ]
         replaced = {path.stem.lower() for path in own}
         defaults = sorted(Path(str(files("prompts") / "governance")).glob("*.md"))
@@ -149,7 +151,7 @@ def _stated(settings: Settings) -> dict[str, Any]:
 
 def _update(table: MutableMapping[str, Any], old: dict[str, Any], new: dict[str, Any]) -> None:
     for key in old.keys() - new.keys():
-        del table[key]
+        table.pop(key, None)
     for key, value in new.items():
         if isinstance(value, dict) and key in table:
             _update(table[key], old.get(key, {}), value)

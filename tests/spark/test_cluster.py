@@ -18,6 +18,7 @@ from churn_engine.data.load import load_bank
 from churn_engine.data.simulator.files import simulate
 from churn_engine.evaluation.splits import NO_FOLD, scoring_folds
 from churn_engine.settings import Settings
+from churn_engine.workspace.sample import sample_draws
 from churn_engine.workspace.workspace import Workspace
 from tests.small_bank import small_table
 from tools.caller import OPERATOR
@@ -231,12 +232,20 @@ def test_a_mistake_found_on_an_executor_is_one_line_and_publishes_nothing(cluste
     assert not Workspace(tmp_path / "workspace").run_ids()
 
 
+def with_limits(telling):
+    """Only the `telling` rows show that a point marks thousands here."""
+    table = small_table().fillna({"Balance": 0})
+    return table.assign(Limit=[f"{1 + row % 9}.{row:03d}" + (",50" if row in telling else "") for row in range(600)])
+
+
+def test_every_part_reads_numbers_as_the_sample_showed_them_to_be_written(cluster, cli, tmp_path):
+    build_small(cli, with_limits(range(580, 600)), tmp_path)
+    assert Workspace(tmp_path / "workspace").run().export()["Limit"].min() == 1000
+
+
 def test_parts_that_read_a_column_differently_are_refused(cluster, cli, tmp_path):
-    table = small_table()
-    # Only the last clients show that a point marks thousands here.
-    table["Limit"] = [f"{1 + row % 9}.{row:03d}" + (",50" if 580 <= row < 600 else "") for row in range(600)]
-    table["Balance"] = table["Balance"].fillna(0)
-    assert "not written in one way throughout" in build_small(cli, table, tmp_path, fails=True)
+    unsampled = sample_draws(small_table()["Customer ID"], seed=0).nlargest(20).index
+    assert "not written in one way throughout" in build_small(cli, with_limits(unsampled), tmp_path, fails=True)
 
 
 @pytest.mark.parametrize(

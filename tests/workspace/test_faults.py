@@ -10,6 +10,7 @@ import pandas as pd
 import pytest
 
 from assistant.assistant import MAX_QUESTION_LENGTH, Assistant
+from churn_engine import pipeline
 from churn_engine.workspace.workspace import Workspace
 from tests.small_bank import small_table
 
@@ -19,7 +20,7 @@ import os, signal, sys
 from assistant.cli.main import main
 event, fragment = sys.argv[1:3]
 def kill(name, arguments):
-    if name == event and fragment in str(arguments[0]):
+    if name == event and fragment in os.path.basename(str(arguments[0])):
         os.kill(os.getpid(), signal.SIGKILL)
 sys.addaudithook(kill)
 main(sys.argv[3:])
@@ -103,6 +104,25 @@ def test_a_build_keeps_the_owners_comments(small_workspace, cli, tmp_path):
     cli("build", tmp_path / "wider.csv", "--workspace", small_workspace.folder)
     assert {"# Agreed with model risk.", "call_days = 90"} <= {*small_workspace.settings_path.read_text().splitlines()}
     assert "Visits" in small_workspace.settings().columns
+
+
+def test_settings_that_are_edited_during_a_build_stay(small_workspace, small_file, cli, monkeypatch):
+    def edited_meanwhile(*arguments):
+        with small_workspace.settings_path.open("a") as settings:
+            settings.write("\n[assistant]\nmax_rows = 0\n")
+        return train(*arguments)
+
+    train = pipeline.train
+    monkeypatch.setattr(pipeline, "train", edited_meanwhile)
+    (small_workspace.runs_folder / "run-0001 copy").mkdir()  # which is no run
+    assert "Published run-0002" in cli("build", small_file, "--workspace", small_workspace.folder).stdout
+    assert small_workspace.settings().assistant.max_rows == 0
+
+
+def test_a_log_that_cannot_be_opened_gets_one_line(small_workspace, cli):
+    (small_workspace.folder / "records.sqlite").unlink()
+    (small_workspace.folder / "records.sqlite").mkdir()
+    assert "Cannot use" in cli("audit", "verify", "--workspace", small_workspace.folder, fails=True).stderr
 
 
 def test_an_overlong_question_is_refused_and_logged(small_workspace):

@@ -3,7 +3,9 @@
 import numpy as np
 import pandas as pd
 import pytest
+from starlette.testclient import TestClient
 
+from assistant.web.server import create_app
 from churn_engine import boosting, partitions
 from churn_engine.evaluation.splits import NO_FOLD, scoring_folds
 from churn_engine.workspace import comparison
@@ -51,6 +53,25 @@ def test_compare_has_the_rows_that_training_had(sampled, cli, monkeypatch):
         pd.testing.assert_frame_equal(inputs.rows, history.loc[known.index].reset_index(drop=True))
     assert len(given) == 2
     assert f"sample that training had: {9000 / len(history):.1%} of the clients" in output
+
+
+def test_the_pages_show_every_part(sampled):
+    today, history = sampled.run().export(), sampled.run().table("history.parquet")
+    outside = today[~today["client_id"].isin(history["client_id"][history["_churn_outcome"].notna()])].iloc[-1]
+    assert partitions.part_numbers(today["client_id"], sampled.run().starts)[outside.name] > 0
+    expected = {
+        "/portfolio": f"{today['total_balance'].sum():,.2f}",
+        "/book": f"of {len(today):,} clients",
+        f"/client?id={outside['client_id']}&column=age&value=30": f"{outside['churn_probability']:.1%}",
+        "/governance": "of the 1,100 clients",
+        "/governance/performance": f"On {history['_churn_held_out'].sum():,} held-out",
+        "/governance/fairness": "Female",
+        "/governance/drift": "training rows",
+    }
+    with TestClient(create_app(sampled, "127.0.0.1"), base_url="http://127.0.0.1") as http:
+        for path, words in expected.items():
+            page = http.get(path).raise_for_status().text
+            assert words in page and "Not available" not in page, path
 
 
 def test_bins_placed_by_a_sample_keep_a_rare_level_and_a_rare_flag():
