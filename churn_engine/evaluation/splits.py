@@ -14,6 +14,7 @@ from churn_engine.stage import Inputs
 N_FOLDS = 5
 NO_FOLD = -1
 HELD_OUT_MONTH_SHARE = 0.25
+BATCH_ROWS = 10_000
 
 
 def id_draws(client_ids: pd.Series, seed: int, purpose: str) -> NDArray[np.float64]:
@@ -53,6 +54,11 @@ def fold_shares(folds: NDArray[np.int64], n_folds: int) -> Iterator[tuple[int, N
 def sample_rows(rows: NDArray[np.int64], most: int, seed: int) -> NDArray[np.int64]:
     """All of `rows`, or a seeded sample of `most`, in order."""
     return rows if len(rows) <= most else np.sort(np.random.default_rng(seed).choice(rows, most, replace=False))
+
+
+def batches(rows: NDArray[np.int64]) -> list[NDArray[np.int64]]:
+    """`rows` a few at a time, since taking them from a wide table copies them."""
+    return [rows[start : start + BATCH_ROWS] for start in range(0, len(rows), BATCH_ROWS)]
 
 
 def month_numbers(months: pd.Series) -> pd.Series:

@@ -9,8 +9,8 @@ import xgboost as xgb
 
 from churn_engine import boosting
 from churn_engine.evaluation.metrics import Floats, sigmoid
-from churn_engine.evaluation.splits import sample_rows
-from churn_engine.features.encoding import BATCH_ROWS, Encoder
+from churn_engine.evaluation.splits import BATCH_ROWS, batches, sample_rows
+from churn_engine.features.encoding import Encoder
 from churn_engine.triad.estimator import Integers
 from churn_engine.triad.problem import Problem, Trial
 
@@ -28,7 +28,7 @@ def on_encoded(make_classifier: Callable[[int], Any], most_rows: int = MOST_DENS
         encoder = Encoder.fit(values.iloc[sample_rows(kept, BATCH_ROWS, seed)])
         if not encoder.terms:
             return lambda held: np.full(len(held), outcome[kept].mean())
-        points = np.vstack([encoder.transform(values.iloc[batch]) for batch in _batches(kept)])
+        points = np.vstack([encoder.transform(values.iloc[batch]) for batch in batches(kept)])
         classifier = make_classifier(seed).fit(points, outcome[kept])
         return lambda held: encoder.apply(lambda batch: classifier.predict_proba(batch)[:, 1], held)
 
@@ -37,17 +37,18 @@ def on_encoded(make_classifier: Callable[[int], Any], most_rows: int = MOST_DENS
 
 def xgboost_learner(rounds: int, **parameters: Any) -> Learner:
     def learn(values: pd.DataFrame, outcome: Floats, rows: Integers, seed: int) -> Predict:
-        matrix = np.vstack([boosting.to_matrix(values.iloc[batch]) for batch in _batches(rows)])
-        binned = boosting.training_matrix(matrix, boosting.feature_types(values), outcome[rows])
+        binned = boosting.training_matrix(_matrix(values, rows), boosting.feature_types(values), outcome[rows])
         booster = xgb.train({"objective": "binary:logistic", "max_bin": 64, "seed": seed, **parameters}, binned, rounds)
         return lambda held: sigmoid(boosting.margins(booster, boosting.to_matrix(held)))
 
     return learn
 
 
-def _batches(rows: Integers) -> list[Integers]:
-    """Converting rows takes several copies of them, which must not be of a whole wide table."""
-    return np.split(rows, range(BATCH_ROWS, len(rows), BATCH_ROWS))
+def _matrix(values: pd.DataFrame, rows: Integers) -> boosting.Matrix:
+    matrix = np.empty((len(rows), values.shape[1]), np.float32)
+    for places in batches(np.arange(len(rows))):
+        matrix[places] = boosting.to_matrix(values.iloc[rows[places]])
+    return matrix
 
 
 def _logistic_regression(_seed: int) -> Any:

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from churn_engine.errors import Unsupported
-from churn_engine.evaluation.splits import N_FOLDS, NO_FOLD, hash_folds
+from churn_engine.evaluation.splits import N_FOLDS, NO_FOLD, batches, hash_folds
 from churn_engine.features.table import Features
 from churn_engine.schema import Column, Strict
 from churn_engine.settings import Settings
@@ -116,8 +116,8 @@ def _estimates_over_time(
         # An undated answer must not reach its own client's past through the model either.
         fold = np.where(taught, hash_folds(keys["client_id"], N_FOLDS, seed), NO_FOLD)
         for number, estimator in {NO_FOLD: validated.estimator, **validated.without_fold}.items():
-            rows = wanted & (fold == number)
-            estimates[rows] = estimator.predict(values[rows])
+            for rows in batches(np.flatnonzero(wanted & (fold == number))):
+                estimates.iloc[rows] = estimator.predict(values.iloc[rows])
     return estimates, validated
 
 
