@@ -30,39 +30,14 @@ __all__ = ["example_questions", "plan"]
 MAX_TOKENS = 150
 # Brackets are not read, so "(A and B) or C" would become "A and (B or C)".
 BRACKETED_SIDE = re.compile(r"\([^()]* and [^()]*\) or (?!\()|(?<!\)) or \([^()]* and ", re.IGNORECASE)
+# A message with none of these kinds is not about the data, unless it has one of the `EDITS` to the last answer.
 CONTENT = (
-    "term",
-    "stat",
-    "rate",
-    "rank",
-    "client",
-    "likely",
-    "predicted",
-    "stay",
-    "outflow",
-    "mistake",
-    "test",
-    "decade",
-    "spread",
-    "clients",
-    "person",
-    "all",
+    *("term", "stat", "rate", "rank", "spread", "test", "decade", "likely", "predicted", "stay", "outflow", "mistake"),
+    *("client", "clients", "person", "all"),
 )
 EDITS = (
-    "not",
-    "number",
-    "again",
-    "refer",
-    "drop",
-    "rest",
-    "ordinal",
-    "by",
-    "only",
-    "term",
-    "leavers",
-    "degree",
-    "list",
-    "sort",
+    *("not", "except", "only", "drop", "again", "refer", "rest", "leavers"),
+    *("number", "ordinal", "term", "degree", "by", "list", "sort"),
 )
 
 

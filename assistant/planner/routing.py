@@ -19,7 +19,7 @@ from assistant.planner.language.tags import Tags, Unclear, cut_after, first, of_
 from assistant.planner.language.terms import is_label, is_own, is_value, likeliest
 from assistant.planner.language.words import word_file
 from assistant.planner.queries.query import query_plan
-from assistant.planner.taught import is_taught, needs_client, taught_intent
+from assistant.planner.taught import is_taught, needs_client, takes, taught_intent
 from tools.registry import parse_arguments
 
 # A tool for the whole book would ignore a client whom the question names.
@@ -33,7 +33,6 @@ FOR_A_CLIENT = {
     "describe_data": "client_profile",
 }
 NO_VARIATIONS = (QUERY, "search_documents", "audit_lookup", "segment_weights")
-OF_A_MODEL = ("model_performance", "fairness_report")
 OWN_QUESTION = ("stat", "rate", "howmuch", "spread", "sort", "fresh")
 BUILDERS: dict[str, Callable[[Asked], Fields]] = {
     "client_profile": client.client_profile,
@@ -55,46 +54,40 @@ BUILDERS: dict[str, Callable[[Asked], Fields]] = {
 
 def cued_intent(question: Question, tags: Tags, context: Context, whole: Tags) -> Intent:
     """`tags` may be a part of the `whole` message, in which the client is named."""
+    someone = points_at_someone(whole, context)
+    if taught := taught_intent(tags, context, someone=someone):
+        return taught
     facts = {
-        "SOMEONE": points_at_someone(whole, context),
+        "SOMEONE": someone,
         "EARLIER": context.last is not None,
         "HISTORY": context.view.manifest.has_history,
         "SETTING": has_setting(tags),
     }
-    if taught := taught_intent(tags, context, someone=facts["SOMEONE"]):
-        return taught
-    holding = [name for name, holds in facts.items() if holds]
+
+    def ruled(part: Tags) -> Intent:
+        return intent_of(Symbols(question, part, [name for name, holds in facts.items() if holds]))
+
     # Small talk around a plain request for a figure holds no cues: "In training today I wondered, what share...".
     asking = without_small_talk(tags)
     plain = first(asking, "stat", "rate") and any(likeliest(tag, is_own) for tag in asking)
-    if (
-        plain
-        and not any(tag.says("model") for tag in tags)
-        and intent_of(Symbols(question, asking, holding)).name == QUERY
-    ):
+    if plain and not _speaks_of_model(tags) and ruled(asking).name == QUERY:
         return Intent(QUERY)
     # A statement that sets the scene yields to the question after it.
-    intent, questions = intent_of(Symbols(question, tags, holding)), _without_statements(tags)
-    later = intent_of(Symbols(question, questions, holding)) if len(questions) < len(tags) else intent
-    return (
-        later
-        if later.name not in (intent.name, QUERY, "client_profile") and intent.name not in ("what_if", "act")
-        else intent
-    )
+    intent, questions = ruled(tags), _without_statements(tags)
+    later = ruled(questions) if questions != tags and intent.name not in ("what_if", "act") else intent
+    return intent if later.name in (intent.name, QUERY, "client_profile") else later
 
 
 def part_plan(question: Question, tags: Tags, intent: Intent, context: Context) -> Plan:
     someone = points_at_someone(tags if intent.name != QUERY else without_small_talk(tags), context)
-    earlier: Fields = {}
+    last, earlier = context.last, Fields()
     uncued = intent.name == QUERY or (intent.name == "client_profile" and first(tags, "again"))
-    if context.last and uncued and _is_variation(tags, context.last.tool(), someone=someone):
-        intent, earlier = Intent(context.last.tool()), context.last.model_dump(exclude_defaults=True)
-        if intent.name in OF_A_MODEL:
+    if last and uncued and _is_variation(tags, last.tool(), someone=someone):
+        intent, earlier = Intent(last.tool()), last.model_dump(exclude_defaults=True)
+        if takes(intent.name, "model"):
             intent = with_options(intent, Symbols(question, tags, ()))  # "and the outflow model?"
-    elif (
-        context.last and intent.name == context.last.tool() != QUERY and (first(tags, "again") or tags[0].kind == "and")
-    ):
-        earlier = context.last.model_dump(include={"where", "model"}, exclude_defaults=True)
+    elif last and intent.name == last.tool() != QUERY and (first(tags, "again") or tags[0].kind == "and"):
+        earlier = last.model_dump(include={"where", "model"}, exclude_defaults=True)
     elif intent.name == QUERY and someone and _is_about_one(tags):
         intent = Intent("client_profile")
     if first(tags, "client") and intent.name in FOR_A_CLIENT:
@@ -122,32 +115,30 @@ def _is_about_one(tags: Tags) -> bool:
 
 def _is_variation(tags: Tags, tool: str, *, someone: bool) -> bool:
     """Whether a question with no cue asks the last tool again, for another client, group or value."""
-    if tool in NO_VARIATIONS or first(tags, *OWN_QUESTION) or (first(tags, "list") and not first(tags, "again")):
-        return False
-    ranks = first(tags, "rank")
-    if ranks and not (
-        tool in ("top_drivers", "priority_list") and ranks.says("top") and not first(tags, "by", "likely")
-    ):
+    rank = first(tags, "rank")
+    shortens = rank and rank.says("top") and takes(tool, "limit", "capacity") and not first(tags, "by", "likely")
+    lists = first(tags, "list") and not first(tags, "again")
+    if tool in NO_VARIATIONS or first(tags, *OWN_QUESTION) or lists or (rank and not shortens):
         return False
     edits = first(tags, "again", "only", "drop", "except") or tags[0].kind == "and"
-    opens = bool(edits or not first(tags, "which", "who", "verb"))
+    fragment = bool(edits or not first(tags, "which", "who", "verb"))
     if tool == "what_if":
-        return (opens or bool(first(tags, "if"))) and (bool(first(tags, "number", "client")) or has_setting(tags))
-    if needs_client(tool):
-        named = first(tags, "client", "ordinal")
-        return (
-            someone
-            and (opens or not first(tags, "which", "who", "list"))
-            and bool(named)
-            and not any(not tag.weak for tag in of_kind(tags, "term", "likely"))
-        )
-    return opens and not someone
+        return bool((fragment or first(tags, "if")) and (first(tags, "number", "client") or has_setting(tags)))
+    if not needs_client(tool):
+        return fragment and not someone
+    own_subject = any(not tag.weak for tag in of_kind(tags, "term", "likely"))
+    another = someone and first(tags, "client", "ordinal") and not own_subject
+    return bool(another and (fragment or not first(tags, "which", "who", "list")))
+
+
+def _speaks_of_model(tags: Tags) -> bool:
+    return any(tag.says("model") for tag in tags)
 
 
 def _query_plan(tags: Tags, intent: Intent, context: Context) -> Plan:
     clauses = clauses_of(prepared(tags, intent, context, lenient=False), context)
     names = columns_of(where_of(clauses)) | {sense.column.name for tag in clauses for sense in tag.senses}
-    about_model = any(tag.says("model") for tag in without_small_talk(tags))
+    about_model = _speaks_of_model(without_small_talk(tags))
     if about_model and not any(context.view.catalog[name].role == "score" for name in names):
         raise Unclear(word_file("replies")["model"])
     return query_plan(clauses, context)

@@ -120,7 +120,7 @@ talk: >-
   matter may meeting mega meh memo memorandum mention mess midday might mind minute monday moreover morning mostly mull
   muse must nah naive nearly neat newbie newsletter next nice nitty noon nope notes novice obliged obvious odd off
   offering offsite often okey omg onboard oops operator opinion option originally ought outline oversight owing pack
-  package pain paint panic paper paragraph pardon particulars pass patience perceive perfect permutation perspective
+  package pain paint panic paper paragraph pardon particulars party pass patience perceive perfect permutation perspective
   pertinent phew piece ping pitch plain plainly plan platform playing poking ponder pop position practically pray
   preceding prep prepare preparing presumably presume pretty previously printout problem produce proffer profile project
   promise prompt promptly proper propose provider ps purpose purposes pursuant puzzle puzzled q quantify quote rake
@@ -150,7 +150,7 @@ traits:
   ago: ago
   all: all
   almost: almost nearly
-  also: also further too additionally
+  also: also further too additionally add
   answers: answers questions queries entries
   any: any whatever whichever either
   artifact: numbers figures things table list chart graph question questions favour favor summary overview report request thing
@@ -282,3 +282,6 @@ traits:
   together: altogether combined together collectively
   pointing: that this
   per: per
+  min: min
+  adding: add
+  doing: do does did

@@ -54,6 +54,12 @@ per days: (a|per|each|every) day
 per hours: an hour
 per points: a point
 number 1: single, sole
+number 5: a handful (of|)
+number 6 months: half a year
+number 18 months: a year and a half
+number 10 years: a (full|whole|) decade
+number 2 weeks: a fortnight
+number 250000: a quarter (million|mil)
 decade 13: teens, teenager(s|)
 decade 20: twenties, twenty somethings
 decade 30: thirties, thirty somethings
@@ -104,7 +110,8 @@ only: only, just, solely, exclusively, (restrict|restricted|limited|narrow|narro
 all: >-
   overall, (the|our) (whole|entire|full|complete) (book|file|table|data|dataset|data set|base|customer base|client base|portfolio|bank|population|thing|lot),
   across the board, (bank|book|company|portfolio) wide, (all|all the|all our|all of the|all of our|every) (customers|clients|members|users|subscribers|accounts|people|records|rows),
-  everyone, everybody, in general, as a whole, of (the|) total, of (the|our) (book|base)
+  everyone, everybody, in general, as a whole, of (the|) total, of (the|our) (book|base),
+  all (three|four|five) together
 rest: >-
   (everyone|everybody|anyone|everywhere|everything) else, the rest (of|), (all|) (the|) others, elsewhere, the remainder,
   (all|) the (other|remaining), all other, the opposite,
@@ -340,4 +347,5 @@ filler: >-
   once (you|we|i), in (real life|actual fact),
   for the avoidance of doubt, (down|along|across) the (side|top|left), in the (rows|columns), (two|three|a few|a couple of) (little|quick|small|short) questions, for the (risk|audit|credit|steering|executive) (committee|team|board|review|report), by any measure,
   walk (me|us) through,
-  for free, free of charge, recurring, outstanding, and (rescore|re score|recalculate|recompute) (him|her|it|them|)
+  for free, free of charge, recurring, outstanding, and (rescore|re score|recalculate|recompute) (him|her|it|them|),
+  before i (forget|go|leave), one more thing

@@ -53,7 +53,7 @@ rules:
     cues:
       - (model|data) card, governance & !governance (team|committee|want|is|need), documentation, documented (method|approach|process|procedure|rule|policy), (policy|policies|guideline|guidance|regulation|gdpr|consent|'legally|lawful|privacy) & !STAT & !RANK & !SOMEONE & !AMOUNT
       - (allowed|permitted|permit|permissible|authorised|authorized|prohibited|forbidden|acceptable|appropriate|ok|okay) & (to (use|tell|share|show|say|disclose|mention|deny|base)|use|using|am i|are we)
-      - (can|may|should) (i|we) (use|tell|share|disclose|mention|rely) & !STAT & !(should i (call|contact)), (intended|permitted|approved|prohibited) (use|purpose), limitation, caveat, cite, citation
+      - (can|may|should) (i|we) share, (can|may|should) (i|we) (use|tell|disclose|mention|rely) & !STAT & !(should i (call|contact)), (intended|permitted|approved|prohibited) (use|purpose), limitation, caveat, cite, citation
       - ^(may|can|could|should|must|is|are) & be (used|shared|shown|disclosed|relied|told|stored|kept|sent|exported|given) & !STAT, ^may & !(STAT|RANK|may i (have|see|get|know|ask))
       - (allowed|permitted|permissible|prohibited|forbidden|banned|ethical|compliant|accountable|accountability|oversight|escalate|escalation|opt out|right to|appeal) & !STAT & !SOMEONE
       - how long & ('recording|'recordings) & (keep|kept|store|retain|delete), 'profiling, who (has to|must|can|should|may|needs to) (approve|sign|review|see|access), what happens (if|when) a (client|customer) & !SETTING
@@ -67,7 +67,7 @@ rules:
     cues:
       - counterfactual, counter factual, cfe, recourse, flip & (RISK) & !SETTING
       - SOMEONE & what (would|could|might|will) (help|work|fix|keep|save) & !SETTING, SOMEONE & (what|anything) & (i|we) (can|could|should) do & !SETTING, SOMEONE & what (can|could|should) (i|we) do & !SETTING
-      - SOMEONE & (get|bring|push|drive|knock) & RISK & (down|lower|below|under) & (what|how) & (would|could|can|to) & !(IF|factor|pull), SOMEONE & (least|fewest|smallest|minimum) & change
+      - SOMEONE & (get|bring|push|drive|knock) & (RISK|that) & (down|lower|below|under) & (what|how) & (would|could|can|to) & !(IF|factor|pull), SOMEONE & (least|fewest|smallest|minimum) & change
       - SOMEONE & (how (can|could|might|would)|any way|a way|(quickest|best|easiest|fastest|simplest) way|what would (make|get|bring|turn|move)) & (low risk|lower risk|safer|stay|de risk|derisk|around|change its mind|not (churn|leave|be flagged)|unflagged|approved|accepted|not LABEL|out of the high|below the threshold|predicted to stay) & !SETTING
       - SOMEONE & what & (must|need|should|have to|has to) & change & !SETTING
       - SOMEONE & (other|opposite|different) (class|label|way|outcome) & (how|what) & !SETTING
@@ -93,7 +93,7 @@ rules:
       - ^(imagine|suppose|supposing|pretend|assume|hypothetically|say (we|i|all|every|everyone)) & SETTING
       - CHANGE & SETTING & ((outcome|prediction|score|risk) change|the effect) & (does|would|will|show) & BY & !STAT
       - (recalculate|recompute) & SETTING
-      - SOMEONE & SETTING & (^try|^test|before and after|does (the|his|her|their|that|it) (RISK|help)), ^CLIENT with & AMOUNT & SETTING & what & RISK
+      - SOMEONE & SETTING & AMOUNT & (effect|impact) on, SOMEONE & SETTING & (^try|^test|before and after|does (the|his|her|their|that|it) (RISK|help)), ^CLIENT with & AMOUNT & SETTING & what & RISK
       - (effect|impact) & of CHANGE & SETTING, (how|what) (would|does|will) & CHANGE & AMOUNT & (affect|change|do to|impact)
   - intent: act
     cues: [^(ALTER) & CLIENT & !(add (on|ons)|give (me|us)|make (me|a|it|that)|put together) & (CHANGE|SETTING|to AMOUNT|^(knock|update|set|move|flag|mark|remove|fix|adjust|reset)) & !^give, ^(update|set|move|upgrade|downgrade|raise|increase|reduce|lower) & (all|every|everyone|his|her|their) & !(filter|threshold|limit to|cutoff|set out|what happen)]
@@ -189,7 +189,7 @@ rules:
       - ^(why|how come) & EARLIER & !TERM & !SOMEONE
       - (what|which) (factor|feature|variable|characteristic|attribute|trait) & RISK & !STAT, (matter|count) (more|most|less|least) & OWN & !STAT & !VALUE
       - (how much|what) (weight|importance|emphasis|influence) & !agent, FEATURE & (drop|remove|ignore|do without|get rid of) & MODEL & (which|what), in common & RISK, (typical|profile of) & LABEL & (look like|profile) & !SOMEONE
-      - what (sets|set|distinguishes|separates|characterises|characterizes|differentiates) & RISK, (sensitive|sensitivity) to & OWN, (sign|symptom|red flag) & (leave|leaving|churn|cancel) & what & !flagged & !SOMEONE & !STAT
+      - what (sets|set|distinguishes|separates|characterises|characterizes|differentiates) & RISK, (sensitive|sensitivity) & to OWN, (sign|symptom|red flag) & (leave|leaving|churn|cancel) & what & !flagged & !SOMEONE & !STAT
       - (role|part) & OWN & play & !STAT, OWN & (a|big|major|key|main) factor, (work|act) together & OWN, what (lead|is associated|is linked|is correlated|correlate|is related|is tied) & RISK & !OWN
       - how (does|do) (the model|it|you) (make|reach|arrive at|come to|come up with) & (decision|prediction|conclusion), (what|which) (feature|input|variable) & (model|you|it) use
       - (what|which) FEATURE & make & (RISK|model) & !STAT
@@ -219,14 +219,14 @@ rules:
       - (explain|describe|about) & OWN (column|field|variable|feature), know about (each|every|the|our) CLIENTS & !VALUE, (data|file|table|dataset|extract) & support & (can|does|unable|able) & (what|which) & !OWN
       - (what|which|list|show|how many|name|describe|inventory|provide|give|enumerate|overview|tell) & (column|field|variable|feature|attribute|input) & !CLIENT & !STAT TERM & !VALUE & !AMOUNT & !OWN & !LABEL, ^(columns|fields|features|variables) & !TERM & !RANK & !RISK, class (balance|imbalance|distribution), ^show me the (data|dataset|table) & !TERM & !AMOUNT & !CLIENT, data dictionary, schema, metadata
       - (describe|description of|summarise|summarize|overview of|summary of|tell me about|explain|what is in|about) (the|this|your|our|my) (data|dataset|table|file) & !VALUE & !AMOUNT, (what|which) (data|information|(kind|sort|type) of (data|information)) & !SOMEONE & !VALUE & !trained
-      - what (is|does) (the|this) (data|dataset|table|file) (about|contain|cover|include|look like|have|support), data quality, (months|years|how much) (of|) history, (any|are there) (missing|blank|null) (value|data) & !TERM, (as of|up to date|how recent|how fresh|how current) & data
+      - what (is|does) (the|this) (data|dataset|table|file) (about|contain|cover|include|look like|have|support), data quality, (months|years|how much) (of|) history, gaps in the data, (any|are there) (missing|blank|null) (value|data) & !TERM, (as of|up to date|how recent|how fresh|how current) & data
       - OWN & ('meaning of|stand for|define|definition|refer to|what values|which values|possible values|what units|measured in) & !STAT TERM, OWN & what (is|are) & (column|field|variable|feature) & !STAT & !RANK, OWN (column|field|variable) & what (does|do), OWN & what (does|do) & (mean|represent|measure) & !(the mean|VALUE), (which|what) models & (available|support|built)
   - intent: search_documents
     cues:
       - what (does|do) & (mean|stand for) & !the mean & !SOMEONE, what is meant, 'meaning of, define, definition, defined, (counts|count|qualify|qualifies) as, difference between & !VALUE & !STAT & !OWN
       - how (does|do|is|are|was|were|the) & (MODEL|tier|cascade|segment|probability|risk|outflow|literacy|threshold|fusion|agent) & (work|combined|fused|calculated|computed|built|trained|derived|determined|assigned|made|produced|decided|chosen|set|generated|decide|validated|estimated|measured) & !SOMEONE & !(how many|average|mean|median|rate)
       - (what|which) (kind of|type of|sort of|) (machine learning|ml|ai|) (model|algorithm|classifier|method|technique|architecture) & !(model think|model say|model predict), (what is|what are|explain|describe|tell me about) (the|a|an|this|your|) (triad|cascade|model|fragmentation|fusion|tiers|risk tiers|agents|three agents|xgboost) & !VALUE & !STAT & !PREDICTED & !prediction & !AMOUNT
-      - purpose & MODEL & ^what, (what|who) & (are you|is it|does it|is the model|does the model) ('predicting|for|meant|designed|intended|supposed) & !MANY & !AMOUNT & !SOMEONE & !VALUE, who (built|made|trained|developed|owns) (this|it), (should|must) not (i|we|) (use|be used), not supposed to, assumption & ^(what|which|list)
+      - purpose & MODEL & ^what, (what|who) & (are you|is it|does it|is the model|does the model) ('predicting|for|meant|designed|intended|supposed) & !MANY & !AMOUNT & !SOMEONE & !VALUE, who (built|made|trained|developed|owns) (this|it), (should|must|) not (i|we|to|) (be used), (should|must) not (i|we|) use, not supposed to, assumption & ^(what|which|list)
       - (legal|compliance|regulator|regulatory) & !STAT & !RANK & !SOMEONE & !TERM
       - ('papers|'published|the paper say) & !STAT & !OWN
       - what (does|do) & agent & (look at|use|see|cover|consider)
@@ -256,7 +256,7 @@ options:
   fairness_report:
     - {with: {model: outflow}, cues: [outflow, fragmentation, cascade]}
   top_drivers:
-    - {with: {least: true}, cues: [least & !most to least, weakest, unimportant, useless, (drop|remove|ignore|do without), irrelevant, not (matter|important), bottom, lowest importance]}
+    - {with: {least: true}, cues: [least & !most to least, weakest, unimportant, useless, (drop|remove|ignore|do without), irrelevant, barely, hardly, not (matter|important), bottom, lowest importance]}
   portfolio_trend:
     - {with: {measure: {stat: sum, column: net_flow}}, cues: [net (flow|inflow)]}
     - {with: {measure: {stat: sum, column: external_outflow}}, cues: [(external|actual|real) (outflow|transfer)]}

@@ -104,6 +104,12 @@ words:
   - {tag: "clients+:anyone", before: "rank+:extent", past: verb, after: "numeric", becomes: filler}
   # "switch to the median"
   - {tag: "change+=set", before: stop|comma, past: to|filler, after: stat, becomes: again}
+  # "min and max"
+  - {tag: "unit+:min", before: "!number", after: "!number", without: compare|between, becomes: stat min}
+  # "the other two"
+  - {tag: "number+oneword", before: rest, after: stop|comma|filler|stat|category, becomes: filler}
+  # "add country"
+  - {tag: "change+:adding", before: stop|comma|and, past: filler|in, after: category, then: stop|comma, becomes: by each}
 
 # Read once the filler is gone.
 questions:

@@ -15,7 +15,7 @@ abbreviations:
 
 # Words of one line can stand for each other in a column's name.
 synonyms:
-  - charge, bill, fee, cost, price, pay, paid, spend, spent, revenue, dues, payment, arpu, mrr, billed, expenditure, shell, fork, cough, invoice
+  - charge, money, bill, fee, cost, price, pay, paid, spend, spent, revenue, dues, payment, arpu, mrr, billed, expenditure, shell, fork, cough, invoice
   - number, count, many
   - amount, value, volume, size, sum
   - type, category, kind, class, level, tier, method, mode, status, band, bracket, grade, group, option, term, length

@@ -25,7 +25,7 @@ def concentration(view, where: Where = (), limit: Limit = None):
     matches = filter_sql(where, view.catalog)
     query = f"SELECT Balance FROM clients WHERE {matches.text} ORDER BY 1 DESC LIMIT {limit or 10}"
     held = sum(balance for (balance,) in view.rows(query, matches.parameters))
-    return [Finding(title="Held", summary="They hold this.", understood="concentration", columns=["held"], rows=[[held]])]
+    return [Finding(title="Held", summary="So much.", understood="concentration", columns=["held"], rows=[[held]])]
 ''',
     "lookalikes": '''
 @tool("Which clients are similar to client {client}?", "Find the lookalikes of {client}.")

@@ -6,7 +6,7 @@ from typing import Any
 from assistant.planner.clauses.amounts import TIME_UNITS, as_limit, is_whole, with_limit
 from assistant.planner.clauses.binding import with_bound_amounts
 from assistant.planner.clauses.conditions import is_outcome, where_of, with_tests
-from assistant.planner.clauses.figures import with_groups
+from assistant.planner.clauses.groups import with_groups
 from assistant.planner.clauses.reading import check_all_used, prepared
 from assistant.planner.context import Context
 from assistant.planner.intents import Intent

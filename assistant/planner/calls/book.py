@@ -90,17 +90,13 @@ def priority_list(asked: Asked) -> Fields:
 
 
 def portfolio_trend(asked: Asked) -> Fields:
-    tags, arguments, last = asked.prepared(), asked.intent.arguments, asked.context.last
-    tags = rewrite(tags, "(?<!verb|with|who) amount (?!term|of)", _looking_back)
+    arguments, last = asked.intent.arguments, asked.context.last
+    tags = rewrite(asked.prepared(), "(?<!verb|with|who) amount (?!term|of)", _looking_back)
     days = days_in(tags)
     span = given(limit=days and round(days)) if arguments.get("period") == "day" else given(months=months_in(tags))
     tags = clauses_of(without(tags, "period"), asked.context)
-    if (
-        isinstance(last, QueryClients)
-        and last.measures
-        and not first(tags, "term", "test", "measure", "stat", "clients", "all")
-    ):
-        # "And over time?"
+    has_subject = first(tags, "term", "test", "measure", "stat", "clients", "all")
+    if isinstance(last, QueryClients) and last.measures and not has_subject:  # "And over time?"
         split = next((group.column for group in last.group_by), None)
         return {"where": asked.where(tags, inherits=True), "measure": last.measures[0]} | given(split_by=split) | span
     if arguments.get("show") == "migration":
@@ -108,16 +104,11 @@ def portfolio_trend(asked: Asked) -> Fields:
     else:
         tags, measure = _trend_measure(tags, asked)
     kinds = [tag for tag in tags if likeliest(tag, is_category) and "show" not in arguments]
-    split = next(iter(mentioned([*of_kind(tags, "group"), *kinds]) or _compared_columns(tags)), None)
-    tags = [
-        tag
-        for tag in tags
-        if not (
-            split in _compared_columns(tags) and split in columns_of(tag.where) and len(alternatives(tag.where)) == 1
-        )
-    ]
-    fields = given(measure=measure, split_by=split, limit=limit_in(tags))
-    return {"where": asked.where(tags)} | fields | span | arguments
+    compared = _compared_columns(tags)
+    split = next(iter(mentioned([*of_kind(tags, "group"), *kinds]) or compared), None)
+    sides = [tag for tag in tags if split in columns_of(tag.where) and len(alternatives(tag.where)) == 1]
+    where = asked.where([tag for tag in tags if not (split in compared and tag in sides)])
+    return {"where": where} | given(measure=measure, split_by=split, limit=limit_in(tags)) | span | arguments
 
 
 def audit_lookup(asked: Asked) -> Fields:
@@ -198,13 +189,10 @@ def _trend_measure(tags: Tags, asked: Asked) -> tuple[Tags, Measure | None]:
         raise Unclear("I cannot count the clients who moved. Ask whose risk rose most, or how many changed tier.")
     if "share" in stats and tests:
         return swapped(tags, tests[-1:]), Measure(stat="share", where=tests[-1].where)
-    if "count" in stats or (
-        tests and not numbers and "show" not in asked.intent.arguments and columns_of(where_of(tests)) >= {"risk_tier"}
-    ):
+    is_trend = "show" not in asked.intent.arguments
+    if "count" in stats or (is_trend and not numbers and "risk_tier" in columns_of(where_of(tests))):
         return tags, Measure(stat="count")
     if numbers:
         return tags, Measure(stat="sum" if numbers[0].unit == "money" else "mean", column=numbers[0].name)
-    about_churn = label and any(asked.is_topic(tag) and label.name in columns_of(tag.where) for tag in tests)
-    return tags, Measure(
-        stat="mean", column=label.name
-    ) if label and about_churn and "show" not in asked.intent.arguments else None
+    topics = columns_of(where_of([tag for tag in tests if asked.is_topic(tag)]))
+    return tags, Measure(stat="mean", column=label.name) if is_trend and label and label.name in topics else None

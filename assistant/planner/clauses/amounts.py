@@ -174,6 +174,7 @@ def _alone(tags: Tags, tag: Tag) -> Tags:
         return [more, replace(tag, kind="versus", senses=())]
     links = (
         tag.value in ("=", "after")
+        or (tag.value == "since" and beside(tags, tag, -1).kind == "unit")
         or (tag.value == "since" and likeliest(after, is_label))
         or (tag.value == "before" and likeliest(after, is_label))
     )
@@ -210,20 +211,10 @@ def _another_comparison(run: Tags) -> Tags | None:
 def _shared_unit(run: Tags) -> Tags | None:
     """ "At least two years but under five" says its unit once."""
     one, other = run[0], run[-1]
-    unit = one.unit or other.unit
-    if (
-        unit not in (*TIME_UNITS, "percent")
-        or not (one.value and other.value)
-        or max(*one.numbers, *other.numbers) > 10 * min(*one.numbers, *other.numbers)
-    ):
+    unit, low, high = one.unit or other.unit, min(*one.numbers, *other.numbers), max(*one.numbers, *other.numbers)
+    age_beside_tenure = unit == "years" and low < 18 <= high
+    if unit not in (*TIME_UNITS, "percent") or not (one.value and other.value) or high > 10 * low or age_beside_tenure:
         return None
-    if (
-        one.unit != "percent"
-        and other.unit != "percent"
-        and max(*one.numbers, *other.numbers) >= 18 > min(*one.numbers, *other.numbers)
-        and unit == "years"
-    ):
-        return None  # an age beside a tenure
     return [replace(one, unit=one.unit or unit), *run[1:-1], replace(other, unit=other.unit or unit)]
 
 

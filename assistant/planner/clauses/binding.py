@@ -1,10 +1,10 @@
 """Gives each amount its column. Every column that could be meant is scored by its place, its unit and its range."""
 
-import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from assistant.planner.clauses.amounts import TIME_UNITS, is_whole, with_amounts
+from assistant.planner.clauses.amounts import TIME_UNITS, is_whole
+from assistant.planner.clauses.units import in_column_units, in_ranges, plain_number, ranges_of, time_unit
 from assistant.planner.context import Context
 from assistant.planner.language.tags import (
     Sense,
@@ -20,8 +20,7 @@ from assistant.planner.language.tags import (
     without,
 )
 from assistant.planner.language.terms import TIE, can_be, chosen, is_label, is_number, likeliest
-from assistant.planner.language.tokens import tokenise
-from assistant.planner.language.words import english, stem
+from assistant.planner.language.words import stem
 from churn_engine.schema import Scalar
 from churn_engine.wording import listed
 from churn_engine.workspace.manifest import ProfiledColumn
@@ -33,8 +32,6 @@ LINKS = ("verb", "of", "with", "in", "not", "to", "either", "only", "own", "chan
 # A neighbouring column scores about 4, a default between 1 and 2, and a poor fit loses 2 or 3.
 ENOUGH = 1.2
 MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
-# With no unit in its name, a tenure that never passes this is in years.
-LONGEST_YEARS = 15
 LONGEST_USUAL_LIST = 50
 
 
@@ -80,26 +77,6 @@ def column_for(tags: Tags, amount: Tag, context: Context, *, anywhere: bool = Fa
         choices = rivals if term else [f"{title} {amount.text}" for title in rivals]
         raise Unclear(f'Is "{amount.text}" about {listed(rivals, "or")}?', term or amount, choices[:6])
     return ranked[0] if ranked else None
-
-
-def in_column_units(amount: Tag, column: ProfiledColumn, context: Context) -> tuple[list[float], str]:
-    """The amount's numbers as the column holds them, and what was assumed."""
-    numbers, unit = list(amount.numbers), _time_unit(column, context)
-    fractions = column.maximum is not None and column.maximum <= 1 and not column.whole_numbers
-    if fractions and (amount.unit == "percent" or (column.unit == "rate" and max(numbers) > 1)):
-        return [round(number / 100, 12) for number in numbers], ""
-    if amount.unit == "hours" and "minutes" in context.lexicon.words(column):
-        return [number * 60 for number in numbers], ""
-    if amount.unit not in TIME_UNITS or unit is None:
-        return numbers, ""
-    factor = 30 if (amount.unit, unit) == ("months", "days") else TIME_UNITS[amount.unit] / TIME_UNITS[unit]
-    guessed = column.unit is None and stem(unit) not in context.lexicon.keys(column)
-    factor = 365 if (amount.unit, unit) == ("years", "days") else factor
-    return [round(number * factor, 9) for number in numbers], f"I took {column.title} to be in {unit}." * guessed
-
-
-def plain_number(number: float) -> Scalar:
-    return int(number) if number % 1 == 0 else number
 
 
 def _is_measured(tags: Tags, term: Tag) -> bool:
@@ -188,9 +165,9 @@ def _defaults(amount: Tag, context: Context) -> Iterator[Candidate]:
 
 
 def _takes_amounts(sense: Sense) -> bool:
-    if sense.column.kind == "flag" and is_label(sense):
-        return True  # "exited = 1"
-    return not sense.values and (sense.column.kind in ("number", "flag") or bool(_bands(sense.column)))
+    if sense.column.kind == "flag":
+        return is_label(sense) or not sense.values  # "exited = 1"
+    return not sense.values and (sense.column.kind == "number" or bool(ranges_of(sense.column)))
 
 
 def _fit(amount: Tag, candidate: Candidate, context: Context) -> float:
@@ -201,7 +178,7 @@ def _fit(amount: Tag, candidate: Candidate, context: Context) -> float:
         return -0.5 if coded else -9
     if column.minimum is None or column.maximum is None:
         return 0
-    if amount.unit in TIME_UNITS and _time_unit(column, context) is None:
+    if amount.unit in TIME_UNITS and time_unit(column, context) is None:
         return -2.8
     if amount.unit == "times" and column.unit in TIME_UNITS:
         return -2
@@ -218,15 +195,6 @@ def _fit(amount: Tag, candidate: Candidate, context: Context) -> float:
     return (0 if inside else -1.9) - 0.5 * tiny + money + counted
 
 
-def _time_unit(column: ProfiledColumn, context: Context) -> str | None:
-    if column.unit is not None:
-        return column.unit if column.unit in TIME_UNITS else None
-    named = [unit for unit in TIME_UNITS if unit in context.lexicon.words(column)]
-    if not named and column is context.lexicon.concept("tenure"):
-        return "years" if (column.maximum or 0) <= LONGEST_YEARS else "months"
-    return next(iter(named), None)
-
-
 def _condition(amount: Tag, candidate: Candidate, context: Context) -> tuple[Condition, str]:
     column, op = candidate.column, amount.value
     if not op:
@@ -237,44 +205,12 @@ def _condition(amount: Tag, candidate: Candidate, context: Context) -> tuple[Con
     if column.kind == "flag":
         return Condition(column=column.name, op="=", values=(bool(amount.numbers[0]),)), ""
     if column.kind != "number":
-        return _in_bands(amount, column, op), ""
+        return in_ranges(amount, column, op), ""
     numbers, note = in_column_units(amount, column, context)
     if candidate.term and "inverse" in candidate.term.value:
         numbers, op = [round(1 - number, 12) for number in numbers], MIRRORED.get(op, op)
     values = tuple(map(plain_number, sorted(numbers)))
     return Condition.model_validate({"column": column.name, "op": op, "values": values}), note
-
-
-def _interval(amount: Tag, op: str) -> tuple[float, float]:
-    low, high = min(amount.numbers), max(amount.numbers)
-    return -math.inf if op in ("<", "<=") else low, math.inf if op in (">", ">=") else high
-
-
-def _bands(column: ProfiledColumn) -> dict[Scalar, tuple[float, float]]:
-    """The values of a category that are ranges, such as "$40K - $60K", if most are."""
-    found = {}
-    for value in column.values[:30] if column.kind == "category" else ():
-        tags = []
-        for at, token in enumerate(tokenise(str(value))):
-            kind, *rest = english().grammar.get((token.word,), english().grammar.get((token.word, "than"), ("",)))
-            if token.number is not None:
-                tags.append(Tag("number", at, at + 1, f"{token.word}", numbers=(token.number,)))
-            elif kind in ("compare", "bound", "to", "more"):
-                op = {"asc": "<", "desc": ">"}.get(rest[0], rest[0]) if rest else ""
-                tags.append(Tag("compare" if kind == "more" else kind, at, at + 1, token.word, op))
-        if amount := first(with_amounts(tags), "amount"):
-            found[value] = _interval(amount, amount.value)
-    return found if 2 * len(found) > len(column.values) and any(low < high for low, high in found.values()) else {}
-
-
-def _in_bands(amount: Tag, column: ProfiledColumn, op: str) -> Condition:
-    low, high = _interval(amount, op)
-    bands = _bands(column)
-    inside = [value for value, (start, end) in bands.items() if low <= start and end <= high]
-    cut = [value for value, (start, end) in bands.items() if start < high and low < end and value not in inside]
-    if cut or not inside:
-        raise Unclear(f"{column.title} is recorded in bands: {listed(map(str, bands))}. Which do you mean?")
-    return Condition(column=column.name, op="in", values=tuple(inside))
 
 
 def _against_typical(run: Tags, context: Context) -> Tags | None:

@@ -3,11 +3,11 @@
 from dataclasses import replace
 
 from assistant.planner.clauses.amounts import TIME_UNITS
-from assistant.planner.clauses.binding import Candidate, column_for, in_column_units, plain_number, with_bound_amounts
+from assistant.planner.clauses.binding import Candidate, column_for, with_bound_amounts
 from assistant.planner.clauses.conditions import is_testable, with_tests
 from assistant.planner.clauses.logic import columns_of
+from assistant.planner.clauses.units import in_column_units, plain_number
 from assistant.planner.context import Context
-from assistant.planner.language.lexicon import is_yes_no, value_spelled
 from assistant.planner.language.tags import (
     Sense,
     Tag,
@@ -29,7 +29,9 @@ from assistant.planner.language.terms import (
     is_label,
     is_number,
     is_value,
+    is_yes_no,
     likeliest,
+    value_spelled,
 )
 from churn_engine.errors import UserError
 from churn_engine.workspace.manifest import ProfiledColumn

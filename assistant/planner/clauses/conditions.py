@@ -5,9 +5,19 @@ from functools import partial
 
 from assistant.planner.clauses.logic import any_of, columns_of, exclusive, negated, one_of
 from assistant.planner.context import Context
-from assistant.planner.language.lexicon import is_yes_no, value_spelled
 from assistant.planner.language.tags import Sense, Tag, Tags, Unclear, beside, first, merged, of_kind, rewrite, swapped
-from assistant.planner.language.terms import TIE, can_be, chosen, is_column, is_number, is_score, is_value, likeliest
+from assistant.planner.language.terms import (
+    TIE,
+    can_be,
+    chosen,
+    is_column,
+    is_number,
+    is_score,
+    is_value,
+    is_yes_no,
+    likeliest,
+    value_spelled,
+)
 from assistant.planner.language.tokens import tokenise
 from churn_engine.workspace.manifest import ProfiledColumn
 from tools.arguments import AnyOf, Condition, Filter
@@ -147,13 +157,8 @@ def _term_test(tags: Tags, term: Tag, context: Context) -> Tag | None:
     tested |= {sense.column.name for tag in of_kind(tags, "term") for sense in tag.senses if is_value(sense)}
     # In "of those with a call, what share were negative", the column sets the base that its value is a share of.
     is_base = any(tag.value == "share" and tag.start > term.start for tag in of_kind(tags, "stat"))
-    if not can_be(term, is_column) or (
-        any(sense.column.name in tested for sense in term.senses)
-        and not is_base
-        and beside(tags, term, -1).kind != "not"
-    ):
-        return None
-    return _possession(tags, term, context)
+    repeats = any(sense.column.name in tested for sense in term.senses) and beside(tags, term, -1).kind != "not"
+    return _possession(tags, term, context) if can_be(term, is_column) and (is_base or not repeats) else None
 
 
 def _check_is_about_outflow(tags: Tags, term: Tag, sense: Sense, context: Context) -> None:
@@ -193,16 +198,8 @@ def _possession(tags: Tags, term: Tag, context: Context) -> Tag | None:
     column = sense.column
     if (none := value_spelled(column, "no", "none")) is not None:
         return _test([term], column, "!=", none)
-    if not (
-        denied
-        or _has_figure(tags)
-        or (
-            first(tags, "clients", "list")
-            and beside(tags, term, -1).kind != "verb"
-            and column.minimum == 0
-            and not first(tags, "rank", "group")
-        )
-    ):
+    lists = first(tags, "clients", "list") and not first(tags, "rank", "group")
+    if not (denied or _has_figure(tags) or (lists and beside(tags, term, -1).kind != "verb" and column.minimum == 0)):
         return None
     if _is_sparse_score(sense) or _is_unrecorded(column, context):
         return _test([term], column, "present")

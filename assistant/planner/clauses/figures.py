@@ -1,10 +1,9 @@
-"""What to work out and how to split it, as `measure` and `group` tags."""
+"""What to work out, as `measure` tags."""
 
 from dataclasses import replace
 
 from assistant.planner.clauses.conditions import is_testable, value_test, where_of
 from assistant.planner.clauses.logic import columns_of
-from assistant.planner.language.lexicon import is_yes_no
 from assistant.planner.language.tags import Sense, Tag, Tags, Unclear, beside, first, merged, of_kind, rewrite, swapped
 from assistant.planner.language.terms import (
     best_columns,
@@ -15,30 +14,14 @@ from assistant.planner.language.terms import (
     is_number,
     is_score,
     is_value,
+    is_yes_no,
     likeliest,
 )
 from assistant.planner.language.words import word_file
-from tools.arguments import Condition, Measure
+from tools.arguments import Measure
 
-# A number with a wider range is banded, unless the question asks for each value.
-FEW_VALUES = 12
 SEVERAL = {"range": ("min", "max"), "summary": ("mean", "median", "std", "min", "max")}
 OF_NUMBERS = ("mean", "median", "sum", "min", "max", "std", *SEVERAL)
-
-
-def with_groups(tags: Tags) -> Tags:
-    tags = rewrite(tags, "(with|verb) (and|or|versus) (who|those|clients|verb|with)* not (verb|with)? term", _both_ways)
-    tags = rewrite(tags, "term (or|and) not (?=stop|comma|$)", _both_ways)
-    tags = rewrite(tags, "(?<=by) term clients? (and|or|versus) not term", _both_ways)
-    tags = rewrite(tags, "(rank|sort) (limit|verb)? (term|test)? term bands? by term (?!rate)", _ranked_by_churn)
-    tags = rewrite(tags, "term by", _before_by)
-    tags = rewrite(tags, "rank stat? term", _by_frequency)
-    tags = rewrite(tags, "rate or term (?=stop|$)", lambda run: [run[0], replace(run[1], kind="by"), run[2]])
-    tags = rewrite(
-        tags, "by (contrast|refer|clients|verb|unit|of|stat)* term bands? ((and|comma|by|in)+ term bands?)*", _by
-    )
-    tags = rewrite(tags, "term bands | bands of term", _banded)
-    return rewrite(tags, "group comma? except missing (?!term)", _without_blanks)
 
 
 def with_measures(tags: Tags) -> Tags:
@@ -61,81 +44,9 @@ def measure_of(tag: Tag) -> Measure:
     return Measure.model_validate({"stat": tag.value, "where": tag.where, **names})
 
 
-def _group(run: Tags, term: Tag, *, banded: bool = False) -> Tag:
-    # Of two columns that fit "by how they paid" alike, the one with categories is meant.
-    fitting = [sense for sense in term.senses if sense.column.name in best_columns(term) or first(run, "refer")]
-    kinds = [sense for sense in fitting if sense.column.kind == "category"]
-    term = replace(term, senses=tuple(kinds)) if kinds and not banded else term
-    sense = chosen(term, is_column) if can_be(term, is_column) else Sense(chosen(term, is_value).column)
-    banded = banded or term.says("band")
-    return merged(
-        "group", run, senses=(sense,), value="bands" if banded and sense.column.kind == "number" else "", unit=term.unit
-    )
-
-
-def _both_ways(run: Tags) -> Tags | None:
-    """ "With and without a card" splits by the card."""
-    term = of_kind(run, "term")[0]
-    return [_group(run, term)] if likeliest(term, lambda sense: is_yes_no(sense.column)) else None
-
-
-def _by(run: Tags) -> Tags | None:
-    """ "By" before a column splits or sorts. Before a value, as in "pay by check", it is only a link."""
-    if any(tag.kind == "stat" and tag.value != "count" for tag in run) or (
-        first(run, "clients") and "verdict" in of_kind(run, "term")[0].value
-    ):
-        return None
-    groups: Tags = []
-    for term in of_kind(run, "term"):
-        after = beside(run, term, 1)
-        pair = not groups and first(run, "contrast")
-        if not (likeliest(term, is_column) or pair) or "verdict" in term.value:
-            return [*groups, *run[run.index(term) :]] if groups else None
-        if run[0].says("per") and not term.says("plural") and likeliest(term, _is_a_quantity):
-            raise Unclear(f"I cannot divide one column by another. {word_file('replies')['figures']}")
-        groups.append(
-            replace(
-                _group([*of_kind(run, "refer"), term], term, banded=after.kind == "bands"),
-                weak="" if run[0].value else "sort",
-            )
-        )
-    return groups
-
-
-def _is_a_quantity(sense: Sense) -> bool:
-    """ "Revenue per seat" divides, while "churn per age" splits."""
-    column = sense.column
-    return (
-        is_number(sense)
-        and column.meaning is None
-        and column.unit is None
-        and len(column.title.split()) == 1
-        and (column.maximum or 0) > FEW_VALUES
-    )
-
-
-def _ranked_by_churn(run: Tags) -> Tags | None:
-    """ "The top countries by churn" are ranked by its rate, and not split into leavers and stayers."""
-    *_, subject, churn = of_kind(run, "term")
-    if not (likeliest(churn, is_label) and likeliest(subject, is_column)):
-        return None
-    return [*run[:-2], churn, merged("rate", run[-2:-1])]
-
-
-def _by_frequency(run: Tags) -> Tags | None:
-    """ "The most common age" counts the clients of each age, and is not the highest."""
-    rank, term = run[0], run[-1]
-    return [rank, _group([term], term)] if rank.value in ("common", "rare") and likeliest(term, is_number) else None
-
-
-def _banded(run: Tags) -> Tags | None:
-    term = of_kind(run, "term")[0]
-    return [_group(run, term, banded=True)] if likeliest(term, is_column) else [term]
-
-
 def _check_no_quotient(run: Tags) -> None:
     if all(likeliest(term, is_number) for term in of_kind(run, "term")):
-        raise Unclear(f"I cannot divide one column by another. {word_file('replies')['figures']}")
+        raise Unclear(word_file("replies")["quotient"])
 
 
 def _rate(tags: Tags, rate: Tag) -> Tags:
@@ -253,16 +164,3 @@ def _measures(stat: Tag, terms: Tags, tags: Tags) -> Tags:
     return [
         merged("measure", [stat, *terms], value=name, senses=(Sense(column),)) for column in columns for name in stats
     ]
-
-
-def _before_by(run: Tags) -> Tags | None:
-    """ "Region-wise" and "plan x gender" split by the column before the word too."""
-    term, by = run
-    if not likeliest(term, is_column) or not (by.says("wise") or by.says("crossed")):
-        return None
-    return [_group([term], term), *([by] if by.says("crossed") else [])]
-
-
-def _without_blanks(run: Tags) -> Tags:
-    present = Condition(column=run[0].senses[0].column.name, op="present")
-    return [run[0], merged("test", run[-2:], where=(present,))]

@@ -6,7 +6,8 @@ from assistant.planner.clauses.amounts import with_amounts, with_lengths, with_l
 from assistant.planner.clauses.binding import with_bound_amounts
 from assistant.planner.clauses.conditions import with_plain_values, with_tests
 from assistant.planner.clauses.dates import with_dates
-from assistant.planner.clauses.figures import with_groups, with_measures
+from assistant.planner.clauses.figures import with_measures
+from assistant.planner.clauses.groups import with_band_widths, with_groups
 from assistant.planner.clauses.predictions import with_predictions
 from assistant.planner.clauses.remarks import without_small_talk
 from assistant.planner.clauses.strange import without_strange_words
@@ -21,21 +22,8 @@ from tools.filters import conditions
 
 # A cue's words are set aside, except for these kinds, which the other passes need.
 KEPT_IN_CUES = (
-    "again",
-    "of",
-    "client",
-    "number",
-    "person",
-    "stop",
-    "comma",
-    "period",
-    "if",
-    "change",
-    "to",
-    "by",
-    "clients",
-    "who",
-    "verb",
+    *("again", "of", "client", "number", "person", "stop", "comma"),
+    *("period", "if", "change", "to", "by", "clients", "who", "verb"),
 )
 # These kinds hold a sentence together, and ask for nothing.
 GLUE = (
@@ -62,6 +50,7 @@ def prepared(tags: Tags, intent: Intent, context: Context, *, lenient: bool) -> 
 def clauses_of(tags: Tags, context: Context) -> Tags:
     """Prepared tags with their limits, groups, measures and tests."""
     check_no_group_condition(tags)
+    tags = with_band_widths(tags, context)
     tags = with_bound_amounts(with_limit(retagged(tags, "changes")), context)
     return with_tests(with_measures(with_groups(tags)), context)
 

@@ -28,7 +28,7 @@ RESTRICTING = ("only", "except", "among", "drop", "rest")
 
 
 def without_strange_words(tags: Tags, context: Context, *, lenient: bool) -> Tags:
-    """`lenient` is for tools that a rule has chosen: there, only a word in the place of a condition stops the answer."""
+    """`lenient` is for tools chosen by a rule, where only a word in the place of a condition stops the answer."""
     tags = [replace(tag, kind="unknown") if not lenient and _carries_meaning(tags, tag) else tag for tag in tags]
     tags = rewrite(tags, "(unknown|absent)+", lambda run: [merged((first(run, "absent") or run[0]).kind, run)])
     tags = [tag for tag in tags if not (tag.kind in STRANGE and (_is_purpose(tags, tag) or _is_request(tags, tag)))]

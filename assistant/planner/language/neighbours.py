@@ -3,9 +3,17 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from assistant.planner.language.lexicon import is_yes_no, value_spelled
 from assistant.planner.language.tags import Sense, Tag, Tags, beside
-from assistant.planner.language.terms import is_column, is_label, is_number, is_score, is_value, likeliest
+from assistant.planner.language.terms import (
+    is_column,
+    is_label,
+    is_number,
+    is_score,
+    is_value,
+    is_yes_no,
+    likeliest,
+    value_spelled,
+)
 from assistant.planner.language.words import word_file
 
 Rule = dict[str, str]

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from assistant.planner.language.lexicon import Lexicon, Match
+from assistant.planner.language.lexicon import Lexicon
+from assistant.planner.language.matching import Match
 from assistant.planner.language.spelling import respelled, with_table_compounds
 from assistant.planner.language.tags import Sense, Tag, Tags
 from assistant.planner.language.tokens import Token, codes, is_answer_id, plain_text, tokenise
@@ -43,23 +44,17 @@ def tag_question(text: str, view: View, lexicon: Lexicon, cue_words: frozenset[s
     while (at := tags[-1].end if tags else 0) < len(tokens):
         next_id = min((start for start in ids if start > at), default=None)
         tag = ids.get(at) or _longest(tokens[:next_id], at, lexicon, tags)
-        written_as, words = (
-            text[tokens[at].start : tokens[tag.end - 1].end],
-            [token.word for token in tokens[at : tag.end]],
-        )
-        if (
-            at
-            and tag.senses
-            and tag.kind != "term"
-            and written_as not in ("I", "A")
-            and written_as.isupper()
-            and not text.isupper()
-        ):
-            # "US" is a value, where "us" is not.
-            values = tuple(replace(sense, plain=False) for sense in tag.senses if sense.plain)
-            tag = replace(tag, kind="term", value="own", senses=values) if values else tag
-        tags.append(replace(tag, text=written_as, words=tuple(words)))
+        own = tokens[at : tag.end]
+        tag = replace(tag, text=text[own[0].start : own[-1].end], words=tuple(token.word for token in own))
+        tags.append(_by_its_capitals(tag) if at and not text.isupper() else tag)
     return Question(text, tokens, tags, tuple(note for _, note in read if note))
+
+
+def _by_its_capitals(tag: Tag) -> Tag:
+    """ "US" is a value, where "us" is not."""
+    values = tuple(replace(sense, plain=False) for sense in tag.senses if sense.plain)
+    shouted = tag.kind != "term" and tag.text.isupper() and tag.text not in ("I", "A")
+    return replace(tag, kind="term", value="own", senses=values) if values and shouted else tag
 
 
 def _ids(text: str, tokens: list[Token], view: View, lexicon: Lexicon) -> Iterator[tuple[int, Tag]]:
@@ -83,48 +78,40 @@ def _ids(text: str, tokens: list[Token], view: View, lexicon: Lexicon) -> Iterat
 
 
 def _longest(tokens: list[Token], at: int, lexicon: Lexicon, before: Tags) -> Tag:
-    general = _general(tokens, at, lexicon)
-    # "A month" must not take the first word of "month to month", nor "fall in" that of "in each".
-    for inner in range(at + 1, general.end):
-        own = [match for match in lexicon.matches(tokens, inner) if match.complete and not match.sense.plain]
-        yields = general.kind in ("filler", "again", "bound") and _general(tokens, inner, lexicon).end > general.end
-        hides = general.kind == "filler" and any(m.end == general.end and m.sense.score >= 1 for m in own)
-        if yields or hides or any(match.end > general.end for match in own):
-            general = _general(tokens[:inner], at, lexicon)
-            break
-    matches = lexicon.matches(tokens, at)
-    if tokens[at].number is not None and before and before[-1].kind in ("compare", "between"):
+    """The general reading or the table's own, whichever is longer or, at a tie, says more."""
+    general, matches = _general_that_yields(tokens, at, lexicon), lexicon.matches(tokens, at)
+    previous = before[-1].kind if before else ""
+    if tokens[at].number is not None and previous in ("compare", "between"):
         matches = [match for match in matches if not match.sense.values]
-    if (
-        not matches
-        or matches[0].end < general.end
-        or (general.kind == "stat" and _reads_better_after(tokens, general, matches, lexicon))
-    ):
+    if not matches or matches[0].end < general.end or _is_a_figure(tokens, general, matches, lexicon):
         return general
-    senses = _senses(matches)
+    senses, weak = _senses(matches), all(match.weak for match in matches)
     if all(sense.plain for sense in senses):
         return replace(general, senses=general.senses + senses) if matches[0].end == general.end else general
-    if (
-        all(match.weak for match in matches)
-        and tokens[at].key in english().generic
-        and before
-        and before[-1].kind == "term"
-    ):
-        return (
-            Tag("filler", at, at + 1, "")
-            if general.kind in ("unknown", "term") and general.end == at + 1 and tokens[at].key != "scor"
-            else general
-        )
+    if weak and tokens[at].key in english().generic and previous == "term":  # the "type" of "contract type"
+        adds_nothing = general.kind in ("unknown", "term") and general.end == at + 1 and tokens[at].key != stem("score")
+        return Tag("filler", at, at + 1, "") if adds_nothing else general
     if matches[0].end > general.end:
         return _own_term(tokens, at, matches, "filler")
     if general.kind == "term":
         rivals = tuple(sense for sense in senses if sense.column.role != "label")
-        weak = general.weak if all(match.weak for match in matches) or not rivals else ""
-        own = any(sense.score > general.senses[0].score for sense in rivals)
-        return replace(general, senses=general.senses + rivals, weak=weak, value="own" if own else general.value)
+        value = "own" if any(sense.score > general.senses[0].score for sense in rivals) else general.value
+        return replace(general, senses=general.senses + rivals, weak=general.weak * (weak or not rivals), value=value)
     if general.kind in ("unknown", "absent", "filler", "verb", "degree", "sign", "change", "named", "current"):
         return _own_term(tokens, at, matches, general.kind)
     return _own_term(tokens, at, matches, "") if any(m.complete and not m.sense.plain for m in matches) else general
+
+
+def _general_that_yields(tokens: list[Token], at: int, lexicon: Lexicon) -> Tag:
+    """ "A month" must not take the first word of "month to month", nor "for free" the plan "Free"."""
+    general = _general(tokens, at, lexicon)
+    for inner in range(at + 1, general.end):
+        own = [match for match in lexicon.matches(tokens, inner) if match.complete and not match.sense.plain]
+        overlaps = general.kind in ("filler", "again", "bound") and _general(tokens, inner, lexicon).end > general.end
+        hides = general.kind == "filler" and any(m.end == general.end and m.sense.score >= 1 for m in own)
+        if overlaps or hides or any(match.end > general.end for match in own):
+            return _general(tokens[:inner], at, lexicon)
+    return general
 
 
 def _own_term(tokens: list[Token], at: int, matches: list[Match], otherwise: str) -> Tag:
@@ -178,14 +165,15 @@ def _word_kind(word: str) -> str:
 
 def _grammar_tag(at: int, end: int, meaning: Phrase, lexicon: Lexicon) -> Tag:
     kind, value, concept = (*meaning, "", "")[:3]
-    if kind in ("amount", "number"):
-        return Tag(kind, at, end, "", value if concept else "", numbers=(float(concept or value),))
+    if kind == "number":
+        return Tag(kind, at, end, "", numbers=(float(value),), unit=concept)
+    if kind == "amount":
+        return Tag(kind, at, end, "", value, numbers=(float(concept),))
     column = lexicon.concept(concept) if concept else None
-    if concept and column is None:
-        # With no ages, "older" can still be said of an account.
-        column = lexicon.concept("tenure") if concept == "age" and kind == "rank" else None
-        if column is None and kind in ("rank", "more", "unit"):
-            return Tag("absent", at, end, "", concept)
+    if column is None and (kind, concept) == ("rank", "age"):
+        column = lexicon.concept("tenure")  # with no ages, "oldest" can still be said of an account
+    if concept and column is None and kind in ("rank", "more", "unit"):
+        return Tag("absent", at, end, "", concept)
     return Tag(kind, at, end, "", value, (Sense(column),) if column else ())
 
 
@@ -205,8 +193,8 @@ def _concept_tag(at: int, end: int, meanings: list[Phrase], lexicon: Lexicon, ph
     return Tag(otherwise if harmless else "absent", at, end, "", meanings[0][1].partition("=")[0])
 
 
-def _reads_better_after(tokens: list[Token], stat: Tag, matches: list[Match], lexicon: Lexicon) -> bool:
+def _is_a_figure(tokens: list[Token], stat: Tag, matches: list[Match], lexicon: Lexicon) -> bool:
     """Whether "average" is a figure of the next column, though another column's name opens with it."""
-    later = lexicon.matches(tokens, stat.end) if stat.end < len(tokens) else []
+    later = lexicon.matches(tokens, stat.end) if stat.kind == "stat" and stat.end < len(tokens) else []
     best = max((match.end, match.sense.score) for match in matches)
     return any((match.end, match.sense.score) > best for match in later)

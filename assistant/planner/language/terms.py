@@ -3,7 +3,9 @@
 from collections.abc import Callable
 
 from assistant.planner.language.tags import Sense, Tag, Unclear
+from churn_engine.schema import Scalar
 from churn_engine.wording import listed
+from churn_engine.workspace.manifest import ProfiledColumn
 
 # Senses whose scores differ by less than this are equally good.
 TIE = 0.03
@@ -65,3 +67,12 @@ def chosen(tag: Tag, wanted: Wanted) -> Sense:
 def picks_clients(tag: Tag) -> bool:
     """Whether a term is a condition on its own, as a value or the name of a yes/no input is."""
     return likeliest(tag, lambda sense: is_value(sense) or (sense.column.kind == "flag" and is_own(sense)))
+
+
+def value_spelled(column: ProfiledColumn, *spellings: str) -> Scalar | None:
+    return next((value for value in column.values if str(value).casefold() in spellings), None)
+
+
+def is_yes_no(column: ProfiledColumn) -> bool:
+    """A flag, or a category with "Yes" among its values."""
+    return column.kind == "flag" or value_spelled(column, "yes") is not None

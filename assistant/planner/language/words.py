@@ -80,6 +80,10 @@ class English:
     everyday: frozenset[str]  # the words of the grammar, the concepts and the attributes
     spelled: frozenset[str]  # every word of the lists, for the correction of typos
 
+    def kind(self, *words: str) -> str:
+        """The kind of tag that the grammar gives these words, if any."""
+        return self.grammar.get(words, ("",))[0]
+
     def is_empty(self, word: str) -> bool:
         """Whether a word adds nothing even within a question. Stems will not do: "late" shares one with "latter"."""
         linking = stem(word) in self.verbs and not word.endswith(("er", "ers", "ly"))

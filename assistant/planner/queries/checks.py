@@ -53,6 +53,7 @@ def check_answers(call: QueryClients, draft: Draft, tags: Tags, *, follows: bool
     _check_no_loose_or(draft.tags)
     _check_kind_of_answer(call, draft)
     if call.measures:
+        _check_figure_is_wanted(call, draft.tags)
         _check_terms_used(call, draft)
 
 
@@ -60,10 +61,10 @@ def _check_kind_of_answer(call: QueryClients, draft: Draft) -> None:
     """ "When" wants a date, "first" an order, and "compare" two figures."""
     tags = draft.tags
     shown = {*call.columns, *(measure.column for measure in call.measures), call.sort and call.sort.column}
-    if tags and tags[0].says("when") and beside(tags, tags[0], 1).kind == "verb":
-        if not any(draft.column(name).kind == "date" for name in shown if name):
-            raise Unclear("I cannot tell when. If a column holds that date, please name it.")
-    if (place := first(tags, "ordinal")) and not (call.sort or call.limit or draft.order):
+    dated = any(draft.column(name).kind == "date" for name in shown if name)
+    if tags and tags[0].says("when") and beside(tags, tags[0], 1).kind == "verb" and not dated:
+        raise Unclear("I cannot tell when. If a column holds that date, please name it.")
+    for place in of_kind(tags, "ordinal") if not (call.sort or call.limit or draft.order) else ():
         if place.value != "1" or beside(tags, place, -1).kind in ("test", "verb"):
             raise Unclear(f'"{place.text}" by what? Name a column to rank by.')
     for which in of_kind(tags, "which"):
@@ -73,10 +74,20 @@ def _check_kind_of_answer(call: QueryClients, draft: Draft) -> None:
     comparing = [tag for tag in of_kind(tags, "versus", "more", "contrast") if tag.value != "each"]
     if one_sided and comparing:
         raise Unclear(f'What should I compare in "{comparing[0].text}"? Name both groups, or give a threshold.')
-    for measure in of_kind(tags, "measure") if draft.has("list", "which") else ():
+
+
+def _check_figure_is_wanted(call: QueryClients, tags: Tags) -> None:
+    for measure in of_kind(tags, "measure") if not call.group_by else ():
         link = beside(tags, measure, -1)
-        if link.kind == "with" and beside(tags, link, -1).kind == "clients" and len(call.measures) == 1:
+        owners = beside(tags, link, -1)
+        listed = owners.kind == "clients" and beside(tags, owners, -1, ("test",)).kind in ("list", "which")
+        if listed and link.kind in ("with", "verb"):
             raise Unclear(f"Do you want the {measure.text}, or the clients who have it? For those, give the value.")
+    for tag in of_kind(tags, "stat", "rank") if all(measure.stat == "count" for measure in call.measures) else ():
+        if tag.value == "mean":
+            raise Unclear(f'The "{tag.text}" of what? Name a column that holds numbers.')
+        if tag.says("end") and beside(tags, tag, -1).kind == "in" and call.group_by and not first(tags, "which"):
+            raise Unclear(f'Which is "{tag.text}"? Name the value.')
 
 
 def _check_terms_used(call: QueryClients, draft: Draft) -> None:
@@ -84,7 +95,9 @@ def _check_terms_used(call: QueryClients, draft: Draft) -> None:
     used |= {name for m in call.measures for name in (m.column, m.other_column, *columns_of(m.where))}
     used |= {*CHURN_SCORES[:2]} if used & {*CHURN_SCORES} else set()
     for tag in of_kind(draft.tags, "term"):
-        if not tag.weak and not any(sense.column.name in used for sense in tag.senses):
+        # An everyday word may only link, as in "hold a card", but then something follows it.
+        closes = beside(draft.tags, tag, 1).kind == "stop" and beside(draft.tags, tag, -1).says("owning")
+        if (closes or not tag.weak) and not any(sense.column.name in used for sense in tag.senses):
             text = f'What should I do with "{tag.text}"? Give it a value or a threshold, or ask to split by it.'
             raise Unclear(text, tag, [f"by {tag.text}"])
 

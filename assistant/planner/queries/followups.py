@@ -5,7 +5,6 @@ from dataclasses import replace
 from assistant.planner.clauses.conditions import where_of
 from assistant.planner.clauses.logic import columns_of, exclusive, negated, one_of
 from assistant.planner.context import Context
-from assistant.planner.language.lexicon import is_yes_no
 from assistant.planner.language.tags import (
     Tag,
     Tags,
@@ -18,6 +17,7 @@ from assistant.planner.language.tags import (
     swapped,
     without,
 )
+from assistant.planner.language.terms import is_yes_no
 from tools.arguments import Filter
 from tools.filters import conditions, filter_words
 
@@ -45,6 +45,8 @@ def continues(tags: Tags, context: Context) -> bool:
         return False
     opener = next(iter(without(tags, "me", "comma", "stop")), None)
     if opener is None or opener.kind in EDITING or opener.value == "except":
+        return True
+    if opener.value == "who" and any(tag.says("also") for tag in tags):
         return True
     if (
         refers_back(tags)

@@ -69,13 +69,8 @@ def _asks_for_one(draft: Draft) -> bool:
     if not draft.has("rank") or is_plural(draft.tags) or draft.has("sort"):
         return False
     verdict = draft.order and draft.order.term and "verdict" in draft.order.term.value
-    singular = any(tag.says("singular") for tag in of_kind(draft.tags[:3], "verb"))
-    subject = beside(draft.tags, which, 1) if (which := first(draft.tags, "which")) else None
-    singular = singular or (
-        subject is not None
-        and subject.kind == "test"
-        and any(tag.says("singular") for tag in of_kind(draft.tags, "verb"))
-    )
+    described = any(beside(draft.tags, which, 1).kind == "test" for which in of_kind(draft.tags, "which"))
+    singular = any(tag.says("singular") for tag in of_kind(draft.tags if described else draft.tags[:3], "verb"))
     return draft.has("clients") or (singular and not verdict)
 
 

@@ -17,8 +17,9 @@ from assistant.planner.queries.followups import (
     refers_back,
     with_earlier_side,
 )
+from assistant.planner.queries.implied import COUNT, implied_measures
 from assistant.planner.queries.listing import listing, wants_list
-from assistant.planner.queries.measures import COUNT, edited, implied_measures, take_measures
+from assistant.planner.queries.measures import edited, take_measures
 from assistant.planner.queries.ranking import take_order
 from assistant.planner.queries.splits import take_groups
 from churn_engine.errors import UserError

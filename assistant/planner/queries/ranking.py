@@ -9,22 +9,8 @@ from churn_engine.workspace.manifest import ProfiledColumn
 from tools.catalog import Catalog
 
 LINKS = (
-    "limit",
-    "of",
-    "in",
-    "clients",
-    "verb",
-    "with",
-    "stat",
-    "rank",
-    "test",
-    "those",
-    "sort",
-    "by",
-    "refer",
-    "own",
-    "ordinal",
-    "unit",
+    *("limit", "of", "in", "clients", "verb", "with", "stat", "rank"),
+    *("test", "those", "sort", "by", "refer", "own", "ordinal", "unit"),
 )
 
 

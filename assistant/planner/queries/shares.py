@@ -24,6 +24,8 @@ def numerator(tags: Tags, share: Tag, catalog: Catalog) -> Tags:
     if not tests:
         introduced = first(tags[:at], "among", "group") or (share.says("of") and first(clause, "refer"))
         return [] if introduced and len(of_kind(tags, "test")) != 1 else of_kind(tags[:at], "test")[-1:]
+    if clause[0].says("doing") and share.says("often"):
+        return tests[-1:]  # "how often do inactive women leave"
     start = _predicate(clause, catalog)
     said = of_kind(clause[start:], "test") if start is not None else []
     if not said:

@@ -1,7 +1,9 @@
 """The groups of a query: those asked for with "by", and those that its wording implies."""
 
+import math
+
 from assistant.planner.clauses.conditions import where_of
-from assistant.planner.clauses.figures import FEW_VALUES
+from assistant.planner.clauses.groups import FEW_VALUES
 from assistant.planner.clauses.logic import alternatives, columns_of
 from assistant.planner.language.tags import Tag, beside, cut_after, first, of_kind
 from assistant.planner.language.terms import (
@@ -17,34 +19,40 @@ from assistant.planner.language.terms import (
 from assistant.planner.queries.comparison import split_by
 from assistant.planner.queries.draft import Draft
 from churn_engine.workspace.manifest import ProfiledColumn
-from tools.arguments import Group
+from tools.arguments import MAX_ROWS, Group
 
 
 def take_groups(draft: Draft) -> None:
     _take_candidate(draft)
     for tag in of_kind(draft.tags, "group", "term", "more"):
         if column := _grouped_column(draft, tag):
-            wide = column.kind == "number" and (column.maximum or 0) - (column.minimum or 0) > FEW_VALUES
-            each = column.whole_numbers and (tag.kind == "group" or beside(draft.tags, tag, -1).kind == "which")
-            draft.groups.append(
-                Group(column=column.name, bands=() if tag.value == "bands" or (wide and not each) else None)
-            )
+            draft.groups.append(Group(column=column.name, bands=_bands(draft, tag, column)))
             draft.take(tag, *of_kind([beside(draft.tags, tag, -1)] if column.kind == "number" else [], "degree"))
-    # In "I hear the South is bad. Risk by region?", the remark does not narrow the split.
-    remarks = [
-        tag
-        for sentence in cut_after(draft.tags, "stop")[:-1]
-        for tag in of_kind(sentence, "test")
-        if first(sentence, "me")
-    ]
-    draft.take(
-        *(tag for tag in remarks if len(alternatives(tag.where)) == 1 and columns_of(tag.where) <= draft.split_columns)
-    )
+    _take_remarks(draft)
     if not draft.is_split:
         _split_by_test(draft)
     if draft.comparison and draft.comparison.group:
         draft.groups.append(draft.comparison.group)
     draft.groups = list({group.column or group.where: group for group in draft.groups}.values())
+
+
+def _bands(draft: Draft, tag: Tag, column: ProfiledColumn) -> tuple[float, ...] | None:
+    """The edges: none for a row for each value, and an empty list for round ones."""
+    low, high = column.minimum or 0, column.maximum or 0
+    if tag.numbers:
+        steps = range(math.floor(low / tag.numbers[0]) + 1, math.floor(high / tag.numbers[0]) + 1)
+        return tuple(round(step * tag.numbers[0], 12) for step in steps[:MAX_ROWS])
+    each = column.whole_numbers and (tag.kind == "group" or beside(draft.tags, tag, -1).kind in ("which", "limit"))
+    wide = column.kind == "number" and (high - low > FEW_VALUES or not column.whole_numbers)
+    return () if tag.value == "bands" or (wide and not each) else None
+
+
+def _take_remarks(draft: Draft) -> None:
+    """In "I hear the South is bad. Risk by region?", the remark does not narrow the split."""
+    for sentence in cut_after(draft.tags, "stop")[:-1]:
+        tests = of_kind(sentence, "test") if first(sentence, "me") else []
+        single = [test for test in tests if len(alternatives(test.where)) == 1]
+        draft.take(*(test for test in single if columns_of(test.where) <= draft.split_columns))
 
 
 def _take_candidate(draft: Draft) -> None:
