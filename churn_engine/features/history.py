@@ -57,25 +57,8 @@ class History(Strict):
         )
 
     def build(self, bank: Bank, client_ids: pd.Series, dates: pd.Series) -> tuple[pd.DataFrame, dict[str, Feature]]:
-        """The features of these snapshots, which are in order of client.
-
-        Each feature is an array of its own, so that choosing columns copies nothing.
-        """
-        arrays: dict[int, np.ndarray] = {}
-
-        def fill(rows: slice, part: Partition) -> list[Derived]:
-            """Returns the features over their whole arrays, which the other partitions fill too."""
-            whole = []
-            for position, feature in enumerate(self._families(part)):
-                array = arrays.setdefault(position, np.empty(len(dates), np.float32))
-                array[rows] = as_float32(feature.values)
-                whole.append(replace(feature, values=array))
-            return whole
-
-        partitions = self._partitions(bank, client_ids, dates)
-        derived = fill(*next(partitions))  # on this thread, where the arrays reuse the memory that reading left free
-        with ThreadPoolExecutor(min(pa.cpu_count(), MOST_THREADS)) as pool:
-            list(pool.map(lambda pair: fill(*pair), partitions))
+        """The features of these snapshots, which are in order of client. Those that are categories come last."""
+        derived = self._derive(self._partitions(bank, client_ids, dates), len(dates))
         derived.sort(key=lambda feature: feature.levels is not None)
         named = _by_unique_name(derived, taken=set(bank.clients.columns))
         values = pd.DataFrame({name: _column(feature) for name, feature in named.items()}, dates.index, copy=False)
@@ -102,6 +85,21 @@ class History(Strict):
         for rows in map(slice, bounds[:-1], bounds[1:]):
             own = {name: next(piece) for name, piece in pieces.items()}
             yield rows, Partition(Snapshots(client[rows], days[rows]), own | shared)
+
+    def _derive(self, partitions: Iterator[tuple[slice, Partition]], length: int) -> list[Derived]:
+        """Each feature in an array of its own, so that choosing columns copies nothing."""
+        (rows, first), derived = next(partitions), []
+        for feature in self._families(first):
+            derived.append(replace(feature, values=np.zeros(length, np.float32)))
+            _write(derived[-1].values[rows], feature.values)
+
+        def fill(rows: slice, part: Partition) -> None:
+            for whole, feature in zip(derived, self._families(part), strict=True):
+                _write(whole.values[rows], feature.values)
+
+        with ThreadPoolExecutor(min(pa.cpu_count(), MOST_THREADS)) as pool:
+            list(pool.map(lambda pair: fill(*pair), partitions))
+        return derived
 
     def _families(self, part: Partition) -> Family:
         yield from monthly_trends(part, self.trends)
@@ -151,6 +149,12 @@ def _pieces(table: pd.DataFrame, clients: pd.Index, edges: np.ndarray) -> Iterat
         table = table.sort_values(CLIENT, kind="stable")
     for start, stop in pairwise(table[CLIENT].searchsorted(edges)):
         yield table.iloc[start:stop].reset_index(drop=True)
+
+
+def _write(zeros: np.ndarray, values: np.ndarray) -> None:
+    """Pages that are never written take no memory, and a rare destination's features are nearly all zero."""
+    narrow = as_float32(values)
+    np.copyto(zeros, narrow, where=narrow != 0)
 
 
 def _by_unique_name(derived: list[Derived], taken: set[str]) -> dict[str, Derived]:
