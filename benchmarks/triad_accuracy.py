@@ -1,9 +1,10 @@
 """TRIAD's out-of-fold accuracy on the two public churn tables, beside XGBoost on the same folds.
 
-python benchmarks/triad_accuracy.py
+python benchmarks/triad_accuracy.py [SEEDS]
 """
 
 import os
+import sys
 from itertools import product
 from pathlib import Path
 
@@ -22,7 +23,6 @@ from churn_engine.triad.stage import ChurnStage, trial_scores
 
 DATA = Path(os.environ.get("CHURN_ASSISTANT_SHARED", "../shared")) / "data" / "churn"
 TABLES = {"bank": "Churn_Modelling.csv", "telco": "WA_Fn-UseC_-Telco-Customer-Churn.csv"}
-SEEDS = range(5)
 GRID = [
     xgboost_learner(rounds, eta=0.03, max_depth=depth, min_child_weight=3, subsample=0.8, colsample_bytree=0.7)
     for depth, rounds in product((1, 2, 3, 4, 5), (200, 500))
@@ -49,15 +49,16 @@ def measure(inputs: Inputs, settings: Settings) -> dict[str, float]:
     }
 
 
-def main() -> None:
+def main(seed_count: int = 5) -> None:
+    seeds = range(seed_count)
     for name, file in TABLES.items():
         loaded = load_bank(DATA / file, Settings())
         inputs = pipeline.unscored(loaded.bank, FeatureBuilder.fit(loaded.bank, loaded.settings))
         runs = pd.DataFrame(
-            {f"seed {seed}": measure(inputs, loaded.settings.model_copy(update={"seed": seed})) for seed in SEEDS}
+            {f"seed {seed}": measure(inputs, loaded.settings.model_copy(update={"seed": seed})) for seed in seeds}
         )
         print(f"{name}: ROC-AUC unless stated\n{runs.assign(mean=runs.mean(axis=1)).round(4).to_string()}\n")
 
 
 if __name__ == "__main__":
-    main()
+    main(*map(int, sys.argv[1:]))
