@@ -30,6 +30,8 @@ HEAD += '<script src="/web/app.js"></script><script src="/web/chat.js"></script>
 OPEN_ROUTES = re.compile(rf"/|/config|/gradio_api/(info|run/predict)|{STATIC.pattern}")
 # Gradio's queue streams results to whoever names a session. Without it, a result goes back on its own request.
 DIRECT: dict[str, Any] = {"queue": False, "show_progress": "hidden", "api_visibility": "private"}
+# Gradio converts each value in a thread of its own, which text does not need.
+AS_IS: dict[str, Any] = {**DIRECT, "preprocess": False, "postprocess": False}
 
 
 def mount(app: FastAPI) -> None:
@@ -82,7 +84,7 @@ def _blocks() -> gr.Blocks:
                 box = gr.Textbox(
                     label="Your question",
                     show_label=False,
-                    placeholder="Ask about a client, a group, a model or a policy",
+                    placeholder="Ask about clients, models or policy",
                     max_length=MAX_QUESTION_LENGTH,
                     max_lines=4,
                     submit_btn=True,
@@ -97,7 +99,7 @@ def _blocks() -> gr.Blocks:
         starts: list[Any] = [box.submit, *choices]
         for start in starts:
             sent = start(None, [box, chatbot], [box, asked, chatbot], js="chat.send")
-            answered = sent.then(_ask, [asked, conversation], [header, reply], trigger_mode="multiple", **DIRECT)
+            answered = sent.then(_ask, [asked, conversation], [header, reply], trigger_mode="multiple", **AS_IS)
             answered.success(None, [reply, chatbot], chatbot, js="chat.receive")
             answered.failure(None, chatbot, chatbot, js="chat.fail")
     # Gradio keeps a copy of what it last sent to each page.

@@ -25,6 +25,8 @@ USERS = {
     "gus": ("governance", None),
 }
 PATIENCE_MS = 120_000
+# The command line. A shell that runs the tests in the background would have it ignore Ctrl+C.
+WITH_CTRL_C = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler); import assistant.__main__"
 
 
 @contextmanager
@@ -54,7 +56,7 @@ def serve_command():
     with ExitStack() as processes:
 
         def start(*words):
-            command = [sys.executable, "-m", "assistant", "serve", "--port", "0", *map(str, words)]
+            command = [sys.executable, "-c", WITH_CTRL_C, "serve", "--port", "0", *map(str, words)]
             pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
             process = processes.enter_context(subprocess.Popen(command, **pipes, text=True))
             processes.callback(process.terminate)

@@ -56,6 +56,24 @@ def test_examples_and_suggestions_are_asked_with_one_click(bank_workspace, serve
     expect(page.locator(".user-row").last).to_have_text(question)
 
 
+def test_questions_sent_without_waiting_each_get_their_answer(team, demo_workspace, visit):
+    page, ages, held = visit(team, "gus"), demo_workspace.run().export()["age"], []
+    expect(page.get_by_role("link", name="New conversation")).to_be_visible()
+    page.route("**/run/predict*", lambda route: held.append(route))
+    for age in (50, 60):
+        page.get_by_label("Your question").fill(f"How many clients are older than {age}?")
+        with page.expect_request("**/run/predict*"):
+            page.keyboard.press("Enter")
+    expect(page.locator(".waiting")).to_have_count(2)
+    for route in reversed(held):
+        route.continue_()
+    expect(page.locator("article.answer")).to_have_count(2)
+    shown = page.locator(".user-row, .bot-row").all_inner_texts()
+    for age in (50, 60):
+        at = [text.strip() for text in shown].index(f"How many clients are older than {age}?")
+        assert f"{(ages > age).sum()} clients" in shown[at + 1]
+
+
 def test_markup_in_questions_and_data_stays_text(small_table, tmp_path, cli, serve, visit, ask):
     small_table.replace({"Spain": MARKUP}).to_csv(tmp_path / "clients.csv", index=False)
     cli("build", tmp_path / "clients.csv", "--workspace", tmp_path / "ws")
@@ -77,6 +95,17 @@ def test_a_question_after_the_session_has_ended_is_not_left_waiting(team, demo_w
     page.get_by_label("Your question").fill("And in the North?")
     page.keyboard.press("Enter")
     expect(page.locator("#messages").get_by_role("alert")).to_contain_text("No answer came")
+
+
+def test_a_phone_shows_the_question_box_and_no_page_is_wider_than_it(team, visit, ask):
+    page = visit(team, "ana")
+    page.set_viewport_size({"width": 390, "height": 800})
+    answer = ask(page, "What is the average age by region?")
+    expect(page.locator("#question")).to_be_in_viewport(ratio=1)
+    assert 300 < answer.bounding_box()["width"] < 390
+    for path in ("/book", "/notes", "/log", "/data"):
+        page.goto(path)
+        assert page.evaluate("document.documentElement.scrollWidth") == 390, path
 
 
 def test_twenty_users_at_once_get_their_own_answers(team, demo_workspace, client):

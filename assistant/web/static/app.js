@@ -3,7 +3,14 @@
 const SERIES = ["#14998a", "#e9a23b", "#5b7fe0", "#d8608f", "#8a6bd1", "#6aa84f", "#4bb3d6", "#97a0ad"];
 const TIERS = { low: "#14998a", mid: "#e9a23b", high: "#dd5454", left: "#97a0ad" };
 const LINES = "rgba(128, 140, 155, 0.22)";
+const NARROW = 420;
 let plotly;
+
+// On a phone, a long label would leave its bar no room.
+function inTwoLines(label) {
+  const space = label.indexOf(" ", label.length / 2 - 3);
+  return label.length < 22 || space < 0 ? label : `${label.slice(0, space)}<br>${label.slice(space + 1)}`;
+}
 
 function loadPlotly() {
   plotly ??= new Promise((onload) => {
@@ -27,6 +34,10 @@ async function draw(element) {
     } else {
       trace.marker = { color: TIERS[trace.name], size: 5 };
     }
+  }
+  if (data[0]?.orientation === "h" && element.clientWidth < NARROW) {
+    const labelalias = Object.fromEntries(layout.yaxis.categoryarray.map((label) => [label, inTwoLines(label)]));
+    Object.assign(layout.yaxis, { labelalias, tickfont: { size: 10 } });
   }
   const { color, fontFamily: family } = getComputedStyle(element);
   const axis = { gridcolor: LINES, zerolinecolor: LINES, automargin: true, fixedrange: true, ticklabelstandoff: 6, title: { standoff: 10, font: { size: 12 } } };
