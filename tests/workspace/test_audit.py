@@ -1,4 +1,5 @@
 import json
+import shutil
 import sqlite3
 import subprocess
 import sys
@@ -127,3 +128,9 @@ def test_a_turn_is_logged_with_its_versions(small_workspace, cli):
     assert (turn.answer_id, turn.question, turn.text) == (answer["answer_id"], QUESTIONS[0], answer["text"])
     assert turn.calls[0].arguments["where"] == [{"column": "Region", "op": "=", "values": ["North"]}]
     assert turn.versions.keys() >= {"data", "models", "prompts", "planner"}
+
+
+def test_a_finished_command_leaves_the_records_in_one_file(small_workspace, tmp_path):
+    folder = shutil.copytree(small_workspace.folder, tmp_path / "copy")
+    subprocess.run([sys.executable, "-m", "assistant", "ask", QUESTIONS[0], "--workspace", folder], check=True)
+    assert [path.name for path in folder.glob("records*")] == ["records.sqlite"]
