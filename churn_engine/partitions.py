@@ -45,17 +45,29 @@ def split(bank: Bank, starts: Sequence[str]) -> Iterator[Bank]:
     rows = {name: table.groupby(part_numbers(table["client_id"], starts)).indices for name, table in tables.items()}
     for number in range(len(starts)):
         own = {name: table.take(rows[name].get(number, [])).reset_index(drop=True) for name, table in tables.items()}
-        yield replace(bank, **own)
+        # As a category, a part's ids would bring every client's along.
+        yield replace(bank, **{name: with_text(table) for name, table in own.items()})
 
 
 def score_part(
     part: Bank, front: Bank, builder: FeatureBuilder, stages: Sequence[Stage], months: int | None = None
 ) -> Inputs:
     """The part's scored rows, for every month or for so many of the latest. `front` is the whole bank's `frontier`."""
-    others = front.clients["client_id"]
-    others = others[~others.isin(part.clients["client_id"][lambda own: own.isin(others)])]
-    scored = pipeline.score(pipeline.unscored(joined([front.only(others), part]), builder, months), stages)
-    return pipeline.rows_of(scored, ~scored.clients["client_id"].isin(others))
+    bank = joined([front.only(_strangers(part, front)), part])
+    return own_rows(pipeline.score(pipeline.unscored(bank, builder, months), stages), part, front)
+
+
+def own_rows(inputs: Inputs, part: Bank, front: Bank) -> Inputs:
+    """Without the frontier's clients from other parts."""
+    return pipeline.rows_of(inputs, ~inputs.clients["client_id"].isin(_strangers(part, front)))
+
+
+def _strangers(part: Bank, front: Bank) -> list[str]:
+    """Any table may name them, since a refresh keeps the records of clients who are no longer listed."""
+    holders = {holder for table in client_tables(front).values() for holder in table["client_id"].unique()}
+    for table in client_tables(part).values():
+        holders -= set(table["client_id"][table["client_id"].isin(holders)].unique())
+    return list(holders)
 
 
 def frontier(bank: Bank) -> Bank:

@@ -49,12 +49,15 @@ def unscored(bank: Bank, builder: FeatureBuilder, months: int | None = None) -> 
     """The rows of every month, or of so many of the latest."""
     clients = client_rows(bank)
     if months and has_snapshots(bank):
-        clients = clients[in_last_months(clients["month"], months)]
+        clients = clients[in_last_months(clients, months)]
     return Inputs(bank, clients, builder.transform(bank, clients), pd.DataFrame(index=clients.index))
 
 
-def in_last_months(months: pd.Series, count: int) -> pd.Series:
-    return months > months.max() - pd.DateOffset(months=count)
+def in_last_months(keys: pd.DataFrame, count: int) -> pd.Series:
+    """A table without months is all of its latest."""
+    if "month" not in keys:
+        return pd.Series(True, keys.index)
+    return keys["month"] > keys["month"].max() - pd.DateOffset(months=count)
 
 
 def with_scores(inputs: Inputs, scores: pd.DataFrame) -> Inputs:

@@ -1,8 +1,10 @@
 """A run's models beside the papers' exact forms and the slower baselines."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import pandas as pd
+import pyarrow as pa
 
 from churn_engine.tiers import compare as tiers
 from churn_engine.triad import compare as triad
@@ -19,5 +21,9 @@ def comparison(run: Run) -> Iterator[ReportTable]:
         parts = run.parts(input_table("clients"), ["client_id"])
         client_ids = pd.concat(sampled_ids(part["client_id"], run.sample_share, settings.seed) for part in parts)
     inputs = run.all_inputs(client_ids)
+    # Once the features are built, the long tables would only take memory from the models.
+    bank = replace(inputs.bank, transactions=None, activity=None, balances=None, through=inputs.bank.last_date)
+    inputs = replace(inputs, bank=bank)
+    pa.default_memory_pool().release_unused()
     for module in (triad, tiers):
         yield from module.compare(inputs, settings)

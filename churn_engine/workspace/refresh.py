@@ -22,8 +22,9 @@ from churn_engine.features.rows import client_rows, has_snapshots
 from churn_engine.settings import Settings
 from churn_engine.wording import counted
 from churn_engine.workspace.draft import Draft
+from churn_engine.workspace.follow_up import FollowUp, label_changes, undated_label
 from churn_engine.workspace.manifest import Manifest
-from churn_engine.workspace.rescoring import Rescorer, label_changes
+from churn_engine.workspace.rescoring import Rescorer
 from churn_engine.workspace.run import FEATURE_NOTES, LATEST, Run
 from churn_engine.workspace.scoring import load_for
 from churn_engine.workspace.tallies import InputTally, value_hashes
@@ -51,7 +52,7 @@ class Merged:
     draft: Draft
     tally: InputTally
     report: DataReport
-    label_changes: Counter[str]
+    follow_up: FollowUp | None
 
 
 def refresh(
@@ -80,13 +81,13 @@ def _merge(folder: Path, run: Run, loaded: Loaded) -> Merged | None:
     outlines, cuts = zip(*_outlined(run, loaded.bank), strict=True)
     delivery, draft = Delivery.of(loaded.bank, Outline.total(outlines)), Draft(folder, list(chain(*cuts)))
     parts: list[InputTally] = []
-    changed, labels = False, Counter[str]()
-    for starts, old, new in zip(cuts, run.banks(), partitions.split(delivery.bank, run.starts), strict=True):
+    changed, label, changes = False, undated_label(run), Counter[str]()
+    earlier = chain.from_iterable(map(partitions.split, run.banks(), cuts))
+    for old, new in zip(earlier, partitions.split(delivery.bank, draft.starts), strict=True):
         bank = delivery.merged(old, new)
         changed = changed or _differ(old, bank)
-        labels += label_changes(run, old, bank)
-        for part in partitions.split(bank, starts):
-            parts.append(draft.store_inputs(len(parts), part))
+        changes.update(label_changes(label, old, bank) if label else ())
+        parts.append(draft.store_inputs(len(parts), bank))
     if not changed:
         return None
     tally = InputTally.total(parts)
@@ -94,7 +95,7 @@ def _merge(folder: Path, run: Run, loaded: Loaded) -> Merged | None:
         raise UserError("The models were trained without transactions. Leave them out, or build on these files.")
     if run.manifest.as_of and tally.front.last_date:
         _check_months(delivery, pd.Period(run.manifest.as_of, "M"), tally.front.last_date.to_period("M"))
-    return Merged(draft, tally, loaded.report, labels)
+    return Merged(draft, tally, loaded.report, FollowUp.of(run, label, changes) if label else None)
 
 
 def _outlined(run: Run, delivered: Bank) -> Iterator[tuple[Outline, list[str]]]:
@@ -129,7 +130,7 @@ def _rescore(run: Run, merged: Merged, run_id: str) -> Manifest:
         if name.startswith((FEATURE_NOTES, "models/", "reports/", "cards/")):
             shutil.copyfile(run.path(name), draft.path(name))
     drift = Drift(**run.report("drift"))
-    rescorer = Rescorer.of(run, draft, merged.tally.front, merged.label_changes, drift)
+    rescorer = Rescorer(run, draft, merged.tally.front, [item.reference for item in drift.items], merged.follow_up)
     tallies, counts = zip(*map(rescorer.store, range(len(draft.starts))), strict=True)
     reports = {"data": merged.report, "drift": drift_at_refresh(drift, counts)}
     draft.store_reports({n: r.model_dump(mode="json") for n, r in reports.items()}, {"data": merged.report.markdown()})

@@ -11,6 +11,7 @@ from churn_engine.data.bank import Bank
 from churn_engine.data.load import Loaded
 from churn_engine.evaluation.drift import drift_at_build
 from churn_engine.features.builder import FeatureBuilder
+from churn_engine.features.family import positions
 from churn_engine.partitions import part_numbers, score_part
 from churn_engine.pipeline import Scored
 from churn_engine.schema import SCORE_COLUMNS, Column
@@ -117,7 +118,7 @@ def _with_trained(inputs: Inputs, trained: pd.DataFrame) -> Inputs:
 
     Only they have outcomes and held-out marks, as the reports' figures are theirs.
     """
-    sampled = inputs.clients["client_id"].isin(trained.index.unique())
+    sampled = positions(inputs.clients["client_id"], trained.index.unique()) >= 0
     marks = dict.fromkeys(trained.select_dtypes(bool).columns.difference(inputs.scores.columns), False)
-    scores = pd.concat([trained.set_axis(sampled.index[sampled]), inputs.scores[~sampled].assign(**marks)])
+    scores = pd.concat([trained.set_axis(inputs.scores.index[sampled]), inputs.scores[~sampled].assign(**marks)])
     return replace(inputs, scores=scores.sort_index())

@@ -42,6 +42,14 @@ def test_without_months_a_call_is_as_old_as_the_whole_banks_last_date_makes_it()
     assert rows["voice_emotion"].fillna("none").tolist() == ["none", "none", "negative"]
 
 
+def test_the_latest_date_counts_in_every_part_also_when_its_client_is_no_longer_listed():
+    dates = pd.to_datetime(["2025-01-05", "2025-02-05", "2025-03-05"])
+    payments = pd.DataFrame({"client_id": ["a", "b", "gone"], "date": dates, "amount": -1.0, "institution": "X"})
+    bank = Bank(pd.DataFrame({"client_id": ["a", "b"]}), (), transactions=payments)
+    rows = in_parts(bank, ["", "b", "c"], FeatureBuilder(inputs=(), history=None), [], 1)
+    assert rows.to_numpy().tolist() == [[client, pd.Timestamp("2025-03-01")] for client in "ab"]
+
+
 def test_spellings_of_one_id_share_a_part():
     ids = pd.Series(["007", "7", "AB1", "ab1", "0", None, "69"], dtype="str")
     assert partitions.part_numbers(ids, ["", "7", "ab1"]).tolist() == [1, 1, 2, 2, 0, 0, 0]
