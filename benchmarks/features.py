@@ -47,8 +47,10 @@ def peer(folder: Path, join: bool) -> Cost:
     named = spellings.assign(destination=destinations(spellings["institution"], Settings().cascade)).dropna()
     db.from_df(named).create("destinations")
     kinds = [kind for (kind,) in db.sql("SELECT DISTINCT kind FROM transactions").fetchall()]
+    sent_to = db.sql("SELECT DISTINCT destination FROM transactions NATURAL JOIN destinations WHERE amount < 0")
+    levels = {"destination": sorted(sent_to.df()["destination"]), "product": [*PRODUCTS]}
     with measured() as cost:
-        build_features(db, kinds, {"destination": sorted(set(named["destination"])), "product": [*PRODUCTS]}, join=join)
+        build_features(db, kinds, levels, join=join)
     db.table("features").order("client_id, month").write_parquet(str(folder / "peer.parquet"))
     return cost
 

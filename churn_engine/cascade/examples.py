@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from churn_engine.errors import Unsupported
 from churn_engine.evaluation.metrics import Floats
-from churn_engine.evaluation.splits import id_draws
+from churn_engine.evaluation.splits import batches, id_draws
 from churn_engine.stage import Inputs
 
 BALANCE_WEIGHT_RANGE = (0.133, 2.146)
@@ -19,7 +19,6 @@ BUCKET_WEIGHTS = (1.0, 1.5, 2.5, 4.0)
 RECENT_DAYS = 90
 RECENT_COUNT, RECENT_AMOUNT = f"outflow_count_{RECENT_DAYS}d", f"outflow_amount_{RECENT_DAYS}d"
 MANY_ROWS, FAST_PACE = 200_000, 3
-BATCH_ROWS = 15_000
 # What leaving does not change. Any other column of today's, even a category, can show what left since a past month.
 LASTING_MEANINGS = ("age", "gender", "region")
 
@@ -71,7 +70,8 @@ class Examples:
         return self.features.filter(columns).take(self.rows)
 
     def batches(self, columns: Sequence[str]) -> Iterator[pd.DataFrame]:
-        return batches(self.features.filter(columns), self.rows)
+        """`values` a part at a time, so that working memory does not grow with the rows."""
+        return map(self.features.filter(columns).take, batches(self.rows))
 
     def has_recent_outflow(self) -> np.ndarray:
         return has_recent_outflow(self.values([RECENT_COUNT]))
@@ -89,12 +89,6 @@ class Examples:
         size = np.log1p(balances.astype(float).clip(lower=0))
         weights = (size / size.mean()).fillna(1.0).clip(*BALANCE_WEIGHT_RANGE).to_numpy()
         return np.asarray(weights / weights.mean())
-
-
-def batches(values: pd.DataFrame, rows: np.ndarray) -> Iterator[pd.DataFrame]:
-    """The rows at these positions, some at a time, so that working memory does not grow with them."""
-    for start in range(0, max(len(rows), 1), BATCH_ROWS):
-        yield values.take(rows[start : start + BATCH_ROWS])
 
 
 def thinning(alike: ArrayLike, most: int, seed: int) -> Floats:

@@ -5,9 +5,10 @@ import pandas as pd
 
 from churn_engine.cascade.amount import AmountModel
 from churn_engine.cascade.choice import ChoiceModel
-from churn_engine.cascade.examples import batches, has_recent_outflow
+from churn_engine.cascade.examples import has_recent_outflow
 from churn_engine.cascade.risk import RiskModel
 from churn_engine.cascade.scores import DESTINATIONS, SOURCES
+from churn_engine.evaluation.splits import batches
 from churn_engine.schema import Strict
 
 
@@ -26,7 +27,8 @@ class Cascade(Strict):
         """The scores of the rows at these positions."""
         later = (self.amount and self.amount.log_amount, self.product, self.destination)
         columns = [name for model in (self.risk.trees, *later) if model for name in model.columns]
-        return pd.concat(map(self._predict, batches(features.filter(columns), rows)))
+        values = features.filter(columns)
+        return pd.concat(self._predict(values.take(batch)) for batch in batches(rows) or [rows])
 
     def _predict(self, values: pd.DataFrame) -> pd.DataFrame:
         scores = pd.DataFrame(

@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from churn_engine.evaluation.metrics import Floats
+from churn_engine.evaluation.splits import BATCH_ROWS
 from churn_engine.schema import Strict
 
 RAREST_LEVEL = 0.01
 FARTHEST = 4.0  # standard deviations: later months must not carry a model far outside what it has seen
-BATCH_ROWS = 10_000
 
 
 class Term(Strict):

@@ -14,6 +14,7 @@ from churn_engine.cascade.measures import choice_figures
 from churn_engine.cascade.settings import CascadeSettings
 from churn_engine.cascade.stage import CascadeStage
 from churn_engine.errors import Unsupported
+from churn_engine.evaluation import splits
 from churn_engine.settings import Settings
 
 EXPORTED = ["outflow_probability", "predicted_amount", "expected_outflow", "source_product", "destination"]
@@ -152,7 +153,7 @@ def test_a_thinned_sample_weighs_as_much_as_all_its_rows():
 
 def test_a_large_banks_shortcuts_cost_little_accuracy(inputs, trained, monkeypatch):
     monkeypatch.setattr(examples, "MANY_ROWS", 1_000)
-    monkeypatch.setattr(examples, "BATCH_ROWS", 300)
+    monkeypatch.setattr(splits, "BATCH_ROWS", 300)
     monkeypatch.setattr(choice, "MOST_STRANGERS", 200)
     quick = CascadeStage.train(inputs, Settings())
 
