@@ -33,7 +33,7 @@ class ReportTable(Strict):
 
 def shown(value: Any, form: Format = "number") -> str:
     """A value as a person reads it."""
-    if value is None or (isinstance(value, float) and math.isnan(value)):
+    if value is None or (isinstance(value, float) and not math.isfinite(value)):
         return "unknown"
     if isinstance(value, bool):
         return "yes" if value else "no"
