@@ -86,8 +86,8 @@ def test_the_list_of_notes_downloads(small_table, tmp_path, cli, serve, client):
     http.post(f"{note}/edit", data={"seen": 1, "text": facts, "judgement": "=Call", "submit": "true"})
 
     def listed(status):
-        rows = pd.read_csv(io.BytesIO(http.get(f"/download/notes.csv?status={status}").content))
-        return rows[["clients", "status", "version", "judgement"]].fillna("").to_numpy().tolist()
+        rows = pd.read_csv(io.BytesIO(http.get(f"/download/notes.csv?status={status}").content), na_filter=False)
+        return rows[["clients", "status", "version", "judgement"]].to_numpy().tolist()
 
     assert listed("all") == [["K,1", "submitted", 2, "'=Call"], ["K0002", "draft", 1, ""]]
     assert listed("draft") == [["K0002", "draft", 1, ""]]
