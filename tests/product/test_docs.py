@@ -41,17 +41,18 @@ def pages_with_commands():
 
 
 @pytest.fixture
-def desk(small_workspace, small_file, model, tmp_path, monkeypatch):
+def desk(built, model, tmp_path, monkeypatch):
     """A folder with the files and workspaces that the manual speaks of. A model that it names is the scripted one."""
     monkeypatch.chdir(tmp_path)
     for folder in ("exports/2026-01", "shared/tables"):
         Path(folder).mkdir(parents=True)
+    clients = small_table().assign(Gender=["Female", "Male"] * 300)
     for name in ("clients.csv", "exports/clients.csv"):
-        shutil.copy(small_file, name)
-    small_table().head(500).to_csv("exports/2026-01/clients.csv", index=False)
-    small_table().to_parquet("shared/tables/clients.parquet")
+        clients.to_csv(name, index=False)
+    clients.head(500).to_csv("exports/2026-01/clients.csv", index=False)
+    clients.to_parquet("shared/tables/clients.parquet")
     for name, tables in {"ws": "[tables.clients]\nfile = 'clients.csv'", "workspace": ""}.items():
-        shutil.copytree(small_workspace.folder, name)
+        shutil.move(built("manual", "build", "clients.csv").folder, name)
         with Path(name, "workspace.toml").open("a") as settings:
             settings.write(f"\n[assistant]\nbase_url = '{model.url}'\n{tables}\n")
 
