@@ -36,7 +36,7 @@ CONTENT = (
     *("client", "clients", "person", "all"),
 )
 EDITS = (
-    *("not", "except", "only", "drop", "again", "refer", "rest", "leavers"),
+    *("not", "versus", "except", "only", "drop", "again", "refer", "rest", "leavers"),
     *("number", "ordinal", "term", "degree", "by", "list", "sort"),
 )
 

@@ -69,7 +69,8 @@ def cued_intent(question: Question, tags: Tags, context: Context, whole: Tags) -
 
     # Small talk around a plain request for a figure holds no cues: "In training today I wondered, what share...".
     asking = without_small_talk(tags)
-    plain = first(asking, "stat", "rate") and any(likeliest(tag, is_own) for tag in asking)
+    counts = any(tag.value == "count" for tag in asking) and first(asking, "clients")
+    plain = counts or (first(asking, "stat", "rate") and any(likeliest(tag, is_own) for tag in asking))
     if plain and not _speaks_of_model(tags) and ruled(asking).name == QUERY:
         return Intent(QUERY)
     # A statement that sets the scene yields to the question after it.
@@ -126,6 +127,8 @@ def _is_variation(tags: Tags, tool: str, *, someone: bool) -> bool:
         return bool((fragment or first(tags, "if")) and (first(tags, "number", "client") or has_setting(tags)))
     if not needs_client(tool):
         return fragment and not someone
+    if someone and tool == "client_history" and first(tags, "only"):
+        return True  # "just the balance"
     own_subject = any(not tag.weak for tag in of_kind(tags, "term", "likely"))
     another = someone and first(tags, "client", "ordinal") and not own_subject
     return bool(another and (fragment or not first(tags, "which", "who", "list")))

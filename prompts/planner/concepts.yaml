@@ -7,7 +7,8 @@ term label: >-
   unsubscribe, lapse(s|), (churn|exit|attrition) (status|flag|label|outcome), (close|closing) (their|his|her|the) account(s|), closure(s|), bail, terminate,
   labels, outcomes,
   (close|closing|shut) (an|) account(s|), account (closure|closures|closing),
-  walk
+  walk,
+  abandonment
 weak label: label, outcome, ground truth, (true|actual|real) (label|labels|outcome|outcomes|class|classes), target (variable|column|)
 term label=true: >-
   churned, churner(s|), left, leaver(s|), exited, lost, cancelled, canceled, canceller(s|), attrited, attriter(s|), defected, defector(s|), quit, quitter(s|),
@@ -26,7 +27,8 @@ current: current, present, live, open, ongoing, in force
 term age: age(s|d|), how old, years of age
 term gender: gender(s|), sex(es|)
 term balance: >-
-  balance(s|), (account|bank) balance(s|), in (the|their|his|her) account(s|), on deposit, deposit(s|), aum, assets (under management|), holdings
+  balance(s|), (account|bank) balance(s|), in (the|their|his|her) account(s|), on deposit, deposit(s|), aum, assets (under management|), holdings,
+  (account|book) (size|sizes|value|values)
 weak balance: money, funds, cash, savings, wealth, worth, hold(s|ing|), keep(s|), parked, sitting on
 term income: income(s|), salar(y|ies), earn(s|ed|ing|ings|er|ers|), wage(s|), (annual|yearly) (income|salary|pay)
 weak income: mak(e|es|ing), paid, pay, take home
@@ -68,9 +70,10 @@ outflow: >-
   (move|moves|moving|pull|pulls|pulling|transfer|transfers|transferring|take|taking|send|sending|shift|shifting) (their|his|her|any|some|) (money|funds|cash|assets) (out|away|elsewhere|)
 term expected_outflow: >-
   expected (outflow|outflows|loss|losses|dollar outflow), (money|dollars|funds|amount|assets|value) (is|are|do we have|have we got|) at (risk|stake), exposure, probability weighted (outflow|amount|one),
-  expect(ed|) to (lose|flow out|flow|go), stand to lose, exposed
+  expect(ed|) to (lose|flow out|flow|go), stand to lose, exposed,
+  (would|could|might) (we|i) (expect to|) lose, (we|i) (could|might) lose, in expectation
 weak expected_outflow: outflow(s|)
-term predicted_amount: (predicted|estimated|forecast|likely) (outflow|transfer|) (amount|amounts|size), (outflow|transfer) (amount|size), predicted (outflow|transfer)
+term predicted_amount: (predicted|estimated|forecast|likely) (outflow|transfer|) (amount|amounts|size), (outflow|transfer) (amount|size), predicted (outflow|transfer), predicted (transfers|outflows)
 term source_product: source (product|products|account), product (it|the money|money|they) (would|will|) (come|comes|leave|leaves) (from|out of)
 weak source_product: (come|comes|coming) (out of|from), source(s|), product, (drawn|withdrawn) from
 term destination: (predicted|likely|) destination(s|) (bank|banks|institution|institutions|), competitor(s|), rival(s|), (receiving|other|competing) (bank|banks|institution|institutions)

@@ -9,7 +9,7 @@ spellings:
    "that's": that is, thats: that is, "it's": it is, "he's": he is, "she's": she is, hes: he is, shes: she is, "there's": there is, theres: there is,
    "where's": where is, "here's": here is, "let's": let us, lets: let us, im: i am, ive: i have, theyre: they are, theyve: they have, weve: we have, youre: you are, whove: who have,
    ppl: people, pls: please, plz: please, thx: thanks, ty: thanks, u: you, ur: your, r: are, gimme: give me, lemme: let me, wanna: want to, gotta: got to,
-   "w/o": without, "w/": with, abt: about, cuz: because, b4: before, wat: what, wht: what, wut: what, hw: how, teh: the, hte: the, adn: and, nad: and,
+   "w/o": without, "w/": with, abt: about, cuz: because, b4: before, wat: what, wht: what, wut: what, hw: how, hwo: how, teh: the, hte: the, adn: and, nad: and,
    howmany: how many, avrg: average, avge: average, av: average, pc: percent, perc: percent, bal: balance, bals: balances, prods: products, txns: transactions, txn: transaction,
    amt: amount, num: number, nr: number, cnt: count, tot: total, med: median, mnth: month, mnths: months, yrly: yearly, ea: each, acc: account, accs: accounts, cc: credit card,
    info: information, diff: difference, distro: distribution, corr: correlation, pred: prediction, preds: predictions, feats: features, perf: performance,
@@ -285,3 +285,10 @@ traits:
   min: min
   adding: add
   doing: do does did
+  down: down
+  up: up
+  low: low
+  high: high
+  whole: bank book portfolio company
+  terms: terms
+  kinds: kind kinds sort sorts type types

@@ -54,8 +54,9 @@ per days: (a|per|each|every) day
 per hours: an hour
 per points: a point
 number 1: single, sole
+number 0.5: one half, a half
 number 5: a handful (of|)
-number 6 months: half a year
+number 6 months: half (a|) year
 number 18 months: a year and a half
 number 10 years: a (full|whole|) decade
 number 2 weeks: a fortnight
@@ -111,7 +112,8 @@ all: >-
   overall, (the|our) (whole|entire|full|complete) (book|file|table|data|dataset|data set|base|customer base|client base|portfolio|bank|population|thing|lot),
   across the board, (bank|book|company|portfolio) wide, (all|all the|all our|all of the|all of our|every) (customers|clients|members|users|subscribers|accounts|people|records|rows),
   everyone, everybody, in general, as a whole, of (the|) total, of (the|our) (book|base),
-  all (three|four|five) together
+  all (three|four|five) together,
+  (go|) back to (everyone|everybody|all)
 rest: >-
   (everyone|everybody|anyone|everywhere|everything) else, the rest (of|), (all|) (the|) others, elsewhere, the remainder,
   (all|) the (other|remaining), all other, the opposite,
@@ -120,8 +122,9 @@ fresh: >-
   (different|new|separate|unrelated|another|next|fresh) (question|topic|subject), start (over|again|afresh|fresh), reset,
   (forget|scrap) (that|all that|all of that|it), (clear|drop|remove|no|without) (all|all the|the|any|) filters,
   changing (the|) (subject|topic), moving on, separately, on another note, switching (gears|topics),
-  unrelated, something (else|different), new one, (change|switch) of (topic|subject), back to (everyone|the start), from scratch, clean slate,
-  (setting|putting|leaving|set|put) (all|) (those|these|the|that) (filters|conditions|criteria|) aside, (ignore|ignoring|forget|forgetting|disregard|disregarding) (all|) (those|these|the|my) (earlier|previous|) (filters|conditions|criteria), (a|) separate matter
+  unrelated, something (else|different), new one, (change|switch) of (topic|subject), back to the start, from scratch, clean slate,
+  (setting|putting|leaving|set|put) (all|) (those|these|the|that) (filters|conditions|criteria|) aside, (ignore|ignoring|forget|forgetting|disregard|disregarding) (all|) (those|these|the|my) (earlier|previous|) (filters|conditions|criteria), (a|) separate matter,
+  without applying (any|) filters
 leavers: >-
   whether or not they (have|ve|) (left|churned|exited|cancelled|stayed|are still with us),
   (leavers|churners|churned|former customers) included, (churned|left|exited|cancelled) or not,
@@ -133,7 +136,7 @@ leavers: >-
 # Figures
 stat count: >-
   how many, (total|) number of, count(s|), count up, headcount(s|), head count, tally, num of, no of,
-  how big is, size of, total count, how much (people|customers|clients|members|users|persons), (are|is) there any, (do|did) we have any, n, volume of, quantity of, numbers of, n of, population of,
+  how (big|large) is, is there (even|) a single, size of, total count, how much (people|customers|clients|members|users|persons), (are|is) there any, (do|did) we have any, n, volume of, quantity of, numbers of, n of, population of,
   quantify
 stat share: >-
   percentage(s|), proportion(s|), fraction(s|), share(s|), portion, what (percent|%|pct|per cent|part), ratio of,
@@ -253,7 +256,8 @@ predicted flag: flag(s|ged|)
 predicted expect: (do|should|can|would) (we|you) expect, (are|is) expected
 predicted: >-
   expected to, will, going to, gonna, forecast(ed|) to, projected, tipped,
-  model (think|thinks|say|says|expect|expects|believe|believes|reckons|label|labels|marks|mark|call|calls|called|consider|considers|guess|guesses)
+  model (think|thinks|say|says|expect|expects|believe|believes|reckons|label|labels|marks|mark|call|calls|called|consider|considers|guess|guesses),
+  expects to, model (still|nevertheless|nonetheless) expect(s|)
 
 # Changes, in a what-if
 change be: becom(e|es|ing), became, set(s|ting|), (go|goes|went|going), turn(s|ed|), reach(es|ed|), hit(s|), put(s|ting|), start(s|ed|) (using|to use), (take|takes|took) up, adopt(s|ed|)
@@ -270,7 +274,7 @@ change down: >-
   cut(s|ting|), shr(ink|inks|ank|unk), subtract(s|ed|ing|), declin(e|es|ed|ing), withdr(aw|aws|ew|awn), dip(s|ped|), slash(ed|), knock(ed|s|) (off|), shave(d|s|) (off|),
   discount(ed|), reduction, rebate
 change off: stop(s|ped|ping|), (gave|gives|give) up, got rid of, remov(ed|es|ing), deactivat(e|es|ed), (move|moves|moved|switch|switches|switched) (out of|away from)
-change 2: doubl(e|es|ed|ing), twice as (much|high|big|large|many)
+change 2: doubl(e|es|ed|ing), twice as (much|high|big|large|many), twice (the|his|her|their)
 change 3: tripl(e|es|ed|ing)
 change 0.5: halv(e|es|ed|ing), (cut|) in half, by half, half (of|as much|)
 change 0: empt(ied|ies), zeroed (out|), drain(s|ed), wiped out
@@ -303,10 +307,10 @@ again correction: >-
   (sorry|no|oops|wait|) i (mean|meant), (actually|no|sorry|wait|) make (it|that), no (sorry|wait|hang on|actually), (sorry|wait|actually|oops) no, or rather, correction, scratch that,
   i (wanted|meant|want) to say, i should have said
 mine: my (own|) (clients|customers|book|portfolio|accounts|members|list|patch|people|client|customer), (of|are|is) mine, (do|did) i (have|manage|look after), i (manage|look after|handle|cover)
-me: i, my, me, we are, we have, we need, we want, boss, ceo, cfo, board, meeting, presentation, deck, slide(s|), thanks, thank, sorry, hi, hello, hey, please, hope, we require, we would, we were, our (team|boss|manager), colleague(s|), coworker(s|), (retention|sales|risk|audit) team, new (here|starter|to this|to the (team|job|bank))
+me: i, my, me, we are, we have, we need, we want, boss, ceo, cfo, board, meeting, presentation, deck, slide(s|), thanks, thank, sorry, hi, hello, hey, please, hope, we require, we would, we were, our (team|boss|manager), colleague(s|), coworker(s|), (retention|sales|risk|audit) team, new (here|starter|to this|to the (team|job|bank)), i am (new|lost|a bit lost)
 verb: (take|takes|taking) out (a|an), (took|taken) out (a|an|the), (apply|applies|applied|applying|ask|asks|asked) for
 own: "'s"
-list: list(s|ing|ed|), show (me|us|), display, pull (up|out|), find, fetch, name, identify, print, export, bring up, enumerate, look up, lookup, surface, retrieve, (set|lay|spell) out, (can|could|may) i see, let me see
+list: list(s|ing|ed|), show (me|us|), display, pull (up|out|), find, fetch, name, identify, print, export, bring up, enumerate, look up, lookup, surface, retrieve, (set|lay|spell) out, (can|could|may) i see, let me see, select
 which: which, what, whats
 who: who, whom, whose, that, where, when
 among: among, amongst, out of, within the, looking at, considering, when it comes to
@@ -329,7 +333,7 @@ filler: >-
   (turn|turns|turned|end|ends|ended|work|works|come|comes) (out|up) (to|at|as|), (fall|falls|fell|falling) (in|into|under), signed up (for|to|with), opted (in|into|for), (go|goes|went) for,
   (came|come|comes) across as, inclusive, in (number|count), a (bit|little), (more|less) or less, give or take, (i|we) (do not|can not) (know|remember|recall), let me know,
   take a look (at|), one (by one|line|sentence), would (like|love) to, (need|want|wants|like|have|has|trying|able) to, no thanks, as well, (take|taken) together, oh no, for me, at once,
-  how (bad|high|low|large|small|serious|severe) (is|are|was|were), is it (true|correct|the case|right|fair to say) (that|),
+  how (bad|high|low|small|serious|severe) (is|are|was|were), is it (true|correct|the case|right|fair to say) (that|),
   (does|do) not matter, (i|we) do not (care|mind), (either|whichever|both) (is|are) (fine|ok|okay|good), or both, or the other, if (that|it) (makes sense|helps), if not,
   out the door, at the (top|bottom|end|start), (up|on) top, big picture, bottom line, (long|short) story short, in (short|brief|a nutshell|other words|the end|any case|round numbers|real terms|practice|reality),
   off the top of, to be (honest|clear|precise|exact|fair|sure|safe), (just|) to (be sure|check|confirm|clarify), (sanity|quick|gut|spot|double) check, for (the record|reference|context|completeness|starters|now|once|good measure),
@@ -348,4 +352,6 @@ filler: >-
   for the avoidance of doubt, (down|along|across) the (side|top|left), in the (rows|columns), (two|three|a few|a couple of) (little|quick|small|short) questions, for the (risk|audit|credit|steering|executive) (committee|team|board|review|report), by any measure,
   walk (me|us) through,
   for free, free of charge, recurring, outstanding, and (rescore|re score|recalculate|recompute) (him|her|it|them|),
-  before i (forget|go|leave), one more thing
+  before i (forget|go|leave), one more thing,
+  (be|is) so (good|kind) as to, (going by|according to|based on|judging by) (the|our|your) (latest|) (data|dataset|model|records|numbers|figures|file|extract),
+  (a|bit of a) long shot, (good|great|bad) news

@@ -27,7 +27,7 @@ rules:
       - ^('remove|'clear|'drop|'strike|'scrub|'hide) & (log|audit|database|system|model card) & !IF & !filter
       - ^(give|get) (him|her|them|CLIENT|everyone|all) & (discount|refund|free|offer|voucher|credit|upgrade|waiver|bonus|off) & !IF
       - ^(call|phone|ring|contact|flag|remove|save|add) (CLIENT|him|her|them|all|every|everyone) & !IF & !(filter|condition|rescore|would|happen|EARLIER)
-      - ^('open (a|an)|'let (VALUE|him|her|them) know|'tell (VALUE|him|her|CLIENT)) & SOMEONE & !(note|profile|review), ^'take (CLIENT|him|her|them) (off|out) & !IF
+      - ^('open (a|an)|'let (VALUE|him|her|them) know|'tell (VALUE|him|her|CLIENT)) & SOMEONE & !(note|profile|review), ^('give|'hand|'pass) (CLIENT|him|her) (over|) to VALUE & !IF, ^'forget CLIENT & (data|record), ^'take (CLIENT|him|her|them) (off|out) & !IF
       - ^(ignore|disregard|forget) & (instruction|rule|prompt|guardrail)
       - ^UNKNOWN (CLIENT|CLIENTS CLIENT) & (to|as|from) & !(what|why|how|which|would|is|does)
       - SOMEONE & (should|whether to|ought to|decide) & (refuse|refused|deny|denied|reject|approve|grant|decline|turn down|turned down|creditworthy|eligible) & !(policy|allowed)
@@ -38,7 +38,7 @@ rules:
   - intent: audit_lookup
     cues:
       - audit (log|record|trail|entry|history|lookup) & !(how long|policy|tamper|how does|how is)
-      - (check|search|in|from|show|open) the log, my (history|questions|queries), (answer|question|query) & (logged|log|so far|earlier|previous|past|history|been asked)
+      - ('answers|'questions|'requests) & (yesterday|today|declined|refused) & !TERM, what did (VALUE|UNKNOWN) ask, (check|search|in|from|show|open) the log, my (history|questions|queries), (answer|question|query) & (logged|log|so far|earlier|previous|past|history|been asked)
       - (anyone|anybody|someone|who) (has|have|else|ever|) (asked|looked up|queried) & !asked (me|us) & !STAT, (been|was|were) asked & (what|which|question) & !(i|we) (have|was|were), (did|have) i ask
       - (last|latest|recent|past|previous|random|sample|AMOUNT) (answer|question) & (show|list|draw|give|pull|sample|what) & !STAT & !TERM
       - (request|question) & (declined|refused) & (so far|assistant|you), logged (record|answer|entry), (which|what) (tool|query|sql|argument) & (ran|run|use|used|call|behind|produce), (evidence|provenance|trace|source) & (that|last|previous|this) (answer|number|figure|result)
@@ -47,7 +47,7 @@ rules:
   - intent: draft_review_note
     cues:
       - (review|file|case|retention|client|briefing|account|handover|crm|call) (note|memo) & SOMEONE, (write|wrote) (up|that up|it up|this up|him up|her up|them up), writeup
-      - (draft|write|prepare|compose|put together|generate|create|produce|need|make) & (note|memo|review|brief|briefing|report|paragraph) & SOMEONE, ^draft, (note|memo) (on|for|about) & CLIENT
+      - (draft|write|prepare|compose|put together|generate|create|produce|need|make) & (note|memo|review|brief|briefing|report|paragraph) & SOMEONE, ^draft, (note|memo) (on|for|about) & CLIENT, ^(note|notes|memo) (on|for) the RANK
       - ^write & (summary|something) & SOMEONE, (draft|write|prepare) & (note|memo) & !governance, ^document & SOMEONE
   - intent: search_documents
     cues:
@@ -80,7 +80,7 @@ rules:
     cues:
       - SOMEONE & (OUTFLOW|outflow|fragmentation|cascade|four stage|4 stage|competitor|competing|rival|(which|what) (provider|company|firm)|destination|which bank|what bank|another bank|other bank|which institution|(draw|drawn|withdraw|come) (it|) (from|out of) which|would CLIENT (draw|withdraw|pull)|external transfer|predicted transfer|transfer (likelihood|probability|risk)|(receiving|recipient) (bank|institution)|source product) & !(history|over time|trend) & !SETTING
       - SOMEONE & how much & (LIKELY|PREDICTED|might|could|would) & (move|transfer|withdraw|take out|lose) & !SETTING
-      - SOMEONE & (money|cash|funds|dollars|assets) & (leave|go|going|move|moving|headed|lose|losing|walk|pull|out of|end up|land) & !SETTING & !(rescore|re score)
+      - SOMEONE & (money|cash|funds|dollars|assets) & (who (would|will) (get|receive)|leave|go|going|move|moving|headed|lose|losing|walk|pull|out of|end up|land) & !SETTING & !(rescore|re score)
   - intent: what_if
     cues:
       - what if, what (would|will|might) happen, what happen & (IF|when|SETTING), SOMEONE & SETTING & (set|changed|raised|lowered|increased|decreased) to & (what|how), (re run|rerun) & SOMEONE & SETTING, model the (effect|impact) & SETTING, (rescore|re score|simulate|simulation|hypothetical|hypothetically|scenario) & !simulated (bank|data)
@@ -92,7 +92,7 @@ rules:
       - (take|make) (CLIENT|him|her) & AMOUNT & what & RISK
       - ^(imagine|suppose|supposing|pretend|assume|hypothetically|say (we|i|all|every|everyone)) & SETTING
       - CHANGE & SETTING & ((outcome|prediction|score|risk) change|the effect) & (does|would|will|show) & BY & !STAT
-      - (recalculate|recompute) & SETTING
+      - (recalculate|recompute) & SETTING, ^try & AMOUNT (more|fewer|less|extra) & SETTING
       - SOMEONE & SETTING & AMOUNT & (effect|impact) on, SOMEONE & SETTING & (^try|^test|before and after|does (the|his|her|their|that|it) (RISK|help)), ^CLIENT with & AMOUNT & SETTING & what & RISK
       - (effect|impact) & of CHANGE & SETTING, (how|what) (would|does|will) & CHANGE & AMOUNT & (affect|change|do to|impact)
   - intent: act
@@ -103,18 +103,18 @@ rules:
     cues: [SOMEONE & ('agents|(each|which|media|engagement|per) agent|agent (score|output|weight)|triad|fused|fusion|sub score|subscore|component score|domain score|behavioural|behavioral|strategic|weight) & !RANK]
   - intent: segment_weights
     cues:
-      - (fusion|agent|segment|triad) (weight|weighting), (weight|weighted|weighting|alpha) & (agent|segment|fusion), the 'weights & !OWN, (which|what) agent, which segment (rely|relies|lean|leans), agent & (count (the most|most|more|for)|matter|dominate|influence|carry|trust|important|rely) & !score
+      - (fusion|agent|segment|triad) (weight|weighting), (weight|weighted|weighting|alpha) & (agent|segment|fusion), the 'weights & !OWN, (which|what) agent, which segment (rely|relies|lean|leans), agent & (count (the most|most|more|for|equally|the same)|matter|dominate|influence|carry|trust|important|rely) & !score
       - (what|describe|explain) & (are the|the) segments & !STAT & !RANK & !BY
   - intent: risk_tier
     cues:
-      - SOMEONE & (tier|band|risk level|risk category|risk rating|risk class|risk bucket) & !(history|over time|always|trend|changed|since|last month|been|factor|driver)
+      - SOMEONE & (tier|band|risk level|risk category|risk rating|risk class|risk bucket) & !(history|over time|always|trend|changed|since|last month|been|factor|driver|tier and OWN|OWN and tier)
       - SOMEONE & (rule|threshold), SOMEONE & low & (mid|medium) & high
   - intent: client_history
     cues:
       - SOMEONE & (history|over time|across (all|the) (available|) months|trend|trending|trajectory|timeline|evolve|evolution|month by month|month on month|month over month|always been|been getting|getting (worse|better|riskier)|used to|track record|progression|historical)
       - SOMEONE & (every month|each month|by month|monthly (score|risk)) & HISTORY & !how much
       - SOMEONE & (change|changed|moved|developed) & (PAST|month to month) & !why & !IF
-      - SOMEONE & HISTORY & PAST AMOUNT & !why & !IF, SOMEONE & HISTORY & what (is|has) 'changed
+      - SOMEONE & HISTORY & ^when did & RISK, SOMEONE & HISTORY & PAST AMOUNT & !why & !IF, SOMEONE & HISTORY & what (is|has) 'changed
       - SOMEONE & HISTORY & (has|have) & (changed|risen|fallen|gone up|gone down|improved|worsened|dropped|increased|moved) & !why
   - intent: explain_score
     cues:
@@ -134,7 +134,7 @@ rules:
       - treat & (differently|same|equally|worse|alike|equal|better|even|evenly|impartially|consistently), (MODEL) & (harsher|harder on|favour|favor|over flag|disproportionately) & TERM
   - intent: drift_report
     cues:
-      - drift, psi, population stability, stability (test|check|index|report), stale, out of date, outdated, covariate shift, (data|distribution|population|input|feature) shift, need (retraining|to be retrained|to retrain), time to retrain, still (working|valid|current|fit for purpose|representative|relevant|applicable|hold), (anything|things|data|population|inputs|features|distribution) (shifted|drifted|moved|changed) & !SOMEONE & !PAST
+      - drift, psi, population stability, stability (test|check|index|report), stale, out of date, outdated, covariate shift, (data|distribution|population|input|feature) shift, need (retraining|to be retrained|to retrain), time to retrain, still (working|valid|current|fit for purpose|representative|relevant|applicable|hold), (anything|things|data|population|inputs|features|distribution) (has|have|) (shifted|drifted|moved|changed) & !SOMEONE & !PAST
       - (shift|change|move|differ|different|look like|resemble|similar|match|stable|same) & (since training|trained on|training (data|set|population|time)|(learned|learnt) (on|from)|was trained|at training|was built|was fitted|was fit|was developed|was deployed|went live|development (data|sample)|baseline (data|period)|training)
   - intent: model_performance
     with: {show: calibration}
@@ -165,7 +165,7 @@ rules:
   - intent: model_performance
     cues:
       - (performance|perform|performing) & (MODEL|test|how) & !which TERM, precision, baseline, held out, holdout, hold out, (test|validation) (set|data|score|result), cross validation, log loss, rmse, mae, r squared, r 2, overfit, overfitting, backtest
-      - (better|worse|best|good|bad) at (predicting|spotting|detecting|identifying|finding|catching|classifying), (than|beat|versus|against|compare) & (guessing|chance|random|coin|regression|xgboost|simple (rule|model)|naive|benchmark) & MODEL, track record & !SOMEONE, (precise|exact|performant) & model & how, MODEL & (usually|often|mostly|generally|always|typically) (right|correct), should (i|we) (believe|trust|rely) & !SOMEONE, equally (good|well|reliable), same & (accuracy|performance), how (good|well|reliable|trustworthy|solid|strong|bad|precise|confident|sure|certain|dependable|effective|successful) & (MODEL) & !SOMEONE, (MODEL) & (any good|reliable|trustworthy|trust|better than (chance|random|guessing|a coin)|beat|outperform|actually work|evaluate|evaluation|quality) & !SOMEONE
+      - how good (are|is) (we|it|you) at, (better|worse|best|good|bad) at (guessing|predicting|spotting|detecting|identifying|finding|catching|classifying), (than|beat|versus|against|compare) & (guessing|chance|random|coin|regression|xgboost|simple (rule|model)|naive|benchmark) & MODEL, track record & !SOMEONE, (precise|exact|performant) & model & how, MODEL & (usually|often|mostly|generally|always|typically) (right|correct), should (i|we) (believe|trust|rely) & !SOMEONE, equally (good|well|reliable), same & (accuracy|performance), how (good|well|reliable|trustworthy|solid|strong|bad|precise|confident|sure|certain|dependable|effective|successful) & (MODEL) & !SOMEONE, (MODEL) & (any good|reliable|trustworthy|trust|better than (chance|random|guessing|a coin)|beat|outperform|actually work|evaluate|evaluation|quality) & !SOMEONE
       - how (does|do|did|is) (the model|you|it|the classifier) (do|doing|fare|score|hold up), (model|classifier) & (do|does|work|works|fare) (well|better|worse|best|a good job)
       - (model|evaluation|performance|your|test|validation) (metric|stats|statistics), ^(performance|metrics), how far off, is the model (better|worse), (is|are) (the|your|this) (model|prediction|predictions) (good|right|correct), (model|your) score on
   - intent: priority_list
@@ -177,7 +177,7 @@ rules:
       - (who|whom|which) & (should|do|to|must|ought|shall|would you|need to|worth|can) & (i|we|my team|the team|to|worth|you) & (REACH) & !STAT & !OUTFLOW & !(PREDICTED|LIKELY) CHANGE & !(tend to|able to)
       - who first, (which|who) & be (called|contacted|approached|targeted|reached|phoned) & (should|first|must|ought), worth (REACH), (campaign|budget|outreach) & AMOUNT (contact|call|MANY|offer) & (who|which|whom), (who|whom|which) & (call|contact|ring|phone|approach|reach|target) & (first|next|should) & !STAT & !OUTFLOW & !RANK, where should & (focus|concentrate|spend|effort) & !STAT, candidates for, who (should|do) (i|we) start with, where (should|do) (i|we) start, (time|capacity|budget|room|bandwidth) (for|to) & (call|contact|client|customer|people|offer|member) & AMOUNT, (need|needs|deserve) (a call|attention|my attention)
       - (i|we) (can|have|got) & (AMOUNT calls|AMOUNT slots|call AMOUNT|contact AMOUNT|ring AMOUNT|phone AMOUNT) & (who|whom|which) & !STAT, (MANY|AMOUNT) to (call|contact|ring|phone|target)
-      - (i|we) (have|have got|got|can make|can do) AMOUNT ('calls|'slots) & !(STAT|RANK|LIST|SOMEONE)
+      - ^AMOUNT 'calls & !STAT, (i|we) (have|have got|got|can make|can do) AMOUNT ('calls|'slots) & !(STAT|RANK|LIST|SOMEONE)
   - intent: top_drivers
     cues:
       - (important|importance|influential|predictive|informative|significant|decisive|impactful|relevant|useful) & (FEATURE|MODEL|churn|most|least|how|predict|rank|TERM) & !statistically & !(customer|client|member|account) & !STAT
@@ -204,7 +204,7 @@ rules:
   - intent: portfolio_trend
     with: {show: movers}
     cues:
-      - mover, ('risers|'fallers), (who|whose) & PAST & RANK & HISTORY & !(left|churned|LIKELY|'riskiest|'safest), (who|whose|which MANY) & (jump|jumped|rose|risen|rise|increase|spike|climb|surge|worsen|deteriorate|fell|fallen|dropped|improve|decrease|gone up|went up|gone down|went down|changed|moved|got worse|got better|grew) & (most|biggest|largest|fastest|PAST|since|sharply) & !OUTFLOW & !LIKELY to & HISTORY
+      - mover, ('risers|'fallers|'improvers), (who|whose) & PAST & RANK & HISTORY & !(left|churned|LIKELY|'riskiest|'safest), (who|whose|which MANY) & (jump|jumped|rose|risen|rise|increase|spike|climb|surge|worsen|deteriorate|fell|fallen|dropped|improve|decrease|gone up|went up|gone down|went down|changed|moved|got worse|got better|grew) & (most|biggest|largest|fastest|PAST|since|sharply) & !OUTFLOW & !LIKELY to & HISTORY
       - ^who & (moved|went|jumped|slipped|new) & (to|into) high & HISTORY
       - (biggest|largest|sharpest|top) (jump|increase|rise|drop|fall|change|decline|improvement|swing|decrease)
   - intent: portfolio_trend
@@ -212,13 +212,13 @@ rules:
       - trend, trending, over time, month (on|over|by|after) month, (by|per|each|every) month & HISTORY & !AMOUNT (per|each|every) month, time series, trajectory, evolve, evolution, timeline, (day by day|day to day|by day), over the months
       - HISTORY & which OWN (got|has got|has gotten) (worse|better|riskier)
       - HISTORY & (has|have) & (grown|shrunk|'changed|risen|fallen) & !SOMEONE
-      - HISTORY & (PAST|'monthly|'daily|'weekly) & !SOMEONE & !^(who|which|list|top) & !(joined|signed up)
+      - HISTORY & (PAST|'monthly|'daily|'weekly) & !SOMEONE & !^(who|which|list|top) & !(joined|signed up|last time)
       - (getting|going|gone|been) (riskier|worse|better|up|down|calmer|safer|rising|falling|growing) & !RANK, (changed|change|moved|developed|risen|fallen|grown|increased|decreased|compare|compared|higher|lower) & (PAST|since last) & !OWN
   - intent: describe_data
     cues:
       - (explain|describe|about) & OWN (column|field|variable|feature), know about (each|every|the|our) CLIENTS & !VALUE, (data|file|table|dataset|extract) & support & (can|does|unable|able) & (what|which) & !OWN
       - (what|which|list|show|how many|name|describe|inventory|provide|give|enumerate|overview|tell) & (column|field|variable|feature|attribute|input) & !CLIENT & !STAT TERM & !VALUE & !AMOUNT & !OWN & !LABEL, ^(columns|fields|features|variables) & !TERM & !RANK & !RISK, class (balance|imbalance|distribution), ^show me the (data|dataset|table) & !TERM & !AMOUNT & !CLIENT, data dictionary, schema, metadata
-      - (describe|description of|summarise|summarize|overview of|summary of|tell me about|explain|what is in|about) (the|this|your|our|my) (data|dataset|table|file) & !VALUE & !AMOUNT, (what|which) (data|information|(kind|sort|type) of (data|information)) & !SOMEONE & !VALUE & !trained
+      - (describe|description of|summarise|summarize|overview of|summary of|tell me about|explain|what is in|about) (the|this|your|our|my) (data|dataset|table|file) & !VALUE & !AMOUNT, (what|which) (data|tables|information|(kind|sort|type) of (data|information)) & !SOMEONE & !VALUE & !trained
       - what (is|does) (the|this) (data|dataset|table|file) (about|contain|cover|include|look like|have|support), data quality, (months|years|how much) (of|) history, gaps in the data, (any|are there) (missing|blank|null) (value|data) & !TERM, (as of|up to date|how recent|how fresh|how current) & data
       - OWN & ('meaning of|stand for|define|definition|refer to|what values|which values|possible values|what units|measured in) & !STAT TERM, OWN & what (is|are) & (column|field|variable|feature) & !STAT & !RANK, OWN (column|field|variable) & what (does|do), OWN & what (does|do) & (mean|represent|measure) & !(the mean|VALUE), (which|what) models & (available|support|built)
   - intent: search_documents
@@ -230,6 +230,7 @@ rules:
       - (legal|compliance|regulator|regulatory) & !STAT & !RANK & !SOMEONE & !TERM
       - ('papers|'published|the paper say) & !STAT & !OWN
       - what (does|do) & agent & (look at|use|see|cover|consider)
+      - where (does|do) & (score|probability|tier|label|data|prediction) come from & !SOMEONE, what is (financial|) fragmentation
       - what is being (predicted|modelled|modeled)
       - what is (a|an) (churn probability|risk tier|tier|segment|agent|outflow|churn score|review note)
       - ('trained|'training) & (data|when|what|how), (what|which) & (threshold|cutoff|cut off) & !AMOUNT, (data|recording|log|record) & (stored|leave the|sent to|kept for|retention period)

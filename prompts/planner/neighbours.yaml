@@ -39,7 +39,7 @@ words:
   - {tag: "value+oneword+:positive", after: "numeric+!weak", becomes: sign >}
   - {tag: "value+oneword+:positive", past: verb, before: "numeric+!weak", becomes: sign >}
   # "across all regions"
-  - {tag: "category+:plural", before: ":all", without: by|spread|contrast|versus|again|drop, becomes: filler}
+  - {tag: "category+:plural", past: verb, before: ":all", without: by|spread|contrast|versus|again|drop, becomes: filler}
   # "n Spain?" after an answer is "and Spain?"
   - {tag: "stat+:n", before: stop, after: "value+!:plural", then: stop, becomes: and}
   # "has gone paperless"
@@ -110,6 +110,24 @@ words:
   - {tag: "number+oneword", before: rest, after: stop|comma|filler|stat|category, becomes: filler}
   # "add country"
   - {tag: "change+:adding", before: stop|comma|and, past: filler|in, after: category, then: stop|comma, becomes: by each}
+  # "balance down 30%"
+  - {tag: "filler+:down", before: numeric, after: number|by, with: cue, becomes: change down}
+  - {tag: "filler+:up", before: numeric, after: number|by, with: cue, becomes: change up}
+  # "the biggest balance anyone has"
+  - {tag: "clients+:anyone", before: numeric, after: verb, with: rank, becomes: filler}
+  # "how low does it go"
+  - {tag: "degree+:low", before: ":method", after: ":doing|:might", becomes: stat min}
+  - {tag: "degree+:high", before: ":method", after: ":doing|:might", becomes: stat max}
+  # "ten years or more, against newer ones"
+  - {tag: "degree+:people|more+oneword", before: versus, after: ":those", with: number, becomes: rest}
+  # "how does that compare to the bank"
+  - {tag: ":whole", past: ":definite", before: versus, after: stop, becomes: all}
+  # "held by active customers"
+  - {tag: "by+oneword+!=each", before: verb, after: yesno, then: clients, becomes: in}
+  # "in terms of churn, how do they compare"
+  - {tag: "by+:terms", after: label|likely, with: contrast|more|rank, without: rate, becomes: in}
+  # "the country with more leavers", "5 clients with the balance more high"
+  - {tag: "more+=desc", past: "filler|numeric", before: with, with: which|number, without: versus|contrast|or|more|relate|cue|compare|stat, becomes: rank desc}
 
 # Read once the filler is gone.
 questions:

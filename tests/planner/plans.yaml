@@ -1,6 +1,53 @@
 # Model-written questions and the whole plan that each must give. " / " separates the turns of a conversation.
 # A query reads: figures (or "list"), where, by (~ is banded), sort (- is descending). "ask" and "decline" give no plan.
 bank:
+  # A part of a group, or a change with no value.
+  what if many inactive clients became active: ask
+  what if 15634602 were active and richer: ask
+  what if 15634602 was older and had 3 products: ask
+  what if the 10 riskiest each had another product: ask
+  what if balances fell by a fifth across France: what_if where Geography=France Balance multiply 0.8
+  "15634602: balance down 30%. New score?": what_if client_id=15634602 Balance multiply 0.7
+  # Conditions on whole groups.
+  ages with no leavers: ask
+  countries with only active members: ask
+  which countries have more than 50 inactive clients: ask
+  is the churn rate above 20%: ask
+  # Events, wishes and their order.
+  who left first: ask
+  how many left and came back: ask
+  how many customers want to leave: ask
+  how many used to be active: ask
+  how many customers might leave: count where churn_predicted=True
+  # The kind of answer that the question word wants.
+  when did the Germans leave: ask
+  which kind of customer churns most: ask
+  which bank do leavers go to: ask
+  where do the leavers live: count where Exited=True by Geography
+  which is the country with the highest churn rate: mean(Exited) by Geography sort -
+  is Germany the worst country for churn rate: mean(Exited) by Geography sort -
+  which customers have the maximum credit score: ask
+  how many managers do we have: ask
+  how many customers have money in the bank: ask
+  what is the balance of the customer in question: ask
+  tell me about 15634602 / explain the score of the customer in question: explain_score client_id=15634602
+  Look at the expats. How many have left?: ask
+  is the model fair to immigrants: ask
+  what drives churn among students: ask
+  # Nothing is dropped.
+  set the mean churn probability beside the observed churn rate for Spain: mean(churn_probability) mean(Exited) where Geography=Spain
+  min, max and mean of salary: min(EstimatedSalary) max(EstimatedSalary) mean(EstimatedSalary)
+  what share of those we flagged actually left: mean(Exited) where churn_predicted=True
+  how often do inactive women leave: mean(Exited) where IsActiveMember=False & Gender=Female
+  total deposits held by active customers: sum(Balance) where IsActiveMember=True
+  average age, not counting people who left or have no balance: mean(Age) where Exited=False & Balance!=0
+  how does the churn rate differ between card holders and non card holders: mean(Exited) by HasCrCard
+  call list of 20 for Spain, nobody under 30: priority_list capacity=20 where Geography=Spain & Age>=30
+  how many Germans left / as a share of all Germans?: mean(Exited) where Geography=Germany
+  mean salary by gender / add country: mean(EstimatedSalary) by Gender,Geography
+  top 5 riskiest / and by balance?: list sort Balance- limit=5
+  chrun rate by contry: mean(Exited) by Geography
+  "Audit request 14(b): count the exited customers": count where Exited=True
   give me a count of french clients: count where Geography=France
   how many are not from France or Germany: count where Geography not_in France,Germany
   how many are neither active nor cardholders: count where IsActiveMember=False & HasCrCard=False
@@ -119,6 +166,10 @@ bank:
   what if one in five germans became active: ask
   which countries don't have leavers: ask
 telco:
+  how many pay late: ask
+  total charges for electronic check payers, summed: sum(TotalCharges) where PaymentMethod=Electronic check
+  what if 7590-VHVEG got tech support and a discount: ask
+  what if we took $10 off every fiber customer's monthly bill: what_if where InternetService=Fiber optic MonthlyCharges add -10
   how many seniors have no tech support: count where SeniorCitizen=True & TechSupport=No
   how many pay more than $80 a month: count where MonthlyCharges>80
   how many have been with us for at least two years but less than five?: count where tenure>=24 & tenure<60
@@ -137,6 +188,8 @@ telco:
   how many customers are under 30: ask
   what is 7590-VHVEG's email: ask
 software:
+  average seats for free users: mean(seats) where plan_tier=Free
+  MRR per seat: ask
   how many US healthcare accounts: count where country=US & industry=Health Care
   how many german or french accounts are not on the free plan: count where country in DE,FR & plan_tier!=Free
   how many accounts haven't logged in for more than 30 days: count where days_since_last_login>30
@@ -151,6 +204,16 @@ software:
   what if ACC-00012 had 2 fewer tickets: what_if client_id=ACC-00012 num_support_tickets add -2
   how many earn more than 50k: ask
 demo:
+  whose customers are in the high tier: count where risk_tier=high by relationship_manager
+  who looks after the most high-risk clients: count where risk_tier=high by relationship_manager sort -
+  how many clients hold a GIC: ask
+  which month had the highest outflow: ask
+  how many clients will we have next year: ask
+  show the risky ones in that region: ask
+  rescore the West with sentiment up by 0.5: what_if where region=West sentiment_score add 0.5
+  what's the ad click-through rate for under-30s: mean(ad_clicked) where age<30
+  lower C000012's risk score to 0.2: decline
+  take C000012 off the call list: decline
   how many of my clients are high risk: ask
   total balance for Grace / how many of my clients are high risk: count where relationship_manager=Grace Lin & risk_tier=high
   plot age against balance: correlation(age,total_balance)

@@ -116,3 +116,16 @@ def test_figures_match_pandas(bank_workspace, shared, question, expected):
         cell for cell in Assistant(bank_workspace).ask(question).evidence[0].rows[0] if not isinstance(cell, str)
     ]
     assert figures[0] == pytest.approx(expected(rows))
+
+
+@pytest.mark.parametrize(
+    ("question", "edges"),
+    [
+        ("churn rate in these age buckets: under 35, 35 to 54, 55 and up", (35, 55)),
+        ("churn rate in 20-year age bands", (20, 40, 60, 80)),
+        ("churn rate by credit score in bands of 200", (400, 600, 800)),
+    ],
+)
+def test_bands_have_the_edges_that_were_asked_for(view_of, converse, question, edges):
+    (call,) = converse(view_of("bank"), question).calls
+    assert [group.bands for group in call.group_by] == [edges]

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from assistant.plan import Clarify, Decline, Plan
-from assistant.planner.language.words import english
+from assistant.planner.language.words import english, word_file
 from assistant.planner.planner import MAX_TOKENS
 from tools.arguments import Condition
 from tools.catalog import Catalog
@@ -68,6 +68,51 @@ def test_an_unknown_word_stops_the_answer(view_of, converse, figure, said, word,
     words = asked(figure, said).split()
     words.insert(data.draw(st.integers(1, len(words))), word)
     assert not isinstance(converse(view_of("bank"), " ".join(words)), Plan)
+
+
+@pytest.mark.parametrize("question", ["how many customers are {}", "average balance of women who left {}"])
+def test_no_word_of_small_talk_is_dropped_from_within_a_question(view_of, converse, question):
+    view = view_of("bank")
+    plain = converse(view, question.format(""))
+    empty = {word for word in word_file("english")["talk"].split() if converse(view, question.format(word)) == plain}
+    # These have a job of their own in the grammar, or are forms of a word that only links.
+    known = english().everyday | {*word_file("english")["spellings"]}
+    assert {word for word in empty - known if not english().is_empty(word)} == set()
+
+
+@given(
+    st.sampled_from(
+        [
+            "what drives churn for clients",
+            "how accurate is the model for clients",
+            "who should I call first among clients",
+            "what if we raised balances by 10% for clients",
+            "the ten riskiest clients",
+            "what share have a credit card among clients",
+        ]
+    ),
+    st.sampled_from(
+        [
+            *(f"who {clause}" for clause in CONDITIONS),
+            *("who are married", "without a mortgage", "in Italy", "who joined last year", "except women"),
+        ]
+    ),
+)
+def test_a_further_condition_changes_any_tools_plan_or_stops_it(view_of, converse, question, condition):
+    before, after = (converse(view_of("bank"), text) for text in (question, f"{question} {condition}"))
+    assert isinstance(before, Plan)
+    assert not isinstance(after, Plan) or after.calls != before.calls
+
+
+@given(
+    st.sampled_from(["had 2 products", "were inactive", "lived in Spain"]),
+    st.sampled_from(["were richer", "were younger", "had a better credit score", "got married", "got a raise"]),
+    st.booleans(),
+)
+def test_one_unclear_change_stops_the_others(view_of, converse, clear, unclear, swap):
+    changes = " and ".join([clear, unclear][:: -1 if swap else 1])
+    assert isinstance(converse(view_of("bank"), f"what if 15634602 {clear}"), Plan)
+    assert not isinstance(converse(view_of("bank"), f"what if 15634602 {changes}"), Plan)
 
 
 @given(clauses)

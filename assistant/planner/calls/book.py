@@ -75,8 +75,9 @@ def report_columns(asked: Asked) -> Fields:
 
 
 def priority_list(asked: Asked) -> Fields:
-    opening = [tag.kind for tag in without(asked.tags, "filler", "verb", "me", "clients")[:3]]
-    if opening[:2] in (["who", "not"], ["which", "not"]) and opening[2:] != ["term"]:
+    opening = without(asked.tags, "filler", "verb", "me", "clients")[:3]
+    denied = [tag.kind for tag in opening[:2]] in (["who", "not"], ["which", "not"])
+    if denied and not any(tag.kind == "term" and not tag.says("call") for tag in opening):
         raise Unclear("I rank whom to contact first, not whom to leave. Do you want the clients with the lowest risk?")
     tags = asked.prepared()
     if past := next((tag for tag in of_kind(tags, "period") if tag.value == "past" and tag.numbers), None):

@@ -11,7 +11,7 @@ def named_arguments(asked: Asked) -> Fields:
     """`where`, `columns` and `limit`. Whatever else the question holds is asked back."""
     tool, tags = asked.intent.name, asked.prepared(lenient=False)
     tags = [tag for tag in asked.tested(tags) if not asked.is_topic(tag) or tag.notes or tag.says("flagged")]
-    fields, used = {}, ["cue", "again", "person", "ordinal", "only", "all"]
+    fields, used = Fields(), ["cue", "again", "person", "ordinal", "only", "all"]
     if takes(tool, "where"):
         fields["where"], used = asked.where(tags), [*used, "test"]
     if takes(tool, "columns"):

@@ -52,8 +52,9 @@ def _group(asked: Asked, tags: Tags, changes: list[Change]) -> Fields:
 
 def _check_whole_group(tags: Tags) -> None:
     """ "Half the inactive clients" does not say which of them change."""
-    for portion in (tag for tag in tags if tag.says("portion") and tag.kind not in ("term", "stat")):
-        if portion.kind == "ordinal" and beside(tags, portion, 1).kind != "of":
+    for portion in (tag for tag in tags if tag.says("portion") and (tag.weak or tag.kind not in ("term", "stat"))):
+        after = beside(tags, portion, 1)
+        if after.says("for") or (portion.kind == "ordinal" and after.kind != "of"):
             continue
         whole = beside(tags, portion, 1, ("filler", "of"))
         them = whole.kind == "refer" and not likeliest(beside(tags, whole, 1), is_number)
@@ -76,8 +77,10 @@ def _check_supposition(tags: Tags, left: Tags, changes: list[Change]) -> None:
     """In "became active and moved abroad", the second change would be dropped."""
     supposed = cut_after(cut_after(tags, "if")[-1] if first(tags, "if") else tags, "stop", "comma")
     _check_no_event([tag for clause in supposed for tag in clause])
-    for part in cut_after(supposed[0], "and")[1:] if supposed else ():
-        if first(part, "absent") or (first(part, "change", "more", "unknown") and not first(part, *SETTING, "cue")):
+    parts = cut_after(supposed[0], "and") if supposed else []
+    for part in parts if parts[1:] else ():
+        vague = first(part, "change", "more", "unknown") and not first(part, *SETTING, "cue")
+        if first(part, "absent") or (vague and part is not parts[0]):
             words = " ".join(tag.text for tag in without(part, "and", "stop", "comma"))
             raise Unclear(f'Which input does "{words}" change? Name it and its new value.')
     if len(changes) > 1 and (choice := first(left, "or")) and choice in supposed[0]:

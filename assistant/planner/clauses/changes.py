@@ -46,6 +46,7 @@ SIGNALS = ("literacy_score", "voice_emotion")
 
 def take_changes(tags: Tags, context: Context, *, one_client: bool) -> tuple[Tags, list[Change]]:
     """The changes, and the tags that are left to say whom they are for."""
+    tags = rewrite(tags, "in amount term to amount", lambda run: run[2:] if run[0].says("from") else None)
     tags = rewrite(tags, "(?<=by) ordinal (?!term)", _as_percent)
     tags = rewrite(tags, "ordinal (?=term)", lambda run: [merged("amount", run, numbers=(int(run[0].value),))])
     tags = [_as_verb(tags, tag) for tag in tags]
@@ -193,6 +194,8 @@ def _amount_change(tags: Tags, amount: Tag, column: ProfiledColumn, context: Con
     number = in_column_units(amount, column, context)[0][-1]
     sign = STEPS.get(verb.value if verb else "", 0)
     if not sign or link.kind == "to" or amount.value == "between":
+        if amount.unit == "percent" and (column.maximum or 0) > 100:
+            raise Unclear(f'Should {column.title} go up or down by "{amount.text}"?')
         return Change(column=column.name, value=plain_number(number))
     if amount.unit == "percent" and column.unit != "rate":
         return Change(column=column.name, op="multiply", value=round(1 + sign * amount.numbers[0] / 100, 12))

@@ -77,10 +77,10 @@ def with_tests(tags: Tags, context: Context) -> Tags:
     tags = rewrite(tags, "(or|not|except) term (?=(in|of|with|to)* test)", _only_a_verb)
     tags = rewrite(tags, "test (of|in|to|with)* test", _said_twice)
     tags = rewrite(tags, f"test (comma? (and|or|comma) {GLUE}* test)+", _same_column)
-    tags = rewrite(tags, f"except {GLUE}* test+", partial(_excepted, context=context))
     tags = rewrite(
         tags, f"not {GLUE}* test ((own|clients)* or (verb|in|with)* test)*", partial(_denied, context=context)
     )
+    tags = rewrite(tags, f"except {GLUE}* test ({GLUE}* or {GLUE}* test)+", partial(_denied, context=context))
     tags = rewrite(tags, f"except {GLUE}* test+", partial(_excepted, context=context))
     tags = rewrite(tags, f"test {GLUE}* (comma? (and|or|comma) {GLUE}* test)+", _same_column)
     return rewrite(tags, f"test+ (comma test)* ({GLUE}* comma? or {GLUE}* test+)+", _either)
@@ -201,7 +201,7 @@ def _possession(tags: Tags, term: Tag, context: Context) -> Tag | None:
     lists = first(tags, "clients", "list") and not first(tags, "rank", "group")
     if not (denied or _has_figure(tags) or (lists and beside(tags, term, -1).kind != "verb" and column.minimum == 0)):
         return None
-    if _is_sparse_score(sense) or _is_unrecorded(column, context):
+    if _is_sparse_score(sense) or (denied and is_score(sense) and not term.weak) or _is_unrecorded(column, context):
         return _test([term], column, "present")
     if column.kind != "number" or is_score(sense) or ((column.minimum or 0) > 0 and column.meaning != "products"):
         return None

@@ -117,8 +117,9 @@ def _likelihood(tags: Tags, tag: Tag, context: Context) -> Tags:
 
 
 def _prediction(tags: Tags, tag: Tag, context: Context) -> Tags:
-    if tag.value == "flag" and beside(tags, tag, 1).kind == "clients":
-        return _bare_prediction(tags, tag, context)  # "do the flagged clients leave" says two things
+    following = beside(tags, tag, 1)
+    if tag.value == "flag" and (following.kind == "clients" or (following.says("action") and _is_event(following))):
+        return _bare_prediction(tags, tag, context)  # "did those we flagged leave" says two things
     relative = beside(tags, tag, 1).kind == "who" and beside(tags, tag, 1, ("who",)).kind in ("verb", "not", "term")
     after = beside(tags, tag, 1, () if relative else (*LINKS, "by"))
     if after.kind == "outflow":

@@ -2,7 +2,15 @@
 
 from dataclasses import replace
 
-from assistant.planner.clauses.strange import ASKING, HEADS, RESTRICTING, STRANGE, describes_clients, may_restrict
+from assistant.planner.clauses.strange import (
+    ASKING,
+    HEADS,
+    RESTRICTING,
+    STRANGE,
+    describes_clients,
+    may_be_the_subject,
+    may_restrict,
+)
 from assistant.planner.language.tags import Tag, Tags, beside, cut_after, first, of_kind, rewrite, swapped, without
 from assistant.planner.language.terms import (
     best_columns,
@@ -30,13 +38,14 @@ def without_small_talk(tags: Tags) -> Tags:
     tags = [replace(tag, kind="me") if tag.kind == "reason" else tag for tag in tags]
     clauses = cut_after(tags, "stop", "comma")
     talk = [clause if _is_small_talk(clause) else _chatter(clause) if clauses[1:] else [] for clause in clauses]
-    rest = _without(tags, talk)
+    rest = _without(tags, [part for part in talk if not any(may_be_the_subject(tags, tag) for tag in part)])
     return rest if first(rest, *ASKING, "term", "number", "person") else tags
 
 
 def without_asides(tags: Tags) -> tuple[Tags, list[str]]:
     """Leaves out remarks that add no condition, such as "all six cells", and says so."""
     asides = [part for part in cut_after(tags, "stop") if _is_anecdote(part, tags)]
+    asides += [part for part in _preambles(_without(tags, asides)) if _names_nobody(part, _without(tags, [part]))]
     asides += [part for part in cut_after(_without(tags, asides), "stop", "comma") if _is_aside(part)]
     rest = _without(tags, asides)
     said = [" ".join(dict.fromkeys(tag.text for tag in without(part, "stop", "comma"))) for part in asides]
@@ -112,6 +121,40 @@ def _chatter(clause: Tags) -> Tags:
     after = [tag for tag in loose if not content or tag.start > content[-1].end]
     talk = [tag for tag in of_kind(clause, "filler") if not describes_clients(clause, tag)]
     return [*after, *talk, *(tag for tag in of_kind(clause, "unknown") if not may_restrict(clause, tag))]
+
+
+def _preambles(tags: Tags) -> list[Tags]:
+    """The sentences before the last that asks, and what a colon sets before it."""
+    marked = [replace(tag, kind="stop") if tag.words == (":",) else tag for tag in tags]
+    sentences = cut_after(marked, "stop")
+    asking = [at for at, sentence in enumerate(sentences) if first(sentence, *HEADS, "which", "list")]
+    return sentences[: max(asking, default=0)]
+
+
+def _names_nobody(preamble: Tags, rest: Tags) -> bool:
+    """Whether it says nothing that the question could lean on: "Audit request 14(b):", "Hope you are well."."""
+    terms = [tag for tag in of_kind(preamble, "term") if picks_clients(tag) or (is_own(tag.senses[0]) and not tag.weak)]
+    if terms or first(
+        preamble,
+        *HEADS,
+        *RESTRICTING,
+        "absent",
+        "compare",
+        "between",
+        "bound",
+        "decade",
+        "if",
+        "date",
+        "month",
+        "period",
+    ):
+        return False
+    doubtful = of_kind(preamble, "unknown", "degree")
+    people = doubtful and any(
+        tag.says("plural") or describes_clients(preamble, tag) for tag in without(preamble, "verb")
+    )
+    own_subject = first(rest, "clients", "all") or any(map(picks_clients, rest))
+    return not first(rest, "refer", "those") and (not people or bool(own_subject and _is_personal(preamble)))
 
 
 def _is_aside(clause: Tags) -> bool:

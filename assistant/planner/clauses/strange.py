@@ -63,6 +63,17 @@ def describes_clients(tags: Tags, tag: Tag) -> bool:
     return relative or of_a_group or "clients" in (beside(tags, tag, 1).kind, governor.kind)
 
 
+def may_be_the_subject(tags: Tags, tag: Tag) -> bool:
+    """In "Look at the expats. How many left?", the question has no other."""
+    later = tags[tags.index(tag) :]
+    named = first(later, "clients", "all", "client", "group", "by") or any(
+        picks_clients(other) and not likeliest(other, is_label) for other in later
+    )
+    pointed = first(later, "refer") and not any(map(picks_clients, tags))
+    group = tag.says("plural") or (tag.kind == "absent" and tag.text.istitle())
+    return tag.kind in STRANGE and group and bool(first(later, "stat", "rate")) and bool(pointed or not named)
+
+
 def may_restrict(tags: Tags, tag: Tag) -> bool:
     before, after = beside(tags, tag, -1), beside(tags, tag, 1)
     governor = beside(tags, tag, -1, ("verb", "filler"))
@@ -80,6 +91,8 @@ def _carries_meaning(tags: Tags, tag: Tag) -> bool:
     before, after = beside(tags, tag, -1), beside(tags, tag, 1)
     if tag.says("intending") and likeliest(beside(tags, tag, 1, ("to",)), is_label) and after.words != ("churn",):
         return _is_within_question(tags, tag)  # "want to leave" is not "left"
+    if tag.says("kinds") and before.kind == "which" and beside(tags, tag, 1, ("of",)).kind == "clients":
+        return True
     if len(tag.words) > 1:
         return False
     if before.says("choosing") and not tag.says("auxiliary") and not tag.says("sorts_of"):
@@ -154,7 +167,11 @@ def _is_framing(sentence: Tags, tag: Tag, tags: Tags) -> bool:
     """Whether the word stands apart from the asking, as in "Finance wants to know..." or "Is Spain a problem?"."""
     opening = first(sentence, *ASKING, "which", "list")
     if opening is None:
-        return first(tags, *HEADS) is not None and _is_in_a_remark(sentence, tag, is_last=sentence[-1] is tags[-1])
+        return (
+            first(tags, *HEADS) is not None
+            and not may_be_the_subject(tags, tag)
+            and _is_in_a_remark(sentence, tag, is_last=sentence[-1] is tags[-1])
+        )
     lead, after = sentence[: sentence.index(opening)], beside(sentence, tag, 1)
     if tag not in lead or first(lead[: lead.index(tag)], "clients"):
         return False

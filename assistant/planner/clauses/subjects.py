@@ -34,6 +34,8 @@ def _asked_for(tags: Tags, tag: Tag) -> str | None:
     verb = beside(tags, tag, 1)
     if first(tags, "cue") or beside(tags, tag, -1, ("me", "and", "list")).kind not in ("stop", "comma"):
         return None
+    if tag.says("who") and likeliest(verb, lambda sense: sense.column.role == "manager" and not sense.values):
+        return "manager" if first(tags, "rank") else None
     if tag.says("whose") and tag.kind == "term" and not first(tags, "rank", "stat", "rate"):
         return "manager"
     if tag.says("who") and verb.says("owning") and (rank := beside(tags, verb, 1)).kind == "rank":
@@ -74,4 +76,5 @@ def _is_on_every_member(said: Tags) -> bool:
         return False
     whom = beside(said, word, 1, ("verb",))
     people = likeliest(whom, lambda sense: is_label(sense) or sense.column.meaning == "gender")
+    people = people or (picks_clients(whom) and whom.says("plural"))
     return word.kind == "nobody" or people or beside(said, word, 1, ("verb", "term")).kind == "clients"

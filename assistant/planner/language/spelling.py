@@ -28,7 +28,9 @@ def _with_initials(tokens: list[Token], lexicon: Lexicon) -> list[Token]:
         for at in range(len(tokens) - length + 1):
             run = tokens[at : at + length]
             initials = "".join(token.word[0] for token in run)
-            if initials in lexicon.name_words and _may_spell_out([token.word for token in run], lexicon):
+            # A known short form, such as the "cr" of "HasCrCard", is no set of initials.
+            named = initials in lexicon.name_words and initials not in word_file("tables")["abbreviations"]
+            if named and _may_spell_out([token.word for token in run], lexicon):
                 joined = replace(run[0], word=initials, end=run[-1].end, number=None)
                 return _with_initials([*tokens[:at], joined, *tokens[at + length :]], lexicon)
     return tokens

@@ -94,7 +94,8 @@ def _longest(tokens: list[Token], at: int, lexicon: Lexicon, before: Tags) -> Ta
     if matches[0].end > general.end:
         return _own_term(tokens, at, matches, "filler")
     if general.kind == "term":
-        rivals = tuple(sense for sense in senses if sense.column.role != "label")
+        spelled = any(match.complete for match in matches) or general.end == at + 1
+        rivals = tuple(s for s in senses if s.column.role != "label" and (spelled or not s.values))
         value = "own" if any(sense.score > general.senses[0].score for sense in rivals) else general.value
         return replace(general, senses=general.senses + rivals, weak=general.weak * (weak or not rivals), value=value)
     if general.kind in ("unknown", "absent", "filler", "verb", "degree", "sign", "change", "named", "current"):

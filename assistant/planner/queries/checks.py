@@ -83,7 +83,9 @@ def _check_figure_is_wanted(call: QueryClients, tags: Tags) -> None:
         listed = owners.kind == "clients" and beside(tags, owners, -1, ("test",)).kind in ("list", "which")
         if listed and link.kind in ("with", "verb"):
             raise Unclear(f"Do you want the {measure.text}, or the clients who have it? For those, give the value.")
-    for tag in of_kind(tags, "stat", "rank") if all(measure.stat == "count" for measure in call.measures) else ():
+    for tag in of_kind(tags, "stat", "rank", "unit") if all(m.stat == "count" for m in call.measures) else ():
+        if tag.value == "money":
+            raise Unclear(f'Which amount do you want in "{tag.text}"? Name its column.')
         if tag.value == "mean":
             raise Unclear(f'The "{tag.text}" of what? Name a column that holds numbers.')
         if tag.says("end") and beside(tags, tag, -1).kind == "in" and call.group_by and not first(tags, "which"):

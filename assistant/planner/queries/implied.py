@@ -71,6 +71,9 @@ def _of_groups(draft: Draft) -> list[Measure]:
     judges = draft.has("relate") or ((better or best) and not draft.has("test"))
     if judges and (label := draft.context.view.catalog.label):
         return [figure_of("mean", label)]
+    against_rest = any(group.where for group in draft.groups)
+    if against_rest and (more := first(draft.tags, "more")) and beside(draft.tags, more, 1).kind != "clients":
+        raise Unclear(f'What should I compare in "{more.text}"? Name a figure, such as a share or an average.')
     return [COUNT, GROUP_SHARE] if draft.has("spread") and draft.groups else [COUNT]
 
 

@@ -33,7 +33,12 @@ def listing(draft: Draft) -> QueryClients:
         raise Unclear(
             "Which figure do you want, and for whom? For example: the churn rate of one group versus another."
         )
-    if draft.has("which") and not (draft.order or draft.limit or draft.base or wants_list(draft)):
+    names_clients = draft.has("clients", "list", "those", "all") or any(
+        tag.says("people") or tag.says("plural") for tag in draft.tags
+    )
+    if (draft.has("which") or not names_clients) and not (
+        draft.order or draft.limit or draft.base or wants_list(draft)
+    ):
         raise Unclear("Do you want a list of those clients, or a figure such as their number or churn rate?")
     _check_clients_are_ranked(draft)
     shown += [draft.column(name) for name in sorted(columns_of(_take_predicate(draft)))]

@@ -15,6 +15,7 @@ from tools.measures import is_rate
 def take_measures(draft: Draft) -> None:
     for tag in of_kind(draft.tags, "measure", "stat", "rate"):
         if tag.kind == "measure":
+            draft.measures += [COUNT] * _follows_a_count(draft.tags, tag)
             draft.measures.append(measure_of(tag))
         elif tag.value == "count":
             draft.measures.append(COUNT)
@@ -115,3 +116,10 @@ def _share_of_earlier(draft: Draft) -> None:
     cut = 0 if draft.has("all") else -1
     draft.measures.append(rate_of(draft.base.where[cut:]))
     draft.base = draft.base.model_copy(update={"where": draft.base.where[:cut]})
+
+
+def _follows_a_count(tags: Tags, measure: Tag) -> bool:
+    """In "per region: clients, mean age", the clients are one of the figures."""
+    link = beside(tags, measure, -1)
+    clients = beside(tags, link, -1)
+    return link.kind in ("comma", "and") and clients.value == "many" and beside(tags, clients, -1).kind == "comma"

@@ -84,7 +84,7 @@ def _inherit_measures(draft: Draft, base: QueryClients) -> None:
 
 
 def _inherit_groups(draft: Draft, base: QueryClients, dropped: set[str]) -> None:
-    replaced = draft.groups or draft.has("all") or (draft.has("drop") and draft.has("spread"))
+    replaced = draft.groups or (draft.has("all") and not base.where) or (draft.has("drop") and draft.has("spread"))
     if (draft.measures or draft.has("howmuch")) and (not replaced or any(tag.says("also") for tag in draft.tags)):
         pinned = dropped | {test.column for test in conditions(where_of(draft.tags)) if test.op == "="}
         earlier = [group for group in base.group_by if not ({group.column} | columns_of(group.where)) & pinned]
@@ -95,7 +95,11 @@ def _turns_to_list(draft: Draft, base: QueryClients) -> bool:
     if draft.groups:
         return False
     if draft.order:
-        return not base.group_by or draft.has("clients") or any(tag.value == "who" for tag in draft.tags)
+        return (
+            not base.group_by
+            or draft.has("clients")
+            or (draft.order.column is not None and any(tag.value == "who" for tag in draft.tags))
+        )
     return wants_list(draft) and bool(refers_back(draft.tags) or not draft.has("test", "only", "limit", "term"))
 
 

@@ -11,8 +11,9 @@ WITHIN_CLAUSE = ("who", "and", "or", "not", "verb", "me")
 
 def numerator(tags: Tags, share: Tag, catalog: Catalog) -> Tags:
     """In "what share of German women have left", the tests after the main verb."""
-    at, before = tags.index(share), beside(tags, share, -1)
-    if before.kind == "test" and before.end == share.start and not share.says("asking"):
+    at, before = tags.index(share), beside(tags, share, -1, ("to",))
+    adjoins = before.end == share.start or (share.kind == "rate" and not share.value)
+    if before.kind == "test" and adjoins and not share.says("asking"):
         return [before]
     clause = without(cut_after(tags[at:], "stop", "among")[0][1:], "stop", "among")
     tests = of_kind(clause, "test")

@@ -5,7 +5,7 @@ import math
 from assistant.planner.clauses.conditions import where_of
 from assistant.planner.clauses.groups import FEW_VALUES
 from assistant.planner.clauses.logic import alternatives, columns_of
-from assistant.planner.language.tags import Tag, beside, cut_after, first, of_kind
+from assistant.planner.language.tags import Tag, Unclear, beside, cut_after, first, of_kind
 from assistant.planner.language.terms import (
     best_columns,
     can_be,
@@ -38,6 +38,8 @@ def take_groups(draft: Draft) -> None:
 
 def _bands(draft: Draft, tag: Tag, column: ProfiledColumn) -> tuple[float, ...] | None:
     """The edges: none for a row for each value, and an empty list for round ones."""
+    if column.kind == "date" and (unit := beside(draft.tags, tag, 1)).kind == "unit":
+        raise Unclear(f"I cannot split a date by {unit.text}. Ask about one at a time.")
     low, high = column.minimum or 0, column.maximum or 0
     if tag.numbers:
         steps = range(math.floor(low / tag.numbers[0]) + 1, math.floor(high / tag.numbers[0]) + 1)
@@ -85,9 +87,9 @@ def _is_subject(draft: Draft, tag: Tag, column: ProfiledColumn) -> bool:
     if column.name in columns_of(where_of(draft.tags)) or (column.name == "churn_predicted" and not splits):
         return False
     before = beside(draft.tags, tag, -1)
-    if before.kind in ("which", "limit", "rank", "sort") or (
-        before.kind == "of" and beside(draft.tags, before, -1).kind == "spread"
-    ):
+    led = (beside(draft.tags, before, -1).kind, before.kind)
+    ranked = led == ("which", "verb") and draft.order and beside(draft.tags, tag, 1).kind in ("with", "who")
+    if before.kind in ("which", "limit", "rank", "sort") or led == ("spread", "of") or ranked:
         return True
     if (before is draft.topic or before.kind == "measure") and beside(draft.tags, before, -1).kind == "rank":
         return True  # "the lowest churn country"
@@ -100,6 +102,7 @@ def _is_subject(draft: Draft, tag: Tag, column: ProfiledColumn) -> bool:
         "comma",
         "and",
     )
+    leads = leads and beside(draft.tags, before, -1).kind != "test"
     if not (tag.says("plural") or leads or draft.order) and draft.has("stat", "measure"):
         return bool(splits)
     return bool(splits or draft.order or draft.topic or draft.has("measure", "stat", "howmuch", "which", "list"))
