@@ -71,7 +71,7 @@ def measure(clients: int, sample: int) -> dict[str, float]:
         return figures
 
 
-def main(small: int = 10_000, large: int = 40_000, sample: int = 2_000) -> None:
+def main(small: int = 20_000, large: int = 40_000, sample: int = 20_000) -> None:
     before, after = measure(small, sample), measure(large, sample)
     for name in after:
         rate = (after[name] - before[name]) / (large - small)
