@@ -2,8 +2,8 @@
 
 python benchmarks/scale.py FOLDER [1 10 100]
 
-Each step is printed as it ends, and `compare`, the slowest, comes last. 100 needs 11 GB of memory for the simulator, and
-8 GB in FOLDER, where the banks and their workspaces are left.
+Each step is printed as it ends, and `compare`, the slowest, comes last. 100 needs 11 GB of memory for the simulator,
+and 8 GB in FOLDER, where the banks and their workspaces are left.
 """
 
 import sys

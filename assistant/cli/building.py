@@ -98,7 +98,7 @@ def compare(folder: Path) -> None:
     if run.manifest.settings.simulation:
         click.echo("Our figures below are from the simulated bank.\n")
     if run.sample_share < 1:
-        click.echo(f"The models are compared on the sample that training had: {run.sample_share:.1%} of the clients.\n")
+        click.echo(f"The models are compared on training's sample: about {run.sample_share:.1%} of the clients.\n")
     for table in comparison(run):
         click.echo(f"{aligned(table)}\n")
 

@@ -6,7 +6,7 @@ import re
 import shutil
 import tomllib
 from collections.abc import Iterator, MutableMapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property, lru_cache
 from importlib.resources import files
 from pathlib import Path
@@ -128,6 +128,8 @@ class Workspace:
                 yield self._draft
             finally:
                 shutil.rmtree(self._draft, ignore_errors=True)
+                with suppress(OSError):
+                    self.runs_folder.rmdir()  # which is empty after a first build that failed
 
     def next_run_id(self) -> str:
         # The log also counts, so that the id of a run that someone deleted is never given again.

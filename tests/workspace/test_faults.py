@@ -97,6 +97,14 @@ def test_a_failed_build_keeps_the_settings(small_workspace, cli, tmp_path):
     serves_the_first_run(small_workspace, cli)
 
 
+def test_a_first_build_that_trains_nothing_leaves_no_client_data_and_no_log(cli, tmp_path):
+    (tmp_path / "transactions.csv").write_text("client_id,date,amount,institution\na,2026-01-05,-1,X\n")
+    where = ("--workspace", tmp_path / "workspace")
+    assert "No model can be built" in cli("build", tmp_path / "transactions.csv", *where, fails=True).stderr
+    assert "holds no run" in cli("audit", "verify", *where, fails=True).stderr
+    assert not list(tmp_path.rglob("*.parquet"))
+
+
 def test_a_build_keeps_the_owners_comments(small_workspace, cli, tmp_path):
     with small_workspace.settings_path.open("a") as settings:
         settings.write("\n# Agreed with model risk.\n[tiers]\ncall_days = 90\n")

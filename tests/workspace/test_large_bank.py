@@ -52,7 +52,7 @@ def test_compare_has_the_rows_that_training_had(sampled, cli, monkeypatch):
     for inputs in given:
         pd.testing.assert_frame_equal(inputs.rows, history.loc[known.index].reset_index(drop=True))
     assert len(given) == 2
-    assert f"sample that training had: {9000 / len(history):.1%} of the clients" in output
+    assert f"training's sample: about {9000 / len(history):.1%} of the clients" in output
 
 
 def test_the_pages_show_every_part(sampled):
