@@ -144,38 +144,50 @@ talk: >-
 # What a rule may ask about a tag's words, beyond its kind. -x is an ending.
 traits:
   acquire: raise raised raising add added adding extra additional
+  across: across
   action: hold holds keep keeps earn earns make makes pay pays spend spends use uses stream streams own owns owned live lives lived used paid held left churned exited cancelled canceled stayed quit attrited remained clicked applied
+  adding: add
   against: against vs versus
   age: old older elderly young younger youth ageist pensioners retirees seniors
   ago: ago
   all: all
   almost: almost nearly
+  alone: alone
   also: also further too additionally add
   answers: answers questions queries entries
   any: any whatever whichever either
+  anyone: anyone anybody
   artifact: numbers figures things table list chart graph question questions favour favor summary overview report request thing
   as: as
   asking: what which who how why as
+  auxiliary: is are was were has have had do does did will would can could the we you our
   band: group groups band bands bracket brackets
   before_value: "by = : via"
   being: was were is are be turned turns
   book: book portfolio
   call: call calls contact contacts visit visits
-  container: >-
-    data dataset database table file book portfolio system bank gym club company business firm organisation organization spreadsheet sheet extract
-    list report result results answer output population universe pool total general particular detail brief short full order question fact chart graph cell cells
+  callings: students student pupils employees employee tenants travellers passengers players patients
+  causing: reactivate reactivated activate activated reengage reengaged
+  choosing: which
+  clientele: clients customers
   count: number count
   crossed: x cross crossed
   days: day days week weeks
   definite: the
+  disabled: disabled
   distribution: distribution distributions distributed histogram
+  doing: do does did
+  down: down
   end: top bottom worst
-  clientele: clients customers
   ending: lost lose loses quit quits drop drops dropped cancel cancels cancelled stop stops stopped remove removes removed
+  expected: expected
+  extent: most least
   extra: another extra additional add added adds adding
   falling: fall falls falling fell
+  figure: figure
   flagged: flagged
   for: for
+  former: ex former quit
   frequency: >-
     daily weekly monthly quarterly yearly annually hourly nightly recently lately newly frequently regularly rarely occasionally hardly barely scarcely
     heavily lightly highly poorly badly early family elderly friendly lonely likely italy july apply reply supply constantly repeatedly actively
@@ -189,24 +201,32 @@ traits:
     a an the this our your its any some all every both such same other own many how there here now today still again then so too even ever about around
     individual actual various specific whole entire relevant corresponding respective given available existing bank gym club us we you it see
     are is were was do does did have has had be been exist exists included represented recorded listed contained covered stored held counted involved qualify match
+  heading: headed heading go goes going flowing
+  high: high
   holding: policy policies card cards account accounts subscription subscriptions membership memberships loan loans licence licences license licenses
   indefinite: a an
-  inside: in after during
   instead: instead rather
+  intending: want wants wanted trying tried asked asking threatened plan plans planning planned need needs thinking intend intends
   joined: joined signed
   judging: better worse
+  kinds: kind kinds sort sorts type types
   lasting: stay stays stayed staying stuck stick remain remains remained
   latest: that this last previous it
   light: use uses used using get gets got make makes made take takes took pay pays paid paying live lives hold holds keep keeps
   long: long longer longest
   lose: lose
+  low: low
   lower: lower
   manner: -ly
   mass: savings earnings holdings funds assets deposits
   method: how why
+  middle: middle
+  might: might may could
+  min: min
   missing: missing
   model: model classifier algorithm
   monthly: monthly
+  my: my i me
   n: n
   negative: negative
   "no": "no"
@@ -217,13 +237,16 @@ traits:
   one: one
   ongoing: -ing
   out: out off
+  over: over
   overview: summarise summarize summary overview describe snapshot
   owning: has have manages handles
   past: -ed
   peak: peak
   people: -ers -ors
+  per: per
   plural: -s
   plus: + plus
+  pointing: that this
   polite: please me thanks thank hi hello hey sorry
   portion: half some third thirds quarter quarters fifth tenth few many most several certain part portion majority minority handful
   positive: positive
@@ -231,64 +254,42 @@ traits:
   purpose: a an my tomorrow today tonight next upcoming
   quantifier: all most every everyone everybody
   random: random randomly sample seed
+  real: real really actual actually right correct true
   removing: leave leaving take taking put putting set setting keep keeping
   roughly: about around roughly approximately
   routes: channel source method mode
   seed: seed
   share: share
+  single: single
   singular: is has was
   size: biggest largest smallest tiniest
   small: a an the this our your its any some there is are was were be been do does did has have had can could should would may how we us you please tell give get
   sorts: type category product plan tier class line kind package
+  sorts_of: particular specific individual
+  sourced: source outflow outflows from out
   speech: want wants wanted ask asks asked asking know knows need needs wonder wonders wondering curious tell told says said request requested requests like hope hoping remind prefer prefers thinks think reckons insists claims
   state: being having
   supposing: were became become suppose supposing imagine pretend hypothetically
+  terms: terms
   than: than then
   thanks: thanks thank cheers bye goodbye
+  there: there
   those: those ones
   times: times twice
   today: today
+  together: altogether combined together collectively
   top: top
   total: book books revenue mrr arr money deposits funds cash outflow outflows exposure aum assets sales volume dollars totalled totaled totals
+  up: up
   what: what
+  when: when
   where: where
   who: who whom whose
+  whole: bank book portfolio company
+  whose: whose
   wise: wise
-  without: without
   wish: need want
   within: over under within above below
+  without: without
   yearly: annual yearly
   yesterday: yesterday
-  intending: want wants wanted trying tried asked asking threatened plan plans planning planned need needs thinking intend intends
-  choosing: which
-  auxiliary: is are was were has have had do does did will would can could the we you our
-  sorts_of: particular specific individual
-  my: my i me
-  when: when
-  might: might may could
-  whose: whose
-  former: ex former quit
-  callings: students student pupils employees employee tenants travellers passengers players patients
-  heading: headed heading go goes going flowing
-  expected: expected
-  across: across
-  disabled: disabled
-  over: over
-  middle: middle
-  sourced: source outflow outflows from out
-  there: there
-  anyone: anyone anybody
-  extent: most least
-  together: altogether combined together collectively
-  pointing: that this
-  per: per
-  min: min
-  adding: add
-  doing: do does did
-  down: down
-  up: up
-  low: low
-  high: high
-  whole: bank book portfolio company
-  terms: terms
-  kinds: kind kinds sort sorts type types

@@ -96,7 +96,7 @@ except: >-
 drop: >-
   drop, remove, forget (about|), clear, get rid of, scrap, lift the, take (off|away), undo, ditch,
   regardless of, irrespective of, never mind (the|about), any value of, no matter (the|what|which), whatever (the|their), not just (in|for|)
-aside: not both, aside, excluded, excepted, out of (it|this|that|the picture|the filter|the equation), to one side
+aside: not both, aside, excluded, excepted, out of (it|this|that|the picture|the filter|the equation), to one side, at the (bottom|end)
 and: and, &, but, as well as, also, plus also, along with, together with, while, yet, whereas, alongside, despite, in spite of
 or: or, nor, and / or, /, or else
 either: either
@@ -303,6 +303,7 @@ again: >-
   now (for|do), do the same, likewise, how bout, and for, (change|switch) (it|that) to,
   (bump|raise|lower|increase|decrease|reduce|drop|change|push|take|move|set|bring|up) (it|that|this|the threshold|the cutoff|the limit|the bar) (up|down|) to, repeat (that|this|it|the above|the analysis|the calculation), (equivalent|corresponding) (figure|number|rate),
   (extend|expand|widen|shorten|cut|trim|reduce|increase|lengthen) (it|that|this|(that|this|the) (list|ranking|table)) (down|out|) to
+again widen: (widen|broaden|extend|expand) (it|that|this|) to (include|cover|take in), (add|include|bring) in, also include, now include, throw in
 again correction: >-
   (sorry|no|oops|wait|) i (mean|meant), (actually|no|sorry|wait|) make (it|that), no (sorry|wait|hang on|actually), (sorry|wait|actually|oops) no, or rather, correction, scratch that,
   i (wanted|meant|want) to say, i should have said
@@ -335,7 +336,7 @@ filler: >-
   take a look (at|), one (by one|line|sentence), would (like|love) to, (need|want|wants|like|have|has|trying|able) to, no thanks, as well, (take|taken) together, oh no, for me, at once,
   how (bad|high|low|small|serious|severe) (is|are|was|were), is it (true|correct|the case|right|fair to say) (that|),
   (does|do) not matter, (i|we) do not (care|mind), (either|whichever|both) (is|are) (fine|ok|okay|good), or both, or the other, if (that|it) (makes sense|helps), if not,
-  out the door, at the (top|bottom|end|start), (up|on) top, big picture, bottom line, (long|short) story short, in (short|brief|a nutshell|other words|the end|any case|round numbers|real terms|practice|reality),
+  out the door, at the (top|start), (up|on) top, big picture, bottom line, (long|short) story short, in (short|brief|a nutshell|other words|the end|any case|round numbers|real terms|practice|reality),
   off the top of, to be (honest|clear|precise|exact|fair|sure|safe), (just|) to (be sure|check|confirm|clarify), (sanity|quick|gut|spot|double) check, for (the record|reference|context|completeness|starters|now|once|good measure),
   as (it stands|things stand|usual|always|far as|soon as|a matter of|a number|a table|a chart|a list|a figure|a graph), on (hand|the whole|the line|the spot),
   (bar|pie|line|column) (chart|graph|plot), (to|with|at) (one|two|three|four|1|2|3|4) decimal (place|places), (round|rounded) (off|up|down|to the nearest (euro|dollar|pound|whole number|cent)|),
@@ -354,4 +355,5 @@ filler: >-
   for free, free of charge, recurring, outstanding, and (rescore|re score|recalculate|recompute) (him|her|it|them|),
   before i (forget|go|leave), one more thing,
   (be|is) so (good|kind) as to, (going by|according to|based on|judging by) (the|our|your) (latest|) (data|dataset|model|records|numbers|figures|file|extract),
-  (a|bit of a) long shot, (good|great|bad) news
+  (a|bit of a) long shot, (good|great|bad) news,
+  a (bit|little) (lost|confused)

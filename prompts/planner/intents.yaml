@@ -92,7 +92,7 @@ rules:
       - (take|make) (CLIENT|him|her) & AMOUNT & what & RISK
       - ^(imagine|suppose|supposing|pretend|assume|hypothetically|say (we|i|all|every|everyone)) & SETTING
       - CHANGE & SETTING & ((outcome|prediction|score|risk) change|the effect) & (does|would|will|show) & BY & !STAT
-      - (recalculate|recompute) & SETTING, ^try & AMOUNT (more|fewer|less|extra) & SETTING
+      - ^(ALTER) & SETTING & (the effect|the impact|model say) & !STAT, (recalculate|recompute) & SETTING, ^try & AMOUNT (more|fewer|less|extra) & SETTING
       - SOMEONE & SETTING & AMOUNT & (effect|impact) on, SOMEONE & SETTING & (^try|^test|before and after|does (the|his|her|their|that|it) (RISK|help)), ^CLIENT with & AMOUNT & SETTING & what & RISK
       - (effect|impact) & of CHANGE & SETTING, (how|what) (would|does|will) & CHANGE & AMOUNT & (affect|change|do to|impact)
   - intent: act
@@ -103,7 +103,7 @@ rules:
     cues: [SOMEONE & ('agents|(each|which|media|engagement|per) agent|agent (score|output|weight)|triad|fused|fusion|sub score|subscore|component score|domain score|behavioural|behavioral|strategic|weight) & !RANK]
   - intent: segment_weights
     cues:
-      - (fusion|agent|segment|triad) (weight|weighting), (weight|weighted|weighting|alpha) & (agent|segment|fusion), the 'weights & !OWN, (which|what) agent, which segment (rely|relies|lean|leans), agent & (count (the most|most|more|for|equally|the same)|matter|dominate|influence|carry|trust|important|rely) & !score
+      - (fusion|agent|segment|triad) (weight|weighting), (weight|weighted|weighting|alpha) & (agent|segment|fusion), the 'weights & !OWN, (which|what) agent, 'agents & (most say|between segments|by segment) & !STAT, which segment (rely|relies|lean|leans), agent & (count (the most|most|more|for|equally|the same)|matter|dominate|influence|carry|trust|important|rely) & !score
       - (what|describe|explain) & (are the|the) segments & !STAT & !RANK & !BY
   - intent: risk_tier
     cues:
@@ -164,7 +164,7 @@ rules:
       - (hard|hardest|harder|difficult|tough|toughest|tricky) & (to predict|to classify|for the model|for it|for you), (blind|weak) spot, weakness, (MODEL) & (weakest|least (accurate|reliable)|less accurate|not accurate|perform (worst|poorly|badly)|do (worst|poorly|badly)|(bad|worst) at|trouble with|hard time|underperform|unreliable)
   - intent: model_performance
     cues:
-      - (performance|perform|performing) & (MODEL|test|how) & !which TERM, precision, baseline, held out, holdout, hold out, (test|validation) (set|data|score|result), cross validation, log loss, rmse, mae, r squared, r 2, overfit, overfitting, backtest
+      - (performance|perform|performing) & (MODEL|test|how) & !which TERM, logistic regression, random forest, precision, baseline, held out, holdout, hold out, (test|validation) (set|data|score|result), cross validation, log loss, rmse, mae, r squared, r 2, overfit, overfitting, backtest
       - how good (are|is) (we|it|you) at, (better|worse|best|good|bad) at (guessing|predicting|spotting|detecting|identifying|finding|catching|classifying), (than|beat|versus|against|compare) & (guessing|chance|random|coin|regression|xgboost|simple (rule|model)|naive|benchmark) & MODEL, track record & !SOMEONE, (precise|exact|performant) & model & how, MODEL & (usually|often|mostly|generally|always|typically) (right|correct), should (i|we) (believe|trust|rely) & !SOMEONE, equally (good|well|reliable), same & (accuracy|performance), how (good|well|reliable|trustworthy|solid|strong|bad|precise|confident|sure|certain|dependable|effective|successful) & (MODEL) & !SOMEONE, (MODEL) & (any good|reliable|trustworthy|trust|better than (chance|random|guessing|a coin)|beat|outperform|actually work|evaluate|evaluation|quality) & !SOMEONE
       - how (does|do|did|is) (the model|you|it|the classifier) (do|doing|fare|score|hold up), (model|classifier) & (do|does|work|works|fare) (well|better|worse|best|a good job)
       - (model|evaluation|performance|your|test|validation) (metric|stats|statistics), ^(performance|metrics), how far off, is the model (better|worse), (is|are) (the|your|this) (model|prediction|predictions) (good|right|correct), (model|your) score on
@@ -183,7 +183,7 @@ rules:
       - (important|importance|influential|predictive|informative|significant|decisive|impactful|relevant|useful) & (FEATURE|MODEL|churn|most|least|how|predict|rank|TERM) & !statistically & !(customer|client|member|account) & !STAT
       - (important|importance|influential|predictive) & (FEATURE|MODEL|how important), shap, interaction & (FEATURE|MODEL|effect|between|strongest) & !STAT, interact & (FEATURE|MODEL|each other|how), ('driver|'drivers), determinant, predictor
       - (drive|driving|drove|cause|causing|behind|push|pushing|explain|contribute|lead to|fuel|trigger|determine) & (RISK|leave|leaving|attrition|cancel|cancellation|away|quit) & (what|which|why|explain) & !STAT & !(mean|term|how does|how is|work|definition)
-      - (top|main|key|biggest|major|strongest|primary|leading|principal|AMOUNT|risk|weakest|best) (feature|factor|variable|reason|cause|signal|indicator|input), (which|what) (FEATURE) & (matter|affect|influence|impact|predict|weigh|rely|count|most|least|effect|associated|linked|correlate|raise|lower|increase|reduce)
+      - (top|main|key|biggest|smallest|major|strongest|primary|leading|principal|AMOUNT|risk|weakest|best) (feature|factor|variable|reason|cause|signal|indicator|input), (which|what) (FEATURE) & (matter|affect|influence|impact|predict|weigh|rely|count|most|least|effect|associated|linked|correlate|raise|lower|increase|reduce)
       - (does|do) (the model|you|it) (use|consider|include) & OWN & !STAT, OWN & (used|an input|included) (by|in|to) the model
       - (how|what) (can|could|should|do) (we|i) & (reduce|lower|cut|prevent|improve|stop) LABEL & !STAT & !RANK
       - ^(why|how come) & EARLIER & !TERM & !SOMEONE
@@ -239,7 +239,7 @@ rules:
       - what (can|could|do) you (do|answer|help|tell me|offer|know) & !TERM & !SOMEONE, (can|could|should) i ask & (what|which) & !TERM & !SOMEONE & !STAT, (who|what) are you & !TERM, how (do|can|does) (i|this) (use|work) & !TERM, ^help & !TERM & !STAT & !SOMEONE & !CLIENTS
       - (your|what) (capabilities|functions|abilities), (example|sample) question, (kind|type|sort) of question, how can you help, what you can do, what is this & !TERM & !SOMEONE, get started, how are you & !TERM, what else can
   - intent: client_profile
-    cues: [SOMEONE & (profile|rundown|run down|overview|summary|summarise|summarize|snapshot|details|tell me about|know about|pull up|look up|bring up|lowdown|who is (CLIENT|CLIENTS|PERSON|ORDINAL|the ORDINAL|ID|this|that)|information|everything|brief me|prep me|one pager|story|right|wrong|correct|correctly|incorrectly|confident|sure|certain|think|deal with|worry|worried|concerned|danger|losing|situation|status|doing|stand)]
+    cues: [SOMEONE & (profile|rundown|run down|overview|summary|summarise|summarize|snapshot|details|tell me about|know about|pull up|look up|bring up|lowdown|who is (CLIENT|CLIENTS|PERSON|ORDINAL|the ORDINAL|ID|this|that)|information|everything|brief me|prep me|one pager|picture|story|right|wrong|correct|correctly|incorrectly|confident|sure|certain|think|deal with|worry|worried|concerned|danger|losing|situation|status|doing|stand)]
   # Whatever else is asked about one client's score, its reasons come nearest.
   - intent: explain_score
     cues: [SOMEONE & (model|prediction|risk|score) & UNKNOWN & ^(what|how) & !OWN & !^how (likely|high|risky)]
@@ -257,7 +257,7 @@ options:
   fairness_report:
     - {with: {model: outflow}, cues: [outflow, fragmentation, cascade]}
   top_drivers:
-    - {with: {least: true}, cues: [least & !most to least, weakest, unimportant, useless, (drop|remove|ignore|do without), irrelevant, barely, hardly, not (matter|important), bottom, lowest importance]}
+    - {with: {least: true}, cues: [least & !most to least, weakest, smallest, unimportant, useless, (drop|remove|ignore|do without), irrelevant, barely, hardly, not (matter|important), bottom, lowest importance]}
   portfolio_trend:
     - {with: {measure: {stat: sum, column: net_flow}}, cues: [net (flow|inflow)]}
     - {with: {measure: {stat: sum, column: external_outflow}}, cues: [(external|actual|real) (outflow|transfer)]}

@@ -16,6 +16,8 @@ doubts:
   - {tag: "filler+:expected", after: "label+!value", becomes: predicted}
   # "auto renew disabled"
   - {tag: ":disabled", past: verb, before: term, becomes: yes false}
+  # "French customers alone"
+  - {tag: ":alone+!term", before: clients|value, after: stop|comma, becomes: only}
 
 # Read with the filler still in place.
 words:
@@ -38,15 +40,17 @@ words:
   - {tag: "value+oneword+:negative", past: verb, before: "numeric+!weak", becomes: sign <}
   - {tag: "value+oneword+:positive", after: "numeric+!weak", becomes: sign >}
   - {tag: "value+oneword+:positive", past: verb, before: "numeric+!weak", becomes: sign >}
+  # "all regions", after an answer about one
+  - {tag: ":all+filler", past: of, before: stop|and|again, after: "category+:plural", then: stop, without: stat|rate|rank|list|which, becomes: drop}
   # "across all regions"
-  - {tag: "category+:plural", past: verb, before: ":all", without: by|spread|contrast|versus|again|drop, becomes: filler}
+  - {tag: "category+:plural", past: verb, before: ":all", with: "stat|rate|rank|list|which|value|numeric|label", without: by|spread|contrast|versus|again|drop, becomes: filler}
   # "n Spain?" after an answer is "and Spain?"
   - {tag: "stat+:n", before: stop, after: "value+!:plural", then: stop, becomes: and}
   # "has gone paperless"
   - {tag: ":gone", after: "term+!label+!numeric", becomes: verb}
   # "recorded as divorced", "the highest score on record"
   - {tag: present, after: ":as", becomes: verb}
-  - {tag: present, before: numeric, with: stat|rank, without: not|with, becomes: verb}
+  - {tag: present, before: numeric|likely, with: stat|rank, without: not|with, becomes: verb}
   # "disregard the gender", "any country"
   - {tag: except, past: filler, after: "column+!yesno", then: stop|comma|and, becomes: drop}
   - {tag: ":any", before: stop|comma|and|in|again, past: filler|me|verb, after: "column+!yesno", then: stop|comma, becomes: drop}
@@ -128,6 +132,10 @@ words:
   - {tag: "by+:terms", after: label|likely, with: contrast|more|rank, without: rate, becomes: in}
   # "the country with more leavers", "5 clients with the balance more high"
   - {tag: "more+=desc", past: "filler|numeric", before: with, with: which|number, without: versus|contrast|or|more|relate|cue|compare|stat, becomes: rank desc}
+  # "the biggest single balance"
+  - {tag: "number+:single", before: rank, after: numeric, becomes: filler}
+  # "what is the actual figure"
+  - {tag: "filler+:figure", before: ":real", without: stat|rate|rank|howmuch|cue|numeric, with: clients, becomes: stat count}
 
 # Read once the filler is gone.
 questions:

@@ -8,6 +8,10 @@ bank:
   what if the 10 riskiest each had another product: ask
   what if balances fell by a fifth across France: what_if where Geography=France Balance multiply 0.8
   "15634602: balance down 30%. New score?": what_if client_id=15634602 Balance multiply 0.7
+  lower the age of all clients by 10% and show me the effect: what_if Age multiply 0.9
+  what if we changed salaries by 500: ask
+  what if we gave clients who are inactive 2 extra products: what_if where IsActiveMember=False NumOfProducts add 2
+  what if 15634602 had twice the balance: what_if client_id=15634602 Balance multiply 2.0
   # Conditions on whole groups.
   ages with no leavers: ask
   countries with only active members: ask
@@ -46,6 +50,11 @@ bank:
   how many Germans left / as a share of all Germans?: mean(Exited) where Geography=Germany
   mean salary by gender / add country: mean(EstimatedSalary) by Gender,Geography
   top 5 riskiest / and by balance?: list sort Balance- limit=5
+  how many in France / also include Spain: count where Geography in France,Spain
+  how many women in France / all countries: count where Gender=Female
+  I get 412 for inactive men. What is the real count?: count where IsActiveMember=False & Gender=Male
+  how many are not sitting on a zero balance: count where Balance!=0
+  rank the Germans by risk, highest at the bottom: ask
   chrun rate by contry: mean(Exited) by Geography
   "Audit request 14(b): count the exited customers": count where Exited=True
   give me a count of french clients: count where Geography=France

@@ -20,7 +20,9 @@ def client_profile(asked: Asked) -> Fields:
     had = [tag for tag in of_kind(tags, "unknown") if _is_had(tags, tag)]
     commands = [tag for tag in of_kind(tags[:1], "unknown") if beside(tags, tag, 1).kind in ("client", "filler")]
     doubtful = owned if cued else [*owned, *had, *commands, *of_kind(asking, "unknown")]
-    if strange := [*of_kind(tags, "absent"), *doubtful]:
+    *told, last = cut_after(tags, "stop") or [[]]
+    absent = of_kind([*last, *(tag for sentence in told if sentence[-1].words == ("?",) for tag in sentence)], "absent")
+    if strange := [*(absent if cued else of_kind(tags, "absent")), *doubtful]:
         raise not_understood(list(dict.fromkeys(strange)), asked.context)
     check_all_used(of_kind(asking, "month", "date"), asked.context)
     if not cued:

@@ -1,7 +1,7 @@
 """Arguments of a what-if. Every change that the question speaks of must be made, or none is."""
 
 from assistant.planner.calls.asked import Asked, Fields
-from assistant.planner.clauses.changes import is_input, take_changes
+from assistant.planner.clauses.changes import STEPS, is_input, take_changes
 from assistant.planner.clauses.conditions import where_of
 from assistant.planner.clauses.logic import columns_of
 from assistant.planner.clauses.people import client_ids
@@ -12,7 +12,7 @@ from assistant.planner.queries.followups import refers_back
 from tools.toolbox.what_if.arguments import Change, WhatIf
 
 # A part of a supposition that has none of these kinds gives no input a value.
-SETTING = ("term", "number", "amount", "ordinal", "which", "likely", "predicted", "howmuch", "list", "stat", "client")
+SETTING = ("term", "number", "amount", "ordinal", "which", "likely", "predicted", "howmuch", "list", "stat")
 
 
 def what_if(asked: Asked) -> Fields:
@@ -46,6 +46,7 @@ def _group(asked: Asked, tags: Tags, changes: list[Change]) -> Fields:
             raise Unclear(
                 f'I can change all the clients of a group, but not "{count.text}" of them. Which should change?'
             )
+    check_all_used(of_kind(tags, "amount"), asked.context, "amount")
     _check_inputs_used(tags, changes)
     return {"where": asked.where(tags)}
 
@@ -79,8 +80,10 @@ def _check_supposition(tags: Tags, left: Tags, changes: list[Change]) -> None:
     _check_no_event([tag for clause in supposed for tag in clause])
     parts = cut_after(supposed[0], "and") if supposed else []
     for part in parts if parts[1:] else ():
-        vague = first(part, "change", "more", "unknown") and not first(part, *SETTING, "cue")
-        if first(part, "absent") or (vague and part is not parts[0]):
+        vague = first(part, "change", "more", "unknown") and not first(part, *SETTING)
+        # The first part may only tell how the change comes about: "if I talked her round and...".
+        steps = any(tag.value in STEPS for tag in of_kind(part, "change"))
+        if first(part, "absent") or (vague and (steps or part is not parts[0])):
             words = " ".join(tag.text for tag in without(part, "and", "stop", "comma"))
             raise Unclear(f'Which input does "{words}" change? Name it and its new value.')
     if len(changes) > 1 and (choice := first(left, "or")) and choice in supposed[0]:

@@ -33,7 +33,9 @@ def with_amounts(tags: Tags) -> Tags:
         "(?<!number|amount|date)(?<!(number|amount) (unit|term|per))(?<!per) bound (?=term|in|stat)",
         _another_comparison,
     )
-    tags = rewrite(tags, "(compare|period|of) per bound? | (?<!number|term|unit) per (bound|more)", _one_period)
+    tags = rewrite(
+        tags, "(compare|period|of) per bound? | (?<!number|unit)(?<!number term) per (bound|more)", _one_period
+    )
     tags = rewrite(tags, "number unit", _with_unit)
     tags = rewrite(tags, "period (number|unit)? period? | number period", _period)
     tags = rewrite(tags, "ordinal (number|unit)", _first_stretch)

@@ -166,14 +166,16 @@ def _verb(tags: Tags, amount: Tag) -> Tag | None:
 def _is_changed(tags: Tags, tag: Tag, one_client: bool) -> bool:
     """For a group, what follows the verb is changed, and what comes before it or after "for" says who."""
     before, after = beside(tags, tag, -1), beside(tags, tag, 1, ("test", "term"))
-    if one_client or after.kind == "more":
+    if one_client or after.kind == "more" or (tag.kind == "amount" and after.says("extra")):
         return True
     if after.kind == "clients" or (before.kind not in ("by", "to") and _says_who(tags, tag)):
         return False
     said = cut_after(tags[: tags.index(tag) + 1], "if")[-1]
     has_verb = any(beside(tags, other, -1).kind != "who" for other in of_kind(said, "change", "verb"))
-    is_verb = tag.says("ending") or (
-        tag.says("action") and beside(tags, tag, -1, ("refer",)).kind in ("clients", "all")
+    is_verb = (
+        tag.says("ending")
+        or tag.says("causing")
+        or (tag.says("action") and beside(tags, tag, -1, ("refer",)).kind in ("clients", "all"))
     )
     return has_verb or is_verb or before.kind in ("by", "to")
 
@@ -194,7 +196,7 @@ def _amount_change(tags: Tags, amount: Tag, column: ProfiledColumn, context: Con
     number = in_column_units(amount, column, context)[0][-1]
     sign = STEPS.get(verb.value if verb else "", 0)
     if not sign or link.kind == "to" or amount.value == "between":
-        if amount.unit == "percent" and (column.maximum or 0) > 100:
+        if link.kind == "by" or (amount.unit == "percent" and (column.maximum or 0) > 100):
             raise Unclear(f'Should {column.title} go up or down by "{amount.text}"?')
         return Change(column=column.name, value=plain_number(number))
     if amount.unit == "percent" and column.unit != "rate":

@@ -8,6 +8,7 @@ from assistant.planner.context import Context
 from assistant.planner.language.tags import Sense, Tag, Tags, Unclear, beside, first, merged, of_kind, rewrite, swapped
 from assistant.planner.language.terms import (
     TIE,
+    best_columns,
     can_be,
     chosen,
     is_column,
@@ -194,6 +195,8 @@ def _possession(tags: Tags, term: Tag, context: Context) -> Tag | None:
     having = owner and beside(tags, term, -1).kind in ("with", "verb", "who")
     if not denied and not (having and (not term.weak or likeliest(term, _is_sparse_score))):
         return None
+    if term.weak and best_columns(term) & columns_of(beside(tags, term, 1).where):
+        return None  # "not sitting on a zero balance"
     sense = chosen(term, is_column)
     column = sense.column
     if (none := value_spelled(column, "no", "none")) is not None:

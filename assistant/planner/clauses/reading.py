@@ -77,7 +77,7 @@ def _unwanted_figure(run: Tags) -> Tags | None:
 
 
 def _as_cue(tag: Tag) -> Tag:
-    return tag if tag.kind in KEPT_IN_CUES else replace(tag, kind="cue", senses=())
+    return tag if tag.kind in KEPT_IN_CUES or tag.says("lower") else replace(tag, kind="cue", senses=())
 
 
 def _is_exact_probability(tag: Tag) -> bool:

@@ -45,6 +45,7 @@ def without_small_talk(tags: Tags) -> Tags:
 def without_asides(tags: Tags) -> tuple[Tags, list[str]]:
     """Leaves out remarks that add no condition, such as "all six cells", and says so."""
     asides = [part for part in cut_after(tags, "stop") if _is_anecdote(part, tags)]
+    asides += _guesses(_without(tags, asides))
     asides += [part for part in _preambles(_without(tags, asides)) if _names_nobody(part, _without(tags, [part]))]
     asides += [part for part in cut_after(_without(tags, asides), "stop", "comma") if _is_aside(part)]
     rest = _without(tags, asides)
@@ -93,6 +94,8 @@ def _without_reason(run: Tags) -> Tags | None:
 def _is_small_talk(clause: Tags) -> bool:
     if [tag.kind for tag in clause[:3]] == ["refer", "verb", "not"] and not first(clause, "term", "number", *STRANGE):
         return True  # "they are not my patch"
+    if [tag.kind for tag in without(clause, "stop", "comma")] == ["refer", "unknown", "it"]:
+        return True  # "they skew it"
     if _restricts(clause) or first(clause, "again", "refer"):
         return False
     if clause[-1].words == ("!",) and len(clause) < 4 and not first(clause, "term", "absent", "number"):
@@ -124,8 +127,9 @@ def _chatter(clause: Tags) -> Tags:
 
 
 def _preambles(tags: Tags) -> list[Tags]:
-    """The sentences before the last that asks, and what a colon sets before it."""
-    marked = [replace(tag, kind="stop") if tag.words == (":",) else tag for tag in tags]
+    """The sentences before the last that asks, and what a colon or a "so" sets before it."""
+    ends = [tag for tag in of_kind(tags, "comma") if tag.words == (":",) or beside(tags, tag, 1).words == ("so",)]
+    marked = [replace(tag, kind="stop") if tag in ends else tag for tag in tags]
     sentences = cut_after(marked, "stop")
     asking = [at for at, sentence in enumerate(sentences) if first(sentence, *HEADS, "which", "list")]
     return sentences[: max(asking, default=0)]
@@ -134,27 +138,25 @@ def _preambles(tags: Tags) -> list[Tags]:
 def _names_nobody(preamble: Tags, rest: Tags) -> bool:
     """Whether it says nothing that the question could lean on: "Audit request 14(b):", "Hope you are well."."""
     terms = [tag for tag in of_kind(preamble, "term") if picks_clients(tag) or (is_own(tag.senses[0]) and not tag.weak)]
-    if terms or first(
-        preamble,
-        *HEADS,
-        *RESTRICTING,
-        "absent",
-        "compare",
-        "between",
-        "bound",
-        "decade",
-        "if",
-        "date",
-        "month",
-        "period",
-    ):
+    limits = first(preamble, "compare", "between", "bound", "decade", "if", "date", "month", "period")
+    if terms or limits or first(preamble, *HEADS, *RESTRICTING) or first(rest, "refer", "those"):
         return False
-    doubtful = of_kind(preamble, "unknown", "degree")
-    people = doubtful and any(
-        tag.says("plural") or describes_clients(preamble, tag) for tag in without(preamble, "verb")
-    )
+    if first(preamble, "absent") and (preamble[0].kind in (*CONTINUING, "absent") or len(preamble) < 5):
+        return False
+    words = without(preamble, "verb") if first(preamble, *STRANGE, "degree") else []
+    people = any(tag.says("plural") or describes_clients(preamble, tag) for tag in words)
+    named = any(tag.text.istitle() for tag in of_kind(preamble[1:], *STRANGE))
     own_subject = first(rest, "clients", "all") or any(map(picks_clients, rest))
-    return not first(rest, "refer", "those") and (not people or bool(own_subject and _is_personal(preamble)))
+    return not named and (not people or bool(own_subject and _is_personal(preamble)))
+
+
+def _guesses(tags: Tags) -> list[Tags]:
+    """In "I get 412 for inactive men. What is the real count?", the number is the asker's own answer."""
+    *earlier, last = cut_after(tags, "stop") or [[]]
+    if not any(tag.says("real") for tag in last):
+        return []
+    numbers = [tag for sentence in earlier for tag in of_kind(sentence, "number") if not tag.unit]
+    return [[tag] for tag in numbers if beside(tags, tag, -1).kind in ("verb", "filler")][:1]
 
 
 def _is_aside(clause: Tags) -> bool:

@@ -94,7 +94,7 @@ def _longer_number(before: list[Token], token: Token) -> tuple[int, Token] | Non
     if not before:
         return None
     last, scale = before[-1], word_file("english")["scales"].get(token.word)
-    if scale and last.word == "a":
+    if scale and (last.word == "a" or (last.word == "the" and len(token.word) > 4)):
         taken, part = _part_of_one(before[:-1])
         return 1 + taken, _number(before[-1 - taken], token, float(scale) * part)
     if last.number is None or last.unit in ("percent", "s"):

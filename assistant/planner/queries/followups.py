@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from assistant.planner.clauses.conditions import where_of
-from assistant.planner.clauses.logic import columns_of, exclusive, negated, one_of
+from assistant.planner.clauses.logic import any_of, columns_of, exclusive, negated, one_of
 from assistant.planner.context import Context
 from assistant.planner.language.tags import (
     Tag,
@@ -70,6 +70,16 @@ def continues(tags: Tags, context: Context) -> bool:
     ):
         return True
     return not first(tags, "test", "clients", "all", "group") and not (first(tags, "limit") and first(tags, "term"))
+
+
+def widened(tags: Tags, context: Context) -> Tags:
+    """ "Also include Spain" adds to the earlier values of its column, and does not replace them."""
+    for test in of_kind(tags, "test") if any(tag.value == "widen" for tag in tags) else ():
+        earlier = tuple(part for part in context.where if exclusive((part,), test.where))
+        if not earlier:
+            raise Unclear(f'The last answer did not leave out "{test.text}". Which clients do you want now?')
+        tags = swapped(tags, [test], replace(test, where=any_of([earlier, test.where])))
+    return tags
 
 
 def with_earlier_side(tags: Tags, context: Context) -> Tags:

@@ -15,6 +15,7 @@ from assistant.planner.queries.followups import (
     inheritance_note,
     inherited,
     refers_back,
+    widened,
     with_earlier_side,
 )
 from assistant.planner.queries.implied import COUNT, implied_measures
@@ -33,7 +34,7 @@ from tools.toolbox.query_clients.listing import client_list
 def query_plan(tags: Tags, context: Context) -> Plan:
     follows = continues(tags, context)
     check_readable(tags, context, follows=follows)
-    tags = with_earlier_side(tags, context) if follows else tags
+    tags = with_earlier_side(widened(tags, context), context) if follows else tags
     tags, dropped = dropped_columns(_with_spare_limit(tags, context), context)
     draft = _draft(tags, context, follows=follows)
     take_groups(draft)
