@@ -5,7 +5,7 @@ A run stores the bins and the training rows' counts, so that each refresh measur
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -14,7 +14,7 @@ import pandas as pd
 from churn_engine.data.bank import flag_values
 from churn_engine.evaluation.fairness import UNTESTED
 from churn_engine.evaluation.splits import has_dated_label, month_span, sample_rows
-from churn_engine.pipeline import Scored
+from churn_engine.pipeline import Scored, with_scores
 from churn_engine.schema import Column, Strict
 from churn_engine.stage import Inputs, Stage
 
@@ -154,9 +154,10 @@ def model_inputs(stages: Mapping[str, Any]) -> dict[str, set[str]]:
 
 
 def drift_at_build(scored: Scored) -> Drift:
-    inputs, keys = scored.inputs, scored.inputs.features.keys
-    trained_on = _training_rows(inputs)
-    rows = keys.index[sample_rows(np.flatnonzero(trained_on), MOST_ROWS, seed=0)]
+    keys, trained_on = scored.inputs.features.keys, _training_rows(scored.inputs)
+    positions = sample_rows(np.flatnonzero(trained_on), MOST_ROWS, seed=0)
+    scored = _with_todays_outflows(scored, np.union1d(positions, np.flatnonzero(_last_rows(scored.inputs)[1])))
+    inputs, rows = scored.inputs, keys.index[positions]
     references, columns = [], _columns(scored)
     for facts in _watched(scored):
         values = _values(inputs, facts["name"], columns).loc[rows]
@@ -196,6 +197,17 @@ def last_months(scored: Scored, references: Sequence[Reference]) -> LastMonths:
         before.append(reference.bins.counts(values[is_before]) if is_monthly else None)
     month = month_span(keys["month"][is_now]) if "month" in keys and is_now.any() else None
     return LastMonths(int(is_now.sum()), month, now, before)
+
+
+def _with_todays_outflows(scored: Scored, positions: np.ndarray) -> Scored:
+    """Other models gave past months their outflow scores, and how those differ from today's would read as drift."""
+    stage: Any = scored.stages.get("cascade")
+    if stage is None:
+        return scored
+    today = stage.cascade.without_choices().predict(scored.inputs.features.values, positions)
+    scores = scored.inputs.scores.filter([column.name for column in stage.columns if column.name in today])
+    scores.update(today)
+    return replace(scored, inputs=with_scores(scored.inputs, scores))
 
 
 def _training_rows(inputs: Inputs) -> pd.Series:

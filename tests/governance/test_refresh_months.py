@@ -147,6 +147,15 @@ def test_the_other_tools_work_on_the_new_run(call, refreshed):
     assert call(refreshed, "priority_list", reach=True)[1].rows
 
 
+def test_a_builds_outflow_scores_are_compared_with_those_of_the_same_models(copy):
+    run = copy().run()
+    inputs = run.all_inputs()
+    today = run.stage("cascade").score(inputs)["outflow_probability"][inputs.scores["_churn_outcome"].notna()]
+    references = {item["reference"]["name"]: item["reference"] for item in run.report("drift")["items"]}
+    found = references["outflow_probability"]["training"]
+    assert [found["low"], found["mean"], found["high"]] == pytest.approx([today.min(), today.mean(), today.max()])
+
+
 def test_a_fault_in_a_delivery_shows_as_drift(cli, call, records, copy, files):
     workspace = copy()
     in_cents = files(
