@@ -71,8 +71,8 @@ def score(path: Path, output: Path, folder: Path) -> None:
     from churn_engine.workspace.scoring import score_file
 
     check_suffix(output.suffix)
-    if output.exists() and output.samefile(path):
-        raise UserError("The output would replace the input. Name another file.")
+    if output.exists() and (output.samefile(path) or output.resolve().is_relative_to(path.resolve())):
+        raise UserError("The output would replace a file of the input. Name another file.")
     workspace = open_workspace(folder)
     run = workspace.run()
     _write(score_file(run, path, workspace.settings()), output, run)

@@ -1,6 +1,5 @@
 """The command line. Each command imports what it needs when it runs, so that `--help` is quick."""
 
-import atexit
 import gc
 import logging
 import sys
@@ -36,9 +35,7 @@ def main(ctx: click.Context) -> None:
 
     With no command, opens the chat on the default workspace, first building the simulated bank if there is none.
     """
-    # By default, the collector walks the libraries again and again while they load, and once more at exit.
-    gc.set_threshold(100_000)
-    atexit.register(gc.freeze)
+    gc.set_threshold(100_000)  # by default, the collector walks the libraries again and again while they load
     progress = logging.StreamHandler(sys.stderr)
     for package in ("assistant", "churn_engine", "tools"):
         logger = logging.getLogger(package)

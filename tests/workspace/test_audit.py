@@ -130,7 +130,8 @@ def test_a_turn_is_logged_with_its_versions(small_workspace, cli):
     assert turn.versions.keys() >= {"data", "models", "prompts", "planner"}
 
 
-def test_a_finished_command_leaves_the_records_in_one_file(small_workspace, tmp_path):
+def test_a_command_ends_quietly_and_leaves_the_records_in_one_file(small_workspace, asked, tmp_path):
     folder = shutil.copytree(small_workspace.folder, tmp_path / "copy")
-    subprocess.run([sys.executable, "-m", "assistant", "ask", QUESTIONS[0], "--workspace", folder], check=True)
+    replay = [sys.executable, "-m", "assistant", "audit", "replay", "--workspace", folder]
+    assert subprocess.run(replay, check=True, capture_output=True, text=True).stderr == "3 of 3 identical.\n"
     assert [path.name for path in folder.glob("records*")] == ["records.sqlite"]

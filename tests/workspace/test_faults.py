@@ -1,6 +1,7 @@
 import json
 import os
 import resource
+import shutil
 import signal
 import sqlite3
 import subprocess
@@ -163,3 +164,11 @@ def test_a_mistake_gets_one_line(cli, tmp_path, words, cause):
     (line,) = cli(*words, "--workspace", tmp_path / "nothing", fails=True).stderr.splitlines()
     assert cause in line
     assert not (tmp_path / "nothing").exists()
+
+
+@pytest.mark.parametrize("given", [".", "clients.csv"])
+def test_scores_never_replace_their_input(small_workspace, small_file, cli, tmp_path, given):
+    file = shutil.copyfile(small_file, tmp_path / "clients.csv")
+    refusal = cli("score", tmp_path / given, "--output", file, "--workspace", small_workspace.folder, fails=True)
+    assert "would replace" in refusal.stderr
+    assert file.read_bytes() == small_file.read_bytes()
