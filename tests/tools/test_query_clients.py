@@ -13,6 +13,7 @@ from tools.registry import call_tool, parse_arguments
 from tools.view import View
 
 PLAN = 'Plan "{x}"?'
+LEFT = {"column": "churned", "op": "=", "values": [True]}
 COMPARISONS = {
     "=": operator.eq,
     "!=": operator.ne,
@@ -173,3 +174,23 @@ def test_a_book_holds_its_own_clients_alone(workspace, table):
 def test_what_cannot_be_applied_is_refused(workspace, arguments, remedy):
     with pytest.raises(UserError, match=remedy):
         query(workspace, **arguments)
+
+
+def test_a_figure_of_those_at_risk_also_gives_it_without_those_who_left(workspace):
+    scores = workspace.run().export().query("churn_predicted == 1")
+    staying = scores[scores["Churn"] == "No"]
+    found = query(
+        workspace, where=[condition("churn_predicted", "=", True)], measures=[{"stat": "sum", "column": "Age"}]
+    )
+    assert found.rows[0][0] == scores["Age"].sum()
+    assert f"includes {len(scores) - len(staying)} clients who have already left" in found.summary
+    assert found.summary.endswith(f"Without them, the total age is {staying['Age'].sum():,}.")
+
+
+@pytest.mark.parametrize("asked", [{"measures": [{"stat": "mean", "column": "churned"}]}, {"where": [LEFT]}])
+def test_churn_in_monthly_data_names_its_month_and_counts_the_earlier_leavers(demo_workspace, asked):
+    rows = demo_workspace.run().bank().clients
+    left = rows[(rows["churned"] == 1) & (rows["age"] > 40)]
+    found = query(demo_workspace, **asked | {"where": [*asked.get("where", ()), condition("age", ">", 40)]})
+    assert f"for {rows['month'].max():%B %Y} alone" in found.summary
+    assert len(left) > 0 and f"months, {len(left)} clients where age is over 40 left" in found.summary

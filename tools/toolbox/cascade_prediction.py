@@ -65,8 +65,10 @@ def _amount(client: Row) -> str:
         shown(client[name], "estimate")
         for name in ("predicted_amount", "_amount_low", "_amount_high", "expected_outflow")
     )
+    is_inside = client["_amount_low"] < client["predicted_amount"] < client["_amount_high"]
+    span = "80% range" if is_inside else "80% range, widened to hold that average"
     return (
-        f"If money does leave, the predicted amount is about {amount} (80% range: {low} to {high}), "
+        f"If money does leave, the predicted amount is about {amount} ({span}: {low} to {high}), "
         f"which makes an expected outflow of about {expected}."
     )
 

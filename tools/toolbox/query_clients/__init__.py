@@ -6,6 +6,7 @@ from tools.evidence import Finding
 from tools.tool import tool
 from tools.toolbox.query_clients.arguments import QueryClients
 from tools.toolbox.query_clients.figures import client_figures
+from tools.toolbox.query_clients.leavers import about_leavers
 from tools.toolbox.query_clients.listing import client_list
 from tools.view import View
 
@@ -13,8 +14,13 @@ from tools.view import View
 @tool("How many clients are there?", "Which 10 clients are most likely to leave?")
 def query_clients(view: View, arguments: QueryClients) -> list[Finding]:
     """Count, sum, average, compare or group the clients of the latest month; with no measures, list or rank them."""
-    if not arguments.measures and not arguments.group_by:
-        return [client_list(view, arguments)]
+    first, *rest = (
+        _figures(view, arguments) if arguments.measures or arguments.group_by else [client_list(view, arguments)]
+    )
+    return [first.model_copy(update={"summary": f"{first.summary} {about_leavers(view, arguments)}".strip()}), *rest]
+
+
+def _figures(view: View, arguments: QueryClients) -> list[Finding]:
     if arguments.columns:
         raise UserError("`columns` belongs to a list of clients. Leave it out, or leave out the measures and groups.")
     if not arguments.group_by and (arguments.sort or arguments.limit):

@@ -6,7 +6,7 @@ from churn_engine.wording import Format, capitalised, counted, listed
 from tools.arguments import Measure
 from tools.catalog import Catalog
 from tools.evidence import Chart, Finding
-from tools.filters import clients_words, conditions, filter_sql, number_sql
+from tools.filters import clients_words, filter_sql, number_sql
 from tools.groups import Split, split_for
 from tools.measures import basis_note, measure_columns, measure_format, measure_words
 from tools.sql import sql
@@ -18,6 +18,7 @@ from tools.toolbox.query_clients.cells import (
     measured_cells,
     ordered,
 )
+from tools.toolbox.query_clients.leavers import columns_used
 from tools.toolbox.query_clients.summaries import figure_sentence, group_summary
 from tools.view import View
 
@@ -50,7 +51,7 @@ def client_figures(view: View, arguments: QueryClients) -> list[Finding]:
         summary=summary,
         understood=f"{listed(names)}, among {clients_words(arguments.where, catalog)}{by}",
         total_rows=len(cells),
-        notes=_notes(cells, arguments, catalog),
+        notes=_notes(view, cells, arguments),
         chart=_chart(splits, names) if len(kept) > 1 else None,
         detail=not splits,
     )
@@ -88,13 +89,8 @@ def _split_words(split: Split) -> str:
     return f"whether {split.label(False)}" if split.heading == "group" else split.heading
 
 
-def _notes(cells: list[Cell], arguments: QueryClients, catalog: Catalog) -> list[str]:
-    tests = [*arguments.where, *(test for group in arguments.group_by for test in group.where)]
-    used = [
-        *(column for measure in arguments.measures for column in measure_columns(measure, catalog)),
-        *(catalog[condition.column] for condition in conditions(tuple(tests))),
-        *(catalog[group.column] for group in arguments.group_by if group.column),
-    ]
+def _notes(view: View, cells: list[Cell], arguments: QueryClients) -> list[str]:
+    catalog, used = view.catalog, columns_used(view, arguments)
     notes = basis_note(used)
     if any(column.role == "score" and column.name in ("source_product", "destination") for column in used):
         notes.append(LIKELIEST)
