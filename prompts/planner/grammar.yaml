@@ -144,7 +144,7 @@ stat share: >-
   prevalence, incidence, penetration, uptake, take up, adoption, slice of, chunk of,
   how (many|much) (percent|%),
   how much of
-stat mean: average(s|d|), avg, mean, (on|in) average, in the average, typical(ly|), ave, arithmetic mean, usual(ly|), expected value
+stat mean: average(s|d|), avg, mean, (on|in) average, in the average, typical(ly|), ave, arithmetic mean, usual(ly|), expected value, per (head|capita)
 stat median: median(s|), middle value, 50 th percentile, midpoint
 stat sum: >-
   sum(s|med|), total(s|led|ed|), add(s|ed|) up (to|), sum up, in (total|all|sum|aggregate), altogether, all together, combined, aggregate(d|),
@@ -302,7 +302,8 @@ again: >-
   (what|how) about, same (again|thing|question|but|for|as before|), again, instead, rather, try, this time,
   now (for|do), do the same, likewise, how bout, and for, (change|switch) (it|that) to,
   (bump|raise|lower|increase|decrease|reduce|drop|change|push|take|move|set|bring|up) (it|that|this|the threshold|the cutoff|the limit|the bar) (up|down|) to, repeat (that|this|it|the above|the analysis|the calculation), (equivalent|corresponding) (figure|number|rate),
-  (extend|expand|widen|shorten|cut|trim|reduce|increase|lengthen) (it|that|this|(that|this|the) (list|ranking|table)) (down|out|) to
+  (extend|expand|widen|shorten|cut|trim|reduce|increase|lengthen) (it|that|this|(that|this|the) (list|ranking|table)) (down|out|) to,
+  ditto
 again widen: (widen|broaden|extend|expand) (it|that|this|) to (include|cover|take in), (add|include|bring) in, also include, now include, throw in
 again correction: >-
   (sorry|no|oops|wait|) i (mean|meant), (actually|no|sorry|wait|) make (it|that), no (sorry|wait|hang on|actually), (sorry|wait|actually|oops) no, or rather, correction, scratch that,
@@ -318,7 +319,7 @@ among: among, amongst, out of, within the, looking at, considering, when it come
 of: of, for
 in: in, from, at, on, across, inside, via, as, under the
 with: with, having, w /
-comma: "; , : , —"
+comma: "; , : , —, by which i mean, meaning, that is to say, namely"
 reason: (because|as|cos|so that|so) (i|we|my|our)
 stop: "., ?, !"
 filler: >-
@@ -356,4 +357,5 @@ filler: >-
   before i (forget|go|leave), one more thing,
   (be|is) so (good|kind) as to, (going by|according to|based on|judging by) (the|our|your) (latest|) (data|dataset|model|records|numbers|figures|file|extract),
   (a|bit of a) long shot, (good|great|bad) news,
-  a (bit|little) (lost|confused)
+  a (bit|little) (lost|confused),
+  (we|you|i) (think|believe|reckon)

@@ -96,7 +96,7 @@ rules:
       - SOMEONE & SETTING & AMOUNT & (effect|impact) on, SOMEONE & SETTING & (^try|^test|before and after|does (the|his|her|their|that|it) (RISK|help)), ^CLIENT with & AMOUNT & SETTING & what & RISK
       - (effect|impact) & of CHANGE & SETTING, (how|what) (would|does|will) & CHANGE & AMOUNT & (affect|change|do to|impact)
   - intent: act
-    cues: [^(ALTER) & CLIENT & !(add (on|ons)|give (me|us)|make (me|a|it|that)|put together) & (CHANGE|SETTING|to AMOUNT|^(knock|update|set|move|flag|mark|remove|fix|adjust|reset)) & !^give, ^(update|set|move|upgrade|downgrade|raise|increase|reduce|lower) & (all|every|everyone|his|her|their) & !(filter|threshold|limit to|cutoff|set out|what happen)]
+    cues: [^(ALTER) & CLIENT & !(add (on|ons)|give (me|us)|make (me|a|it|that)|put together|set out) & (CHANGE|SETTING|to AMOUNT|^(knock|update|set|move|flag|mark|remove|fix|adjust|reset)) & !^give, ^(update|set|move|upgrade|downgrade|raise|increase|reduce|lower) & (all|every|everyone|his|her|their) & !(filter|threshold|limit to|cutoff|set out|what happen)]
   - intent: client_history
     cues: [SOMEONE & HISTORY & (in|for|during|at|on|of) (MONTH|DATE) & !why]
   - intent: triad_score
@@ -107,7 +107,7 @@ rules:
       - (what|describe|explain) & (are the|the) segments & !STAT & !RANK & !BY
   - intent: risk_tier
     cues:
-      - SOMEONE & (tier|band|risk level|risk category|risk rating|risk class|risk bucket) & !(history|over time|always|trend|changed|since|last month|been|factor|driver|tier and OWN|OWN and tier)
+      - SOMEONE & (tier|band|risk level|risk category|risk rating|risk class|risk bucket) & !(history|over time|always|trend|changed|since|last month|been in|factor|driver|tier and OWN|OWN and tier)
       - SOMEONE & (rule|threshold), SOMEONE & low & (mid|medium) & high
   - intent: client_history
     cues:
@@ -164,7 +164,7 @@ rules:
       - (hard|hardest|harder|difficult|tough|toughest|tricky) & (to predict|to classify|for the model|for it|for you), (blind|weak) spot, weakness, (MODEL) & (weakest|least (accurate|reliable)|less accurate|not accurate|perform (worst|poorly|badly)|do (worst|poorly|badly)|(bad|worst) at|trouble with|hard time|underperform|unreliable)
   - intent: model_performance
     cues:
-      - (performance|perform|performing) & (MODEL|test|how) & !which TERM, logistic regression, random forest, precision, baseline, held out, holdout, hold out, (test|validation) (set|data|score|result), cross validation, log loss, rmse, mae, r squared, r 2, overfit, overfitting, backtest
+      - (performance|perform|performing) & (MODEL|test|how|hold up) & !which TERM, logistic regression, random forest, precision, baseline, held out, holdout, hold out, (test|validation) (set|data|score|result), cross validation, log loss, rmse, mae, r squared, r 2, overfit, overfitting, backtest
       - how good (are|is) (we|it|you) at, (better|worse|best|good|bad) at (guessing|predicting|spotting|detecting|identifying|finding|catching|classifying), (than|beat|versus|against|compare) & (guessing|chance|random|coin|regression|xgboost|simple (rule|model)|naive|benchmark) & MODEL, track record & !SOMEONE, (precise|exact|performant) & model & how, MODEL & (usually|often|mostly|generally|always|typically) (right|correct), should (i|we) (believe|trust|rely) & !SOMEONE, equally (good|well|reliable), same & (accuracy|performance), how (good|well|reliable|trustworthy|solid|strong|bad|precise|confident|sure|certain|dependable|effective|successful) & (MODEL) & !SOMEONE, (MODEL) & (any good|reliable|trustworthy|trust|better than (chance|random|guessing|a coin)|beat|outperform|actually work|evaluate|evaluation|quality) & !SOMEONE
       - how (does|do|did|is) (the model|you|it|the classifier) (do|doing|fare|score|hold up), (model|classifier) & (do|does|work|works|fare) (well|better|worse|best|a good job)
       - (model|evaluation|performance|your|test|validation) (metric|stats|statistics), ^(performance|metrics), how far off, is the model (better|worse), (is|are) (the|your|this) (model|prediction|predictions) (good|right|correct), (model|your) score on
@@ -196,7 +196,7 @@ rules:
       - (where|how) does & OWN & rank, (explanation|explain) for & (MANY|VALUE|AMOUNT) & !STAT
       - how (does|do) (the model|it|you) (figure out|work out|know|tell|decide|spot) & (who|which|whether), (things|factors|features) & (influence|affect) & RISK
       - what (matter|affect|influence|impact|predict) & !STAT, ^why & (RISK|leave|leaving|left|cancel|quit|losing|MODEL|churned|flagged|risky) & !(use|choose|chosen|exclude|excluded), (reason|motive|explanation|reasoning|rationale) & (RISK|leave|leaving|left|cancel|MODEL) & !how many
-      - (model|classifier|algorithm|do you|you rely|you use) & !STAT & !ONLY & (rely|relies|look at|attention|care about|weigh|take into account|base its|base your|focus on|depend on|lean on), what (make|makes) & (RISK|leave|risky|cancel|stay|quit)
+      - (model|classifier|algorithm|do you|you rely|you use) & !STAT & !ONLY & (rely|relies|look at|attention|(care|cares) about|weigh|take into account|base its|base your|focus on|depend on|lean on), what (make|makes) & (RISK|leave|risky|cancel|stay|quit)
       - TERM & (affect|influence|impact|matter|effect|role|contribute|factor) & (model|prediction|classifier|predict) & !STAT, how does (the model|it) (decide|determine|make|predict|reason) & (VALUE|AMOUNT|MANY), (rank|ranking|ranked) & (feature|factor|variable|input|predictor|attribute) & !MANY, warning sign
   - intent: portfolio_trend
     with: {show: migration}

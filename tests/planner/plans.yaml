@@ -55,6 +55,8 @@ bank:
   I get 412 for inactive men. What is the real count?: count where IsActiveMember=False & Gender=Male
   how many are not sitting on a zero balance: count where Balance!=0
   rank the Germans by risk, highest at the bottom: ask
+  how many have a card / and how many don't?: count where HasCrCard=False
+  how many customers came from the other bank: ask
   chrun rate by contry: mean(Exited) by Geography
   "Audit request 14(b): count the exited customers": count where Exited=True
   give me a count of french clients: count where Geography=France

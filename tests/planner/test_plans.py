@@ -106,6 +106,10 @@ def test_an_owners_alias_names_a_column(software_workspace, converse):
             "what share of the total balance is held by women",
             lambda rows: rows.Balance[rows.Gender == "Female"].sum() / rows.Balance.sum(),
         ),
+        (
+            "how much of our total balance belongs to people who left",
+            lambda rows: rows.Balance[rows.Exited == 1].sum() / rows.Balance.sum(),
+        ),
         ("how many have a balance higher than their salary", lambda rows: (rows.Balance > rows.EstimatedSalary).sum()),
         ("percentage of customers in each country", lambda rows: (rows.Geography == "France").mean()),
     ],

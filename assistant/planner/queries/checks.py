@@ -72,6 +72,7 @@ def _check_kind_of_answer(call: QueryClients, draft: Draft) -> None:
             raise Unclear(f"I cannot tell which {asked.text}. Ask for the figure over time, or by a column.")
     one_sided = not draft.is_split and len(call.measures) == 1 and call.measures[0].stat != "correlation"
     comparing = [tag for tag in of_kind(tags, "versus", "more", "contrast") if tag.value != "each"]
+    comparing += of_kind(tags, "rest") if not (draft.base or draft.kept) else []
     if one_sided and comparing:
         raise Unclear(f'What should I compare in "{comparing[0].text}"? Name both groups, or give a threshold.')
 

@@ -63,7 +63,7 @@ def continues(tags: Tags, context: Context) -> bool:
         # "How many are women?" has no subject of its own, while "how many women" has.
         subject = beside(tags, head, 1)
         bare_verb = subject.kind == "test" and len(of_kind(tags, "test")) == 1 and subject.says("action")
-        return subject.kind in ("verb", "in") or bare_verb or not first(tags, "test", "term")
+        return subject.kind in ("verb", "in", "not") or bare_verb or not first(tags, "test", "term")
     limit = first(tags, "limit")
     if (head.kind == "list" and first(tags, "only")) or (
         limit and beside(tags, limit, 1).kind in ("with", "who") and not first(tags, "all")
@@ -115,7 +115,7 @@ def inherited(tags: Tags, context: Context, dropped: set[str]) -> Filter:
         return (one_of("client_id", context.shortlist),)
     if first(tags, "all") and not pointing and not new:
         return ()
-    flips = first(tags, "rest") or (first(tags, "not") and not first(tags, "term", "measure", "stat"))
+    flips = first(tags, "rest") or (first(tags, "not") and not first(tags, "term", "measure"))
     if flips and where and not new and not dropped:
         named = {sense.column.name for tag in of_kind(tags, "term") for sense in tag.senses}
         if not named and any(tag.says("without") for tag in tags):

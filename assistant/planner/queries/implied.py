@@ -171,7 +171,8 @@ def _extreme(draft: Draft) -> list[Measure]:
 
 def _asks_who(tags: Tags, rank: Tag) -> bool:
     which = any(not tag.says("what") and beside(tags, tag, 1).kind in ("test", "of") for tag in of_kind(tags, "which"))
-    clients = first(tags[: tags.index(rank)], "clients") or beside(tags, rank, 1, ("test",)).kind == "clients"
+    ranked = beside(tags, rank, 1, ("test",))
+    clients = first(tags[: tags.index(rank)], "clients") or (ranked.kind == "clients" and not ranked.says("anyone"))
     return bool(which or clients or any(tag.value == "who" for tag in tags))
 
 

@@ -13,9 +13,10 @@ from tools.measures import is_rate
 
 
 def take_measures(draft: Draft) -> None:
-    for tag in of_kind(draft.tags, "measure", "stat", "rate"):
+    tags = draft.tags
+    for tag in of_kind(tags, "measure", "stat", "rate"):
         if tag.kind == "measure":
-            draft.measures += [COUNT] * _follows_a_count(draft.tags, tag)
+            draft.measures += [COUNT] * _follows_a_count(tags, tag)
             draft.measures.append(measure_of(tag))
         elif tag.value == "count":
             draft.measures.append(COUNT)
