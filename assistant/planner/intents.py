@@ -54,22 +54,28 @@ class Symbols:
                 for symbol in (stem(question.tokens[at].word), f"'{question.tokens[at].word}"):
                     self._spans[symbol].append((at, at + 1))
         for name, part in _classes().items():
-            self._spans[name] = [span for span, _ in self._found(part)]
+            if spans := [span for span, _ in self._found(part)]:
+                self._spans[name] = spans
 
     def fitting(self, cues: Iterable[Cue]) -> list[Span] | None:
         """The words of those cues that fit, or None if none does."""
-        fits = [cue for cue in cues if all(any(self._found(part)) != part.forbidden for part in cue)]
+        lacks = self._spans.keys().isdisjoint  # most cues fail at once, for want of any of their first words
+        begun = [cue for cue in cues if cue[0].forbidden or not lacks(cue[0].phrases.keys())]
+        fits = [cue for cue in begun if all(any(self._found(part)) != part.forbidden for part in cue)]
         parts = [part for cue in fits for part in cue if not part.forbidden]
         return [span for part in parts for span, worded in self._found(part) if worded] if fits else None
 
+    def _has_all(self, phrase: Phrase) -> bool:
+        return all(map(self._spans.__contains__, phrase))
+
     def _found(self, part: Part) -> Iterator[tuple[Span, bool]]:
         for symbol in part.phrases.keys() & self._spans.keys():
-            for phrase in part.phrases[symbol]:
+            for phrase in filter(self._has_all, part.phrases[symbol]):
                 spans = self._spans[symbol]
                 for following in phrase[1:]:
-                    spans = [(a, d) for a, b in spans for c, d in self._spans.get(following, ()) if b == c]
-                worded = all(not word.isupper() or word in _class_names() for word in phrase)
+                    spans = [(a, d) for a, b in spans for c, d in self._spans[following] if b == c]
                 for start, end in spans:
+                    worded = all(not word.isupper() or word in _class_names() for word in phrase)
                     masked = worded and end - start == 1 and start in self._own
                     if not masked:
                         yield (start, end), worded

@@ -44,8 +44,9 @@ class Lexicon:
                         self._index[key].append(entry)
         self.name_words = frozenset().union(*self._words.values()) - english().joints
         self.short_forms = sorted({key for keys in self.keys_of.values() for key in keys if _is_short_form(key)})
+        self.concept = cache(self._concept)
 
-    def concept(self, name: str) -> ProfiledColumn | None:
+    def _concept(self, name: str) -> ProfiledColumn | None:
         """The column for a meaning, a role or a score, if this table has one."""
         for column in self.catalog:
             if name in (column.meaning, column.role) or (column.role == "score" and column.name == name):

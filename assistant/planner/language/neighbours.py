@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import cache
 
 from assistant.planner.language.tags import Sense, Tag, Tags, beside
 from assistant.planner.language.terms import (
@@ -44,8 +45,22 @@ FORMS: dict[str, Callable[[Tag], bool]] = {
 
 
 def retagged(tags: Tags, stage: str) -> Tags:
+    def changed(tag: Tag) -> Tag:
+        rules = _rules_for(stage, tag.kind)
+        return next((_changed(tag, rule) for rule in rules if _applies(rule, tags, tag)), tag)
+
+    return list(map(changed, tags))
+
+
+@cache
+def _rules_for(stage: str, kind: str) -> list[Rule]:
+    """Trying every rule on every tag would take most of the time of planning."""
+
+    def may_hold(part: str) -> bool:
+        return kind == "term" if part in SORTS else part in (kind, *FORMS) or part[0] in "!:="
+
     rules: list[Rule] = word_file("neighbours")[stage]
-    return [next((_changed(tag, rule) for rule in rules if _applies(rule, tags, tag)), tag) for tag in tags]
+    return [rule for rule in rules if any(all(map(may_hold, parts)) for parts in _options(rule["tag"]))]
 
 
 def _changed(tag: Tag, rule: Rule) -> Tag:
@@ -69,8 +84,12 @@ def _applies(rule: Rule, tags: Tags, tag: Tag) -> bool:
 
 
 def _fits(tag: Tag, test: str) -> bool:
-    options = (option.split("+") for option in test.split("|") if option)
-    return any(all(_holds(tag, part.lstrip("!")) != part.startswith("!") for part in parts) for parts in options)
+    return any(all(_holds(tag, part.lstrip("!")) != (part[0] == "!") for part in parts) for parts in _options(test))
+
+
+@cache
+def _options(test: str) -> list[list[str]]:
+    return [option.split("+") for option in test.split("|") if option]
 
 
 def _holds(tag: Tag, condition: str) -> bool:
