@@ -75,16 +75,22 @@ class Tools(AgentMiddleware):
 
 
 @cache
-def tool_definitions() -> list[StructuredTool]:
+def _definitions(one_round: bool) -> list[StructuredTool]:
     """Names and schemas alone. `Tools` runs the calls, since LangChain would ignore unknown arguments."""
     return [
-        StructuredTool(name=name, description=tool.description, args_schema=tool.arguments.model_json_schema())
+        StructuredTool(
+            name=name,
+            description=tool.description,
+            args_schema=tool.arguments.model_json_schema(),
+            return_direct=one_round,
+        )
         for name, tool in all_tools().items()
     ]
 
 
-def make_agent(planner: BaseChatModel, *middleware: AgentMiddleware[Any, Any]) -> Agent:
-    return create_agent(planner, tool_definitions(), middleware=[*middleware, Tools()])
+def make_agent(planner: BaseChatModel, *middleware: AgentMiddleware[Any, Any], one_round: bool = False) -> Agent:
+    """With `one_round`, the loop ends once the first calls have run."""
+    return create_agent(planner, _definitions(one_round), middleware=[*middleware, Tools()])
 
 
 def run_agent(agent: Agent, view: View, messages: Sequence[AnyMessage]) -> list[AnyMessage]:
