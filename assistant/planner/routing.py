@@ -55,8 +55,6 @@ BUILDERS: dict[str, Callable[[Asked], Fields]] = {
 def cued_intent(question: Question, tags: Tags, context: Context, whole: Tags) -> Intent:
     """`tags` may be a part of the `whole` message, in which the client is named."""
     someone = points_at_someone(whole, context)
-    if taught := taught_intent(tags, context, someone=someone):
-        return taught
     facts = {
         "SOMEONE": someone,
         "EARLIER": context.last is not None,
@@ -67,14 +65,17 @@ def cued_intent(question: Question, tags: Tags, context: Context, whole: Tags) -
     def ruled(part: Tags) -> Intent:
         return intent_of(Symbols(question, part, [name for name, holds in facts.items() if holds]))
 
+    intent = ruled(tags)
+    if taught := taught_intent(tags, context, someone=someone, claimed=intent.name not in (QUERY, "client_profile")):
+        return taught
     # Small talk around a plain request for a figure holds no cues: "In training today I wondered, what share...".
     asking = without_small_talk(tags)
     counts = any(tag.value == "count" for tag in asking) and first(asking, "clients")
     plain = counts or (first(asking, "stat", "rate") and any(likeliest(tag, is_own) for tag in asking))
-    if plain and not _speaks_of_model(tags) and ruled(asking).name == QUERY:
+    if plain and not _speaks_of_model(tags) and (intent if asking == tags else ruled(asking)).name == QUERY:
         return Intent(QUERY)
     # A statement that sets the scene yields to the question after it.
-    intent, questions = ruled(tags), _without_statements(tags)
+    questions = _without_statements(tags)
     later = ruled(questions) if questions != tags and intent.name not in ("what_if", "act") else intent
     return intent if later.name in (intent.name, QUERY, "client_profile") else later
 

@@ -4,7 +4,7 @@ from assistant.planner.context import Context
 from assistant.planner.intents import QUERY, Intent, cue_words, ruled_tools
 from assistant.planner.language.lexicon import ROOT
 from assistant.planner.language.tagging import tag_question
-from assistant.planner.language.tags import Tag, Tags, first, without
+from assistant.planner.language.tags import Tag, Tags, first, of_kind, without
 from assistant.planner.language.terms import best_columns, is_column, is_own, is_value, likeliest
 from assistant.planner.language.tokens import tokenise
 from assistant.planner.language.words import english, stem
@@ -31,14 +31,18 @@ def known_words() -> frozenset[str]:
     return cue_words() | {token.word for _, example in _examples() for token in tokenise(example)}
 
 
-def taught_intent(tags: Tags, context: Context, *, someone: bool) -> Intent | None:
-    """The tool of the example that accounts for the most words, among those whose telling words are all there."""
+def taught_intent(tags: Tags, context: Context, *, someone: bool, claimed: bool) -> Intent | None:
+    """The tool of the example that accounts for the most words, among those whose telling words are all there.
+
+    `claimed` is whether a rule has a tool for the question.
+    """
     fits = []
     for tool, example in _examples():
         words = _cue_in(example, tool, context)
-        if all(any(_is_alike(word, tag) for tag in tags) for word in _telling(words)):
+        telling = _telling(words, claimed=claimed)
+        if all(any(_is_alike(word, tag) for tag in tags) for word in telling):
             spans = tuple((tag.start, tag.end) for tag in tags if any(_is_alike(word, tag) for word in words))
-            if _telling(words) and (someone or not needs_client(tool) or first(words, "unknown")):
+            if telling and (someone or not needs_client(tool) or first(words, "unknown")):
                 fits.append(Intent(tool, spans=spans))
     return max(fits, key=lambda intent: (len(intent.spans), needs_client(intent.name) == someone), default=None)
 
@@ -63,9 +67,10 @@ def _cue_in(example: str, tool: str, context: Context) -> Tags:
     return [tag for tag in without(tags, *FRAME, "number") if not is_argument(tag)]
 
 
-def _telling(words: Tags) -> Tags:
+def _telling(words: Tags, *, claimed: bool) -> Tags:
     """Words that nothing else knows are enough to tell the tool. Everyday words do so only all together."""
     rare = [tag for tag in words if tag.kind == "unknown" and not cue_words().issuperset(tag.words)]
+    rare = rare or ([] if claimed else of_kind(words, "unknown"))
     bids = first(words, "unknown") and words[0].start == 0 and words[0].kind in ("filler", "verb")  # "Prepare a..."
     return rare or [tag for tag in words[bool(bids) :] if not (tag.kind in PLAIN and tag.says("small"))]
 

@@ -3,7 +3,7 @@
 
 term label: >-
   churn(s|ing|), attrition, attrite, exit(s|ing|), leav(e|es|ing), cancel(s|ling|ing|), cancellation(s|), defect(s|ion|ions|ing|), turnover,
-  quit(s|ting), departure(s|), depart(s|ing|), los(e|es|ing), loss(es|), drop(s|) out, dropping out, dropout, drop off, walk(s|ing|) (away|out), jump(ing|) ship,
+  quit(s|ting), departure(s|), depart(s|ing|), los(e|es|ing), loss(es|), drop(s|) out, dropping out, dropout, drop off, walk(s|ing|) (away|out|out the door), jump(ing|) ship,
   unsubscribe, lapse(s|), (churn|exit|attrition) (status|flag|label|outcome), (close|closing) (their|his|her|the) account(s|), closure(s|), bail, terminate,
   labels, outcomes,
   (close|closing|shut) (an|) account(s|), account (closure|closures|closing),
@@ -15,7 +15,7 @@ term label=true: >-
   departed, gone, walked (away|out|), former, ex, dropped (out|off|us), dropouts, jumped ship, unsubscribed, lapsed, terminated, bailed, ditched us, switched away,
   (closed|shut) (their|his|her|the|) (account|accounts|card|cards), closed, no longer (with us|customers|clients|members|a customer|a client|subscribed|here),
   (took|taken) their business elsewhere, before (leaving|churning|cancelling|they leave|they churn), ended their (contract|subscription|membership), said goodbye,
-  (walked|went) out the door, (gave|given) up on us, (pulled|pull) the plug, (called|call) it quits, non renewals, (taken|took) off, ditched, abandoned (us|), deserted, fled, dumped us
+  (walked|went) out (of|) the door, (gave|given) up on us, (pulled|pull) the plug, (called|call) it quits, non renewals, (taken|took) off, ditched, abandoned (us|), deserted, fled, dumped us
 term label=false: >-
   stayed, stayer(s|), retained, remained, remainer(s|), (stuck|sticking) (around|with us), non churner(s|), nonchurner(s|), renewed, kept on,
   (that|who|) we still (have|got|serve), still (with us|here|around|on board|on the books|on our books|customers|clients|members|a customer|a client|a member|subscribed|subscribers|users|banking with us|paying|open|with the (bank|company|gym|firm)),
@@ -71,7 +71,10 @@ outflow: >-
 term expected_outflow: >-
   expected (outflow|outflows|loss|losses|dollar outflow), (money|dollars|funds|amount|assets|value) (is|are|do we have|have we got|) at (risk|stake), exposure, probability weighted (outflow|amount|one),
   expect(ed|) to (lose|flow out|flow|go), stand to lose, exposed,
-  (would|could|might) (we|i) (expect to|) lose, (we|i) (could|might) lose, in expectation
+  (would|could|might) (we|i) (expect to|) lose, (we|i) (could|might) lose, in expectation,
+  (money|funds|cash|dollars) (will|would|might|could|(is|are) (going|expected|likely|predicted) to) (leave|flow out|move out|go out|walk out),
+  money (will|would|might|could) we lose, will we lose in (money|dollars),
+  how much (will we|are we going to) lose
 weak expected_outflow: outflow(s|)
 term predicted_amount: (predicted|estimated|forecast|likely) (outflow|transfer|) (amount|amounts|size), (outflow|transfer) (amount|size), predicted (outflow|transfer), predicted (transfers|outflows)
 term source_product: source (product|products|account), product (it|the money|money|they) (would|will|) (come|comes|leave|leaves) (from|out of)

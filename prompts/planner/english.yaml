@@ -205,7 +205,7 @@ traits:
   high: high
   holding: policy policies card cards account accounts subscription subscriptions membership memberships loan loans licence licences license licenses
   indefinite: a an
-  instead: instead rather
+  instead: instead rather place lieu
   intending: want wants wanted trying tried asked asking threatened plan plans planning planned need needs thinking intend intends
   joined: joined signed
   judging: better worse
@@ -279,7 +279,7 @@ traits:
   today: today
   together: altogether combined together collectively
   top: top
-  total: book books revenue mrr arr money deposits funds cash outflow outflows exposure aum assets sales volume dollars totalled totaled totals
+  total: book books revenue mrr arr money deposits funds cash outflow outflows exposure aum assets sales volume dollars totalled totaled totals lose
   up: up
   what: what
   when: when
@@ -293,3 +293,6 @@ traits:
   without: without
   yearly: annual yearly
   yesterday: yesterday
+  money: money funds cash
+  moved: went sent moved transferred flowed lost left gone got received
+  keeping: hold holds held holding keep keeps have has

@@ -92,7 +92,8 @@ except: >-
   (anyone|anywhere|everyone|everybody|everywhere|anything|everything|all) (but|except|bar), but not, barring,
   disregard(ing|), do not (count|include), setting aside,
   (do|does) not want, not interested in, net of, save for, with the exception of, exclusive of, discounting, bar the,
-  (do not|no need to) (consider|look at|filter on|filter by|care about|worry about), without (considering|counting)
+  (do not|no need to) (consider|look at|filter on|filter by|care about|worry about), without (considering|counting),
+  (something|anything) (other than|besides|but)
 drop: >-
   drop, remove, forget (about|), clear, get rid of, scrap, lift the, take (off|away), undo, ditch,
   regardless of, irrespective of, never mind (the|about), any value of, no matter (the|what|which), whatever (the|their), not just (in|for|)
@@ -217,7 +218,7 @@ rank asc tenure: newest, most recently (joined|signed up), (most recent|latest) 
 rank desc balance: richest, wealthiest, most (valuable|wealthy|affluent)
 rank desc income: (highest|best|top) paid
 rank asc income: (lowest|worst) paid
-rank desc churn_probability: riskiest, most (risky|at risk|vulnerable|worrying|endangered|in danger), likeliest, shakiest, flightiest, most worried about, (should|need to|ought to) (be worried|worry) about
+rank desc churn_probability: riskiest, most (risky|at risk|vulnerable|worrying|endangered|in danger), likeliest, shakiest, flightiest, most worried about, (should|need to|ought to) (be worried|worry) about, (closest|nearest) to (leaving|churning|cancelling|quitting|the (door|exit)|walking (away|out|out the door))
 rank asc churn_probability: safest, least (risky|at risk), most (secure|stable|solid), stickiest, least worried about
 more desc: more, higher, greater, larger, bigger, better, worse, longer, faster, quicker, more often, more frequently, heavier, more (big|high|large)
 more asc: less, lower, fewer, smaller, shorter, less often, cheaper, more (low|small)
@@ -303,7 +304,8 @@ again: >-
   now (for|do), do the same, likewise, how bout, and for, (change|switch) (it|that) to,
   (bump|raise|lower|increase|decrease|reduce|drop|change|push|take|move|set|bring|up) (it|that|this|the threshold|the cutoff|the limit|the bar) (up|down|) to, repeat (that|this|it|the above|the analysis|the calculation), (equivalent|corresponding) (figure|number|rate),
   (extend|expand|widen|shorten|cut|trim|reduce|increase|lengthen) (it|that|this|(that|this|the) (list|ranking|table)) (down|out|) to,
-  ditto
+  ditto,
+  in (place|lieu)
 again widen: (widen|broaden|extend|expand) (it|that|this|) to (include|cover|take in), (add|include|bring) in, also include, now include, throw in
 again correction: >-
   (sorry|no|oops|wait|) i (mean|meant), (actually|no|sorry|wait|) make (it|that), no (sorry|wait|hang on|actually), (sorry|wait|actually|oops) no, or rather, correction, scratch that,

@@ -79,7 +79,8 @@ rules:
   - intent: cascade_prediction
     cues:
       - SOMEONE & (OUTFLOW|outflow|fragmentation|cascade|four stage|4 stage|competitor|competing|rival|(which|what) (provider|company|firm)|destination|which bank|what bank|another bank|other bank|which institution|(draw|drawn|withdraw|come) (it|) (from|out of) which|would CLIENT (draw|withdraw|pull)|external transfer|predicted transfer|transfer (likelihood|probability|risk)|(receiving|recipient) (bank|institution)|source product) & !(history|over time|trend) & !SETTING
-      - SOMEONE & how much & (LIKELY|PREDICTED|might|could|would) & (move|transfer|withdraw|take out|lose) & !SETTING
+      - SOMEONE & (where|who|which) & (PREDICTED|LIKELY|would) & (switch|defect) to & !SETTING & !IF
+      - SOMEONE & how much & (LIKELY|PREDICTED|might|could|would) & (move|transfer|withdraw|take out|lose|leave) & !SETTING
       - SOMEONE & (money|cash|funds|dollars|assets) & (who (would|will) (get|receive)|leave|go|going|move|moving|headed|lose|losing|walk|pull|out of|end up|land) & !SETTING & !(rescore|re score)
   - intent: what_if
     cues:
@@ -130,6 +131,7 @@ rules:
       - protected (group|attribute|class|characteristic), four fifths, adverse impact, sexist, ageist, racist, equitable, equitably, prejudice, prejudiced, disadvantage, penalise, penalize
       - (miss|flag|error|false positive|false negative|wrong|catch) & (different|differently|unequal|uneven|evenly|equal) & (rate|often) & (VALUE|OWN|group)
       - flag rate & (across|by|between|per), (missed|overlooked) more & (than|among) & VALUE
+      - (wrongly|falsely|incorrectly|unfairly) flag & (more|less) & than & (VALUE|OWN)
       - MODEL flag & (more|less) & than & (VALUE|OWN) & !STAT
       - treat & (differently|same|equally|worse|alike|equal|better|even|evenly|impartially|consistently), (MODEL) & (harsher|harder on|favour|favor|over flag|disproportionately) & TERM
   - intent: drift_report
@@ -211,6 +213,7 @@ rules:
     cues:
       - trend, trending, over time, month (on|over|by|after) month, (by|per|each|every) month & HISTORY & !AMOUNT (per|each|every) month, time series, trajectory, evolve, evolution, timeline, (day by day|day to day|by day), over the months
       - HISTORY & which OWN (got|has got|has gotten) (worse|better|riskier)
+      - HISTORY & (in|for|during|since) (MONTH|DATE) & !SOMEONE & !^(who|which|list|top) & !(joined|signed up|opened|started|born)
       - HISTORY & (has|have) & (grown|shrunk|'changed|risen|fallen) & !SOMEONE
       - HISTORY & (PAST|'monthly|'daily|'weekly) & !SOMEONE & !^(who|which|list|top) & !(joined|signed up|last time)
       - (getting|going|gone|been) (riskier|worse|better|up|down|calmer|safer|rising|falling|growing) & !RANK, (changed|change|moved|developed|risen|fallen|grown|increased|decreased|compare|compared|higher|lower) & (PAST|since last) & !OWN
@@ -228,7 +231,7 @@ rules:
       - (what|which) (kind of|type of|sort of|) (machine learning|ml|ai|) (model|algorithm|classifier|method|technique|architecture) & !(model think|model say|model predict), (what is|what are|explain|describe|tell me about) (the|a|an|this|your|) (triad|cascade|model|fragmentation|fusion|tiers|risk tiers|agents|three agents|xgboost) & !VALUE & !STAT & !PREDICTED & !prediction & !AMOUNT
       - purpose & MODEL & ^what, (what|who) & (are you|is it|does it|is the model|does the model) ('predicting|for|meant|designed|intended|supposed) & !MANY & !AMOUNT & !SOMEONE & !VALUE, who (built|made|trained|developed|owns) (this|it), (should|must|) not (i|we|to|) (be used), (should|must) not (i|we|) use, not supposed to, assumption & ^(what|which|list)
       - (legal|compliance|regulator|regulatory) & !STAT & !RANK & !SOMEONE & !TERM
-      - ('papers|'published|the paper say) & !STAT & !OWN
+      - ('papers|'published|the paper say) & !STAT & !OWN, (from|than|with|in) the (published|original|research|) paper & !STAT
       - what (does|do) & agent & (look at|use|see|cover|consider)
       - where (does|do) & (score|probability|tier|label|data|prediction) come from & !SOMEONE, what is (financial|) fragmentation
       - what is being (predicted|modelled|modeled)
@@ -239,7 +242,7 @@ rules:
       - what (can|could|do) you (do|answer|help|tell me|offer|know) & !TERM & !SOMEONE, (can|could|should) i ask & (what|which) & !TERM & !SOMEONE & !STAT, (who|what) are you & !TERM, how (do|can|does) (i|this) (use|work) & !TERM, ^help & !TERM & !STAT & !SOMEONE & !CLIENTS
       - (your|what) (capabilities|functions|abilities), (example|sample) question, (kind|type|sort) of question, how can you help, what you can do, what is this & !TERM & !SOMEONE, get started, how are you & !TERM, what else can
   - intent: client_profile
-    cues: [SOMEONE & (profile|rundown|run down|overview|summary|summarise|summarize|snapshot|details|tell me about|know about|pull up|look up|bring up|lowdown|who is (CLIENT|CLIENTS|PERSON|ORDINAL|the ORDINAL|ID|this|that)|information|everything|brief me|prep me|one pager|picture|story|right|wrong|correct|correctly|incorrectly|confident|sure|certain|think|deal with|worry|worried|concerned|danger|losing|situation|status|doing|stand)]
+    cues: [SOMEONE & (profile|rundown|run down|overview|summary|summarise|summarize|snapshot|details|tell me about|know about|(got|have) on (him|her|CLIENT)|pull up|look up|bring up|lowdown|who is (CLIENT|CLIENTS|PERSON|ORDINAL|the ORDINAL|ID|this|that)|information|everything|brief me|prep me|one pager|picture|story|right|wrong|correct|correctly|incorrectly|confident|sure|certain|think|deal with|worry|worried|concerned|danger|losing|situation|status|doing|stand)]
   # Whatever else is asked about one client's score, its reasons come nearest.
   - intent: explain_score
     cues: [SOMEONE & (model|prediction|risk|score) & UNKNOWN & ^(what|how) & !OWN & !^how (likely|high|risky)]
@@ -260,7 +263,7 @@ options:
     - {with: {least: true}, cues: [least & !most to least, weakest, smallest, unimportant, useless, (drop|remove|ignore|do without), irrelevant, barely, hardly, not (matter|important), bottom, lowest importance]}
   portfolio_trend:
     - {with: {measure: {stat: sum, column: net_flow}}, cues: [net (flow|inflow)]}
-    - {with: {measure: {stat: sum, column: external_outflow}}, cues: [(external|actual|real) (outflow|transfer)]}
+    - {with: {measure: {stat: sum, column: external_outflow}}, cues: [(external|actual|real) (outflow|transfer), (money|funds|cash) (has|have|) ('left|went out|flowed out)]}
     - {with: {direction: down}, cues: [fell, ('fallers|fallen), fall, drop, decrease, decline, improve, improvement, (gone|went) down, got better, shrank]}
     - {with: {period: day}, cues: [day to day, (by day|'daily), day by day, by day, per day, each day]}
   audit_lookup:

@@ -21,6 +21,8 @@ doubts:
 
 # Read with the filler still in place.
 words:
+  # "and those without one?"
+  - {tag: "number+:one", before: "not+:without", after: stop, becomes: filler}
   # "the gold one"
   - {tag: "number+:one", before: value|rank|degree|ordinal, after: "!numeric+!unit", becomes: clients one}
   # "a small table", "two little questions"

@@ -16,3 +16,6 @@ model: >-
   whether it is fair, whether the data has drifted, and what its model card says.
 figures: I can give counts, shares, totals, means, medians, extremes, standard deviations and correlations.
 quotient: I cannot divide one column by another. Ask for the total or the mean of each.
+past_transfers: >-
+  I cannot total past transfers by the bank that received them. Ask for the external outflow by month, or for the expected
+  outflow by destination.

@@ -198,6 +198,15 @@ telco:
   how many customers have a 3 year contract: ask
   how many customers are under 30: ask
   what is 7590-VHVEG's email: ask
+  I'm targeting gamers. How many have fibre?: ask
+  avg risk of current paperless billing customers: mean(churn_probability) where Churn=False & PaperlessBilling=True
+  what's the churn rate on three year contracts: ask
+  Recompute 5442-BHQNG with DSL in place of fiber: what_if client_id=5442-BHQNG InternetService set DSL
+  what if 5442-BHQNG had tenure 12 and tenure 24: ask
+  which shop does 5442-BHQNG use: ask
+  how much data does 5442-BHQNG use: ask
+  Are senior citizens wrongly flagged more often than other customers?: fairness_report columns=SeniorCitizen
+  churn rate with a partner / And among those without one?: mean(Churn) where Partner=False
 software:
   average seats for free users: mean(seats) where plan_tier=Free
   MRR per seat: ask
@@ -246,3 +255,11 @@ demo:
   whose clients are riskiest: mean(churn_probability) by relationship_manager sort -
   who has the riskiest clients: mean(churn_probability) by relationship_manager sort -
   which product is most at risk: ask
+  How much money went to Northbridge Bank last month?: ask
+  Which competitor gets most of our money?: sum(expected_outflow) mean(expected_outflow) by destination sort -
+  How much money left last month?: portfolio_trend sum(external_outflow) months=1
+  How many clients left last month? / What is the churn rate?: mean(churned)
+  Tell me about C000012 / How much money will leave next quarter?: sum(expected_outflow) mean(expected_outflow)
+  How much will we lose next quarter?: sum(expected_outflow) mean(expected_outflow)
+  How many clients left in October 2025?: portfolio_trend count where churned=True months=3
+  How many clients left in March 2031?: ask

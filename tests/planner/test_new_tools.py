@@ -37,6 +37,11 @@ def lookalikes(view, client_id: str, columns: tuple[str, ...] = (), limit: Limit
 def risk_spread(view):
     """Its example has only words that other tools claim."""
 ''',
+    "queue_place": '''
+@tool("Where does client {client} stand in the queue?")
+def queue_place(view, client_id: str):
+    """A rule's cue has "queue" too."""
+''',
     "handover": '''
 @tool("Prepare a handover pack for client {client}.")
 def handover(view, client_ids: tuple[str, ...]):
@@ -85,6 +90,8 @@ def test_every_example_goes_to_its_tool(with_more_tools, view_of, converse):
             "lookalikes",
             {"client_id": "15634602", "columns": ["Age", "Balance"], "limit": 3},
         ),
+        ("Where is 15634602 in the queue?", "queue_place", {"client_id": "15634602"}),
+        ("build a call queue", "priority_list", {}),
         ("please explain the risk spread", "risk_spread", {}),
         ("a handover pack for 15634602 and 15647311", "handover", {"client_ids": ["15634602", "15647311"]}),
         ("explain the risk of 15634602", "explain_score", {"client_id": "15634602"}),

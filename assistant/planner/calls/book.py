@@ -7,6 +7,7 @@ from assistant.planner.calls.asked import Asked, Fields, days_in, given, limit_i
 from assistant.planner.clauses.amounts import TIME_UNITS, as_limit, is_whole, with_limit
 from assistant.planner.clauses.binding import with_bound_amounts
 from assistant.planner.clauses.conditions import is_outcome, where_of, with_tests
+from assistant.planner.clauses.dates import back_to_month
 from assistant.planner.clauses.figures import measure_of
 from assistant.planner.clauses.logic import alternatives, columns_of, exclusive
 from assistant.planner.clauses.reading import check_all_used, clauses_of
@@ -93,6 +94,8 @@ def priority_list(asked: Asked) -> Fields:
 def portfolio_trend(asked: Asked) -> Fields:
     arguments, last = asked.intent.arguments, asked.context.last
     tags = rewrite(asked.prepared(), "(?<!verb|with|who) amount (?!term|of)", _looking_back)
+    if "show" not in arguments:
+        tags = rewrite(tags, "(in|of|compare) (date|month)", lambda run: back_to_month(run, asked.context))
     days = days_in(tags)
     span = given(limit=days and round(days)) if arguments.get("period") == "day" else given(months=months_in(tags))
     tags = clauses_of(without(tags, "period"), asked.context)

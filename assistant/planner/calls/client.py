@@ -6,7 +6,7 @@ from assistant.planner.clauses.changes import has_setting
 from assistant.planner.clauses.people import is_plural
 from assistant.planner.clauses.reading import check_all_used
 from assistant.planner.clauses.remarks import without_small_talk
-from assistant.planner.clauses.strange import not_understood
+from assistant.planner.clauses.strange import is_unknown_choice, not_understood
 from assistant.planner.language.tags import Tag, Tags, Unclear, beside, cut_after, first, of_kind, without
 
 ASKING = ("who", "which", "stat", "howmuch", "likely", "predicted", "term")
@@ -19,7 +19,8 @@ def client_profile(asked: Asked) -> Fields:
     owned = [tag for tag in of_kind(tags, "unknown") if beside(tags, tag, -1, ("filler",)).kind in ("own", "person")]
     had = [tag for tag in of_kind(tags, "unknown") if _is_had(tags, tag)]
     commands = [tag for tag in of_kind(tags[:1], "unknown") if beside(tags, tag, 1).kind in ("client", "filler")]
-    doubtful = owned if cued else [*owned, *had, *commands, *of_kind(asking, "unknown")]
+    wanted = [tag for tag in asking if is_unknown_choice(tags, tag) and not tag.says("sorts")]
+    doubtful = [*owned, *wanted] if cued else [*owned, *wanted, *had, *commands, *of_kind(asking, "unknown")]
     *told, last = cut_after(tags, "stop") or [[]]
     absent = of_kind([*last, *(tag for sentence in told if sentence[-1].words == ("?",) for tag in sentence)], "absent")
     if strange := [*(absent if cued else of_kind(tags, "absent")), *doubtful]:
@@ -33,7 +34,12 @@ def client_profile(asked: Asked) -> Fields:
     sets = has_setting(tags) and valued and not tags[0].says("auxiliary")
     if not cued and (first(tags, "if") or sets):
         raise Unclear('Do you want to try a change? Ask "what if ..." with the input and its new value.')
-    return given(columns=list(dict.fromkeys([*(["churn_probability"] if scored else []), *mentioned(tags)])))
+    columns = list(dict.fromkeys([*(["churn_probability"] if scored else []), *mentioned(tags)]))
+    if not (cued or columns) and any(
+        tag.kind == "howmuch" or tag.value == "count" or tag.says("when") or tag.says("where") for tag in asking
+    ):
+        raise Unclear("I found no column for that. Name one, or ask for the client's profile.")
+    return given(columns=columns)
 
 
 def _is_had(tags: Tags, tag: Tag) -> bool:

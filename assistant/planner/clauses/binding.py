@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from assistant.planner.clauses.amounts import TIME_UNITS, is_whole
 from assistant.planner.clauses.units import in_column_units, in_ranges, plain_number, ranges_of, time_unit
 from assistant.planner.context import Context
+from assistant.planner.language.neighbours import is_category
 from assistant.planner.language.tags import (
     Sense,
     Tag,
@@ -118,7 +119,9 @@ def _from_other_tests(tags: Tags, amount: Tag, context: Context) -> Iterator[Can
 
 
 def _is_of_a_figure(tags: Tags, amount: Tag) -> bool:
-    """ "A churn rate above 20%" and "more than 50 clients" are no risk and no age."""
+    """ "A churn rate above 20%", "more than 50 clients" and "three year contracts" are no risk, age and tenure."""
+    if amount.unit and not (amount.value or amount.says("plural")) and likeliest(beside(tags, amount, 1), is_category):
+        return True
     counts = amount.says("than") and not amount.unit and beside(tags, amount, 1, ("term",)).kind == "clients"
     return counts or (amount.unit == "percent" and beside(tags, amount, -1, ("verb",)).kind == "rate")
 

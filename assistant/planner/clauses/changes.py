@@ -1,6 +1,7 @@
 """The changes of a what-if: "had three products", "raise the balance by 10%", "became active"."""
 
 from dataclasses import replace
+from itertools import combinations
 
 from assistant.planner.clauses.amounts import TIME_UNITS
 from assistant.planner.clauses.binding import Candidate, column_for, with_bound_amounts
@@ -219,7 +220,11 @@ def _take_settings(
             raise Unclear(f'From "{test.text}" to what? Give the new value.')
         changes += [_setting(part, catalog[part.column], test) for part in parts]
         tags = swapped(tags, [test])
-    return tags, list({change.column: change for change in changes}.values())
+    changes = list(dict.fromkeys(changes))
+    for one, other in combinations(changes, 2):
+        if one.column == other.column:
+            raise Unclear(f"I found two changes to {catalog[one.column].title}. Which should I try?")
+    return tags, changes
 
 
 def _setting(test: Condition, column: ProfiledColumn, tag: Tag) -> Change:

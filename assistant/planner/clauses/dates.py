@@ -2,10 +2,12 @@
 
 import datetime
 
+from assistant.planner.clauses.amounts import TIME_UNITS
 from assistant.planner.context import Context
-from assistant.planner.language.tags import Sense, Tag, Tags, beside, first, merged, of_kind, rewrite, swapped
+from assistant.planner.language.tags import Sense, Tag, Tags, Unclear, beside, first, merged, of_kind, rewrite, swapped
 from assistant.planner.language.terms import can_be, chosen, is_number
 from tools.arguments import Condition
+from tools.time_words import month_words
 
 YEARS = range(1950, 2100)
 DAY = datetime.timedelta(days=1)
@@ -31,6 +33,22 @@ def with_dates(tags: Tags, context: Context) -> Tags:
     for term in [tag for tag in tags if can_be(tag, _is_date) and beside(tags, tag, 1, ("in", "verb")).kind == "test"]:
         tags = swapped(tags, [term])
     return tags
+
+
+def back_to_month(run: Tags, context: Context) -> Tags | None:
+    """ "In March", where the data holds that month, is the period of a trend that starts there."""
+    (link, named), view = run, context.view
+    latest = view.manifest.as_of
+    if link.value not in ("", "since") or not (latest and named.numbers and view.catalog.with_role("month")):
+        return None
+    back = (latest.month - named.numbers[0]) % 12
+    if named.kind == "date":
+        day = datetime.date.fromordinal(int(named.numbers[0]))
+        back = 12 * (latest.year - day.year) + latest.month - day.month
+    ((held,),) = view.rows("SELECT date_diff('month', min(month), max(month)) FROM history")
+    if not 0 <= back <= (held or 0):
+        raise Unclear(f'The data does not hold "{named.text}". Its latest month is {month_words(latest)}.')
+    return [merged("period", run, value="past", numbers=((back + 1) * TIME_UNITS["months"],))]
 
 
 def _is_date(sense: Sense) -> bool:

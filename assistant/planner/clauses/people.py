@@ -47,7 +47,8 @@ def points_at_someone(tags: Tags, context: Context) -> bool:
         known = context.is_about_one or (context.client and not first(tags, *FIGURES))
         return not (is_plural(tags) and first(tags, *FIGURES)) and bool(known or not first(tags, *FIGURES, "clients"))
     general = is_plural(tags) or first(tags, *FIGURES) or any(tag.says("model") for tag in tags)
-    return context.is_about_one and not general
+    forecast = first(tags, "howmuch") and any(tag.value == "future" for tag in of_kind(tags, "period"))
+    return context.is_about_one and not (general or forecast)
 
 
 def client_ids(tags: Tags, context: Context) -> list[str]:

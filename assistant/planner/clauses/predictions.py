@@ -2,11 +2,13 @@
 
 from dataclasses import replace
 
+from assistant.planner.clauses.conditions import is_testable
 from assistant.planner.context import Context
 from assistant.planner.language.tags import (
     Sense,
     Tag,
     Tags,
+    Unclear,
     beside,
     cut_after,
     first,
@@ -17,6 +19,7 @@ from assistant.planner.language.tags import (
     without,
 )
 from assistant.planner.language.terms import is_label, is_score, is_value, likeliest
+from assistant.planner.language.words import word_file
 
 SUBJECTS = ("client", "clients", "refer", "person")
 LINKS = ("with", "change", "to", "of", "in", "verb", "predicted", "who", "own", "it", "not", *SUBJECTS)
@@ -24,12 +27,26 @@ CHURN_SCORES = ("churn_probability", "churn_predicted", "risk_tier")
 
 
 def with_predictions(tags: Tags, context: Context) -> Tags:
+    tags = _with_moving_money(tags, context)
     for tag in of_kind(tags, "likely"):
         tags = _likelihood(tags, tag, context) if tag in tags else tags
     for tag in of_kind(tags, "predicted"):
         tags = _prediction(tags, tag, context) if tag in tags else tags
     tags = rewrite(tags, "term and verb not (?=stop|comma|$)", lambda run: _not_come_true(run, context))
     return [made for tag in tags for made in _outcome(tags, tag, context)]
+
+
+def _with_moving_money(tags: Tags, context: Context) -> Tags:
+    """Money that goes to a competitor is the expected outflow, and no balance."""
+    money = [tag for tag in of_kind(tags, "term") if tag.weak and tag.says("money")]
+    if not any(likeliest(tag, lambda sense: sense.column.name == "destination") for tag in tags):
+        return tags
+    if (money or first(tags, "howmuch")) and any(tag.says("moved") for tag in tags):
+        raise Unclear(word_file("replies")["past_transfers"])
+    if not money or any(tag.says("keeping") for tag in tags):
+        return tags
+    outflow = (Sense(context.column("expected_outflow")),)
+    return swapped(tags, [*money, *of_kind(tags, "predicted")], merged("term", money[:1], senses=outflow))
 
 
 def _not_come_true(run: Tags, context: Context) -> Tags | None:
@@ -166,7 +183,7 @@ def _outcome(tags: Tags, tag: Tag, context: Context) -> Tags:
     after = beside(tags, tag, 1)
     describes = (
         after.kind == "clients"
-        or likeliest(after, is_value)
+        or likeliest(after, is_testable)
         or after.says("people")
         or (after.kind in ("stop", "comma") and beside(tags, tag, -1).says("being"))
     )

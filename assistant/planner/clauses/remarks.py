@@ -48,6 +48,7 @@ def without_asides(tags: Tags) -> tuple[Tags, list[str]]:
     asides += _guesses(_without(tags, asides))
     asides += [part for part in _preambles(_without(tags, asides)) if _names_nobody(part, _without(tags, [part]))]
     asides += [part for part in cut_after(_without(tags, asides), "stop", "comma") if _is_aside(part)]
+    asides = [part for part in asides if not any(may_be_the_subject(tags, tag) for tag in part if tag in tags)]
     rest = _without(tags, asides)
     said = [" ".join(dict.fromkeys(tag.text for tag in without(part, "stop", "comma"))) for part in asides]
     return (rest, [f'I set aside "{words}".' for words in said]) if first(rest, *HEADS, "list", "which") else (tags, [])

@@ -70,6 +70,10 @@ def may_be_the_subject(tags: Tags, tag: Tag) -> bool:
         picks_clients(other) and not likeliest(other, is_label) for other in later
     )
     pointed = first(later, "refer") and not any(map(picks_clients, tags))
+    # "How many have fibre?" does not say how many of whom.
+    pointed = pointed or any(
+        beside(tags, stat, 1).says("auxiliary") and not first(later, "clients") for stat in of_kind(later, "stat")
+    )
     group = tag.says("plural") or (tag.kind == "absent" and tag.text.istitle())
     return tag.kind in STRANGE and group and bool(first(later, "stat", "rate")) and bool(pointed or not named)
 
@@ -84,6 +88,14 @@ def may_restrict(tags: Tags, tag: Tag) -> bool:
     return named or bare or (tag.kind == "absent" and governor.kind in ("in", "of", "with", "who", "not"))
 
 
+def is_unknown_choice(tags: Tags, tag: Tag) -> bool:
+    """As in "which shop", where no column holds shops."""
+    after = beside(tags, tag, 1)
+    plain = tag.kind in ("filler", "verb", *STRANGE) and len(tag.words) == 1 and not tag.says("auxiliary")
+    closes = after.kind not in ("of", "term", "clients") or likeliest(after, is_label)
+    return plain and closes and beside(tags, tag, -1).says("choosing")
+
+
 def _carries_meaning(tags: Tags, tag: Tag) -> bool:
     """Whether an everyday word stands where it cannot be passed over."""
     if tag.kind not in ("filler", "verb"):
@@ -96,7 +108,7 @@ def _carries_meaning(tags: Tags, tag: Tag) -> bool:
     if len(tag.words) > 1:
         return False
     if before.says("choosing") and not tag.says("auxiliary") and not tag.says("sorts_of"):
-        return after.kind not in ("of", "term", "clients") or likeliest(after, is_label)  # "which shop"
+        return is_unknown_choice(tags, tag)
     if tag.says("harmless"):
         return False
     if not english().is_empty(tag.words[0]) and _is_within_question(tags, tag):

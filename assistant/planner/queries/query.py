@@ -65,7 +65,10 @@ def _inherit(draft: Draft, dropped: set[str]) -> None:
     base, context = draft.base, draft.context
     # A share of the earlier clients has moved some of their conditions into its numerator.
     moved = base is not None and base.where != context.where
-    draft.kept = base.where if base and moved else inherited(draft.tags, context, dropped | draft.split_columns)
+    # Among leavers, the churn rate would be 100%.
+    rated = {m.column for m in draft.measures if m.column and is_rate(m, context.view.catalog)}
+    lifted = dropped | draft.split_columns | {name for name in rated if draft.column(name).kind == "flag"}
+    draft.kept = base.where if base and moved else inherited(draft.tags, context, lifted)
     draft.notes += inheritance_note(draft.kept, context)
     if not draft.has("test") and draft.kept != context.where:
         draft.take(*of_kind(draft.tags, "not"))  # "and those without?"
