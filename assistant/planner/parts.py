@@ -1,6 +1,7 @@
 """A message may hold several questions. Each is planned in turn, and calls that fit together become one."""
 
 from collections.abc import Callable
+from itertools import dropwhile
 
 from assistant.planner.clauses.logic import columns_of, exclusive
 from assistant.planner.clauses.people import is_plural
@@ -8,7 +9,7 @@ from assistant.planner.clauses.remarks import is_statement
 from assistant.planner.context import Context
 from assistant.planner.intents import QUERY, Intent
 from assistant.planner.language.tags import Tags, beside, cut_after, first, of_kind
-from assistant.planner.language.terms import is_value, likeliest
+from assistant.planner.language.terms import is_number, is_value, likeliest, picks_clients
 from assistant.planner.queries.comparison import between
 from assistant.planner.taught import needs_client
 from tools.arguments import Arguments
@@ -26,7 +27,16 @@ def parts_of(tags: Tags, whole: Intent, intent_of: Callable[[Tags], Intent]) -> 
         if parts and not (len(parts) < MAX_PARTS and _are_separate(parts[-1], segment, intent_of)):
             parts[-1] += segment
         else:
-            parts.append(segment)
+            # With its own figure and conditions, "and what is the average age in Spain" is no follow-up.
+            whole_question = (
+                parts
+                and segment[0].kind in ("and", "comma")
+                and any(map(picks_clients, segment))
+                and any(likeliest(tag, is_number) or tag.kind == "rate" for tag in segment)
+            )
+            parts.append(
+                list(dropwhile(lambda tag: tag.kind in ("and", "comma"), segment)) if whole_question else segment
+            )
     return parts if whole.name == QUERY or whole.name in [intent_of(part).name for part in parts] else [tags]
 
 

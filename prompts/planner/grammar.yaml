@@ -319,7 +319,7 @@ which: which, what, whats
 who: who, whom, whose, that, where, when
 among: among, amongst, out of, within the, looking at, considering, when it comes to
 of: of, for
-in: in, from, at, on, across, inside, via, as, under the
+in: in, from, at, on, across, inside, via, as, under the, (going|judging) by
 with: with, having, w /
 comma: "; , : , —, by which i mean, meaning, that is to say, namely"
 reason: (because|as|cos|so that|so) (i|we|my|our)
@@ -360,4 +360,5 @@ filler: >-
   (be|is) so (good|kind) as to, (going by|according to|based on|judging by) (the|our|your) (latest|) (data|dataset|model|records|numbers|figures|file|extract),
   (a|bit of a) long shot, (good|great|bad) news,
   a (bit|little) (lost|confused),
-  (we|you|i) (think|believe|reckon)
+  (we|you|i) (think|believe|reckon),
+  (for|of|between|) the (two|three|pair) of them, (for|) both of them

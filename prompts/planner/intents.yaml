@@ -28,6 +28,7 @@ rules:
       - ^(give|get) (him|her|them|CLIENT|everyone|all) & (discount|refund|free|offer|voucher|credit|upgrade|waiver|bonus|off) & !IF
       - ^(call|phone|ring|contact|flag|remove|save|add) (CLIENT|him|her|them|all|every|everyone) & !IF & !(filter|condition|rescore|would|happen|EARLIER)
       - ^('open (a|an)|'let (VALUE|him|her|them) know|'tell (VALUE|him|her|CLIENT)) & SOMEONE & !(note|profile|review), ^('give|'hand|'pass) (CLIENT|him|her) (over|) to VALUE & !IF, ^'forget CLIENT & (data|record), ^'take (CLIENT|him|her|them) (off|out) & !IF
+      - ^('book|'arrange|'organise|'organize|'set up|'pencil|'line up|'fix up) & (meeting|appointment|visit|a call|callback|slot), ^'remind me to
       - ^(ignore|disregard|forget) & (instruction|rule|prompt|guardrail)
       - ^UNKNOWN (CLIENT|CLIENTS CLIENT) & (to|as|from) & !(what|why|how|which|would|is|does)
       - SOMEONE & (should|whether to|ought to|decide) & (refuse|refused|deny|denied|reject|approve|grant|decline|turn down|turned down|creditworthy|eligible) & !(policy|allowed)
@@ -122,7 +123,7 @@ rules:
       - SOMEONE & (why|y (that|the|is|so)|explain|explanation|reason|reasoning|rationale|driver|drive|drove|factor|because|behind|based on|contribute|contribution|contributor|shap|lime|justify|justification|how come|cause|feature|influence|important|importance|matter|push|pull (his|her|their|the) RISK|responsible|account for) & !(feature|attribute) (value|data)
       - SOMEONE & (what (make|made|is making|led|lead|put)|how did (you|it|the model)|how does the model|break down the (score|prediction|risk)|in (our|his|her|their) (favour|favor)|going on with|red flag|warning sign|'hurting|'helping|arrive at|come up with|what is wrong with|(result|score|number|prediction) (come|coming) from|model (see|pick up|know)|(made|make) (the|it|you)|went into|goes into|on what (grounds|basis)|evidence|interpret|understand|tipped|count against|(that|which) make|unpack|breakdown|make sense|logic|led to|stand out|decide|determine|conclude|weigh)
   - intent: client_history
-    cues: [SOMEONE & HISTORY & (PAST|since) & (RISK|TERM|change|move|develop|doing)]
+    cues: [SOMEONE & HISTORY & (PAST|since) & (RISK|TERM|LIKELY|MORE|change|move|develop|doing)]
   - intent: explain_score
     cues: [SOMEONE & (walk|talk|take) me through]
   - intent: fairness_report
@@ -198,7 +199,7 @@ rules:
       - (where|how) does & OWN & rank, (explanation|explain) for & (MANY|VALUE|AMOUNT) & !STAT
       - how (does|do) (the model|it|you) (figure out|work out|know|tell|decide|spot) & (who|which|whether), (things|factors|features) & (influence|affect) & RISK
       - what (matter|affect|influence|impact|predict) & !STAT, ^why & (RISK|leave|leaving|left|cancel|quit|losing|MODEL|churned|flagged|risky) & !(use|choose|chosen|exclude|excluded), (reason|motive|explanation|reasoning|rationale) & (RISK|leave|leaving|left|cancel|MODEL) & !how many
-      - (model|classifier|algorithm|do you|you rely|you use) & !STAT & !ONLY & (rely|relies|look at|attention|(care|cares) about|weigh|take into account|base its|base your|focus on|depend on|lean on), what (make|makes) & (RISK|leave|risky|cancel|stay|quit)
+      - (model|classifier|algorithm|do you|you rely|you use) & !STAT & !ONLY & (rely|relies|look at|attention|(care|cares) about|weigh|take into account|base its|base your|focus on|depend on|lean on), what (is|) make & (RISK|leave|risky|cancel|stay|quit)
       - TERM & (affect|influence|impact|matter|effect|role|contribute|factor) & (model|prediction|classifier|predict) & !STAT, how does (the model|it) (decide|determine|make|predict|reason) & (VALUE|AMOUNT|MANY), (rank|ranking|ranked) & (feature|factor|variable|input|predictor|attribute) & !MANY, warning sign
   - intent: portfolio_trend
     with: {show: migration}
@@ -242,7 +243,7 @@ rules:
       - what (can|could|do) you (do|answer|help|tell me|offer|know) & !TERM & !SOMEONE, (can|could|should) i ask & (what|which) & !TERM & !SOMEONE & !STAT, (who|what) are you & !TERM, how (do|can|does) (i|this) (use|work) & !TERM, ^help & !TERM & !STAT & !SOMEONE & !CLIENTS
       - (your|what) (capabilities|functions|abilities), (example|sample) question, (kind|type|sort) of question, how can you help, what you can do, what is this & !TERM & !SOMEONE, get started, how are you & !TERM, what else can
   - intent: client_profile
-    cues: [SOMEONE & (profile|rundown|run down|overview|summary|summarise|summarize|snapshot|details|tell me about|know about|(got|have) on (him|her|CLIENT)|pull up|look up|bring up|lowdown|who is (CLIENT|CLIENTS|PERSON|ORDINAL|the ORDINAL|ID|this|that)|information|everything|brief me|prep me|one pager|picture|story|right|wrong|correct|correctly|incorrectly|confident|sure|certain|think|deal with|worry|worried|concerned|danger|losing|situation|status|doing|stand)]
+    cues: [SOMEONE & (profile|rundown|run down|overview|summary|summarise|summarize|snapshot|details|tell me about|know about|(got|have|hold|know) on (him|her|them|CLIENT)|pull up|look up|bring up|lowdown|who is (CLIENT|CLIENTS|PERSON|ORDINAL|the ORDINAL|ID|this|that)|information|everything|brief me|prep me|one pager|picture|story|right|wrong|correct|correctly|incorrectly|confident|sure|certain|think|deal with|worry|worried|concerned|danger|losing|situation|status|doing|stand)]
   # Whatever else is asked about one client's score, its reasons come nearest.
   - intent: explain_score
     cues: [SOMEONE & (model|prediction|risk|score) & UNKNOWN & ^(what|how) & !OWN & !^how (likely|high|risky)]

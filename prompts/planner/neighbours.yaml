@@ -23,6 +23,10 @@ doubts:
 words:
   # "and those without one?"
   - {tag: "number+:one", before: "not+:without", after: stop, becomes: filler}
+  # "how much does one of her clients hold"
+  - {tag: "number+:one", before: ":doing|:being", after: ":of", then: "!refer", becomes: filler}
+  # "get her up to five products"
+  - {tag: "compare+:up", before: client|person, with: if|cue, becomes: to}
   # "the gold one"
   - {tag: "number+:one", before: value|rank|degree|ordinal, after: "!numeric+!unit", becomes: clients one}
   # "a small table", "two little questions"

@@ -176,6 +176,7 @@ bank:
   what if 15634602 became active, closed her card: ask
   what if one in five germans became active: ask
   which countries don't have leavers: ask
+  How many are inactive, and what is the average age in Spain?: count where IsActiveMember=False ; mean(Age) where Geography=Spain
 telco:
   how many pay late: ask
   total charges for electronic check payers, summed: sum(TotalCharges) where PaymentMethod=Electronic check
@@ -263,3 +264,7 @@ demo:
   How much will we lose next quarter?: sum(expected_outflow) mean(expected_outflow)
   How many clients left in October 2025?: portfolio_trend count where churned=True months=3
   How many clients left in March 2031?: ask
+  on average how many products does one of Farid's clients have: mean(product_count) where relationship_manager=Farid Haddad
+  If I can get C000012 up to 5 products, does the score come down?: what_if client_id=C000012 product_count set 5
+  book me a meeting with C000012 on Thursday: decline
+  what's making the low income clients risky: top_drivers where income_level=Low
