@@ -33,6 +33,14 @@ def conform_clients(sheet: Sheet, entries: Entries, columns: Sequence[Column], k
     return Clients(table if id_header else with_made_ids(table, kept), entries, report)
 
 
+def keys_by_row(sheet: Sheet, entries: Entries, columns: Sequence[Column]) -> pd.DataFrame | None:
+    """The `client_id` and `month` of the rows that have them, by their place in the source. None without an id."""
+    if id_header := _id_header(sheet, entries, columns):
+        keys = read_keys(sheet, id_header, *_month_header_and_format(sheet, entries, columns))
+        return keys.table.set_axis(sheet.cells.index[keys.order])
+    return None
+
+
 def _with_role(entries: Entries, role: Role) -> list[str]:
     return [name for name, entry in entries.items() if entry.role == role]
 
