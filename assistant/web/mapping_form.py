@@ -15,13 +15,13 @@ from churn_engine.data.mapping.roles import export_name
 from churn_engine.data.report import DataReport
 from churn_engine.data.settings import ColumnSettings, TableSettings
 from churn_engine.data.sources.finding import read_sheets
-from churn_engine.data.tables.others import SHAPES
+from churn_engine.data.tables.headers import SHAPES
 from churn_engine.errors import UserError
 from churn_engine.schema import DOMAINS, Kind
 from churn_engine.settings import Settings
 from churn_engine.triad.terms import TERM_TITLES
 from churn_engine.workspace.run import Run
-from churn_engine.workspace.scoring import load_for
+from churn_engine.workspace.scoring import load_delivery
 
 SAMPLED_VALUES = 3
 SAMPLE_LENGTH = 40
@@ -71,7 +71,7 @@ def propose(folder: Path, settings: Settings, refreshed: Run | None) -> Proposal
     """Files that refresh a run take its columns, so only their reading is proposed."""
     try:
         if refreshed:
-            return Proposal([], load_for(refreshed, folder, settings).report)
+            return Proposal([], load_delivery(refreshed, folder, settings).report)
         loaded = load_bank(folder, settings)
     except UserError as error:
         problem = str(error).replace(f"{folder}/", "").replace(str(folder), "the upload")

@@ -1,14 +1,11 @@
 """What left in the days after each snapshot (Chopra et al. 2026, section 3.3)."""
 
-import logging
-
 import numpy as np
 import pandas as pd
 
-from churn_engine.cascade.outflows import destinations, qualifying_outflows
+from churn_engine.cascade.outflows import qualifying_outflows, uncounted_kinds
 from churn_engine.cascade.settings import CascadeSettings
 from churn_engine.data.bank import flag_values
-from churn_engine.data.report import examples
 from churn_engine.errors import Unsupported
 from churn_engine.features.family import positions
 from churn_engine.features.rows import snapshot_dates
@@ -17,21 +14,17 @@ from churn_engine.stage import Inputs
 
 
 def require_outflows(inputs: Inputs, settings: CascadeSettings) -> None:
-    """Refuses a bank with nothing to learn from, and warns of debits that may be outflows under another name."""
+    """Refuses a bank with nothing to learn from."""
     transactions = inputs.bank.transactions
     if transactions is None or transactions.empty or not inputs.features.has_months:
         raise Unsupported(
             "The outflow cascade needs a transactions table with client_id, date, amount and institution."
         )
-    outflows = qualifying_outflows(transactions, settings)
-    uncounted = _uncounted_kinds(transactions, outflows, settings)
-    if outflows.empty:
+    if qualifying_outflows(transactions, settings).empty:
         raise Unsupported(
             "The outflow cascade needs negative amounts of kind transfer or investment that name an outside "
-            f"institution, and the transactions have none. {uncounted}".strip()
+            f"institution, and the transactions have none. {uncounted_kinds(transactions, settings)}".strip()
         )
-    if uncounted:
-        logging.getLogger(__name__).warning(uncounted)
 
 
 def outflow_labels(inputs: Inputs, settings: CascadeSettings) -> pd.DataFrame:
@@ -47,20 +40,6 @@ def outflow_labels(inputs: Inputs, settings: CascadeSettings) -> pd.DataFrame:
     known = (snapshots >= first.normalize()) & (window_ends <= min(last, snapshots.max())) & ~_has_left(inputs)
     ahead = outflows_between(outflows, keys["client_id"][known], snapshots[known], window_ends[known])
     return ahead.reindex(keys.index)
-
-
-def _uncounted_kinds(transactions: pd.DataFrame, outflows: pd.DataFrame, settings: CascadeSettings) -> str:
-    """A sentence on the kinds that go to outside institutions and are no outflow, since "FPO" may mean a transfer."""
-    if "kind" not in transactions:
-        return ""
-    named = (transactions["amount"] < 0) & transactions["institution"].notna()
-    others = transactions.loc[named, ["kind", "institution"]].drop(outflows.index)
-    kinds = set(others.loc[destinations(others["institution"], settings).notna(), "kind"].dropna()) - {"other"}
-    sentence = (
-        f"Debits of kind {examples(kinds, 8)} name an outside institution and do not count as outflows. "
-        'To count one, recode it as "transfer" with codes.kind under [tables.transactions] in workspace.toml.'
-    )
-    return sentence if kinds else ""
 
 
 def outflows_between(outflows: pd.DataFrame, client_ids: pd.Series, after: pd.Series, until: pd.Series) -> pd.DataFrame:

@@ -14,7 +14,9 @@ from typing import get_args
 import pandas as pd
 
 from churn_engine.cascade.settings import CascadeSettings, Product
+from churn_engine.data.report import examples, quoted
 from churn_engine.features.family import by_frequency
+from churn_engine.wording import counted, listed
 
 PRODUCTS: tuple[Product, ...] = get_args(Product)
 WORDS = tomllib.loads(files("prompts").joinpath("outflows.toml").read_text(encoding="utf-8"))
@@ -75,6 +77,39 @@ def product_groups(products: pd.Series, settings: CascadeSettings) -> pd.Series:
     return _per_distinct(products, group)
 
 
+def uncounted_kinds(transactions: pd.DataFrame, settings: CascadeSettings) -> str:
+    """A warning of the kinds that go to outside institutions and are no outflow, since "FPO" may mean a transfer."""
+    if "kind" not in transactions:
+        return ""
+    named = (transactions["amount"] < 0) & transactions["institution"].notna()
+    debits = transactions.loc[named, ["kind", "institution"]].dropna()
+    others = debits[_per_distinct(debits["kind"], _doubtful_kind).notna()]
+    kinds = others.loc[destinations(others["institution"], settings).notna(), "kind"]
+    if kinds.empty:
+        return ""
+    return (
+        f"Debits of kind {examples(kinds.unique(), 8)} ({counted(len(kinds), 'row')}) name an outside institution and "
+        'do not count as outflows. Recode each as "transfer" or "other", as in '
+        f'codes.kind = {{ {quoted(min(kinds.unique()))} = "transfer" }} under [tables.transactions] in workspace.toml.'
+    )
+
+
+def ungrouped_products(table: pd.DataFrame, settings: CascadeSettings) -> str:
+    """A warning of the products, in transactions or balances, that are "other" only because no word places them."""
+    if "product" not in table:
+        return ""
+    products = pd.Series(table["product"].unique(), dtype="str").dropna()
+    placed = {"other", *map(_plain, settings.products)}
+    names = [name for name in products[product_groups(products, settings) == "other"] if _plain(name) not in placed]
+    if not names:
+        return ""
+    return (
+        f"The products {examples(names, 8)} ({counted(int(table['product'].isin(names).sum()), 'row')}) count as "
+        f'"other". Place each in {listed(PRODUCTS, "or")}, as in products = {{ {quoted(min(names))} = "savings" }} '
+        "under [cascade] in workspace.toml, and build again."
+    )
+
+
 def _per_distinct(values: pd.Series, convert: Callable[[str], str | None]) -> pd.Series:
     """Millions of transactions spell only a few names."""
     codes, distinct = pd.factorize(values)
@@ -83,7 +118,14 @@ def _per_distinct(values: pd.Series, convert: Callable[[str], str | None]) -> pd
 
 
 def _qualifying_kind(kind: str) -> str | None:
-    return next((word for word in WORDS["kinds"] if word in kind.casefold()), None)
+    name = f" {_plain(kind)} "
+    if any(f" {phrase} " in name or f" {phrase}s " in name for phrase in WORDS["transfers"]):
+        return "transfer"
+    return next((word for word in WORDS["kinds"] if word in name), None)
+
+
+def _doubtful_kind(kind: str) -> str | None:
+    return None if _qualifying_kind(kind) or _plain(kind) in WORDS["spending"] else kind
 
 
 @lru_cache(maxsize=4096)

@@ -4,6 +4,7 @@
 a column of the clients table is for, and `tables` joins, checks and sorts the columns.
 """
 
+import logging
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -11,14 +12,15 @@ from pathlib import Path
 import pandas as pd
 
 from churn_engine.data.bank import Bank
-from churn_engine.data.report import DataReport
+from churn_engine.data.report import DataReport, examples
 from churn_engine.data.settings import TableSettings
 from churn_engine.data.sheet import Sheet, release_memory
 from churn_engine.data.sources.finding import read_sheets
-from churn_engine.data.tables.checks import check_label, summarise
+from churn_engine.data.tables.checks import check_label, check_words, summarise
 from churn_engine.data.tables.clients import CLIENT_ID, Clients, Entries, read_clients
+from churn_engine.data.tables.linking import with_earlier
 from churn_engine.data.tables.new_clients import Known, conform_clients
-from churn_engine.data.tables.others import read_table, settle_table
+from churn_engine.data.tables.others import find_columns, read_table, settle_table
 from churn_engine.errors import UserError
 from churn_engine.schema import Column, Role
 from churn_engine.settings import Settings
@@ -77,18 +79,22 @@ def load_like(
     columns: Sequence[Column],
     known: Known | None = None,
     table_columns: Mapping[str, Collection[str]] | None = None,
+    earlier_ids: pd.Series | None = None,
 ) -> Loaded:
     """Read new rows under a run's `columns`.
 
     `known` holds the run's values of each category and flag, and `table_columns` the columns of its other tables.
+    Those tables may have rows of `earlier_ids`, the run's clients, whether or not the new clients table lists them.
     """
-    sheets, unread = read_sheets(path, settings.tables)
+    sheets, unread = read_sheets(path, settings.tables, delivery=True)
+    if unread:
+        logging.getLogger(__name__).warning("Not read, since no table goes by that name: %s.", examples(unread, 8))
     clients = None
     if "clients" in sheets:
         clients = conform_clients(sheets["clients"], settings.columns, columns, known or {})
     elif any(column.role in ("input", "month") for column in columns):
         raise UserError(f"{path or 'workspace.toml'} has no clients table, which the models need. Add one.")
-    return assemble(sheets, clients, settings, unread, None, table_columns or {})
+    return assemble(sheets, clients, settings, unread, None, table_columns or {}, earlier_ids=earlier_ids)
 
 
 def assemble(
@@ -99,15 +105,19 @@ def assemble(
     id_column: str | None,
     expected: Mapping[str, Collection[str]],
     spellings: dict[str, list[str]] | None = None,
+    earlier_ids: pd.Series | None = None,
 ) -> Loaded:
     """`spellings` are those to prefer in the other tables, by column."""
     entries = clients.entries if clients else settings.columns
     id_header = id_column or next((name for name, entry in entries.items() if entry.role == "id"), None)
     tables: dict[str, pd.DataFrame] = {}
-    for name, sheet in sheets.items():
-        if name != "clients":
-            table = read_table(sheet, id_header, spellings or _spellings(tables))
-            tables[name] = settle_table(sheet, table, clients.table if clients else None, expected.get(name, ()))
+    ids = clients.table["client_id"] if clients else None
+    if ids is not None and earlier_ids is not None:
+        ids = with_earlier(ids, earlier_ids)
+    for name, headers in find_columns(sheets, id_header).items():
+        table = read_table(sheets[name], headers, spellings or _spellings(tables))
+        tables[name] = settle_table(sheets[name], table, ids, expected.get(name, ()))
+        check_words(sheets[name], tables[name], settings.cascade)
     clients = clients or _clients_from_ids(tables, entries)
     bank = Bank(clients.table, tuple(clients.report.columns), **{n: t for n, t in tables.items() if len(t)})
     for name, sheet in sheets.items():

@@ -1,5 +1,6 @@
 """What reading found and decided, for the owner to check."""
 
+import json
 import logging
 from collections.abc import Iterable, Sequence
 
@@ -91,6 +92,11 @@ def examples(values: Iterable[object], limit: int = 3) -> str:
     """A few distinct values for a one-line message, the same whatever their order."""
     distinct = sorted({str(value) for value in values})
     return ", ".join(repr(value[:40]) for value in distinct[:limit]) + (", ..." if len(distinct) > limit else "")
+
+
+def quoted(name: str) -> str:
+    """A name as it is written in the settings."""
+    return json.dumps(name, ensure_ascii=False)
 
 
 def _section(title: str, header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:

@@ -9,7 +9,9 @@ from churn_engine.schema import Domain, Kind, Meaning, Role, Scalar, Strict, Uni
 
 
 class TableSettings(Strict):
-    file: str | None = Field(None, description="The table's file, inside the folder given or as an absolute path.")
+    file: str | None = Field(
+        None, description="The table's file, inside the folder given or as an absolute path. Its date may differ."
+    )
     sheet: str | None = Field(None, description="The sheet to read, in a workbook with several.")
     url: str | None = Field(None, description="A SQLAlchemy URL without the password, to read from a database.")
     query: str | None = Field(None, description="The SELECT statement that gives the table.")
@@ -21,7 +23,9 @@ class TableSettings(Strict):
         None, description="Set by a build: the mark it saw, for `score` and `refresh` files whose values cannot tell."
     )
     usual_day_first: bool | None = Field(None, description="Set by a build: likewise, whether the day came first.")
-    columns: dict[str, str] = Field({}, description='The source\'s name for a column of ours: `client_id = "acct"`.')
+    columns: dict[str, str] = Field(
+        {}, description='The source\'s name for a column of ours: `client_id = "acct"`. `""` says that it has none.'
+    )
     codes: dict[str, dict[str, str]] = Field(
         {}, description='For a column, its codes and what to read them as: `kind = { TRF = "transfer" }`.'
     )

@@ -26,7 +26,7 @@ from churn_engine.workspace.follow_up import FollowUp, label_changes, undated_la
 from churn_engine.workspace.manifest import Manifest
 from churn_engine.workspace.rescoring import Rescorer
 from churn_engine.workspace.run import FEATURE_NOTES, LATEST, Run
-from churn_engine.workspace.scoring import load_for
+from churn_engine.workspace.scoring import load_delivery
 from churn_engine.workspace.tallies import InputTally, value_hashes
 from churn_engine.workspace.workspace import Workspace
 
@@ -68,7 +68,7 @@ def refresh(
         if path is not None and (path / MARKER).exists() and run.manifest.settings.simulation is None:
             raise UserError(f"{path} is simulated, and this workspace holds your own data. Name another workspace.")
         log.info("Reading %s", path or "the tables in workspace.toml")
-        merged = _merge(folder, run, load_for(run, path, settings or workspace.settings()))
+        merged = _merge(folder, run, load_delivery(run, path, settings or workspace.settings()))
         if merged is None:
             return Refreshed(run, False, f"Nothing has changed: {run.id} already holds this data.")
         log.info("Scoring with the models of %s", run.manifest.trained_in)

@@ -72,3 +72,9 @@ table_columns:
   # In place of one signed amount.
   debit: [debit amount, paid out, money out, withdrawal, withdrawals]
   credit: [credit amount, paid in, money in, deposit, deposits]
+# Failing those, a table's only column of dates is its date, and its only column with one of these words is the one named.
+table_hints:
+  score: [score]
+  emotion: [emotion, mood, sentiment]
+  product: [account, from account, source account]
+  unrelated: [birth, birthdate, birthday, born, opened, joined, since, signup, expiry, export, exported, extract, loaded, credit, risk, satisfaction, nps, agent]

@@ -39,6 +39,11 @@ def test_only_outgoing_transfers_and_investments_count_however_small():
     assert qualifying_outflows(table, SETTINGS)["amount"].to_dict() == {0: 0.01, 1: 5}
 
 
+def test_transfers_are_known_by_their_usual_names():
+    kinds = ["FASTER PAYMENTS", "Standing-order", "Wire out", "Wireless bill", "SEPA Direct Debit", "Card payment"]
+    assert qualifying_outflows(transfers(kind=kinds), SETTINGS).index.tolist() == [0, 1, 2]
+
+
 def test_products_are_grouped():
     groups = {
         "Everyday Checking": "chequing",
@@ -47,6 +52,10 @@ def test_products_are_grouped():
         "Private Wealth": "wealth_management",
         "1-year GIC": "gic",
         "p7": "gic",
+        "Cash ISA": "savings",
+        "Stocks & Shares ISA": "mutual_funds",
+        "Easy Saver": "savings",
+        "Visa": "other",
         "Magic card": "other",
     }
     assert product_groups(pd.Series(list(groups)), SETTINGS).tolist() == list(groups.values())

@@ -48,7 +48,7 @@ def test_each_month_takes_the_latest_call_that_it_could_know(drawn):
     assert values(VoiceStage.train(inputs, Settings()).scores) == expected
 
 
-def test_without_months_calls_count_back_from_the_latest_date(caplog):
+def test_without_months_calls_count_back_from_the_latest_date():
     calls = {
         "client_id": list("abcd"),
         "date": DAY - pd.to_timedelta(["-23h", "90D", "91D", "1D"]),
@@ -57,7 +57,7 @@ def test_without_months_calls_count_back_from_the_latest_date(caplog):
     trained = VoiceStage.train(inputs_of(calls, "abcd"), Settings())
     assert values(trained.scores) == ["negative", "positive", "unknown", "unknown"]
     assert values(trained.scores, "_voice_detail") == ["anger", "unknown", "unknown", "unknown"]
-    assert "'bored'" in caplog.text and "1 call: a given emotion" in trained.card
+    assert "1 call: a given emotion" in trained.card
 
 
 def test_the_date_of_a_training_clip_does_not_make_clients_calls_too_old():

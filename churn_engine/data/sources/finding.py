@@ -1,16 +1,19 @@
 """Finding each table's file or query, and applying the owner's names and codes to it."""
 
 import logging
+import re
 from pathlib import Path
 
 from churn_engine.data.bank import TABLES
+from churn_engine.data.parsing.dates import MONTHS
 from churn_engine.data.parsing.text import matches, recode
 from churn_engine.data.report import examples
 from churn_engine.data.settings import TableSettings
 from churn_engine.data.sheet import Sheet
 from churn_engine.data.sources.files import SUFFIXES, read_file
 from churn_engine.data.sources.layout import tidy
-from churn_engine.data.vocabulary import mentions, table_named
+from churn_engine.data.tables.headers import header_of
+from churn_engine.data.vocabulary import key, mentions, table_named, unaccented
 from churn_engine.errors import UserError
 
 REFUSED_SUFFIXES = (
@@ -20,24 +23,34 @@ REFUSED_SUFFIXES = (
 )  # found in a folder all the same, so that no table is passed over in silence
 
 
-def read_sheets(path: Path | None, specs: dict[str, TableSettings]) -> tuple[dict[str, Sheet], list[str]]:
-    """Each table that has a source, and the names of the folder's data files and sheets that are no table's."""
+def read_sheets(
+    path: Path | None, specs: dict[str, TableSettings], *, delivery: bool = False
+) -> tuple[dict[str, Sheet], list[str]]:
+    """Each table that has a source, and the names of the folder's data files and sheets that are no table's.
+
+    A `delivery` need not hold every file that the settings name.
+    """
     if path and not path.exists():
         raise UserError(f"{path} does not exist. Give a data file, or a folder of them.")
     listed = _data_files(path) if path and path.is_dir() else []
-    files = table_files(path, listed, specs)
+    files = table_files(path, listed, specs, delivery=delivery)
     names = [name for name in TABLES if name in files or (name in specs and specs[name].url)]
     if not names:
         among = f" ({examples((file.name for file in listed), 8)})" if listed else ""
         found = f"No table was found in {path}{among}" if path else "No data was given"
         raise UserError(f"{found}. Give a file, name a folder's files {', '.join(TABLES)}, or set [tables.clients].")
     sheets = {name: _read(name, files.get(name), specs.get(name, TableSettings())) for name in names}
-    unread = [file.name for file in listed if file not in files.values()]
     for tab in sheets["clients"].other_tabs if "clients" in sheets else ():
         if (name := table_named(tab, exactly=False)) and name not in sheets:
-            sheets[name] = _read(name, files["clients"], specs.get(name, TableSettings()))
-        elif not any(sheet.tab == tab for sheet in sheets.values()):
-            unread.append(f"The sheet {tab!r} of {files['clients'].name}")
+            files[name] = files["clients"]
+            sheets[name] = _read(name, files[name], specs.get(name, TableSettings()))
+    for sheet in sheets.values():
+        if not delivery and sheet.spec.file and Path(sheet.spec.file).name != sheet.report.source:
+            sheet.report.warn(f"{sheet.report.source} was read in place of {sheet.spec.file}, which the settings name.")
+    tabs = {(files[name], tab) for name, sheet in sheets.items() for tab in sheet.other_tabs}
+    tabs -= {(file, sheets[name].tab) for name, file in files.items()}
+    unread = [file.name for file in listed if file not in files.values()]
+    unread += [f"The sheet {tab!r} of {file.name}" for file, tab in sorted(tabs)]
     return {name: sheets[name] for name in TABLES if name in sheets}, unread
 
 
@@ -46,27 +59,49 @@ def _data_files(folder: Path) -> list[Path]:
     return sorted(file for file in visible if file.suffix.lower() in (*SUFFIXES, *REFUSED_SUFFIXES))
 
 
-def table_files(path: Path | None, listed: list[Path], specs: dict[str, TableSettings]) -> dict[str, Path]:
+def table_files(
+    path: Path | None, listed: list[Path], specs: dict[str, TableSettings], *, delivery: bool = False
+) -> dict[str, Path]:
     if unknown := set(specs) - set(TABLES):
         raise UserError(f"workspace.toml has settings for the table {examples(unknown)}. Use {', '.join(TABLES)}.")
     named = {name: Path(spec.file).expanduser() for name, spec in specs.items() if spec.file}
+    whole = {name for name in named if not specs[name].sheet}  # the others leave their workbook's other sheets free
+    elsewhere = {name: file for name, file in named.items() if file.is_absolute()}
     if path and not path.is_dir():
-        return {name: file for name, file in named.items() if file.is_absolute()} | {_table_of(path): path}
-    files = {name: (path or Path()) / file for name, file in named.items()}
-    for name, file in files.items():
-        if not file.exists():
-            raise UserError(f"{file} does not exist. Correct file under [tables.{name}] in workspace.toml.")
-    free = [file for file in listed if file not in files.values()]
-    for name in [name for name in TABLES if name not in files]:
-        found = _named(free, name, exactly=True) or _named(free, name, exactly=False)
+        own = {name: path for name, file in named.items() if _undated(file) == _undated(path)}
+        return elsewhere | own | ({} if whole & own.keys() else {_table_of(path): path})
+    named = {name: (path or Path()) / file for name, file in named.items()}
+    there = {name: file for name, file in named.items() if file.exists()}
+    settled = {name: file for name, file in there.items() if not (delivery and name in elsewhere)}
+    files = there | _found(listed, named, settled, whole)
+    if (absent := [name for name in named if name not in files]) and not (delivery and path):
+        problems = (f"{named[name]} does not exist. Correct file under [tables.{name}]" for name in absent)
+        raise UserError(" ".join(f"{problem} in workspace.toml." for problem in problems))
+    if len(listed) == 1 and not named and not _named(listed, next(iter(files), ""), exactly=True):
+        return {_table_of(listed[0]): listed[0]}
+    return files
+
+
+def _found(listed: list[Path], named: dict[str, Path], settled: dict[str, Path], whole: set[str]) -> dict[str, Path]:
+    """Each unsettled table's file: the one in the settings under another date, or else one named after the table."""
+    free = [file for file in listed if file not in map(settled.get, whole)]
+    redated = {name: [file for file in free if _undated(file) == _undated(named[name])] for name in named}
+    free = [file for file in free if not any(file in redated[name] for name in whole)]
+    files = {}
+    for name in [name for name in TABLES if name not in settled]:
+        found = redated.get(name) or _named(free, name, exactly=True) or _named(free, name, exactly=False)
         if len(found) > 1:
             cause = f"{examples(file.name for file in found)} could each be the {name} table"
             raise UserError(f"{cause}. Keep one, or join them into one file.")
         if found:
             files[name] = found[0]
-    if len(listed) == 1 and not named and not _named(listed, next(iter(files), ""), exactly=True):
-        return {_table_of(listed[0]): listed[0]}
     return files
+
+
+def _undated(file: Path) -> list[str]:
+    """The words of a file's name, without its date and format: next month's file has the same."""
+    parts = re.findall(r"[^\W\d_]+", unaccented(re.sub("(?<=[a-z])(?=[A-Z])", " ", file.name)))
+    return [word for word in parts if word not in MONTHS and f".{word}" not in SUFFIXES]
 
 
 def _named(files: list[Path], table: str, *, exactly: bool) -> list[Path]:
@@ -101,11 +136,14 @@ def prepared(sheet: Sheet) -> Sheet:
 def _apply_mapping(sheet: Sheet) -> None:
     spec, remedy = sheet.spec, f"Correct the names under {sheet.section}"
     for name, values in spec.keep.items():
-        kept = matches(sheet.cells[sheet.require(name, remedy)], values)
+        kept = matches(
+            sheet.cells[header_of(sheet, name if sheet.find(name) else spec.columns.get(name, name), remedy)], values
+        )
         sheet.set_aside(~kept, f"{name} is not one of the values to keep")
-    ours = {name: sheet.cells[sheet.require(theirs, remedy)] for name, theirs in spec.columns.items()}
+    ours = {name: sheet.cells[sheet.require(theirs, remedy)] for name, theirs in spec.columns.items() if theirs}
     replaced = [header for name in ours if (header := sheet.find(name))]
     sheet.cells = sheet.cells.drop(columns=replaced).assign(**ours)
     for name, codes in spec.codes.items():
-        header = sheet.require(name, remedy)
-        sheet.cells[header] = recode(sheet.cells[header], codes)
+        copies = [own for own, theirs in spec.columns.items() if key(theirs) == key(name) and name not in ours]
+        for header in {header_of(sheet, name, remedy), *copies}:
+            sheet.cells[header] = recode(sheet.cells[header], codes)

@@ -11,8 +11,6 @@ from churn_engine.data.tables.rows import drop_rows
 
 
 def complete_calls(sheet: Sheet, table: pd.DataFrame) -> pd.DataFrame:
-    if "audio" not in table and "emotion" not in table:
-        sheet.require("audio", f"Add audio or emotion, or name them as columns under {sheet.section}")
     blanks = {"client_id": "str", "date": "datetime64[us]"}
     table = table.assign(**{n: pd.Series(index=table.index, dtype=t) for n, t in blanks.items() if n not in table})
     if "audio" in table:

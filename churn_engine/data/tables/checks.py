@@ -2,11 +2,15 @@
 
 import pandas as pd
 
+from churn_engine.cascade.outflows import uncounted_kinds, ungrouped_products
+from churn_engine.cascade.settings import CascadeSettings
 from churn_engine.data.bank import Bank, flag_values
-from churn_engine.data.report import DUPLICATE, TableReport, examples
+from churn_engine.data.mapping.roles import export_name
+from churn_engine.data.report import DUPLICATE, TableReport, examples, quoted
 from churn_engine.data.sheet import Sheet
 from churn_engine.data.tables.rows import repeats_previous
-from churn_engine.wording import counted
+from churn_engine.tiers.voice.calls import CLASSES, read_calls
+from churn_engine.wording import counted, listed
 
 
 def summarise(report: TableReport, table: pd.DataFrame, bank: Bank) -> None:
@@ -34,6 +38,21 @@ def summarise(report: TableReport, table: pd.DataFrame, bank: Bank) -> None:
         report.totals["balance, latest month"] = float(_latest(table)["balance"].sum())
 
 
+def check_words(sheet: Sheet, table: pd.DataFrame, settings: CascadeSettings) -> None:
+    """Report the kinds, products and emotions that the models do not know."""
+    name = sheet.report.name
+    if name == "transactions" and (uncounted := uncounted_kinds(table, settings)):
+        sheet.report.warn(uncounted)
+    if name in ("transactions", "balances") and (ungrouped := ungrouped_products(table, settings)):
+        sheet.report.warn(ungrouped)
+    if name == "calls" and "emotion" in table and len(strange := table["emotion"][read_calls(table)["set_aside"]]):
+        sheet.report.warn(
+            f"The emotion of {counted(len(strange), 'call')} is unknown ({examples(strange.unique(), 8)}) and counts "
+            f"in no score. Recode each as {listed(CLASSES, 'or')}, as in "
+            f'codes.emotion = {{ {quoted(strange.min())} = "neutral" }} under {sheet.section}.'
+        )
+
+
 def check_label(bank: Bank, sheet: Sheet) -> None:
     """Refuse a bank that cannot teach who leaves."""
     if bank.label is None:
@@ -43,7 +62,8 @@ def check_label(bank: Bank, sheet: Sheet) -> None:
     left = flag_values(bank.clients[bank.label.name], bank.label)
     if left.nunique() == 1 and left.hasnans and left.max() == 1:
         no = {bool: "false", int: "0"}.get(type(bank.label.yes[0]), "no")
-        codes = f'codes."{bank.label.name}" = {{ "" = "{no}" }}'
+        header = next((h for h in sheet.cells if export_name(h) == bank.label.name), bank.label.name)
+        codes = f'codes.{quoted(header)} = {{ "" = "{no}" }}'
         cause = f"{bank.label.name!r} is blank for every client who is not marked as left"
         raise sheet.error(cause, f"If a blank means that they stayed, set {codes} under {sheet.section}")
     if left.nunique() < 2:

@@ -1,8 +1,102 @@
-"""Finding a column of ours under the other names that banks give it."""
+"""The columns of the tables beside `clients`, and finding them under the names that banks give them."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+
+import pandas as pd
 
 from churn_engine.data.mapping.id_and_month import id_rank
-from churn_engine.data.sheet import Sheet
-from churn_engine.data.vocabulary import is_only, lists
+from churn_engine.data.parsing.dates import looks_like_dates
+from churn_engine.data.parsing.text import TextType, clean, factorized, matches
+from churn_engine.data.report import examples
+from churn_engine.data.sheet import Sheet, is_text
+from churn_engine.data.vocabulary import is_only, key, lists, mentions
+from churn_engine.errors import UserError
+from churn_engine.wording import listed
+
+Headers = dict[str, str]  # by our name for the column
+
+
+@dataclass(frozen=True)
+class Shape:
+    filled: tuple[str, ...]  # a row without one of these is set aside
+    present: tuple[str, ...] = ()  # must be there, and may be blank
+    optional: tuple[str, ...] = ()
+    unique: tuple[str, ...] = ()
+    signals: bool = False  # every other numeric column is kept
+    text: TextType = "category"  # a third of the memory, in a long table
+
+
+SHAPES = {
+    "transactions": Shape(("client_id", "date", "amount"), ("institution",), ("kind", "product", "balance")),
+    "activity": Shape(("client_id", "date"), signals=True),
+    "balances": Shape(("client_id", "month", "product", "balance")),
+    "context": Shape(("month",), unique=("month",), signals=True),
+    "literacy": Shape(("client_id", "score"), optional=("date",), unique=("client_id", "date"), text="str"),
+    "calls": Shape((), optional=("client_id", "date", "audio", "emotion", "speaker"), text="str"),
+}
+
+
+def require_headers(sheets: Iterable[Sheet], id_header: str | None) -> dict[str, Headers]:
+    """Each table's headers. One error names all that are missing, so that one edit of the settings will do."""
+    found, problems = {}, []
+    for sheet in sheets:
+        headers = found[sheet.report.name] = _headers(sheet, id_header)
+        missing = _missing(sheet, headers)
+        if missing and len(sheet.cells):
+            cause = f"there is no column {listed(map(repr, missing), 'or')} among {examples(sheet.cells, 30)}"
+            settings = listed(f'columns.{name} = "..."' for name in missing)
+            problems.append(sheet.error(cause, f"Name what to use as {settings} under {sheet.section}"))
+        elif missing:  # a month without rows has no values to tell its columns by
+            sheet.cells = sheet.cells.assign(**dict.fromkeys(missing, pd.Series(dtype="str")))
+            headers |= {name: name for name in missing}
+    if problems:
+        raise UserError(" ".join(map(str, problems)))
+    return found
+
+
+def _missing(sheet: Sheet, headers: Headers) -> list[str]:
+    shape = SHAPES[sheet.report.name]
+    needed = [*shape.filled, *shape.present]
+    if sheet.report.name == "calls":
+        needed += [] if "audio" in headers else ["emotion"]
+        needed += ["date"] if "client_id" in headers and "audio" not in headers else []
+    return [name for name in needed if name not in headers]
+
+
+def _headers(sheet: Sheet, id_header: str | None) -> Headers:
+    found = _by_name(sheet, id_header)
+    for name in _wanted(sheet):
+        if name not in found and (header := _evident(sheet, name, found.values())):
+            found[name] = header
+            remedy = f'If it is not, set columns.{name} to another, or to "", under {sheet.section}'
+            sheet.report.warn(f"Column {header!r} was taken for the {name}. {remedy}.")
+    return {name: found[name] for name in _wanted(sheet) if name in found}
+
+
+def _wanted(sheet: Sheet) -> list[str]:
+    """Our columns, less those that the owner says the table lacks."""
+    shape = SHAPES[sheet.report.name]
+    return [name for name in (*shape.filled, *shape.present, *shape.optional) if sheet.spec.columns.get(name) != ""]
+
+
+def header_of(sheet: Sheet, name: str, remedy: str) -> str:
+    """The column that a setting means, by the source's name for it or by ours."""
+    if not sheet.find(name) and sheet.report.name in SHAPES and name != "client_id":
+        named = _by_name(sheet, None)
+        if header := named.get(name) or _evident(sheet, name, named.values()):
+            return header
+    return sheet.require(name, remedy)
+
+
+def _by_name(sheet: Sheet, id_header: str | None) -> Headers:
+    found = {}
+    for name in _wanted(sheet):
+        header = client_header(sheet, id_header) if name == "client_id" else find_header(sheet, name)
+        # A "type" of debit or credit says nothing of the kind.
+        if header and not (name == "kind" != key(header) and is_direction(sheet.cells[header])):
+            found[name] = header
+    return found
 
 
 def client_header(sheet: Sheet, id_header: str | None) -> str | None:
@@ -18,3 +112,38 @@ def find_header(sheet: Sheet, name: str) -> str | None:
         if header := sheet.find(phrase, *(worded if len(worded) == 1 else [])):
             return header
     return None
+
+
+def _evident(sheet: Sheet, name: str, taken: Collection[str]) -> str | None:
+    """The only column left that could be this one of ours."""
+    fitting = [header for header in sheet.cells if header not in taken and _could_be(name, header, sheet.cells[header])]
+    return fitting[0] if len(fitting) == 1 else None
+
+
+def _could_be(name: str, header: str, cells: pd.Series) -> bool:
+    hints = lists("roles")["table_hints"]
+    if mentions(header, hints["unrelated"]):
+        return False
+    if name in ("date", "month"):
+        return cells.dtype.kind == "M" or (is_text(cells) and looks_like_dates(_distinct(cells)))
+    if name == "score":
+        return mentions(header, hints[name])
+    if name == "product":
+        return is_only(header, hints[name], []) and _holds_words(cells)
+    return name == "emotion" and mentions(header, hints[name]) and _holds_words(cells)
+
+
+def _distinct(cells: pd.Series) -> pd.Series:
+    return clean(factorized(cells)[1]).dropna()
+
+
+def _holds_words(cells: pd.Series) -> bool:
+    """Names, as opposed to figures or account numbers."""
+    text = _distinct(cells)
+    return bool((text.str.contains(r"\pL{3}") & ~text.str.contains(r"\d{3}|\pL[-_]?\d")).sum() > len(text) / 2)
+
+
+def is_direction(cells: pd.Series) -> bool:
+    """Whether a column holds nothing but debit and credit, in one of their spellings."""
+    outgoing, incoming, values = lists("values")["outgoing"], lists("values")["incoming"], cells.drop_duplicates()
+    return bool(len(values) < 10 and matches(values, outgoing).any() and matches(values, outgoing + incoming).all())

@@ -26,6 +26,12 @@ def known_ids(ids: pd.Series, known: pd.Series) -> pd.Series:
     return by_distinct(ids, respell)
 
 
+def with_earlier(ids: pd.Series, earlier: pd.Series) -> pd.Series:
+    """These ids, and the earlier ones that are not among them in any spelling."""
+    gone = pd.Index(loose_ids(ids).unique()).get_indexer(loose_ids(earlier)) < 0
+    return pd.concat([ids, earlier[gone]], ignore_index=True)
+
+
 def link_clients(sheet: Sheet, table: pd.DataFrame, clients: pd.Series) -> pd.DataFrame:
     """Set aside the rows of unknown clients."""
     written = table["client_id"]

@@ -8,7 +8,7 @@ from churn_engine.data.parsing.numbers import numbers
 from churn_engine.data.parsing.text import matches, texts
 from churn_engine.data.report import DUPLICATE, examples
 from churn_engine.data.sheet import Sheet
-from churn_engine.data.tables.headers import find_header
+from churn_engine.data.tables.headers import find_header, header_of, is_direction
 from churn_engine.data.tables.rows import drop_rows
 from churn_engine.data.vocabulary import is_only, lists, words
 
@@ -23,28 +23,28 @@ def join_debits_and_credits(sheet: Sheet) -> None:
         sheet.cells = sheet.cells.drop(columns=[debit, credit]).assign(amount=out.add(into, fill_value=0))
 
 
-def complete_transactions(sheet: Sheet, table: pd.DataFrame, unused: set[str]) -> pd.DataFrame:
+def complete_transactions(sheet: Sheet, table: pd.DataFrame, unused: set[str]) -> tuple[pd.DataFrame, set[str]]:
+    """The table signed and without repeats, and the headers that are still unused."""
     if unused and "kind" not in table:
         sheet.report.warn(
             "There is no kind column, so every debit that names an institution counts as a transfer. If one of "
             f'{examples(unused, 8)} tells transfers from other debits, set columns.kind = "..." under {sheet.section}.'
         )
-    return _drop_redelivered(sheet, _sign_amounts(sheet, table))
+    outgoing, reference = _outgoing(sheet, table), _reference_header(sheet)
+    if outgoing:
+        out = np.any([matches(sheet.cells[header], codes) for header, codes in outgoing.items()], axis=0)
+        table = table.assign(amount=table["amount"].mask(out, -table["amount"].abs()))
+    if reference:
+        table = _drop_redelivered(sheet, table, texts(sheet.cells[reference]))
+    return table, unused - {*outgoing, reference}
 
 
-def _sign_amounts(sheet: Sheet, table: pd.DataFrame) -> pd.DataFrame:
-    outgoing = sheet.spec.outgoing
-    if not outgoing and len(table) and not (table["amount"] < 0).any():
-        outgoing = _direction_column(sheet)
-        if not outgoing:
-            sheet.report.warn(
-                f"No amount is negative, so no money leaves. If some does, set outgoing under {sheet.section}."
-            )
-    if not outgoing:
-        return table
-    remedy = f"Correct outgoing under {sheet.section}"
-    out = np.any([matches(sheet.cells[sheet.require(name, remedy)], codes) for name, codes in outgoing.items()], axis=0)
-    return table.assign(amount=table["amount"].mask(out, -table["amount"].abs()))
+def _outgoing(sheet: Sheet, table: pd.DataFrame) -> dict[str, tuple[str, ...]]:
+    """By header, the values that mark money going out, where amounts have no sign."""
+    if sheet.spec.outgoing:
+        remedy = f"Correct outgoing under {sheet.section}"
+        return {header_of(sheet, name, remedy): codes for name, codes in sheet.spec.outgoing.items()}
+    return _direction_column(sheet) if len(table) and not (table["amount"] < 0).any() else {}
 
 
 def _direction_column(sheet: Sheet) -> dict[str, tuple[str, ...]]:
@@ -52,22 +52,20 @@ def _direction_column(sheet: Sheet) -> dict[str, tuple[str, ...]]:
         if is_direction(sheet.cells[header]):
             sheet.report.warn(f"Amounts have no sign, so column {header!r} was used to tell which go out.")
             return {header: tuple(lists("values")["outgoing"])}
+    sheet.report.warn(
+        "No amount is negative, so no money leaves. If some does, name the column and the values that mark it, "
+        f'as in outgoing.type = ["DEBIT"], under {sheet.section}.'
+    )
     return {}
 
 
-def is_direction(cells: pd.Series) -> bool:
-    """Whether a column holds nothing but debit and credit, in one of their spellings."""
-    outgoing, incoming, values = lists("values")["outgoing"], lists("values")["incoming"], cells.drop_duplicates()
-    return bool(len(values) < 10 and matches(values, outgoing).any() and matches(values, outgoing + incoming).all())
-
-
-def _drop_redelivered(sheet: Sheet, table: pd.DataFrame) -> pd.DataFrame:
-    """Two equal payments on one day can both be real, so a repeat is dropped only if its transaction id repeats."""
+def _reference_header(sheet: Sheet) -> str | None:
     marks = lists("roles")["id"]["marks"]
-    named = [h for h in sorted(sheet.cells) if is_only(h, ["transaction"], marks) and words(h)[-1] in marks]
-    if not named:
-        return table
-    reference = texts(sheet.cells[named[0]])
+    return next((h for h in sorted(sheet.cells) if is_only(h, ["transaction"], marks) and words(h)[-1] in marks), None)
+
+
+def _drop_redelivered(sheet: Sheet, table: pd.DataFrame, reference: pd.Series) -> pd.DataFrame:
+    """Two equal payments on one day can both be real, so a repeat is dropped only if its transaction id repeats."""
     shared = reference.duplicated(keep=False) & reference.notna()
     repeats = table[shared].assign(transaction_id=reference).duplicated() if shared.any() else shared
     return drop_rows(sheet, table, repeats.reindex(table.index, fill_value=False), DUPLICATE)

@@ -1,6 +1,5 @@
 """From a table of calls to the one call that counts for each client and month."""
 
-import logging
 from collections.abc import Collection
 from importlib.resources import files
 
@@ -9,9 +8,7 @@ import yaml
 
 from churn_engine.data.bank import Bank
 from churn_engine.errors import Unsupported
-from churn_engine.wording import counted, listed
-
-log = logging.getLogger(__name__)
+from churn_engine.wording import counted
 
 # The paper's proposition P3. A table may also give the class alone.
 CLASSES = {
@@ -35,13 +32,6 @@ def read_calls(table: pd.DataFrame | None) -> pd.DataFrame:
     spellings = yaml.safe_load(files("prompts").joinpath("voice/emotions.yaml").read_text(encoding="utf-8"))
     names = {spelling: name for name, usual in spellings.items() for spelling in usual}
     named = calls["emotion"].str.strip().str.lower().map(names).astype("str")
-    if len(strange := calls.loc[named.isna(), "emotion"].dropna()):
-        log.warning(
-            "The emotion of %s is set aside (%s). Write %s.",
-            counted(len(strange), "call"),
-            ", ".join(map(repr, sorted(set(strange))[:5])),
-            listed(CLASSES, "or"),
-        )
     return calls.assign(emotion=named, source="given", set_aside=named.isna() & calls["emotion"].notna())
 
 
