@@ -200,7 +200,7 @@ traits:
   harmless: >-
     a an the this our your its any some all every both such same other own many how there here now today still again then so too even ever about around
     individual actual various specific whole entire relevant corresponding respective given available existing bank gym club us we you it see
-    are is were was do does did have has had be been exist exists included represented recorded listed contained covered stored held counted involved qualify match
+    are is were was do does did have has had be been exist exists included represented recorded listed contained covered stored held counted involved qualify match already
   heading: headed heading go goes going flowing
   high: high
   holding: policy policies card cards account accounts subscription subscriptions membership memberships loan loans licence licences license licenses
@@ -296,3 +296,4 @@ traits:
   money: money funds cash
   moved: went sent moved transferred flowed lost left gone got received
   keeping: hold holds held holding keep keeps have has
+  nor: nor

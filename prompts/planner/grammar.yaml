@@ -315,7 +315,7 @@ me: i, my, me, we are, we have, we need, we want, boss, ceo, cfo, board, meeting
 verb: (take|takes|taking) out (a|an), (took|taken) out (a|an|the), (apply|applies|applied|applying|ask|asks|asked) for
 own: "'s"
 list: list(s|ing|ed|), show (me|us|), display, pull (up|out|), find, fetch, name, identify, print, export, bring up, enumerate, look up, lookup, surface, retrieve, (set|lay|spell) out, (can|could|may) i see, let me see, select
-which: which, what, whats
+which: which, what, whats, by (what|which) (rule|threshold)
 who: who, whom, whose, that, where, when
 among: among, amongst, out of, within the, looking at, considering, when it comes to
 of: of, for

@@ -49,7 +49,7 @@ rules:
     cues:
       - (review|file|case|retention|client|briefing|account|handover|crm|call) (note|memo) & SOMEONE, (write|wrote) (up|that up|it up|this up|him up|her up|them up), writeup
       - (draft|write|prepare|compose|put together|generate|create|produce|need|make) & (note|memo|review|brief|briefing|report|paragraph) & SOMEONE, ^draft, (note|memo) (on|for|about) & CLIENT, ^(note|notes|memo) (on|for) the RANK
-      - ^write & (summary|something) & SOMEONE, (draft|write|prepare) & (note|memo) & !governance, ^document & SOMEONE
+      - ^write & (summary|something) & SOMEONE, (draft|write|prepare) & (note|memo) & !governance, ^document & SOMEONE & !(which|why|what|how)
   - intent: search_documents
     cues:
       - (model|data) card, governance & !governance (team|committee|want|is|need), documentation, documented (method|approach|process|procedure|rule|policy), (policy|policies|guideline|guidance|regulation|gdpr|consent|'legally|lawful|privacy) & !STAT & !RANK & !SOMEONE & !AMOUNT
@@ -121,7 +121,7 @@ rules:
   - intent: explain_score
     cues:
       - SOMEONE & (why|y (that|the|is|so)|explain|explanation|reason|reasoning|rationale|driver|drive|drove|factor|because|behind|based on|contribute|contribution|contributor|shap|lime|justify|justification|how come|cause|feature|influence|important|importance|matter|push|pull (his|her|their|the) RISK|responsible|account for) & !(feature|attribute) (value|data)
-      - SOMEONE & (what (make|made|is making|led|lead|put)|how did (you|it|the model)|how does the model|break down the (score|prediction|risk)|in (our|his|her|their) (favour|favor)|going on with|red flag|warning sign|'hurting|'helping|arrive at|come up with|what is wrong with|(result|score|number|prediction) (come|coming) from|model (see|pick up|know)|(made|make) (the|it|you)|went into|goes into|on what (grounds|basis)|evidence|interpret|understand|tipped|count against|(that|which) make|unpack|breakdown|make sense|logic|led to|stand out|decide|determine|conclude|weigh)
+      - SOMEONE & (what (make|made|is making|led|lead|put)|what is it about|(give|produce) (him|her|them|) (that|this|such a) (number|RISK)|(raised|lowered) (the|his|her|their) RISK|how did (you|it|the model)|how does the model|break down the (score|prediction|risk)|in (our|his|her|their) (favour|favor)|going on with|red flag|warning sign|'hurting|'helping|arrive at|come up with|what is wrong with|(result|score|number|prediction) (come|coming) from|model (see|pick up|know)|(made|make) (the|it|you)|went into|goes into|on what (grounds|basis)|evidence|interpret|understand|tipped|count against|(that|which) make|unpack|breakdown|make sense|logic|led to|stand out|decide|determine|conclude|weigh)
   - intent: client_history
     cues: [SOMEONE & HISTORY & (PAST|since) & (RISK|TERM|LIKELY|MORE|change|move|develop|doing)]
   - intent: explain_score
@@ -131,6 +131,7 @@ rules:
       - fair, fairness, even handed, evenhanded, impartial, equitable, unfair, unfairly, bias, biased, unbiased, discriminate, discrimination, discriminatory, disparate, disparity, parity, equal opportunity, equalised odds, equalized odds
       - protected (group|attribute|class|characteristic), four fifths, adverse impact, sexist, ageist, racist, equitable, equitably, prejudice, prejudiced, disadvantage, penalise, penalize
       - (miss|flag|error|false positive|false negative|wrong|catch) & (different|differently|unequal|uneven|evenly|equal) & (rate|often) & (VALUE|OWN|group)
+      - error 'rates & (compare|across|by|between|versus|vs) & (VALUE|OWN)
       - flag rate & (across|by|between|per), (missed|overlooked) more & (than|among) & VALUE
       - (wrongly|falsely|incorrectly|unfairly) flag & (more|less) & than & (VALUE|OWN)
       - MODEL flag & (more|less) & than & (VALUE|OWN) & !STAT
@@ -237,6 +238,7 @@ rules:
       - where (does|do) & (score|probability|tier|label|data|prediction) come from & !SOMEONE, what is (financial|) fragmentation
       - what is being (predicted|modelled|modeled)
       - what is (a|an) (churn probability|risk tier|tier|segment|agent|outflow|churn score|review note)
+      - what is (a|an) TERM & !(STAT|VALUE|AMOUNT|SOMEONE|CLIENTS|RANK|BY), what is (the|a|) (strategic|behavioural|behavioral|media) agent & !(score|probability|STAT|SOMEONE|BY|VALUE)
       - ('trained|'training) & (data|when|what|how), (what|which) & (threshold|cutoff|cut off) & !AMOUNT, (data|recording|log|record) & (stored|leave the|sent to|kept for|retention period)
   - intent: help
     cues:

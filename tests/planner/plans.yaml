@@ -177,6 +177,12 @@ bank:
   what if one in five germans became active: ask
   which countries don't have leavers: ask
   How many are inactive, and what is the average age in Spain?: count where IsActiveMember=False ; mean(Age) where Geography=Spain
+  how many have neither a credit card nor any balance: count where HasCrCard=False & Balance=0
+  avg salery: mean(EstimatedSalary)
+  what is a strategic agent?: search_documents
+  what is it about 15634602 that gives that number: explain_score client_id=15634602
+  Document which attributes raised the score of customer 15634602: explain_score client_id=15634602
+  Compare the model's error rates for men and women: fairness_report columns=Gender
 telco:
   how many pay late: ask
   total charges for electronic check payers, summed: sum(TotalCharges) where PaymentMethod=Electronic check

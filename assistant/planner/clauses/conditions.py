@@ -190,7 +190,8 @@ def _verdict_test(tags: Tags, term: Tag, context: Context) -> Tag | None:
 
 def _possession(tags: Tags, term: Tag, context: Context) -> Tag | None:
     """ "With a balance" is above zero, "with internet" is any but "No", and "with a call" is not blank."""
-    denied = beside(tags, term, -1, ("verb", "with", "in", "of")).kind == "not"
+    link = beside(tags, term, -1, ("verb", "with", "in", "of"))
+    denied = link.kind == "not" or link.says("nor")
     owner = first(tags[: tags.index(term)], "clients", "who", "stat", "those", "test", "refer", "all")
     having = owner and beside(tags, term, -1).kind in ("with", "verb", "who")
     if not denied and not (having and (not term.weak or likeliest(term, _is_sparse_score))):

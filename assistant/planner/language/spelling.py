@@ -98,6 +98,8 @@ def _is_slip(word: str, other: str, distance: float) -> bool:
         return distance == 1
     if word[0] != other[0] or (distance > 1 and (word[:3] != other[:3] or stem(other) in english().filler)):
         return False
+    if len(word) == 6 and (word[:3], word[-1]) == (other[:3], other[-1]) and _consonants(word) == _consonants(other):
+        return True  # an unstressed vowel, as in "salery"
     return len(word) >= (7 if len(word) == len(other) else 5) or (len(word), len(other)) == (4, 5)
 
 
