@@ -24,6 +24,7 @@ def background_build(folder: Path, words: list[str]) -> Iterator[Callable[[], "K
     context = multiprocessing.get_context("spawn")
     receiver, sender = context.Pipe(duplex=False)
     process = context.Process(target=_build, args=(folder, words, sender))
+    os.environ["PYTHONSAFEPATH"] = "1"  # or the new Python imports from the working folder
     process.start()
     sender.close()
 

@@ -56,7 +56,7 @@ def serve_command():
     with ExitStack() as processes:
 
         def start(*words):
-            command = [sys.executable, "-c", WITH_CTRL_C, "serve", "--port", "0", *map(str, words)]
+            command = [sys.executable, "-P", "-c", WITH_CTRL_C, "serve", "--port", "0", *map(str, words)]
             pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
             process = processes.enter_context(subprocess.Popen(command, **pipes, text=True))
             processes.callback(process.terminate)

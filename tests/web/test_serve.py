@@ -26,7 +26,9 @@ def test_one_command_builds_and_serves(small_table, tmp_path, serve_command, add
     assert "Published run-0001: 400 clients" in process.stdout.read()
 
 
-def test_a_failed_build_ends_with_its_one_line(small_file, tmp_path, serve_command):
+def test_a_failed_build_ends_with_its_one_line(small_file, tmp_path, serve_command, monkeypatch):
+    (tmp_path / "signal.py").write_text("raise SystemExit('a file of the working folder was run')")
+    monkeypatch.chdir(tmp_path)
     process = serve_command(small_file, "--target", "absent", "--workspace", tmp_path)
     *progress, error = process.communicate()[1].splitlines()
     assert (process.returncode, re.match("Error: .*absent", error) is not None) == (1, True)
