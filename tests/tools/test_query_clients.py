@@ -183,14 +183,16 @@ def test_a_figure_of_those_at_risk_also_gives_it_without_those_who_left(workspac
         workspace, where=[condition("churn_predicted", "=", True)], measures=[{"stat": "sum", "column": "Age"}]
     )
     assert found.rows[0][0] == scores["Age"].sum()
-    assert f"includes {len(scores) - len(staying)} clients who have already left" in found.summary
+    assert f"Of the {len(scores)} clients where" in found.summary
+    assert f", {len(scores) - len(staying)} have already left." in found.summary
     assert found.summary.endswith(f"Without them, the total age is {staying['Age'].sum():,}.")
 
 
 @pytest.mark.parametrize("asked", [{"measures": [{"stat": "mean", "column": "churned"}]}, {"where": [LEFT]}])
 def test_churn_in_monthly_data_names_its_month_and_counts_the_earlier_leavers(demo_workspace, asked):
     rows = demo_workspace.run().bank().clients
-    left = rows[(rows["churned"] == 1) & (rows["age"] > 40)]
-    found = query(demo_workspace, **asked | {"where": [*asked.get("where", ()), condition("age", ">", 40)]})
+    before = rows.groupby("client_id")["total_balance"].shift().fillna(rows["total_balance"])
+    left = rows[(rows["churned"] == 1) & (before > 5000)]
+    found = query(demo_workspace, **asked | {"where": [*asked.get("where", ()), condition("total_balance", ">", 5000)]})
     assert f"for {rows['month'].max():%B %Y} alone" in found.summary
-    assert len(left) > 0 and f"months, {len(left)} clients where age is over 40 left" in found.summary
+    assert len(left) > 0 and f"months, {len(left)} clients where total balance is over 5,000 left" in found.summary

@@ -40,13 +40,22 @@ def _of_earlier_months(view: View, arguments: QueryClients, label: ProfiledColum
     if not catalog.with_role("month") or view.manifest.as_of is None:
         return ""
     where = tuple(test for test in arguments.where if not isinstance(test, Condition) or catalog[test.column] != label)
-    leavers = sql("count(DISTINCT client_id) FILTER ({} = 1 AND {})", number_sql(label), filter_sql(where, catalog))
-    ((left, months),) = view.rows(*sql("SELECT {}, count(DISTINCT month) FROM history", leavers))
+    ((months,),) = view.rows("SELECT count(DISTINCT month) FROM history")
     if months == 1:
         return ""
+    # In the month of leaving, a client's balance is already gone.
+    matches, leaves = sql("{} IS TRUE", filter_sql(where, catalog)), sql("{} = 1", number_sql(label))
+    query = sql(
+        """SELECT count(DISTINCT client_id) FROM (
+            SELECT client_id FROM history WHERE client_id IN (SELECT client_id FROM history WHERE {})
+            QUALIFY {} AND lag({}, 1, {}) OVER (PARTITION BY client_id ORDER BY month))""",
+        *(leaves, leaves, matches, matches),
+    )
+    ((left,),) = view.rows(*query)
     return (
         f"That is for {month_words(view.manifest.as_of)} alone. Over all {months} months, "
-        f"{counted(left)}{qualifier(where, catalog)} left; ask for the churn rate by month to see when."
+        f"{counted(left)}{qualifier(where, catalog)} left{', going by their month before leaving' if where else ''}. "
+        "Ask for the churn rate by month to see when."
     )
 
 
@@ -54,9 +63,14 @@ def _already_left(view: View, arguments: QueryClients) -> str:
     """Leavers have high scores, but can no longer be kept."""
     catalog, measures = view.catalog, () if arguments.group_by else arguments.measures
     stays, matches = not_left_sql(catalog), filter_sql(arguments.where, catalog)
-    ((left,),) = view.rows(*sql("SELECT count(*) FROM clients WHERE {} AND NOT {}", matches, stays))
-    included = f"That includes {counted(left)} who {'has' if left == 1 else 'have'} already left." if left else ""
-    if not (left and measures):
+    ((total, left),) = view.rows(
+        *sql("SELECT count(*), count(*) FILTER (NOT {}) FROM clients WHERE {}", stays, matches)
+    )
+    if not left:
+        return ""
+    who = counted(total) + qualifier(arguments.where, catalog)
+    included = f"Of the {who}, {left:,} {'has' if left == 1 else 'have'} already left."
+    if not measures:
         return included
     figures = joined(", ", (measure_sql(measure, catalog) for measure in measures))
     (values,) = view.rows(*sql("SELECT {} FROM clients WHERE {} AND {}", figures, matches, stays))
