@@ -92,3 +92,8 @@ def with_text(table: pd.DataFrame) -> pd.DataFrame:
 def flag_values(values: pd.Series, column: Column) -> pd.Series:
     """A flag as 1.0 or 0.0, with NaN where it is blank."""
     return values.isin(column.yes).astype(float).where(values.notna())
+
+
+def by_value(table: pd.DataFrame) -> pd.DataFrame:
+    """For hashing: a column may be whole numbers in one file or part, and fractions in another."""
+    return table.astype(dict.fromkeys(table.select_dtypes(["number", "bool"]), float))

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import pandas as pd
 
-from churn_engine.data.bank import Bank
+from churn_engine.data.bank import Bank, by_value
 from churn_engine.partitions import frontier, joined
 from churn_engine.schema import Column
 from churn_engine.workspace.manifest import MAX_LISTED_VALUES, ProfiledColumn
@@ -46,10 +46,7 @@ def row_hashes(tables: Mapping[str, pd.DataFrame]) -> dict[str, int]:
 
 
 def value_hashes(tables: Mapping[str, pd.DataFrame]) -> dict[str, int]:
-    """Like `row_hashes`, but numbers count by value, since a column may be whole in one part and not in another."""
-    return row_hashes(
-        {n: t.astype(dict.fromkeys(t.select_dtypes(["number", "bool"]), float)) for n, t in tables.items()}
-    )
+    return row_hashes({name: by_value(table) for name, table in tables.items()})
 
 
 def summed_hashes(parts: Sequence[Mapping[str, int]]) -> dict[str, int]:

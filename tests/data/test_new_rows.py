@@ -5,9 +5,10 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 from churn_engine.data.bank import with_text
-from churn_engine.data.load import load_like
+from churn_engine.data.load import load_bank, load_like
 from churn_engine.data.merge import Delivery, Outline
 from churn_engine.errors import UserError
+from churn_engine.settings import Settings
 
 KNOWN = {"city": ["Montréal", "New York", "Köln"], "has_card": ["Yes", "No"]}
 
@@ -73,6 +74,22 @@ def test_a_row_without_an_id_keeps_its_id_in_a_file_without_labels(load, save, c
     later = like(run, save(table.drop(columns="churned").tail(3), "new.csv", sep=";", decimal=",")).bank.clients
     built = run.bank.clients
     assert later["client_id"].tolist() == built.loc[built["source_row"] > 237, "client_id"].tolist()
+
+
+def test_a_row_without_an_id_keeps_its_id_when_a_column_is_set_aside(load, save, clients):
+    path = save(clients.drop(columns="client_id"), "rows.csv")
+    banks = [load_bank(path, Settings(columns=roles)).bank for roles in ({}, {"balance": {"role": "ignored"}})]
+    assert [next(c.role for c in bank.columns if c.name == "balance") for bank in banks] == ["input", "ignored"]
+    assert_frame_equal(*(bank.clients[["client_id", "source_row"]] for bank in banks))
+
+
+def test_a_stored_run_that_numbered_its_rows_numbers_new_ones_alike(load, save, clients):
+    table = clients.drop(columns="client_id")
+    run = load(table)
+    columns = [column for column in run.bank.columns if column.name != "source_row"]
+    later = load_like(save(table, "new.csv"), run.settings, columns, KNOWN, {}).bank.clients
+    numbers = [str(number) for number in range(1, len(table) + 1)]
+    assert later.set_index("client_id").loc[numbers, "balance"].tolist() == table["balance"].tolist()
 
 
 def test_a_table_without_months_is_replaced(load, save, clients):

@@ -6,12 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from churn_engine.data.bank import by_value
+from churn_engine.data.mapping.id_and_month import is_row_number_name
 from churn_engine.data.parsing.dates import dates
 from churn_engine.data.parsing.kinds import checked
 from churn_engine.data.parsing.text import ids
 from churn_engine.data.sheet import Sheet
 from churn_engine.data.tables.rows import one_row_each
-from churn_engine.data.vocabulary import fold, lists
+from churn_engine.data.vocabulary import fold, key, lists
 from churn_engine.schema import Column
 
 SOURCE_ROW = "source_row"
@@ -60,7 +62,7 @@ def _client_ids(sheet: Sheet, header: str) -> pd.Series:
 
 
 def _stand_in_ids(sheet: Sheet) -> pd.Series:
-    """Ids that put the rows in an order of their own, until it is known which columns are inputs."""
+    """Ids that put the rows in an order of their own, until it is known which column is the label."""
     sheet.report.warn(
         f"There is no id column, so ids are made from each row's values, and {SOURCE_ROW} gives its place in the file. "
         "Name an id with --id."
@@ -73,10 +75,18 @@ def _stand_in_ids(sheet: Sheet) -> pd.Series:
 
 
 def with_made_ids(table: pd.DataFrame, columns: Sequence[Column]) -> pd.DataFrame:
-    """Ids from the inputs alone, so that a row keeps its id, and with it its fold, in any file, labelled or not."""
-    inputs = table[[column.name for column in columns if column.role == "input"] or ["client_id"]]
-    inputs = inputs.astype(dict.fromkeys(inputs.select_dtypes(["number", "bool"]), float))
-    return table.assign(client_id=_content_ids(inputs)).sort_values("client_id", ignore_index=True)
+    """A row keeps its id, and so its fold and contacts, in any file, labelled or not, whatever its columns' roles."""
+    names = [c.name for c in columns if c.role not in ("id", "label") and not _is_a_place(c.name)]
+    values = by_value(table[names or ["client_id"]])
+    return table.assign(client_id=_content_ids(values)).sort_values("client_id", ignore_index=True)
+
+
+def has_source_row(columns: Sequence[Column]) -> bool:
+    return any(key(column.name) == key(SOURCE_ROW) for column in columns)
+
+
+def _is_a_place(name: str) -> bool:
+    return key(name) == key(SOURCE_ROW) or is_row_number_name(name)
 
 
 def _content_ids(table: pd.DataFrame) -> pd.Series:

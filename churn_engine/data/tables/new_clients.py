@@ -13,7 +13,7 @@ from churn_engine.data.parsing.text import narrow, truth
 from churn_engine.data.report import DataReport, examples
 from churn_engine.data.settings import ColumnSettings
 from churn_engine.data.sheet import Sheet, is_text
-from churn_engine.data.tables.client_keys import Keys, read_keys, with_made_ids
+from churn_engine.data.tables.client_keys import Keys, has_source_row, read_keys, with_made_ids
 from churn_engine.data.tables.clients import Clients, Entries
 from churn_engine.schema import Column, Role, Scalar
 
@@ -50,6 +50,8 @@ def _id_header(sheet: Sheet, entries: Entries, columns: Sequence[Column]) -> str
     header = sheet.find(*own, "client_id", *_with_role(entries, "id"))
     if header is None and (expected := own or _with_role(entries, "id") or [h for h in sheet.cells if id_rank(h) > 2]):
         return sheet.require(expected[0], "Add the clients' ids under that name")
+    if header is None and not has_source_row(columns):  # a stored run whose ids are its rows' numbers
+        header, sheet.cells["client_id"] = "client_id", (sheet.cells.index + 1).astype("str")
     return header
 
 
