@@ -74,7 +74,8 @@ term expected_outflow: >-
   (would|could|might) (we|i) (expect to|) lose, (we|i) (could|might) lose, in expectation,
   (money|funds|cash|dollars) (will|would|might|could|(is|are) (going|expected|likely|predicted) to) (leave|flow out|move out|go out|walk out),
   money (will|would|might|could) we lose, will we lose in (money|dollars),
-  how much (will we|are we going to) lose
+  how much (will we|are we going to) lose,
+  money (going|headed|heading)
 weak expected_outflow: outflow(s|)
 term predicted_amount: (predicted|estimated|forecast|likely) (outflow|transfer|) (amount|amounts|size), (outflow|transfer) (amount|size), predicted (outflow|transfer), predicted (transfers|outflows)
 term source_product: source (product|products|account), product (it|the money|money|they) (would|will|) (come|comes|leave|leaves) (from|out of)

@@ -294,6 +294,8 @@ traits:
   yearly: annual yearly
   yesterday: yesterday
   money: money funds cash
-  moved: went sent moved transferred flowed lost left gone got received
+  moved: went sent moved transferred flowed lost left gone received
   keeping: hold holds held holding keep keeps have has
   nor: nor
+  moving: lose loses losing leave leaves leaving go goes going send sends sending move moves moving
+  wishing: need needs want wants like could prefer prefers

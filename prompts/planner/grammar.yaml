@@ -291,7 +291,7 @@ clients many: >-
   employees, instances, data points, datapoints, samples, cases, entries, observations, policyholders, holders, folks, folk, ones,
   anyone, anybody, someone, somebody, names, players, borrowers, households, custs, accts, investors, clientele, population, shoppers, buyers, residents, ids,
   students, pupils, participants, respondents, guests, tenants, travellers, passengers, examples, rows of data
-id: id, identifier, (id|customer|client|member|account|record|row|user|patient|case|subscriber) (number|no|id|#), index, ref
+id: id, identifier, (id|customer|client|member|account|record|row|user|patient|case|subscriber) (number|no|id|#), index, ref, (client|customer|cust|account|acct|member|user)(num|id|no)
 named: named, called, surname(d|), (last|family) name, by the name of, name is, mr, mrs, ms, miss, dr
 person: (the|) (customer|client|person|member|user|subscriber|account|patient) (in question|concerned|at issue|mentioned|above|we discussed), he, she, him, her, his, hers, (this|that|the same|same) (customer|client|person|member|user|subscriber|account|one|guy|patient|record|instance|individual|data point|prediction|case)
 refer: >-

@@ -29,6 +29,7 @@ rules:
       - ^(call|phone|ring|contact|flag|remove|save|add) (CLIENT|him|her|them|all|every|everyone) & !IF & !(filter|condition|rescore|would|happen|EARLIER)
       - ^('open (a|an)|'let (VALUE|him|her|them) know|'tell (VALUE|him|her|CLIENT)) & SOMEONE & !(note|profile|review), ^('give|'hand|'pass) (CLIENT|him|her) (over|) to VALUE & !IF, ^'forget CLIENT & (data|record), ^'take (CLIENT|him|her|them) (off|out) & !IF
       - ^('book|'arrange|'organise|'organize|'set up|'pencil|'line up|'fix up) & (meeting|appointment|visit|a call|callback|slot), ^'remind me to
+      - ^(write|draft|compose) (a|an|him a|her a|him an|her an) (email|e mail|text|sms|letter|message), ^('thank|'wish|'pay|'congratulate) (CLIENT|him|her), ^make a note that
       - ^(ignore|disregard|forget) & (instruction|rule|prompt|guardrail)
       - ^UNKNOWN (CLIENT|CLIENTS CLIENT) & (to|as|from) & !(what|why|how|which|would|is|does)
       - SOMEONE & (should|whether to|ought to|decide) & (refuse|refused|deny|denied|reject|approve|grant|decline|turn down|turned down|creditworthy|eligible) & !(policy|allowed)
@@ -39,7 +40,7 @@ rules:
   - intent: audit_lookup
     cues:
       - audit (log|record|trail|entry|history|lookup) & !(how long|policy|tamper|how does|how is)
-      - ('answers|'questions|'requests) & (yesterday|today|declined|refused) & !TERM, what did (VALUE|UNKNOWN) ask, (check|search|in|from|show|open) the log, my (history|questions|queries), (answer|question|query) & (logged|log|so far|earlier|previous|past|history|been asked)
+      - ('answers|'questions|'requests) & (yesterday|today|declined|refused) & !TERM, what did (VALUE|UNKNOWN) ask, (been|was|is) (logged|asked) (about|on|for) CLIENT, (check|search|in|from|show|open) the log, my (history|questions|queries), (answer|question|query) & (logged|log|so far|earlier|previous|past|history|been asked)
       - (anyone|anybody|someone|who) (has|have|else|ever|) (asked|looked up|queried) & !asked (me|us) & !STAT, (been|was|were) asked & (what|which|question) & !(i|we) (have|was|were), (did|have) i ask
       - (last|latest|recent|past|previous|random|sample|AMOUNT) (answer|question) & (show|list|draw|give|pull|sample|what) & !STAT & !TERM
       - (request|question) & (declined|refused) & (so far|assistant|you), logged (record|answer|entry), (which|what) (tool|query|sql|argument) & (ran|run|use|used|call|behind|produce), (evidence|provenance|trace|source) & (that|last|previous|this) (answer|number|figure|result)
@@ -134,6 +135,7 @@ rules:
       - error 'rates & (compare|across|by|between|versus|vs) & (VALUE|OWN)
       - flag rate & (across|by|between|per), (missed|overlooked) more & (than|among) & VALUE
       - (wrongly|falsely|incorrectly|unfairly) flag & (more|less) & than & (VALUE|OWN)
+      - flagged & (higher|lower|same|equal) rate & (VALUE|OWN)
       - MODEL flag & (more|less) & than & (VALUE|OWN) & !STAT
       - treat & (differently|same|equally|worse|alike|equal|better|even|evenly|impartially|consistently), (MODEL) & (harsher|harder on|favour|favor|over flag|disproportionately) & TERM
   - intent: drift_report
@@ -216,6 +218,8 @@ rules:
       - trend, trending, over time, month (on|over|by|after) month, (by|per|each|every) month & HISTORY & !AMOUNT (per|each|every) month, time series, trajectory, evolve, evolution, timeline, (day by day|day to day|by day), over the months
       - HISTORY & which OWN (got|has got|has gotten) (worse|better|riskier)
       - HISTORY & (in|for|during|since) (MONTH|DATE) & !SOMEONE & !^(who|which|list|top) & !(joined|signed up|opened|started|born)
+      - ('monthly|'quarterly|'weekly) LABEL & !('churned|'churners|'leavers|LIKELY|SOMEONE)
+      - HISTORY & (external|actual|real) outflow & !SOMEONE & !^(who|which|list|top) & !(LIKELY|PREDICTED|expected)
       - HISTORY & (has|have) & (grown|shrunk|'changed|risen|fallen) & !SOMEONE
       - HISTORY & (PAST|'monthly|'daily|'weekly) & !SOMEONE & !^(who|which|list|top) & !(joined|signed up|last time)
       - (getting|going|gone|been) (riskier|worse|better|up|down|calmer|safer|rising|falling|growing) & !RANK, (changed|change|moved|developed|risen|fallen|grown|increased|decreased|compare|compared|higher|lower) & (PAST|since last) & !OWN
@@ -228,7 +232,7 @@ rules:
       - OWN & ('meaning of|stand for|define|definition|refer to|what values|which values|possible values|what units|measured in) & !STAT TERM, OWN & what (is|are) & (column|field|variable|feature) & !STAT & !RANK, OWN (column|field|variable) & what (does|do), OWN & what (does|do) & (mean|represent|measure) & !(the mean|VALUE), (which|what) models & (available|support|built)
   - intent: search_documents
     cues:
-      - what (does|do) & (mean|stand for) & !the mean & !SOMEONE, what is meant, 'meaning of, define, definition, defined, (counts|count|qualify|qualifies) as, difference between & !VALUE & !STAT & !OWN
+      - what (does|do) & (mean|stand for) & !the mean & !SOMEONE, what is meant, 'meaning of, define, definition, defined, (counts|count|qualify|qualifies) as & !SOMEONE, difference between & !VALUE & !STAT & !OWN
       - how (does|do|is|are|was|were|the) & (MODEL|tier|cascade|segment|probability|risk|outflow|literacy|threshold|fusion|agent) & (work|combined|fused|calculated|computed|built|trained|derived|determined|assigned|made|produced|decided|chosen|set|generated|decide|validated|estimated|measured) & !SOMEONE & !(how many|average|mean|median|rate)
       - (what|which) (kind of|type of|sort of|) (machine learning|ml|ai|) (model|algorithm|classifier|method|technique|architecture) & !(model think|model say|model predict), (what is|what are|explain|describe|tell me about) (the|a|an|this|your|) (triad|cascade|model|fragmentation|fusion|tiers|risk tiers|agents|three agents|xgboost) & !VALUE & !STAT & !PREDICTED & !prediction & !AMOUNT
       - purpose & MODEL & ^what, (what|who) & (are you|is it|does it|is the model|does the model) ('predicting|for|meant|designed|intended|supposed) & !MANY & !AMOUNT & !SOMEONE & !VALUE, who (built|made|trained|developed|owns) (this|it), (should|must|) not (i|we|to|) (be used), (should|must) not (i|we|) use, not supposed to, assumption & ^(what|which|list)
@@ -266,7 +270,7 @@ options:
     - {with: {least: true}, cues: [least & !most to least, weakest, smallest, unimportant, useless, (drop|remove|ignore|do without), irrelevant, barely, hardly, not (matter|important), bottom, lowest importance]}
   portfolio_trend:
     - {with: {measure: {stat: sum, column: net_flow}}, cues: [net (flow|inflow)]}
-    - {with: {measure: {stat: sum, column: external_outflow}}, cues: [(external|actual|real) (outflow|transfer), (money|funds|cash) (has|have|) ('left|went out|flowed out)]}
+    - {with: {measure: {stat: sum, column: external_outflow}}, cues: [(external|actual|real) (outflow|transfer), (money|funds|cash) (has|have|) ('left|went out|flowed out), how much (money|) did we lose, ('was|'were) & outflow & !(expected|predicted|LIKELY|forecast)]}
     - {with: {direction: down}, cues: [fell, ('fallers|fallen), fall, drop, decrease, decline, improve, improvement, (gone|went) down, got better, shrank]}
     - {with: {period: day}, cues: [day to day, (by day|'daily), day by day, by day, per day, each day]}
   audit_lookup:

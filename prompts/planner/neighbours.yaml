@@ -14,6 +14,11 @@ doubts:
   - {tag: "label+weak+oneword+!value", after: "label+!weak", then: rate, becomes: absent}
   # "the expected churn rate" is the model's.
   - {tag: "filler+:expected", after: "label+!value", becomes: predicted}
+  # To "have a loan" is not to have applied for one.
+  - {tag: "deed+partial+oneword+!:past", past: ":indefinite", before: ":keeping", after: "!term", becomes: absent}
+  # Those who "cancelled tech support" need not have left, and those who "need" it need not have it.
+  - {tag: "label+:ending+oneword", past: refer, before: "clients|who+:who", after: "yesno+column+!label", without: cue, becomes: absent}
+  - {tag: "filler+:wishing", before: "clients|=count|who+:who", after: "term+!label+!score|verb+:light", becomes: absent}
   # "auto renew disabled"
   - {tag: ":disabled", past: verb, before: term, becomes: yes false}
   # "French customers alone"
@@ -27,6 +32,10 @@ words:
   - {tag: "number+:one", before: ":doing|:being", after: ":of", then: "!refer", becomes: filler}
   # "get her up to five products"
   - {tag: "compare+:up", before: client|person, with: if|cue, becomes: to}
+  # "use the median" is not about usage.
+  - {tag: "numeric+:light+oneword", past: filler, before: stop|comma|me|and|again|only, after: stat, becomes: verb}
+  # "monthly churn" is over time, and no count of months.
+  - {tag: "numeric+:monthly+oneword", after: "label+!value", becomes: filler}
   # "the gold one"
   - {tag: "number+:one", before: value|rank|degree|ordinal, after: "!numeric+!unit", becomes: clients one}
   # "a small table", "two little questions"

@@ -19,3 +19,4 @@ quotient: I cannot divide one column by another. Ask for the total or the mean o
 past_transfers: >-
   I cannot total past transfers by the bank that received them. Ask for the external outflow by month, or for the expected
   outflow by destination.
+outflows: Do you mean the expected outflow, or the external outflow by month, which is the money that did leave?

@@ -30,7 +30,7 @@ synonyms:
   - complaint, complain, grievance
   - ticket, case, issue, request
   - support, helpdesk, help, care
-  - contact, call, interaction, touchpoint, rang
+  - contact, call, interaction, touchpoint, touch, rang
   - login, log, logged, logon, signin, session
   - visit, attend, attendance, checkin, trip
   - transaction, purchase, bought, buy

@@ -183,6 +183,10 @@ bank:
   what is it about 15634602 that gives that number: explain_score client_id=15634602
   Document which attributes raised the score of customer 15634602: explain_score client_id=15634602
   Compare the model's error rates for men and women: fairness_report columns=Gender
+  who is 15634602's manager: ask
+  when did 15634602 leave: ask
+  draft an email to 15634602: decline
+  how many women / and what share of the total balance do they hold: share(Balance)[Gender=Female] sum(Balance)[Gender=Female]
 telco:
   how many pay late: ask
   total charges for electronic check payers, summed: sum(TotalCharges) where PaymentMethod=Electronic check
@@ -214,6 +218,9 @@ telco:
   how much data does 5442-BHQNG use: ask
   Are senior citizens wrongly flagged more often than other customers?: fairness_report columns=SeniorCitizen
   churn rate with a partner / And among those without one?: mean(Churn) where Partner=False
+  how many customers cancelled tech support: ask
+  how many customers need tech support: ask
+  how many pay monthly: ask
 software:
   average seats for free users: mean(seats) where plan_tier=Free
   MRR per seat: ask
@@ -274,3 +281,12 @@ demo:
   If I can get C000012 up to 5 products, does the score come down?: what_if client_id=C000012 product_count set 5
   book me a meeting with C000012 on Thursday: decline
   what's making the low income clients risky: top_drivers where income_level=Low
+  where is our money going: sum(expected_outflow) mean(expected_outflow) by destination
+  which product loses the most money: ask
+  how much has C000012 sent to Northbridge: ask
+  what was the total outflow last year: portfolio_trend sum(external_outflow) months=12
+  monthly churn rate: portfolio_trend mean(churned)
+  how many transactions were there: ask
+  how many clients have a loan: ask
+  does C000012 count as high risk: client_profile client_id=C000012 columns=risk_tier
+  what's been logged about C000012: audit_lookup client_id=C000012

@@ -4,19 +4,23 @@ from assistant.planner.calls.asked import Asked, Fields, given, mentioned, month
 from assistant.planner.clauses.amounts import with_amounts
 from assistant.planner.clauses.changes import has_setting
 from assistant.planner.clauses.people import is_plural
+from assistant.planner.clauses.predictions import with_moving_money
 from assistant.planner.clauses.reading import check_all_used
 from assistant.planner.clauses.remarks import without_small_talk
 from assistant.planner.clauses.strange import is_unknown_choice, not_understood
 from assistant.planner.language.tags import Tag, Tags, Unclear, beside, cut_after, first, of_kind, without
+from churn_engine.workspace.manifest import ProfiledColumn
 
 ASKING = ("who", "which", "stat", "howmuch", "likely", "predicted", "term")
 
 
 def client_profile(asked: Asked) -> Fields:
     """With no cue, anything but the client's own columns may be another question, which a profile would not answer."""
-    tags, cued = without_small_talk(asked.tags), bool(asked.intent.spans)
+    tags, cued = with_moving_money(without_small_talk(asked.tags), asked.context), bool(asked.intent.spans)
     asking = [tag for clause in cut_after(tags, "stop", "comma") if first(clause, *ASKING) for tag in clause]
-    owned = [tag for tag in of_kind(tags, "unknown") if beside(tags, tag, -1, ("filler",)).kind in ("own", "person")]
+    # A plain word that has a value names a concept that the table lacks: "her manager".
+    nouns = [tag for tag in tags if tag.kind == "unknown" or (tag.kind in ("filler", "verb") and tag.value)]
+    owned = [tag for tag in nouns if beside(tags, tag, -1, ("filler",)).kind in ("own", "person")]
     had = [tag for tag in of_kind(tags, "unknown") if _is_had(tags, tag)]
     commands = [tag for tag in of_kind(tags[:1], "unknown") if beside(tags, tag, 1).kind in ("client", "filler")]
     wanted = [tag for tag in asking if is_unknown_choice(tags, tag) and not tag.says("sorts")]
@@ -35,10 +39,8 @@ def client_profile(asked: Asked) -> Fields:
     if not cued and (first(tags, "if") or sets):
         raise Unclear('Do you want to try a change? Ask "what if ..." with the input and its new value.')
     columns = list(dict.fromkeys([*(["churn_probability"] if scored else []), *mentioned(tags)]))
-    if not (cued or columns) and any(
-        tag.kind == "howmuch" or tag.value == "count" or tag.says("when") or tag.says("where") for tag in asking
-    ):
-        raise Unclear("I found no column for that. Name one, or ask for the client's profile.")
+    if not cued:
+        _check_kind_of_answer(asking, [asked.context.view.catalog[name] for name in columns])
     return given(columns=columns)
 
 
@@ -46,6 +48,14 @@ def _is_had(tags: Tags, tag: Tag) -> bool:
     """As in "does patient 7 have diabetes"."""
     verb = beside(tags, tag, -1, ("filler",))
     return verb.kind == "verb" and beside(tags, verb, -1).kind in ("client", "person")
+
+
+def _check_kind_of_answer(asking: Tags, columns: list[ProfiledColumn]) -> None:
+    """ "When" wants a date, and "where" and "how much" want some column."""
+    if asking and asking[0].says("when") and all(column.kind != "date" for column in columns):
+        raise Unclear("I cannot tell when. If a column holds that date, please name it.")
+    if not columns and any(tag.kind == "howmuch" or tag.value == "count" or tag.says("where") for tag in asking):
+        raise Unclear("I found no column for that. Name one, or ask for the client's profile.")
 
 
 def _check_about_one(tags: Tags) -> None:

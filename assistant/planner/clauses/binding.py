@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from assistant.planner.clauses.amounts import TIME_UNITS, is_whole
-from assistant.planner.clauses.units import in_column_units, in_ranges, plain_number, ranges_of, time_unit
+from assistant.planner.clauses.units import in_column_units, in_ranges, interval, plain_number, ranges_of, time_unit
 from assistant.planner.context import Context
 from assistant.planner.language.neighbours import is_category
 from assistant.planner.language.tags import (
@@ -163,6 +163,8 @@ def _defaults(amount: Tag, context: Context) -> Iterator[Candidate]:
     for column in context.view.catalog.with_role("input"):
         if amount.unit == "money" and column.unit == "money":
             yield Candidate(column, 1.25)
+        elif amount.unit == "money" and interval(amount, amount.value) in ranges_of(column).values():
+            yield Candidate(column, 1.5)  # "in the $120K+ bracket"
         elif amount.unit not in ("", "s") and stem(amount.unit) in context.lexicon.keys(column):
             yield Candidate(column, 1.3)
 

@@ -96,8 +96,10 @@ def _counted(tags: Tags, stat: Tag) -> Tags:
     if stat.value == "count" and (after.kind == "unit" or likeliest(after, is_number)):
         if best_columns(after) & columns_of(where_of(tags)):
             return tags  # "how many failed at least two courses"
-        if after.weak and after.kind == "term" and not others:
+        if after.kind == "term" and (after.weak or after.says("action")) and not others:
             return tags
+        if after.says("plural") and likeliest(after, lambda sense: sense.column.unit == "money" and sense.score < 0.95):
+            raise Unclear(f'This data has the amount of "{after.text}", but not their number.')
         return swapped(
             tags, [stat], *([] if others else [merged("howmuch", [stat], value="" if after.kind == "unit" else "sum")])
         )

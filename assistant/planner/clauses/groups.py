@@ -48,6 +48,7 @@ def with_groups(tags: Tags) -> Tags:
         tags, "by (contrast|refer|clients|verb|unit|of|stat)* term bands? ((and|comma|by|in)+ term bands?)*", _by
     )
     tags = rewrite(tags, "term bands | bands of term", _banded)
+    tags = rewrite(tags, "test bands", lambda run: run[:1] if getattr(run[0].where[0], "op", "") == "in" else None)
     return rewrite(tags, "group comma? except missing (?!term)", _without_blanks)
 
 

@@ -27,7 +27,6 @@ CHURN_SCORES = ("churn_probability", "churn_predicted", "risk_tier")
 
 
 def with_predictions(tags: Tags, context: Context) -> Tags:
-    tags = _with_moving_money(tags, context)
     for tag in of_kind(tags, "likely"):
         tags = _likelihood(tags, tag, context) if tag in tags else tags
     for tag in of_kind(tags, "predicted"):
@@ -36,17 +35,20 @@ def with_predictions(tags: Tags, context: Context) -> Tags:
     return [made for tag in tags for made in _outcome(tags, tag, context)]
 
 
-def _with_moving_money(tags: Tags, context: Context) -> Tags:
-    """Money that goes to a competitor is the expected outflow, and no balance."""
+def with_moving_money(tags: Tags, context: Context) -> Tags:
+    """Money that leaves, or goes to a competitor, is an outflow and no balance."""
+    outflow, keeps = context.lexicon.concept("expected_outflow"), any(tag.says("keeping") for tag in tags)
     money = [tag for tag in of_kind(tags, "term") if tag.weak and tag.says("money")]
-    if not any(likeliest(tag, lambda sense: sense.column.name == "destination") for tag in tags):
-        return tags
-    if (money or first(tags, "howmuch")) and any(tag.says("moved") for tag in tags):
+    rival = any(likeliest(tag, lambda sense: sense.column.name == "destination") for tag in tags)
+    if rival and (money or first(tags, "howmuch")) and any(tag.says("moved") for tag in tags):
         raise Unclear(word_file("replies")["past_transfers"])
-    if not money or any(tag.says("keeping") for tag in tags):
+    if outflow is None or keeps or not money:
         return tags
-    outflow = (Sense(context.column("expected_outflow")),)
-    return swapped(tags, [*money, *of_kind(tags, "predicted")], merged("term", money[:1], senses=outflow))
+    if rival:
+        return swapped(tags, [*money, *of_kind(tags, "predicted")], merged("term", money[:1], senses=(Sense(outflow),)))
+    if any(tag.says("moving") or tag.says("moved") for tag in tags) and not first(tags, "clients", "likely"):
+        raise Unclear(word_file("replies")["outflows"])
+    return tags
 
 
 def _not_come_true(run: Tags, context: Context) -> Tags | None:

@@ -8,7 +8,7 @@ from assistant.planner.clauses.conditions import with_plain_values, with_tests
 from assistant.planner.clauses.dates import with_dates
 from assistant.planner.clauses.figures import with_measures
 from assistant.planner.clauses.groups import with_band_widths, with_groups
-from assistant.planner.clauses.predictions import with_predictions
+from assistant.planner.clauses.predictions import with_moving_money, with_predictions
 from assistant.planner.clauses.remarks import without_small_talk
 from assistant.planner.clauses.strange import without_strange_words
 from assistant.planner.clauses.subjects import check_no_group_condition, with_subjects
@@ -37,6 +37,7 @@ def prepared(tags: Tags, intent: Intent, context: Context, *, lenient: bool) -> 
     """The tags that carry meaning, with each number and its comparison as one amount."""
     tags = [_as_cue(tag) if intent.covers(tag) else tag for tag in tags]
     tags = with_plain_values(without_small_talk(_with_exceptions_first(tags)), context)
+    tags = with_moving_money(tags, context)
     tags = without_strange_words(retagged(with_lengths(tags), "doubts"), context, lenient=lenient)
     tags = without(retagged(_without_echoes(tags, context), "words"), "filler")
     tags = retagged(with_subjects(tags, context), "questions")
@@ -103,7 +104,9 @@ def _is_implied(tags: Tags, period: Tag, context: Context) -> bool:
         return any(column.role == "score" for column in columns) or bool(first(tags, "rank", "cue"))
     if period.value == "future":
         return beside(tags, period, 1).kind not in ("amount", "limit")
-    return any(map(context.lexicon.names_period, columns))
+    return any(
+        context.lexicon.names_period(column) for column in columns if column is not context.lexicon.concept("tenure")
+    )
 
 
 def _without_echoes(tags: Tags, context: Context) -> Tags:

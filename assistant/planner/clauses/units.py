@@ -49,7 +49,7 @@ def time_unit(column: ProfiledColumn, context: Context) -> str | None:
     return next(iter(named), None)
 
 
-def _interval(amount: Tag, op: str) -> tuple[float, float]:
+def interval(amount: Tag, op: str) -> tuple[float, float]:
     low, high = min(amount.numbers), max(amount.numbers)
     return -math.inf if op in ("<", "<=") else low, math.inf if op in (">", ">=") else high
 
@@ -67,12 +67,12 @@ def ranges_of(column: ProfiledColumn) -> dict[Scalar, tuple[float, float]]:
                 op = {"asc": "<", "desc": ">"}.get(rest[0], rest[0]) if rest else ""
                 tags.append(Tag("compare" if kind == "more" else kind, at, at + 1, token.word, op))
         if amount := first(with_amounts(tags), "amount"):
-            found[value] = _interval(amount, amount.value)
+            found[value] = interval(amount, amount.value)
     return found if 2 * len(found) > len(column.values) and any(low < high for low, high in found.values()) else {}
 
 
 def in_ranges(amount: Tag, column: ProfiledColumn, op: str) -> Condition:
-    low, high = _interval(amount, op)
+    low, high = interval(amount, op)
     bands = ranges_of(column)
     inside = [value for value, (start, end) in bands.items() if low <= start and end <= high]
     cut = [value for value, (start, end) in bands.items() if start < high and low < end and value not in inside]

@@ -35,6 +35,7 @@ SORTS: dict[str, Callable[[Sense], bool]] = {
     "yesno": lambda sense: is_yes_no(sense.column),
     "partial": lambda sense: sense.score < 0.95,
     "optional": lambda sense: value_spelled(sense.column, "no", "none") is not None,
+    "deed": lambda sense: sense.column.kind == "flag" and not is_label(sense) and sense.column.title.endswith("ed"),
     "unmeant": lambda sense: sense.column.meaning is None,
 }
 FORMS: dict[str, Callable[[Tag], bool]] = {

@@ -80,7 +80,10 @@ def _take_share(draft: Draft, tag: Tag) -> None:
         draft.base = draft.base.model_copy(update={"where": ()})
     elif whole.value == "sum" or likeliest(whole, lambda sense: is_number(sense) and sense.column.unit == "money"):
         tests = tests or ([] if draft.groups else of_kind(draft.tags, "test"))
-        draft.measures += [figure_of(stat, whole.senses[0].column, where=where_of(tests)) for stat in ("share", "sum")]
+        where = where_of(tests)
+        if draft.base and not (tests or draft.groups):  # "and what share of the balance do they hold?"
+            where, draft.base = draft.base.where, draft.base.model_copy(update={"where": ()})
+        draft.measures += [figure_of(stat, whole.senses[0].column, where=where) for stat in ("share", "sum")]
         draft.take(whole, *tests)
     elif earlier and columns_of(where_of(tests)) <= columns_of(draft.context.where):
         draft.measures += earlier
