@@ -299,3 +299,4 @@ traits:
   nor: nor
   moving: lose loses losing leave leaves leaving go goes going send sends sending move moves moving
   wishing: need needs want wants like could prefer prefers
+  percentile: percentile

@@ -160,7 +160,7 @@ stat distinct: >-
   how many (different|distinct|unique|kinds of|types of|separate), (number|count) of (different|distinct|unique), distinct, unique
 stat correlation: correlat(ion|ions|e|es|ed), correlation coefficient, pearson
 stat unsupported: >-
-  percentile(s|), quartile(s|), decile(s|), quintile(s|), variance, skewness, kurtosis, interquartile, iqr,
+  (st|nd|rd|th|) percentile(s|), quartile(s|), decile(s|), quintile(s|), variance, skewness, kurtosis, interquartile, iqr,
   weighted (average|mean), geometric mean, p value, regression, forecast, outlier(s|), t test, chi square(d|)
 rate: rate(s|), ratio
 howmuch: how much, how much of (that|it|this)

@@ -14,7 +14,7 @@ too_much: That asks for more groups, figures or rows than one answer can hold. P
 model: >-
   What would you like to know about the model? I can say how well it does, where it goes wrong, which inputs it leans on,
   whether it is fair, whether the data has drifted, and what its model card says.
-figures: I can give counts, shares, totals, means, medians, extremes, standard deviations and correlations.
+figures: I can give counts, shares, totals, means, medians, percentiles, extremes, standard deviations and correlations.
 quotient: I cannot divide one column by another. Ask for the total or the mean of each.
 past_transfers: >-
   I cannot total past transfers by the bank that received them. Ask for the external outflow by month, or for the expected

@@ -117,7 +117,10 @@ bank:
   how many customers left? Only the married ones.: ask
   average age of customers who complained: ask
   what was churn last year: ask
-  what is the 90th percentile of balance: ask
+  what is the 90th percentile of balance: percentile(Balance,90)
+  median age / and the 75th percentile?: percentile(Age,75)
+  how many are in the 90th percentile of balance: ask
+  25th and 75th percentile of age: ask
   how many have a balance higher than their age: ask
   show me customer Onio: ask
   how many Germans / how many have a mortgage / and in Spain?: ask

@@ -27,7 +27,7 @@ def where_text(where):
 
 
 def measure_text(measure):
-    columns = ",".join(filter(None, [measure.column, measure.other_column]))
+    columns = ",".join(filter(None, [measure.column, measure.other_column, measure.percent and f"{measure.percent:g}"]))
     return measure.stat + f"({columns})" * bool(columns) + f"[{where_text(measure.where)}]" * bool(measure.where)
 
 

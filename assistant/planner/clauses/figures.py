@@ -21,7 +21,7 @@ from assistant.planner.language.words import word_file
 from tools.arguments import Measure
 
 SEVERAL = {"range": ("min", "max"), "summary": ("mean", "median", "std", "min", "max")}
-OF_NUMBERS = ("mean", "median", "sum", "min", "max", "std", *SEVERAL)
+OF_NUMBERS = ("mean", "median", "sum", "min", "max", "std", "percentile", *SEVERAL)
 
 
 def with_measures(tags: Tags) -> Tags:
@@ -39,9 +39,24 @@ def with_measures(tags: Tags) -> Tags:
     return [tag for tag in tags if not any(tag in terms for terms in targets.values())]
 
 
+def with_percentiles(tags: Tags) -> Tags:
+    """ "The 90th percentile" is a figure, but "in the 90th percentile" picks clients, which no tool can."""
+
+    def figure(run: Tags) -> Tags | None:
+        number, stat = run
+        if stat.says("percentile") and beside(tags, number, -1).kind in ("in", "compare", "rank"):
+            raise Unclear("I cannot pick clients by a percentile. Ask for its value, and then use that as a threshold.")
+        fits = stat.says("percentile") and 0 < number.numbers[0] < 100
+        return [merged("stat", run, value="percentile", numbers=number.numbers)] if fits else None
+
+    return rewrite(tags, "number stat", figure)
+
+
 def measure_of(tag: Tag) -> Measure:
     names = dict(zip(("column", "other_column"), (sense.column.name for sense in tag.senses), strict=False))
-    return Measure.model_validate({"stat": tag.value, "where": tag.where, **names})
+    return Measure.model_validate(
+        {"stat": tag.value, "where": tag.where, "percent": next(iter(tag.numbers), None), **names}
+    )
 
 
 def _check_no_quotient(run: Tags) -> None:
@@ -164,5 +179,7 @@ def _measures(stat: Tag, terms: Tags, tags: Tags) -> Tags:
     columns = [chosen(term, fits if can_be(term, fits) else _is_flag).column for term in terms]
     stats = SEVERAL.get(stat.value, (stat.value,))
     return [
-        merged("measure", [stat, *terms], value=name, senses=(Sense(column),)) for column in columns for name in stats
+        merged("measure", [stat, *terms], value=name, senses=(Sense(column),), numbers=stat.numbers)
+        for column in columns
+        for name in stats
     ]

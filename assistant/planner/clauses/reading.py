@@ -6,7 +6,7 @@ from assistant.planner.clauses.amounts import with_amounts, with_lengths, with_l
 from assistant.planner.clauses.binding import with_bound_amounts
 from assistant.planner.clauses.conditions import with_plain_values, with_tests
 from assistant.planner.clauses.dates import with_dates
-from assistant.planner.clauses.figures import with_measures
+from assistant.planner.clauses.figures import with_measures, with_percentiles
 from assistant.planner.clauses.groups import with_band_widths, with_groups
 from assistant.planner.clauses.predictions import with_moving_money, with_predictions
 from assistant.planner.clauses.remarks import without_small_talk
@@ -45,7 +45,7 @@ def prepared(tags: Tags, intent: Intent, context: Context, *, lenient: bool) -> 
     tags = rewrite(
         tags, "again (of|versus) (in|of)? (term|number)+", lambda run: run[:1] if run[0].says("instead") else None
     )
-    return with_amounts(with_dates(with_predictions(tags, context), context))
+    return with_amounts(with_dates(with_predictions(with_percentiles(tags), context), context))
 
 
 def clauses_of(tags: Tags, context: Context) -> Tags:

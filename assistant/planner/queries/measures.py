@@ -45,7 +45,9 @@ def edited(draft: Draft, measure: Measure) -> Measure:
     if term:
         of_a_number = measure.column and draft.column(measure.column).kind == "number"
         stat = measure.stat if of_a_number else stat_in(term) or "mean"
-        return figure_of(stat, chosen(term, is_number).column, other_column=measure.other_column)
+        return figure_of(
+            stat, chosen(term, is_number).column, other_column=measure.other_column, percent=measure.percent
+        )
     tested = columns_of(measure.where) | {measure.column} if is_rate(measure, draft.context.view.catalog) else set()
     tests = [tag for tag in of_kind(draft.tags, "test") if columns_of(tag.where) <= tested]
     if not tests:
@@ -62,7 +64,10 @@ def _take_bare_stat(draft: Draft, tag: Tag) -> None:
     if draft.base and draft.base.sort and draft.base.sort.column:
         earlier.append(draft.base.sort.column)
     if earlier:
-        draft.measures += [figure_of(stat, draft.column(earlier[0])) for stat in SEVERAL.get(tag.value, (tag.value,))]
+        draft.measures += [
+            figure_of(stat, draft.column(earlier[0]), percent=next(iter(tag.numbers), None))
+            for stat in SEVERAL.get(tag.value, (tag.value,))
+        ]
     elif tag.value == "sum" and not draft.has("measure", "howmuch") and (draft.base or draft.where or draft.groups):
         draft.measures.append(COUNT)
     elif tag.value not in ("mean", "sum") or not (draft.has("measure", "more") or draft.topic):
