@@ -27,7 +27,9 @@ def connect(run: Run, book: str | None, parts: tuple[int, ...]) -> duckdb.DuckDB
     # By default, rows that outgrow the memory would go to the working folder, outside the private workspace.
     spill = run.folder.parents[1] / f"spill-{uuid.uuid4().hex}"
     db = duckdb.connect(config={"autoinstall_known_extensions": False, "temp_directory": str(spill)})
-    db.execute("SET parquet_metadata_cache = true")
+    # Each query has a cursor of its own, which sees only global settings.
+    db.execute("SET GLOBAL parquet_metadata_cache = true")
+    db.execute("SET GLOBAL late_materialization_max_rows = 0")  # a list's few columns are read faster in one pass
     tables = [name for name, file in FILES.items() if run.has(file)]
     for name in tables:
         files = [glob.escape(str(path)) for path in run.table_files(FILES[name], parts)]
