@@ -15,6 +15,7 @@ from tools import toolbox
 from tools.arguments import Arguments
 from tools.evidence import Evidence, Finding, ToolCall
 from tools.tool import Tool
+from tools.turnstile import turnstile
 from tools.view import View
 
 SPEAKS_OF_CHURN = re.compile(r"\b(churn|leav|(has|have|who|already) left)", re.IGNORECASE)
@@ -44,7 +45,8 @@ def call_tool(view: View, arguments: Arguments) -> list[Evidence]:
     """Raises `UserError` where the tool cannot answer as asked."""
     call = as_call(arguments)
     call_id = digest(json.dumps([view.key.run, view.caller.book, call.tool, call.arguments]).encode())[:8]
-    findings = [_with_label_note(finding, view) for finding in all_tools()[call.tool].run(view, arguments)]
+    with turnstile():
+        findings = [_with_label_note(finding, view) for finding in all_tools()[call.tool].run(view, arguments)]
     return [
         Evidence.model_construct(**dict(finding), **dict(call), evidence_id=f"E{call_id}.{number}", run=view.key.run)
         for number, finding in enumerate(findings, start=1)
