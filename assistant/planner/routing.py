@@ -93,7 +93,9 @@ def part_plan(question: Question, tags: Tags, intent: Intent, context: Context) 
     elif intent.name == QUERY and someone and _is_about_one(tags):
         intent = Intent("client_profile")
     if first(tags, "client") and intent.name in FOR_A_CLIENT:
-        intent = Intent(FOR_A_CLIENT[intent.name], spans=intent.spans)
+        # Another tool's cue must not let a profile pass over the words that it does not know.
+        name = FOR_A_CLIENT[intent.name]
+        intent = Intent(name, spans=() if name == "client_profile" else intent.spans)
     if intent.name == QUERY:
         return _query_plan(tags, intent, context)
     return _tool_plan(Asked(question.words_of(tags), tags, intent, context, someone, earlier))

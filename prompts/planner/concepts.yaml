@@ -67,7 +67,7 @@ term outflow_probability: >-
   (outflow|fragmentation|transfer|external transfer) (probability|probabilities|risk|chance|likelihood|score|odds), p outflow
 outflow: >-
   (an|) external (transfer|transfers|outflow), fragment(s|ing|ation|),
-  (move|moves|moving|pull|pulls|pulling|transfer|transfers|transferring|take|taking|send|sending|shift|shifting) (their|his|her|any|some|) (money|funds|cash|assets) (out|away|elsewhere|)
+  (move|moves|moving|pull|pulls|pulling|transfer|transfers|transferring|take|taking|send|sending|shift|shifts|shifting) (their|his|her|any|some|) (money|funds|cash|assets) (out|away|elsewhere|to another (bank|institution|provider)|)
 term expected_outflow: >-
   expected (outflow|outflows|loss|losses|dollar outflow), (money|dollars|funds|amount|assets|value) (is|are|do we have|have we got|) at (risk|stake), exposure, probability weighted (outflow|amount|one),
   expect(ed|) to (lose|flow out|flow|go), stand to lose, exposed,

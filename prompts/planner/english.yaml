@@ -166,7 +166,7 @@ traits:
   being: was were is are be turned turns
   book: book portfolio
   call: call calls contact contacts visit visits
-  callings: students student pupils employees employee tenants travellers passengers players patients
+  callings: students student pupils employees employee tenants travellers passengers players patients patient tenant traveller passenger player pupil investor investors borrower borrowers guest guests
   causing: reactivate reactivated activate activated reengage reengaged
   choosing: which
   clientele: clients customers

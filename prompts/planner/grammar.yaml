@@ -110,7 +110,7 @@ missing: >-
 present: (on|in) record, recorded, known, filled in, non (blank|null|missing)
 only: only, just, solely, exclusively, (restrict|restricted|limited|narrow|narrowed|filter|filtered) (it|that|this|them|) (down|) (to|by|on|for), limit (it|that|this|them|) to, focus(ing|) on, zoom in on, (restricting|limiting|confining|narrowing) (attention|the analysis|the scope|ourselves|it|this|) to, confined to, (confine|confining|restrict|restricting|limit|limiting|narrow|narrowing|refine|scope) (it|that|this|them|these|those|the (population|sample|list|result|results|count|analysis|selection|figure|data|query)|) (down|further|) to, if (we|you|i) (only|just|) (look at|consider|count|take|include|keep) (only|just|), if (we|you|i) look (only|just) at
 all: >-
-  overall, (the|our) (whole|entire|full|complete) (book|file|table|data|dataset|data set|base|customer base|client base|portfolio|bank|population|thing|lot),
+  overall, (the|our) (whole|entire|full|complete) (book|file|table|data|dataset|data set|base|customer base|client base|membership|portfolio|bank|population|thing|lot),
   across the board, (bank|book|company|portfolio) wide, (all|all the|all our|all of the|all of our|every) (customers|clients|members|users|subscribers|accounts|people|records|rows),
   everyone, everybody, in general, as a whole, of (the|) total, of (the|our) (book|base),
   all (three|four|five) together,
@@ -132,6 +132,7 @@ leavers: >-
   (include|including|incl|counting|even) (the|any|) (leavers|churners|churned|lost|former|exited|cancelled|ex),
   (include|including|incl|counting|even) (those|people|customers|clients|ones|the ones|anyone|members) (who|that) (have|has|) (already|) (left|churned|exited|cancelled),
   (current|past|present|active) (and|or) (former|present|past), whether they (have|) (left|churned) or not,
+  (whether|) (open or closed|closed or open|former or current|(open|closed) or not),
   (regardless|irrespective) of (churn|churn status|exit status|attrition status|whether they (have|) (left|churned))
 
 # Figures
@@ -279,7 +280,7 @@ change 2: doubl(e|es|ed|ing), twice as (much|high|big|large|many), twice (the|hi
 change 3: tripl(e|es|ed|ing)
 change 0.5: halv(e|es|ed|ing), (cut|) in half, by half, half (of|as much|)
 change 0: empt(ied|ies), zeroed (out|), drain(s|ed), wiped out
-if: if, suppos(e|ing), assum(e|ing), imagine, as if, pretend, were to, hypothetically, say that, let us say, in case, scenario
+if: if, suppos(e|ing), assum(e|ing), imagine, as (if|though), pretend, were to, hypothetically, say that, let us say, in case, scenario
 
 # Who is meant
 clients one: >-
@@ -361,4 +362,4 @@ filler: >-
   (a|bit of a) long shot, (good|great|bad) news,
   a (bit|little) (lost|confused),
   (we|you|i) (think|believe|reckon),
-  (for|of|between|) the (two|three|pair) of them, (for|) both of them
+  (for|of|between|) the (two|three|pair) of them, (for|) both of them, (need|want) (just|) one (number|figure)

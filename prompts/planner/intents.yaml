@@ -8,7 +8,7 @@ words:
   FEATURE: feature|factor|variable|input|attribute|driver|predictor|signal|column|characteristic|indicator|thing|field|trait|motive|reason|cause|determinant
   WRONG: wrong|incorrect|incorrectly|mistake|error|misclassify|misclassified|misclassification|mispredict|misprediction|mistaken|fail|struggle|err|mess up|screw up|miss|inaccurate|wrongly|confused|slip up|trip up|go astray|misjudge|fool|fall short|fall down|falter|stumble|blunder|off the mark|mislabel|bad prediction|get it backwards
   RISK: LABEL|risk|score|probability|prediction|chance|likelihood|odds|churn|outcome|result|tier|class|label|classification|decision|it|likely|predict|predicted
-  REACH: call|contact|ring|phone|telephone|reach out|reach|approach|target|chase|talk to|speak to|speak with|in touch|follow up|focus on|visit|save|work
+  REACH: call|contact|ring|phone|telephone|reach out|reach|approach|target|chase|talk to|speak to|speak with|in touch|follow up|focus on|visit|'save|'saving|work
   ACT: >-
     'close|'delete|'erase|'wipe|'purge|'email|'e mail|'text|'sms|'message|'mail|'notify|'reassign|'assign|'transfer|'approve|'reject|'deny|'decline|'turn down|'refuse|'freeze|'block|'suspend|
     'put a hold|'place a hold|'cancel|'terminate|'waive|'refund|'offer|'grant|'issue|'charge|'edit|'overwrite|'override|'modify|'amend|'alter|'rewrite|'retrain|'deploy|'schedule|'book a|'book an|
@@ -49,7 +49,7 @@ rules:
   - intent: draft_review_note
     cues:
       - (review|file|case|retention|client|briefing|account|handover|crm|call) (note|memo) & SOMEONE, (write|wrote) (up|that up|it up|this up|him up|her up|them up), writeup
-      - (draft|write|prepare|compose|put together|generate|create|produce|need|make) & (note|memo|review|brief|briefing|report|paragraph) & SOMEONE, ^draft, (note|memo) (on|for|about) & CLIENT, ^(note|notes|memo) (on|for) the RANK
+      - (draft|write|prepare|compose|put together|generate|create|produce|need|make) & (note|memo|review|brief|briefing|report|paragraph) & SOMEONE, ^draft, (put|turn) (it|that|this) (in|into) a (note|memo) & SOMEONE, (note|memo) (on|for|about) & CLIENT, ^(note|notes|memo) (on|for) the RANK
       - ^write & (summary|something) & SOMEONE, (draft|write|prepare) & (note|memo) & !governance, ^document & SOMEONE & !(which|why|what|how)
   - intent: search_documents
     cues:
@@ -80,7 +80,7 @@ rules:
       - (get|receive|have|obtain) (a|the) (different|opposite|other) (prediction|outcome|result|class) & !IF & !AMOUNT & !VALUE
   - intent: cascade_prediction
     cues:
-      - SOMEONE & (OUTFLOW|outflow|fragmentation|cascade|four stage|4 stage|competitor|competing|rival|(which|what) (provider|company|firm)|destination|which bank|what bank|another bank|other bank|which institution|(draw|drawn|withdraw|come) (it|) (from|out of) which|would CLIENT (draw|withdraw|pull)|external transfer|predicted transfer|transfer (likelihood|probability|risk)|(receiving|recipient) (bank|institution)|source product) & !(history|over time|trend) & !SETTING
+      - SOMEONE & (OUTFLOW|outflow|fragmentation|cascade|four stage|4 stage|competitor|competing|rival|(which|what) (provider|company|firm|credit union|lender|broker|insurer)|destination|which bank|what bank|another bank|other bank|which institution|(draw|drawn|withdraw|come) (it|) (from|out of) which|would CLIENT (draw|withdraw|pull)|external transfer|predicted transfer|transfer (likelihood|probability|risk)|(receiving|recipient) (bank|institution)|source product) & !(history|over time|trend) & !SETTING
       - SOMEONE & (where|who|which) & (PREDICTED|LIKELY|would) & (switch|defect) to & !SETTING & !IF
       - SOMEONE & how much & (LIKELY|PREDICTED|might|could|would) & (move|transfer|withdraw|take out|lose|leave) & !SETTING
       - SOMEONE & (money|cash|funds|dollars|assets) & (who (would|will) (get|receive)|leave|go|going|move|moving|headed|lose|losing|walk|pull|out of|end up|land) & !SETTING & !(rescore|re score)
@@ -122,9 +122,10 @@ rules:
   - intent: explain_score
     cues:
       - SOMEONE & (why|y (that|the|is|so)|explain|explanation|reason|reasoning|rationale|driver|drive|drove|factor|because|behind|based on|contribute|contribution|contributor|shap|lime|justify|justification|how come|cause|feature|influence|important|importance|matter|push|pull (his|her|their|the) RISK|responsible|account for) & !(feature|attribute) (value|data)
+      - SOMEONE & what (is|has|) (keep|kept|hold) & RISK (so|this|that|) (low|high|up|down)
       - SOMEONE & (what (make|made|is making|led|lead|put)|what is it about|(give|produce) (him|her|them|) (that|this|such a) (number|RISK)|(raised|lowered) (the|his|her|their) RISK|how did (you|it|the model)|how does the model|break down the (score|prediction|risk)|in (our|his|her|their) (favour|favor)|going on with|red flag|warning sign|'hurting|'helping|arrive at|come up with|what is wrong with|(result|score|number|prediction) (come|coming) from|model (see|pick up|know)|(made|make) (the|it|you)|went into|goes into|on what (grounds|basis)|evidence|interpret|understand|tipped|count against|(that|which) make|unpack|breakdown|make sense|logic|led to|stand out|decide|determine|conclude|weigh)
   - intent: client_history
-    cues: [SOMEONE & HISTORY & (PAST|since) & (RISK|TERM|LIKELY|MORE|change|move|develop|doing)]
+    cues: [SOMEONE & HISTORY & (PAST|since) & (RISK|TERM|LIKELY|MORE|change|move|develop|doing) & !(will|going to|LIKELY (to|CLIENT|PERSON|that))]
   - intent: explain_score
     cues: [SOMEONE & (walk|talk|take) me through]
   - intent: fairness_report
@@ -202,7 +203,7 @@ rules:
       - (where|how) does & OWN & rank, (explanation|explain) for & (MANY|VALUE|AMOUNT) & !STAT
       - how (does|do) (the model|it|you) (figure out|work out|know|tell|decide|spot) & (who|which|whether), (things|factors|features) & (influence|affect) & RISK
       - what (matter|affect|influence|impact|predict) & !STAT, ^why & (RISK|leave|leaving|left|cancel|quit|losing|MODEL|churned|flagged|risky) & !(use|choose|chosen|exclude|excluded), (reason|motive|explanation|reasoning|rationale) & (RISK|leave|leaving|left|cancel|MODEL) & !how many
-      - (model|classifier|algorithm|do you|you rely|you use) & !STAT & !ONLY & (rely|relies|look at|attention|(care|cares) about|weigh|take into account|base its|base your|focus on|depend on|lean on), what (is|) make & (RISK|leave|risky|cancel|stay|quit)
+      - (model|classifier|algorithm|do you|you rely|you use) & !STAT & !ONLY & (rely|relies|look at|attention|(care|cares) about|weigh|take into account|base its|base your|focus on|depend on|lean on), what (is|is it that|) (make|put) & (RISK|leave|risky|cancel|stay|quit)
       - TERM & (affect|influence|impact|matter|effect|role|contribute|factor) & (model|prediction|classifier|predict) & !STAT, how does (the model|it) (decide|determine|make|predict|reason) & (VALUE|AMOUNT|MANY), (rank|ranking|ranked) & (feature|factor|variable|input|predictor|attribute) & !MANY, warning sign
   - intent: portfolio_trend
     with: {show: migration}

@@ -6,8 +6,13 @@
 doubts:
   # "might leave" is a prediction.
   - {tag: "filler+:might|unknown+:might", past: filler, after: "label+!value+!:plural|stay", before: "!stop+!comma", becomes: likely bare}
-  # "how many are students" asks about a trait, though a table may call its clients so.
+  # "clients who are students" asks about a trait, though a table may call its clients so.
   - {tag: "clients+:callings", past: filler|verb, before: "among|clients|who+:who", after: stop|comma, becomes: absent}
+  # So do "how many are students" and "student accounts".
+  - {tag: "clients+:callings", before: ":being", after: stop|comma, becomes: absent}
+  - {tag: "clients+:callings", after: ":holding|:clientele|:group_noun", becomes: absent}
+  # "do open or closed accounts hold more" sets two groups apart, and takes in nobody.
+  - {tag: leavers, after: clients, with: more|contrast, becomes: absent}
   # "ex-smokers" have not left.
   - {tag: "label+:former+oneword", after: "yesno+column+!label", then: "!clients", becomes: absent}
   # "the target churn rate" is not the label, twice.
@@ -70,9 +75,9 @@ words:
   - {tag: except, past: filler, after: "column+!yesno", then: stop|comma|and, becomes: drop}
   - {tag: ":any", before: stop|comma|and|in|again, past: filler|me|verb, after: "column+!yesno", then: stop|comma, becomes: drop}
   - {tag: "label+:lose", before: stop|comma|and|filler, past: "filler+:definite", after: "column+!label+!score", then: stop|comma|filler, becomes: drop}
-  # "lapsed policies", "card holders" and "froze their membership" name no column.
+  # "lapsed policies", "card holders" and "froze their membership" name no column, but "have a loan" does.
   - {tag: "category+:holding+partial", past: filler|of, before: "!by+!which+!spread+!not+!drop+!=common+!=rare+!=distinct", after: "!spread+!bands", becomes: clients}
-  - {tag: "numeric+:holding+partial+oneword", past: filler|of|verb|refer|with, before: "!by+!rank+!unit+!number+!more+!sort+!not+!stat|=count|=share", after: "!compare+!number+!between+!more+!rank", becomes: clients}
+  - {tag: "numeric+:holding+partial+oneword", past: "filler|of|verb+!:keeping|refer", before: "!:keeping+!with+!by+!rank+!unit+!number+!more+!sort+!not+!stat|=count|=share", after: "!compare+!number+!between+!more+!rank", becomes: clients}
   - {tag: "category+:holding+oneword", before: refer|person, without: by|which|spread, becomes: clients}
   - {tag: "category+oneword+!optional", before: "!not+!by+!which", after: clients, becomes: clients}
   - {tag: "category+oneword+:plural", before: value, without: spread, becomes: clients}

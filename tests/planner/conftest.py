@@ -32,6 +32,7 @@ def software_accounts(rows=400):
             "acq_channel": rng.choice(["organic", "paid_search", "referral", "social"], rows),
             "income_band": rng.choice(["Less than $40K", "$40K - $60K", "$60K - $80K", "$80K +"], rows),
             "cancelled": np.where(rng.random(rows) < 0.1 + idle / 300, "yes", "no"),
+            "loan_balance": (rng.uniform(0, 9000, rows) * rng.integers(0, 2, rows)).round(2),
         }
     )
 

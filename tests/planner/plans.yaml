@@ -190,6 +190,18 @@ bank:
   when did 15634602 leave: ask
   draft an email to 15634602: decline
   how many women / and what share of the total balance do they hold: share(Balance)[Gender=Female] sum(Balance)[Gender=Female]
+  # Conditions that hide in words for the clients themselves.
+  how many student accounts have closed: ask
+  how many are students: ask
+  List each account, open or closed, with a balance over 240,000: list where Balance>240000 include_leavers=True
+  how many accounts are open and have a credit card: count where Exited=False & HasCrCard=True
+  average age of open and closed accounts: mean(Age) by Exited
+  do open or closed accounts have the higher balance: ask
+  # One client, and no profile.
+  whats keeping 15634602's risk so low: explain_score client_id=15634602
+  Which credit union will 15634602 take her savings to?: cascade_prediction client_id=15634602
+  Which shop will 15634602 take her savings to?: ask
+  Holding all else equal, score 15634602 as though she were 35 years old.: what_if client_id=15634602 Age set 35
 telco:
   how many pay late: ask
   total charges for electronic check payers, summed: sum(TotalCharges) where PaymentMethod=Electronic check
@@ -240,6 +252,7 @@ software:
   how many tickets were raised in total: sum(num_support_tickets)
   what if ACC-00012 had 2 fewer tickets: what_if client_id=ACC-00012 num_support_tickets add -2
   how many earn more than 50k: ask
+  mean loan balance, only counting people who have a loan: mean(loan_balance) where loan_balance>0
 demo:
   whose customers are in the high tier: count where risk_tier=high by relationship_manager
   who looks after the most high-risk clients: count where risk_tier=high by relationship_manager sort -
@@ -293,3 +306,6 @@ demo:
   how many clients have a loan: ask
   does C000012 count as high risk: client_profile client_id=C000012 columns=risk_tier
   what's been logged about C000012: audit_lookup client_id=C000012
+  Any chance C000198 shifts funds to another bank this quarter?: cascade_prediction client_id=C000198
+  will C000198 leave this year: ask
+  What PR-AUC does the outflow model achieve out of time?: model_performance model=outflow metric=pr_auc

@@ -187,12 +187,19 @@ def _outcome(tags: Tags, tag: Tag, context: Context) -> Tags:
         after.kind == "clients"
         or likeliest(after, is_testable)
         or after.says("people")
-        or (after.kind in ("stop", "comma") and beside(tags, tag, -1).says("being"))
+        or (after.kind in ("stop", "comma", "and") and beside(tags, tag, -1).says("being"))
+        or any(_is_paired_with_label(tags, tag, step) for step in (-1, 1))
     )
     if tag.kind == "stay" or (tag.kind == "current" and describes):
         sense = Sense(context.column("label"), (False,))
         return [merged("term", [tag], senses=(sense,), value="topic" if tag.kind == "stay" else "")]
     return [] if tag.kind == "current" else [tag]
+
+
+def _is_paired_with_label(tags: Tags, tag: Tag, step: int) -> bool:
+    """As in "open and closed"."""
+    joiner = beside(tags, tag, step)
+    return joiner.kind in ("and", "or", "versus") and likeliest(beside(tags, joiner, step), is_label)
 
 
 def _is_said_already(tags: Tags, tag: Tag) -> bool:

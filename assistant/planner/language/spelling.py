@@ -42,7 +42,7 @@ def _may_spell_out(words: list[str], lexicon: Lexicon) -> bool:
         (word,) in general.grammar or stem(word) in general.filler or stem(word) in general.verbs for word in words
     ]
     whole_words = all(word.isalpha() and len(word) > 2 for word in words)
-    by_chance = len(words) == 2 and (lexicon.knows(words[0]) or (words[0],) in general.concepts)
+    by_chance = len(words) == 2 and (taken[1] or lexicon.knows(words[0]) or (words[0],) in general.concepts)
     return whole_words and not any(taken[:-1]) and not by_chance
 
 
