@@ -66,7 +66,7 @@ class Sheet:
 
 
 def is_text(cells: pd.Series) -> bool:
-    return cells.dtype.kind == "O"
+    return bool(cells.dtype.kind == "O")
 
 
 def release_memory() -> None:

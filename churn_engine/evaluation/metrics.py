@@ -1,7 +1,7 @@
 """Measures of a probability against what happened. Results are plain JSON values, with None where undefined."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, SupportsFloat
 
 import numpy as np
 import pandas as pd
@@ -24,8 +24,8 @@ def sigmoid(log_odds: ArrayLike) -> Floats:
     return np.asarray(np.exp(-np.logaddexp(0.0, -np.asarray(log_odds, dtype=float))))
 
 
-def ratio(part: float, whole: float) -> float | None:
-    return float(part / whole) if whole else None
+def ratio(part: SupportsFloat, whole: SupportsFloat) -> float | None:
+    return float(part) / float(whole) if whole else None
 
 
 class _Ranking:

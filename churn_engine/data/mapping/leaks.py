@@ -56,7 +56,7 @@ def separation(values: pd.Series, left: np.ndarray) -> float:
         if len(rows) > BANDS + 1:
             band = 1 + (rows.cumsum() - rows // 2) * min(BANDS, len(left) // ROWS_PER_GROUP) // (len(left) + 1)
             band[0] = 0
-            rows, leavers = np.bincount(band, rows), np.bincount(band, leavers)
+            rows, leavers = np.bincount(band, rows).astype(int), np.bincount(band, leavers)
     # Small groups would fit any label by chance, so they are given the overall rate.
     rates = np.where(rows >= FEWEST_PER_CLASS, leavers / np.maximum(rows, 1), left.mean())
     return max(by_order, 1 - by_order, _auc(np.unique(rates, return_inverse=True)[1], rows, leavers))

@@ -42,7 +42,7 @@ class Validated:
             "learners": {name: accuracy(self.answers, found) for name, found in self.held_out.items()},
             "margin_90": float(np.quantile(np.abs(estimates - self.answers), 0.9)),
             "margin_90_of_mean": float(np.quantile(np.abs(self.answers.mean() - self.answers), 0.9)),
-            "low": class_figures((called_low & low).sum(), (called_low & ~low).sum(), (~called_low & low).sum()),
+            "low": class_figures(*map(float, np.sum([called_low & low, called_low & ~low, ~called_low & low], axis=1))),
         }
 
 
