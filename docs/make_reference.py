@@ -1,5 +1,6 @@
 """Writes docs/reference.md from the commands, the settings and the tools. A test fails when that page is stale."""
 
+import inspect
 import json
 import typing
 from collections.abc import Iterator
@@ -65,7 +66,7 @@ def tools() -> Iterator[str]:
     }
     waiting = list(headings)
     for model in waiting:
-        yield "### " + headings.get(model, f"{model.__name__}\n\n{model.__doc__ or ''}".strip())
+        yield "### " + headings.get(model, f"{model.__name__}\n\n{inspect.cleandoc(model.__doc__ or '')}".strip())
         yield fields_table(model.model_fields)
         for field in model.model_fields.values():
             waiting += [part for part in models_in(field) if part not in waiting]

@@ -7,7 +7,7 @@ from scipy.special import logit
 from sklearn.metrics import average_precision_score, f1_score, r2_score
 
 from churn_engine import pipeline
-from churn_engine.cascade import choice, examples
+from churn_engine.cascade import choice, examples, risk
 from churn_engine.cascade.examples import Examples, bucket_weights, class_weights, thinning
 from churn_engine.cascade.labels import outflow_labels
 from churn_engine.cascade.measures import choice_figures
@@ -179,12 +179,23 @@ def test_contributions_add_up_to_the_log_odds_from_one_starting_point(inputs, tr
     assert np.ptp(logit(trained.scores["outflow_probability"][values.index]) - explained) < 1e-3
 
 
-def test_the_search_keeps_its_best_trial(inputs, trained):
+def test_the_search_keeps_its_best_trial(inputs, trained, monkeypatch):
+    """Whether a draw beats the defaults on so few rows is chance, so each trial is judged again here."""
+    areas, fit = {}, risk._stopped_early
+
+    def judged(train, validation, parameters, columns):
+        model = fit(train, validation, parameters, columns)
+        area = average_precision_score(validation.label("outcome"), model.margins(validation.values(columns)))
+        areas.setdefault(json.dumps(parameters, sort_keys=True), area)
+        return model
+
+    monkeypatch.setattr(risk, "_stopped_early", judged)
     searched = CascadeStage.train(inputs, Settings(cascade=CascadeSettings(search_trials=8))).report
     before, after = (
         report["stages"]["outflow"]["details"]["pr_auc"]["validation"] for report in (trained.report, searched)
     )
-    assert searched["parameters"]["outflow"] != trained.report["parameters"]["outflow"]
+    assert len(set(areas.values())) == 9
+    assert areas[json.dumps(searched["parameters"]["outflow"], sort_keys=True)] == max(areas.values())
     assert after >= before - 0.01
 
 
