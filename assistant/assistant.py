@@ -5,7 +5,6 @@ import time
 import uuid
 from collections.abc import Callable
 from functools import cache
-from importlib.metadata import version
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -13,6 +12,7 @@ from typing import Any
 from assistant.agent import Interrupted, Outcome, Reply, run_tool
 from assistant.embedded import embedded_reply
 from assistant.rendering import evidence_text
+from churn_engine import __version__
 from churn_engine.errors import UserError
 from churn_engine.workspace.records import digest
 from churn_engine.workspace.workspace import Workspace
@@ -141,7 +141,7 @@ def _code_versions() -> dict[str, str]:
         return digest(b"".join(path.read_bytes() for path in paths if path.suffix != ".pyc"))[:12]
 
     return {
-        "churn-assistant": version("churn-assistant"),
+        "churn-assistant": __version__,
         "prompts": folder_hash("prompts"),
         "planner": folder_hash("assistant.planner"),
     }

@@ -8,23 +8,37 @@ from typing import Any, Literal
 from churn_engine.schema import Column, Strict
 
 # An `estimate` is a predicted amount, which bears two significant digits.
-Format = Literal["text", "count", "number", "money", "estimate", "percent", "points", "metric"]
+# `text` is a value, such as an id or a category. `prose` is our own wording, which replay does not compare.
+Format = Literal["text", "prose", "count", "number", "money", "estimate", "percent", "points", "metric"]
 
 _MARKUP = re.compile(r"[\\`*\[\]<>|~$&#!]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.|@", re.IGNORECASE)
 
 
 class ReportTable(Strict):
-    """A titled table for a report or a card. `formats` is empty, or has one entry for each column."""
+    """A table for a report or a card. `formats` and `column_keys` are empty, or have one entry for each column."""
 
     title: str
     columns: list[str]
     rows: list[list[Any]]
     formats: list[Format] = []
     notes: list[str] = []
+    column_keys: list[str] = []  # names that outlast any rewording of the headings in `columns`
+    labels: dict[str, dict[str, str]] = {}  # column key -> a raw value, as text -> what is shown in its place
+
+    @property
+    def stable_keys(self) -> list[str]:
+        return self.column_keys or self.columns
+
+    def is_prose(self, column: int) -> bool:
+        return bool(self.formats) and self.formats[column] == "prose"
 
     def shown_rows(self) -> list[list[str]]:
         formats: Sequence[Format] = self.formats or ["number"] * len(self.columns)
-        return [[shown(value, form) for value, form in zip(row, formats, strict=True)] for row in self.rows]
+        labels = [self.labels.get(key, {}) for key in self.stable_keys]
+        return [
+            [own.get(str(value)) or shown(value, form) for value, form, own in zip(row, formats, labels, strict=True)]
+            for row in self.rows
+        ]
 
     def markdown(self) -> str:
         parts = [f"**{escaped(self.title)}**", markdown_table(self.columns, self.shown_rows())]
@@ -37,7 +51,7 @@ def shown(value: Any, form: Format = "number") -> str:
         return "unknown"
     if isinstance(value, bool):
         return "yes" if value else "no"
-    if form == "text" or isinstance(value, str):
+    if form in ("text", "prose") or isinstance(value, str):
         return str(value)
     return _FORMATS[form](value)
 

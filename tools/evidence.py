@@ -32,6 +32,10 @@ class Finding(ReportTable):
     chart: Chart | None = None
     detail: bool = False  # for the folded evidence, not for the body of the answer
 
+    @property
+    def row_count(self) -> int:
+        return len(self.rows) if self.total_rows is None else self.total_rows
+
     @field_validator("rows", mode="before")
     @classmethod
     def _plain_rows(cls, rows: Sequence[Sequence[Any]]) -> list[list[Any]]:
@@ -48,6 +52,10 @@ class Evidence(Finding, ToolCall):
 
     evidence_id: str
     run: str
+
+    @property
+    def call(self) -> ToolCall:
+        return ToolCall(tool=self.tool, arguments=self.arguments)
 
 
 def plain(value: Any) -> Any:

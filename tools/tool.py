@@ -1,7 +1,9 @@
 """How a function becomes a tool."""
 
 import inspect
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import Any, Concatenate, Generic, ParamSpec
 
 from pydantic import create_model
@@ -15,6 +17,21 @@ P = ParamSpec("P")
 Function = Callable[Concatenate[View, P], list[Finding]]
 
 
+@dataclass(frozen=True)
+class Upgrade:
+    """How a tool has changed since `release`, so that the answers logged until then still replay."""
+
+    release: str
+    # Says in today's arguments what a logged call meant, for example by stating a default that has since changed.
+    arguments: Callable[[View, dict[str, Any]], dict[str, Any]] = lambda _view, logged: logged
+    retired: tuple[str, ...] = ()  # patterns for the keys of columns, or titles of tables, that held only wording
+    fix: str = ""  # a sentence on a figure that was wrong then, shown beside the difference
+
+    def applies_to(self, release: str) -> bool:
+        logged, last = ([int(part) for part in re.findall(r"[0-9]+", text)[:3]] for text in (release, self.release))
+        return logged <= last
+
+
 class Tool(Generic[P]):
     """A read-only function from a view to tables. Its docstring is what a language model reads.
 
@@ -22,10 +39,11 @@ class Tool(Generic[P]):
     one parameter, `arguments`, of a subclass of `Arguments` that is named after the tool.
     """
 
-    def __init__(self, function: Function[P], examples: tuple[str, ...]) -> None:
+    def __init__(self, function: Function[P], examples: tuple[str, ...], upgrades: Sequence[Upgrade] = ()) -> None:
         self.name = function.__name__
         self.description = inspect.getdoc(function) or ""
         self.examples = examples
+        self.upgrades = upgrades
         self._function: Callable[..., list[Finding]] = function
         _view, *parameters = inspect.signature(function).parameters.values()
         fields: dict[str, Any] = {
@@ -46,6 +64,9 @@ class Tool(Generic[P]):
         return self._function(view, arguments) if self._takes_model else self._function(view, **dict(arguments))
 
 
-def tool(*examples: str) -> Callable[[Function[P]], Tool[P]]:
-    """`examples` are questions that the tool answers, with `{client}` for an id. The embedded planner learns them."""
-    return lambda function: Tool(function, examples)
+def tool(*examples: str, upgrades: Sequence[Upgrade] = ()) -> Callable[[Function[P]], Tool[P]]:
+    """`examples` are questions that the tool answers, with `{client}` for an id. The embedded planner learns them.
+
+    `upgrades` are in order, oldest first.
+    """
+    return lambda function: Tool(function, examples, upgrades)

@@ -4,6 +4,7 @@ from typing import Any, Literal, Self
 
 from pydantic import ValidationError
 
+from churn_engine import __version__
 from churn_engine.schema import Strict
 from churn_engine.workspace.records import Entry
 from tools.caller import ViewKey
@@ -39,6 +40,10 @@ class Turn(Answer):
             return cls.model_validate_json(entry.body)
         except ValidationError as error:
             raise entry.damaged() from error
+
+    @property
+    def release(self) -> str:
+        return self.versions.get("churn-assistant", __version__)
 
     def answer(self) -> Answer:
         return Answer(**{name: getattr(self, name) for name in Answer.model_fields})

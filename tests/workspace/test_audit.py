@@ -49,7 +49,7 @@ def test_an_altered_figure_breaks_the_chain_and_the_replay(small_workspace, aske
     north = (small_table()["Region"] == "North").sum()
     alter(small_workspace, f"UPDATE log SET body = replace(body, '[[{north}]]', '[[1]]') WHERE position = 2")
     assert cli("audit", "verify", *asked, fails=True).stdout == "Entry 2 was altered.\n"
-    assert f"rows[0][0] was 1 and is now {north}" in cli("audit", "replay", *asked, fails=True).stdout
+    assert f"in row 1 was 1 and is now {north}" in cli("audit", "replay", *asked, fails=True).stdout
 
 
 @pytest.mark.parametrize(
