@@ -105,10 +105,11 @@ def compare(folder: Path) -> None:
 
 def _write(table: "pd.DataFrame", file: Path, run: "Run") -> None:
     from churn_engine.workspace.exports import table_bytes
+    from churn_engine.workspace.files import replace_file
 
     if run.manifest.settings.simulation:
         table = table.assign(simulated=True)
-    file.write_bytes(table_bytes(table, file.suffix, run.manifest.provenance))
+    replace_file(file, table_bytes(table, file.suffix, run.manifest.provenance))
     click.echo(f"Wrote {len(table):,} rows from {run.id} to {file}.")
 
 

@@ -10,8 +10,9 @@ from pathlib import Path
 from churn_engine.errors import UserError
 from churn_engine.settings import Settings
 from churn_engine.workspace.build import build
+from churn_engine.workspace.files import replace_file
 from churn_engine.workspace.refresh import refresh
-from churn_engine.workspace.workspace import Workspace, replace_file
+from churn_engine.workspace.workspace import Workspace
 
 
 @dataclass(frozen=True)

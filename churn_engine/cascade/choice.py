@@ -114,7 +114,7 @@ class ChoiceModel(Strict):
         own[names != NONE] = sigmoid(start + self.candidates.margins(rows))
         return names, paper, own / own.sum(axis=1, keepdims=True)
 
-    def ranked(self, values: pd.DataFrame, count: int) -> tuple[np.ndarray, Floats]:
+    def ranked(self, values: pd.DataFrame, count: int | None = None) -> tuple[np.ndarray, Floats]:
         """The likeliest classes and their probabilities, with blanks where there are fewer."""
         names, paper, own = self.forms(values)
         blend = self.coverage * (self.paper_share * paper + (1 - self.paper_share) * own)

@@ -13,7 +13,7 @@ from churn_engine.cascade.labels import outflow_labels, require_outflows
 from churn_engine.cascade.model import Cascade
 from churn_engine.cascade.outflows import usual_spellings
 from churn_engine.cascade.report import cascade_report
-from churn_engine.cascade.scores import COLUMNS, DESTINATIONS
+from churn_engine.cascade.scores import COLUMNS
 from churn_engine.cascade.training import Parts, refit, run_trial
 from churn_engine.evaluation.metrics import f1_threshold
 from churn_engine.evaluation.splits import time_split
@@ -70,9 +70,7 @@ class CascadeStage(Strict):
         return scores.assign(_outflow_threshold=self.threshold)
 
     def _latest(self, values: pd.DataFrame, latest: pd.Series) -> pd.DataFrame:
-        scores = self.cascade.predict(values, np.flatnonzero(latest))
-        spelled = {name: scores[name].replace(self.spellings) for name, _ in DESTINATIONS if name in scores}
-        return scores.assign(**spelled)
+        return self.cascade.predict(values, np.flatnonzero(latest), self.spellings)
 
     def save(self, folder: Path) -> None:
         (folder / FILE).write_text(self.model_dump_json(context=folder), encoding="utf-8")

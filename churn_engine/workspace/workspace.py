@@ -1,7 +1,6 @@
 """A workspace: the settings, the bank's documents, the runs and the records, in one folder."""
 
 import json
-import os
 import re
 import shutil
 import tomllib
@@ -18,6 +17,7 @@ from pydantic import ValidationError
 
 from churn_engine.errors import UserError, problems
 from churn_engine.settings import Settings
+from churn_engine.workspace.files import flush, replace_file
 from churn_engine.workspace.manifest import Manifest
 from churn_engine.workspace.records import Records
 from churn_engine.workspace.run import MANIFEST, Run, file_hash
@@ -141,7 +141,7 @@ class Workspace:
         self.documents_folder.mkdir(exist_ok=True)
         (self._draft / MANIFEST).write_text(manifest.model_dump_json(indent=1), encoding="utf-8")
         for name in [*manifest.files, MANIFEST]:
-            _flush(self._draft / name)
+            flush(self._draft / name)
         self._draft.rename(self.runs_folder / manifest.run_id)
         self._point_to(manifest.run_id, user)
         return self.run(manifest.run_id)
@@ -169,19 +169,3 @@ def parse_settings(content: bytes) -> Settings:
         raise UserError(f"workspace.toml is not valid TOML in UTF-8: {error}.") from error
     except ValidationError as error:
         raise UserError(f"Mend workspace.toml: {problems(error)}") from error
-
-
-def replace_file(path: Path, text: str) -> None:
-    """Readers see the old text or the new, also after a crash."""
-    draft = path.with_name(f"{path.name}.{os.getpid()}.draft")
-    try:
-        draft.write_text(text, encoding="utf-8")
-        _flush(draft)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
-
-
-def _flush(path: Path) -> None:
-    with path.open("r+b") as file:
-        os.fsync(file.fileno())

@@ -79,6 +79,15 @@ def test_every_client_has_all_four_stages_today(rows, ledger):
     assert set(today["source_product"]) == {"chequing", "savings"}
 
 
+@pytest.mark.parametrize(("name", "hidden"), [("destination", "_destination"), ("source_product", "_product")])
+def test_a_clients_outflow_is_shared_out_by_probability(rows, name, hidden):
+    today = rows[rows["month"] == "2023-12-01"]
+    shares = pd.DataFrame(map(json.loads, today[f"{hidden}_shares"]), today.index)
+    np.testing.assert_allclose(shares.sum(axis=1), 1)
+    np.testing.assert_allclose(shares.max(axis=1), today[f"{hidden}_probability"], rtol=0.02)
+    assert shares.idxmax(axis=1).tolist() == today[name].tolist()
+
+
 def test_a_stored_model_gives_todays_scores(inputs, trained, tmp_path):
     trained.model.save(tmp_path)
     scores = CascadeStage.load(tmp_path).score(pipeline.latest(inputs))

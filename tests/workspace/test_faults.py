@@ -21,7 +21,7 @@ import os, signal, sys
 from assistant.cli.main import main
 event, fragment = sys.argv[1:3]
 def kill(name, arguments):
-    if name == event and fragment in os.path.basename(str(arguments[0])):
+    if name == event and fragment in map(os.path.basename, map(str, arguments[:2])):
         os.kill(os.getpid(), signal.SIGKILL)
 sys.addaudithook(kill)
 main(sys.argv[3:])
