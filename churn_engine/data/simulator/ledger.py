@@ -8,6 +8,7 @@ from scipy.special import expit
 from churn_engine.cascade.outflows import PRODUCTS
 from churn_engine.data.simulator.lives import MOVING, SHOPPING, Lives
 from churn_engine.data.simulator.people import BANKS, INSTITUTIONS, choose
+from churn_engine.data.simulator.story import MONTHLY_FEE, pays_new_fee
 
 CHEQUING, MUTUAL_FUNDS, WEALTH_MANAGEMENT = map(PRODUCTS.index, ("chequing", "mutual_funds", "wealth_management"))
 NAMES = (*INSTITUTIONS, "Own bank", "Internal", "Unknown", "N/A", None)
@@ -42,6 +43,7 @@ class _Ledger:
         self.balances = lives.holdings.copy()
         self.entries: list[pd.DataFrame] = []
         self.salary, self.literacy = lives.people["salary"].to_numpy(), lives.people["literacy"].to_numpy()
+        self.pays_new_fee = pays_new_fee(lives.people, len(lives.market))
         self.habits = EASE_OF_MOVING * (lives.holdings > 0) * rng.lognormal(0, 1.2, lives.holdings.shape)
 
     def open_month(self, step: int) -> None:
@@ -65,6 +67,7 @@ class _Ledger:
         spare = self.balances[everyone, CHEQUING] - salary * (0.2 + 1.2 * self.literacy[everyone])
         self._post(everyone, -np.maximum(spare * self._noise(everyone, 0.12), 0.2 * salary), "payment")
         self._post(self._some(self.lives.pays_fee[self.step]), -45.0, "fee")
+        self._post(self._some(self.pays_new_fee[self.step]), -MONTHLY_FEE, "fee")
         vague = self._some(0.04)
         nowhere = self.rng.choice([UNKNOWN, NOT_APPLICABLE, BLANK], len(vague))
         self._post(vague, -0.03 * self.salary[vague] * self._noise(vague, 0.7), "transfer", institution=nowhere)

@@ -11,6 +11,7 @@ from scipy.special import expit
 
 from churn_engine.data.simulator.people import draw_holdings, draw_people
 from churn_engine.data.simulator.settings import Simulation
+from churn_engine.data.simulator.story import pays_new_fee, planted_log_odds
 
 LAST_MONTH = "2025-12-01"
 WARM_UP_MONTHS = 12  # so that the first month is like any other
@@ -49,9 +50,8 @@ def draw_lives(simulation: Simulation) -> Lives:
     mood, phase, pays_fee = _draw_states(people, market, rng)
     arrived = np.arange(simulation.months)[:, None] >= people["joins"].to_numpy()
     quits = arrived & (rng.random(mood.shape) < _chance_of_leaving(people, holdings, mood, phase))
-    quits[-1] = False
     present = arrived & (quits.cumsum(axis=0) - quits == 0)
-    numbers = np.argsort(np.argsort(~present[-1], kind="stable")) + 1  # today's clients come first
+    numbers = np.argsort(np.argsort(quits.any(axis=0), kind="stable")) + 1  # those still clients come first
     ids = pd.array([f"C{number:06d}" for number in numbers], dtype="str")
     return Lives(ids, people, holdings, market, mood, phase, pays_fee, present, quits & present)
 
@@ -83,10 +83,13 @@ def _draw_states(people: pd.DataFrame, market: pd.DataFrame, rng: Generator) -> 
     count, literacy = len(people), people["literacy"].to_numpy()
     temper, restlessness = people["temper"].to_numpy(), people["restlessness"].to_numpy()
     mood, phase, states = temper, np.full(count, SETTLED), []
-    for gap in np.pad(market["competitor_rate_gap"], (WARM_UP_MONTHS, 0), mode="mean"):
+    gaps = np.pad(market["competitor_rate_gap"], (WARM_UP_MONTHS, 0), mode="mean")
+    new_fees = np.pad(pays_new_fee(people, len(market)), ((WARM_UP_MONTHS, 0), (0, 0)))
+    for gap, new_fee in zip(gaps, new_fees, strict=True):
         pays_fee = rng.random(count) < expit(-0.4 - 4.5 * literacy)
         bad_service = rng.random(count) < 0.025
-        mood = 0.8 * mood + 0.2 * temper + 0.06 - 0.25 * pays_fee - 1.3 * bad_service + rng.normal(0, 0.3, count)
+        annoyance = 0.25 * pays_fee + 0.15 * new_fee + 1.3 * bad_service
+        mood = 0.8 * mood + 0.2 * temper + 0.06 - annoyance + rng.normal(0, 0.3, count)
         tempted = expit(-5.15 + 0.8 * restlessness - 0.9 * mood + 2.5 * literacy * (gap - 0.7))
         luck = rng.random(count)
         phase = np.choose(
@@ -103,10 +106,9 @@ def _draw_states(people: pd.DataFrame, market: pd.DataFrame, rng: Generator) -> 
 
 def _chance_of_leaving(people: pd.DataFrame, holdings: np.ndarray, mood: np.ndarray, phase: np.ndarray) -> np.ndarray:
     tenure = np.maximum(np.arange(len(mood))[:, None] - people["joins"].to_numpy(), 0)
-    disposition = (
-        -1.8 * (people["literacy"] - 0.5) + 0.3 * people["restlessness"] - 0.25 * ((holdings > 0).sum(axis=1) - 2.5)
-    )
+    products = (holdings > 0).sum(axis=1)
+    disposition = -1.8 * (people["literacy"] - 0.5) + 0.3 * people["restlessness"] - 0.25 * (products - 2.5)
     # Those with little appetite for risk take bad service hardest, so segments differ in what drives them.
     grievance = -mood * (1.05 - 0.25 * people["appetite"].to_numpy())
-    log_odds = -5.6 + disposition.to_numpy() + grievance + 0.6 * np.exp(-tenure / 18) + np.take([0, 1, 2], phase)
-    return np.asarray(expit(log_odds))
+    log_odds = -5.6 + disposition.to_numpy() + grievance + np.take([0, 1, 2], phase)
+    return np.asarray(expit(log_odds + planted_log_odds(people, products, tenure)))

@@ -40,7 +40,7 @@ def draw_people(count: int, months: int, rng: Generator) -> pd.DataFrame:
             "income_level": np.take(["Low", "Medium", "High"], np.digitize(earning, [-0.5, 0.7])),
             "risk_profile": np.take(["Conservative", "Balanced", "Aggressive"], np.digitize(appetite, [-0.45, 0.8])),
             "relationship_manager": np.take(MANAGERS, manager),
-            "joins": np.where(rng.random(count) < 0.12, rng.integers(months, size=count), -tenure),
+            "joins": np.where(rng.random(count) < 0.2, rng.integers(months, size=count), -tenure),
             "salary": 4200 * np.exp(0.45 * earning),
             "wealth": 9000 * np.exp(0.5 * earning + 0.025 * (age - 45) + 0.8 * rng.normal(size=count)),
             "literacy": expit(knowledge),
