@@ -10,7 +10,7 @@ Kind = Literal["number", "flag", "category", "date", "text"]
 Role = Literal["id", "month", "label", "input", "sensitive", "name", "manager", "ignored", "score"]
 Unit = Literal["money", "rate", "days", "months", "years"]
 # What a column means to the engine, whatever the bank calls it. At most one column has each meaning.
-Meaning = Literal["balance", "age", "gender", "income", "tenure", "region", "risk_profile", "products"]
+Meaning = Literal["balance", "age", "age_group", "gender", "income", "tenure", "region", "risk_profile", "products"]
 
 DOMAINS: tuple[Domain, ...] = get_args(Domain)
 SCORE_COLUMNS = (

@@ -78,10 +78,17 @@ def _chosen(view: View, columns: tuple[str, ...]) -> tuple[list[ProfiledColumn],
         if label := next((column for column in named if column.role == "label"), None):
             raise UserError(f"{label.name} is the outcome, not a group of clients. Name an attribute, such as age.")
         return named, {}
-    usual = dict.fromkeys([*filter(None, map(catalog.meaning, DEFAULTS)), *catalog.with_role("sensitive")])
-    lacking = {str(meaning): "the data has no such column" for meaning in DEFAULTS if not catalog.meaning(meaning)}
-    lacking |= {c.title: "it has too many values" for c in usual if c.kind == "text" or len(c.values) > MOST_GROUPS}
+    found = {meaning: catalog.meaning(meaning) for meaning in DEFAULTS}
+    found["age"] = found["age"] or catalog.meaning("age_group")
+    usual = dict.fromkeys([*filter(None, found.values()), *catalog.with_role("sensitive")])
+    lacking = {str(meaning): "the data has no such column" for meaning, column in found.items() if not column}
+    lacking |= {column.title: "it has too many values" for column in usual if not makes_groups(column)}
     return [column for column in usual if column.title not in lacking], lacking
+
+
+def makes_groups(column: ProfiledColumn) -> bool:
+    """Whether the report can compare clients by this column."""
+    return column.role not in ("label", "score") and column.kind != "text" and len(column.values) <= MOST_GROUPS
 
 
 def _columns_in_use(view: View, event: Event) -> set[str | None]:

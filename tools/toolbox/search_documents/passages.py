@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import zip_longest
 from pathlib import PurePosixPath
+from typing import Any
 
 import chardet
 
@@ -15,6 +16,14 @@ from churn_engine.data.sources.delimited import ENCODINGS
 # The embedding model reads about 190 words.
 PASSAGE_WORDS = 130
 MAX_UNPACKED_BYTES = 200 * 2**20
+WORD_UNSEEN = (
+    ".//w:del | .//w:moveFrom | .//w:tr[w:trPr/w:del] | .//w:sdt[w:sdtPr/w:showingPlcHdr]//w:r"
+    " | .//w:r[w:rPr/w:vanish[not(@w:val='0' or @w:val='false')]] | .//*[local-name()='Fallback']"
+)
+WORD_WRAPPERS = " | ".join(
+    f".//w:{tag}"
+    for tag in ("ins", "moveTo", "sdt", "sdtContent", "smartTag", "customXml", "fldSimple", "dir", "bdo", "txbxContent")
+)
 
 Section = tuple[str, list[str]]  # where it is, and its paragraphs
 
@@ -74,15 +83,34 @@ def _word_sections(content: bytes) -> list[Section]:
 
     if sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(content)).infolist()) > MAX_UNPACKED_BYTES:
         raise ValueError("it unpacks to more than 200 MB")
+    document = Document(io.BytesIO(content))
+    _as_shown(document.element.body)
     sections: list[Section] = [("", [])]
-    for block in Document(io.BytesIO(content)).iter_inner_content():
+    for block in document.iter_inner_content():
         if isinstance(block, Table):
-            sections[-1][1].extend(_table_paragraphs([[cell.text for cell in row.cells] for row in block.rows]))
+            sections[-1][1].extend(_table_paragraphs([[_cell_text(cell) for cell in row.cells] for row in block.rows]))
         elif block.style is not None and block.style.name.startswith(("Heading", "Title")):
             sections.append((block.text, []))
         else:
             sections[-1][1].append(block.text)
     return sections
+
+
+def _as_shown(body: Any) -> None:
+    """Accepts tracked changes and unwraps controls and fields, since python-docx skips whatever they enclose."""
+    for unseen in body.xpath(WORD_UNSEEN):
+        unseen.getparent().remove(unseen)
+    for box in reversed(body.xpath(".//w:txbxContent")):
+        next(box.iterancestors("{*}p")).addnext(box)
+    for wrapper in body.xpath(WORD_WRAPPERS):
+        for child in list(wrapper):
+            wrapper.addprevious(child)
+        wrapper.getparent().remove(wrapper)
+
+
+def _cell_text(cell: Any) -> str:
+    inner = (_cell_text(each) for table in cell.tables for row in table.rows for each in row.cells)
+    return " ".join([cell.text, *inner])
 
 
 def _packed(paragraphs: list[str]) -> Iterator[str]:
