@@ -4,11 +4,11 @@ import re
 from dataclasses import dataclass
 
 SCALES = {"%": 0.01, "percent": 0.01, "points": 0.01, "k": 1e3, "thousand": 1e3, "m": 1e6, "million": 1e6}
-SCALES |= {"bn": 1e9, "billion": 1e9}
+SCALES |= {"bn": 1e9, "billion": 1e9, "tn": 1e12, "trillion": 1e12}
 FEWEST_DIGITS = 2
 # Digits inside an id or a date are no figure.
 FIGURE = re.compile(
-    r"(?<![\w.,-])(?P<sign>[-−+]?)[$€£]?(?P<digits>\d{1,18}(?:,\d{3}){0,6}(?:\.\d{1,18})?|\.\d{1,18})(?![.,]?\d|-\d\d-\d)"
+    r"(?<![\w.,-])(?P<sign>[-−+]?)[$€£¥₹]?(?P<digits>\d{1,18}(?:,\d{3}){0,6}(?:\.\d{1,18})?|\.\d{1,18})(?![.,]?\d|-\d\d-\d)"
     rf"(?: ?(?P<scale>{'|'.join(SCALES)}))?(?!\w)",
     re.IGNORECASE,
 )

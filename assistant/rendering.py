@@ -1,44 +1,70 @@
 """Evidence in words, and as tables for people to read."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
-from churn_engine.wording import ReportTable
+from churn_engine.wording import ReportTable, capitalised, sentences
 from churn_engine.workspace.manifest import Manifest
 from tools.evidence import Evidence, Finding
 from tools.turns import Answer
 
 # A single row with more columns than this reads better down the page.
 WIDE = 6
+UNDERSTOOD, NOTES = "Understood as:", "Notes:"
 
 
 def evidence_text(evidence: Sequence[Evidence], assumptions: Sequence[str] = ()) -> str:
-    """The plain rendering: what the tools found, then how they took the question."""
+    """The plain rendering: what the tools found, then how they took the question, then their method."""
     summaries = dict.fromkeys(item.summary for item in evidence if item.summary)
     return "\n\n".join([*summaries, small_print(evidence, assumptions)]).strip()
 
 
 def small_print(evidence: Sequence[Evidence], assumptions: Sequence[str] = ()) -> str:
     understood = "; ".join(dict.fromkeys(item.understood.rstrip(".") for item in evidence if item.understood))
-    notes = dict.fromkeys(note for item in evidence if item.summary or not item.detail for note in item.notes)
-    return " ".join([*([f"Understood as: {understood}."] if understood else []), *assumptions, *notes])
+    notes = " ".join(dict.fromkeys(note for item in evidence if item.summary or not item.detail for note in item.notes))
+    reading = sentences(f"{UNDERSTOOD} {understood}." if understood else "", *assumptions)
+    return "\n\n".join(filter(None, [reading, f"{NOTES} {notes}" if notes else ""]))
+
+
+class Layers(NamedTuple):
+    """An answer's text in the order in which it is read. The notes go under the fold."""
+
+    lead: list[str]
+    understood: list[str]
+    notes: list[str]
+
+
+def layers(text: str) -> Layers:
+    found = Layers([], [], [])
+    for paragraph in filter(None, map(str.strip, text.split("\n\n"))):
+        if paragraph.startswith(NOTES):
+            found.notes.append(paragraph)
+        else:
+            (found.understood if paragraph.startswith(UNDERSTOOD) else found.lead).append(paragraph)
+    return found
+
+
+def headings(table: ReportTable, manifest: Manifest) -> list[str]:
+    titles = {column.name: column.title for column in manifest.columns}
+    return [capitalised(titles.get(name, name.replace("_", " "))) for name in table.columns]
 
 
 def readable(finding: Finding, manifest: Manifest) -> ReportTable:
     """A finding's table as text, under plain headings."""
-    titles = {column.name: column.title for column in manifest.columns}
-    headings = [titles.get(name, name.replace("_", " ")) for name in finding.columns]
-    rows = finding.shown_rows()
-    if len(rows) == 1 and len(headings) > WIDE:
-        headings, rows = ["", "value"], [[*pair] for pair in zip(headings, rows[0], strict=True)]
+    titles, rows = headings(finding, manifest), finding.shown_rows()
+    if len(rows) == 1 and len(titles) > WIDE:
+        titles, rows = ["", "Value"], [[*pair] for pair in zip(titles, rows[0], strict=True)]
     cut = finding.total_rows is not None and finding.total_rows > len(finding.rows)
     notes = [f"Showing {len(finding.rows):,} of {finding.total_rows:,} rows."] if cut else []
-    return ReportTable(title=finding.title, columns=headings, rows=rows, notes=notes)
+    return ReportTable(title=finding.title, columns=titles, rows=rows, notes=notes)
 
 
 def terminal_text(answer: Answer, manifest: Manifest) -> str:
-    tables = [readable(item, manifest) for item in answer.evidence if item.rows and not item.detail]
+    """A terminal has no fold, so the small print follows the tables."""
+    lead, understood, notes = layers(answer.text)
+    tables = [aligned(readable(item, manifest)) for item in answer.evidence if item.rows and not item.detail]
     suggestions = "\n".join(f"Try: {suggestion}" for suggestion in answer.suggestions)
-    return printable("\n\n".join(filter(None, [answer.text, *map(aligned, tables), suggestions])))
+    return printable("\n\n".join(filter(None, [*lead, *tables, *understood, *notes, suggestions])))
 
 
 def printable(text: str) -> str:

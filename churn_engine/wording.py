@@ -2,15 +2,21 @@
 
 import math
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any, Literal
 
 from churn_engine.schema import Column, Strict
 
-# An `estimate` is a predicted amount, which bears two significant digits.
+# An `estimate` is a predicted amount of money and `about` a predicted count: each bears two significant digits.
 # `text` is a value, such as an id or a category. `prose` is our own wording, which replay does not compare.
-Format = Literal["text", "prose", "count", "number", "money", "estimate", "percent", "points", "metric"]
+Format = Literal["text", "prose", "count", "number", "money", "estimate", "about", "percent", "points", "metric"]
 
+SMALL_GROUP = 30  # clients: no headline rests on fewer
+UNITS = ((1e12, "tn"), (1e9, "bn"), (1e6, "M"))
+
+_currency = ContextVar("currency", default="")
 _MARKUP = re.compile(r"[\\`*\[\]<>|~$&#!]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.|@", re.IGNORECASE)
 
 
@@ -24,6 +30,7 @@ class ReportTable(Strict):
     notes: list[str] = []
     column_keys: list[str] = []  # names that outlast any rewording of the headings in `columns`
     labels: dict[str, dict[str, str]] = {}  # column key -> a raw value, as text -> what is shown in its place
+    currency: str = ""
 
     @property
     def stable_keys(self) -> list[str]:
@@ -35,10 +42,11 @@ class ReportTable(Strict):
     def shown_rows(self) -> list[list[str]]:
         formats: Sequence[Format] = self.formats or ["number"] * len(self.columns)
         labels = [self.labels.get(key, {}) for key in self.stable_keys]
-        return [
-            [own.get(str(value)) or shown(value, form) for value, form, own in zip(row, formats, labels, strict=True)]
-            for row in self.rows
-        ]
+        with in_currency(self.currency):
+            return [
+                [own.get(str(cell)) or shown(cell, form) for cell, form, own in zip(row, formats, labels, strict=True)]
+                for row in self.rows
+            ]
 
     def markdown(self) -> str:
         parts = [f"**{escaped(self.title)}**", markdown_table(self.columns, self.shown_rows())]
@@ -54,6 +62,36 @@ def shown(value: Any, form: Format = "number") -> str:
     if form in ("text", "prose") or isinstance(value, str):
         return str(value)
     return _FORMATS[form](value)
+
+
+@contextmanager
+def in_currency(currency: str) -> Iterator[None]:
+    """Within this block, amounts are shown with this sign or code."""
+    token = _currency.set(currency)
+    try:
+        yield
+    finally:
+        _currency.reset(token)
+
+
+def _money(value: float) -> str:
+    """Cents only on small amounts, and millions as 1.25M or 151.0M."""
+    size = abs(value)
+    for unit, suffix in UNITS:
+        if size >= unit * 0.9999995:
+            return _priced(value, f"{size / unit:,.{2 if size < 9.995 * unit else 1}f}{suffix}")
+    return _priced(value, f"{size:,.0f}" if size >= 1000 or size == int(size) else f"{size:,.2f}")
+
+
+def _estimate(value: float) -> str:
+    size = float(f"{abs(value):.2g}")
+    unit, suffix = next((pair for pair in UNITS if size >= pair[0]), (1, ""))
+    return _priced(value, f"{_number(size / unit)}{suffix}")
+
+
+def _priced(value: float, digits: str) -> str:
+    currency = _currency.get()
+    return f"{'-' if value < 0 else ''}{currency}{' ' if currency[-1:].isalpha() else ''}{digits}"
 
 
 def _number(value: float) -> str:
@@ -73,8 +111,9 @@ def _percent(value: float) -> str:
 _FORMATS: dict[Format, Callable[[float], str]] = {
     "count": lambda value: f"{value:,.0f}",
     "number": _number,
-    "money": lambda value: f"{value:,.0f}" if value == int(value) else f"{value:,.2f}",
-    "estimate": lambda value: _number(float(f"{value:.2g}")),
+    "money": _money,
+    "estimate": _estimate,
+    "about": lambda value: _number(float(f"{value:.2g}")),
     "percent": _percent,
     "points": lambda value: f"{100 * value:+z.1f} points",
     "metric": lambda value: f"{value:.3f}",
@@ -88,6 +127,35 @@ def format_of(column: Column) -> Format:
     if column.unit == "money":
         return "estimate" if column.role == "score" else "money"
     return "percent" if column.unit == "rate" and column.role == "score" else "number"
+
+
+def value_label(column: Column, value: Any) -> str:
+    """One of a column's values as a cell, a group or a bar is named: Yes, Wealth management, 151.0M."""
+    if value is None:
+        return "Blank"
+    if column.kind == "flag" and not isinstance(value, str):
+        return "Yes" if value in column.yes else "No"
+    if column.kind == "category" and column.role in ("input", "score", "sensitive"):
+        return in_words(str(value))
+    return shown(value, format_of(column))
+
+
+def in_words(code: str) -> str:
+    """`wealth_management` as "Wealth management". A value that is not all lower-case words stays as it is spelled."""
+    return capitalised(code.replace("_", " ")) if re.fullmatch(r"[a-z]+([_ ][a-z]+)*", code) else code
+
+
+def bulleted(lead: str, lines: Iterable[str]) -> str:
+    """A sentence, and under it a short line for each of the things that it announces."""
+    return "\n".join([lead, *(f"• {capitalised(line)}" for line in lines)])
+
+
+def sentences(*parts: str) -> str:
+    """The parts that say something, as one text. What follows a list starts a new line."""
+    text = ""
+    for part in filter(None, parts):
+        text += ("\n" if text.rpartition("\n")[2].startswith("• ") else " ") + part
+    return text.lstrip()
 
 
 def counted(count: int, noun: str = "client") -> str:

@@ -10,14 +10,23 @@ from pydantic import field_validator
 from churn_engine.schema import Strict
 from churn_engine.wording import ReportTable
 
+MOST_NEXT_QUESTIONS = 3
+
 
 class Chart(Strict):
-    """How to draw a table. `x`, `y` and `series` name its columns."""
+    """How to draw a table. Columns are named by key or by heading.
 
-    kind: Literal["bar", "line", "scatter"]
+    A histogram has a row for each band, in order. A box's `y` are its low end, three quartiles and high end.
+    A heat map has `x` across, `series` down and its one `y` as the colour.
+    """
+
+    kind: Literal["bar", "line", "histogram", "box", "scatter", "heatmap"]
     x: str
     y: list[str]
     series: str | None = None
+    intervals: dict[str, tuple[str, str]] = {}  # a column of `y` -> the columns with its low and high end
+    reference: tuple[str, float] | None = None  # a level to compare with, and its name: ("All clients", 0.2)
+    steps: bool = False  # a line that keeps its level until the next point, as a survival curve does
 
 
 class Finding(ReportTable):
@@ -31,6 +40,7 @@ class Finding(ReportTable):
     total_rows: int | None = None  # set where `rows` are only the first of them
     chart: Chart | None = None
     detail: bool = False  # for the folded evidence, not for the body of the answer
+    next_questions: list[str] = []  # two or three whole questions that follow from it, in the table's own words
 
     @property
     def row_count(self) -> int:
@@ -56,6 +66,11 @@ class Evidence(Finding, ToolCall):
     @property
     def call(self) -> ToolCall:
         return ToolCall(tool=self.tool, arguments=self.arguments)
+
+
+def next_questions(findings: Sequence[Finding]) -> list[str]:
+    """What an answer with these findings offers to ask next."""
+    return list(dict.fromkeys(text for item in findings for text in item.next_questions))[:MOST_NEXT_QUESTIONS]
 
 
 def plain(value: Any) -> Any:

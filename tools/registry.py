@@ -10,10 +10,12 @@ from typing import Any
 from pydantic import ValidationError
 
 from churn_engine.errors import UserError, problems
+from churn_engine.wording import in_currency, sentences
 from churn_engine.workspace.records import digest
 from tools import toolbox
 from tools.arguments import Arguments
 from tools.evidence import Evidence, Finding, ToolCall
+from tools.labels import currency_of, with_labels
 from tools.tool import Tool
 from tools.turnstile import turnstile
 from tools.view import View
@@ -45,15 +47,17 @@ def call_tool(view: View, arguments: Arguments) -> list[Evidence]:
     """Raises `UserError` where the tool cannot answer as asked."""
     call = as_call(arguments)
     call_id = digest(json.dumps([view.key.run, view.caller.book, call.tool, call.arguments]).encode())[:8]
-    with turnstile():
-        findings = [_with_label_note(finding, view) for finding in all_tools()[call.tool].run(view, arguments)]
+    currency = currency_of(view)
+    with turnstile(), in_currency(currency):
+        findings = [_in_own_words(finding, view, currency) for finding in all_tools()[call.tool].run(view, arguments)]
     return [
         Evidence.model_construct(**dict(finding), **dict(call), evidence_id=f"E{call_id}.{number}", run=view.key.run)
         for number, finding in enumerate(findings, start=1)
     ]
 
 
-def _with_label_note(finding: Finding, view: View) -> Finding:
-    if SPEAKS_OF_CHURN.search(finding.summary) and (note := view.catalog.label_note):
-        return finding.model_copy(update={"notes": [note, *finding.notes]})
-    return finding
+def _in_own_words(finding: Finding, view: View, currency: str) -> Finding:
+    """What every finding takes from the run: labels, the currency, and what "churn" stands for if it is not plain."""
+    meaning = view.catalog.label_note if SPEAKS_OF_CHURN.search(finding.summary) else ""
+    said = {"currency": currency, "summary": sentences(finding.summary, meaning)}
+    return with_labels(finding, view).model_copy(update=said)

@@ -3,20 +3,25 @@
 import html
 import json
 import re
+from dataclasses import dataclass
 from typing import Any
 
-from assistant.rendering import readable
-from churn_engine.wording import Format, capitalised, shown
+from assistant.rendering import headings
+from churn_engine.wording import Format, in_currency, in_words, shown
 from churn_engine.workspace.manifest import Manifest
 from tools.evidence import Chart, Finding
 
 Json = dict[str, Any]
+Rows = list[int]
 HEIGHT = 280
 BAR_HEIGHT = 26
 MAX_BARS = 30
 MAX_FLOWS = 15
+MARKED_POINTS = 40  # a line with more has no markers
+LABELLED_COLUMNS = 13  # a wider heat map has no room for figures
 SHORT_LABELS = 48  # characters of all labels together that fit under upright bars
-TICKS: dict[Format, str] = {"percent": ".1~%", "points": "+.1~%", "money": "~s", "estimate": "~s"}
+TICKS: dict[Format, str] = {"percent": ".1~%", "points": "+.1~%", "money": "~s", "estimate": "~s", "count": ",~r"}
+BOX_PARTS = ("lowerfence", "q1", "median", "q3", "upperfence")
 
 
 def figure(finding: Finding, manifest: Manifest, flows: bool = False) -> str:
@@ -24,72 +29,162 @@ def figure(finding: Finding, manifest: Manifest, flows: bool = False) -> str:
     if flows:
         return json.dumps(_flows(finding))
     assert finding.chart is not None
-    return json.dumps(_Plot(finding, finding.chart, manifest).figure())
+    plot = _Plot(_columns(finding, manifest), finding.chart)
+    with in_currency(finding.currency):
+        return json.dumps(plot.heatmap() if finding.chart.kind == "heatmap" else plot.figure())
 
 
-def headings(finding: Finding, manifest: Manifest) -> list[str]:
-    return [capitalised(text) for text in readable(finding.model_copy(update={"rows": []}), manifest).columns]
-
-
-def _label(value: Any, form: Format = "text") -> str:
+def _escaped(text: str) -> str:
     """Plotly reads tags and links in any text."""
-    return html.escape(shown(value, form), quote=False)
+    return html.escape(text, quote=False)
+
+
+@dataclass(frozen=True)
+class _Column:
+    title: str
+    form: Format
+    values: list[Any]
+    texts: list[str]
+
+    @property
+    def axis(self) -> Json:
+        return {"title": {"text": self.title}, "tickformat": TICKS.get(self.form, "")}
+
+    def at(self, rows: Rows) -> list[Any]:
+        return [self.values[row] for row in rows]
+
+
+def _columns(finding: Finding, manifest: Manifest) -> dict[str, _Column]:
+    """Each column under its heading and under its key."""
+    texts = finding.shown_rows()
+    columns = [
+        _Column(
+            _escaped(title),
+            finding.formats[at] if finding.formats else "number",
+            [row[at] for row in finding.rows],
+            [_escaped(row[at]) for row in texts],
+        )
+        for at, title in enumerate(headings(finding, manifest))
+    ]
+    return dict(zip([*finding.columns, *finding.stable_keys], columns * 2, strict=True))
 
 
 class _Plot:
-    def __init__(self, finding: Finding, chart: Chart, manifest: Manifest) -> None:
-        self.chart = chart
-        self.rows = [dict(zip(finding.columns, row, strict=True)) for row in finding.rows]
-        self.formats: dict[str, Format] = dict.fromkeys(finding.columns, "number")
-        self.formats |= zip(finding.columns, finding.formats, strict=False)
-        self.titles = dict(zip(finding.columns, map(_label, headings(finding, manifest)), strict=True))
-        places = [row[chart.x] for row in self.rows]
-        self.is_dated = all(isinstance(place, str) and re.fullmatch(r"\d{4}-\d\d(-\d\d)?", place) for place in places)
-        self.is_scale = chart.kind != "bar" and all(type(place) in (int, float) for place in places)
-        self.labels = list(dict.fromkeys(map(self._place, self.rows)))
-        self.lies = chart.kind == "bar" and not self.is_dated and len("".join(self.labels)) > SHORT_LABELS
+    def __init__(self, columns: dict[str, _Column], chart: Chart) -> None:
+        self.columns, self.chart, self.x = columns, chart, columns[chart.x]
+        known = [value for value in self.x.values if value is not None]
+        self.is_dated = chart.kind in ("bar", "line", "scatter") and all(map(_is_date, self.x.values))
+        self.is_scale = chart.kind in ("line", "scatter") and all(type(value) in (int, float) for value in known)
+        self.places = self.x.values if self.is_scale or self.is_dated else self.x.texts
+        self.labels = list(dict.fromkeys(self.places))
+        self.lies = chart.kind in ("bar", "box") and not self.is_dated and len("".join(self.labels)) > SHORT_LABELS
         if self.lies:
             self.labels = self.labels[:MAX_BARS]
-
-    def _place(self, row: Json) -> Any:
-        value = row[self.chart.x]
-        return value if self.is_scale else _label(value, self.formats[self.chart.x])
+        self.across, self.up = "yx" if self.lies else "xy"
 
     def figure(self) -> Json:
-        chart, kept = self.chart, set(self.labels)
-        groups: dict[str, list[Json]] = {}
-        for row in self.rows:
-            if self._place(row) in kept:
-                groups.setdefault(_label(row[chart.series]) if chart.series else "", []).append(row)
-        traces = [self._trace(group, y, rows) for group, rows in groups.items() for y in chart.y]
-        places: Json = {"type": "date" if self.is_dated else "linear" if self.is_scale else "category"}
-        places |= self._axis(chart.x) if self.is_scale else {"showgrid": False}
-        values = self._axis(chart.y[0]) | {"rangemode": "tozero"}
-        if len(chart.y) > 1:
-            del values["title"]
-        if not (self.is_scale or self.is_dated):
-            places |= {"categoryorder": "array", "categoryarray": self.labels}
-        layout: Json = {"xaxis": places, "yaxis": values, "height": HEIGHT, "showlegend": len(traces) > 1}
+        groups = self._groups()
+        traces = [trace for group, rows in groups.items() for trace in self._traces(group, rows)]
+        count = sum(trace.get("showlegend", True) for trace in traces)
+        layout: Json = {f"{self.across}axis": self._place_axis(), f"{self.up}axis": self._value_axis()}
+        layout |= {"height": HEIGHT, "showlegend": count > 1, "boxmode": "group", "shapes": self._reference()}
+        if self.chart.kind == "histogram":
+            layout["bargap"] = 0.04
         if self.lies:
-            height = 80 + BAR_HEIGHT * len(kept) * (1 + min(len(traces) - 1, 3) / 3)
-            layout |= {"xaxis": values, "yaxis": places | {"autorange": "reversed", "dtick": 1}, "height": height}
-        is_cut = sum(map(len, groups.values())) < len(self.rows)
-        return {"data": traces, "layout": layout, "part": f"The first {len(kept)}" if is_cut else ""}
+            layout["height"] = 80 + BAR_HEIGHT * len(self.labels) * (1 + min(count - 1, 3) / 3)
+        is_cut = sum(map(len, groups.values())) < len(self.places)
+        return {"data": traces, "layout": layout, "part": f"The first {len(self.labels)}" if is_cut else ""}
 
-    def _axis(self, column: str) -> Json:
-        return {"title": {"text": self.titles[column]}, "tickformat": TICKS.get(self.formats[column], "")}
+    def heatmap(self) -> Json:
+        assert self.chart.series is not None
+        value, down, groups = self.columns[self.chart.y[0]], self.columns[self.chart.series], self._groups()
+        grid = [{self.places[row]: row for row in rows if value.values[row] is not None} for rows in groups.values()]
 
-    def _trace(self, group: str, y: str, rows: list[Json]) -> Json:
-        places, values = [self._place(row) for row in rows], [row[y] for row in rows]
-        name = group if group and len(self.chart.y) == 1 else f"{self.titles[y]} {group}".strip()
-        hints = [
-            f"{_label(row[self.chart.x], self.formats[self.chart.x])}<br>{name}: {_label(row[y], self.formats[y])}"
-            for row in rows
+        def cells(of: list[Any], empty: str | None) -> list[list[Any]]:
+            return [[of[line[label]] if label in line else empty for label in self.labels] for line in grid]
+
+        trace = {"type": "heatmap", "x": self.labels, "y": list(groups), "xgap": 2, "ygap": 2, "hoverongaps": False}
+        trace |= {"z": cells(value.values, None), "text": cells(value.texts, "")}
+        trace["hovertemplate"] = "%{y}, %{x}: %{text}<extra></extra>"
+        trace["texttemplate"] = "%{text}" if len(self.labels) <= LABELLED_COLUMNS else ""
+        trace["colorbar"] = value.axis | {"title": {"text": value.title, "side": "right"}, "thickness": 10}
+        axis = {"type": "category", "showgrid": False}
+        layout = {
+            "xaxis": axis | {"title": {"text": self.x.title}},
+            "yaxis": axis | {"title": {"text": down.title}, "autorange": "reversed"},
+            "height": max(HEIGHT, 100 + BAR_HEIGHT * min(len(groups), MAX_BARS)),
+        }
+        return {"data": [trace], "layout": layout, "part": ""}
+
+    def _groups(self) -> dict[str, Rows]:
+        kept, series = set(self.labels), self.chart.series
+        groups: dict[str, Rows] = {}
+        for row, place in enumerate(self.places):
+            if place in kept:
+                groups.setdefault(self.columns[series].texts[row] if series else "", []).append(row)
+        return groups
+
+    def _place_axis(self) -> Json:
+        if self.is_scale:
+            return self.x.axis | {"type": "linear"}
+        if self.is_dated:
+            # Left alone, Plotly marks days between a few months.
+            few_months = len(self.labels) <= 6 and all(label[7:] in ("", "-01") for label in self.labels)
+            ticks = {"tickvals": self.labels, "tickformat": "%b %Y"} if few_months else {}
+            return {"type": "date", "showgrid": False, **ticks}
+        axis = {"type": "category", "showgrid": False, "categoryorder": "array", "categoryarray": self.labels}
+        return axis | ({"autorange": "reversed", "dtick": 1} if self.lies else {"title": {"text": self.x.title}})
+
+    def _value_axis(self) -> Json:
+        axis = self.columns[self.chart.y[0]].axis
+        if len(self.chart.y) > 1:
+            del axis["title"]
+        return axis | {"rangemode": "normal" if self.chart.kind in ("box", "scatter") else "tozero"}
+
+    def _reference(self) -> list[Json]:
+        if self.chart.reference is None:
+            return []
+        name, level = self.chart.reference
+        text = _escaped(f"{name}: {shown(level, self.columns[self.chart.y[0]].form)}")
+        span = {f"{self.across}ref": "paper", f"{self.across}0": 0, f"{self.across}1": 1}
+        return [{"type": "line", **span, f"{self.up}0": level, f"{self.up}1": level, "name": text}]
+
+    def _traces(self, group: str, rows: Rows) -> list[Json]:
+        placed = {self.across: [self.places[row] for row in rows], "orientation": "h" if self.lies else "v"}
+        if self.chart.kind == "box":
+            parts = {part: self.columns[y].at(rows) for part, y in zip(BOX_PARTS, self.chart.y, strict=True)}
+            return [{"type": "box", "name": group, **placed, **parts}]
+        return [placed | trace for y in self.chart.y for trace in self._drawn(group, y, rows)]
+
+    def _drawn(self, group: str, y: str, rows: Rows) -> list[Json]:
+        """One column's bars, line or points, with its interval as whiskers or, for a line, as a band."""
+        chart, column = self.chart, self.columns[y]
+        ends = [self.columns[end] for end in chart.intervals.get(y, ())]
+        name = group if group and len(chart.y) == 1 else f"{column.title} {group}".strip()
+        spans = [f" ({ends[0].texts[row]} to {ends[1].texts[row]})" if ends else "" for row in rows]
+        hints = [f"{self.x.texts[r]}<br>{name}: {column.texts[r]}{span}" for r, span in zip(rows, spans, strict=True)]
+        trace = {"name": name, self.up: column.at(rows), "hovertext": hints, "hoverinfo": "text"}
+        if chart.kind != "line":
+            trace |= {"type": "scatter", "mode": "markers"} if chart.kind == "scatter" else {"type": "bar"}
+            return [trace | ({f"error_{self.up}": _whiskers(column, *ends, rows=rows)} if ends else {})]
+        line = {"type": "scatter", "legendgroup": name, "name": name, "line": {"shape": "hv" if chart.steps else None}}
+        edge = line | {"mode": "lines", "showlegend": False, "hoverinfo": "skip"}
+        band = [edge | {"y": end.at(rows), "fill": fill} for end, fill in zip(ends, ("none", "tonexty"), strict=False)]
+        is_marked = len(rows) <= MARKED_POINTS and not chart.steps
+        return [*band, line | trace | {"mode": "lines+markers" if is_marked else "lines"}]
+
+
+def _is_date(value: Any) -> bool:
+    return isinstance(value, str) and re.fullmatch(r"\d{4}-(0[1-9]|1[0-2])(-\d\d)?", value) is not None
+
+
+def _whiskers(column: _Column, low: _Column, high: _Column, rows: Rows) -> Json:
+    def gaps(end: _Column) -> list[float | None]:
+        return [
+            None if None in pair else abs(pair[0] - pair[1]) for pair in zip(column.at(rows), end.at(rows), strict=True)
         ]
-        trace = {"name": name, "x": places, "y": values, "hovertext": hints, "hoverinfo": "text"}
-        if self.chart.kind != "bar":
-            return trace | {"type": "scatter", "mode": "lines+markers" if self.chart.kind == "line" else "markers"}
-        return trace | {"type": "bar"} | ({"x": values, "y": places, "orientation": "h"} if self.lies else {})
+
+    return {"type": "data", "symmetric": False, "array": gaps(high), "arrayminus": gaps(low)}
 
 
 def _flows(finding: Finding) -> Json:
@@ -98,7 +193,7 @@ def _flows(finding: Finding) -> Json:
     trace = {
         "type": "sankey",
         "valueformat": ".2s",
-        "node": {"label": [_label(name).replace("_", " ") for _, name in nodes], "pad": 10, "thickness": 12},
+        "node": {"label": [_escaped(in_words(shown(name, "text"))) for _, name in nodes], "pad": 10, "thickness": 12},
         "link": {
             "source": [nodes.index((0, row[0])) for row in rows],
             "target": [nodes.index((1, row[1])) for row in rows],

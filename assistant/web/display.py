@@ -12,8 +12,8 @@ import jinja2
 from markdown_it import MarkdownIt
 from markupsafe import Markup
 
-from assistant.rendering import readable
-from assistant.web.charts import figure, headings
+from assistant.rendering import headings, layers, readable
+from assistant.web.charts import figure
 from churn_engine.evaluation import drift, fairness
 from churn_engine.tiers.rule import TIERS
 from churn_engine.wording import ReportTable, capitalised, counted, listed, shown
@@ -70,31 +70,21 @@ def for_page(message: str) -> str:
 
 def table(found: ReportTable, manifest: Manifest, across: bool = False) -> Table:
     """A single wide row runs down the page, unless `across` is set."""
-    finding = _with_flags_in_words(Finding.model_construct(**dict(found)), manifest)
+    finding = Finding.model_construct(**dict(found))
     text = readable(finding, manifest)
     titles = headings(finding, manifest)
     if len(text.columns) != len(titles) and not across:
-        pairs = zip(titles, finding.columns, finding.shown_rows()[0], strict=True)
+        pairs = zip(titles, finding.stable_keys, finding.shown_rows()[0], strict=True)
         return Table([], [[Cell(title, "label"), _cell(name, value, "")] for title, name, value in pairs], text.notes)
     styles = [
-        "number" if any(type(row[at]) in (int, float) for row in finding.rows) else ""
-        for at in range(len(finding.columns))
+        "number" if key not in finding.labels and any(type(row[at]) in (int, float) for row in finding.rows) else ""
+        for at, key in enumerate(finding.stable_keys)
     ]
     return Table(
         list(map(Cell, titles, styles)),
-        [list(map(_cell, finding.columns, row, styles)) for row in finding.shown_rows()],
+        [list(map(_cell, finding.stable_keys, row, styles)) for row in finding.shown_rows()],
         text.notes,
     )
-
-
-def _with_flags_in_words(finding: Finding, manifest: Manifest) -> Finding:
-    """A flag that the data holds as 1 or 0 reads as yes or no."""
-    yes = {column.name: column.yes for column in manifest.columns if column.kind == "flag"}
-
-    def said(name: str, value: Any) -> Any:
-        return value in yes[name] if name in yes and type(value) is int else value
-
-    return finding.model_copy(update={"rows": [list(map(said, finding.columns, row)) for row in finding.rows]})
 
 
 def _cell(column: str, text: str, style: str) -> Cell:
@@ -110,15 +100,15 @@ def _cell(column: str, text: str, style: str) -> Cell:
     if column == "with the client":
         return Cell(text, tone=REASON_TONES.get(text, "neutral"))
     if column == "risk_tier":
-        return Cell(text, tone=TIER_TONES.get(text, "none"))
+        return Cell(text, tone=TIER_TONES.get(text.lower(), "none"))
     return Cell(text, "long" if len(text) > LONG_TEXT else style)
 
 
 def only(finding: Finding, *names: str) -> Finding:
-    kept = [at for at, name in enumerate(finding.columns) if name in names]
-    columns, *rows = ([row[at] for at in kept] for row in (finding.columns, *finding.rows))
+    kept = [at for at, name in enumerate(finding.stable_keys) if name in names]
+    columns, keys, *rows = ([row[at] for at in kept] for row in (finding.columns, finding.stable_keys, *finding.rows))
     formats = [finding.formats[at] for at in kept if finding.formats]
-    return finding.model_copy(update={"columns": columns, "rows": rows, "formats": formats})
+    return finding.model_copy(update={"columns": columns, "column_keys": keys, "rows": rows, "formats": formats})
 
 
 def is_tabled(finding: Finding) -> bool:
@@ -128,7 +118,7 @@ def is_tabled(finding: Finding) -> bool:
 
 def record(finding: Finding) -> dict[str, str]:
     """The first row's values as shown, by column."""
-    return dict(zip(finding.columns, finding.shown_rows()[0], strict=True))
+    return dict(zip(finding.stable_keys, finding.shown_rows()[0], strict=True))
 
 
 def markdown(text: str) -> Markup:
@@ -154,6 +144,7 @@ _templates.filters.update(
         for each in (capitalised, counted, figure, for_page, listed, markdown, moment, only, record, shown, table, zip)
     }
 )
+_templates.filters["layers"] = layers
 _templates.tests["tabled"] = is_tabled
 
 

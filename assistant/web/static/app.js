@@ -19,27 +19,46 @@ function loadPlotly() {
   return plotly;
 }
 
+function paint(trace, color, ink, isAlone) {
+  const values = trace.orientation === "h" ? trace.x : trace.y;
+  for (const whiskers of [trace.error_x, trace.error_y]) Object.assign(whiskers ?? {}, { color: ink, thickness: 1, width: 3 });
+  if (trace.type === "sankey") {
+    Object.assign(trace.node, { color: trace.node.label.map((_, at) => SERIES[at % SERIES.length]), line: { width: 0 } });
+    trace.link.color = trace.link.source.map((at) => `${trace.node.color[at]}55`);
+    trace.textfont = { shadow: "none", color: ink };
+  } else if (trace.type === "heatmap") {
+    // See-through, so that the page's own ink can be read on every cell in either theme.
+    Object.assign(trace, { colorscale: [[0, "rgba(20, 153, 138, 0.08)"], [1, "rgba(20, 153, 138, 0.85)"]], textfont: { color: ink } });
+    trace.colorbar.outlinewidth = 0;
+  } else if (trace.fill) {
+    Object.assign(trace, { fillcolor: `${color}2e`, line: { ...trace.line, width: 0 } });
+  } else if (isAlone && trace.type === "bar" && values.some((value) => value < 0)) {
+    trace.marker = { color: values.map((value) => (value < 0 ? SERIES[2] : SERIES[1])) };
+  } else {
+    trace.marker = { color, size: 5, opacity: trace.mode === "markers" && values.length > 200 ? 0.45 : 1 };
+    trace.line = { ...trace.line, color };
+  }
+}
+
 async function draw(element) {
   const { data, layout, part } = JSON.parse(element.dataset.figure);
   element.style.height = `${layout.height}px`;
   await loadPlotly();
+  const { color, fontFamily: family } = getComputedStyle(element);
+  const names = [...new Set(data.map((trace) => trace.name))];
   for (const trace of data) {
-    const values = trace.orientation === "h" ? trace.x : trace.y;
-    if (trace.type === "sankey") {
-      Object.assign(trace.node, { color: trace.node.label.map((_, at) => SERIES[at % SERIES.length]), line: { width: 0 } });
-      trace.link.color = trace.link.source.map((at) => `${trace.node.color[at]}55`);
-      trace.textfont = { shadow: "none", color: getComputedStyle(element.parentNode).color };
-    } else if (data.length === 1 && trace.type === "bar" && values.some((value) => value < 0)) {
-      trace.marker = { color: values.map((value) => (value < 0 ? SERIES[2] : SERIES[1])) };
-    } else {
-      trace.marker = { color: TIERS[trace.name], size: 5 };
-    }
+    const own = TIERS[trace.name?.toLowerCase()] ?? SERIES[names.indexOf(trace.name) % SERIES.length];
+    paint(trace, own, getComputedStyle(element.parentNode).color, data.length === 1);
+  }
+  for (const level of layout.shapes ?? []) {
+    Object.assign(level, { line: { color, width: 1.5, dash: "dot" }, showlegend: true });
+    layout.showlegend = true;
+    if (names.length === 1) data.forEach((trace) => (trace.showlegend = false));
   }
   if (data[0]?.orientation === "h" && element.clientWidth < NARROW) {
     const labelalias = Object.fromEntries(layout.yaxis.categoryarray.map((label) => [label, inTwoLines(label)]));
     Object.assign(layout.yaxis, { labelalias, tickfont: { size: 10 } });
   }
-  const { color, fontFamily: family } = getComputedStyle(element);
   const axis = { gridcolor: LINES, zerolinecolor: LINES, automargin: true, fixedrange: true, ticklabelstandoff: 6, title: { standoff: 10, font: { size: 12 } } };
   const theme = {
     colorway: SERIES,

@@ -38,7 +38,7 @@ def _expected(view: View, ranking: Ranking, asked: int, eligible: Sql) -> Findin
         figures[ranking.exposure_name] = ranking.exposure
     table, pools = _reached(view, ranking, LATEST, eligible, figures, asked)
     opening = f"Today, {_contacts(asked, pools)} among {counted(pools.sum())} would reach"
-    return _finding("Expected reach today", table, asked, opening, "estimate", [EXPOSURE_NOTE])
+    return _finding("Expected reach today", table, asked, opening, ["about", "estimate"], [EXPOSURE_NOTE])
 
 
 def _observed(view: View, ranking: Ranking, asked: int, matches: Sql) -> Finding:
@@ -52,7 +52,7 @@ def _observed(view: View, ranking: Ranking, asked: int, matches: Sql) -> Finding
     pool = f"{counted(round(pools.mean()))} whose outcomes the model never saw"
     opening = f"Among {pool}, {_contacts(asked, pools)} would have reached"
     notes = [f"Held-out figures are means over {len(pools)} months."] if len(pools) > 1 else []
-    return _finding(title, table, asked, opening, "count", notes)
+    return _finding(title, table, asked, opening, ["count", "money"], notes)
 
 
 def _contacts(asked: int, pools: pd.Series) -> str:
@@ -88,18 +88,21 @@ def _reached(
     return pd.DataFrame(rows), pools
 
 
-def _finding(title: str, table: pd.DataFrame, size: int, opening: str, form: Format, notes: list[str]) -> Finding:
+def _finding(
+    title: str, table: pd.DataFrame, size: int, opening: str, formats: list[Format], notes: list[str]
+) -> Finding:
     figures = [name for name in table.columns[2:] if not name.startswith("share_of_")]
+    forms = dict(zip(figures, formats, strict=False))
     ours, rival = table[table["contacts"] == size].to_dict("records")
     with_ours, with_rival = (
-        listed(PHRASES[name].format(shown(row[name], form)) for name in figures) for row in (ours, rival)
+        listed(PHRASES[name].format(shown(row[name], forms[name])) for name in figures) for row in (ours, rival)
     )
     instead = "at random" if rival["list"] == RANDOM else f"the {rival['list']}"
     return Finding(
         title=title,
         summary=f"{opening} {with_ours}; calling {instead} instead, {with_rival}.",
         columns=list(table.columns),
-        formats=["count", "text", *[form] * len(figures), *["percent"] * len(figures)],
+        formats=["count", "text", *forms.values(), *["percent"] * len(figures)],
         rows=table.to_numpy().tolist(),
         chart=Chart(kind="bar", x="contacts", y=[figures[-1]], series="list"),
         notes=notes,
