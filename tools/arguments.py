@@ -9,7 +9,10 @@ from churn_engine.schema import Scalar, Strict
 
 MAX_ROWS = 1000
 
-Operator = Literal["=", "!=", "<", "<=", ">", ">=", "between", "not_between", "in", "not_in", "missing", "present"]
+Operator = Literal[
+    "=", "!=", "<", "<=", ">", ">=", "between", "not_between", "in", "not_in", "missing", "present", "top", "bottom"
+]
+Calendar = Literal["month", "quarter", "year"]
 
 
 class Arguments(Strict):
@@ -23,21 +26,20 @@ class Arguments(Strict):
 
 
 class Condition(Strict):
-    """A test of one column. A blank passes only `missing`. A yes/no column takes true or false."""
+    """A test of one column, as `query_clients` describes it."""
 
     model_config = ConfigDict(allow_inf_nan=False)
 
     column: str
     op: Operator
-    values: tuple[Scalar, ...] = Field(
-        (), max_length=MAX_ROWS, description="One; two for between (inclusive); any for in; none for missing, present"
-    )
-    other_column: str | None = Field(None, description="A number column to compare with by <, <=, > or >=")
+    values: tuple[Scalar, ...] = Field((), max_length=MAX_ROWS)
+    other_column: str | None = None
+    per: str | None = None
 
     @model_validator(mode="after")
     def _has_its_values(self) -> Self:
-        if self.other_column is not None and self.op not in ("<", "<=", ">", ">="):
-            raise ValueError("other_column goes with <, <=, > or >=")
+        if self.other_column is not None and self.op not in ("=", "!=", "<", "<=", ">", ">="):
+            raise ValueError("other_column goes with =, !=, <, <=, > or >=")
         needed = (
             0 if self.other_column else {"missing": 0, "present": 0, "between": 2, "not_between": 2}.get(self.op, 1)
         )
@@ -54,6 +56,7 @@ class AnyOf(Strict):
 
 Filter = tuple[Condition | AnyOf, ...]
 Where = Annotated[Filter, Field(description="Conditions that must all hold")]
+PeriodText = Annotated[str | None, Field(max_length=60, description="As in query_clients")]
 Limit = Annotated[int | None, Field(ge=1, le=MAX_ROWS, description="How many rows, if the question says")]
 
 
@@ -70,6 +73,7 @@ class Measure(Strict):
     other_column: str | None = Field(None, description="The second column of a correlation")
     percent: float | None = Field(None, gt=0, lt=100, description="Which percentile")
     where: Filter = Field((), description="Conditions for this figure alone")
+    running: bool = Field(False, description="Add up a count, share or sum down the groups")
 
     @model_validator(mode="after")
     def _has_its_parts(self) -> Self:
@@ -79,20 +83,34 @@ class Measure(Strict):
             raise ValueError("other_column goes with correlation")
         if (self.percent is not None) != (self.stat == "percentile"):
             raise ValueError("percent goes with percentile")
+        if self.running and self.stat not in ("count", "share", "sum"):
+            raise ValueError("running goes with count, share or sum")
         return self
 
 
 class Group(Strict):
-    """A split by a column's values or bands, or else into those who pass `where` and the rest."""
+    """A split: by a column's values or bands, by time, into those who pass `where` and the rest, or as listed."""
+
+    model_config = ConfigDict(allow_inf_nan=False)
 
     column: str | None = None
     bands: tuple[float, ...] | None = Field(
         None, max_length=100, description="Edges, each the start of a band; [] picks round ones"
     )
+    quantiles: int | None = Field(None, ge=2, le=100, description="So many bands of equal size")
+    every: Calendar | Annotated[float, Field(gt=0)] | None = Field(
+        None, description="A band's width. With no column, splits the history"
+    )
     where: Filter = ()
+    groups: tuple[Annotated[Filter, Field(min_length=1)], ...] = Field((), max_length=20)
+    periods: tuple[str, ...] = Field((), max_length=24)
 
     @model_validator(mode="after")
     def _is_one_kind(self) -> Self:
-        if (self.column is None) != bool(self.where):
-            raise ValueError("give either column or where")
+        cuts = [cut for cut in (self.bands, self.quantiles, self.every) if cut is not None]
+        is_history = self.column is None and isinstance(self.every, str)
+        if sum(map(bool, (self.column is not None, is_history, self.where, self.groups, self.periods))) != 1:
+            raise ValueError("give one of column, where, groups, periods, or every month, quarter or year")
+        if len(cuts) > (self.column is not None or is_history):
+            raise ValueError("a column takes at most one of bands, quantiles and every")
         return self

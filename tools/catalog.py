@@ -1,8 +1,11 @@
 """The columns that a question can use."""
 
-from collections.abc import Iterable, Iterator
+import copy
+import datetime
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from difflib import get_close_matches
 from functools import cached_property
+from typing import Any, Self
 
 import pandas as pd
 
@@ -11,16 +14,68 @@ from churn_engine.errors import UserError
 from churn_engine.schema import Meaning, Role, Scalar
 from churn_engine.wording import listed
 from churn_engine.workspace.manifest import MAX_LISTED_VALUES, ProfiledColumn
+from tools.query.formulas import Formula, parse_formula
+from tools.sql import Sql
 
 CHURN_SCORES = ("churn_probability", "p_behavioral", "p_media", "p_strategic")
+# Scores that speak of the future, which a client who has left does not have.
+FORECASTS = (
+    *CHURN_SCORES,
+    *("churn_predicted", "risk_tier", "outflow_probability", "predicted_amount", "expected_outflow"),
+    *("source_product", "destination"),
+)
+Reader = Callable[[str, tuple[Any, ...]], list[tuple[Any, ...]]]
 
 
 class Catalog:
-    """`scope` holds the words that follow "clients" when they are not the whole bank's."""
+    """`scope` holds the words that follow "clients" when they are not the whole bank's.
+
+    Arithmetic on columns, such as "balance / salary", is looked up like a column.
+    """
+
+    as_of: datetime.date | None = None
+    table = Sql("clients")  # the rows among which "the top 100" are ranked
+    added: tuple[str, ...] = ()  # the columns of `table` that `clients` lacks
+    _reader: Reader | None = None
 
     def __init__(self, columns: Iterable[ProfiledColumn], scope: str = "") -> None:
         self.scope = scope
         self._columns = {column.name.casefold(): column for column in columns}
+        self._fetched: dict[str, tuple[Any, ...]] = {}
+
+    def over(self, reader: Reader, as_of: datetime.date | None) -> Self:
+        """With the caller's rows at hand, for conditions such as "above the median" and "joined last month"."""
+        bound = copy.copy(self)
+        bound._reader, bound.as_of = reader, as_of
+        return bound
+
+    def of(self, table: Sql, columns: Sequence[ProfiledColumn] = ()) -> Self:
+        """For other rows of the same clients, which may have further columns."""
+        other = copy.copy(self)
+        other.table, other._columns = table, self._columns | {column.name.casefold(): column for column in columns}
+        other.added = (*self.added, *(column.name for column in columns))
+        return other
+
+    @property
+    def unscoped(self) -> Self:
+        """For naming a part of clients who have already been said to be the caller's."""
+        plain = copy.copy(self)
+        plain.scope = ""
+        return plain
+
+    def fetch(self, query: Sql) -> tuple[Any, ...]:
+        """The one row of a query, kept, since a run never changes."""
+        if self._reader is None:
+            raise UserError("Give this condition as a plain number or date.")
+        if (key := repr(query)) not in self._fetched:
+            (self._fetched[key],) = self._reader(*query)
+        return self._fetched[key]
+
+    def underlying(self, names: Iterable[str]) -> list[ProfiledColumn]:
+        """The stored columns that these names or formulas read, each once."""
+        found = [self[name] for name in names]
+        parts = (part for column in found for part in (column.parts if isinstance(column, Formula) else [column]))
+        return list(dict.fromkeys(parts))
 
     def __iter__(self) -> Iterator[ProfiledColumn]:
         return iter(self._columns.values())
@@ -30,6 +85,8 @@ class Catalog:
 
     def __getitem__(self, name: str) -> ProfiledColumn:
         if name not in self:
+            if formula := parse_formula(name, self._columns):
+                return formula
             near = [self._columns[key].name for key in get_close_matches(name.casefold(), self._columns)]
             remedy = f"Did you mean {listed(near, 'or')}?" if near else "Ask which columns there are."
             raise UserError(f"This data has no column {name!r}. {remedy}")

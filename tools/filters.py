@@ -1,46 +1,55 @@
-"""Conditions as SQL and as words."""
+"""Conditions as SQL. Tools also take their words for conditions from here."""
 
-import datetime
 from collections.abc import Iterator
-from typing import Any
 
 from churn_engine.errors import UserError
-from churn_engine.schema import Scalar
-from churn_engine.wording import listed, shown
 from churn_engine.workspace.manifest import ProfiledColumn
 from tools.arguments import AnyOf, Condition, Filter
-from tools.catalog import Catalog, spellings
-from tools.database import quoted
+from tools.catalog import Catalog
+from tools.query.literal import filter_words, value_words
+from tools.query.operands import (
+    among_sql,
+    column_sql,
+    days_of,
+    is_forecast,
+    is_statistic,
+    not_left_sql,
+    number_sql,
+    ordered_sql,
+    rank_of,
+    statistic_query,
+    values_of,
+)
+from tools.query.phrases import clients_words, counted_clients, qualifier
 from tools.sql import TRUE, Sql, joined, sql
 
-ORDERINGS = {"<": "under", "<=": "at most", ">": "over", ">=": "at least"}
-DATE_ORDERINGS = {"<": "before", "<=": "on or before", ">": "after", ">=": "on or after"}
+__all__ = [
+    "clients_words",
+    "column_sql",
+    "conditions",
+    "counted_clients",
+    "filter_sql",
+    "filter_words",
+    "not_left_sql",
+    "number_sql",
+    "qualifier",
+    "tested_names",
+    "value_words",
+]
+
+ORDERINGS = ("<", "<=", ">", ">=")
 NEGATIVE = ("!=", "not_in", "not_between")
-
-
-def column_sql(column: ProfiledColumn) -> Sql:
-    return Sql(quoted(column.name))
-
-
-def number_sql(column: ProfiledColumn) -> Sql:
-    """A column as a number: a flag is 1 for yes and 0 for no."""
-    if column.kind == "flag":
-        return sql("({})::INTEGER", _among(column, list(column.yes)))
-    if column.kind != "number":
-        raise UserError(f"{column.name} holds no numbers. Count by it, or ask for the share of one of its values.")
-    return sql("{}::DOUBLE", column_sql(column))
+RANKS = {"top": "DESC", "bottom": "ASC"}
 
 
 def filter_sql(where: Filter, catalog: Catalog) -> Sql:
-    """True, false, or NULL where a blank leaves it open."""
+    """True, false, or NULL where a blank leaves it open. The top N are ranked among those who pass the rest."""
     if not where:
         return TRUE
-    return sql("({})", joined(" AND ", (_part_sql(part, catalog) for part in where)))
-
-
-def not_left_sql(catalog: Catalog) -> Sql:
-    """True for clients who are not known to have left."""
-    return TRUE if catalog.label is None else sql("{} IS DISTINCT FROM 1", number_sql(catalog.label))
+    ranks = [part for part in where if isinstance(part, Condition) and part.op in RANKS]
+    tests = [_part_sql(part, catalog) for part in where if part not in ranks]
+    others = joined(" AND ", tests or [TRUE])
+    return sql("({})", joined(" AND ", [*tests, *(_rank_sql(part, others, catalog) for part in ranks)]))
 
 
 def conditions(where: Filter) -> Iterator[Condition]:
@@ -48,94 +57,66 @@ def conditions(where: Filter) -> Iterator[Condition]:
         yield from (item for branch in part.any_of for item in branch) if isinstance(part, AnyOf) else [part]
 
 
+def tested_names(where: Filter) -> list[str]:
+    """Every column or formula that the conditions name."""
+    return [name for test in conditions(where) for name in (test.column, test.other_column, test.per) if name]
+
+
 def _part_sql(part: Condition | AnyOf, catalog: Catalog) -> Sql:
     if isinstance(part, AnyOf):
         return sql("({})", joined(" OR ", (filter_sql(branch, catalog) for branch in part.any_of)))
     column = catalog[part.column]
+    if part.per and not (part.op in ORDERINGS and part.values and is_statistic(column, part.values[0])):
+        raise UserError("`per` goes with top, bottom, or a comparison with mean, median or a percentile such as p75.")
     if part.op in ("missing", "present"):
         return sql("{} IS NULL" if part.op == "missing" else "{} IS NOT NULL", column_sql(column))
     if part.other_column:
-        return sql(f"{{}} {part.op} {{}}", number_sql(column), number_sql(catalog[part.other_column]))
-    if column.kind == "date":
-        subject, values = sql("{}::DATE", column_sql(column)), [_date(value) for value in part.values]
-    else:
-        subject, values = column_sql(column), _values(part, column)
-    if part.op in ORDERINGS or "between" in part.op:
-        if column.kind not in ("number", "date"):
-            raise UserError(f"{column.name} has no order. Name the values that you mean.")
-        test = sql("{} {}", subject, _range(part, values))
-    else:
-        test = _among(column, values, subject)
+        return sql(f"{{}} {part.op} {{}}", *_comparable(column, catalog[part.other_column]))
+    if part.per:
+        return _against_group(part, column, catalog[part.per], catalog)
+    test = _date_sql(part, column, catalog) if column.kind == "date" else _value_sql(part, column, catalog)
     return sql("NOT ({})", test) if part.op in NEGATIVE else test
 
 
-def _range(condition: Condition, values: list[Any]) -> Sql:
-    if condition.op in ORDERINGS:
-        return Sql(f"{condition.op} ?", tuple(values))
-    return Sql("BETWEEN ? AND ?", tuple(sorted(values)))
+def _comparable(one: ProfiledColumn, other: ProfiledColumn) -> Iterator[Sql]:
+    return map(column_sql if one.kind == other.kind != "flag" else number_sql, (one, other))
 
 
-def _among(column: ProfiledColumn, values: list[Any], subject: Sql | None = None) -> Sql:
-    subject = subject or column_sql(column)
-    if not values:
-        return sql("{} != {}", subject, subject)
-    if column.kind == "text":
-        return sql("lower({}::VARCHAR) IN {}", subject, Sql(f"({', '.join(['lower(?)'] * len(values))})", (*values,)))
-    return sql("{} IN {}", subject, Sql(f"({', '.join('?' * len(values))})", tuple(values)))
+def _value_sql(test: Condition, column: ProfiledColumn, catalog: Catalog) -> Sql:
+    values = [own for value in test.values for own in values_of(column, value, catalog)]
+    if test.op in ORDERINGS:
+        return sql(f"{{}} {test.op} {{}}", ordered_sql(column), Sql("?", (values[0],)))
+    if "between" in test.op:
+        subject = ordered_sql(column)
+        return sql("{} BETWEEN {}", subject, Sql("? AND ?", tuple(values if None in values else sorted(values))))
+    return among_sql(column, values)
 
 
-def _values(condition: Condition, column: ProfiledColumn) -> list[Any]:
-    return [spelling for value in condition.values for spelling in spellings(column, value)]
+def _date_sql(test: Condition, column: ProfiledColumn, catalog: Catalog) -> Sql:
+    """A period stands for all its days: "before 2025" ends where 2025 starts, and "after 2025" starts where it ends."""
+    day, spans = ordered_sql(column), sorted(days_of(column, value, catalog) for value in test.values)
+    if test.op in ORDERINGS:
+        first, last = spans[0]
+        return sql(f"{{}} {test.op} {{}}", day, Sql("?", (first if test.op in ("<", ">=") else last,)))
+    if "between" in test.op:
+        spans = [(spans[0][0], max(last for _, last in spans))]
+    return sql("({})", joined(" OR ", (sql("{} BETWEEN {}", day, Sql("? AND ?", span)) for span in spans)))
 
 
-def _date(value: Scalar) -> datetime.date:
-    try:
-        return datetime.date.fromisoformat(str(value))
-    except ValueError as error:
-        raise UserError(f"{value!r} is not a date. Write it as YYYY-MM-DD.") from error
+def _against_group(test: Condition, column: ProfiledColumn, per: ProfiledColumn, catalog: Catalog) -> Sql:
+    groups = statistic_query(column, str(test.values[0]), catalog, per)
+    own = sql("(SELECT _value FROM ({}) WHERE _key = {})", groups, column_sql(per))
+    return sql(f"{{}} {test.op} {{}}", ordered_sql(column), own)
 
 
-def filter_words(where: Filter, catalog: Catalog) -> str:
-    """As in "geography is Germany and age is over 50"."""
-    return " and ".join(_part_words(part, catalog, bracketed=len(where) > 1) for part in where)
-
-
-def clients_words(where: Filter, catalog: Catalog) -> str:
-    """As in "clients where geography is Germany", or "all clients in your book"."""
-    return f"{'' if where else 'all '}clients{qualifier(where, catalog)}"
-
-
-def qualifier(where: Filter, catalog: Catalog) -> str:
-    """What follows "310 clients", if anything: " in your book where age is over 50"."""
-    return catalog.scope + (f" where {filter_words(where, catalog)}" if where else "")
-
-
-def _part_words(part: Condition | AnyOf, catalog: Catalog, *, bracketed: bool) -> str:
-    if isinstance(part, AnyOf):
-        words = ", or ".join(filter_words(branch, catalog) for branch in part.any_of)
-        return f"({words})" if bracketed else words
-    column = catalog[part.column]
-    if part.op in ("missing", "present"):
-        return f"{column.title} is {'blank' if part.op == 'missing' else 'not blank'}"
-    if part.other_column:
-        return f"{column.title} is {ORDERINGS[part.op]} {catalog[part.other_column].title}"
-    values = [value_words(column, value) for value in _values(part, column)]
-    if column.kind == "flag" and not values:
-        values = ["no"]
-    verb = "is not" if part.op in NEGATIVE else "is"
-    if part.op in ORDERINGS:
-        return f"{column.title} is {(DATE_ORDERINGS if column.kind == 'date' else ORDERINGS)[part.op]} {values[0]}"
-    if "between" in part.op:
-        return f"{column.title} {verb} between {values[0]} and {values[1]} inclusive"
-    return f"{column.title} {verb} {listed(values, 'or')}"
-
-
-def value_words(column: ProfiledColumn, value: Any) -> str:
-    """A value in full, since a rounded threshold would misstate the condition."""
-    if value is None or isinstance(value, str):
-        return shown(value)
-    if column.kind == "flag":
-        return shown(value in column.yes)
-    if column.unit == "rate" and column.role == "score":
-        return f"{100 * value:.12g}%"
-    return f"{value:,.12g}" if column.kind == "number" else str(value)
+def _rank_sql(test: Condition, others: Sql, catalog: Catalog) -> Sql:
+    column = catalog[test.column]
+    value = ordered_sql(column)
+    return sql(
+        f"""client_id IN (SELECT client_id FROM (
+            SELECT client_id, {{}} AS _key, max({{}}) AS _value FROM {{}} WHERE {{}} AND {{}} GROUP BY 1, 2
+        ) WHERE _value IS NOT NULL QUALIFY row_number() OVER (
+            PARTITION BY _key ORDER BY _value {RANKS[test.op]}, client_id) <= {rank_of(test.values[0])})""",
+        *(column_sql(catalog[test.per]) if test.per else Sql("0"), value, catalog.table, others),
+        not_left_sql(catalog) if is_forecast(column, catalog) else TRUE,
+    )

@@ -12,6 +12,7 @@ from tools.catalog import Catalog
 from tools.evidence import Finding, plain
 from tools.filters import column_sql
 from tools.groups import Split, natural_order, split_for
+from tools.query.bands import even_edges
 from tools.sql import sql
 
 Rows = list[list[Any]]
@@ -32,8 +33,11 @@ def split_by(name: str | None, catalog: Catalog) -> Split | None:
     if column.kind == "text" or (column.kind == "category" and len(column.values) > MOST_GROUPS):
         raise UserError(f"{column.name} has too many values to compare. Choose a column with at most {MOST_GROUPS}.")
     is_wide = (column.maximum or 0) - (column.minimum or 0) > MOST_NUMBERS_UNBANDED
-    bands = (AGE_BANDS if column.meaning == "age" else ()) if is_wide else None
-    return split_for(Group(column=name, bands=bands), catalog)
+    if not is_wide and (column.kind != "number" or column.whole_numbers):
+        return split_for(Group(column=name), catalog)
+    return split_for(
+        Group(column=name, bands=AGE_BANDS if is_wide and column.meaning == "age" else even_edges(column)), catalog
+    )
 
 
 def groups(rows: pd.DataFrame, split: Split) -> Iterator[tuple[Any, pd.DataFrame]]:

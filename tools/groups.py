@@ -1,54 +1,105 @@
 """Splits of the clients, as SQL that sorts in a natural order and as labels."""
 
-import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import Any
 
 from churn_engine.errors import UserError
 from churn_engine.workspace.manifest import ProfiledColumn
-from tools.arguments import Group
+from tools.arguments import Condition, Filter, Group
 from tools.catalog import Catalog
-from tools.filters import column_sql, filter_sql, filter_words, number_sql, value_words
-from tools.sql import Sql, sql
+from tools.filters import clients_words, column_sql, filter_sql, filter_words, number_sql, value_words
+from tools.query.bands import ROUND_BANDS, band_edges, band_labels
+from tools.query.periods import LENGTHS, Period
+from tools.sql import Sql, joined, sql
 
 # Above this many possible values, a number is split into bands rather than by value.
 MAX_VALUES_UNBANDED = 100
-ROUND_BANDS = 8
 RANKS = {"low": 0, "mid": 1, "medium": 1, "high": 2}
+OTHERS = "the others"
 
 
 @dataclass(frozen=True)
 class Split:
-    """`key` is the SQL to group by, and `label` turns one of its values into the table's cell."""
+    """`key` is the SQL to group by, `label` turns one of its values into a cell, and `words` a cell into a name."""
 
     heading: str
     key: Sql
     label: Callable[[Any], Any]
     words: Callable[[Any], str] = str
+    column: ProfiledColumn | None = None
+    is_ordered: bool = False  # the keys are numbers that rise with the column, or with time
+    overlaps: bool = False  # the key repeats a row for each of its groups, so it needs a SELECT of its own
+    periods: tuple[Period, ...] = ()  # for a split of the history, each key's period
 
 
-def split_for(group: Group, catalog: Catalog) -> Split:
+def split_for(group: Group, catalog: Catalog, bands: int = ROUND_BANDS) -> Split:
+    """A split by anything but the history. `bands` is about how many to make, where they are left open."""
+    if group.where:
+        return _in_or_out(group.where, catalog)
+    if group.groups:
+        return _listed(group.groups, catalog)
     if group.column is None:
-        inside = filter_words(group.where, catalog)
-        key = sql("NOT {}", filter_sql(group.where, catalog))
-        said = {inside: f"clients where {inside}"}
-        return Split(
-            "group", key, lambda outside: "the others" if outside else inside, lambda cell: said.get(cell, cell)
-        )
+        raise UserError("This tool does not split by time.")
     column = catalog[group.column]
     if column.kind == "date":
-        return Split(f"year of {column.title}", sql("year({})::VARCHAR", column_sql(column)), str)
-    if group.bands is None and not _is_continuous(column):
-        return Split(column.title, column_sql(column), lambda value: value, lambda value: _words(column, value))
-    if column.kind != "number":
-        raise UserError(f"{column.name} holds no numbers, so it has no bands. Group by its values.")
-    edges = sorted(set(group.bands or _round_edges(column)))
-    labels = _band_labels(column, edges)
+        return _by_date(column, group)
+    if (group.bands, group.quantiles, group.every) == (None, None, None) and not _is_continuous(column):
+        return _by_value(column, catalog)
+    if column.kind != "number" or isinstance(group.every, str):
+        raise UserError(f"{column.name} has no such bands: numbers have edges and widths, and dates have months.")
+    edges = band_edges(group, column, catalog, bands)
+    labels = band_labels(column, edges, rounded=bool(group.quantiles))
     key = sql("len(list_filter({}::DOUBLE[], lambda edge: edge <= {}))", Sql("?", (edges,)), number_sql(column))
     key = sql("CASE WHEN {} IS NOT NULL THEN {} END", column_sql(column), key)
-    return Split(column.title, key, labels.__getitem__, lambda label: f"{column.title} {label}")
+    return Split(column.title, key, labels.__getitem__, lambda label: f"{column.title} {label}", column, True)
+
+
+def _in_or_out(where: Filter, catalog: Catalog) -> Split:
+    inside = filter_words(where, catalog)
+    names = {inside: clients_words(where, catalog.unscoped), OTHERS: OTHERS}
+    key = sql("NOT {}", filter_sql(where, catalog))
+    return Split("group", key, lambda outside: OTHERS if outside else inside, names.__getitem__)
+
+
+def _listed(groups: Sequence[Filter], catalog: Catalog) -> Split:
+    names = {filter_words(where, catalog): clients_words(where, catalog.unscoped) for where in groups}
+    key = membership_sql([filter_sql(where, catalog) for where in groups])
+    return Split("group", key, lambda at: filter_words(groups[at], catalog), names.__getitem__, overlaps=True)
+
+
+def membership_sql(tests: Sequence[Sql]) -> Sql:
+    """The position of each test that a row passes, as a row of its own."""
+    positions = joined(", ", (sql(f"CASE WHEN {{}} THEN {at} END", test) for at, test in enumerate(tests)))
+    return sql("unnest(list_filter([{}], lambda place: place IS NOT NULL))", positions)
+
+
+def _by_value(column: ProfiledColumn, catalog: Catalog) -> Split:
+    def words(value: Any) -> str:
+        if column.kind == "flag" or (column.kind == "number" and column.meaning in ("age", "products")):
+            return clients_words((Condition(column=column.name, op="=", values=(value,)),), catalog.unscoped)
+        if column.name == "risk_tier":
+            return f"the {value} tier"
+        stands_alone = isinstance(value, str) and len(value) > 1 and value.casefold() not in (*RANKS, "yes", "no")
+        return value if stands_alone else f"{column.title} {value_words(column, value)}"
+
+    return Split(column.title, column_sql(column), lambda value: value, words, column, column.kind == "number")
+
+
+def _by_date(column: ProfiledColumn, group: Group) -> Split:
+    if group.bands or group.quantiles or isinstance(group.every, float):
+        raise UserError(f"{column.name} holds dates. Split it by month, quarter or year.")
+    unit = group.every or "year"
+    length = LENGTHS[unit]
+    key = sql(f"{{}} // {length}", month_sql(column_sql(column)))
+    return Split(
+        f"{unit} of {column.title}", key, lambda at: Period.around(at * length, length).code, str, column, True
+    )
+
+
+def month_sql(date: Sql) -> Sql:
+    """A date's month, counted as `Period` counts it."""
+    return sql("(year({}) * 12 + month({}) - 1)", date, date)
 
 
 def natural_order(key: Any) -> tuple[bool, int, Any]:
@@ -56,33 +107,7 @@ def natural_order(key: Any) -> tuple[bool, int, Any]:
     return key is None, RANKS.get(str(key).casefold(), len(RANKS)), key
 
 
-def _words(column: ProfiledColumn, value: Any) -> str:
-    if column.kind == "category" and isinstance(value, str):
-        return value
-    return f"{column.title} {'is ' if column.kind == 'flag' else ''}{value_words(column, value)}"
-
-
 def _is_continuous(column: ProfiledColumn) -> bool:
     if column.minimum is None or column.maximum is None:
-        return False
+        return column.kind == "number"
     return not column.whole_numbers or column.maximum - column.minimum > MAX_VALUES_UNBANDED
-
-
-def _round_edges(column: ProfiledColumn) -> list[float]:
-    low, high = column.minimum or 0, column.maximum or 0
-    if low == high:
-        return [low]
-    rough = (high - low) / ROUND_BANDS
-    power = 10.0 ** math.floor(math.log10(rough))
-    step = max(next(size * power for size in (1, 2, 5, 10) if size * power >= rough), column.whole_numbers)
-    return [round(count * step, 12) for count in range(math.floor(low / step) + 1, math.floor(high / step) + 1)]
-
-
-def _band_labels(column: ProfiledColumn, edges: list[float]) -> list[str]:
-    def between(start: float, end: float) -> str:
-        if not (column.whole_numbers and start % 1 == end % 1 == 0):
-            return f"{value_words(column, start)} to under {value_words(column, end)}"
-        return " to ".join(dict.fromkeys([value_words(column, start), value_words(column, end - 1)]))
-
-    middle = [between(start, end) for start, end in pairwise(edges)]
-    return [f"under {value_words(column, edges[0])}", *middle, f"{value_words(column, edges[-1])} and over"]

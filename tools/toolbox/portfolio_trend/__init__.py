@@ -30,6 +30,7 @@ Point = tuple[datetime.date, Any, Any, int]  # period, line, figure, clients
 @tool("How has churn risk changed over time?", "Whose risk rose most since last month?")
 def portfolio_trend(view: View, arguments: PortfolioTrend) -> list[Finding]:
     """The book or a group over time; the clients who moved most; or the moves between tiers."""
+    view.catalog = view.catalog.over(view.rows, view.manifest.as_of)
     if arguments.show == "trend":
         return [_trend(view, arguments)]
     if arguments.split_by or arguments.period == "day":

@@ -14,6 +14,7 @@ from tools.view import View
 @tool("How many clients are there?", "Which 10 clients are most likely to leave?")
 def query_clients(view: View, arguments: QueryClients) -> list[Finding]:
     """Count, sum, average, compare or group the clients of the latest month; with no measures, list or rank them."""
+    view.catalog = view.catalog.over(view.rows, view.manifest.as_of)
     first, *rest = (
         _figures(view, arguments) if arguments.measures or arguments.group_by else [client_list(view, arguments)]
     )

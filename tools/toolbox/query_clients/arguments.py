@@ -1,21 +1,47 @@
 """The arguments of `query_clients`."""
 
+from typing import Literal
+
 from pydantic import Field
 
 from churn_engine.schema import Strict
-from tools.arguments import Arguments, Group, Limit, Measure, Where
+from tools.arguments import MAX_ROWS, Arguments, Group, Limit, Measure, Where
+
+ChartKind = Literal["bar", "line", "histogram", "box", "scatter", "heatmap"]
 
 
 class Sort(Strict):
     column: str | None = Field(None, description="Leave out to sort groups by the first measure")
     descending: bool = True
+    skip: int = Field(0, ge=0, le=MAX_ROWS, description="The second highest is skip 1, limit 1")
+    percent: float | None = Field(None, gt=0, le=100, description="Keep this top percent")
+    per: str | None = Field(None, description="Rank and cut within each value of this column")
+
+
+class Having(Strict):
+    """A test that a group must pass. Rates are fractions."""
+
+    measure: Measure
+    op: Literal["=", "!=", "<", "<=", ">", ">="]
+    value: float | Literal["overall"]
 
 
 class QueryClients(Arguments):
     where: Where = ()
+    period: str | None = Field(
+        None,
+        max_length=60,
+        description="2025-10, 2025-Q4, 2025, Q3, March, 2025-10..2025-12, since 2025-03, last 6 months, last quarter, "
+        "this year, all. Default: 12 months for leavers and flows, else the latest month",
+    )
     measures: tuple[Measure, ...] = Field((), max_length=20)
     group_by: tuple[Group, ...] = Field((), max_length=3)
-    columns: tuple[str, ...] = Field((), description="Further columns to show in a list")
+    having: tuple[Having, ...] = Field((), max_length=5)
+    columns: tuple[str, ...] = Field((), description="Further columns of a list; or those of a histogram, box, scatter")
     sort: Sort | None = None
     limit: Limit = None
-    include_leavers: bool = Field(False, description="Keep clients who have left in a ranking by churn risk")
+    chart: ChartKind | None = None
+    allow_for: tuple[str, ...] = Field(
+        (), max_length=20, description="Columns to hold equal in a split of churn. Default: the other inputs"
+    )
+    include_leavers: bool = Field(False, description="Keep clients who have left in figures of risk")

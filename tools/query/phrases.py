@@ -1,0 +1,144 @@
+"""Groups of clients as a colleague names them: "inactive clients in Germany with 3 or more products"."""
+
+import re
+from typing import Literal, NamedTuple
+
+from churn_engine.wording import counted, listed
+from churn_engine.workspace.manifest import ProfiledColumn
+from tools.arguments import AnyOf, Condition, Filter
+from tools.catalog import Catalog
+from tools.query.literal import NEGATIVE, comparison_words, filter_words, value_words
+from tools.query.operands import values_of
+
+# In the order in which they follow the noun. An adjective goes before it.
+Place = Literal["adjective", "plain", "with", "who", "whose", "where"]
+PLACES: tuple[Place, ...] = ("plain", "with", "who", "whose", "where")
+COMPASS = re.compile(r"((north|south)[- ]?)?(north|south|east|west)", re.IGNORECASE)
+PEOPLE = re.compile(r".*(citizen|member|student|owner|holder|employee|resident|customer|client|user|senior)")
+UNCOUNTED = re.compile(r".*(s|ing|ed|ance|ity|tion|support|children|tv|backup|internet|access)|.*[^a-z ].*")
+AMOUNTS = {
+    ">": "more than {}",
+    ">=": "{} or more",
+    "<": "fewer than {}",
+    "<=": "at most {}",
+    "=": "{}",
+    "between": "{} to {}",
+}
+AGES = AMOUNTS | {">": "over {}", ">=": "{} or over", "<": "under {}", "<=": "{} or under"}
+
+
+class Phrase(NamedTuple):
+    place: Place
+    words: str
+
+
+def clients_words(where: Filter, catalog: Catalog) -> str:
+    """As in "female clients in Germany", or "all clients in your book"."""
+    return _around("clients", where, catalog) if where else f"all clients{catalog.scope}"
+
+
+def counted_clients(count: int, where: Filter, catalog: Catalog) -> str:
+    """As in "310 inactive clients aged over 50"."""
+    number, noun = counted(count).split()
+    return f"{number} {_around(noun, where, catalog)}"
+
+
+def qualifier(where: Filter, catalog: Catalog) -> str:
+    """What follows "310 clients", if anything: " in your book aged over 50 who are inactive"."""
+    phrases = [_phrase(part, catalog) for part in where]
+    after = [
+        Phrase("who", f"are {words}") if place == "adjective" else Phrase(place, words) for place, words in phrases
+    ]
+    return catalog.scope + _after(after)
+
+
+def _around(noun: str, where: Filter, catalog: Catalog) -> str:
+    phrases = [_phrase(part, catalog) for part in where]
+    return (
+        "".join(f"{words} " for place, words in phrases if place == "adjective")
+        + noun
+        + catalog.scope
+        + _after(phrases)
+    )
+
+
+def _after(phrases: list[Phrase]) -> str:
+    text = ""
+    for place in PLACES:
+        if parts := [words for own, words in phrases if own == place]:
+            link = " and" if place in ("whose", "where") and re.search(r" who(se)? ", text) else ""
+            text += f" {' '.join(parts)}" if place == "plain" else f"{link} {place} {listed(parts)}"
+    return text
+
+
+def _phrase(part: Condition | AnyOf, catalog: Catalog) -> Phrase:
+    if isinstance(part, AnyOf):
+        return Phrase("where", f"either {filter_words((part,), catalog)}")
+    column = catalog[part.column]
+    is_plain = part.values and not part.other_column and part.op not in ("top", "bottom")
+    if is_plain and column.kind == "number" and (phrase := _amount(part, column, catalog)):
+        return phrase
+    if is_plain and column.kind in ("flag", "category") and (phrase := _membership(part, column, catalog)):
+        return phrase
+    comparison = comparison_words(part, catalog)
+    if column.kind == "number" and re.match(r"over|under|between|in the|at (least|most)", comparison):
+        return Phrase(
+            "with", f"{_with_article(column.title)} {'of ' if comparison.startswith('at ') else ''}{comparison}"
+        )
+    return Phrase("whose", f"{column.title} is {comparison}")
+
+
+def _amount(test: Condition, column: ProfiledColumn, catalog: Catalog) -> Phrase | None:
+    if test.op not in AMOUNTS or any(isinstance(value, str) and value[:1].isalpha() for value in test.values):
+        return None
+    values = sorted(own for value in test.values for own in values_of(column, value, catalog))
+    numbers = [value_words(column, value) for value in values]
+    if column.meaning == "age":
+        return Phrase("plain", f"aged {AGES[test.op].format(*numbers)}")
+    if things := re.fullmatch(r"number of (.+)s|(\w+) count|(products)", column.title):
+        thing = (things[1] or things[2] or "product") + ("" if numbers == ["1"] and test.op != ">=" else "s")
+        return Phrase("with", f"{AMOUNTS[test.op].format(*numbers)} {thing}")
+    if test.op in ("=", "between"):
+        return Phrase("with", f"{_with_article(column.title)} of {' to '.join(numbers)}")
+    return None
+
+
+def _membership(test: Condition, column: ProfiledColumn, catalog: Catalog) -> Phrase | None:
+    values = [own for value in test.values for own in values_of(column, value, catalog)]
+    names, negated = [str(value) for value in values], test.op in NEGATIVE
+    if column.kind == "flag":
+        answers = {value in column.yes for value in values} or {False}
+        is_whole = len(column.values) <= 2 or set(values) in ({*column.yes}, {*column.values} - {*column.yes})
+        return _flag(column, answers.pop() != negated) if is_whole and len(answers) == 1 else None
+    if column.meaning == "region" and all(name[:1].isalpha() for name in names):
+        places = [f"the {name}" if COMPASS.fullmatch(name) else name for name in names]
+        return Phrase("plain", f"outside {listed(places)}" if negated else f"in {listed(places, 'or')}")
+    if column.role == "manager":
+        return Phrase("plain", f"{'not ' if negated else ''}managed by {listed(names, 'or')}")
+    if column.name == "risk_tier" and not negated:
+        return Phrase("adjective", listed((f"{name}-risk" for name in names), "or"))
+    if column.meaning == "gender" and not negated and [name.casefold() for name in names] in (["female"], ["male"]):
+        return Phrase("adjective", names[0].casefold())
+    return None
+
+
+def _flag(column: ProfiledColumn, yes: bool) -> Phrase:
+    no, title = "" if yes else "not ", column.title.removesuffix(" flag")
+    if column.role == "label":
+        return Phrase("who", "left" if yes else "stayed")
+    if re.fullmatch(r"(is )?active( member| customer| client)?", title):
+        return Phrase("adjective", "active" if yes else "inactive")
+    if title.startswith("predicted"):
+        return Phrase("plain", no + title)
+    if not title.startswith("has ") and PEOPLE.fullmatch(title):
+        return Phrase("who", f"are {no}{title.removeprefix('is ')}s")
+    if title.startswith("is ") or re.fullmatch(r"\w+ed", title):
+        return Phrase("who", f"are {no}{title.removeprefix('is ')}")
+    thing = title.removeprefix("has ").removeprefix("a ")
+    return Phrase("with", _with_article(thing) if yes else f"no {thing}")
+
+
+def _with_article(title: str) -> str:
+    if UNCOUNTED.fullmatch(title) and not title.endswith("balance"):
+        return title
+    return f"{'an' if title[:1] in 'aeio' else 'a'} {title}"

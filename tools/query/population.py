@@ -1,0 +1,160 @@
+"""The rows that a question covers: those of a period that pass its conditions."""
+
+from dataclasses import dataclass, replace
+from statistics import fmean
+
+from churn_engine.errors import Unsupported
+from churn_engine.workspace.manifest import ProfiledColumn
+from tools.arguments import Filter
+from tools.catalog import Catalog
+from tools.filters import clients_words, column_sql, filter_sql, not_left_sql
+from tools.query.periods import Period, first_day, month_number, parse_period
+from tools.sql import Sql, sql
+from tools.view import View
+
+FLOW_PERIOD = "last 12 months"
+# With this many leavers in a usual month, a month with none is unrecorded: by chance it is one in twenty.
+USUAL_LEAVERS = 3
+EMPTIED = "Where closing emptied a leaver's balance, it is taken from the month before."
+
+
+@dataclass(frozen=True)
+class History:
+    """The months on record, and the last of them if its leavers are not in the data yet."""
+
+    months: tuple[int, ...]
+    unrecorded: Period | None
+
+    @property
+    def span(self) -> Period:
+        return Period(self.months[0], self.months[-1])
+
+    @property
+    def step(self) -> int:
+        """The calendar months that a row stands for: three in quarterly data."""
+        return max(1, round((self.span.months - 1) / max(1, len(self.months) - 1)))
+
+    def months_in(self, period: Period) -> list[int]:
+        return [month for month in self.months if period.first <= month <= period.last]
+
+
+@dataclass(frozen=True)
+class Population:
+    """`table` has a row for each client and month of `period`, or for each client where the data has no months.
+
+    Its columns are those of `catalog`, with `_left` (true in the month of leaving) and `_last` (in its last month).
+    """
+
+    table: Sql
+    catalog: Catalog
+    where: Filter = ()
+    period: Period | None = None
+    months: int = 1  # on record in the period
+    notes: tuple[str, ...] = ()  # what the reader must be told about the period
+
+    @property
+    def rows(self) -> Sql:
+        """A query for the rows that pass `where`. The churn rate is sum(_left) / (count(*) / months)."""
+        return sql("SELECT * FROM {} WHERE {}", self.table, filter_sql(self.where, self.catalog))
+
+    def each_client_once(self) -> "Population":
+        """The period's leavers as they left, and the others in its last month."""
+        return self._only("_left OR _last")
+
+    def leavers(self) -> "Population":
+        return self._only("_left")
+
+    def current(self) -> "Population":
+        """Those who were still clients at the period's end."""
+        return self._only("_last AND NOT _left")
+
+    def _only(self, test: str) -> "Population":
+        table = sql(f"(FROM {{}} WHERE {test})", self.table)
+        return replace(self, table=table, catalog=self.catalog.of(table))
+
+    @property
+    def during(self) -> str:
+        """As in " in Q4 2025", with its space; nothing where the data has no months."""
+        return f" {self.period.during}" if self.period else ""
+
+    @property
+    def words(self) -> str:
+        return clients_words(self.where, self.catalog) + self.during
+
+
+def population(
+    view: View, where: Filter = (), period: str | Period | None = None, *, churn: bool = False
+) -> Population:
+    """By default the latest month or, for a question about `churn`, the last 12 whose leavers are recorded."""
+    catalog = view.catalog.over(view.rows, view.manifest.as_of)
+    if not catalog.with_role("month") and (period is None or period == "all"):
+        return _population(catalog, Sql("SELECT *, TRUE AS _last FROM clients"), where)
+    if churn and not catalog.with_role("month"):
+        raise Unsupported("This data does not say when clients left. Churn over time needs a month column.")
+    view.require_history()
+    if period is None and not churn:
+        latest = month_number(view.manifest.as_of or view.manifest.created)
+        found = _population(catalog, Sql("SELECT *, TRUE AS _last FROM clients"), where)
+        return replace(found, period=Period(latest, latest))
+    covered, notes = covered_period(view, period or FLOW_PERIOD, churn=churn, is_default=period is None)
+    months = history(view).months_in(covered)
+    rows = sql(
+        "SELECT *, month = {} AS _last FROM {} WHERE {}",
+        *(Sql("?", (first_day(months[-1]),)), _history_sql(catalog), covered.holds(Sql("month"))),
+    )
+    return replace(_population(catalog, rows, where), period=covered, months=len(months), notes=notes)
+
+
+def _population(catalog: Catalog, rows: Sql, where: Filter) -> Population:
+    table = sql("(SELECT *, NOT ({}) AS _left FROM ({}))", not_left_sql(catalog), rows)
+    return Population(table, catalog.of(table), where)
+
+
+def history(view: View) -> History:
+    """Counted over the whole bank, since a small book may well have a month without leavers."""
+    catalog = view.catalog.over(view.rows, view.manifest.as_of)
+    counts = sql("SELECT month, count(*) FILTER (NOT {}) AS n FROM all_history GROUP BY 1", not_left_sql(catalog))
+    (months,) = catalog.fetch(sql("SELECT list((month::DATE, n) ORDER BY month) FROM ({})", counts))
+    numbers, (*earlier, last) = tuple(month_number(month) for month, _ in months), (count for _, count in months)
+    is_missing = earlier and not last and fmean(earlier[-6:]) >= USUAL_LEAVERS
+    return History(numbers, Period(numbers[-1], numbers[-1]) if is_missing else None)
+
+
+def covered_period(
+    view: View, asked: str | Period, *, churn: bool, is_default: bool = False
+) -> tuple[Period, tuple[str, ...]]:
+    """The part of a period that is on record, and a sentence for each way in which that falls short."""
+    record = history(view)
+    period = asked if isinstance(asked, Period) else parse_period(asked, view.manifest.as_of or record.span.end)
+    covered = period.within(record.span)
+    if covered is None or not record.months_in(covered):
+        raise Unsupported(f"The data has nothing for {period.words}. It runs {record.span.during}.")
+    notes = [] if covered == period or is_default or asked == "all" else [f"The data covers only {covered.words}."]
+    if churn and (missing := record.unrecorded) and covered.last == missing.last:
+        if covered == missing:
+            raise Unsupported(f"No leavers are recorded for {missing.words} yet. Ask about an earlier month.")
+        covered = Period(covered.first, covered.last - 1)
+        notes.append(f"No leavers are recorded for {missing.words} yet, so it is left out.")
+    return covered, tuple(notes)
+
+
+def _history_sql(catalog: Catalog) -> Sql:
+    """The monthly rows, where a leaver whose balance is gone has that of the month before."""
+    balance = catalog.meaning("balance")
+    if balance is None or catalog.label is None or not catalog.with_role("month"):
+        return Sql("history")
+    held, emptied = column_sql(balance), emptied_sql(catalog, balance)
+    before = sql(
+        """SELECT client_id, month, lag({}) OVER (PARTITION BY client_id ORDER BY month) AS _before FROM history
+        WHERE client_id IN (SELECT client_id FROM history WHERE {}) QUALIFY {}""",
+        *(held, emptied, emptied),
+    )
+    return sql(
+        """(SELECT * REPLACE (coalesce(_before, {}) AS {}) FROM history LEFT JOIN (
+        SELECT client_id, month, any_value(_before) AS _before FROM ({}) GROUP BY 1, 2) USING (client_id, month))""",
+        *(held, held, before),
+    )
+
+
+def emptied_sql(catalog: Catalog, balance: ProfiledColumn) -> Sql:
+    return sql("(NOT {} AND coalesce({}, 0) = 0)", not_left_sql(catalog), column_sql(balance))
