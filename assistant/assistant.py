@@ -2,7 +2,6 @@
 
 import logging
 import time
-import uuid
 from collections.abc import Callable
 from functools import cache
 from importlib.resources import files
@@ -17,8 +16,8 @@ from churn_engine.errors import UserError
 from churn_engine.workspace.records import digest
 from churn_engine.workspace.workspace import Workspace
 from tools.caller import OPERATOR, Caller
-from tools.evidence import ToolCall
-from tools.turns import Answer, Status, Turn
+from tools.evidence import ToolCall, next_questions
+from tools.turns import Answer, Status, Turn, new_answer_id
 from tools.view import View
 
 log = logging.getLogger(__name__)
@@ -69,7 +68,7 @@ class Assistant:
         return self._turn(view, f"[{door}] {call.tool}", None, reply).answer()
 
     def record(self, action: str, text: str, caller: Caller) -> Answer:
-        """Logs something that left the app and came from no tool."""
+        """Logs a request that reached no tool."""
         view = View.now(self.workspace, caller)
         return self._turn(view, action, None, lambda: Reply("answered", text, "none")).answer()
 
@@ -92,17 +91,18 @@ class Assistant:
 
     def _turn(self, view: View, question: str, conversation: str | None, make_reply: Callable[[], Reply]) -> Turn:
         started = time.perf_counter()
-        answer_id = f"A{uuid.uuid4().hex[:11]}"
+        answer_id = new_answer_id()
         reply = _never_failing(make_reply, answer_id)
         succeeded = [outcome for outcome in reply.outcomes if not outcome.error]
+        evidence = [item for outcome in succeeded for item in outcome.evidence]
         simulated = view.manifest.settings.simulation and succeeded
         turn = Turn(
             answer_id=answer_id,
             status=reply.status,
-            text=f"{reply.text} {SIMULATED}" if simulated else reply.text,
+            text=f"{reply.text}\n\n{SIMULATED}" if simulated else reply.text,
             seconds=time.perf_counter() - started,
-            evidence=[item for outcome in succeeded for item in outcome.evidence],
-            suggestions=[*reply.suggestions],
+            evidence=evidence,
+            suggestions=[*reply.suggestions] or next_questions(evidence),
             conversation=conversation or answer_id,
             question=question[:MAX_QUESTION_LENGTH],
             view=view.key,

@@ -30,7 +30,7 @@ class Caller(Strict):
 
     def asked(self, turn: Entry) -> bool:
         """Whether a logged turn is this caller's. Under an earlier role or book, the same user was shown other data."""
-        return bool(turn.data["view"]["caller"] == self.model_dump())
+        return turn.is_sound and bool(turn.data["view"]["caller"] == self.model_dump())
 
 
 OPERATOR = Caller(user="operator", role="operator")

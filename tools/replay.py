@@ -7,27 +7,61 @@ from typing import Any
 
 from churn_engine import __version__
 from churn_engine.errors import UserError
+from churn_engine.workspace.records import Entry
 from tools.evidence import Evidence, ToolCall
 from tools.registry import all_tools, call_tool, parse_arguments
 from tools.tool import Upgrade
 from tools.turns import Turn
 from tools.view import View
 
-IDENTICAL = "identical"
+IDENTICAL, ALTERED = "identical", "altered"
+REMEMBERED_CALLS = 5000
 
 
 def replay(view: View, turn: Turn) -> str:
     """The word "identical", or the first difference. Wording, further columns and further tables are no difference."""
-    try:
-        then = view.as_in(turn)
-        results = [(call, rerun(then, call, turn.release)) for call in turn.calls]
-    except UserError as error:
-        return f"could not be replayed: {error}"
-    for logged in turn.evidence:
-        tables = next((tables for call, tables in results if call == logged.call), [])
-        if found := _difference(logged, tables, turn.release):
-            return f"different: in {logged.evidence_id}, {found}.{_origin(logged.tool, turn.release)}"
-    return IDENTICAL
+    return Replayer(view).of_turn(turn)
+
+
+class Replayer:
+    """Replays many turns. A call that was made again on the same data, as most in a long log are, runs once."""
+
+    def __init__(self, view: View) -> None:
+        self._view = view
+        self._results: dict[str, list[Evidence]] = {}
+
+    def of_entry(self, entry: Entry) -> str:
+        """An entry that fails its hash is never identical, whatever its tables hold."""
+        try:
+            result = self.of_turn(Turn.from_entry(entry))
+        except UserError:
+            result = "it cannot be read"
+        if entry.is_sound:
+            return result
+        return f"{ALTERED}: entry {entry.position} fails its hash" + ("" if result == IDENTICAL else f"; {result}")
+
+    def of_turn(self, turn: Turn) -> str:
+        try:
+            results = [(call, self._rerun(turn, call)) for call in turn.calls]
+        except UserError as error:
+            return f"could not be replayed: {error}"
+        for logged in turn.evidence:
+            tables = next((tables for call, tables in results if call == logged.call), [])
+            if logged.run != turn.view.run:
+                return f"different: {logged.evidence_id} is from {logged.run}, and the turn from {turn.view.run}."
+            if found := _difference(logged, tables, turn.release):
+                return f"different: in {logged.evidence_id}, {found}.{_origin(logged.tool, turn.release)}"
+        return IDENTICAL
+
+    def _rerun(self, turn: Turn, call: ToolCall) -> list[Evidence]:
+        key = turn.view.model_dump_json(exclude={"position"}) + call.model_dump_json() + turn.release
+        if key in self._results:
+            return self._results[key]
+        then = self._view.as_in(turn)
+        tables = rerun(then, call, turn.release)
+        if not then.has_read_log and len(self._results) < REMEMBERED_CALLS:
+            self._results[key] = tables
+        return tables
 
 
 def rerun(view: View, call: ToolCall, release: str) -> list[Evidence]:
@@ -50,15 +84,19 @@ def _origin(tool: str, release: str) -> str:
     return f" Release {release} gave the logged value, and this is {__version__}.{fixes}"
 
 
+def counterparts(logged: Evidence, tables: list[Evidence]) -> list[Evidence]:
+    """Those of today's tables that share the most keys with a logged one, the one in the same place first."""
+    shared = [len(set(logged.stable_keys) & set(table.stable_keys)) for table in tables]
+    closest = [table for table, count in zip(tables, shared, strict=True) if count == max(shared)]
+    return sorted(closest, key=lambda table: table.evidence_id.split(".")[-1] != logged.evidence_id.split(".")[-1])
+
+
 def _difference(logged: Evidence, tables: list[Evidence], release: str) -> str | None:
-    """A logged table is compared with those of today's that share the most keys with it."""
     retired = [pattern for upgrade in _upgrades(logged.tool, release) for pattern in upgrade.retired]
     keys = [key for key in logged.stable_keys if not _among(key, retired)]
     if not keys or _among(logged.title, retired):
         return None
-    shared = [len(set(keys) & set(table.stable_keys)) for table in tables]
-    closest = [table for table, count in zip(tables, shared, strict=True) if count == max(shared)]
-    found = [next(_differences(logged, table, keys), None) for table in closest]
+    found = [next(_differences(logged, table, keys), None) for table in counterparts(logged, tables)]
     return None if None in found else next(iter(found), "the table did not come back")
 
 

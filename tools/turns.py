@@ -1,5 +1,6 @@
 """An answer, and all that the audit log keeps of it."""
 
+import uuid
 from typing import Any, Literal, Self
 
 from pydantic import ValidationError
@@ -13,6 +14,10 @@ from tools.evidence import Evidence, ToolCall
 Status = Literal["answered", "clarify", "declined"]
 
 
+def new_answer_id() -> str:
+    return f"A{uuid.uuid4().hex[:11]}"
+
+
 class Answer(Strict):
     answer_id: str
     status: Status
@@ -20,6 +25,14 @@ class Answer(Strict):
     seconds: float
     evidence: list[Evidence] = []
     suggestions: list[str] = []  # whole questions that can be asked instead
+
+
+class Export(Strict):
+    """What left the app: a file, a bundle, or a page that is made to be printed."""
+
+    clients: str  # the hash under which the records keep the ids of all the clients in it
+    files: dict[str, str] = {}  # name -> SHA-256
+    problems: list[str] = []  # for a bundle, what the verification had found
 
 
 class Turn(Answer):
@@ -33,6 +46,7 @@ class Turn(Answer):
     planner: str
     versions: dict[str, str] = {}
     sent: list[dict[str, Any]] = []  # every message that left for a hosted model
+    export: Export | None = None
 
     @classmethod
     def from_entry(cls, entry: Entry) -> Self:

@@ -15,7 +15,7 @@ from churn_engine.errors import Unsupported, UserError
 from churn_engine.settings import Settings
 from churn_engine.stage import Inputs
 from churn_engine.workspace.manifest import MAX_LISTED_VALUES, ProfiledColumn
-from churn_engine.workspace.records import Entry
+from churn_engine.workspace.records import Entry, Records
 from churn_engine.workspace.run import Run
 from churn_engine.workspace.workspace import Workspace, parse_settings
 from tools.caller import OPERATOR, Caller, ViewKey
@@ -38,7 +38,8 @@ class View:
         self._whole = whole
         self._run = workspace.run(key.run)
         self.manifest = self._run.manifest
-        self.cache_folder = workspace.folder / "cache"  # for what can be computed again
+        self.cache_folder = workspace.records.scratch / "cache"  # for what can be computed again
+        self.has_read_log = False  # until then, no result depends on `key.position`
         self.stage, self.report, self.require = self._run.stage, self._run.report, self._run.require
 
     @classmethod
@@ -74,7 +75,8 @@ class View:
 
     @cached_property
     def catalog(self) -> Catalog:
-        return _catalog(self._run, self._workspace.records.content(self.key.settings), self.caller.book)
+        columns = _catalog(self._run, self._workspace.records.content(self.key.settings), self.caller.book)
+        return columns.over(self.rows, self.manifest.as_of)
 
     def row_limit(self, asked: int | None) -> int:
         return asked or (2**62 if self._whole else DEFAULT_ROWS)
@@ -169,23 +171,27 @@ class View:
     def content(self, key: str) -> bytes:
         return self._workspace.records.content(key)
 
-    def turn_entries(self, containing: str | None = None) -> Iterator[Entry]:
-        """The logged turns, oldest first: everyone's for an auditor, else the caller's own."""
-        user = None if self.caller.audits else self.caller.user
-        entries = self._workspace.records.scan("turn", user=user, containing=containing, until=self.key.position)
+    @property
+    def _log(self) -> Records:
+        self.has_read_log = True
+        return self._workspace.records
+
+    def log_entries(self, kind: str | None = None, containing: str | None = None) -> Iterator[Entry]:
+        """Oldest first: the whole log for an auditor, else the caller's own turns."""
         if self.caller.audits:
-            return entries
-        return (entry for entry in entries if self.caller.asked(entry))
+            return self._log.scan(kind, containing=containing, until=self.key.position)
+        entries = self._log.scan(kind, user=self.caller.user, containing=containing, until=self.key.position)
+        return (entry for entry in entries if entry.kind == "turn" and self.caller.asked(entry))
 
     def users(self) -> set[str]:
         """Everyone in the log, so that their names can be kept from a language model."""
-        return self._workspace.records.users()
+        return self._log.users()
 
     def contacts(self) -> list[Entry]:
         """Recorded contacts with the caller's clients, oldest first. An entry's subject is the client."""
-        entries = self._workspace.records.entries("contact", until=self.key.position)
+        entries = self._log.entries("contact", until=self.key.position)
         visible = self._current({entry.subject for entry in entries})
-        return [entry for entry in entries if entry.subject in visible]
+        return [entry for entry in entries if entry.subject in visible and entry.is_sound]
 
     def resting_clients(self) -> set[str]:
         """Clients who were reached in the last 30 days, or are snoozed."""

@@ -1,7 +1,7 @@
 """The commands that check the records, and those that choose the current run."""
 
 from pathlib import Path
-from typing import TextIO
+from typing import BinaryIO
 
 import click
 
@@ -15,24 +15,24 @@ def audit() -> None:
 
 
 @audit.command()
-@click.option("--head", type=click.File(encoding="utf-8-sig"), help="An earlier `audit head`, to catch a cut tail.")
+@click.option("--head", type=click.File("rb"), help="An earlier `audit head`, which the log must still hold.")
 @workspace_option
-def verify(head: TextIO | None, folder: Path) -> None:
+def verify(head: BinaryIO | None, folder: Path) -> None:
     """Check the log's chain and every run's files."""
     from tools.audit.chain import verify_chain
 
     workspace = open_workspace(folder)
     _fail_on(verify_chain(workspace, head.read() if head else None))
-    click.echo(f"Intact: {workspace.records.head()[0]:,} entries.")
+    click.echo(f"Intact: {workspace.records.head()[0]:,} entries{', with the kept head among them' if head else ''}.")
 
 
 @audit.command()
 @workspace_option
 def head(folder: Path) -> None:
     """Print the end of the chain, to be kept somewhere else."""
-    from tools.audit.chain import head_text
+    from churn_engine.workspace.verification import head_text
 
-    click.echo(head_text(open_workspace(folder)))
+    click.echo(head_text(open_workspace(folder).records.head()))
 
 
 @audit.command()
@@ -40,17 +40,16 @@ def head(folder: Path) -> None:
 @workspace_option
 def replay(answer_id: str | None, folder: Path) -> None:
     """Run one answer's tool calls again on the view that they had, or every answer's."""
-    from tools.replay import IDENTICAL
-    from tools.replay import replay as replay_turn
-    from tools.turns import Turn
+    from tools.audit.entries import entry_id
+    from tools.replay import IDENTICAL, Replayer
     from tools.view import View
 
     view = View.now(open_workspace(folder))
-    results = []
-    for turn in map(Turn.from_entry, view.turn_entries(answer_id)):
-        if answer_id in (None, turn.answer_id):
-            results.append(replay_turn(view, turn))
-            click.echo(f"{turn.answer_id} {results[-1]}")
+    replayer, results = Replayer(view), []
+    for entry in view.log_entries("turn"):
+        if answer_id in (None, entry_id(entry)):
+            results.append(replayer.of_entry(entry))
+            click.echo(f"{entry_id(entry)} {results[-1]}")
     if answer_id and not results:
         raise UserError(f"The log holds no answer {answer_id}. Leave out the id to replay them all.")
     click.echo(f"{results.count(IDENTICAL):,} of {len(results):,} identical.", err=True)
@@ -63,11 +62,32 @@ def replay(answer_id: str | None, folder: Path) -> None:
 @workspace_option
 def bundle(file: Path, folder: Path) -> None:
     """Write the evidence bundle, a zip that reads without the app and verifies offline."""
+    from churn_engine.workspace.files import replacing
     from tools.audit.bundle import write_bundle
 
-    problems = write_bundle(open_workspace(folder), file)
+    workspace = open_workspace(folder)
+    workspace.records.allow_unlogged()
+    with replacing(file) as draft:
+        problems = write_bundle(workspace, draft)
     click.echo(f"Wrote {file}. Unpack it and open index.html.")
     _fail_on(problems)
+
+
+@audit.command("held-out")
+@click.argument("file", type=NEW_FILE)
+@click.option("--model", type=click.Choice(["churn", "outflow"]), default="churn", show_default=True)
+@workspace_option
+def held_out(file: Path, model: str, folder: Path) -> None:
+    """Write the test rows behind a model's performance and fairness, as .csv, .xlsx or .parquet."""
+    from tools.audit.held_out_rows import held_out_rows
+    from tools.audit.way_out import write_table
+    from tools.held_out import EVENTS
+    from tools.view import View
+
+    workspace = open_workspace(folder)
+    rows = held_out_rows(View.now(workspace), EVENTS[model])
+    write_table(workspace, "held-out", rows, file)
+    click.echo(f"Wrote {len(rows):,} rows to {file}.")
 
 
 def _fail_on(problems: list[str]) -> None:

@@ -1,16 +1,20 @@
-"""The audit log's pages. The view decides whose turns a caller sees."""
+"""The audit log's pages. The view decides which entries a caller sees."""
 
 import io
-from typing import Annotated
+from contextlib import suppress
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Form, HTTPException
 from starlette.responses import Response
 
 from assistant.web.downloads import attachment
-from assistant.web.visit import Visiting, needs
+from assistant.web.visit import Visit, Visiting, needs
+from churn_engine.errors import UserError
+from churn_engine.workspace.verification import head_text
 from tools.audit.bundle import write_bundle
-from tools.audit.chain import head_text, verify_chain
-from tools.replay import replay
+from tools.audit.chain import doubt_about, verify_chain
+from tools.audit.entries import Concerned, entry_id, find_entry
+from tools.replay import Replayer
 from tools.toolbox.audit_lookup import AuditLookup
 from tools.turns import Turn
 
@@ -21,32 +25,46 @@ WHOLE_LOG = [needs("export the log")]
 @router.get("/log")
 def log_page(visit: Visiting) -> Response:
     given = {name: value.strip() for name, value in visit.request.query_params.items() if value.strip()}
-    return visit.page("log", given=given, found=visit.show(AuditLookup.model_validate(given)), problems=None)
+    return _log_page(visit, given, problems=None)
 
 
 @router.post("/log", dependencies=WHOLE_LOG)
 def verify_log(visit: Visiting, head: Annotated[str | None, Form()] = None) -> Response:
-    problems = verify_chain(visit.workspace, head)
-    return visit.page("log", given={}, found=visit.show(AuditLookup()), problems=problems, head=head)
+    return _log_page(visit, {}, problems=verify_chain(visit.workspace, head), head=head)
+
+
+def _log_page(visit: Visit, given: dict[str, str], **values: Any) -> Response:
+    """People's comments are added here, since no tool may hand them to a hosted model."""
+    written = (entry for kind in ("contact", "note") for entry in visit.view.log_entries(kind) if entry.is_sound)
+    comments = {entry_id(entry): entry.data.get("comment") or entry.data.get("judgement", "") for entry in written}
+    found = visit.show(AuditLookup.model_validate(given))
+    return visit.page("log", given=given, found=found, comments=comments, **values)
 
 
 @router.get("/log/{answer_id}")
-def turn_page(visit: Visiting, answer_id: str, replayed: bool = False) -> Response:
-    entry = next((entry for entry in visit.view.turn_entries(answer_id) if entry.data["answer_id"] == answer_id), None)
+def entry_page(visit: Visiting, answer_id: str, replayed: bool = False) -> Response:
+    entry = find_entry(visit.view, answer_id)
     if entry is None:
         raise HTTPException(404, f"The log holds no answer {answer_id} that you may see.")
-    turn = Turn.from_entry(entry)
-    result = replay(visit.view, turn) if replayed else None
-    return visit.page("turn", entry=entry, turn=turn, replay=result, manifest=visit.manifest_of(turn), as_logged=True)
+    shown = {"entry": entry, "doubt": doubt_about(visit.workspace.records, entry)}
+    turn = None
+    with suppress(UserError):
+        turn = Turn.from_entry(entry) if entry.kind == "turn" else None
+    if turn is None:
+        return visit.page("entry", **shown)
+    result = Replayer(visit.view).of_entry(entry) if replayed else None
+    exported = Concerned(visit.view).exported(entry)
+    manifest = visit.manifest_of(turn)
+    return visit.page("turn", **shown, turn=turn, replay=result, exported=exported, manifest=manifest, as_logged=True)
 
 
 @router.get("/download/head", dependencies=WHOLE_LOG)
 def head_file(visit: Visiting) -> Response:
-    return attachment(head_text(visit.workspace).encode(), f"audit-head-{visit.view.key.asked_on}.json")
+    return attachment(head_text(visit.workspace.records.head()).encode(), f"audit-head-{visit.view.key.asked_on}.json")
 
 
 @router.get("/download/bundle", dependencies=WHOLE_LOG)
 def bundle_file(visit: Visiting) -> Response:
     buffer = io.BytesIO()
-    write_bundle(visit.workspace, buffer)
+    write_bundle(visit.workspace, buffer, visit.signed_in)
     return attachment(buffer.getvalue(), f"evidence-bundle-{visit.view.key.asked_on}.zip")

@@ -12,8 +12,10 @@ from assistant.web.sign_in import own_path
 from assistant.web.visit import BOOK_COOKIE, Visiting, needs
 from churn_engine.workspace.contacts import Outcome, record_contact
 from tools.arguments import MAX_ROWS, AnyOf, Condition, Filter
+from tools.audit.way_out import WayOut
 from tools.catalog import Catalog
 from tools.contacts import client_contacts, week_of_contacts
+from tools.registry import call_tool
 from tools.toolbox.cascade_prediction import cascade_prediction
 from tools.toolbox.client_history import client_history
 from tools.toolbox.client_profile import client_profile
@@ -61,8 +63,9 @@ def _not_left(catalog: Catalog) -> Filter:
 
 @router.get("/book/sheet")
 def call_sheet(visit: Visiting, capacity: Capacity = CALLS_A_WEEK) -> Response:
-    answer = visit.logged(priority_list.given(capacity=capacity), "call sheet")
-    return visit.page("call_sheet", calls=answer.evidence[0])
+    calls = call_tool(visit.view, priority_list.given(capacity=capacity))[0]
+    WayOut(visit.workspace, visit.view, "[call sheet] priority_list").log(calls.summary, evidence=[calls])
+    return visit.page("call_sheet", calls=calls)
 
 
 @router.get("/client")
@@ -77,16 +80,22 @@ def client_brief(
     view = visit.view
     client = view.find_client(typed_id.strip()) or view.client(typed_id)["client_id"]
     changes = (Change(column=column, op=op, value=value),) if column and not least else ()
+    panels = {
+        "profile": visit.show(client_profile.given(client_id=client)),
+        "tier": visit.show(risk_tier.given(client_id=client)),
+        "reasons": visit.show(explain_score.given(client_id=client, limit=REASONS)),
+        "history": visit.show(client_history.given(client_id=client)),
+        "outflow": visit.show(cascade_prediction.given(client_id=client)),
+        "what_if": visit.show(WhatIf(client_id=client, changes=changes)) if changes or least else None,
+    }
+    evidence = [item for panel in panels.values() if panel for item in panel.evidence]
+    way_out = WayOut(visit.workspace, view, f"[brief] {client}")
+    way_out.log(f"The brief of client {client}.", evidence=evidence, clients=[client])
     return visit.page(
         "client",
+        **panels,
         client=client,
-        profile=visit.show(client_profile.given(client_id=client)),
-        tier=visit.show(risk_tier.given(client_id=client)),
-        reasons=visit.show(explain_score.given(client_id=client, limit=REASONS)),
-        history=visit.show(client_history.given(client_id=client)),
-        outflow=visit.show(cascade_prediction.given(client_id=client)),
         tried={"column": column, "op": op, "value": value},
-        what_if=visit.show(WhatIf(client_id=client, changes=changes)) if changes or least else None,
         contacts=client_contacts(view, client),
         tomorrow=view.key.asked_on + datetime.timedelta(days=1),
     )

@@ -1,70 +1,158 @@
-"""Any table, whole, as a file. It is made again on the downloader's own view, and is logged."""
+"""Any table, whole, as a file. It comes from the view that showed it, and leaves by the one way out."""
 
+from collections.abc import Iterable, Sequence
 from typing import Annotated, Any, Literal
 
 import pandas as pd
-from fastapi import APIRouter, Query
+from fastapi import APIRouter, Depends, HTTPException, Query
 from pydantic import Json
 from starlette.responses import Response
 
-from assistant.web.visit import Visit, Visiting
+from assistant.web.visit import Visit, Visiting, needs
+from churn_engine import __version__
 from churn_engine.errors import UserError
 from churn_engine.wording import counted
 from churn_engine.workspace.exports import table_bytes
+from churn_engine.workspace.records import digest
+from tools.audit.entries import Concerned, clients_in, entry_id, find_entry
+from tools.audit.held_out_rows import held_out_rows
+from tools.audit.way_out import WayOut
+from tools.caller import ViewKey
 from tools.contacts import client_contacts, week_of_contacts
-from tools.evidence import Finding
+from tools.evidence import Evidence, Finding
+from tools.held_out import EVENTS
 from tools.registry import call_tool, parse_arguments
+from tools.replay import counterparts, rerun
+from tools.turns import Turn
 from tools.view import View
 
 router = APIRouter()
 Suffix = Literal["csv", "xlsx"]
 
 
+def _as_shown(visit: Visiting, view: Annotated[Json[Any] | None, Query()] = None, run: str = "") -> View:
+    """The view that a link was made on. Since then there may have been a contact, another book or a new run."""
+    key = visit.view.key.model_copy(update={"run": run or visit.view.key.run})
+    if view is not None:
+        key = ViewKey.model_validate(view)
+    own = visit.signed_in
+    if key.caller != own.model_copy(update={"book": own.book or key.caller.book}):
+        raise HTTPException(403, "That link was made for someone else. Open the page yourself, and download from it.")
+    if key.position > visit.view.key.position or key.asked_on > visit.view.key.asked_on:
+        raise UserError("That link is not from this workspace's log. Open the page again.")
+    for kept in (key.settings, key.documents):
+        visit.view.content(kept)
+    return View(visit.workspace, key)
+
+
+AsShown = Annotated[View, Depends(_as_shown)]
+
+
 @router.get("/download/table.{suffix}")
 def table_file(
     visit: Visiting,
+    view: AsShown,
     suffix: Suffix,
     tool: str,
     arguments: Annotated[Json[Any], Query()],
     table: Annotated[int, Query(ge=1)],
-    run: str,
+    answer: str = "",
 ) -> Response:
-    view = View(visit.workspace, visit.view.key, whole=True)
-    if run != view.key.run:
-        raise UserError(f"That table came from {run}, and {view.key.run} is now current. Reload, or ask again.")
-    parsed = parse_arguments(tool, arguments)
-    answer = visit.logged(parsed, "download")
-    found = call_tool(view, parsed)
-    if table > len(found):
-        raise UserError("That table is no longer part of the answer. Reload, or ask again.")
-    evidence = found[table - 1]
-    understood = evidence.understood or found[0].understood
-    ids = {"evidence": evidence.evidence_id, "answer": answer.answer_id}
-    return _file(view, evidence.model_copy(update={"understood": understood}), parsed.tool(), suffix, ids)
+    """A table of a page, or of the logged `answer`."""
+    turn = _logged(visit, view, answer) if answer else None
+    if turn:
+        tables = [item for item in turn.evidence if (item.tool, item.arguments) == (tool, arguments)]
+    else:
+        tables = call_tool(view, parse_arguments(tool, arguments))
+    if table > len(tables):
+        raise UserError("That table is not part of the answer. Reload, or ask again.")
+    shown = tables[table - 1]
+    whole = _whole(View(visit.workspace, view.key, whole=True), shown, turn.release if turn else __version__)
+    found = whole.model_copy(update={"understood": shown.understood or tables[0].understood})
+    way_out = WayOut(visit.workspace, view, f"[download] {tool}")
+    clients = {*clients_in(dict(whole)), *_of_entries(view, whole)}
+    # The evidence of a logged answer is in the log already, under the release that can replay it.
+    evidence, about = [] if turn else [shown], {"evidence": shown.evidence_id}
+    return table_response(way_out, found, tool, suffix, clients=clients, evidence=evidence, about=about)
+
+
+def _logged(visit: Visit, view: View, answer_id: str) -> Turn:
+    entry = find_entry(View.now(visit.workspace, view.caller), answer_id)
+    if entry and entry.kind == "turn" and entry.is_sound and (turn := Turn.from_entry(entry)).view == view.key:
+        return turn
+    raise UserError(f"The log holds no sound answer {answer_id} of yours. Ask again.")
+
+
+def _whole(view: View, shown: Evidence, release: str) -> Evidence:
+    """A list that was cut to its first rows goes on to its end."""
+    if shown.row_count == len(shown.rows):
+        return shown
+    return counterparts(shown, rerun(view, shown.call, release))[0]
+
+
+def _of_entries(view: View, table: Evidence) -> set[str]:
+    """Rows of the log quote answers, so they carry those answers' clients out too."""
+    if "answer_id" not in table.columns:
+        return set()
+    listed, concerned = {row[table.columns.index("answer_id")] for row in table.rows}, Concerned(view)
+    found = ((entry_id(entry), concerned.by(entry)) for entry in view.log_entries())
+    return {client for name, clients in found if name in listed for client in clients}
 
 
 @router.get("/download/contacts.{suffix}")
-def contacts_file(visit: Visiting, suffix: Suffix, client: str = "") -> Response:
+def contacts_file(visit: Visiting, view: AsShown, suffix: Suffix, client: str = "") -> Response:
     """One client's contacts, or the week's."""
-    view = visit.view
-    found = client_contacts(view, view.client(client)["client_id"]) if client else week_of_contacts(view)
-    return records_file(visit, view, found, "contacts", suffix)
+    named = [view.client(client)["client_id"]] if client else []
+    found = client_contacts(view, *named) if named else week_of_contacts(view)
+    way_out = WayOut(visit.workspace, view, "[download] contacts")
+    return table_response(way_out, found, "contacts", suffix, clients=[*named, *clients_in(dict(found))])
 
 
-def records_file(visit: Visit, view: View, found: Finding, name: str, suffix: Suffix) -> Response:
-    """A table that came from no tool. The log keeps that its rows left, and already holds each of them."""
-    text = f"{counted(len(found.rows), 'row')}: {found.understood}."
-    answer = visit.assistant.record(f"[download] {name}", text, view.caller)
-    return _file(view, found, name, suffix, {"answer": answer.answer_id})
+@router.get("/download/held-out.{suffix}", dependencies=[needs("review models")])
+def held_out_file(
+    visit: Visiting, view: AsShown, suffix: Suffix, model: Literal["churn", "outflow"] = "churn"
+) -> Response:
+    rows, event = held_out_rows(view, EVENTS[model]), EVENTS[model]
+    found = Finding(
+        title=f"Held-out rows of the {model} model",
+        understood=f"the {model} model's held-out rows",
+        columns=[],
+        rows=[],
+        notes=[event.method(view)],
+    )
+    way_out = WayOut(visit.workspace, view, "[download] held-out rows")
+    return table_response(way_out, found, f"held-out-{model}", suffix, clients=rows["client_id"].tolist(), frame=rows)
 
 
-def _file(view: View, found: Finding, name: str, suffix: Suffix, ids: dict[str, str]) -> Response:
-    about = {"filter": found.understood or "none", "book": view.caller.book or "all", **view.manifest.provenance, **ids}
-    frame = pd.DataFrame(found.rows, columns=found.columns)
+def table_response(
+    way_out: WayOut,
+    found: Finding,
+    name: str,
+    suffix: Suffix,
+    *,
+    clients: Iterable[str],
+    evidence: Sequence[Evidence] = (),
+    about: dict[str, str] | None = None,
+    frame: pd.DataFrame | None = None,
+) -> Response:
+    """`frame` takes the place of the finding's rows, where they are too many for lists."""
+    view = way_out.view
+    about = {
+        "filter": found.understood or "none",
+        "book": view.caller.book or "all",
+        **view.manifest.provenance,
+        **(about or {}),
+        "answer": way_out.answer_id,
+    }
+    frame = pd.DataFrame(found.rows, columns=found.columns) if frame is None else frame
+    text = f"{counted(len(frame), 'row')}: {found.understood or found.title}."
+    text += f" It is {about['evidence']}." if "evidence" in about else ""
     if suffix == "csv":  # it has no second sheet, and lines above the header would upset other programs
-        frame = frame.join(pd.DataFrame(about, index=frame.index), suffixes=("", " (export)"))
+        frame = frame.join(pd.DataFrame(about, index=frame.index), rsuffix=" (export)")
     content = table_bytes(frame, f".{suffix}", {"table": found.title, **about, "notes": " ".join(found.notes)})
-    return attachment(content, f"{name}-{view.key.run}.{suffix}")
+    file_name = f"{name}-{view.key.run}.{suffix}"
+    way_out.log(text, evidence=evidence, clients=clients, files={file_name: digest(content)})
+    return attachment(content, file_name)
 
 
 def attachment(content: bytes, name: str) -> Response:

@@ -7,13 +7,15 @@ import pandas as pd
 from fastapi import APIRouter, Form, HTTPException, Query
 from starlette.responses import Response
 
-from assistant.web.downloads import Suffix, attachment, records_file
+from assistant.web.downloads import AsShown, Suffix, attachment, table_response
 from assistant.web.note_checks import JUDGEMENT, flagged_figures
 from assistant.web.note_files import as_word, note_markdown
 from assistant.web.visit import Visit, Visiting, go_to, needs
 from churn_engine.errors import UserError
 from churn_engine.wording import counted, listed
 from churn_engine.workspace.notes import Draft, Fact, Note, all_notes, edit_note, move_note, read_note, start_note
+from churn_engine.workspace.records import digest
+from tools.audit.way_out import WayOut
 from tools.evidence import Finding
 from tools.toolbox.draft_review_note import draft_review_note
 from tools.toolbox.priority_list import priority_list
@@ -30,16 +32,19 @@ Number = Annotated[int | None, Query(ge=1)]
 
 @router.get("/notes")
 def notes_page(visit: Visiting, status: str = "all") -> Response:
-    notes = _notes(visit, status)
+    notes = _notes(visit, status, visit.view.key.position)
     return visit.page("notes", notes=notes[:LISTED_NOTES], total=len(notes), chosen=status)
 
 
 @router.get("/download/notes.{suffix}")
-def notes_file(visit: Visiting, suffix: Suffix, status: str = "all") -> Response:
-    view = View.now(visit.workspace, visit.signed_in)  # a picked book does not narrow the notes
-    rows = pd.DataFrame([_row(note, view.key.run) for note in _notes(visit, status)])
+def notes_file(visit: Visiting, shown: AsShown, suffix: Suffix, status: str = "all") -> Response:
+    # A picked book does not narrow the notes.
+    view = View(visit.workspace, shown.key.model_copy(update={"caller": visit.signed_in}))
+    notes = _notes(visit, status, view.key.position)
+    rows = pd.DataFrame([_row(note, view.key.run) for note in notes])
     found = Finding(title="Review notes", understood=f"{status} notes", columns=[*rows], rows=rows.to_numpy().tolist())
-    return records_file(visit, view, found, "notes", suffix)
+    clients = [client for note in notes for client in note.draft.client_ids]
+    return table_response(WayOut(visit.workspace, view, "[download] notes"), found, "notes", suffix, clients=clients)
 
 
 @router.post("/notes", dependencies=WRITING)
@@ -108,12 +113,14 @@ def note_file(visit: Visiting, note_id: str, suffix: Literal["md", "docx"], vers
     state = _state(visit, read_note(visit.workspace.records, note_id), version)
     markdown = note_markdown(**state)
     name = f"note-{note_id}-v{state['version'].number}.{suffix}"
-    visit.assistant.record("[download] note", name, visit.signed_in)
-    return attachment(markdown.encode() if suffix == "md" else as_word(markdown), name)
+    content = markdown.encode() if suffix == "md" else as_word(markdown)
+    way_out = WayOut(visit.workspace, View.now(visit.workspace, visit.signed_in), "[download] note")
+    way_out.log(name, clients=state["note"].draft.client_ids, files={name: digest(content)})
+    return attachment(content, name)
 
 
-def _notes(visit: Visit, status: str) -> list[Note]:
-    return [note for note in all_notes(visit.workspace.records) if status in ("all", note.status)]
+def _notes(visit: Visit, status: str, until: int) -> list[Note]:
+    return [note for note in all_notes(visit.workspace.records, until) if status in ("all", note.status)]
 
 
 def _row(note: Note, run: str) -> dict[str, Any]:

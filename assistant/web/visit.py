@@ -105,7 +105,7 @@ class Visit:
         return Panel.of(lambda: call_tool(self.view, arguments))
 
     def logged(self, arguments: Arguments, door: str) -> Answer:
-        """A call whose result leaves the app, and so must be in the audit log."""
+        """A call whose result is quoted elsewhere, and so must be in the audit log."""
         answer = self.assistant.call(as_call(arguments), self.caller, door=door)
         if answer.status != "answered":
             raise UserError(answer.text)

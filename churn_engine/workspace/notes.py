@@ -76,16 +76,20 @@ class Note:
         return self.draft.provenance["run"] != current_run
 
 
-def all_notes(records: Records) -> list[Note]:
-    """The most recently changed first."""
-    by_note = groupby(sorted(records.entries("note"), key=attrgetter("subject")), key=attrgetter("subject"))
-    return sorted((Note([*entries]) for _, entries in by_note), key=lambda note: -note.entries[-1].position)
+def all_notes(records: Records, until: int | None = None) -> list[Note]:
+    """The most recently changed first. One with a damaged entry is left to the audit log, which shows the damage."""
+    by_note = groupby(sorted(records.entries("note", until=until), key=attrgetter("subject")), attrgetter("subject"))
+    notes = (Note([*entries]) for _, entries in by_note)
+    sound = (note for note in notes if all(entry.is_sound for entry in note.entries))
+    return sorted(sound, key=lambda note: -note.entries[-1].position)
 
 
 def read_note(records: Records, note_id: str) -> Note:
     entries = records.entries("note", subject=note_id)
     if not entries:
         raise UserError(f"There is no note {note_id}.")
+    if damaged := next((entry for entry in entries if not entry.is_sound), None):
+        raise damaged.damaged()  # or else forged text could be shown, and exported, as approved
     return Note(entries)
 
 

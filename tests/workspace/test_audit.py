@@ -5,6 +5,7 @@ import subprocess
 import sys
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
+from unittest.mock import ANY
 
 import pytest
 
@@ -84,7 +85,7 @@ def test_the_bundle_verifies_with_python_alone(small_workspace, asked, cli, tmp_
     assert verify().returncode == 0
     log = tmp_path / "bundle/log.jsonl"
     log.write_text(log.read_text().replace("North", "South"))
-    assert verify().stdout == "log.jsonl is missing or altered.\nThe chain breaks at entry 2.\n"
+    assert verify().stdout == "Entry 2 was altered.\nlog.jsonl is missing or altered.\n"
 
 
 def test_the_lookup_finds_a_clients_turns_and_shows_others_only_to_auditors(small_workspace, asked):
@@ -93,7 +94,7 @@ def test_the_lookup_finds_a_clients_turns_and_shows_others_only_to_auditors(smal
         return [row[found.columns.index("question")] for row in found.rows]
 
     auditor = Caller(user="gil", role="governance")
-    assert questions(auditor) == QUESTIONS[::-1]
+    assert questions(auditor) == [*QUESTIONS[::-1], ANY]
     assert questions(auditor, client_id="00007") == [QUESTIONS[1]]
     assert questions(auditor, status="declined") == [QUESTIONS[2]]
     assert questions(Caller(user="ann", role="analyst")) == []

@@ -1,57 +1,58 @@
-"""Checking that the records, and the runs that they name, are as they were written."""
+"""Checking that a workspace's records, and the runs that they name, are as they were written."""
 
 import json
 from collections.abc import Iterator
 
 from churn_engine.errors import UserError
-from churn_engine.workspace.records import GENESIS, Entry, chained
-from churn_engine.workspace.run import MANIFEST, Run, file_hash
+from churn_engine.workspace.records import Entry, Records
+from churn_engine.workspace.verification import Chain, Head, parse_head, runs_problems
 from churn_engine.workspace.workspace import Workspace
 
 
-def head_text(workspace: Workspace) -> str:
-    """The chain's end. Kept somewhere else, it shows up a log that was later cut short or written anew."""
-    position, last_hash = workspace.records.head()
-    return json.dumps({"position": position, "hash": last_hash})
+def verify_chain(workspace: Workspace, head: str | bytes | None = None) -> list[str]:
+    """Every problem found. `head` is one that was exported earlier and kept elsewhere."""
+    records = workspace.records
+    chain = Chain(_own_head(records) | ({} if head is None else {"The kept head": _parsed(head)}))
+    needed, document_lists, last_run = set[str](), set[str](), None
+    for entry in records.scan():
+        is_sound = chain.follows(vars(entry))
+        if is_sound and entry.kind == "run":
+            last_run = entry.subject
+        elif is_sound and entry.kind == "turn":
+            view, export = entry.data["view"], entry.data.get("export")
+            needed.update([view["settings"], export["clients"]] if export else [view["settings"]])
+            document_lists.add(view["documents"])
+    problems = [*chain.problems, *(f"runs/{each}" for each in runs_problems(workspace.runs_folder, chain.manifests))]
+    if last_run and not chain.problems and last_run != workspace.current_id():
+        problems.append(f"The log makes {last_run} current, but CURRENT names another. Choose one with `runs use`.")
+    return [*problems, *_content_problems(records, needed, document_lists)]
 
 
-def verify_chain(workspace: Workspace, head: str | None = None) -> list[str]:
-    """Every problem found. `head` is an earlier `head_text`."""
-    expected = None if head is None else _parse_head(head)
-    problems, position, previous = [], 0, GENESIS
-    head_seen = expected in (None, (position, previous))
-    for entry in workspace.records.scan():
-        if entry.position != position + 1:
-            problems.append(f"Entries are missing between {position} and {entry.position}.")
-        elif entry.hash != chained(
-            previous, entry.position, entry.kind, entry.subject, entry.at, entry.user, entry.body
-        ):
-            problems.append(f"Entry {entry.position} was altered.")
-        elif entry.kind == "run":
-            problems += _run_problems(workspace, entry)
-        position, previous = entry.position, entry.hash
-        head_seen = head_seen or expected == (position, previous)
-    if not head_seen:
-        problems.append("The exported head is not in this log: the log was cut short or written anew.")
-    problems += [f"Kept content {key[:12]} was altered." for key in workspace.records.altered_content()]
-    return list(dict.fromkeys(problems))
+def doubt_about(records: Records, entry: Entry) -> str | None:
+    """Why an entry cannot be trusted. One whose hash was worked out anew shows only further along the chain."""
+    if not entry.is_sound:
+        return f"Entry {entry.position} fails its hash: what is shown here is not what was logged."
+    heads = {name: head for name, head in _own_head(records).items() if head[0] >= entry.position}
+    chain = Chain(heads, start=(entry.position, entry.hash))
+    if all(chain.follows(vars(later)) for later in records.scan(after=entry.position)) and not chain.problems:
+        return None
+    return f"The chain after this entry is broken, so it cannot vouch for the entry. {chain.problems[0]}"
 
 
-def _parse_head(text: str) -> tuple[int, str]:
+def _own_head(records: Records) -> dict[str, Head]:
+    head = records.noted_head()
+    return {"The workspace's HEAD": head} if head else {}
+
+
+def _parsed(head: str | bytes) -> Head:
     try:
-        head = json.loads(text)
-        return head["position"], head["hash"]
-    except (ValueError, KeyError, TypeError) as error:
+        return parse_head(head)
+    except ValueError as error:
         raise UserError("That is not an exported head. Make one with `churn-assistant audit head`.") from error
 
 
-def _run_problems(workspace: Workspace, entry: Entry) -> Iterator[str]:
-    try:
-        # Opened afresh, since a run that is in use keeps the manifest that it first read.
-        run = Run(workspace.run(entry.subject).folder)
-        run.check()
-    except UserError as error:
-        yield str(error)
-        return
-    if file_hash(run.folder / MANIFEST) != entry.data["manifest"]:
-        yield f"The manifest of {run.id} was altered."
+def _content_problems(records: Records, needed: set[str], document_lists: set[str]) -> Iterator[str]:
+    sound, altered = records.checked_content()
+    documents = {key for listed in document_lists & sound for key in json.loads(records.content(listed)).values()}
+    for key in sorted(altered | ((needed | document_lists | documents) - sound)):
+        yield f"Kept content {key[:12]} is missing or altered."

@@ -3,6 +3,7 @@
 import json
 import random
 import re
+from contextlib import suppress
 from typing import Any, Literal
 
 from pydantic import Field
@@ -11,23 +12,32 @@ from churn_engine.errors import UserError
 from churn_engine.wording import counted
 from churn_engine.workspace.records import Entry
 from tools.arguments import Arguments, Limit
+from tools.audit.entries import Concerned, entry_id
 from tools.evidence import Finding
-from tools.replay import IDENTICAL, replay
-from tools.tool import tool
+from tools.replay import ALTERED, IDENTICAL, Replayer
+from tools.tool import Upgrade, tool
 from tools.turns import Turn
-from tools.view import View
+from tools.view import DEFAULT_ROWS, View
 
 COLUMNS = ["answer_id", "at", "user", "question", "status", "tool calls", "evidence", "text shown", "run", "planner"]
 # A log of lookups would otherwise hold each earlier answer again and again.
 TEXT_SHOWN = 300
+RECORDED = "recorded"
+Kind = Literal["turn", "export", "contact", "note", "run"]
+EVERY_KIND = Upgrade(
+    "0.1.0",
+    arguments=lambda _view, logged: {**logged, "kind": "turn"},
+    fix="A search also finds a user in any case, an answer id among the words, and a client named in a condition.",
+)
 
 
 class AuditLookup(Arguments):
     answer_id: str | None = None
     client_id: str | None = None
     user: str | None = None
-    status: Literal["answered", "clarify", "declined"] | None = None
-    text: str | None = Field(None, description="Words in the question or the answer, or an evidence id")
+    kind: Kind | None = Field(None, description="turn: questions and exports; export: only what left the app")
+    status: Literal["answered", "clarify", "declined", "altered"] | None = None
+    text: str | None = Field(None, description="Words in a question, an answer or a comment; any id; a file's hash")
     since: str | None = Field(None, pattern=r"^[0-9]{4}-[0-9]{2}-[0-9]{2}$")
     until: str | None = Field(None, pattern=r"^[0-9]{4}-[0-9]{2}-[0-9]{2}$")
     sample_seed: int | None = Field(None, description="Draw the rows at random, with this seed")
@@ -35,27 +45,27 @@ class AuditLookup(Arguments):
     limit: Limit = None
 
 
-@tool("Show the latest answers in the audit log.")
+@tool("Show the latest answers in the audit log.", upgrades=[EVERY_KIND])
 def audit_lookup(view: View, arguments: AuditLookup) -> list[Finding]:
-    """Earlier answers from the audit log, newest first, with their tool calls; optionally replayed."""
-    positions = [entry.position for entry in view.turn_entries(arguments.answer_id) if _matches(entry, arguments)]
-    if arguments.answer_id and not positions:
+    """The audit log, newest first: answers and their tool calls, exports, contacts, notes and runs. Can replay them."""
+    kind, concerned = "turn" if arguments.kind == "export" else arguments.kind, Concerned(view)
+    is_sound = {
+        entry.position: entry.is_sound for entry in view.log_entries(kind) if _matches(entry, arguments, concerned)
+    }
+    if arguments.answer_id and not is_sound:
         raise UserError(f"The log holds no answer {arguments.answer_id} that you may see.")
-    count = min(view.row_limit(arguments.limit), len(positions))
-    seed = arguments.sample_seed
-    wanted = set(positions[::-1][:count] if seed is None else random.Random(seed).sample(positions, count))
-    chosen = [entry for entry in view.turn_entries(arguments.answer_id) if entry.position in wanted][::-1]
-    turns = [Turn.from_entry(entry) for entry in chosen]
-    rows = [_row(entry, turn) for entry, turn in zip(chosen, turns, strict=True)]
-    summary = _summary(turns, len(positions))
-    if arguments.replay and turns:
-        results = [replay(view, turn) for turn in turns]
+    wanted = _chosen([*is_sound], view, arguments)
+    chosen = [entry for entry in view.log_entries(kind) if entry.position in wanted][::-1]
+    rows = [_row(entry) for entry in chosen]
+    summary = _summary(chosen, len(is_sound)) + _damage([position for position, sound in is_sound.items() if not sound])
+    if arguments.replay and chosen:
+        replayer = Replayer(view)
+        results = [replayer.of_entry(entry) if entry.kind == "turn" else "" for entry in chosen]
         rows = [[*row, result] for row, result in zip(rows, results, strict=True)]
-        outcome = results[0] if count == 1 else f"{results.count(IDENTICAL)} of {count} identical"
-        summary = f"Replay: {outcome}. {summary}"
+        summary = f"Replay: {_outcome([result for result in results if result])}. {summary}"
     filters = arguments.model_dump(exclude_defaults=True, exclude={"replay", "limit"})
     where = " and ".join(f"{name.replace('_', ' ')} is {value}" for name, value in filters.items())
-    whose = "logged answers" if view.caller.audits else "your own logged answers"
+    whose = "the log's entries" if view.caller.audits else "your own logged answers"
     return [
         Finding(
             title="Audit log",
@@ -63,65 +73,94 @@ def audit_lookup(view: View, arguments: AuditLookup) -> list[Finding]:
             understood=f"{whose} where {where}" if where else whose,
             columns=[*COLUMNS, *["replay"] * arguments.replay],
             rows=rows,
-            total_rows=len(positions),
+            total_rows=len(is_sound),
         )
     ]
 
 
-def _matches(entry: Entry, arguments: AuditLookup) -> bool:
-    turn = entry.data
+def _chosen(positions: list[int], view: View, arguments: AuditLookup) -> set[int]:
+    if arguments.sample_seed is None:
+        return set(positions[::-1][: view.row_limit(arguments.limit)])
+    # A sample is the same in a download, which lifts the limit on other lists.
+    size = min(arguments.limit or DEFAULT_ROWS, len(positions))
+    return set(random.Random(arguments.sample_seed).sample(positions, size))
+
+
+def _matches(entry: Entry, arguments: AuditLookup, concerned: Concerned) -> bool:
     day = entry.at[:10]
-    searched = " ".join([turn["question"], turn["text"], *(item["evidence_id"] for item in turn["evidence"])])
     return (
-        arguments.answer_id in (None, turn["answer_id"])
-        and arguments.user in (None, entry.user)
-        and arguments.status in (None, turn["status"])
+        (arguments.client_id is None or _concerns(entry, arguments.client_id, concerned))
+        and (arguments.answer_id or entry_id(entry)).casefold() == entry_id(entry).casefold()
+        and (arguments.user or entry.user).casefold() == entry.user.casefold()
         and (arguments.since or day) <= day <= (arguments.until or day)
-        and (arguments.text or "").casefold() in searched.casefold()
-        and (arguments.client_id is None or _concerns(turn, arguments.client_id))
+        and (arguments.status is None or arguments.status == _status(entry))
+        and (arguments.kind != "export" or (entry.is_sound and bool(entry.data.get("export"))))
+        and (arguments.text is None or arguments.text.casefold() in _searched(entry).casefold())
     )
 
 
-def _concerns(turn: dict[str, Any], client_id: str) -> bool:
-    """The client was an argument or a listed row, or was named in a question that got no answer."""
-    named = [
-        name
-        for call in (*turn["calls"], *turn["failed_calls"])
-        for name in (call["arguments"].get("client_id"), *call["arguments"].get("client_ids", ()))
-    ]
-    for item in turn["evidence"]:
-        if "client_id" in item["columns"]:
-            named += [row[item["columns"].index("client_id")] for row in item["rows"]]
-    if turn["status"] != "answered":
-        named += re.findall(r"[\w-]+", turn["question"])
-    return client_id.casefold() in {str(name).casefold() for name in named}
+def _concerns(entry: Entry, client_id: str, concerned: Concerned) -> bool:
+    """A question that got no answer, or a damaged entry, concerns every client whom it mentions."""
+    named, status = concerned.by(entry), _status(entry)
+    if status not in ("answered", RECORDED):
+        named = named.union(re.findall(r"[\w-]+", entry.body if status == ALTERED else entry.data["question"]))
+    return client_id.casefold() in map(str.casefold, named)
 
 
-def _row(entry: Entry, turn: Turn) -> list[Any]:
-    made = (*turn.calls, *turn.failed_calls)
-    calls = "; ".join(f"{call.tool} {json.dumps(call.arguments, ensure_ascii=False)}" for call in made)
-    evidence = ", ".join(item.evidence_id for item in turn.evidence)
-    text = turn.text if len(turn.text) <= TEXT_SHOWN else f"{turn.text[:TEXT_SHOWN]}…"
-    return [
-        turn.answer_id,
-        entry.at,
-        entry.user,
-        turn.question,
-        turn.status,
-        calls,
-        evidence,
-        text,
-        turn.view.run,
-        turn.planner,
-    ]
+def _status(entry: Entry) -> str:
+    if not entry.is_sound:
+        return ALTERED
+    return str(entry.data["status"]) if entry.kind == "turn" else RECORDED
 
 
-def _summary(turns: list[Turn], total: int) -> str:
-    if not turns:
-        return "The log holds no such answer."
-    if total > 1:
-        part = f", of which {len(turns):,} are shown" if len(turns) < total else ""
-        return f"The log holds {counted(total, 'such answer')}{part}."
-    (turn,) = turns
+def _searched(entry: Entry) -> str:
+    if not entry.is_sound:
+        return f"{entry_id(entry)} {entry.body}"
+    data = entry.data
+    if entry.kind != "turn":
+        written = [data.get("comment"), data.get("judgement"), *data.get("texts", ()), *data.get("waived", ())]
+        return " ".join([entry_id(entry), _event(entry), *filter(None, written)])
+    files = (data.get("export") or {}).get("files", {})
+    ids = [data["answer_id"], *(item["evidence_id"] for item in data["evidence"]), *files, *files.values()]
+    return " ".join([data["question"], data["text"], *ids])
+
+
+def _event(entry: Entry) -> str:
+    """Without people's comments, since a tool's rows may go to a hosted model. The log's pages show them."""
+    what = entry.data.get("outcome") or entry.data.get("action") or "made current" if entry.is_sound else "damaged"
+    return f"[{entry.kind}] {entry.subject}: {what.replace('_', ' ')}"
+
+
+def _row(entry: Entry) -> list[Any]:
+    start = [entry_id(entry), entry.at, entry.user]
+    with suppress(UserError):
+        if entry.kind == "turn":
+            turn = Turn.from_entry(entry)
+            made = (*turn.calls, *turn.failed_calls)
+            calls = "; ".join(f"{call.tool} {json.dumps(call.arguments, ensure_ascii=False)}" for call in made)
+            evidence = ", ".join(item.evidence_id for item in turn.evidence)
+            text = turn.text if len(turn.text) <= TEXT_SHOWN else f"{turn.text[:TEXT_SHOWN]}…"
+            return [*start, turn.question, _status(entry), calls, evidence, text, turn.view.run, turn.planner]
+    run = entry.subject if entry.kind == "run" else entry.data.get("run", "") if entry.is_sound else ""
+    return [*start, _event(entry), _status(entry), "", "", "", run, ""]
+
+
+def _outcome(results: list[str]) -> str:
+    return results[0].rstrip(".") if len(results) == 1 else f"{results.count(IDENTICAL)} of {len(results)} identical"
+
+
+def _summary(chosen: list[Entry], total: int) -> str:
+    if not chosen:
+        return "The log holds no such record."
+    if total > 1 or _status(chosen[0]) in (ALTERED, RECORDED):
+        part = f", of which {len(chosen):,} are shown" if len(chosen) < total else ""
+        return f"The log holds {counted(total, 'such record')}{part}."
+    turn = Turn.from_entry(chosen[0])
     ran = ", ".join(call.tool for call in turn.calls) or "no tool"
     return f"Answer {turn.answer_id}, to “{turn.question}”, ran {ran} on {turn.view.run}."
+
+
+def _damage(positions: list[int]) -> str:
+    if len(positions) > 1:
+        return f" {len(positions):,} of them are damaged and fail their hash, the first at entry {positions[0]}."
+    return f" Entry {positions[0]} of the log is damaged: it fails its hash." if positions else ""

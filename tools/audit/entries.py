@@ -1,0 +1,65 @@
+"""What the log's entries are called, and which clients they concern."""
+
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from typing import Any
+
+from churn_engine.errors import UserError
+from churn_engine.workspace.records import Entry
+from tools.view import View
+
+CLIENT_KEYS = ("client_id", "client id", "client_ids")
+_ANSWER_ID = re.compile(r'\{"answer_id": "(\w+)"')
+
+
+def entry_id(entry: Entry) -> str:
+    """A turn's answer id, which is read even from a damaged one. Any other entry goes by its position."""
+    found = _ANSWER_ID.match(entry.body) if entry.kind == "turn" else None
+    return found[1] if found else f"entry-{entry.position}"
+
+
+def find_entry(view: View, wanted: str) -> Entry | None:
+    entries = view.log_entries(containing=None if wanted.startswith("entry-") else wanted)
+    return next((entry for entry in entries if wanted in (entry_id(entry), f"entry-{entry.position}")), None)
+
+
+class Concerned:
+    """The clients of each entry. Give it entries oldest first, since a note names its clients only in its first."""
+
+    def __init__(self, view: View) -> None:
+        self._view = view
+        self._notes: dict[str, set[str]] = {}
+
+    def by(self, entry: Entry) -> set[str]:
+        if entry.kind == "contact":
+            return {entry.subject}
+        with suppress(UserError, LookupError, TypeError, AttributeError):  # a damaged entry can hold anything
+            if entry.kind == "note":
+                return self._notes.setdefault(entry.subject, set(clients_in(entry.data.get("draft"))))
+            if entry.kind == "turn":
+                named = clients_in([entry.data[part] for part in ("calls", "failed_calls", "evidence")])
+                return {*named, *self.exported(entry)}
+        return set()
+
+    def exported(self, turn: Entry) -> list[str]:
+        with suppress(UserError):  # verification reports a list that is lost
+            if export := turn.data.get("export"):
+                return self._view.content(export["clients"]).decode().splitlines()
+        return []
+
+
+def clients_in(part: Any) -> Iterator[str]:
+    """The ids in a call or a table: as an argument, in a condition or in a column."""
+    if isinstance(part, list | tuple):
+        yield from (client for inner in part for client in clients_in(inner))
+    elif isinstance(part, Mapping):
+        named = [part.get(key) for key in CLIENT_KEYS]
+        if part.get("column") in CLIENT_KEYS:
+            named.append(part.get("values"))
+        if "rows" in part and "columns" in part:
+            keys = part.get("column_keys") or part["columns"]
+            named += [[row[at] for row in part["rows"]] for at, key in enumerate(keys) if key in CLIENT_KEYS]
+        for ids in named:
+            yield from (str(one) for one in (ids if isinstance(ids, list | tuple) else [ids]) if one is not None)
+        yield from clients_in([inner for key, inner in part.items() if key != "rows"])

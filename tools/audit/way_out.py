@@ -1,0 +1,71 @@
+"""The one way out: whatever leaves the app is logged here first, with its files' hashes and every client in it."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import pandas as pd
+
+from churn_engine import __version__
+from churn_engine.wording import counted
+from churn_engine.workspace.exports import table_bytes
+from churn_engine.workspace.files import replacing
+from churn_engine.workspace.records import Entry, digest
+from churn_engine.workspace.workspace import Workspace
+from tools.audit.entries import clients_in
+from tools.evidence import Evidence
+from tools.turns import Export, Turn, new_answer_id
+from tools.view import View
+
+
+@dataclass(frozen=True)
+class WayOut:
+    """One thing that is about to leave. `action` says by which door, as in "[download] contacts"."""
+
+    workspace: Workspace
+    view: View
+    action: str
+    answer_id: str = field(default_factory=new_answer_id)  # known beforehand, so that a file can quote it
+
+    def log(
+        self,
+        text: str,
+        *,
+        evidence: Sequence[Evidence] = (),
+        clients: Iterable[str] = (),
+        files: Mapping[str, str] | None = None,
+        problems: Sequence[str] = (),
+    ) -> Entry:
+        """`evidence` can be replayed. `clients` are any beyond those in it, and `files` maps names to hashes."""
+        records, manifest = self.workspace.records, self.view.manifest
+        named = {*clients, *(client for item in evidence for client in clients_in(dict(item)))}
+        kept = records.keep("".join(f"{client}\n" for client in sorted(named)).encode())
+        turn = Turn(
+            answer_id=self.answer_id,
+            status="answered",
+            text=text,
+            seconds=0,
+            evidence=[*evidence],
+            conversation=self.answer_id,
+            question=self.action,
+            view=self.view.key,
+            calls=[*{item.call.model_dump_json(): item.call for item in evidence}.values()],
+            planner="none",
+            versions={"data": manifest.data_hash, "models": manifest.trained_in, "churn-assistant": __version__},
+            export=Export(clients=kept, files=dict(files or {}), problems=[*problems]),
+        )
+        return records.append("turn", turn.conversation, self.view.caller.user, turn.model_dump(mode="json"))
+
+
+def write_table(workspace: Workspace, command: str, table: pd.DataFrame, file: Path) -> None:
+    """Writes a table of clients for the operator. The file takes its name only once it is logged."""
+    workspace.records.allow_unlogged()
+    view = View.now(workspace)
+    if view.manifest.settings.simulation:
+        table = table.assign(simulated=True)
+    content = table_bytes(table, file.suffix, view.manifest.provenance)
+    with replacing(file) as draft:
+        draft.write_bytes(content)
+        WayOut(workspace, view, f"[{command}] {file.name}").log(
+            f"{counted(len(table), 'row')}.", clients=table["client_id"].tolist(), files={file.name: digest(content)}
+        )
