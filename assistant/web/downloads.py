@@ -148,7 +148,7 @@ def table_response(
     text = f"{counted(len(frame), 'row')}: {found.understood or found.title}."
     text += f" It is {about['evidence']}." if "evidence" in about else ""
     if suffix == "csv":  # it has no second sheet, and lines above the header would upset other programs
-        frame = frame.join(pd.DataFrame(about, index=frame.index), rsuffix=" (export)")
+        frame = frame.join(pd.DataFrame(about, index=frame.index), suffixes=("", " (export)"))
     content = table_bytes(frame, f".{suffix}", {"table": found.title, **about, "notes": " ".join(found.notes)})
     file_name = f"{name}-{view.key.run}.{suffix}"
     way_out.log(text, evidence=evidence, clients=clients, files={file_name: digest(content)})

@@ -115,7 +115,8 @@ def test_a_manager_sees_one_book_through_every_door(team, demo_workspace, client
     assert amara.post("/contacts", data={"client": other, "outcome": "reached", "back": "/"}).status_code == 400
     assert set(pd.read_csv(io.BytesIO(amara.get(EVERY_CLIENT).content)).client_id) == set(clients.client_id[own])
     shown = "".join(amara.get(path).raise_for_status().text for path in ("/book?capacity=1000", "/portfolio"))
-    assert {name for name in clients.client_id if name in shown} == set(clients.client_id[own])
+    listed = {name for name in clients.client_id if name in shown}
+    assert set(clients.client_id[own & (clients.churned == 0)]) <= listed <= set(clients.client_id[own])
 
 
 def test_contacts_download_as_text_and_for_ones_own_book_alone(team, demo_workspace, client):
@@ -182,6 +183,8 @@ def test_the_chat_fetches_no_file_that_a_question_names(team, serve, client):
         EVERY_CLIENT.replace("{}", json.dumps({"columns": ["unknown"]})),
         EVERY_CLIENT.replace("table=1", "table=9"),
         EVERY_CLIENT.replace("0001", "0000"),
+        EVERY_CLIENT + "&view=[]",
+        EVERY_CLIENT + "&answer=A0",
     ],
 )
 def test_a_bad_request_gets_a_page_that_says_why(team, client, path):

@@ -36,6 +36,7 @@ def test_damage_under_a_running_app_is_named(small_workspace, serve, client):
     assert "600 clients" in http.ask("How many clients are there?")[-1]
     with closing(sqlite3.connect(small_workspace.records.path)) as db, db:
         db.execute("UPDATE log SET body = '{' WHERE kind = 'turn'")
-    assert "Entry 2 of the log is damaged" in http.get("/log").text
+    assert all(words in http.get("/log").text for words in ("Entry 2 of the log is damaged", "[run] run-0001"))
+    assert "fails its hash" in http.get("/log/entry-2").text
     shutil.rmtree(small_workspace.folder / RUN)
     assert "is missing or altered" in http.get("/book").text
