@@ -47,6 +47,7 @@ class Column(Strict):
     domain: Domain | None = None
     meaning: Meaning | None = None
     unit: Unit | None = None
+    currency: str = ""  # of money, as it is shown: "€", "CHF"
     yes: tuple[Scalar, ...] = ()  # a flag's values, as spelled, that mean yes; for the label, "left"
     actionable: bool = False  # the bank or the client can change it
     aliases: tuple[str, ...] = ()

@@ -1,17 +1,18 @@
 """The mapping that the reader proposes for uploaded files, and an analyst's corrections to it."""
 
 import datetime
-from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, get_args
+from typing import get_args
 
 import pandas as pd
+from starlette.datastructures import FormData
 
 from churn_engine.data.bank import TABLES
-from churn_engine.data.load import load_bank
+from churn_engine.data.load import Loaded, load_bank
 from churn_engine.data.mapping.roles import export_name
+from churn_engine.data.parsing.text import categories
 from churn_engine.data.report import DataReport
 from churn_engine.data.settings import ColumnSettings, TableSettings
 from churn_engine.data.sources.finding import read_sheets
@@ -25,6 +26,7 @@ from churn_engine.workspace.scoring import load_delivery
 
 SAMPLED_VALUES = 3
 SAMPLE_LENGTH = 40
+MOST_CHOICES = 30
 ROLES = {
     "input": "Model input",
     "label": "Who left",
@@ -54,6 +56,7 @@ TABLE_COLUMNS = {name: (*shape.filled, *shape.present, *shape.optional) for name
 class ProposedColumn:
     header: str
     sample: str
+    values: list[str]  # to choose those that mean yes from; empty where there are many
     proposed: ColumnSettings = field(default_factory=ColumnSettings)
     reason: str = ""
 
@@ -63,15 +66,19 @@ class Proposal:
     """Where reading stopped, it has the `problem`, and the columns as far as they are known."""
 
     columns: list[ProposedColumn]
-    report: DataReport | None = None
+    loaded: Loaded | None = None
     problem: str = ""
+
+    @property
+    def report(self) -> DataReport | None:
+        return self.loaded.report if self.loaded else None
 
 
 def propose(folder: Path, settings: Settings, refreshed: Run | None) -> Proposal:
     """Files that refresh a run take its columns, so only their reading is proposed."""
     try:
         if refreshed:
-            return Proposal([], load_delivery(refreshed, folder, settings).report)
+            return Proposal([], load_delivery(refreshed, folder, settings))
         loaded = load_bank(folder, settings)
     except UserError as error:
         problem = str(error).replace(f"{folder}/", "").replace(str(folder), "the upload")
@@ -80,16 +87,18 @@ def propose(folder: Path, settings: Settings, refreshed: Run | None) -> Proposal
     for header, entry in loaded.settings.columns.items():
         name = {"id": "client_id", "month": "month"}.get(entry.role or "", export_name(header))
         if name in loaded.report.reasons:
-            sample = _sample(loaded.bank.clients[name])
-            columns.append(ProposedColumn(header, sample, entry, loaded.report.reasons[name]))
+            values = loaded.bank.clients[name]
+            columns.append(
+                ProposedColumn(header, _sample(values), _choices(values), entry, loaded.report.reasons[name])
+            )
     keys_first = {"id": 0, "month": 1, "label": 2, "input": 3}
-    return Proposal(sorted(columns, key=lambda column: keys_first.get(column.proposed.role or "", 4)), loaded.report)
+    return Proposal(sorted(columns, key=lambda column: keys_first.get(column.proposed.role or "", 4)), loaded)
 
 
 def _undecided(folder: Path, settings: Settings) -> list[ProposedColumn]:
     with suppress(UserError):
         if sheet := read_sheets(folder, settings.tables)[0].get("clients"):
-            return [ProposedColumn(header, _sample(sheet.cells[header])) for header in sheet.cells]
+            return [ProposedColumn(header, _sample(cells), _choices(cells)) for header, cells in sheet.cells.items()]
     return []
 
 
@@ -97,6 +106,11 @@ def _sample(values: pd.Series) -> str:
     distinct = values.dropna().drop_duplicates().head(SAMPLED_VALUES + 2).astype(str)
     first = [value[:SAMPLE_LENGTH] for value in distinct if value.strip()]
     return ", ".join(first[:SAMPLED_VALUES]) + (", …" if len(first) > SAMPLED_VALUES else "")
+
+
+def _choices(values: pd.Series) -> list[str]:
+    distinct = values.drop_duplicates()
+    return sorted(categories(distinct).dropna().unique()) if len(distinct) <= MOST_CHOICES else []
 
 
 def for_upload(settings: Settings, files: list[str]) -> Settings:
@@ -108,20 +122,23 @@ def for_upload(settings: Settings, files: list[str]) -> Settings:
     return settings.model_copy(update={"tables": tables})
 
 
-def corrected(settings: Settings, form: Mapping[str, Any], files: list[str]) -> Settings:
+def corrected(settings: Settings, form: FormData, files: list[str]) -> Settings:
     """The form can name only uploaded files, and no setting but these: the rest are the operator's."""
     tables = {name: _table(name, settings.tables.get(name, TableSettings()), form, files) for name in TABLES}
     headers = [name.removeprefix("role:") for name in form if name.startswith("role:")]
     columns = settings.columns | {header: _column(header, settings.columns.get(header), form) for header in headers}
+    own_bank = [name.strip() for name in map(str, form.getlist("own_bank")) if name.strip()]
+    cascade = settings.cascade.model_copy(update={"own_bank": tuple(own_bank)} if "own_bank" in form else {})
     return settings.model_copy(
         update={
+            "cascade": cascade,
             "tables": {name: spec for name, spec in tables.items() if spec != TableSettings()},
             "columns": {header: entry for header, entry in columns.items() if entry != ColumnSettings()},
         }
     )
 
 
-def _table(name: str, spec: TableSettings, form: Mapping[str, Any], files: list[str]) -> TableSettings:
+def _table(name: str, spec: TableSettings, form: FormData, files: list[str]) -> TableSettings:
     given = {setting: form.get(f"{setting}:{name}") or None for setting in ("file", "sheet", "date_format", "decimal")}
     if given["file"] not in (None, *files):
         raise UserError(f"{given['file']} is not among the uploaded files. Upload it with the others.")
@@ -132,8 +149,8 @@ def _table(name: str, spec: TableSettings, form: Mapping[str, Any], files: list[
     )
 
 
-def _column(header: str, entry: ColumnSettings | None, form: Mapping[str, Any]) -> ColumnSettings:
+def _column(header: str, entry: ColumnSettings | None, form: FormData) -> ColumnSettings:
     kept = entry.model_dump(exclude={"proposal"}) if entry and entry.edited else {}
     given = {setting: form.get(f"{setting}:{header}") or None for setting in CHOICES}
-    yes = [value.strip() for value in form.get(f"yes:{header}", "").split(",") if value.strip()]
+    yes = [value for value in form.getlist(f"yes:{header}") if value]
     return ColumnSettings.model_validate(kept | given | {"yes": yes})

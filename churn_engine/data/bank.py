@@ -64,6 +64,10 @@ class Bank:
     def meaning(self, meaning: Meaning) -> Column | None:
         return next((column for column in self.columns if column.meaning == meaning), None)
 
+    @property
+    def age_columns(self) -> set[str]:
+        return {column.name for column in self.columns if column.meaning in ("age", "age_group")}
+
     def only(self, client_ids: Collection[str]) -> Self:
         """The same bank with these clients alone."""
         wanted = pd.Index(client_ids, dtype="str").unique()

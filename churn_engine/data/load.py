@@ -18,9 +18,11 @@ from churn_engine.data.sheet import Sheet, release_memory
 from churn_engine.data.sources.finding import read_sheets
 from churn_engine.data.tables.checks import check_label, check_words, summarise
 from churn_engine.data.tables.clients import CLIENT_ID, Clients, Entries, read_clients
+from churn_engine.data.tables.dating import Earlier
 from churn_engine.data.tables.linking import with_earlier
 from churn_engine.data.tables.new_clients import Known, conform_clients
 from churn_engine.data.tables.others import find_columns, read_table, settle_table
+from churn_engine.data.tables.own_bank import with_own_bank
 from churn_engine.errors import UserError
 from churn_engine.schema import Column, Role
 from churn_engine.settings import Settings
@@ -57,7 +59,11 @@ def load_sheets(
     loaded = assemble(sheets, clients, settings, unread, id_column, {})
     if not TEACH_WITHOUT_LABEL & set(sheets):
         check_label(loaded.bank, next(iter(sheets.values())))
-    return replace(loaded, settings=loaded.settings.model_copy(update={"tables": _with_habits(settings, sheets)}))
+    cascade = settings.cascade
+    if loaded.bank.transactions is not None:
+        cascade = with_own_bank(sheets["transactions"], loaded.bank.transactions, cascade)
+    learned = {"tables": _with_habits(settings, sheets), "cascade": cascade}
+    return replace(loaded, settings=loaded.settings.model_copy(update=learned))
 
 
 def _with_habits(settings: Settings, sheets: dict[str, Sheet]) -> dict[str, TableSettings]:
@@ -80,6 +86,7 @@ def load_like(
     known: Known | None = None,
     table_columns: Mapping[str, Collection[str]] | None = None,
     earlier_ids: pd.Series | None = None,
+    earlier_dates: Earlier | None = None,
 ) -> Loaded:
     """Read new rows under a run's `columns`.
 
@@ -91,7 +98,7 @@ def load_like(
         logging.getLogger(__name__).warning("Not read, since no table goes by that name: %s.", examples(unread, 8))
     clients = None
     if "clients" in sheets:
-        clients = conform_clients(sheets["clients"], settings.columns, columns, known or {})
+        clients = conform_clients(sheets["clients"], settings.columns, columns, known or {}, earlier_dates)
     elif any(column.role in ("input", "month") for column in columns):
         raise UserError(f"{path or 'workspace.toml'} has no clients table, which the models need. Add one.")
     return assemble(sheets, clients, settings, unread, None, table_columns or {}, earlier_ids=earlier_ids)

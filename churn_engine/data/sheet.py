@@ -12,6 +12,8 @@ from churn_engine.data.vocabulary import key
 from churn_engine.errors import UserError
 from churn_engine.schema import Unit
 
+BINARY = "(binary data)"  # stands for a cell of bytes
+
 
 @dataclass
 class Sheet:
@@ -27,7 +29,9 @@ class Sheet:
     delimiter: str | None = None
     tab: str | None = None  # in a workbook
     other_tabs: list[str] = field(default_factory=list)
+    descriptions: dict[str, str] = field(default_factory=dict)  # by header, from a dictionary sheet
     units: dict[str, Unit] = field(default_factory=dict)  # by header, where the cells carry a currency or percent sign
+    currencies: dict[str, str] = field(default_factory=dict)  # by header, where the cells carry one alone
     decimal_marks: set[str] = field(default_factory=set)  # those that its numbers have shown
     day_first: set[bool] = field(default_factory=set)  # the orders that its dates have shown
 

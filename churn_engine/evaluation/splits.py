@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from churn_engine.data.bank import flag_values
 from churn_engine.errors import Unsupported
@@ -35,11 +35,14 @@ def known_clients(client_ids: pd.Series, seed: int) -> NDArray[np.float64]:
     return np.unique(id_draws(client_ids, seed, "known"))
 
 
-def scoring_folds(client_ids: pd.Series, known: NDArray[np.float64], seed: int) -> NDArray[np.int64]:
-    """A known client's own fold, and `NO_FOLD` for a new one."""
+def scoring_folds(
+    client_ids: pd.Series, known: NDArray[np.float64], seed: int, folds: ArrayLike | None = None
+) -> NDArray[np.int64]:
+    """A known client's own fold, and `NO_FOLD` for a new one. `folds`, if given, are those of `known`."""
     draws = id_draws(client_ids, seed, "known")
-    is_known = known.searchsorted(draws, side="right") > known.searchsorted(draws)
-    return np.where(is_known, hash_folds(client_ids, N_FOLDS, seed), NO_FOLD)
+    places = known.searchsorted(draws)
+    own = hash_folds(client_ids, N_FOLDS, seed) if folds is None else np.take(folds, places, mode="clip")
+    return np.where(known.searchsorted(draws, side="right") > places, own, NO_FOLD)
 
 
 def fold_shares(folds: NDArray[np.int64], n_folds: int) -> Iterator[tuple[int, NDArray[np.int64], NDArray[np.float64]]]:

@@ -6,6 +6,7 @@ from typing import Self
 import pandas as pd
 
 from churn_engine.data.bank import Bank
+from churn_engine.data.tables.dating import AS_OF
 from churn_engine.errors import UserError
 from churn_engine.features.history import History
 from churn_engine.features.profile import OwnInput
@@ -27,8 +28,9 @@ class FeatureBuilder(Strict):
     def fit(cls, bank: Bank, settings: Settings) -> Self:
         refuse_stray_dates(bank)
         columns = sorted(bank.with_role("input"), key=lambda column: column.name)
+        today = _today(bank, bank.clients)
         return cls(
-            inputs=tuple(OwnInput.fit(column, bank.clients[column.name]) for column in columns),
+            inputs=tuple(OwnInput.fit(column, bank.clients[column.name], today) for column in columns),
             history=History.fit(bank, settings) if has_snapshots(bank) else None,
         )
 
@@ -37,8 +39,8 @@ class FeatureBuilder(Strict):
         rows = client_rows(bank) if rows is None else rows
         keys = rows[["client_id", "month"] if has_snapshots(bank) else ["client_id"]]
         dates = snapshot_dates(keys["month"], bank) if has_snapshots(bank) else None
-        # A table without months holds one value per client, which must not vary with the snapshot.
-        values = {own.column.name: own.encode(rows, dates if bank.has_months else None) for own in self.inputs}
+        today = _today(bank, rows)
+        values = {own.column.name: own.encode(rows, today) for own in self.inputs}
         described = {own.column.name: own.feature for own in self.inputs}
         features = Features(keys, pd.DataFrame(values, index=rows.index, copy=False), described)
         if self.history is None:
@@ -55,3 +57,8 @@ class FeatureBuilder(Strict):
     @classmethod
     def load(cls, folder: Path) -> Self:
         return cls.model_validate_json((folder / FILE_NAME).read_bytes())
+
+
+def _today(bank: Bank, rows: pd.DataFrame) -> pd.Series | None:
+    """A table without months holds one value per client, which must not vary with the snapshot."""
+    return snapshot_dates(rows["month"], bank) if bank.has_months else rows.get(AS_OF)

@@ -77,6 +77,7 @@ class CrmStage(Strict):
     threshold: float
     seed: int
     known: list[float]  # a hash of each client that training saw
+    known_folds: list[int] | None = None
 
     @classmethod
     def train(cls, inputs: Inputs, settings: Settings) -> Trained[Self]:
@@ -96,13 +97,14 @@ class CrmStage(Strict):
             **curves(tried, problem, trial),
         }
         known = known_clients(problem.client_ids, settings.seed).tolist()
-        stage = cls(model=model, threshold=metrics["threshold"], seed=settings.seed, known=known)
+        folds = None if (own := problem.known_folds) is None else own.tolist()
+        stage = cls(model=model, threshold=metrics["threshold"], seed=settings.seed, known=known, known_folds=folds)
         scores = decided(pd.DataFrame({"churn_probability": probability}, values.index), stage.threshold)
         return Trained(stage, scores, report, _card(report, settings.simulation is not None))
 
     def score(self, inputs: Inputs) -> pd.DataFrame:
         values, client_ids = with_signals(inputs).values, inputs.features.keys["client_id"]
-        folds = scoring_folds(client_ids, np.array(self.known), self.seed)
+        folds = scoring_folds(client_ids, np.array(self.known), self.seed, self.known_folds)
         scores = pd.DataFrame({"churn_probability": self.model.probability(values, folds)}, values.index)
         return decided(scores, self.threshold)
 

@@ -6,16 +6,10 @@ from churn_engine.evaluation.rates import Rate
 from churn_engine.stage import Inputs
 
 SURVEY_GAP_ERRORS = 3
-MOST_COPIED_SHARE = 0.05
-FEWEST_DISPUTED_SHARE = 0.1
 
 SURVEY_CAUTION = (
     "Literacy is not an input of the churn model: leavers and stayers were not surveyed alike, so a survey result "
     "would give away who left. It still counts towards the risk tier."
-)
-COPIES_CAUTION = (
-    "Many leavers have the very same inputs as another leaver. If they are copies, as after oversampling, the "
-    "churn model has seen the rows that it is judged on, and its figures and scores flatter it. Remove the copies."
 )
 
 
@@ -25,8 +19,6 @@ def find(inputs: Inputs, outcome: pd.Series) -> tuple[set[str], list[str]]:
     if _survey_betrays(inputs, outcome):
         barred.add("literacy_score")
         cautions.append(SURVEY_CAUTION)
-    if _has_copies(inputs.features.without_history().values, outcome):
-        cautions.append(COPIES_CAUTION)
     return barred, cautions
 
 
@@ -38,11 +30,3 @@ def _survey_betrays(inputs: Inputs, outcome: pd.Series) -> bool:
     surveyed = client_ids.isin(inputs.bank.literacy.dropna(subset="score")["client_id"])
     left, stayed = (Rate.of(surveyed[outcome == side], client_ids[outcome == side]) for side in (1, 0))
     return abs(left.errors_above(stayed)) > SURVEY_GAP_ERRORS
-
-
-def _has_copies(values: pd.DataFrame, outcome: pd.Series) -> bool:
-    """Where coarse inputs make clients alike, a leaver will often have a twin who stayed. A copy never does."""
-    content = pd.util.hash_pandas_object(values, index=False)[outcome.notna()]
-    twins = outcome.groupby(content).agg(["size", "sum"]).loc[lambda groups: groups["size"] > 1]
-    leavers, disputed = twins["sum"].sum(), twins["sum"][twins["sum"] < twins["size"]].sum()
-    return bool(leavers > MOST_COPIED_SHARE * outcome.sum() and disputed < FEWEST_DISPUTED_SHARE * leavers)

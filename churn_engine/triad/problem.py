@@ -14,17 +14,20 @@ from churn_engine.evaluation.splits import (
     churn_outcome,
     has_dated_label,
     hash_folds,
+    id_draws,
     month_span,
     time_split,
 )
+from churn_engine.features.family import positions
 from churn_engine.features.table import Feature, Features
 from churn_engine.schema import Meaning
 from churn_engine.settings import Settings
 from churn_engine.stage import Inputs
-from churn_engine.triad import leaks
+from churn_engine.triad import copies, leaks
 from churn_engine.triad.boosted import BoostedTriad
 from churn_engine.triad.estimator import FEWEST_PER_CLASS, Integers, Triad, require_both_classes
 from churn_engine.triad.paper import PaperTriad
+from churn_engine.wording import counted
 
 FORMS: dict[str, type[Triad]] = {"boosted": BoostedTriad, "paper": PaperTriad}
 SIGNALS = {
@@ -33,6 +36,10 @@ SIGNALS = {
 }
 PAPER_SEGMENTS: tuple[Meaning, ...] = ("risk_profile", "income", "age")
 OTHER_SEGMENTS: tuple[Meaning, ...] = ("tenure", "balance", "products")
+COPIES_NOTE = (
+    "The inputs and outcome of {} repeat another client's, as after oversampling. Such copies are scored with their "
+    "original, and count once in training and in every figure of the model."
+)
 
 
 def with_signals(inputs: Inputs) -> Features:
@@ -63,10 +70,13 @@ class Problem:
     segment_by: list[str]
     settings: Settings
     cautions: list[str]
+    originals: pd.Series  # by the id of each client who is a copy
 
     @classmethod
     def of(cls, inputs: Inputs, settings: Settings) -> "Problem":
-        outcome = churn_outcome(inputs, settings.triad.horizon_months)
+        originals = copies.originals(inputs.bank)
+        is_copy = positions(inputs.features.keys["client_id"], originals.index) >= 0
+        outcome = churn_outcome(inputs, settings.triad.horizon_months).mask(is_copy)
         horizon = settings.triad.horizon_months if has_dated_label(inputs) else None
         if horizon and outcome.isna().all():
             raise Unsupported(
@@ -76,8 +86,10 @@ class Problem:
         client_outcomes = pd.concat([inputs.features.keys["client_id"], outcome], axis=1).drop_duplicates()
         require_both_classes(client_outcomes.iloc[:, 1], FEWEST_PER_CLASS)
         barred, cautions = (set[str](), []) if horizon else leaks.find(inputs, outcome)
+        if len(originals):
+            cautions.append(COPIES_NOTE.format(counted(len(originals))))
         features = _usable_features(inputs, settings, outcome.notna(), barred)
-        return cls(features, outcome, horizon, _segment_columns(inputs, features), settings, cautions)
+        return cls(features, outcome, horizon, _segment_columns(inputs, features), settings, cautions, originals)
 
     @property
     def client_ids(self) -> pd.Series:
@@ -85,7 +97,15 @@ class Problem:
 
     @cached_property
     def folds(self) -> Integers:
-        return hash_folds(self.client_ids, N_FOLDS, self.settings.seed)
+        """A copy is in its original's fold, so that no model that scores it has seen its outcome."""
+        ids = self.client_ids.map(self.originals).fillna(self.client_ids) if len(self.originals) else self.client_ids
+        return hash_folds(ids, N_FOLDS, self.settings.seed)
+
+    @property
+    def known_folds(self) -> Integers | None:
+        """In the order of `known_clients`, where the ids alone do not give them."""
+        _, first_rows = np.unique(id_draws(self.client_ids, self.settings.seed, "known"), return_index=True)
+        return self.folds[first_rows] if len(self.originals) else None
 
     def estimator(self, form: str) -> Triad:
         domains = {name: feature.domain for name, feature in self.features.described.items()}
@@ -129,8 +149,8 @@ def _usable_features(inputs: Inputs, settings: Settings, labelled: pd.Series, ba
         features = inputs.features.without_history()  # what came after a client left would give the label away
     else:
         features = with_signals(inputs) if settings.tiers.hybrid_fusion else inputs.features
-    if not settings.triad.use_age and (age := inputs.bank.meaning("age")):
-        barred = barred | {age.name}
+    if not settings.triad.use_age:
+        barred = barred | inputs.bank.age_columns
     described = {
         name: feature
         for name, feature in sorted(features.described.items())

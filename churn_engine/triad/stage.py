@@ -85,6 +85,7 @@ class ChurnStage:
     model: Triad
     facts: Facts
     known: Floats  # a hash of each client that training saw
+    known_folds: Integers | None = None
 
     @classmethod
     def train(cls, inputs: Inputs, settings: Settings) -> Trained[Self]:
@@ -115,12 +116,14 @@ class ChurnStage:
             described=dict(problem.features.described),
             quantiles={name: own.quantile(QUANTILES, "nearest").tolist() for name, own in numbers.items()},
         )
-        stage = cls(model, facts, known_clients(problem.client_ids, settings.seed))
+        stage = cls(model, facts, known_clients(problem.client_ids, settings.seed), problem.known_folds)
         return Trained(stage, scores, report, churn_card(report, settings.simulation is not None))
 
     def rows(self, inputs: Inputs) -> tuple[Features, Integers]:
         """These rows' inputs, and the fold of each client that training saw."""
-        return with_signals(inputs), scoring_folds(inputs.features.keys["client_id"], self.known, self.facts.seed)
+        return with_signals(inputs), scoring_folds(
+            inputs.features.keys["client_id"], self.known, self.facts.seed, self.known_folds
+        )
 
     def score(self, inputs: Inputs) -> pd.DataFrame:
         features, folds = self.rows(inputs)
@@ -130,13 +133,16 @@ class ChurnStage:
         self.model.save(folder)
         (folder / "facts.json").write_text(self.facts.model_dump_json(), encoding="utf-8")
         np.save(folder / "known.npy", self.known)
+        if self.known_folds is not None:
+            np.save(folder / "folds.npy", self.known_folds)
 
     @classmethod
     def load(cls, folder: Path) -> Self:
         facts = Facts.model_validate_json((folder / "facts.json").read_bytes())
         domains = {name: feature.domain for name, feature in facts.described.items()}
         model = FORMS[facts.form].load(folder, domains=domains, segment_by=facts.segment_by, random_state=facts.seed)
-        return cls(model, facts, np.load(folder / "known.npy"))
+        folds = np.load(folder / "folds.npy") if (folder / "folds.npy").exists() else None
+        return cls(model, facts, np.load(folder / "known.npy"), folds)
 
 
 def trial_scores(problem: Problem, trial: Trial, form: str) -> pd.DataFrame:

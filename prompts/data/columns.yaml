@@ -18,6 +18,13 @@ units:
   months: [months]
   years: [years, age]
 
+# Whole numbers under one of these names, with only fillers around it, are codes and no quantity.
+coded:
+  names: [city, town, district, county, branch, location, region, state, province, country, geography, territory, area, zone, market, store, office, agency,
+    department, occupation, profession, job, industry, sector, channel, source, via, method, type, category, segment, currency, language, status, cd]
+  fillers: [customer, client, member, user, home, residence, sales, account, card, product, payment, acquisition, registration, registered, signup, contract, plan,
+    employment, housing, device, main, primary, preferred, code, cd, "no", key, type, branch, region]
+
 # A column has a meaning when its name is one of the names with only fillers around it. Earlier names win.
 meanings:
   balance:
@@ -28,10 +35,19 @@ meanings:
     kinds: [number]
     names: [age]
     fillers: [customer, client, member, user, subscriber, holder, in, years, current]
+    # Failing that, a name that mentions it and none of these, over values that could be adults' ages.
+    unless: &things [account, policy, contract, relationship, vehicle, car, equipment, device, phone, loan, card, building, property, business, company, credit,
+      child, spouse, partner, months, days, at, when, average, oldest, youngest, retirement]
+  age_group:
+    kinds: [category, flag, number]
+    names: [age group, age band, age range, age bracket, age category, age class, age, senior citizen, senior, elderly, generation, pensioner]
+    fillers: [customer, client, member, user, subscriber, holder, is, flag, over, under, plus, code]
+    unless: *things
   gender:
     kinds: [category, flag, number]
     names: [gender, sex]
     fillers: [customer, client, member, user, code]
+    unless: *things
   income:
     kinds: [number, category]
     names: [income, salary, earnings, wage]
@@ -68,6 +84,11 @@ domains:
     subscription, price, fee, charge, billing, bill, payment, premium, revenue, margin, profit, segment, region, geography, country, province, state, city,
     branch, market, competitor, reward, loyalty, card, referral, referred, interest]
   behavioral: [transaction, balance, tenure, usage, spend, deposit, withdrawal, transfer, product, order, purchase, minutes, risk, savings]
+
+# What closing an account empties or switches off, and what counts the time since it was last used.
+reset: [balance, product, active, activity, card, account, login, logon, session, visit, transaction, spend, usage, amount, deposit, assets, aum, limit, fee, charge,
+  revenue, savings, holdings, direct debit, online, app, services]
+recency: [last, latest, recency, idle, inactive, inactivity]
 
 # What the bank or the client can change, unless the name also mentions something fixed.
 actionable: [product, active, card, contract, plan, package, subscription, tier, fee, price, charge, discount, offer, promotion, payment method, autopay,

@@ -22,8 +22,8 @@ label:
   absent: [inactive]
   undecided: [dormant, suspended, paused, frozen, pending, trial]
   negations: [not, non, "no", never]
-  generic: [target, label, class, "y", outcome]
-  status: [status, state, stage]
+  # These say nothing by themselves: a yes under `y` or `target` could mean anything.
+  status: [status, state, stage, target, label, class, "y", outcome]
   fillers: [is, out, has, did, was, will, have, the, a, us, flag, indicator, label, value, status, target, customer, client, member, user, account,
     subscriber, subscription, membership, relationship, bank, company, service, policy, contract, lifecycle, yn, "y", "n", "yes", or, binary, year, quarter, in, within, next, month, months, days, m, d]
   aftermath: [reason, date, category, type, survey]
@@ -39,6 +39,14 @@ identifying:
   fillers: [customer, client, member, user, subscriber, holder, account, contact, first, last, middle, full, given, family, maiden, legal, display,
     preferred, primary, secondary, home, work, mailing, billing, number, "no", code, line, address, phone, spouse, company, business, id]
 dates: [date, opened, joined, since, signup, start, created, timestamp]
+dating:
+  # A column that gives the day of the export.
+  stated: [as of, as at, asof, snapshot, extract, extracted, extraction, export, exported, report, reporting, cut off, observation, reference date, run date]
+  fillers: [date, day, data, on, at, timestamp, time]
+  past: [last, latest, recent, previous, first, opened, open, opening, joined, join, since, signup, sign up, created, registered, registration, onboarded, updated]
+  ahead: [next, end, ends, expiry, expires, expire, expiration, renewal, renews, due, maturity, matures, until, valid, scheduled, planned, review]
+  birth: [birth, birthdate, birthday, born, yob]
+  not_birth: [place, country, city, number, child, spouse, partner]
 places: [city, town, district, county, branch, location, region, state, country]
 free_text: [note, comment, remark, description, feedback, memo, transcript, message]
 sensitive: [gender, sex, male, female, race, ethnicity, ethnic, religion, religious, caste, marital, married, civil status, nationality,

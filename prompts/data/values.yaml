@@ -2,12 +2,14 @@
 blank: ["", na, n/a, n.a., n.a, "#n/a", "#na", <na>, nan, nat, "null", (null), <null>, '\n', "-", "--", "---", "–", "—", "?", ".",
   (blank), (empty), 0000-00-00, "#value!", "#div/0!", "#ref!", "#null!", "#num!", "#name?"]
 # These can be real categories, so they are blank only among numbers, dates and labels.
-unknown: [none, nil, unknown, missing, not available, not applicable, not known, no data, undefined, tbd, k.a., s.o., n.d., n/d, s/d,
+unknown: [none, never, nil, unknown, missing, not available, not applicable, not known, no data, undefined, tbd, k.a., s.o., n.d., n/d, s/d,
   unbekannt, inconnu, desconocido, inf, -inf, infinity, -infinity]
 # Beside one of these, NA is North America.
 world_regions: [emea, apac, latam, eu, apj, anz, mea]
 "yes": ["yes", "y", "true", true., t, "1", "1.0", "on", x, j, ja, oui, si, sí, sim, wahr, vrai, verdadero, verdadeiro, vero, waar, ano, tak, evet, да]
 "no": ["no", "n", "false", false., f, "0", "0.0", "off", nein, non, não, nee, falsch, faux, falso, onwaar, ne, nie, hayır, нет]
+# What a closed account shows in place of a value.
+void: [none, closed, inactive, cancelled, canceled, terminated, unassigned, unknown, deleted, disabled, void, expired, not applicable]
 currency_signs: $€£¥₹₽₩₺₪₫₦₱฿円元원
 currency_codes: [usd, cad, eur, gbp, chf, aud, nzd, jpy, cny, inr, rs, czk, kč, pln, zł, sek, nok, dkk, kr, huf, brl, mxn, zar, sgd, hkd, aed, ron, lei, tl, руб]
 totals: [total, totals, grand total, subtotal, sub-total, sum, summe, gesamt, totaal, totale, somme, suma, gesamtergebnis, total général]

@@ -20,7 +20,7 @@ def test_a_query_is_read_like_a_file(load, clients, tmp_path):
     url = f"sqlite:///{tmp_path}/bank.db"
     clients.to_sql("book", sqlalchemy.create_engine(url, poolclass=sqlalchemy.NullPool), index=False)
     loaded = load(None, tables={"clients": {"url": url, "query": "SELECT * FROM book"}})
-    assert_frame_equal(loaded.bank.clients, clients)
+    assert_frame_equal(loaded.bank.clients.drop(columns="dates_as_of"), clients)
 
 
 @pytest.mark.parametrize(
@@ -75,7 +75,7 @@ def test_postgresql(load, clients, postgres, monkeypatch):
         return load(None, tables={"clients": {"url": postgres, "query": query, "password_variable": "BANK_PASSWORD"}})
 
     loaded = read("SELECT * FROM book WHERE city LIKE '%' ORDER BY age;")
-    assert_frame_equal(loaded.bank.clients, clients)
+    assert_frame_equal(loaded.bank.clients.drop(columns="dates_as_of"), clients)
     assert PASSWORD not in loaded.settings.model_dump_json() + loaded.report.markdown()
 
     typed = read(

@@ -45,14 +45,14 @@ SAVED = {
 
 @pytest.mark.parametrize("saved", SAVED)
 def test_a_saved_file_reads_as_the_clean_table(load, clients, saved):
-    assert_frame_equal(load(SAVED[saved](clients)).bank.clients, clients)
+    assert_frame_equal(load(SAVED[saved](clients)).bank.clients.drop(columns="dates_as_of"), clients)
 
 
 @pytest.mark.parametrize("saved", ["semicolons and decimal commas", "title rows", "total and footnote", "subtotal"])
 def test_a_long_file_reads_alike(load, clients, saved):
     """From a few hundred rows on, columns that repeat are held as codes."""
     table = pd.concat([clients.assign(client_id=letter + clients["client_id"]) for letter in "ABC"], ignore_index=True)
-    assert_frame_equal(load(SAVED[saved](table)).bank.clients, table)
+    assert_frame_equal(load(SAVED[saved](table)).bank.clients.drop(columns="dates_as_of"), table)
 
 
 def test_short_rows_keep_their_place_under_titles_and_blank_lines(load):
@@ -64,8 +64,11 @@ def test_short_rows_keep_their_place_under_titles_and_blank_lines(load):
 
 def test_gzip_and_parquet(load, save, clients, tmp_path):
     clients.to_parquet(tmp_path / "export.parquet")
-    assert_frame_equal(load(tmp_path / "export.parquet").bank.clients, clients)
-    assert_frame_equal(load(save(gzip.compress(csv(clients).encode()), "export.csv.gz")).bank.clients, clients)
+    assert_frame_equal(load(tmp_path / "export.parquet").bank.clients.drop(columns="dates_as_of"), clients)
+    assert_frame_equal(
+        load(save(gzip.compress(csv(clients).encode()), "export.csv.gz")).bank.clients.drop(columns="dates_as_of"),
+        clients,
+    )
 
 
 def test_a_workbook_with_notes_and_an_offset_table(load, clients, tmp_path):
@@ -73,7 +76,7 @@ def test_a_workbook_with_notes_and_an_offset_table(load, clients, tmp_path):
     with pd.ExcelWriter(tmp_path / "book.xlsx") as book:
         pd.DataFrame({"Notes": ["Exported monthly"]}).to_excel(book, sheet_name="Notes", index=False)
         clients.to_excel(book, sheet_name="March", index=False, startrow=2, startcol=1)
-    assert_frame_equal(load(tmp_path / "book.xlsx").bank.clients, clients)
+    assert_frame_equal(load(tmp_path / "book.xlsx").bank.clients.drop(columns="dates_as_of"), clients)
 
 
 def test_a_workbook_with_two_tables_needs_its_sheet_named(load, clients, tmp_path):

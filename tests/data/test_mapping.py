@@ -33,7 +33,7 @@ def left(loaded):
         ("Still a customer", "Yes", "No"),
         ("Account Status", "Open", "Closed"),
         ("outcome", "Not churned", "Churned"),
-        ("target", 0, 1),
+        ("y", "Stayed", "Left"),
         ("Gekündigt", "nein", "ja"),
         ("Statut", "Actif", "Fermé"),
         ("Baja", "No", "Sí"),
@@ -56,6 +56,7 @@ def test_a_status_with_three_values(load, clients, values):
     [
         ({"is_active": [0, 1] * 120, "churn_risk_flag": [1, 0, 0] * 80}, "no column plainly says who left.*--target"),
         ({"cancelled": [0, 1] * 120, "lapsed": [1, 0, 0] * 80}, "'cancelled', 'lapsed' could each.*--target"),
+        *(({name: ["yes", "no"] * 120}, "says who left.*--target") for name in ("y", "target", "Class", "outcome")),
         ({"churned": 0}, "no client has left"),
     ],
 )
@@ -190,7 +191,7 @@ def test_columns_that_give_the_label_away(load, clients):
         "idle_days": 90 * gone + 60 * noise,
         "next_bill": np.where(gone, np.nan, noise),
     }
-    loaded = load(clients.assign(**leaks, strong=gone + 2 * noise), target="churned")
+    loaded = load(clients.assign(**leaks, strong=gone + 2.5 * noise), target="churned")
     assert set(loaded.report.leaking) == set(leaks)
     assert {column.name for column in loaded.bank.with_role("input")} & {*leaks, "strong"} == {"strong"}
 

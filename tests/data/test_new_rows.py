@@ -94,7 +94,9 @@ def test_a_stored_run_that_numbered_its_rows_numbers_new_ones_alike(load, save, 
 
 def test_a_table_without_months_is_replaced(load, save, clients):
     run = load(clients)
-    assert_frame_equal(merge(run.bank, like(run, save(clients.head(9), "new.csv")).bank).clients, clients.head(9))
+    assert_frame_equal(
+        merge(run.bank, like(run, save(clients.head(9), "new.csv")).bank).clients[list(clients)], clients.head(9)
+    )
 
 
 @pytest.fixture

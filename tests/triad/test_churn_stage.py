@@ -200,11 +200,23 @@ def test_a_survey_of_stayers_alone_cannot_betray_a_label_that_has_no_date(only_s
     assert ("literacy_score" in trained.model.facts.described) != only_stayers
 
 
-def test_oversampled_leavers_are_noticed_and_coarse_inputs_are_not(clients, inputs_of):
+@pytest.mark.parametrize(("side", "share"), [(1, 1), (1, 0.2), (0, 0.5)])
+def test_copies_count_once_and_are_scored_as_their_originals(side, share, clients, inputs_of, tmp_path):
     table = clients(300)
-    copies = table[table.churned == 1].assign(client_id=lambda rows: "X" + rows.client_id)
-    assert "Remove the copies" in train(inputs_of(pd.concat([table, copies], ignore_index=True))).card
-    assert "Remove the copies" not in train(inputs_of(table.drop(columns=["spend", "income"]))).card
+    copied = table[table.churned == side].sample(frac=share, random_state=0)
+    inputs = inputs_of(pd.concat([table, copied.assign(client_id="X" + copied.client_id)], ignore_index=True))
+    trained = train(inputs)
+    assert trained.report["training_rows"] == trained.report["metrics"]["rows"] == 300
+    assert trained.report["metrics"]["roc_auc"] == pytest.approx(
+        train(inputs_of(table)).report["metrics"]["roc_auc"], abs=0.01
+    )
+    trained.model.save(tmp_path)
+    for scores in (trained.scores, ChurnStage.load(tmp_path).score(inputs)):
+        assert scores.churn_probability[300:].tolist() == scores.churn_probability[copied.index].tolist()
+
+
+def test_clients_who_are_alike_in_coarse_inputs_are_no_copies(clients, inputs_of):
+    assert train(inputs_of(clients(300).drop(columns=["spend", "income"]))).report["training_rows"] == 300
 
 
 def test_compare_judges_every_model_on_the_same_rows(clients, inputs_of):

@@ -7,11 +7,13 @@ from collections.abc import Collection
 import pandas as pd
 
 from churn_engine.data.mapping.id_and_month import id_rank, is_row_number_name
+from churn_engine.data.sheet import BINARY
 from churn_engine.data.vocabulary import is_only, lists, mentions, own_words, words
 from churn_engine.schema import DOMAINS, Domain, Kind, Meaning, Role, Unit
 
 MOST_CATEGORIES = 100
 ROWS_PER_CATEGORY = 20
+YOUNGEST, OLDEST = 15, 110
 ROLES, WORDS = lists("roles"), lists("columns")
 
 
@@ -47,6 +49,10 @@ def personal_role(name: str, kind: Kind, values: pd.Series) -> tuple[Role, str] 
 
 def unusable(name: str, kind: Kind, values: pd.Series) -> str | None:
     """Why no model can learn from this column, if so."""
+    if kind == "category" and values.eq(BINARY).any():
+        return "holds binary data"
+    if is_constant(values):
+        return "has one value throughout" if values.count() else "is empty"
     if kind == "number" and _counts_rows(name, values):
         return "numbers the rows"
     if kind == "category" and _too_many(values.nunique(), values):
@@ -70,19 +76,36 @@ def unit(name: str, values: pd.Series) -> Unit | None:
     return None if str(named) == "none" else named
 
 
-def meanings(kinds: dict[str, Kind], taken: Collection[Meaning | None]) -> dict[str, Meaning]:
+def currency(name: str) -> str:
+    """The one that a header names, as `Balance (€)` and `fee_chf` do."""
+    codes = [word.upper() for word in own_words(name) if len(word) == 3 and word in lists("values")["currency_codes"]]
+    return next(iter([*codes, *(sign for sign in name if sign in lists("values")["currency_signs"])]), "")
+
+
+def meanings(columns: dict[str, tuple[Kind, pd.Series]], taken: Collection[Meaning | None]) -> dict[str, Meaning]:
     """For each meaning not yet taken, the column whose name says it most plainly."""
     found: dict[str, Meaning] = {}
     for meaning, entry in WORDS["meanings"].items():
         fits = [
-            (place, len(words(name)), name)
+            (not plainly, place, len(words(name)), name)
             for place, phrase in enumerate(entry["names"])
-            for name, kind in kinds.items()
-            if kind in entry["kinds"] and name not in found and is_only(name, [phrase], entry["fillers"])
+            for name, (kind, values) in columns.items()
+            if kind in entry["kinds"] and name not in found and mentions(name, [phrase])
+            if (plainly := is_only(name, [phrase], entry["fillers"])) or _could_mean(meaning, name, kind, values)
         ]
         if fits and meaning not in taken:
             found[min(fits)[-1]] = meaning
     return found
+
+
+def _could_mean(meaning: Meaning, name: str, kind: Kind, values: pd.Series) -> bool:
+    """Beside words that we do not know, as in `polholder_age`, the values must fit too."""
+    things = WORDS["meanings"][meaning].get("unless")
+    if things is None or mentions(name, things):
+        return False
+    if meaning == "age":
+        return bool(values.count() and values.quantile(0.05) >= YOUNGEST and values.quantile(0.99) <= OLDEST)
+    return kind != "number" and values.nunique() <= ROWS_PER_CATEGORY
 
 
 def is_actionable(name: str) -> bool:

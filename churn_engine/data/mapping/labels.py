@@ -34,7 +34,7 @@ def find_label(sheet: Sheet, table: dict[str, pd.Series]) -> str | None:
 
 
 def label_rank(header: str, values: pd.Series) -> int:
-    """3 for churn and nothing else, 2 for other words of leaving, 1 for a `target` or a status, 0 for none."""
+    """3 for churn and nothing else, 2 for other words of leaving, 1 for a status that says so in words, 0 for none."""
     if values.dtype.kind in "fM" or values.head(1000).nunique() > MOST_LABEL_VALUES:
         return 0
     spelled = distinct_values(values)
@@ -50,7 +50,7 @@ def label_rank(header: str, values: pd.Series) -> int:
     ):
         return 2
     in_words = any(truth(value) is None for value in spelled)
-    return int(is_only(header, WORDS["generic"] + WORDS["status"] * in_words, WORDS["fillers"]))
+    return int(is_only(header, WORDS["status"], WORDS["fillers"]) and in_words)
 
 
 def leaving_values(header: str, values: pd.Series) -> tuple[Scalar, ...]:

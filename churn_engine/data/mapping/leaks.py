@@ -1,28 +1,59 @@
 """Columns that give the label away: a model that reads one looks perfect and predicts nothing."""
 
+from dataclasses import dataclass
+from typing import Self
+
 import numpy as np
 import pandas as pd
 
 from churn_engine.data.mapping.labels import WORDS, label_rank
-from churn_engine.data.vocabulary import is_only, mentions
+from churn_engine.data.parsing.text import by_distinct, truth
+from churn_engine.data.vocabulary import fold, is_only, lists, mentions
 
-LEAK_AUC = 0.97
-SUSPECT_AUC = 0.9
+LEAK_AUC = 0.9
 FEWEST_PER_CLASS = 10
 ROWS_PER_GROUP = 20
 BANDS = 32
 SAMPLE_ROWS = 50_000
+FEWEST_EXPECTED = 15
+NEARLY_NOTHING = 0.001  # of the usual figure: what is left in a closed account
+# Leavers show a sign of life at most this often, relative to stayers, in a column that closing resets. The bar is
+# lower for each of: a name that says so, a quantity. An honest flag can come close: few leave a two-year contract.
+RESET_RATIOS = (0.01, 0.05, 0.2)
 
 
-def outcome_rows(keys: pd.DataFrame, left: pd.Series) -> pd.Series:
-    """The outcome that no input should know, on an evenly spaced sample of the sorted rows.
+@dataclass(frozen=True)
+class Outcome:
+    """What no input should know, on an evenly spaced sample of the sorted rows."""
 
-    With months it is whether the client leaves later: the month of leaving itself is never predicted from.
-    """
-    if "month" in keys:
-        left = left.groupby(keys["client_id"]).transform("max")[left != 1]
-    known = left.dropna().astype(bool)
-    return known.iloc[:: len(known) // SAMPLE_ROWS + 1]
+    rows: pd.Index
+    left: np.ndarray
+    leavers: int  # clients, who may each have several rows
+
+    @classmethod
+    def of(cls, keys: pd.DataFrame, left: pd.Series) -> Self:
+        """With months it is whether the client leaves later: the month of leaving itself is never predicted from."""
+        if "month" in keys:
+            left = left.groupby(keys["client_id"]).transform("max")[left != 1]
+        known = left.dropna().astype(bool)
+        known = known.iloc[:: len(known) // SAMPLE_ROWS + 1]
+        return cls(known.index, known.to_numpy(), keys["client_id"][known.index[known]].nunique())
+
+
+def find_leak(header: str, values: pd.Series, outcome: Outcome) -> str | None:
+    """How this column gives the label away, if it does."""
+    sample, left = values.take(outcome.rows), outcome.left
+    reason = leak_by_name(header, values)
+    if reason or min(left.sum(), (~left).sum()) < FEWEST_PER_CLASS:
+        return reason
+    if (
+        reason := _only_for_leavers(sample, left)
+        or _reset(header, sample, outcome)
+        or _stopped(header, sample, outcome)
+    ):
+        return reason
+    auc = separation(sample, left)
+    return f"alone it tells leavers from stayers with a ROC-AUC of {auc:.3f}" if auc >= LEAK_AUC else None
 
 
 def leak_by_name(header: str, values: pd.Series) -> str | None:
@@ -36,13 +67,58 @@ def leak_by_name(header: str, values: pd.Series) -> str | None:
     return None
 
 
-def leak_by_blanks(values: pd.Series, left: np.ndarray) -> str | None:
+def _only_for_leavers(values: pd.Series, left: np.ndarray) -> str | None:
     blank = values.isna().to_numpy()
-    for rows, state in ((~blank, "filled"), (blank, "blank")):
-        enough = (rows & left).sum() >= max(FEWEST_PER_CLASS, left.sum() / 4) and not rows.all()
+    for rows, state in ((~blank, "filled"), (blank, "blank"), (_is_void(values, left), "zero or empty")):
+        enough = (rows & left).sum() >= max(FEWEST_PER_CLASS, left.sum() / 10) and not rows.all()
         if enough and left[rows].mean() >= 0.99 > 2 * left[~rows].mean():
             return f"it is {state} only for clients who left"
     return None
+
+
+def _reset(header: str, values: pd.Series, outcome: Outcome) -> str | None:
+    """Nearly every leaver has nothing here, or in a quantity one same figure, though many stayers have something."""
+    left, is_quantity = outcome.left, values.dtype.kind in "ifM" and values.nunique() > 2
+    signs = {"zero or empty": _is_void(values, left)}
+    if is_quantity and values.nunique() > BANDS and len(usual := values[left].mode()):
+        signs[str(usual.iloc[0]).removesuffix(".0")] = values.eq(usual.iloc[0]).to_numpy(bool, na_value=False)
+    ratio = RESET_RATIOS[is_quantity + mentions(header, lists("columns")["reset"])]
+    for state, rows in signs.items():
+        if _leavers_lack(~rows, outcome, ratio):
+            shares = f"{rows[left].mean():.0%} of the clients who left and {rows[~left].mean():.0%} of the others"
+            return f"it is {state} for {shares}, as when closing an account resets it"
+    return None
+
+
+def _stopped(header: str, values: pd.Series, outcome: Outcome) -> str | None:
+    """Hardly a leaver was seen as lately as the more recent half of the stayers."""
+    if values.dtype.kind not in "ifM" or not mentions(header, lists("columns")["recency"]):
+        return None
+    usual = values[~outcome.left].median()
+    recent = values >= usual if values.dtype.kind == "M" else values <= usual
+    counts_time = values.dtype.kind == "M" or mentions(header, ["since", "recency", "idle", "inactive", "inactivity"])
+    if counts_time and _leavers_lack(recent.to_numpy(bool, na_value=False), outcome, RESET_RATIOS[1]):
+        return "it is recent for hardly any client who left, as when closing an account stops it"
+    return None
+
+
+def _leavers_lack(sign: np.ndarray, outcome: Outcome, ratio: float) -> bool:
+    usual = sign[~outcome.left].mean()
+    return bool(
+        usual >= 0.1 and usual * outcome.leavers >= FEWEST_EXPECTED and sign[outcome.left].mean() <= ratio * usual
+    )
+
+
+def _is_void(values: pd.Series, left: np.ndarray) -> np.ndarray:
+    """Blank, nothing or nearly so, no, or a word such as "closed"."""
+    if values.dtype.kind == "M":
+        return np.asarray(values.isna())
+    if values.dtype.kind in "ifb":
+        size = np.abs(values.to_numpy(float, na_value=0.0))
+        held = size[~left & (size > 0)]
+        return np.asarray(size <= NEARLY_NOTHING * (np.median(held) if len(held) else 0))
+    said = by_distinct(values, lambda text: text.map(lambda v: truth(v) is False or fold(v) in lists("values")["void"]))
+    return np.asarray(said.isna() | said.eq(True))
 
 
 def separation(values: pd.Series, left: np.ndarray) -> float:

@@ -4,11 +4,12 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
-from churn_engine.data.mapping import describe, leaks
+from churn_engine.data.mapping import describe
 from churn_engine.data.mapping.labels import distinct_values, find_label, label_rank, leaving_values
+from churn_engine.data.mapping.leaks import Outcome, find_leak
 from churn_engine.data.parsing.dates import looks_like_dates
 from churn_engine.data.parsing.text import flags, truth
-from churn_engine.data.report import examples
+from churn_engine.data.report import examples, quoted
 from churn_engine.data.settings import ColumnSettings
 from churn_engine.data.sheet import Sheet
 from churn_engine.data.vocabulary import fold, lists, mentions
@@ -30,6 +31,7 @@ class Draft:
     reason: str = ""
     yes: tuple[Scalar, ...] = ()
     leaks: bool = False
+    note: str = ""
 
     def decide(self, role: Role, reason: str) -> None:
         if self.role is None:
@@ -54,7 +56,7 @@ def choose_label(sheet: Sheet, drafts: dict[str, Draft]) -> Draft | None:
             sheet.report.warn(f"{label.header!r} is the label by your setting, though {examples(plain)} says who left.")
     if label.kind != "flag":
         label.kind, label.values = "flag", flags(label.values)
-    label.yes = _owners_yes(label) or leaving_values(label.header, label.values)
+    label.yes = _owners_yes(sheet, label) or leaving_values(label.header, label.values)
     if not label.yes and looks_like_dates(pd.Series(distinct_values(label.values), dtype="str")):
         remedy = "Add a column that holds 1 for clients who left and 0 for the others, and give that to --target"
         raise sheet.error(f"{label.header!r} holds dates, and a label says yes or no", remedy)
@@ -66,9 +68,9 @@ def choose_label(sheet: Sheet, drafts: dict[str, Draft]) -> Draft | None:
     return label
 
 
-def decide_roles(sheet: Sheet, drafts: dict[str, Draft], outcome: pd.Series | None) -> None:
+def decide_roles(sheet: Sheet, drafts: dict[str, Draft], outcome: Outcome | None) -> None:
     for draft in drafts.values():
-        if draft.role == "input" and outcome is not None and (leak := _leak(sheet, draft, outcome)):
+        if draft.role == "input" and outcome and (leak := find_leak(draft.header, draft.values, outcome)):
             sheet.report.warn(f"{draft.header!r} is an input by your setting, but {leak}.")
         if draft.role == "input" and mentions(draft.header, lists("roles")["sensitive"]):
             sheet.report.warn(f"{draft.header!r} is an input by your setting, but looks like a sensitive attribute.")
@@ -79,31 +81,23 @@ def decide_roles(sheet: Sheet, drafts: dict[str, Draft], outcome: pd.Series | No
         extra.role, extra.reason = "name", "a second column about the manager"
 
 
-def _decide_role(sheet: Sheet, draft: Draft, outcome: pd.Series | None) -> None:
+def _decide_role(sheet: Sheet, draft: Draft, outcome: Outcome | None) -> None:
     facts = draft.header, draft.kind, draft.values
     if personal := describe.personal_role(*facts):
         draft.decide(*personal)
         draft.kind = "text" if draft.role == "name" and not draft.edits.kind else draft.kind
-    elif describe.is_constant(draft.values):
-        draft.decide("ignored", "has one value throughout" if draft.values.count() else "is empty")
     elif reason := describe.unusable(*facts):
         draft.decide("ignored", reason)
-    elif outcome is not None and (leak := _leak(sheet, draft, outcome)):
+    elif outcome and (leak := find_leak(draft.header, draft.values, outcome)):
         draft.decide("ignored", f"gives the label away: {leak}")
         draft.leaks = True
-        sheet.report.warn(f"{draft.header!r} gives the label away and was left out: {leak}.")
+        remedy = f'If it is known before a client leaves, set role = "input" under {_section(draft)}'
+        sheet.report.warn(f"{draft.header!r} gives the label away and was left out: {leak}. {remedy}.")
     draft.decide("input", "")
 
 
-def _leak(sheet: Sheet, draft: Draft, outcome: pd.Series) -> str | None:
-    values, left = draft.values.take(outcome.index), outcome.to_numpy()
-    if reason := leaks.leak_by_name(draft.header, draft.values) or leaks.leak_by_blanks(values, left):
-        return reason
-    auc = leaks.separation(values, left)
-    finding = f"alone it tells leavers from stayers with a ROC-AUC of {auc:.3f}"
-    if leaks.SUSPECT_AUC <= auc < leaks.LEAK_AUC:
-        sheet.report.warn(f"Check that {draft.header!r} is known before a client leaves: {finding}.")
-    return finding if auc >= leaks.LEAK_AUC else None
+def _section(draft: Draft) -> str:
+    return f"[columns.{quoted(draft.header)}] in workspace.toml"
 
 
 def to_columns(sheet: Sheet, drafts: dict[str, Draft]) -> dict[str, Column]:
@@ -112,7 +106,7 @@ def to_columns(sheet: Sheet, drafts: dict[str, Draft]) -> dict[str, Column]:
     owned = {h: draft.edits.meaning for h, draft in drafts.items() if draft.edits.meaning}
     if len(set(owned.values())) < len(owned):
         raise sheet.error(f"two of {examples(owned, 8)} have one meaning", "Keep one in workspace.toml")
-    open_ = {h: d.kind for h, d in drafts.items() if h not in owned and d.role != "ignored"}
+    open_ = {h: (d.kind, d.values) for h, d in drafts.items() if h not in owned and (d.role != "ignored" or d.leaks)}
     meanings = describe.meanings(open_, owned.values()) | owned
     columns = {}
     for header, draft in drafts.items():
@@ -127,17 +121,22 @@ def to_columns(sheet: Sheet, drafts: dict[str, Draft]) -> dict[str, Column]:
             domain=domain,
             meaning=meanings.get(header),
             unit=edits.unit or measured,
+            currency=sheet.currencies.get(header) or describe.currency(header) if measured == "money" else "",
             yes=draft.yes or _flag_yes(sheet, draft),
             actionable=is_input and (describe.is_actionable(header) if edits.actionable is None else edits.actionable),
             aliases=edits.aliases,
-            note="" if draft.role in ("input", "label", "id") else draft.reason,
+            note=draft.note or sheet.descriptions.get(header, "")
+            if draft.role in ("input", "label", "id")
+            else draft.reason,
         )
     return columns
 
 
 def to_entry(column: Column, edits: ColumnSettings | None) -> ColumnSettings:
     """The column's entry in the settings. Only an entry that the owner has not touched is marked as a proposal."""
-    decided = column.model_dump(exclude={"name", "note"}) | {"date_format": edits.date_format if edits else None}
+    decided = column.model_dump(exclude={"name", "note", "currency"}) | {
+        "date_format": edits.date_format if edits else None
+    }
     if column.role != "input":
         decided["actionable"] = None
     if (
@@ -148,12 +147,17 @@ def to_entry(column: Column, edits: ColumnSettings | None) -> ColumnSettings:
     return entry if edits else entry.model_copy(update={"proposal": entry.checksum})
 
 
-def _owners_yes(draft: Draft) -> tuple[Scalar, ...]:
-    """The owner's `yes` as this file spells it, with any that it has yet to show. Empty if it shows none."""
-    wanted = {_sense(value): value for value in draft.edits.yes}
-    shown = [value for value in distinct_values(draft.values) if _sense(value) in wanted]
+def _owners_yes(sheet: Sheet, draft: Draft) -> tuple[Scalar, ...]:
+    """The owner's `yes` as this file spells it, with any that it has yet to show."""
+    wanted, spelled = {_sense(value): value for value in draft.edits.yes}, distinct_values(draft.values)
+    shown = [value for value in spelled if _sense(value) in wanted]
     unshown = [value for sense, value in wanted.items() if sense not in map(_sense, shown)]
-    return (*shown, *unshown) if shown else ()
+    cause = f"{draft.header!r} never holds {examples(unshown)}, given as meaning yes; it holds {examples(spelled, 12)}"
+    if unshown and len(spelled) > 1:
+        if not shown:
+            raise sheet.error(cause, f"List the right ones as yes under {_section(draft)}")
+        sheet.report.warn(f"{cause}.")
+    return (*shown, *unshown)
 
 
 def _sense(value: Scalar) -> bool | str:
@@ -167,4 +171,4 @@ def _flag_yes(sheet: Sheet, draft: Draft) -> tuple[Scalar, ...]:
     if not draft.edits.yes and any(truth(value) is None for value in spelled):
         cause = f"which values of the flag {draft.header!r} mean yes is unclear ({examples(spelled)})"
         raise sheet.error(cause, f'List them as yes under [columns."{draft.header}"] in workspace.toml')
-    return _owners_yes(draft) or draft.edits.yes or leaving_values("", draft.values)
+    return _owners_yes(sheet, draft) or leaving_values("", draft.values)

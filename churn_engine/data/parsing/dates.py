@@ -33,11 +33,12 @@ SHAPES = {
     r"[a-z]{3} \d\d": "%b %y",
     r"\d{4} [a-z]{3}": "%Y %b",
     r"\d{4} [a-z]{3} \d\d?": "%Y %b %d",
-    r"(?:19|20)\d{6}": "%Y%m%d",
+    r"(?:19|20)\d{6}|[29]999\d{4}": "%Y%m%d",
     r"(?:19|20)\d{4}": "%Y%m",
 }
 SAMPLE = 200
 EXCEL_DAY_ZERO = pd.Timestamp("1899-12-30")
+REAL_DAYS = pd.Timestamp("1900-01-02"), pd.Timestamp("2098-12-31")
 
 
 def dates(sheet: Sheet, header: str, date_format: str | None = None, *, monthly: bool = False) -> pd.Series:
@@ -53,6 +54,11 @@ def dates(sheet: Sheet, header: str, date_format: str | None = None, *, monthly:
         return days - pd.to_timedelta(days.dt.day - 1, unit="D") if monthly else days
 
     return by_distinct(cells, convert).astype(DTYPE)
+
+
+def without_never(days: pd.Series) -> pd.Series:
+    """Systems that allow no blank write a date such as 9999-12-31 or 1900-01-01 for "never"."""
+    return days.where(days.between(*REAL_DAYS))
 
 
 def looks_like_dates(distinct: pd.Series) -> bool:
@@ -85,7 +91,7 @@ def _shaped(text: pd.Series) -> pd.Series:
     worded = spaced.str.contains("[a-z]")
     spaced[worded] = spaced[worded].str.replace("[a-zà-ÿ]+", _in_english, regex=True)
     spaced = spaced.str.replace(r"[-/., 年月日]+", " ", regex=True).str.strip()
-    serial = text.where(text.str.fullmatch(r"[2-6]\d{4}(?:\.\d+)?")).astype(float)
+    serial = text.where(text.str.fullmatch(r"(?:[2-6]\d{4}|2958465)(?:\.\d+)?")).astype(float)
     days = (EXCEL_DAY_ZERO + pd.to_timedelta(serial, unit="D")).astype(DTYPE)
     for shape, date_format in SHAPES.items():
         if (fits := spaced.str.fullmatch(shape)).any():

@@ -5,12 +5,12 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
-from churn_engine.data.parsing.dates import dates, looks_like_dates
+from churn_engine.data.parsing.dates import dates, looks_like_dates, without_never
 from churn_engine.data.parsing.numbers import numbers
 from churn_engine.data.parsing.text import categories, flags, texts, truth
 from churn_engine.data.report import examples
 from churn_engine.data.sheet import Sheet, is_text
-from churn_engine.data.vocabulary import lists, mentions, words
+from churn_engine.data.vocabulary import is_only, lists, mentions, words
 from churn_engine.schema import Kind
 
 READABLE_SHARE = 0.9
@@ -61,14 +61,18 @@ def read_as(
 def checked(sheet: Sheet, header: str, values: pd.Series, plural: str) -> pd.Series:
     """Report a few unreadable cells, which stay blank, and refuse many."""
     unread = _unread(sheet.cells[header], values)
+    meant = without_never(values) if plural == "dates" else values
+    if never := values.count() - meant.count():
+        stand_ins = examples(values[meant.isna()].dropna().dt.date)
+        sheet.report.warn(f"In column {header!r}, {never:,} dates ({stand_ins}) mean none, and were read as blank.")
     if unread.empty:
-        return values
+        return meant
     cause = f"{len(unread):,} of the values in column {header!r} are not {plural} ({examples(unread.unique())})"
     if values.count() < READABLE_SHARE * (values.count() + len(unread)):
         setting = "date_format" if plural == "dates" else "codes"
         raise sheet.error(cause, f"Correct them, or set {setting} under {sheet.section}")
     sheet.report.warn(f"{cause}, and were read as blank.")
-    return values
+    return meant
 
 
 def _unread(cells: pd.Series, values: pd.Series) -> pd.Series:
@@ -100,12 +104,15 @@ def is_measure(name: str) -> bool:
 
 
 def _is_code(cells: pd.Series, values: pd.Series) -> bool:
-    """Whole numbers that name something: a branch id, or anything written with leading zeros and no unit."""
+    """Whole numbers that name something: a branch id, a city, or anything written with leading zeros and no unit."""
     if not _is_whole(values):
         return False
     name = str(cells.name)
     if words(name)[-1:] in (("id",), ("code",)) or values.abs().max() > LARGEST_EXACT_INTEGER:
         return True
+    coded = lists("columns")["coded"]
+    if is_only(name, coded["names"], coded["fillers"]) and set(words(name)) & set(coded["names"]):  # no plural
+        return not _is_binary(_whole(values))
     return is_text(cells) and not is_measure(name) and bool(cells.str.match(r"""[ ="']*0\d+[ "]*$""").any())
 
 

@@ -134,5 +134,7 @@ def _note_unit(text: pd.Series, sheet: Sheet) -> None:
     currencies = priced.str.replace(r"[-+−–()0-9.,'’ ]|[cd]r$", "", regex=True).unique()
     if len(currencies) > 1:
         sheet.report.warn(f"Column {text.name!r} mixes currencies ({examples(currencies)}); none was converted.")
+    if len(currencies) == 1 and (signs := priced.head(1).str.findall(CURRENCY).iloc[0]):
+        sheet.currencies[str(text.name)] = signs[0].upper()
     if len(priced) or written.str.contains("%", regex=False).any():
         sheet.units[str(text.name)] = "money" if len(priced) else "rate"

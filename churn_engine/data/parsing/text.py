@@ -16,6 +16,7 @@ TextType = Literal["str", "category"]
 UNTIDY = r"""[^ -~]|^[ '="]| $|  """
 SPACES = r"[\pZ\t\n\v\f\r]+"
 INVISIBLE = r"[\x00\x1a\x{200b}\x{feff}]"
+FEWEST_ROUNDED = 8  # fewer ids could all end in 0 by chance
 
 
 def factorized(cells: pd.Series) -> tuple[np.ndarray, pd.Series]:
@@ -82,15 +83,24 @@ def ids(sheet: Sheet, header: str, dtype: TextType = "str") -> pd.Series:
 
     def convert(distinct: pd.Series) -> pd.Series:
         text = clean(distinct)
-        floats = text[text.str.match("[0-9]+[.,]")]
-        if (rounded := floats.str.fullmatch(r"\d[.,]\d+[eE]\+\d+")).any():
-            cause = f"a spreadsheet has rounded the ids in {header!r} ({examples(floats[rounded])})"
-            raise sheet.error(cause, "Export that column as text")
-        if len(floats):
-            text = text.str.replace(r"^([0-9]+)\.0$", r"\1", regex=True)
+        if text.str.match("[0-9]+[.,]").any():
+            text = text.str.replace(r"^([0-9]+)\.0+$", r"\1", regex=True)
+        if len(rounded := _rounded(text, len(sheet.cells), as_floats=distinct.dtype.kind == "f" or bool(sheet.tab))):
+            cause = f"a spreadsheet has rounded the ids in {header!r} to 15 digits or fewer ({examples(rounded)})"
+            raise sheet.error(cause, "Export that column again from its source, as text")
         return text.astype(dtype)
 
     return by_distinct(sheet.cells[header], convert)
+
+
+def _rounded(ids: pd.Series, rows: int, *, as_floats: bool) -> pd.Series:
+    """Ids with an exponent, or long ones of which none shows a digit that a spreadsheet or a float would lose."""
+    exponents = ids[ids.str.fullmatch(r"[0-9](?:[.,][0-9]+)?[eE]\+[0-9]+")]
+    long = ids[ids.str.fullmatch("[1-9][0-9]{15,}")]
+    if len(exponents) or rows < FEWEST_ROUNDED or len(long) < min(FEWEST_ROUNDED, ids.count()):
+        return exponents
+    inexact = as_floats and all(2**53 < int(digits) == float(digits) for digits in long)
+    return long if inexact or long.str.fullmatch("[0-9]{15}0+").all() else exponents
 
 
 def categories(cells: pd.Series, known: Iterable[object] = (), dtype: TextType = "str") -> pd.Series:

@@ -1,6 +1,7 @@
 """Reading a table from a SQL query."""
 
 import os
+from contextlib import suppress
 
 import pandas as pd
 import pyarrow as pa
@@ -13,7 +14,7 @@ from churn_engine.data.sheet import Sheet
 from churn_engine.data.sources.files import from_arrow
 from churn_engine.data.sources.limits import MAX_CELLS
 
-BATCH_ROWS = 50_000
+BATCH_CELLS = 500_000
 CONNECT_SECONDS = 15
 
 
@@ -21,9 +22,9 @@ def read_query(name: str, spec: TableSettings) -> Sheet:
     """The query's rows. Its transaction is never committed, and on PostgreSQL it is read-only."""
     sheet = Sheet(pd.DataFrame(), spec, TableReport(name=name, source=f"the query for {name}"))
     try:
-        with _engine(sheet).connect() as connection:
-            options = {"postgresql_readonly": True, "no_parameters": True, "stream_results": True}
-            sheet.cells = _fetch(connection.execution_options(**options).exec_driver_sql(spec.query or ""), sheet)
+        sheet.cells = _fetch(_engine(sheet).execution_options(postgresql_readonly=True), sheet)
+    except MemoryError as error:
+        raise sheet.error("its rows do not fit in memory", "Select less") from error
     except (SQLAlchemyError, ImportError, pa.ArrowException) as error:
         cause = str(getattr(error, "orig", error)).strip().splitlines()[0]
         raise sheet.error(cause, f"Check url, query and password_variable under {sheet.section}") from error
@@ -32,25 +33,44 @@ def read_query(name: str, spec: TableSettings) -> Sheet:
 
 def _engine(sheet: Sheet) -> sqlalchemy.Engine:
     url = sqlalchemy.make_url(sheet.spec.url or "")
-    if url.password or "password" in url.query:
-        remedy = f"Put it in an environment variable, and name that as password_variable under {sheet.section}"
-        raise sheet.error("the URL holds a password, which would be stored with every run", remedy)
     if variable := sheet.spec.password_variable:
         if variable not in os.environ:
             raise sheet.error(f"the environment variable {variable} is not set", "Set it to the database password")
-        url = url.set(password=os.environ[variable])
+        url = _with_password(url, os.environ[variable])
     if url.get_backend_name() == "postgresql":
         url = url.update_query_dict({"connect_timeout": str(CONNECT_SECONDS), **url.query})
     return sqlalchemy.create_engine(url, poolclass=sqlalchemy.NullPool)
 
 
-def _fetch(result: sqlalchemy.CursorResult[tuple[object, ...]], sheet: Sheet) -> pd.DataFrame:
-    names, batches, rows_read = list(result.keys()), [], 0
-    for rows in result.partitions(BATCH_ROWS):
-        rows_read += len(rows)
-        if rows_read * len(names) > MAX_CELLS:
-            raise sheet.error(f"it gives over {MAX_CELLS:,} cells, the limit for a table", "Select less")
-        batches.append(pa.table([pa.array(column) for column in zip(*rows, strict=True)], names=names))
+def _with_password(url: sqlalchemy.URL, password: str) -> sqlalchemy.URL:
+    """An ODBC connection string stands in for the rest of the URL, so it must hold the password itself."""
+    if odbc := url.query.get("odbc_connect"):
+        braced = "{" + password.replace("}", "}}") + "}"
+        return url.update_query_dict({"odbc_connect": f"{str(odbc).rstrip(';')};PWD={braced}"})
+    return url.set(password=password)
+
+
+def _fetch(engine: sqlalchemy.Engine, sheet: Sheet) -> pd.DataFrame:
+    query, batches, rows_read = sheet.spec.query or "", list[pa.Table](), 0
+    with engine.connect() as connection:
+        result = connection.execution_options(no_parameters=True, stream_results=True).exec_driver_sql(query)
+        names = list(result.keys())
+        most_rows = MAX_CELLS // len(names)
+        for rows in result.partitions(BATCH_CELLS // len(names)):
+            rows_read += len(rows)
+            # A second batch shows a large result, which is worth counting before it fills the memory.
+            if rows_read > most_rows or (len(batches) == 1 and _has_more_rows(engine, query, most_rows)):
+                raise sheet.error(f"it gives over {MAX_CELLS:,} cells, the limit for a table", "Select less")
+            batches.append(pa.table([pa.array(column) for column in zip(*rows, strict=True)], names=names))
     if not batches:
         return pd.DataFrame(columns=names, dtype="str")
     return from_arrow(pa.concat_tables(batches, promote_options="permissive"))
+
+
+def _has_more_rows(engine: sqlalchemy.Engine, query: str, most: int) -> bool:
+    """False too for a statement that the database cannot run as a subquery."""
+    given = sqlalchemy.text(query.strip().rstrip(";").replace(":", r"\:") + "\n").columns().subquery()
+    capped = sqlalchemy.select(sqlalchemy.literal(1).label("one")).select_from(given).limit(most + 1).subquery()
+    with suppress(SQLAlchemyError), engine.connect() as connection:
+        return connection.execute(sqlalchemy.select(sqlalchemy.func.count()).select_from(capped)).scalar_one() > most
+    return False

@@ -12,15 +12,12 @@ from churn_engine.data.settings import TableSettings
 from churn_engine.data.sheet import Sheet
 from churn_engine.data.sources.files import SUFFIXES, read_file
 from churn_engine.data.sources.layout import tidy
+from churn_engine.data.sources.secrets import holds_secret
 from churn_engine.data.tables.headers import header_of
 from churn_engine.data.vocabulary import key, mentions, table_named, unaccented
 from churn_engine.errors import UserError
 
-REFUSED_SUFFIXES = (
-    ".xls",
-    ".xlsb",
-    ".ods",
-)  # found in a folder all the same, so that no table is passed over in silence
+REFUSED_SUFFIXES = (".xlsb", ".ods")  # found in a folder all the same, so that no table is passed over in silence
 
 
 def read_sheets(
@@ -64,6 +61,11 @@ def table_files(
 ) -> dict[str, Path]:
     if unknown := set(specs) - set(TABLES):
         raise UserError(f"workspace.toml has settings for the table {examples(unknown)}. Use {', '.join(TABLES)}.")
+    if exposed := [name for name, spec in specs.items() if holds_secret(spec.url or "")]:
+        raise UserError(
+            f"Under [tables.{exposed[0]}] in workspace.toml, the URL holds a password or a key, which would be stored "
+            "with every run. Put it in an environment variable, and name that as password_variable."
+        )
     named = {name: Path(spec.file).expanduser() for name, spec in specs.items() if spec.file}
     whole = {name for name in named if not specs[name].sheet}  # the others leave their workbook's other sheets free
     elsewhere = {name: file for name, file in named.items() if file.is_absolute()}

@@ -10,21 +10,34 @@ from python_calamine import CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
 from churn_engine.data.report import examples
 from churn_engine.data.sheet import Sheet
+from churn_engine.data.sources.dictionary import descriptions
 from churn_engine.data.sources.layout import header_row
-from churn_engine.data.sources.limits import MAX_WORKBOOK_BYTES, MAX_WORKBOOK_CELLS, MAX_WORKBOOK_PARTS, check_size
+from churn_engine.data.sources.limits import (
+    MAX_COLUMNS,
+    MAX_WORKBOOK_BYTES,
+    MAX_WORKBOOK_CELLS,
+    MAX_WORKBOOK_PARTS,
+    check_size,
+)
 from churn_engine.data.vocabulary import key, table_named
+from churn_engine.errors import UserError
 
-WORKBOOKS = (".xlsx", ".xlsm")
+WORKBOOKS = (".xlsx", ".xlsm", ".xls")
+SUMMARY_SHARE = 0.2  # of the longest sheet's rows
 
 
 def read_workbook(path: Path, sheet: Sheet) -> pd.DataFrame:
-    _check_archive(path, sheet)
+    if path.suffix.lower() != ".xls":  # which is no archive, and ends at 65,536 rows
+        _check_archive(path, sheet)
     with CalamineWorkbook.from_path(path) as book:
         visible = [tab.name for tab in book.sheets_metadata if tab.visible == SheetVisibleEnum.Visible]
         sheet.tab = _tab(book, visible, sheet)
-        sheet.other_tabs = [tab for tab in visible if tab != sheet.tab]
-        rows = [[_cell_text(cell) for cell in row] for row in _grid(book, sheet.tab).to_python()]
-    header = header_row(rows, path.name)
+        rows = _rows(book, sheet.tab)
+        header = header_row(rows, path.name)
+        for tab in [tab for tab in visible if tab != sheet.tab]:
+            described = not table_named(tab, exactly=False) and descriptions(_head(book, tab), rows[header])
+            sheet.descriptions |= described or {}
+            sheet.other_tabs += [] if described else [tab]
     return pd.DataFrame(rows[header + 1 :], columns=rows[header], dtype="str").replace("", None)
 
 
@@ -50,14 +63,45 @@ def _column_number(letters: bytes) -> int:
 
 
 def _tab(book: CalamineWorkbook, visible: list[str], sheet: Sheet) -> str:
-    """The sheet in the settings, the one named after the table, or the only one that holds a table."""
+    """The sheet in the settings, the one named after the table, or the only one that holds data."""
     tabs = [tab for tab in book.sheet_names if key(tab) == key(sheet.spec.sheet or sheet.report.name)]
     if not tabs and not sheet.spec.sheet:
-        tabs = [tab for tab in visible if table_named(tab, exactly=False) == sheet.report.name]
-        tabs = tabs or [tab for tab in visible if min((grid := _grid(book, tab)).height, grid.width) > 1] or visible
+        tabs = [tab for tab in visible if table_named(tab, exactly=False) == sheet.report.name] or visible
+        tabs = _with_data(book, tabs) if len(tabs) > 1 else tabs
     if len(tabs) != 1:
-        raise sheet.error(f"its sheets are {examples(book.sheet_names, 10)}", f"Set sheet under {sheet.section}")
+        remedy = f"Set sheet under {sheet.section}, or rename the sheet with the data to {sheet.report.name!r}"
+        raise sheet.error(f"its sheets are {examples(book.sheet_names, 10)}", remedy)
     return tabs[0]
+
+
+def _with_data(book: CalamineWorkbook, tabs: list[str]) -> list[str]:
+    """The longest table, and those that could as well be meant: not its dictionary, a summary or a page of notes."""
+    heights = {tab: grid.height for tab in tabs if min((grid := _grid(book, tab)).height, grid.width) > 1}
+    heads = {tab: _head(book, tab) for tab in heights}
+    headers = {tab: _headers(rows) for tab, rows in heads.items()}
+    tables = [tab for tab in heads if not any(descriptions(heads[tab], headers[own]) for own in heads if own != tab)]
+    if not tables:
+        return tabs
+    longest = max(tables, key=heights.__getitem__)
+    return [
+        tab for tab in tables if heights[tab] > heights[longest] * SUMMARY_SHARE or headers[tab] == headers[longest]
+    ]
+
+
+def _headers(rows: list[list[str]]) -> list[str]:
+    try:
+        return rows[header_row(rows, "")]
+    except UserError:
+        return []
+
+
+def _head(book: CalamineWorkbook, tab: str) -> list[list[str]]:
+    """Enough rows to describe every column of a table."""
+    return _rows(book, tab, MAX_COLUMNS)
+
+
+def _rows(book: CalamineWorkbook, tab: str, most: int | None = None) -> list[list[str]]:
+    return [[_cell_text(cell) for cell in row] for row in _grid(book, tab).to_python(nrows=most)]
 
 
 def _grid(book: CalamineWorkbook, tab: str) -> CalamineSheet:

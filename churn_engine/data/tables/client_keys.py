@@ -12,6 +12,7 @@ from churn_engine.data.parsing.dates import dates
 from churn_engine.data.parsing.kinds import checked
 from churn_engine.data.parsing.text import ids
 from churn_engine.data.sheet import Sheet
+from churn_engine.data.tables.dating import AGE_NOTE, AS_OF
 from churn_engine.data.tables.rows import one_row_each
 from churn_engine.data.vocabulary import fold, key, lists
 from churn_engine.schema import Column
@@ -76,7 +77,8 @@ def _stand_in_ids(sheet: Sheet) -> pd.Series:
 
 def with_made_ids(table: pd.DataFrame, columns: Sequence[Column]) -> pd.DataFrame:
     """A row keeps its id, and so its fold and contacts, in any file, labelled or not, whatever its columns' roles."""
-    names = [c.name for c in columns if c.role not in ("id", "label") and not _is_a_place(c.name)]
+    own = [column for column in columns if column.name != AS_OF and column.note != AGE_NOTE]
+    names = [c.name for c in own if c.role not in ("id", "label") and not _is_a_place(c.name)]
     values = by_value(table[names or ["client_id"]])
     return table.assign(client_id=_content_ids(values)).sort_values("client_id", ignore_index=True)
 

@@ -7,13 +7,14 @@ import pandas as pd
 from churn_engine.data.bank import flag_values, with_text
 from churn_engine.data.mapping import describe, roles
 from churn_engine.data.mapping.id_and_month import SHORTEST_CODE, find_id, find_month, is_varied
-from churn_engine.data.mapping.leaks import outcome_rows
+from churn_engine.data.mapping.leaks import Outcome
 from churn_engine.data.mapping.roles import Draft, export_name
 from churn_engine.data.parsing.kinds import infer, read_as
 from churn_engine.data.parsing.text import ids, texts
 from churn_engine.data.report import DataReport, examples
 from churn_engine.data.settings import ColumnSettings
 from churn_engine.data.sheet import Sheet
+from churn_engine.data.tables import dating
 from churn_engine.data.tables.client_keys import Keys, read_keys, with_made_ids
 from churn_engine.data.vocabulary import fold
 from churn_engine.schema import Column, Kind, Role
@@ -47,6 +48,7 @@ def read_clients(sheet: Sheet, entries: Entries, chosen: dict[Role, str], *, alo
     keys = read_keys(sheet, id_header, month_header, edits.get(month_header or "", ColumnSettings()).date_format)
     key_columns = {header: key for header, key in ((id_header, CLIENT_ID), (month_header, MONTH)) if header}
     drafts = _read_drafts(sheet, edits, key_columns, keys)
+    drafts = _with_dating(sheet, drafts, keys, entries)
     table = keys.joined(sheet, {export_name(header): draft.values for header, draft in drafts.items()})
     for header, draft in drafts.items():
         draft.values = table[export_name(header)]
@@ -63,10 +65,15 @@ def read_clients(sheet: Sheet, entries: Entries, chosen: dict[Role, str], *, alo
         reasons={"client_id": f"from {id_header}: {why}" if id_header else why}
         | ({"month": f"from {month_header}: clients have a row for each"} if month_header else {})
         | {columns[header].name: draft.reason for header, draft in drafts.items()},
-        constant=[columns[h].name for h, draft in drafts.items() if describe.is_constant(draft.values)],
+        constant=[
+            columns[h].name for h, draft in drafts.items() if h != dating.AS_OF and describe.is_constant(draft.values)
+        ],
         leaking=[columns[h].name for h, draft in drafts.items() if draft.leaks],
     )
-    decided = {h: roles.to_entry(column, edits.get(h)) for h, column in sorted((columns | key_columns).items())}
+    edits |= {header: draft.edits for header, draft in drafts.items() if draft.edits != ColumnSettings()}
+    decided = {
+        h: roles.to_entry(c, edits.get(h)) for h, c in sorted((columns | key_columns).items()) if h != dating.AS_OF
+    }
     # Edits to columns that this file lacks are kept for the next, but not as keys, which new rows would be asked for.
     absent = {n: e for n, e in entries.items() if e.edited and e.role not in ("id", "month") and not sheet.find(n)}
     table = with_text(table)
@@ -111,6 +118,29 @@ def _read_drafts(sheet: Sheet, edits: Entries, key_columns: dict[str, Column], k
     return drafts
 
 
+def _with_dating(sheet: Sheet, drafts: dict[str, Draft], keys: Keys, entries: Entries) -> dict[str, Draft]:
+    """Adds an age where there is only a date of birth, and without months the day from which dates count."""
+    days = {header: draft.values for header, draft in drafts.items() if draft.kind == "date"}
+    stated = [header for header in days if dating.states_the_day(header)]
+    for header in stated:
+        drafts[header].decide("ignored", "gives the day from which the other dates count")
+    has_age = "age" in describe.meanings({h: (d.kind, d.values) for h, d in drafts.items()}, ()).values()
+    formats = {header: draft.edits.date_format for header, draft in drafts.items()}
+    birth = None if has_age or sheet.find("age") else dating.birth_dates(sheet, formats)
+    if "month" in keys.table:
+        today = dating.month_ends(keys.table)
+    elif birth or any(drafts[header].role in (None, "input") for header in days):
+        today = dating.as_of(keys.table["client_id"], days, days[stated[0]] if stated else None)
+        why = f"the day from which dates and ages count, here {today.max():%Y-%m-%d}"
+        drafts[dating.AS_OF] = Draft(dating.AS_OF, "date", today, role="ignored", reason=why)
+    if birth:
+        drafts[birth[0]].decide("name", "identifies a person; the models read the age")
+        entry = entries["age"] if "age" in entries and entries["age"].edited else ColumnSettings()
+        ages = dating.ages(keys.sorted(birth[1]), today)
+        drafts["age"] = Draft("age", "number", ages, entry, entry.role, roles.BY_OWNER, note=dating.AGE_NOTE)
+    return {header: drafts[header] for header in sorted(drafts, key=fold)}
+
+
 def _read_column(sheet: Sheet, header: str, entry: ColumnSettings) -> tuple[Kind, pd.Series]:
     if entry.role == "label":
         return "flag", read_as(sheet, header, "flag")
@@ -133,6 +163,6 @@ def _identifies(sheet: Sheet, header: str) -> bool:
     return not (text.str.isdigit().all() and text.str.len().max() < SHORTEST_CODE)
 
 
-def _outcome(label: Draft, table: pd.DataFrame) -> pd.Series:
+def _outcome(label: Draft, table: pd.DataFrame) -> Outcome:
     left = flag_values(label.values, Column(name=label.header, kind="flag", role="label", title="", yes=label.yes))
-    return outcome_rows(table, left)
+    return Outcome.of(table, left)

@@ -8,11 +8,12 @@ from churn_engine.data.bank import with_text
 from churn_engine.data.mapping.id_and_month import id_rank
 from churn_engine.data.mapping.labels import distinct_values
 from churn_engine.data.mapping.roles import export_name
-from churn_engine.data.parsing.kinds import read_as
+from churn_engine.data.parsing.kinds import infer, read_as
 from churn_engine.data.parsing.text import narrow, truth
 from churn_engine.data.report import DataReport, examples
 from churn_engine.data.settings import ColumnSettings
 from churn_engine.data.sheet import Sheet, is_text
+from churn_engine.data.tables import dating
 from churn_engine.data.tables.client_keys import Keys, has_source_row, read_keys, with_made_ids
 from churn_engine.data.tables.clients import Clients, Entries
 from churn_engine.schema import Column, Role, Scalar
@@ -20,17 +21,36 @@ from churn_engine.schema import Column, Role, Scalar
 Known = Mapping[str, Collection[Scalar]]
 
 
-def conform_clients(sheet: Sheet, entries: Entries, columns: Sequence[Column], known: Known) -> Clients:
+def conform_clients(
+    sheet: Sheet, entries: Entries, columns: Sequence[Column], known: Known, earlier: dating.Earlier | None = None
+) -> Clients:
     """`known` holds the run's values of each category and flag."""
     id_header = _id_header(sheet, entries, columns)
     keys = read_keys(sheet, id_header, *_month_header_and_format(sheet, entries, columns))
     kept = [column for column in columns if column.role != "score"]
-    table = keys.joined(sheet, _read_columns(sheet, entries, kept, known, keys))[[column.name for column in kept]]
+    lacks_age = any(column.meaning == "age" and not sheet.find(column.name) for column in kept)
+    birth = (
+        dating.birth_dates(sheet, {name: entry.date_format for name, entry in entries.items()}) if lacks_age else None
+    )
+    given = [c for c in kept if c.name != dating.AS_OF and not (birth and c.meaning == "age")]
+    read = _read_columns(sheet, entries, given, known, keys)
+    if len(given) < len(kept):
+        today = dating.month_ends(keys.table) if "month" in keys.table else _as_of(sheet, keys, read, earlier)
+        read |= {c.name: dating.ages(keys.sorted(birth[1]), today) for c in kept if birth and c.meaning == "age"}
+        read[dating.AS_OF] = today
+    table = keys.joined(sheet, read)[[column.name for column in kept]]
     table = with_text(table)
     report = DataReport(tables=[sheet.report], columns=kept, unseen=_unseen(table, kept, known))
     for name, values in report.unseen.items():
         sheet.report.warn(f"Column {name!r} has values that the models have not met ({examples(values, 6)}).")
     return Clients(table if id_header else with_made_ids(table, kept), entries, report)
+
+
+def _as_of(sheet: Sheet, keys: Keys, read: dict[str, pd.Series], earlier: dating.Earlier | None) -> pd.Series:
+    days = {name: values for name, values in read.items() if values.dtype.kind == "M"}
+    named = (infer(sheet, header) for header in sorted(sheet.cells) if dating.states_the_day(header))
+    stated = next((keys.sorted(values) for kind, values in named if kind == "date"), None)
+    return dating.as_of(keys.table["client_id"], days, stated, earlier)
 
 
 def keys_by_row(sheet: Sheet, entries: Entries, columns: Sequence[Column]) -> pd.DataFrame | None:

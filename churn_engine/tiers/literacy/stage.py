@@ -91,10 +91,10 @@ def _scores(surveyed: pd.Series, estimates: pd.Series) -> pd.DataFrame:
 
 def _allowed(inputs: Inputs, settings: Settings) -> Features:
     """Where age is kept from the churn model, it must not reach it by way of literacy."""
-    features, age = inputs.features, inputs.bank.meaning("age")
-    if settings.triad.use_age or age is None:
+    features, ages = inputs.features, inputs.bank.age_columns
+    if settings.triad.use_age or not ages:
         return features
-    kept = {name: feature for name, feature in features.described.items() if feature.column != age.name}
+    kept = {name: feature for name, feature in features.described.items() if feature.column not in ages}
     return Features(features.keys, features.values[list(kept)], kept)
 
 

@@ -30,13 +30,20 @@ def literacy_threshold(survey: pd.DataFrame, settings: TierSettings) -> float:
     """The one in the settings, or the lower tercile of the surveyed clients' last answers."""
     if settings.literacy_threshold is not None:
         return settings.literacy_threshold
-    answers = survey.dropna(subset="score").groupby("client_id")["score"].last()
+    answers = _answered(survey).groupby("client_id")["score"].last()
     return float(Scale.of(survey).apply(answers).quantile(1 / 3))
+
+
+def _answered(survey: pd.DataFrame) -> pd.DataFrame:
+    """An undated answer counts only for a client who has no dated one."""
+    answered = survey.dropna(subset="score").reindex(columns=["client_id", "date", "score"])
+    is_dated = answered["date"].notna()
+    return answered[is_dated | ~is_dated.groupby(answered["client_id"]).transform("any")]
 
 
 def answers_of(survey: pd.DataFrame, scale: Scale) -> pd.DataFrame:
     """`client_id`, `score` from 0 to 1, and `month`, which is blank for an undated answer."""
-    answered = survey.dropna(subset="score").reindex(columns=["client_id", "date", "score"])
+    answered = _answered(survey)
     months = pd.to_datetime(answered["date"]).to_numpy().astype("datetime64[M]").astype("datetime64[us]")
     return pd.DataFrame({"client_id": answered["client_id"], "month": months, "score": scale.apply(answered["score"])})
 

@@ -1,0 +1,125 @@
+"""The day that a clients table speaks of, from which its dates and its clients' ages count.
+
+Without months, each row carries that day in `AS_OF`, so it is the same in any part, what-if or later merge.
+"""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from churn_engine.data.parsing.dates import DTYPE, dates, without_never
+from churn_engine.data.parsing.text import texts
+from churn_engine.data.sheet import Sheet
+from churn_engine.data.vocabulary import is_only, lists, mentions
+from churn_engine.errors import UserError
+from churn_engine.schema import Column
+
+AS_OF = "dates_as_of"
+WORDS = lists("roles")["dating"]
+LEEWAY = pd.Timedelta(days=31)  # an export may be made some days after the day that it speaks of
+STRAY_SHARE = 0.05  # of a column's distinct days
+SHORTEST_GAP_DAYS, GAP_STEPS = 7, 10
+OLDEST = 120
+AGE_NOTE = "worked out from the date of birth"
+
+Dates = Mapping[str, pd.Series]
+
+
+@dataclass(frozen=True)
+class Earlier:
+    """A run's `client_id`, `AS_OF` and date columns. New rows that are `of_same_export` take its day as it is."""
+
+    rows: pd.DataFrame
+    of_same_export: bool = False
+
+    @staticmethod
+    def columns(columns: Iterable[Column]) -> list[str]:
+        """The columns to give, which are none for a run that keeps no such day."""
+        dated = [column.name for column in columns if column.kind == "date"]
+        return ["client_id", *dated] if AS_OF in dated else []
+
+    def day_for(self, own: pd.Timestamp, client_ids: pd.Series, days: Dates) -> pd.Timestamp:
+        """A few idle clients look like an older export. It is one only if known clients' dates have gone back."""
+        last = self.rows[AS_OF].max()
+        if self.of_same_export or own >= last:
+            return last if self.of_same_export else own
+        before = self.rows.drop_duplicates("client_id", keep="last").set_index("client_id").reindex(client_ids)
+        shifts = [(days[name] - before[name].set_axis(client_ids.index)).dropna() for name in days if name in before]
+        return own if any((shift < pd.Timedelta(0)).mean() > 0.5 for shift in shifts) else last
+
+
+def as_of(client_ids: pd.Series, days: Dates, stated: pd.Series | None, earlier: Earlier | None = None) -> pd.Series:
+    """Each row's day: the one that the table states, else the latest on which something happened, else this month's."""
+    shown = _day_shown(days)
+    if stated is not None and stated.count() and not (shown and _is_past(days) and shown > stated.max() + LEEWAY):
+        return stated.fillna(stated.max())
+    day = shown or pd.Timestamp.today().normalize().replace(day=1)
+    return pd.Series(earlier.day_for(day, client_ids, days) if earlier else day, client_ids.index, DTYPE)
+
+
+def states_the_day(name: str) -> bool:
+    return name == AS_OF or is_only(name, WORDS["stated"], WORDS["fillers"])
+
+
+def looks_back(name: str) -> bool:
+    return mentions(name, WORDS["past"]) and not looks_ahead(name)
+
+
+def looks_ahead(name: str) -> bool:
+    return mentions(name, WORDS["ahead"]) and not mentions(name, ["last", "previous"])
+
+
+def _is_past(days: Dates) -> bool:
+    return any(looks_back(name) and values.count() for name, values in days.items())
+
+
+def _day_shown(days: Dates) -> pd.Timestamp | None:
+    """Where every date lies ahead, as renewals do, it is the first of them."""
+    filled = {name: own for name, own in days.items() if own.count() and not (states_the_day(name) or _is_birth(name))}
+    past = [name for name in filled if looks_back(name)] or [name for name in filled if not looks_ahead(name)]
+    if past:
+        return max(_edge(filled[name], 1) for name in past)
+    return min((_edge(values, -1) for values in filled.values()), default=None)
+
+
+def _edge(days: pd.Series, direction: int) -> pd.Timestamp:
+    """The last day, or for -1 the first, short of the few that lie beyond a gap, as mistyped years do."""
+    numbers = direction * days.dropna().to_numpy().astype("datetime64[D]").astype(np.int64)
+    distinct = np.unique(numbers)
+    gaps = np.diff(distinct)
+    wide = gaps > max(SHORTEST_GAP_DAYS, GAP_STEPS * np.median(gaps[len(gaps) // 2 :]) if len(gaps) > 2 else 366)
+    few_beyond = np.arange(len(gaps), 0, -1) <= max(2, STRAY_SHARE * len(distinct))
+    ends = distinct[:-1][wide & few_beyond & (distinct[:-1] >= np.quantile(numbers, 0.5, method="lower"))]
+    return pd.Timestamp(np.datetime64(direction * int(ends[0] if len(ends) else distinct[-1]), "D"))
+
+
+def _is_birth(name: str) -> bool:
+    return mentions(name, WORDS["birth"]) and not mentions(name, WORDS["not_birth"])
+
+
+def birth_dates(sheet: Sheet, formats: Mapping[str, str | None]) -> tuple[str, pd.Series] | None:
+    """The header and the days of the first column that holds dates or years of birth."""
+    for header in sorted(filter(_is_birth, sheet.cells)):
+        text = texts(sheet.cells[header], unknown_is_blank=True)
+        try:
+            born = dates(sheet, header, formats.get(header))
+        except UserError:  # day or month first moves an age by less than a year
+            born = pd.to_datetime(text, format="mixed", errors="coerce")
+        years = pd.to_datetime(text.where(text.str.fullmatch(r"\d{4}")) + "-07-01", format="%Y-%m-%d", errors="coerce")
+        if (born := without_never(years.astype(DTYPE).fillna(born))).count() > text.count() / 2:
+            return header, born
+    return None
+
+
+def ages(born: pd.Series, on: pd.Series) -> pd.Series:
+    """Whole years. A year of two digits may have been read a century late."""
+    years = on.dt.year - born.dt.year - (on.dt.month * 100 + on.dt.day < born.dt.month * 100 + born.dt.day)
+    years = years.mask(years < 0, years + 100)
+    years = years.where(years.between(0, OLDEST))
+    return years.astype(float if years.hasnans else int)
+
+
+def month_ends(keys: pd.DataFrame) -> pd.Series:
+    return keys["month"] + pd.offsets.MonthEnd(0)
