@@ -7,7 +7,7 @@ from starlette.responses import Response
 
 from assistant.web.visit import Visiting, needs
 from tools.toolbox.drift_report import drift_report
-from tools.toolbox.fairness_report import fairness_report
+from tools.toolbox.fairness_report import fairness_report, makes_groups
 from tools.toolbox.model_performance.arguments import ModelPerformance
 
 router = APIRouter(prefix="/governance", dependencies=[needs("review models")])
@@ -29,8 +29,10 @@ def performance_page(visit: Visiting, model: str = "churn") -> Response:
 
 
 @router.get("/fairness")
-def fairness_page(visit: Visiting, model: Literal["churn", "outflow"] = "churn") -> Response:
-    return visit.page("fairness", chosen=model, fairness=visit.show(fairness_report.given(model=model)))
+def fairness_page(visit: Visiting, model: Literal["churn", "outflow"] = "churn", column: str = "") -> Response:
+    report = visit.show(fairness_report.given(model=model, columns=(column,) if column else ()))
+    columns = list(filter(makes_groups, visit.view.catalog))
+    return visit.page("fairness", chosen=model, column=column, columns=columns, fairness=report)
 
 
 @router.get("/drift")

@@ -11,6 +11,7 @@ from churn_engine.data.bank import Bank
 from churn_engine.data.load import Loaded, assemble
 from churn_engine.data.report import DataReport, TableReport
 from churn_engine.data.settings import TableSettings
+from churn_engine.data.tables.dating import AS_OF, Earlier
 from churn_engine.data.tables.new_clients import conform_clients
 from churn_engine.errors import UserError
 from churn_engine.partitions import client_tables, part_numbers
@@ -41,6 +42,7 @@ class Reader:
     sampled_ids: pd.Series
     known: dict[str, list[str]]  # the spellings in the clients table, by column
     spellings: dict[str, list[str]]  # and in the others
+    dates: Earlier | None
 
     @classmethod
     def of(cls, sample: Loaded, draft: Draft) -> Self:
@@ -49,7 +51,8 @@ class Reader:
         others = [table for table in bank.tables.values() if table is not bank.clients]
         spellings = {name: _distinct(others, name) for name in ("institution", "kind", "product")}
         ids = bank.clients["client_id"].drop_duplicates()
-        return cls(draft, sample.settings, bank.only([]), ids, known, spellings)
+        dates = Earlier(bank.clients[[AS_OF]].drop_duplicates(), of_same_export=True) if AS_OF in bank.clients else None
+        return cls(draft, sample.settings, bank.only([]), ids, known, spellings, dates)
 
     def route(self, piece: Piece) -> Iterator[tuple[int, Rows]]:
         source, fragment = piece
@@ -63,7 +66,7 @@ class Reader:
         number, sheets = part[0], sheets_of(part[1])
         for name, sheet in sheets.items():  # with how the sample wrote its numbers and dates
             sheet.spec = self.settings.tables.get(name, TableSettings())
-        clients = conform_clients(sheets["clients"], self.settings.columns, self.empty.columns, self.known)
+        clients = conform_clients(sheets["clients"], self.settings.columns, self.empty.columns, self.known, self.dates)
         expected = {name: list(table) for name, table in self.empty.tables.items()}
         loaded = assemble(sheets, clients, self.settings, [], None, expected, self.spellings)
         if unsampled := loaded.bank.tables.keys() - expected.keys():

@@ -95,10 +95,10 @@ def compare(inputs: Inputs, settings: Settings) -> list[ReportTable]:
     targets = {
         "observed churn": {name: Verdicts.on_churn(outcome, own.tier, own.points) for name, own in fused.items()}
     }
-    if settings.simulation is not None:
-        truth = true_tiers(
-            trials.tested.assign(churn_predicted=outcome), hidden_truth(settings.simulation), trials.threshold
-        )
+    hidden = None if settings.simulation is None else hidden_truth(settings.simulation)
+    # An earlier release's simulator drew other clients.
+    if hidden is not None and len(trials.tested.merge(hidden, on=["client_id", "month"])) == len(trials.tested):
+        truth = true_tiers(trials.tested.assign(churn_predicted=outcome), hidden, trials.threshold)
         targets["the true tier"] = {name: Verdicts.on_tiers(truth, own.tier, own.points) for name, own in fused.items()}
     client_ids = trials.tested["client_id"]
     return [

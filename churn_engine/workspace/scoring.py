@@ -8,10 +8,11 @@ import pandas as pd
 from churn_engine import partitions
 from churn_engine.data.bank import Bank
 from churn_engine.data.load import Loaded, load_like
+from churn_engine.data.tables.dating import Earlier
 from churn_engine.features.rows import client_rows
 from churn_engine.settings import Settings
 from churn_engine.wording import listed
-from churn_engine.workspace.run import Run, input_table
+from churn_engine.workspace.run import LATEST, Run, input_table
 
 log = logging.getLogger(__name__)
 
@@ -21,7 +22,8 @@ def load_for(run: Run, path: Path | None, today: Settings, earlier_ids: pd.Serie
     settings = run.manifest.settings.model_copy(update={"tables": today.tables})
     spellings = {column.name: column.values for column in run.manifest.columns if column.values}
     table_columns = {name: list(table) for name, table in run.bank([]).tables.items()}
-    return load_like(path, settings, run.own_columns, spellings, table_columns, earlier_ids)
+    dates = Earlier(run.table(LATEST, columns=dated)) if (dated := Earlier.columns(run.own_columns)) else None
+    return load_like(path, settings, run.own_columns, spellings, table_columns, earlier_ids, dates)
 
 
 def load_delivery(run: Run, path: Path | None, today: Settings) -> Loaded:

@@ -15,6 +15,7 @@ import tomlkit
 from filelock import FileLock, Timeout
 from pydantic import ValidationError
 
+from churn_engine.data.sources.secrets import without_secrets
 from churn_engine.errors import UserError, problems
 from churn_engine.settings import Settings
 from churn_engine.workspace.files import flush, replace_file
@@ -81,7 +82,8 @@ class Workspace:
         status = path.stat()
         version = (path, status.st_mtime_ns, status.st_size)
         if version not in self._kept:
-            self._kept[version] = self.records.keep(path.read_bytes())
+            content = path.read_bytes()
+            self._kept[version] = self.records.keep(without_secrets(content) if path == self.settings_path else content)
         return self._kept[version]
 
     @property

@@ -57,9 +57,9 @@ def test_odd_cells_are_blank_and_move_no_one_else(features_of, table, odd, cells
     np.testing.assert_array_equal(features_of(rows).values["last_login"], [np.nan] * cells + IDLE[cells:].tolist())
 
 
-@given(st.integers(8, 20_000), st.integers(0, 99))
+@given(st.integers(1, 20_000), st.integers(0, 99))
 def test_no_single_late_cell_moves_the_day(late, place):
-    seen = pd.Series([*(TODAY - days(np.arange(100))), TODAY + days(late)]).sample(frac=1, random_state=place)
+    seen = pd.Series([*(TODAY - days(np.arange(500) % 100)), TODAY + days(late)]).sample(frac=1, random_state=place)
     assert set(as_of(seen, {"last_seen": seen}, None)) == {TODAY}
 
 

@@ -55,3 +55,8 @@ def test_literacy_and_voice_are_tested_against_age(call, records, demo_workspace
 def test_a_column_that_makes_no_groups_is_refused(call, bank_workspace, column):
     with pytest.raises(UserError, match=column):
         call(bank_workspace, "fairness_report", columns=[column])
+
+
+def test_an_age_group_stands_for_age(call, records, telco_workspace):
+    found = records(call(telco_workspace, "fairness_report")[0])
+    assert "age" not in found and found["senior citizen"]["status"] != UNTESTED

@@ -32,7 +32,7 @@ def finished(http, path):
 
 
 def test_from_an_upload_to_an_answer(workspace, address, small_table, tmp_path, visit, ask):
-    words = small_table.churned.map({0: "alpha", 1: "omega"})
+    words = small_table.churned.map({0: "alpha", 1: "omega, moved"})
     small_table.drop(columns="churned").assign(fate=words).to_csv(tmp_path / "extract.csv", sep=";", index=False)
     page = visit(address)
     page.get_by_label("Files").set_input_files(tmp_path / "extract.csv")
@@ -40,7 +40,8 @@ def test_from_an_upload_to_an_answer(workspace, address, small_table, tmp_path, 
     expect(page.get_by_role("alert")).to_contain_text("no column plainly says who left")
 
     page.get_by_label("Role of fate").select_option("label")
-    page.get_by_label("Values of fate that mean yes").fill("omega")
+    page.get_by_label("Values of fate that mean yes").click()
+    page.get_by_label("omega, moved").check()
     page.get_by_role("button", name="Check again").click()
     expect(page.get_by_role("region", name="Files")).to_contain_text("400 rows read")
     page.get_by_label("Role of balance").select_option("ignored")

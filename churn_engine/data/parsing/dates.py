@@ -38,7 +38,7 @@ SHAPES = {
 }
 SAMPLE = 200
 EXCEL_DAY_ZERO = pd.Timestamp("1899-12-30")
-REAL_DAYS = pd.Timestamp("1900-01-02"), pd.Timestamp("2098-12-31")
+NEVER_UNTIL, NEVER_FROM_YEAR = pd.Timestamp("1900-01-01"), 2099
 
 
 def dates(sheet: Sheet, header: str, date_format: str | None = None, *, monthly: bool = False) -> pd.Series:
@@ -58,7 +58,9 @@ def dates(sheet: Sheet, header: str, date_format: str | None = None, *, monthly:
 
 def without_never(days: pd.Series) -> pd.Series:
     """Systems that allow no blank write a date such as 9999-12-31 or 1900-01-01 for "never"."""
-    return days.where(days.between(*REAL_DAYS))
+    far = days[days.dt.year >= NEVER_FROM_YEAR]
+    never = far[far.dt.is_year_end | far.dt.is_year_start | (far.dt.year == 9999)]  # any other is a mistyped year
+    return days.mask((days <= NEVER_UNTIL) | days.index.isin(never.index))
 
 
 def looks_like_dates(distinct: pd.Series) -> bool:

@@ -20,7 +20,8 @@ AS_OF = "dates_as_of"
 WORDS = lists("roles")["dating"]
 LEEWAY = pd.Timedelta(days=31)  # an export may be made some days after the day that it speaks of
 STRAY_SHARE = 0.05  # of a column's distinct days
-SHORTEST_GAP_DAYS, GAP_STEPS = 7, 10
+SHORTEST_GAP_DAYS, GAP_STEPS = 7, 7
+BUSY_DAY = 5  # cells
 OLDEST = 120
 AGE_NOTE = "worked out from the date of birth"
 
@@ -87,7 +88,9 @@ def _day_shown(days: Dates) -> pd.Timestamp | None:
 def _edge(days: pd.Series, direction: int) -> pd.Timestamp:
     """The last day, or for -1 the first, short of the few that lie beyond a gap, as mistyped years do."""
     numbers = direction * days.dropna().to_numpy().astype("datetime64[D]").astype(np.int64)
-    distinct = np.unique(numbers)
+    distinct, cells = np.unique(numbers, return_counts=True)
+    if len(cells) > 1 and cells[-1] == 1 and cells[-2] >= BUSY_DAY:
+        distinct = distinct[:-1]
     gaps = np.diff(distinct)
     wide = gaps > max(SHORTEST_GAP_DAYS, GAP_STEPS * np.median(gaps[len(gaps) // 2 :]) if len(gaps) > 2 else 366)
     few_beyond = np.arange(len(gaps), 0, -1) <= max(2, STRAY_SHARE * len(distinct))
