@@ -2,20 +2,24 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Annotated, Any, Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from pydantic import Field
 
 from churn_engine.errors import UserError
 from churn_engine.features.table import Feature, Features
 from churn_engine.schema import Column
 from churn_engine.triad.tables import NO_SKILL, lacks_skill
-from churn_engine.wording import counted, shown
+from churn_engine.wording import counted, sentences, shown
 from tools.arguments import Filter
-from tools.filters import filter_sql, qualifier
+from tools.evidence import MOST_NEXT_QUESTIONS
+from tools.filters import filter_sql, not_left_sql, qualifier
 from tools.reasons import in_probability
+from tools.sql import TRUE, sql
+from tools.tool import Upgrade
 from tools.view import View
 
 if TYPE_CHECKING:
@@ -27,6 +31,8 @@ CRM_NOTE = (
     "The churn probability in use comes from the CRM network, which has no agents and gives no reasons. "
     "What follows describes TRIAD's separate estimate, not that probability."
 )
+IncludeLeavers = Annotated[bool, Field(description="Also clients who have left")]
+WITH_LEAVERS = Upgrade("0.1.0", arguments=lambda _view, logged: {"include_leavers": True, **logged})
 
 
 @dataclass(frozen=True)
@@ -62,19 +68,22 @@ def uses_crm(view: View) -> bool:
     return "crm" in view.manifest.stages
 
 
+def chance_of_leaving(view: View, client: dict[str, Any]) -> str:
+    """As in "a predicted 12.0% chance of leaving within 6 months"."""
+    horizon = view.report("churn")["horizon_months"]
+    within = f" within {counted(horizon, 'month')}" if horizon else ""
+    return f"a predicted {shown(client['churn_probability'], 'percent')} chance of leaving{within}"
+
+
 def score_sentences(view: View, client: dict[str, Any], triad_probability: float) -> str:
     """The client's probability, and what the reader must know before its parts."""
-    horizon = view.report("churn")["horizon_months"]
-    within = f" of leaving within {counted(horizon, 'month')}" if horizon else " of leaving"
-    sentences = [
-        f"Client {client['client_id']} has a predicted {shown(client['churn_probability'], 'percent')} chance{within}, "
-        f"{'over' if client['churn_predicted'] else 'not over'} the threshold of "
-        f"{shown(client['_churn_threshold'], 'percent')}.",
-        already_left(view, client),
+    side = "over" if client["churn_predicted"] else "under"
+    return sentences(
+        f"{subject(view, client, 'has', 'had')} {chance_of_leaving(view, client)}, {side} the threshold of "
+        f"{shown(client['_churn_threshold'], 'percent')} for a flag.",
         chance_warning(view),
         f"{CRM_NOTE} TRIAD gives {shown(triad_probability, 'percent')}." if uses_crm(view) else "",
-    ]
-    return " ".join(filter(None, sentences))
+    )
 
 
 def chance_warning(view: View) -> str:
@@ -84,24 +93,58 @@ def chance_warning(view: View) -> str:
     return NO_SKILL if lacks_skill(view.report("crm" if uses_crm(view) else "churn")) else ""
 
 
-def already_left(view: View, client: dict[str, Any]) -> str:
+def has_left(view: View, client: dict[str, Any]) -> bool:
     label = view.catalog.label
-    return "This client has already left." if label and client[label.name] in label.yes else ""
+    return label is not None and client[label.name] in label.yes
 
 
-def group_sample(view: View, where: Filter, most: int) -> tuple[list[str], str]:
-    """The group's ids, or a seeded sample of `most`, and words for who they are."""
-    test, seed = filter_sql(where, view.catalog), view.manifest.settings.seed
+def subject(view: View, client: dict[str, Any], present: str, past: str) -> str:
+    """How an answer about a client opens. That they have left matters more than any score, so it comes first."""
+    name = f"Client {client['client_id']}"
+    return f"{name} has already left. They {past}" if has_left(view, client) else f"{name} {present}"
+
+
+def about_client(view: View, client: dict[str, Any], *, besides: str) -> list[str]:
+    """The next questions about a client that this data can answer, without the topic that was just answered."""
+    name, stages, is_current = client["client_id"], view.manifest.stages, not has_left(view, client)
+    offers = {
+        "reasons": ("churn" in stages, f"Why does client {name} have that score?"),
+        "lower": ("churn" in stages and is_current, f"What would lower client {name}'s risk?"),
+        "outflow": ("cascade" in stages and is_current, f"Where would client {name}'s money go?"),
+        "history": (view.manifest.has_history, f"How has client {name}'s risk changed over time?"),
+        "profile": (True, f"Tell me about client {name}."),
+        "note": (True, f"Draft a review note on client {name}."),
+    }
+    fitting = [question for topic, (fits, question) in offers.items() if fits and topic != besides]
+    return fitting[:MOST_NEXT_QUESTIONS]
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Some or all of a group. `who` names the whole group, and `notes` say if this is only a part of it."""
+
+    client_ids: list[str]
+    total: int
+    who: str
+    notes: list[str]
+
+
+def group_sample(view: View, where: Filter, most: int, *, include_leavers: bool) -> Sample:
+    """The whole group, or a seeded sample of `most`."""
+    catalog, seed = view.catalog, view.manifest.settings.seed
+    only_current = catalog.label is not None and not include_leavers
+    test = sql("{} AND {}", filter_sql(where, catalog), not_left_sql(catalog) if only_current else TRUE)
     rows = view.rows(
         f"SELECT client_id, count(*) OVER () FROM clients WHERE {test.text} ORDER BY md5(client_id || ?) LIMIT ?",
         [*test.parameters, f":{seed}", most],
     )
+    noun = "current client" if only_current else "client"
     if not rows:
-        raise UserError(f"There are no clients{qualifier(where, view.catalog)}. Widen the conditions.")
+        raise UserError(f"There are no {noun}s{qualifier(where, catalog)}. Widen the conditions.")
     total = rows[0][1]
-    everyone = f"the {counted(total)}{qualifier(where, view.catalog)}"
-    sampled = f"a random sample of {most:,} (seed {seed}) of {everyone}"
-    return [client_id for client_id, _ in rows], sampled if total > most else everyone
+    who = f"the {counted(total, noun)}{qualifier(where, catalog)}"
+    notes = [f"Scores are those of a random sample of {most:,} (seed {seed}) of {who}."] if total > most else []
+    return Sample([client_id for client_id, _ in rows], total, who, notes)
 
 
 def inputs_in_use(view: View) -> tuple[Mapping[str, Feature], Iterable[str]]:

@@ -13,7 +13,7 @@ import pandas as pd
 from churn_engine.features.table import Feature, Features
 from churn_engine.schema import Column
 from churn_engine.triad.terms import NEIGHBOURS
-from churn_engine.wording import Format, counted, listed, shown
+from churn_engine.wording import Format, bulleted, counted, in_words, sentences, shown
 from tools.catalog import Catalog
 from tools.evidence import Chart, Finding, plain
 
@@ -106,7 +106,9 @@ def value_words(value: Any, feature: Feature) -> str:
     if value is None:
         return "none" if feature.history else "blank"
     form: Format = "percent" if feature.history and feature.unit == "rate" else "number"
-    return shown(value, "count" if feature.unit == "money" and abs(value) >= 100 else form)
+    if isinstance(value, str):
+        return in_words(value)
+    return shown(value, "money" if feature.unit == "money" else form)
 
 
 def input_words(name: str, features: Features, client: Mapping[str, Any]) -> str:
@@ -124,24 +126,21 @@ def input_words(name: str, features: Features, client: Mapping[str, Any]) -> str
     return f"{feature.title} ({value_words(value, feature)})"
 
 
-def reason_sentences(reasons: Sequence[Reason]) -> str:
-    """The strongest reasons each way, then which of those that raise the score can be discussed."""
+def reason_sentences(reasons: Sequence[Reason], score: str = "it") -> str:
+    """A short line for each of the strongest reasons on the side that leads, and a sentence for the other side."""
     faintest = FAINTEST_SHARE * sum(abs(reason.effect) for reason in reasons)
-    raising, lowering = (
-        [reason for reason in reasons if sign * reason.effect > faintest][:SPOKEN_REASONS] for sign in (1, -1)
-    )
-    sides = [
-        f"What {verb} it most: {'; '.join(reason.words for reason in side)}." if side else f"Nothing {verb} it much."
-        for verb, side in (("raises", raising), ("lowers", lowering))
-    ]
-    kinds = [
-        f"{listed(titles)} {kind.replace('not to', 'must not')}"
-        for kind in (DISCUSSABLE, FIXED, PRIVATE)
-        if (titles := [reason.source.title for reason in raising if reason.source.kind == kind])
-    ]
-    if reasons and reasons[0].effect < 0:
-        sides.reverse()
-    return " ".join([*sides, *([f"Of what raises it, {'; '.join(kinds)}."] if kinds else [])])
+    sign = -1 if reasons and reasons[0].effect < 0 else 1
+    leading, opposing = ([own for own in reasons if side * own.effect > faintest] for side in (sign, -sign))
+    if not leading:
+        return f"No one input moves {score} much."
+    verb, other_verb = ("raises", "lowers")[::sign]
+    lines = bulleted(f"What {verb} {score} most:", map(_reason_line, leading[:SPOKEN_REASONS]))
+    return sentences(lines, *(f"What {other_verb} it most is {_reason_line(own)}." for own in opposing[:1]))
+
+
+def _reason_line(reason: Reason) -> str:
+    warning = f" ({PRIVATE})" if reason.source.kind == PRIVATE else ""
+    return f"{reason.words}: {shown(reason.effect, 'points')}{warning}"
 
 
 def reasons_finding(title: str, reasons: Sequence[Reason], limit: int | None = None, **more: Any) -> Finding:
@@ -149,7 +148,7 @@ def reasons_finding(title: str, reasons: Sequence[Reason], limit: int | None = N
     return Finding(
         title=title,
         columns=["reason", "effect on the probability", "with the client"],
-        formats=["text", "points", "text"],
+        formats=["prose", "points", "text"],
         rows=[[reason.words, reason.effect, reason.source.kind] for reason in reasons[: limit or SHOWN_REASONS]],
         total_rows=len(reasons),
         chart=Chart(kind="bar", x="reason", y=["effect on the probability"]) if reasons else None,

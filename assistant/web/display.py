@@ -31,6 +31,8 @@ STATUS_TONES = {
     **dict.fromkeys([fairness.NO_GAP, fairness.NO_LINK, drift.STABLE, drift.IN_RANGE], "good"),
     **dict.fromkeys(["clarify", "submitted", drift.WATCH, fairness.WEAK_LINK, drift.OUT_OF_RANGE], "warn"),
     **dict.fromkeys(["declined", "returned", fairness.GAP, fairness.STANDS_IN, drift.SHIFTED], "bad"),
+    "altered": "bad",
+    "recorded": "neutral",
 }
 LONG_TEXT = 40
 LONE_FIGURE_CELLS = 3
@@ -94,7 +96,7 @@ def _cell(column: str, text: str, style: str) -> Cell:
         return Cell(text, href=f"/log/{text}")
     if column == "at":
         return Cell(moment(text))
-    if column in ("status", "replay"):
+    if text and column in ("status", "replay"):
         is_difference = column == "replay" and text not in STATUS_TONES
         return Cell(text, "long", tone="bad") if is_difference else Cell(text, tone=STATUS_TONES.get(text, "none"))
     if column == "with the client":

@@ -1,15 +1,25 @@
 """The few figures at the top of a page about many clients."""
 
 from assistant.web.visit import Panel, Visit
-from tools.arguments import Condition, Filter, Measure
+from tools.arguments import AnyOf, Condition, Filter, Measure
 from tools.toolbox.query_clients.arguments import QueryClients
 
 HIGH_TIER = Condition(column="risk_tier", op="=", values=("high",))
 
 
-def headline(visit: Visit, where: Filter, who: str = "Clients") -> tuple[list[str], Panel]:
-    """The figures' labels, and the one row that holds them."""
+def current(visit: Visit) -> Filter:
+    """The clients who are not known to have left."""
+    label = visit.view.catalog.label
+    if label is None:
+        return ()
+    stayed, unknown = Condition(column=label.name, op="=", values=(False,)), Condition(column=label.name, op="missing")
+    return (AnyOf(any_of=((stayed,), (unknown,))),)
+
+
+def headline(visit: Visit, where: Filter, who: str = "Current clients") -> tuple[list[str], Panel]:
+    """The figures' labels, and the one row that holds them. Leavers have nothing left to lose, so none counts."""
     catalog = visit.view.catalog
+    where = (*where, *(part for part in current(visit) if part not in where))
     balance = catalog.meaning("balance")
     wanted = {who: ("client_id", Measure(stat="count"))}
     if balance:

@@ -6,8 +6,8 @@ from typing import Any
 
 from churn_engine.cascade.scores import DESTINATIONS, SOURCES
 from churn_engine.evaluation.metrics import logit, sigmoid
-from churn_engine.wording import Format, listed, shown
-from tools.churn_model import already_left
+from churn_engine.wording import Format, bulleted, in_words, sentences, shown
+from tools.churn_model import about_client, subject
 from tools.evidence import Finding
 from tools.reasons import Reason, client_reasons, in_probability, reason_sentences, reasons_finding
 from tools.tool import tool
@@ -37,51 +37,57 @@ def cascade_prediction(view: View, client_id: str) -> list[Finding]:
     columns = {name: figure for name, figure in FIGURES.items() if name in client}
     if flagged and "destination" in client:
         columns["destination"] = ("destination", "text")
-    sentences = [_risk(client, report, flagged), already_left(view, client), _amount(client), _route(client, flagged)]
+    lines = [*_amount(client), *_route(client, flagged)]
     prediction = Finding(
         title=f"Outflow prediction for client {client['client_id']}",
-        summary=" ".join(filter(None, sentences)),
+        summary=sentences(
+            _risk(view, client, report, flagged), bulleted("If money does leave:", lines) if lines else ""
+        ),
         columns=[name for name, _ in columns.values()],
         formats=[form for _, form in columns.values()],
         rows=[[client[name] for name in columns]],
-        notes=list(report["not_built"].values()),
+        notes=[*_amount_notes(client), *report["not_built"].values()],
+        next_questions=about_client(view, client, besides="outflow"),
     )
-    explanation = reasons_finding("Reasons for the outflow risk", reasons, summary=reason_sentences(reasons))
+    explanation = reasons_finding(
+        "Reasons for the outflow risk", reasons, summary=reason_sentences(reasons, "that chance")
+    )
     return [prediction, *_destinations(client, flagged), explanation]
 
 
-def _risk(client: Row, report: Row, flagged: bool) -> str:
+def _risk(view: View, client: Row, report: Row, flagged: bool) -> str:
     return (
-        f"Client {client['client_id']}'s chance of moving money to another institution within "
-        f"{report['horizon_days']} days is {shown(client['outflow_probability'], 'percent')}, "
+        f"{subject(view, client, 'has', 'had')} a {shown(client['outflow_probability'], 'percent')} chance of moving "
+        f"money to another institution within {report['horizon_days']} days, "
         f"{'over' if flagged else 'under'} the threshold of {shown(report['threshold'], 'percent')} for a flag."
     )
 
 
-def _amount(client: Row) -> str:
+def _amount(client: Row) -> list[str]:
     if "predicted_amount" not in client:
-        return ""
-    amount, low, high, expected = (
-        shown(client[name], "estimate")
-        for name in ("predicted_amount", "_amount_low", "_amount_high", "expected_outflow")
+        return []
+    amount, low, high = (
+        shown(client[name], "estimate") for name in ("predicted_amount", "_amount_low", "_amount_high")
     )
+    return [f"How much: about {amount} (80% range: {low} to {high})"]
+
+
+def _amount_notes(client: Row) -> list[str]:
+    if "predicted_amount" not in client:
+        return []
+    notes = [f"Chance times amount makes an expected outflow of about {shown(client['expected_outflow'], 'estimate')}."]
     is_inside = client["_amount_low"] < client["predicted_amount"] < client["_amount_high"]
-    span = "80% range" if is_inside else "80% range, widened to hold that average"
-    return (
-        f"If money does leave, the predicted amount is about {amount} ({span}: {low} to {high}), "
-        f"which makes an expected outflow of about {expected}."
-    )
+    return notes if is_inside else [*notes, "The amount is an average, and the range was widened to hold it."]
 
 
-def _route(client: Row, flagged: bool) -> str:
+def _route(client: Row, flagged: bool) -> list[str]:
     """Naming a competitor for a client who is not expected to move would only plant a suspicion."""
-    routes = [("come from", SOURCES[0]), *([("go to", DESTINATIONS[0])] if flagged else [])]
-    parts = [
-        f"{verb} {client[name].replace('_', ' ')} ({shown(client[probability], 'percent')})"
-        for verb, (name, probability) in routes
+    routes = [("From", SOURCES[0]), *([("To", DESTINATIONS[0])] if flagged else [])]
+    return [
+        f"{way}: most likely {in_words(client[name])} ({shown(client[probability], 'percent')})"
+        for way, (name, probability) in routes
         if name in client
     ]
-    return f"It would most likely {listed(parts)}." if parts else ""
 
 
 def _destinations(client: Row, flagged: bool) -> list[Finding]:

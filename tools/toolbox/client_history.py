@@ -6,8 +6,9 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from churn_engine.cascade.outflows import qualifying_outflows
-from churn_engine.wording import capitalised, counted, format_of, listed
+from churn_engine.wording import bulleted, capitalised, counted, format_of, in_words, listed, sentences
 from churn_engine.workspace.manifest import ProfiledColumn
+from tools.churn_model import about_client
 from tools.evidence import Chart, Finding, plain
 from tools.filters import column_sql, value_words
 from tools.sql import Sql, sql
@@ -41,17 +42,16 @@ def client_history(
     recent = [month for month in on_record if _is_recent(month, on_record[-1], months)]
     no_flow = dict.fromkeys(recent, 0.0)
     series = {column: (no_flow if column in FLOWS else {}) | _series(view, client, column) for column in followed}
-    sentences = [_sentence(c, series[c], recent, c == followed[0]) for c in followed[: len(asked) or COLUMNS_IN_WORDS]]
+    lines = [_sentence(c, series[c], recent, c == followed[0]) for c in followed[: len(asked) or COLUMNS_IN_WORDS]]
     drawn = [column for column in followed if column.kind == "number"]
     same_scale = [column.name for column in drawn if format_of(column) == format_of(drawn[0])]
     history = Finding(
         title=f"Client {client} by month",
-        summary=" ".join(
-            [
-                f"This is client {client} over {counted(len(recent), 'month')}.",
-                *sentences,
-                *_ending(view, client, recent[-1]),
-            ]
+        summary=sentences(
+            *_ending(view, client, recent[-1]),
+            bulleted(
+                f"Client {client} over {counted(len(recent), 'month')}:", (line.removesuffix(".") for line in lines)
+            ),
         ),
         understood=f"{listed(column.title for column in asked) or 'the history'} of client {client}, by month",
         columns=["month", *(column.name for column in followed)],
@@ -59,8 +59,15 @@ def client_history(
         rows=[[month, *(series[column].get(month) for column in followed)] for month in recent],
         notes=_notes(view, series, recent),
         chart=Chart(kind="line", x="month", y=same_scale) if drawn and len(recent) > 1 else None,
+        next_questions=_next_questions(view, client),
     )
     return [history, *_outflows(view, client, recent[0])]
+
+
+def _next_questions(view: View, client: str) -> list[str]:
+    if view.rows("SELECT 1 FROM clients WHERE client_id = ?", [client], client=client):
+        return about_client(view, view.client(client), besides="history")
+    return ["What do leavers have in common?", "How many clients left last quarter?"]
 
 
 def _is_recent(month: datetime.date, last: datetime.date, months: int | None) -> bool:
@@ -121,6 +128,7 @@ def _outflows(view: View, client: str, since: datetime.date) -> list[Finding]:
     finding = Finding(
         title=f"Money that client {client} sent to other institutions, latest first",
         columns=columns,
+        labels={"product": {name: in_words(name) for name in outflows["product"].dropna().unique()}},
         formats=["text", "money", "text", "text"],
         rows=outflows.sort_values(columns, ascending=False)[columns].head(view.row_limit(None)).to_numpy().tolist(),
         total_rows=len(outflows),

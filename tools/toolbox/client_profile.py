@@ -4,11 +4,11 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from churn_engine.wording import format_of, listed, shown
+from churn_engine.wording import bulleted, capitalised, format_of, listed, sentences, shown
 from churn_engine.workspace.manifest import ProfiledColumn
-from tools.churn_model import already_left
+from tools.churn_model import about_client, chance_of_leaving, has_left, subject
 from tools.evidence import Finding, plain
-from tools.filters import value_words
+from tools.labels import label
 from tools.measures import basis_note
 from tools.tool import tool
 from tools.view import View
@@ -26,30 +26,60 @@ def client_profile(
     catalog = view.catalog
     client = view.client(client_id)
     asked = [catalog[name] for name in columns]
-    headline = [catalog[name] for name in HEADLINE_SCORES if name in catalog]
-    headline += [column for column in (catalog.meaning("balance"), catalog.manager) if column]
-    facts = listed(f"{column.title} is {_said(column, client)}" for column in asked or headline)
-    summary = f"For client {client['client_id']}, {facts}." if facts else f"This is client {client['client_id']}."
+    name, scores = client["client_id"], [catalog[score] for score in HEADLINE_SCORES if score in catalog]
     in_order = list(
         dict.fromkeys([catalog["client_id"], *asked, *(column for column in catalog if column.role != "id")])
     )
     return [
         Finding(
-            title=f"Client {client['client_id']}",
-            summary=f"{summary} {already_left(view, client)}".strip(),
-            understood=f"{listed(column.title for column in asked) or 'the profile'} of client {client['client_id']}",
+            title=f"Client {name}",
+            summary=_facts(view, client, asked) if asked else _overview(view, client),
+            understood=f"{listed(column.title for column in asked) or 'the profile'} of client {name}",
             columns=[column.name for column in in_order],
             formats=[format_of(column) for column in in_order],
             rows=[[client[column.name] for column in in_order]],
-            notes=[*basis_note(asked or headline), *_cautions(asked, client)],
+            notes=[*basis_note(asked or scores), *_cautions(asked, client)],
             detail=bool(asked),
+            next_questions=about_client(view, client, besides="" if asked else "profile"),
         )
     ]
 
 
-def _said(column: ProfiledColumn, client: dict[str, Any]) -> str:
+def _overview(view: View, client: dict[str, Any]) -> str:
+    catalog = view.catalog
+    risks = [chance_of_leaving(view, client)] if "churn" in view.manifest.stages else []
+    if "cascade" in view.manifest.stages and not has_left(view, client):
+        days = view.report("cascade")["horizon_days"]
+        risks.append(
+            f"a {shown(client['outflow_probability'], 'percent')} chance of moving money out within {days} days"
+        )
+    tier = (
+        f", and {'were' if has_left(view, client) else 'is'} in the {client['risk_tier']} tier"
+        if "tiers" in view.manifest.stages
+        else ""
+    )
+    opening = f"{subject(view, client, 'has', 'had')} {listed(risks)}{tier}." if risks else _plain_opening(view, client)
+    facts = [column for column in (catalog.meaning("balance"), catalog.manager) if column]
+    said = listed(f"their {column.title} is {_said(view, column, client)}" for column in facts)
+    return sentences(opening, f"{capitalised(said)}." if said else "")
+
+
+def _plain_opening(view: View, client: dict[str, Any]) -> str:
+    return f"Client {client['client_id']} {'has already left' if has_left(view, client) else 'is in the data'}."
+
+
+def _facts(view: View, client: dict[str, Any], asked: list[ProfiledColumn]) -> str:
+    name, facts = client["client_id"], [(column.title, _said(view, column, client)) for column in asked]
+    if len(facts) == 1 and asked[0].kind != "flag":
+        answer = f"Client {name}'s {facts[0][0]} is {facts[0][1]}."
+    else:
+        answer = bulleted(f"Client {name}:", (f"{title}: {value}" for title, value in facts))
+    return sentences(answer, "This client has already left." if has_left(view, client) else "")
+
+
+def _said(view: View, column: ProfiledColumn, client: dict[str, Any]) -> str:
     value = plain(client[column.name])
-    return value_words(column, value) if column.kind == "flag" else shown(value, format_of(column))
+    return "unknown" if value is None else label(view, column, value)
 
 
 def _cautions(asked: list[ProfiledColumn], client: dict[str, Any]) -> list[str]:

@@ -9,6 +9,9 @@ from churn_engine.wording import capitalised, counted, format_of, listed, shown
 from churn_engine.workspace.manifest import ProfiledColumn
 from tools.database import quoted
 from tools.evidence import Finding
+from tools.filters import not_left_sql
+from tools.labels import label
+from tools.sql import sql
 from tools.tool import tool
 from tools.view import View
 
@@ -43,10 +46,12 @@ def describe_data(
     rows = [_describe(view, column) for column in chosen]
     table = Finding(
         title="Columns",
-        summary=" ".join(map(_column_sentence, rows)) if columns else _overview(view),
+        summary="\n".join(map(_column_sentence, rows)) if columns else _overview(view),
         understood=f"a description of {listed(columns) or 'the data'}",
         columns=["column", "meaning", "use", "values", "blanks"],
+        formats=["text", "text", "prose", "prose", "count"],
         rows=rows,
+        next_questions=_next_questions(view, chosen),
     )
     support = [
         [title, name in view.manifest.stages, view.manifest.unsupported.get(name, "")] for name, title in _models(view)
@@ -60,26 +65,41 @@ def describe_data(
     return [table, models]
 
 
+def _next_questions(view: View, columns: list[ProfiledColumn]) -> list[str]:
+    inputs = [column for column in columns if column.role == "input" and column.kind != "date"]
+    first = min(inputs, key=lambda column: column.kind != "category", default=None)
+    if view.catalog.label is None or first is None:
+        return ["Who should I call first?", "How accurate is the model?"]
+    return [f"What is the churn rate by {first.title}?", "What drives churn risk the most?", "Who should I call first?"]
+
+
 def _models(view: View) -> list[tuple[str, str]]:
     return [item for item in MODELS.items() if item[0] in (*view.manifest.stages, *view.manifest.unsupported)]
 
 
 def _overview(view: View) -> str:
-    ((clients,),) = view.rows("SELECT count(*) FROM clients")
+    ((clients, current),) = view.rows(
+        *sql("SELECT count(*), count(*) FILTER ({}) FROM clients", not_left_sql(view.catalog))
+    )
+    if view.catalog.with_role("month") and view.catalog.label:
+        who = counted(current, "current client")
+    else:
+        who = counted(clients) + (f" ({clients - current:,} have left)" if clients > current else "")
     own = sum(column.role not in ("score", "id") for column in view.catalog)
     inputs = len(view.catalog.with_role("input"))
     as_of = f", as of {view.manifest.as_of}" if view.manifest.as_of else ""
     built = listed(title for name, title in _models(view) if name in view.manifest.stages)
     missing = listed((title for name, title in _models(view) if name in view.manifest.unsupported), "or")
     return (
-        f"The data has {counted(clients)}{as_of}, with {counted(own, 'column')} of which {inputs} are model inputs. "
+        f"The data has {who}{as_of}, with {counted(own, 'column')}, of which {inputs} are model inputs. "
         f"It supports {built}{f', but not {missing}' if missing else ''}."
     )
 
 
 def _column_sentence(row: list[Any]) -> str:
     name, title, use, values, blanks = row
-    return f"{capitalised(title)} ({name}): {use.rstrip('.')}. Values: {values}, with {counted(blanks, 'blank')}."
+    missing = counted(blanks, "blank") if blanks else "no blanks"
+    return f"{capitalised(title)} ({name}): {use.rstrip('.')}. Values: {values}, with {missing}."
 
 
 def _describe(view: View, column: ProfiledColumn) -> list[Any]:
@@ -95,7 +115,7 @@ def _describe(view: View, column: ProfiledColumn) -> list[Any]:
         values = f"{low:%Y-%m-%d} to {high:%Y-%m-%d}"
     elif distinct <= VALUES_SHOWN and column.kind != "text":
         present = view.rows(f"SELECT DISTINCT {name} FROM clients WHERE {name} IS NOT NULL ORDER BY 1")
-        values = ", ".join(str(value) for (value,) in present)
+        values = ", ".join(label(view, column, value) if column.role == "score" else str(value) for (value,) in present)
     else:
         values = counted(distinct, "different value")
     use = (

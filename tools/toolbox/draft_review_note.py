@@ -9,6 +9,7 @@ from pydantic import Field
 
 from churn_engine.wording import counted, listed
 from tools.arguments import Arguments
+from tools.churn_model import about_client
 from tools.evidence import Finding
 from tools.registry import call_tool
 from tools.tool import tool
@@ -36,6 +37,7 @@ def draft_review_note(
         columns=["model", "limit"],
         rows=[[name, limit] for card, name in CARDS.items() for limit in _limits(view.cards.get(card, ""))],
         notes=["Nothing is saved here. Notes are written and approved on the Notes page."],
+        next_questions=about_client(view, view.client(clients[0]), besides="note"),
     )
     return [*facts, limits]
 
@@ -51,7 +53,7 @@ def _calls(view: View, client: str) -> Iterator[tuple[str, Arguments]]:
 
 
 def _fact(view: View, client: str, topic: str, call: Arguments) -> Finding:
-    found = call_tool(view, call)[0].model_dump(include={"summary", "columns", "rows", "formats"})
+    found = call_tool(view, call)[0].model_dump(include={"summary", "columns", "column_keys", "rows", "formats"})
     return Finding(title=f"Client {client}: {topic}", detail=True, **found)
 
 

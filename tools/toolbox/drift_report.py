@@ -7,7 +7,7 @@ from churn_engine.errors import UserError
 from churn_engine.evaluation import drift
 from churn_engine.evaluation.drift import IN_RANGE, OUT_OF_RANGE, SHIFTED, STABLE, WATCH, Drift, Measured
 from churn_engine.evaluation.fairness import UNTESTED
-from churn_engine.wording import Format, capitalised, counted, listed, shown
+from churn_engine.wording import Format, bulleted, counted, listed, sentences, shown
 from tools.evidence import Chart, Finding
 from tools.group_tables import table
 from tools.tool import tool
@@ -16,6 +16,7 @@ from tools.view import View
 WORST_FIRST = (SHIFTED, OUT_OF_RANGE, WATCH, UNTESTED, STABLE, IN_RANGE)
 TITLES = {"column": "Drift of the data's columns", "score": "Drift of the scores", "derived": "Drift of derived inputs"}
 NOUNS = {"column": "column", "score": "score", "derived": "derived input"}
+MOVES = {SHIFTED: "shifted", OUT_OF_RANGE: "outside the training range", WATCH: "worth watching"}
 NAMED = 3
 LIMITS = (
     f"PSI compares shares in bins set at training: under {drift.WATCH_FROM} is stable, from there it is worth "
@@ -45,7 +46,8 @@ def drift_report(view: View, columns: tuple[str, ...] = ()) -> list[Finding]:
         "understood": f"drift since training of {listed(view.catalog[name].title for name in columns)}"
         if columns
         else "drift of the inputs and scores since training",
-        "notes": [LIMITS, *first.notes],
+        "notes": [_compared(report), LIMITS, *first.notes],
+        "next_questions": ["How did the predictions turn out?", "How accurate is the model?"],
         "detail": False,
     }
     return [first.model_copy(update=about), *rest]
@@ -71,7 +73,7 @@ def _table(view: View, kind: str, items: list[Measured], *, is_dated: bool) -> F
         for item in items[: view.row_limit(None)]
     ]
     return table(
-        columns | {"from training to now": "text"},
+        columns | {"from training to now": "prose"},
         rows,
         title=TITLES[kind],
         total_rows=len(items),
@@ -100,43 +102,37 @@ def _summary(report: Drift, by_kind: dict[str, list[Measured]], *, named: bool) 
     if all(item.status == UNTESTED for item in items):
         reasons = listed(dict.fromkeys(item.why_untested for item in items))
         return f"Drift could not be tested: {reasons}. It is measured when a refresh brings new data."
-    now = counted(report.rows_now) + (f" of {report.month}" if report.month else " now")
-    then = counted(report.training_rows, "training row")
-    months = f" of {report.training_months}" if report.training_months else ""
     # The columns come first, so a cause is named before a score that followed it.
-    own = (item for item in items if item.reference.kind != "derived")
-    worst = min(own, key=lambda item: WORST_FIRST.index(item.status))
-    verdict = {
-        SHIFTED: f"Drift was found, notably in {worst.reference.title},",
-        WATCH: f"Some drift was found, notably in {worst.reference.title},",
-        STABLE: "No drift was found in the columns or scores,",
-    }.get(worst.status, "No drift was found in the columns or scores that could be tested,")
-    opening = f"{verdict} comparing the {now} with the {then}{months}."
-    each = [
-        f"{capitalised(item.reference.title)}: {item.status}, PSI {shown(item.psi, 'metric')} ({_change(item)})."
-        for item in items
-        if named and item.reference.kind != "derived"
+    own = [item for item in items if item.reference.kind != "derived"]
+    moved = sorted((item for item in own if item.status in MOVES), key=lambda item: WORST_FIRST.index(item.status))
+    lines = [
+        f"{item.reference.title}: {MOVES.get(item.status, item.status)}, {_change(item)}"
+        + (f" (PSI {shown(item.psi, 'metric')})" if item.psi is not None else "")
+        for item in (own if named else moved[:NAMED])
     ]
-    counts = [_counts(kind, own) for kind, own in by_kind.items() if not named or kind == "derived"]
-    return " ".join([opening, *each, *counts, _sudden(items)]).strip()
+    return sentences(bulleted(_verdict(own, moved), lines), _sudden(by_kind.get("derived", [])))
 
 
-def _sudden(items: list[Measured]) -> str:
-    """Derived inputs shift as the history grows, so what tells is whether they did so at once."""
-    shifted = [item for item in items if item.reference.kind == "derived" and item.status == SHIFTED]
-    if not shifted or shifted[0].psi_month is None:
-        return ""
-    sudden = sum((item.psi_month or 0) >= drift.SHIFTED_FROM for item in shifted)
-    return f"Derived inputs also shift as the history grows; {sudden} of these shifted against the month before too."
+def _verdict(items: list[Measured], moved: list[Measured]) -> str:
+    tested = [item for item in items if item.status != UNTESTED]
+    among = "columns and scores" + ("" if len(tested) == len(items) else " that could be tested")
+    if not moved:
+        return f"No drift was found since training in the {among}."
+    found = "Drift was found" if moved[0].status == SHIFTED else "Some drift was found"
+    return f"{found} since training, in {len(moved)} of the {len(tested)} {among}."
 
 
-def _counts(kind: str, items: list[Measured]) -> str:
-    words = {SHIFTED: "shifted", WATCH: "worth watching", OUT_OF_RANGE: "outside the training range"}
+def _sudden(derived: list[Measured]) -> str:
+    """Derived inputs shift as the history grows, so one counts only if it also did so against the month before."""
+    sudden = [
+        item.reference.title
+        for item in derived
+        if item.status == SHIFTED and (item.psi_month is None or item.psi_month >= drift.SHIFTED_FROM)
+    ]
+    return f"{counted(len(sudden), 'derived input')} shifted too, most of all {sudden[0]}." if sudden else ""
 
-    def part(status: str, own: list[Measured]) -> str:
-        names = [f"{one.reference.title}{f', PSI {one.psi:.3f}' if one.psi else ''}" for one in own[:NAMED]]
-        examples = f" ({'; '.join(names)}{'; and more' if len(own) > NAMED else ''})"
-        return f"{len(own)} {words.get(status, status)}{examples if status in words and kind != 'derived' else ''}"
 
-    having = {status: [item for item in items if item.status == status] for status in WORST_FIRST}
-    return f"Of {counted(len(items), NOUNS[kind])}: {listed(part(*pair) for pair in having.items() if pair[1])}."
+def _compared(report: Drift) -> str:
+    now = counted(report.rows_now) + (f" of {report.month}" if report.month else " now")
+    months = f" of {report.training_months}" if report.training_months else ""
+    return f"This compares the {now} with the {counted(report.training_rows, 'training row')}{months}."

@@ -3,11 +3,12 @@
 from typing import Any
 
 from churn_engine.triad.terms import NEIGHBOURS
-from churn_engine.wording import shown
+from churn_engine.wording import sentences, shown
 from tools.arguments import Limit
-from tools.churn_model import Explained, score_sentences, uses_crm
+from tools.churn_model import Explained, about_client, score_sentences, uses_crm
 from tools.evidence import Finding
-from tools.reasons import client_reasons, input_value, reason_sentences, reasons_finding, value_words
+from tools.labels import label
+from tools.reasons import ASSOCIATION, client_reasons, input_value, reason_sentences, reasons_finding, value_words
 from tools.tool import tool
 from tools.view import View
 
@@ -18,14 +19,23 @@ def explain_score(view: View, client_id: str, limit: Limit = None) -> list[Findi
     client = view.client(client_id)
     explained = Explained.of(view, [client["client_id"]])
     reasons = client_reasons(explained.effects.iloc[0], explained.features, client, view.catalog)
-    summary = (
-        f"{score_sentences(view, client, explained.probability[0])} The model starts clients of their segment at "
-        f"{shown(explained.starting_probability[0], 'percent')}. {reason_sentences(reasons)}"
+    summary = sentences(score_sentences(view, client, explained.probability[0]), reason_sentences(reasons))
+    start = (
+        f"The effects add to a starting point of {shown(explained.starting_probability[0], 'percent')}, that of the "
+        f"client's segment: {label(view, view.catalog['segment'], client['segment'])}."
     )
     title = f"Reasons for {'TRIAD’s estimate for' if uses_crm(view) else 'the score of'} client {client['client_id']}"
     understood = f"the reasons for the churn score of client {client['client_id']}"
     findings = [
-        reasons_finding(title, reasons, limit, summary=summary, understood=understood),
+        reasons_finding(
+            title,
+            reasons,
+            limit,
+            summary=summary,
+            understood=understood,
+            notes=[start, ASSOCIATION],
+            next_questions=about_client(view, client, besides="reasons"),
+        ),
         _sum(explained, client),
     ]
     return [*findings, _paper_workings(explained)] if explained.stage.facts.form == "paper" else findings
@@ -46,7 +56,7 @@ def _sum(explained: Explained, client: dict[str, Any]) -> Finding:
     return Finding(
         title="How the contributions add up to the score",
         columns=["input", "value", f"contribution, in {scale}", "effect on the probability"],
-        formats=["text", "text", "metric", "percent"],
+        formats=["text", "prose", "metric", "percent"],
         rows=[
             ["starting point", f"segment {client['segment']}", start, explained.starting_probability[0]],
             *([*said(name), added[name], effects[name]] for name in names),

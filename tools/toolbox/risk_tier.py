@@ -4,14 +4,15 @@ from dataclasses import dataclass
 from typing import Any
 
 from churn_engine.tiers.rule import MID_BAND
-from churn_engine.wording import capitalised, counted, listed, shown
-from tools.churn_model import already_left, chance_warning
+from churn_engine.wording import bulleted, counted, sentences, shown
+from tools.churn_model import about_client, chance_warning, subject
 from tools.evidence import Finding
 from tools.tool import tool
 from tools.view import View
 
 Row = dict[str, Any]
 PRIVATE = "Literacy and voice are for the bank's own use: do not quote them to the client."
+BANDS = "With neither literacy nor voice in this data, the tiers are bands of the churn probability."
 
 
 @dataclass(frozen=True)
@@ -34,18 +35,17 @@ def risk_tier(view: View, client_id: str) -> list[Finding]:
     signals = [_churn(view, client, report), _literacy(view, client, report), _voice(client, report)]
     by_rule = report["method"] == "rule"
     reason = _reason_by_rule(signals) if by_rule else _reason_by_bands(client, report)
-    surprise = _beside_low_probability(client, signals) if by_rule else ""
-    context = [surprise, already_left(view, client), chance_warning(view)]
+    qualifier = _beside_low_probability(client, signals) if by_rule else BANDS
+    opening = f"{subject(view, client, 'is', 'were')} in the {client['risk_tier']} tier,"
     return [
         Finding(
             title=f"Risk tier of client {client['client_id']}",
-            summary=" ".join(
-                filter(None, [f"Client {client['client_id']} is in the {client['risk_tier']} tier", reason, *context])
-            ),
+            summary=sentences(f"{opening} {reason}", qualifier, chance_warning(view)),
             columns=["client_id", "risk_tier", "churn_probability", "literacy_score", "voice_emotion"],
             formats=["text", "text", "percent", "metric", "text"],
             rows=[[client["client_id"], client["risk_tier"], *(signal.value for signal in signals)]],
             notes=[report["rule"], PRIVATE] if by_rule else [],
+            next_questions=about_client(view, client, besides=""),
         ),
         Finding(
             title="Signals and thresholds",
@@ -98,24 +98,20 @@ def _told_apart(value: float, threshold: float, form: str) -> tuple[str, str]:
 
 
 def _reason_by_rule(signals: list[Signal]) -> str:
+    def line(signal: Signal) -> str:
+        if signal.points is None:
+            return f"0 for {signal.reading}, which is unknown"
+        return f"{signal.points:.0f} for {signal.reading}"
+
     total = int(sum(signal.points or 0 for signal in signals))
-    counting = [f"{signal.points:.0f} for {signal.reading}" for signal in signals if signal.points]
-    idle = [signal.reading for signal in signals if signal.points == 0]
-    unknown = [signal.reading for signal in signals if signal.points is None]
-    sentences = [f"with {counted(total, 'point')}{': ' if counting else ''}{'; '.join(counting)}."]
-    if idle:
-        sentences.append(f"No points for {'; nor for '.join(idle)}.")
-    if unknown:
-        sentences.append(f"{capitalised(listed(unknown))} {'are' if unknown[1:] else 'is'} unknown, which counts 0.")
-    return " ".join(sentences)
+    return bulleted(f"with {counted(total, 'point')} (2 is mid, 3 is high):", map(line, signals))
 
 
 def _reason_by_bands(client: Row, report: Row) -> str:
     high = report["churn_threshold"]
     return (
-        f"with a churn probability of {shown(client['churn_probability'], 'percent')}. With neither literacy nor "
-        f"voice in this data, the tiers are bands of that probability: mid is over "
-        f"{shown(MID_BAND * high, 'percent')} and high is over {shown(high, 'percent')}."
+        f"with a churn probability of {shown(client['churn_probability'], 'percent')}. The mid tier starts over "
+        f"{shown(MID_BAND * high, 'percent')} and the high tier over {shown(high, 'percent')}."
     )
 
 
@@ -123,10 +119,7 @@ def _beside_low_probability(client: Row, signals: list[Signal]) -> str:
     """A word on why, where the tier and the probability seem to disagree."""
     tier, probability, over = client["risk_tier"], client["churn_probability"], signals[0].points
     if tier == "high" and probability < 0.5:
-        return (
-            "The tier is high although this client is more likely to stay than to leave: the threshold is set where "
-            "it best balances missed leavers against false alarms, and one more signal on top of it makes a tier high."
-        )
+        return "They are still more likely to stay than to leave: high means far above the usual risk."
     if tier == "mid" and not over:
         return "The tier comes from literacy and voice alone, not from the churn probability."
     if tier == "mid" and probability >= 0.5:

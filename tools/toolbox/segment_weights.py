@@ -1,13 +1,13 @@
 """The segments, with each agent's weight and influence."""
 
-from collections.abc import Sequence
 from typing import Any
 
 from churn_engine.triad.tables import segments_verdict, weights_table
 from churn_engine.triad.terms import TERM_TITLES
-from churn_engine.wording import listed, shown
+from churn_engine.wording import bulleted, listed, sentences, shown
 from tools.churn_model import CRM_NOTE, uses_crm
 from tools.evidence import Chart, Finding
+from tools.labels import segment_names
 from tools.tool import tool
 from tools.view import View
 
@@ -17,17 +17,17 @@ def segment_weights(view: View) -> list[Finding]:
     """The segments, and each agent's fusion weight and influence in each."""
     report = view.report("churn")
     segments, table = report["segments"], weights_table(report)
-    summary = (
-        f"The most influence on scores comes from {_leaders(segments, 'influence')}. "
-        f"The largest weight goes to {_leaders(segments, 'weights')}. {segments_verdict(report)}"
-    )
+    names = segment_names(segments)
+    lines = [f"{names[segment['name']]}: {_leaders(segment)}" for segment in segments]
+    summary = sentences(bulleted("The agent with the largest weight in each segment:", lines), segments_verdict(report))
     sizes = dict(view.rows("SELECT segment, count(*) FROM clients GROUP BY ALL"))
     return [
         Finding(
             **dict(table),
             summary=f"{CRM_NOTE} {summary}" if uses_crm(view) else summary,
             understood="each agent's weight and influence in each segment",
-            chart=Chart(kind="bar", x="segment", y=[name for name in table.columns if name.endswith("influence")]),
+            chart=Chart(kind="bar", x="segment", y=[name for name in table.columns if name.endswith("weight")]),
+            next_questions=["What is the average churn probability by segment?", "What drives churn risk the most?"],
         ),
         Finding(
             title=f"The segments, from {listed(report['segmented_by'])}",
@@ -42,10 +42,8 @@ def segment_weights(view: View) -> list[Finding]:
     ]
 
 
-def _leaders(segments: Sequence[dict[str, Any]], figure: str) -> str:
-    """As in "the media agent in S1 (41.0%) and S2 (39.5%), and the strategic agent in S3 (44.2%)"."""
-    led: dict[str, list[str]] = {}
-    for segment in segments:
-        term = max(segment[figure], key=segment[figure].get)
-        led.setdefault(term, []).append(f"{segment['name']} ({shown(segment[figure][term], 'percent')})")
-    return ", and ".join(f"the {TERM_TITLES[term]} in {listed(names)}" for term, names in led.items())
+def _leaders(segment: dict[str, Any]) -> str:
+    """A weight is not importance, so the most influential term is named too where it is another."""
+    heaviest, strongest = (max(segment[figure], key=segment[figure].get) for figure in ("weights", "influence"))
+    weight = f"{TERM_TITLES[heaviest]} ({shown(segment['weights'][heaviest], 'percent')})"
+    return weight if heaviest == strongest else f"{weight}, though the {TERM_TITLES[strongest]} moves scores more"

@@ -3,9 +3,10 @@
 from typing import Any
 
 from churn_engine.triad.terms import CROSS_DOMAIN, TERM_TITLES
-from churn_engine.wording import listed, shown
-from tools.churn_model import score_sentences
+from churn_engine.wording import bulleted, listed, sentences, shown
+from tools.churn_model import about_client, score_sentences
 from tools.evidence import Chart, Finding
+from tools.labels import segment_names
 from tools.tool import tool
 from tools.view import View
 
@@ -19,7 +20,7 @@ def triad_score(view: View, client_id: str) -> list[Finding]:
     segment, terms, probability = report["segments"][parts.segment[0]], parts.terms.iloc[0], parts.probability[0]
     agents = {term: client[f"p_{term}"] for term in segment["weights"]}
     said = [
-        f"the {TERM_TITLES[term]} gives {shown(own, 'percent')} (weight {shown(segment['weights'][term], 'percent')})"
+        f"{TERM_TITLES[term]}: {shown(own, 'percent')}, with a weight of {shown(segment['weights'][term], 'percent')}"
         for term, own in agents.items()
     ]
     rows = [[TERM_TITLES[term], agents.get(term), segment["weights"].get(term), terms[term]] for term in terms.index]
@@ -28,16 +29,21 @@ def triad_score(view: View, client_id: str) -> list[Finding]:
     return [
         Finding(
             title=f"The agents' scores for client {client['client_id']}",
-            summary=(
-                f"{score_sentences(view, client, probability)} In segment {segment['name']} "
-                f"({segment['description']}), {listed(said)}. {_agreement(agents, report['base_rate'])}"
-                f"{_cross_domain(stage.model, parts) if boosted else ''}"
+            summary=sentences(
+                score_sentences(view, client, probability),
+                bulleted("Each agent's own estimate:", said),
+                _agreement(agents, report["base_rate"]),
             ),
             understood=f"the agents, weights and fused score of client {client['client_id']}",
             columns=["agent", "probability", "weight"],
             formats=["text", "percent", "percent"],
             rows=[*(row[:3] for row in rows[: len(agents)]), ["fused score", probability, 1.0]],
-            chart=Chart(kind="bar", x="agent", y=["probability"]),
+            chart=Chart(kind="bar", x="agent", y=["probability"], reference=("Usual rate", report["base_rate"])),
+            notes=[
+                f"The weights are those of the client's segment: {segment_names(report['segments'])[segment['name']]}.",
+                *([_cross_domain(stage.model, parts)] if boosted else []),
+            ],
+            next_questions=about_client(view, client, besides=""),
         ),
         Finding(
             title="How the terms add up",
@@ -64,7 +70,7 @@ def _cross_domain(model: Any, parts: Any) -> str:
     without = model.link(parts.start + parts.terms.drop(columns=CROSS_DOMAIN).sum(axis=1).to_numpy())[0]
     together, fused = shown(without, "percent"), shown(parts.probability[0], "percent")
     move = "leaves it there" if together == fused else f"takes that to {fused}"
-    return f" Weighted and added up, that gives {together}; allowing for inputs in combination {move}."
+    return f"Weighted and added up, the agents give {together}; allowing for inputs in combination {move}."
 
 
 def _formula(segment: dict[str, Any], report: dict[str, Any]) -> str:

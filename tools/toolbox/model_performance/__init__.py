@@ -3,7 +3,7 @@
 from churn_engine.errors import UserError
 from churn_engine.triad.tables import PAPER_RESULTS
 from churn_engine.wording import listed
-from tools.evidence import Finding
+from tools.evidence import MOST_NEXT_QUESTIONS, Finding
 from tools.held_out import CHURN, EVENTS, Event, is_whole
 from tools.tool import tool
 from tools.toolbox.model_performance import cascade, tiers
@@ -35,11 +35,23 @@ HAS_METRICS = {
     "literacy": ("accuracy", "precision", "recall", "f1"),
     "voice": ("accuracy", "recall", "confusion"),
 }
+NEXT_QUESTIONS = {
+    "metrics": "How accurate is the model?",
+    "lift": "What is the model's lift in the top 10%?",
+    "mistakes": "Where is the model most often wrong?",
+    "calibration": "Is the model well calibrated?",
+}
 
 
 @tool("How accurate is the model?")
 def model_performance(view: View, arguments: ModelPerformance) -> list[Finding]:
     """Held-out metrics, baselines, lift and calibration, overall or for a group, and where a model is often wrong."""
+    first, *rest = _findings(view, arguments)
+    offers = [question for show, question in NEXT_QUESTIONS.items() if show != arguments.show]
+    return [first.model_copy(update={"next_questions": first.next_questions or offers[:MOST_NEXT_QUESTIONS]}), *rest]
+
+
+def _findings(view: View, arguments: ModelPerformance) -> list[Finding]:
     if arguments.top_share is not None and arguments.show == "metrics":
         arguments = arguments.model_copy(update={"show": "lift"})
     if arguments.top_share is not None and arguments.show != "lift":

@@ -31,8 +31,7 @@ def calibration(view: View, event: Event, arguments: ModelPerformance) -> list[F
         f"On {scope(view, rows, arguments.where)}, the {event.name} probabilities are on average {verdict}: "
         "they predict "
         f"{shown(predicted, 'percent')}, and {shown(observed.value, 'percent')} {event.happened} (95% interval "
-        f"{span(observed.interval)}). The calibration error, the mean gap within ten equally wide bands of "
-        f"probability, is {_error(rows)}."
+        f"{span(observed.interval)}). The calibration error is {_error(rows)}."
     )
     if split:
         summary += f" By {split.heading}, it is {_each(rows, split, _error)}."
@@ -47,7 +46,11 @@ def calibration(view: View, event: Event, arguments: ModelPerformance) -> list[F
         figures_by_group(rows, split, _bands),
         summary=summary,
         chart=_curve("predicted", "observed", "predicted", split),
-        notes=["The table's bands hold equal shares of the rows, from the lowest scores up.", event.method(view)],
+        notes=[
+            "The calibration error is the mean gap within ten equally wide bands of probability.",
+            "The table's bands hold equal shares of the rows, from the lowest scores up.",
+            event.method(view),
+        ],
         **_naming(view, event, arguments, split),
     )
     return [finding]
@@ -81,8 +84,8 @@ def lift(view: View, event: Event, arguments: ModelPerformance) -> list[Finding]
     top, caught = at_share(rows), f"{event.cases} caught"
     tested = scope(view, rows, arguments.where)
     summary = (
-        f"Of {tested}, the top {100 * share:.6g}% by {event.name} probability ({top['rows']:,}) hold "
-        f"{shown(top['capture'], 'percent')} of the {event.cases}. {shown(top['precision'], 'percent')} of them "
+        f"The top {100 * share:.6g}% by {event.name} probability hold {shown(top['capture'], 'percent')} of the "
+        f"{event.cases} among {tested}. Of those {top['rows']:,}, {shown(top['precision'], 'percent')} "
         f"{event.happened}, against {shown(rows['outcome'].mean(), 'percent')} of all: a lift of {shown(top['lift'])}."
         if rows["outcome"].any()
         else f"Lift cannot be measured: all of the {tested} {event.did_not}."

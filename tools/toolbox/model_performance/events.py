@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from churn_engine.evaluation.metrics import binary_metrics, metric_intervals
-from churn_engine.wording import Format, capitalised, listed, shown
+from churn_engine.wording import SMALL_GROUP, Format, bulleted, capitalised, sentences, shown
 from tools.churn_model import uses_crm
 from tools.evidence import Chart, Finding
 from tools.group_tables import by, group_words, groups, span, split_by, table
@@ -76,9 +76,9 @@ def _rivals(view: View, event: Event, rows: pd.DataFrame, *, whole: bool) -> lis
 def overall(event: Event, own: Result, rivals: Sequence[Result], metric: str | None, tested: str) -> list[Finding]:
     key = metric if metric in METRICS else "roc_auc"
     verdict = "" if metric == "confusion" else _verdict(own, rivals, key)
-    sentences = [f"On {tested}, {lead(event, own, metric)}", verdict, _caution(event, [own])]
+    said = [f"On {tested}, {lead(event, own, metric)}", verdict, _caution(event, [own])]
     results = _results(event, "model", [own, *rivals], key, f"Results of the {event.name} model")
-    return _ordered(results, confusion(event, own), metric, sentences)
+    return _ordered(results, confusion(event, own), metric, said)
 
 
 def by_group(
@@ -86,9 +86,9 @@ def by_group(
 ) -> list[Finding]:
     key = metric if metric in METRICS else "roc_auc"
     found = [measured(label, part, total["threshold"], seed) for label, part in groups(rows, split)]
-    sentences = [
+    said = [
         _extremes(found, split, key),
-        f"Over all {tested}, {lead(event, total, metric)}",
+        f"Over all {tested}, {lead(event, total, metric or key)}",
         _caution(event, found),
     ]
     title = f"Results of the {event.name} model, by {split.heading}"
@@ -98,12 +98,12 @@ def by_group(
         [[result["name"], *(result["confusion"][cell] for cell in CELLS)] for result in found],
         title=f"Confusion counts, by {split.heading}",
     )
-    return _ordered(_results(event, split.heading, found, key, title), cells, metric, sentences)
+    return _ordered(_results(event, split.heading, found, key, title), cells, metric, said)
 
 
-def _ordered(results: Finding, cells: Finding, metric: str | None, sentences: list[str]) -> list[Finding]:
+def _ordered(results: Finding, cells: Finding, metric: str | None, said: list[str]) -> list[Finding]:
     first, second = (cells, results) if metric == "confusion" else (results, cells)
-    summary = " ".join(filter(None, sentences))
+    summary = sentences(*said)
     return [first.model_copy(update={"summary": summary}), second.model_copy(update={"detail": True})]
 
 
@@ -111,7 +111,7 @@ def _results(event: Event, heading: str, results: Sequence[Result], key: str, ti
     """The metric asked for comes first, with its interval."""
     name, form = METRICS[key]
     others = [other for other in METRICS if other != key]
-    columns: dict[str, Format] = {heading: "text", name: form, "95% interval": "text"}
+    columns: dict[str, Format] = {heading: "text", name: form, "95% interval": "prose"}
     columns |= dict(METRICS[other] for other in others)
     columns |= {"rows": "count", "observed rate": "percent"}
     rest = [*others, "rows", "base_rate"]
@@ -159,9 +159,17 @@ def lead(event: Event, result: Result, metric: str | None) -> str:
         "f1": f"it balances precision of {shown(result['precision'], 'percent')} and recall of "
         f"{shown(result['recall'], 'percent')}",
     }[key]
-    rest = listed(f"{METRICS[k][0]} is {shown(result[k], METRICS[k][1])}" for k in ("accuracy", "precision", "recall"))
-    return f"{subject}'s {METRICS[key][0]} is {figure(result, key)}: {meaning}." + (
-        "" if metric else f" At its threshold, {rest}."
+    if metric:
+        return f"{subject}'s {METRICS[key][0]} is {figure(result, key)}: {meaning}."
+    return bulleted(
+        f"{subject} ranks a client who {event.happened} above one who {event.did_not} "
+        f"{shown(result[key], 'percent')} of the time, where chance gives 50%.",
+        [
+            f"ROC-AUC: {figure(result, key)}",
+            f"Recall: it flags {shown(result['recall'], 'percent')} of those who {event.happened}",
+            f"Precision: {shown(result['precision'], 'percent')} of those it flags {event.happened}",
+            f"Accuracy: {shown(result['accuracy'], 'percent')}, where flagging no one gives {shown(1 - rate, 'percent')}",
+        ],
     )
 
 
@@ -181,9 +189,10 @@ def _verdict(own: Result, rivals: Sequence[Result], key: str) -> str:
 
 def _extremes(found: Sequence[Result], split: Split, key: str) -> str:
     name = METRICS[key][0]
-    known = sorted((result for result in found if result[key] is not None), key=lambda result: result[key])
+    large = (result for result in found if result[key] is not None and result["rows"] >= SMALL_GROUP)
+    known = sorted(large, key=lambda result: result[key])
     if len(known) < 2:
-        return f"Fewer than two groups of {split.heading} have a measurable {name}."
+        return f"Fewer than two groups of {split.heading} are large enough to measure {name}."
     low, high = known[0], known[-1]
     overlap = low["intervals"].get(key, (0, 1))[1] >= high["intervals"].get(key, (0, 1))[0]
     return (

@@ -114,7 +114,7 @@ def _money(known: pd.DataFrame) -> str:
         return ""
     month = known["cohort"].max()
     expected, left = known.loc[known["cohort"] == month, ["expected", "amount"]].sum()
-    return f"After {month} it expected {shown(expected, 'estimate')} to leave, and {shown(left, 'count')} did."
+    return f"After {month} it expected {shown(expected, 'estimate')} to leave, and {shown(left, 'money')} did."
 
 
 def _waiting(view: View, event: Event, waiting: list[str]) -> str:

@@ -8,7 +8,7 @@ from churn_engine.evaluation.rates import Rate
 from churn_engine.tiers.literacy.card import FEWEST_ANSWERS, learners_table
 from churn_engine.tiers.rule import TIERS
 from churn_engine.tiers.voice.card import confusion_table, results_table
-from churn_engine.wording import Format, counted, listed, shown
+from churn_engine.wording import Format, bulleted, counted, listed, shown
 from tools.evidence import Chart, Finding
 from tools.group_tables import Rows, by, figures_by_group, span, split_by, split_columns, table
 from tools.held_out import CHURN, held_out, scope, who
@@ -36,6 +36,7 @@ def tier_results(view: View, arguments: ModelPerformance) -> list[Finding]:
         summary=_tier_summary(scope(view, rows, arguments.where), _tier_rates(rows)),
         understood=f"held-out churn per risk tier, among {who(view, arguments.where)}",
         chart=Chart(kind="bar", x="tier", y=["churn rate"], series=split.heading if split else None),
+        labels={"tier": {tier: tier.capitalize() for tier in TIERS}},
         notes=[report["rule"], "Each held-out row counts in the tier that it had then."],
     )
     as_forecast = _as_forecast(view, rows, arguments)
@@ -55,10 +56,10 @@ def _tier_rates(rows: pd.DataFrame) -> Rows:
 
 def _tier_summary(tested: str, rates: Rows) -> str:
     filled = [(tier, count, rate) for tier, count, _, rate, _ in rates if count]
-    parts = listed(f"{shown(rate, 'percent')} of the {tier} tier ({count:,})" for tier, count, rate in filled)
+    lines = (f"{tier} tier: {shown(rate, 'percent')} of {count:,} left" for tier, count, rate in reversed(filled))
     values = [rate for *_, rate in filled]
-    order = "" if values == sorted(values) else " A higher tier did not always lose more of its clients."
-    return f"Among {tested}, {parts} left.{order}"
+    verdict = "Each higher tier lost more" if values == sorted(values) else "A higher tier did not always lose more"
+    return bulleted(f"{verdict} of its clients, among {tested}." if filled[1:] else f"Among {tested}:", lines)
 
 
 def _as_forecast(view: View, rows: pd.DataFrame, arguments: ModelPerformance) -> list[Finding]:

@@ -4,19 +4,20 @@ from typing import Annotated
 
 from pydantic import Field
 
-from churn_engine.wording import Format, counted, format_of, listed, shown
+from churn_engine.wording import Format, counted, format_of, listed, sentences, shown
 from tools.arguments import Limit, Where
-from tools.churn_model import chance_warning
+from tools.churn_model import about_client, chance_warning
 from tools.database import quoted
 from tools.evidence import Finding
 from tools.filters import clients_words, filter_sql, not_left_sql
 from tools.ranking import Ranking
 from tools.sql import Sql, sql
 from tools.tool import tool
-from tools.toolbox.priority_list.reach import EXPOSURE_NOTE, reach_findings
+from tools.toolbox.priority_list.reach import EXPOSURE_NOTE, SIZES, reach_findings
 from tools.view import CONTACT_REST_DAYS, View
 
 NOT_FLAGGED = "not flagged"
+NAMED = 3
 
 
 @tool("Who should I call first this week?")
@@ -47,10 +48,18 @@ def priority_list(
         findings = [_list(view, ranking, eligible, capacity, total)]
     doubt = "" if ranking.by_outflow else chance_warning(view)
     said = {
-        "summary": f"{findings[0].summary} {_left_out(left, resting)} {doubt}".strip(),
+        "summary": sentences(findings[0].summary, _left_out(left, resting), doubt),
         "understood": f"whom to contact first among {who}, by {ranking.words}",
+        "next_questions": _next_questions(view, findings[0], reach),
     }
     return [findings[0].model_copy(update=said), *findings[1:]]
+
+
+def _next_questions(view: View, first: Finding, reach: bool) -> list[str]:
+    if reach or not first.rows:
+        return ["Who should I call first?", "How many clients are in each risk tier?"]
+    about_first = about_client(view, view.client(first.rows[0][0]), besides="")
+    return [*about_first[:2], f"What would {SIZES[1]} contacts reach?"]
 
 
 def _list(view: View, ranking: Ranking, eligible: Sql, capacity: int | None, total: int) -> Finding:
@@ -60,18 +69,22 @@ def _list(view: View, ranking: Ranking, eligible: Sql, capacity: int | None, tot
         f"SELECT {select} FROM clients WHERE {eligible.text} ORDER BY {ranking.order}, client_id LIMIT ?",
         [*eligible.parameters, view.row_limit(capacity)],
     )
-    which = f"The first {len(rows):,} of" if len(rows) < total else "The"
-    summary = f"{which} {counted(total)} to contact, ranked by {ranking.words}."
+    first = listed(row[0] for row in rows[:NAMED])
+    size = f"The list has the top {len(rows):,} of" if len(rows) < total else "The list has all"
+    summary = f"Start with {'client' if len(rows) == 1 else 'clients'} {first}. {size} {counted(total)} to contact"
     if ranking.size:
         position = list(columns).index(ranking.exposure_name)
         exposure = shown(sum(row[position] or 0 for row in rows), "estimate")
-        summary += f" Their {ranking.exposure_name.replace('_', ' ')} adds up to about {exposure}."
+        summary += f", ranked by {ranking.exposure_name.replace('_', ' ')}: about {exposure} in all."
+    else:
+        summary += f", ranked by {ranking.words}."
     return Finding(
         title="Priority list",
         summary=summary,
         columns=list(columns),
         formats=[form for _, form in columns.values()],
         rows=rows,
+        labels={name: {NOT_FLAGGED: "–"} for name in ("source_product", "destination") if name in columns},
         total_rows=total,
         notes=_notes(view, ranking),
     )
@@ -118,4 +131,4 @@ def _left_out(left: int, resting: int) -> str:
         (resting, f"snoozed or reached in the last {CONTACT_REST_DAYS} days"),
     )
     reasons = [f"{counted(count)} {words}" for count, words in groups if count]
-    return f"Left out: {listed(reasons)}." if reasons else "No one was left out as a leaver or a recent contact."
+    return f"Left out: {listed(reasons)}." if reasons else ""

@@ -50,7 +50,7 @@ def _observed(view: View, ranking: Ranking, asked: int, matches: Sql) -> Finding
     if pools.empty:
         return Finding(title=title, summary="No held-out client passes these conditions.", columns=[], rows=[])
     pool = f"{counted(round(pools.mean()))} whose outcomes the model never saw"
-    opening = f"Among {pool}, {_contacts(asked, pools)} would have reached"
+    opening = f"Checked against {pool}: {_contacts(asked, pools)} would have reached"
     notes = [f"Held-out figures are means over {len(pools)} months."] if len(pools) > 1 else []
     return _finding(title, table, asked, opening, ["count", "money"], notes)
 
@@ -100,7 +100,7 @@ def _finding(
     instead = "at random" if rival["list"] == RANDOM else f"the {rival['list']}"
     return Finding(
         title=title,
-        summary=f"{opening} {with_ours}; calling {instead} instead, {with_rival}.",
+        summary=f"{opening} {with_ours}. Calling {instead} instead: {with_rival}.",
         columns=list(table.columns),
         formats=["count", "text", *forms.values(), *["percent"] * len(figures)],
         rows=table.to_numpy().tolist(),

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 PASSAGES_SHOWN = 3
 CARD_PREFIX = "model card:"
+NEXT_QUESTIONS = ("What are the limits of the model?", "May scores be used for lending?", "Is the model fair?")
 TEMPLATE_NOTE = "A template is a default note, and not yet the bank's own policy."
 SILENT = (
     "The documents are silent on this, as far as a search can tell: no passage of the model cards or governance notes "
@@ -48,6 +49,7 @@ def search_documents(view: View, query: Annotated[str, Field(min_length=1)]) -> 
             rows=[[f"[{at}]", _title(p.document), p.place, p.text] for at, p in enumerate(found, start=1)],
             notes=notes,
             detail=True,
+            next_questions=[question for question in NEXT_QUESTIONS if question.casefold() != query.casefold()],
         )
     ]
 

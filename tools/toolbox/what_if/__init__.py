@@ -6,10 +6,20 @@ import pandas as pd
 
 from churn_engine.errors import UserError
 from churn_engine.stage import Inputs
-from churn_engine.wording import Format, capitalised, format_of, listed, shown
-from tools.churn_model import NOT_AN_OFFER, already_left, chance_warning, group_sample, inputs_in_use, why_not_an_input
+from churn_engine.wording import Format, bulleted, capitalised, format_of, listed, sentences, shown
+from tools.churn_model import (
+    NOT_AN_OFFER,
+    WITH_LEAVERS,
+    about_client,
+    chance_warning,
+    group_sample,
+    has_left,
+    inputs_in_use,
+    why_not_an_input,
+)
 from tools.evidence import Chart, Finding, plain
 from tools.filters import clients_words
+from tools.labels import label
 from tools.tool import tool
 from tools.toolbox.what_if.arguments import WhatIf
 from tools.toolbox.what_if.changes import Changed, apply_changes, no_change_note, range_warning
@@ -21,7 +31,7 @@ MOST_WITH_HISTORY = 5_000  # each one's features are built again from their reco
 PROBABILITIES = ("churn_probability", "outflow_probability")
 
 
-@tool("What would lower client {client}'s risk?")
+@tool("What would lower client {client}'s risk?", upgrades=[WITH_LEAVERS])
 def what_if(view: View, arguments: WhatIf) -> list[Finding]:
     """Score a client or a group again with changed inputs. With no changes: the least change that lowers a score."""
     if not any(name in view.catalog and view.catalog[name].role == "score" for name in PROBABILITIES):
@@ -50,29 +60,34 @@ def _one_client(view: View, client: dict[str, Any], arguments: WhatIf) -> list[F
     pairs = {column: [plain(scores[column.name].iloc[0]) for scores in (stored.scores, after)] for column in columns}
     moves = [_move(column.title, old, new, format_of(column)) for column, (old, new) in pairs.items()]
     words = listed(f"{change.words} (from {change.said(change.before)})" for change in changes)
-    summary = [f"For client {client['client_id']}, with {words}, {listed(moves)}.", already_left(view, client)]
     if "segment" in after and (segment := after["segment"].iloc[0]) != client["segment"]:
-        summary.append(f"The change also moves the client from segment {client['segment']} to {segment}.")
+        names = (label(view, view.catalog["segment"], name) for name in (client["segment"], segment))
+        moves.append("the segment goes from {} to {}".format(*names))
+    left = f"Client {client['client_id']} has already left." if has_left(view, client) else ""
+    answer = _answer(f"With {words}, for client {client['client_id']}", moves)
     return [
         Finding(
             title=f"Client {client['client_id']}, before and after",
-            summary=" ".join(filter(None, [*summary, *_cautions(view, changes, rescored), NOT_AN_OFFER])),
+            summary=sentences(left, answer, *_cautions(view, changes, rescored), NOT_AN_OFFER),
             understood=f"the scores of client {client['client_id']} with {listed(own.words for own in changes)}",
             columns=["case", *(change.column.title for change in changes), *(column.title for column in columns)],
+            labels={own.column.title: _labels(view, own) for own in changes},
             formats=["text", *(format_of(change.column) for change in changes), *map(format_of, columns)],
             rows=[
                 ["before", *(change.before.iloc[0] for change in changes), *(pair[0] for pair in pairs.values())],
                 ["after", *(change.after.iloc[0] for change in changes), *(pair[1] for pair in pairs.values())],
             ],
             notes=_notes(view),
+            next_questions=about_client(view, client, besides=""),
         )
     ]
 
 
 def _group(view: View, arguments: WhatIf) -> list[Finding]:
     most = MOST_WITH_HISTORY if view.manifest.has_history else MOST_CLIENTS
-    client_ids, who = group_sample(view, arguments.where, most)
-    stored, changes, rescored = _rescored(view, client_ids, arguments)
+    sample = group_sample(view, arguments.where, most, include_leavers=arguments.include_leavers)
+    who = f"a random {most:,} of {sample.who}" if sample.notes else sample.who
+    stored, changes, rescored = _rescored(view, sample.client_ids, arguments)
     after = rescored.scores
     old, new = _group_figures(view, stored.scores), _group_figures(view, after)
     moves = [_move(title, old[title, form], new[title, form], form) for title, form in old]
@@ -80,15 +95,16 @@ def _group(view: View, arguments: WhatIf) -> list[Finding]:
     return [
         Finding(
             title=f"{capitalised(who)}, before and after",
-            summary=" ".join(
-                [f"For {who}, with {words}, {listed(moves)}.", *_cautions(view, changes, rescored), NOT_AN_OFFER]
+            summary=sentences(
+                _answer(f"With {words}, for {who}", moves), *_cautions(view, changes, rescored), NOT_AN_OFFER
             ),
             understood=f"the scores of {clients_words(arguments.where, view.catalog)} with {words}",
             columns=["case", *titles, "clients"],
             formats=["text", *(form for _, form in old), "count"],
             rows=[["before", *old.values(), len(after)], ["after", *new.values(), len(after)]],
             chart=Chart(kind="bar", x="case", y=titles[:1]),
-            notes=_notes(view),
+            notes=[*_notes(view), *sample.notes],
+            next_questions=["What drives churn risk the most?", "Who should I call first?"],
         )
     ]
 
@@ -100,12 +116,24 @@ def _group_figures(view: View, scores: pd.DataFrame) -> dict[tuple[str, Format],
         if name in scores
     }
     if "churn_predicted" in scores:
-        figures["number predicted to leave", "count"] = int(scores["churn_predicted"].sum())
+        figures["number expected to leave", "count"] = scores["churn_probability"].sum()
+        figures["number flagged", "count"] = int(scores["churn_predicted"].sum())
     if "risk_tier" in scores:
         figures["number in the high tier", "count"] = int(scores["risk_tier"].eq("high").sum())
     if "expected_outflow" in scores:
         figures["total expected outflow", "estimate"] = scores["expected_outflow"].sum()
     return figures
+
+
+def _answer(opening: str, moves: list[str]) -> str:
+    """The first move is the answer, and the rest follow it in short lines."""
+    first, *rest = moves
+    return bulleted(f"{opening}, {first}.", (move.removeprefix("the ") for move in rest))
+
+
+def _labels(view: View, change: Changed) -> dict[str, str]:
+    values = [plain(own.iloc[0]) for own in (change.before, change.after)]
+    return {str(value): label(view, change.column, value) for value in values if change.column.kind != "number"}
 
 
 def _move(title: str, before: Any, after: Any, form: Format) -> str:
@@ -117,14 +145,14 @@ def _move(title: str, before: Any, after: Any, form: Format) -> str:
 
 
 def _cautions(view: View, changes: list[Changed], rescored: Inputs) -> list[str]:
-    sentences = []
+    found = []
     for change in changes:
-        sentences += [_out_of_range(view, change, rescored), no_change_note(change)]
+        found += [_out_of_range(view, change, rescored), no_change_note(change)]
         if "churn" in view.manifest.stages:
-            sentences.append(why_not_an_input(view, change.column, *inputs_in_use(view)))
+            found.append(why_not_an_input(view, change.column, *inputs_in_use(view)))
         elif change.column.role != "input":
-            sentences.append(f"No model uses {change.column.title}.")
-    return list(filter(None, [*sentences, chance_warning(view)]))
+            found.append(f"No model uses {change.column.title}.")
+    return [*found, chance_warning(view)]
 
 
 def _out_of_range(view: View, change: Changed, rescored: Inputs) -> str:
@@ -144,4 +172,7 @@ def _notes(view: View) -> list[str]:
         "Only the latest month's values change, with what derives from them: a new total balance is spread over "
         "the client's products. Earlier months and transactions stay as they are."
     )
-    return ["These figures are predictions. Nothing stored has changed.", *[history] * view.manifest.has_history]
+    return [
+        "These figures are predictions. Nothing stored has changed.",
+        *([history] if view.manifest.has_history else []),
+    ]

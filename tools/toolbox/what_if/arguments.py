@@ -4,6 +4,7 @@ from typing import Literal
 
 from churn_engine.schema import Scalar, Strict
 from tools.arguments import Arguments, Where
+from tools.churn_model import IncludeLeavers
 
 
 class Change(Strict):
@@ -16,3 +17,4 @@ class WhatIf(Arguments):
     client_id: str | None = None
     where: Where = ()
     changes: tuple[Change, ...] = ()
+    include_leavers: IncludeLeavers = False

@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 
 from churn_engine.stage import Inputs
-from churn_engine.wording import counted, listed, shown
+from churn_engine.wording import counted, listed, sentences, shown
 from churn_engine.workspace.manifest import ProfiledColumn
-from tools.churn_model import NOT_AN_OFFER, already_left, chance_warning, follows, uses_crm
+from tools.churn_model import NOT_AN_OFFER, about_client, chance_warning, follows, has_left, uses_crm
 from tools.evidence import Finding
 from tools.filters import value_words
 from tools.reasons import as_noun
@@ -63,37 +63,46 @@ def smallest_change(view: View, client: dict[str, Any]) -> list[Finding]:
     goal = threshold if flagged else now * (1 - WORTHWHILE_DROP)
     options = _best_options(_options(view, view.inputs([client["client_id"]]), steps, goal), now, goal)
 
-    has = f"Client {client['client_id']} has a churn probability of {shown(now, 'percent')}"
-    if not options:
-        tried = listed((as_noun(column.title) for column in columns), "or")
-        found = f"No change to {tried} lowers it." if tried else NOTHING_TO_TRY
-    else:
-        aim = (
-            f"takes it to the threshold of {shown(threshold, 'percent')} or under"
-            if flagged
-            else "lowers it by a tenth"
-        )
-        best = f"{options[0].words(client)}, which gives {shown(options[0].probability, 'percent')}"
-        found = (
-            f"The smallest change found that {aim}: {best}. {NOT_AN_OFFER}"
-            if options[0].probability <= goal
-            else f"No change to one or two inputs {aim}. The largest drop found: {best}. {NOT_AN_OFFER}"
-        )
+    left = f"Client {client['client_id']} has already left." if has_left(view, client) else ""
+    found = _best_words(client, options[0], goal) if options else _nothing_words(client, columns)
     return [
         Finding(
             title=f"Changes that lower the score of client {client['client_id']}",
-            summary=" ".join(filter(None, [f"{has}.", already_left(view, client), found, chance_warning(view)])),
+            summary=sentences(left, found, chance_warning(view)),
             understood=f"the smallest change that lowers the churn probability of client {client['client_id']}",
             columns=["change", "churn probability", "difference"],
-            formats=["text", "percent", "points"],
+            formats=["prose", "percent", "points"],
             rows=[[option.words(client), option.probability, option.probability - now] for option in options],
             notes=[
                 f"Tried: {counted(sum(map(len, steps)), 'value')} that other clients have, of "
                 f"{counted(len(columns), 'input')} that the bank or the client can change. Fewer changes come first, "
                 "then those that move the client past the fewest others."
             ],
+            next_questions=about_client(view, client, besides="lower"),
         )
     ]
+
+
+def _best_words(client: dict[str, Any], best: Option, goal: float) -> str:
+    now, then, limit = (shown(value, "percent") for value in (client["churn_probability"], best.probability, goal))
+    if client["churn_predicted"]:
+        enough, short = f"under the threshold of {limit}", f"still over the threshold of {limit}"
+    else:
+        enough, short = "the smallest change found that takes off a tenth", "the largest drop found"
+    return (
+        f"Changing {best.words(client)} would lower client {client['client_id']}'s churn probability from {now} to "
+        f"{then}, {enough if best.probability <= goal else short}. {NOT_AN_OFFER}"
+    )
+
+
+def _nothing_words(client: dict[str, Any], columns: list[ProfiledColumn]) -> str:
+    score = f"{client['client_id']}'s churn probability"
+    now, tried = shown(client["churn_probability"], "percent"), listed((as_noun(own.title) for own in columns), "or")
+    return (
+        f"No change to {tried} lowers client {score} of {now}."
+        if tried
+        else f"Client {score} is {now}. {NOTHING_TO_TRY}"
+    )
 
 
 def _steps(view: View, column: ProfiledColumn, client: dict[str, Any]) -> Iterator[Step]:

@@ -8,9 +8,18 @@ import pandas as pd
 from pydantic import Field
 
 from churn_engine.triad.terms import NEIGHBOURS
-from churn_engine.wording import capitalised, listed, shown
-from tools.arguments import Arguments, Limit, Where
-from tools.churn_model import CRM_NOTE, Explained, chance_warning, group_sample, uses_crm, why_not_an_input
+from churn_engine.wording import SMALL_GROUP, bulleted, capitalised, listed, sentences, shown
+from tools.arguments import Arguments, Filter, Limit, Where
+from tools.churn_model import (
+    CRM_NOTE,
+    WITH_LEAVERS,
+    Explained,
+    IncludeLeavers,
+    chance_warning,
+    group_sample,
+    uses_crm,
+    why_not_an_input,
+)
 from tools.evidence import Chart, Finding, plain
 from tools.filters import clients_words
 from tools.reasons import (
@@ -24,37 +33,40 @@ from tools.reasons import (
     value_words,
 )
 from tools.tool import tool
+from tools.toolbox.top_drivers.observed import BANDS, FEW_VALUES, observed_pattern
 from tools.view import View
 
 SAMPLE = 3_000
 INTERACTION_SAMPLE = 300
 SHOWN_DRIVERS = 10
 SHOWN_PAIRS = 5
-BANDS = 5
-FEW_VALUES = 8
 NOTABLE = 0.005  # an average effect worth a mention
 
 
 @dataclass(frozen=True)
 class Driver:
-    """`bands` has the clients and the mean effect for each value or range of the source's strongest input."""
+    """`bands` has the clients, mean effect and mean risk for each value or range of the source's strongest input."""
 
     source: Source
     rank: int
     importance: float
     mean_effect: float
-    strongest: str
+    feature: str  # the strongest input's name
+    strongest: str  # and its title
     bands: pd.DataFrame
 
     @property
     def pattern(self) -> str:
         if self.strongest == NEIGHBOURS:
             return "risk highest where clients with similar engagement often left"
-        effects = self.bands["mean"]
-        if len(effects) < 2 or effects.max() == effects.min():
-            return "no difference by value in this group"
-        subject = "" if self.strongest == self.source.title else f"{self.strongest}: "
-        return f"{subject}risk highest at {effects.idxmax()}, lowest at {effects.idxmin()}"
+        risks = self.bands["risk"][self.bands["size"] >= SMALL_GROUP]
+        if risks.nunique() < 2:
+            return "no clear difference by value in this group"
+        at = "at" if self.strongest == self.source.title else f"where {self.strongest} is"
+        return (
+            f"risk is highest {at} {risks.idxmax()} ({shown(risks.max(), 'percent')}), "
+            f"lowest at {risks.idxmin()} ({shown(risks.min(), 'percent')})"
+        )
 
 
 class TopDrivers(Arguments):
@@ -62,37 +74,47 @@ class TopDrivers(Arguments):
     columns: tuple[str, ...] = Field((), description="Inputs whose rank and effect the question asks about")
     least: bool = Field(False, description="Start from the inputs that matter least")
     limit: Limit = None
+    include_leavers: IncludeLeavers = False
 
 
-@tool("What drives churn risk the most?")
+@tool("What drives churn risk the most?", upgrades=[WITH_LEAVERS])
 def top_drivers(view: View, arguments: TopDrivers) -> list[Finding]:
     """Which inputs matter most to the churn score for the book or a group, and the strongest interactions."""
     view.require("churn")
-    client_ids, who = group_sample(view, arguments.where, SAMPLE)
-    explained = Explained.of(view, client_ids)
+    # In a single table, leavers are half of the story. With months, their last row shows only the closing.
+    with_leavers = arguments.include_leavers or not view.catalog.with_role("month")
+    sample = group_sample(view, arguments.where, SAMPLE, include_leavers=with_leavers)
+    explained, who = Explained.of(view, sample.client_ids), sample.who
     drivers = _drivers(view, explained)
     ordered = drivers[::-1] if arguments.least else drivers
     asked, unused = _asked(view, arguments, explained, drivers)
     pairs = _pairs(view, explained)
+    spoken = asked if arguments.columns else _spoken(ordered, arguments)
+    patterns = {driver.source.title: _pattern(view, arguments.where, explained, driver) for driver in spoken}
     if arguments.columns:
-        sentences = [*(_standing(driver, len(drivers)) for driver in asked), *unused]
+        said = [*(_standing(driver, len(drivers), patterns[driver.source.title]) for driver in asked), *unused]
     else:
-        sentences = [_leading(ordered, arguments, who), *_leaning(drivers, arguments), *_strongest_pair(pairs)]
+        said = [_leading(patterns, who, least=arguments.least), _leaning(drivers, arguments)]
     total = sum(driver.importance for driver in drivers) or 1
     table = Finding(
         title=f"What moves the churn scores of {who}",
-        summary=" ".join([*[CRM_NOTE] * uses_crm(view), *sentences, chance_warning(view)]).strip(),
+        summary=sentences(CRM_NOTE if uses_crm(view) else "", *said, chance_warning(view)),
         understood=f"the inputs that matter {'least' if arguments.least else 'most'} to the churn scores of "
         + clients_words(arguments.where, view.catalog),
         columns=["rank", "input", "share of importance", "average effect", "pattern", "with the client"],
-        formats=["count", "text", "percent", "points", "text", "text"],
+        formats=["count", "text", "percent", "points", "prose", "text"],
         rows=[
             [own.rank, own.source.title, own.importance / total, own.mean_effect, own.pattern, own.source.kind]
             for own in ordered[: arguments.limit or SHOWN_DRIVERS]
         ],
         total_rows=len(drivers),
         chart=Chart(kind="bar", x="input", y=["share of importance"]),
-        notes=["Importance is how far an input moves a predicted probability, up or down, on average.", ASSOCIATION],
+        notes=[
+            "Importance is how far an input moves a predicted probability, up or down, on average.",
+            *sample.notes,
+            ASSOCIATION,
+        ],
+        next_questions=_next_questions(view, explained, drivers),
     )
     return [table, *map(_by_value, asked), *([_pair_table(pairs)] if len(pairs) else [])]
 
@@ -104,7 +126,7 @@ def _drivers(view: View, explained: Explained) -> list[Driver]:
     for name in effects:
         by_source.setdefault(source_of(name, features.described, view.catalog), []).append(name)
     totals = {source: effects[names].sum(axis=1) for source, names in by_source.items()}
-    drivers = []
+    drivers, probability = [], pd.Series(explained.probability, effects.index)
     for rank, source in enumerate(sorted(totals, key=lambda source: -totals[source].abs().mean()), start=1):
         strongest, total = effects[by_source[source]].abs().mean().idxmax(), totals[source]
         if strongest == NEIGHBOURS:
@@ -112,7 +134,8 @@ def _drivers(view: View, explained: Explained) -> list[Driver]:
         else:
             title, bands = as_noun(features.described[strongest].title), _bands(explained, strongest)
         by_band = total.groupby(bands, observed=True).agg(["size", "mean"])
-        drivers.append(Driver(source, rank, total.abs().mean(), total.mean(), title, by_band))
+        by_band["risk"] = probability.groupby(bands, observed=True).mean()
+        drivers.append(Driver(source, rank, total.abs().mean(), total.mean(), strongest, title, by_band))
     return drivers
 
 
@@ -148,36 +171,51 @@ def _asked(
     return asked, unused
 
 
-def _standing(driver: Driver, count: int) -> str:
+def _spoken(ordered: list[Driver], arguments: TopDrivers) -> list[Driver]:
+    faintest = 0 if arguments.limit else FAINTEST_SHARE * sum(driver.importance for driver in ordered)
+    first = ordered[: min(arguments.limit or SPOKEN_REASONS, SHOWN_PAIRS)]
+    return [driver for driver in first if arguments.least or driver.importance > faintest]
+
+
+def _pattern(view: View, where: Filter, explained: Explained, driver: Driver) -> str:
+    """Who left, where one table says so. Otherwise, the predicted risk."""
+    feature = explained.features.described.get(driver.feature)
+    if feature is None or feature.column != driver.feature or view.catalog.with_role("month"):
+        return driver.pattern
+    column, values = view.catalog[driver.feature], explained.features.values[driver.feature]
+    return (column.kind != "date" and observed_pattern(view, where, column, values)) or driver.pattern
+
+
+def _standing(driver: Driver, count: int, pattern: str) -> str:
     return (
         f"{capitalised(driver.source.title)} ranks {driver.rank} of {count} inputs, and moves a score by "
-        f"{shown(driver.importance, 'points').lstrip('+')} on average ({driver.pattern})."
+        f"{shown(driver.importance, 'points').lstrip('+')} on average. {capitalised(pattern)}."
     )
 
 
-def _leading(ordered: list[Driver], arguments: TopDrivers, who: str) -> str:
-    faintest = 0 if arguments.limit else FAINTEST_SHARE * sum(driver.importance for driver in ordered)
-    named = [
-        driver.source.title if arguments.least else f"{driver.source.title} ({driver.pattern})"
-        for driver in ordered[: min(arguments.limit or SPOKEN_REASONS, SHOWN_PAIRS)]
-        if arguments.least or (driver.importance > faintest)
-    ]
-    if not named:
-        return f"For {who}, no one input stands out in the churn score."
-    return f"For {who}, what matters {'least' if arguments.least else 'most'} to the churn score is {listed(named)}."
+def _leading(patterns: dict[str, str], who: str, *, least: bool) -> str:
+    if not patterns:
+        return f"No one input stands out in the churn scores of {who}."
+    opening = f"{capitalised(listed(patterns))} {'matter' if len(patterns) > 1 else 'matters'}"
+    if least:
+        return f"{opening} least to the churn scores of {who}."
+    return bulleted(f"{opening} most to the churn scores of {who}.", map(": ".join, patterns.items()))
 
 
-def _leaning(drivers: list[Driver], arguments: TopDrivers) -> list[str]:
+def _leaning(drivers: list[Driver], arguments: TopDrivers) -> str:
     """What sets a group apart. Over the whole book, effects mostly cancel out."""
-    if not arguments.where or arguments.least:
-        return []
-    sentences = []
-    for verb, sign in (("raises", 1), ("lowers", -1)):
-        driver = max(drivers, key=lambda driver: sign * driver.mean_effect)
-        if sign * driver.mean_effect >= NOTABLE:
-            size = shown(driver.mean_effect, "points")
-            sentences.append(f"On average, {driver.source.title} {verb} this group's scores most ({size}).")
-    return sentences
+    driver = max(drivers, key=lambda driver: abs(driver.mean_effect))
+    if not arguments.where or arguments.least or abs(driver.mean_effect) < NOTABLE:
+        return ""
+    verb, size = "raises" if driver.mean_effect > 0 else "lowers", shown(driver.mean_effect, "points")
+    return f"On average, {driver.source.title} {verb} this group's scores most ({size})."
+
+
+def _next_questions(view: View, explained: Explained, drivers: list[Driver]) -> list[str]:
+    features = (explained.features.described.get(driver.feature) for driver in drivers)
+    titles = [view.catalog[own.column].title for own in features if own and own.column]
+    by_column = [f"What is the churn rate by {title}?" for title in titles[:1]]
+    return [*by_column, "Which groups have unusually high churn?", "Who should I call first?"]
 
 
 def _pairs(view: View, explained: Explained) -> pd.Series:
@@ -191,10 +229,6 @@ def _pairs(view: View, explained: Explained) -> pd.Series:
     pairs = joint.stack().rename(titles).groupby(level=[0, 1]).sum()
     distinct = pairs[[first < second for first, second in pairs.index]]
     return distinct[distinct > 0].sort_values(ascending=False, kind="stable")
-
-
-def _strongest_pair(pairs: pd.Series) -> list[str]:
-    return [f"The strongest interaction is between {first} and {second}." for first, second in pairs.index[:1]]
 
 
 def _pair_table(pairs: pd.Series) -> Finding:
@@ -214,7 +248,7 @@ def _by_value(driver: Driver) -> Finding:
     return Finding(
         title=f"Effect of {driver.source.title}, by {by}",
         columns=["value", "clients", "average effect"],
-        formats=["text", "count", "points"],
-        rows=list(driver.bands.itertuples()),
+        formats=["prose", "count", "points"],
+        rows=list(driver.bands[["size", "mean"]].itertuples()),
         chart=Chart(kind="bar", x="value", y=["average effect"]),
     )
