@@ -113,10 +113,10 @@ _FORMATS: dict[Format, Callable[[float], str]] = {
     "number": _number,
     "money": _money,
     "estimate": _estimate,
-    "about": lambda value: _number(float(f"{value:.2g}")),
+    "about": lambda value: _number(float(f"{value:.2g}") if abs(value) >= 10 else float(f"{value:.1g}")),
     "percent": _percent,
     "points": lambda value: f"{100 * value:+z.1f} points",
-    "metric": lambda value: f"{value:.3f}",
+    "metric": lambda value: f"{value:z.3f}",
 }
 
 

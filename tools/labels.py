@@ -12,6 +12,7 @@ from tools.view import View
 
 Segment = Mapping[str, Any]
 NAMED_TRAITS = 2
+GRADES = ("Low", "Medium", "High")
 _TRAIT = re.compile(r"(?P<title>[^;\s][^;]*?) mostly (?P<usual>[^;]+)")
 _CURRENCY = re.compile(r"[$€£¥₹]|(?<![a-z])(?:usd|eur|gbp|cad|aud|chf|jpy|inr)(?![a-z])", re.IGNORECASE)
 _RANGE = re.compile(r"(-?[\d,.]+)(?: to (-?[\d,.]+))?")
@@ -41,7 +42,8 @@ def segment_names(segments: Sequence[Segment]) -> dict[str, str]:
     usual = [dict(_TRAIT.findall(segment["description"])) for segment in segments]
     names = {}
     for segment, own in zip(segments, usual, strict=True):
-        traits = [_trait(title, value, [other.get(title) for other in usual]) for title, value in own.items()]
+        by_name = sorted(own.items(), key=lambda trait: trait[0] != "age")
+        traits = [_trait(title, value, [other.get(title) for other in usual]) for title, value in by_name]
         words = ", ".join([trait for trait in traits if trait][:NAMED_TRAITS])
         names[segment["name"]] = f"{capitalised(words)} ({segment['name']})" if words else segment["name"]
     return names
@@ -52,7 +54,9 @@ def _trait(title: str, usual: str, of_all: list[str | None]) -> str:
     if len(set(of_all)) == 1 or " or " in usual:
         return ""
     if not (ends := _ends(usual)):
-        return f"{title}: {usual}" if usual in ("yes", "no") else f"{usual} {title}"
+        return (
+            f"{title}: {usual}" if usual in ("yes", "no") else f"{usual.lower() if usual in GRADES else usual} {title}"
+        )
     centre = mean(mean(other) for text in of_all if text and (other := _ends(text)))
     if abs(mean(ends) - centre) <= (ends[-1] - ends[0]) / 4:
         return ""

@@ -69,8 +69,11 @@ def column_source(column: Column, described: Mapping[str, Feature]) -> Source:
 
 
 def as_noun(title: str) -> str:
-    """A title that can stand in a sentence: "has credit card" becomes "having credit card"."""
-    return re.sub("^has ", "having ", re.sub("^is ", "being ", title))
+    """A title that can stand in a sentence: "has credit card" becomes "having a credit card"."""
+    if not (match := re.fullmatch("(is|has) (.+)", title)):
+        return title
+    article = ("an " if match[2][0] in "aeio" else "a ") if re.fullmatch(_WORDS["countable"], match[2]) else ""
+    return f"{'being' if match[1] == 'is' else 'having'} {article}{match[2]}"
 
 
 def in_probability(contributions: pd.DataFrame, start: Any, end: Any) -> pd.DataFrame:
@@ -112,7 +115,7 @@ def value_words(value: Any, feature: Feature) -> str:
 
 
 def input_words(name: str, features: Features, client: Mapping[str, Any]) -> str:
-    """As in "age (52)", "not having credit card" or "balance in savings down 1,200 over 3 months"."""
+    """As in "age (52)", "not having a credit card" or "balance in savings down 1,200 over 3 months"."""
     if name == NEIGHBOURS:
         return "how often clients with similar engagement left"
     feature, value = features.described[name], input_value(name, features, client)
@@ -123,6 +126,9 @@ def input_words(name: str, features: Features, client: Mapping[str, Any]) -> str
     if feature.history and value is not None and (change := _CHANGE.fullmatch(feature.title)):
         move = f"{'up' if value > 0 else 'down'} {value_words(abs(value), feature)}" if value else "unchanged"
         return f"{change['what']} {move}{change['when']}"
+    if value is not None and feature.unit in ("days", "months", "years") and feature.title.endswith(f" {feature.unit}"):
+        unit = feature.unit.removesuffix("s") if value == 1 else feature.unit
+        return f"{re.sub(f'( in)? {feature.unit}$', '', feature.title)} ({value_words(value, feature)} {unit})"
     return f"{feature.title} ({value_words(value, feature)})"
 
 
@@ -135,12 +141,12 @@ def reason_sentences(reasons: Sequence[Reason], score: str = "it") -> str:
         return f"No one input moves {score} much."
     verb, other_verb = ("raises", "lowers")[::sign]
     lines = bulleted(f"What {verb} {score} most:", map(_reason_line, leading[:SPOKEN_REASONS]))
-    return sentences(lines, *(f"What {other_verb} it most is {_reason_line(own)}." for own in opposing[:1]))
+    return sentences(lines, *(f"What {other_verb} it most: {_reason_line(own)}." for own in opposing[:1]))
 
 
 def _reason_line(reason: Reason) -> str:
     warning = f" ({PRIVATE})" if reason.source.kind == PRIVATE else ""
-    return f"{reason.words}: {shown(reason.effect, 'points')}{warning}"
+    return f"{reason.words}, {shown(reason.effect, 'points')}{warning}"
 
 
 def reasons_finding(title: str, reasons: Sequence[Reason], limit: int | None = None, **more: Any) -> Finding:

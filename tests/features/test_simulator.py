@@ -3,6 +3,7 @@ import json
 import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
+from scipy.stats import fisher_exact
 
 from churn_engine.cascade.outflows import qualifying_outflows
 from churn_engine.cascade.settings import CascadeSettings
@@ -22,16 +23,41 @@ def with_truth(tables):
     return tables["clients"].merge(hidden_truth(Simulation()), how="outer", validate="1:1")
 
 
-def test_todays_clients_have_the_lowest_numbers_and_none_is_leaving(tables):
+def test_those_still_clients_have_the_lowest_numbers_and_the_latest_month_has_leavers(tables):
     clients = tables["clients"]
-    today = clients[clients["month"] == clients["month"].max()]
+    latest = clients[clients["month"] == clients["month"].max()]
+    current = latest.query("churned == 0")
     assert (clients["client_id"].nunique(), clients["month"].nunique()) == (3000, 24)
-    assert len(today) >= 2000
-    assert today["client_id"].tolist() == [f"C{number:06d}" for number in range(1, len(today) + 1)]
+    assert 2000 <= len(current) < len(latest) - 10
+    assert current["client_id"].tolist() == [f"C{number:06d}" for number in range(1, len(current) + 1)]
     last_rows = clients.drop_duplicates("client_id", keep="last")
-    assert last_rows["churned"].tolist() == [0] * len(today) + [1] * (3000 - len(today))
-    assert clients["churned"].sum() == 3000 - len(today)
+    assert last_rows["churned"].tolist() == [0] * len(current) + [1] * (3000 - len(current))
+    assert clients["churned"].sum() == 3000 - len(current)
     assert clients.notna().all(axis=None)
+
+
+def leaves_more(rows, group):
+    """The one-sided p-value of a higher monthly churn rate in the group than in the other rows."""
+    return fisher_exact(pd.crosstab(rows.eval(group), rows["churned"]), alternative="greater").pvalue
+
+
+def test_a_fee_in_the_west_raises_churn_in_the_last_quarter_and_nowhere_else(tables):
+    half_year, last_quarter = tables["clients"].query("month >= '2025-07-01'"), "month >= '2025-10-01'"
+    assert leaves_more(half_year, last_quarter) < 0.001
+    assert leaves_more(half_year.query("region == 'West'"), last_quarter) < 1e-6
+    assert leaves_more(half_year.query("region != 'West'"), last_quarter) > 0.05
+    fees = tables["transactions"].query("kind == 'fee' and amount == -15")
+    payers = half_year.query(f"region == 'West' and {last_quarter}")
+    assert sorted(fees["client_id"]) == sorted(payers["client_id"])
+    assert fees["date"].min() >= pd.Timestamp("2025-10-01")
+
+
+def test_the_early_peak_and_the_pocket_show_in_either_half_of_the_clients(tables):
+    clients = tables["clients"]
+    for _, half in clients.groupby(clients["client_id"].str[-1].astype(int) % 2):
+        assert leaves_more(half, "2 <= tenure_months <= 6") < 1e-6
+        last_year = half.query("month >= '2025-01-01'")
+        assert leaves_more(last_year, "income_level == 'High' and product_count <= 2") < 1e-6
 
 
 def test_about_one_client_month_in_twenty_fragments_and_many_for_the_first_time(tables):

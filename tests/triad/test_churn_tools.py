@@ -67,7 +67,7 @@ def test_segment_weights_names_the_most_influential_agent(bank):
     assert shares.filter(like="weight").sum(axis=1).tolist() == pytest.approx([1] * 4)
     assert shares.filter(like="influence").sum(axis=1).tolist() == pytest.approx([1] * 4)
     leader = shares.filter(like="influence").iloc[0].idxmax().split()[0]
-    assert f"comes from the {leader} agent in S1" in table.summary
+    assert re.search(rf"^• (Younger|Older), \w+ estimated salary \(S1\): .*{leader} agent", table.summary, re.MULTILINE)
     assert sum(cells(sizes, "clients")) == 10_000
 
 
@@ -86,19 +86,46 @@ def test_reasons_quote_the_clients_values_and_say_what_can_be_discussed(bank):
     reasons = call(bank, "explain_score", client_id=CLIENT)[0]
     kinds = {reason: (kind, effect > 0) for reason, effect, kind in reasons.rows}
     assert kinds["number of products (1)"] == ("can be discussed", True)
-    assert kinds["being active member"] == ("can be discussed", False)
+    assert kinds["being an active member"] == ("can be discussed", False)
     assert kinds["geography (Spain)"] == ("cannot be changed", False)
 
 
 def test_drivers_of_the_book_and_of_a_group(bank):
     book, pairs = call(bank, "top_drivers")
     assert set(cells(book, "input")[:2]) == {"age", "number of products"}
-    assert "sample of 3,000 (seed 0) of the 10,000 clients" in book.summary
+    assert "sample of 3,000 (seed 0) of the 10,000 clients" in " ".join(book.notes)
     assert pairs.rows[0][:2] == ["balance", "number of products"]
     group = call(bank, "top_drivers", where=GERMANY)[0]
-    assert "the 2,509 clients where geography is Germany" in group.summary
+    assert "the 2,509 clients in Germany" in group.summary
     assert "geography raises this group's scores most" in group.summary
     assert call(bank, "top_drivers", least=True, limit=1)[0].rows[0][0] == 9
+
+
+def test_each_driver_gets_a_short_line_with_the_observed_rates(bank, shared):
+    table = pd.read_csv(shared / "data/churn/Churn_Modelling.csv")
+    lines = call(bank, "top_drivers")[0].summary.splitlines()[1:]
+    assert len(lines) == 3
+    assert all(len(line) < 120 for line in lines)
+    old, most, young, least = re.findall(r"[\d.]+\d%?", next(line for line in lines if line.startswith("• Age")))
+    assert most == f"{table.Exited[table.Age >= int(old)].mean():.1%}"
+    assert least == f"{table.Exited[table.Age < int(young)].mean():.1%}"
+    # Only 24 German clients have four products, and all of them left.
+    assert "with 3 products leave most" in call(bank, "top_drivers", where=GERMANY)[0].summary
+
+
+def test_answers_about_the_future_cover_current_clients_only(demo):
+    ((current, everyone),) = demo.rows("SELECT count(*) FILTER (churned = 0), count(*) FROM clients")
+    assert current < everyone
+    (changed,) = call(demo, "what_if", changes=[{"column": "age", "op": "add", "value": 1}])
+    assert cells(changed, "clients") == [current] * 2
+    assert f"the {current} current clients" in call(demo, "top_drivers")[0].summary
+    assert call(demo, "priority_list")[0].total_rows == current
+    ((leaver,),) = demo.rows("SELECT min(client_id) FROM clients WHERE churned = 1")
+    for tool in ("client_profile", "explain_score", "risk_tier", "triad_score", "cascade_prediction", "what_if"):
+        answer = call(demo, tool, client_id=leaver)[0]
+        assert answer.summary.startswith(f"Client {leaver} has already left.")
+        assert 2 <= len(answer.next_questions) <= 3
+        assert not re.search("lower|money", " ".join(answer.next_questions))
 
 
 def test_drivers_answer_for_named_columns(bank):
@@ -109,14 +136,15 @@ def test_drivers_answer_for_named_columns(bank):
 
 
 def test_a_what_if_equals_scoring_an_edited_file(bank, bank_workspace, cli, shared, tmp_path):
-    table = pd.read_csv(shared / "data/churn/Churn_Modelling.csv").query("Geography == 'Germany'")
+    table = pd.read_csv(shared / "data/churn/Churn_Modelling.csv").query("Geography == 'Germany' and Exited == 0")
     table.assign(IsActiveMember=1, Balance=table.Balance / 2).to_csv(tmp_path / "new.csv", index=False)
     cli("score", tmp_path / "new.csv", "--output", tmp_path / "out.csv", "--workspace", bank_workspace.folder)
     expected = pd.read_csv(tmp_path / "out.csv", dtype={"client_id": str})
     changes = [{"column": "IsActiveMember", "value": True}, {"column": "Balance", "op": "multiply", "value": 0.5}]
     (group,) = call(bank, "what_if", where=GERMANY, changes=changes)
     assert cells(group, "average churn probability")[1] == pytest.approx(expected.churn_probability.mean())
-    assert cells(group, "number predicted to leave")[1] == expected.churn_predicted.sum()
+    assert cells(group, "number expected to leave")[1] == pytest.approx(expected.churn_probability.sum())
+    assert cells(group, "number flagged")[1] == expected.churn_predicted.sum()
     (one,) = call(bank, "what_if", client_id=expected.client_id[0], changes=changes)
     assert cells(one, "churn probability")[1] == pytest.approx(expected.churn_probability[0])
     assert "association, not the effect of an offer" in one.summary
@@ -167,7 +195,7 @@ def test_the_smallest_change_is_actionable_and_does_what_it_says(bank):
 
 def test_no_add_on_is_replaced_by_a_value_that_needs_another_product(telco_workspace):
     (found,) = call(View.now(telco_workspace), "what_if", client_id="9237-HQITU")
-    assert "contract from Month-to-month" in found.summary
+    assert "Contract from Month-to-month" in found.summary
     assert not re.search("No (internet|phone) service|Fiber optic to No", " ".join(cells(found, "change")))
 
 
@@ -181,7 +209,9 @@ def test_with_history_the_smallest_change_rebuilds_derived_inputs(small):
     table = table.assign(churned=leaves.astype(int))[leaves.groupby(table.client_id).cumsum() - leaves == 0]
     view = small("[triad]\nhorizon_months = 1\n", table)
     ((client_id,),) = view.rows("SELECT client_id FROM clients ORDER BY churn_probability DESC LIMIT 1")
-    assert re.search(r"balance down [\d,]+ over 1 month", call(view, "explain_score", client_id=client_id)[0].summary)
+    assert re.search(
+        r"[Bb]alance down [\d,]+ over 1 month", call(view, "explain_score", client_id=client_id)[0].summary
+    )
     words, probability, _ = call(view, "what_if", client_id=client_id)[0].rows[0]
     change = {"column": "balance", "value": words.split()[-1].replace(",", "")}
     (tried,) = call(view, "what_if", client_id=client_id, changes=[change])
@@ -257,5 +287,5 @@ def test_a_what_if_says_when_the_client_changes_segment(bank):
     def summary(age):
         return call(bank, "what_if", client_id=CLIENT, changes=[{"column": "Age", "value": age}])[0].summary
 
-    assert f"from segment {bank.client(CLIENT)['segment']} to" in summary(80) + summary(18)
-    assert "segment" not in summary(bank.client(CLIENT)["Age"])
+    assert re.search(r"Segment goes from Older, .* to Younger, ", summary(18))
+    assert "Segment" not in summary(bank.client(CLIENT)["Age"])

@@ -24,7 +24,7 @@ class Signal:
     threshold: float | str | None
     points: float | None
     source: str
-    reading: str
+    reading: str = ""
 
 
 @tool("Which rule set client {client}'s tier?")
@@ -68,7 +68,7 @@ def _churn(view: View, client: Row, report: Row) -> Signal:
 def _literacy(view: View, client: Row, report: Row) -> Signal:
     score, threshold, points = client.get("literacy_score"), report["literacy_threshold"], client["_tier_literacy"]
     if score is None:
-        return Signal("literacy", None, threshold, None, "no survey result or estimate", "literacy")
+        return Signal("literacy", None, threshold, None, "no survey result or estimate")
     if client["_literacy_surveyed"]:
         kind, source = "a surveyed", "surveyed"
     else:
@@ -84,7 +84,7 @@ def _voice(client: Row, report: Row) -> Signal:
     if emotion is None:
         days = report["call_days"]
         source = f"no usable call in the last {counted(days, 'day')}" if days else "no calls in this data"
-        return Signal("voice", None, "negative", None, source, f"voice ({source})")
+        return Signal("voice", None, "negative", None, source)
     day = f" on {client['_voice_date']:%Y-%m-%d}" if client["_voice_date"] else ""
     how = "recognised from the audio" if client["_voice_source"] == "heard" else "as recorded by the bank"
     return Signal("voice", emotion, "negative", client["_tier_voice"], f"call{day}, {how}", f"a {emotion} call{day}")
@@ -100,7 +100,7 @@ def _told_apart(value: float, threshold: float, form: str) -> tuple[str, str]:
 def _reason_by_rule(signals: list[Signal]) -> str:
     def line(signal: Signal) -> str:
         if signal.points is None:
-            return f"0 for {signal.reading}, which is unknown"
+            return f"0 for {signal.name}, which is unknown: {signal.source}"
         return f"{signal.points:.0f} for {signal.reading}"
 
     total = int(sum(signal.points or 0 for signal in signals))

@@ -6,7 +6,7 @@ import pandas as pd
 
 from churn_engine.errors import Unsupported
 from churn_engine.evaluation.metrics import rate_interval, ratio
-from churn_engine.wording import Format, capitalised, counted, listed, shown
+from churn_engine.wording import Format, bulleted, capitalised, counted, listed, sentences, shown
 from tools.evidence import Chart, Finding
 from tools.group_tables import by, groups, span, split_by, table
 from tools.held_out import OUTFLOW, held_out, is_whole, who
@@ -74,7 +74,7 @@ def _figures(name: str, stage: dict[str, Any], metrics: dict[str, Any], keys: li
         {"metric": "text", "model": "number", "95% interval": "text", "one-line rule": "number"},
         [[metrics[key]["title"], model[key], span(intervals.get(key), "metric"), rule[key]] for key in model],
         title=stage["title"],
-        summary=" ".join([opening, *map(sentence, keys), verdict]).strip(),
+        summary=sentences(bulleted(opening, (sentence(key).removesuffix(".") for key in keys)), verdict),
         notes=[
             f"The rule: {stage['rule']}",
             "The intervals of rates take a client's months as independent, so they are somewhat too narrow.",

@@ -168,7 +168,7 @@ def lead(event: Event, result: Result, metric: str | None) -> str:
             f"ROC-AUC: {figure(result, key)}",
             f"Recall: it flags {shown(result['recall'], 'percent')} of those who {event.happened}",
             f"Precision: {shown(result['precision'], 'percent')} of those it flags {event.happened}",
-            f"Accuracy: {shown(result['accuracy'], 'percent')}, where flagging no one gives {shown(1 - rate, 'percent')}",
+            f"Accuracy: {shown(result['accuracy'], 'percent')} ({shown(1 - rate, 'percent')} by flagging no one)",
         ],
     )
 

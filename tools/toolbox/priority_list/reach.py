@@ -15,7 +15,7 @@ OURS, RANDOM = "priority list", "random choice"
 LATEST, MONTHS = "SELECT *, 0 AS _period FROM clients", "SELECT *, month AS _period FROM history"
 EXPOSURE_NOTE = "These sums are exposure. Nothing here shows how much of it a contact would keep."
 PHRASES = {
-    "expected_senders": "about {} clients who will move money",
+    "expected_senders": "about {} who will move money",
     "expected_leavers": "about {} who will leave",
     "expected_outflow": "{} of expected outflow",
     "balance_at_risk": "{} of balance at risk",

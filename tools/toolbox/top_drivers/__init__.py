@@ -92,7 +92,8 @@ def top_drivers(view: View, arguments: TopDrivers) -> list[Finding]:
     spoken = asked if arguments.columns else _spoken(ordered, arguments)
     patterns = {driver.source.title: _pattern(view, arguments.where, explained, driver) for driver in spoken}
     if arguments.columns:
-        said = [*(_standing(driver, len(drivers), patterns[driver.source.title]) for driver in asked), *unused]
+        lines = [*(_standing(driver, len(drivers), patterns[driver.source.title]) for driver in asked), *unused]
+        said = ["\n".join(lines)]
     else:
         said = [_leading(patterns, who, least=arguments.least), _leaning(drivers, arguments)]
     total = sum(driver.importance for driver in drivers) or 1
@@ -102,7 +103,7 @@ def top_drivers(view: View, arguments: TopDrivers) -> list[Finding]:
         understood=f"the inputs that matter {'least' if arguments.least else 'most'} to the churn scores of "
         + clients_words(arguments.where, view.catalog),
         columns=["rank", "input", "share of importance", "average effect", "pattern", "with the client"],
-        formats=["count", "text", "percent", "points", "prose", "text"],
+        formats=["count", "prose", "percent", "points", "prose", "text"],
         rows=[
             [own.rank, own.source.title, own.importance / total, own.mean_effect, own.pattern, own.source.kind]
             for own in ordered[: arguments.limit or SHOWN_DRIVERS]
@@ -173,7 +174,11 @@ def _asked(
 
 def _spoken(ordered: list[Driver], arguments: TopDrivers) -> list[Driver]:
     faintest = 0 if arguments.limit else FAINTEST_SHARE * sum(driver.importance for driver in ordered)
-    first = ordered[: min(arguments.limit or SPOKEN_REASONS, SHOWN_PAIRS)]
+    # An input that the whole group shares tells none of its clients apart.
+    varying = [driver for driver in ordered if len(driver.bands) > 1 or driver.feature == NEIGHBOURS]
+    first = (ordered if arguments.least or arguments.limit else varying)[
+        : min(arguments.limit or SPOKEN_REASONS, SHOWN_PAIRS)
+    ]
     return [driver for driver in first if arguments.least or driver.importance > faintest]
 
 
@@ -235,7 +240,7 @@ def _pair_table(pairs: pd.Series) -> Finding:
     return Finding(
         title="Strongest interactions",
         columns=["input", "together with", "share of all interaction"],
-        formats=["text", "text", "percent"],
+        formats=["prose", "prose", "percent"],
         rows=[[*names, strength / pairs.sum()] for names, strength in pairs[:SHOWN_PAIRS].items()],
         notes=[
             f"Two inputs interact when the effect of one depends on the other. From up to {INTERACTION_SAMPLE} clients."

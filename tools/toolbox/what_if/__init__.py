@@ -64,7 +64,7 @@ def _one_client(view: View, client: dict[str, Any], arguments: WhatIf) -> list[F
         names = (label(view, view.catalog["segment"], name) for name in (client["segment"], segment))
         moves.append("the segment goes from {} to {}".format(*names))
     left = f"Client {client['client_id']} has already left." if has_left(view, client) else ""
-    answer = _answer(f"With {words}, for client {client['client_id']}", moves)
+    answer = _answer(f"For client {client['client_id']}, with {words}", moves)
     return [
         Finding(
             title=f"Client {client['client_id']}, before and after",
@@ -96,7 +96,7 @@ def _group(view: View, arguments: WhatIf) -> list[Finding]:
         Finding(
             title=f"{capitalised(who)}, before and after",
             summary=sentences(
-                _answer(f"With {words}, for {who}", moves), *_cautions(view, changes, rescored), NOT_AN_OFFER
+                _answer(f"For {who}, with {words}", moves), *_cautions(view, changes, rescored), NOT_AN_OFFER
             ),
             understood=f"the scores of {clients_words(arguments.where, view.catalog)} with {words}",
             columns=["case", *titles, "clients"],

@@ -49,9 +49,14 @@ def apply_changes(view: View, stored: Inputs, changes: tuple[Change, ...]) -> li
         after, words = _applied(change, column, earlier.after if earlier else before)
         if column.kind == "number" and (after.abs() > LARGEST_VALUE).any():
             raise UserError(f"That makes {column.title} too large to score. Try a smaller change.")
-        words = f"{earlier.words}, then {words}" if earlier else f"{as_noun(column.title)} {words}"
+        words = f"{earlier.words}, then {words}" if earlier else f"{_name(column)} {words}"
         applied[column.name] = Changed(column, words, before, after)
     return list(applied.values())
+
+
+def _name(column: ProfiledColumn) -> str:
+    """A title such as "is active member" stands in quotes."""
+    return column.title if as_noun(column.title) == column.title else f"“{column.title}”"
 
 
 def _applied(change: Change, column: ProfiledColumn, values: pd.Series) -> tuple[pd.Series, str]:
@@ -63,7 +68,8 @@ def _applied(change: Change, column: ProfiledColumn, values: pd.Series) -> tuple
     amount = _value(change, column)
     if change.op == "add":
         return values.astype(float) + amount, f"{'up' if amount >= 0 else 'down'} by {abs(amount):,.12g}"
-    return values.astype(float) * amount, f"multiplied by {amount:,.12g}"
+    by_percent = f"{'up' if amount > 1 else 'down'} by {100 * abs(amount - 1):.10g}%"
+    return values.astype(float) * amount, by_percent if 0 < amount < 2 else f"multiplied by {amount:,.12g}"
 
 
 def _value(change: Change, column: ProfiledColumn) -> Any:

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from churn_engine.stage import Inputs
-from churn_engine.wording import counted, listed, sentences, shown
+from churn_engine.wording import bulleted, counted, listed, sentences, shown, value_label
 from churn_engine.workspace.manifest import ProfiledColumn
 from tools.churn_model import NOT_AN_OFFER, about_client, chance_warning, follows, has_left, uses_crm
 from tools.evidence import Finding
@@ -37,6 +37,11 @@ class Step:
     value: Any
     size: float
 
+    def words(self, client: dict[str, Any]) -> str:
+        say = value_label if self.column.kind == "number" else value_words
+        before, after = (say(self.column, value) for value in (client[self.column.name], self.value))
+        return f"{as_noun(self.column.title)} from {before} to {after}"
+
 
 @dataclass(frozen=True)
 class Option:
@@ -48,11 +53,7 @@ class Option:
         return len(self.steps), sum(step.size for step in self.steps), self.probability
 
     def words(self, client: dict[str, Any]) -> str:
-        return listed(
-            f"{as_noun(step.column.title)} from {value_words(step.column, client[step.column.name])} "
-            f"to {value_words(step.column, step.value)}"
-            for step in self.steps
-        )
+        return listed(step.words(client) for step in self.steps)
 
 
 def smallest_change(view: View, client: dict[str, Any]) -> list[Finding]:
@@ -85,14 +86,13 @@ def smallest_change(view: View, client: dict[str, Any]) -> list[Finding]:
 
 def _best_words(client: dict[str, Any], best: Option, goal: float) -> str:
     now, then, limit = (shown(value, "percent") for value in (client["churn_probability"], best.probability, goal))
-    if client["churn_predicted"]:
-        enough, short = f"under the threshold of {limit}", f"still over the threshold of {limit}"
+    aim = f"under the threshold of {limit}" if client["churn_predicted"] else "down by a tenth"
+    score = f"client {client['client_id']}'s churn probability"
+    if best.probability <= goal:
+        opening = f"The smallest change found that brings {score} {aim} takes it from {now} to {then}:"
     else:
-        enough, short = "the smallest change found that takes off a tenth", "the largest drop found"
-    return (
-        f"Changing {best.words(client)} would lower client {client['client_id']}'s churn probability from {now} to "
-        f"{then}, {enough if best.probability <= goal else short}. {NOT_AN_OFFER}"
-    )
+        opening = f"No change to one or two inputs brings {score} {aim}. The best takes it from {now} to {then}:"
+    return sentences(bulleted(opening, (step.words(client) for step in best.steps)), NOT_AN_OFFER)
 
 
 def _nothing_words(client: dict[str, Any], columns: list[ProfiledColumn]) -> str:
