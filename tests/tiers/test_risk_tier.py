@@ -53,7 +53,7 @@ def test_a_high_tier_beside_a_low_probability_gets_a_word_on_why(view):
 
 def test_bands_and_a_client_who_has_left_are_named(bank_workspace):
     client, answer, _ = asked(View.now(bank_workspace), "Exited = 1")
-    assert "bands of that probability" in answer.summary
+    assert "bands of the churn probability" in answer.summary
     assert f"{client['churn_probability']:.1%}" in answer.summary
     assert "already left" in answer.summary
 

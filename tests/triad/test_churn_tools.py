@@ -173,7 +173,7 @@ def test_a_what_if_says_what_to_doubt(bank, column, value, said):
         ({"changes": [{"column": "Age", "value": "nan"}]}, "not a value"),
         (
             {"changes": [{"column": "Age", "value": 30}], "where": [{"column": "Age", "op": ">", "values": [200]}]},
-            "no clients",
+            "no current clients",
         ),
         ({"changes": [{"column": "Balance", "op": "multiply", "value": 1e300}]}, "too large"),
         ({"where": GERMANY}, "Say what should change"),
