@@ -1,114 +1,74 @@
-"""Kinds of client on whom a model errs more than on the rest.
+"""Kinds of client on whom a model errs more than on the rest: the search for pockets, with errors as the outcome.
 
-Searching thousands of rules always turns up some by chance. So half of the clients propose the rules, and only those
-that the other half confirms are kept.
+Its rules are coarser than those of churn and may overlap, since a model's errors are few.
 """
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from statistics import NormalDist
-from typing import Literal
 
 import numpy as np
 import pandas as pd
 
+from churn_engine.analysis.chance import needed
+from churn_engine.analysis.rules import Condition, Rule, passes
+from churn_engine.analysis.search import Effort, Search
 from churn_engine.evaluation.rates import Rate
 from churn_engine.evaluation.splits import id_draws, sample_rows
-from churn_engine.schema import Scalar
 
 PROPOSALS = 3
-FALSE_FIND_RATE = 0.01
 FEWEST_ROWS = 15
 MOST_SEARCHED_ROWS = 30_000
-MOST_PAIRED_TESTS = 300
 MOST_VALUES = 12
-SECOND_TEST_MUST_ADD = 1.1
+EVERY_PAIR = Effort(depth=2, must_add=1.1, width=300, per_column=300, swaps=0)
 
 
 @dataclass(frozen=True)
-class Test:
-    column: str
-    op: Literal["=", "<=", ">", "missing"]
-    values: tuple[Scalar, ...] = ()
-
-    def passes(self, table: pd.DataFrame) -> np.ndarray:
-        own = table[self.column]
-        if self.op == "missing":
-            return np.asarray(own.isna())
-        compare = {"=": own.eq, "<=": own.le, ">": own.gt}[self.op]
-        return np.asarray(compare(self.values[0]).fillna(False), dtype=bool)
-
-
-@dataclass(frozen=True)
-class Pocket:
+class WeakSpot:
     """A rule, with the rate of errors among all rows that pass it, and among those that had no part in finding it."""
 
-    tests: tuple[Test, ...]
+    rule: Rule
     inside: Rate
     outside: Rate
     confirmed: Rate
 
 
-def find_pockets(table: pd.DataFrame, wrong: pd.Series, client_ids: pd.Series, seed: int) -> list[Pocket]:
-    """Rules of one or two tests on the table, whose float columns are ordered and whose others are categories."""
+def weak_spots(table: pd.DataFrame, wrong: pd.Series, client_ids: pd.Series, seed: int) -> list[WeakSpot]:
+    """Rules of one or two conditions on the table, whose float columns are ordered and whose others are categories."""
     proposes = id_draws(client_ids, seed, "mistakes") < 0.5
     searched = sample_rows(np.flatnonzero(proposes), MOST_SEARCHED_ROWS, seed)
-    needed = NormalDist().inv_cdf(1 - FALSE_FIND_RATE / PROPOSALS)
 
     def rate(rows: np.ndarray) -> Rate:
         return Rate.of(wrong[rows], client_ids[rows])
 
-    pockets = []
-    for tests in _proposals(table.iloc[searched], wrong.iloc[searched].to_numpy(np.float32)):
-        inside = np.logical_and.reduce([test.passes(table) for test in tests])
+    spots = []
+    for rule in _proposals(table.iloc[searched], wrong.iloc[searched].to_numpy(float)):
+        inside = passes(rule, table)
         confirmed = rate(inside & ~proposes)
-        if confirmed.clients >= FEWEST_ROWS and confirmed.errors_above(rate(~inside & ~proposes)) > needed:
-            pockets.append(Pocket(tests, rate(inside), rate(~inside), confirmed))
-    return sorted(pockets, key=lambda pocket: -(pocket.inside.value or 0))
+        if confirmed.clients >= FEWEST_ROWS and confirmed.errors_above(rate(~inside & ~proposes)) > needed(PROPOSALS):
+            spots.append(WeakSpot(rule, rate(inside), rate(~inside), confirmed))
+    return sorted(spots, key=lambda spot: -(spot.inside.value or 0))
 
 
-def _tests(table: pd.DataFrame) -> Iterator[Test]:
+def _proposals(table: pd.DataFrame, wrong: np.ndarray) -> list[Rule]:
+    def excess(sums: np.ndarray) -> np.ndarray:
+        rows, errors = sums
+        return np.where(rows >= FEWEST_ROWS, (errors - wrong.mean() * rows) / np.sqrt(np.maximum(rows, 1)), 0)
+
+    # Of equal rules, the shortest to write wins.
+    conditions = sorted(_conditions(table), key=lambda condition: len(str((*condition.among, *condition.ends))))
+    search = Search(table, dict.fromkeys(conditions, 0.0), EVERY_PAIR)
+    return search.in_turn(np.array([np.ones(len(wrong)), wrong]), excess, PROPOSALS, apart=False)
+
+
+def _conditions(table: pd.DataFrame) -> Iterator[Condition]:
     for name in sorted(table):
         present = table[name].dropna()
         if len(present) < len(table):
-            yield Test(name, "missing")
+            yield Condition(name)
         if present.dtype.kind != "f":
             counts = present.value_counts().sort_index().nlargest(MOST_VALUES)
-            yield from (Test(name, "=", (value,)) for value in counts.index.tolist())
+            yield from (Condition(name, among=(value,)) for value in counts.index.tolist())
         elif len(present):
             deciles = present.quantile(np.linspace(0.1, 0.9, 9), interpolation="lower")
             for cut in sorted({float(f"{decile:.3g}") for decile in deciles}):
-                yield from (Test(name, "<=", (cut,)), Test(name, ">", (cut,)))
-
-
-def _proposals(table: pd.DataFrame, wrong: np.ndarray) -> Iterator[tuple[Test, ...]]:
-    """The best rule, then the best among the rows that it leaves, so that the rules tell different stories."""
-    tests = sorted(_tests(table), key=lambda test: len(str(test.values)))  # of equal rules, the shortest wins
-    if not tests:
-        return
-    passes = np.column_stack([test.passes(table) for test in tests])
-    usual = wrong.mean()
-    for _ in range(PROPOSALS):
-        best = _best_rule(passes, wrong, usual)
-        if not best:
-            return
-        yield tuple(tests[number] for number in best)
-        rest = ~passes[:, best].all(axis=1)
-        passes, wrong = passes[rest], wrong[rest]
-
-
-def _best_rule(passes: np.ndarray, wrong: np.ndarray, usual: float) -> list[int]:
-    """The one or two tests whose rows hold the most surprising excess of errors."""
-
-    def excess(errors: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        return np.where(rows >= FEWEST_ROWS, (errors - usual * rows) / np.sqrt(np.maximum(rows, 1)), 0)
-
-    alone = excess(passes[wrong == 1].sum(axis=0), passes.sum(axis=0))
-    kept = np.sort(np.argsort(-alone, kind="stable")[:MOST_PAIRED_TESTS])
-    matrix = passes[:, kept].astype(np.float32)
-    paired = excess(matrix[wrong == 1].T @ matrix[wrong == 1], matrix.T @ matrix)
-    if paired.max() <= 0:
-        return []
-    if paired.max() < SECOND_TEST_MUST_ADD * alone.max():
-        return [int(alone.argmax())]
-    return [int(kept[place]) for place in np.unravel_index(paired.argmax(), paired.shape)]
+                yield from (Condition(name, at_most=cut), Condition(name, above=cut))

@@ -1,0 +1,1 @@
+"""Analyses of what happened, on a DataFrame or on rows that stay in DuckDB."""
