@@ -60,7 +60,9 @@ def data_quality(
     ]
     for x, name in numbers.items():
         allowed = (possible or {}).get(name, ANY)
-        if seen[f"n{x}"] and any(seen[f"low{x}"] < low or seen[f"high{x}"] > high for low, high in (allowed, fences[x])):
+        if seen[f"n{x}"] and any(
+            seen[f"low{x}"] < low or seen[f"high{x}"] > high for low, high in (allowed, fences[x])
+        ):
             flaws += _extremes(rows.select({}, x=f"{x}::DOUBLE"), name, allowed, fences[x], seen["n"])
     return sorted(flaws, key=lambda flaw: (("impossible", "blank", "outlier").index(flaw.kind), -flaw.cells))
 

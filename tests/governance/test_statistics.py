@@ -7,7 +7,7 @@ from scipy.stats import binomtest
 
 from churn_engine.evaluation import fairness
 from churn_engine.evaluation.drift import Bins, psi
-from churn_engine.evaluation.mistakes import find_pockets
+from churn_engine.evaluation.mistakes import weak_spots
 from churn_engine.evaluation.rates import Rate
 
 
@@ -28,7 +28,7 @@ def test_mistakes_that_fall_at_random_seldom_give_a_rule():
     for seed in range(40):
         random = np.random.default_rng(seed)
         table, ids = clients(random)
-        found += bool(find_pockets(table, pd.Series(random.random(len(ids)) < 0.15), ids, seed))
+        found += bool(weak_spots(table, pd.Series(random.random(len(ids)) < 0.15), ids, seed))
     assert found <= 2
 
 
@@ -36,9 +36,9 @@ def test_a_planted_pocket_of_mistakes_is_found():
     random = np.random.default_rng(0)
     table, ids = clients(random)
     planted = (table["plan"] == "b") & (table["x3"] > 0.5)
-    first, *_ = find_pockets(table, pd.Series(random.random(len(ids)) < np.where(planted, 0.6, 0.1)), ids, 0)
-    tests = {test.column: (test.op, *test.values) for test in first.tests}
-    assert tests == {"plan": ("=", "b"), "x3": (">", pytest.approx(0.5, abs=0.15))}
+    first, *_ = weak_spots(table, pd.Series(random.random(len(ids)) < np.where(planted, 0.6, 0.1)), ids, 0)
+    tests = {test.column: (*test.among, test.above) for test in first.rule}
+    assert tests == {"plan": ("b", -np.inf), "x3": (pytest.approx(0.5, abs=0.15),)}
 
 
 @pytest.mark.parametrize(

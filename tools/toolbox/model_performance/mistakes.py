@@ -4,9 +4,10 @@ from typing import Any
 
 import pandas as pd
 
-from churn_engine.evaluation.mistakes import Pocket, find_pockets
+from churn_engine.analysis import rules
+from churn_engine.evaluation.mistakes import WeakSpot, weak_spots
 from churn_engine.wording import Format, shown
-from tools.arguments import Condition
+from tools.arguments import Condition, Operator
 from tools.evidence import Finding
 from tools.filters import column_sql, filter_words, number_sql
 from tools.group_tables import group_words, groups, span, split_by, table
@@ -47,7 +48,7 @@ def mistakes(view: View, event: Event, arguments: ModelPerformance) -> list[Find
     found = [
         [kind, _words(view, pocket), *_figures(pocket)]
         for kind, own in kinds.items()
-        for pocket in find_pockets(own[list(more)], own["wrong"], own["client_id"], view.manifest.settings.seed)
+        for pocket in weak_spots(own[list(more)], own["wrong"], own["client_id"], view.manifest.settings.seed)
     ]
     basis = f"The rate of missed {event.cases} is among those who {event.happened}, and that of false alarms among "
     pockets = table(
@@ -66,16 +67,21 @@ def mistakes(view: View, event: Event, arguments: ModelPerformance) -> list[Find
     return [_by_group(event, rows, split), pockets] if split else [pockets]
 
 
-def _words(view: View, pocket: Pocket) -> str:
-    where = [Condition(column=test.column[1:], op=test.op, values=test.values) for test in pocket.tests]
-    name, cuts = where[0].column, {test.op: test.values[0] for test in pocket.tests if test.values}
+def _words(view: View, pocket: WeakSpot) -> str:
+    where = [_condition(test) for test in pocket.rule]
+    name, cuts = where[0].column, {test.op: test.values[0] for test in where if test.values}
     if name == where[-1].column and cuts.keys() == {">", "<="} and view.catalog[name].whole_numbers:
         ends = tuple(sorted({int(cuts[">"]) + 1, int(cuts["<="])}))
         where = [Condition(column=name, op="=" if len(ends) == 1 else "between", values=ends)]
     return filter_words(tuple(where), view.catalog)
 
 
-def _figures(pocket: Pocket) -> list[Any]:
+def _condition(test: rules.Condition) -> Condition:
+    op: Operator = "=" if test.among else "missing" if not test.ends else ">" if test.above in test.ends else "<="
+    return Condition(column=test.column[1:], op=op, values=(*test.among, *test.ends))
+
+
+def _figures(pocket: WeakSpot) -> list[Any]:
     inside = pocket.inside
     wrong = round((inside.value or 0) * inside.rows)
     return [inside.rows, wrong, inside.value, span(inside.interval), pocket.outside.value, pocket.confirmed.value]

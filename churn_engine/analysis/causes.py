@@ -1,0 +1,92 @@
+"""Scores for the groups that might account for a change: by their own rate, or by their share of the clients.
+
+Each is on the scale of a log-likelihood ratio, and takes the sums inside each rule and those of all rows in question.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from churn_engine.analysis.chance import TINY, ratio, surprise
+from churn_engine.analysis.movement import SUMS, Figure, Movement
+from churn_engine.evaluation.metrics import Z_95
+
+FEWEST_UNITS = 30
+LARGEST_SHARE = 0.75
+LEAST_PART = 0.15  # of the change, for a group to be worth naming
+CLEAR_ERRORS = 3.5
+
+
+@dataclass(frozen=True)
+class Cause:
+    score: Callable[[np.ndarray, np.ndarray], np.ndarray]
+    is_mix: bool = False
+
+
+def figures_sql(figure: Figure, overall: pd.Series) -> list[str]:
+    """What the scores read. For clients, it is how much more each moved than if all had grown in proportion."""
+    if figure.once:
+        return [*SUMS, "y0 * y0 + y1 * y1"]
+    moved = figure.movement(overall)
+    growth = moved.after / moved.before if moved.after * moved.before > 0 else 1.0
+    slopes = figure.slopes(overall, growth).tolist()
+    excess = " + ".join(f"{name} * {slope!r}::DOUBLE" for name, slope in zip(SUMS, slopes, strict=True))
+    return ["1", excess, f"pow({excess}, 2)"]
+
+
+def causes(figure: Figure, moved: Movement) -> list[Cause]:
+    """In the order in which to try them. Mix goes first if it is most of the change, as it can pass for a rate."""
+    direction = np.sign(moved.change) * (abs(moved.errors) > Z_95)
+    if not figure.once:
+        least = LEAST_PART * abs(moved.change) if direction else 0.01 * abs(moved.before)
+        return [Cause(lambda inside, whole: _client_excess(inside, whole, direction, least))]
+    return [
+        Cause(lambda inside, whole: _mix(inside, whole, direction, 0.5), is_mix=True),
+        Cause(lambda inside, whole: _own_rate(inside, whole, direction)),
+        Cause(lambda inside, whole: _mix(inside, whole, direction, LEAST_PART), is_mix=True),
+    ]
+
+
+def _client_excess(inside: np.ndarray, whole: np.ndarray, direction: float, least: float) -> np.ndarray:
+    clients, share = inside[0], ratio(inside[0], whole[0])
+    excess = inside[1] - share * whole[1]
+    fits = (clients >= FEWEST_UNITS) & (share <= LARGEST_SHARE) & (excess * direction >= 0) & (abs(excess) >= least)
+    # The group's own spread guards against a few large clients, and the general one against many trifles.
+    return np.asarray(fits * excess**2 / np.maximum(2 * np.maximum(inside[2], share * whole[2]), TINY**2))
+
+
+def _own_rate(inside: np.ndarray, whole: np.ndarray, direction: float) -> np.ndarray:
+    """Whether the events shifted to the later period more inside than outside, given each side's exposure."""
+    n0, y0, n1, y1, squares = np.stack([inside, whole - inside], axis=1)
+    early, late = ratio(y0 * n1, n0 + n1), ratio(y1 * n0, n0 + n1)
+    # Mantel and Haenszel's common ratio is the two sides' sums of `late` over `early`.
+    expected = ratio(late.sum(axis=0) * n1, late.sum(axis=0) * n1 + early.sum(axis=0) * n0)
+    fit = ratio(surprise(y1, y0 + y1, expected) * abs(y0 + y1), squares).sum(axis=0)
+    excess, shift = y1[0] - (expected * (y0 + y1))[0], ratio(late - early, late + early)
+    leads = (excess * shift[0] > 0) & (excess * direction > 0 if direction else abs(shift[0]) > abs(shift[1]))
+    sized = (np.minimum(n0, n1).min(axis=0) >= FEWEST_UNITS) & (ratio(n0[0], whole[0]) <= LARGEST_SHARE)
+    added = abs(ratio(y1[0], whole[2]) - ratio(y0[0], whole[0]))
+    return np.asarray(fit * (leads & sized & (added >= LEAST_PART * abs(_change(whole)))))
+
+
+def _change(sums: np.ndarray) -> np.ndarray:
+    return np.asarray(ratio(sums[3], sums[2]) - ratio(sums[1], sums[0]))
+
+
+def _mix(inside: np.ndarray, whole: np.ndarray, direction: float, least_part: float) -> np.ndarray:
+    """The part of the change that follows from the group's new share, if both that and its higher rate are clear."""
+    n0, y0, n1, y1, _ = np.stack([inside, whole - inside], axis=1)
+    rows, mean = whole[0] + whole[2], ratio(whole[1] + whole[3], whole[0] + whole[2])
+    periods, variance = ratio(rows, whole[0] * whole[2]), ratio(whole[4], rows) - mean**2
+    share, growth = ratio(n0[0] + n1[0], rows), ratio(n1[0], whole[2]) - ratio(n0[0], whole[0])
+    means = ratio(y0 + y1, n0 + n1)
+    gap, spread = means[0] - means[1], share * (1 - share)
+    clear = (growth**2 > CLEAR_ERRORS**2 * spread * periods) & (gap**2 * spread * rows > CLEAR_ERRORS**2 * variance)
+    change, part = _change(whole) * direction, growth * gap * direction
+    matters = (change > Z_95 * np.sqrt(np.maximum(variance * periods, 0))) & (part >= least_part * change)
+    # A group and its complement explain the same, so the one that leaves more is named.
+    fits = clear & matters & (gap > 0) & (share <= LARGEST_SHARE)
+    # Only clear ones pass, so their cost is given back: it then serves only to prefer the simpler.
+    return np.asarray(fits * (CLEAR_ERRORS**2 / 2 + part * change / np.maximum(2 * variance * periods, TINY**2)))

@@ -1,0 +1,116 @@
+"""How far a figure moved between two periods, and whether chance or the season would move it as far."""
+
+import math
+from dataclasses import dataclass
+from itertools import combinations_with_replacement
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from churn_engine.analysis.chance import needed, ratio, surprise
+from churn_engine.analysis.rows import Rows
+from churn_engine.evaluation.metrics import Z_95
+
+SUMS = ["n0", "y0", "n1", "y1"]  # the rows and their values' total, before and after
+PRODUCTS = {a + b: f"{a} * {b}" for a, b in combinations_with_replacement(SUMS, 2)}
+ECHO = 1.0  # standard errors by which last year must have moved the same way, for the season to be a cause
+
+Verdict = Literal["chance", "season", "real"]
+
+
+@dataclass(frozen=True)
+class Movement:
+    before: float
+    after: float
+    error: float
+    errors: float  # the change, in standard errors
+
+    @property
+    def change(self) -> float:
+        return self.after - self.before
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        return self.change - Z_95 * self.error, self.change + Z_95 * self.error
+
+    def repeats(self, earlier: "Movement | None") -> bool:
+        """Whether it moved alike a year before, each change taken as a share of its own level."""
+        if earlier is None or earlier.errors * math.copysign(1, self.change) < ECHO:
+            return False
+        (now, now_error), (then, then_error) = (
+            ratio([own.change, own.error], abs(own.before) + abs(own.after)) for own in (self, earlier)
+        )
+        return bool(abs(now) - abs(then) < needed() * math.hypot(now_error, then_error))
+
+    def verdict(self, earlier: "Movement | None") -> Verdict:
+        if abs(self.errors) < needed(2):
+            return "chance"
+        return "season" if self.repeats(earlier) else "real"
+
+
+@dataclass(frozen=True)
+class Figure:
+    """A mean over the rows or a `total` per month, in two periods given as their first and last month's numbers.
+
+    With `once`, a client adds to it in one month at most, as in leaving, and so the rows are independent. Otherwise
+    a client's months go together, and each client is held against themselves.
+    """
+
+    before: tuple[int, int]
+    after: tuple[int, int]
+    total: bool
+    once: bool
+
+    @property
+    def months(self) -> np.ndarray:
+        return np.array([last - first + 1 for first, last in (self.before, self.after)], dtype=float)
+
+    def units(self, rows: Rows, attributes: list[str]) -> Rows:
+        """The independent units, each with `SUMS`.
+
+        A client's number is their mean over both periods, and a category that changed is blank. Going by either
+        period alone would show a regression to the mean as a change.
+        """
+        early, late = (f"(month BETWEEN {first} AND {last})" for first, last in (self.before, self.after))
+        sums = dict(zip(SUMS, (f"if({side}, {y}, 0)::DOUBLE" for side in (early, late) for y in "1y"), strict=True))
+        if self.once:
+            parts = ["client", "month", *attributes, *(f"{sql} AS {name}" for name, sql in sums.items())]
+            return rows.then(f"SELECT {', '.join(parts)} WHERE {early} OR {late}")
+        steady = (f"avg({x})" if rows.is_number(x) else f"if(min({x}) = max({x}), min({x}), NULL)" for x in attributes)
+        named = {"month": "0", **dict(zip(attributes, steady, strict=True))} | {n: f"sum({s})" for n, s in sums.items()}
+        parts = [f"{sql} AS _{name}" for name, sql in named.items()]
+        grouped = rows.then(f"SELECT client, {', '.join(parts)} WHERE {early} OR {late} GROUP BY 1")
+        return grouped.then(f"SELECT client, {', '.join(f'_{name} AS {name}' for name in named)}")
+
+    def sizes(self, sums: pd.Series) -> np.ndarray:
+        """What each period's total is divided by."""
+        return self.months if self.total else sums[["n0", "n1"]].to_numpy(float)
+
+    def slopes(self, sums: pd.Series, growth: float = 1.0) -> np.ndarray:
+        """How much one more of each of `SUMS` adds to the figure after, less `growth` times the figure before."""
+        weights = ratio([-growth, 1], self.sizes(sums))
+        centres = np.zeros(2) if self.total else ratio(sums[["y0", "y1"]].to_numpy(float), self.sizes(sums))
+        return np.column_stack([-centres * weights, weights]).ravel()
+
+    def movement(self, sums: pd.Series) -> Movement:
+        sizes, totals, slopes = self.sizes(sums), sums[["y0", "y1"]].to_numpy(float), self.slopes(sums)
+        before, after = ratio(totals, sizes).tolist()
+        products = np.array([[sums.get(a + b, sums.get(b + a)) for a in SUMS] for b in SUMS], dtype=float)
+        error = math.sqrt(max(slopes @ products @ slopes, 0))
+        errors = float(ratio(after - before, error))
+        if self.once:  # few events are far from normal
+            fit = surprise(totals[1], totals.sum(), ratio(sizes[1], sizes.sum()))
+            errors = math.copysign(math.sqrt(2 * ratio(fit * abs(totals.sum()), sums["y0y0"] + sums["y1y1"])), errors)
+        return Movement(before, after, error, errors if sizes.all() else 0.0)
+
+    def parts(self, cells: pd.DataFrame, usual: float) -> pd.DataFrame:
+        """The change as each cell's `mix`, from its size, and `rate`, from its own mean. They add up exactly.
+
+        In a mean, a cell that grows adds only what it has over `usual`, the mean of those whom it displaces.
+        """
+        rows, totals = cells[["n0", "n1"]].to_numpy(), cells[["y0", "y1"]].to_numpy()
+        weights, means = ratio(rows, self.sizes(cells.sum())), ratio(totals, rows)
+        means = np.where(rows > 0, means, means[:, ::-1])
+        mix = np.diff(weights).ravel() * (means.mean(axis=1) - (0 if self.total else usual))
+        return pd.DataFrame({"mix": mix, "rate": weights.mean(axis=1) * np.diff(means).ravel()}, cells.index)
