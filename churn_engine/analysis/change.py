@@ -162,13 +162,14 @@ def _search(periods: _Periods, verdict: Verdict, seed: int) -> list[tuple[Rule, 
     found: list[tuple[Rule, Cause | None]] = []
     while len(found) < MOST_GROUPS:
         whole, rules = sums.sum(axis=1, keepdims=True), [rule for rule, _ in found]
-        best = ((search.best(sums, lambda own: c.score(own, whole) / noise, rules), c) for c in tried)  # noqa: B023
+        best = ((search.best(sums, cause.among(whole, noise), rules), cause) for cause in tried)
         rule, cause = next((pair for pair in best if pair[0]), ((), None))
         if cause is None:
             break
         if noise > 1:  # the sample proposed it, and all the rows must bear it out
             inside, outside = cells(periods.units, [*rules, rule], figures).to_numpy()[-2:, -len(figures) :, None]
-            if cause.score(inside, inside + outside)[0] - search.cost(rule) <= LEAST_MERIT[verdict]:
+            fit, will_do = cause.score(inside, inside + outside)
+            if not will_do[0] or fit[0] - search.cost(rule) <= LEAST_MERIT[verdict]:
                 break
         found.append((rule, cause))
         sums = sums * ~search.passes(rule)

@@ -13,7 +13,7 @@ import pandas as pd
 from churn_engine.analysis.chance import errors_apart, needed, ratio, surprise
 from churn_engine.analysis.rows import Rows, Table, as_rows, draw, month_number, row_draw
 from churn_engine.analysis.rules import Rule, candidates, renamed, rule_number_sql
-from churn_engine.analysis.search import Effort, Search
+from churn_engine.analysis.search import Effort, Scores, Search
 from churn_engine.errors import UserError
 from churn_engine.evaluation.metrics import rate_interval
 
@@ -120,10 +120,11 @@ def _proposals(sample: pd.DataFrame, columns: list[str], rate: float, low: bool,
     noise = ratio(((weight * (hit - usual)) ** 2).sum(), total * usual * (1 - usual))
     fewest = max(FEWEST_CLIENTS * months, SMALLEST_SHARE * total)
 
-    def score(sums: np.ndarray) -> np.ndarray:
+    def score(sums: np.ndarray) -> Scores:
         size, hits = sums
-        fits = (size >= fewest) & (size <= LARGEST_SHARE * total) & _differs(ratio(hits, size), rate, low)
-        return np.asarray(fits * ratio(surprise(hits, size, usual), noise))
+        leans = (size >= fewest) & ((hits < usual * size) == low)
+        fits = leans & (size <= LARGEST_SHARE * total) & _differs(ratio(hits, size), rate, low)
+        return leans * ratio(surprise(hits, size, usual), noise), fits
 
     # The other half is the judge, so a rule need not repay all of its cost to be heard.
     search = Search(sample, candidates(sample[columns], CUTS), Effort(depth, must_add=1.04, least_merit=-2))

@@ -12,8 +12,10 @@ import pandas as pd
 
 from churn_engine.analysis.rules import Condition, Rule
 
-# From the sums of each figure (rows) under each rule (columns) to how unusual each rule is; 0 rules it out.
-Score = Callable[[np.ndarray], np.ndarray]
+# From the sums of each figure (rows) under each rule (columns) to how unusual each rule is, and whether it would do
+# as an answer. One that would not may still lead to one that does.
+Scores = tuple[np.ndarray, np.ndarray]
+Score = Callable[[np.ndarray], Scores]
 Places = tuple[int, ...]  # a rule, as its conditions' places in the search's list
 
 
@@ -34,6 +36,10 @@ class _Bins:
     codes: np.ndarray
     places: np.ndarray
     members: np.ndarray  # bins by conditions
+
+
+def _ranked(merits: Mapping[Places, float]) -> list[Places]:
+    return sorted(merits, key=lambda rule: (-merits[rule], len(rule), rule))
 
 
 class Search:
@@ -81,21 +87,18 @@ class Search:
         effort = self._effort
         excludes = np.array([self._excluding(rule) for rule in apart_from], dtype=bool)
         excludes = excludes.reshape(len(apart_from), len(self._conditions))
-        merits: dict[Places, float] = {}
+        answers: dict[Places, float] = {}
         extended: set[Places] = set()
-        parents: set[Places] = {()}
+        parents: set[Places] = {()} if self._conditions else set()
         for _ in range(effort.depth + effort.swaps):
-            found = dict(
-                child for parent in sorted(parents) for child in self._children(parent, figures, score, excludes)
-            )
-            merits |= found
+            found = [child for parent in sorted(parents) for child in self._children(parent, figures, score, excludes)]
+            answers |= {rule: merit for rule, merit, will_do in found if will_do and merit > effort.least_merit}
             extended |= parents
-            beam = sorted(found, key=lambda places: (-found[places], places))[: effort.width]
+            merits = {rule: merit for rule, merit, _ in found}
+            beam = [*_ranked(merits)[: effort.width], *_ranked(answers)[:1]]
             shorter = {rule[:at] + rule[at + 1 :] for rule in beam for at in range(len(rule))}
             parents = {rule for rule in (*beam, *shorter) if len(rule) < effort.depth} - extended
-        good = (rule for rule, merit in merits.items() if merit > effort.least_merit)
-        allowed = [rule for rule in good if excludes[:, rule].any(axis=1).all()]
-        return self._rule(min(allowed, key=lambda rule: (-merits[rule], len(rule), rule), default=()))
+        return self._rule(next(iter(_ranked(answers)), ()))
 
     def _rule(self, places: Places) -> Rule:
         return tuple(self._conditions[place] for place in places)
@@ -110,18 +113,18 @@ class Search:
 
     def _children(
         self, parent: Places, figures: np.ndarray, score: Score, excludes: np.ndarray
-    ) -> Iterator[tuple[Places, float]]:
-        """The parent with each column's best conditions, and with the best that keeps it apart from earlier rules."""
-        if not self._conditions:
-            return
-        scores = score(self._sums(parent, figures)) / self._effort.must_add ** len(parent)
-        merits = np.where(scores > 0, scores - self._costs - self._costs[[*parent]].sum(), -np.inf)
+    ) -> Iterator[tuple[Places, float, bool]]:
+        """The parent with each column's best conditions, and with the best of those that make it an answer."""
+        scores, fits = score(self._sums(parent, figures))
+        merits = scores / self._effort.must_add ** len(parent) - self._costs - self._costs[[*parent]].sum()
         merits[[*parent]] = -np.inf
-        separates = excludes[~excludes[:, parent].any(axis=1)].all(axis=0)
-        chosen = [int(np.where(separates, merits, -np.inf).argmax())]
+        will_do = fits & excludes[~excludes[:, parent].any(axis=1)].all(axis=0)
+        chosen = {int(np.where(will_do, merits, -np.inf).argmax())}
         for bins in self._bins.values():
-            chosen += bins.places[np.argsort(-merits[bins.places], kind="stable")[: self._effort.per_column]].tolist()
-        yield from ((tuple(sorted((*parent, place))), merits[place]) for place in chosen if merits[place] > -np.inf)
+            chosen.update(
+                bins.places[np.argsort(-merits[bins.places], kind="stable")[: self._effort.per_column]].tolist()
+            )
+        yield from ((tuple(sorted((*parent, at))), merits[at], will_do[at]) for at in sorted(chosen - {*parent}))
 
     def _sums(self, parent: Places, figures: np.ndarray) -> np.ndarray:
         rows = np.flatnonzero(self.passes(self._rule(parent)))

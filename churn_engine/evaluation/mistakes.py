@@ -11,7 +11,7 @@ import pandas as pd
 
 from churn_engine.analysis.chance import needed
 from churn_engine.analysis.rules import Condition, Rule, passes
-from churn_engine.analysis.search import Effort, Search
+from churn_engine.analysis.search import Effort, Scores, Search
 from churn_engine.evaluation.rates import Rate
 from churn_engine.evaluation.splits import id_draws, sample_rows
 
@@ -19,7 +19,7 @@ PROPOSALS = 3
 FEWEST_ROWS = 15
 MOST_SEARCHED_ROWS = 30_000
 MOST_VALUES = 12
-EVERY_PAIR = Effort(depth=2, must_add=1.1, width=300, per_column=300, swaps=0)
+EVERY_PAIR = Effort(depth=2, must_add=1.1, width=300, per_column=20, swaps=0)
 
 
 @dataclass(frozen=True)
@@ -50,9 +50,9 @@ def weak_spots(table: pd.DataFrame, wrong: pd.Series, client_ids: pd.Series, see
 
 
 def _proposals(table: pd.DataFrame, wrong: np.ndarray) -> list[Rule]:
-    def excess(sums: np.ndarray) -> np.ndarray:
+    def excess(sums: np.ndarray) -> Scores:
         rows, errors = sums
-        return np.where(rows >= FEWEST_ROWS, (errors - wrong.mean() * rows) / np.sqrt(np.maximum(rows, 1)), 0)
+        return (errors - wrong.mean() * rows) / np.sqrt(np.maximum(rows, 1)), rows >= FEWEST_ROWS
 
     # Of equal rules, the shortest to write wins.
     conditions = sorted(_conditions(table), key=lambda condition: len(str((*condition.among, *condition.ends))))
