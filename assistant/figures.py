@@ -8,7 +8,7 @@ SCALES |= {"bn": 1e9, "billion": 1e9, "tn": 1e12, "trillion": 1e12}
 FEWEST_DIGITS = 2
 # Digits inside an id or a date are no figure.
 FIGURE = re.compile(
-    r"(?<![\w.,-])(?P<sign>[-−+]?)[$€£¥₹]?(?P<digits>\d{1,18}(?:,\d{3}){0,6}(?:\.\d{1,18})?|\.\d{1,18})(?![.,]?\d|-\d\d-\d)"
+    r"(?<![\w.,-])(?P<sign>[-−+]?)(?:[A-Z]{0,2}[$€£¥₹₽₩₺₪₫₦₱฿])?(?P<digits>\d{1,18}(?:,\d{3}){0,6}(?:\.\d{1,18})?|\.\d{1,18})(?![.,]?\d|-\d\d-\d)"
     rf"(?: ?(?P<scale>{'|'.join(SCALES)}))?(?!\w)",
     re.IGNORECASE,
 )

@@ -90,8 +90,8 @@ def _estimate(value: float) -> str:
 
 
 def _priced(value: float, digits: str) -> str:
-    currency = _currency.get()
-    return f"{'-' if value < 0 else ''}{currency}{' ' if currency[-1:].isalpha() else ''}{digits}"
+    currency, sign = _currency.get(), "-" if value < 0 else ""
+    return f"{currency} {sign}{digits}" if currency[-1:].isalpha() else f"{sign}{currency}{digits}"
 
 
 def _number(value: float) -> str:

@@ -58,7 +58,7 @@ class ToolCall(Strict):
 
 
 class Evidence(Finding, ToolCall):
-    """A finding with the call and the run that gave it. The same call on the same run has the same id."""
+    """A finding with the call and the run that gave it. The same call with the same rows has the same id."""
 
     evidence_id: str
     run: str

@@ -14,7 +14,6 @@ Segment = Mapping[str, Any]
 NAMED_TRAITS = 2
 GRADES = ("Low", "Medium", "High")
 _TRAIT = re.compile(r"(?P<title>[^;\s][^;]*?) mostly (?P<usual>[^;]+)")
-_CURRENCY = re.compile(r"[$€£¥₹]|(?<![a-z])(?:usd|eur|gbp|cad|aud|chf|jpy|inr)(?![a-z])", re.IGNORECASE)
 _RANGE = re.compile(r"(-?[\d,.]+)(?: to (-?[\d,.]+))?")
 
 
@@ -74,6 +73,5 @@ def _ends(usual: str) -> list[float]:
 
 def currency_of(view: View) -> str:
     """The one currency that the money columns name. Where they differ, a sum has none."""
-    headers = (column.name for column in view.catalog if column.unit == "money")
-    named = {found.upper() for header in headers for found in _CURRENCY.findall(header)}
+    named = {column.currency for column in view.catalog if column.currency}
     return named.pop() if len(named) == 1 else ""

@@ -18,7 +18,7 @@ from tools.evidence import Evidence, Finding, ToolCall
 from tools.labels import currency_of, with_labels
 from tools.tool import Tool
 from tools.turnstile import turnstile
-from tools.view import View
+from tools.view import DEFAULT_ROWS, View
 
 SPEAKS_OF_CHURN = re.compile(r"\b(churn|leav|(has|have|who|already) left)", re.IGNORECASE)
 
@@ -46,10 +46,14 @@ def parse_arguments(tool: str, given: Mapping[str, Any]) -> Arguments:
 def call_tool(view: View, arguments: Arguments) -> list[Evidence]:
     """Raises `UserError` where the tool cannot answer as asked."""
     call = as_call(arguments)
-    call_id = digest(json.dumps([view.key.run, view.caller.book, call.tool, call.arguments]).encode())[:8]
     currency = currency_of(view)
     with turnstile(), in_currency(currency):
         findings = [_in_own_words(finding, view, currency) for finding in all_tools()[call.tool].run(view, arguments)]
+    # The same call gives another list once a contact is recorded, and each list needs an id of its own.
+    listed = [
+        [own.row_count, [row[0] for row in own.rows[:DEFAULT_ROWS] if isinstance(row[0], str)]] for own in findings
+    ]
+    call_id = digest(json.dumps([view.key.run, view.caller.book, call.tool, call.arguments, listed]).encode())[:8]
     return [
         Evidence.model_construct(**dict(finding), **dict(call), evidence_id=f"E{call_id}.{number}", run=view.key.run)
         for number, finding in enumerate(findings, start=1)

@@ -30,7 +30,7 @@ def view(demo_workspace):
 
 @pytest.fixture(scope="module")
 def clients(view):
-    return view.frame("FROM clients")
+    return view.frame("FROM clients WHERE churned = 0")
 
 
 def test_a_flagged_client_gets_all_four_stages_and_reasons(view, clients):
@@ -113,7 +113,7 @@ def test_without_transactions_the_list_is_by_balance_at_risk_without_leavers_or_
     [listed] = call_tool(view, priority_list.given())
 
     assert table(listed)["client_id"].tolist() == order[2:27]
-    assert "churn probability × balance" in listed.summary
+    assert "churn probability × balance" in listed.understood
     assert "2,037 clients who have already left and 2 clients snoozed or reached" in listed.summary
     past = table(call_tool(view, priority_list.given(reach=True))[1])
     assert past["leavers"][:2].tolist() == [
