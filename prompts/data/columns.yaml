@@ -88,6 +88,9 @@ domains:
 # What closing an account empties or switches off, and what counts the time since it was last used.
 reset: [balance, product, active, activity, card, account, login, logon, session, visit, transaction, spend, usage, amount, deposit, assets, aum, limit, fee, charge,
   revenue, savings, holdings, direct debit, online, app, services]
+holdings: [balance, assets, aum, savings, holdings, funds, deposit]
+# Where all who left share one value of these, it may be that the others could not leave.
+binding: [contract, term, commitment, lock, locked]
 recency: [last, latest, recency, idle, inactive, inactivity]
 
 # What the bank or the client can change, unless the name also mentions something fixed.

@@ -21,6 +21,8 @@ CLOSED = {
     "x9": np.where(GONE, -1, np.where(FUNDS, FUNDS, -1)),
     "products": np.where(GONE & (NOISE < 0.4), 0, 1 + IDLE % 3),
     "is_active": np.where(GONE | (NOISE < 0.5), "No", "Yes"),
+    "dormant": (GONE | (NOISE < 0.3)).astype(int),
+    "tier": np.where(GONE | (NOISE < 0.4), "Basic", "Plus"),
     "card": np.where(GONE | (NOISE < 0.6), "None", np.where(IDLE % 2, "Gold", "Blue")),
     "last_login": pd.Timestamp("2026-01-01") - pd.to_timedelta(IDLE + 35 * GONE, unit="D"),
     "score": GONE + 1.55 * NOISE,
@@ -28,6 +30,8 @@ CLOSED = {
 HONEST = {
     "deposits": np.where(GONE & (NOISE < 0.5), 0, FUNDS),
     "two_year_contract": (NOISE < np.where(GONE, 0.03, 0.33)).astype(int),
+    "contract": np.where(GONE | (NOISE < 0.5), "Monthly", "Yearly"),
+    "spend_90d": np.where(GONE & (NOISE < 0.85), 0, FUNDS),
     "has_award": (~GONE & (NOISE < 0.03)).astype(int),
     "days_since_visit": IDLE * (1 + 2 * GONE),
 }

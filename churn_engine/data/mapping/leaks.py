@@ -8,6 +8,7 @@ import pandas as pd
 
 from churn_engine.data.mapping.labels import WORDS, label_rank
 from churn_engine.data.parsing.text import by_distinct, truth
+from churn_engine.data.report import examples
 from churn_engine.data.vocabulary import fold, is_only, lists, mentions
 
 LEAK_AUC = 0.9
@@ -17,9 +18,10 @@ BANDS = 32
 SAMPLE_ROWS = 50_000
 FEWEST_EXPECTED = 15
 NEARLY_NOTHING = 0.001  # of the usual figure: what is left in a closed account
-# Leavers show a sign of life at most this often, relative to stayers, in a column that closing resets. The bar is
-# lower for each of: a name that says so, a quantity. An honest flag can come close: few leave a two-year contract.
-RESET_RATIOS = (0.01, 0.05, 0.2)
+# In a column that closing resets, leavers hold something at most this often, relative to stayers. Honest inputs come
+# close: few leave a two-year contract (0.08 in the Telco table), or soon after a purchase (0.19 in CDNOW).
+ANY_COLUMN, LIKELY_COLUMN, HOLDING = 0.01, 0.05, 0.2
+RARE = 0.1
 
 
 @dataclass(frozen=True)
@@ -77,14 +79,17 @@ def _only_for_leavers(values: pd.Series, left: np.ndarray) -> str | None:
 
 
 def _reset(header: str, values: pd.Series, outcome: Outcome) -> str | None:
-    """Nearly every leaver has nothing here, or in a quantity one same figure, though many stayers have something."""
-    left, is_quantity = outcome.left, values.dtype.kind in "ifM" and values.nunique() > 2
-    signs = {"zero or empty": _is_void(values, left)}
-    if is_quantity and values.nunique() > BANDS and len(usual := values[left].mode()):
-        signs[str(usual.iloc[0]).removesuffix(".0")] = values.eq(usual.iloc[0]).to_numpy(bool, na_value=False)
-    ratio = RESET_RATIOS[is_quantity + mentions(header, lists("columns")["reset"])]
-    for state, rows in signs.items():
-        if _leavers_lack(~rows, outcome, ratio):
+    """Nearly every leaver has nothing here, or one same value, though many stayers have something else."""
+    left, names, distinct = outcome.left, lists("columns"), values.nunique()
+    is_quantity = values.dtype.kind in "ifM" and distinct > 2
+    ratio = LIKELY_COLUMN if is_quantity or mentions(header, names["reset"]) else ANY_COLUMN
+    ratio = HOLDING if is_quantity and mentions(header, names["holdings"]) else ratio
+    states = {"zero or empty": (_is_void(values, left), ratio)}
+    if not mentions(header, names["binding"]) and len(usual := values[left].mode()):
+        same = values.eq(usual.iloc[0]).to_numpy(bool, na_value=False)
+        states[examples(usual[:1])] = same, ratio if distinct > BANDS else ANY_COLUMN
+    for state, (rows, most) in states.items():
+        if _leavers_lack(~rows, outcome, most):
             shares = f"{rows[left].mean():.0%} of the clients who left and {rows[~left].mean():.0%} of the others"
             return f"it is {state} for {shares}, as when closing an account resets it"
     return None
@@ -97,16 +102,15 @@ def _stopped(header: str, values: pd.Series, outcome: Outcome) -> str | None:
     usual = values[~outcome.left].median()
     recent = values >= usual if values.dtype.kind == "M" else values <= usual
     counts_time = values.dtype.kind == "M" or mentions(header, ["since", "recency", "idle", "inactive", "inactivity"])
-    if counts_time and _leavers_lack(recent.to_numpy(bool, na_value=False), outcome, RESET_RATIOS[1]):
+    if counts_time and _leavers_lack(recent.to_numpy(bool, na_value=False), outcome, LIKELY_COLUMN):
         return "it is recent for hardly any client who left, as when closing an account stops it"
     return None
 
 
 def _leavers_lack(sign: np.ndarray, outcome: Outcome, ratio: float) -> bool:
     usual = sign[~outcome.left].mean()
-    return bool(
-        usual >= 0.1 and usual * outcome.leavers >= FEWEST_EXPECTED and sign[outcome.left].mean() <= ratio * usual
-    )
+    most = usual * (ratio if usual >= RARE else ANY_COLUMN)
+    return bool(usual * outcome.leavers >= FEWEST_EXPECTED and sign[outcome.left].mean() <= most)
 
 
 def _is_void(values: pd.Series, left: np.ndarray) -> np.ndarray:
