@@ -176,12 +176,14 @@ class View:
         self.has_read_log = True
         return self._workspace.records
 
-    def log_entries(self, kind: str | None = None, containing: str | None = None) -> Iterator[Entry]:
-        """Oldest first: the whole log for an auditor, else the caller's own turns."""
-        if self.caller.audits:
-            return self._log.scan(kind, containing=containing, until=self.key.position)
-        entries = self._log.scan(kind, user=self.caller.user, containing=containing, until=self.key.position)
-        return (entry for entry in entries if entry.kind == "turn" and self.caller.asked(entry))
+    def log_entries(
+        self, kind: str | None = None, containing: str | None = None, at: int | None = None
+    ) -> Iterator[Entry]:
+        """Oldest first: the whole log for an auditor, else the caller's own turns. `at` picks one position."""
+        user = None if self.caller.audits else self.caller.user
+        after, until = (None, self.key.position) if at is None else (at - 1, min(at, self.key.position))
+        entries = self._log.scan(kind, user=user, containing=containing, after=after, until=until)
+        return (entry for entry in entries if self.caller.audits or (entry.kind == "turn" and self.caller.asked(entry)))
 
     def users(self) -> set[str]:
         """Everyone in the log, so that their names can be kept from a language model."""

@@ -55,7 +55,7 @@ def audit_lookup(view: View, arguments: AuditLookup) -> list[Finding]:
     if arguments.answer_id and not is_sound:
         raise UserError(f"The log holds no answer {arguments.answer_id} that you may see.")
     wanted = _chosen([*is_sound], view, arguments)
-    chosen = [entry for entry in view.log_entries(kind) if entry.position in wanted][::-1]
+    chosen = [entry for position in sorted(wanted, reverse=True) for entry in view.log_entries(at=position)]
     rows = [_row(entry) for entry in chosen]
     summary = _summary(chosen, len(is_sound)) + _damage([position for position, sound in is_sound.items() if not sound])
     if arguments.replay and chosen:
