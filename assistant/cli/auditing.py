@@ -1,12 +1,15 @@
 """The commands that check the records, and those that choose the current run."""
 
 from pathlib import Path
-from typing import BinaryIO
+from typing import TYPE_CHECKING, BinaryIO
 
 import click
 
 from assistant.cli.options import NEW_FILE, open_workspace, workspace_option
 from churn_engine.errors import UserError
+
+if TYPE_CHECKING:
+    from churn_engine.workspace.workspace import Workspace
 
 
 @click.group()
@@ -32,7 +35,7 @@ def head(folder: Path) -> None:
     """Print the end of the chain, to be kept somewhere else."""
     from churn_engine.workspace.verification import head_text
 
-    click.echo(head_text(open_workspace(folder).records.head()))
+    click.echo(head_text(_with_a_log(folder).records.head()))
 
 
 @audit.command()
@@ -44,7 +47,7 @@ def replay(answer_id: str | None, folder: Path) -> None:
     from tools.replay import IDENTICAL, Replayer
     from tools.view import View
 
-    view = View.now(open_workspace(folder))
+    view = View.now(_with_a_log(folder))
     replayer, results = Replayer(view), []
     for entry in view.log_entries("turn"):
         if answer_id in (None, entry_id(entry)):
@@ -88,6 +91,14 @@ def held_out(file: Path, model: str, folder: Path) -> None:
     rows = held_out_rows(View.now(workspace), EVENTS[model])
     write_table(workspace, "held-out", rows, file)
     click.echo(f"Wrote {len(rows):,} rows to {file}.")
+
+
+def _with_a_log(folder: Path) -> "Workspace":
+    """Even a build leaves an entry, so an empty log is one that was lost."""
+    workspace = open_workspace(folder)
+    if not workspace.records.head()[0]:
+        raise UserError(f"The log in {folder} is empty or was deleted. Restore records.sqlite from a backup.")
+    return workspace
 
 
 def _fail_on(problems: list[str]) -> None:

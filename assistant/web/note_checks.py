@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from difflib import SequenceMatcher
 
 from assistant.figures import FIGURE, Figure, figures_in
+from assistant.web.number_words import in_digits
 from churn_engine.workspace.notes import Draft, Fact, Version
 
 JUDGEMENT = "Analyst's judgement"
@@ -17,12 +18,13 @@ def flagged_figures(draft: Draft, version: Version) -> dict[str, list[str]]:
         fact.title: [*_unsupported_edits(fact, text)] for fact, text in zip(draft.facts, version.texts, strict=True)
     }
     everything = [value for fact in draft.facts for value in _values(fact)]
-    found[JUDGEMENT] = [figure for figure in figures_in(version.judgement) if not _among(figure, everything)]
+    judged = figures_in(in_digits(version.judgement))
+    found[JUDGEMENT] = [figure for figure in judged if not _among(figure, everything)]
     return {part: [figure.text for figure in figures] for part, figures in found.items() if figures}
 
 
 def _unsupported_edits(fact: Fact, text: str) -> Iterator[Figure]:
-    before, after = ([match[0] for match in TOKEN.finditer(each)] for each in (fact.text, text))
+    before, after = ([match[0] for match in TOKEN.finditer(in_digits(each))] for each in (fact.text, text))
     values = _values(fact)
     for _, start, end, new_start, new_end in SequenceMatcher(None, before, after, autojunk=False).get_opcodes():
         old, new = figures_in("; ".join(before[start:end])), figures_in("; ".join(after[new_start:new_end]))
@@ -44,5 +46,5 @@ def _among(figure: Figure, values: list[float]) -> bool:
 
 def _values(fact: Fact) -> list[float]:
     cells = [fact.text, *(cell for row in fact.rows for cell in row)]
-    in_words = [figure.value for cell in cells if isinstance(cell, str) for figure in figures_in(cell)]
+    in_words = [figure.value for cell in cells if isinstance(cell, str) for figure in figures_in(in_digits(cell))]
     return [*in_words, *(cell for cell in cells if isinstance(cell, int | float))]

@@ -57,7 +57,10 @@ class Chain:
             self._breaks.append(f"Entry {entry['position']} was altered.")
             return False
         if entry["kind"] == "run":
-            self.manifests.setdefault(entry["subject"], set()).add(json.loads(entry["body"])["manifest"])
+            change = json.loads(entry["body"])
+            if not self.manifests and change.get("action") == "use":
+                self._breaks.append("The log begins after its runs were built: an earlier log was removed.")
+            self.manifests.setdefault(entry["subject"], set()).add(change["manifest"])
         return True
 
     @property

@@ -49,6 +49,11 @@ def test_the_client_channel_leaves_out_the_other_voice(tmp_path, voice):
     assert [pitch(speech(*source)) for source in [(stereo, 1), (stereo, 2), (mono, 2)]] == [330, 150, 150]
     with pytest.raises(Unusable, match="no channel 3"):
         speech(stereo, 3)
+    with pytest.raises(Unusable, match=r"set voice\.channel"):
+        speech(stereo)
+    for gain in (0, 0.5):
+        one_voice = written(tmp_path / "one.wav", np.column_stack([voice("neutral"), gain * voice("neutral")]))
+        assert pitch(speech(one_voice)) == 150
 
 
 @pytest.mark.parametrize(

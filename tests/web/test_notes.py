@@ -42,6 +42,11 @@ def records(tmp_path):
         (TEXT.replace("120,946", "100,000"), ["100,000"]),
         (TEXT.replace("-0.4", "0.4"), ["0.4"]),
         (f"{TEXT} They hold 7 products.", ["7"]),
+        (f"{TEXT} They hold seven products, and no one has called.", ["7"]),
+        (TEXT.replace("21.4%", "twenty-one per cent"), []),
+        (TEXT.replace("21.4%", "Forty percent"), ["40 percent"]),
+        (TEXT.replace("120,946", "a hundred and twenty thousand"), []),
+        (TEXT.replace("120,946", "half a million"), ["500,000"]),
     ],
 )
 def test_an_edited_figure_is_flagged_unless_it_still_matches(text, flagged):

@@ -93,6 +93,13 @@ def test_a_harmed_workspace_fails(folder, cli, harm, problem):
     assert problem in cli("audit", "verify", "--workspace", folder, fails=True).stdout
 
 
+def test_a_deleted_log_neither_replays_nor_can_be_begun_again(folder, cli):
+    delete_log(folder)
+    assert "was deleted" in cli("audit", "replay", "--workspace", folder, fails=True).stderr
+    cli("runs", "use", "run-0001", "--workspace", folder)
+    assert "an earlier log was removed" in cli("audit", "verify", "--workspace", folder, fails=True).stdout
+
+
 def unpacked(cli, folder, fails=False):
     cli("audit", "bundle", folder.parent / "bundle.zip", "--workspace", folder, fails=fails)
     with zipfile.ZipFile(folder.parent / "bundle.zip") as archive:

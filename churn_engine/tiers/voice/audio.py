@@ -17,6 +17,8 @@ WINDOW_SECONDS = 6
 MIN_SPEECH_SECONDS = 0.5
 FRAME = RATE // 50
 SILENCE_DB = -65
+FAINT = 0.01  # of the loudest channel's energy
+UNRELATED = 0.2  # a correlation
 TELEPHONE_BAND = signal.butter(4, [300, 3400], "bandpass", fs=RATE, output="sos")
 
 
@@ -50,10 +52,22 @@ def _windows(path: Path, channel: int | None) -> Iterator[Samples]:
                 raise Unusable("too short")
             # Windows are equally long, so that no short tail is left over.
             size = math.ceil(file.frames / math.ceil(file.frames / (WINDOW_SECONDS * rate)))
+            products = np.zeros((file.channels, file.channels))
             while len(block := file.read(size, dtype="float32", always_2d=True)):
                 yield librosa.resample(_mono(block, channel), orig_sr=rate, target_sr=RATE)
+                products += block.T @ block
+            if channel is None and _has_two_sides(products):
+                raise Unusable("has a side on each channel: set voice.channel to the client's")
     except soundfile.SoundFileError as error:
         raise Unusable("broken, or not WAV, FLAC, MP3 or OGG") from error
+
+
+def _has_two_sides(products: NDArray[np.float64]) -> bool:
+    """Whether two channels hold unrelated sound. Mixed, the staff's voice would count as the client's."""
+    energy = products.diagonal()
+    heard = np.flatnonzero(energy > FAINT * energy.max())
+    correlations = products[np.ix_(heard, heard)] / np.sqrt(np.outer(energy[heard], energy[heard]))
+    return bool((np.abs(correlations) < UNRELATED).any())
 
 
 def _mono(block: Samples, channel: int | None) -> Samples:

@@ -69,7 +69,8 @@ class Listener:
             random = np.random.default_rng(int(content, 16))
             snr_db = random.uniform(*TELEPHONE_SNR_DB)
             windows = (over_telephone(window, snr_db, random) for window in windows)
-        return self._cache.get(f"{content} {self.fingerprint} {self._channel} {telephone}", lambda: self._mean(windows))
+        key = f"{content} {self.fingerprint} {self._channel or 'alike'} {telephone}"
+        return self._cache.get(key, lambda: self._mean(windows))
 
     def _mean(self, windows: Iterable[Samples]) -> Parts:
         totals: Parts = {}
