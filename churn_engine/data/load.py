@@ -16,7 +16,7 @@ from churn_engine.data.report import DataReport, examples
 from churn_engine.data.settings import TableSettings
 from churn_engine.data.sheet import Sheet, release_memory
 from churn_engine.data.sources.finding import read_sheets
-from churn_engine.data.tables.checks import check_label, check_words, summarise
+from churn_engine.data.tables.checks import check_label, check_months, check_words, summarise
 from churn_engine.data.tables.clients import CLIENT_ID, Clients, Entries, read_clients
 from churn_engine.data.tables.dating import Earlier
 from churn_engine.data.tables.linking import with_earlier
@@ -59,6 +59,8 @@ def load_sheets(
     loaded = assemble(sheets, clients, settings, unread, id_column, {})
     if not TEACH_WITHOUT_LABEL & set(sheets):
         check_label(loaded.bank, next(iter(sheets.values())))
+    if loaded.bank.has_months:
+        check_months(loaded.bank, sheets)
     cascade = settings.cascade
     if loaded.bank.transactions is not None:
         cascade = with_own_bank(sheets["transactions"], loaded.bank.transactions, cascade)

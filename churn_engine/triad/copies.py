@@ -8,14 +8,24 @@ from churn_engine.data.bank import Bank, flag_values
 CHANCE_TWINS = 0.05  # per client, were the columns independent; with more, the inputs are too coarse to tell
 FEWEST_EXPECTED_DISPUTES = 5
 DISPUTED_RATIO = 0.2
+ONE_SIDED = 10
+NOISY_EXCESS = 1.1  # a few more are chance twins
 
 
 def originals(bank: Bank) -> pd.Series:
-    """By the id of each copy, the id of the client whom it repeats.
-
-    Clients can be alike by chance, but then their outcomes often differ. Those of copies never do.
-    """
+    """By the id of each copy, the id of the client whom it repeats, exactly or but for noise in the fractions."""
     values = bank.clients[[column.name for column in bank.columns if column.role in ("input", "sensitive", "month")]]
+    fractions = [name for name, own in values.select_dtypes(float).items() if (own % 1 > 0).any()]
+    exact = _repeated(bank, values, one_sided=False)
+    noisy = _repeated(bank, values.drop(columns=fractions), one_sided=True) if fractions else exact
+    return noisy if len(noisy) > NOISY_EXCESS * len(exact) else exact
+
+
+def _repeated(bank: Bank, values: pd.DataFrame, *, one_sided: bool) -> pd.Series:
+    """Clients can be alike by chance, but then their outcomes often differ. Those of copies never do.
+
+    Fewer columns make more such twins, so with `one_sided` they must also be rare under the other outcome.
+    """
     if bank.label is None or not values.shape[1]:
         return pd.Series(dtype="str")
     rows = {
@@ -26,7 +36,9 @@ def originals(bank: Bank) -> pd.Series:
     twins = clients[clients["content"].duplicated(keep=False)]
     if twins.empty or len(clients) * _chance_of_twin(values) > CHANCE_TWINS:
         return pd.Series(dtype="str")
-    copied = twins[twins["left"].isin([side for side in (0, 1) if _never_disputed(clients, twins, side)])]
+    repeats = clients.duplicated().groupby(clients["left"]).mean()
+    sides = repeats.index[repeats > ONE_SIDED * repeats.min()] if one_sided else repeats.index
+    copied = twins[twins["left"].isin([side for side in sides if _never_disputed(clients, twins, side)])]
     first = copied.index.to_series().groupby([copied["content"], copied["left"]]).transform("min")
     return first[first != first.index]
 
@@ -35,7 +47,7 @@ def _chance_of_twin(values: pd.DataFrame) -> float:
     return float(np.prod([(own.value_counts(normalize=True, dropna=False) ** 2).sum() for _, own in values.items()]))
 
 
-def _never_disputed(clients: pd.DataFrame, twins: pd.DataFrame, side: int) -> bool:
+def _never_disputed(clients: pd.DataFrame, twins: pd.DataFrame, side: float) -> bool:
     """Whether twins with this outcome have one with the other far less often than chance would give."""
     shares = twins["left"].eq(side).groupby(twins["content"]).mean().loc[lambda share: share > 0]
     expected = len(shares) * clients.drop_duplicates()["left"].ne(side).mean()

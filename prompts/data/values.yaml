@@ -12,6 +12,8 @@ world_regions: [emea, apac, latam, eu, apj, anz, mea]
 void: [none, closed, inactive, cancelled, canceled, terminated, unassigned, unknown, deleted, disabled, void, expired, not applicable]
 currency_signs: $€£¥₹₽₩₺₪₫₦₱฿円元원
 currency_codes: [usd, cad, eur, gbp, chf, aud, nzd, jpy, cny, inr, rs, czk, kč, pln, zł, sek, nok, dkk, kr, huf, brl, mxn, zar, sgd, hkd, aed, ron, lei, tl, руб]
+currency_names: {$: [usd, cad, aud, nzd, sgd, hkd, mxn], us$: [usd], ca$: [cad], c$: [cad], a$: [aud], au$: [aud], nz$: [nzd], hk$: [hkd], s$: [sgd], r$: [brl],
+  €: [eur], £: [gbp], ¥: [jpy, cny], 円: [jpy], 元: [cny], ₹: [inr], rs: [inr], kr: [sek, nok, dkk], kč: [czk], zł: [pln], lei: [ron], ₺: [tl], ₽: [руб]}
 totals: [total, totals, grand total, subtotal, sub-total, sum, summe, gesamt, totaal, totale, somme, suma, gesamtergebnis, total général]
 genders: [male, female, m, f, man, woman, men, women, mr, mrs, ms, miss, non-binary, nonbinary]
 outgoing: [debit, dr, d, out, outgoing, outflow, withdrawal, s, soll, débit, débito, cargo, af]

@@ -113,3 +113,21 @@ def test_a_query_past_the_limit_is_refused_before_it_is_fetched(load):
     with pytest.raises(UserError, match="over 500,000,000 cells"):
         load(None, tables={"clients": {"url": "sqlite://", "query": query}})
     assert time.process_time() - start < 20
+
+
+def test_figures_with_one_unit_are_numbers(load, clients):
+    months = np.arange(240) % 30 + 1
+    loaded = load(clients.assign(tenure=[f"{n} month{'s' * int(n > 1)}" for n in months]))
+    assert loaded.bank.clients["tenure"].tolist() == months.tolist()
+
+
+def test_two_currencies_in_a_column_are_refused_and_two_spellings_of_one_are_not(load, clients):
+    assert load(clients.assign(fee=["$5", "7 USD"] * 120)).bank.clients["fee"].tolist() == [5, 7] * 120
+    with pytest.raises(UserError, match="mixes currencies"):
+        load(clients.assign(fee=["$5", "7 EUR"] * 120))
+
+
+def test_a_label_that_marks_every_month_of_a_leaver_is_refused(load, clients):
+    months = [clients.assign(month="2026-01"), clients.assign(month="2026-02")]
+    with pytest.raises(UserError, match="when they left is unclear"):
+        load(pd.concat([*months, clients[clients["churned"] == 0].assign(month="2026-03")]))

@@ -69,10 +69,10 @@ def warnings_of(loaded, table):
 
 def test_tables_that_stop_early_and_clients_who_vanish_are_reported(save, load):
     rows = [("A1", "2025-02", 0), ("A1", "2025-03", 0), ("B2", "2025-02", 0), ("C3", "2025-02", 1)]
-    save(pd.DataFrame(rows, columns=["client_id", "month", "churned"]))
-    loaded = load(save(CLEAN, "transactions.csv").parent)
-    assert "The rows of 1 client stop before the latest month" in warnings_of(loaded, "clients")
-    assert "end on 2025-02-03, before the clients' latest month, 2025-03" in warnings_of(loaded, "transactions")
+    path = save(pd.DataFrame(rows, columns=["client_id", "month", "churned"]))
+    assert "The rows of 1 client stop before the latest month" in warnings_of(load(path), "clients")
+    with pytest.raises(UserError, match="end on 2025-02-03, so in 2025-03 every client would look idle"):
+        load(save(CLEAN, "transactions.csv").parent)
 
 
 def test_a_table_that_no_model_can_use_is_reported(save, load, clients):

@@ -77,9 +77,9 @@ def test_many_words_among_numbers_are_reported_and_can_be_coded(load, clients):
     assert coded.bank.clients["children"].tolist() == [0, 1, 2, 3] * 60
 
 
-def test_figures_with_units_are_reported(load, clients):
-    report = load(clients.assign(age=clients["age"].astype(str) + " yrs")).report
-    assert "'age' was read as text ('18 yrs'" in report.markdown()
+def test_figures_in_thousands_are_reported(load, clients):
+    report = load(clients.assign(age=clients["age"].astype(str) + "k")).report
+    assert "'age' was read as text ('18k'" in report.markdown()
 
 
 def test_percentages_beside_plain_numbers_are_refused(read):

@@ -29,7 +29,7 @@ CLOSED = {
 }
 HONEST = {
     "deposits": np.where(GONE & (NOISE < 0.5), 0, FUNDS),
-    "two_year_contract": (NOISE < np.where(GONE, 0.03, 0.33)).astype(int),
+    "two_year_contract": (np.where(GONE, 0.03, 0.33) > NOISE).astype(int),
     "contract": np.where(GONE | (NOISE < 0.5), "Monthly", "Yearly"),
     "spend_90d": np.where(GONE & (NOISE < 0.85), 0, FUNDS),
     "has_award": (~GONE & (NOISE < 0.03)).astype(int),

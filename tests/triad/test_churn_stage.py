@@ -215,6 +215,12 @@ def test_copies_count_once_and_are_scored_as_their_originals(side, share, client
         assert scores.churn_probability[300:].tolist() == scores.churn_probability[copied.index].tolist()
 
 
+def test_copies_with_a_little_noise_count_once(clients, inputs_of):
+    table = clients(300)
+    copied = table[table.churned == 1].assign(client_id=lambda rows: "X" + rows.client_id, spend=table.spend + 0.37)
+    assert train(inputs_of(pd.concat([table, copied], ignore_index=True))).report["training_rows"] == 300
+
+
 def test_clients_who_are_alike_in_coarse_inputs_are_no_copies(clients, inputs_of):
     assert train(inputs_of(clients(300).drop(columns=["spend", "income"]))).report["training_rows"] == 300
 

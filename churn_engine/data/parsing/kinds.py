@@ -17,7 +17,8 @@ READABLE_SHARE = 0.9
 NEARLY_ALL = 0.995
 FEW_VALUES = 12
 LARGEST_EXACT_INTEGER = 2**53
-FIGURE_WITH_UNIT = r"-?[0-9][0-9.,' ]*\pL+\.?"
+FIGURE_WITH_UNIT = r"^(-?[0-9][0-9.,' ]*?) ?([a-zA-Z]{2,}?)s?\.?$"
+MULTIPLES = ("mn", "mm", "bn", "mio", "million", "thousand", "lakh")
 
 
 def infer(sheet: Sheet, header: str, date_format: str | None = None) -> tuple[Kind, pd.Series]:
@@ -37,10 +38,12 @@ def infer(sheet: Sheet, header: str, date_format: str | None = None) -> tuple[Ki
     dated = looks_like_dates(distinct) and not mentions(header, ["version"])
     if dated and _mostly_read(cells, days := dates(sheet, header)):
         return "date", checked(sheet, header, days, "dates")
+    if len(distinct) > FEW_VALUES and _drop_unit(sheet, header):
+        return "number", read_as(sheet, header, "number")
     if values.count() > spelled.count() / 2 and len(unread := _unread(cells, values)):
         remedy = f"If they stand for numbers or blanks, set codes under {sheet.section}"
         sheet.report.warn(f"Column {header!r} was read as text because of {examples(unread.unique())}. {remedy}.")
-    elif len(distinct) > FEW_VALUES and distinct.str.fullmatch(FIGURE_WITH_UNIT).all():
+    elif len(distinct) > FEW_VALUES and distinct.str.fullmatch(r"-?[0-9][0-9.,' ]*\pL+\.?").all():
         sheet.report.warn(f"Column {header!r} was read as text ({examples(distinct)}). For numbers, remove the units.")
     return "category", spelled
 
@@ -50,12 +53,27 @@ def read_as(
 ) -> pd.Series:
     cells = sheet.cells[header]
     if kind == "number":
-        return _whole(checked(sheet, header, numbers(sheet, header), "numbers"))
+        if not (values := numbers(sheet, header)).count() and _drop_unit(sheet, header):
+            values = numbers(sheet, header)
+        return _whole(checked(sheet, header, values, "numbers"))
     if kind == "date":
         return checked(sheet, header, dates(sheet, header, date_format), "dates")
     if kind == "flag":
         return flags(cells, known)
     return categories(cells, known, "category") if kind == "category" else texts(cells)
+
+
+def _drop_unit(sheet: Sheet, header: str) -> bool:
+    """Whether every cell was a figure with one same unit, as in "12 months". They are then figures alone."""
+    text = texts(sheet.cells[header], unknown_is_blank=True)
+    if not text.dropna().head(1).str.match(FIGURE_WITH_UNIT).any():
+        return False
+    parts = text.str.extract(FIGURE_WITH_UNIT)
+    units = parts[1].str.lower().dropna()
+    if len(units) < text.count() or units.nunique() > 1 or units.iloc[0] in MULTIPLES:
+        return False
+    sheet.cells[header] = parts[0]
+    return True
 
 
 def checked(sheet: Sheet, header: str, values: pd.Series, plural: str) -> pd.Series:

@@ -1,5 +1,7 @@
 """Numbers as people write them."""
 
+from collections.abc import Collection
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -128,13 +130,20 @@ def _scale_percentages(plain: pd.Series, text: pd.Series, sheet: Sheet) -> pd.Se
     return values.mask(percent, (values / 100).round(14))
 
 
+def _are_one_currency(spellings: Collection[str]) -> bool:
+    """`$` may stand beside `USD` or `CAD`, but those two not beside each other."""
+    meant = [set(_SPELLINGS["currency_names"].get(spelling, [spelling])) for spelling in spellings]
+    return len(meant) < 2 or bool(set.intersection(*meant))
+
+
 def _note_unit(text: pd.Series, sheet: Sheet) -> None:
     written = text.str.lower()
     priced = written[written.str.contains(CURRENCY)]
     currencies = priced.str.replace(r"[-+−–()0-9.,'’ ]|[cd]r$", "", regex=True).unique()
-    if len(currencies) > 1:
-        sheet.report.warn(f"Column {text.name!r} mixes currencies ({examples(currencies)}); none was converted.")
-    if len(currencies) == 1 and (signs := priced.head(1).str.findall(CURRENCY).iloc[0]):
+    if not _are_one_currency(currencies):
+        cause = f"column {text.name!r} mixes currencies ({examples(currencies)}), so its figures cannot be compared"
+        raise sheet.error(cause, "Convert them to one")
+    if len(priced) and (signs := priced.head(1).str.findall(CURRENCY).iloc[0]):
         sheet.currencies[str(text.name)] = signs[0].upper()
     if len(priced) or written.str.contains("%", regex=False).any():
         sheet.units[str(text.name)] = "money" if len(priced) else "rate"

@@ -85,16 +85,23 @@ def _check_leavers(report: TableReport, bank: Bank) -> None:
 
 
 def _check_use(report: TableReport, table: pd.DataFrame, bank: Bank) -> None:
-    """Whether the models can use a dated table, and can trust it up to the month that they score."""
+    """Whether the models can use a dated table."""
     if report.name in ("activity", "balances", "context") and not bank.has_months and bank.transactions is None:
         report.warn("No model uses this table. That needs transactions, or a clients row for each month.")
-    if report.name in ("transactions", "activity") and bank.has_months and len(table):
-        end, month = table["date"].max(), bank.clients["month"].max()
-        if end < month:
-            report.warn(
-                f"The rows end on {end:%Y-%m-%d}, before the clients' latest month, {month:%Y-%m}. "
-                "Until later rows are added, every client will look idle since then."
-            )
+
+
+def check_months(bank: Bank, sheets: dict[str, Sheet]) -> None:
+    """Refuse monthly data whose scores would rest on a misreading."""
+    month = bank.clients["month"].max()
+    for name in ("transactions", "activity"):
+        if name in bank.tables and (end := bank.tables[name]["date"].max()) < month:
+            cause = f"the rows end on {end:%Y-%m-%d}, so in {month:%Y-%m} every client would look idle"
+            raise sheets[name].error(cause, "Add the later rows, or leave out the clients' later months")
+    if bank.label:
+        marked = bank.clients[bank.clients[bank.label.name].isin(bank.label.yes)].groupby("client_id")["month"]
+        if ((marked.size() > 1) & (marked.max() < month)).mean() > 0.5:
+            cause = f"{bank.label.name!r} marks most leavers in several months, so when they left is unclear"
+            raise sheets["clients"].error(cause, "Mark only the month in which a client left")
 
 
 def _client_totals(bank: Bank) -> dict[str, float]:
