@@ -1,5 +1,6 @@
 """The engine for notebooks: DataFrames in and out, through the same reader and workspace as the command line."""
 
+import re
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -16,7 +17,9 @@ from churn_engine.data.tables.client_keys import SOURCE_ROW
 from churn_engine.data.tables.new_clients import keys_by_row
 from churn_engine.data.vocabulary import key
 from churn_engine.errors import UserError
-from churn_engine.workspace.build import build
+from churn_engine.workspace.build import build, retrain
+from churn_engine.workspace.gate.objections import Consent, Stopped
+from churn_engine.workspace.refresh import refresh
 from churn_engine.workspace.run import Run
 from churn_engine.workspace.scoring import score_file
 from churn_engine.workspace.workspace import Workspace
@@ -27,6 +30,8 @@ class Engine:
 
     `build` and `score` return a row for each row of `clients`, in its order and under its index. The scores are blank
     where the row was set aside, or is of an earlier month than the latest.
+
+    Rows that would lose or distort what the workspace holds raise `Stopped`, unless `replace` or `accept` is set.
     """
 
     def __init__(self, workspace: Path | str) -> None:
@@ -38,6 +43,8 @@ class Engine:
         *,
         target: str | None = None,
         id_column: str | None = None,
+        replace: bool = False,
+        accept: bool = False,
         **tables: pd.DataFrame,
     ) -> pd.DataFrame:
         """Trains, publishes a run and returns its scores. Further tables go by name, as in `transactions=...`."""
@@ -46,18 +53,39 @@ class Engine:
             if given and spec.file and Path(spec.file).expanduser().is_absolute():
                 raise UserError(f"workspace.toml reads {name} from {spec.file}. Remove that line, or the DataFrame.")
         with _as_files(clients, tables) as folder:
-            run = build(self.workspace, folder, target=target, id_column=id_column)
+            consent = Consent(replace=replace, accept=accept)
+            run = build(self.workspace, folder, target=target, id_column=id_column, consent=consent)
             return self._aligned(run.export(), clients, folder, run)
+
+    def refresh(
+        self,
+        clients: pd.DataFrame | None = None,
+        *,
+        replace: bool = False,
+        accept: bool = False,
+        **tables: pd.DataFrame,
+    ) -> pd.DataFrame:
+        """Adds these rows to the data, publishes a run with the same models, and returns `scores()`."""
+        with _as_files(clients, tables) as folder:
+            refresh(self.workspace, folder, consent=Consent(replace=replace, accept=accept))
+        return self.scores()
+
+    def retrain(self) -> pd.DataFrame:
+        """Trains on all that has been delivered, publishes a run, and returns `scores()`."""
+        return _by_client(retrain(self.workspace).export())
 
     def scores(self) -> pd.DataFrame:
         """A row per client for the latest month, under the client's id: the inputs and every score."""
         return _by_client(self.workspace.run().export())
 
-    def score(self, clients: pd.DataFrame | None = None, **tables: pd.DataFrame) -> pd.DataFrame:
+    def score(
+        self, clients: pd.DataFrame | None = None, *, accept: bool = False, **tables: pd.DataFrame
+    ) -> pd.DataFrame:
         """Scores new rows with the current models, and stores nothing."""
         run = self.workspace.run()
         with _as_files(clients, tables) as folder:
-            return self._aligned(score_file(run, folder, self.workspace.settings()), clients, folder, run)
+            scores = score_file(run, folder, self.workspace.settings(), Consent(accept=accept))
+            return self._aligned(scores, clients, folder, run)
 
     def contributions(self, client_ids: Collection[str]) -> pd.DataFrame:
         """A row per client, which adds up to TRIAD's score: log-odds, or in the paper's form the probability."""
@@ -104,4 +132,8 @@ def _as_files(clients: pd.DataFrame | None, tables: dict[str, pd.DataFrame]) -> 
             flat = flat.drop(columns=[name for name in flat if key(name) == key(SOURCE_ROW)])  # of some other table
             mixed = {column: "str" for column, dtype in flat.dtypes.items() if dtype == "object"}
             flat.astype(mixed).to_parquet(Path(folder, f"{name}.parquet"), index=False)
-        yield Path(folder)
+        try:
+            yield Path(folder)
+        except Stopped as stopped:
+            stopped.args = (re.sub(r"--(replace|accept)\b", r"\1=True", str(stopped)),)
+            raise

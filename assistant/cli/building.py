@@ -6,7 +6,16 @@ from typing import TYPE_CHECKING
 
 import click
 
-from assistant.cli.options import EXISTING, NEW_FILE, id_option, open_workspace, target_option, workspace_option
+from assistant.cli.options import (
+    EXISTING,
+    NEW_FILE,
+    accept_option,
+    id_option,
+    open_workspace,
+    replace_option,
+    target_option,
+    workspace_option,
+)
 from churn_engine.errors import UserError
 
 if TYPE_CHECKING:
@@ -26,6 +35,7 @@ def demo(folder: Path, clients: int, months: int, seed: int, files: Path | None)
     """Build the simulated bank, through the same path as your own files."""
     from churn_engine.data.simulator.files import write_files
     from churn_engine.workspace.build import build as build_run
+    from churn_engine.workspace.gate.objections import Consent
 
     if files is not None:
         if files.exists() and any(files.iterdir()):
@@ -38,7 +48,7 @@ def demo(folder: Path, clients: int, months: int, seed: int, files: Path | None)
         raise UserError(f"{folder} holds your own data. Name another folder with --workspace.")
     with TemporaryDirectory() as scratch:
         write_files(Path(scratch), clients, months, seed)
-        click.echo(_summary(build_run(workspace, Path(scratch))))
+        click.echo(_summary(build_run(workspace, Path(scratch), consent=Consent(replace=True))))
 
 
 @click.command()
@@ -46,15 +56,29 @@ def demo(folder: Path, clients: int, months: int, seed: int, files: Path | None)
 @workspace_option
 @target_option
 @id_option
-def build(path: Path | None, folder: Path, target: str | None, id_column: str | None) -> None:
+@replace_option
+@accept_option
+def build(
+    path: Path | None, folder: Path, target: str | None, id_column: str | None, replace: bool, accept: bool
+) -> None:
     """Read a file or a folder, train, score and publish a run.
 
     Leave out PATH when workspace.toml names every table's source.
     """
     from churn_engine.workspace.build import build as build_run
+    from churn_engine.workspace.gate.objections import Consent
 
-    workspace = open_workspace(folder)
-    echo_built(workspace, build_run(workspace, path, target=target, id_column=id_column))
+    workspace, consent = open_workspace(folder), Consent(replace=replace, accept=accept)
+    echo_built(workspace, build_run(workspace, path, target=target, id_column=id_column, consent=consent))
+
+
+@click.command()
+@workspace_option
+def retrain(folder: Path) -> None:
+    """Train again on all that has been built and refreshed so far, and publish a run."""
+    from churn_engine.workspace.build import retrain as retrain_run
+
+    click.echo(_summary(retrain_run(open_workspace(folder))))
 
 
 def echo_built(workspace: "Workspace", run: "Run") -> None:
@@ -65,9 +89,11 @@ def echo_built(workspace: "Workspace", run: "Run") -> None:
 @click.argument("path", type=EXISTING)
 @click.option("--output", type=NEW_FILE, required=True, help="A .csv, .xlsx or .parquet file.")
 @workspace_option
-def score(path: Path, output: Path, folder: Path) -> None:
+@accept_option
+def score(path: Path, output: Path, folder: Path, accept: bool) -> None:
     """Score new rows with the current models."""
     from churn_engine.workspace.exports import check_suffix
+    from churn_engine.workspace.gate.objections import Consent
     from churn_engine.workspace.scoring import score_file
 
     check_suffix(output.suffix)
@@ -75,7 +101,7 @@ def score(path: Path, output: Path, folder: Path) -> None:
         raise UserError("The output would replace a file of the input. Name another file.")
     workspace = open_workspace(folder)
     run = workspace.run()
-    _write(score_file(run, path, workspace.settings()), output, run)
+    _write(score_file(run, path, workspace.settings(), Consent(accept=accept)), output, run)
 
 
 @click.command()

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from assistant.cli import asking, auditing, building, refreshing, serving, spark, users
+from assistant.cli import asking, auditing, building, refreshing, runs, serving, spark, users
 from assistant.cli.options import DEFAULT_WORKSPACE, open_workspace
 from churn_engine.errors import UserError
 
@@ -47,7 +47,9 @@ def main(ctx: click.Context) -> None:
         ctx.invoke(serving.serve, open_browser=True)
 
 
-for command in (building.demo, building.build, refreshing.refresh, building.score, building.export, building.compare):
-    main.add_command(command)
-for command in (asking.ask, serving.mcp, auditing.audit, auditing.runs, serving.serve, spark.spark, users.users):
+for command in (
+    *(building.demo, building.build, refreshing.refresh, building.retrain, spark.spark, runs.runs),
+    *(building.score, building.export, building.compare),
+    *(asking.ask, serving.serve, serving.mcp, auditing.audit, users.users),
+):
     main.add_command(command)

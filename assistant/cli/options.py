@@ -22,6 +22,8 @@ workspace_option = click.option(
 )
 target_option = click.option("--target", metavar="COL", help="The column that says who has left.")
 id_option = click.option("--id", "id_column", metavar="COL", help="The column that identifies a client.")
+replace_option = click.option("--replace", is_flag=True, help="Let these files replace data that they do not hold.")
+accept_option = click.option("--accept", is_flag=True, help="Go on although the values are unlike the current run's.")
 model_option = click.option("--model", help="A hosted model to plan with, in place of the embedded planner.")
 base_url_option = click.option("--base-url", help="The model's OpenAI-compatible server, in place of the settings'.")
 

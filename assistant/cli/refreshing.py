@@ -4,18 +4,21 @@ from pathlib import Path
 
 import click
 
-from assistant.cli.options import EXISTING, open_workspace, workspace_option
+from assistant.cli.options import EXISTING, accept_option, open_workspace, replace_option, workspace_option
 
 
 @click.command()
 @click.argument("path", type=EXISTING, required=False)
 @workspace_option
-def refresh(path: Path | None, folder: Path) -> None:
+@replace_option
+@accept_option
+def refresh(path: Path | None, folder: Path, replace: bool, accept: bool) -> None:
     """Take in new data, score it with the current models, and report drift and how earlier predictions turned out.
 
-    PATH holds the new months alone or the whole history. Leave it out when workspace.toml names every table's source.
+    PATH holds new or corrected rows, or the whole history. Leave it out when workspace.toml names every table's source.
     """
     from assistant.rendering import aligned, printable, readable
+    from churn_engine.workspace.gate.objections import Consent
     from churn_engine.workspace.refresh import refresh as refresh_run
     from tools.held_out import EVENTS
     from tools.registry import call_tool
@@ -24,7 +27,7 @@ def refresh(path: Path | None, folder: Path) -> None:
     from tools.view import View
 
     workspace = open_workspace(folder)
-    refreshed = refresh_run(workspace, path)
+    refreshed = refresh_run(workspace, path, consent=Consent(replace=replace, accept=accept))
     if refreshed.changed:
         view, manifest = View.now(workspace), refreshed.run.manifest
         models = [name for name, event in EVENTS.items() if event.stage in manifest.stages]

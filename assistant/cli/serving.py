@@ -8,10 +8,12 @@ import click
 from assistant.cli.background import background_build
 from assistant.cli.options import (
     EXISTING,
+    accept_option,
     base_url_option,
     id_option,
     model_option,
     open_workspace,
+    replace_option,
     target_option,
     workspace_option,
 )
@@ -22,6 +24,8 @@ from churn_engine.errors import UserError
 @click.argument("path", type=EXISTING, required=False)
 @target_option
 @id_option
+@replace_option
+@accept_option
 @click.option("--host", default="127.0.0.1", show_default=True, help="Any address but loopback needs sign-in.")
 @click.option("--port", type=click.IntRange(0, 65535), default=7860, show_default=True)
 @click.option("--open", "open_browser", is_flag=True, help="Open the page in the browser.")
@@ -32,6 +36,8 @@ def serve(
     path: Path | None,
     target: str | None,
     id_column: str | None,
+    replace: bool,
+    accept: bool,
     host: str,
     port: int,
     open_browser: bool,
@@ -41,8 +47,9 @@ def serve(
 ) -> None:
     """Run the web app. With PATH, first build that file or folder, as `build` does."""
     options = [f"--{name}={value}" for name, value in {"target": target, "id": id_column}.items() if value]
+    options += [f"--{name}" for name, is_set in {"replace": replace, "accept": accept}.items() if is_set]
     if options and not path:
-        raise UserError("--target and --id are for a build. Name the file or folder to build, too.")
+        raise UserError("--target, --id, --replace and --accept are for a build. Name a file or folder to build.")
     with background_build(folder, [*options, "--", str(path)]) if path else nullcontext() as wait_for_build:
         from assistant.web import server
 

@@ -9,7 +9,7 @@ DESTINATIONS = (
     ("_destination_3", "_destination_3_probability"),
 )
 SOURCES = (("source_product", "_product_probability"),)
-# For each, the column with every class's share of the client's expected outflow: a JSON object whose values add up to 1.
+# The column with every class's share of a client's expected outflow: a JSON object whose values add up to 1.
 SHARES = {"source_product": "_product_shares", "destination": "_destination_shares"}
 
 

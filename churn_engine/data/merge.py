@@ -1,97 +1,101 @@
-"""Taking a new delivery into a bank. What concerns all clients is decided first, so that parts can be merged apart."""
+"""Taking a delivery into a bank. Its rows update those that they stand for and join the rest, which stay."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 import pandas as pd
 
-from churn_engine.data.bank import Bank, with_text
+from churn_engine.data.bank import Bank, by_value, with_text
 from churn_engine.data.parsing.text import categories
 from churn_engine.data.tables.linking import known_ids
 from churn_engine.data.tables.rows import sort_rows
 
 SPELLED = ("institution", "product", "kind")
-MONTHLY = ("clients", "balances", "context")
-FIRST_DAYS = pd.Timedelta(days=7)
+# What a row stands for. Transactions and calls have no such key.
+KEYS = {
+    "clients": ("client_id", "month"),
+    "balances": ("client_id", "month", "product"),
+    "activity": ("client_id", "date"),
+    "literacy": ("client_id", "date"),
+    "context": ("month",),
+}
+LASTING_ROLES = ("name", "manager", "sensitive")
 
 
-@dataclass(frozen=True)
-class Outline:
-    """What merging must know of tables that it does not hold, by table."""
-
-    months: dict[str, pd.DataFrame]  # each month's first date (`min`) and number of rows (`size`)
-    spellings: dict[tuple[str, str], list[str]]  # and by column
-
-    @classmethod
-    def of(cls, bank: Bank) -> Self:
-        months, spellings = {}, dict[tuple[str, str], list[str]]()
-        for name, table in bank.tables.items():
-            if name != "clients":
-                spellings |= {(name, c): table[c].dropna().unique().tolist() for c in SPELLED if c in table}
-            if (when := _time_column(name)) in table and (name != "clients" or bank.has_months):
-                days = table[when].value_counts().reset_index()
-                by_month = days.groupby(days[when].dt.to_period("M"))
-                months[name] = by_month.agg(min=(when, "min"), size=("count", "sum"))
-        return cls(months, spellings)
-
-    @classmethod
-    def total(cls, parts: Sequence[Self]) -> Self:
-        months = {name: pd.concat(part.months[name] for part in parts) for name in parts[0].months}
-        return cls(
-            {name: rows.groupby(level=0).agg({"min": "min", "size": "sum"}) for name, rows in months.items()},
-            {key: [value for part in parts for value in part.spellings[key]] for key in parts[0].spellings},
-        )
+def months_of(table: pd.DataFrame) -> pd.Series:
+    """Each row's month, as in "2025-06", or "" where it has none."""
+    when = table.filter(["month", "date"]).select_dtypes("datetime")
+    days = when.iloc[:, 0].to_numpy() if when.shape[1] else np.full(len(table), "NaT", "datetime64[D]")
+    codes, months = pd.factorize(days.astype("datetime64[M]").view("int64"))
+    names = [str(month).replace("NaT", "") for month in months.view("datetime64[M]")]
+    return pd.Series(pd.Categorical.from_codes(codes, pd.Index(names, dtype="str")), table.index)
 
 
 @dataclass(frozen=True)
 class Delivery:
-    """A month that is delivered again replaces the earlier delivery, so merging twice changes nothing."""
+    """What concerns all clients is decided first, so that parts can be merged apart. Merging twice changes nothing."""
 
     bank: Bank  # in the old bank's spellings
-    replaced: dict[str, pd.Index]  # by table, the months whose old rows go
-    months: dict[str, pd.Index]  # and those that have rows afterwards
+    replaced: dict[str, set[str]]  # by table, the months whose old rows all go
+    lacking: list[str]  # the clients' columns that it leaves blank throughout
 
     @classmethod
-    def of(cls, new: Bank, old: Outline) -> Self:
-        tables, now = new.tables, Outline.of(new).months
-        for (name, column), known in old.spellings.items():
-            if column in tables.get(name, ()):
-                tables[name] = tables[name].assign(**{column: categories(tables[name][column], dict.fromkeys(known))})
-        replaced = {name: _replaced_months(name, old.months[name], now) for name in now.keys() & old.months.keys()}
-        months = {name: rows.index.union(now.get(name, rows).index) for name, rows in (now | old.months).items()}
-        return cls(replace(new, **tables), replaced, months)
+    def of(cls, new: Bank, old_parts: Iterable[Bank], *, replacing: bool = False) -> Self:
+        tables, known = new.tables, dict[tuple[str, str], dict[str, None]]()
+        for part in old_parts:
+            for name in (part.tables.keys() & tables.keys()) - {"clients"}:
+                for column in set(SPELLED) & set(part.tables[name]) & set(tables[name]):
+                    known.setdefault((name, column), {}).update(
+                        dict.fromkeys(part.tables[name][column].dropna().unique())
+                    )
+        for (name, column), spellings in known.items():
+            tables[name] = tables[name].assign(**{column: categories(tables[name][column], spellings)})
+        lacking = [column.name for column in new.columns if new.clients[column.name].isna().all()]
+        return cls(replace(new, **tables), _covered_months(new) if replacing else {}, lacking)
 
     def merged(self, old: Bank, new: Bank) -> Bank:
         """`new` is the delivery's `bank`, or the part of it that belongs with `old`."""
-        tables = old.tables | {name: _with_old_ids(with_text(table), old, new) for name, table in new.tables.items()}
-        for name in (old.tables.keys() & new.tables.keys()) - {"clients"}:
-            kept = old.tables[name][~self._goes(name, old.tables[name], tables[name])]
-            tables[name] = sort_rows(pd.concat([kept, tables[name]], ignore_index=True))
-        return replace(old, through=None, **tables | {"clients": self._clients(old, tables["clients"])})
+        delivered = {name: _with_old_ids(with_text(table), old, new) for name, table in new.tables.items()}
+        if len(new.columns) < len(old.columns):  # no clients table came, only the ids in the other tables
+            del delivered["clients"]
+        else:
+            delivered["clients"] = self._completed(old, delivered["clients"])
+        tables = old.tables | delivered
+        for name in old.tables.keys() & delivered.keys():
+            kept = old.tables[name][~self._goes(name, old.tables[name], delivered[name])]
+            tables[name] = sort_rows(pd.concat([kept, delivered[name]], ignore_index=True))
+        return replace(old, through=None, **tables)
 
-    def _clients(self, old: Bank, new: pd.DataFrame) -> pd.DataFrame:
-        if len(self.bank.columns) < len(old.columns):  # no clients table came, only the ids in the other tables
-            return old.clients
-        if old.has_months:
-            kept = old.clients[~self._goes("clients", old.clients, new)]
-            return pd.concat([kept, new]).sort_values(["client_id", "month"], ignore_index=True)
-        if len(old.columns) == 1:  # ids alone, which stand for everyone in the other tables
-            new = pd.concat([old.clients, new]).drop_duplicates()
-        return new.sort_values("client_id", ignore_index=True)
+    def _completed(self, old: Bank, new: pd.DataFrame) -> pd.DataFrame:
+        """The clients' rows, with what was known where they are silent: the label, and columns that were left out."""
+        keys = ["client_id", "month"] if old.has_months else ["client_id"]
+        if new.empty or not (silent := [c for c in old.columns if c.name in self.lacking or c.role == "label"]):
+            return new
+        stored = old.clients[[*keys, *(column.name for column in silent)]]
+        same = new[keys].merge(stored, how="left", on=keys, indicator="_row").set_axis(new.index)
+        last = (
+            new[["client_id"]].merge(stored.drop_duplicates("client_id", keep="last"), how="left").set_axis(new.index)
+        )
+        is_later = (same["_row"] == "left_only") & (new["month"] > last["month"] if old.has_months else False)
+        filled = {}
+        for column in silent:
+            lasts = last[column.name].isin(column.yes) if column.role == "label" else column.role in LASTING_ROLES
+            known = same[column.name].mask(is_later & lasts, last[column.name])
+            if (new[column.name].isna() & known.notna()).any():
+                values = new[column.name].astype(object).fillna(known)
+                filled[column.name] = values.astype((stored if values.notna().all() else new)[column.name].dtype)
+        return new.assign(**filled)
 
     def _goes(self, name: str, old: pd.DataFrame, new: pd.DataFrame) -> np.ndarray:
         """The old rows that the new ones replace."""
-        if name == "literacy":
-            keys = [key for key in ("client_id", "date") if key in old and key in new]
-            return np.asarray(pd.MultiIndex.from_frame(old[keys]).isin(pd.MultiIndex.from_frame(new[keys])))
-        goes = old[_time_column(name)].dt.to_period("M").isin(self.replaced[name])
-        return np.asarray(goes if name in MONTHLY else goes | _also_in(old, new))
-
-
-def _time_column(table: str) -> str:
-    return "month" if table in MONTHLY else "date"
+        if name in KEYS:
+            keys = [key for key in KEYS[name] if key in old and key in new]
+            goes = pd.MultiIndex.from_frame(old[keys]).isin(pd.MultiIndex.from_frame(new[keys]))
+        else:
+            goes = _restated(old, new)
+        return np.asarray(goes | months_of(old).isin(self.replaced.get(name, ())))
 
 
 def _with_old_ids(table: pd.DataFrame, old: Bank, new: Bank) -> pd.DataFrame:
@@ -104,25 +108,42 @@ def _with_old_ids(table: pd.DataFrame, old: Bank, new: Bank) -> pd.DataFrame:
     return table.assign(client_id=ids.mask(respelled, linked))
 
 
-def _replaced_months(name: str, before: pd.DataFrame, delivered: dict[str, pd.DataFrame]) -> pd.Index:
-    """Months that the new rows cover afresh. A few late postings, or a month's second half, only add to it."""
-    now = delivered[name]
-    if name in MONTHLY:
-        return now.index
-    before = before.reindex(now.index)
-    again = now.index[(now["min"] <= before["min"] + FIRST_DAYS) & (now["size"] >= before["size"] / 2)]
-    # The clients' whole history may come with one month of this table, whose earlier months must then stay.
-    listed = delivered.get("clients", now[:0]).index
-    return again.union(listed) if listed.isin(now.index).all() else again
+def _covered_months(new: Bank) -> dict[str, set[str]]:
+    """Late postings for a month that the clients table does not cover are never all of that month."""
+    months = {name: set(months_of(table).unique()) for name, table in new.tables.items()}
+    return {name: own & months["clients"] for name, own in months.items() if name not in ("literacy", "calls")}
 
 
-def _also_in(old: pd.DataFrame, new: pd.DataFrame) -> pd.Series:
-    """The old rows that the new table repeats, as many times as it repeats them."""
-    shared = sorted(set(old) & set(new))
+def _restated(old: pd.DataFrame, new: pd.DataFrame) -> pd.Series:
+    """The old events that the new table repeats, and all that its clients had on the days that it gives afresh.
+
+    It does so if it has most of their known events of that month, by date or by amount. A month's second half, or a
+    few late postings, only add to it.
+    """
+    before, now = (table.assign(month=months_of(table).astype("str")) for table in (old[_is_near(old, new)], new))
+    repeated = _also_in(before, now, sorted(set(before) & set(now)))
+    if not {"client_id", "date"} <= set(before) & set(now):
+        return repeated.reindex(old.index, fill_value=False)
+    keys = ["client_id", "month"]
+    before = before[pd.MultiIndex.from_frame(before[keys]).isin(pd.MultiIndex.from_frame(now[keys]))]
+    span = now.groupby("month")["date"].agg(["min", "max"]).reindex(before["month"]).set_axis(before.index)
+    is_spanned, found = before["date"].between(span["min"], span["max"]), _also_in(before, now, ["client_id", "date"])
+    if "amount" in before:
+        found |= is_spanned & _also_in(before, now, [*keys, "amount"])
+    matches = found.groupby(before["month"])
+    goes = is_spanned & (matches.transform("mean") > 0.5) & (matches.transform("sum") > 1)
+    return goes.reindex(old.index, fill_value=False) | repeated.reindex(old.index, fill_value=False)
+
+
+def _is_near(old: pd.DataFrame, new: pd.DataFrame) -> pd.Series:
+    return months_of(old).isin(months_of(new).unique())
+
+
+def _also_in(old: pd.DataFrame, new: pd.DataFrame, columns: list[str]) -> pd.Series:
+    """The old rows whose values the new table repeats, as many times as it repeats them."""
 
     def occurrences(table: pd.DataFrame) -> pd.MultiIndex:
-        content = pd.util.hash_pandas_object(table[shared], index=False)
+        content = pd.util.hash_pandas_object(by_value(table[columns]), index=False)
         return pd.MultiIndex.from_arrays([content, content.groupby(content).cumcount()])
 
-    near = old[old["date"].isin(new["date"].unique())]
-    return pd.Series(occurrences(near).isin(occurrences(new)), near.index).reindex(old.index, fill_value=False)
+    return pd.Series(occurrences(old).isin(occurrences(new)), old.index)

@@ -15,6 +15,8 @@ from churn_engine.spark.sources import Piece, find_pieces
 from churn_engine.spark.tasks import results
 from churn_engine.workspace.build import with_simulation
 from churn_engine.workspace.draft import Draft
+from churn_engine.workspace.gate.gate import Gate
+from churn_engine.workspace.gate.objections import NO_CONSENT, Consent
 from churn_engine.workspace.run import Run
 from churn_engine.workspace.tallies import InputTally, ScoreTally
 from churn_engine.workspace.training import Part, Stored, train_and_publish
@@ -37,6 +39,7 @@ def build_on_spark(
     part_clients: int,
     target: str | None = None,
     id_column: str | None = None,
+    consent: Consent = NO_CONSENT,
 ) -> Run:
     """The executors must see `path` and the workspace under the same names as the driver."""
     with workspace.building() as folder:
@@ -53,7 +56,8 @@ def build_on_spark(
         def on_executors(store: Callable[[Part], ScoreTally], parts: list[Part]) -> list[ScoreTally]:
             return results(spark.parallelize(parts, len(parts)), store)
 
-        run = train_and_publish(workspace, _store(draft, pieces, sample, share), "operator", on_executors)
+        gate = Gate.before_build(workspace, consent, settings)
+        run = train_and_publish(workspace, _store(draft, pieces, sample, share), gate, "operator", on_executors)
         workspace.save_settings(run.manifest.settings, written)
         return run
 

@@ -8,10 +8,14 @@ import pyarrow as pa
 
 from churn_engine import partitions
 from churn_engine.data.load import Loaded, load_bank
+from churn_engine.data.report import DataReport
 from churn_engine.data.simulator.settings import MARKER, Simulation
 from churn_engine.features.rows import client_rows
+from churn_engine.schema import Column
 from churn_engine.settings import Settings
 from churn_engine.workspace.draft import Draft
+from churn_engine.workspace.gate.gate import Gate
+from churn_engine.workspace.gate.objections import NO_CONSENT, Consent
 from churn_engine.workspace.run import Run
 from churn_engine.workspace.sample import sample_of
 from churn_engine.workspace.tallies import InputTally
@@ -28,6 +32,7 @@ def build(
     target: str | None = None,
     id_column: str | None = None,
     settings: Settings | None = None,
+    consent: Consent = NO_CONSENT,
     user: str = "operator",
 ) -> Run:
     """Reads a file or a folder, trains what it supports, and publishes the run.
@@ -40,9 +45,36 @@ def build(
         settings = with_simulation(settings or written, path)
         stored = _store(folder, load_bank(path, settings, target=target, id_column=id_column))
         pa.default_memory_pool().release_unused()  # Arrow would keep a large bank's memory from the models
-        run = train_and_publish(workspace, stored, user)
+        gate = Gate.before_build(workspace, consent, settings)
+        run = train_and_publish(workspace, stored, gate, user)
         workspace.save_settings(run.manifest.settings, written)
         return run
+
+
+def retrain(workspace: Workspace, *, user: str = "operator") -> Run:
+    """Trains on all that the current run holds, under its mapping and today's other settings."""
+    workspace.run()  # an empty workspace is refused before the lock creates its folder
+    with workspace.building() as folder:
+        run = workspace.run()
+        log.info("Reading the data of %s", run.id)
+        mapping = {name: getattr(run.manifest.settings, name) for name in ("tables", "columns", "simulation")}
+        stored = _store(folder, _as_loaded(run, workspace.settings().model_copy(update=mapping)))
+        note = f"The models were trained on all that {run.id} held. The tables below are those of its last delivery."
+        return train_and_publish(workspace, replace(stored, data_note=note), Gate(run, "retrain", NO_CONSENT), user)
+
+
+def _as_loaded(run: Run, settings: Settings) -> Loaded:
+    columns = tuple(Column(**column.model_dump(include=set(Column.model_fields))) for column in run.own_columns)
+    return Loaded(replace(run.bank(), columns=columns), settings, DataReport(**run.report("data")))
+
+
+def rehearse_build(workspace: Workspace, loaded: Loaded, consent: Consent, folder: Path) -> list[str]:
+    """Raises `Stopped` where a build would before it trains, or returns what the consent lets through."""
+    gate = Gate.before_build(workspace, consent, loaded.settings)
+    if gate.run:
+        stored = _store(folder, loaded)
+        gate.check_inputs(stored.draft, stored.tally, stored.sample.bank)
+    return gate.waived
 
 
 def with_simulation(settings: Settings, path: Path | None) -> Settings:

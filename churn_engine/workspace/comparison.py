@@ -3,13 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-import pandas as pd
 import pyarrow as pa
 
 from churn_engine.tiers import compare as tiers
 from churn_engine.triad import compare as triad
 from churn_engine.wording import ReportTable
-from churn_engine.workspace.run import Run, input_table
+from churn_engine.workspace.run import Run
 from churn_engine.workspace.sample import sampled_ids
 
 
@@ -18,8 +17,7 @@ def comparison(run: Run) -> Iterator[ReportTable]:
     run.require("churn")
     settings, client_ids = run.manifest.settings, None
     if run.sample_share < 1:
-        parts = run.parts(input_table("clients"), ["client_id"])
-        client_ids = pd.concat(sampled_ids(part["client_id"], run.sample_share, settings.seed) for part in parts)
+        client_ids = sampled_ids(run.client_ids(), run.sample_share, settings.seed)
     inputs = run.all_inputs(client_ids)
     # Once the features are built, the long tables would only take memory from the models.
     bank = replace(inputs.bank, transactions=None, activity=None, balances=None, through=inputs.bank.last_date)

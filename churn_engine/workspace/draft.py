@@ -4,7 +4,7 @@ import datetime
 import json
 import shutil
 import uuid
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from importlib.metadata import version
 from pathlib import Path
@@ -16,13 +16,13 @@ from churn_engine import pipeline
 from churn_engine.data.bank import Bank, with_text
 from churn_engine.features.builder import FeatureBuilder
 from churn_engine.features.rows import has_snapshots
-from churn_engine.partitions import client_tables, frontier
+from churn_engine.partitions import client_tables, frontier, part_numbers
 from churn_engine.pipeline import Scored
 from churn_engine.schema import Column
 from churn_engine.stage import Inputs, Stage
 from churn_engine.workspace.records import digest
 from churn_engine.workspace.run import FEATURE_NOTES, FEATURES, HISTORY, LATEST, file_hash, input_table, table_file
-from churn_engine.workspace.tallies import InputTally, ScoreTally, profiled, row_hashes
+from churn_engine.workspace.tallies import InputTally, ScoreTally, month_rows, profiled, row_hashes
 
 # Rows are sorted by client, so small row groups let one client be read without the rest.
 ROW_GROUP = 16_384
@@ -40,12 +40,22 @@ class Draft:
         tables = client_tables(part) if number else part.tables  # the market's figures are stored once
         for name, table in tables.items():
             self._store(input_table(name), number, table)
-        return InputTally(frontier(part), part.clients["client_id"].nunique(), row_hashes(tables))
+        return InputTally(frontier(part), part.clients["client_id"].nunique(), row_hashes(tables), month_rows(tables))
 
     def inputs(self, number: int, front: Bank) -> Bank:
         """A part that was stored."""
         files = {name: table_file(input_table(name), number, self.starts) for name in client_tables(front)}
         return replace(front, **{name: pd.read_parquet(self.folder / file) for name, file in files.items()})
+
+    def parts(self, name: str, columns: list[str], numbers: Iterable[int] | None = None) -> Iterator[pd.DataFrame]:
+        """A stored table's rows, for each part in turn."""
+        for number in range(len(self.starts)) if numbers is None else numbers:
+            yield pd.read_parquet(self.folder / table_file(name, number, self.starts), columns=columns)
+
+    def rows_near(self, name: str, client_ids: pd.Series, columns: list[str]) -> pd.DataFrame:
+        """The rows of the parts that would hold these clients."""
+        numbers = set(part_numbers(client_ids, self.starts).tolist()) or {0}
+        return pd.concat(self.parts(name, columns, numbers), ignore_index=True)
 
     def store_scores(self, number: int, recent: Inputs, rows: pd.DataFrame, columns: Sequence[Column]) -> ScoreTally:
         """`rows` are a part's scored rows of every month. `recent` need only cover the latest."""

@@ -8,10 +8,10 @@ from typing import Self
 import pandas as pd
 
 from churn_engine.data.bank import Bank, flag_values
-from churn_engine.data.mapping.id_and_month import is_row_number_name
+from churn_engine.data.tables.linking import loose_ids
 from churn_engine.schema import Column
 from churn_engine.stage import Inputs
-from churn_engine.wording import counted
+from churn_engine.workspace.gate.identity import has_lasting_ids
 from churn_engine.workspace.run import Run
 
 log = logging.getLogger(__name__)
@@ -25,39 +25,34 @@ def undated_label(run: Run) -> Column | None:
     return next(column for column in run.own_columns if column.role == "label")
 
 
-def label_changes(label: Column, old: Bank, new: Bank) -> Counter[str]:
-    """How many clients have since `left` or `stayed`, and how many leavers are `forgotten`. Those of parts add up."""
-    then, now = (flag_values(_last_rows(bank.clients)[label.name], label) for bank in (old, new))
+def label_changes(label: Column, old: Bank, delivered: Bank) -> Counter[str]:
+    """How many of the delivered clients have since `left` or `stayed`. Those of parts add up."""
+    then, now = (_labels(bank.clients, label) for bank in (old, delivered))
     had_left, now = (then == 1).align(now, join="inner")
-    found = {"left": ~had_left & (now == 1), "stayed": ~had_left & (now == 0), "forgotten": had_left & now.isna()}
-    return Counter({name: int(rows.sum()) for name, rows in found.items()})
+    return Counter(left=int((~had_left & (now == 1)).sum()), stayed=int((~had_left & (now == 0)).sum()))
 
 
 @dataclass(frozen=True)
 class FollowUp:
     label: Column
     has_lasting_ids: bool
-    has_old_labels: bool  # no one has left since, so the labels say nothing of the forecast
+    followed: pd.Index  # the loose ids of the clients whose delivered label tells how the forecast turned out
 
     @classmethod
-    def of(cls, run: Run, label: Column, changes: Counter[str]) -> Self:
-        """Warns of what stands in its way."""
-        columns = run.manifest.settings.columns
-        has_ids = not columns or any(c.role == "id" and not is_row_number_name(name) for name, c in columns.items())
-        if not has_ids:
+    def of(cls, run: Run, label: Column, changes: Counter[str], delivered: Bank) -> Self:
+        """If no one has left since, the labels are the old ones. If no one has stayed, they list the leavers alone."""
+        if not has_lasting_ids(run):
             log.warning("The table has no client id, so its rows cannot be matched to earlier scores. Build with --id.")
-        elif forgotten := changes["forgotten"]:
-            log.warning(
-                "%s who had left now have a blank %s, so call lists include them.", counted(forgotten), label.name
-            )
-        return cls(label, has_ids, changes["stayed"] > 0 and not changes["left"])
+        labelled = _labels(delivered.clients, label).dropna().index
+        return cls(label, has_lasting_ids(run), labelled if changes["left"] and changes["stayed"] else labelled[:0])
 
     def scores(self, inputs: Inputs, stored: pd.DataFrame) -> pd.DataFrame:
         """The forecast is the earlier score of a client who had not left then, and today's of a new client."""
         ids, today = inputs.clients["client_id"], inputs.scores
         earlier = _last_rows(stored).reindex(ids).set_axis(ids.index)
         is_known = earlier["churn_probability"].notna()
-        is_open = (flag_values(earlier[self.label.name], self.label) != 1) & (not self.has_old_labels)
+        is_followed = self.followed.get_indexer(loose_ids(ids)) >= 0
+        is_open = (flag_values(earlier[self.label.name], self.label) != 1) & is_followed
         forecast = earlier["churn_probability"].where(is_open).where(is_known, today["churn_probability"])
         cohort = is_known.map({True: SCORED_BEFORE, False: NEW_CLIENTS}).astype("str")
         is_checked = ~ids.duplicated(keep="last") & self.has_lasting_ids
@@ -65,6 +60,11 @@ class FollowUp:
         held_out = today["_churn_outcome"].notna() & self.has_lasting_ids
         checked = pd.DataFrame({"_churn_forecast": forecast, "_churn_cohort": cohort}).where(is_checked, axis=0)
         return checked.assign(_churn_held_out=held_out)
+
+
+def _labels(rows: pd.DataFrame, label: Column) -> pd.Series:
+    last = _last_rows(rows.reindex(columns=["client_id", label.name]).assign(client_id=loose_ids(rows["client_id"])))
+    return flag_values(last[label.name], label)
 
 
 def _last_rows(rows: pd.DataFrame) -> pd.DataFrame:

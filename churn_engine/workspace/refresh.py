@@ -13,9 +13,10 @@ import pandas as pd
 from churn_engine import partitions
 from churn_engine.data.bank import Bank
 from churn_engine.data.load import Loaded
-from churn_engine.data.merge import Delivery, Outline
+from churn_engine.data.merge import Delivery
 from churn_engine.data.report import DataReport
 from churn_engine.data.simulator.settings import MARKER
+from churn_engine.data.tables.linking import loose_ids
 from churn_engine.errors import UserError
 from churn_engine.evaluation.drift import Drift, drift_at_refresh
 from churn_engine.features.rows import client_rows, has_snapshots
@@ -23,6 +24,9 @@ from churn_engine.settings import Settings
 from churn_engine.wording import counted
 from churn_engine.workspace.draft import Draft
 from churn_engine.workspace.follow_up import FollowUp, label_changes, undated_label
+from churn_engine.workspace.gate.coverage import RECENT_MONTHS
+from churn_engine.workspace.gate.gate import Gate
+from churn_engine.workspace.gate.objections import NO_CONSENT, Consent
 from churn_engine.workspace.manifest import Manifest
 from churn_engine.workspace.rescoring import Rescorer
 from churn_engine.workspace.run import FEATURE_NOTES, LATEST, Run
@@ -32,10 +36,7 @@ from churn_engine.workspace.workspace import Workspace
 
 log = logging.getLogger(__name__)
 
-# Without its rows, a month of these tables would read as one in which every client did nothing or held nothing.
-NEEDED_MONTHLY = ("clients", "transactions", "activity", "balances")
 EXPECTED_MONTHLY = ("context", "calls")
-RECENT_MONTHS = 3
 
 
 @dataclass(frozen=True)
@@ -52,11 +53,17 @@ class Merged:
     draft: Draft
     tally: InputTally
     report: DataReport
+    delivered: Bank
     follow_up: FollowUp | None
 
 
 def refresh(
-    workspace: Workspace, path: Path | None, *, settings: Settings | None = None, user: str = "operator"
+    workspace: Workspace,
+    path: Path | None,
+    *,
+    settings: Settings | None = None,
+    consent: Consent = NO_CONSENT,
+    user: str = "operator",
 ) -> Refreshed:
     """Merges a delivery into the current run's data, scores what is new with its models, and publishes a run.
 
@@ -68,42 +75,61 @@ def refresh(
         if path is not None and (path / MARKER).exists() and run.manifest.settings.simulation is None:
             raise UserError(f"{path} is simulated, and this workspace holds your own data. Name another workspace.")
         log.info("Reading %s", path or "the tables in workspace.toml")
-        merged = _merge(folder, run, load_delivery(run, path, settings or workspace.settings()))
-        if merged is None:
+        loaded, gate = load_delivery(run, path, settings or workspace.settings()), Gate(run, "refresh", consent)
+        manifest = _draft(folder, run, loaded, gate)
+        if manifest is None:
             return Refreshed(run, False, f"Nothing has changed: {run.id} already holds this data.")
-        log.info("Scoring with the models of %s", run.manifest.trained_in)
-        new = workspace.publish(_rescore(run, merged, workspace.next_run_id()), user)
+        log.info("Publishing the run")
+        new = workspace.publish(manifest.model_copy(update={"run_id": workspace.next_run_id()}), user, gate.record)
         return Refreshed(new, True, _summary(run, new))
 
 
-def _merge(folder: Path, run: Run, loaded: Loaded) -> Merged | None:
+def rehearse_refresh(run: Run, loaded: Loaded, consent: Consent, folder: Path) -> list[str]:
+    """Raises `Stopped` where a refresh would, or returns what the consent lets through."""
+    gate = Gate(run, "refresh", consent)
+    _draft(folder, run, loaded, gate)
+    return gate.waived
+
+
+def _draft(folder: Path, run: Run, loaded: Loaded, gate: Gate) -> Manifest | None:
     """None if the run holds the delivery already."""
-    outlines, cuts = zip(*_outlined(run, loaded.bank), strict=True)
-    delivery, draft = Delivery.of(loaded.bank, Outline.total(outlines)), Draft(folder, list(chain(*cuts)))
-    parts: list[InputTally] = []
+    if (merged := _merge(folder, run, loaded, gate.consent)) is None:
+        return None
+    gate.check_inputs(merged.draft, merged.tally, merged.delivered)
+    _warn_of_old_rows(merged.tally)
+    log.info("Scoring with the models of %s", run.manifest.trained_in)
+    manifest = _rescore(run, merged)
+    gate.check_scores(merged.draft, manifest)
+    return manifest
+
+
+def _merge(folder: Path, run: Run, loaded: Loaded, consent: Consent) -> Merged | None:
+    delivery = Delivery.of(loaded.bank, run.banks(), replacing=consent.replace)
+    cuts = list(_cuts(run, loaded.bank))
+    draft, parts = Draft(folder, list(chain(*cuts))), list[InputTally]()
     changed, label, changes = False, undated_label(run), Counter[str]()
     earlier = chain.from_iterable(map(partitions.split, run.banks(), cuts))
     for old, new in zip(earlier, partitions.split(delivery.bank, draft.starts), strict=True):
         bank = delivery.merged(old, new)
         changed = changed or _differ(old, bank)
-        changes.update(label_changes(label, old, bank) if label else ())
+        changes.update(label_changes(label, old, new) if label else ())
         parts.append(draft.store_inputs(len(parts), bank))
     if not changed:
         return None
     tally = InputTally.total(parts)
     if has_snapshots(tally.front) and not run.manifest.has_history:
         raise UserError("The models were trained without transactions. Leave them out, or build on these files.")
-    if run.manifest.as_of and tally.front.last_date:
-        _check_months(delivery, pd.Period(run.manifest.as_of, "M"), tally.front.last_date.to_period("M"))
-    return Merged(draft, tally, loaded.report, FollowUp.of(run, label, changes) if label else None)
+    follow_up = FollowUp.of(run, label, changes, delivery.bank) if label else None
+    return Merged(draft, tally, loaded.report, delivery.bank, follow_up)
 
 
-def _outlined(run: Run, delivered: Bank) -> Iterator[tuple[Outline, list[str]]]:
-    """For each part, its outline and the starts of those that it becomes: it is cut once it has grown too large."""
-    for start, *banks in zip(run.starts, run.banks(), partitions.split(delivered, run.starts), strict=True):
-        ids = pd.concat(bank.clients["client_id"] for bank in banks)
-        rows = max(len(client_rows(bank)) for bank in banks)
-        yield Outline.of(banks[0]), [start, *partitions.part_starts(ids, rows / partitions.PART_ROWS)[1:]]
+def _cuts(run: Run, delivered: Bank) -> Iterator[list[str]]:
+    """For each part, the starts of those that it becomes: it is cut once it has grown too large."""
+    stored = run.parts(run.scored_table, ["client_id"])
+    for start, known, new in zip(run.starts, stored, partitions.split(delivered, run.starts), strict=True):
+        ids = pd.concat([known["client_id"], new.clients["client_id"]])
+        rows = max(len(known), len(client_rows(new)), ids.nunique())
+        yield [start, *partitions.part_starts(ids, rows / partitions.PART_ROWS)[1:]]
 
 
 def _differ(old: Bank, new: Bank) -> bool:
@@ -111,31 +137,27 @@ def _differ(old: Bank, new: Bank) -> bool:
     return sizes[0] != sizes[1] or value_hashes(old.tables) != value_hashes(new.tables)
 
 
-def _check_months(delivery: Delivery, last: pd.Period, new_last: pd.Period) -> None:
-    """A table that had rows in each recent month must have them in each new one."""
-    recent, added = pd.period_range(end=last, periods=RECENT_MONTHS), pd.period_range(last + 1, new_last)
-    for name in (*NEEDED_MONTHLY, *EXPECTED_MONTHLY):
-        months = delivery.months.get(name, pd.PeriodIndex([], freq="M"))
-        if recent.isin(months).all() and len(missing := added.difference(months)):
-            problem = f"The data reaches {new_last}, but the {name} table has no rows for {missing[0]}."
-            if name in NEEDED_MONTHLY:
-                raise UserError(f"{problem} Deliver each month after {last}, with all of its tables.")
-            log.warning("%s The scores use its earlier rows.", problem)
+def _warn_of_old_rows(tally: InputTally) -> None:
+    if (end := tally.front.last_date) is not None:
+        *recent, latest = map(str, pd.period_range(end=end, periods=RECENT_MONTHS + 1, freq="M"))
+        for name in EXPECTED_MONTHLY:
+            if all(tally.rows[name, month] for month in recent) and not tally.rows[name, latest]:
+                log.warning("The %s table has no rows for %s. The scores use its earlier rows.", name, latest)
 
 
-def _rescore(run: Run, merged: Merged, run_id: str) -> Manifest:
+def _rescore(run: Run, merged: Merged) -> Manifest:
     """Completes the draft. The models, with their reports and cards, are the earlier run's."""
     draft, earlier = merged.draft, run.manifest
     for name in earlier.files:
         if name.startswith((FEATURE_NOTES, "models/", "reports/", "cards/")):
             shutil.copyfile(run.path(name), draft.path(name))
     drift = Drift(**run.report("drift"))
-    rescorer = Rescorer(run, draft, merged.tally.front, [item.reference for item in drift.items], merged.follow_up)
+    references, ids = [item.reference for item in drift.items], loose_ids(merged.delivered.clients["client_id"])
+    rescorer = Rescorer(run, draft, merged.tally.front, references, merged.follow_up, pd.Index(ids).unique())
     tallies, counts = zip(*map(rescorer.store, range(len(draft.starts))), strict=True)
     reports = {"data": merged.report, "drift": drift_at_refresh(drift, counts)}
     draft.store_reports({n: r.model_dump(mode="json") for n, r in reports.items()}, {"data": merged.report.markdown()})
-    log.info("Publishing the run")
-    return Manifest(**dict(earlier) | draft.finish(merged.tally, tallies, earlier.columns) | {"run_id": run_id})
+    return Manifest(**dict(earlier) | draft.finish(merged.tally, tallies, earlier.columns))
 
 
 def _summary(earlier: Run, run: Run) -> str:

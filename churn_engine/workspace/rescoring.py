@@ -7,6 +7,7 @@ import pandas as pd
 from churn_engine import pipeline
 from churn_engine.cascade.labels import outflow_labels
 from churn_engine.data.bank import Bank
+from churn_engine.data.tables.linking import loose_ids
 from churn_engine.evaluation.drift import LastMonths, Reference, last_months
 from churn_engine.evaluation.splits import churn_outcome
 from churn_engine.features.builder import FeatureBuilder
@@ -29,6 +30,7 @@ class Rescorer:
     front: Bank
     references: list[Reference]
     follow_up: FollowUp | None
+    delivered: pd.Index  # the loose ids of the delivery's clients
 
     @property
     def new_months(self) -> int:
@@ -43,6 +45,9 @@ class Rescorer:
         every = self._every_row(part, recent)
         recent = pipeline.with_scores(recent, every.scores.loc[recent.scores.index])
         tally = self.draft.store_scores(number, recent, every.rows, run.manifest.columns)
+        if not run.manifest.has_history:  # the rows that were kept would hide a shift in the new ones
+            is_delivered = self.delivered.get_indexer(loose_ids(recent.clients["client_id"])) >= 0
+            recent = pipeline.rows_of(recent, pd.Series(is_delivered, recent.clients.index))
         scored = Scored(run.builder, {stage.name: stage for stage in run.stages}, recent)
         return tally, last_months(scored, self.references)
 

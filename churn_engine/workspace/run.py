@@ -146,6 +146,11 @@ class Run:
         for number in self.parts_of(None):
             yield pd.read_parquet(*self.table_files(name, [number]), columns=columns)
 
+    def client_ids(self) -> pd.Series:
+        """Of any month."""
+        parts = self.parts(input_table("clients"), ["client_id"])
+        return pd.concat((part["client_id"].drop_duplicates() for part in parts), ignore_index=True)
+
     def export(self) -> pd.DataFrame:
         return self.table(LATEST)[[column.name for column in self.manifest.columns]]
 

@@ -1,6 +1,6 @@
 """Reading new files as a run's were read, and scoring them with its models."""
 
-import logging
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -8,13 +8,16 @@ import pandas as pd
 from churn_engine import partitions
 from churn_engine.data.bank import Bank
 from churn_engine.data.load import Loaded, load_like
+from churn_engine.data.merge import Delivery
 from churn_engine.data.tables.dating import Earlier
+from churn_engine.data.tables.linking import known_ids
 from churn_engine.features.rows import client_rows
 from churn_engine.settings import Settings
-from churn_engine.wording import listed
-from churn_engine.workspace.run import LATEST, Run, input_table
-
-log = logging.getLogger(__name__)
+from churn_engine.workspace.gate.coverage import NEEDED_MONTHLY, stored_rows
+from churn_engine.workspace.gate.gate import Gate
+from churn_engine.workspace.gate.objections import NO_CONSENT, Consent
+from churn_engine.workspace.run import LATEST, Run
+from churn_engine.workspace.tallies import month_rows
 
 
 def load_for(run: Run, path: Path | None, today: Settings, earlier_ids: pd.Series | None = None) -> Loaded:
@@ -28,28 +31,48 @@ def load_for(run: Run, path: Path | None, today: Settings, earlier_ids: pd.Serie
 
 def load_delivery(run: Run, path: Path | None, today: Settings) -> Loaded:
     """Files to add to a run, which may speak of its clients who have left."""
-    parts = run.parts(input_table("clients"), ["client_id"])
-    return load_for(run, path, today, pd.concat(part["client_id"].drop_duplicates() for part in parts))
+    return load_for(run, path, today, run.client_ids())
 
 
-def score_file(run: Run, path: Path, today: Settings) -> pd.DataFrame:
+def score_file(run: Run, path: Path, today: Settings, consent: Consent = NO_CONSENT) -> pd.DataFrame:
     """The export's columns for new rows."""
-    bank = load_for(run, path, today).bank
+    delivered = load_for(run, path, today).bank
+    bank = _with_past(run, delivered)
+    Gate(run, "score", consent).check_scoring(delivered, bank)
     front = partitions.frontier(bank)
     starts = partitions.part_starts(bank.clients["client_id"], len(client_rows(bank)) / partitions.PART_ROWS)
     parts = (partitions.score_part(part, front, run.builder, run.stages, 1) for part in partitions.split(bank, starts))
     names = [column.name for column in run.manifest.columns]
-    scores = partitions.in_order([part.rows.filter(names) for part in parts])
-    _warn_of_gaps(run, bank)
-    return scores
+    return partitions.in_order([part.rows.filter(names) for part in parts])
 
 
-def _warn_of_gaps(run: Run, bank: Bank) -> None:
-    """Scoring sees these files alone, where a refresh would add them to the run's."""
-    lacking = [f"no {name} table" for name in run.bank([]).tables if name not in bank.tables]
-    if run.manifest.has_history and not bank.clients.empty and client_rows(bank)["month"].nunique() == 1:
-        lacking.append("no earlier months")
-    if lacking:
-        log.warning(
-            "The scores rest on these files alone, which have %s. To use the run's too, refresh.", listed(lacking)
-        )
+def _with_past(run: Run, delivered: Bank) -> Bank:
+    """The files, with what the run holds of their clients up to their last day, as in a refresh.
+
+    Alone, one month would read as clients without a past, and be scored so.
+    """
+    if delivered.clients.empty or not _has_gaps(run, delivered):
+        return delivered
+    ids = delivered.clients["client_id"].drop_duplicates()
+    spelled = ids.set_axis(known_ids(ids, run.client_ids())).loc[lambda own: own.index.notna()]
+    past = run.bank(spelled.index.unique())
+    respelled = {"client_id": {old: new for old, new in spelled.items() if old != new}}
+    tables = {name: _until(table, delivered.last_date).replace(respelled) for name, table in past.tables.items()}
+    delivery = Delivery.of(delivered, [past])
+    return delivery.merged(replace(past, **tables), delivery.bank)
+
+
+def _has_gaps(run: Run, delivered: Bank) -> bool:
+    """Whether the files lack one of the run's tables, or start later than it does."""
+    then, now = stored_rows(run), month_rows(delivered.tables)
+    for name in {name for name, _ in then}:
+        first, start = (min((month for table, month in rows if table == name), default=None) for rows in (then, now))
+        if start is None or (name in NEEDED_MONTHLY and start > str(first)):
+            return True
+    return False
+
+
+def _until(table: pd.DataFrame, end: pd.Timestamp | None) -> pd.DataFrame:
+    if end is None:
+        return table
+    return table[~(table.filter(["month", "date"]).select_dtypes("datetime") > end).any(axis=1)]

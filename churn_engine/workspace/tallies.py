@@ -8,9 +8,12 @@ from typing import Any, Self
 import pandas as pd
 
 from churn_engine.data.bank import Bank, by_value
+from churn_engine.data.merge import months_of
 from churn_engine.partitions import frontier, joined
 from churn_engine.schema import Column
 from churn_engine.workspace.manifest import MAX_LISTED_VALUES, ProfiledColumn
+
+MonthRows = Counter[tuple[str, str]]  # by table and month
 
 
 @dataclass(frozen=True)
@@ -20,11 +23,13 @@ class InputTally:
     front: Bank
     clients: int  # in any month
     row_hashes: dict[str, int]
+    rows: MonthRows
 
     @classmethod
     def total(cls, parts: Sequence[Self]) -> Self:
         front = frontier(joined([part.front for part in parts])) if len(parts) > 1 else parts[0].front
-        return cls(front, sum(part.clients for part in parts), summed_hashes([part.row_hashes for part in parts]))
+        hashes, rows = summed_hashes([part.row_hashes for part in parts]), sum((p.rows for p in parts), MonthRows())
+        return cls(front, sum(part.clients for part in parts), hashes, rows)
 
 
 @dataclass(frozen=True)
@@ -35,6 +40,11 @@ class ScoreTally:
     @classmethod
     def of(cls, clients: int, rows: pd.DataFrame, columns: Sequence[Column]) -> Self:
         return cls(clients, {column.name: _seen(column, rows[column.name]) for column in columns})
+
+
+def month_rows(tables: Mapping[str, pd.DataFrame]) -> MonthRows:
+    counts = {name: months_of(table).value_counts() for name, table in tables.items()}
+    return MonthRows({(name, str(month)): rows for name, own in counts.items() for month, rows in own.items()})
 
 
 def row_hashes(tables: Mapping[str, pd.DataFrame]) -> dict[str, int]:

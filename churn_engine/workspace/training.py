@@ -17,6 +17,7 @@ from churn_engine.pipeline import Scored
 from churn_engine.schema import SCORE_COLUMNS, Column
 from churn_engine.stage import Inputs
 from churn_engine.workspace.draft import Draft
+from churn_engine.workspace.gate.gate import Gate
 from churn_engine.workspace.manifest import Manifest
 from churn_engine.workspace.run import Run
 from churn_engine.workspace.tallies import InputTally, ScoreTally
@@ -45,9 +46,10 @@ class Stored:
     data_note: str = ""
 
 
-def train_and_publish(workspace: Workspace, stored: Stored, user: str, each: Each = map) -> Run:
+def train_and_publish(workspace: Workspace, stored: Stored, gate: Gate, user: str, each: Each = map) -> Run:
     """`each` scores the parts, as `map` does."""
     draft, settings = stored.draft, stored.sample.settings
+    gate.check_inputs(draft, stored.tally, stored.sample.bank)
     scored = pipeline.train(stored.sample.bank, settings)
     draft.store_models(scored)
     _store_reports(stored, scored)
@@ -59,7 +61,6 @@ def train_and_publish(workspace: Workspace, stored: Stored, user: str, each: Eac
         ids = inputs.clients["client_id"]
         parts = list(inputs.scores.set_axis(ids).groupby(part_numbers(ids, draft.starts)))
         tallies = list(each(Scorer(draft, stored.tally.front, list(scored.stages), columns).store, parts))
-    log.info("Publishing the run")
     run_id = workspace.next_run_id()
     manifest = Manifest(
         run_id=run_id,
@@ -69,7 +70,9 @@ def train_and_publish(workspace: Workspace, stored: Stored, user: str, each: Eac
         unsupported=scored.unsupported,
         **draft.finish(stored.tally, tallies, columns),
     )
-    return workspace.publish(manifest, user)
+    gate.check_scores(draft, manifest)
+    log.info("Publishing the run")
+    return workspace.publish(manifest, user, gate.record)
 
 
 def _store_reports(stored: Stored, scored: Scored) -> None:

@@ -4,7 +4,7 @@ import json
 import re
 import shutil
 import tomllib
-from collections.abc import Iterator, MutableMapping
+from collections.abc import Iterator, Mapping, MutableMapping
 from contextlib import contextmanager, suppress
 from functools import cached_property, lru_cache
 from importlib.resources import files
@@ -108,11 +108,16 @@ class Workspace:
         return self._runs[run_id]
 
     def make_current(self, run_id: str, user: str) -> None:
-        self.run(run_id).check()
-        self._point_to(run_id, user)
+        """Goes back, or forward again, to a run. The others are kept."""
+        run = self.run(run_id)
+        with self.building():
+            run.check()
+            if run_id != (current := self.current_id()):
+                self._point_to(run_id, user, {"action": "use", "follows": current})
 
-    def _point_to(self, run_id: str, user: str) -> None:
-        self.records.append("run", run_id, user, {"manifest": file_hash(self.runs_folder / run_id / MANIFEST)})
+    def _point_to(self, run_id: str, user: str, how: Mapping[str, Any]) -> None:
+        manifest = file_hash(self.runs_folder / run_id / MANIFEST)
+        self.records.append("run", run_id, user, {"manifest": manifest, **how})
         replace_file(self._pointer, run_id)
 
     @contextmanager
@@ -138,14 +143,14 @@ class Workspace:
         taken = [*self.run_ids(), *(entry.subject for entry in self.records.entries("run"))]
         return f"run-{1 + max((int(name.removeprefix('run-')) for name in taken), default=0):04d}"
 
-    def publish(self, manifest: Manifest, user: str) -> Run:
-        """Makes the draft a run, and that run current. Call it while `building`."""
+    def publish(self, manifest: Manifest, user: str, how: Mapping[str, Any]) -> Run:
+        """Makes the draft a run, and that run current. Call it while `building`. `how` goes into the log."""
         self.documents_folder.mkdir(exist_ok=True)
         (self._draft / MANIFEST).write_text(manifest.model_dump_json(indent=1), encoding="utf-8")
         for name in [*manifest.files, MANIFEST]:
             flush(self._draft / name)
         self._draft.rename(self.runs_folder / manifest.run_id)
-        self._point_to(manifest.run_id, user)
+        self._point_to(manifest.run_id, user, how)
         return self.run(manifest.run_id)
 
 

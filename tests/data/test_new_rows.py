@@ -6,15 +6,15 @@ from pandas.testing import assert_frame_equal
 
 from churn_engine.data.bank import with_text
 from churn_engine.data.load import load_bank, load_like
-from churn_engine.data.merge import Delivery, Outline
+from churn_engine.data.merge import Delivery
 from churn_engine.errors import UserError
 from churn_engine.settings import Settings
 
 KNOWN = {"city": ["Montréal", "New York", "Köln"], "has_card": ["Yes", "No"]}
 
 
-def merge(old, new):
-    delivery = Delivery.of(new, Outline.of(old))
+def merge(old, new, replacing=False):
+    delivery = Delivery.of(new, [old], replacing=replacing)
     return delivery.merged(old.only(old.clients["client_id"]), delivery.bank)
 
 
@@ -92,11 +92,11 @@ def test_a_stored_run_that_numbered_its_rows_numbers_new_ones_alike(load, save, 
     assert later.set_index("client_id").loc[numbers, "balance"].tolist() == table["balance"].tolist()
 
 
-def test_a_table_without_months_is_replaced(load, save, clients):
+def test_a_table_without_months_is_replaced_only_on_request(load, save, clients):
     run = load(clients)
-    assert_frame_equal(
-        merge(run.bank, like(run, save(clients.head(9), "new.csv")).bank).clients[list(clients)], clients.head(9)
-    )
+    new = like(run, save(clients.head(9), "new.csv")).bank
+    assert_frame_equal(merge(run.bank, new).clients[list(clients)], clients)
+    assert_frame_equal(merge(run.bank, new, replacing=True).clients[list(clients)], clients.head(9))
 
 
 @pytest.fixture
@@ -125,10 +125,10 @@ def test_a_refresh_equals_a_build_on_everything_and_can_be_repeated(load, delive
     assert_same(merge(merged, new), merged)
 
 
-def test_a_month_delivered_again_replaces_the_first(load, deliver, clients):
+def test_a_month_delivered_again_replaces_the_first_on_request(load, deliver, clients):
     run = load(deliver("old", ["2026-01", "2026-02"], ["2026-01-09", *FEBRUARY]))
     corrected = clients.head(200).assign(client_id=lambda table: table["client_id"].astype(int))  # zeros lost
-    merged = merge(run.bank, like(run, deliver("new", ["2026-02"], ["2026-02-20"], -5, corrected)).bank)
+    merged = merge(run.bank, like(run, deliver("new", ["2026-02"], ["2026-02-20"], -5, corrected)).bank, replacing=True)
     assert merged.clients.groupby("month").size().tolist() == [240, 200]
     assert merged.clients["client_id"].nunique() == 240
     assert merged.transactions[["client_id", "amount"]].to_numpy().tolist() == [["000007", -1], ["000007", -5]]
@@ -139,7 +139,7 @@ def test_transactions_alone_are_added_by_halves_and_replaced_whole(load, deliver
     second_half = like(run, deliver("half", [], FEBRUARY[4:])).bank
     whole = merge(merge(run.bank, second_half), second_half)
     assert whole.transactions["amount"].tolist() == [-1] * 9
-    again = like(run, deliver("again", [], FEBRUARY[1:], -2)).bank
+    again = like(run, deliver("again", [], FEBRUARY[:4] + FEBRUARY[5:], -2)).bank
     assert merge(whole, again).transactions["amount"].tolist() == [-2] * 8
 
 

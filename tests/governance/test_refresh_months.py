@@ -8,6 +8,7 @@ from churn_engine import partitions, pipeline
 from churn_engine.cascade.labels import outflow_labels
 from churn_engine.data.simulator.files import simulate
 from churn_engine.evaluation.splits import churn_outcome
+from churn_engine.wording import shown
 
 BUILT_ON, MONTHS = 16, 23
 KEYS = ["client_id", "month"]
@@ -143,7 +144,7 @@ def test_the_test_results_stay_those_of_training(call, copy, refreshed, tool):
 def test_the_other_tools_work_on_the_new_run(call, refreshed):
     client = refreshed.run().export().iloc[0]
     summary = call(refreshed, "explain_score", client_id=client["client_id"])[0].summary
-    assert f"{client['churn_probability']:.1%}" in summary
+    assert shown(client["churn_probability"], "percent") in summary
     assert call(refreshed, "priority_list", reach=True)[1].rows
 
 
@@ -156,14 +157,14 @@ def test_a_builds_outflow_scores_are_compared_with_those_of_the_same_models(copy
     assert [found["low"], found["mean"], found["high"]] == pytest.approx([today.min(), today.mean(), today.max()])
 
 
-def test_a_fault_in_a_delivery_shows_as_drift(cli, call, records, copy, files):
+def test_a_fault_that_is_accepted_shows_as_drift(cli, call, records, copy, files):
     workspace = copy()
     in_cents = files(
         BUILT_ON, BUILT_ON + 1, clients=lambda rows: rows.assign(total_balance=100 * rows["total_balance"])
     )
-    assert (
-        "Drift was found, notably in total balance" in cli("refresh", in_cents, "--workspace", workspace.folder).stdout
-    )
+    command = ("refresh", in_cents, "--workspace", workspace.folder)
+    assert "'total_balance' in 2025-06" in cli(*command, fails=True).stderr
+    assert "Drift was found, notably in total balance" in cli(*command, "--accept").stdout
     columns, _, derived = map(records, call(workspace, "drift_report"))
     assert columns["total balance"]["PSI against the month before"] > 1
     assert columns["region"]["status"] == "stable"

@@ -17,9 +17,9 @@ ID = "Customer ID"
 def deliver(cli, small_workspace, tmp_path, monkeypatch):
     monkeypatch.setattr(partitions, "PART_ROWS", 200)  # what holds in three parts also holds in one
 
-    def refresh_with(table, **options):
+    def refresh_with(table, *words, **options):
         table.to_csv(tmp_path / "new.csv", index=False)
-        return cli("refresh", tmp_path / "new.csv", "--workspace", small_workspace.folder, **options)
+        return cli("refresh", tmp_path / "new.csv", "--workspace", small_workspace.folder, *words, **options)
 
     return refresh_with
 
@@ -42,7 +42,7 @@ def test_before_a_refresh_drift_could_not_be_tested_and_nothing_has_matured(call
 
 
 def test_a_new_table_gets_the_scores_that_score_gives(cli, deliver, small_workspace, later, tmp_path):
-    assert "100 new, 100 no longer listed" in deliver(later).stdout
+    assert "100 new, 100 no longer listed" in deliver(later, "--replace").stdout
     cli("score", tmp_path / "new.csv", "--output", tmp_path / "scored.csv", "--workspace", small_workspace.folder)
     cli("export", tmp_path / "export.csv", "--workspace", small_workspace.folder)
     assert (tmp_path / "scored.csv").read_text() == (tmp_path / "export.csv").read_text()
@@ -105,13 +105,14 @@ def test_transactions_are_refused_by_a_run_that_has_no_months(cli, small_workspa
 
 
 def test_old_labels_delivered_again_are_no_outcome(call, deliver, small_workspace):
-    deliver(small_table().assign(Balance=1.0))
+    deliver(small_table().assign(Age=small_table()["Age"] + 1))
     assert "no outcome to check" in call(small_workspace, "model_performance", show="matured")[0].summary
 
 
-def test_a_table_without_the_label_is_scored_with_a_warning(call, deliver, small_workspace, later):
+def test_a_table_without_the_label_is_scored_and_its_leavers_stay_leavers(call, deliver, small_workspace, later):
     result = deliver(later.drop(columns="Churn"))
-    assert "who had left now have a blank Churn" in result.stderr
+    labels = small_workspace.run().export().set_index("client_id")["Churn"].dropna()
+    assert labels.to_dict() == small_table().set_index(ID)["Churn"].to_dict()
     assert "no outcome to check" in result.stdout
     assert small_workspace.run().export()["churn_probability"].notna().all()
     assert call(small_workspace, "fairness_report")[0].rows
@@ -121,7 +122,9 @@ def test_rows_without_ids_are_not_matched_to_earlier_scores(cli, later, tmp_path
     for name, table in {"first": small_table(), "later": later}.items():
         table.drop(columns=ID).to_csv(tmp_path / f"{name}.csv", index=False)
     cli("build", tmp_path / "first.csv", "--workspace", tmp_path / "w")
-    result = cli("refresh", tmp_path / "later.csv", "--workspace", tmp_path / "w")
+    command = ("refresh", tmp_path / "later.csv", "--workspace", tmp_path / "w")
+    assert "--replace if this table is the whole book" in cli(*command, fails=True).stderr
+    result = cli(*command, "--replace")
     assert "cannot be matched" in result.stderr
     assert "no outcome to check" in result.stdout
 

@@ -37,7 +37,7 @@ def alter(workspace, statement):
 
 def test_answers_replay_after_a_retraining_on_other_data(small_workspace, asked, cli, tmp_path):
     small_table().head(400).to_csv(tmp_path / "fewer.csv", index=False)
-    cli("build", tmp_path / "fewer.csv", *asked)
+    cli("build", tmp_path / "fewer.csv", "--replace", *asked)
     assert Assistant(small_workspace).ask("How many clients are there?").evidence[0].rows == [[400]]
     assert cli("audit", "replay", *asked).stdout.count("identical") == 4
     cli("runs", "use", "run-0001", *asked)

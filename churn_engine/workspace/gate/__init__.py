@@ -1,0 +1,1 @@
+"""The gate before publishing: a delivery is compared with the run that it would follow."""

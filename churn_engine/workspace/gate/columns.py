@@ -1,0 +1,149 @@
+"""The ways in which an export breaks a column. Each test gives the cause in words, or None."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from scipy.special import bdtrc
+
+from churn_engine.data.report import examples
+from churn_engine.schema import Kind
+from churn_engine.wording import shown
+
+FEWEST_ROWS = 5
+MANY_ROWS = 50
+CHANCE = 1e-4
+BLANK_RISE = 0.2
+NOTABLE_SHARE = 0.1
+MOST = 0.8
+UNIT_FACTOR = 4.0
+EXACT_FACTOR = 1.25
+FEW_LEVELS = 20
+
+
+@dataclass(frozen=True)
+class Change:
+    """A column's known and delivered values. Flags are 0 and 1.
+
+    `same_clients` says that both describe the same people. If not, the delivered ones may honestly be unlike the book.
+    """
+
+    before: pd.Series
+    now: pd.Series
+    same_clients: bool
+
+    @cached_property
+    def old(self) -> pd.Series:
+        return self.before.dropna()
+
+    @cached_property
+    def new(self) -> pd.Series:
+        return self.now.dropna()
+
+    @cached_property
+    def pairs(self) -> pd.DataFrame:
+        """Each client's `old` and `new` value, where rows can be matched."""
+        if self.same_clients and self.now.index.name == "client_id":
+            return pd.DataFrame({"old": self.before, "new": self.now}).dropna()
+        return pd.DataFrame({"old": [], "new": []})
+
+
+def fault(change: Change, kind: Kind) -> str | None:
+    """The first way in which the column is broken."""
+    if (cause := blanked(change)) or min(len(change.old), len(change.new)) < FEWEST_ROWS:
+        return cause
+    return next(filter(None, (test(change) for test in TESTS.get(kind, ()))), None)
+
+
+def beyond_chance(found: int, rows: int, usual_found: int, usual_rows: int) -> bool:
+    usual = (usual_found + 1) / (usual_rows + 2)
+    return found >= FEWEST_ROWS and bool(bdtrc(found - 1, rows, usual) < CHANCE)
+
+
+def blanked(change: Change) -> str | None:
+    before, now = change.before.isna(), change.now.isna()
+    if now.mean() - before.mean() >= BLANK_RISE and beyond_chance(now.sum(), len(now), before.sum(), len(before)):
+        return f"is blank in {now.mean():.0%} of the rows, against {before.mean():.0%} before"
+    return None
+
+
+def _flattened(change: Change) -> str | None:
+    """As when a failed join is filled with a default."""
+    old, new = change.old, change.new
+    could_be_alike = not change.same_clients and (old.dtype.kind != "f" or old.nunique() <= FEW_LEVELS)
+    if could_be_alike or len(new) < MANY_ROWS or new.nunique() > 1 or old.nunique() == 1:
+        return None
+    usual = (old == new.iloc[0]).mean()
+    return f"holds one value in every row, which {usual:.0%} had before" if usual < MOST else None
+
+
+def _rescaled(change: Change) -> str | None:
+    old, new = (values[values != 0].abs() for values in (change.old, change.new))
+    if min(len(old), len(new)) < FEWEST_ROWS or old.nunique() == 1:
+        return None
+    factor = new.median() / old.median()
+    is_unusual = change.same_clients or new.between(old.quantile(0.01), old.quantile(0.99)).mean() < 0.5
+    if is_unusual and not 1 / UNIT_FACTOR < factor < UNIT_FACTOR:
+        return f"is typically {shown(new.median())}, against {shown(old.median())} before, as if in another unit"
+    return None
+
+
+def _converted(change: Change) -> str | None:
+    """Another currency changes every client's value by one factor, which life does not."""
+    pairs = change.pairs[change.pairs["old"] != 0]
+    if pairs["old"].nunique() <= FEW_LEVELS:
+        return None
+    factors = pairs["new"] / pairs["old"]
+    factor = factors.median()
+    if np.isclose(factors, factor, rtol=0.005).mean() >= MOST and not 1 / EXACT_FACTOR <= factor <= EXACT_FACTOR:
+        return f"is {factor:.3g} times what it was for nearly every client, as if in another unit"
+    return None
+
+
+def _unsigned(change: Change) -> str | None:
+    for sign, word in ((-1, "negative"), (1, "positive")):
+        usual, signs = (np.sign(change.old) == sign).mean(), set(np.sign(change.new))
+        if len(change.new) >= MANY_ROWS and usual >= 2 * NOTABLE_SHARE and sign not in signs and -sign in signs:
+            return f"has no {word} value, against {usual:.0%} before" if change.old.nunique() > 1 else None
+    return None
+
+
+def _far_out(change: Change) -> str | None:
+    """As with a code for "unknown", or with one branch's rows in another unit."""
+    low, high = change.old.min(), change.old.max()
+    if len(change.old) < MANY_ROWS or high - low < NOTABLE_SHARE * abs(high):  # a year or an index moves on
+        return None
+    far = change.new[~change.new.between(2 * low - high, 2 * high - low)]
+    if high > low and len(far) >= max(FEWEST_ROWS, NOTABLE_SHARE * len(change.new)):
+        return (
+            f"is far outside its known range ({shown(low)} to {shown(high)}) in {len(far) / len(change.new):.0%} of "
+            f"the rows, typically at {shown(far.median())}"
+        )
+    return None
+
+
+def _inverted(change: Change) -> str | None:
+    flipped = (change.pairs["old"] != change.pairs["new"]).groupby(change.pairs["old"]).mean()
+    if len(change.pairs) >= MANY_ROWS and len(flipped) == 2 and flipped.min() >= MOST:
+        return "has yes and no the other way round for most clients"
+    return None
+
+
+def _recoded(change: Change) -> str | None:
+    """A new value is news. One that takes the place of a known value is a new code for it."""
+    old, new = change.old, change.new
+    unseen, gone = new[~new.isin(old.unique())], old[~old.isin(new.unique())]
+    if not change.same_clients and (new.nunique() == 1 or old.nunique() > FEW_LEVELS):
+        return None
+    if len(unseen) >= FEWEST_ROWS and min(len(unseen) / len(new), len(gone) / len(old)) >= NOTABLE_SHARE:
+        return f"has {examples(unseen)}, which the models have not met, and no longer {examples(gone)}"
+    return None
+
+
+TESTS: dict[Kind, tuple[Callable[[Change], str | None], ...]] = {
+    "number": (_flattened, _rescaled, _converted, _unsigned, _far_out),
+    "flag": (_flattened, _inverted),
+    "category": (_recoded, _flattened),
+}

@@ -1,0 +1,192 @@
+"""A delivery's values beside the run's, month by month, on a sample of the clients."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Self
+
+import pandas as pd
+
+from churn_engine.data.bank import Bank, flag_values, with_text
+from churn_engine.data.merge import months_of
+from churn_engine.data.tables.linking import loose_ids
+from churn_engine.schema import Column, Kind
+from churn_engine.workspace.gate.columns import (
+    FEWEST_ROWS,
+    MANY_ROWS,
+    NOTABLE_SHARE,
+    Change,
+    beyond_chance,
+    blanked,
+    fault,
+)
+from churn_engine.workspace.gate.objections import Objection
+from churn_engine.workspace.run import Run
+from churn_engine.workspace.sample import sampled_ids
+
+SAMPLED_CLIENTS = 5_000
+UNWATCHED = ("client_id", "date", "month", "audio", "speaker")
+LEAVING_FACTOR, MOST_LEAVING = 3, 0.5
+
+Fault = tuple[str, str | None]  # a column, and what is wrong with it
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """The clients of one delivered month, and what the run knew by then. All are indexed by their loose ids."""
+
+    delivered: pd.DataFrame
+    last_known: pd.DataFrame  # a row for each client, also for those who had gone
+    book: pd.DataFrame  # a fair sample of that time's clients
+    is_new_month: bool
+
+    @property
+    def matched(self) -> tuple[pd.DataFrame, pd.DataFrame]:
+        """The known and the delivered rows of the clients who have both."""
+        return self.last_known.align(self.delivered, join="inner", axis=0)
+
+
+@dataclass(frozen=True)
+class Comparison:
+    known: Bank
+    delivered: Bank
+    fair_ids: pd.Index  # the loose ids of a fair sample of the run's clients
+
+    @classmethod
+    def of(cls, run: Run, delivered: Bank) -> Self:
+        ids, delivered = run.client_ids(), delivered.only(_sample(delivered.clients["client_id"]))
+        fair = pd.Index(loose_ids(_sample(ids))).unique()
+        wanted = fair.union(pd.Index(loose_ids(delivered.clients["client_id"])).unique())
+        return cls(run.bank(ids[wanted.get_indexer(loose_ids(ids)) >= 0]), delivered, fair)
+
+    def objections(self, *, with_label: bool) -> Iterator[Objection]:
+        """One for each broken column, in the first month that shows it."""
+        found: dict[tuple[str, str], str] = {}
+        for table, month, faults in self._faults(with_label):
+            place = ("" if table == "clients" else f" of {table}") + (f" in {month}" if month else "")
+            for name, cause in faults:
+                if cause:
+                    found.setdefault((table, name), f"Column {name!r}{place} {cause}.")
+        return map(Objection, found.values())
+
+    def _faults(self, with_label: bool) -> Iterator[tuple[str, str, Iterator[Fault]]]:
+        for month, snapshot in self._snapshots():
+            yield "clients", month, self._input_faults(snapshot)
+            if with_label:
+                yield "clients", month, self._label_faults(snapshot)
+                yield "clients", month, self._name_faults(snapshot)
+        for name in sorted((self.known.tables.keys() & self.delivered.tables.keys()) - {"clients"}):
+            known, delivered = (self._by_month(bank.tables[name]) for bank in (self.known, self.delivered))
+            for month, rows in delivered.items():
+                if earlier := [other for other in known if other <= month]:
+                    yield name, month, _record_faults(known[max(earlier)], rows)
+
+    def _by_month(self, table: pd.DataFrame) -> dict[str, pd.DataFrame]:
+        if "client_id" not in table:
+            return {}
+        rows = with_text(table)
+        rows = rows[self.fair_ids.get_indexer(loose_ids(rows["client_id"])) >= 0]
+        return {str(month): part for month, part in rows.groupby(months_of(rows), observed=True)}
+
+    def _snapshots(self) -> Iterator[tuple[str, Snapshot]]:
+        known, delivered = (_by_loose_id(bank) for bank in (self.known, self.delivered))
+        known_months = months_of(known).astype("str")
+        for month, rows in delivered.groupby(months_of(delivered).astype("str").to_numpy()):
+            if (earlier := known_months <= str(month)).any():
+                last, then = known_months[earlier].max(), known[earlier]
+                book = known[(known_months == last) & (self.fair_ids.get_indexer(known.index) >= 0)]
+                yield str(month), Snapshot(_last_rows(rows), _last_rows(then), _last_rows(book), last != month)
+
+    def _columns(self, *roles: str) -> Iterator[tuple[Column, Column]]:
+        """Each of the run's columns in these roles, with the delivery's of that name."""
+        delivered = {column.name: column for column in self.delivered.columns}
+        return ((old, delivered[old.name]) for old in self.known.columns if old.role in roles and old.name in delivered)
+
+    def _input_faults(self, snapshot: Snapshot) -> Iterator[Fault]:
+        before, now = snapshot.matched
+        newcomers = snapshot.delivered.drop(now.index)
+        for old, new in self._columns("input"):
+            kind: Kind = old.kind if old.kind == new.kind else "text"
+            change = Change(_values(before, old, kind), _values(now, new, kind), same_clients=True)
+            yield old.name, fault(change, kind) if len(now) else None
+            if len(newcomers) > len(now) and old.meaning != "tenure":
+                change = Change(_values(snapshot.book, old, kind), _values(newcomers, new, kind), same_clients=False)
+                yield old.name, fault(change, kind)
+
+    def _name_faults(self, snapshot: Snapshot) -> Iterator[Fault]:
+        for old, _ in self._columns("name"):
+            before, now = (rows[old.name].astype("str").str.lower() for rows in snapshot.matched)
+            differs = (before != now)[before.notna() & now.notna()]
+            if len(differs) >= FEWEST_ROWS and differs.mean() > 0.5:
+                yield old.name, f"has changed for {differs.mean():.0%} of the known ids, as if they were other people's"
+
+    def _label_faults(self, snapshot: Snapshot) -> Iterator[Fault]:
+        for old, new in self._columns("label"):
+            if new.role != "label":
+                continue
+            before, book = (flag_values(rows[old.name], old) for rows in (snapshot.last_known, snapshot.book))
+            now = flag_values(snapshot.delivered[new.name], new)
+            if snapshot.is_new_month:
+                yield old.name, blanked(Change(book, now, same_clients=False)) or _no_leavers(book, now)
+            if not snapshot.is_new_month:
+                yield old.name, _leavers_back(before.reindex(now.index), now)
+            elif not _leavers_return(self.known, old):
+                yield old.name, _leavers_back(book, now)
+            yield old.name, _exodus(book, now)
+
+
+def _sample(client_ids: pd.Series) -> pd.Series:
+    return sampled_ids(client_ids, SAMPLED_CLIENTS / max(client_ids.nunique(), 1), seed=0)
+
+
+def _by_loose_id(bank: Bank) -> pd.DataFrame:
+    return bank.clients.set_axis(pd.Index(loose_ids(bank.clients["client_id"]), name="client_id"))
+
+
+def _last_rows(rows: pd.DataFrame) -> pd.DataFrame:
+    return rows[~rows.index.duplicated(keep="last")]
+
+
+def _values(rows: pd.DataFrame, column: Column, kind: Kind) -> pd.Series:
+    values = rows[column.name]
+    if kind == "flag":
+        return flag_values(values, column)
+    return values.astype(float) if kind == "number" else values
+
+
+def _record_faults(before: pd.DataFrame, now: pd.DataFrame) -> Iterator[Fault]:
+    """A few late postings need not look like a whole month."""
+    if len(now) >= max(MANY_ROWS, len(before) / 2):
+        for name in before.columns.intersection(now.columns).difference(UNWATCHED):
+            if before[name].dtype.kind in "biuf" and now[name].dtype.kind in "biuf":
+                yield name, fault(Change(before[name].astype(float), now[name].astype(float), True), "number")
+            else:
+                yield name, fault(Change(before[name], now[name], True), "category")
+
+
+def _leavers_return(known: Bank, label: Column) -> bool:
+    """Whether it is usual in this bank to be listed again, as it is where leaving means a quiet month."""
+    left, ids = flag_values(known.clients[label.name], label), known.clients["client_id"]
+    return bool(((left == 1) & (left.groupby(ids).shift(-1) == 0)).sum() > NOTABLE_SHARE * left.sum())
+
+
+def _leavers_back(before: pd.Series, now: pd.Series) -> str | None:
+    had_left = before.index[before == 1]
+    back = int((now.reindex(had_left) == 0).sum())
+    if back >= max(FEWEST_ROWS, NOTABLE_SHARE * len(had_left)):
+        return f"says that {back / len(had_left):.0%} of the known leavers have not left"
+    return None
+
+
+def _no_leavers(book: pd.Series, now: pd.Series) -> str | None:
+    if not now.sum() and beyond_chance(now.count(), now.count(), (book == 0).sum(), book.count()):
+        return f"marks no leaver, against {book.mean():.1%} the month before"
+    return None
+
+
+def _exodus(book: pd.Series, now: pd.Series) -> str | None:
+    """Measured against the whole book, since a file may honestly list the new leavers alone."""
+    left = now.reindex(book.index[book == 0]) == 1
+    most = min(max(LEAVING_FACTOR * book.mean(), book.mean() + NOTABLE_SHARE), MOST_LEAVING)
+    if left.sum() >= FEWEST_ROWS and left.mean() > most:
+        return f"says that {left.mean():.0%} of the remaining clients have left, against {book.mean():.1%} before"
+    return None
