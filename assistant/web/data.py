@@ -4,6 +4,7 @@ import shutil
 import subprocess
 import time
 import uuid
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -13,13 +14,15 @@ from starlette.responses import Response
 
 from assistant.web.guard import UPLOAD_PATH
 from assistant.web.mapping_form import CHOICES, DATE_FORMATS, TABLE_COLUMNS, corrected, for_upload, propose
-from assistant.web.upload import Upload
+from assistant.web.upload import Review, Upload
 from assistant.web.visit import Visit, Visiting, go_to, needs
 from churn_engine.data.bank import TABLES
 from churn_engine.data.simulator.settings import MARKER
 from churn_engine.data.sources.files import SUFFIXES
 from churn_engine.data.sources.limits import MAX_BYTES
 from churn_engine.errors import UserError
+from churn_engine.workspace.gate.objections import Consent
+from churn_engine.workspace.lineage import listed_runs
 
 router = APIRouter(dependencies=[needs("load data")])
 
@@ -36,7 +39,14 @@ def data_page(visit: Visiting) -> Response:
         report, damage = visit.view.cards.get("data") if visit.workspace.has_run else None, ""
     except UserError as error:  # the page must still open, since a new build is the remedy
         report, damage = None, str(error)
-    return visit.page("data", **limits, running=running, report=report, damage=damage)
+    runs = listed_runs(visit.workspace)[::-1] if visit.workspace.has_run else []
+    return visit.page("data", **limits, runs=runs, running=running, report=report, damage=damage)
+
+
+@router.post("/data/runs")
+def use_run(visit: Visiting, run: Annotated[str, Form()]) -> Response:
+    visit.workspace.make_current(run, visit.caller.user)
+    return go_to("/data")
 
 
 @router.post(UPLOAD_PATH)
@@ -75,9 +85,16 @@ Waiting = Annotated[Upload, Depends(_waiting_upload)]
 @router.get("/data/{upload_id}")
 def mapping_page(visit: Visiting, upload: Waiting) -> Response:
     settings = upload.settings()
+    proposal, review = propose(upload.files, settings, visit.workspace.run() if upload.is_refresh else None), Review()
+    try:
+        review = upload.review(proposal.loaded) if proposal.loaded else review
+    except UserError as error:
+        proposal = replace(proposal, problem=str(error))
     return visit.page(
-        "mapping",
-        proposal=propose(upload.files, settings, visit.workspace.run() if upload.is_refresh else None),
+        "check",
+        proposal=proposal,
+        review=review,
+        consent=upload.consent(),
         is_refresh=upload.is_refresh,
         settings=settings,
         files=upload.names,
@@ -92,6 +109,9 @@ def confirm_mapping(visit: Visiting, upload: Waiting, form: Annotated[FormData, 
     name, builds = upload.id, _builds(visit)
     if name not in builds or builds[name].poll() is not None:
         upload.save_settings(corrected(upload.settings(), form, upload.names))
+        upload.save_consent(Consent(replace="replace" in form, accept="accept" in form))
+        if "refresh" in form:
+            upload.mark_as_refresh()
         if "build" not in form:
             return go_to(f"/data/{name}")
         builds[name] = upload.start(visit.caller.user)

@@ -35,6 +35,7 @@ def portfolio_page(visit: Visiting, group: str = "", by: str = "segment") -> Res
     return visit.page(
         "portfolio",
         group=group,
+        chosen=f"{catalog[column].title} {value}" if group else "",
         by=by,
         splits=splits,
         separator=SEPARATOR,

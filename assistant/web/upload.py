@@ -4,15 +4,29 @@ import logging
 import shutil
 import subprocess
 import sys
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
+from churn_engine.data.load import Loaded
 from churn_engine.errors import UserError
 from churn_engine.settings import Settings
-from churn_engine.workspace.build import build
+from churn_engine.workspace.build import build, rehearse_build, with_simulation
 from churn_engine.workspace.files import replace_file
-from churn_engine.workspace.refresh import refresh
+from churn_engine.workspace.gate.gate import Gate
+from churn_engine.workspace.gate.objections import Consent, Stopped
+from churn_engine.workspace.refresh import refresh, rehearse_refresh
 from churn_engine.workspace.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Review:
+    """What the gate would say. Without a run to compare with, it has no `run_id`."""
+
+    run_id: str | None = None
+    stopped: Stopped | None = None
+    waived: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -49,10 +63,35 @@ class Upload:
     def settings(self) -> Settings:
         """These files' mapping within today's settings, so that their build does not undo the operator's edits."""
         own = Settings.model_validate_json((self.folder / "settings.json").read_bytes())
-        return self.workspace.settings().model_copy(update={"tables": own.tables, "columns": own.columns})
+        today = self.workspace.settings()
+        cascade = today.cascade.model_copy(update={"own_bank": own.cascade.own_bank or today.cascade.own_bank})
+        return today.model_copy(update={"tables": own.tables, "columns": own.columns, "cascade": cascade})
 
     def save_settings(self, settings: Settings) -> None:
         replace_file(self.folder / "settings.json", settings.model_dump_json())
+
+    def consent(self) -> Consent:
+        path = self.folder / "consent.json"
+        return Consent.model_validate_json(path.read_bytes()) if path.exists() else Consent()
+
+    def save_consent(self, consent: Consent) -> None:
+        replace_file(self.folder / "consent.json", consent.model_dump_json())
+
+    def review(self, loaded: Loaded) -> Review:
+        """Takes the files, as they were read, up to the gate and no further."""
+        if self.is_refresh:
+            gate, rehearse = Gate(self.workspace.run(), "refresh", self.consent()), rehearse_refresh
+        else:
+            settings = with_simulation(loaded.settings, self.files)
+            gate, rehearse = Gate.before_build(self.workspace, self.consent(), settings), rehearse_build
+        if gate.run is None:
+            return Review()
+        with TemporaryDirectory(dir=self.folder) as scratch:
+            try:
+                rehearse(Path(scratch), loaded, gate)
+            except Stopped as stopped:
+                return Review(gate.run.id, stopped)
+        return Review(gate.run.id, waived=gate.waived)
 
     def start(self, user: str) -> subprocess.Popen[bytes]:
         # -P keeps a folder named `tools` in the working directory from standing in for ours.
@@ -67,10 +106,11 @@ def _work(upload: Upload, user: str) -> None:
     progress.addHandler(logging.StreamHandler(sys.stdout))
     progress.setLevel(logging.INFO)
     try:
+        files, settings, consent = upload.files, upload.settings(), upload.consent()
         if upload.is_refresh:
-            progress.info("%s", refresh(workspace, upload.files, user=user, settings=upload.settings()).summary)
+            progress.info("%s", refresh(workspace, files, settings=settings, consent=consent, user=user).summary)
         else:
-            progress.info("Published %s", build(workspace, upload.files, user=user, settings=upload.settings()).id)
+            progress.info("Published %s", build(workspace, files, settings=settings, consent=consent, user=user).id)
     except (UserError, OSError) as error:
         progress.error("%s", error)
         sys.exit(1)

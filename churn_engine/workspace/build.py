@@ -68,13 +68,10 @@ def _as_loaded(run: Run, settings: Settings) -> Loaded:
     return Loaded(replace(run.bank(), columns=columns), settings, DataReport(**run.report("data")))
 
 
-def rehearse_build(workspace: Workspace, loaded: Loaded, consent: Consent, folder: Path) -> list[str]:
-    """Raises `Stopped` where a build would before it trains, or returns what the consent lets through."""
-    gate = Gate.before_build(workspace, consent, loaded.settings)
-    if gate.run:
-        stored = _store(folder, loaded)
-        gate.check_inputs(stored.draft, stored.tally, stored.sample.bank)
-    return gate.waived
+def rehearse_build(folder: Path, loaded: Loaded, gate: Gate) -> None:
+    """Raises `Stopped` where a build would before it trains."""
+    stored = _store(folder, loaded)
+    gate.check_inputs(stored.draft, stored.tally, stored.sample.bank)
 
 
 def with_simulation(settings: Settings, path: Path | None) -> Settings:

@@ -84,11 +84,10 @@ def refresh(
         return Refreshed(new, True, _summary(run, new))
 
 
-def rehearse_refresh(run: Run, loaded: Loaded, consent: Consent, folder: Path) -> list[str]:
-    """Raises `Stopped` where a refresh would, or returns what the consent lets through."""
-    gate = Gate(run, "refresh", consent)
-    _draft(folder, run, loaded, gate)
-    return gate.waived
+def rehearse_refresh(folder: Path, loaded: Loaded, gate: Gate) -> None:
+    """Raises `Stopped` where a refresh would."""
+    if gate.run:
+        _draft(folder, gate.run, loaded, gate)
 
 
 def _draft(folder: Path, run: Run, loaded: Loaded, gate: Gate) -> Manifest | None:
