@@ -39,7 +39,7 @@ class Delivery:
 
     bank: Bank  # in the old bank's spellings
     replaced: dict[str, set[str]]  # by table, the months whose old rows all go
-    lacking: list[str]  # the clients' columns that it leaves blank throughout
+    lacking: list[str]  # the clients' columns, other than inputs, that it leaves blank throughout
 
     @classmethod
     def of(cls, new: Bank, old_parts: Iterable[Bank], *, replacing: bool = False) -> Self:
@@ -52,7 +52,9 @@ class Delivery:
                     )
         for (name, column), spellings in known.items():
             tables[name] = tables[name].assign(**{column: categories(tables[name][column], spellings)})
-        lacking = [column.name for column in new.columns if new.clients[column.name].isna().all()]
+        lacking = [
+            column.name for column in new.columns if column.role != "input" and new.clients[column.name].isna().all()
+        ]
         return cls(replace(new, **tables), _covered_months(new) if replacing else {}, lacking)
 
     def merged(self, old: Bank, new: Bank) -> Bank:

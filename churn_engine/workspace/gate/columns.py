@@ -143,7 +143,7 @@ def _recoded(change: Change) -> str | None:
 
 
 TESTS: dict[Kind, tuple[Callable[[Change], str | None], ...]] = {
-    "number": (_flattened, _rescaled, _converted, _unsigned, _far_out),
+    "number": (_flattened, _rescaled, _unsigned, _converted, _far_out),
     "flag": (_flattened, _inverted),
     "category": (_recoded, _flattened),
 }
