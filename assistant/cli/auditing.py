@@ -1,4 +1,4 @@
-"""The commands that check the records, and those that choose the current run."""
+"""The commands that check the records."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
@@ -105,36 +105,3 @@ def _fail_on(problems: list[str]) -> None:
     if problems:
         click.echo("\n".join(problems))
         raise click.exceptions.Exit(1)
-
-
-@click.group()
-def runs() -> None:
-    """List the runs, or make an earlier one current."""
-
-
-@runs.command("list")
-@workspace_option
-def list_runs(folder: Path) -> None:
-    """Print a line for each run. A star marks the current one."""
-    workspace = open_workspace(folder)
-    current = workspace.current_id()
-    for run_id in workspace.run_ids():
-        try:
-            manifest = workspace.run(run_id).manifest
-            as_of = manifest.provenance["as of"]
-            about = f"{manifest.client_count:,} clients, as of {as_of}, models of {manifest.trained_in}"
-        except UserError as error:
-            about = str(error)
-        click.echo(f"{'*' if run_id == current else ' '} {run_id}  {about}")
-
-
-@runs.command()
-@click.argument("run_id")
-@workspace_option
-def use(run_id: str, folder: Path) -> None:
-    """Make a run current. A running app follows at once."""
-    workspace = open_workspace(folder)
-    workspace.run(run_id)
-    with workspace.building():
-        workspace.make_current(run_id, "operator")
-    click.echo(f"{run_id} is current.")

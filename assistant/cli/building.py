@@ -101,7 +101,7 @@ def score(path: Path, output: Path, folder: Path, accept: bool) -> None:
         raise UserError("The output would replace a file of the input. Name another file.")
     workspace = open_workspace(folder)
     run = workspace.run()
-    _write(score_file(run, path, workspace.settings(), Consent(accept=accept)), output, run)
+    _write(workspace, "score", score_file(run, path, workspace.settings(), Consent(accept=accept)), output, run)
 
 
 @click.command()
@@ -109,8 +109,9 @@ def score(path: Path, output: Path, folder: Path, accept: bool) -> None:
 @workspace_option
 def export(file: Path, folder: Path) -> None:
     """Write a row per client for the latest month, as .csv, .xlsx or .parquet."""
-    run = open_workspace(folder).run()
-    _write(run.export(), file, run)
+    workspace = open_workspace(folder)
+    run = workspace.run()
+    _write(workspace, "export", run.export(), file, run)
 
 
 @click.command()
@@ -129,13 +130,10 @@ def compare(folder: Path) -> None:
         click.echo(f"{aligned(table)}\n")
 
 
-def _write(table: "pd.DataFrame", file: Path, run: "Run") -> None:
-    from churn_engine.workspace.exports import table_bytes
-    from churn_engine.workspace.files import replace_file
+def _write(workspace: "Workspace", command: str, table: "pd.DataFrame", file: Path, run: "Run") -> None:
+    from tools.audit.way_out import write_table
 
-    if run.manifest.settings.simulation:
-        table = table.assign(simulated=True)
-    replace_file(file, table_bytes(table, file.suffix, run.manifest.provenance))
+    write_table(workspace, command, table, file)
     click.echo(f"Wrote {len(table):,} rows from {run.id} to {file}.")
 
 

@@ -108,7 +108,7 @@ def test_a_notebook_passes_the_same_gate(book):
     engine = Engine(book.folder)
     with pytest.raises(Stopped, match="replace=True"):
         engine.build(NEWCOMERS)
-    with pytest.raises(Stopped, match="'age' is blank.*accept=True"):
+    with pytest.raises(Stopped, match=r"'age' is blank.*accept=True"):
         engine.refresh(NEWCOMERS.assign(age=None))
     assert len(engine.refresh(NEWCOMERS)) == 800
     assert len(engine.refresh(NEWCOMERS, replace=True)) == 200

@@ -96,7 +96,7 @@ def test_a_running_app_picks_up_a_new_run(workspace, address, small_table, tmp_p
     month = {"files": ("clients.csv", small_table.assign(balance="1,250").to_csv(index=False, sep="|"))}
     check = http.post("/data/upload", files=month, data={"refresh": "true"}).headers["location"]
     assert "“Decimals”" in alert(http.get(check).text)
-    progress = http.post(check, data={"decimal:clients": ",", "build": "true"}).headers["location"]
+    progress = http.post(check, data={"decimal:clients": ",", "accept": "true", "build": "true"}).headers["location"]
     assert "Your data is ready" in finished(http, progress)
     assert (workspace.run().manifest.trained_in, {*workspace.run().export().balance}) == ("run-0001", {1.25})
     http.ask("How many clients are there?")
@@ -109,6 +109,34 @@ def test_a_running_app_picks_up_a_new_run(workspace, address, small_table, tmp_p
     assert ("Review of 2 clients" in again, "Out of date" in again) == (True, False)
     first = workspace.records.entries("turn")[0].data["answer_id"]
     assert "Replay on run-0001: identical" in http.get(f"/log/{first}?replayed=true").text
+
+
+def test_a_delivery_is_compared_before_it_can_be_confirmed(workspace, address, small_table, tmp_path, cli, visit):
+    def upload(table, button):
+        table.to_csv(tmp_path / "new.csv", index=False)
+        page.goto(f"{address}/data")
+        page.get_by_label("Files").set_input_files(tmp_path / "new.csv")
+        page.get_by_role("button", name=button).click()
+
+    small_table[:300].to_csv(tmp_path / "clients.csv", index=False)
+    cli("build", tmp_path / "clients.csv", "--workspace", workspace.folder)
+    page = visit(address)
+    upload(small_table.assign(balance=None), "Add as a new month")
+    expect(page.get_by_role("alert")).to_contain_text(re.compile("'balance' is blank.*tick “Accept the changes”", re.S))
+    expect(page.get_by_role("button", name="Confirm")).to_have_count(0)
+    page.get_by_label("Accept the changes").check()
+    expect(page.get_by_role("button", name="Confirm and add")).to_be_visible()
+
+    upload(small_table[300:], "Upload and check")
+    expect(page.get_by_role("alert")).to_contain_text("lack 300 of the 300 clients")
+    page.get_by_role("button", name="Add to the data in use").click()
+    page.get_by_role("button", name="Confirm and add").click()
+    expect(page.get_by_role("status")).to_contain_text("400 clients")
+
+    page.goto(f"{address}/data")
+    page.get_by_role("button", name="Use run-0001").click()
+    expect(page.get_by_role("row", name="run-0001 In use")).to_contain_text("300 clients")
+    assert workspace.records.entries("run")[-1].data["action"] == "use"
 
 
 def alert(page):
