@@ -18,7 +18,7 @@ from pydantic import ValidationError
 from churn_engine.data.sources.secrets import without_secrets
 from churn_engine.errors import UserError, problems
 from churn_engine.settings import Settings
-from churn_engine.workspace.files import flush, replace_file
+from churn_engine.workspace.files import flush, replace_file, replacing
 from churn_engine.workspace.manifest import Manifest
 from churn_engine.workspace.records import Records
 from churn_engine.workspace.run import MANIFEST, Run, file_hash
@@ -112,13 +112,13 @@ class Workspace:
         run = self.run(run_id)
         with self.building():
             run.check()
-            if run_id != (current := self.current_id()):
-                self._point_to(run_id, user, {"action": "use", "follows": current})
+            self._point_to(run_id, user, {"action": "use", "follows": self.current_id() if self.has_run else None})
 
     def _point_to(self, run_id: str, user: str, how: Mapping[str, Any]) -> None:
         manifest = file_hash(self.runs_folder / run_id / MANIFEST)
-        self.records.append("run", run_id, user, {"manifest": manifest, **how})
-        replace_file(self._pointer, run_id)
+        with replacing(self._pointer) as pointer:  # written first, so that a full disk leaves the log in step with it
+            pointer.write_text(run_id, encoding="utf-8")
+            self.records.append("run", run_id, user, {"manifest": manifest, **how})
 
     @contextmanager
     def building(self) -> Iterator[Path]:

@@ -138,10 +138,9 @@ def test_a_delivery_may_have_no_rows_and_brings_no_column_that_the_run_lacks(fol
     assert "built without 'kind'" in to_check(new)
 
 
-def test_a_refresh_keeps_rows_of_clients_whom_only_the_run_knows(small_workspace, small_file, save, tmp_path, caplog):
+def test_a_refresh_keeps_rows_of_clients_whom_only_the_run_knows(small_workspace, small_file, save, tmp_path):
     save(pd.read_csv(small_file, dtype=str).query("`Customer ID` != '00007'"), "jan/clients.csv")
     save(pd.DataFrame({"client_id": [7, 8, 9999], "score": 5}), "jan/literacy.csv")
     run = refresh(small_workspace, tmp_path / "jan").run
     assert run.bank().literacy["client_id"].tolist() == ["00007", "00008"]
-    score_file(run, small_file, small_workspace.settings())
-    assert "these files alone, which have no literacy table" in caplog.text
+    assert len(score_file(run, small_file, small_workspace.settings())) == 600

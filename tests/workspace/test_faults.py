@@ -1,3 +1,4 @@
+import errno
 import json
 import os
 import resource
@@ -12,6 +13,7 @@ import pytest
 
 from assistant.assistant import MAX_QUESTION_LENGTH, Assistant
 from churn_engine import pipeline
+from churn_engine.workspace import files
 from churn_engine.workspace.workspace import Workspace
 from tests.small_bank import small_table
 
@@ -40,6 +42,9 @@ def test_a_build_killed_at_any_step_leaves_the_last_run_serving(small_workspace,
     for step in [("open", "features.json"), ("os.rename", "draft"), ("os.rename", "CURRENT")]:
         killed = subprocess.run([sys.executable, "-c", KILLED_BUILD, *step, *build], capture_output=True)
         assert killed.returncode == -signal.SIGKILL, killed.stderr
+        if step[1] == "CURRENT":  # the log already names the new run
+            assert "runs use" in cli("audit", "verify", *build[2:], fails=True).stdout
+            cli("runs", "use", "run-0001", *build[2:])
         serves_the_first_run(small_workspace, cli)
     assert len(small_workspace.records.entries("turn")) == 3
     assert "Published run-0003" in cli(*build).stdout
@@ -59,6 +64,29 @@ def test_a_full_disk_gets_one_line_and_loses_nothing(small_workspace, small_file
     serves_the_first_run(small_workspace, cli)
 
 
+@pytest.mark.parametrize("name", ["export.csv", "score.xlsx", "bundle.zip", "workspace.toml"])
+def test_a_file_that_cannot_be_finished_leaves_the_old_one(small_workspace, small_file, cli, monkeypatch, name):
+    def full_disk(path):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    file = small_workspace.folder / name
+    words = {
+        "export.csv": ["export", file],
+        "score.xlsx": ["score", small_file, "--output", file],
+        "bundle.zip": ["audit", "bundle", file],
+    }
+    file.write_text("# good\n")
+    monkeypatch.setattr(files, "flush", full_disk)
+    if name in words:
+        refusal = cli(*words[name], "--workspace", small_workspace.folder, fails=True).stderr
+        assert "No space left" in refusal
+    else:
+        with pytest.raises(OSError, match=name):
+            small_workspace.save_settings(small_workspace.run().manifest.settings)
+    assert file.read_text() == "# good\n"
+    assert not list(small_workspace.folder.glob(".*.draft"))
+
+
 def test_a_second_build_is_refused_while_questions_are_answered(small_workspace, small_file, cli):
     with small_workspace.building():
         refused = cli("build", small_file, "--workspace", small_workspace.folder, fails=True)
@@ -75,7 +103,7 @@ def test_a_damaged_model_is_reported_and_never_scored(small_workspace, small_fil
 
     assert "is damaged" in cli("score", small_file, "--output", tmp_path / "out.csv", *where, fails=True).stderr
     assert not (tmp_path / "out.csv").exists()
-    assert "is damaged" in cli("audit", "verify", *where, fails=True).stdout
+    assert "missing or altered" in cli("audit", "verify", *where, fails=True).stdout
     assistant = Assistant(Workspace(small_workspace.folder))
     answer = assistant.ask("Why does 00007 have that score?")
     assert (answer.status, "is damaged" in answer.text) == ("declined", True)
@@ -142,13 +170,13 @@ def test_an_overlong_question_is_refused_and_logged(small_workspace):
 
 def test_data_from_a_newer_release_is_refused(small_workspace, cli):
     ask = ("ask", "How many clients are there?", "--workspace", small_workspace.folder)
+    manifest = small_workspace.run().folder / "manifest.json"
+    manifest.write_text(json.dumps({"format_version": 99}))
+    assert "run-0001 was written by a newer release" in cli("runs", "list", *ask[2:]).stdout
     db = sqlite3.connect(small_workspace.folder / "records.sqlite")
     db.execute("PRAGMA user_version = 99")
     db.close()
     assert "records.sqlite was written by a newer release" in cli(*ask, fails=True).stderr
-    manifest = small_workspace.run().folder / "manifest.json"
-    manifest.write_text(json.dumps({"format_version": 99}))
-    assert "run-0001 was written by a newer release" in cli("runs", "list", *ask[2:]).stdout
 
 
 @pytest.mark.parametrize(
