@@ -69,6 +69,13 @@ class View:
         return View(self._workspace, key) if self.is_refreshed else self
 
     @cached_property
+    def deliveries(self) -> list["View"]:
+        """The caller's view after each delivery of a table without months, oldest first. Empty until there are two."""
+        kept = [name for name in self._run.earlier_deliveries if name in self._workspace.run_ids()]
+        earlier = [View(self._workspace, self.key.model_copy(update={"run": name})) for name in kept]
+        return [*earlier, self] if earlier else []
+
+    @cached_property
     def settings(self) -> Settings:
         """The workspace's settings. Those that the models were built with are in `manifest`."""
         return parse_settings(self._workspace.records.content(self.key.settings))

@@ -4,7 +4,7 @@ from fastapi import APIRouter
 from starlette.responses import Response
 
 from assistant.web.drivers import KnownDrivers
-from assistant.web.headline import headline
+from assistant.web.headline import current, headline
 from assistant.web.visit import Panel, Visit, Visiting
 from tools.arguments import Condition, Filter, Group, Measure
 from tools.toolbox.portfolio_trend.arguments import PortfolioTrend
@@ -31,6 +31,7 @@ def portfolio_page(visit: Visiting, group: str = "", by: str = "segment") -> Res
         if column.kind == "category" and 1 < len(column.values) <= MAX_CHOICES and column.role != "ignored"
         if not (column.role == "manager" and visit.caller.book)
     ]
+    today = (*where, *current(visit))
     risks = [name for name in ("churn_probability", "outflow_probability") if name in catalog]
     return visit.page(
         "portfolio",
@@ -40,14 +41,14 @@ def portfolio_page(visit: Visiting, group: str = "", by: str = "segment") -> Res
         splits=splits,
         separator=SEPARATOR,
         headline=headline(visit, where),
-        risk=_risk(visit, where, by),
+        risk=_risk(visit, today, by),
         weights=visit.show(segment_weights.given()),
         trend=visit.show(PortfolioTrend(where=where)),
         migration=visit.show(PortfolioTrend(show="migration", where=where)),
         drivers=_drivers(visit, where),
-        flows=_flows(visit, where),
+        flows=_flows(visit, today),
         reach=visit.show(priority_list.given(where=where, reach=True)),
-        clients=visit.show(QueryClients(where=where, sort=Sort(column=risks[0]) if risks else None)),
+        clients=visit.show(QueryClients(where=today, sort=Sort(column=risks[0]) if risks else None)),
     )
 
 

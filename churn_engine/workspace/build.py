@@ -59,6 +59,7 @@ def retrain(workspace: Workspace, *, user: str = "operator") -> Run:
         log.info("Reading the data of %s", run.id)
         mapping = {name: getattr(run.manifest.settings, name) for name in ("tables", "columns", "simulation")}
         stored = _store(folder, _as_loaded(run, workspace.settings().model_copy(update=mapping)))
+        stored.draft.store_reports({"deliveries": {"earlier": run.earlier_deliveries}}, {})
         note = f"The models were trained on all that {run.id} held. The tables below are those of its last delivery."
         return train_and_publish(workspace, replace(stored, data_note=note), Gate(run, "retrain", NO_CONSENT), user)
 

@@ -26,6 +26,7 @@ from churn_engine.workspace.draft import Draft
 from churn_engine.workspace.follow_up import FollowUp, label_changes, undated_label
 from churn_engine.workspace.gate.coverage import RECENT_MONTHS
 from churn_engine.workspace.gate.gate import Gate
+from churn_engine.workspace.gate.identity import has_lasting_ids
 from churn_engine.workspace.gate.objections import NO_CONSENT, Consent
 from churn_engine.workspace.manifest import Manifest
 from churn_engine.workspace.rescoring import Rescorer
@@ -156,6 +157,8 @@ def _rescore(run: Run, merged: Merged) -> Manifest:
     tallies, counts = zip(*map(rescorer.store, range(len(draft.starts))), strict=True)
     reports = {"data": merged.report, "drift": drift_at_refresh(drift, counts)}
     draft.store_reports({n: r.model_dump(mode="json") for n, r in reports.items()}, {"data": merged.report.markdown()})
+    if not earlier.has_history and has_lasting_ids(run):
+        draft.store_reports({"deliveries": {"earlier": [*run.earlier_deliveries, run.id]}}, {})
     return Manifest(**dict(earlier) | draft.finish(merged.tally, tallies, earlier.columns))
 
 

@@ -128,6 +128,11 @@ class Run:
         """The share of the clients that the models were trained on."""
         return float(self.report("sample")["share"]) if self.has("reports/sample.json") else 1.0
 
+    @property
+    def earlier_deliveries(self) -> list[str]:
+        """For a table without months, the runs that hold its past, oldest first."""
+        return list(self.report("deliveries")["earlier"]) if self.has("reports/deliveries.json") else []
+
     @cached_property
     def cards(self) -> dict[str, str]:
         names = [name for name in self.manifest.files if name.startswith("cards/")]

@@ -25,6 +25,7 @@ BROKEN = {
     "100% of the remaining clients have left": BOOK.assign(churned=1),
     "'surname' has changed": NEWCOMERS.assign(client_id=BOOK["client_id"][:200]),
     "in the book twice": BOOK.assign(client_id="X" + BOOK["client_id"]),
+    "'age' is unrelated": BOOK.assign(age=sorted(BOOK["age"])),
     "mean churn probability": BOOK.assign(age=BOOK["age"] + 30),
 }
 HONEST = {

@@ -131,6 +131,20 @@ def _inverted(change: Change) -> str | None:
     return None
 
 
+def agreement(old: pd.Series, new: pd.Series) -> float:
+    """Of the same clients' values: the rank correlation of numbers, else the share that is unchanged."""
+    if old.dtype.kind not in "iuf":
+        return float((old == new).mean())
+    return float(old.rank().corr(new.rank())) if min(old.nunique(), new.nunique()) > 1 else 1.0
+
+
+def scrambled(change: Change) -> str | None:
+    """For what seldom changes. A column that was sorted on its own keeps its values and loses their owners."""
+    if len(change.pairs) >= MANY_ROWS and agreement(change.pairs["old"], change.pairs["new"]) < 0.5:
+        return "is unrelated to what the same clients had, as if its rows or codes were mixed up"
+    return None
+
+
 def _recoded(change: Change) -> str | None:
     """A new value is news. One that takes the place of a known value is a new code for it."""
     old, new = change.old, change.new

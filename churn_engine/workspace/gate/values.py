@@ -13,11 +13,14 @@ from churn_engine.schema import Column, Kind
 from churn_engine.workspace.gate.columns import (
     FEWEST_ROWS,
     MANY_ROWS,
+    MOST,
     NOTABLE_SHARE,
     Change,
+    agreement,
     beyond_chance,
     blanked,
     fault,
+    scrambled,
 )
 from churn_engine.workspace.gate.objections import Objection
 from churn_engine.workspace.run import Run
@@ -108,9 +111,18 @@ class Comparison:
             kind: Kind = old.kind if old.kind == new.kind else "text"
             change = Change(_values(before, old, kind), _values(now, new, kind), same_clients=True)
             yield old.name, fault(change, kind) if len(now) else None
-            if len(newcomers) > len(now) and old.meaning != "tenure":
+            if kind != "text" and self._is_lasting(old):
+                yield old.name, scrambled(change)
+            if len(newcomers) > len(now):
                 change = Change(_values(snapshot.book, old, kind), _values(newcomers, new, kind), same_clients=False)
-                yield old.name, fault(change, kind)
+                is_young = old.meaning == "tenure" and kind == "number" and change.new.median() < change.old.median()
+                yield old.name, blanked(change) if is_young else fault(change, kind)
+
+    def _is_lasting(self, column: Column) -> bool:
+        if column.meaning not in ("age", "region"):
+            return False
+        values = self.known.clients.dropna(subset=column.name).groupby("client_id")[column.name]
+        return agreement(values.first(), values.last()) >= MOST
 
     def _name_faults(self, snapshot: Snapshot) -> Iterator[Fault]:
         for old, _ in self._columns("name"):
