@@ -140,6 +140,9 @@ def _write(workspace: "Workspace", command: str, table: "pd.DataFrame", file: Pa
 def _summary(run: "Run") -> str:
     manifest = run.manifest
     whose = " of the simulated bank" if manifest.settings.simulation else ""
-    lines = [f"Published {run.id}: {manifest.client_count:,} clients{whose}. Built: {', '.join(manifest.stages)}."]
+    leavers = f", {count:,} of whom left in the latest month" if (count := run.latest_leavers()) else ""
+    lines = [
+        f"Published {run.id}: {manifest.client_count:,} clients{whose}{leavers}. Built: {', '.join(manifest.stages)}."
+    ]
     lines += [f"Not built, {name}: {reason}" for name, reason in manifest.unsupported.items()]
     return "\n".join([*lines, f"The model cards are in {run.folder / 'cards'}."])

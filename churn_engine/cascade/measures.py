@@ -8,6 +8,7 @@ import pandas as pd
 from churn_engine.cascade.amount import log_r2
 from churn_engine.cascade.examples import BUCKET_EDGES, buckets
 from churn_engine.evaluation.metrics import RESAMPLES, Floats, binary_metrics, class_figures, lift_table, ratio
+from churn_engine.evaluation.rates import Rate
 from churn_engine.schema import Unit
 
 Figures = dict[str, float | None]
@@ -71,6 +72,14 @@ def amount_figures(actual: Floats, typical: Floats, average: Floats) -> Figures:
         "large_ratio": ratio(average[large].sum(), actual[large].sum()),
         "amount_ratio": ratio(average.sum(), actual.sum()),
     }
+
+
+def rate_intervals(hits: dict[str, np.ndarray], client_ids: np.ndarray) -> dict[str, list[float]]:
+    """One outflow falls in the windows of several months, so a client's rows tell less than as many clients would."""
+    intervals = {
+        name: Rate.of(pd.Series(own, dtype=float), pd.Series(client_ids)).interval for name, own in hits.items()
+    }
+    return {name: list(ends) for name, ends in intervals.items() if ends}
 
 
 def total_interval(expected: pd.Series, actual: pd.Series, client_ids: pd.Series) -> list[float]:

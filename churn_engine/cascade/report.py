@@ -119,12 +119,19 @@ def _amount(parts: Parts, scores: pd.DataFrame, days: int) -> dict[str, Any]:
     # The total needs every row of a group; all else is measured on its outflows.
     groups = _groups(test, figures, counted=sent)
     interval = measures.total_interval(scores["expected_outflow"], test.label("amount"), test.label("client_id"))
-    named = BUCKET_NAMES[buckets(actual[sent])], BUCKET_NAMES[buckets(scores["_amount_typical"][sent])]
+    sizes = buckets(actual[sent]), buckets(scores["_amount_typical"][sent])
+    hits = {
+        "bucket_accuracy": sizes[0] == sizes[1],
+        "within_one_bucket": np.abs(sizes[0] - sizes[1]) <= 1,
+        "range_coverage": ((scores["_amount_low"] <= actual) & (actual <= scores["_amount_high"])).to_numpy()[sent],
+    }
+    intervals = measures.rate_intervals(hits, test.label("client_id").to_numpy()[sent]) | {"expected_ratio": interval}
+    named = (BUCKET_NAMES[size] for size in sizes)
     return {
         "title": "Stage 2: how much",
         "rule": f"As much as in the last {RECENT_DAYS} days, else the median outflow.",
         "groups": groups,
-        "details": {**measures.class_details(*named, order=BUCKET_NAMES), "intervals": {"expected_ratio": interval}},
+        "details": {**measures.class_details(*named, order=BUCKET_NAMES), "intervals": intervals},
     }
 
 
@@ -145,6 +152,8 @@ def _choice(model: ChoiceModel, test: Examples, title: str) -> dict[str, Any]:
         for name, probabilities in (("paper", paper), ("candidates", own))
     }
     details = measures.class_details(actual, ranked[:, 0], order=np.union1d(actual, ranked[:, 0]))
+    hits = {"accuracy": ranked[:, 0] == actual, "top_3_accuracy": (ranked == actual[:, None]).any(axis=1)}
+    details["intervals"] = measures.rate_intervals(hits, test.label("client_id").to_numpy())
     return {
         "title": title,
         "rule": f"The main {model.habit.target} of the last {RECENT_DAYS} days or before, else the most common.",

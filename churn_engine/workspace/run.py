@@ -156,6 +156,14 @@ class Run:
         parts = self.parts(input_table("clients"), ["client_id"])
         return pd.concat((part["client_id"].drop_duplicates() for part in parts), ignore_index=True)
 
+    def latest_leavers(self) -> int:
+        """How many left in the latest month. A label without months does not say."""
+        roles = {column.role: column for column in self.own_columns}
+        if not {"label", "month"} <= roles.keys():
+            return 0
+        label = roles["label"]
+        return sum(int(part[label.name].isin(label.yes).sum()) for part in self.parts(LATEST, [label.name]))
+
     def export(self) -> pd.DataFrame:
         return self.table(LATEST)[[column.name for column in self.manifest.columns]]
 

@@ -4,13 +4,14 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.special import logit
+from scipy.stats import binomtest
 from sklearn.metrics import average_precision_score, f1_score, r2_score
 
 from churn_engine import pipeline
 from churn_engine.cascade import choice, examples, risk
 from churn_engine.cascade.examples import Examples, bucket_weights, class_weights, thinning
 from churn_engine.cascade.labels import outflow_labels
-from churn_engine.cascade.measures import choice_figures
+from churn_engine.cascade.measures import choice_figures, rate_intervals
 from churn_engine.cascade.settings import CascadeSettings
 from churn_engine.cascade.stage import CascadeStage
 from churn_engine.errors import Unsupported
@@ -86,6 +87,21 @@ def test_a_clients_outflow_is_shared_out_by_probability(rows, name, hidden):
     np.testing.assert_allclose(shares.sum(axis=1), 1)
     np.testing.assert_allclose(shares.max(axis=1), today[f"{hidden}_probability"], rtol=0.02)
     assert shares.idxmax(axis=1).tolist() == today[name].tolist()
+
+
+@pytest.mark.parametrize(("stage", "rate"), [("amount", "range_coverage"), ("destination", "accuracy")])
+def test_a_rates_interval_discounts_a_clients_repeated_months(trained, stage, rate):
+    found = trained.report["stages"][stage]
+    value, count = found["groups"]["all"]["model"][rate], found["groups"]["all"]["rows"]
+    independent = binomtest(round(value * count), count).proportion_ci(method="wilson")
+    low, high = found["details"]["intervals"][rate]
+    assert low < value <= high and high - low >= independent.high - independent.low - 1e-4
+
+
+def test_repeating_every_row_does_not_narrow_an_interval():
+    hits, ids = np.arange(40) % 4 > 0, np.arange(40)
+    once = binomtest(30, 40).proportion_ci(method="wilson")
+    assert rate_intervals({"a": hits.repeat(3)}, ids.repeat(3))["a"] == pytest.approx(once, abs=1e-4)
 
 
 def test_a_stored_model_gives_todays_scores(inputs, trained, tmp_path):
