@@ -14,6 +14,8 @@ from churn_engine.schema import Column, Strict
 Format = Literal["text", "prose", "count", "number", "money", "estimate", "about", "percent", "points", "metric"]
 
 SMALL_GROUP = 30  # clients: no headline rests on fewer
+BULLET = "• "
+INITIALS = {"atm", "dsl", "etf", "gic", "ira", "isa", "rrsp", "sme", "sms", "tfsa", "tv", "uk", "usa", "vip"}
 UNITS = ((1e12, "tn"), (1e9, "bn"), (1e6, "M"))
 
 _currency = ContextVar("currency", default="")
@@ -60,7 +62,7 @@ def shown(value: Any, form: Format = "number") -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
     if form in ("text", "prose") or isinstance(value, str):
-        return str(value)
+        return capitalised(str(value)) if form == "prose" else str(value)
     return _FORMATS[form](value)
 
 
@@ -142,19 +144,21 @@ def value_label(column: Column, value: Any) -> str:
 
 def in_words(code: str) -> str:
     """`wealth_management` as "Wealth management". A value that is not all lower-case words stays as it is spelled."""
-    return capitalised(code.replace("_", " ")) if re.fullmatch(r"[a-z]+([_ ][a-z]+)*", code) else code
+    if not re.fullmatch(r"[a-z]+([_ ][a-z]+)*", code):
+        return code
+    return capitalised(" ".join(word.upper() if word in INITIALS else word for word in re.split("[_ ]", code)))
 
 
 def bulleted(lead: str, lines: Iterable[str]) -> str:
     """A sentence, and under it a short line for each of the things that it announces."""
-    return "\n".join([lead, *(f"• {capitalised(line)}" for line in lines)])
+    return "\n".join([lead, *(BULLET + capitalised(line) for line in lines)])
 
 
 def sentences(*parts: str) -> str:
     """The parts that say something, as one text. What follows a list starts a new line."""
     text = ""
     for part in filter(None, parts):
-        text += ("\n" if text.rpartition("\n")[2].startswith("• ") else " ") + part
+        text += ("\n" if text.rpartition("\n")[2].startswith(BULLET) else " ") + part
     return text.lstrip()
 
 

@@ -5,6 +5,7 @@ import re
 import tomllib
 from dataclasses import dataclass
 from importlib.resources import files
+from itertools import groupby
 from typing import Any
 from urllib.parse import urlencode
 
@@ -16,7 +17,7 @@ from assistant.rendering import headings, layers, readable
 from assistant.web.charts import figure
 from churn_engine.evaluation import drift, fairness
 from churn_engine.tiers.rule import TIERS
-from churn_engine.wording import ReportTable, capitalised, counted, listed, shown
+from churn_engine.wording import BULLET, ReportTable, capitalised, counted, listed, shown
 from churn_engine.workspace.manifest import Manifest
 from tools.evidence import Evidence, Finding
 from tools.reasons import DISCUSSABLE, PRIVATE
@@ -123,6 +124,12 @@ def record(finding: Finding) -> dict[str, str]:
     return dict(zip(finding.stable_keys, finding.shown_rows()[0], strict=True))
 
 
+def blocks(text: str) -> list[tuple[bool, list[str]]]:
+    """A summary's runs of lines, each with whether it is a list."""
+    runs = groupby(filter(None, text.splitlines()), key=lambda line: line.startswith(BULLET))
+    return [(is_list, [line.removeprefix(BULLET) for line in lines]) for is_list, lines in runs]
+
+
 def markdown(text: str) -> Markup:
     """A model card. It holds the bank's column names, so HTML, links and images stay text."""
     return Markup(MarkdownIt("js-default").disable(["image", "link", "autolink"]).render(text))
@@ -146,7 +153,7 @@ _templates.filters.update(
         for each in (capitalised, counted, figure, for_page, listed, markdown, moment, only, record, shown, table, zip)
     }
 )
-_templates.filters["layers"] = layers
+_templates.filters.update(layers=layers, blocks=blocks)
 _templates.tests["tabled"] = is_tabled
 
 

@@ -70,8 +70,10 @@ def _plain_opening(view: View, client: dict[str, Any]) -> str:
 
 def _facts(view: View, client: dict[str, Any], asked: list[ProfiledColumn]) -> str:
     name, facts = client["client_id"], [(column.title, _said(view, column, client)) for column in asked]
-    if len(facts) == 1 and asked[0].kind != "flag":
+    if len(facts) == 1 and asked[0].kind != "flag" and not asked[0].title.endswith("s"):
         answer = f"Client {name}'s {facts[0][0]} is {facts[0][1]}."
+    elif len(facts) == 1:
+        answer = f"{capitalised(facts[0][0])}, for client {name}: {facts[0][1]}."
     else:
         answer = bulleted(f"Client {name}:", (f"{title}: {value}" for title, value in facts))
     return sentences(answer, "This client has already left." if has_left(view, client) else "")

@@ -77,7 +77,9 @@ def _table(view: View, kind: str, items: list[Measured], *, is_dated: bool) -> F
         rows,
         title=TITLES[kind],
         total_rows=len(items),
-        chart=Chart(kind="bar", x=NOUNS[kind], y=["PSI"]) if any(item.psi is not None for item in items) else None,
+        chart=Chart(kind="bar", x=NOUNS[kind], y=["PSI"], reference=("Worth watching", drift.WATCH_FROM))
+        if any(item.psi is not None for item in items)
+        else None,
         notes=[DERIVED_LIMITS] if kind == "derived" else [],
         detail=kind == "derived" or all(item.status == UNTESTED for item in items),
     )

@@ -3,7 +3,7 @@
 from typing import Any
 
 from churn_engine.triad.terms import NEIGHBOURS
-from churn_engine.wording import sentences, shown
+from churn_engine.wording import shown
 from tools.arguments import Limit
 from tools.churn_model import Explained, about_client, score_sentences, uses_crm
 from tools.evidence import Finding
@@ -19,7 +19,7 @@ def explain_score(view: View, client_id: str, limit: Limit = None) -> list[Findi
     client = view.client(client_id)
     explained = Explained.of(view, [client["client_id"]])
     reasons = client_reasons(explained.effects.iloc[0], explained.features, client, view.catalog)
-    summary = sentences(score_sentences(view, client, explained.probability[0]), reason_sentences(reasons))
+    summary = f"{score_sentences(view, client, explained.probability[0])}\n{reason_sentences(reasons)}"
     start = (
         f"The effects add to a starting point of {shown(explained.starting_probability[0], 'percent')}, that of the "
         f"client's segment: {label(view, view.catalog['segment'], client['segment'])}."

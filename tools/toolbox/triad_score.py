@@ -36,7 +36,7 @@ def triad_score(view: View, client_id: str) -> list[Finding]:
             ),
             understood=f"the agents, weights and fused score of client {client['client_id']}",
             columns=["agent", "probability", "weight"],
-            formats=["text", "percent", "percent"],
+            formats=["prose", "percent", "percent"],
             rows=[*(row[:3] for row in rows[: len(agents)]), ["fused score", probability, 1.0]],
             chart=Chart(kind="bar", x="agent", y=["probability"], reference=("Usual rate", report["base_rate"])),
             notes=[

@@ -5,7 +5,7 @@ from churn_engine.triad.tables import PAPER_RESULTS
 from churn_engine.wording import listed
 from tools.evidence import MOST_NEXT_QUESTIONS, Finding
 from tools.held_out import CHURN, EVENTS, Event, is_whole
-from tools.tool import tool
+from tools.tool import Upgrade, tool
 from tools.toolbox.model_performance import cascade, tiers
 from tools.toolbox.model_performance.arguments import ModelPerformance
 from tools.toolbox.model_performance.curves import calibration, lift
@@ -43,7 +43,7 @@ NEXT_QUESTIONS = {
 }
 
 
-@tool("How accurate is the model?")
+@tool("How accurate is the model?", upgrades=[Upgrade("0.1.0", retired=("95% interval",))])
 def model_performance(view: View, arguments: ModelPerformance) -> list[Finding]:
     """Held-out metrics, baselines, lift and calibration, overall or for a group, and where a model is often wrong."""
     first, *rest = _findings(view, arguments)

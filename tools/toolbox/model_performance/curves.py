@@ -19,6 +19,7 @@ SHARES = (0.01, 0.05, 0.1, 0.2, 0.3, 0.5, 1.0)
 USUAL_SHARE = 0.1
 MOST_BANDS, ROWS_PER_BAND = 10, 50
 GROUPS_IN_WORDS = 6
+INTERVAL = ("95% interval, from", "95% interval, to")
 
 
 def calibration(view: View, event: Event, arguments: ModelPerformance) -> list[Finding]:
@@ -38,14 +39,16 @@ def calibration(view: View, event: Event, arguments: ModelPerformance) -> list[F
     columns: dict[str, Format] = {
         "predicted": "percent",
         "observed": "percent",
-        "95% interval": "text",
+        **dict.fromkeys(INTERVAL, "percent"),
         "rows": "count",
     }
     finding = table(
         split_columns(split, columns),
         figures_by_group(rows, split, _bands),
         summary=summary,
-        chart=_curve("predicted", "observed", "predicted", split),
+        chart=_curve("predicted", "observed", "predicted", split).model_copy(
+            update={"intervals": {"observed": INTERVAL}}
+        ),
         notes=[
             "The calibration error is the mean gap within ten equally wide bands of probability.",
             "The table's bands hold equal shares of the rows, from the lowest scores up.",
@@ -67,7 +70,7 @@ def _bands(rows: pd.DataFrame) -> Rows:
     rates = [
         (part["probability"].mean(), Rate.of(part["outcome"], part["client_id"])) for _, part in rows.groupby(band)
     ]
-    return [[predicted, rate.value, span(rate.interval), rate.rows] for predicted, rate in rates]
+    return [[predicted, rate.value, *(rate.interval or (None, None)), rate.rows] for predicted, rate in rates]
 
 
 def lift(view: View, event: Event, arguments: ModelPerformance) -> list[Finding]:

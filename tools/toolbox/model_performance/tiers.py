@@ -15,6 +15,7 @@ from tools.held_out import CHURN, held_out, scope, who
 from tools.sql import Sql
 from tools.toolbox.model_performance import events
 from tools.toolbox.model_performance.arguments import ModelPerformance
+from tools.toolbox.model_performance.curves import INTERVAL
 from tools.view import View
 
 TIER_COLUMNS: dict[str, Format] = {
@@ -22,7 +23,7 @@ TIER_COLUMNS: dict[str, Format] = {
     "rows": "count",
     "left": "count",
     "churn rate": "percent",
-    "95% interval": "text",
+    **dict.fromkeys(INTERVAL, "percent"),
 }
 
 
@@ -35,7 +36,13 @@ def tier_results(view: View, arguments: ModelPerformance) -> list[Finding]:
         title=f"Observed churn rate per risk tier{by(split)}",
         summary=_tier_summary(scope(view, rows, arguments.where), _tier_rates(rows)),
         understood=f"held-out churn per risk tier, among {who(view, arguments.where)}",
-        chart=Chart(kind="bar", x="tier", y=["churn rate"], series=split.heading if split else None),
+        chart=Chart(
+            kind="bar",
+            x="tier",
+            y=["churn rate"],
+            series=split.heading if split else None,
+            intervals={"churn rate": INTERVAL},
+        ),
         labels={"tier": {tier: tier.capitalize() for tier in TIERS}},
         notes=[report["rule"], "Each held-out row counts in the tier that it had then."],
     )
@@ -49,13 +56,13 @@ def _tier_rates(rows: pd.DataFrame) -> Rows:
     parts = {tier: rows[rows["tier"] == tier] for tier in TIERS}
     rates = {tier: Rate.of(part["outcome"], part["client_id"]) for tier, part in parts.items()}
     return [
-        [tier, rate.rows, int(parts[tier]["outcome"].sum()), rate.value, span(rate.interval)]
+        [tier, rate.rows, int(parts[tier]["outcome"].sum()), rate.value, *(rate.interval or (None, None))]
         for tier, rate in rates.items()
     ]
 
 
 def _tier_summary(tested: str, rates: Rows) -> str:
-    filled = [(tier, count, rate) for tier, count, _, rate, _ in rates if count]
+    filled = [(tier, count, rate) for tier, count, _, rate, *_ in rates if count]
     lines = (f"{tier} tier: {shown(rate, 'percent')} of {count:,} left" for tier, count, rate in reversed(filled))
     values = [rate for *_, rate in filled]
     verdict = "Each higher tier lost more" if values == sorted(values) else "A higher tier did not always lose more"

@@ -104,6 +104,7 @@ def _finding(
         columns=list(table.columns),
         formats=["count", "text", *forms.values(), *["percent"] * len(figures)],
         rows=table.to_numpy().tolist(),
+        labels={"list": {name: name.capitalize() for name in table["list"]}},
         chart=Chart(kind="bar", x="contacts", y=[figures[-1]], series="list"),
         notes=notes,
     )

@@ -252,7 +252,8 @@ def _by_value(driver: Driver) -> Finding:
     by = "value" if driver.strongest == driver.source.title else driver.strongest
     return Finding(
         title=f"Effect of {driver.source.title}, by {by}",
-        columns=["value", "clients", "average effect"],
+        columns=[driver.strongest, "clients", "average effect"],
+        column_keys=["value", "clients", "average effect"],
         formats=["prose", "count", "points"],
         rows=list(driver.bands[["size", "mean"]].itertuples()),
         chart=Chart(kind="bar", x="value", y=["average effect"]),

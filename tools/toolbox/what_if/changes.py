@@ -88,8 +88,8 @@ def range_warning(title: str, new: pd.Series, low: float, high: float, *, in_gro
     outside = int((~new.dropna().astype("float32").between(lowest, highest)).sum())
     ends = "" if in_book else f" ({shown(low)} to {shown(high)})"  # each is some client's own value
     warning = (
-        f"Warning: the new {title} is outside the training range{ends}"
-        f"{' for ' + counted(outside) if in_group else ''}, so the result is not reliable."
+        f"Warning: the new value of {title} is outside the training range{ends}"
+        f"{' for ' + counted(outside) if in_group else ''}, so {'their' if in_group else 'the'} result is not reliable."
     )
     return warning if outside else ""
 
