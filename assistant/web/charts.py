@@ -3,6 +3,7 @@
 import html
 import json
 import re
+from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,7 +17,7 @@ Rows = list[int]
 HEIGHT = 280
 BAR_HEIGHT = 26
 MAX_BARS = 30
-MAX_FLOWS = 15
+NAMED_DESTINATIONS = 8
 MARKED_POINTS = 40  # a line with more has no markers
 LABELLED_COLUMNS = 13  # a wider heat map has no room for figures
 SHORT_LABELS = 48  # characters of all labels together that fit under upright bars
@@ -188,8 +189,17 @@ def _whiskers(column: _Column, low: _Column, high: _Column, rows: Rows) -> Json:
 
 
 def _flows(finding: Finding) -> Json:
-    rows = [row for row in finding.rows if row[2]][:MAX_FLOWS]
+    """All the money is drawn: the smaller destinations go together."""
+    totals: Counter[str] = Counter()
+    flows: Counter[tuple[str, str]] = Counter()
+    for _, destination, amount, *_ in finding.rows:
+        totals[destination] += amount or 0
+    named = dict(totals.most_common(NAMED_DESTINATIONS))
+    for source, destination, amount, *_ in finding.rows:
+        flows[source, destination if destination in named else "Other institutions"] += amount or 0
+    rows = [(*ends, amount) for ends, amount in flows.items() if amount]
     nodes = list(dict.fromkeys((side, row[side]) for side in (0, 1) for row in rows))
+    is_cut = finding.row_count > len(finding.rows)
     trace = {
         "type": "sankey",
         "valueformat": ".2s",
@@ -200,4 +210,8 @@ def _flows(finding: Finding) -> Json:
             "value": [row[2] for row in rows],
         },
     }
-    return {"data": [trace], "layout": {"height": 380}, "part": f"The {len(rows)} largest flows"}
+    return {
+        "data": [trace],
+        "layout": {"height": 380},
+        "part": f"The {len(finding.rows)} largest flows" if is_cut else "",
+    }

@@ -9,6 +9,7 @@ from churn_engine.cascade.outflows import qualifying_outflows
 from churn_engine.wording import bulleted, capitalised, counted, format_of, in_words, listed, sentences
 from churn_engine.workspace.manifest import ProfiledColumn
 from tools.churn_model import about_client
+from tools.deliveries import client_deliveries
 from tools.evidence import Chart, Finding, plain
 from tools.filters import column_sql, value_words
 from tools.sql import Sql, sql
@@ -30,6 +31,8 @@ def client_history(
     months: Annotated[int | None, Field(ge=1, description="Only the last so many months")] = None,
 ) -> list[Finding]:
     """One client's scores and values month by month."""
+    if view.deliveries:
+        return client_deliveries(view, client_id, columns)
     view.require_history()
     client = view.find_client(client_id) or view.client(client_id)["client_id"]
     catalog = full_catalog(view)

@@ -32,10 +32,18 @@ COLUMNS: dict[str, Format] = {
 NOT_REFRESHED = "No prediction has matured: the models have scored only the data they were built on."
 
 
-def matured(view: View, event: Event, arguments: ModelPerformance) -> list[Finding]:
+def predictions_since_training(view: View, event: Event, arguments: ModelPerformance) -> pd.DataFrame:
+    """Each prediction with its `cohort` and, once that is known, its outcome."""
     view.require(event.stage)
-    is_dated = event is OUTFLOW or view.report("churn")["horizon_months"] is not None
-    rows = _monthly_rows(view, event, arguments) if is_dated else _delivered_rows(view, arguments)
+    return _monthly_rows(view, event, arguments) if _is_dated(view, event) else _delivered_rows(view, arguments)
+
+
+def _is_dated(view: View, event: Event) -> bool:
+    return event is OUTFLOW or view.report("churn")["horizon_months"] is not None
+
+
+def matured(view: View, event: Event, arguments: ModelPerformance) -> list[Finding]:
+    rows, is_dated = predictions_since_training(view, event, arguments), _is_dated(view, event)
     known = rows.dropna(subset="outcome")
     threshold, heading = event.report(view)["threshold"], "month" if is_dated else "clients scored"
     cohorts = [
