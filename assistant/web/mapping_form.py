@@ -139,7 +139,9 @@ def corrected(settings: Settings, form: FormData, files: list[str]) -> Settings:
 
 
 def _table(name: str, spec: TableSettings, form: FormData, files: list[str]) -> TableSettings:
-    given = {setting: form.get(f"{setting}:{name}") or None for setting in ("file", "sheet", "date_format", "decimal")}
+    given: dict[str, object] = {
+        setting: form.get(f"{setting}:{name}") or None for setting in ("file", "sheet", "date_format", "decimal")
+    }
     if given["file"] not in (None, *files):
         raise UserError(f"{given['file']} is not among the uploaded files. Upload it with the others.")
     asked = {ours: form.get(f"column:{name}:{ours}") for ours in TABLE_COLUMNS.get(name, ())}

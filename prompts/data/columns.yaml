@@ -4,7 +4,7 @@ abbreviations: {acct: account, acc: account, addr: address, amt: amount, avg: av
   freq: frequency, inc: income, ind: indicator, intl: international, lvl: level, max: maximum, mgr: manager, min: minimum, mins: minutes, mon: months,
   mos: months, mth: month, mths: months, nb: number, nbr: number, nr: number, num: number, pct: percent, pmt: payment, prev: previous, prod: product, prods: products,
   qty: quantity, ref: reference, serv: service, svc: service, vmail: voicemail, tel: telephone, tot: total, trans: transaction, tx: transaction, txn: transaction,
-  txns: transactions, util: utilization, yr: year, yrs: years}
+  txns: transactions, util: utilization, yr: year, yrs: years, ord: order, val: value, pref: preferred, hrs: hours}
 
 # A span of time, whatever else the name mentions: "days since last deposit".
 spans: [since, until, to, overdue, late, past due, in, on, with, as]
@@ -55,7 +55,7 @@ meanings:
   tenure:
     kinds: [number]
     names: [tenure, on book, with bank, with us, with company, as customer, as client, as member, account age, account length, relationship length,
-      subscription length, membership length, vintage]
+      subscription length, membership length, vintage, at company, at bank, in company, of service]
     fillers: [in, months, years, days, customer, client, account, total]
   region:
     kinds: [category]
