@@ -141,8 +141,7 @@ def _summary(run: "Run") -> str:
     manifest = run.manifest
     whose = " of the simulated bank" if manifest.settings.simulation else ""
     leavers = f", {count:,} of whom left in the latest month" if (count := run.latest_leavers()) else ""
-    lines = [
-        f"Published {run.id}: {manifest.client_count:,} clients{whose}{leavers}. Built: {', '.join(manifest.stages)}."
-    ]
+    built = ", ".join(manifest.stages)
+    lines = [f"Published {run.id}: {manifest.client_count:,} clients{whose}{leavers}. Built: {built}."]
     lines += [f"Not built, {name}: {reason}" for name, reason in manifest.unsupported.items()]
     return "\n".join([*lines, f"The model cards are in {run.folder / 'cards'}."])

@@ -82,7 +82,7 @@ def refresh(
             return Refreshed(run, False, f"Nothing has changed: {run.id} already holds this data.")
         log.info("Publishing the run")
         new = workspace.publish(manifest.model_copy(update={"run_id": workspace.next_run_id()}), user, gate.record)
-        return Refreshed(new, True, _summary(run, new))
+        return Refreshed(new, True, _summary(run, new) + _unlisted(new, loaded.bank))
 
 
 def rehearse_refresh(folder: Path, loaded: Loaded, gate: Gate) -> None:
@@ -173,3 +173,11 @@ def _summary(earlier: Run, run: Run) -> str:
         f"Since {earlier.id}: {manifest.client_count - stayed:,} new, "
         f"{earlier.manifest.client_count - stayed:,} no longer listed."
     )
+
+
+def _unlisted(run: Run, delivered: Bank) -> str:
+    """Without months, a client whom an export leaves out may have gone, or may be in another file."""
+    count = run.manifest.client_count - len(delivered.clients)
+    if delivered.has_months or not delivered.with_role("input") or count <= 0:
+        return ""
+    return f" The delivery does not list {counted(count)}, whose known rows are kept."

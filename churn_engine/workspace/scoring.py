@@ -1,5 +1,6 @@
 """Reading new files as a run's were read, and scoring them with its models."""
 
+import logging
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,11 +14,14 @@ from churn_engine.data.tables.dating import Earlier
 from churn_engine.data.tables.linking import known_ids
 from churn_engine.features.rows import client_rows
 from churn_engine.settings import Settings
+from churn_engine.wording import listed
 from churn_engine.workspace.gate.coverage import NEEDED_MONTHLY, stored_rows
 from churn_engine.workspace.gate.gate import Gate
 from churn_engine.workspace.gate.objections import NO_CONSENT, Consent
 from churn_engine.workspace.run import LATEST, Run
 from churn_engine.workspace.tallies import month_rows
+
+log = logging.getLogger(__name__)
 
 
 def load_for(run: Run, path: Path | None, today: Settings, earlier_ids: pd.Series | None = None) -> Loaded:
@@ -39,6 +43,9 @@ def score_file(run: Run, path: Path, today: Settings, consent: Consent = NO_CONS
     delivered = load_for(run, path, today).bank
     bank = _with_past(run, delivered)
     Gate(run, "score", consent).check_scoring(delivered, bank)
+    rows = month_rows(bank.tables)
+    if absent := {*NEEDED_MONTHLY} & run.bank([]).tables.keys() - {name for name, _ in rows}:
+        log.warning("Neither the files nor the run have %s of these clients.", listed(sorted(absent), "or"))
     front = partitions.frontier(bank)
     starts = partitions.part_starts(bank.clients["client_id"], len(client_rows(bank)) / partitions.PART_ROWS)
     parts = (partitions.score_part(part, front, run.builder, run.stages, 1) for part in partitions.split(bank, starts))

@@ -97,6 +97,16 @@ def test_what_was_accepted_is_logged_and_can_be_undone(cli, deliver, book):
     assert "Intact" in cli("audit", "verify", *where).stdout
 
 
+def test_an_older_export_does_not_take_the_place_of_a_newer_one(deliver, workspace_of):
+    dated = BOOK.assign(last_login=pd.Timestamp("2026-06-30") - pd.to_timedelta(BOOK.index % 90, "D"))
+    older, newer = (dated.assign(last_login=dated["last_login"] + pd.Timedelta(days=days)) for days in (-60, 60))
+    workspace = workspace_of("dated", dated)
+    assert "take the place of newer ones" in deliver("refresh", workspace, older, fails=True)
+    before = workspace.run().export()["churn_probability"]
+    assert "does not list 500 clients" in deliver("refresh", workspace, newer[:100])
+    assert workspace.run().export()["churn_probability"].tolist() == pytest.approx(before.tolist())
+
+
 def test_score_refuses_a_broken_file_by_column(deliver, book, tmp_path):
     output = ("--output", tmp_path / "scores.csv")
     assert "'balance' is blank" in deliver("score", book, NEWCOMERS.assign(balance=None), *output, fails=True)

@@ -11,6 +11,7 @@ from churn_engine.evaluation.splits import churn_outcome
 from churn_engine.wording import shown
 
 BUILT_ON, MONTHS = 16, 23
+NEXT = (BUILT_ON, BUILT_ON + 1)
 KEYS = ["client_id", "month"]
 
 
@@ -184,12 +185,29 @@ def test_a_row_added_to_an_earlier_month_gets_no_score(cli, call, copy, files):
     [
         ((BUILT_ON + 1, BUILT_ON + 2), {}, "clients table has no rows for 2025-06"),
         ((BUILT_ON, BUILT_ON + 1), {"transactions": None}, "transactions table has no rows for 2025-06"),
+        (NEXT, {"transactions": lambda rows: rows[: len(rows) // 2]}, "or more of late"),
+        (NEXT, {"transactions": lambda rows: pd.concat([rows, rows])}, "as if they were there twice"),
+        (NEXT, {"transactions": lambda rows: rows.assign(amount=-rows["amount"])}, "'amount' of transactions"),
+        (NEXT, {"transactions": lambda rows: rows.assign(institution=None)}, "'institution' of transactions"),
     ],
 )
 def test_a_delivery_with_a_hole_is_refused(cli, copy, files, span, edits, words):
     workspace = copy()
     assert words in cli("refresh", files(*span, **edits), "--workspace", workspace.folder, fails=True).stderr
     assert workspace.run_ids() == ["run-0001"]
+
+
+def test_a_few_clients_corrected_month_leaves_everyone_elses_rows(cli, copy, files, tables):
+    def few(rows):
+        return rows[rows["client_id"].isin(tables["clients"]["client_id"].unique()[:20])]
+
+    workspace, edits = copy(), dict.fromkeys(["clients", "activity", "balances", "calls", "literacy"], few)
+    before = workspace.run().bank()
+    delivery = files(9, 10, transactions=lambda rows: few(rows).assign(amount=rows["amount"] + 1), **edits)
+    cli("refresh", delivery, "--workspace", workspace.folder)
+    after, corrected = workspace.run().bank(), len(pd.read_parquet(delivery / "transactions.parquet"))
+    assert [len(table) for table in after.tables.values()] == [len(table) for table in before.tables.values()]
+    assert after.transactions["amount"].sum() - before.transactions["amount"].sum() == pytest.approx(corrected)
 
 
 def test_simulated_files_are_kept_out_of_a_banks_own_workspace(cli, copy, files):

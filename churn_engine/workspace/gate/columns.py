@@ -64,7 +64,11 @@ def beyond_chance(found: int, rows: int, usual_found: int, usual_rows: int) -> b
 
 def blanked(change: Change) -> str | None:
     before, now = change.before.isna(), change.now.isna()
-    if now.mean() - before.mean() >= BLANK_RISE and beyond_chance(now.sum(), len(now), before.sum(), len(before)):
+    filled, usually = 1 - now.mean(), 1 - before.mean()
+    has_dried_up = change.same_clients and usually >= NOTABLE_SHARE / 2 and filled <= NOTABLE_SHARE * usually
+    if (usually - filled >= BLANK_RISE or has_dried_up) and beyond_chance(
+        now.sum(), len(now), before.sum(), len(before)
+    ):
         return f"is blank in {now.mean():.0%} of the rows, against {before.mean():.0%} before"
     return None
 
@@ -107,6 +111,14 @@ def _unsigned(change: Change) -> str | None:
         usual, signs = (np.sign(change.old) == sign).mean(), set(np.sign(change.new))
         if len(change.new) >= MANY_ROWS and usual >= 2 * NOTABLE_SHARE and sign not in signs and -sign in signs:
             return f"has no {word} value, against {usual:.0%} before" if change.old.nunique() > 1 else None
+    return None
+
+
+def reversed_signs(change: Change) -> str | None:
+    """For amounts of money in and out, whose balance of signs hardly moves."""
+    usual, now = (change.old < 0).mean(), (change.new < 0).mean()
+    if abs(now - usual) >= 3 * NOTABLE_SHARE:
+        return f"is negative in {now:.0%} of the rows, against {usual:.0%} before"
     return None
 
 

@@ -8,6 +8,7 @@ import pandas as pd
 
 from churn_engine.data.bank import Bank, flag_values, with_text
 from churn_engine.data.merge import months_of
+from churn_engine.data.tables.dating import AS_OF
 from churn_engine.data.tables.linking import loose_ids
 from churn_engine.schema import Column, Kind
 from churn_engine.workspace.gate.columns import (
@@ -20,6 +21,7 @@ from churn_engine.workspace.gate.columns import (
     beyond_chance,
     blanked,
     fault,
+    reversed_signs,
     scrambled,
 )
 from churn_engine.workspace.gate.objections import Objection
@@ -28,6 +30,7 @@ from churn_engine.workspace.sample import sampled_ids
 
 SAMPLED_CLIENTS = 5_000
 UNWATCHED = ("client_id", "date", "month", "audio", "speaker")
+STALE = pd.Timedelta(days=14)
 LEAVING_FACTOR, MOST_LEAVING = 3, 0.5
 
 Fault = tuple[str, str | None]  # a column, and what is wrong with it
@@ -77,6 +80,7 @@ class Comparison:
             if with_label:
                 yield "clients", month, self._label_faults(snapshot)
                 yield "clients", month, self._name_faults(snapshot)
+                yield "clients", month, _date_faults(snapshot)
         for name in sorted((self.known.tables.keys() & self.delivered.tables.keys()) - {"clients"}):
             known, delivered = (self._by_month(bank.tables[name]) for bank in (self.known, self.delivered))
             for month, rows in delivered.items():
@@ -165,14 +169,22 @@ def _values(rows: pd.DataFrame, column: Column, kind: Kind) -> pd.Series:
     return values.astype(float) if kind == "number" else values
 
 
+def _date_faults(snapshot: Snapshot) -> Iterator[Fault]:
+    before, now = snapshot.matched
+    if AS_OF in before and AS_OF in now and (now[AS_OF] < before[AS_OF] - STALE).mean() > 0.5:
+        days = (f"{rows[AS_OF].median():%Y-%m-%d}" for rows in (now, before))
+        yield AS_OF, "dates these rows {}, so they would take the place of newer ones, of {}".format(*days)
+
+
 def _record_faults(before: pd.DataFrame, now: pd.DataFrame) -> Iterator[Fault]:
     """A few late postings need not look like a whole month."""
     if len(now) >= max(MANY_ROWS, len(before) / 2):
         for name in before.columns.intersection(now.columns).difference(UNWATCHED):
             if before[name].dtype.kind in "biuf" and now[name].dtype.kind in "biuf":
-                yield name, fault(Change(before[name].astype(float), now[name].astype(float), True), "number")
+                change = Change(before[name].astype(float), now[name].astype(float), same_clients=True)
+                yield name, fault(change, "number") or (reversed_signs(change) if name == "amount" else None)
             else:
-                yield name, fault(Change(before[name], now[name], True), "category")
+                yield name, fault(Change(before[name], now[name], same_clients=True), "category")
 
 
 def _leavers_return(known: Bank, label: Column) -> bool:
