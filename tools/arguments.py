@@ -4,6 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import ConfigDict, Field, model_validator
 from pydantic.alias_generators import to_snake
+from pydantic.json_schema import SkipJsonSchema
 
 from churn_engine.schema import Scalar, Strict
 
@@ -12,7 +13,7 @@ MAX_ROWS = 1000
 Operator = Literal[
     "=", "!=", "<", "<=", ">", ">=", "between", "not_between", "in", "not_in", "missing", "present", "top", "bottom"
 ]
-Calendar = Literal["month", "quarter", "year"]
+Calendar = Literal["day", "month", "quarter", "year"]
 
 
 class Arguments(Strict):
@@ -57,6 +58,8 @@ class AnyOf(Strict):
 Filter = tuple[Condition | AnyOf, ...]
 Where = Annotated[Filter, Field(description="Conditions that must all hold")]
 PeriodText = Annotated[str | None, Field(max_length=60, description="As in query_clients")]
+# For replay: the rows exactly as the run holds them, with no rule about leavers, as release 0.1.0 took them.
+AsStored = SkipJsonSchema[bool]
 Limit = Annotated[int | None, Field(ge=1, le=MAX_ROWS, description="How many rows, if the question says")]
 
 

@@ -1,5 +1,6 @@
 """Splits of the clients, as SQL that sorts in a natural order and as labels."""
 
+import datetime
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -10,7 +11,7 @@ from tools.arguments import Condition, Filter, Group
 from tools.catalog import Catalog
 from tools.filters import clients_words, column_sql, filter_sql, filter_words, number_sql, value_words
 from tools.query.bands import ROUND_BANDS, band_edges, band_labels
-from tools.query.periods import LENGTHS, Period
+from tools.query.periods import LENGTHS, Period, parse_period
 from tools.sql import Sql, joined, sql
 
 # Above this many possible values, a number is split into bands rather than by value.
@@ -30,7 +31,6 @@ class Split:
     column: ProfiledColumn | None = None
     is_ordered: bool = False  # the keys are numbers that rise with the column, or with time
     overlaps: bool = False  # the key repeats a row for each of its groups, so it needs a SELECT of its own
-    periods: tuple[Period, ...] = ()  # for a split of the history, each key's period
 
 
 def split_for(group: Group, catalog: Catalog, bands: int = ROUND_BANDS) -> Split:
@@ -44,7 +44,7 @@ def split_for(group: Group, catalog: Catalog, bands: int = ROUND_BANDS) -> Split
     column = catalog[group.column]
     if column.kind == "date":
         return _by_date(column, group)
-    if (group.bands, group.quantiles, group.every) == (None, None, None) and not _is_continuous(column):
+    if not is_banded(group, column):
         return _by_value(column, catalog)
     if column.kind != "number" or isinstance(group.every, str):
         raise UserError(f"{column.name} has no such bands: numbers have edges and widths, and dates have months.")
@@ -87,13 +87,17 @@ def _by_value(column: ProfiledColumn, catalog: Catalog) -> Split:
 
 
 def _by_date(column: ProfiledColumn, group: Group) -> Split:
-    if group.bands or group.quantiles or isinstance(group.every, float):
+    if group.bands or group.quantiles or isinstance(group.every, float) or group.every == "day":
         raise UserError(f"{column.name} holds dates. Split it by month, quarter or year.")
     unit = group.every or "year"
     length = LENGTHS[unit]
+
+    def words(code: str) -> str:
+        return f"{column.title} in {parse_period(code, datetime.date.max).words}"
+
     key = sql(f"{{}} // {length}", month_sql(column_sql(column)))
     return Split(
-        f"{unit} of {column.title}", key, lambda at: Period.around(at * length, length).code, str, column, True
+        f"{unit} of {column.title}", key, lambda at: Period.around(at * length, length).code, words, column, True
     )
 
 
@@ -105,6 +109,10 @@ def month_sql(date: Sql) -> Sql:
 def natural_order(key: Any) -> tuple[bool, int, Any]:
     """Sorts low before mid before high, and blanks last."""
     return key is None, RANKS.get(str(key).casefold(), len(RANKS)), key
+
+
+def is_banded(group: Group, column: ProfiledColumn) -> bool:
+    return (group.bands, group.quantiles, group.every) != (None, None, None) or _is_continuous(column)
 
 
 def _is_continuous(column: ProfiledColumn) -> bool:

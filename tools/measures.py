@@ -3,10 +3,10 @@
 from churn_engine.errors import UserError
 from churn_engine.wording import Format, format_of
 from churn_engine.workspace.manifest import ProfiledColumn
-from tools.arguments import Condition, Measure
+from tools.arguments import Condition, Filter, Measure
 from tools.catalog import Catalog
-from tools.filters import column_sql, conditions, filter_sql, filter_words, number_sql
-from tools.sql import Sql, among, sql
+from tools.filters import clients_words, column_sql, number_sql, tested_names
+from tools.sql import Sql, sql
 
 AGGREGATES = {
     "sum": "fsum({})",
@@ -18,7 +18,7 @@ AGGREGATES = {
     "distinct": "count(DISTINCT {})",
 }
 STAT_WORDS = {
-    "share": "share of all",
+    "share": "share of",
     "sum": "total",
     "mean": "average",
     "median": "median",
@@ -29,20 +29,9 @@ STAT_WORDS = {
 }
 
 
-def measure_sql(measure: Measure, catalog: Catalog) -> Sql:
-    test = filter_sql(measure.where, catalog)
-    if measure.stat == "share":
-        weight = number_sql(catalog[measure.column]) if measure.column else Sql("1")
-        if measure.where:
-            return sql("coalesce(fsum({}) FILTER (WHERE {}), 0) / nullif(fsum({}), 0)", weight, test, weight)
-        return sql("fsum({}) / nullif(sum(fsum({})) OVER (), 0)", weight, weight)
-    return among(_aggregate(measure, catalog), test)
-
-
-def _aggregate(measure: Measure, catalog: Catalog) -> Sql:
-    if measure.column is None:
-        return Sql("count(*)")
-    column = catalog[measure.column]
+def aggregate_sql(measure: Measure, catalog: Catalog) -> Sql:
+    """Any figure of a column but its share."""
+    column = catalog[measure.column or ""]
     if measure.other_column is not None:
         return sql("corr({}, {})", number_sql(column), number_sql(catalog[measure.other_column]))
     if column.kind == "date" and measure.stat not in ("distinct", "min", "max", "median"):
@@ -53,15 +42,6 @@ def _aggregate(measure: Measure, catalog: Catalog) -> Sql:
     return sql(AGGREGATES[measure.stat], column_sql(column) if as_it_is else number_sql(column))
 
 
-def basis_sql(measure: Measure, catalog: Catalog) -> Sql:
-    """The number of clients that the figure rests on."""
-    if measure.column is None:
-        return Sql("count(*)")
-    known = (Condition(column=measure.other_column, op="present"),) if measure.other_column else ()
-    count = sql("count({})", column_sql(catalog[measure.column]))
-    return among(count, filter_sql((*measure.where, *known), catalog))
-
-
 def is_rate(measure: Measure, catalog: Catalog) -> bool:
     """Whether the figure is a share of its own group's clients."""
     if measure.stat == "share":
@@ -69,9 +49,17 @@ def is_rate(measure: Measure, catalog: Catalog) -> bool:
     return measure.stat == "mean" and catalog[measure.column or ""].kind == "flag"
 
 
-def measure_columns(measure: Measure, catalog: Catalog) -> list[ProfiledColumn]:
-    names = [measure.column, measure.other_column, *(condition.column for condition in conditions(measure.where))]
-    return [catalog[name] for name in names if name is not None]
+def is_churn_rate(measure: Measure, catalog: Catalog) -> bool:
+    return measure.stat == "mean" and catalog[measure.column or ""].role == "label"
+
+
+def measured_names(measure: Measure) -> list[str]:
+    return [name for name in (measure.column, measure.other_column, *tested_names(measure.where)) if name]
+
+
+def counted_by(measure: Measure) -> Filter:
+    """The conditions whose share a rate is."""
+    return (Condition(column=measure.column, op="=", values=(True,)),) if measure.column else measure.where
 
 
 def measure_format(measure: Measure, catalog: Catalog) -> Format:
@@ -87,23 +75,35 @@ def measure_format(measure: Measure, catalog: Catalog) -> Format:
 
 def measure_words(measure: Measure, catalog: Catalog) -> str:
     """As in "average balance" or "churn rate"."""
-    scope = f" where {filter_words(measure.where, catalog)}" if measure.where else ""
+    who = clients_words(measure.where, catalog.unscoped) if measure.where else ""
+    running = "running " if measure.running else ""
     if measure.column is None:
-        return f"{'number' if measure.stat == 'count' else 'share'} of clients{scope}"
-    column = catalog[measure.column]
+        return f"{running}{'number' if measure.stat == 'count' else 'share'} of {who or 'clients'}"
+    link = "held by" if measure.stat == "share" else "among" if is_rate(measure, catalog) else "of"
+    return running + figure_words(measure, catalog) + (f" {link} {who}" if who else "")
+
+
+def figure_words(measure: Measure, catalog: Catalog) -> str:
+    """The figure of a column, whoever it is about."""
+    column = catalog[measure.column or ""]
     if measure.other_column is not None:
-        return f"correlation of {column.title} with {catalog[measure.other_column].title}{scope}"
-    if is_rate(measure, catalog):
-        return ("churn rate" if column.role == "label" else f"share of clients where {column.title} is yes") + scope
+        return f"correlation of {column.title} with {catalog[measure.other_column].title}"
+    if is_churn_rate(measure, catalog):
+        return "churn rate"
+    if is_rate(measure, catalog) or (column.kind == "flag" and measure.stat == "sum"):
+        who = clients_words(counted_by(measure), catalog.unscoped)
+        return f"{'number' if measure.stat == 'sum' else 'share'} of {who}"
     if measure.percent is not None:
-        return f"{_ordinal(measure.percent)} percentile of {column.title}{scope}"
+        return f"{ordinal(measure.percent)} percentile of {column.title}"
+    if measure.stat == "sum" and column.name == "churn_probability":
+        return "expected number of leavers"
     stat = {"min": "earliest", "max": "latest"}.get(measure.stat) if column.kind == "date" else None
     stat = stat or STAT_WORDS[measure.stat]
-    return f"{stat} {column.title.removeprefix(f'{stat} ')}{scope}"
+    return f"{stat} {column.title.removeprefix(f'{stat} ')}"
 
 
-def _ordinal(number: float) -> str:
-    suffix = "th" if 10 < number < 14 else {1.0: "st", 2.0: "nd", 3.0: "rd"}.get(number % 10, "th")
+def ordinal(number: float) -> str:
+    suffix = "th" if 10 < number % 100 < 14 else {1.0: "st", 2.0: "nd", 3.0: "rd"}.get(number % 10, "th")
     return f"{number:g}{suffix}"
 
 

@@ -1,13 +1,13 @@
 """Where figures over time come from: the monthly rows, the daily activity or the transactions."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from churn_engine.cascade.outflows import qualifying_outflows
+from churn_engine.cascade.outflows import destinations, qualifying_outflows, usual_spellings
 from churn_engine.errors import Unsupported
 from churn_engine.features.signals import signal_columns
 from churn_engine.wording import listed
-from churn_engine.workspace.manifest import ProfiledColumn
+from churn_engine.workspace.manifest import MAX_LISTED_VALUES, ProfiledColumn
 from tools.catalog import CHURN_SCORES, Catalog
 from tools.filters import column_sql
 from tools.sql import Sql, joined, sql
@@ -17,15 +17,17 @@ FLOWS = tuple(
     ProfiledColumn(name=name, title=title, kind="number", role="input", unit="money")
     for name, title in (("external_outflow", "money sent to other institutions"), ("net_flow", "net money received"))
 )
+INSTITUTION = ProfiledColumn(name="institution", title="institution", kind="category", role="ignored")
 
 
 @dataclass(frozen=True)
 class Source:
-    """Rows that have a `_period` and every column of `catalog`."""
+    """Rows that have a `_period` and every column of `catalog`. They come from the run's `table`."""
 
     rows: Sql
     catalog: Catalog
     note: str = ""
+    table: str = "history"
 
 
 def main_score(view: View) -> ProfiledColumn:
@@ -61,17 +63,32 @@ def flows(view: View) -> list[ProfiledColumn]:
     return list(FLOWS) if view.has_table("transactions") else []
 
 
+def record_columns(view: View) -> list[ProfiledColumn]:
+    """The columns that only the transactions or the daily activity hold."""
+    found = [*flows(view), *([INSTITUTION] if view.has_table("transactions") else []), *signals(view)]
+    return [column for column in found if column.name not in view.catalog]
+
+
 def full_catalog(view: View) -> Catalog:
     """Every column that can be followed over time."""
     return Catalog([*flows(view), *signals(view), *view.catalog], view.catalog.scope)
 
 
-def source_for(view: View, period: str, measured: Collection[str], tested: Collection[str] = ()) -> Source:
-    """The finest table that the period and the columns call for."""
+def source_for(
+    view: View, period: str, measured: Collection[str], tested: Collection[str] = (), *, join: str = "JOIN"
+) -> Source:
+    """The finest table that the period and the columns call for. A LEFT `join` keeps months with no client row."""
+    source = _records(view, period, measured, tested)
+    return source if source.table == "history" else _with_clients(view, source, join)
+
+
+def _records(view: View, period: str, measured: Collection[str], tested: Collection[str]) -> Source:
     is_monthly = bool(view.catalog.with_role("month"))
     names = {name.casefold() for name in measured}
     dated = names if period == "day" or not is_monthly else {name for name in names if name not in view.catalog}
     dated = dated | {name.casefold() for name in tested if name not in view.catalog}
+    if INSTITUTION.name in dated and INSTITUTION.name not in view.catalog:
+        return _by_institution(view, period)
     if dated & {column.name.casefold() for column in signals(view)}:
         return _activity(view, period)
     if dated & {column.name for column in flows(view)}:
@@ -99,7 +116,7 @@ def _activity(view: View, period: str) -> Source:
         f"SELECT {{}} FROM (SELECT date_trunc('{period}', date)::DATE AS _period, * FROM activity)",
         joined(", ", [Sql("client_id, _period"), *map(column_sql, columns)]),
     )
-    return _with_clients(view, records, columns, "Figures are over the activity records, so idle clients do not count.")
+    return Source(records, Catalog(columns), "Figures are over the activity records, so idle clients do not count.", "activity")
 
 
 def _transactions(view: View, period: str) -> Source:
@@ -110,7 +127,30 @@ def _transactions(view: View, period: str) -> Source:
         _is_external(view),
     )
     note = f"Figures are over each client's total for the {period}, for clients with a transaction in it."
-    return _with_clients(view, records, list(FLOWS), note)
+    return Source(records, Catalog(FLOWS), note, "transactions")
+
+
+def _by_institution(view: View, period: str) -> Source:
+    """Dealings with other institutions, each under one name however it is spelled."""
+    if "institution" not in view.frame("FROM transactions LIMIT 0"):
+        raise Unsupported("The transactions name no institutions. Add that column and build again.")
+    spelled = view.frame("SELECT institution, count(*) AS n FROM transactions WHERE institution IS NOT NULL GROUP BY 1")
+    spelled = spelled.sort_values(["n", "institution"], ascending=[False, True])["institution"]
+    normal = destinations(spelled, view.manifest.settings.cascade).dropna()
+    names = normal.replace(usual_spellings(spelled, view.manifest.settings.cascade))
+    records = sql(
+        f"""SELECT client_id, date_trunc('{period}', date)::DATE AS _period, _name AS institution,
+            fsum(amount) AS net_flow, fsum(CASE WHEN amount < 0 AND {{}} THEN -amount ELSE 0 END) AS external_outflow
+            FROM transactions JOIN {{}} ON institution = _spelled GROUP BY 1, 2, 3""",
+        _is_external(view),
+        Sql(
+            "(SELECT unnest(?::VARCHAR[]) AS _spelled, unnest(?::VARCHAR[]) AS _name)",
+            (list(spelled[names.index]), list(names)),
+        ),
+    )
+    institution = INSTITUTION.model_copy(update={"values": tuple(names.unique()[:MAX_LISTED_VALUES])})
+    note = f"Figures are over each client's total with each other institution for the {period}."
+    return Source(records, Catalog([*FLOWS, institution]), note, "transactions")
 
 
 def _is_external(view: View) -> Sql:
@@ -122,17 +162,17 @@ def _is_external(view: View) -> Sql:
     return joined(" AND ", tests)
 
 
-def _with_clients(view: View, records: Sql, columns: list[ProfiledColumn], note: str) -> Source:
+def _with_clients(view: View, records: Source, join: str) -> Source:
     """Each record beside its client's row for that month."""
-    own = Catalog(columns)
+    own = records.catalog
     others = [column for column in view.catalog if column.name not in own and column.name != "client_id"]
     same_month = "AND c.month = date_trunc('month', r._period)" if view.manifest.has_history else ""
     rows = sql(
-        f"SELECT {{}} FROM ({{}}) r JOIN {view.all_rows} c ON c.client_id = r.client_id {same_month}",
+        f"SELECT {{}} FROM ({{}}) r {join} {view.all_rows} c ON c.client_id = r.client_id {same_month}",
         joined(", ", [Sql("r.*"), *(sql("c.{}", column_sql(column)) for column in others)]),
-        records,
+        records.rows,
     )
-    return Source(rows, Catalog([*view.catalog, *columns], view.catalog.scope), note)
+    return replace(records, rows=rows, catalog=view.catalog.of(sql("({})", rows), list(own)))
 
 
 def is_undated(view: View, column: ProfiledColumn) -> bool:

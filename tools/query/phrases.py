@@ -52,6 +52,13 @@ def qualifier(where: Filter, catalog: Catalog) -> str:
     return catalog.scope + _after(after)
 
 
+def predicate(where: Filter, catalog: Catalog) -> str:
+    """What follows "31% of clients": "are inactive and have a credit card"."""
+    verbs = {"adjective": "are ", "plain": "are ", "with": "have ", "who": ""}
+    phrases = [_phrase(part, catalog) for part in where]
+    return listed(verbs.get(place, f"are clients {place} ") + words for place, words in phrases)
+
+
 def _around(noun: str, where: Filter, catalog: Catalog) -> str:
     phrases = [_phrase(part, catalog) for part in where]
     return (

@@ -1,5 +1,6 @@
 """The rows that a question covers: those of a period that pass its conditions."""
 
+import datetime
 from dataclasses import dataclass, replace
 from statistics import fmean
 
@@ -8,7 +9,7 @@ from churn_engine.workspace.manifest import ProfiledColumn
 from tools.arguments import Filter
 from tools.catalog import Catalog
 from tools.filters import clients_words, column_sql, filter_sql, not_left_sql
-from tools.query.periods import Period, first_day, month_number, parse_period
+from tools.query.periods import EARLIEST, Period, first_day, month_number, parse_period
 from tools.sql import Sql, sql
 from tools.view import View
 
@@ -42,15 +43,21 @@ class History:
 class Population:
     """`table` has a row for each client and month of `period`, or for each client where the data has no months.
 
-    Its columns are those of `catalog`, with `_left` (true in the month of leaving) and `_last` (in its last month).
+    Its columns are those of `catalog`, with `_month`, `_left` (true in the month of leaving) and `_last` (true in
+    the period's last month).
     """
 
     table: Sql
     catalog: Catalog
     where: Filter = ()
     period: Period | None = None
-    months: int = 1  # on record in the period
+    on_record: tuple[int, ...] = ()  # the months of the period that have rows
     notes: tuple[str, ...] = ()  # what the reader must be told about the period
+    method: str = ""  # what a row is, if not a client in a month
+
+    @property
+    def months(self) -> int:
+        return len(self.on_record) or 1
 
     @property
     def rows(self) -> Sql:
@@ -59,17 +66,17 @@ class Population:
 
     def each_client_once(self) -> "Population":
         """The period's leavers as they left, and the others in its last month."""
-        return self._only("_left OR _last")
+        return self.only(Sql("_left OR _last"))
 
     def leavers(self) -> "Population":
-        return self._only("_left")
+        return self.only(Sql("_left"))
 
     def current(self) -> "Population":
         """Those who were still clients at the period's end."""
-        return self._only("_last AND NOT _left")
+        return self.only(Sql("_last AND NOT _left"))
 
-    def _only(self, test: str) -> "Population":
-        table = sql(f"(FROM {{}} WHERE {test})", self.table)
+    def only(self, test: Sql) -> "Population":
+        table = sql("(FROM {} WHERE {})", self.table, test)
         return replace(self, table=table, catalog=self.catalog.of(table))
 
     @property
@@ -83,55 +90,62 @@ class Population:
 
 
 def population(
-    view: View, where: Filter = (), period: str | Period | None = None, *, churn: bool = False
+    view: View, where: Filter = (), period: str | Period | None = None, *, churn: bool = False, as_stored: bool = False
 ) -> Population:
     """By default the latest month or, for a question about `churn`, the last 12 whose leavers are recorded."""
-    catalog = view.catalog.over(view.rows, view.manifest.as_of)
-    if not catalog.with_role("month") and (period is None or period == "all"):
-        return _population(catalog, Sql("SELECT *, TRUE AS _last FROM clients"), where)
-    if churn and not catalog.with_role("month"):
-        raise Unsupported("This data does not say when clients left. Churn over time needs a month column.")
-    view.require_history()
+    catalog, is_monthly = view.catalog, bool(view.catalog.with_role("month"))
+    if (period is None and (as_stored or not is_monthly)) or (period == "all" and not is_monthly):
+        return _latest(catalog, where)
     if period is None and not churn:
         latest = month_number(view.manifest.as_of or view.manifest.created)
-        found = _population(catalog, Sql("SELECT *, TRUE AS _last FROM clients"), where)
-        return replace(found, period=Period(latest, latest))
-    covered, notes = covered_period(view, period or FLOW_PERIOD, churn=churn, is_default=period is None)
-    months = history(view).months_in(covered)
-    rows = sql(
-        "SELECT *, month = {} AS _last FROM {} WHERE {}",
-        *(Sql("?", (first_day(months[-1]),)), _history_sql(catalog), covered.holds(Sql("month"))),
-    )
-    return replace(_population(catalog, rows, where), period=covered, months=len(months), notes=notes)
+        return replace(_latest(catalog, where), period=Period(latest, latest), on_record=(latest,))
+    if churn and not is_monthly:
+        raise Unsupported("This data does not say when clients left. Churn over time needs a month column.")
+    view.require_history()
+    monthly = Sql("history") if as_stored else _history_sql(catalog)
+    rows = sql("SELECT *, month AS _month FROM {}", monthly)
+    record = history(view) if churn and not as_stored else replace(history(view), unrecorded=None)
+    return over_period(view, rows, catalog, where, record, period)
 
 
-def _population(catalog: Catalog, rows: Sql, where: Filter) -> Population:
-    table = sql("(SELECT *, NOT ({}) AS _left FROM ({}))", not_left_sql(catalog), rows)
+def _latest(catalog: Catalog, where: Filter) -> Population:
+    month = "month" if catalog.with_role("month") else "NULL::DATE"
+    table = sql(f"(SELECT *, {month} AS _month, TRUE AS _last, NOT {{}} AS _left FROM clients)", not_left_sql(catalog))
     return Population(table, catalog.of(table), where)
 
 
+def over_period(
+    view: View, rows: Sql, catalog: Catalog, where: Filter, record: History, asked: str | Period | None
+) -> Population:
+    """The population of any rows that have a `_month`."""
+    covered, notes = _covered(record, asked, view.manifest.as_of or record.span.end)
+    months = record.months_in(covered)
+    table = sql(
+        "(SELECT *, _month = {} AS _last, NOT {} AS _left FROM ({}) WHERE {})",
+        *(Sql("?", (first_day(months[-1]),)), not_left_sql(catalog), rows, covered.holds(Sql("_month"))),
+    )
+    return Population(table, catalog.of(table), where, covered, tuple(months), notes)
+
+
 def history(view: View) -> History:
-    """Counted over the whole bank, since a small book may well have a month without leavers."""
-    catalog = view.catalog.over(view.rows, view.manifest.as_of)
-    counts = sql("SELECT month, count(*) FILTER (NOT {}) AS n FROM all_history GROUP BY 1", not_left_sql(catalog))
-    (months,) = catalog.fetch(sql("SELECT list((month::DATE, n) ORDER BY month) FROM ({})", counts))
+    """Judged over the whole bank, since a small book may well have a month without leavers."""
+    counts = sql("SELECT month, count(*) FILTER (NOT {}) AS n FROM all_history GROUP BY 1", not_left_sql(view.catalog))
+    (months,) = view.catalog.fetch(sql("SELECT list((month::DATE, n) ORDER BY month) FROM ({})", counts))
     numbers, (*earlier, last) = tuple(month_number(month) for month, _ in months), (count for _, count in months)
     is_missing = earlier and not last and fmean(earlier[-6:]) >= USUAL_LEAVERS
     return History(numbers, Period(numbers[-1], numbers[-1]) if is_missing else None)
 
 
-def covered_period(
-    view: View, asked: str | Period, *, churn: bool, is_default: bool = False
-) -> tuple[Period, tuple[str, ...]]:
+def _covered(record: History, asked: str | Period | None, as_of: datetime.date) -> tuple[Period, tuple[str, ...]]:
     """The part of a period that is on record, and a sentence for each way in which that falls short."""
-    record = history(view)
-    period = asked if isinstance(asked, Period) else parse_period(asked, view.manifest.as_of or record.span.end)
+    period = asked if isinstance(asked, Period) else parse_period(asked or FLOW_PERIOD, as_of)
     covered = period.within(record.span)
     if covered is None or not record.months_in(covered):
         raise Unsupported(f"The data has nothing for {period.words}. It runs {record.span.during}.")
-    notes = [] if covered == period or is_default or asked == "all" else [f"The data covers only {covered.words}."]
-    if churn and (missing := record.unrecorded) and covered.last == missing.last:
-        if covered == missing:
+    is_short = asked is not None and period.first > EARLIEST and len(record.months_in(covered)) * record.step < period.months
+    notes = [f"Of that period, the data covers {covered.words}."] if is_short and covered != period else []
+    if (missing := record.unrecorded) and covered.last == missing.last:
+        if len(record.months_in(covered)) == 1:
             raise Unsupported(f"No leavers are recorded for {missing.words} yet. Ask about an earlier month.")
         covered = Period(covered.first, covered.last - 1)
         notes.append(f"No leavers are recorded for {missing.words} yet, so it is left out.")

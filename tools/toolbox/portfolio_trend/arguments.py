@@ -4,22 +4,19 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from tools.arguments import Arguments, Limit, Measure, Where
+from tools.arguments import Arguments, AsStored, Calendar, Limit, Measure, Where
 
 
 class PortfolioTrend(Arguments):
     show: Literal["trend", "movers", "migration"] = "trend"
-    measure: Measure | None = Field(
-        None,
-        description="Default: the mean churn probability. Movers use its column. A trend also takes an activity signal "
-        "or, with transactions, external_outflow (money sent to other institutions) or net_flow",
-    )
+    measure: Measure | None = Field(None, description="Default: the mean churn probability. Movers use its column")
     where: Where = ()
     split_by: str | None = Field(None, description="A category column: one line for each value")
-    period: Literal["month", "day"] = "month"
+    period: Calendar = "month"
     months: int | None = Field(None, ge=1, description="How far back. Default: all for a trend, else one month")
     direction: Literal["up", "down"] = Field("up", description="Which movers")
     limit: Limit = None
+    as_stored: AsStored = False
 
     @model_validator(mode="after")
     def _share_has_its_clients(self) -> Self:

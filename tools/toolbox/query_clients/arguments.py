@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from churn_engine.schema import Strict
-from tools.arguments import MAX_ROWS, Arguments, Group, Limit, Measure, Where
+from tools.arguments import MAX_ROWS, Arguments, AsStored, Group, Limit, Measure, Where
 
 ChartKind = Literal["bar", "line", "histogram", "box", "scatter", "heatmap"]
 
@@ -42,6 +42,7 @@ class QueryClients(Arguments):
     limit: Limit = None
     chart: ChartKind | None = None
     allow_for: tuple[str, ...] = Field(
-        (), max_length=20, description="Columns to hold equal in a split of churn. Default: the other inputs"
+        (), max_length=20, description="Columns to hold equal in a split of churn. Default, or [all]: the other inputs"
     )
     include_leavers: bool = Field(False, description="Keep clients who have left in figures of risk")
+    as_stored: AsStored = False

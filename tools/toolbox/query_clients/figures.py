@@ -1,123 +1,104 @@
 """Figures over the clients, whole or by group."""
 
-from typing import Any
+from dataclasses import replace
 
-from churn_engine.wording import Format, capitalised, counted, listed
+from churn_engine.errors import UserError
+from churn_engine.wording import capitalised, listed, sentences
 from tools.arguments import Measure
-from tools.catalog import Catalog
-from tools.evidence import Chart, Finding
-from tools.filters import clients_words, filter_sql, number_sql
-from tools.groups import Split, split_for
-from tools.measures import basis_note, measure_columns, measure_format, measure_words
-from tools.sql import sql
+from tools.evidence import Finding
+from tools.filters import clients_words
+from tools.groups import Split
+from tools.measures import is_churn_rate, measure_words
+from tools.query.cells import Cell, measured_cells
+from tools.query.question import Question, picks_leavers
+from tools.query.totals import with_running_totals, with_shares
 from tools.toolbox.query_clients.arguments import QueryClients
-from tools.toolbox.query_clients.cells import (
-    Cell,
-    cell_labels,
-    figure_interval,
-    measured_cells,
-    ordered,
-)
-from tools.toolbox.query_clients.leavers import columns_used
-from tools.toolbox.query_clients.summaries import figure_sentence, group_summary
+from tools.toolbox.query_clients.churn_split import churn_split
+from tools.toolbox.query_clients.follow_ups import follow_ups
+from tools.toolbox.query_clients.group_sentences import group_summary
+from tools.toolbox.query_clients.ordering import ordered, passing, top_rows
+from tools.toolbox.query_clients.remarks import caveats, method_notes, when
+from tools.toolbox.query_clients.scatter import scatter
+from tools.toolbox.query_clients.single_sentences import figure_sentence
+from tools.toolbox.query_clients.table import chart_for, figure_table
+from tools.toolbox.query_clients.time_sentences import time_summary
 from tools.view import View
 
 GROUPS_SHOWN = 100
-SCATTER_POINTS = 500
-LIKELIEST = (
-    "Each client counts wholly under their likeliest product and destination, however unsure that guess is, "
-    "which overstates the commonest ones."
-)
+ROWS_IN_ANSWER = 36  # a longer table over time is left to its chart and the folded evidence
 
 
 def client_figures(view: View, arguments: QueryClients) -> list[Finding]:
-    catalog, measures = view.catalog, arguments.measures
-    splits = [split_for(group, catalog) for group in arguments.group_by]
-    cells = ordered(measured_cells(view, arguments, splits), arguments, catalog)
-    kept = cells[: arguments.limit or max(GROUPS_SHOWN, view.row_limit(None))]
-    names = [measure_words(measure, catalog) for measure in measures]
-    formats = [measure_format(measure, catalog) for measure in measures]
-    by = f", by {listed(_split_words(split) for split in splits)}" if splits else ""
-    if splits:
-        summary = group_summary(cells, splits, arguments, names[0], formats[0])
-    else:
-        summary = " ".join(
-            figure_sentence(view, arguments, *pair) for pair in zip(measures, cells[0].figures, strict=True)
-        )
-    table = _with_intervals(_table(kept, splits, measures, names, formats), kept, measures, catalog)
-    finding = Finding(
-        **table,
-        title=capitalised(listed(names) + by),
-        summary=summary,
-        understood=f"{listed(names)}, among {clients_words(arguments.where, catalog)}{by}",
-        total_rows=len(cells),
-        notes=_notes(view, cells, arguments),
-        chart=_chart(splits, names) if len(kept) > 1 else None,
-        detail=not splits,
+    question = question_for(view, arguments)
+    pairs = [measure for measure in question.measures if measure.stat == "correlation"]
+    scatters = [scatter(question, measure).model_copy(update={"detail": True, "summary": ""}) for measure in pairs]
+    return [answer(question, arguments, measured_cells(question)), *scatters]
+
+
+def question_for(view: View, arguments: QueryClients) -> Question:
+    if arguments.columns:
+        raise UserError("`columns` belongs to a list of clients. Leave it out, or leave out the measures and groups.")
+    if not arguments.group_by and (arguments.sort or arguments.limit or arguments.having or arguments.chart):
+        raise UserError("A single figure cannot be sorted or cut, tested or charted. Add a group, or ask for a list.")
+    asked = arguments.measures or tuple(test.measure for test in arguments.having[:1]) or (Measure(stat="count"),)
+    tested = dict.fromkeys(test.measure for test in arguments.having if test.measure not in asked)
+    question = Question(
+        view,
+        arguments.where,
+        arguments.period,
+        (*asked, *tested),
+        arguments.group_by,
+        include_leavers=arguments.include_leavers,
+        as_stored=arguments.as_stored,
     )
-    correlations = [measure for measure in measures if measure.stat == "correlation"]
-    return [finding, *(_scatter(view, arguments, measure) for measure in correlations)]
+    return replace(question, measures=tuple(plain_measure(measure, view) for measure in question.measures))
 
 
-def _table(
-    cells: list[Cell], splits: list[Split], measures: tuple[Measure, ...], names: list[str], formats: list[Format]
-) -> dict[str, list[Any]]:
-    sized = Measure(stat="count") not in measures
-    return {
-        "columns": [*(split.heading for split in splits), *names, *["clients"] * sized],
-        "formats": [*["text"] * len(splits), *formats, *["count"] * sized],
-        "rows": [
-            [*cell_labels(cell, splits), *(figure.value for figure in cell.figures), *[cell.clients] * sized]
-            for cell in cells
-        ],
-    }
+def plain_measure(measure: Measure, view: View) -> Measure:
+    """The share of clients who left is the churn rate."""
+    is_share = measure.stat == "share" and measure.column is None and len(measure.where) == 1
+    if is_share and view.catalog.label and picks_leavers(measure.where[0], view.catalog):
+        return Measure(stat="mean", column=view.catalog.label.name)
+    return measure
 
 
-def _with_intervals(
-    table: dict[str, list[Any]], cells: list[Cell], measures: tuple[Measure, ...], catalog: Catalog
-) -> dict[str, list[Any]]:
-    for at, measure in enumerate(measures):
-        intervals = [figure_interval(measure, cell.figures[at], catalog) for cell in cells]
-        if any(intervals):
-            table["columns"].append(f"95% interval of {measure_words(measure, catalog)}, in small groups")
-            table["formats"].append("text")
-            table["rows"] = [[*row, interval] for row, interval in zip(table["rows"], intervals, strict=True)]
-    return table
+def answer(question: Question, arguments: QueryClients, measured: list[Cell]) -> Finding:
+    tests = [(question.measures.index(plain_measure(test.measure, question.view)), test) for test in arguments.having]
+    every = with_shares(question, measured)
+    cells = with_running_totals(question, ordered(passing(every, tests, question), arguments.sort, question))
+    kept = top_rows(cells, arguments, question)
+    is_split = bool(question.splits) and not question.timeline and is_churn_rate(question.measures[0], question.catalog)
+    if arguments.allow_for and not is_split:
+        raise UserError("`allow_for` goes with the churn rate, split by something other than time.")
+    split = churn_split(question, every, arguments) if is_split else None
+    is_cut = bool(arguments.limit) or bool(question.timeline)
+    rows = kept if is_cut else kept[: max(GROUPS_SHOWN, question.view.row_limit(None))]
+    table = figure_table(question, rows, measured, split.adjusted if split else {})
+    by = f", by {listed(map(_split_words, question.splits))}" if question.splits else ""
+    names = listed(measure_words(measure, question.catalog) for measure in question.measures)
+    during = when(question, question.measures[0])
+    lead = _lead(question, arguments, cells, kept, len(every))
+    return Finding(
+        **table,
+        title=capitalised(names + by),
+        summary=sentences(lead, split.sentences if split else "", *caveats(question)),
+        understood=f"{names}, among {clients_words(question.where, question.catalog)}{during}{by}",
+        total_rows=len(cells),
+        notes=[*method_notes(question, every), *(split.notes if split else ())],
+        chart=chart_for(question, table, arguments.chart, every) if len(rows) > 1 or arguments.chart else None,
+        detail=not question.splits or (question.timeline is not None and len(rows) > ROWS_IN_ANSWER),
+        next_questions=follow_ups(question),
+    )
+
+
+def _lead(question: Question, arguments: QueryClients, cells: list[Cell], kept: list[Cell], groups: int) -> str:
+    if not question.splits:
+        pairs = zip(question.measures, cells[0].figures, strict=True)
+        return sentences(*(figure_sentence(question, *pair) for pair in pairs))
+    if question.timeline and not (arguments.sort or arguments.having):
+        return time_summary(question, kept)
+    return group_summary(question, arguments, cells, kept, groups)
 
 
 def _split_words(split: Split) -> str:
-    return f"whether {split.label(False)}" if split.heading == "group" else split.heading
-
-
-def _notes(view: View, cells: list[Cell], arguments: QueryClients) -> list[str]:
-    catalog, used = view.catalog, columns_used(view, arguments)
-    notes = basis_note(used)
-    if any(column.role == "score" and column.name in ("source_product", "destination") for column in used):
-        notes.append(LIKELIEST)
-    for at, measure in enumerate(arguments.measures):
-        blanks = sum(cell.clients - cell.figures[at].basis for cell in cells)
-        if blanks and measure.column and not measure.where:
-            notes.append(f"Left out: {counted(blanks)} with a blank {catalog[measure.column].title}.")
-    return list(dict.fromkeys(notes))
-
-
-def _chart(splits: list[Split], names: list[str]) -> Chart | None:
-    if len(splits) > 2 or len({split.heading for split in splits}) < len(splits):
-        return None
-    return Chart(kind="bar", x=splits[0].heading, y=names[:1], series=splits[1].heading if splits[1:] else None)
-
-
-def _scatter(view: View, arguments: QueryClients, measure: Measure) -> Finding:
-    x, y = measure_columns(measure, view.catalog)[:2]
-    query = sql(
-        f"SELECT {{}}, {{}} FROM clients WHERE {{}} ORDER BY md5(client_id) LIMIT {SCATTER_POINTS}",
-        *(number_sql(x), number_sql(y), filter_sql((*arguments.where, *measure.where), view.catalog)),
-    )
-    rows = view.rows(*query)
-    return Finding(
-        title=capitalised(f"{y.title} against {x.title}, for a sample of {counted(len(rows))}"),
-        columns=[x.title, y.title],
-        rows=rows,
-        chart=Chart(kind="scatter", x=x.title, y=[y.title]),
-        detail=True,
-    )
+    return f"whether {split.label(False)}" if split.heading == "group" and not split.overlaps else split.heading

@@ -1,0 +1,155 @@
+"""Compiling a question to one query, and reading the figures of each group from it."""
+
+from dataclasses import dataclass, replace
+from itertools import product
+from typing import Any
+
+from churn_engine.errors import UserError
+from churn_engine.evaluation.metrics import rate_interval
+from tools.arguments import Condition, Measure
+from tools.filters import filter_sql, number_sql
+from tools.groups import natural_order
+from tools.measures import aggregate_sql, is_churn_rate, is_rate
+from tools.query.question import Question, is_retention
+from tools.sql import TRUE, Sql, among, joined, sql
+
+MAX_GROUPS = 20_000
+NULL = Sql("NULL")
+
+
+@dataclass(frozen=True)
+class Figure:
+    """One measure's value in one group, and the rows that it rests on.
+
+    A churn rate over several `months` rests on client-months, and is its hits over their monthly average.
+    """
+
+    value: Any
+    basis: int
+    spread: float | None = None
+    months: int = 1
+
+    @property
+    def clients(self) -> float:
+        return self.basis if self.months == 1 else self.basis / self.months
+
+    @property
+    def hits(self) -> int:
+        """For a rate, how many it counts."""
+        return round((self.value or 0) * self.clients)
+
+    @property
+    def rate_interval(self) -> tuple[float, float]:
+        low, high = rate_interval(self.hits, self.basis)
+        return low * self.months, high * self.months
+
+
+@dataclass(frozen=True)
+class Cell:
+    """One group: its keys, its size, and a figure for each measure."""
+
+    keys: tuple[Any, ...]
+    clients: float
+    figures: tuple[Figure, ...]
+
+
+def measured_cells(question: Question) -> list[Cell]:
+    """In the groups' natural order. Shares of the total and running totals are left to `totals`."""
+    width = len(question.splits)
+    figures = [part for measure in question.measures for part in _figure_sql(measure, question)]
+    size = _count_sql(question.measures[0], question, question.counts(question.measures[0]))
+    query = sql(
+        f"SELECT {{}} FROM ({{}}) {'GROUP BY ALL' if width else ''} LIMIT {MAX_GROUPS + 1}",
+        joined(", ", [*(Sql(f"_key{at}") for at in range(width)), size, *figures]),
+        keyed_rows(question, question.population.rows),
+    )
+    # A figure to compare with is asked for again and again.
+    rows = [question.catalog.fetch(query)] if question.given and not width else question.view.rows(*query)
+    if len(rows) > MAX_GROUPS:
+        raise UserError(f"That split has more than {MAX_GROUPS:,} groups. Split by fewer values, or ask for a list.")
+    cells = [_cell(question, row[:width], row[width], row[width + 1 :]) for row in rows]
+    cells = [cell for cell in cells if not width or cell.clients or any(figure.basis for figure in cell.figures)]
+    return sorted(_with_empty_periods(question, cells), key=lambda cell: [natural_order(key) for key in cell.keys])
+
+
+def overall(question: Question, measure: Measure, *, filtered: bool = False) -> Figure:
+    """A figure of all the period's clients, or of those who pass the conditions."""
+    whole = question.whole(measure, where=question.where if filtered else ())
+    return measured_cells(whole)[0].figures[0]
+
+
+def keyed_rows(question: Question, rows: Sql) -> Sql:
+    """The rows with `_key0` and so on. Under a split by time, `_last` is the last month of a row's own period."""
+    for at, split in enumerate(question.splits):
+        rows = sql(f"SELECT *, {{}} AS _key{at} FROM ({{}})", split.key, rows)
+    if question.timeline and question.timeline.periods:
+        is_last = question.timeline.is_last(Sql(f"_key{question.time_at}"))
+        rows = sql("SELECT * REPLACE ({} AS _last) FROM ({})", is_last, rows)
+    return rows
+
+
+def _figure_sql(measure: Measure, question: Question) -> tuple[Sql, Sql, Sql]:
+    """The value, the rows that it rests on, and their spread."""
+    catalog, counted = question.catalog, question.counts(measure)
+    if is_retention(measure, catalog):
+        return Sql("avg(_left::INTEGER)"), Sql("count(*)"), NULL
+    passing = _both(counted, filter_sql(measure.where, catalog.of(_ranked_among(question, counted))))
+    if measure.column is None:
+        part, whole = _count_sql(measure, question, passing), _count_sql(measure, question, counted)
+        is_fraction = measure.stat == "share" and measure.where
+        return sql("{} / nullif({}, 0)", part, whole) if is_fraction else part, whole, NULL
+    known = tuple(Condition(column=name, op="present") for name in (measure.column, measure.other_column) if name)
+    basis = among(Sql("count(*)"), _both(counted if measure.stat == "share" else passing, filter_sql(known, catalog)))
+    if measure.stat == "share":
+        total = sql("fsum({})", number_sql(catalog[measure.column]))
+        fraction = sql("coalesce({}, 0) / nullif({}, 0)", among(total, passing), among(total, counted))
+        return fraction if measure.where else among(total, counted), basis, NULL
+    has_spread = measure.stat == "mean" and not is_rate(measure, catalog)
+    spread = among(aggregate_sql(measure.model_copy(update={"stat": "std"}), catalog), passing) if has_spread else NULL
+    return among(aggregate_sql(measure, catalog), passing), basis, spread
+
+
+def _ranked_among(question: Question, counted: Sql) -> Sql:
+    return sql("(FROM ({}) WHERE {})", question.population.rows, counted)
+
+
+def _both(one: Sql, other: Sql) -> Sql:
+    return other if one == TRUE else one if other == TRUE else sql("{} AND {}", one, other)
+
+
+def _count_sql(measure: Measure, question: Question, test: Sql) -> Sql:
+    repeats = question.catalog.added or (question.pools(measure) and question.population.months > 1)
+    is_distinct = repeats and not is_churn_rate(measure, question.catalog)
+    return among(Sql("count(DISTINCT client_id)" if is_distinct else "count(*)"), test)
+
+
+def _cell(question: Question, keys: tuple[Any, ...], size: int, parts: tuple[Any, ...]) -> Cell:
+    timeline, at = question.timeline, question.time_at
+    months = len(timeline.months[keys[at]]) if timeline and at is not None else question.population.months
+    figures = []
+    for number, measure in enumerate(question.measures):
+        value, basis, spread = parts[3 * number : 3 * number + 3]
+        is_over_months = months > 1 and value is not None and is_churn_rate(measure, question.catalog)
+        if is_retention(measure, question.catalog) and value is not None:
+            value, basis = 1 - value * months, round(basis / months)
+        figures.append(Figure(value * months, basis, None, months) if is_over_months else Figure(value, basis, spread))
+    return Cell(keys, size if figures[0].months == 1 else size / months, tuple(figures))
+
+
+def _with_empty_periods(question: Question, cells: list[Cell]) -> list[Cell]:
+    """A period in which a group had nobody counts zero, so that a line does not jump over it."""
+    timeline, at = question.timeline, question.time_at
+    if timeline is None or at is None:
+        return cells
+    found = {cell.keys: cell for cell in cells}
+    lines = dict.fromkeys((keys[:at], keys[at + 1 :]) for keys in found) if len(question.splits) > 1 else [((), ())]
+    if len(lines) * len(timeline.months) > MAX_GROUPS:
+        raise UserError(f"That split has more than {MAX_GROUPS:,} groups. Split by fewer values, or filter first.")
+    zeros = (Figure(0 if measure.stat in ("count", "sum", "distinct") else None, 0) for measure in question.measures)
+    empty = Cell((), 0, tuple(zeros))
+    every = ((*before, key, *after) for (before, after), key in product(lines, timeline.months))
+    return [found.get(keys) or replace(empty, keys=keys) for keys in every]
+
+
+def cell_labels(cell: Cell, question: Question) -> list[Any]:
+    return [None if key is None else split.label(key) for split, key in zip(question.splits, cell.keys, strict=True)]

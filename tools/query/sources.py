@@ -1,0 +1,73 @@
+"""Choosing the table that a query reads: the clients' own rows, their daily activity or their transactions."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from churn_engine.errors import Unsupported
+from churn_engine.workspace.manifest import ProfiledColumn
+from tools.arguments import Filter
+from tools.filters import column_sql
+from tools.query.periods import Period, month_number
+from tools.query.population import History, Population, over_period, population
+from tools.query.timeline import MONTH
+from tools.sql import Sql, joined, sql
+from tools.timelines import record_columns, require_dated, source_for
+from tools.view import View
+
+
+def source_rows(
+    view: View,
+    where: Filter,
+    period: str | Period | None,
+    *,
+    measured: Sequence[str],
+    tested: Sequence[str],
+    churn: bool,
+    daily: bool,
+    as_stored: bool,
+) -> Population:
+    """`measured` are the names whose figures are asked for, and `tested` all the others."""
+    is_plain = all(name in view.catalog for name in (*measured, *tested))
+    catalog = view.catalog if is_plain else view.catalog.of(view.catalog.table, record_columns(view))
+    columns = catalog.underlying([*measured, *tested])
+    is_dated = period not in (None, "all") or (period == "all" and bool(view.catalog.with_role("month")))
+    if is_dated and churn and not view.catalog.with_role("month"):
+        raise Unsupported("This data does not say when clients left. Churn over time needs a month column.")
+    if is_dated:
+        for column in catalog.underlying(measured):
+            require_dated(view, column)
+    if any(column.name in catalog.added for column in columns) or daily or (is_dated and not view.catalog.with_role("month")):
+        names = [[column.name for column in own] for own in (catalog.underlying(measured), columns)]
+        source = source_for(view, "day" if daily else "month", *names, join="JOIN" if as_stored else "LEFT JOIN")
+        if source.table != "history":
+            if churn:
+                raise Unsupported(f"Who left and the {source.table} are two questions. Ask one at a time.")
+            rows = sql("SELECT *, date_trunc('month', _period) AS _month FROM ({})", source.rows)
+            found = over_period(view, rows, source.catalog, where, _months_of(view, source.table), period)
+            return _scored(replace(found, method=source.note), columns, view)
+    found = population(view, where, period, churn=churn, as_stored=as_stored)
+    return _scored(found, columns, view) if is_dated or found.months > 1 else found
+
+
+def _months_of(view: View, table: str) -> History:
+    (days,) = view.catalog.fetch(Sql(f"SELECT list(DISTINCT date_trunc('month', date)::DATE) FROM all_{table}"))
+    if not days:
+        raise Unsupported(f"The {table} table is empty.")
+    return History(tuple(sorted(map(month_number, days))), None)
+
+
+def _scored(found: Population, columns: list[ProfiledColumn], view: View) -> Population:
+    """Before a score exists, "how many are high-risk" is unknown and not zero, so those months are left out."""
+    scores = [column for column in columns if column.role == "score"]
+    if not scores or found.period is None or not view.manifest.has_history:
+        return found
+    known = joined(" AND ", (sql("count({}) > 0", column_sql(column)) for column in scores))
+    (days,) = view.catalog.fetch(sql("SELECT list(month) FROM (SELECT month FROM history GROUP BY 1 HAVING {})", known))
+    months = sorted(set(found.on_record) & set(map(month_number, days or ())))
+    if not months:
+        raise Unsupported(f"There is no {scores[0].title} for {found.period.words}.")
+    if len(months) == found.months:
+        return found
+    table = sql(f"(SELECT * REPLACE ({{}} = {months[-1]} AS _last) FROM {{}} WHERE {{}} IN {months})", MONTH, found.table, MONTH)
+    period = Period(months[0], months[-1])
+    return replace(found, table=table, catalog=found.catalog.of(table), period=period, on_record=tuple(months))

@@ -1,0 +1,108 @@
+"""Charts of how a column is spread: histograms, boxes and scatter plots."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from churn_engine.errors import UserError
+from churn_engine.wording import capitalised, sentences, shown
+from tools.arguments import Condition, Group, Measure
+from tools.evidence import Chart, Finding
+from tools.measures import measure_format
+from tools.query.cells import Cell, Figure, measured_cells
+from tools.query.question import Question
+from tools.toolbox.query_clients.arguments import QueryClients
+from tools.toolbox.query_clients.figures import answer, question_for
+from tools.toolbox.query_clients.scatter import scatter
+from tools.view import View
+
+HISTOGRAM_BANDS = 25
+FEW_VALUES = 30
+
+
+def histogram(view: View, arguments: QueryClients) -> list[Finding]:
+    """Of the one column named, or of the first group."""
+    groups = arguments.group_by
+    if arguments.columns or not groups:
+        (name,) = _named(arguments, 1)
+        groups = (next((g for g in groups if g.column == name), _bands(view, name)), *(g for g in groups if g.column != name))
+    counts = _plain(arguments, measures=(Measure(stat="count"),), group_by=groups)
+    question = replace(question_for(view, counts), bands=HISTOGRAM_BANDS)
+    finding = answer(question, counts, _with_empty_bands(question))
+    x, *series = finding.stable_keys[: len(groups)]
+    chart = Chart(kind="histogram", x=x, y=["figure_1"], series=series[0] if series else None)
+    summary = sentences(_middle(question, groups[0].column), finding.summary)
+    return [finding.model_copy(update={"chart": chart, "summary": summary})]
+
+
+def _bands(view: View, name: str) -> Group:
+    column = view.catalog[name] if name in view.catalog else None
+    is_few = column and column.whole_numbers and (column.maximum or 0) - (column.minimum or 0) <= FEW_VALUES
+    return Group(column=name, bands=None if is_few or (column and column.kind != "number") else ())
+
+
+def _with_empty_bands(question: Question) -> list[Cell]:
+    """A band with nobody in it is part of the shape."""
+    cells, (split, *others) = measured_cells(question), question.splits
+    keys = {cell.keys[0]: cell for cell in cells if cell.keys[0] is not None}
+    if others or not keys or not split.is_ordered or not all(isinstance(key, int) for key in keys):
+        return cells
+    filled = [keys.get(key, Cell((key,), 0, (Figure(0, 0),))) for key in range(min(keys), max(keys) + 1)]
+    return [*filled, *cells[len(keys) :]]
+
+
+def _middle(question: Question, name: str | None) -> str:
+    if name is None or question.catalog[name].kind != "number":
+        return ""
+    measures = [Measure(stat="percentile", column=name, percent=percent) for percent in (25, 50, 75)]
+    (cell,) = measured_cells(question.whole(*measures, where=question.where))
+    low, median, high = (shown(figure.value, measure_format(measures[0], question.catalog)) for figure in cell.figures)
+    title = question.catalog[name].title
+    return f"The median {title} is {median}, and the middle half lie between {low} and {high}." if cell.clients else ""
+
+
+def box(view: View, arguments: QueryClients) -> list[Finding]:
+    (name,) = _named(arguments, 1)
+    if len(arguments.group_by) > 1:
+        raise UserError("A box plot takes one group.")
+    quartiles = (Measure(stat="percentile", column=name, percent=percent) for percent in (25, 75))
+    measures = (Measure(stat="median", column=name), *quartiles, *(Measure(stat=end, column=name) for end in ("min", "max")))
+    everyone = Group(groups=((Condition(column=name, op="present"),),))
+    figures = _plain(arguments, measures=measures, group_by=arguments.group_by or (everyone,))
+    question = question_for(view, figures)
+    finding = answer(question, figures, measured_cells(question))
+    chart = Chart(kind="box", x=finding.stable_keys[0], y=[f"figure_{number}" for number in (4, 2, 1, 3, 5)])
+    title = f"spread of {question.catalog[name].title}" + (f", by {finding.columns[0]}" if arguments.group_by else "")
+    whole = {} if arguments.group_by else {"summary": _middle(question, name), "labels": {"group": {row[0]: "Clients" for row in finding.rows}}}
+    return [finding.model_copy(update={"chart": chart, "title": capitalised(title), "understood": f"{title}, among {question.population.words}", **whole})]
+
+
+def scatter_plot(view: View, arguments: QueryClients) -> list[Finding]:
+    x, y = _named(arguments, 2)
+    if len(arguments.group_by) > 1:
+        raise UserError("A scatter plot takes at most one group, for its colours.")
+    pair = Measure(stat="correlation", column=x, other_column=y)
+    figures = _plain(arguments, measures=(pair,))
+    question = question_for(view, figures)
+    correlation = answer(question, figures, measured_cells(question))
+    points = scatter(question, pair, grouped=bool(arguments.group_by))
+    return [correlation.model_copy(update={"detail": True}), points]
+
+
+def _named(arguments: QueryClients, count: int) -> tuple[str, ...]:
+    """The columns to draw, which a measure may also name."""
+    measured = (name for measure in arguments.measures for name in (measure.column, measure.other_column) if name)
+    names = arguments.columns or tuple(dict.fromkeys(measured))
+    if len(names) != count:
+        raise UserError(f"A {arguments.chart} chart takes {'two columns' if count == 2 else 'one column'} in `columns`.")
+    return names
+
+
+def _plain(arguments: QueryClients, **changes: object) -> QueryClients:
+    return arguments.model_copy(update={"columns": (), "chart": None, **changes})
+
+
+DISTRIBUTIONS: dict[str | None, Callable[[View, QueryClients], list[Finding]]] = {
+    "histogram": histogram,
+    "box": box,
+    "scatter": scatter_plot,
+}

@@ -1,0 +1,161 @@
+"""The sentences that lead figures by group: the highest and the lowest, or what the sort or the test asks for."""
+
+from collections.abc import Sequence
+
+from churn_engine.wording import SMALL_GROUP, bulleted, capitalised, counted, listed, sentences, shown
+from tools.filters import clients_words
+from tools.groups import Split
+from tools.labels import label
+from tools.measures import is_churn_rate, measure_format, measure_words, ordinal
+from tools.query.cells import Cell, cell_labels
+from tools.query.literal import ORDERINGS
+from tools.query.question import Question
+from tools.query.totals import adds_up, shares
+from tools.toolbox.query_clients.arguments import Having, QueryClients, Sort
+from tools.toolbox.query_clients.ordering import sorted_measure
+from tools.toolbox.query_clients.remarks import when
+from tools.toolbox.query_clients.table import COUNT
+
+NAMED = 5
+
+
+def group_summary(question: Question, arguments: QueryClients, cells: list[Cell], kept: list[Cell], groups: int) -> str:
+    """`cells` are those of the `groups` that pass the tests, in order, and `kept` those that the limit leaves."""
+    sort = arguments.sort or Sort()
+    at = sorted_measure(arguments.sort, question)
+    words = GroupWords(question, at or 0, cells if len(cells) == groups else [])
+    if not groups:
+        return "No client matches."
+    if arguments.having and (not cells or not (arguments.limit or sort.percent)):
+        return _passing(words, arguments.having, cells, groups)
+    if not (valued := words.valued(cells)) or not kept:
+        return "No group has such a figure." if kept else f"There are only {counted(len(cells), 'group')}."
+    among = f" Only groups {_tests_words(words, arguments.having)} are counted." if arguments.having else ""
+    if question.measures[words.at].running:
+        return f"The {words.subject} reaches {words.value(valued[-1])} by {words.name(valued[-1])}."
+    if at is not None and (sort.per or sort.skip or len(kept) < len(cells)):
+        return _ranking(words, sort, valued, words.valued(kept)) + among
+    return _ends(words, valued, sort.descending) + among
+
+
+class GroupWords:
+    """Names groups with their figure for the measure `at`. A count also gives its share of the `whole`."""
+
+    def __init__(self, question: Question, at: int = 0, whole: Sequence[Cell] = ()) -> None:
+        self.question, self.at, self.measure = question, at, question.measures[at]
+        self.form = measure_format(self.measure, question.catalog)
+        parts = shares(question, list(whole), at) if self.measure == COUNT and whole and not question.timeline else ()
+        self._shares = dict(zip((cell.keys for cell in whole), parts, strict=False))
+
+    @property
+    def subject(self) -> str:
+        """As in "churn rate of inactive clients in 2025"."""
+        question, who = self.question, clients_words(self.question.where, self.question.catalog).removeprefix("all ")
+        name = measure_words(self.measure, question.catalog)
+        during = "" if question.timeline else when(question, self.measure)
+        if name.endswith(" of clients"):
+            return f"{name.removesuffix('clients')}{who}{during}"
+        link = "among" if " of " in name else "of"
+        return name + (f" {link} {who}" if question.where or question.catalog.scope else "") + during
+
+    def valued(self, cells: Sequence[Cell]) -> list[Cell]:
+        return [cell for cell in cells if cell.figures[self.at].value is not None and None not in cell.keys]
+
+    def is_tiny(self, cell: Cell) -> bool:
+        """Whether chance may well have made the figure, which it cannot do to a count, a total or a record."""
+        is_exact = adds_up(self.measure) or self.measure.stat in ("min", "max", "distinct")
+        return not is_exact and cell.figures[self.at].clients < SMALL_GROUP
+
+    def sizeable(self, cells: list[Cell]) -> list[Cell]:
+        """The groups that a headline may rest on; all of them, if fewer than two are."""
+        large = [cell for cell in cells if not self.is_tiny(cell)]
+        return large if len(large) > 1 else cells
+
+    def name(self, cell: Cell, skip: int | None = None) -> str:
+        pairs = enumerate(zip(self.question.splits, cell_labels(cell, self.question), strict=True))
+        return ", ".join(self._name(split, value) for place, (split, value) in pairs if place != skip)
+
+    def _name(self, split: Split, value: object) -> str:
+        if value is None:
+            return f"a blank {split.heading}"
+        words = split.words(value)
+        return label(self.question.view, split.column, value) if split.column and words == value else words
+
+    def value(self, cell: Cell) -> str:
+        value = cell.figures[self.at].value
+        return shown(value if isinstance(value, int | float) else f"{value:%Y-%m-%d}", self.form)
+
+    def said(self, cell: Cell) -> str:
+        figure, details = cell.figures[self.at], [self.value(cell)]
+        if self.is_tiny(cell):
+            details.append(f"from only {counted(max(round(figure.clients), 1))}")
+        elif is_churn_rate(self.measure, self.question.catalog):
+            details.append(f"{figure.hits:,} of {figure.clients:,.0f}")
+        elif (share := self._shares.get(cell.keys)) is not None:
+            details.append(f"or {shown(share, 'percent')}")
+        return f"{self.name(cell)} ({', '.join(details)})"
+
+    def first_few(self, cells: Sequence[Cell], most: int = NAMED) -> str:
+        if len(cells) <= most:
+            return listed(map(self.said, cells))
+        return listed([*map(self.said, cells[: most - 1]), counted(len(cells) - most + 1, "other group")])
+
+
+def _ends(words: GroupWords, valued: list[Cell], descending: bool) -> str:
+    if len(valued) == 1:
+        return f"There is one group, with this {words.subject}: {words.said(valued[0])}."
+    large = words.sizeable(valued)
+    values = [cell.figures[words.at].value for cell in large]
+    if min(values) == max(values):
+        return f"The {words.subject} is {words.value(large[0])} in every {'sizeable ' * (large != valued)}group."
+    ends = [
+        f"{word} for {words.first_few([cell for cell in large if cell.figures[words.at].value == value], 3)}"
+        for word, value in (("highest", max(values)), ("lowest", min(values)))
+    ]
+    first, second = ends if descending else reversed(ends)
+    gap = ""
+    if len(valued) == 2 and isinstance(values[0], int | float):
+        size = shown(max(values) - min(values), "points" if words.form == "percent" else words.form)
+        gap = f", a gap of {size.removeprefix('+')}"
+    return sentences(f"The {words.subject} is {first} and {second}{gap}.", _beyond(words, valued, large, descending))
+
+
+def _beyond(words: GroupWords, valued: list[Cell], large: list[Cell], descending: bool) -> str:
+    """A tiny group that the table shows ahead of the headline's."""
+    ahead = (max if descending else min)([*large, *valued], key=lambda cell: cell.figures[words.at].value)
+    return "" if ahead in large else f"It is {'higher' if descending else 'lower'} still for {words.said(ahead)}."
+
+
+def _ranking(words: GroupWords, sort: Sort, valued: list[Cell], kept: list[Cell]) -> str:
+    end = (f"{ordinal(sort.skip + 1)} " if sort.skip else "") + ("highest" if sort.descending else "lowest")
+    if sort.per:
+        per = words.question.catalog[sort.per].title if sort.per in words.question.catalog else sort.per
+        more = [f"{len(kept) - 2 * NAMED:,} more in the table"] if len(kept) > 2 * NAMED else []
+        return bulleted(f"The {end} {words.subject} for each {per}:", [*map(words.said, kept[: 2 * NAMED]), *more])
+    large = words.sizeable(valued)
+    if sort.skip or not any(map(words.is_tiny, kept)) or large == valued:
+        return f"The {words.subject} is {end} for {words.first_few(kept)}."
+    return (
+        f"Of the groups with {SMALL_GROUP} clients or more, the {words.subject} is {end} for "
+        f"{words.first_few(large[: len(kept)])}. With smaller ones, it is {words.first_few(kept, 3)}."
+    )
+
+
+def _passing(words: GroupWords, tests: Sequence[Having], cells: list[Cell], groups: int) -> str:
+    question = words.question
+    whom = f", among {clients_words(question.where, question.catalog)}" if question.where else ""
+    having = f"{_tests_words(words, tests)}{'' if question.timeline else when(question, words.measure)}{whom}"
+    if not cells:
+        return f"Of {counted(groups, 'group')}, there is none {having}."
+    are = "is" if len(cells) == 1 else "are"
+    return capitalised(f"of {counted(groups, 'group')}, there {are} {len(cells):,} {having}: {words.first_few(cells)}.")
+
+
+def _tests_words(words: GroupWords, tests: Sequence[Having]) -> str:
+    """As in "whose churn rate is over 20%"."""
+    catalog, said = words.question.catalog, []
+    for test in tests:
+        bar = "the overall one" if test.value == "overall" else shown(test.value, measure_format(test.measure, catalog))
+        bar = "the average group's" if test.value == "overall" and adds_up(test.measure) else bar
+        said.append(f"{measure_words(test.measure, catalog)} is {ORDERINGS[test.op]} {bar}")
+    return f"whose {listed(said)}"

@@ -1,0 +1,69 @@
+"""What a reader must be told about the months and the clients that a figure covers."""
+
+from churn_engine.wording import counted
+from tools.arguments import Measure
+from tools.measures import basis_note, is_churn_rate, measured_names
+from tools.query.cells import Cell
+from tools.query.periods import Period, month_number
+from tools.query.population import EMPTIED
+from tools.query.question import Question
+from tools.time_words import time_notes, unfinished_month
+
+LEAVERS_LEFT_OUT = "Clients who have already left are not counted."
+CHURN_OVER_TIME = "A period's churn rate is its leavers divided by the average number of clients in its months."
+REGROUPED = "Clients are grouped by their values in each month, so a group's members change."
+
+
+def when(question: Question, measure: Measure | None) -> str:
+    """As in " in Q4 2025" or " at the end of 2025", with its space. Nothing where the data has no months."""
+    period = question.population.period
+    if period is None:
+        return ""
+    if period.months == 1 or question.timeline or question.pools(measure) or question.names_leavers(measure):
+        return f" {period.during}"
+    return f" at the end of {(Period(period.last, period.last) if ' to ' in period.words else period).words}"
+
+
+def caveats(question: Question) -> list[str]:
+    """The sentences without which the answer would mislead."""
+    population, measures = question.population, question.measures or (None,)
+    said = [*population.notes, *(question.timeline.partial(question.step) if _has_flows(question) and question.timeline else ())]
+    as_of = question.view.manifest.as_of
+    if as_of and population.period and population.period.last == month_number(as_of) and _has_flows(question):
+        said += unfinished_month(question.view)
+    if not question.is_monthly and not all(map(question.keeps_leavers, measures)):
+        said.append(LEAVERS_LEFT_OUT if not any(map(question.keeps_leavers, measures)) else "Risk covers current clients only.")
+    if _reads_leavers_balance(question):
+        said.append(EMPTIED)
+    return said
+
+
+def _has_flows(question: Question) -> bool:
+    return any(question.pools(measure) or question.names_leavers(measure) for measure in question.measures)
+
+
+def _reads_leavers_balance(question: Question) -> bool:
+    """A list always shows the balance."""
+    if not question.is_monthly or question.as_stored or (balance := question.catalog.meaning("balance")) is None:
+        return False
+    return any(
+        question.names_leavers(measure) and (measure is None or balance in question.catalog.underlying(measured_names(measure)))
+        for measure in question.measures or (None,)
+    )
+
+
+def method_notes(question: Question, cells: list[Cell]) -> list[str]:
+    population, catalog = question.population, question.catalog
+    notes = time_notes(question.view, question.columns) if question.timeline else basis_note(question.columns)
+    notes += filter(None, [population.method])
+    if population.months > 1 and question.is_monthly:
+        if any(is_churn_rate(measure, catalog) for measure in question.measures):
+            notes += [CHURN_OVER_TIME, *([EMPTIED] if catalog.meaning("balance") in question.columns else ())]
+        if question.where or len(question.splits) > bool(question.timeline):
+            notes.append(REGROUPED)
+    first = question.measures[0]
+    if first.column and not first.where and not question.pools(first):
+        blanks = sum(cell.clients - cell.figures[0].basis for cell in cells)
+        if blanks and not question.timeline:
+            notes.append(f"Left out: {counted(round(blanks))} with a blank {catalog[first.column].title}.")
+    return [note for note in notes if note not in caveats(question)]

@@ -1,0 +1,139 @@
+"""The table of figures, and its chart."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from churn_engine.errors import UserError
+from churn_engine.wording import Format, capitalised, shown
+from tools.arguments import Measure
+from tools.evidence import Chart
+from tools.groups import Split
+from tools.measures import is_churn_rate, is_rate, measure_format, measure_words
+from tools.query.cells import Cell, Figure, cell_labels
+from tools.query.question import Question
+from tools.query.totals import shares
+from tools.toolbox.query_clients.arguments import ChartKind
+
+UNSURE_GROUP = 100  # a figure from fewer clients comes with its interval
+MOST_BARS = 24
+COUNT = Measure(stat="count")
+
+
+class Column(NamedTuple):
+    key: str
+    heading: str
+    form: Format
+    cells: list[Any]
+
+
+def figure_table(
+    question: Question, cells: list[Cell], measured: list[Cell], adjusted: Mapping[tuple[Any, ...], float]
+) -> dict[str, Any]:
+    """A finding's fields for `cells`, which are some of the `measured` ones."""
+    groups = list(_group_columns(question, cells))
+    columns = [*groups, *_figure_columns(question, cells), *_companions(question, cells, measured)]
+    if adjusted:
+        rates = [adjusted.get(cell.keys) for cell in cells]
+        columns.append(Column("adjusted", "rate, others held equal", "percent", rates))
+    return {
+        "columns": [column.heading for column in columns],
+        "column_keys": [column.key for column in columns],
+        "formats": [column.form for column in columns],
+        "rows": list(zip(*(column.cells for column in columns), strict=True)),
+        "labels": {
+            column.key: {cell: capitalised(split.words(cell)) for cell in column.cells if cell is not None}
+            for column, split in zip(groups, question.splits, strict=True)
+            if split.column is None
+        },
+    }
+
+
+def _group_columns(question: Question, cells: list[Cell]) -> Iterator[Column]:
+    labels = [cell_labels(cell, question) for cell in cells]
+    keys = [split.column.name if split.column else split.heading for split in question.splits]
+    for at, (key, split) in enumerate(zip(keys, question.splits, strict=True)):
+        yield Column(key if keys.index(key) == at else f"{key}_{at + 1}", split.heading, "text", [r[at] for r in labels])
+
+
+def _figure_columns(question: Question, cells: list[Cell]) -> Iterator[Column]:
+    for at, measure in enumerate(question.measures):
+        name, form = measure_words(measure, question.catalog), measure_format(measure, question.catalog)
+        yield Column(f"figure_{at + 1}", name, form, [cell.figures[at].value for cell in cells])
+
+
+def _companions(question: Question, cells: list[Cell], measured: list[Cell]) -> Iterator[Column]:
+    """What a reader would ask next about the first figure: of how many, what share, how sure."""
+    first, figures = question.measures[0], [cell.figures[0] for cell in cells]
+    is_churn = is_churn_rate(first, question.catalog)
+    if is_churn:
+        yield Column("leavers", "leavers", "count", [figure.hits for figure in figures])
+    if COUNT not in question.measures:
+        heading = "average clients" if any(figure.months > 1 for figure in figures) else "clients"
+        yield Column("clients", heading, "count", [cell.clients for cell in cells])
+    if is_churn:
+        yield from _churn_columns(question, figures)
+    has_share = any(measure.stat == "share" for measure in question.measures)
+    if first == COUNT and not has_share and len(question.splits) > bool(question.timeline):
+        share = dict(zip((cell.keys for cell in measured), shares(question, measured, 0), strict=True))
+        yield Column("share", "share", "percent", [share[cell.keys] for cell in cells])
+    for at, measure in enumerate(question.measures):
+        intervals = [figure_interval(measure, cell.figures[at], question) for cell in cells]
+        if any(intervals) and not (is_churn and at == 0) and not question.timeline:
+            heading = f"95% interval of {measure_words(measure, question.catalog)}, in small groups"
+            yield Column(f"interval_{at + 1}", heading, "prose", intervals)
+
+
+def _churn_columns(question: Question, figures: list[Figure]) -> Iterator[Column]:
+    if question.population.period and any(figure.months * question.step != 12 for figure in figures):
+        yield Column("annualised", "annualised", "percent", [annualised(figure, question) for figure in figures])
+    ends = [figure.rate_interval if figure.basis else (None, None) for figure in figures]
+    yield Column("low", "95% interval from", "percent", [low for low, _ in ends])
+    yield Column("high", "to", "percent", [high for _, high in ends])
+
+
+def annualised(figure: Figure, question: Question) -> Any:
+    return None if figure.value is None else figure.value * 12 / (figure.months * question.step)
+
+
+def figure_interval(measure: Measure, figure: Figure, question: Question) -> str:
+    """A small group's 95% interval for a rate or a mean, in words; otherwise nothing."""
+    if figure.value is None or figure.clients >= UNSURE_GROUP:
+        return ""
+    if is_rate(measure, question.catalog):
+        low, high = figure.rate_interval
+    elif figure.spread is not None:
+        from scipy.special import stdtrit
+
+        half = stdtrit(figure.basis - 1, 0.975) * figure.spread / figure.basis**0.5
+        column = question.catalog[measure.column or ""]
+        ends = (-np.inf if column.minimum is None else column.minimum, column.maximum)
+        low, high = np.clip([figure.value - half, figure.value + half], *ends)
+    else:
+        return ""
+    form = measure_format(measure, question.catalog)
+    return f"{shown(low, form)} to {shown(high, form)}"
+
+
+def chart_for(question: Question, table: dict[str, Any], asked: ChartKind | None, cells: list[Cell]) -> Chart | None:
+    """Time, if there is any, runs across."""
+    places = sorted(range(len(question.splits)), key=lambda place: place != question.time_at)
+    if asked and (len(places) > 2 or (asked == "heatmap" and len(places) < 2)):
+        raise UserError("A heat map takes two groups, and a bar or line chart one or two.")
+    if len(places) > 2 or measure_format(question.measures[0], question.catalog) == "text":
+        return None
+    x, *series = (table["column_keys"][place] for place in places)
+    has_ends = "low" in table["column_keys"] and not series
+    return Chart(
+        kind=asked or _usual_kind(question.splits[places[0]], len({cell.keys[places[0]] for cell in cells})),
+        x=x,
+        y=["figure_1"],
+        series=series[0] if series else None,
+        intervals={"figure_1": ("low", "high")} if has_ends else {},
+    )
+
+
+def _usual_kind(across: Split, count: int) -> ChartKind:
+    is_calendar = across.column is None and across.is_ordered and not across.overlaps
+    return "line" if (is_calendar and count > 2) or (across.is_ordered and count > MOST_BARS) else "bar"
