@@ -1,13 +1,15 @@
 """Splits of the clients, as SQL that sorts in a natural order and as labels."""
 
 import datetime
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from churn_engine.errors import UserError
 from churn_engine.workspace.manifest import ProfiledColumn
-from tools.arguments import Condition, Filter, Group
+from tools.arguments import Condition, Filter, Group, Operator
 from tools.catalog import Catalog
 from tools.filters import clients_words, column_sql, filter_sql, filter_words, number_sql, value_words
 from tools.query.bands import ROUND_BANDS, band_edges, band_labels
@@ -15,7 +17,7 @@ from tools.query.periods import LENGTHS, Period, parse_period
 from tools.sql import Sql, joined, sql
 
 # Above this many possible values, a number is split into bands rather than by value.
-MAX_VALUES_UNBANDED = 100
+MAX_VALUES_UNBANDED = 24
 RANKS = {"low": 0, "mid": 1, "medium": 1, "high": 2}
 OTHERS = "the others"
 
@@ -31,6 +33,7 @@ class Split:
     column: ProfiledColumn | None = None
     is_ordered: bool = False  # the keys are numbers that rise with the column, or with time
     overlaps: bool = False  # the key repeats a row for each of its groups, so it needs a SELECT of its own
+    picks: Callable[[Any], Filter] = lambda _key: ()  # the conditions that pick out a key's clients, if there are any
 
 
 def split_for(group: Group, catalog: Catalog, bands: int = ROUND_BANDS) -> Split:
@@ -44,7 +47,7 @@ def split_for(group: Group, catalog: Catalog, bands: int = ROUND_BANDS) -> Split
     column = catalog[group.column]
     if column.kind == "date":
         return _by_date(column, group)
-    if not is_banded(group, column):
+    if not _is_banded(group, column):
         return _by_value(column, catalog)
     if column.kind != "number" or isinstance(group.every, str):
         raise UserError(f"{column.name} has no such bands: numbers have edges and widths, and dates have months.")
@@ -52,20 +55,51 @@ def split_for(group: Group, catalog: Catalog, bands: int = ROUND_BANDS) -> Split
     labels = band_labels(column, edges, rounded=bool(group.quantiles))
     key = sql("len(list_filter({}::DOUBLE[], lambda edge: edge <= {}))", Sql("?", (edges,)), number_sql(column))
     key = sql("CASE WHEN {} IS NOT NULL THEN {} END", column_sql(column), key)
-    return Split(column.title, key, labels.__getitem__, lambda label: f"{column.title} {label}", column, True)
+
+    def picks(at: int) -> Filter:
+        start = [_test(column, ">=", edge) for edge in edges[:at][-1:]]
+        return (*start, *(_test(column, "<", edge) for edge in edges[at : at + 1]))
+
+    return Split(column.title, key, labels.__getitem__, partial(_band_words, column), column, True, picks=picks)
+
+
+def _test(column: ProfiledColumn, op: Operator, value: Any) -> Condition:
+    return Condition(column=column.name, op=op, values=(value,))
+
+
+def _band_words(column: ProfiledColumn, label: str) -> str:
+    if column.meaning == "age":
+        return f"clients aged {label}"
+    if column.unit and (name := re.fullmatch(rf"(.+?)( in)? {column.unit}", column.title)):
+        span, open_ended, _ = label.partition(" and over")
+        return f"{name[1]} {span} {column.unit}{open_ended}"
+    return f"{column.title} {label}"
 
 
 def _in_or_out(where: Filter, catalog: Catalog) -> Split:
     inside = filter_words(where, catalog)
     names = {inside: clients_words(where, catalog.unscoped), OTHERS: OTHERS}
     key = sql("NOT {}", filter_sql(where, catalog))
-    return Split("group", key, lambda outside: OTHERS if outside else inside, names.__getitem__)
+    return Split(
+        "group",
+        key,
+        lambda outside: OTHERS if outside else inside,
+        names.__getitem__,
+        picks=lambda outside: () if outside else where,
+    )
 
 
 def _listed(groups: Sequence[Filter], catalog: Catalog) -> Split:
     names = {filter_words(where, catalog): clients_words(where, catalog.unscoped) for where in groups}
     key = membership_sql([filter_sql(where, catalog) for where in groups])
-    return Split("group", key, lambda at: filter_words(groups[at], catalog), names.__getitem__, overlaps=True)
+    return Split(
+        "group",
+        key,
+        lambda at: filter_words(groups[at], catalog),
+        names.__getitem__,
+        overlaps=True,
+        picks=groups.__getitem__,
+    )
 
 
 def membership_sql(tests: Sequence[Sql]) -> Sql:
@@ -75,15 +109,24 @@ def membership_sql(tests: Sequence[Sql]) -> Sql:
 
 
 def _by_value(column: ProfiledColumn, catalog: Catalog) -> Split:
+    def picks(value: Any) -> Filter:
+        return (_test(column, "=", value),)
+
     def words(value: Any) -> str:
-        if column.kind == "flag" or (column.kind == "number" and column.meaning in ("age", "products")):
-            return clients_words((Condition(column=column.name, op="=", values=(value,)),), catalog.unscoped)
+        if (
+            column.kind == "flag"
+            or str(value).casefold() in ("female", "male")
+            or (column.kind == "number" and column.meaning in ("age", "products"))
+        ):
+            return clients_words(picks(value), catalog.unscoped)
         if column.name == "risk_tier":
             return f"the {value} tier"
         stands_alone = isinstance(value, str) and len(value) > 1 and value.casefold() not in (*RANKS, "yes", "no")
         return value if stands_alone else f"{column.title} {value_words(column, value)}"
 
-    return Split(column.title, column_sql(column), lambda value: value, words, column, column.kind == "number")
+    return Split(
+        column.title, column_sql(column), lambda value: value, words, column, column.kind == "number", picks=picks
+    )
 
 
 def _by_date(column: ProfiledColumn, group: Group) -> Split:
@@ -92,12 +135,15 @@ def _by_date(column: ProfiledColumn, group: Group) -> Split:
     unit = group.every or "year"
     length = LENGTHS[unit]
 
-    def words(code: str) -> str:
-        return f"{column.title} in {parse_period(code, datetime.date.max).words}"
+    def code(at: int) -> str:
+        return Period.around(at * length, length).code
+
+    def words(cell: str) -> str:
+        return f"{column.title} in {parse_period(cell, datetime.date.max).words}"
 
     key = sql(f"{{}} // {length}", month_sql(column_sql(column)))
     return Split(
-        f"{unit} of {column.title}", key, lambda at: Period.around(at * length, length).code, words, column, True
+        f"{unit} of {column.title}", key, code, words, column, True, picks=lambda at: (_test(column, "=", code(at)),)
     )
 
 
@@ -111,7 +157,9 @@ def natural_order(key: Any) -> tuple[bool, int, Any]:
     return key is None, RANKS.get(str(key).casefold(), len(RANKS)), key
 
 
-def is_banded(group: Group, column: ProfiledColumn) -> bool:
+def _is_banded(group: Group, column: ProfiledColumn) -> bool:
+    if group.every == 1 and column.whole_numbers:
+        return False
     return (group.bands, group.quantiles, group.every) != (None, None, None) or _is_continuous(column)
 
 

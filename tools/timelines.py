@@ -3,6 +3,8 @@
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 
+import pandas as pd
+
 from churn_engine.cascade.outflows import destinations, qualifying_outflows, usual_spellings
 from churn_engine.errors import Unsupported
 from churn_engine.features.signals import signal_columns
@@ -116,7 +118,9 @@ def _activity(view: View, period: str) -> Source:
         f"SELECT {{}} FROM (SELECT date_trunc('{period}', date)::DATE AS _period, * FROM activity)",
         joined(", ", [Sql("client_id, _period"), *map(column_sql, columns)]),
     )
-    return Source(records, Catalog(columns), "Figures are over the activity records, so idle clients do not count.", "activity")
+    return Source(
+        records, Catalog(columns), "Figures are over the activity records, so idle clients do not count.", "activity"
+    )
 
 
 def _transactions(view: View, period: str) -> Source:
@@ -130,14 +134,22 @@ def _transactions(view: View, period: str) -> Source:
     return Source(records, Catalog(FLOWS), note, "transactions")
 
 
+def institutions(view: View) -> dict[str, str]:
+    """Each spelling of another institution in the caller's transactions, commonest first, with the name it goes by."""
+    if not view.has_table("transactions") or "institution" not in view.frame("FROM transactions LIMIT 0"):
+        return {}
+    counts = "SELECT institution, count(*) AS n FROM transactions WHERE institution IS NOT NULL GROUP BY 1"
+    (found,) = view.catalog.fetch(Sql(f"SELECT list(institution ORDER BY n DESC, institution) FROM ({counts})"))
+    spelled, settings = pd.Series(found or [], found or [], dtype=str), view.manifest.settings.cascade
+    names = destinations(spelled, settings).dropna()
+    return dict(names.replace(usual_spellings(spelled, settings))) if len(names) else {}
+
+
 def _by_institution(view: View, period: str) -> Source:
     """Dealings with other institutions, each under one name however it is spelled."""
-    if "institution" not in view.frame("FROM transactions LIMIT 0"):
-        raise Unsupported("The transactions name no institutions. Add that column and build again.")
-    spelled = view.frame("SELECT institution, count(*) AS n FROM transactions WHERE institution IS NOT NULL GROUP BY 1")
-    spelled = spelled.sort_values(["n", "institution"], ascending=[False, True])["institution"]
-    normal = destinations(spelled, view.manifest.settings.cascade).dropna()
-    names = normal.replace(usual_spellings(spelled, view.manifest.settings.cascade))
+    names = institutions(view)
+    if not names:
+        raise Unsupported("The transactions name no other institutions. Add that column and build again.")
     records = sql(
         f"""SELECT client_id, date_trunc('{period}', date)::DATE AS _period, _name AS institution,
             fsum(amount) AS net_flow, fsum(CASE WHEN amount < 0 AND {{}} THEN -amount ELSE 0 END) AS external_outflow
@@ -145,10 +157,10 @@ def _by_institution(view: View, period: str) -> Source:
         _is_external(view),
         Sql(
             "(SELECT unnest(?::VARCHAR[]) AS _spelled, unnest(?::VARCHAR[]) AS _name)",
-            (list(spelled[names.index]), list(names)),
+            (list(names), list(names.values())),
         ),
     )
-    institution = INSTITUTION.model_copy(update={"values": tuple(names.unique()[:MAX_LISTED_VALUES])})
+    institution = INSTITUTION.model_copy(update={"values": tuple(dict.fromkeys(names.values()))[:MAX_LISTED_VALUES]})
     note = f"Figures are over each client's total with each other institution for the {period}."
     return Source(records, Catalog([*FLOWS, institution]), note, "transactions")
 

@@ -1,4 +1,4 @@
-"""Whether groups differ in churn by more than chance, in which direction, and by how much once others are held equal."""
+"""Whether groups differ in churn beyond chance, in which direction, and by how much with other things held equal."""
 
 import math
 from dataclasses import dataclass
@@ -35,7 +35,7 @@ def chance_of_gaps(hits: ArrayLike, trials: ArrayLike) -> float:
 
 
 def _pooled(hits: np.ndarray, trials: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Groups joined, smallest first, until each is large enough or two remain. Only sizes decide, so it is no search."""
+    """Groups joined, smallest first, until each is large enough or two remain. Only their sizes decide."""
     rate = hits.sum() / max(trials.sum(), 1)
     order = [at for at in np.argsort(trials, kind="stable") if trials[at]]
     starts, size = [0], 0.0
@@ -88,7 +88,7 @@ class Adjusted:
         contrast = (self.rates.index == group).astype(float) - (self.rates.index == other)
         gap = float(contrast @ self.rates.to_numpy())
         reach = Z_95 * math.sqrt(max(contrast @ self.covariance.to_numpy() @ contrast, 0))
-        return gap, gap - reach, gap + reach
+        return gap, max(gap - reach, -1), min(gap + reach, 1)
 
 
 def adjusted_rates(left: ArrayLike, groups: ArrayLike, inputs: pd.DataFrame, weights: ArrayLike = 1.0) -> Adjusted:
@@ -98,8 +98,10 @@ def adjusted_rates(left: ArrayLike, groups: ArrayLike, inputs: pd.DataFrame, wei
     """
     outcome = np.asarray(left, dtype=float)
     weight = np.broadcast_to(np.asarray(weights, dtype=float), outcome.shape)
-    weight = weight / weight.mean()
     codes, names = pd.factorize(np.asarray(groups), sort=True)
+    # Robust errors vanish where all of a group left or none did. Two more outcomes' worth keeps them honest.
+    least = np.diag(2 / np.bincount(codes, weight) ** 2)
+    weight = weight / weight.mean()
     terms = _strongest({name: _terms(column) for name, column in inputs.items()}, outcome)
     design = _independent(np.column_stack([np.eye(len(names))[codes], *terms.values()]))
     beta, covariance = _logistic(design, outcome, weight)
@@ -107,7 +109,7 @@ def adjusted_rates(left: ArrayLike, groups: ArrayLike, inputs: pd.DataFrame, wei
     chances = _expit((others @ beta[len(names) :])[:, None] + beta[: len(names)])
     slopes = chances * (1 - chances) * share[:, None]
     gradient = np.hstack([np.diag(slopes.sum(axis=0)), slopes.T @ others])
-    spread = pd.DataFrame(gradient @ covariance @ gradient.T, names, names)
+    spread = pd.DataFrame(gradient @ covariance @ gradient.T + least, names, names)
     return Adjusted(pd.Series(share @ chances, names), spread, [str(name) for name in terms])
 
 
@@ -119,7 +121,9 @@ def _terms(column: pd.Series) -> np.ndarray:
         known = values[~blank] if not blank.all() else np.zeros(1)
         low, *knots, high = np.quantile(known, [0.001, *KNOTS, 0.999], method="nearest")
         values = np.clip(np.where(blank, knots[1], values), low, high)
-        terms = np.array([values, blank, *(np.maximum(values, knot) for knot in sorted(set(knots)) if low < knot < high)])
+        terms = np.array(
+            [values, blank, *(np.maximum(values, knot) for knot in sorted(set(knots)) if low < knot < high)]
+        )
     else:
         codes, _ = pd.factorize(column, use_na_sentinel=False)
         commonest = np.argsort(-np.bincount(codes), kind="stable")[:MOST_LEVELS]

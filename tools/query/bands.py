@@ -29,7 +29,8 @@ def band_edges(group: Group, column: ProfiledColumn, catalog: Catalog, count: in
     low, *middle, high = _quantiles(column, catalog, [0, 0.05, 0.25, 0.75, 0.99, 1])
     if isinstance(group.every, float):
         return _multiples(low, high, group.every)
-    if middle[1] < middle[2] and high - low > SKEW * (middle[2] - middle[1]):
+    is_years_of_months = column.unit == "months" and middle[3] > MONTH_STEPS[4]
+    if is_years_of_months or (middle[1] < middle[2] and high - low > SKEW * (middle[2] - middle[1])):
         return _skewed_edges(column, *middle, count)
     return _round_edges(low, high, column.whole_numbers, count)
 

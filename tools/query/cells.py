@@ -6,7 +6,7 @@ from typing import Any
 
 from churn_engine.errors import UserError
 from churn_engine.evaluation.metrics import rate_interval
-from tools.arguments import Condition, Measure
+from tools.arguments import AnyOf, Condition, Filter, Measure
 from tools.filters import filter_sql, number_sql
 from tools.groups import natural_order
 from tools.measures import aggregate_sql, is_churn_rate, is_rate
@@ -153,3 +153,15 @@ def _with_empty_periods(question: Question, cells: list[Cell]) -> list[Cell]:
 
 def cell_labels(cell: Cell, question: Question) -> list[Any]:
     return [None if key is None else split.label(key) for split, key in zip(question.splits, cell.keys, strict=True)]
+
+
+def cell_conditions(cell: Cell, question: Question) -> Filter:
+    """The conditions that pick out a group's clients, but for its time. None, where a split has no such conditions."""
+    tests: list[Condition | AnyOf] = []
+    for at, (split, key) in enumerate(zip(question.splits, cell.keys, strict=True)):
+        blank = (Condition(column=split.column.name, op="missing"),) if split.column else ()
+        own = blank if key is None else split.picks(key)
+        if not own and at != question.time_at:
+            return ()
+        tests += own
+    return tuple(tests)

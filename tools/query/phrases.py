@@ -3,7 +3,7 @@
 import re
 from typing import Literal, NamedTuple
 
-from churn_engine.wording import counted, listed
+from churn_engine.wording import counted, in_words, listed
 from churn_engine.workspace.manifest import ProfiledColumn
 from tools.arguments import AnyOf, Condition, Filter
 from tools.catalog import Catalog
@@ -16,6 +16,7 @@ PLACES: tuple[Place, ...] = ("plain", "with", "who", "whose", "where")
 COMPASS = re.compile(r"((north|south)[- ]?)?(north|south|east|west)", re.IGNORECASE)
 PEOPLE = re.compile(r".*(citizen|member|student|owner|holder|employee|resident|customer|client|user|senior)")
 UNCOUNTED = re.compile(r".*(s|ing|ed|ance|ity|tion|support|children|tv|backup|internet|access)|.*[^a-z ].*")
+MONEY_ENDS = {"institution": "to or from", "destination": "to", "source_product": "from"}
 AMOUNTS = {
     ">": "more than {}",
     ">=": "{} or more",
@@ -120,11 +121,14 @@ def _membership(test: Condition, column: ProfiledColumn, catalog: Catalog) -> Ph
     if column.meaning == "region" and all(name[:1].isalpha() for name in names):
         places = [f"the {name}" if COMPASS.fullmatch(name) else name for name in names]
         return Phrase("plain", f"outside {listed(places)}" if negated else f"in {listed(places, 'or')}")
+    if (link := MONEY_ENDS.get(column.name)) and column.role in ("score", "ignored") and not negated:
+        how = "likeliest to move money" if column.role == "score" else "with money moving"
+        return Phrase("plain", f"{how} {link} {listed(map(in_words, names), 'or')}")
     if column.role == "manager":
         return Phrase("plain", f"{'not ' if negated else ''}managed by {listed(names, 'or')}")
     if column.name == "risk_tier" and not negated:
         return Phrase("adjective", listed((f"{name}-risk" for name in names), "or"))
-    if column.meaning == "gender" and not negated and [name.casefold() for name in names] in (["female"], ["male"]):
+    if not negated and [name.casefold() for name in names] in (["female"], ["male"]):
         return Phrase("adjective", names[0].casefold())
     return None
 

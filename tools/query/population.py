@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from statistics import fmean
 
 from churn_engine.errors import Unsupported
-from churn_engine.workspace.manifest import ProfiledColumn
 from tools.arguments import Filter
 from tools.catalog import Catalog
 from tools.filters import clients_words, column_sql, filter_sql, not_left_sql
@@ -129,7 +128,8 @@ def over_period(
 
 def history(view: View) -> History:
     """Judged over the whole bank, since a small book may well have a month without leavers."""
-    counts = sql("SELECT month, count(*) FILTER (NOT {}) AS n FROM all_history GROUP BY 1", not_left_sql(view.catalog))
+    rows = _until_leaving("all_history", view.catalog)
+    counts = sql("SELECT month, count(*) FILTER (NOT {}) AS n FROM {} GROUP BY 1", not_left_sql(view.catalog), rows)
     (months,) = view.catalog.fetch(sql("SELECT list((month::DATE, n) ORDER BY month) FROM ({})", counts))
     numbers, (*earlier, last) = tuple(month_number(month) for month, _ in months), (count for _, count in months)
     is_missing = earlier and not last and fmean(earlier[-6:]) >= USUAL_LEAVERS
@@ -142,7 +142,9 @@ def _covered(record: History, asked: str | Period | None, as_of: datetime.date) 
     covered = period.within(record.span)
     if covered is None or not record.months_in(covered):
         raise Unsupported(f"The data has nothing for {period.words}. It runs {record.span.during}.")
-    is_short = asked is not None and period.first > EARLIEST and len(record.months_in(covered)) * record.step < period.months
+    is_short = (
+        asked is not None and period.first > EARLIEST and len(record.months_in(covered)) * record.step < period.months
+    )
     notes = [f"Of that period, the data covers {covered.words}."] if is_short and covered != period else []
     if (missing := record.unrecorded) and covered.last == missing.last:
         if len(record.months_in(covered)) == 1:
@@ -154,21 +156,34 @@ def _covered(record: History, asked: str | Period | None, as_of: datetime.date) 
 
 def _history_sql(catalog: Catalog) -> Sql:
     """The monthly rows, where a leaver whose balance is gone has that of the month before."""
-    balance = catalog.meaning("balance")
+    balance, rows = catalog.meaning("balance"), _until_leaving("history", catalog)
     if balance is None or catalog.label is None or not catalog.with_role("month"):
-        return Sql("history")
-    held, emptied = column_sql(balance), emptied_sql(catalog, balance)
-    before = sql(
-        """SELECT client_id, month, lag({}) OVER (PARTITION BY client_id ORDER BY month) AS _before FROM history
-        WHERE client_id IN (SELECT client_id FROM history WHERE {}) QUALIFY {}""",
-        *(held, emptied, emptied),
-    )
+        return rows
+    held = column_sql(balance)
+    before = _previous(held, sql("(NOT {} AND coalesce({}, 0) = 0)", not_left_sql(catalog), held), "history")
+    # Grouped by its keys, the join is dropped from any query that does not read the balance.
     return sql(
-        """(SELECT * REPLACE (coalesce(_before, {}) AS {}) FROM history LEFT JOIN (
+        """(SELECT * EXCLUDE (_before) REPLACE (coalesce(_before, {}) AS {}) FROM {} LEFT JOIN (
         SELECT client_id, month, any_value(_before) AS _before FROM ({}) GROUP BY 1, 2) USING (client_id, month))""",
-        *(held, held, before),
+        *(held, held, rows, before),
     )
 
 
-def emptied_sql(catalog: Catalog, balance: ProfiledColumn) -> Sql:
-    return sql("(NOT {} AND coalesce({}, 0) = 0)", not_left_sql(catalog), column_sql(balance))
+def _until_leaving(table: str, catalog: Catalog) -> Sql:
+    """Some exports go on listing a leaver, still marked, in every later month. Only the first mark is a leaving."""
+    if catalog.label is None or not catalog.with_role("month"):
+        return Sql(table)
+    left = sql("(NOT {})", not_left_sql(catalog))
+    if not catalog.fetch(sql("SELECT count(*) > count(DISTINCT client_id) FROM all_history WHERE {}", left))[0]:
+        return Sql(table)
+    repeats = sql("SELECT client_id, month FROM ({}) WHERE _before", _previous(left, left, table))
+    return sql(f"(FROM {table} ANTI JOIN ({{}}) USING (client_id, month))", repeats)
+
+
+def _previous(value: Sql, test: Sql, table: str) -> Sql:
+    """The rows that pass, with the value in their client's previous row as `_before`."""
+    return sql(
+        f"""SELECT client_id, month, lag({{}}) OVER (PARTITION BY client_id ORDER BY month) AS _before FROM {table}
+        WHERE client_id IN (SELECT client_id FROM {table} WHERE {{}}) QUALIFY {{}}""",
+        *(value, test, test),
+    )

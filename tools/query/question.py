@@ -39,14 +39,15 @@ class Question:
     def population(self) -> Population:
         if self.given:
             return self.given
-        measured = [*(name for measure in self.measures for name in measured_names(measure)[: 1 if measure.column else None])]
-        names = [*self._choosing(), *(name for measure in self.measures for name in measured_names(measure))]
+        measured = [
+            *(name for measure in self.measures for name in measured_names(measure)[: 1 if measure.column else None])
+        ]
         return source_rows(
             self.view,
             self.where,
             self._span(),
             measured=[*measured, *self.shown],
-            tested=names,
+            tested=self.names,
             churn=any(self.names_leavers(measure) for measure in self.measures or (None,)),
             daily=any(group.every == "day" for group in self.groups),
             as_stored=self.as_stored,
@@ -59,8 +60,12 @@ class Question:
     @cached_property
     def columns(self) -> list[ProfiledColumn]:
         """Every stored column that the answer rests on."""
+        return self.catalog.underlying(self.names)
+
+    @property
+    def names(self) -> list[str]:
         measured = [name for measure in self.measures for name in measured_names(measure)]
-        return self.catalog.underlying([*measured, *self.shown, *self._choosing()])
+        return [*measured, *self.shown, *self._choosing()]
 
     @cached_property
     def time_at(self) -> int | None:
@@ -109,6 +114,11 @@ class Question:
         """The same period as one group, for a figure to compare with."""
         return replace(self, where=where, measures=measures, groups=(), given=replace(self.population, where=where))
 
+    def alike(self, measure: Measure) -> "Question":
+        """Without its conditions a question may no longer speak of risk, but must still cover the same clients."""
+        keeps = self.keeps_leavers(measure)
+        return replace(self, given=self.population if keeps else self.population.only(Sql("NOT _left")))
+
     def counts(self, measure: Measure | None) -> Sql:
         """Which rows a figure is over, or with none a list: a client once, unless it pools the months."""
         tests = [] if self.keeps_leavers(measure) else [Sql("NOT _left")]
@@ -118,12 +128,14 @@ class Question:
 
     def pools(self, measure: Measure | None) -> bool:
         """Whether a figure is over all the period's months, as for fees paid, or at its end, as for a balance."""
-        if self.catalog.added or (measure and (is_churn_rate(measure, self.catalog) or is_retention(measure, self.catalog))):
+        if self.catalog.added or (
+            measure and (is_churn_rate(measure, self.catalog) or is_retention(measure, self.catalog))
+        ):
             return True
         if measure is None or self.names_leavers(measure) or self._span() is None:
             return False
         names = [measure.column] if measure.column else tested_names((*self.where, *measure.where))
-        return not all(map(_is_state, self.catalog.underlying(names)))
+        return not all(map(is_state, self.catalog.underlying(names)))
 
     def keeps_leavers(self, measure: Measure | None) -> bool:
         """A client who has left has no future, and in monthly data is no longer part of the book."""
@@ -165,7 +177,7 @@ class Question:
         month = {column.name.casefold() for column in self.view.catalog.with_role("month")}
         if not self.as_stored and any(test.column.casefold() in month for test in conditions(self.where)):
             raise UserError("Give the months as the `period`, not as a condition.")
-        if self.period or self.time_at is None:
+        if self.time_at is None or self.period not in (None, "all"):
             return self.period
         return Period(EARLIEST, 9998 * 12)
 
@@ -194,7 +206,7 @@ def is_retention(measure: Measure, catalog: Catalog) -> bool:
     return is_share and picks_leavers(measure.where[0], catalog) is False
 
 
-def _is_state(column: ProfiledColumn) -> bool:
+def is_state(column: ProfiledColumn) -> bool:
     """What a client is or holds, rather than what they did in a month."""
     is_measure = column.kind in ("number", "flag") and column.role in ("input", "ignored")
     return not is_measure or column.meaning is not None or "balance" in column.title

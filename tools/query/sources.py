@@ -36,7 +36,11 @@ def source_rows(
     if is_dated:
         for column in catalog.underlying(measured):
             require_dated(view, column)
-    if any(column.name in catalog.added for column in columns) or daily or (is_dated and not view.catalog.with_role("month")):
+    if (
+        any(column.name in catalog.added for column in columns)
+        or daily
+        or (is_dated and not view.catalog.with_role("month"))
+    ):
         names = [[column.name for column in own] for own in (catalog.underlying(measured), columns)]
         source = source_for(view, "day" if daily else "month", *names, join="JOIN" if as_stored else "LEFT JOIN")
         if source.table != "history":
@@ -68,6 +72,8 @@ def _scored(found: Population, columns: list[ProfiledColumn], view: View) -> Pop
         raise Unsupported(f"There is no {scores[0].title} for {found.period.words}.")
     if len(months) == found.months:
         return found
-    table = sql(f"(SELECT * REPLACE ({{}} = {months[-1]} AS _last) FROM {{}} WHERE {{}} IN {months})", MONTH, found.table, MONTH)
+    table = sql(
+        f"(SELECT * REPLACE ({{}} = {months[-1]} AS _last) FROM {{}} WHERE {{}} IN {months})", MONTH, found.table, MONTH
+    )
     period = Period(months[0], months[-1])
     return replace(found, table=table, catalog=found.catalog.of(table), period=period, on_record=tuple(months))

@@ -23,7 +23,11 @@ def _as_stored(_view: View, logged: dict[str, Any]) -> dict[str, Any]:
     return {**logged, "as_stored": True}
 
 
-@tool("How has churn risk changed over time?", "Whose risk rose most since last month?", upgrades=[Upgrade("0.1.0", _as_stored)])
+@tool(
+    "How has churn risk changed over time?",
+    "Whose risk rose most since last month?",
+    upgrades=[Upgrade("0.1.0", _as_stored)],
+)
 def portfolio_trend(view: View, arguments: PortfolioTrend) -> list[Finding]:
     """The book or a group over time; the clients who moved most; or the moves between tiers."""
     if arguments.show == "trend":

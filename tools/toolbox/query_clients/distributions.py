@@ -24,7 +24,10 @@ def histogram(view: View, arguments: QueryClients) -> list[Finding]:
     groups = arguments.group_by
     if arguments.columns or not groups:
         (name,) = _named(arguments, 1)
-        groups = (next((g for g in groups if g.column == name), _bands(view, name)), *(g for g in groups if g.column != name))
+        groups = (
+            next((g for g in groups if g.column == name), _bands(view, name)),
+            *(g for g in groups if g.column != name),
+        )
     counts = _plain(arguments, measures=(Measure(stat="count"),), group_by=groups)
     question = replace(question_for(view, counts), bands=HISTOGRAM_BANDS)
     finding = answer(question, counts, _with_empty_bands(question))
@@ -35,9 +38,9 @@ def histogram(view: View, arguments: QueryClients) -> list[Finding]:
 
 
 def _bands(view: View, name: str) -> Group:
-    column = view.catalog[name] if name in view.catalog else None
-    is_few = column and column.whole_numbers and (column.maximum or 0) - (column.minimum or 0) <= FEW_VALUES
-    return Group(column=name, bands=None if is_few or (column and column.kind != "number") else ())
+    column = Question(view, shown=(name,)).catalog[name]
+    is_few = column.whole_numbers and (column.maximum or 0) - (column.minimum or 0) <= FEW_VALUES
+    return Group(column=name, bands=None if is_few or column.kind != "number" else ())
 
 
 def _with_empty_bands(question: Question) -> list[Cell]:
@@ -65,15 +68,32 @@ def box(view: View, arguments: QueryClients) -> list[Finding]:
     if len(arguments.group_by) > 1:
         raise UserError("A box plot takes one group.")
     quartiles = (Measure(stat="percentile", column=name, percent=percent) for percent in (25, 75))
-    measures = (Measure(stat="median", column=name), *quartiles, *(Measure(stat=end, column=name) for end in ("min", "max")))
+    measures = (
+        Measure(stat="median", column=name),
+        *quartiles,
+        *(Measure(stat=end, column=name) for end in ("min", "max")),
+    )
     everyone = Group(groups=((Condition(column=name, op="present"),),))
     figures = _plain(arguments, measures=measures, group_by=arguments.group_by or (everyone,))
     question = question_for(view, figures)
     finding = answer(question, figures, measured_cells(question))
     chart = Chart(kind="box", x=finding.stable_keys[0], y=[f"figure_{number}" for number in (4, 2, 1, 3, 5)])
     title = f"spread of {question.catalog[name].title}" + (f", by {finding.columns[0]}" if arguments.group_by else "")
-    whole = {} if arguments.group_by else {"summary": _middle(question, name), "labels": {"group": {row[0]: "Clients" for row in finding.rows}}}
-    return [finding.model_copy(update={"chart": chart, "title": capitalised(title), "understood": f"{title}, among {question.population.words}", **whole})]
+    whole = (
+        {}
+        if arguments.group_by
+        else {"summary": _middle(question, name), "labels": {"group": {row[0]: "Clients" for row in finding.rows}}}
+    )
+    return [
+        finding.model_copy(
+            update={
+                "chart": chart,
+                "title": capitalised(title),
+                "understood": f"{title}, among {question.population.words}",
+                **whole,
+            }
+        )
+    ]
 
 
 def scatter_plot(view: View, arguments: QueryClients) -> list[Finding]:
@@ -93,7 +113,9 @@ def _named(arguments: QueryClients, count: int) -> tuple[str, ...]:
     measured = (name for measure in arguments.measures for name in (measure.column, measure.other_column) if name)
     names = arguments.columns or tuple(dict.fromkeys(measured))
     if len(names) != count:
-        raise UserError(f"A {arguments.chart} chart takes {'two columns' if count == 2 else 'one column'} in `columns`.")
+        raise UserError(
+            f"A {arguments.chart} chart takes {'two columns' if count == 2 else 'one column'} in `columns`."
+        )
     return names
 
 

@@ -95,7 +95,7 @@ def _lead(question: Question, arguments: QueryClients, cells: list[Cell], kept: 
     if not question.splits:
         pairs = zip(question.measures, cells[0].figures, strict=True)
         return sentences(*(figure_sentence(question, *pair) for pair in pairs))
-    if question.timeline and not (arguments.sort or arguments.having):
+    if question.timeline and not (arguments.sort or arguments.having or question.measures[0].running):
         return time_summary(question, kept)
     return group_summary(question, arguments, cells, kept, groups)
 

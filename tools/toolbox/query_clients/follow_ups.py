@@ -10,7 +10,11 @@ MOST_NAMED_CONDITIONS = 2
 
 def follow_ups(question: Question) -> list[str]:
     catalog, measure = question.view.catalog, question.measures[0]
-    if question.catalog.added or len(question.where) > MOST_NAMED_CONDITIONS or measure.stat not in ("count", "sum", "mean"):
+    if (
+        question.catalog.added
+        or len(question.where) > MOST_NAMED_CONDITIONS
+        or measure.stat not in ("count", "sum", "mean")
+    ):
         return []
     is_churn = is_churn_rate(measure, catalog)
     who = clients_words(question.where, catalog.unscoped).removeprefix("all ")
@@ -25,7 +29,9 @@ def follow_ups(question: Question) -> list[str]:
     if question.is_monthly and not question.timeline:
         questions.append(f"{asked} by {'quarter' if question.names_leavers(measure) else 'month'}?")
     if is_churn:
-        questions.append("Why did churn change last quarter?" if question.timeline else "Where are the pockets of high churn?")
+        questions.append(
+            "Why did churn change last quarter?" if question.timeline else "Where are the pockets of high churn?"
+        )
     if question.names_leavers(measure):
         questions.append("What do leavers have in common?")
     elif catalog.label:

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from churn_engine.wording import SMALL_GROUP, bulleted, capitalised, counted, listed, sentences, shown
+from churn_engine.wording import SMALL_GROUP, bulleted, counted, listed, sentences, shown
 from tools.filters import clients_words
 from tools.groups import Split
 from tools.labels import label
 from tools.measures import is_churn_rate, measure_format, measure_words, ordinal
-from tools.query.cells import Cell, cell_labels
+from tools.query.cells import Cell, cell_conditions, cell_labels
 from tools.query.literal import ORDERINGS
 from tools.query.question import Question
 from tools.query.totals import adds_up, shares
@@ -30,7 +30,7 @@ def group_summary(question: Question, arguments: QueryClients, cells: list[Cell]
         return _passing(words, arguments.having, cells, groups)
     if not (valued := words.valued(cells)) or not kept:
         return "No group has such a figure." if kept else f"There are only {counted(len(cells), 'group')}."
-    among = f" Only groups {_tests_words(words, arguments.having)} are counted." if arguments.having else ""
+    among = f" Only groups whose {_tests_words(words, arguments.having)} are counted." if arguments.having else ""
     if question.measures[words.at].running:
         return f"The {words.subject} reaches {words.value(valued[-1])} by {words.name(valued[-1])}."
     if at is not None and (sort.per or sort.skip or len(kept) < len(cells)):
@@ -71,9 +71,14 @@ class GroupWords:
         large = [cell for cell in cells if not self.is_tiny(cell)]
         return large if len(large) > 1 else cells
 
-    def name(self, cell: Cell, skip: int | None = None) -> str:
-        pairs = enumerate(zip(self.question.splits, cell_labels(cell, self.question), strict=True))
-        return ", ".join(self._name(split, value) for place, (split, value) in pairs if place != skip)
+    def name(self, cell: Cell, *, dated: bool = True) -> str:
+        """Crossed groups of people become one phrase: "inactive clients with 4 products"."""
+        question, at = self.question, self.question.time_at
+        names = list(map(self._name, question.splits, cell_labels(cell, question)))
+        time = names.pop(at) if at is not None else ""
+        tests = cell_conditions(cell, question) if len(names) > 1 and any("clients" in name for name in names) else ()
+        who = clients_words(tests, question.catalog.unscoped) if tests else " / ".join(names)
+        return " in ".join(filter(None, (who, time))) if dated else who
 
     def _name(self, split: Split, value: object) -> str:
         if value is None:
@@ -143,19 +148,17 @@ def _ranking(words: GroupWords, sort: Sort, valued: list[Cell], kept: list[Cell]
 
 def _passing(words: GroupWords, tests: Sequence[Having], cells: list[Cell], groups: int) -> str:
     question = words.question
-    whom = f", among {clients_words(question.where, question.catalog)}" if question.where else ""
-    having = f"{_tests_words(words, tests)}{'' if question.timeline else when(question, words.measure)}{whom}"
-    if not cells:
-        return f"Of {counted(groups, 'group')}, there is none {having}."
-    are = "is" if len(cells) == 1 else "are"
-    return capitalised(f"of {counted(groups, 'group')}, there {are} {len(cells):,} {having}: {words.first_few(cells)}.")
+    whom = f" among {clients_words(question.where, question.catalog)}" if question.where else ""
+    during = "" if question.timeline else when(question, words.measure)
+    found = f"{len(cells):,} of {counted(groups, 'group')}" if cells else f"none of the {counted(groups, 'group')}"
+    return f"The {_tests_words(words, tests)} for {found}{whom}{during}{': ' * bool(cells)}{words.first_few(cells)}."
 
 
 def _tests_words(words: GroupWords, tests: Sequence[Having]) -> str:
-    """As in "whose churn rate is over 20%"."""
+    """As in "churn rate is over 20%"."""
     catalog, said = words.question.catalog, []
     for test in tests:
         bar = "the overall one" if test.value == "overall" else shown(test.value, measure_format(test.measure, catalog))
         bar = "the average group's" if test.value == "overall" and adds_up(test.measure) else bar
         said.append(f"{measure_words(test.measure, catalog)} is {ORDERINGS[test.op]} {bar}")
-    return f"whose {listed(said)}"
+    return listed(said)

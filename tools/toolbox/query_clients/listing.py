@@ -28,7 +28,9 @@ def client_list(view: View, arguments: QueryClients) -> Finding:
     rows, total = listing.rows(rankable)
     notes = [*basis_note(question.catalog.underlying(column.name for column in columns))]
     if matching > staying:
-        notes.append(f"Left out: {counted(matching - staying)} who {'has' if matching - staying == 1 else 'have'} already left.")
+        notes.append(
+            f"Left out: {counted(matching - staying)} who {'has' if matching - staying == 1 else 'have'} already left."
+        )
     if ranked and staying > rankable:
         notes.append(f"Left out: {counted(staying - rankable)} with a blank {ranked.title}.")
     return Finding(
@@ -57,10 +59,14 @@ class _Listing:
     def question(self) -> Question:
         given, sort = self.arguments, self.sort
         if given.allow_for or ((sort.per or sort.percent or sort.skip) and not sort.column):
-            raise UserError("A list takes no `allow_for`, and needs a column to sort by for `per`, `percent` or `skip`.")
+            raise UserError(
+                "A list takes no `allow_for`, and needs a column to sort by for `per`, `percent` or `skip`."
+            )
         named = tuple(name for name in (sort.column, sort.per, *given.columns) if name)
         shown_names = tuple(name for name in named if name == sort.column or name not in self.view.catalog)
-        return Question(self.view, given.where, given.period, (), (), shown_names, given.include_leavers, given.as_stored)
+        return Question(
+            self.view, given.where, given.period, (), (), shown_names, given.include_leavers, given.as_stored
+        )
 
     @cached_property
     def ranked(self) -> ProfiledColumn | None:
@@ -71,7 +77,9 @@ class _Listing:
     def columns(self) -> list[ProfiledColumn]:
         """The id and the name, what the question mentions, and the scores."""
         catalog = self.question.catalog
-        usual = [column.name for column in (catalog.meaning("balance"), catalog.label) if column and column.values != (0,)]
+        usual = [
+            column.name for column in (catalog.meaning("balance"), catalog.label) if column and column.values != (0,)
+        ]
         is_dated = self.question.population.months > 1 and not catalog.added
         names = [
             "client_id",
@@ -91,7 +99,11 @@ class _Listing:
         question = self.question
         if question.catalog.added:
             return _client_totals(question)
-        return sql("(FROM ({}) WHERE {})", question.population.rows, replace(question, include_leavers=True, given=question.population).counts(None))
+        return sql(
+            "(FROM ({}) WHERE {})",
+            question.population.rows,
+            replace(question, include_leavers=True, given=question.population).counts(None),
+        )
 
     @property
     def stays(self) -> Sql:
@@ -100,31 +112,42 @@ class _Listing:
     def counts(self) -> tuple[Any, ...]:
         """Those who match; of them, those who are still clients where that matters; and of those, the rankable."""
         rankable = sql("count({})", column_sql(self.ranked) if self.ranked else Sql("*"))
-        query = sql("SELECT count(*), {}, {} FROM {}", among(Sql("count(*)"), self.stays), among(rankable, self.stays), self.table)
+        query = sql(
+            "SELECT count(*), {}, {} FROM {}",
+            among(Sql("count(*)"), self.stays),
+            among(rankable, self.stays),
+            self.table,
+        )
         return self.view.rows(*query)[0]
 
     def rows(self, rankable: int) -> tuple[list[tuple[Any, ...]], int]:
         """The first rows, and how many the whole list has."""
         sort, limit, shown_columns = self.sort, self.arguments.limit, joined(", ", map(column_sql, self.columns))
         value = column_sql(self.ranked) if self.ranked else TRUE
-        order = sql("{} DESC, client_id" if sort.descending else "{}, client_id", value) if self.ranked else Sql("client_id")
+        order = (
+            sql("{} DESC, client_id" if sort.descending else "{}, client_id", value)
+            if self.ranked
+            else Sql("client_id")
+        )
         source = sql("{} WHERE {} AND {} IS NOT NULL", self.table, self.stays, value)
         if sort.per:
             return self._rows_per_group(shown_columns, source, order)
         total = kept_count(rankable, self.arguments.model_copy(update={"limit": None}))
         most = min(self.view.row_limit(limit), total)
-        query = sql(f"SELECT {{}} FROM {{}} ORDER BY {{}} LIMIT {most} OFFSET {sort.skip}", shown_columns, source, order)
+        query = sql(
+            f"SELECT {{}} FROM {{}} ORDER BY {{}} LIMIT {most} OFFSET {sort.skip}", shown_columns, source, order
+        )
         return self.view.rows(*query), total
 
     def _rows_per_group(self, columns: Sql, source: Sql, order: Sql) -> tuple[list[tuple[Any, ...]], int]:
         sort, per = self.sort, column_sql(self.question.catalog[self.sort.per or ""])
-        top = f"ceil(round(count(*) OVER (PARTITION BY {{0}}) * {sort.percent or 100} / 100, 6))"
+        place = sql(f"row_number() OVER (PARTITION BY {{}} ORDER BY {{}}) - {sort.skip}", per, order)
+        top = sql(f"ceil(round(count(*) OVER (PARTITION BY {{}}) * {sort.percent or 100} / 100, 6))", per)
         most = self.arguments.limit or (MAX_CLIENTS if sort.percent else 1)
+        kept = sql(f"FROM {{}} QUALIFY {{}} BETWEEN 1 AND least({most}, {{}})", source, place, top)
+        limit = max(MAX_ROWS, self.view.row_limit(None))
         query = sql(
-            f"""SELECT {{}}, count(*) OVER () FROM (FROM {{}} QUALIFY
-            row_number() OVER (PARTITION BY {{}} ORDER BY {{}}) - {sort.skip} BETWEEN 1 AND least({most}, {top.format('{}')})
-            ) ORDER BY {{}}, {{}} LIMIT {max(MAX_ROWS, self.view.row_limit(None))}""",
-            *(columns, source, per, order, per, per, order),
+            f"SELECT {{}}, count(*) OVER () FROM ({{}}) ORDER BY {{}}, {{}} LIMIT {limit}", columns, kept, per, order
         )
         rows = self.view.rows(*query)
         return [row[:-1] for row in rows], rows[0][-1] if rows else 0
@@ -139,18 +162,18 @@ class _Listing:
     def lead(self, rows: list[tuple[Any, ...]], total: int, rankable: int) -> str:
         if not rows:
             return f"Only {counted(rankable)} can be ranked." if rankable else "No client matches."
-        question, sort = self.question, self.sort
+        question, sort, ranked = self.question, self.sort, self.ranked
         who = counted_clients(rankable, question.where, question.catalog) + when(question, None)
+        lead = f"Showing {len(rows):,} of {who}{self.order_words}."
         if sort.percent:
-            lead = f"The {'top' if sort.descending else 'bottom'} {sort.percent:g}% of {who} are {total:,}{self.order_words}."
-        else:
-            lead = f"Showing {len(rows):,} of {who}{self.order_words}."
-        if self.ranked is None or sort.per:
+            end = "top" if sort.descending else "bottom"
+            lead = f"The {end} {sort.percent:g}% are {total:,} of {who}{self.order_words}."
+        if ranked is None or sort.per:
             return lead
-        value = shown(plain(rows[0][self.columns.index(self.ranked)]), format_of(self.ranked))
+        value = shown(plain(rows[0][self.columns.index(ranked)]), format_of(ranked))
         if sort.skip:
             place = f"{ordinal(sort.skip + 1)} {'highest' if sort.descending else 'lowest'}"
-            return f"Of {who}, the {place} {self.ranked.title} is {value}, that of {rows[0][0]}."
+            return f"The {place} {ranked.title} is {value}, that of {rows[0][0]}, among {who}."
         return f"{lead} First is {rows[0][0]}, at {value}."
 
     def chart(self) -> Chart | None:

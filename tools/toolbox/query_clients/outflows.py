@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from churn_engine.cascade.scores import SHARES
-from churn_engine.wording import format_of, sentences, shown
+from churn_engine.wording import sentences, shown
 from tools.arguments import Measure
 from tools.evidence import Finding
 from tools.query.cells import measured_cells
@@ -25,40 +25,41 @@ LIKELIEST = (
 def with_weighted_outflows(view: View, arguments: QueryClients, findings: list[Finding]) -> list[Finding]:
     """The weighted totals lead. Those by each client's likeliest class, as an export would give them, follow."""
     question = question_for(view, arguments)
-    ends = [column.name for column in question.columns if column.role == "score" and column.name in SHARES]
+    ends = [name for name in SHARES if name in view.catalog and name in map(str.casefold, question.names)]
     if not ends:
         return findings
     plain, *rest = findings
     plain = plain.model_copy(update={"notes": [*plain.notes, LIKELIEST]})
-    totals = tuple(measure for measure in question.measures if _is_total(measure, question))
+    totals = tuple(measure for measure in question.measures if _is_total(measure))
     is_stored = all(SHARES[name] in view.frame("FROM clients LIMIT 0") for name in ends)
     if not is_stored or question.measures[0] not in totals or (arguments.having and totals != question.measures):
         return [plain, *rest]
-    spread = replace(question, measures=totals, given=_spread(question.population, ends))
-    weighted = _without_clients(answer(spread, arguments, measured_cells(spread)))
-    form = format_of(question.catalog[totals[0].column or ""])
-    other = "" if question.splits or totals[0].stat != "sum" else (
-        f"Counting only clients for whom that is the likeliest, and all of their amount, gives {shown(plain.rows[0][0], form)}."
+    weighted = _weighted(replace(question, measures=totals, given=_spread(question.population, ends)), arguments, plain)
+    folded = {"summary": "", "understood": "", "chart": None, "detail": totals == question.measures}
+    return [weighted, plain.model_copy(update={**folded, "title": f"{plain.title}, by each client's likeliest"}), *rest]
+
+
+def _weighted(question: Question, arguments: QueryClients, plain: Finding) -> Finding:
+    finding = _without_clients(answer(question, arguments, measured_cells(question)))
+    whole = shown(plain.rows[0][0], plain.formats[0]) if plain.rows and not question.splits else ""
+    other = whole and f"Counting each client wholly under their likeliest one gives {whole}."
+    return finding.model_copy(
+        update={"summary": sentences(finding.summary, other), "notes": [*finding.notes, WEIGHTED]}
     )
-    lead = {"summary": sentences(weighted.summary, other), "notes": [*weighted.notes, WEIGHTED]}
-    folded = {"title": f"{plain.title}, by each client's likeliest", "summary": "", "understood": "", "chart": None}
-    return [weighted.model_copy(update=lead), plain.model_copy(update={**folded, "detail": totals == question.measures}), *rest]
 
 
-def _is_total(measure: Measure, question: Question) -> bool:
-    return measure.stat in ("sum", "share") and bool(measure.column) and question.catalog[measure.column or ""].name in AMOUNTS
+def _is_total(measure: Measure) -> bool:
+    return measure.stat in ("sum", "share") and (measure.column or "").casefold() in AMOUNTS
 
 
 def _spread(population: Population, ends: list[str]) -> Population:
     """A row for each client and class, with that class's part of the amounts."""
     table = population.table
+    amounts = ", ".join(f"{amount} * _share.value AS {amount}" for amount in AMOUNTS)
     for name in ends:
-        amounts = ", ".join(f"{amount} * _share.value AS {amount}" for amount in AMOUNTS)
-        entries = f"unnest(map_entries({SHARES[name]}::JSON::MAP(VARCHAR, DOUBLE))) AS _share"
-        table = sql(
-            f"(SELECT * EXCLUDE (_share) REPLACE (_share.key AS {name}, {amounts}) FROM (SELECT *, {entries} FROM {{}}))",
-            table,
-        )
+        entries = f"unnest(map_entries({SHARES[name]}::JSON::MAP(VARCHAR, DOUBLE)))"
+        rows = sql(f"SELECT *, {entries} AS _share FROM {{}}", table)
+        table = sql(f"(SELECT * EXCLUDE (_share) REPLACE (_share.key AS {name}, {amounts}) FROM ({{}}))", rows)
     return replace(population, table=table, catalog=population.catalog.of(table))
 
 

@@ -27,12 +27,17 @@ def when(question: Question, measure: Measure | None) -> str:
 def caveats(question: Question) -> list[str]:
     """The sentences without which the answer would mislead."""
     population, measures = question.population, question.measures or (None,)
-    said = [*population.notes, *(question.timeline.partial(question.step) if _has_flows(question) and question.timeline else ())]
+    said = [
+        *population.notes,
+        *(question.timeline.partial(question.step) if _has_flows(question) and question.timeline else ()),
+    ]
     as_of = question.view.manifest.as_of
     if as_of and population.period and population.period.last == month_number(as_of) and _has_flows(question):
         said += unfinished_month(question.view)
     if not question.is_monthly and not all(map(question.keeps_leavers, measures)):
-        said.append(LEAVERS_LEFT_OUT if not any(map(question.keeps_leavers, measures)) else "Risk covers current clients only.")
+        said.append(
+            LEAVERS_LEFT_OUT if not any(map(question.keeps_leavers, measures)) else "Risk covers current clients only."
+        )
     if _reads_leavers_balance(question):
         said.append(EMPTIED)
     return said
@@ -47,7 +52,8 @@ def _reads_leavers_balance(question: Question) -> bool:
     if not question.is_monthly or question.as_stored or (balance := question.catalog.meaning("balance")) is None:
         return False
     return any(
-        question.names_leavers(measure) and (measure is None or balance in question.catalog.underlying(measured_names(measure)))
+        question.names_leavers(measure)
+        and (measure is None or balance in question.catalog.underlying(measured_names(measure)))
         for measure in question.measures or (None,)
     )
 

@@ -2,16 +2,24 @@
 
 from dataclasses import replace
 
-from churn_engine.wording import capitalised, counted, shown
-from tools.arguments import Filter, Measure
-from tools.filters import clients_words, counted_clients
+from churn_engine.wording import capitalised, counted, format_of, in_words, listed, shown
+from tools.arguments import Condition, Filter, Measure
+from tools.catalog import spellings
+from tools.filters import RANKS, clients_words, conditions, counted_clients
 from tools.measures import counted_by, figure_words, is_churn_rate, is_rate, measure_format
 from tools.query.cells import Figure, overall
 from tools.query.phrases import predicate
 from tools.query.question import Question, picks_leavers
-from tools.sql import Sql
 from tools.toolbox.query_clients.remarks import when
-from tools.toolbox.query_clients.table import COUNT, annualised, figure_interval
+from tools.toolbox.query_clients.table import annualised, everyone, figure_interval
+
+# For each amount of money that moves: its name, and the word before each column that says where.
+MOVES = {
+    "external_outflow": ("money sent", {"institution": "to"}),
+    "net_flow": ("net money received", {"institution": "from"}),
+    "expected_outflow": ("expected outflow", {"destination": "to", "source_product": "from"}),
+    "predicted_amount": ("total predicted amount", {"destination": "to", "source_product": "from"}),
+}
 
 
 def figure_sentence(question: Question, measure: Measure, figure: Figure) -> str:
@@ -21,6 +29,8 @@ def figure_sentence(question: Question, measure: Measure, figure: Figure) -> str
         return f"There are no {_who(question, (*question.where, *_own(measure)))}{when(question, measure)} to go by."
     if figure.value is None:
         return f"Too few clients have values for the {figure_words(measure, question.catalog)}."
+    if measure.stat == "sum" and (moved := _money_moved(question, measure, figure)):
+        return moved
     if is_churn_rate(measure, question.catalog):
         sentence = _churn_rate(question, measure, figure)
     elif is_rate(measure, question.catalog):
@@ -42,30 +52,18 @@ def _who(question: Question, where: Filter) -> str:
 
 def _count(question: Question, measure: Measure, figure: Figure) -> str:
     catalog, where, during = question.catalog, (*question.where, *measure.where), when(question, measure)
+    total = everyone(question, measure) if where else 0
+    share = f"{shown(figure.value / total, 'percent')} of all {total:,}" if total else ""
     others = tuple(test for test in where if not picks_leavers(test, catalog))
-    is_ranked = any(getattr(test, "op", "") in ("top", "bottom") for test in others)
-    if others != where and catalog.label and not is_ranked:
-        rate = overall(replace(question, where=others, given=question.population), Measure(stat="mean", column=catalog.label.name), filtered=True)
-        of = f", {shown(rate.value, 'percent')} of {_base(rate)}" if rate.basis else ""
-        return f"{counted_clients(figure.value, others, catalog)} left{during}{of}."
+    if others != where and catalog.label and not any(test.op in RANKS for test in conditions(others)):
+        theirs = replace(question, where=others, given=question.population)
+        rate = overall(theirs, Measure(stat="mean", column=catalog.label.name), filtered=True)
+        own = f"{shown(rate.value, 'percent')} of {_base(rate)}" if rate.basis and (others or not share) else ""
+        shares = listed(filter(None, (own, share)))
+        return f"{counted_clients(figure.value, others, catalog)} left{during}{shares and ', '}{shares}."
     verbs = ("is", "are") if question.period is None else ("was", "were")
-    there_are = f"There {verbs[figure.value != 1]} {counted_clients(figure.value, where, catalog)}{during}"
-    if not where or not (everyone := _everyone(question, measure)):
-        return f"{there_are}."
-    return f"{there_are}, {shown(figure.value / everyone, 'percent')} of all {everyone:,}."
-
-
-def _everyone(question: Question, measure: Measure) -> int:
-    """The clients whom a count would cover without its conditions."""
-    if question.catalog.added or question.names_leavers(measure) or (question.pools(measure) and question.population.months > 1):
-        return 0
-    return int(overall(_alike(question, measure), COUNT).value)
-
-
-def _alike(question: Question, measure: Measure) -> Question:
-    """Without its conditions a question may no longer speak of risk, but must still cover the same clients."""
-    population = question.population
-    return replace(question, given=population if question.keeps_leavers(measure) else population.only(Sql("NOT _left")))
+    who = counted_clients(figure.value, where, catalog)
+    return f"There {verbs[figure.value != 1]} {who}{during}{share and ', '}{share}."
 
 
 def _base(rate: Figure) -> str:
@@ -98,6 +96,25 @@ def _holding(question: Question, measure: Measure, figure: Figure) -> str:
     return f"{holders} account for {shown(figure.value, 'percent')} of the {total}{whose}{when(question, measure)}."
 
 
+def _money_moved(question: Question, measure: Measure, figure: Figure) -> str:
+    """Where money goes to or comes from describes the money, not the clients."""
+    catalog, where = question.catalog, (*question.where, *measure.where)
+    column = catalog[measure.column or ""]
+    if column.name not in MOVES:
+        return ""
+    name, links = MOVES[column.name]
+    ends = [t for t in where if isinstance(t, Condition) and t.op in ("=", "in") and catalog[t.column].name in links]
+    if not ends:
+        return ""
+    for end in ends:
+        names = (in_words(str(own)) for value in end.values for own in spellings(catalog[end.column], value))
+        name += f" {links[catalog[end.column].name]} {listed(names, 'or')}"
+    others = tuple(test for test in where if test not in ends)
+    whose = f", for {_who(question, others)}," if others or catalog.scope else ""
+    during = f"{when(question, measure)} was" if catalog.added else " is"
+    return f"The {name}{whose}{during} {shown(figure.value, format_of(column))}."
+
+
 def _plain(question: Question, measure: Measure, figure: Figure) -> str:
     catalog, where = question.catalog, (*question.where, *measure.where)
     name, value = figure_words(measure, catalog), shown(figure.value, measure_format(measure, catalog))
@@ -112,6 +129,8 @@ def _plain(question: Question, measure: Measure, figure: Figure) -> str:
 def _against(question: Question, measure: Measure, link: str) -> str:
     if not (question.where or _own(measure)) or question.catalog.added:
         return ""
-    everyone = overall(_alike(question, measure), measure.model_copy(update={"where": () if _own(measure) else measure.where}))
-    value = shown(everyone.value, measure_format(measure, question.catalog))
+    whole = overall(
+        question.alike(measure), measure.model_copy(update={"where": () if _own(measure) else measure.where})
+    )
+    value = shown(whole.value, measure_format(measure, question.catalog))
     return f", against {value} {link} {clients_words((), question.catalog)}"

@@ -11,7 +11,7 @@ from tools.arguments import Measure
 from tools.evidence import Chart
 from tools.groups import Split
 from tools.measures import is_churn_rate, is_rate, measure_format, measure_words
-from tools.query.cells import Cell, Figure, cell_labels
+from tools.query.cells import Cell, Figure, cell_labels, overall
 from tools.query.question import Question
 from tools.query.totals import shares
 from tools.toolbox.query_clients.arguments import ChartKind
@@ -54,7 +54,9 @@ def _group_columns(question: Question, cells: list[Cell]) -> Iterator[Column]:
     labels = [cell_labels(cell, question) for cell in cells]
     keys = [split.column.name if split.column else split.heading for split in question.splits]
     for at, (key, split) in enumerate(zip(keys, question.splits, strict=True)):
-        yield Column(key if keys.index(key) == at else f"{key}_{at + 1}", split.heading, "text", [r[at] for r in labels])
+        yield Column(
+            key if keys.index(key) == at else f"{key}_{at + 1}", split.heading, "text", [r[at] for r in labels]
+        )
 
 
 def _figure_columns(question: Question, cells: list[Cell]) -> Iterator[Column]:
@@ -78,6 +80,9 @@ def _companions(question: Question, cells: list[Cell], measured: list[Cell]) -> 
     if first == COUNT and not has_share and len(question.splits) > bool(question.timeline):
         share = dict(zip((cell.keys for cell in measured), shares(question, measured, 0), strict=True))
         yield Column("share", "share", "percent", [share[cell.keys] for cell in cells])
+    is_part = first.stat == "count" and not question.splits and (question.where or first.where)
+    if is_part and (total := everyone(question, first)):
+        yield Column("share", "share of all", "percent", [figures[0].value / total])
     for at, measure in enumerate(question.measures):
         intervals = [figure_interval(measure, cell.figures[at], question) for cell in cells]
         if any(intervals) and not (is_churn and at == 0) and not question.timeline:
@@ -91,6 +96,14 @@ def _churn_columns(question: Question, figures: list[Figure]) -> Iterator[Column
     ends = [figure.rate_interval if figure.basis else (None, None) for figure in figures]
     yield Column("low", "95% interval from", "percent", [low for low, _ in ends])
     yield Column("high", "to", "percent", [high for _, high in ends])
+
+
+def everyone(question: Question, count: Measure) -> int:
+    """The clients whom a count would cover without its conditions; 0 where it runs over months or records."""
+    is_flow = question.names_leavers(count) or (question.pools(count) and question.population.months > 1)
+    if question.catalog.added or (question.is_monthly and is_flow):
+        return 0
+    return int(overall(question.alike(count), COUNT).value)
 
 
 def annualised(figure: Figure, question: Question) -> Any:

@@ -22,7 +22,9 @@ def time_summary(question: Question, cells: list[Cell]) -> str:
         return _of_several(course)
     (line,) = course.lines
     series, whose = course.series(line), f" for {course.name(line)}" if len(question.splits) > 1 else ""
-    lead = f"The {course.subject}{whose} {change_words(series, course.words.form)}.{landmarks(series, course.words.form)}"
+    lead = (
+        f"The {course.subject}{whose} {change_words(series, course.words.form)}.{landmarks(series, course.words.form)}"
+    )
     return sentences(lead, _last_step(course, line))
 
 
@@ -41,7 +43,7 @@ class _Course:
         self.lines = list(lines.values())
 
     def name(self, line: list[Cell]) -> str:
-        return self.words.name(line[0], skip=self.at)
+        return self.words.name(line[0], dated=False)
 
     def value(self, cell: Cell) -> Any:
         value = annualised(cell.figures[0], self.question) if self.is_annual else cell.figures[0].value
@@ -73,7 +75,9 @@ def _of_several(course: _Course) -> str:
     full = [line for line in course.lines if len(line) == longest]
     full = [line for line in full if not any(map(course.words.is_tiny, (line[0], line[-1])))] or full
     if longest == 1 or course.words.form == "text" or len(full) == 1:
-        said = (f"for {course.name(line)} it {change_words(course.series(line), course.words.form)}" for line in full[:8])
+        said = (
+            f"for {course.name(line)} it {change_words(course.series(line), course.words.form)}" for line in full[:8]
+        )
         return f"The {course.subject}: {'; '.join(said)}."
 
     def change(line: list[Cell]) -> float:
@@ -84,6 +88,9 @@ def _of_several(course: _Course) -> str:
         return f"{verb if change(line) else 'did not move'} for {course.name(line)} (from {first} to {last})"
 
     up, down = max(full, key=change), min(reversed(full), key=change)
-    moves = [move(up, "rose most" if change(up) > 0 else "fell least"), move(down, "fell most" if change(down) < 0 else "rose least")]
+    moves = [
+        move(up, "rose most" if change(up) > 0 else "fell least"),
+        move(down, "fell most" if change(down) < 0 else "rose least"),
+    ]
     first, second = moves if change(up) >= -change(down) else reversed(moves)
     return f"From {course.time(up[0])} to {course.time(up[-1])}, the {course.subject} {first} and {second}."

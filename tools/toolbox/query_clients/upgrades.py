@@ -4,7 +4,6 @@ from typing import Any
 
 from tools.arguments import Group
 from tools.catalog import CHURN_SCORES
-from tools.groups import is_banded
 from tools.query.bands import even_edges
 from tools.tool import Upgrade
 from tools.view import View
@@ -21,9 +20,10 @@ def _as_in_first_release(view: View, logged: dict[str, Any]) -> dict[str, Any]:
 
 def _with_even_bands(view: View, logged: dict[str, Any]) -> dict[str, Any]:
     group = Group.model_validate(logged)
-    if group.column and not group.bands and is_banded(group, view.catalog[group.column]):
-        return {**logged, "bands": even_edges(view.catalog[group.column])}
-    return logged
+    if group.column is None or group.bands or (column := view.catalog[group.column]).kind != "number":
+        return logged
+    by_value = group.bands is None and column.whole_numbers and (column.maximum or 0) - (column.minimum or 0) <= 100
+    return {**logged, "every": 1} if by_value else {**logged, "bands": even_edges(column)}
 
 
 UPGRADES = [Upgrade("0.1.0", _as_in_first_release, retired=(r"95% interval of .*",))]
