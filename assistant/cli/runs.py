@@ -20,7 +20,7 @@ def list_runs(folder: Path) -> None:
     from churn_engine.workspace.lineage import listed_runs
 
     for run in listed_runs(open_workspace(folder)):
-        facts = filter(None, [run.about, run.origin, run.waived and f"despite: {' '.join(run.waived)}"])
+        facts = filter(None, [run.about, run.origin, *(f"despite: {cause}" for cause in run.waived)])
         click.echo(printable(f"{'*' if run.is_current else ' '} {run.id}  {'; '.join(facts)}"))
 
 

@@ -126,7 +126,7 @@ def _amount(parts: Parts, scores: pd.DataFrame, days: int) -> dict[str, Any]:
         "range_coverage": ((scores["_amount_low"] <= actual) & (actual <= scores["_amount_high"])).to_numpy()[sent],
     }
     intervals = measures.rate_intervals(hits, test.label("client_id").to_numpy()[sent]) | {"expected_ratio": interval}
-    named = (BUCKET_NAMES[size] for size in sizes)
+    named = BUCKET_NAMES[sizes[0]], BUCKET_NAMES[sizes[1]]
     return {
         "title": "Stage 2: how much",
         "rule": f"As much as in the last {RECENT_DAYS} days, else the median outflow.",

@@ -18,6 +18,7 @@ from churn_engine.data.load import load_bank
 from churn_engine.data.simulator.files import simulate
 from churn_engine.evaluation.splits import NO_FOLD, scoring_folds
 from churn_engine.settings import Settings
+from churn_engine.wording import shown
 from churn_engine.workspace.sample import sample_draws
 from churn_engine.workspace.workspace import Workspace
 from tests.small_bank import small_table
@@ -179,7 +180,7 @@ def test_chat_explanations_and_what_if_work_for_a_client_outside_the_sample(work
     }.items():
         answer = ask(question)
         assert answer["evidence"][0]["tool"] == tool
-        assert f"{client['churn_probability']:.1%}" in answer["text"]
+        assert shown(client["churn_probability"], "percent") in answer["text"]
 
 
 def test_a_refresh_with_the_same_tables_changes_nothing_and_a_correction_is_scored(workspace, cli, tables, tmp_path):
@@ -188,7 +189,7 @@ def test_a_refresh_with_the_same_tables_changes_nothing_and_a_correction_is_scor
     latest.to_parquet(tmp_path / "clients.parquet")
     assert "Nothing has changed" in cli("refresh", tmp_path, "--workspace", copy.folder).stdout
     latest.assign(sentiment_score=-2.0).to_parquet(tmp_path / "clients.parquet")
-    cli("refresh", tmp_path, "--workspace", copy.folder)
+    cli("refresh", tmp_path, "--workspace", copy.folder, "--accept")
     run = copy.run()
     assert run.starts == workspace.run().starts
     local = pipeline.latest(pipeline.score(pipeline.unscored(run.bank(), run.builder), run.stages))
@@ -222,6 +223,13 @@ def test_one_table_whose_parts_differ_in_type(cluster, cli, tmp_path):
     build_small(cli, table, tmp_path)
     view = View.now(Workspace(tmp_path / "workspace"))
     assert view.rows("SELECT count(churn_probability), sum(Age) FROM clients") == [(600, table["Age"].sum())]
+
+
+def test_a_later_build_passes_the_gate(cluster, cli, tmp_path):
+    build_small(cli, small_table(), tmp_path)
+    assert "lack 7 of the 600 clients" in build_small(cli, small_table()[7:], tmp_path, fails=True)
+    assert "'Age' is typically" in build_small(cli, small_table().eval("Age = Age * 12"), tmp_path, fails=True)
+    assert Workspace(tmp_path / "workspace").run_ids() == ["run-0001"]
 
 
 def test_a_mistake_found_on_an_executor_is_one_line_and_publishes_nothing(cluster, cli, tmp_path):

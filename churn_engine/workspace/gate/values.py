@@ -48,7 +48,8 @@ class Snapshot:
     @property
     def matched(self) -> tuple[pd.DataFrame, pd.DataFrame]:
         """The known and the delivered rows of the clients who have both."""
-        return self.last_known.align(self.delivered, join="inner", axis=0)
+        known, delivered = self.last_known.align(self.delivered, join="inner", axis=0)
+        return known, delivered
 
 
 @dataclass(frozen=True)
