@@ -4,9 +4,9 @@ from fastapi import APIRouter
 from starlette.responses import Response
 
 from assistant.web.drivers import KnownDrivers
-from assistant.web.headline import current, headline
+from assistant.web.headline import headline
 from assistant.web.visit import Panel, Visit, Visiting
-from tools.arguments import Condition, Filter, Group, Measure
+from tools.arguments import MAX_ROWS, Condition, Filter, Group, Measure
 from tools.toolbox.portfolio_trend.arguments import PortfolioTrend
 from tools.toolbox.priority_list import priority_list
 from tools.toolbox.query_clients.arguments import QueryClients, Sort
@@ -31,7 +31,6 @@ def portfolio_page(visit: Visiting, group: str = "", by: str = "segment") -> Res
         if column.kind == "category" and 1 < len(column.values) <= MAX_CHOICES and column.role != "ignored"
         if not (column.role == "manager" and visit.caller.book)
     ]
-    today = (*where, *current(visit))
     risks = [name for name in ("churn_probability", "outflow_probability") if name in catalog]
     return visit.page(
         "portfolio",
@@ -41,14 +40,14 @@ def portfolio_page(visit: Visiting, group: str = "", by: str = "segment") -> Res
         splits=splits,
         separator=SEPARATOR,
         headline=headline(visit, where),
-        risk=_risk(visit, today, by),
+        risk=_risk(visit, where, by),
         weights=visit.show(segment_weights.given()),
         trend=visit.show(PortfolioTrend(where=where)),
         migration=visit.show(PortfolioTrend(show="migration", where=where)),
         drivers=_drivers(visit, where),
-        flows=_flows(visit, today),
+        flows=_flows(visit, where),
         reach=visit.show(priority_list.given(where=where, reach=True)),
-        clients=visit.show(QueryClients(where=today, sort=Sort(column=risks[0]) if risks else None)),
+        clients=visit.show(QueryClients(where=where, sort=Sort(column=risks[0]) if risks else None)),
     )
 
 
@@ -71,4 +70,4 @@ def _flows(visit: Visit, where: Filter) -> Panel:
         return Panel([], reason or " ".join(visit.view.report("cascade")["not_built"].values()))
     amount = Measure(stat="sum", column="expected_outflow")
     groups = tuple(Group(column=name) for name in ends)
-    return visit.show(QueryClients(where=where, measures=(amount,), group_by=groups, sort=Sort()))
+    return visit.show(QueryClients(where=where, measures=(amount,), group_by=groups, sort=Sort(), limit=MAX_ROWS))

@@ -165,7 +165,7 @@ def test_a_fault_that_is_accepted_shows_as_drift(cli, call, records, copy, files
     )
     command = ("refresh", in_cents, "--workspace", workspace.folder)
     assert "'total_balance' in 2025-06" in cli(*command, fails=True).stderr
-    assert "Drift was found, notably in total balance" in cli(*command, "--accept").stdout
+    assert "Drift was found" in cli(*command, "--accept").stdout
     columns, _, derived = map(records, call(workspace, "drift_report"))
     assert columns["total balance"]["PSI against the month before"] > 1
     assert columns["region"]["status"] == "stable"

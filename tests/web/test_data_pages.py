@@ -1,7 +1,9 @@
 import html
+import json
 import re
 import time
 
+import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
@@ -137,6 +139,18 @@ def test_a_delivery_is_compared_before_it_can_be_confirmed(workspace, address, s
     page.get_by_role("button", name="Use run-0001").click()
     expect(page.get_by_role("row", name="run-0001 In use")).to_contain_text("300 clients")
     assert workspace.records.entries("run")[-1].data["action"] == "use"
+
+
+def test_the_flow_chart_spreads_current_clients_money_by_probability(demo_workspace, serve, client):
+    page = client(serve(create_app(demo_workspace, "127.0.0.1"))).get("/portfolio").text
+    charts = (json.loads(html.unescape(found))["data"][0] for found in re.findall(r'data-figure="(.*?)"', page))
+    chart = next(chart for chart in charts if chart["type"] == "sankey")
+    drawn = pd.Series(chart["link"]["value"], [chart["node"]["label"][at] for at in chart["link"]["target"]])
+    rows = demo_workspace.run().table("latest.parquet").query("churned == 0")
+    shares = pd.DataFrame(map(json.loads, rows["_destination_shares"]), rows.index)
+    expected = shares.mul(rows["expected_outflow"], axis=0).sum()
+    assert drawn.sum() == pytest.approx(rows["expected_outflow"].sum())
+    assert drawn[expected.idxmax()].sum() == pytest.approx(expected.max())
 
 
 def alert(page):
