@@ -1,5 +1,6 @@
 """When clients leave: the Kaplan-Meier curve, with censoring and late entry, and the hazard by tenure."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -117,9 +118,9 @@ def survival_curve(
 
 
 def spells(
-    table: Table, left: str, *, tenure: str, client: str = "client_id", month: str = "month", keep: tuple[str, ...] = ()
+    table: Table, left: str, *, tenure: str, client: str = "client_id", month: str = "month", keep: Sequence[str] = ()
 ) -> Rows:
-    """Monthly rows as one for each client: `entry`, `exit`, `left`, and the columns to `keep` as first seen.
+    """Monthly rows as one for each client: `_entry`, `_exit`, `_left`, and the columns to `keep` as first seen.
 
     `tenure` is in months. It is read in a client's first row and then runs with the calendar, so that a closing which
     resets it does no harm.
@@ -129,9 +130,9 @@ def spells(
     start = f"arg_min({source.column(tenure)} - {number}, {number})"
     kept = "".join(f", arg_min_null({source.column(name)}, {number}) AS {source.column(name)}" for name in keep)
     return source.then(
-        f"""SELECT greatest({start} + min({number}), 0) AS entry,
-        {start} + coalesce(min({number}) FILTER ({gone}), max({number})) AS exit,
-        coalesce(bool_or({gone}), FALSE) AS "left" {kept} GROUP BY {source.column(client)}"""
+        f"""SELECT {source.column(client)}, greatest({start} + min({number}), 0) AS _entry,
+        {start} + coalesce(min({number}) FILTER ({gone}), max({number})) AS _exit,
+        coalesce(bool_or({gone}), FALSE) AS _left {kept} GROUP BY {source.column(client)}"""
     )
 
 

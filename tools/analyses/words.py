@@ -1,0 +1,106 @@
+"""The engine's rules as conditions and as words, and tables whose columns keep their keys."""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from churn_engine.analysis import rules
+from churn_engine.wording import Format, capitalised, shown
+from churn_engine.workspace.manifest import ProfiledColumn
+from tools.arguments import Condition, Filter
+from tools.catalog import Catalog
+from tools.evidence import Finding, plain
+from tools.filters import clients_words
+from tools.groups import Split
+from tools.labels import label
+from tools.view import View
+
+
+class Heading(NamedTuple):
+    key: str
+    words: str
+    form: Format
+
+
+def table(headings: Sequence[Heading], rows: Sequence[Sequence[Any]], **fields: Any) -> Finding:
+    keys, words, forms = map(list, zip(*headings, strict=True))
+    return Finding(column_keys=keys, columns=words, formats=forms, rows=rows, **fields)
+
+
+def as_conditions(rule: rules.Rule, catalog: Catalog) -> tuple[Condition, ...]:
+    """What selects the same rows in any tool."""
+    return tuple(test for part in rule for test in _conditions(part, catalog[part.column]))
+
+
+def _conditions(part: rules.Condition, column: ProfiledColumn) -> Iterator[Condition]:
+    name = column.name
+    if part.among:
+        yield Condition(column=name, op="=" if len(part.among) == 1 else "in", values=part.among)
+    elif not part.ends:
+        yield Condition(column=name, op="missing")
+    elif column.whole_numbers and all(end % 1 == 0 for end in part.ends):
+        yield _whole_range(name, part.above + 1, part.at_most, column.meaning == "age")
+    else:
+        if math.isfinite(part.above):
+            yield Condition(column=name, op=">", values=(part.above,))
+        if math.isfinite(part.at_most):
+            yield Condition(column=name, op="<=", values=(part.at_most,))
+
+
+def _whole_range(name: str, first: float, last: float, is_age: bool) -> Condition:
+    if math.isinf(last):
+        return Condition(column=name, op=">=", values=(int(first),))
+    if math.isinf(first):
+        is_round = is_age or last % 10 == 9
+        return Condition(column=name, op="<" if is_round else "<=", values=(int(last) + is_round,))
+    ends = tuple(sorted({int(first), int(last)}))
+    return Condition(column=name, op="=" if len(ends) == 1 else "between", values=ends)
+
+
+def rule_text(rule: rules.Rule, catalog: Catalog) -> str:
+    """A rule as evidence holds it, in the data's own names and values: "Age >= 45 and IsActiveMember = 0"."""
+
+    def text(test: Condition) -> str:
+        column = catalog[test.column]
+        is_flag = column.kind == "flag" and bool(test.values)
+        spelled = [own for own in column.values if (own in column.yes) in test.values] if is_flag else test.values
+        values = (f"{own:.12g}" if isinstance(own, float) else str(own) for own in spelled or test.values)
+        return f"{test.column} {test.op} {(' to ' if test.op == 'between' else ', ').join(values)}".strip()
+
+    return " and ".join(map(text, as_conditions(rule, catalog)))
+
+
+def rule_words(rule: rules.Rule, catalog: Catalog, where: Filter = ()) -> str:
+    """As in "inactive clients aged 45 or over"."""
+    # A category may have had values in earlier months that the catalog, which lists the latest month's, lacks.
+    widened = [
+        column.model_copy(update={"values": (*{*column.values, *part.among},)})
+        for part in rule
+        if (column := catalog[part.column]).kind == "category" and not {*part.among} <= {*map(str, column.values)}
+    ]
+    return clients_words((*where, *as_conditions(rule, catalog)), catalog.of(catalog.table, widened).unscoped)
+
+
+def rule_labels(found: Sequence[rules.Rule], catalog: Catalog) -> dict[str, str]:
+    return {rule_text(rule, catalog): capitalised(rule_words(rule, catalog)) for rule in found}
+
+
+def group_heading(split: Split) -> Heading:
+    """Under the column's own name, its values get their labels."""
+    return Heading(split.column.name if split.column else "group", split.heading, "text")
+
+
+def group_cell(split: Split, key: Any) -> Any:
+    return None if plain(key) is None else split.label(plain(key))
+
+
+def group_name(view: View, split: Split, key: Any) -> str:
+    cell = group_cell(split, key)
+    if cell is None:
+        return f"clients whose {split.heading} is blank"
+    is_coded = split.column is not None and split.column.kind == "category" and split.words(cell) == cell
+    return label(view, split.column, cell) if split.column and is_coded else split.words(cell)
+
+
+def from_to(low: float, high: float, form: Format) -> str:
+    return f"{shown(low, form)} to {shown(high, form)}"

@@ -1,0 +1,155 @@
+"""The tool that says what is wrong with the data."""
+
+from collections.abc import Iterator, Sequence
+from typing import Annotated, NamedTuple
+
+from pydantic import Field
+
+from churn_engine.analysis import quality
+from churn_engine.analysis.quality import Flaw
+from churn_engine.analysis.rows import Rows
+from churn_engine.data.report import DUPLICATE, DataReport
+from churn_engine.wording import bulleted, capitalised, counted, format_of, listed, shown
+from churn_engine.workspace.manifest import ProfiledColumn
+from tools.analyses.words import Heading, table
+from tools.database import quoted
+from tools.evidence import Chart, Finding
+from tools.filters import column_sql
+from tools.sql import Sql, joined, sql
+from tools.tool import tool
+from tools.view import View
+
+LINES = 4
+GRAVITY = ("impossible", "set aside", "duplicate", "leak", "warning", "blank", "outlier", "constant")
+HEADINGS = (
+    Heading("table", "table", "text"),
+    Heading("column", "column", "text"),
+    Heading("problem", "problem", "text"),
+    Heading("rows", "rows", "count"),
+    Heading("share", "share of rows", "percent"),
+    Heading("finding", "finding", "prose"),
+)
+METHOD = (
+    "An outlier lies over three interquartile ranges beyond the latest month's quartiles, also on the log scale, with "
+    "zeros left out. It may well be true. Impossible values are an age outside 0 to 120, and a negative tenure, "
+    "income or count."
+)
+IN_A_BOOK = "Duplicates and rows set aside are counted for the whole bank, so a book does not show them."
+
+
+class Problem(NamedTuple):
+    table: str
+    column: str
+    kind: str
+    rows: int | None
+    share: float | None
+    words: str
+
+
+@tool("Are there blanks, duplicates or outliers in the data?")
+def data_quality(
+    view: View, columns: Annotated[tuple[str, ...], Field(description="Only these columns")] = ()
+) -> list[Finding]:
+    """Blanks, duplicates, outliers and impossible values, with the data report's warnings."""
+    named = list(dict.fromkeys(view.catalog[name] for name in columns))
+    checked = named or [column for column in view.catalog if column.role != "score" and column.name != "client_id"]
+    problems = [_in_words(flaw, view.catalog[flaw.column]) for flaw in _flaws(view, checked)]
+    if view.caller.book is None:
+        problems += _reported(DataReport.model_validate(view.report("data")), named)
+    problems.sort(key=lambda problem: (problem.table != "clients", GRAVITY.index(problem.kind)))
+    subject = listed(column.title for column in named) or "the data"
+    findings = [
+        table(
+            HEADINGS,
+            problems,
+            title="What to check in the data",
+            summary=_summary(view, subject, named, problems),
+            understood=f"the quality of {subject}{view.catalog.scope}",
+            labels={"rows": {"None": "–"}, "share": {"None": "–"}},
+            notes=[METHOD, IN_A_BOOK] if view.caller.book else [METHOD],
+            next_questions=_next_questions(view, problems, named),
+        )
+    ]
+    counts = [[f"{own.column or own.table}: {own.kind}", own.share] for own in problems if own.share]
+    if len(counts) > 1:
+        headings = [Heading("problem", "problem", "text"), HEADINGS[4]]
+        chart = Chart(kind="bar", x="problem", y=["share"])
+        findings.append(table(headings, counts, title="Rows affected", chart=chart))
+    return findings
+
+
+def _flaws(view: View, columns: Sequence[ProfiledColumn]) -> list[Flaw]:
+    """Codes and flags go as text, which has no outliers."""
+    template = {True: "{} AS {}", False: "{}::VARCHAR AS {}"}
+    parts = (sql(template[own.kind == "number"], column_sql(own), Sql(quoted(own.name))) for own in columns)
+    selected = joined(", ", parts)
+    rows, latest = (Rows(view.frame, *sql(f"SELECT {{}} FROM {name}", selected)) for name in (_table(view), "clients"))
+    return quality.data_quality(rows, possible={own.name: quality.possible_range(own) for own in columns}, typical=latest)
+
+
+def _table(view: View) -> str:
+    """A history that was made from transactions only repeats each client's one row."""
+    return "history" if view.catalog.with_role("month") else "clients"
+
+
+def _in_words(flaw: Flaw, column: ProfiledColumn) -> Problem:
+    if flaw.kind == "blank":
+        words = f"{column.title} is blank in {counted(flaw.cells, 'row')} ({shown(flaw.share, 'percent')})"
+    else:
+        values = counted(flaw.cells, "outlier" if flaw.kind == "outlier" else "impossible value")
+        words = f"{column.title} has {values}{', as far as' if flaw.cells > 1 else ':'} "
+        words += shown(flaw.example, format_of(column))
+    return Problem("clients", column.name, flaw.kind, flaw.cells, flaw.share, capitalised(words))
+
+
+def _reported(report: DataReport, named: Sequence[ProfiledColumn]) -> Iterator[Problem]:
+    """What reading the files found. The clients' own blanks are counted afresh, as a refresh adds to them."""
+    names = {column.name for column in named}
+    for kind, found, words in (
+        ("leak", report.leaking, "gives away who left"),
+        ("constant", report.constant, "has one value throughout"),
+    ):
+        for name in found:
+            if name in names or not names:
+                yield Problem("clients", name, kind, None, None, f"{name} {words}")
+    for own in report.tables:
+        warnings = [text for text in own.warnings if not names or any(name in text for name in names)]
+        yield from (Problem(own.name, "", "warning", None, None, f"In {own.name}: {text}") for text in warnings)
+        if names:
+            continue
+        counts = [("", "duplicate", own.duplicates, "repeated another exactly")]
+        counts += [("", "set aside", n, f"could not be used: {why}") for why, n in own.set_aside.items() if why != DUPLICATE]
+        counts += [(name, "blank", n, f"left {name} blank") for name, n in own.blanks.items() if own.name != "clients"]
+        for column, kind, rows, words in counts:
+            if rows:
+                share = rows / max(own.rows_read, rows)
+                yield Problem(own.name, column, kind, rows, share, f"In {own.name}, {counted(rows, 'row')} {words}")
+
+
+def _summary(view: View, subject: str, named: Sequence[ProfiledColumn], problems: Sequence[Problem]) -> str:
+    kinds = {"blank": "blanks", "duplicate": "duplicates", "outlier": "outliers", "impossible": "impossible values"}
+    if named or view.caller.book:
+        del kinds["duplicate"]
+    clear = listed((words for kind, words in kinds.items() if all(own.kind != kind for own in problems)), "or")
+    subject += view.catalog.scope
+    if not problems:
+        return f"There are no {clear} in {subject}.{''.join(_range(view, column) for column in named[:LINES])}"
+    lead = f"{capitalised(subject)} {'have' if len(named) > 1 else 'has'} {f'no {clear}, but ' if clear else ''}"
+    lines = (own.words.rstrip(".") for own in problems[:LINES])
+    return bulleted(f"{lead}{counted(len(problems), 'thing')} to check:", lines)
+
+
+def _range(view: View, column: ProfiledColumn) -> str:
+    if column.kind != "number":
+        return ""
+    (ends,) = view.rows(*sql(f"SELECT min({{}}), max({{}}) FROM {_table(view)}", *[column_sql(column)] * 2))
+    return f" {capitalised(column.title)} runs from {' to '.join(shown(end, format_of(column)) for end in ends)}."
+
+
+def _next_questions(view: View, problems: Sequence[Problem], named: Sequence[ProfiledColumn]) -> list[str]:
+    own = [(p.kind, view.catalog[p.column].title) for p in problems if p.table == "clients" and p.column in view.catalog]
+    asks = {"blank": "List the clients whose {} is blank", "outlier": "Which clients have the highest {}?"}
+    asks["impossible"] = "Draw a histogram of {}"
+    questions = [asks[kind].format(title) for kind, title in own if kind in asks][:2]
+    questions += [f"Draw a histogram of {column.title}" for column in named if column.kind == "number"][:1]
+    return [*dict.fromkeys([*questions, "What columns does this data have?", "How accurate is the model?"])][:3]

@@ -1,0 +1,255 @@
+"""The tool that says why a figure moved between two periods, and where."""
+
+from dataclasses import dataclass
+
+from pydantic import Field
+
+from churn_engine.analysis import change as engine
+from churn_engine.analysis.chance import p_value
+from churn_engine.analysis.change import Change, Part
+from churn_engine.analysis.movement import Movement
+from churn_engine.analysis.rows import Rows
+from churn_engine.errors import Unsupported
+from churn_engine.wording import Format, capitalised, listed, sentences, shown
+from tools.analyses.selecting import attributes, before_closing, rows_of, tested
+from tools.analyses.words import Heading, rule_labels, rule_text, rule_words, table
+from tools.arguments import Arguments, Measure, PeriodText, Where
+from tools.evidence import Chart, Finding
+from tools.filters import clients_words
+from tools.query.periods import Period, month_number, parse_period, parse_periods
+from tools.query.population import EMPTIED, Population, history
+from tools.query.sources import source_rows
+from tools.sql import Sql
+from tools.timelines import record_columns
+from tools.tool import tool
+from tools.toolbox.explain_change.figures import Figure, figure_of, is_about_leavers, without_leaving
+from tools.view import View
+
+REST = "everyone else"
+METHOD = (
+    "A change is beyond chance if chance would give it less than 1 time in 100. A group of up to two conditions is "
+    "named only if it stands out after allowing for the search. “From size” is what follows from there being more or "
+    "fewer of the group (mix), and “from rate” from its own level. The parts add up to the change."
+)
+PAIRED = "Each client is held against themselves, and grouped by their average over both periods."
+
+
+class ExplainChange(Arguments):
+    measure: Measure | None = Field(None, description="By default the churn rate")
+    where: Where = ()
+    period: PeriodText = None
+    against: PeriodText = None
+    columns: tuple[str, ...] = Field((), description="Search only these")
+
+
+@tool("Why did churn go up last quarter, and where?")
+def explain_change(view: View, arguments: ExplainChange) -> list[Finding]:
+    """Why a figure moved between two periods (by default last quarter and the one before), and in which groups."""
+    if not view.catalog.with_role("month"):
+        raise Unsupported("This data has one row per client. Explaining a change needs a row per client and month.")
+    measure = arguments.measure
+    catalog = view.catalog.of(view.catalog.table, record_columns(view)) if measure and measure.column else view.catalog
+    figure = figure_of(measure, arguments.where, catalog)
+
+    def over(period: Period) -> Population:
+        return source_rows(
+            view,
+            without_leaving(arguments.where, catalog),
+            period,
+            measured=[measure.column] if measure and measure.column else [],
+            tested=[column.name for column in tested(catalog, arguments.where, measure.where if measure else ())],
+            churn=is_about_leavers(measure, arguments.where, catalog),
+            daily=False,
+            as_stored=False,
+        )
+
+    before, after = (_covered(over(period), figure) for period in _periods(view, arguments, figure))
+    people = over(Period(min(before.period.first, after.period.first) - 12, max(before.period.last, after.period.last)))
+    measured = catalog.underlying([measure.column] if measure and measure.column else [])
+    columns = attributes(view.catalog, arguments.columns, [] if figure.once else [own.name for own in measured])
+    if figure.of_leavers:
+        people = before_closing(view, people, [*columns, *measured])
+    elif figure.is_stock:
+        people = people.only(Sql("NOT _left"))
+    rows = rows_of(view, people, columns, _value=figure.value)
+    change = engine.explain_change(
+        rows,
+        "_value",
+        *((f"{own.period.start:%Y-%m}", f"{own.period.end:%Y-%m}") for own in (before, after)),
+        [column.name for column in columns],
+        total=figure.total,
+        once=figure.once,
+        seed=view.manifest.settings.seed,
+    )
+    answer = _Answer(view, people, figure, before, after, change)
+    return answer.findings(rows, f", by {listed(own.title for own in columns)}" if arguments.columns else "")
+
+
+@dataclass(frozen=True)
+class Span:
+    period: Period
+    months: int  # on record
+    notes: tuple[str, ...]
+
+
+def _periods(view: View, arguments: ExplainChange, figure: Figure) -> list[Period]:
+    record = history(view)
+    as_of = view.manifest.as_of or record.span.end
+    if arguments.period and arguments.against:
+        return parse_periods((arguments.against, arguments.period), as_of)
+    after = parse_period(arguments.period or "last quarter", as_of)
+    if arguments.period is None and (figure.is_stock or not record.months_in(after.before())):
+        last = record.months[-2 if record.unrecorded and figure.of_leavers else -1]
+        after = Period(last - record.step + 1, last)
+    return [parse_period(arguments.against, as_of) if arguments.against else after.before(), after]
+
+
+def _covered(people: Population, figure: Figure) -> Span:
+    last = people.on_record[-1]
+    if figure.is_stock:
+        return Span(Period(last, last), 1, ())
+    return Span(people.period or Period(last, last), people.months, people.notes)
+
+
+class _Answer:
+    def __init__(self, view: View, people: Population, figure: Figure, before: Span, after: Span, change: Change) -> None:
+        self.people, self.figure, self.before, self.after, self.change = people, figure, before, after, change
+        self.a_year = 12 / history(view).step
+        self.name, self.scale = self._name_and_scale()
+        self.change_form: Format = "points" if figure.form == "percent" else figure.form
+        if people.where or people.catalog.scope:
+            self.name += f" among {clients_words(people.where, people.catalog).removeprefix('all ')}"
+
+    def _name_and_scale(self) -> tuple[str, float]:
+        """The engine's figures are a month's. Periods of unequal length are put on one footing."""
+        figure, is_even = self.figure, self.before.months == self.after.months
+        if figure.is_rate:
+            return (figure.name, self.after.months) if is_even else (figure.name.replace("the ", "the annualised ", 1), self.a_year)
+        if not figure.total or figure.is_stock:
+            return figure.name, 1
+        return (figure.name, self.after.period.months) if is_even else (f"{figure.name} a month", 1)
+
+    def findings(self, rows: Rows, by: str) -> list[Finding]:
+        change, words = self.change, f"{self.before.period.words} to {self.after.period.words}"
+        parts = [*change.groups, change.rest] if change.groups else []
+        notes = [METHOD, *([] if self.figure.once else [PAIRED]), self.people.method]
+        if self.figure.of_leavers and self.people.catalog.meaning("balance"):
+            notes.append(EMPTIED)
+        main = self._parts(parts, f"Where the change came from, {words}").model_copy(
+            update={
+                "summary": sentences(self._lead(), self._where(by), *dict.fromkeys((*self.before.notes, *self.after.notes))),
+                "understood": f"why {self.name} moved from {words}{by}",
+                "notes": list(filter(None, notes)),
+                "next_questions": self._next_questions(),
+            }
+        )
+        each_value = [self._parts(change.by_value, f"The change{by}")] if change.by_value else []
+        return [main, self._overall(), *each_value, self._by_month(rows)]
+
+    def _shown(self, value: float, form: Format | None = None) -> str:
+        is_rough = self.figure.form == "number" and abs(value * self.scale) < 100
+        return shown(round(value * self.scale, 3) if is_rough else value * self.scale, form or self.figure.form)
+
+    def _from_to(self, moved: Movement) -> str:
+        return f"from {self._shown(moved.before)} to {self._shown(moved.after)}"
+
+    def _lead(self) -> str:
+        change, moved = self.change, self.change.movement
+        if moved.change == 0:
+            return f"{capitalised(self.name)} was {self._shown(moved.after)} {self.before.period.during} and {self.after.period.during}."
+        lead = (
+            f"{capitalised(self.name)} {'rose' if moved.change > 0 else 'fell'} from {self._shown(moved.before)} "
+            f"{self.before.period.during} to {self._shown(moved.after)} {self.after.period.during}"
+        )
+        if change.verdict == "season" and change.year_before:
+            return f"{lead}. That looks seasonal: a year earlier it went {self._from_to(change.year_before)}."
+        if change.verdict == "chance":
+            return f"{lead}, {'which may be chance' if p_value(moved.errors) < 0.05 else 'no more than chance would give'}."
+        if change.year_before and not change.year_before.change * moved.change > 0.5 * moved.change**2:
+            return f"{lead}, more than chance or the season would give."
+        return f"{lead}, more than chance would give."
+
+    def _where(self, by: str) -> str:
+        change = self.change
+        if change.groups:
+            lines = [self._group(part, is_first=not at) for at, part in enumerate(change.groups)]
+            return sentences(*lines, f"For {REST} it went {self._from_to(change.rest.movement)}.")
+        if change.by_value:
+            top = max(change.by_value, key=lambda part: part.contribution * change.movement.change)
+            who = rule_words(top.rule, self.people.catalog) if top.rule else REST
+            return f"{capitalised(who)} added most ({self._from_to(top.movement)}), but do not stand out beyond chance."
+        return f"No group stands out{by}: the change is spread widely." if change.verdict == "real" else ""
+
+    def _group(self, part: Part, *, is_first: bool) -> str:
+        who, moved = rule_words(part.rule, self.people.catalog), self.change.movement
+        share = part.contribution / moved.change if self.change.verdict == "real" else 0
+        if abs(part.mix) > abs(part.rate) and self.figure.name != "the number of clients":
+            before, after = (shown(own, "percent") for own in part.shares)
+            detail = f"they went from {before} to {after} of the clients, which is a change of mix"
+        else:
+            detail = f"for them it went {self._from_to(part.movement)}"
+        if share <= 0:
+            return f"{'But one group' if is_first else 'Another group'} did move, {who}: {detail}."
+        amount = "All of it" if share >= 0.995 and is_first else f"{'' if is_first else 'A further '}{min(share, 1):.0%} of it"
+        return f"{amount} comes from {who}: {detail}."
+
+    def _parts(self, parts: list[Part], title: str) -> Finding:
+        catalog, form = self.people.catalog, self.figure.form
+        headings = [
+            Heading("group", "group", "text"),
+            Heading("before", self.before.period.words, form),
+            Heading("after", self.after.period.words, form),
+            Heading("mix", "from size", self.change_form),
+            Heading("rate", "from rate", self.change_form),
+            Heading("contribution", "part of the change", self.change_form),
+        ]
+        rows = [
+            [
+                rule_text(own.rule, catalog) or REST,
+                *(self.scale * x for x in (own.movement.before, own.movement.after, own.mix, own.rate, own.contribution)),
+            ]
+            for own in parts
+        ]
+        labels = {"group": {**rule_labels([own.rule for own in parts if own.rule], catalog), REST: capitalised(REST)}}
+        chart = Chart(kind="bar", x="group", y=["contribution"]) if parts else None
+        return table(headings, rows, title=title, labels=labels, chart=chart)
+
+    def _overall(self) -> Finding:
+        moved, earlier, form = self.change.movement, self.change.year_before, self.figure.form
+        headings = [Heading("when", "when", "text"), Heading("before", "before", form), Heading("after", "after", form)]
+        for key, words in (("change", "change"), ("low", "95% interval from"), ("high", "to")):
+            headings.append(Heading(key, words, self.change_form))
+        is_rate = self.figure.is_rate and self.scale != self.a_year
+        rows = [
+            [
+                f"{self.before.period.shifted(-back).words} to {self.after.period.shifted(-back).words}",
+                *(self.scale * x for x in (own.before, own.after, own.change, *own.interval)),
+                *([own.after * self.a_year] if is_rate else []),
+                p_value(own.errors),
+            ]
+            for back, own in ((0, moved), (12, earlier))
+            if own
+        ]
+        if is_rate:
+            headings.append(Heading("annualised", "after, annualised", form))
+        notes = [] if earlier else ["These periods were not checked against the year before."]
+        return table([*headings, Heading("p_value", "p-value", "metric")], rows, title="The whole change", notes=notes)
+
+    def _by_month(self, rows: Rows) -> Finding:
+        figure = self.figure
+        months = rows.get(f"SELECT month::DATE, {'sum' if figure.total else 'avg'}(_value) GROUP BY 1 ORDER BY 1")
+        cells = [[Period.around(month_number(month), 1).code, value] for month, value in months.itertuples(index=False)]
+        name = figure.name.removeprefix("the ")
+        headings = [Heading("month", "month", "text"), Heading("figure", name, figure.form)]
+        return table(headings, cells, title=f"{capitalised(name)} by month", chart=Chart(kind="line", x="month", y=["figure"]))
+
+    def _next_questions(self) -> list[str]:
+        during, name = self.after.period.during, self.figure.name
+        if not self.change.groups:
+            return [f"Show {name} by quarter", "Find the pockets of high churn"]
+        who = rule_words(self.change.groups[0].rule, self.people.catalog, self.people.where)
+        return [
+            f"Show {name} by month for {who}",
+            f"What do leavers have in common among {who} {during}?",
+            f"Who should we call first among {who}?",
+        ]

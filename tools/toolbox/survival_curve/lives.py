@@ -1,0 +1,108 @@
+"""Each client's time with the bank, from whichever of tenure, dates and monthly rows the data has."""
+
+from dataclasses import dataclass, replace
+
+from churn_engine.analysis.rows import Rows
+from churn_engine.analysis.survival import spells
+from churn_engine.data.vocabulary import mentions
+from churn_engine.errors import Unsupported
+from churn_engine.workspace.manifest import ProfiledColumn
+from tools.analyses.selecting import left_sql
+from tools.arguments import Filter
+from tools.catalog import Catalog
+from tools.filters import column_sql, number_sql
+from tools.groups import month_sql
+from tools.query.periods import month_number
+from tools.query.population import Population, history, population
+from tools.sql import Sql, sql
+from tools.view import View
+
+MONTHS_IN = {"months": 1.0, "years": 12.0, "days": 12 / 365.25}
+OPENING = ("open", "opened", "opening", "join", "joined", "joining", "signup", "sign up", "start", "started", "since")
+OPENING += ("onboarded", "onboarding", "registered", "registration", "created", "acquired", "acquisition", "enrolled")
+CLOSING = ("close", "closed", "closing", "closure", "churn", "churned", "exit", "left", "end", "cancelled", "cancellation")
+AS_FIRST_SEEN = "Clients are selected and grouped by their values in their first month on record."
+LATE_ENTRY = "A client who joined before the data starts counts only from the tenure at which they were first seen."
+SNAPSHOT = "A leaver's tenure is taken as their tenure on leaving, and the table as holding all who ever left."
+
+
+@dataclass(frozen=True)
+class Lives:
+    """`people` has a row for each client, with `_entry`, `_exit`, `_gone` and, if it is known, the month `_joined`."""
+
+    people: Population
+    unit: str | None
+    is_dated: bool
+    notes: tuple[str, ...]
+    first_seen_by: int = 0  # the tenure by which a new client has a row
+
+
+def lives(view: View, where: Filter) -> Lives:
+    return _from_months(view, where) if view.catalog.with_role("month") else _from_table(view, where)
+
+
+def _date(catalog: Catalog, words: tuple[str, ...]) -> ProfiledColumn | None:
+    dates = (column for column in catalog if column.kind == "date" and column.role != "month")
+    return next((own for own in dates if mentions(own.name, words) and not mentions(own.name, ["last", "birth"])), None)
+
+
+def _with(people: Population, table: Sql) -> Population:
+    return replace(people, table=table, catalog=people.catalog.of(table))
+
+
+def _from_table(view: View, where: Filter) -> Lives:
+    people, catalog = population(view, where), view.catalog
+    tenure, opened, closed = catalog.meaning("tenure"), _date(catalog, OPENING), _date(catalog, CLOSING)
+    joined = month_sql(column_sql(opened)) if opened else Sql("NULL")
+    if tenure:
+        length, unit = number_sql(tenure), tenure.unit if tenure.unit in MONTHS_IN else None
+    elif opened and closed:
+        as_of, ends = view.manifest.as_of, [month_sql(column_sql(date)) for date in (opened, closed)]
+        now = month_number(as_of) if as_of else catalog.fetch(sql("SELECT max(greatest({}, {})) FROM all_clients", *ends))[0]
+        length, unit = sql(f"if(_left, {{}}, {now}) - {{}}", ends[1], joined), "months"
+    else:
+        raise Unsupported("This data does not say how long clients stayed. That needs tenure, two dates, or months.")
+    table = sql(
+        "(SELECT *, 0 AS _entry, {} AS _exit, {} AS _gone, {} AS _joined FROM {})",
+        *(length, left_sql(people), joined, people.table),
+    )
+    return Lives(_with(people, table), unit, opened is not None, (SNAPSHOT,))
+
+
+def _from_months(view: View, where: Filter) -> Lives:
+    people, (tenure, note) = population(view, where, "all", churn=True), _months_so_far(view)
+    monthly = Rows(view.frame, *sql("SELECT *, {} AS _tenure FROM {}", tenure, people.table))
+    names = [column.name for column in view.catalog if column.name != "client_id"]
+    each = spells(monthly, "_left", tenure="_tenure", keep=names)
+    table = sql(
+        "(SELECT *, _left AS _gone, {} - _entry AS _joined FROM ({}))",
+        *(month_sql(Sql("month")), Sql(each.sql, each.parameters)),
+    )
+    return Lives(_with(people, table), "months", True, (note, AS_FIRST_SEEN), history(view).step)
+
+
+def _months_so_far(view: View) -> tuple[Sql, str]:
+    """SQL for a monthly row's tenure in months, and what the reader should know of it."""
+    tenure, opened, month = view.catalog.meaning("tenure"), _date(view.catalog, OPENING), month_sql(Sql("month"))
+    if opened and not (tenure and tenure.unit == "months"):
+        return sql("{} - {}", month, month_sql(column_sql(opened))), LATE_ENTRY
+    if tenure:
+        months = MONTHS_IN.get(tenure.unit or "") or _months_in_unit(view, tenure)
+        return sql(f"floor({{}} * {months}::DOUBLE)", number_sql(tenure)), LATE_ENTRY
+    start = history(view).span
+    first_seen = sql(f"nullif(min({{}}) OVER (PARTITION BY client_id), {start.first})", month)
+    return sql("{} - {}", month, first_seen), (
+        f"With no tenure or opening date, only clients who first appear after {start.start:%B %Y} can be followed."
+    )
+
+
+def _months_in_unit(view: View, tenure: ProfiledColumn) -> float:
+    """The unit of a tenure whose name gives none shows in how fast it grows."""
+    month, length = month_sql(Sql("month")), number_sql(tenure)
+    growth = sql(
+        """SELECT sum(grown) / nullif(sum(months), 0) FROM (
+        SELECT max({}) - min({}) AS grown, max({}) - min({}) AS months FROM all_history GROUP BY client_id)""",
+        *(length, length, month, month),
+    )
+    (a_month,) = view.catalog.fetch(growth)
+    return MONTHS_IN["months" if not a_month or 0.3 < a_month < 5 else "years" if a_month <= 0.3 else "days"]
