@@ -1,7 +1,7 @@
 """Groups of clients, of up to three conditions, whose outcome is unusually common or rare.
 
 Searching thousands of rules always turns up some by chance. So half of the clients propose the rules, and only those
-that the other half confirms are kept.
+that the other half confirms are kept. In a small table, where a half is a noisy guide, each half takes a turn.
 """
 
 from collections.abc import Sequence
@@ -39,6 +39,7 @@ class Pocket:
     interval: tuple[float, float]  # 95%, around `confirmed`
     value: float
     value_hit: float  # each row's value times its outcome
+    strength: float  # the log-likelihood ratio against the usual rate
 
 
 @dataclass(frozen=True)
@@ -80,15 +81,17 @@ def find_pockets(
         return Pockets([], count, len(months), rate)
     seasons = (months["hits"] / months["n"] / rate).reindex(range(months.index[0], months.index[-1] + 1), fill_value=0)
     rows = rows.then(f"SELECT *, (?::DOUBLE[])[month - {months.index[0] - 1}] AS exposure", [seasons.tolist()])
-    sample = _proposing_half(rows, count, rate, seed, is_binary=bool(months["is_binary"].all()))
-    rules = _proposals(sample, list(names), rate, low, depth)
-    sums = _sums(rows, rules, seed, repeats=len(months) > 1) if rules else pd.DataFrame()
-    found = [
-        _pocket(renamed(rule, names), sums.loc[number], rate)
-        for number, rule in enumerate(rules)
-        if _is_confirmed(sums, number, low, needed(len(rules)))
-    ]
-    return Pockets(sorted(found, key=lambda p: -float(surprise(p.hits, p.rows, rate))), count, len(months), rate)
+    samples = _halves(rows, count, rate, seed, is_binary=bool(months["is_binary"].all()))
+    turns = []
+    for half, sample in samples.items():
+        rules = _proposals(sample, list(names), rate, low, depth)
+        if rules:
+            sums = _sums(rows, rules, f"({draw('client', seed)} >= 0.5) != {half}", repeats=len(months) > 1)
+            kept = (at for at in range(len(rules)) if _is_confirmed(sums, at, low, needed(len(rules) * len(samples))))
+            found = (_pocket(renamed(rules[at], names), sums.loc[at], rate) for at in kept)
+            turns.append(sorted(found, key=lambda pocket: -pocket.strength))
+    best = max(filter(None, turns), key=lambda found: found[0].strength, default=[])
+    return Pockets(best, count, len(months), rate)
 
 
 def _months(rows: Rows, outcome: str) -> pd.DataFrame:
@@ -101,12 +104,17 @@ def _months(rows: Rows, outcome: str) -> pd.DataFrame:
     return months.set_index("month")
 
 
-def _proposing_half(rows: Rows, count: int, rate: float, seed: int, *, is_binary: bool) -> pd.DataFrame:
-    """A large half is sampled. Rows with a rare outcome are likelier to be kept, and weigh less for it."""
+def _halves(rows: Rows, count: int, rate: float, seed: int, *, is_binary: bool) -> dict[bool, pd.DataFrame]:
+    """Both, or a sample of the first if it is large. Rows with a rare outcome are likelier kept, and weigh less."""
     sizes = (count * rate, count * (1 - rate)) if is_binary else (count / 2, count / 2)
     shares = [min(1.0, 2 * SEARCHED_ROWS / size) for size in sizes]
     drawn = rows.then(f"SELECT *, {draw('client', seed)} AS draw, if(hit = 1, ?, ?)::DOUBLE AS share", shares)
-    return drawn.get(f"SELECT * WHERE draw < 0.5 AND {row_draw('draw', 'month')} < share ORDER BY client, month")
+    halves = [False, True] if count * rate <= SEARCHED_ROWS else [False]
+    sample = drawn.get(
+        f"""SELECT * EXCLUDE (client), draw >= 0.5 AS half WHERE half IN {halves} AND {row_draw("draw", "month")} < share
+        ORDER BY client, month"""
+    )
+    return {half: sample[sample["half"] == half] for half in halves}
 
 
 def _proposals(sample: pd.DataFrame, columns: list[str], rate: float, low: bool, depth: int) -> list[Rule]:
@@ -136,14 +144,14 @@ def _differs(rate: np.ndarray, other: float, low: bool) -> np.ndarray:
     return np.asarray(others >= LEAST_ODDS_RATIO * own if low else own >= LEAST_ODDS_RATIO * others)
 
 
-def _sums(rows: Rows, rules: list[Rule], seed: int, *, repeats: bool) -> pd.DataFrame:
+def _sums(rows: Rows, rules: list[Rule], confirms: str, *, repeats: bool) -> pd.DataFrame:
     """For each rule (-1 for none) and half. A client's months are added first, as they are not independent."""
     number, parameters = rule_number_sql(rules)
     parts = {"n": "1", "exposure": "exposure", "hits": "hit", "held": "value", "value_hit": "value * hit"}
     each = ", ".join(f"sum({sql}) AS {name}" if repeats else f"{sql} AS {name}" for name, sql in parts.items())
     clients = rows.then(f"SELECT {number} AS rule, client, {each} {'GROUP BY 1, 2' * repeats}", parameters)
     sums = clients.get(
-        f"""SELECT rule, {draw("client", seed)} >= 0.5 AS confirms, count(*) AS clients,
+        f"""SELECT rule, {confirms} AS confirms, count(*) AS clients,
         {", ".join(f"sum({name})::DOUBLE AS {name}" for name in parts)},
         sum(hits * hits) AS hh, sum(hits * n) AS hn, sum(n * n)::DOUBLE AS nn GROUP BY 1, 2"""
     )
@@ -173,5 +181,6 @@ def _pocket(rule: Rule, halves: pd.DataFrame, usual: float) -> Pocket:
     whole, half = halves.sum(), halves.iloc[1]
     rate, confirmed, trials = whole["hits"] / whole["n"], half["hits"] / half["n"], _trials(half)
     interval = rate_interval(confirmed * trials, trials)
-    sizes = int(whole["clients"]), int(whole["n"])
-    return Pocket(rule, *sizes, whole["hits"], rate, rate / usual, confirmed, interval, *whole[["held", "value_hit"]])
+    sizes, money = (int(whole["clients"]), int(whole["n"])), (whole["held"], whole["value_hit"])
+    strength = float(surprise(whole["hits"], whole["n"], usual))
+    return Pocket(rule, *sizes, whole["hits"], rate, rate / usual, confirmed, interval, *money, strength)

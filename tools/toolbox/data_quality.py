@@ -84,7 +84,9 @@ def _flaws(view: View, columns: Sequence[ProfiledColumn]) -> list[Flaw]:
     parts = (sql(template[own.kind == "number"], column_sql(own), Sql(quoted(own.name))) for own in columns)
     selected = joined(", ", parts)
     rows, latest = (Rows(view.frame, *sql(f"SELECT {{}} FROM {name}", selected)) for name in (_table(view), "clients"))
-    return quality.data_quality(rows, possible={own.name: quality.possible_range(own) for own in columns}, typical=latest)
+    return quality.data_quality(
+        rows, possible={own.name: quality.possible_range(own) for own in columns}, typical=latest
+    )
 
 
 def _table(view: View) -> str:
@@ -118,7 +120,9 @@ def _reported(report: DataReport, named: Sequence[ProfiledColumn]) -> Iterator[P
         if names:
             continue
         counts = [("", "duplicate", own.duplicates, "repeated another exactly")]
-        counts += [("", "set aside", n, f"could not be used: {why}") for why, n in own.set_aside.items() if why != DUPLICATE]
+        counts += [
+            ("", "set aside", n, f"could not be used: {why}") for why, n in own.set_aside.items() if why != DUPLICATE
+        ]
         counts += [(name, "blank", n, f"left {name} blank") for name, n in own.blanks.items() if own.name != "clients"]
         for column, kind, rows, words in counts:
             if rows:
@@ -147,7 +151,9 @@ def _range(view: View, column: ProfiledColumn) -> str:
 
 
 def _next_questions(view: View, problems: Sequence[Problem], named: Sequence[ProfiledColumn]) -> list[str]:
-    own = [(p.kind, view.catalog[p.column].title) for p in problems if p.table == "clients" and p.column in view.catalog]
+    own = [
+        (p.kind, view.catalog[p.column].title) for p in problems if p.table == "clients" and p.column in view.catalog
+    ]
     asks = {"blank": "List the clients whose {} is blank", "outlier": "Which clients have the highest {}?"}
     asks["impossible"] = "Draw a histogram of {}"
     questions = [asks[kind].format(title) for kind, title in own if kind in asks][:2]

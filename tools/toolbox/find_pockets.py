@@ -43,7 +43,9 @@ class Outcome:
 OUTCOMES = {
     "churn": Outcome("churn", "churn rate", "leavers", "count", "{} lost"),
     "risk": Outcome("churn risk", "average churn risk", "expected leavers", "about", "{} at risk"),
-    "outflow": Outcome("outflow risk", "average chance of an outflow", "expected outflows", "about", "expected outflow"),
+    "outflow": Outcome(
+        "outflow risk", "average chance of an outflow", "expected outflows", "about", "expected outflow"
+    ),
 }
 
 

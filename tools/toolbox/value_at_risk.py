@@ -128,9 +128,14 @@ class _Book:
         group, ends = group_heading(split), (f"{leading.key}_low", f"{leading.key}_high")
         by_group = table(
             [group, *headings],
-            [[group_cell(split, key), *row] for key, row in zip(figures.index, figures[keys].to_numpy(object), strict=True)],
+            [
+                [group_cell(split, key), *row]
+                for key, row in zip(figures.index, figures[keys].to_numpy(object), strict=True)
+            ],
             title=f"{total.title}, by {split.heading}",
-            chart=Chart(kind="bar", x=group.key, y=[leading.key], intervals={leading.key: ends} if ends[0] in keys else {}),
+            chart=Chart(
+                kind="bar", x=group.key, y=[leading.key], intervals={leading.key: ends} if ends[0] in keys else {}
+            ),
         )
         if self.arguments.group is None:
             return [total, by_group]
@@ -151,7 +156,10 @@ class _Book:
 
     def _next_questions(self) -> list[str]:
         where, catalog = self.people.where, self.people.catalog.unscoped
-        among, worth = f" among {clients_words(where, catalog)}" if where else "", self.value.title if self.value else ""
+        among, worth = (
+            f" among {clients_words(where, catalog)}" if where else "",
+            self.value.title if self.value else "",
+        )
         if self.arguments.lead == "lost":
             ahead = f"How much {worth} is at risk{among}?" if worth else f"How many leavers should we expect{among}?"
             return [ahead, f"What do leavers have in common{among}?"]
@@ -168,8 +176,12 @@ def _lost(book: _Book) -> list[Finding]:
     headings, who = [Heading("clients", "leavers", "count")], f"{book.who(whole['clients'])} left{people.during}"
     if value:
         headings += [Heading("lost", f"{value.title} lost", "money"), Heading("median", "median leaver's", "money")]
-    summary = f"{who}, with {shown(whole['lost'], 'money')} of {value.title} between them." if value else f"{who}. {NO_VALUE}"
-    blank = f"{counted(whole['blank'], 'leaver')} with no {value.title} added nothing." if value and whole["blank"] else ""
+    summary = (
+        f"{who}, with {shown(whole['lost'], 'money')} of {value.title} between them." if value else f"{who}. {NO_VALUE}"
+    )
+    blank = (
+        f"{counted(whole['blank'], 'leaver')} with no {value.title} added nothing." if value and whole["blank"] else ""
+    )
     return book.findings(
         headings,
         whole,
@@ -189,14 +201,21 @@ def _place(view: View) -> str | None:
 
 
 def _ranged(key: str, words: str, form: Format) -> list[Heading]:
-    return [Heading(key, words, form), Heading(f"{key}_low", f"{words}, low", form), Heading(f"{key}_high", f"{words}, high", form)]
+    return [
+        Heading(key, words, form),
+        Heading(f"{key}_low", f"{words}, low", form),
+        Heading(f"{key}_high", f"{words}, high", form),
+    ]
 
 
 def _forecast(book: _Book) -> list[Finding]:
     view, value, report = book.view, book.value, book.view.report("churn")
     horizon, months = report["horizon_months"], book.arguments.months_ahead
     learned_from = report["base_rate"] * report["training_rows"] / (horizon or 1)
-    options = {"horizons": months / horizon if months and horizon else 1, "level_error": 1 / math.sqrt(max(learned_from, 1))}
+    options = {
+        "horizons": months / horizon if months and horizon else 1,
+        "level_error": 1 / math.sqrt(max(learned_from, 1)),
+    }
     whole = book.whole(engine.value_at_risk(book.rows(Sql("0")), "p", "v", **options))
     split = book.split("risk_tier")
     parts = (split, engine.value_at_risk(book.rows(split.key), "p", "v", group="kind", **options)) if split else None
@@ -204,7 +223,11 @@ def _forecast(book: _Book) -> list[Finding]:
     leavers = f"{shown(whole['leavers'], 'about')} leavers"
     counts = _ranged("leavers", "expected leavers", "about")
     if value and book.arguments.lead == "at_risk":
-        headings = [*_ranged("at_risk", f"{value.title} at risk", "estimate"), Heading("value", value.title, "money"), counts[0]]
+        headings = [
+            *_ranged("at_risk", f"{value.title} at risk", "estimate"),
+            Heading("value", value.title, "money"),
+            counts[0],
+        ]
         summary = (
             f"About {shown(whole['at_risk'], 'estimate')} of {value.title} is at risk{within} (likely "
             f"{from_to(whole['at_risk_low'], whole['at_risk_high'], 'estimate')}), out of {shown(whole['value'], 'money')} "
@@ -248,8 +271,14 @@ def _lifetime(book: _Book) -> list[Finding]:
     headings = [Heading("years", "years to come", "about")]
     summary = f"The {book.who(whole['clients'])} can be expected to stay {shown(whole['years'], 'about')} more years"
     if factor:
-        headings = [Heading("mean", "lifetime value each", "estimate"), Heading("total", "in all", "estimate"), *headings]
-        summary += f", and to bring about {shown(whole['mean'], 'estimate')} each ({shown(whole['total'], 'estimate')} in all)"
+        headings = [
+            Heading("mean", "lifetime value each", "estimate"),
+            Heading("total", "in all", "estimate"),
+            *headings,
+        ]
+        summary += (
+            f", and to bring about {shown(whole['mean'], 'estimate')} each ({shown(whole['total'], 'estimate')} in all)"
+        )
     assumed = "" if horizon else f"The data has no dates, so its label is taken to cover {ASSUMED_HORIZON} months."
     return book.findings(
         [CLIENTS, *headings],
@@ -273,4 +302,6 @@ def _yearly(value: ProfiledColumn | None, margin: float | None) -> tuple[float, 
         return 0, f"To put that in money, give the yearly margin that the bank earns on {value.title}."
     spans = {"year": ["annual", "yearly", "year", "arr", "12"], "quarter": ["quarterly", "quarter"]}
     span = next((span for span, words in spans.items() if mentions(value.name, words)), "month")
-    return (margin or 1) * {"year": 1, "quarter": 4, "month": 12}[span], f"That takes {share}{value.title} as earned each {span}."
+    return (margin or 1) * {"year": 1, "quarter": 4, "month": 12}[
+        span
+    ], f"That takes {share}{value.title} as earned each {span}."

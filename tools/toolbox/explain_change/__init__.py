@@ -112,7 +112,9 @@ def _covered(people: Population, figure: Figure) -> Span:
 
 
 class _Answer:
-    def __init__(self, view: View, people: Population, figure: Figure, before: Span, after: Span, change: Change) -> None:
+    def __init__(
+        self, view: View, people: Population, figure: Figure, before: Span, after: Span, change: Change
+    ) -> None:
         self.people, self.figure, self.before, self.after, self.change = people, figure, before, after, change
         self.a_year = 12 / history(view).step
         self.name, self.scale = self._name_and_scale()
@@ -124,7 +126,11 @@ class _Answer:
         """The engine's figures are a month's. Periods of unequal length are put on one footing."""
         figure, is_even = self.figure, self.before.months == self.after.months
         if figure.is_rate:
-            return (figure.name, self.after.months) if is_even else (figure.name.replace("the ", "the annualised ", 1), self.a_year)
+            return (
+                (figure.name, self.after.months)
+                if is_even
+                else (figure.name.replace("the ", "the annualised ", 1), self.a_year)
+            )
         if not figure.total or figure.is_stock:
             return figure.name, 1
         return (figure.name, self.after.period.months) if is_even else (f"{figure.name} a month", 1)
@@ -137,7 +143,9 @@ class _Answer:
             notes.append(EMPTIED)
         main = self._parts(parts, f"Where the change came from, {words}").model_copy(
             update={
-                "summary": sentences(self._lead(), self._where(by), *dict.fromkeys((*self.before.notes, *self.after.notes))),
+                "summary": sentences(
+                    self._lead(), self._where(by), *dict.fromkeys((*self.before.notes, *self.after.notes))
+                ),
                 "understood": f"why {self.name} moved from {words}{by}",
                 "notes": list(filter(None, notes)),
                 "next_questions": self._next_questions(),
@@ -190,7 +198,11 @@ class _Answer:
             detail = f"for them it went {self._from_to(part.movement)}"
         if share <= 0:
             return f"{'But one group' if is_first else 'Another group'} did move, {who}: {detail}."
-        amount = "All of it" if share >= 0.995 and is_first else f"{'' if is_first else 'A further '}{min(share, 1):.0%} of it"
+        amount = (
+            "All of it"
+            if share >= 0.995 and is_first
+            else f"{'' if is_first else 'A further '}{min(share, 1):.0%} of it"
+        )
         return f"{amount} comes from {who}: {detail}."
 
     def _parts(self, parts: list[Part], title: str) -> Finding:
@@ -206,7 +218,10 @@ class _Answer:
         rows = [
             [
                 rule_text(own.rule, catalog) or REST,
-                *(self.scale * x for x in (own.movement.before, own.movement.after, own.mix, own.rate, own.contribution)),
+                *(
+                    self.scale * x
+                    for x in (own.movement.before, own.movement.after, own.mix, own.rate, own.contribution)
+                ),
             ]
             for own in parts
         ]
@@ -241,7 +256,9 @@ class _Answer:
         cells = [[Period.around(month_number(month), 1).code, value] for month, value in months.itertuples(index=False)]
         name = figure.name.removeprefix("the ")
         headings = [Heading("month", "month", "text"), Heading("figure", name, figure.form)]
-        return table(headings, cells, title=f"{capitalised(name)} by month", chart=Chart(kind="line", x="month", y=["figure"]))
+        return table(
+            headings, cells, title=f"{capitalised(name)} by month", chart=Chart(kind="line", x="month", y=["figure"])
+        )
 
     def _next_questions(self) -> list[str]:
         during, name = self.after.period.during, self.figure.name

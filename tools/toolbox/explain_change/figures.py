@@ -54,10 +54,14 @@ def figure_of(measure: Measure | None, where: Filter, catalog: Catalog) -> Figur
             raise UserError("A share needs conditions: the share of whom?")
         is_count, who = measure.stat == "count", clients_words(own, catalog.unscoped).removeprefix("all ")
         name = f"the {'number' if is_count else 'share'} of {who}"
-        return Figure(name, "count" if is_count else "percent", sql("({} IS TRUE)::INTEGER", passes), is_count, is_stock=True)
+        return Figure(
+            name, "count" if is_count else "percent", sql("({} IS TRUE)::INTEGER", passes), is_count, is_stock=True
+        )
     name, form = _name(measure.stat, column)
     value = sql("CASE WHEN {} THEN {} END", passes, number_sql(column))
-    return Figure(name + (whose and f" of clients{whose}"), form, value, measure.stat == "sum", is_stock=is_state(column))
+    return Figure(
+        name + (whose and f" of clients{whose}"), form, value, measure.stat == "sum", is_stock=is_state(column)
+    )
 
 
 def _of_leavers(stat: str, column: ProfiledColumn | None, passes: Sql, whose: str) -> Figure:

@@ -54,7 +54,9 @@ def survival_curve(view: View, arguments: SurvivalCurve) -> list[Finding]:
     if arguments.joined:
         (latest,) = people.catalog.fetch(sql("SELECT max(_joined)::INTEGER FROM {}", people.table))
         period = parse_period(arguments.joined, view.manifest.as_of or Period(latest, latest).end)
-        people = replace(people, table=sql(f"(FROM {{}} WHERE _joined BETWEEN {period.first} AND {period.last})", people.table))
+        people = replace(
+            people, table=sql(f"(FROM {{}} WHERE _joined BETWEEN {period.first} AND {period.last})", people.table)
+        )
         who += f" who joined {period.during}"
     split = _split(arguments, found)
     own = {name: Sql(name) for name in ("_entry", "_exit", "_gone")}
@@ -132,12 +134,19 @@ class _Answer:
         lead = sentences(parts[1], parts[2]) if self.asked else sentences(*parts)
         chart = Chart(kind="line", x="tenure", y=["survival"], intervals={"survival": ("low", "high")}, steps=True)
         rows = self._points(self.curve, MOST_POINTS)
-        curve = table(self._curve_headings(), rows, title="Clients who are still here", chart=chart, **self._fields(lead))
+        curve = table(
+            self._curve_headings(), rows, title="Clients who are still here", chart=chart, **self._fields(lead)
+        )
         return [curve, self._hazard(bands)]
 
     def _curve_headings(self) -> list[Heading]:
         tenure = Heading("tenure", f"tenure in {self.unit}" if self.unit else "tenure", "number")
-        return [tenure, Heading("at_risk", "clients seen", "count"), Heading("survival", "still here", "percent"), *INTERVAL]
+        return [
+            tenure,
+            Heading("at_risk", "clients seen", "count"),
+            Heading("survival", "still here", "percent"),
+            *INTERVAL,
+        ]
 
     def _points(self, curve: Curve, most: int) -> list[list[Any]]:
         """Every step, or where there are too many, evenly spaced ones and those that the answer speaks of."""
@@ -213,7 +222,9 @@ class _Answer:
         return found and found[0]
 
     def by_group(self, split: Split) -> list[Finding]:
-        groups = {key: self.result.groups[key] for key in sorted(self.result.groups, key=lambda k: natural_order(plain(k)))}
+        groups = {
+            key: self.result.groups[key] for key in sorted(self.result.groups, key=lambda k: natural_order(plain(k)))
+        }
         marks, group = sorted({*self.marks, self.at}), group_heading(split)
         headings = [group, Heading("clients", "clients", "count"), Heading("leavers", "leavers", "count")]
         headings += [Heading(f"after_{mark:g}", f"here after {self._tenure(mark)}", "percent") for mark in marks]
@@ -226,7 +237,10 @@ class _Answer:
         drawn = [key for key in groups if self._is_whole(groups[key])] or list(groups)
         drawn = sorted(drawn, key=lambda key: -groups[key].clients)[:MOST_CURVES]
         points = [
-            [group_cell(split, key), *point] for key in groups if key in drawn for point in self._points(groups[key], MOST_POINTS)
+            [group_cell(split, key), *point]
+            for key in groups
+            if key in drawn
+            for point in self._points(groups[key], MOST_POINTS)
         ]
         chart = Chart(kind="line", x="tenure", y=["survival"], series=group.key, steps=True)
         return [
@@ -236,7 +250,9 @@ class _Answer:
 
     def _contrast(self, split: Split, groups: dict[Any, Curve]) -> str:
         sized = {key: self._share(own, self.at) for key, own in groups.items() if own.clients >= SMALL_GROUP}
-        shares = sorted(((share, group_name(self.view, split, key)) for key, share in sized.items() if share is not None))
+        shares = sorted(
+            ((share, group_name(self.view, split, key)) for key, share in sized.items() if share is not None)
+        )
         chance = engine.log_rank(self.result)
         verdict = "Over all tenures, the groups differ " + (
             "beyond chance." if chance < FALSE_FIND_RATE else "by no more than chance would give."

@@ -20,7 +20,19 @@ from tools.view import View
 MONTHS_IN = {"months": 1.0, "years": 12.0, "days": 12 / 365.25}
 OPENING = ("open", "opened", "opening", "join", "joined", "joining", "signup", "sign up", "start", "started", "since")
 OPENING += ("onboarded", "onboarding", "registered", "registration", "created", "acquired", "acquisition", "enrolled")
-CLOSING = ("close", "closed", "closing", "closure", "churn", "churned", "exit", "left", "end", "cancelled", "cancellation")
+CLOSING = (
+    "close",
+    "closed",
+    "closing",
+    "closure",
+    "churn",
+    "churned",
+    "exit",
+    "left",
+    "end",
+    "cancelled",
+    "cancellation",
+)
 AS_FIRST_SEEN = "Clients are selected and grouped by their values in their first month on record."
 LATE_ENTRY = "A client who joined before the data starts counts only from the tenure at which they were first seen."
 SNAPSHOT = "A leaver's tenure is taken as their tenure on leaving, and the table as holding all who ever left."
@@ -58,7 +70,11 @@ def _from_table(view: View, where: Filter) -> Lives:
         length, unit = number_sql(tenure), tenure.unit if tenure.unit in MONTHS_IN else None
     elif opened and closed:
         as_of, ends = view.manifest.as_of, [month_sql(column_sql(date)) for date in (opened, closed)]
-        now = month_number(as_of) if as_of else catalog.fetch(sql("SELECT max(greatest({}, {})) FROM all_clients", *ends))[0]
+        now = (
+            month_number(as_of)
+            if as_of
+            else catalog.fetch(sql("SELECT max(greatest({}, {})) FROM all_clients", *ends))[0]
+        )
         length, unit = sql(f"if(_left, {{}}, {now}) - {{}}", ends[1], joined), "months"
     else:
         raise Unsupported("This data does not say how long clients stayed. That needs tenure, two dates, or months.")
