@@ -20,6 +20,7 @@ from churn_engine.errors import UserError
 
 MOST_GROUPS = 3
 CUTS = 10
+GROUP_ECHO = 2.0  # a season of a group's own is rarer than one of the whole book, so it needs more proof
 SEARCHED_ROWS = 20_000  # of those with an event, and as many again of those without
 # By how much a group's score must exceed its cost. Where nothing else moved, the group alone must show a change.
 LEAST_MERIT = {"real": 0.0, "season": 2.5, "chance": 2.5}
@@ -120,7 +121,7 @@ class _Periods:
             then = cells(self._earlier, rules)
             for number, (_, cause) in enumerate(found):
                 own, earlier = self.movements(now.loc[number], then.loc[number])
-                if cause and not cause.is_mix and own.repeats(earlier):
+                if cause and not cause.is_mix and own.repeats(earlier, GROUP_ECHO):
                     now.loc[-1] += now.loc[number]
                     now = now.drop(number)
         base = now.loc[-1] if merge_seasonal else self.overall

@@ -34,14 +34,18 @@ class Movement:
     def interval(self) -> tuple[float, float]:
         return self.change - Z_95 * self.error, self.change + Z_95 * self.error
 
-    def repeats(self, earlier: "Movement | None") -> bool:
-        """Whether it moved alike a year before, each change taken as a share of its own level."""
-        if earlier is None or earlier.errors * math.copysign(1, self.change) < ECHO:
+    def repeats(self, earlier: "Movement | None", echo: float = ECHO) -> bool:
+        """Whether it moved alike a year before: in proportion, where all four levels are positive."""
+        if earlier is None or earlier.errors * math.copysign(1, self.change) < echo:
             return False
+        in_proportion = min(self.before, self.after, earlier.before, earlier.after) > 0
         (now, now_error), (then, then_error) = (
-            ratio([own.change, own.error], abs(own.before) + abs(own.after)) for own in (self, earlier)
+            (math.log(own.after / own.before), own.error / math.sqrt(own.after * own.before))
+            if in_proportion
+            else (own.change, own.error)
+            for own in (self, earlier)
         )
-        return bool(abs(now) - abs(then) < needed() * math.hypot(now_error, then_error))
+        return abs(now) - abs(then) < needed() * math.hypot(now_error, then_error)
 
     def verdict(self, earlier: "Movement | None") -> Verdict:
         if abs(self.errors) < needed(2):

@@ -72,20 +72,30 @@ class Curve:
         stop = exit_ + (exit_ % 1 == 0).all()  # whole tenures count the one in which the client left
         low, high = np.c_[edges[:-1]], np.c_[edges[1:]]
         exposure = np.maximum(np.minimum(stop, high) - np.maximum(entry, low), 0) @ clients
-        left = ((exit_ >= low) & (exit_ < high)) @ leavers
-        bands = pd.DataFrame({"from": edges[:-1], "to": edges[1:], "exposure": exposure, "leavers": left})
+        left, ended = np.array([leavers, clients]) @ ((exit_ >= low) & (exit_ < high)).T
+        bands = pd.DataFrame({"from": edges[:-1], "to": edges[1:], "exposure": exposure, "leavers": left, "ended": ended})
         bands = bands[(exposure > 0) & (exposure >= left)].reset_index(drop=True)
         ends = np.reshape([*map(rate_interval, bands["leavers"], bands["exposure"])], (-1, 2))
         return bands.assign(hazard=bands["leavers"] / bands["exposure"], low=ends[:, 0], high=ends[:, 1])
 
 
 def peak(bands: pd.DataFrame) -> pd.Series | None:
-    """The band of the highest hazard, among those that are above all the others together beyond chance."""
-    exposure = bands["exposure"].sum() - bands["exposure"]
-    others = ratio(bands["leavers"].sum() - bands["leavers"], exposure)
-    errors = np.array([*map(errors_apart, bands["hazard"], bands["exposure"], others, exposure)])
-    high = bands[(errors > needed(len(bands))) & (bands["hazard"] >= PEAK_RATIO * others)]
+    """The band of the highest hazard, among those that are above all the others together beyond chance.
+
+    In a table taken at one moment, the hazard climbs toward the longest tenure even if leaving has nothing to do with
+    tenure. So leavers must also be unusually many among the clients who were last seen in the band.
+    """
+    high = bands[_stands_out(bands["leavers"], bands["exposure"], PEAK_RATIO) & _stands_out(bands["leavers"], bands["ended"], 1)]
     return None if high.empty else high.iloc[int(high["hazard"].argmax())]
+
+
+def _stands_out(leavers: pd.Series, trials: pd.Series, least_ratio: float) -> np.ndarray:
+    other_trials = trials.sum() - trials
+    own, others = ratio(leavers, trials), ratio(leavers.sum() - leavers, other_trials)
+    if leavers.sum() == trials.sum():  # everyone left, so there is no telling them from stayers
+        return np.ones(len(own), dtype=bool)
+    errors = np.array([*map(errors_apart, own, trials, others, other_trials)])
+    return np.asarray((errors > needed(len(own) if least_ratio > 1 else 1)) & (own >= least_ratio * others))
 
 
 @dataclass(frozen=True)

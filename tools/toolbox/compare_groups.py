@@ -5,18 +5,17 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from churn_engine.analysis import differences
+from churn_engine.analysis import differences, rules
 from churn_engine.analysis.differences import Comparison, Difference
 from churn_engine.analysis.rows import Rows
 from churn_engine.errors import Unsupported, UserError
 from churn_engine.wording import SMALL_GROUP, Format, bulleted, capitalised, counted, format_of, sentences, shown
 from churn_engine.workspace.manifest import ProfiledColumn
 from tools.analyses.selecting import attributes, before_closing, left_sql, required_label, rows_of, tested
-from tools.analyses.words import Heading, table
+from tools.analyses.words import Heading, rule_text, rule_words, table
 from tools.arguments import Arguments, Filter, PeriodText, Where
 from tools.evidence import Chart, Finding
 from tools.filters import clients_words, filter_sql, qualifier
-from tools.labels import label
 from tools.query.operands import is_forecast
 from tools.query.periods import Period, first_day
 from tools.query.population import EMPTIED, Population, history, population
@@ -151,7 +150,7 @@ def _answer(view: View, sides: Sides, result: Comparison, rows: list[Difference]
     among = f" among {clients_words(people.where, people.catalog)}" if people.where else people.catalog.scope
     who = f"the {result.clients:,} {name}{among}{sides.when}{',' if ',' in sides.when else ''}"
     real = [own for own in rows if own.is_real]
-    lines = [_line(view, own) for own in rows[:LINES]]
+    lines = [_line(view, own, name) for own in rows[:LINES]]
     if real:
         lead = bulleted(f"{capitalised(who)} differ from {others} {'most ' * (len(lines) > 1)}in:", lines)
     else:
@@ -177,10 +176,11 @@ def _trait(view: View, own: Difference) -> tuple[str, str]:
     """As evidence holds it, and in words."""
     column = view.catalog[own.column]
     if own.is_blank:
-        return f"{column.name} missing", f"{column.title} is blank"
-    if own.value is None or column.kind == "flag":
-        return column.name, "left" if column.role == "label" else column.title
-    return f"{column.name} = {own.value}", f"{column.title} is {label(view, column, own.value)}"
+        return f"{column.name} missing", f"clients whose {column.title} is blank"
+    if own.value is None:
+        return column.name, column.title
+    test = rules.Condition(column.name, among=(own.value,))
+    return rule_text((test,), view.catalog), rule_words((test,), view.catalog)
 
 
 def _form(view: View, own: Difference) -> Format:
@@ -192,9 +192,9 @@ def _figure(value: float, form: Format) -> str:
     return shown(float(f"{value:.3g}") if form == "number" and abs(value) < 1000 else value, form)
 
 
-def _line(view: View, own: Difference) -> str:
+def _line(view: View, own: Difference, name: str) -> str:
     group, others = (_figure(value, _form(view, own)) for value in (own.group, own.others))
-    average, doubt = "" if own.is_share else " on average", "" if own.is_real else " (no clear difference)"
+    average, doubt = (" of leavers" if name == "leavers" else " of them") if own.is_share else " on average", "" if own.is_real else " (no clear difference)"
     return f"{_trait(view, own)[1]}: {group}{average}, against {others}{doubt}"
 
 

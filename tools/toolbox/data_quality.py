@@ -71,7 +71,7 @@ def data_quality(
         )
     ]
     counts = [[f"{own.column or own.table}: {own.kind}", own.share] for own in problems if own.share]
-    if len(counts) > 1:
+    if counts:
         headings = [Heading("problem", "problem", "text"), HEADINGS[4]]
         chart = Chart(kind="bar", x="problem", y=["share"])
         findings.append(table(headings, counts, title="Rows affected", chart=chart))

@@ -179,7 +179,7 @@ class _Answer:
         if self.is_monthly:
             lead = (
                 f"{capitalised(who)} left at {first.lift:.1f} times the usual rate{people.during}: "
-                f"{counted(round(first.hits), 'leaver')}, {self._rate(first)}, against {self._rate(None, first)}"
+                f"{counted(round(first.hits), 'leaver')}, a churn rate of {self._rate(first)} against {self._rate(None, first)}"
             )
         elif self.is_observed:
             lead = f"{rate} of {who} left ({first.hits:,.0f} of {first.rows:,}), against {usual}"
@@ -189,7 +189,8 @@ class _Answer:
         if self.value and first.value_hit:
             money = outcome.money.format(self.value.title)
             lead += f" That is {shown(first.value_hit, self._money_form)} of {money}."
-        lines = (f"{rule_words(own.rule, people.catalog)}: {self._rate(own)}" for own in others[:2])
+        sizes = [counted(round(own.hits), "leaver") if self.is_monthly else counted(own.rows) for own in others[:2]]
+        lines = (f"{rule_words(own.rule, people.catalog)}: {self._rate(own)} ({size})" for own, size in zip(others, sizes, strict=False))
         return bulleted(f"{lead} Also {direction}:", lines) if others else lead
 
     def _rate(self, pocket: Pocket | None, like: Pocket | None = None) -> str:
@@ -197,8 +198,7 @@ class _Answer:
         rate, judged = (pocket or self.result).rate, like or pocket
         if judged and judged.rate * self.months >= 1 and self.months > 1:
             return f"{shown(rate * self._a_year / 12, 'percent')} a month"
-        size = f" of {pocket.rows:,}" if pocket and not self.is_monthly else ""
-        return shown(rate * self.months, "percent") + size
+        return shown(rate * self.months, "percent")
 
     def _confirmation(self, found: list[Pocket], labels: dict[str, dict[str, str]]) -> Finding:
         headings = [

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import pandas as pd
@@ -94,13 +94,14 @@ class _Book:
         return rows_of(self.view, self.people, v=number_sql(self.value) if self.value else Sql("0"), p=chance, kind=key)
 
     def split(self, default: str | None) -> Split | None:
-        asked = self.arguments.group
-        if asked and asked.column is None and isinstance(asked.every, str) and self.arguments.lead == "lost":
-            asked = Group(column="month", every=asked.every)
-        group = asked or (Group(column=default) if default and default in self.view.catalog else None)
-        if group and group.column == "month" and group.every is None:
-            group = Group(column="month", every="month")
-        return split_for(group, self.people.catalog) if group else None
+        group = self.arguments.group or (Group(column=default) if default and default in self.view.catalog else None)
+        if group is None:
+            return None
+        is_by_time = group.column == "month" or (group.column is None and group.every is not None)
+        if is_by_time and self.arguments.lead == "lost" and self.people.period:
+            every = group.every or "month"
+            return replace(split_for(Group(column="month", every=every), self.people.catalog), heading=str(every))
+        return split_for(group, self.people.catalog)
 
     def who(self, count: float) -> str:
         words = counted_clients(int(count), self.people.where, self.people.catalog)

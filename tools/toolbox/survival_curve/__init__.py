@@ -74,11 +74,18 @@ def _split(arguments: SurvivalCurve, found: Lives) -> Split | None:
     if arguments.group:
         raise UserError("Give a group or a cohort, not both. A condition under where narrows either.")
     length = LENGTHS[arguments.cohort]
+    # Those who joined before the data starts were never seen whole, so they make one group.
+    earlier = -1 if found.starts is None else found.starts // length - 1
+
+    def code(at: int) -> str:
+        return f"before {code(earlier + 1)}" if at == earlier else Period.around(int(at) * length, length).code
+
+    key = Sql(f"CASE WHEN _joined IS NOT NULL THEN greatest(_joined::INTEGER // {length}, {earlier}) END")
     return Split(
         f"{arguments.cohort} joined",
-        Sql(f"_joined::INTEGER // {length}"),
-        lambda at: Period.around(int(at) * length, length).code,
-        lambda code: f"those who joined in {code}",
+        key,
+        code,
+        lambda own: f"those who joined {own if own.startswith('before') else f'in {own}'}",
         is_ordered=True,
     )
 
@@ -218,7 +225,7 @@ class _Answer:
         return table(headings, rows, title="Leaving by tenure", chart=chart if rows else None)
 
     def _share(self, curve: Curve, tenure: float) -> float | None:
-        found = curve.at(tenure) if self._is_whole(curve) else None
+        found = curve.at(tenure) if self._is_whole(curve) and tenure <= curve.end else None
         return found and found[0]
 
     def by_group(self, split: Split) -> list[Finding]:
@@ -261,6 +268,6 @@ class _Answer:
             return sentences(self._retention(), verdict if len(groups) > 1 else "")
         (low, worst), (high, best) = shares[0], shares[-1]
         return (
-            f"After {self._tenure(self.at)}, retention of {self.who} is lowest for {worst} ({shown(low, 'percent')}) "
+            f"After {self._tenure(self.at)}, retention{'' if self.who == 'clients' else f' of {self.who}'} is lowest for {worst} ({shown(low, 'percent')}) "
             f"and highest for {best} ({shown(high, 'percent')}). {verdict}"
         )

@@ -46,6 +46,7 @@ class Lives:
     unit: str | None
     is_dated: bool
     notes: tuple[str, ...]
+    starts: int | None = None  # the first month of monthly rows
     first_seen_by: int = 0  # the tenure by which a new client has a row
 
 
@@ -94,7 +95,7 @@ def _from_months(view: View, where: Filter) -> Lives:
         "(SELECT *, _left AS _gone, {} - _entry AS _joined FROM ({}))",
         *(month_sql(Sql("month")), Sql(each.sql, each.parameters)),
     )
-    return Lives(_with(people, table), "months", True, (note, AS_FIRST_SEEN), history(view).step)
+    return Lives(_with(people, table), "months", True, (note, AS_FIRST_SEEN), history(view).months[0], history(view).step)
 
 
 def _months_so_far(view: View) -> tuple[Sql, str]:
