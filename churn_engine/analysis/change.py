@@ -12,7 +12,7 @@ import pandas as pd
 
 from churn_engine.analysis.causes import Cause, causes, figures_sql
 from churn_engine.analysis.chance import ratio
-from churn_engine.analysis.movement import PRODUCTS, SUMS, Figure, Movement, Verdict
+from churn_engine.analysis.movement import ECHO, PRODUCTS, SUMS, Figure, Movement, Verdict
 from churn_engine.analysis.rows import Rows, Table, as_rows, draw, month_number, row_draw
 from churn_engine.analysis.rules import Condition, Rule, candidates, renamed, rule_number_sql
 from churn_engine.analysis.search import Effort, Search
@@ -84,6 +84,8 @@ def explain_change(
     moved, earlier = periods.movements(periods.overall, periods.overall_year_before)
     verdict = moved.verdict(earlier)
     *groups, rest = periods.parts(_search(periods, verdict, seed) if names else [])
+    if verdict == "season" and groups and rest.movement.errors * np.sign(moved.change) < ECHO:
+        verdict = "real"  # a season would have moved the others too
     is_one_category = len(names) == 1 and not rows.is_number("x0")
     values = periods.parts(_each_value(periods.units), merge_seasonal=False) if is_one_category else []
     named = [[replace(part, rule=renamed(part.rule, names)) for part in parts] for parts in (groups, values)]

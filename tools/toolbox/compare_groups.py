@@ -188,8 +188,9 @@ def _form(view: View, own: Difference) -> Format:
 
 
 def _figure(value: float, form: Format) -> str:
-    """A mean needs no more than three digits."""
-    return shown(float(f"{value:.3g}") if form == "number" and abs(value) < 1000 else value, form)
+    """A mean needs no decimals beyond its third digit."""
+    rounded = float(f"{value:.3g}") if abs(value) < 1000 else round(value)
+    return shown(rounded if form == "number" else value, form)
 
 
 def _line(view: View, own: Difference, name: str) -> str:

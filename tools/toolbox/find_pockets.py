@@ -186,7 +186,7 @@ class _Answer:
         else:
             lead = f"{capitalised(who)} ({first.rows:,} of them) have an {outcome.rate} of {rate}, against {usual}"
         lead += f" {'of' if self.is_observed and not self.is_monthly else 'for'} {everyone}."
-        if self.value and first.value_hit:
+        if self.value and first.value_hit and direction == "high":
             money = outcome.money.format(self.value.title)
             lead += f" That is {shown(first.value_hit, self._money_form)} of {money}."
         sizes = [counted(round(own.hits), "leaver") if self.is_monthly else counted(own.rows) for own in others[:2]]

@@ -100,7 +100,8 @@ class _Book:
         is_by_time = group.column == "month" or (group.column is None and group.every is not None)
         if is_by_time and self.arguments.lead == "lost" and self.people.period:
             every = group.every or "month"
-            return replace(split_for(Group(column="month", every=every), self.people.catalog), heading=str(every))
+            split = split_for(Group(column="month", every=every), self.people.catalog)
+            return replace(split, heading=str(every), words=str)
         return split_for(group, self.people.catalog)
 
     def who(self, count: float) -> str:

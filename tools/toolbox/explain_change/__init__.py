@@ -164,13 +164,14 @@ class _Answer:
     def _lead(self) -> str:
         change, moved = self.change, self.change.movement
         if moved.change == 0:
-            return f"{capitalised(self.name)} was {self._shown(moved.after)} {self.before.period.during} and {self.after.period.during}."
+            return f"{capitalised(self.name)} was {self._shown(moved.after)} in {self.before.period.words} and in {self.after.period.words}."
         lead = (
             f"{capitalised(self.name)} {'rose' if moved.change > 0 else 'fell'} from {self._shown(moved.before)} "
-            f"{self.before.period.during} to {self._shown(moved.after)} {self.after.period.during}"
+            f"in {self.before.period.words} to {self._shown(moved.after)} in {self.after.period.words}"
         )
         if change.verdict == "season" and change.year_before:
-            return f"{lead}. That looks seasonal: a year earlier it went {self._from_to(change.year_before)}."
+            is_clear = p_value(change.year_before.errors) < 0.05
+            return f"{lead}. That {'looks' if is_clear else 'may be'} seasonal: a year earlier it went {self._from_to(change.year_before)}."
         if change.verdict == "chance":
             return f"{lead}, {'which may be chance' if p_value(moved.errors) < 0.05 else 'no more than chance would give'}."
         if change.year_before and not change.year_before.change * moved.change > 0.5 * moved.change**2:

@@ -167,7 +167,7 @@ class _Answer:
 
     def _is_whole(self, curve: Curve) -> bool:
         """Whether anyone was followed from the start, without which survival since joining is unknown."""
-        return curve.start <= self.lives.first_seen_by
+        return curve.start <= min(self.lives.first_seen_by, self.curve.start)
 
     def _retention(self) -> str:
         curve, found = self.curve, self.curve.at(self.at)
