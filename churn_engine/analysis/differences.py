@@ -114,10 +114,13 @@ class _Cells:
         low, high = self._sums[f"low{alias}"].min(), self._sums[f"high{alias}"].max()
         return bool(pd.notna(low) and 1 < high - low <= FEW_VALUES and low % 1 == high % 1 == 0)
 
+    def _has_fractions(self, alias: str) -> bool:
+        return alias in self._numbers and self._sums[f"low{alias}"].dtype.kind == "f"
+
     def value_counts(self, aliases: list[str]) -> dict[str, dict[Any, np.ndarray]]:
         if not aliases:
             return {}
-        whole = {x: f"if({x} = floor({x}), {x}::BIGINT, NULL)" if x in self._numbers else x for x in aliases}
+        whole = {x: f"if({x} % 1 = 0, {x}::BIGINT, NULL)" if self._has_fractions(x) else x for x in aliases}
         maps = ", ".join(f"histogram({sql}) AS {x}" for x, sql in whole.items())
         cells = self._rows.get(f"SELECT side, month, {maps} GROUP BY 1, 2")
         counts = {x: [own if isinstance(own, dict) else {} for own in cells[x]] for x in aliases}

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from churn_engine.analysis.chance import errors_apart, needed, ratio, surprise
-from churn_engine.analysis.rows import Rows, Table, as_rows, draw, month_number, row_draw
+from churn_engine.analysis.rows import ONCE, Rows, Table, as_rows, draw, month_number, row_draw
 from churn_engine.analysis.rules import Rule, candidates, renamed, rule_number_sql
 from churn_engine.analysis.search import Effort, Scores, Search
 from churn_engine.errors import UserError
@@ -108,7 +108,7 @@ def _halves(rows: Rows, count: int, rate: float, seed: int, *, is_binary: bool) 
     """Both, or a sample of the first if it is large. Rows with a rare outcome are likelier kept, and weigh less."""
     sizes = (count * rate, count * (1 - rate)) if is_binary else (count / 2, count / 2)
     shares = [min(1.0, 2 * SEARCHED_ROWS / size) for size in sizes]
-    drawn = rows.then(f"SELECT *, {draw('client', seed)} AS draw, if(hit = 1, ?, ?)::DOUBLE AS share", shares)
+    drawn = rows.then(f"SELECT *, {draw('client', seed)} AS draw, if(hit = 1, ?, ?)::DOUBLE AS share {ONCE}", shares)
     halves = [False, True] if count * rate <= SEARCHED_ROWS else [False]
     sample = drawn.get(
         f"""SELECT * EXCLUDE (client), draw >= 0.5 AS half WHERE half IN {halves} AND {row_draw("draw", "month")} < share

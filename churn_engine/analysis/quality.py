@@ -12,6 +12,7 @@ from churn_engine.data.vocabulary import mentions
 from churn_engine.schema import Column
 
 FAR_OUT = 3  # Tukey's fence, in interquartile ranges
+QUARTILE_ROWS = 30_000
 OLDEST = 120
 NEVER_NEGATIVE = ("count", "number of", "num")
 ANY = (-math.inf, math.inf)
@@ -68,11 +69,13 @@ def data_quality(
 
 
 def _fences(rows: Rows, numbers: Mapping[str, str]) -> dict[str, Limits]:
-    """Zeros are left out of the quartiles, as many clients have none of a thing."""
+    """Zeros are left out of the quartiles, as many clients have none of a thing. A large table is thinned first."""
     if not numbers:
         return {}
     quartiles = ", ".join(f"quantile_disc(nullif({x}, 0), [0.25, 0.5, 0.75]) AS {x}" for x in numbers)
-    found = rows.select(numbers).get(f"SELECT {quartiles}").iloc[0]
+    step = int(rows.get("SELECT count(*)").iat[0, 0]) // QUARTILE_ROWS + 1
+    spaced = rows.select(numbers).then(f"SELECT * QUALIFY row_number() OVER () * 0.6180339887::DOUBLE % 1 * {step} < 1")
+    found = spaced.get(f"SELECT {quartiles}").iloc[0]
     return {x: _fence(*map(float, found[x])) if pd.api.types.is_list_like(found[x]) else ANY for x in numbers}
 
 

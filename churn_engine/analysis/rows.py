@@ -12,6 +12,7 @@ import pyarrow as pa
 from churn_engine.errors import UserError
 
 PRIME = 1_999_999_973  # far from any power of two, or bytes at different places would cancel
+ONCE = "OFFSET 0"  # keeps a later filter from working out this query's columns again for each use
 
 
 def quoted(name: str) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -54,9 +55,13 @@ class Curve:
         """Survival with its interval, or None beyond the longest tenure seen."""
         if tenure > self.steps.index[-1]:
             return None
-        passed = self.steps.loc[:tenure, ["survival", "low", "high"]].to_numpy()
-        survival, low, high = passed[-1].tolist() if len(passed) else (1.0, 1.0, 1.0)
+        passed = self.steps.index.searchsorted(tenure, "right")
+        survival, low, high = self._levels[passed].tolist()
         return survival, low, high
+
+    @cached_property
+    def _levels(self) -> np.ndarray:
+        return np.vstack([np.ones(3), self.steps[["survival", "low", "high"]]])
 
     def mean_lifetime(self, until: float) -> float:
         """The area under the curve: the tenure to expect, counting none beyond `until`."""

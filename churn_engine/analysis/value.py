@@ -1,5 +1,8 @@
 """The leavers and the money to expect from each client's chance of leaving."""
 
+from collections.abc import Callable
+from typing import NamedTuple
+
 import numpy as np
 import pandas as pd
 
@@ -10,6 +13,16 @@ from churn_engine.evaluation.metrics import Z_95
 LIFETIME_YEARS = 10
 
 
+class Figures(NamedTuple):
+    whole: pd.Series
+    groups: pd.DataFrame  # under each group's value
+
+
+def _figures(sums: pd.DataFrame, group: str | None, worked_out: Callable[[pd.DataFrame], pd.DataFrame]) -> Figures:
+    sums = sums.set_index("kind").rename_axis(group)
+    return Figures(worked_out(sums.sum().to_frame().T).iloc[0], worked_out(sums))
+
+
 def value_at_risk(
     table: Table,
     probability: str,
@@ -18,8 +31,8 @@ def value_at_risk(
     group: str | None = None,
     horizons: float = 1.0,
     level_error: float = 0.0,
-) -> pd.DataFrame:
-    """For each group: `clients`, `value`, and the `leavers` and value `at_risk` to expect, with `_low` and `_high`.
+) -> Figures:
+    """The `clients`, their `value`, and the `leavers` and value `at_risk` to expect, with `_low` and `_high`.
 
     `horizons` carries the probabilities to so many times their own span, at a steady hazard. The 95% ranges allow for
     chance, and for a relative standard error of `level_error` that all probabilities share.
@@ -33,6 +46,10 @@ def value_at_risk(
         sum(p) AS leavers, sum(noise) AS leavers_2, sum(lean) AS leavers_3, sum(p * v) AS at_risk,
         sum(noise * v * v) AS at_risk_2, sum(lean * v * v * v) AS at_risk_3 GROUP BY 1 ORDER BY 1"""
     )
+    return _figures(sums, group, lambda own: _with_ranges(own, level_error))
+
+
+def _with_ranges(sums: pd.DataFrame, level_error: float) -> pd.DataFrame:
     limits = {"leavers": (0, sums["clients"]), "at_risk": (sums["floor"], sums["value"] - sums["floor"])}
     result = {"clients": sums["clients"], "value": sums["value"]}
     for name, (least, most) in limits.items():
@@ -42,13 +59,13 @@ def value_at_risk(
         result[name] = sums[name]
         for end, errors in (("low", -Z_95), ("high", Z_95)):
             result[f"{name}_{end}"] = (sums[name] + (errors + shift) * error).clip(least, most)
-    return pd.DataFrame(result).set_axis(sums["kind"].rename(group))
+    return pd.DataFrame(result)
 
 
 def lifetime_value(
     table: Table, probability: str, yearly_value: str | None, *, horizon_months: float, group: str | None = None
-) -> pd.DataFrame:
-    """For each group: `clients`, their mean `years` still to come, and the `mean` and `total` of years times value.
+) -> Figures:
+    """The `clients`, their mean `years` still to come, and the `mean` and `total` of years times value.
 
     Each client's hazard is taken to stay as it is. Only the next ten years count, and they are not discounted.
     """
@@ -62,7 +79,11 @@ def lifetime_value(
         kind=source.column(group, "0"),
     ).then(f"SELECT *, (1 - exp(-hazard * {LIFETIME_YEARS})) / hazard AS years WHERE known")
     sums = rows.get(
-        """SELECT kind, count(*) AS clients, avg(years) AS years, avg(years * v) AS mean, sum(years * v) AS total
+        """SELECT kind, count(*) AS clients, sum(years) AS years, count(v) AS valued, sum(years * v) AS total
         GROUP BY 1 ORDER BY 1"""
     )
-    return sums.set_index("kind").rename_axis(group)
+    return _figures(sums, group, _with_means)
+
+
+def _with_means(sums: pd.DataFrame) -> pd.DataFrame:
+    return sums.assign(years=sums["years"] / sums["clients"], mean=sums["total"] / sums["valued"]).drop(columns="valued")

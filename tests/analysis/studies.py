@@ -119,7 +119,7 @@ def ranges(seed):
     random = np.random.default_rng(seed)
     table = planted.clients(random, 2000).assign(chance=random.beta(1, 9, 2000))
     left = random.random(len(table)) < table["chance"]
-    (row,) = value_at_risk(table, "chance", "balance").to_dict("records")
+    row = value_at_risk(table, "chance", "balance").whole
     (gap,) = compare_groups(table.assign(left=left, score=table["score"] + 20 * left), "left", ["score"]).differences
     return {
         "covered: leavers to expect": _holds((row["leavers_low"], row["leavers_high"]), left.sum()),

@@ -1,7 +1,7 @@
 """The tool that puts leavers in money: lost, at risk, or still to come from those who stay."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
@@ -10,6 +10,7 @@ from pydantic import Field
 
 from churn_engine.analysis import value as engine
 from churn_engine.analysis.rows import Rows
+from churn_engine.analysis.value import Figures
 from churn_engine.data.vocabulary import mentions
 from churn_engine.errors import Unsupported, UserError
 from churn_engine.wording import SMALL_GROUP, Format, capitalised, counted, listed, sentences, shown
@@ -108,18 +109,23 @@ class _Book:
         words = counted_clients(int(count), self.people.where, self.people.catalog)
         return words if self.arguments.lead == "lost" else words.replace(" ", " current ", 1)
 
-    def whole(self, figures: pd.DataFrame) -> pd.Series:
-        if figures.empty:
+    def figures(self, work_out: Callable[[Rows], Figures]) -> tuple[pd.Series, tuple[Split, pd.DataFrame] | None]:
+        """For all current clients, and for each group: by default the risk tiers."""
+        split = self.split("risk_tier")
+        whole, groups = work_out(self.rows(split.key if split else Sql("0")))
+        if split and split.overlaps:
+            whole = work_out(self.rows(Sql("0"))).whole
+        if not whole["clients"]:
             whom = clients_words(self.people.where, self.people.catalog).removeprefix("all ")
             raise UserError(f"There are no current {whom}. Widen the conditions.")
-        return figures.iloc[0]
+        return whole, (split, groups) if split else None
 
     def findings(
         self, headings: Sequence[Heading], whole: pd.Series, parts: tuple[Split, pd.DataFrame] | None, **fields: Any
     ) -> list[Finding]:
         """The groups lead if they were asked for. The first heading after the clients is the one that is drawn."""
         keys, leading = [heading.key for heading in headings], headings[min(1, len(headings) - 1)]
-        total = table(headings, [[whole[key] for key in keys]], next_questions=self._next_questions(), **fields)
+        total = table(headings, [[int(whole[key]) if key == "clients" else whole[key] for key in keys]], next_questions=self._next_questions(), **fields)
         if parts is None or parts[1].empty:
             return [total]
         split, figures = parts
@@ -214,13 +220,10 @@ def _forecast(book: _Book) -> list[Finding]:
     view, value, report = book.view, book.value, book.view.report("churn")
     horizon, months = report["horizon_months"], book.arguments.months_ahead
     learned_from = report["base_rate"] * report["training_rows"] / (horizon or 1)
-    options = {
-        "horizons": months / horizon if months and horizon else 1,
-        "level_error": 1 / math.sqrt(max(learned_from, 1)),
-    }
-    whole = book.whole(engine.value_at_risk(book.rows(Sql("0")), "p", "v", **options))
-    split = book.split("risk_tier")
-    parts = (split, engine.value_at_risk(book.rows(split.key), "p", "v", group="kind", **options)) if split else None
+    horizons, level_error = months / horizon if months and horizon else 1, 1 / math.sqrt(max(learned_from, 1))
+    whole, parts = book.figures(
+        lambda rows: engine.value_at_risk(rows, "p", "v", group="kind", horizons=horizons, level_error=level_error)
+    )
     within = f" in the next {counted(months or horizon, 'month').removeprefix('1 ')}" if horizon else ""
     leavers = f"{shown(whole['leavers'], 'about')} leavers"
     counts = _ranged("leavers", "expected leavers", "about")
@@ -265,11 +268,11 @@ def _lifetime(book: _Book) -> list[Finding]:
     horizon, value = book.view.report("churn")["horizon_months"], book.value
     factor, basis = _yearly(value, book.arguments.margin)
 
-    def figures(key: Sql) -> pd.DataFrame:
-        found = engine.lifetime_value(book.rows(key), "p", "v", horizon_months=horizon or ASSUMED_HORIZON, group="kind")
-        return found.assign(mean=found["mean"] * factor, total=found["total"] * factor)
+    def work_out(rows: Rows) -> Figures:
+        yearly = rows.then("SELECT kind, p, v * ? AS v", [float(factor)])
+        return engine.lifetime_value(yearly, "p", "v", horizon_months=horizon or ASSUMED_HORIZON, group="kind")
 
-    whole, split = book.whole(figures(Sql("0"))), book.split("risk_tier")
+    whole, parts = book.figures(work_out)
     headings = [Heading("years", "years to come", "about")]
     summary = f"The {book.who(whole['clients'])} can be expected to stay {shown(whole['years'], 'about')} more years"
     if factor:
@@ -285,7 +288,7 @@ def _lifetime(book: _Book) -> list[Finding]:
     return book.findings(
         [CLIENTS, *headings],
         whole,
-        (split, figures(split.key)) if split else None,
+        parts,
         title="Lifetime value",
         summary=sentences(f"{summary}, counting the next {engine.LIFETIME_YEARS} years.", basis, assumed),
         understood=f"the lifetime value of current {book.people.words.removeprefix('all ')}",
