@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from churn_engine.analysis.chance import TINY, ratio, surprise
-from churn_engine.analysis.movement import SUMS, Figure, Movement
+from churn_engine.analysis.movement import SUMS, Figure, Movement, sum_of_squares
 from churn_engine.analysis.search import Score, Scores
 from churn_engine.evaluation.metrics import Z_95
 
@@ -34,15 +34,26 @@ class Cause:
         return score
 
 
-def figures_sql(figure: Figure, overall: pd.Series) -> list[str]:
-    """What the scores read. For clients, it is how much more each moved than if all had grown in proportion."""
+def unit_figures(figure: Figure, overall: pd.Series, units: pd.DataFrame) -> np.ndarray:
+    """What the scores read, for each unit. For a client, that is how much more they moved than their share."""
+    sums = units[SUMS].to_numpy(float).T
     if figure.once:
-        return [*SUMS, "y0 * y0 + y1 * y1"]
+        return np.vstack([sums, sums[1] ** 2 + sums[3] ** 2])
+    excess = _excess_slopes(figure, overall) @ sums
+    return np.array([np.ones(len(units)), excess, excess**2])
+
+
+def cell_figures(figure: Figure, overall: pd.Series, cell: pd.Series) -> np.ndarray:
+    """The total of `unit_figures` over a cell's units."""
+    if figure.once:
+        return np.c_[[*cell[SUMS], cell["y0y0"] + cell["y1y1"]]].astype(float)
+    slopes = _excess_slopes(figure, overall)
+    return np.c_[[cell["units"], slopes @ cell[SUMS], sum_of_squares(cell, slopes)]].astype(float)
+
+
+def _excess_slopes(figure: Figure, overall: pd.Series) -> np.ndarray:
     moved = figure.movement(overall)
-    growth = moved.after / moved.before if moved.after * moved.before > 0 else 1.0
-    slopes = figure.slopes(overall, growth).tolist()
-    excess = " + ".join(f"{name} * {slope!r}::DOUBLE" for name, slope in zip(SUMS, slopes, strict=True))
-    return ["1", excess, f"pow({excess}, 2)"]
+    return figure.slopes(overall, moved.after / moved.before if moved.after * moved.before > 0 else 1.0)
 
 
 def causes(figure: Figure, moved: Movement) -> list[Cause]:

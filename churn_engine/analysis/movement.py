@@ -19,6 +19,12 @@ ECHO = 1.0  # standard errors by which last year must have moved the same way, f
 Verdict = Literal["chance", "season", "real"]
 
 
+def sum_of_squares(sums: pd.Series, slopes: np.ndarray) -> float:
+    """Over the units, of each one's `SUMS` weighted by the slopes."""
+    products = np.array([[sums.get(a + b, sums.get(b + a)) for a in SUMS] for b in SUMS], dtype=float)
+    return max(float(slopes @ products @ slopes), 0)
+
+
 @dataclass(frozen=True)
 class Movement:
     before: float
@@ -100,8 +106,7 @@ class Figure:
     def movement(self, sums: pd.Series) -> Movement:
         sizes, totals, slopes = self.sizes(sums), sums[["y0", "y1"]].to_numpy(float), self.slopes(sums)
         before, after = ratio(totals, sizes).tolist()
-        products = np.array([[sums.get(a + b, sums.get(b + a)) for a in SUMS] for b in SUMS], dtype=float)
-        error = math.sqrt(max(slopes @ products @ slopes, 0))
+        error = math.sqrt(sum_of_squares(sums, slopes))
         errors = float(ratio(after - before, error))
         if self.once:  # few events are far from normal
             fit = surprise(totals[1], totals.sum(), ratio(sizes[1], sizes.sum()))

@@ -78,7 +78,9 @@ class Curve:
         low, high = np.c_[edges[:-1]], np.c_[edges[1:]]
         exposure = np.maximum(np.minimum(stop, high) - np.maximum(entry, low), 0) @ clients
         left, ended = np.array([leavers, clients]) @ ((exit_ >= low) & (exit_ < high)).T
-        bands = pd.DataFrame({"from": edges[:-1], "to": edges[1:], "exposure": exposure, "leavers": left, "ended": ended})
+        bands = pd.DataFrame(
+            {"from": edges[:-1], "to": edges[1:], "exposure": exposure, "leavers": left, "ended": ended}
+        )
         bands = bands[(exposure > 0) & (exposure >= left)].reset_index(drop=True)
         ends = np.reshape([*map(rate_interval, bands["leavers"], bands["exposure"])], (-1, 2))
         return bands.assign(hazard=bands["leavers"] / bands["exposure"], low=ends[:, 0], high=ends[:, 1])
@@ -90,7 +92,9 @@ def peak(bands: pd.DataFrame) -> pd.Series | None:
     In a table taken at one moment, the hazard climbs toward the longest tenure even if leaving has nothing to do with
     tenure. So leavers must also be unusually many among the clients who were last seen in the band.
     """
-    high = bands[_stands_out(bands["leavers"], bands["exposure"], PEAK_RATIO) & _stands_out(bands["leavers"], bands["ended"], 1)]
+    high = bands[
+        _stands_out(bands["leavers"], bands["exposure"], PEAK_RATIO) & _stands_out(bands["leavers"], bands["ended"], 1)
+    ]
     return None if high.empty else high.iloc[int(high["hazard"].argmax())]
 
 

@@ -86,4 +86,6 @@ def lifetime_value(
 
 
 def _with_means(sums: pd.DataFrame) -> pd.DataFrame:
-    return sums.assign(years=sums["years"] / sums["clients"], mean=sums["total"] / sums["valued"]).drop(columns="valued")
+    return sums.assign(years=sums["years"] / sums["clients"], mean=sums["total"] / sums["valued"]).drop(
+        columns="valued"
+    )

@@ -8,7 +8,6 @@ from churn_engine.analysis import change as engine
 from churn_engine.analysis.chance import p_value
 from churn_engine.analysis.change import Change, Part
 from churn_engine.analysis.movement import Movement
-from churn_engine.analysis.rows import Rows
 from churn_engine.errors import Unsupported
 from churn_engine.wording import Format, capitalised, listed, sentences, shown
 from tools.analyses.selecting import attributes, before_closing, rows_of, tested
@@ -16,7 +15,7 @@ from tools.analyses.words import Heading, rule_labels, rule_text, rule_words, ta
 from tools.arguments import Arguments, Measure, PeriodText, Where
 from tools.evidence import Chart, Finding
 from tools.filters import clients_words
-from tools.query.periods import Period, month_number, parse_period, parse_periods
+from tools.query.periods import Period, parse_period, parse_periods
 from tools.query.population import EMPTIED, Population, history
 from tools.query.sources import source_rows
 from tools.sql import Sql
@@ -82,7 +81,7 @@ def explain_change(view: View, arguments: ExplainChange) -> list[Finding]:
         seed=view.manifest.settings.seed,
     )
     answer = _Answer(view, people, figure, before, after, change)
-    return answer.findings(rows, f", by {listed(own.title for own in columns)}" if arguments.columns else "")
+    return answer.findings(f", by {listed(own.title for own in columns)}" if arguments.columns else "")
 
 
 @dataclass(frozen=True)
@@ -135,7 +134,7 @@ class _Answer:
             return figure.name, 1
         return (figure.name, self.after.period.months) if is_even else (f"{figure.name} a month", 1)
 
-    def findings(self, rows: Rows, by: str) -> list[Finding]:
+    def findings(self, by: str) -> list[Finding]:
         change, words = self.change, f"{self.before.period.words} to {self.after.period.words}"
         parts = [*change.groups, change.rest] if change.groups else []
         notes = [METHOD, *([] if self.figure.once else [PAIRED]), self.people.method]
@@ -152,7 +151,7 @@ class _Answer:
             }
         )
         each_value = [self._parts(change.by_value, f"The change{by}")] if change.by_value else []
-        return [main, self._overall(), *each_value, self._by_month(rows)]
+        return [main, self._overall(), *each_value, self._by_month()]
 
     def _shown(self, value: float, form: Format | None = None) -> str:
         is_rough = self.figure.form == "number" and abs(value * self.scale) < 100
@@ -251,10 +250,9 @@ class _Answer:
         notes = [] if earlier else ["These periods were not checked against the year before."]
         return table([*headings, Heading("p_value", "p-value", "metric")], rows, title="The whole change", notes=notes)
 
-    def _by_month(self, rows: Rows) -> Finding:
+    def _by_month(self) -> Finding:
         figure = self.figure
-        months = rows.get(f"SELECT month::DATE, {'sum' if figure.total else 'avg'}(_value) GROUP BY 1 ORDER BY 1")
-        cells = [[Period.around(month_number(month), 1).code, value] for month, value in months.itertuples(index=False)]
+        cells = [[str(month), value] for month, value in self.change.by_month.items()]
         name = figure.name.removeprefix("the ")
         headings = [Heading("month", "month", "text"), Heading("figure", name, figure.form)]
         return table(
