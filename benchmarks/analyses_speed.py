@@ -36,7 +36,9 @@ SPELLS = """SELECT min(tenure_months) - 1 AS entry, max(tenure_months) AS tenure
 def enlarge(run: Run, clients: int) -> None:
     manifest, copies = json.loads((run.folder / MANIFEST).read_text()), round(clients / run.manifest.client_count)
     money = [column.name for column in run.own_columns if column.unit == "money"]
-    jittered = ", ".join(f"round({name} * (0.95 + hash(copy, client_id) % 1000 / 10000), 2) AS {name}" for name in money)
+    jittered = ", ".join(
+        f"round({name} * (0.95 + hash(copy, client_id) % 1000 / 10000), 2) AS {name}" for name in money
+    )
     for name in (file for file in (LATEST, HISTORY) if run.has(file)):
         path = run.folder / name
         duckdb.execute(f"CREATE OR REPLACE TABLE stored AS FROM '{path}'")

@@ -22,6 +22,8 @@ from churn_engine.errors import UserError
 
 MOST_GROUPS = 3
 CUTS = 10
+FEW_EVENTS = 3000
+CLEAR = 2.7  # the score of a single test at the 1% level
 GROUP_ECHO = 2.0  # a season of a group's own is rarer than one of the whole book, so it needs more proof
 SEARCHED_ROWS = 20_000  # of those with an event, and as many again of those without
 # By how much a group's score must exceed its cost. Where nothing else moved, the group alone must show a change.
@@ -86,7 +88,7 @@ def explain_change(
     periods = TwoPeriods(rows, figure, list(names))
     moved, earlier = _movements(figure, periods.whole, -1)
     verdict = moved.verdict(earlier)
-    *groups, rest = _groups(periods, _proposals(periods, verdict, seed) if names else [], verdict)
+    *groups, rest = _groups(periods, _search(periods, moved, verdict, seed) if names else [])
     if verdict == "season" and groups and rest.movement.errors * np.sign(moved.change) < ECHO:
         verdict = "real"  # a season would have moved the others too
     values = _each_value(periods) if len(names) == 1 and not rows.is_number("x0") else []
@@ -109,22 +111,40 @@ def _movements(figure: Figure, cells: Cells, number: int) -> tuple[Movement, Mov
 class _Proposal(NamedTuple):
     rule: Rule
     cause: Cause
-    cost: float
+    needed: float  # the score that it must reach on all the rows
 
 
-def _proposals(periods: TwoPeriods, verdict: Verdict, seed: int) -> list[_Proposal]:
-    figure, (sample, figures, noise) = periods.figure, _sample(periods, seed)
-    costs = candidates(sample, CUTS, blanks=figure.once)
-    search = Search(sample, costs, Effort(depth=2, must_add=1.1, least_merit=LEAST_MERIT[verdict]))
-    tried = [own for own in causes(figure, figure.movement(periods.overall)) if verdict != "season" or not own.is_mix]
+def _search(periods: TwoPeriods, moved: Movement, verdict: Verdict, seed: int) -> list[_Proposal]:
+    """With few events, the earlier period gives a noisy idea of a group's usual rate, and a year gives a better one.
+
+    A group that stands out against the year has paid for the search, and need only be clear between the two periods.
+    """
+    tried = [own for own in causes(periods.figure, moved) if verdict != "season" or not own.is_mix]
+    direct = _proposals(periods, tried, LEAST_MERIT[verdict], seed)
+    is_noisy = periods.figure.once and periods.events < FEW_EVENTS and not any(own.cause.is_mix for own in direct[:1])
+    if not is_noisy or (longer := periods.with_longer_past()) is None:
+        return direct
+    found = _proposals(longer, [own for own in tried if not own.is_mix], LEAST_MERIT[verdict], seed)
+    found = [found[at]._replace(needed=CLEAR) for at in _borne_out(longer, found, longer.cells(_rules(found)))]
+    return found if _borne_out(periods, found, periods.cells(_rules(found))) else direct
+
+
+def _rules(proposals: list[_Proposal]) -> list[Rule]:
+    return [own.rule for own in proposals]
+
+
+def _proposals(periods: TwoPeriods, tried: list[Cause], least_merit: float, seed: int) -> list[_Proposal]:
+    sample, figures, noise = _sample(periods, seed)
+    costs = candidates(sample, CUTS, blanks=periods.figure.once)
+    search = Search(sample, costs, Effort(depth=2, must_add=1.1, least_merit=least_merit))
     found: list[_Proposal] = []
     while len(found) < MOST_GROUPS:
-        whole, rules = figures.sum(axis=1, keepdims=True), [own.rule for own in found]
-        best = ((search.best(figures, cause.among(whole, noise), rules), cause) for cause in tried)
+        whole = figures.sum(axis=1, keepdims=True)
+        best = ((search.best(figures, cause.among(whole, noise), _rules(found)), cause) for cause in tried)
         rule, cause = next((pair for pair in best if pair[0]), ((), None))
         if cause is None:
             break
-        found.append(_Proposal(rule, cause, search.cost(rule)))
+        found.append(_Proposal(rule, cause, search.cost(rule) + least_merit))
         figures = figures * ~search.passes(rule)
     return found
 
@@ -132,8 +152,9 @@ def _proposals(periods: TwoPeriods, verdict: Verdict, seed: int) -> list[_Propos
 def _sample(periods: TwoPeriods, seed: int) -> tuple[pd.DataFrame, np.ndarray, float]:
     """The units to search, their weighted figures, and how much noisier those are than all the units' would be."""
     once, count = periods.figure.once, periods.overall["units"]
-    sizes = (periods.events if once else count, count)
-    shares = [min(1.0, SEARCHED_ROWS / max(size, 1)) if count > 3 * SEARCHED_ROWS else 1.0 for size in sizes]
+    events = periods.events if once else count
+    most = SEARCHED_ROWS * (3 if events < FEW_EVENTS or not once else 1)
+    shares = [min(1.0, most / max(size, 1)) for size in (events, count)]
     spot = row_draw(draw("client", seed), "month") if min(shares) < 1 else "0"
     drawn = periods.units.then(
         f"SELECT *, {spot} AS spot, if(y0 != 0 OR y1 != 0, ?, ?)::DOUBLE AS share {ONCE}", shares
@@ -146,26 +167,25 @@ def _sample(periods: TwoPeriods, seed: int) -> tuple[pd.DataFrame, np.ndarray, f
     return sample[periods.attributes], figures * weight, noise
 
 
-def _groups(periods: TwoPeriods, proposals: list[_Proposal], verdict: Verdict) -> list[Part]:
-    """The proposals that all the rows bear out and no season explains, then everyone else."""
-    figure, rules = periods.figure, [own.rule for own in proposals]
-    cells, kept = periods.cells(rules), []
-    for number, (_, cause, cost) in enumerate(proposals):
-        inside, whole = (
-            cell_figures(figure, periods.overall, own)
-            for own in (cells.now.iloc[number], cells.now.iloc[number:].sum())
-        )
-        fit, will_do = cause.score(inside, whole)
-        moved, earlier = _movements(figure, cells, number)
-        if (
-            will_do[0]
-            and fit[0] - cost > LEAST_MERIT[verdict]
-            and (cause.is_mix or not moved.repeats(earlier, GROUP_ECHO))
-        ):
-            kept.append(number)
+def _borne_out(periods: TwoPeriods, proposals: list[_Proposal], cells: Cells) -> list[int]:
+    """The places of those that reach their score on all the rows, and that no season explains."""
+
+    def holds(number: int, own: _Proposal) -> bool:
+        sums = (cells.now.iloc[number], cells.now.iloc[number:].sum())
+        fit, will_do = own.cause.score(*(cell_figures(periods.figure, periods.overall, cell) for cell in sums))
+        moved, earlier = _movements(periods.figure, cells, number)
+        return bool(will_do[0] and fit[0] > own.needed) and (own.cause.is_mix or not moved.repeats(earlier, GROUP_ECHO))
+
+    return [number for number, own in enumerate(proposals) if holds(number, own)]
+
+
+def _groups(periods: TwoPeriods, proposals: list[_Proposal]) -> list[Part]:
+    """Those that are borne out, then everyone else."""
+    cells = periods.cells(_rules(proposals))
+    kept = _borne_out(periods, proposals, cells)
     merged = cells.now.loc[[*kept, -1]]
     merged.loc[-1] = cells.now.drop(kept).sum()
-    return _parts(periods, [*(rules[number] for number in kept), ()], merged, merged.loc[-1])
+    return _parts(periods, [*(proposals[number].rule for number in kept), ()], merged, merged.loc[-1])
 
 
 def _each_value(periods: TwoPeriods) -> list[Part]:

@@ -32,12 +32,23 @@ class TwoPeriods:
         is_on_record = self.months["month"].min() <= min(*before, *after)
         self._earlier = replace(figure, before=before, after=after) if is_on_record and not same_season else None
         self.whole = self._cells([], self.months)
+        self._known: dict[tuple[Rule, ...], Cells] = {(): self.whole}
         self.overall = self.whole.now.loc[-1]
         if not (self.overall["n0"] and self.overall["n1"]):
             raise UserError("One of the two periods has no such clients. Widen the conditions or choose other periods.")
 
+    def with_longer_past(self) -> "TwoPeriods | None":
+        """The same later period, against the earlier one stretched back to a year, if there are such months."""
+        (first, last), after = self.figure.before, self.figure.after
+        start = max(last - 11, int(self.months["month"].min()))
+        if start >= first or after < (first, last):
+            return None
+        return TwoPeriods(self._rows, replace(self.figure, before=(start, last)), self.attributes)
+
     def cells(self, rules: list[Rule]) -> Cells:
-        return self._cells(rules, self._by_month(rules) if self.figure.once else None) if rules else self.whole
+        if (key := tuple(rules)) not in self._known:
+            self._known[key] = self._cells(rules, self._by_month(rules) if self.figure.once else None)
+        return self._known[key]
 
     def _by_month(self, rules: list[Rule]) -> pd.DataFrame:
         number, parameters = rule_number_sql(rules)

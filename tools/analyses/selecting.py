@@ -79,7 +79,9 @@ def before_closing(view: View, people: Population, columns: Sequence[ProfiledCol
         "(SELECT a.* REPLACE ({}) FROM {} a LEFT JOIN ({}) b USING (client_id, month, _left))",
         *(replaced, people.table, earlier),
     )
-    note = f"As closing resets {listed(column.title for column in reset)}, leavers have their values of the month before."
+    note = (
+        f"As closing resets {listed(column.title for column in reset)}, leavers have their values of the month before."
+    )
     return replace(people, table=table, catalog=people.catalog.of(table), notes=(*people.notes, note))
 
 

@@ -195,7 +195,10 @@ def _figure(value: float, form: Format) -> str:
 
 def _line(view: View, own: Difference, name: str) -> str:
     group, others = (_figure(value, _form(view, own)) for value in (own.group, own.others))
-    average, doubt = (" of leavers" if name == "leavers" else " of them") if own.is_share else " on average", "" if own.is_real else " (no clear difference)"
+    average, doubt = (
+        (" of leavers" if name == "leavers" else " of them") if own.is_share else " on average",
+        "" if own.is_real else " (no clear difference)",
+    )
     return f"{_trait(view, own)[1]}: {group}{average}, against {others}{doubt}"
 
 

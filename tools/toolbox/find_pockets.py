@@ -190,7 +190,10 @@ class _Answer:
             money = outcome.money.format(self.value.title)
             lead += f" That is {shown(first.value_hit, self._money_form)} of {money}."
         sizes = [counted(round(own.hits), "leaver") if self.is_monthly else counted(own.rows) for own in others[:2]]
-        lines = (f"{rule_words(own.rule, people.catalog)}: {self._rate(own)} ({size})" for own, size in zip(others, sizes, strict=False))
+        lines = (
+            f"{rule_words(own.rule, people.catalog)}: {self._rate(own)} ({size})"
+            for own, size in zip(others, sizes, strict=False)
+        )
         return bulleted(f"{lead} Also {direction}:", lines) if others else lead
 
     def _rate(self, pocket: Pocket | None, like: Pocket | None = None) -> str:

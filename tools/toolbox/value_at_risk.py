@@ -125,7 +125,12 @@ class _Book:
     ) -> list[Finding]:
         """The groups lead if they were asked for. The first heading after the clients is the one that is drawn."""
         keys, leading = [heading.key for heading in headings], headings[min(1, len(headings) - 1)]
-        total = table(headings, [[int(whole[key]) if key == "clients" else whole[key] for key in keys]], next_questions=self._next_questions(), **fields)
+        total = table(
+            headings,
+            [[int(whole[key]) if key == "clients" else whole[key] for key in keys]],
+            next_questions=self._next_questions(),
+            **fields,
+        )
         if parts is None or parts[1].empty:
             return [total]
         split, figures = parts

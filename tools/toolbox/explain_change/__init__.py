@@ -65,7 +65,9 @@ def explain_change(view: View, arguments: ExplainChange) -> list[Finding]:
     before, after = (_covered(over(period), figure) for period in _periods(view, arguments, figure))
     people = over(Period(min(before.period.first, after.period.first) - 12, max(before.period.last, after.period.last)))
     measured = catalog.underlying([measure.column] if measure and measure.column else [])
-    columns = attributes(view.catalog, arguments.columns, [] if figure.once else [own.name for own in measured])
+    # Held against themselves, new clients always rise from nothing, and a figure always explains itself.
+    idle = [] if figure.once else [own.name for own in (*measured, catalog.meaning("tenure")) if own]
+    columns = attributes(view.catalog, arguments.columns, idle)
     if figure.of_leavers:
         people = before_closing(view, people, [*columns, *measured])
     elif figure.is_stock:

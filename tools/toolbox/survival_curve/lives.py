@@ -95,7 +95,9 @@ def _from_months(view: View, where: Filter) -> Lives:
         "(SELECT *, _left AS _gone, {} - _entry AS _joined FROM ({}))",
         *(month_sql(Sql("month")), Sql(each.sql, each.parameters)),
     )
-    return Lives(_with(people, table), "months", True, (note, AS_FIRST_SEEN), history(view).months[0], history(view).step)
+    return Lives(
+        _with(people, table), "months", True, (note, AS_FIRST_SEEN), history(view).months[0], history(view).step
+    )
 
 
 def _months_so_far(view: View) -> tuple[Sql, str]:
