@@ -1,7 +1,7 @@
 """The tool that says how leavers, or any group, differ from the others."""
 
 from dataclasses import dataclass, replace
-from typing import Annotated, Any
+from typing import Any
 
 from pydantic import Field
 
