@@ -135,7 +135,7 @@ def test_the_log_is_searched_by_name_id_and_comment(http, small_workspace):
 def test_a_forged_answer_is_marked_even_with_its_hash_worked_out_anew(http, small_workspace):
     first, _ = (Assistant(small_workspace).call(COUNT, door="test") for _ in range(2))
     entry = small_workspace.records.entries("turn")[0]
-    body = json.dumps(entry.data | {"text": "Lend freely."})
+    body = json.dumps(entry.data | {"text": "Lend freely."}, indent=1)
     for hashed, said in [
         (entry.hash, "fails its hash"),
         (chained(entry.previous, vars(entry) | {"body": body}), "cannot vouch"),

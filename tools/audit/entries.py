@@ -10,12 +10,12 @@ from churn_engine.workspace.records import Entry
 from tools.view import View
 
 CLIENT_KEYS = ("client_id", "client id", "client_ids")
-_ANSWER_ID = re.compile(r'\{"answer_id": "(\w+)"')
+_ANSWER_ID = re.compile(r'"answer_id"\s*:\s*"(\w+)"')
 
 
 def entry_id(entry: Entry) -> str:
     """A turn's answer id, which is read even from a damaged one. Any other entry goes by its position."""
-    found = _ANSWER_ID.match(entry.body) if entry.kind == "turn" else None
+    found = _ANSWER_ID.search(entry.body) if entry.kind == "turn" else None
     return found[1] if found else f"entry-{entry.position}"
 
 
