@@ -11,11 +11,11 @@ from starlette.responses import Response
 from assistant.web.visit import Visit, Visiting, needs
 from churn_engine import __version__
 from churn_engine.errors import UserError
-from churn_engine.wording import counted
+from churn_engine.wording import capitalised, counted
 from churn_engine.workspace.exports import table_bytes
 from churn_engine.workspace.records import digest
 from tools.audit.entries import Concerned, clients_in, entry_id, find_entry
-from tools.audit.held_out_rows import held_out_rows
+from tools.audit.held_out_rows import held_out_rows, prediction_rows
 from tools.audit.way_out import WayOut
 from tools.caller import ViewKey
 from tools.contacts import client_contacts, week_of_contacts
@@ -110,18 +110,17 @@ def contacts_file(visit: Visiting, view: AsShown, suffix: Suffix, client: str = 
 
 @router.get("/download/held-out.{suffix}", dependencies=[needs("review models")])
 def held_out_file(
-    visit: Visiting, view: AsShown, suffix: Suffix, model: Literal["churn", "outflow"] = "churn"
+    visit: Visiting,
+    view: AsShown,
+    suffix: Suffix,
+    model: Literal["churn", "outflow"] = "churn",
+    since_training: bool = False,
 ) -> Response:
-    rows, event = held_out_rows(view, EVENTS[model]), EVENTS[model]
-    found = Finding(
-        title=f"Held-out rows of the {model} model",
-        understood=f"the {model} model's held-out rows",
-        columns=[],
-        rows=[],
-        notes=[event.method(view)],
-    )
-    way_out = WayOut(visit.workspace, view, "[download] held-out rows")
-    return table_response(way_out, found, f"held-out-{model}", suffix, clients=rows["client_id"].tolist(), frame=rows)
+    name, read = ("predictions since training", prediction_rows) if since_training else ("held-out rows", held_out_rows)
+    rows = read(view, EVENTS[model])
+    found = Finding(title=capitalised(name), understood=f"the {model} model's {name}", columns=[], rows=[])
+    way_out, file_name = WayOut(visit.workspace, view, f"[download] {name}"), f"{model}-{name.replace(' ', '-')}"
+    return table_response(way_out, found, file_name, suffix, clients=rows["client_id"].tolist(), frame=rows)
 
 
 def table_response(

@@ -82,7 +82,7 @@ def test_a_download_is_the_list_that_was_shown(http, small_workspace, cli, tmp_p
     reach(http, shown[0])
     later = rows(http.get(csv_link(http.get("/book?capacity=30").text, "priority_list")))
     small_table().head(400).to_csv(tmp_path / "fewer.csv", index=False)
-    cli("build", tmp_path / "fewer.csv", "--workspace", small_workspace.folder)
+    cli("build", tmp_path / "fewer.csv", "--replace", "--workspace", small_workspace.folder)
 
     of_page, of_chat = (rows(http.get(address)) for address in links)
     assert of_page.client_id.tolist() == of_chat.client_id[:30].tolist() == shown
@@ -119,6 +119,9 @@ def test_held_out_rows_give_the_reported_performance(team, demo_workspace, clien
     assert roc_auc_score(held_out.outcome, held_out.probability) == pytest.approx(reported["roc_auc"])
     assert held_out.flagged[held_out.outcome == 1].mean() == pytest.approx(reported["recall"])
     assert {"month", "gender", "age"} <= {*held_out}
+    since = rows(gus.get(csv_link(gus.get("/governance/performance").text, "since_training")))
+    current = demo_workspace.run().export().query("churned == 0")
+    assert since.probability.tolist() == pytest.approx(current.churn_probability.tolist())
     assert client(team, "amara").get("/download/held-out.csv").status_code == 403
 
 

@@ -5,6 +5,8 @@ import pandas as pd
 from tools.database import quoted
 from tools.held_out import Event, held_out
 from tools.sql import Sql
+from tools.toolbox.model_performance.arguments import ModelPerformance
+from tools.toolbox.model_performance.matured import predictions_since_training
 from tools.view import View
 
 
@@ -17,3 +19,8 @@ def held_out_rows(view: View, event: Event) -> pd.DataFrame:
     more = {f"input_{name}" if name in ours else name: Sql(quoted(name)) for name in names}
     rows = held_out(view, event, more={"threshold": Sql(f"_{event.name}_threshold"), **more})
     return rows.drop(columns="group").reset_index(drop=True)
+
+
+def prediction_rows(view: View, event: Event) -> pd.DataFrame:
+    """Each prediction since training as it was given, with its outcome once that is known."""
+    return predictions_since_training(view, event, ModelPerformance()).drop(columns="group")
