@@ -1,5 +1,6 @@
 """Evidence in words, and as tables for people to read."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -23,7 +24,7 @@ def small_print(evidence: Sequence[Evidence], assumptions: Sequence[str] = ()) -
     understood = "; ".join(dict.fromkeys(item.understood.rstrip(".") for item in evidence if item.understood))
     notes = " ".join(dict.fromkeys(note for item in evidence if item.summary or not item.detail for note in item.notes))
     reading = sentences(f"{UNDERSTOOD} {understood}." if understood else "", *assumptions)
-    return "\n\n".join(filter(None, [reading, f"{NOTES} {notes}" if notes else ""]))
+    return "\n".join(filter(None, [reading, f"{NOTES} {notes}" if notes else ""]))
 
 
 class Layers(NamedTuple):
@@ -36,7 +37,7 @@ class Layers(NamedTuple):
 
 def layers(text: str) -> Layers:
     found = Layers([], [], [])
-    for paragraph in filter(None, map(str.strip, text.split("\n\n"))):
+    for paragraph in filter(None, map(str.strip, re.split(f"\n\n|\n(?={NOTES})", text))):
         if paragraph.startswith(NOTES):
             found.notes.append(paragraph)
         else:

@@ -1,4 +1,4 @@
-"""How large a simulated bank is, and how often money leaves it: python benchmarks/simulated_bank.py [CLIENTS]"""
+"""A simulated bank's size, planted story and outflows: python benchmarks/simulated_bank.py [CLIENTS]"""
 
 import sys
 from pathlib import Path
@@ -26,6 +26,13 @@ def describe_outflows(bank: Bank) -> None:
     print(f"Of those, with no earlier outflow: {1 - np.isin(fragmenting, pairs['row'][ahead <= 0]).mean():.0%}")
 
 
+def describe_story(clients: pd.DataFrame) -> None:
+    left = clients[clients["churned"] == 1]
+    print(pd.crosstab(left["month"].dt.to_period("Q"), left["region"] == "West").tail(2))
+    for group in ("2 <= tenure_months <= 6", "income_level == 'High' and product_count <= 2"):
+        print(f"Monthly churn, by {group}:", clients["churned"].groupby(clients.eval(group)).mean().round(4).to_dict())
+
+
 if __name__ == "__main__":
     with TemporaryDirectory() as folder:
         write_files(Path(folder), *map(int, sys.argv[1:]))
@@ -33,3 +40,4 @@ if __name__ == "__main__":
     print({name: len(table) for name, table in loaded.tables.items()})
     print("Features:", len(FeatureBuilder.fit(loaded, Settings()).transform(loaded.only(["C000001"])).described))
     describe_outflows(loaded)
+    describe_story(loaded.clients)
