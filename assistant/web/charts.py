@@ -22,6 +22,7 @@ MARKED_POINTS = 40  # a line with more has no markers
 LABELLED_COLUMNS = 13  # a wider heat map has no room for figures
 SHORT_LABELS = 48  # characters of all labels together that fit under upright bars
 TICKS: dict[Format, str] = {"percent": ".1~%", "points": "+.1~%", "money": "~s", "estimate": "~s", "count": ",~r"}
+BRIEF_BANDS = {r",000,000(?![,.])": "M", r",000(?![,.])": "k", " to (under )?": "–", "under ": "&lt;", " and over": "+"}
 BOX_PARTS = ("lowerfence", "q1", "median", "q3", "upperfence")
 
 
@@ -109,9 +110,9 @@ class _Plot:
         trace["hovertemplate"] = "%{y}, %{x}: %{text}<extra></extra>"
         trace["texttemplate"] = "%{text}" if len(self.labels) <= LABELLED_COLUMNS else ""
         trace["colorbar"] = value.axis | {"title": {"text": value.title, "side": "right"}, "thickness": 10}
-        axis = {"type": "category", "showgrid": False}
+        axis = {"type": "category", "showgrid": False, "ticks": ""}
         layout = {
-            "xaxis": axis | {"title": {"text": self.x.title}},
+            "xaxis": axis | self._upright_labels(),
             "yaxis": axis | {"title": {"text": down.title}, "autorange": "reversed"},
             "height": max(HEIGHT, 100 + BAR_HEIGHT * min(len(groups), MAX_BARS)),
         }
@@ -134,7 +135,10 @@ class _Plot:
             ticks = {"tickvals": self.labels, "tickformat": "%b %Y"} if few_months else {}
             return {"type": "date", "showgrid": False, **ticks}
         axis = {"type": "category", "showgrid": False, "categoryorder": "array", "categoryarray": self.labels}
-        return axis | ({"autorange": "reversed", "dtick": 1} if self.lies else {"title": {"text": self.x.title}})
+        return axis | ({"autorange": "reversed", "dtick": 1} if self.lies else self._upright_labels())
+
+    def _upright_labels(self) -> Json:
+        return {"title": {"text": self.x.title}, "labelalias": {label: _brief(label) for label in self.labels}}
 
     def _value_axis(self) -> Json:
         axis = self.columns[self.chart.y[0]].axis
@@ -177,6 +181,15 @@ class _Plot:
 
 def _is_date(value: Any) -> bool:
     return isinstance(value, str) and re.fullmatch(r"\d{4}-(0[1-9]|1[0-2])(-\d\d)?", value) is not None
+
+
+def _brief(label: str) -> str:
+    """A band in the room under one bar: "20,000 to under 40,000" as "20k–40k". Any other label stays."""
+    if not re.fullmatch(r"(under )?[\d.,%-]+( to (under )?[\d.,%-]+| and over)?", label) or " " not in label:
+        return label
+    for pattern, brief in BRIEF_BANDS.items():
+        label = re.sub(pattern, brief, label)
+    return label
 
 
 def _whiskers(column: _Column, low: _Column, high: _Column, rows: Rows) -> Json:

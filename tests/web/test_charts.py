@@ -47,3 +47,7 @@ def test_every_kind_of_chart_is_drawn_with_labels_as_text(small_workspace, serve
             expect(drawn).to_contain_text("Yes")
         if chart.x != "age":
             expect(drawn).to_contain_text(MARKUP)
+    bands = [["under 20,000", 3], ["20,000 to under 1,000,000", 2], ["1,000,000 and over", 1]]
+    chart = Chart(kind="histogram", x="balance", y=["clients"])
+    page.evaluate(DRAW, figure(Finding(title="", columns=["balance", "clients"], rows=bands, chart=chart), manifest))
+    expect(page.locator(".xtick")).to_have_text(["<20k", "20k–1M", "1M+"])
