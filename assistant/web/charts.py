@@ -171,7 +171,7 @@ class _Plot:
         trace = {"name": name, self.up: column.at(rows), "hovertext": hints, "hoverinfo": "text"}
         if chart.kind != "line":
             trace |= {"type": "scatter", "mode": "markers"} if chart.kind == "scatter" else {"type": "bar"}
-            return [trace | ({f"error_{self.up}": _whiskers(column, *ends, rows=rows)} if ends else {})]
+            return [trace | ({f"error_{self.up}": _whiskers(rows, column, *ends)} if ends else {})]
         line = {"type": "scatter", "legendgroup": name, "name": name, "line": {"shape": "hv" if chart.steps else None}}
         edge = line | {"mode": "lines", "showlegend": False, "hoverinfo": "skip"}
         band = [edge | {"y": end.at(rows), "fill": fill} for end, fill in zip(ends, ("none", "tonexty"), strict=False)]
@@ -192,7 +192,7 @@ def _brief(label: str) -> str:
     return label
 
 
-def _whiskers(column: _Column, low: _Column, high: _Column, rows: Rows) -> Json:
+def _whiskers(rows: Rows, column: _Column, low: _Column, high: _Column) -> Json:
     def gaps(end: _Column) -> list[float | None]:
         return [
             None if None in pair else abs(pair[0] - pair[1]) for pair in zip(column.at(rows), end.at(rows), strict=True)

@@ -220,7 +220,7 @@ def _next_questions(view: View, explained: Explained, drivers: list[Driver]) -> 
     features = (explained.features.described.get(driver.feature) for driver in drivers)
     titles = [view.catalog[own.column].title for own in features if own and own.column]
     by_column = [f"What is the churn rate by {title}?" for title in titles[:1]]
-    return [*by_column, "Which groups have unusually high churn?", "Who should I call first?"]
+    return [*by_column, "Where are the pockets of high churn?", "Who should I call first?"]
 
 
 def _pairs(view: View, explained: Explained) -> pd.Series:
