@@ -41,6 +41,7 @@ class Finding(ReportTable):
     chart: Chart | None = None
     detail: bool = False  # for the folded evidence, not for the body of the answer
     next_questions: list[str] = []  # two or three whole questions that follow from it, in the table's own words
+    row_filters: list[list[dict[str, Any]]] = []  # for each row of groups, the conditions that pick it out, if any do
 
     @property
     def row_count(self) -> int:
