@@ -14,6 +14,7 @@ from tools.catalog import Catalog
 from tools.filters import clients_words, column_sql, filter_sql, filter_words, number_sql, value_words
 from tools.query.bands import ROUND_BANDS, band_edges, band_labels
 from tools.query.periods import LENGTHS, Period, parse_period
+from tools.query.phrases import with_article
 from tools.sql import Sql, joined, sql
 
 # Above this many possible values, a number is split into bands rather than by value.
@@ -33,6 +34,7 @@ class Split:
     column: ProfiledColumn | None = None
     is_ordered: bool = False  # the keys are numbers that rise with the column, or with time
     overlaps: bool = False  # the key repeats a row for each of its groups, so it needs a SELECT of its own
+    is_banded: bool = False
     picks: Callable[[Any], Filter] = lambda _key: ()  # the conditions that pick out a key's clients, if there are any
 
 
@@ -60,7 +62,9 @@ def split_for(group: Group, catalog: Catalog, bands: int = ROUND_BANDS) -> Split
         start = [_test(column, ">=", edge) for edge in edges[:at][-1:]]
         return (*start, *(_test(column, "<", edge) for edge in edges[at : at + 1]))
 
-    return Split(column.title, key, labels.__getitem__, partial(_band_words, column), column, True, picks=picks)
+    return Split(
+        column.title, key, labels.__getitem__, partial(_band_words, column), column, True, picks=picks, is_banded=True
+    )
 
 
 def _test(column: ProfiledColumn, op: Operator, value: Any) -> Condition:
@@ -73,7 +77,7 @@ def _band_words(column: ProfiledColumn, label: str) -> str:
     if column.unit and (name := re.fullmatch(rf"(.+?)( in)? {column.unit}", column.title)):
         span, open_ended, _ = label.partition(" and over")
         return f"{name[1]} {span} {column.unit}{open_ended}"
-    return f"{column.title} {label}"
+    return f"{with_article(column.title)} {label if label.startswith('under') else f'of {label}'}"
 
 
 def _in_or_out(where: Filter, catalog: Catalog) -> Split:

@@ -46,7 +46,7 @@ def tables(demo_workspace):
 
 def test_the_default_trend_is_the_mean_churn_probability(demo_workspace, history):
     (trend,) = ask(demo_workspace)
-    expected = history.groupby("month")["churn_probability"].mean().dropna()
+    expected = history.query("churned == 0").groupby("month")["churn_probability"].mean().dropna()
     assert figures(trend) == pytest.approx(expected.to_dict())
     assert f"{expected.iloc[-1]:.1%}" in trend.summary
     assert (trend.chart.kind, trend.chart.x) == ("line", "month")
@@ -54,16 +54,17 @@ def test_the_default_trend_is_the_mean_churn_probability(demo_workspace, history
 
 def test_a_trend_is_filtered_split_and_cut(demo_workspace, history):
     (trend,) = ask(demo_workspace, measure=measure("median", "total_balance"), where=NORTH, split_by="gender", months=3)
-    rows = history.query("region == 'North' and month >= '2025-10-01'")
+    rows = history.query("region == 'North' and month >= '2025-10-01' and churned == 0")
     expected = rows.groupby(["month", "gender"])["total_balance"].median()
     assert {(pd.Timestamp(row[0]), row[1]): row[2] for row in trend.rows} == pytest.approx(expected.to_dict())
     assert trend.chart.series == "gender"
 
 
 def test_a_month_with_nobody_in_the_group_counts_zero(demo_workspace, history):
-    (trend,) = ask(demo_workspace, measure=measure("count"), where=[{"column": "churned", "op": "=", "values": [True]}])
-    assert figures(trend) == history.groupby("month")["churned"].sum().to_dict()
-    assert figures(trend)[LAST] == 0
+    where = [{"column": "churned", "op": "=", "values": [True]}, {"column": "age", "op": ">", "values": [70]}]
+    (trend,) = ask(demo_workspace, measure=measure("count"), where=where)
+    assert figures(trend) == (history["churned"] * (history["age"] > 70)).groupby(history["month"]).sum().to_dict()
+    assert 0 in figures(trend).values()
 
 
 def test_a_daily_trend_reads_the_activity_of_the_chosen_clients(demo_workspace, tables):
@@ -95,7 +96,7 @@ def test_movers(demo_workspace, history, column, direction, months):
 
 def test_migration_accounts_for_joiners_and_leavers(demo_workspace, history):
     moves, risers = ask(demo_workspace, show="migration", months=3)
-    wide = history.pivot(index="client_id", columns="month", values="risk_tier")
+    wide = history.query("churned == 0").pivot(index="client_id", columns="month", values="risk_tier")
     wide = wide[[pd.Timestamp("2025-09-01"), LAST]].dropna(how="all").set_axis(["old", "new"], axis=1)
     expected = wide.fillna({"old": "joined", "new": "left"}).value_counts()
     assert {(old, new): count for old, new, count in moves.rows} == expected.to_dict()
@@ -145,7 +146,7 @@ def test_a_manager_sees_their_own_book_only(demo_workspace, history):
     manager = OPERATOR.model_copy(update={"book": "Grace Lin"})
     own = history["relationship_manager"] == "Grace Lin"
     (trend,) = ask(demo_workspace, caller=manager, measure=measure("count"))
-    assert figures(trend) == history[own].groupby("month").size().to_dict()
+    assert figures(trend) == history[own & (history["churned"] == 0)].groupby("month").size().to_dict()
     with pytest.raises(UserError, match="no client"):
         ask(demo_workspace, "client_history", manager, client_id=history[~own]["client_id"].iloc[0])
 

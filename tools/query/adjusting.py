@@ -1,6 +1,6 @@
 """Churn rates of a question's groups with other columns held equal: the rows that the fit needs, and its result."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from churn_engine.analysis.association import adjusted_rates
@@ -71,7 +71,7 @@ def _query(question: Question, inputs: list[ProfiledColumn], fitted: list[Cell],
         WHERE {known} AND {{}} IS NOT NULL AND {{}} AND {{}} ORDER BY client_id, _month""",
         numbers,
         joined(", ", (sql(f'{{}} AS "{at}"', _input_sql(column)) for at, column in enumerate(inputs))),
-        keyed_rows(question, question.population.rows),
+        keyed_rows(question, replace(question, all_columns=True).population.rows),
         column_sql(question.catalog[rate.column or ""]),
         filter_sql(rate.where, question.catalog),
         chosen,

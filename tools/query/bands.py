@@ -31,7 +31,7 @@ def band_edges(group: Group, column: ProfiledColumn, catalog: Catalog, count: in
         return _multiples(low, high, group.every)
     is_years_of_months = column.unit == "months" and middle[3] > MONTH_STEPS[4]
     if is_years_of_months or (middle[1] < middle[2] and high - low > SKEW * (middle[2] - middle[1])):
-        return _skewed_edges(column, *middle, count)
+        return _skewed_edges(column, middle, count)
     return _round_edges(low, high, column.whole_numbers, count)
 
 
@@ -62,10 +62,9 @@ def _multiples(low: float, high: float, step: float) -> list[float]:
     return [round(count * step, 12) for count in range(first, max(first, math.floor(high / step)) + 1)]
 
 
-def _skewed_edges(
-    column: ProfiledColumn, low: float, lower: float, upper: float, high: float, count: int
-) -> list[float]:
+def _skewed_edges(column: ProfiledColumn, quantiles: list[float], count: int) -> list[float]:
     """Bands that widen as the values grow. Where there are many negative ones, even bands that leave the tails open."""
+    low, lower, upper, high = quantiles
     if low < 0 or high <= 0:
         return _round_edges(low, high, column.whole_numbers, count)
     powers = range(math.floor(math.log10(high)) - MOST_STEPS // 3, math.floor(math.log10(high)) + 1)

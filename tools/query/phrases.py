@@ -1,6 +1,7 @@
 """Groups of clients as a colleague names them: "inactive clients in Germany with 3 or more products"."""
 
 import re
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from churn_engine.wording import counted, in_words, listed
@@ -25,6 +26,7 @@ AMOUNTS = {
     "=": "{}",
     "between": "{} to {}",
 }
+SPANS = AMOUNTS | {">": "over {}", ">=": "at least {}", "<": "under {}"}
 AGES = AMOUNTS | {">": "over {}", ">=": "{} or over", "<": "under {}", "<=": "{} or under"}
 
 
@@ -46,7 +48,7 @@ def counted_clients(count: int, where: Filter, catalog: Catalog) -> str:
 
 def qualifier(where: Filter, catalog: Catalog) -> str:
     """What follows "310 clients", if anything: " in your book aged over 50 who are inactive"."""
-    phrases = [_phrase(part, catalog) for part in where]
+    phrases = _phrases(where, catalog)
     after = [
         Phrase("who", f"are {words}") if place == "adjective" else Phrase(place, words) for place, words in phrases
     ]
@@ -56,12 +58,12 @@ def qualifier(where: Filter, catalog: Catalog) -> str:
 def predicate(where: Filter, catalog: Catalog) -> str:
     """What follows "31% of clients": "are inactive and have a credit card"."""
     verbs = {"adjective": "are ", "plain": "are ", "with": "have ", "who": ""}
-    phrases = [_phrase(part, catalog) for part in where]
+    phrases = _phrases(where, catalog)
     return listed(verbs.get(place, f"are clients {place} ") + words for place, words in phrases)
 
 
 def _around(noun: str, where: Filter, catalog: Catalog) -> str:
-    phrases = [_phrase(part, catalog) for part in where]
+    phrases = _phrases(where, catalog)
     return (
         "".join(f"{words} " for place, words in phrases if place == "adjective")
         + noun
@@ -79,6 +81,26 @@ def _after(phrases: list[Phrase]) -> str:
     return text
 
 
+def _phrases(where: Filter, catalog: Catalog) -> list[Phrase]:
+    """A band of whole numbers is one phrase: at least 50 and under 60 is "50 to 59"."""
+    parts = list(where)
+    for start, end in pairwise(where):
+        match start, end:
+            case (
+                Condition(op=">=", values=(int() | float() as low,)),
+                Condition(op="<", values=(int() | float() as high,)),
+            ):
+                if (
+                    start.column == end.column
+                    and catalog[start.column].whole_numbers
+                    and low % 1 == high % 1 == 0
+                    and low < high
+                ):
+                    band = Condition(column=start.column, op="between", values=(low, high - 1))
+                    parts = [band if part is start else part for part in parts if part is not end]
+    return [_phrase(part, catalog) for part in parts]
+
+
 def _phrase(part: Condition | AnyOf, catalog: Catalog) -> Phrase:
     if isinstance(part, AnyOf):
         return Phrase("where", f"either {filter_words((part,), catalog)}")
@@ -91,7 +113,7 @@ def _phrase(part: Condition | AnyOf, catalog: Catalog) -> Phrase:
     comparison = comparison_words(part, catalog)
     if column.kind == "number" and re.match(r"over|under|between|in the|at (least|most)", comparison):
         return Phrase(
-            "with", f"{_with_article(column.title)} {'of ' if comparison.startswith('at ') else ''}{comparison}"
+            "with", f"{with_article(column.title)} {'of ' if comparison.startswith('at ') else ''}{comparison}"
         )
     return Phrase("whose", f"{column.title} is {comparison}")
 
@@ -106,8 +128,10 @@ def _amount(test: Condition, column: ProfiledColumn, catalog: Catalog) -> Phrase
     if things := re.fullmatch(r"number of (.+)s|(\w+) count|(products)", column.title):
         thing = (things[1] or things[2] or "product") + ("" if numbers == ["1"] and test.op != ">=" else "s")
         return Phrase("with", f"{AMOUNTS[test.op].format(*numbers)} {thing}")
+    if column.unit in ("days", "months", "years") and (name := re.fullmatch(rf"(.+?)( in)? {column.unit}", column.title)):
+        return Phrase("with", f"{with_article(name[1])} of {SPANS[test.op].format(*numbers)} {column.unit}")
     if test.op in ("=", "between"):
-        return Phrase("with", f"{_with_article(column.title)} of {' to '.join(numbers)}")
+        return Phrase("with", f"{with_article(column.title)} of {' to '.join(numbers)}")
     return None
 
 
@@ -146,10 +170,10 @@ def _flag(column: ProfiledColumn, yes: bool) -> Phrase:
     if title.startswith("is ") or re.fullmatch(r"\w+ed", title):
         return Phrase("who", f"are {no}{title.removeprefix('is ')}")
     thing = title.removeprefix("has ").removeprefix("a ")
-    return Phrase("with", _with_article(thing) if yes else f"no {thing}")
+    return Phrase("with", with_article(thing) if yes else f"no {thing}")
 
 
-def _with_article(title: str) -> str:
+def with_article(title: str) -> str:
     if UNCOUNTED.fullmatch(title) and not title.endswith("balance"):
         return title
     return f"{'an' if title[:1] in 'aeio' else 'a'} {title}"

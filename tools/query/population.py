@@ -89,9 +89,18 @@ class Population:
 
 
 def population(
-    view: View, where: Filter = (), period: str | Period | None = None, *, churn: bool = False, as_stored: bool = False
+    view: View,
+    where: Filter = (),
+    period: str | Period | None = None,
+    *,
+    churn: bool = False,
+    as_stored: bool = False,
+    balances: bool = True,
 ) -> Population:
-    """By default the latest month or, for a question about `churn`, the last 12 whose leavers are recorded."""
+    """By default the latest month or, for a question about `churn`, the last 12 whose leavers are recorded.
+
+    A query that does not read the `balances` is spared the work of restoring those that closing emptied.
+    """
     catalog, is_monthly = view.catalog, bool(view.catalog.with_role("month"))
     if (period is None and (as_stored or not is_monthly)) or (period == "all" and not is_monthly):
         return _latest(catalog, where)
@@ -101,7 +110,7 @@ def population(
     if churn and not is_monthly:
         raise Unsupported("This data does not say when clients left. Churn over time needs a month column.")
     view.require_history()
-    monthly = Sql("history") if as_stored else _history_sql(catalog)
+    monthly = Sql("history") if as_stored else _history_sql(catalog) if balances else _until_leaving("history", catalog)
     rows = sql("SELECT *, month AS _month FROM {}", monthly)
     record = history(view) if churn and not as_stored else replace(history(view), unrecorded=None)
     return over_period(view, rows, catalog, where, record, period)
@@ -161,10 +170,9 @@ def _history_sql(catalog: Catalog) -> Sql:
         return rows
     held = column_sql(balance)
     before = _previous(held, sql("(NOT {} AND coalesce({}, 0) = 0)", not_left_sql(catalog), held), "history")
-    # Grouped by its keys, the join is dropped from any query that does not read the balance.
     return sql(
-        """(SELECT * EXCLUDE (_before) REPLACE (coalesce(_before, {}) AS {}) FROM {} LEFT JOIN (
-        SELECT client_id, month, any_value(_before) AS _before FROM ({}) GROUP BY 1, 2) USING (client_id, month))""",
+        """(SELECT * EXCLUDE (_before) REPLACE (coalesce(_before, {}) AS {})
+        FROM {} LEFT JOIN ({}) USING (client_id, month))""",
         *(held, held, rows, before),
     )
 

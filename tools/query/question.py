@@ -32,6 +32,7 @@ class Question:
     shown: tuple[str, ...] = ()  # columns that a list is ranked by, or a chart draws
     include_leavers: bool = False
     as_stored: bool = False
+    all_columns: bool = False  # columns that the question does not name will be read too
     bands: int = ROUND_BANDS
     given: Population | None = None  # rows to use in place of the run's own
 
@@ -51,6 +52,7 @@ class Question:
             churn=any(self.names_leavers(measure) for measure in self.measures or (None,)),
             daily=any(group.every == "day" for group in self.groups),
             as_stored=self.as_stored,
+            all_columns=self.all_columns or not self.measures,
         )
 
     @property

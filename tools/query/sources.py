@@ -25,8 +25,9 @@ def source_rows(
     churn: bool,
     daily: bool,
     as_stored: bool,
+    all_columns: bool = True,
 ) -> Population:
-    """`measured` are the names whose figures are asked for, and `tested` all the others."""
+    """Figures are of the `measured` names. Only the `tested` ones are read besides, or else `all_columns`."""
     is_plain = all(name in view.catalog for name in (*measured, *tested))
     catalog = view.catalog if is_plain else view.catalog.of(view.catalog.table, record_columns(view))
     columns = catalog.underlying([*measured, *tested])
@@ -49,7 +50,8 @@ def source_rows(
             rows = sql("SELECT *, date_trunc('month', _period) AS _month FROM ({})", source.rows)
             found = over_period(view, rows, source.catalog, where, _months_of(view, source.table), period)
             return _scored(replace(found, method=source.note), columns, view)
-    found = population(view, where, period, churn=churn, as_stored=as_stored)
+    balances = all_columns or catalog.meaning("balance") in columns
+    found = population(view, where, period, churn=churn, as_stored=as_stored, balances=balances)
     return _scored(found, columns, view) if is_dated or found.months > 1 else found
 
 

@@ -10,6 +10,7 @@ from tools.query.cells import measured_cells
 from tools.timelines import full_catalog, main_score
 from tools.tool import Upgrade, tool
 from tools.toolbox.portfolio_trend.arguments import PortfolioTrend
+from tools.toolbox.portfolio_trend.deliveries import book_deliveries
 from tools.toolbox.portfolio_trend.moves import migration, movers
 from tools.toolbox.query_clients.arguments import QueryClients
 from tools.toolbox.query_clients.figures import answer, question_for
@@ -30,6 +31,8 @@ def _as_stored(_view: View, logged: dict[str, Any]) -> dict[str, Any]:
 )
 def portfolio_trend(view: View, arguments: PortfolioTrend) -> list[Finding]:
     """The book or a group over time; the clients who moved most; or the moves between tiers."""
+    if view.deliveries:
+        return book_deliveries(view, arguments)
     if arguments.show == "trend":
         return [_trend(view, arguments)]
     if arguments.split_by or arguments.period != "month":

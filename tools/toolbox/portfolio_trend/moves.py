@@ -12,7 +12,7 @@ from tools.catalog import CHURN_SCORES
 from tools.evidence import Chart, Finding
 from tools.filters import clients_words, column_sql, filter_sql, not_left_sql, number_sql
 from tools.groups import natural_order
-from tools.sql import Sql, sql
+from tools.sql import TRUE, Sql, sql
 from tools.time_words import month_words, time_notes
 from tools.timelines import main_score, require_dated
 from tools.toolbox.portfolio_trend.arguments import PortfolioTrend
@@ -72,6 +72,7 @@ def movers(view: View, arguments: PortfolioTrend, column: ProfiledColumn | None 
         total_rows=rows[0][-1] if rows else 0,
         notes=[*time_notes(view, [column]), left_out],
         chart=Chart(kind="bar", x="client_id", y=["change"]) if len(rows) > 1 and not is_tier else None,
+        next_questions=[f"Show the history of {row[0]}" for row in rows[:1]] + ["Who should I call first?"],
     )
 
 
@@ -93,8 +94,12 @@ def migration(view: View, arguments: PortfolioTrend) -> list[Finding]:
         columns=["from", "to", "clients"],
         formats=["text", "text", "count"],
         rows=[["joined" if new_here else old, "left" if gone else new, n] for new_here, old, gone, new, n in cells],
-        notes=[*time_notes(view, [column]), "Joined and left mean that a client is in only one of the two months."],
+        notes=[
+            *time_notes(view, [column]),
+            "Joined and left mean that a client was one at the end of only one of the two months.",
+        ],
         chart=Chart(kind="bar", x="from", y=["clients"], series="to") if cells else None,
+        next_questions=[f"How many clients are there by {column.title}?", "Whose risk rose most since last month?"],
     )
     if column.name != "risk_tier":
         return [finding]
@@ -129,10 +134,15 @@ def _pairs(view: View, arguments: PortfolioTrend, column: ProfiledColumn, value:
     earlier, later = _months(view, column, arguments.months)
     where = (*arguments.where, *(arguments.measure.where if arguments.measure else ()))
 
+    # Between groups, a client who left in a month is no longer in it. What a leaver's number fell to is still a move.
+    is_between_groups = column.kind != "number" and view.catalog.with_role("month") and not arguments.as_stored
+    present = not_left_sql(view.catalog) if is_between_groups else TRUE
+
     def side(month: datetime.date) -> Sql:
         return sql(
-            "SELECT client_id, {} AS value, {} IS TRUE AS matches, {} AS stays FROM history WHERE month = {}",
+            "SELECT client_id, {} AS value, {} IS TRUE AS matches, {} AS stays FROM history WHERE month = {} AND {}",
             *(value, sql("({})", filter_sql(where, view.catalog)), not_left_sql(view.catalog), Sql("?", (month,))),
+            present,
         )
 
     rows = sql(

@@ -6,7 +6,7 @@ from typing import Any
 
 from churn_engine.analysis.association import chance_of_gaps, trend
 from churn_engine.analysis.chance import p_value
-from churn_engine.wording import capitalised, listed, sentences, shown
+from churn_engine.wording import capitalised, listed, shown
 from tools.filters import filter_sql
 from tools.query.adjusting import held_equal
 from tools.query.cells import Cell
@@ -20,12 +20,13 @@ STEADY = 0.7  # the part of the gaps that a straight line must explain for churn
 # With more clients the fit would take several times as long as the figures, so it waits to be asked for.
 MOST_CLIENTS_UNASKED = 50_000
 MOST_GROUPS = 12
+OVER_ALL = "A rate passes 100% where more clients left a group over the period than it holds at any one time."
 ALL_INPUTS = ("all",)
 
 
 @dataclass(frozen=True)
 class ChurnSplit:
-    sentences: str = ""
+    lines: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     adjusted: dict[tuple[Any, ...], float] = field(default_factory=dict)
 
@@ -47,16 +48,17 @@ def churn_split(question: Question, cells: list[Cell], arguments: QueryClients) 
     ):
         return ChurnSplit()
     if _shares_clients(question):
-        return ChurnSplit("Some clients are in more than one of these groups, so the gap is not tested.")
+        return ChurnSplit(["Some clients are in more than one of these groups, so the gap is not tested."])
     hits, trials = zip(*((cell.figures[0].hits, cell.figures[0].basis) for cell in valued), strict=True)
     if sum(hits) in (0, sum(trials)):
         return ChurnSplit()
     chance = chance_of_gaps(hits, trials)
     tested = f"The {'gap' if len(valued) == 2 else 'difference between the groups'} {chance_words(chance)}."
+    passing = [OVER_ALL] if any(cell.figures[0].value > 1 for cell in valued) else []
     if (arguments.having or arguments.limit) and not arguments.allow_for:
-        return ChurnSplit(tested)
+        return ChurnSplit([*passing, tested])
     held = _held_equal(question, words, valued, arguments.allow_for, is_real=chance < LIKELY)
-    return replace(held, sentences=sentences(*_with_direction(question, hits, trials, chance, tested), held.sentences))
+    return replace(held, lines=[*passing, *_with_direction(question, hits, trials, chance, tested), *held.lines])
 
 
 def _shares_clients(question: Question) -> bool:
@@ -94,26 +96,25 @@ def _held_equal(
     fitted = list(dict.fromkeys([high, low, *sorted(cells, key=lambda cell: -cell.clients)[:MOST_GROUPS]]))
     held = held_equal(question, cells, fitted, () if named == ALL_INPUTS else named)
     if held is None:
-        return ChurnSplit("There is too little here to allow for anything else." if named else "")
+        return ChurnSplit(["There is too little here to allow for anything else."] if named else [])
     what = listed(held.titles) if named and named != ALL_INPUTS else "the other inputs"
-    gap, *ends = held.gap
+    (gap, *ends), raw = held.gap, high.figures[0].value - low.figures[0].value
+    notes = [f"Held equal by logistic regression{held.sampled}: {listed(held.titles)}. What remains proves no cause."]
+    # An interval for the two ends of many chance differences would make them look real.
     if is_real or len(cells) == 2:
-        between = "" if len(cells) == 2 else f" between {words.name(high)} and {words.name(low)}"
-        fate = _fate(high.figures[0].value - low.figures[0].value, gap, ends) if is_real else f"is {_points(gap)}"
-        left = (
-            f"the gap{between} {fate} (95% interval {_points(ends[0]).removesuffix(' points')} to {_points(ends[1])})"
-        )
-    else:  # an interval for the two ends of chance differences would make them look real
-        left = f"the widest gap is {_points(gap)}"
-    method = f"Held equal by logistic regression{held.sampled}: {listed(held.titles)}. What remains proves no cause."
-    return ChurnSplit(f"Allowing for {what}, {left}.", [method], held.rates if len(fitted) == len(cells) else {})
+        notes.append(f"The 95% interval of the gap that remains is {_points(ends[0])} to {_points(ends[1])}.")
+    fate = _fate(raw, gap, ends) if is_real else f"the gap is {_points(gap)}"
+    return ChurnSplit([f"Allowing for {what}, {fate}."], notes, held.rates if len(fitted) == len(cells) else {})
 
 
 def _fate(raw: float, gap: float, ends: list[float]) -> str:
-    move = f"{_points(gap)} of the {_points(raw).removesuffix(' points')}" if 0 < gap < raw else _points(gap)
     if ends[0] <= 0 <= ends[1]:
-        return f"is no longer clear, at {move}"
-    return f"reverses, to {move}" if gap < 0 else f"remains, at {move}"
+        return f"no clear gap remains ({_points(gap)}, from {_points(raw)})"
+    if gap < 0:
+        return f"the gap reverses, to {_points(-gap)} the other way"
+    if gap >= raw:
+        return f"the whole gap remains ({_points(gap)})"
+    return f"{_points(gap).removesuffix(' points')} of the gap's {_points(raw)} remain"
 
 
 def _points(gap: float) -> str:

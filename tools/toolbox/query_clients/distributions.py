@@ -12,6 +12,8 @@ from tools.query.cells import Cell, Figure, measured_cells
 from tools.query.question import Question
 from tools.toolbox.query_clients.arguments import QueryClients
 from tools.toolbox.query_clients.figures import answer, question_for
+from tools.toolbox.query_clients.group_sentences import GroupWords
+from tools.toolbox.query_clients.remarks import caveats
 from tools.toolbox.query_clients.scatter import scatter
 from tools.view import View
 
@@ -30,10 +32,14 @@ def histogram(view: View, arguments: QueryClients) -> list[Finding]:
         )
     counts = _plain(arguments, measures=(Measure(stat="count"),), group_by=groups)
     question = replace(question_for(view, counts), bands=HISTOGRAM_BANDS)
-    finding = answer(question, counts, _with_empty_bands(question))
+    cells = _with_empty_bands(question)
+    finding = answer(question, counts, cells)
     x, *series = finding.stable_keys[: len(groups)]
     chart = Chart(kind="histogram", x=x, y=["figure_1"], series=series[0] if series else None)
-    summary = sentences(_middle(question, groups[0].column), finding.summary)
+    words = GroupWords(question, 0, cells)
+    most = sorted(words.valued(cells), key=lambda cell: -cell.clients)[:1]
+    commonest = f"The {words.subject} is highest for {words.first_few(most)}." if most else finding.summary
+    summary = sentences(_middle(question, groups[0].column), commonest, *caveats(question))
     return [finding.model_copy(update={"chart": chart, "summary": summary})]
 
 
@@ -105,7 +111,7 @@ def scatter_plot(view: View, arguments: QueryClients) -> list[Finding]:
     question = question_for(view, figures)
     correlation = answer(question, figures, measured_cells(question))
     points = scatter(question, pair, grouped=bool(arguments.group_by))
-    return [correlation.model_copy(update={"detail": True}), points]
+    return [correlation.model_copy(update={"detail": True, "chart": None}), points]
 
 
 def _named(arguments: QueryClients, count: int) -> tuple[str, ...]:

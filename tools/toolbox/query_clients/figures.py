@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from churn_engine.errors import UserError
-from churn_engine.wording import capitalised, listed, sentences
+from churn_engine.wording import bulleted, capitalised, listed, sentences
 from tools.arguments import Measure
 from tools.evidence import Finding
 from tools.filters import clients_words
@@ -81,7 +81,7 @@ def answer(question: Question, arguments: QueryClients, measured: list[Cell]) ->
     return Finding(
         **table,
         title=capitalised(names + by),
-        summary=sentences(lead, split.sentences if split else "", *caveats(question)),
+        summary=sentences(bulleted(lead, split.lines if split else ()), *caveats(question)),
         understood=f"{names}, among {clients_words(question.where, question.catalog)}{during}{by}",
         total_rows=len(cells),
         notes=[*method_notes(question, every), *(split.notes if split else ())],

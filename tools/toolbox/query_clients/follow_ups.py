@@ -2,6 +2,7 @@
 
 from tools.filters import clients_words
 from tools.measures import figure_words, is_churn_rate
+from tools.query.operands import is_forecast
 from tools.query.question import Question
 
 MOST_VALUES = 12
@@ -34,6 +35,8 @@ def follow_ups(question: Question) -> list[str]:
         )
     if question.names_leavers(measure):
         questions.append("What do leavers have in common?")
+    elif any(is_forecast(column, catalog) for column in question.columns):
+        questions.append("Who should I call first?")
     elif catalog.label:
         by = "".join(f" by {split.heading}" for split in question.splits[:1] if split.column)
         questions.append(f"What is the churn rate{f' of {who}' if question.where else ''}{by}?")

@@ -17,6 +17,7 @@ from tools.toolbox.query_clients.remarks import when
 from tools.toolbox.query_clients.table import COUNT
 
 NAMED = 5
+TAIL = 0.05  # of the average band's clients
 
 
 def group_summary(question: Question, arguments: QueryClients, cells: list[Cell], kept: list[Cell], groups: int) -> str:
@@ -35,7 +36,7 @@ def group_summary(question: Question, arguments: QueryClients, cells: list[Cell]
         return f"The {words.subject} reaches {words.value(valued[-1])} by {words.name(valued[-1])}."
     if at is not None and (sort.per or sort.skip or len(kept) < len(cells)):
         return _ranking(words, sort, valued, words.valued(kept)) + among
-    return _ends(words, valued, sort.descending) + among
+    return _ends(words, valued, arguments.sort) + among
 
 
 class GroupWords:
@@ -67,8 +68,10 @@ class GroupWords:
         return not is_exact and cell.figures[self.at].clients < SMALL_GROUP
 
     def sizeable(self, cells: list[Cell]) -> list[Cell]:
-        """The groups that a headline may rest on; all of them, if fewer than two are."""
-        large = [cell for cell in cells if not self.is_tiny(cell)]
+        """The groups that a headline may rest on; all of them, if fewer than two are. A band's far tail is not one."""
+        is_banded = any(split.is_banded for split in self.question.splits) and not adds_up(self.measure)
+        least = TAIL * sum(cell.clients for cell in cells) / len(cells) if is_banded else 0
+        large = [cell for cell in cells if not self.is_tiny(cell) and cell.clients >= least]
         return large if len(large) > 1 else cells
 
     def name(self, cell: Cell, *, dated: bool = True) -> str:
@@ -106,9 +109,13 @@ class GroupWords:
         return listed([*map(self.said, cells[: most - 1]), counted(len(cells) - most + 1, "other group")])
 
 
-def _ends(words: GroupWords, valued: list[Cell], descending: bool) -> str:
+def _ends(words: GroupWords, valued: list[Cell], sort: Sort | None) -> str:
+    descending = sort is None or sort.descending
     if len(valued) == 1:
         return f"There is one group, with this {words.subject}: {words.said(valued[0])}."
+    if words.measure == COUNT and len(valued) <= NAMED and not words.question.timeline:
+        by_size = sorted(valued, key=lambda cell: cell.figures[words.at].value, reverse=descending)
+        return f"The {words.subject}, {'most' if descending else 'fewest'} first: {words.first_few(by_size)}."
     large = words.sizeable(valued)
     values = [cell.figures[words.at].value for cell in large]
     if min(values) == max(values):
@@ -122,13 +129,15 @@ def _ends(words: GroupWords, valued: list[Cell], descending: bool) -> str:
     if len(valued) == 2 and isinstance(values[0], int | float):
         size = shown(max(values) - min(values), "points" if words.form == "percent" else words.form)
         gap = f", a gap of {size.removeprefix('+')}"
-    return sentences(f"The {words.subject} is {first} and {second}{gap}.", _beyond(words, valued, large, descending))
+    return sentences(f"The {words.subject} is {first} and {second}{gap}.", _beyond(words, valued, large, sort))
 
 
-def _beyond(words: GroupWords, valued: list[Cell], large: list[Cell], descending: bool) -> str:
-    """A tiny group that the table shows ahead of the headline's."""
+def _beyond(words: GroupWords, valued: list[Cell], large: list[Cell], sort: Sort | None) -> str:
+    """A small group that goes further than the headline's. A tiny one is named only where it leads a sorted table."""
+    descending, is_sorted = sort is None or sort.descending, sort is not None
     ahead = (max if descending else min)([*large, *valued], key=lambda cell: cell.figures[words.at].value)
-    return "" if ahead in large else f"It is {'higher' if descending else 'lower'} still for {words.said(ahead)}."
+    is_worth_it = ahead not in large and (is_sorted or not words.is_tiny(ahead))
+    return f"It is {'higher' if descending else 'lower'} still for {words.said(ahead)}." if is_worth_it else ""
 
 
 def _ranking(words: GroupWords, sort: Sort, valued: list[Cell], kept: list[Cell]) -> str:
@@ -137,8 +146,8 @@ def _ranking(words: GroupWords, sort: Sort, valued: list[Cell], kept: list[Cell]
         per = words.question.catalog[sort.per].title if sort.per in words.question.catalog else sort.per
         more = [f"{len(kept) - 2 * NAMED:,} more in the table"] if len(kept) > 2 * NAMED else []
         return bulleted(f"The {end} {words.subject} for each {per}:", [*map(words.said, kept[: 2 * NAMED]), *more])
-    large = words.sizeable(valued)
-    if sort.skip or not any(map(words.is_tiny, kept)) or large == valued:
+    large = [cell for cell in valued if not words.is_tiny(cell)]
+    if sort.skip or not any(map(words.is_tiny, kept)) or not large:
         return f"The {words.subject} is {end} for {words.first_few(kept)}."
     return (
         f"Of the groups with {SMALL_GROUP} clients or more, the {words.subject} is {end} for "

@@ -43,6 +43,7 @@ def client_list(view: View, arguments: QueryClients) -> Finding:
         total_rows=total,
         notes=notes,
         chart=listing.chart(),
+        next_questions=[f"{ask} {row[0]}" for row in rows[:1] for ask in ("Tell me about", "Explain the score of")],
     )
 
 

@@ -41,7 +41,7 @@ def threshold(test: Having, at: int, cells: list[Cell], question: Question) -> A
 def sorted_measure(sort: Sort | None, question: Question) -> int | None:
     """The place of the measure that the groups are sorted by, if they are."""
     if sort is None or sort.column is None:
-        return sort and 0
+        return None if sort is None else 0
     measured = [measure.column and question.catalog[measure.column] for measure in question.measures]
     return measured.index(column) if (column := question.catalog[sort.column]) in measured else None
 

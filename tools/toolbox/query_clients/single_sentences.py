@@ -123,7 +123,16 @@ def _plain(question: Question, measure: Measure, figure: Figure) -> str:
     verb = "was" if question.period or question.population.months > 1 else "is"
     basis = "" if question.pools(measure) else f" ({counted(figure.basis)})"
     against = _against(question, measure, "for") if measure.stat in ("mean", "median") else ""
-    return f"The {name}{whose}{when(question, measure)} {verb} {value}{basis}{against}."
+    meaning = f": {_strength(figure.value)}" if measure.stat == "correlation" else ""
+    return f"The {name}{whose}{when(question, measure)} {verb} {value}{basis}{against}{meaning}."
+
+
+def _strength(correlation: float) -> str:
+    """Cohen's thresholds."""
+    if abs(correlation) < 0.1:
+        return "they hardly move together"
+    size = "weakly" if abs(correlation) < 0.3 else "moderately" if abs(correlation) < 0.5 else "strongly"
+    return f"as one rises, the other {'rises' if correlation > 0 else 'falls'}, {size}"
 
 
 def _against(question: Question, measure: Measure, link: str) -> str:

@@ -95,7 +95,7 @@ def _churn_columns(question: Question, figures: list[Figure]) -> Iterator[Column
         yield Column("annualised", "annualised", "percent", [annualised(figure, question) for figure in figures])
     ends = [figure.rate_interval if figure.basis else (None, None) for figure in figures]
     yield Column("low", "95% interval from", "percent", [low for low, _ in ends])
-    yield Column("high", "to", "percent", [high for _, high in ends])
+    yield Column("high", "95% interval to", "percent", [high for _, high in ends])
 
 
 def everyone(question: Question, count: Measure) -> int:
@@ -144,7 +144,13 @@ def chart_for(question: Question, table: dict[str, Any], asked: ChartKind | None
         y=["figure_1"],
         series=series[0] if series else None,
         intervals={"figure_1": ("low", "high")} if has_ends else {},
+        reference=_overall_rate(cells) if has_ends and not (question.timeline or question.splits[0].overlaps) else None,
     )
+
+
+def _overall_rate(cells: list[Cell]) -> tuple[str, float] | None:
+    clients = sum(cell.figures[0].clients for cell in cells)
+    return ("All groups", sum(cell.figures[0].hits for cell in cells) / clients) if clients else None
 
 
 def _usual_kind(across: Split, count: int) -> ChartKind:

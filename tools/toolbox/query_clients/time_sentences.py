@@ -4,11 +4,11 @@ from collections import defaultdict
 from typing import Any
 
 from churn_engine.analysis.association import chance_of_gaps
-from churn_engine.wording import sentences, shown
+from churn_engine.wording import Format, listed, sentences, shown
 from tools.measures import is_churn_rate
 from tools.query.cells import Cell
 from tools.query.question import Question
-from tools.time_words import change_words, landmarks
+from tools.time_words import change_words
 from tools.toolbox.query_clients.churn_split import chance_words
 from tools.toolbox.query_clients.group_sentences import GroupWords
 from tools.toolbox.query_clients.table import annualised
@@ -22,10 +22,19 @@ def time_summary(question: Question, cells: list[Cell]) -> str:
         return _of_several(course)
     (line,) = course.lines
     series, whose = course.series(line), f" for {course.name(line)}" if len(question.splits) > 1 else ""
-    lead = (
-        f"The {course.subject}{whose} {change_words(series, course.words.form)}.{landmarks(series, course.words.form)}"
-    )
-    return sentences(lead, _last_step(course, line))
+    lead = f"The {course.subject}{whose} {change_words(series[-2:], course.words.form)}."
+    return sentences(lead, _last_step(course, line), _longer_view(series, course.words.form))
+
+
+def _longer_view(series: list[tuple[str, Any]], form: Format) -> str:
+    """Where it started, and its extremes."""
+    if len(series) < 3 or len({value for _, value in series}) == 1:
+        return ""
+    (start, first), marks = series[0], []
+    for word, pick in (("highest", max), ("lowest", min)):
+        when, value = extreme = pick(series, key=lambda point: point[1])
+        marks.append(f"{word} {when}" + ("" if extreme in (series[0], *series[-2:]) else f" ({shown(value, form)})"))
+    return f"It started at {shown(first, form)} {start}, and was {listed(marks)}."
 
 
 class _Course:
@@ -66,7 +75,7 @@ def _last_step(course: _Course, line: list[Cell]) -> str:
         return ""
     figures = [cell.figures[0] for cell in line[-2:]]
     chance = chance_of_gaps([figure.hits for figure in figures], [figure.basis for figure in figures])
-    return f"The change from {course.time(line[-2])} to {course.time(line[-1])} {chance_words(chance)}."
+    return f"That change {chance_words(chance)}."
 
 
 def _of_several(course: _Course) -> str:
