@@ -86,7 +86,8 @@ def test_money_sent_elsewhere_by_month(demo_workspace, tables):
 )
 def test_movers(demo_workspace, history, column, direction, months):
     (movers,) = ask(demo_workspace, show="movers", measure=measure("mean", column), direction=direction, months=months)
-    wide = history.pivot(index="client_id", columns="month", values=column)
+    rows = history.query("churned == 0") if column == "churn_probability" else history
+    wide = rows.pivot(index="client_id", columns="month", values=column)
     sign = 1 if direction == "up" else -1
     change = sign * (wide[LAST] - wide[LAST - pd.DateOffset(months=months)])
     assert [row[0] for row in movers.rows] == list(change.nlargest(25).index)

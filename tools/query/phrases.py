@@ -128,7 +128,9 @@ def _amount(test: Condition, column: ProfiledColumn, catalog: Catalog) -> Phrase
     if things := re.fullmatch(r"number of (.+)s|(\w+) count|(products)", column.title):
         thing = (things[1] or things[2] or "product") + ("" if numbers == ["1"] and test.op != ">=" else "s")
         return Phrase("with", f"{AMOUNTS[test.op].format(*numbers)} {thing}")
-    if column.unit in ("days", "months", "years") and (name := re.fullmatch(rf"(.+?)( in)? {column.unit}", column.title)):
+    if column.unit in ("days", "months", "years") and (
+        name := re.fullmatch(rf"(.+?)( in)? {column.unit}", column.title)
+    ):
         return Phrase("with", f"{with_article(name[1])} of {SPANS[test.op].format(*numbers)} {column.unit}")
     if test.op in ("=", "between"):
         return Phrase("with", f"{with_article(column.title)} of {' to '.join(numbers)}")
