@@ -77,7 +77,9 @@ def rate(part):
 
 
 @settings(max_examples=15)
-@given(st.lists(st.sampled_from(MONTHS[1:-1]), min_size=2, max_size=2).map(sorted), st.sampled_from(["North", "South"]))
+@given(
+    st.lists(st.sampled_from([*MONTHS[1:-1]]), min_size=2, max_size=2).map(sorted), st.sampled_from(["North", "South"])
+)
 def test_figures_of_a_period_equal_plain_pandas(monthly, rows, ends, region):
     period, where = f"{ends[0]:%Y-%m}..{ends[1]:%Y-%m}", [condition("region", "=", region)]
     part = rows[rows["month"].between(*ends) & (rows["region"] == region)]
