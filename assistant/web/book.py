@@ -7,13 +7,12 @@ from urllib.parse import quote
 from fastapi import APIRouter, Form, Query
 from starlette.responses import RedirectResponse, Response
 
-from assistant.web.headline import headline
+from assistant.web.headline import current, headline
 from assistant.web.sign_in import own_path
 from assistant.web.visit import BOOK_COOKIE, Visiting, needs
 from churn_engine.workspace.contacts import Outcome, record_contact
-from tools.arguments import MAX_ROWS, AnyOf, Condition, Filter
+from tools.arguments import MAX_ROWS
 from tools.audit.way_out import WayOut
-from tools.catalog import Catalog
 from tools.contacts import client_contacts, week_of_contacts
 from tools.registry import call_tool
 from tools.toolbox.cascade_prediction import cascade_prediction
@@ -46,19 +45,12 @@ def book_page(visit: Visiting, capacity: Capacity = CALLS_A_WEEK) -> Response:
     return visit.page(
         "book",
         capacity=capacity,
-        headline=headline(visit, _not_left(visit.view.catalog), "Clients who have not left"),
+        headline=headline(visit, current(visit), "Clients who have not left"),
         migration=visit.show(PortfolioTrend(show="migration")),
         movers=visit.show(PortfolioTrend(show="movers")),
         calls=calls,
         week=week_of_contacts(visit.view) if calls.evidence else None,
     )
-
-
-def _not_left(catalog: Catalog) -> Filter:
-    if catalog.label is None:
-        return ()
-    stayed = Condition(column=catalog.label.name, op="=", values=(False,))
-    return (AnyOf(any_of=((stayed,), (Condition(column=catalog.label.name, op="missing"),))),)
 
 
 @router.get("/book/sheet")

@@ -37,7 +37,7 @@ def assert_fit_to_read(page):
 
 def test_a_relationship_managers_week(team, demo_workspace, visit, ask, download):
     before = demo_workspace.run().export()
-    book = before[before.relationship_manager == "Amara Okafor"]
+    book = before[(before.relationship_manager == "Amara Okafor") & (before.churned == 0)]
     ranked = book.sort_values(["expected_outflow", "client_id"], ascending=[False, True]).client_id.tolist()
     page = visit(team, "amara")
     expect(ask(page, "How many clients do I have?")).to_contain_text(str(len(book)))
@@ -90,7 +90,7 @@ def test_a_relationship_managers_week(team, demo_workspace, visit, ask, download
 
 
 def test_an_analysts_week(team, demo_workspace, visit, download):
-    clients = demo_workspace.run().export()
+    clients = demo_workspace.run().export().query("churned == 0")
     north = clients[clients.region == "North"]
     page = visit(team, "ana", "/portfolio")
     expect(card(page, "Outflow, from products to destinations").locator(".sankey-link").first).to_be_attached()
@@ -151,7 +151,7 @@ def test_an_analysts_week(team, demo_workspace, visit, download):
 
 
 def test_a_picked_book_stays_picked_and_the_chat_starts_a_note(team, demo_workspace, visit, ask):
-    clients = demo_workspace.run().export()
+    clients = demo_workspace.run().export().query("churned == 0")
     book = clients.client_id[clients.relationship_manager == "Grace Lin"]
     page = visit(team, "ana", "/book")
     page.get_by_label("Book", exact=True).select_option("Grace Lin")
