@@ -42,7 +42,8 @@ def enlarge(run: Run, clients: int) -> None:
     for name in (file for file in (LATEST, HISTORY) if run.has(file)):
         path = run.folder / name
         duckdb.execute(f"CREATE OR REPLACE TABLE stored AS FROM '{path}'")
-        rows = f"SELECT * REPLACE (printf('%03d', copy) || client_id AS client_id, {jittered}) FROM range({copies}) r(copy), stored"
+        changed = f"printf('%03d', copy) || client_id AS client_id, {jittered}"
+        rows = f"SELECT * REPLACE ({changed}) FROM range({copies}) r(copy), stored"
         duckdb.execute(f"COPY (SELECT * EXCLUDE (copy) FROM ({rows})) TO '{path}'")
         manifest["files"][name] = file_hash(path)
     (run.folder / MANIFEST).write_text(json.dumps(manifest))

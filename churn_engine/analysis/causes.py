@@ -46,9 +46,9 @@ def unit_figures(figure: Figure, overall: pd.Series, units: pd.DataFrame) -> np.
 def cell_figures(figure: Figure, overall: pd.Series, cell: pd.Series) -> np.ndarray:
     """The total of `unit_figures` over a cell's units."""
     if figure.once:
-        return np.c_[[*cell[SUMS], cell["y0y0"] + cell["y1y1"]]].astype(float)
+        return np.vstack([*cell[SUMS], cell["y0y0"] + cell["y1y1"]])
     slopes = _excess_slopes(figure, overall)
-    return np.c_[[cell["units"], slopes @ cell[SUMS], sum_of_squares(cell, slopes)]].astype(float)
+    return np.vstack([cell["units"], slopes @ cell[SUMS], sum_of_squares(cell, slopes)])
 
 
 def _excess_slopes(figure: Figure, overall: pd.Series) -> np.ndarray:

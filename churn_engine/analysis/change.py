@@ -27,7 +27,7 @@ CLEAR = 2.7  # the score of a single test at the 1% level
 GROUP_ECHO = 2.0  # a season of a group's own is rarer than one of the whole book, so it needs more proof
 SEARCHED_ROWS = 20_000  # of those with an event, and as many again of those without
 # By how much a group's score must exceed its cost. Where nothing else moved, the group alone must show a change.
-LEAST_MERIT = {"real": 0.0, "season": 2.5, "chance": 2.5}
+LEAST_MERIT = {"real": 0.0, "season": 4.5, "chance": 4.5}
 
 Months = tuple[str, str]  # the first and the last, as in ("2025-10", "2025-12")
 

@@ -110,10 +110,8 @@ def _halves(rows: Rows, count: int, rate: float, seed: int, *, is_binary: bool) 
     shares = [min(1.0, 2 * SEARCHED_ROWS / size) for size in sizes]
     drawn = rows.then(f"SELECT *, {draw('client', seed)} AS draw, if(hit = 1, ?, ?)::DOUBLE AS share {ONCE}", shares)
     halves = [False, True] if count * rate <= SEARCHED_ROWS else [False]
-    sample = drawn.get(
-        f"""SELECT * EXCLUDE (client), draw >= 0.5 AS half WHERE half IN {halves} AND {row_draw("draw", "month")} < share
-        ORDER BY client, month"""
-    )
+    kept = f"half IN {halves} AND {row_draw('draw', 'month')} < share"
+    sample = drawn.get(f"SELECT * EXCLUDE (client), draw >= 0.5 AS half WHERE {kept} ORDER BY client, month")
     return {half: sample[sample["half"] == half] for half in halves}
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeAlias
 
 import duckdb
 import pandas as pd
@@ -61,7 +61,7 @@ class Rows:
         return self.then("SELECT " + ", ".join(f"{sql} AS {quoted(alias)}" for alias, sql in named.items()))
 
 
-Table = pd.DataFrame | Rows
+Table: TypeAlias = pd.DataFrame | Rows
 
 
 def as_rows(table: Table) -> Rows:

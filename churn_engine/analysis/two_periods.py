@@ -80,7 +80,7 @@ class TwoPeriods:
 
 
 def _added(months: pd.DataFrame, figure: Figure) -> pd.DataFrame:
-    columns = {}
+    columns: dict[str, pd.Series] = {}
     for side, period in enumerate((figure.before, figure.after)):
         sums, n, y = months[months["month"].between(*period)].groupby("rule").sum(), f"n{side}", f"y{side}"
         columns |= {n: sums["n"], n + n: sums["n"], y: sums["y"], n + y: sums["y"], y + y: sums["yy"]}

@@ -13,6 +13,7 @@ from tests.analysis import planted
 from tests.analysis.planted import PAIRS, POCKETS, Q3, Q4, history, labelled, overlap
 
 SAME_GROUP = 0.6  # the overlap at which a rule is the planted one
+TRAITS = ["age", "income", "score", "products", "package", "region", "channel", "active"]
 NOVEMBER, DECEMBER = ("2025-11",) * 2, ("2025-12",) * 2
 
 
@@ -84,7 +85,7 @@ def null_repeats(seed):
 def null_history(seed):
     """Groups differ and columns are correlated, but nothing changes."""
     table = history(seed, 4000, planted.uneven, correlated=True)
-    balance = explain_change(table, "balance", NOVEMBER, DECEMBER, total=True, once=False)
+    balance = explain_change(table, "balance", NOVEMBER, DECEMBER, TRAITS, total=True, once=False)
     return {
         "false: change in churn, steady": _reports(explain_change(table, "left", Q3, Q4)),
         "false: change in balance, steady": _reports(balance),

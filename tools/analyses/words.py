@@ -102,5 +102,10 @@ def group_name(view: View, split: Split, key: Any) -> str:
     return label(view, split.column, cell) if split.column and is_coded else split.words(cell)
 
 
+def among_words(where: Filter, catalog: Catalog) -> str:
+    """As in " among clients in Germany", for a next question; nothing for all clients."""
+    return f" among {clients_words(where, catalog.unscoped)}" if where else ""
+
+
 def from_to(low: float, high: float, form: Format) -> str:
     return f"{shown(low, form)} to {shown(high, form)}"

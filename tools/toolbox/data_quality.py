@@ -8,7 +8,7 @@ from pydantic import Field
 from churn_engine.analysis import quality
 from churn_engine.analysis.quality import Flaw
 from churn_engine.analysis.rows import Rows
-from churn_engine.data.report import DUPLICATE, DataReport
+from churn_engine.data.report import DUPLICATE, DataReport, TableReport
 from churn_engine.wording import bulleted, capitalised, counted, format_of, listed, shown
 from churn_engine.workspace.manifest import ProfiledColumn
 from tools.analyses.words import Heading, table
@@ -20,6 +20,7 @@ from tools.tool import tool
 from tools.view import View
 
 LINES = 4
+OPTIONAL = ("institution", "description", "audio", "emotion", "speaker")
 GRAVITY = ("impossible", "set aside", "duplicate", "leak", "warning", "blank", "outlier", "constant")
 HEADINGS = (
     Heading("table", "table", "text"),
@@ -123,11 +124,18 @@ def _reported(report: DataReport, named: Sequence[ProfiledColumn]) -> Iterator[P
         counts += [
             ("", "set aside", n, f"could not be used: {why}") for why, n in own.set_aside.items() if why != DUPLICATE
         ]
-        counts += [(name, "blank", n, f"left {name} blank") for name, n in own.blanks.items() if own.name != "clients"]
+        counts += [(name, "blank", n, f"left {name} blank") for name, n in _unexpected_blanks(own).items()]
         for column, kind, rows, words in counts:
             if rows:
                 share = rows / max(own.rows_read, rows)
                 yield Problem(own.name, column, kind, rows, share, f"In {own.name}, {counted(rows, 'row')} {words}")
+
+
+def _unexpected_blanks(report: TableReport) -> dict[str, int]:
+    """A purchase or a salary has no institution, and a call needs only one of audio and emotion."""
+    if report.name == "clients":
+        return {}
+    return {name: count for name, count in report.blanks.items() if name not in OPTIONAL or count == report.rows_kept}
 
 
 def _summary(view: View, subject: str, named: Sequence[ProfiledColumn], problems: Sequence[Problem]) -> str:
@@ -137,6 +145,7 @@ def _summary(view: View, subject: str, named: Sequence[ProfiledColumn], problems
     clear = listed((words for kind, words in kinds.items() if all(own.kind != kind for own in problems)), "or")
     subject += view.catalog.scope
     if not problems:
+        subject = subject if named else f"the clients' data{view.catalog.scope}"
         return f"There are no {clear} in {subject}.{''.join(_range(view, column) for column in named[:LINES])}"
     lead = f"{capitalised(subject)} {'have' if len(named) > 1 else 'has'} {f'no {clear}, but ' if clear else ''}"
     lines = (own.words.rstrip(".") for own in problems[:LINES])

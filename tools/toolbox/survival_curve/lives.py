@@ -18,8 +18,10 @@ from tools.sql import Sql, sql
 from tools.view import View
 
 MONTHS_IN = {"months": 1.0, "years": 12.0, "days": 12 / 365.25}
-OPENING = ("open", "opened", "opening", "join", "joined", "joining", "signup", "sign up", "start", "started", "since")
-OPENING += ("onboarded", "onboarding", "registered", "registration", "created", "acquired", "acquisition", "enrolled")
+OPENING = (
+    *("open", "opened", "opening", "join", "joined", "joining", "signup", "sign up", "start", "started", "since"),
+    *("onboarded", "onboarding", "registered", "registration", "created", "acquired", "acquisition", "enrolled"),
+)
 CLOSING = (
     "close",
     "closed",

@@ -1,24 +1,15 @@
-"""The tool that finds groups with unusually high or low churn, risk or outflow."""
+"""Pockets in words and tables."""
 
 from dataclasses import dataclass
-from typing import Annotated, Literal
 
-from pydantic import Field
-
-from churn_engine.analysis import pockets
 from churn_engine.analysis.pockets import Pocket, Pockets
-from churn_engine.errors import UserError
-from churn_engine.wording import Format, bulleted, capitalised, counted, listed, sentences, shown
+from churn_engine.wording import Format, bulleted, capitalised, counted, sentences, shown
 from churn_engine.workspace.manifest import ProfiledColumn
-from tools.analyses.selecting import attributes, before_closing, left_sql, required_label, rows_of, value_column
 from tools.analyses.words import Heading, rule_labels, rule_text, rule_words, table
-from tools.arguments import Limit, PeriodText, Where
 from tools.churn_model import chance_warning
 from tools.evidence import Chart, Finding
-from tools.filters import clients_words, number_sql
-from tools.query.population import EMPTIED, Population, history, population
-from tools.sql import Sql
-from tools.tool import tool
+from tools.filters import clients_words
+from tools.query.population import EMPTIED, Population, history
 from tools.view import View
 
 METHOD = (
@@ -49,53 +40,7 @@ OUTCOMES = {
 }
 
 
-@tool("Find the pockets of clients with unusually high churn", "Which kinds of client are most at risk?")
-def find_pockets(
-    view: View,
-    where: Where = (),
-    outcome: Annotated[
-        Literal["churn", "risk", "outflow"], Field(description="churn is observed; risk and outflow are predicted")
-    ] = "churn",
-    direction: Literal["high", "low"] = "high",
-    columns: Annotated[tuple[str, ...], Field(description="Search only these")] = (),
-    period: PeriodText = None,
-    limit: Limit = None,
-) -> list[Finding]:
-    """Groups of up to three conditions with unusually high or low churn: "which segments leave most?"."""
-    people = population(view, where, period, churn=outcome == "churn")
-    searched = attributes(people.catalog, columns)
-    if people.catalog.label in searched:
-        raise UserError("Who left cannot define a pocket. Choose other columns.")
-    people = before_closing(view, people, searched) if outcome == "churn" else people.current()
-    hit, value = _outcome(view, people, outcome)
-    result = pockets.find_pockets(
-        rows_of(view, people, searched, _hit=hit, _value=number_sql(value) if value else Sql("NULL")),
-        "_hit",
-        [column.name for column in searched],
-        month="month" if people.period else None,
-        value="_value",
-        low=direction == "low",
-        seed=view.manifest.settings.seed,
-    )
-    if not result.rows:
-        raise UserError(f"There are no {people.words.removeprefix('all ')}. Widen the conditions.")
-    answer = _Answer(view, people, OUTCOMES[outcome], result, value)
-    among = f", by {listed(column.title for column in searched)}" if columns else ""
-    return answer.findings(direction, among, limit)
-
-
-def _outcome(view: View, people: Population, outcome: str) -> tuple[Sql, ProfiledColumn | None]:
-    catalog = people.catalog
-    if outcome == "churn":
-        required_label(catalog)
-        return left_sql(people), value_column(catalog)
-    view.require("churn" if outcome == "risk" else "cascade")
-    if outcome == "risk":
-        return number_sql(catalog["churn_probability"]), value_column(catalog)
-    return number_sql(catalog["outflow_probability"]), catalog["predicted_amount"]
-
-
-class _Answer:
+class PocketsAnswer:
     def __init__(
         self, view: View, people: Population, outcome: Outcome, result: Pockets, value: ProfiledColumn | None
     ) -> None:
@@ -179,27 +124,30 @@ class _Answer:
         if self.is_monthly:
             lead = (
                 f"{capitalised(who)} left at {first.lift:.1f} times the usual rate{people.during}: "
-                f"{counted(round(first.hits), 'leaver')}, a churn rate of {self._rate(first)} against {self._rate(None, first)}"
+                f"{self._rate(first.rate, first)} ({self._size(first)}), against {self._rate(self.result.rate, first)}"
             )
         elif self.is_observed:
-            lead = f"{rate} of {who} left ({first.hits:,.0f} of {first.rows:,}), against {usual}"
+            lead = f"{rate} of {who} left ({self._size(first)}), against {usual}"
         else:
-            lead = f"{capitalised(who)} ({first.rows:,} of them) have an {outcome.rate} of {rate}, against {usual}"
+            lead = f"{capitalised(who)} have an {outcome.rate} of {rate} ({self._size(first)}), against {usual}"
         lead += f" {'of' if self.is_observed and not self.is_monthly else 'for'} {everyone}."
         if self.value and first.value_hit and direction == "high":
             money = outcome.money.format(self.value.title)
             lead += f" That is {shown(first.value_hit, self._money_form)} of {money}."
-        sizes = [counted(round(own.hits), "leaver") if self.is_monthly else counted(own.rows) for own in others[:2]]
-        lines = (
-            f"{rule_words(own.rule, people.catalog)}: {self._rate(own)} ({size})"
-            for own, size in zip(others, sizes, strict=False)
-        )
-        return bulleted(f"{lead} Also {direction}:", lines) if others else lead
+        lines = [
+            f"{rule_words(own.rule, people.catalog)}: {self._rate(own.rate, own)} ({self._size(own)})"
+            for own in others[:2]
+        ]
+        return bulleted(f"{lead} Also {direction}:", lines) if lines else lead
 
-    def _rate(self, pocket: Pocket | None, like: Pocket | None = None) -> str:
-        """Clients pass through a group such as "new", which over a long period can lose more than its size."""
-        rate, judged = (pocket or self.result).rate, like or pocket
-        if judged and judged.rate * self.months >= 1 and self.months > 1:
+    def _size(self, pocket: Pocket) -> str:
+        if not self.is_observed:
+            return counted(pocket.rows)
+        return f"{pocket.hits:,.0f} of {'an average ' if self.months > 1 else ''}{pocket.rows / self.months:,.0f}"
+
+    def _rate(self, rate: float, pocket: Pocket) -> str:
+        """Clients pass through a pocket such as "new", which over a long period can lose more than its size."""
+        if self.months > 1 and pocket.rate * self.months >= 1:
             return f"{shown(rate * self._a_year / 12, 'percent')} a month"
         return shown(rate * self.months, "percent")
 
@@ -208,7 +156,7 @@ class _Answer:
             Heading("pocket", "pocket", "text"),
             Heading("confirmed", self.outcome.rate, "percent"),
             Heading("low", "95% interval from", "percent"),
-            Heading("high", "to", "percent"),
+            Heading("high", "95% interval to", "percent"),
         ]
         rows = [
             [rule_text(own.rule, self.people.catalog), *(rate * self.months for rate in (own.confirmed, *own.interval))]

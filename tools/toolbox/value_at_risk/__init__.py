@@ -1,0 +1,79 @@
+"""The tool that puts leavers in money: lost, at risk, or still to come from those who stay."""
+
+from churn_engine.errors import Unsupported, UserError
+from churn_engine.wording import listed, sentences, shown
+from churn_engine.workspace.manifest import ProfiledColumn
+from tools.analyses.selecting import before_closing, required_label, revenue_column, value_column
+from tools.analyses.words import Heading
+from tools.evidence import Finding
+from tools.query.population import EMPTIED, population
+from tools.query.question import picks_leavers
+from tools.sql import Sql
+from tools.tool import tool
+from tools.toolbox.value_at_risk.book import NO_VALUE, Book, ValueAtRisk
+from tools.toolbox.value_at_risk.forecasts import (
+    forecast,
+    lifetime,
+)
+from tools.view import View
+
+LOSSES = "count(*) AS clients, coalesce(sum(v), 0) AS lost, median(v) AS median, count(*) - count(v) AS blank"
+
+
+@tool("How much money is at risk?", "How much balance did we lose?", "How many leavers should we expect?")
+def value_at_risk(view: View, arguments: ValueAtRisk) -> list[Finding]:
+    """Money lost to leavers, money at risk, leavers to expect or lifetime value, with ranges."""
+    lead = arguments.lead
+    if arguments.period and lead != "lost":
+        raise UserError("A forecast starts from today's clients. Give months_ahead, or ask what was lost in a period.")
+    if arguments.months_ahead and lead not in ("at_risk", "leavers"):
+        raise UserError("months_ahead goes with at_risk or leavers.")
+    if arguments.margin and lead != "lifetime_value":
+        raise UserError("margin goes with lifetime_value.")
+    value = _value(view, arguments)
+    where = tuple(test for test in arguments.where if picks_leavers(test, view.catalog) is not (lead == "lost"))
+    people = population(view, where, arguments.period, churn=lead == "lost")
+    if lead == "lost":
+        required_label(view.catalog)
+        return _lost(Book(view, before_closing(view, people, [value] if value else []).leavers(), value, arguments))
+    view.require("churn")
+    book = Book(view, people.current(), value, arguments)
+    return lifetime(book) if lead == "lifetime_value" else forecast(book)
+
+
+def _value(view: View, arguments: ValueAtRisk) -> ProfiledColumn | None:
+    catalog, name = view.catalog, arguments.value
+    if name is None:
+        wants_revenue = arguments.lead == "lifetime_value" and not (arguments.margin and catalog.meaning("balance"))
+        return (revenue_column(catalog) if wants_revenue else None) or value_column(catalog)
+    if name.casefold() != "revenue" or name in catalog:
+        return catalog[name]
+    if found := revenue_column(catalog):
+        return found
+    amounts = listed((own.title for own in catalog if own.unit == "money" and own.role != "score"), "or")
+    raise Unsupported(f"This data has no revenue column. {f'Ask for {amounts}' if amounts else 'Add one'} instead.")
+
+
+def _lost(book: Book) -> list[Finding]:
+    people, value = book.people, book.value
+    whole = book.rows(Sql("0")).get(f"SELECT {LOSSES}").iloc[0]
+    region = people.catalog.meaning("region")
+    split = book.split("month" if people.months > 1 else region.name if region else None)
+    parts = (split, book.rows(split.key).get(f"SELECT kind, {LOSSES} GROUP BY 1").set_index("kind")) if split else None
+    headings, summary = [Heading("clients", "leavers", "count")], f"{book.who(whole['clients'])} left{people.during}"
+    if value:
+        headings += [Heading("lost", f"{value.title} lost", "money"), Heading("median", "median leaver's", "money")]
+        summary += f", with {shown(whole['lost'], 'money')} of {value.title} between them."
+        if whole["blank"]:
+            summary += f" It is blank for {whole['blank']:,.0f} of them."
+    else:
+        summary += f". {NO_VALUE}"
+    return book.findings(
+        headings,
+        whole,
+        parts,
+        title=f"Lost to leavers{people.during}",
+        summary=sentences(summary, *people.notes),
+        understood=f"the {value.title if value else 'number'} of leavers among {people.words}",
+        notes=[EMPTIED] if people.period and value and value.meaning == "balance" else [],
+    )

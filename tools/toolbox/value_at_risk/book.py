@@ -1,0 +1,126 @@
+"""The clients to value, and their figures as tables: for all of them, and by group."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+import pandas as pd
+from pydantic import Field
+
+from churn_engine.analysis.rows import Rows
+from churn_engine.analysis.value import Figures
+from churn_engine.errors import UserError
+from churn_engine.wording import SMALL_GROUP, capitalised, sentences, shown
+from churn_engine.workspace.manifest import ProfiledColumn
+from tools.analyses.selecting import rows_of
+from tools.analyses.words import Heading, among_words, group_cell, group_heading, group_name, table
+from tools.arguments import Arguments, Group, PeriodText, Where
+from tools.evidence import Chart, Finding, plain
+from tools.filters import clients_words, counted_clients, number_sql
+from tools.groups import Split, natural_order, split_for
+from tools.query.population import Population
+from tools.sql import Sql
+from tools.view import View
+
+NO_VALUE = "No column says what a client is worth."
+
+
+class ValueAtRisk(Arguments):
+    lead: Literal["at_risk", "lost", "leavers", "lifetime_value"] = "at_risk"
+    where: Where = ()
+    group: Group | None = None
+    period: PeriodText = None
+    value: str | None = Field(None, description="The column to value by; by default the balance")
+    months_ahead: int | None = Field(None, ge=1, le=24, description="By default the model's horizon")
+    margin: float | None = Field(None, gt=0, le=1, description="The share of the value that the bank earns (a year)")
+
+
+@dataclass(frozen=True)
+class Book:
+    view: View
+    people: Population
+    value: ProfiledColumn | None
+    arguments: ValueAtRisk
+
+    def rows(self, key: Sql) -> Rows:
+        chance = Sql("NULL") if self.arguments.lead == "lost" else number_sql(self.view.catalog["churn_probability"])
+        return rows_of(self.view, self.people, v=number_sql(self.value) if self.value else Sql("0"), p=chance, kind=key)
+
+    def split(self, default: str | None) -> Split | None:
+        group = self.arguments.group or (Group(column=default) if default and default in self.view.catalog else None)
+        if group is None:
+            return None
+        is_by_time = group.column == "month" or (group.column is None and group.every is not None)
+        if is_by_time and self.arguments.lead == "lost" and self.people.period:
+            every = group.every or "month"
+            split = split_for(Group(column="month", every=every), self.people.catalog)
+            return replace(split, heading=str(every), words=str)
+        return split_for(group, self.people.catalog)
+
+    def who(self, count: float) -> str:
+        words = counted_clients(int(count), self.people.where, self.people.catalog)
+        return words if self.arguments.lead == "lost" else words.replace(" ", " current ", 1)
+
+    def figures(self, work_out: Callable[[Rows], Figures]) -> tuple[pd.Series, tuple[Split, pd.DataFrame] | None]:
+        """For all current clients, and for each group: by default the risk tiers."""
+        split = self.split("risk_tier")
+        whole, groups = work_out(self.rows(split.key if split else Sql("0")))
+        if split and split.overlaps:
+            whole = work_out(self.rows(Sql("0"))).whole
+        if not whole["clients"]:
+            whom = clients_words(self.people.where, self.people.catalog).removeprefix("all ")
+            raise UserError(f"There are no current {whom}. Widen the conditions.")
+        return whole, (split, groups) if split else None
+
+    def findings(
+        self, headings: Sequence[Heading], whole: pd.Series, parts: tuple[Split, pd.DataFrame] | None, **fields: Any
+    ) -> list[Finding]:
+        """The groups lead if they were asked for. The first heading after the clients is the one that is drawn."""
+        keys, leading = [heading.key for heading in headings], headings[min(1, len(headings) - 1)]
+        total = table(
+            headings,
+            [[int(whole[key]) if key == "clients" else whole[key] for key in keys]],
+            next_questions=self._next_questions(),
+            **fields,
+        )
+        if parts is None or parts[1].empty:
+            return [total]
+        split, figures = parts
+        order = sorted(range(len(figures)), key=lambda at: natural_order(plain(figures.index[at])))
+        figures = figures.iloc[order]
+        if not split.is_ordered:
+            figures = figures.sort_values(leading.key, ascending=False, kind="stable")
+        group, ends = group_heading(split), (f"{leading.key}_low", f"{leading.key}_high")
+        by_group = table(
+            [group, *headings],
+            [
+                [group_cell(split, key), *row]
+                for key, row in zip(figures.index, figures[keys].to_numpy(object), strict=True)
+            ],
+            title=f"{total.title}, by {split.heading}",
+            chart=Chart(
+                kind="bar", x=group.key, y=[leading.key], intervals={leading.key: ends} if ends[0] in keys else {}
+            ),
+        )
+        if self.arguments.group is None:
+            return [total, by_group]
+        texts = {name: getattr(total, name) for name in ("notes", "next_questions")}
+        texts["summary"] = sentences(self._highest(split, figures, leading), total.summary)
+        texts["understood"] = f"{total.understood}, by {split.heading}"
+        return [by_group.model_copy(update=texts), table(headings, total.rows, title=total.title, detail=True)]
+
+    def _highest(self, split: Split, figures: pd.DataFrame, leading: Heading) -> str:
+        """A total may rest on few clients, but a mean may not."""
+        is_mean = leading.key in ("mean", "years")
+        sized = (figures[figures["clients"] >= SMALL_GROUP] if is_mean else figures)[leading.key].dropna()
+        if sized.empty:
+            return ""
+        name, verb = group_name(self.view, split, sized.idxmax()), "are" if leading.words.endswith("s") else "is"
+        return f"{capitalised(leading.words)} {verb} highest for {name}: {shown(sized.max(), leading.form)}."
+
+    def _next_questions(self) -> list[str]:
+        among = among_words(self.people.where, self.people.catalog)
+        if self.arguments.lead == "lost":
+            return [f"How many leavers should we expect{among}?", f"What do leavers have in common{among}?"]
+        past = f"What did we lose in {self.value.title}{among}?" if self.value else f"What is the churn rate{among}?"
+        return [f"Who should we call first{among}?", f"Which kinds of client are most at risk{among}?", past]
