@@ -1,4 +1,8 @@
-"""What the tools' arguments share."""
+"""What the tools' arguments share.
+
+A docstring or description here goes to a language model once for every tool that takes it, so these types have
+comments instead, and `query_clients` describes them for all.
+"""
 
 from typing import Annotated, Literal, Self
 
@@ -26,9 +30,8 @@ class Arguments(Strict):
         return to_snake(cls.__name__)
 
 
+# A test of one column. A blank passes only `missing`.
 class Condition(Strict):
-    """A test of one column, as `query_clients` describes it."""
-
     model_config = ConfigDict(allow_inf_nan=False)
 
     column: str
@@ -49,34 +52,29 @@ class Condition(Strict):
         return self
 
 
+# Passes where all the conditions of at least one inner list hold.
 class AnyOf(Strict):
-    """Passes where all the conditions of at least one inner list hold."""
-
     any_of: tuple[Annotated[tuple[Condition, ...], Field(min_length=1)], ...] = Field(min_length=1)
 
 
 Filter = tuple[Condition | AnyOf, ...]
-Where = Annotated[Filter, Field(description="Conditions that must all hold")]
-PeriodText = Annotated[str | None, Field(max_length=60, description="As in query_clients")]
+Where = Annotated[Filter, Field(description="All must hold")]
+PeriodText = Annotated[str | None, Field(description="As in query_clients")]
 # For replay: the rows exactly as the run holds them, with no rule about leavers, as release 0.1.0 took them.
 AsStored = SkipJsonSchema[bool]
 Limit = Annotated[int | None, Field(ge=1, le=MAX_ROWS, description="How many rows, if the question says")]
 
 
+# A figure. Its `where` holds for it alone.
 class Measure(Strict):
-    """A figure; the mean of a yes/no column is its rate.
-
-    `share` is the fraction of the clients, or of a column's total, that pass `where` or, with none, are in each group.
-    """
-
     stat: Literal[
         "count", "share", "sum", "mean", "median", "percentile", "min", "max", "std", "distinct", "correlation"
     ]
     column: str | None = None
-    other_column: str | None = Field(None, description="The second column of a correlation")
-    percent: float | None = Field(None, gt=0, lt=100, description="Which percentile")
-    where: Filter = Field((), description="Conditions for this figure alone")
-    running: bool = Field(False, description="Add up a count, share or sum down the groups")
+    other_column: str | None = None  # the second of a correlation
+    percent: float | None = Field(None, gt=0, lt=100)
+    where: Filter = ()
+    running: bool = False  # added up down the groups
 
     @model_validator(mode="after")
     def _has_its_parts(self) -> Self:
@@ -91,19 +89,14 @@ class Measure(Strict):
         return self
 
 
+# A split: by a column's values or bands, by time, into those who pass `where` and the rest, or as listed.
 class Group(Strict):
-    """A split: by a column's values or bands, by time, into those who pass `where` and the rest, or as listed."""
-
     model_config = ConfigDict(allow_inf_nan=False)
 
     column: str | None = None
-    bands: tuple[float, ...] | None = Field(
-        None, max_length=100, description="Edges, each the start of a band; [] picks round ones"
-    )
-    quantiles: int | None = Field(None, ge=2, le=100, description="So many bands of equal size")
-    every: Calendar | Annotated[float, Field(gt=0)] | None = Field(
-        None, description="A band's width. With no column, splits the history"
-    )
+    bands: tuple[float, ...] | None = Field(None, max_length=100)
+    quantiles: int | None = Field(None, ge=2, le=100)
+    every: Calendar | Annotated[float, Field(gt=0)] | None = None
     where: Filter = ()
     groups: tuple[Annotated[Filter, Field(min_length=1)], ...] = Field((), max_length=20)
     periods: tuple[str, ...] = Field((), max_length=24)

@@ -88,6 +88,12 @@ def test_bands_by_width_and_by_quantile(workspace, table):
     assert [row[1] for row in quarters.rows[:-1]] == expected[expected > 0].tolist()
 
 
+def test_each_row_of_groups_comes_with_the_conditions_that_pick_it_out(workspace):
+    found = query(workspace, group_by=[{"column": "Balance", "quantiles": 3}, {"column": "Newsletter"}])
+    counts = [query(workspace, where=where, measures=[COUNT]).rows[0][0] for where in found.row_filters]
+    assert counts == [row[2] for row in found.rows]
+
+
 def test_named_groups_may_overlap_and_are_then_not_tested(workspace, table):
     groups = [[condition("Age", ">", 40)], [condition("Newsletter", "=", "Yes")]]
     found = query(workspace, measures=[CHURN], group_by=[{"groups": groups}])

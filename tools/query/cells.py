@@ -139,10 +139,10 @@ def _cell(question: Question, keys: tuple[Any, ...], size: int, parts: tuple[Any
 def _with_empty_periods(question: Question, cells: list[Cell]) -> list[Cell]:
     """A period in which a group had nobody counts zero, so that a line does not jump over it."""
     timeline, at = question.timeline, question.time_at
-    if timeline is None or at is None:
+    if timeline is None or at is None or not cells:
         return cells
     found = {cell.keys: cell for cell in cells}
-    lines = dict.fromkeys((keys[:at], keys[at + 1 :]) for keys in found) if len(question.splits) > 1 else [((), ())]
+    lines = dict.fromkeys((keys[:at], keys[at + 1 :]) for keys in found)
     if len(lines) * len(timeline.months) > MAX_GROUPS:
         raise UserError(f"That split has more than {MAX_GROUPS:,} groups. Split by fewer values, or filter first.")
     zeros = (Figure(0 if measure.stat in ("count", "sum", "distinct") else None, 0) for measure in question.measures)

@@ -15,11 +15,15 @@ from tools.view import View
 def query_clients(view: View, arguments: QueryClients) -> list[Finding]:
     """Count, sum, average, group or chart clients, in any period; with no measures, list or rank them.
 
-    The churn rate is the label's mean; grouped, it is tested against chance and adjusted for the other inputs.
-    In every tool, a column may be arithmetic (a / b; flag + flag), and a condition's values are:
-    true or false for yes/no; two for between (inclusive); none for missing, present or with other_column;
-    a number of clients for top, bottom; a period for a date; or mean, median, p90, of each group with `per`.
-    High is >= p75, low <= p25. Transactions add external_outflow (sent to others), net_flow and institution.
+    In every tool:
+    A column may be arithmetic (a / b; flag + flag). Transactions add external_outflow, net_flow and institution.
+    A condition's values: true or false for yes/no; two for between (inclusive); none for missing, present or with
+    other_column; a number of clients for top, bottom; a period for a date; or mean, median, p90 (`per`: of the
+    row's own group). High is >= p75, low <= p25. any_of: all the conditions of some inner list hold.
+    A measure: a yes/no column's mean is its rate, and the label's the churn rate, which by group is tested for
+    chance. share: of clients, or of a column's total, that pass its `where` or, with none, are in each group.
+    A group: a column (bands: starts, [] for round; quantiles: how many; every: a width, or a date's unit);
+    `every` alone splits the history; `where` against the rest; or listed `groups` or `periods`.
     """
     if arguments.chart in DISTRIBUTIONS:
         return DISTRIBUTIONS[arguments.chart](view, arguments)

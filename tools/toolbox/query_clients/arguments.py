@@ -30,7 +30,6 @@ class QueryClients(Arguments):
     where: Where = ()
     period: str | None = Field(
         None,
-        max_length=60,
         description="2025-10, 2025-Q4, 2025, Q3, March, 2025-10..2025-12, since 2025-03, last 6 months, last quarter, "
         "this year, all. Default: 12 months for leavers and flows, else the latest month",
     )

@@ -1,15 +1,16 @@
 """Figures over the clients, whole or by group."""
 
 from dataclasses import replace
+from typing import Any
 
 from churn_engine.errors import UserError
 from churn_engine.wording import bulleted, capitalised, listed, sentences
-from tools.arguments import Measure
+from tools.arguments import Filter, Measure
 from tools.evidence import Finding
 from tools.filters import clients_words
 from tools.groups import Split
 from tools.measures import is_churn_rate, measure_words
-from tools.query.cells import Cell, measured_cells
+from tools.query.cells import Cell, cell_conditions, measured_cells
 from tools.query.question import Question, picks_leavers
 from tools.query.totals import with_running_totals, with_shares
 from tools.toolbox.query_clients.arguments import QueryClients
@@ -84,6 +85,7 @@ def answer(question: Question, arguments: QueryClients, measured: list[Cell]) ->
         summary=sentences(bulleted(lead, split.lines if split else ()), *caveats(question)),
         understood=f"{names}, among {clients_words(question.where, question.catalog)}{during}{by}",
         total_rows=len(cells),
+        row_filters=[_as_json(cell_conditions(cell, question)) for cell in rows] if question.splits else [],
         notes=[*method_notes(question, every), *(split.notes if split else ())],
         chart=chart_for(question, table, arguments.chart, every) if len(rows) > 1 or arguments.chart else None,
         detail=not question.splits or (question.timeline is not None and len(rows) > ROWS_IN_ANSWER),
@@ -98,6 +100,10 @@ def _lead(question: Question, arguments: QueryClients, cells: list[Cell], kept: 
     if question.timeline and not (arguments.sort or arguments.having or question.measures[0].running):
         return time_summary(question, kept)
     return group_summary(question, arguments, cells, kept, groups)
+
+
+def _as_json(where: Filter) -> list[dict[str, Any]]:
+    return [test.model_dump(mode="json", exclude_defaults=True) for test in where]
 
 
 def _split_words(split: Split) -> str:
