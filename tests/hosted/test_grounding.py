@@ -164,7 +164,7 @@ def test_like_figures_from_different_calls_say_which_clients_they_cover(ask, peo
     calls = [("query_clients", {"measures": [RATE]}), ("query_clients", {"measures": [RATE], "where": OVER_50})]
     answer = ask(QUESTION, calls, "The overall churn rate is {T2.1.churn rate}.")
     rate = people[people.age > 50].churned.mean()
-    assert answer.text.startswith(f"The overall churn rate is {rate:.1%} (clients where age is over 50).")
+    assert answer.text.startswith(f"The overall churn rate is {rate:.1%} (clients aged over 50).")
 
 
 def test_a_total_cannot_pass_for_a_group(ask, model):
