@@ -63,6 +63,11 @@ def test_no_single_late_cell_moves_the_day(late, place):
     assert set(as_of(seen, {"last_seen": seen}, None)) == {TODAY}
 
 
+def test_a_spreadsheets_day_counts_are_dates(load, table):
+    counts = (table["last_login"] - pd.Timestamp("1899-12-30")).dt.days
+    assert load(table.assign(last_login=counts)).bank.clients["last_login"].equals(table["last_login"])
+
+
 def test_a_stated_day_rules(features_of, table):
     stated = features_of(table.assign(**{"Extract Date": TODAY + days(10)}))
     assert stated.values["last_login"].tolist() == (IDLE + 10).tolist()

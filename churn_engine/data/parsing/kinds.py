@@ -114,7 +114,12 @@ def _says_yes_or_no(distinct: pd.Series) -> bool:
 
 def _holds_days(name: str, values: pd.Series) -> bool:
     """Numbers such as 20260131, or a spreadsheet's day counts, under the name of a date."""
-    return mentions(name, lists("roles")["dates"]) and not is_measure(name) and values.count() > 0
+    roles = lists("roles")
+    return (
+        mentions(name, [*roles["dates"], *roles["dating"]["past"], *roles["dating"]["ahead"]])
+        and not is_measure(name)
+        and values.count() > 0
+    )
 
 
 def is_measure(name: str) -> bool:

@@ -75,7 +75,7 @@ def _check_leavers(report: TableReport, bank: Bank) -> None:
     if bank.label and bank.has_months:
         marked = bank.clients.loc[bank.clients[bank.label.name].isin(bank.label.yes), "client_id"]
         if repeated := marked[marked.duplicated()].nunique():
-            report.warn(f"{repeated:,} clients are marked as left in several months. Mark only the month of leaving.")
+            report.warn(f"{repeated:,} clients are marked as left in several months. The first counts.")
         seen = bank.clients["client_id"].drop_duplicates()
         if vanished := len(pd.Index(seen).difference(marked).difference(_latest(bank.clients)["client_id"])):
             report.warn(
