@@ -113,3 +113,11 @@ def test_no_sequence_of_deliveries_loses_a_client_month_that_was_not_replaced(re
         if len(expected) == 5:
             return
     pytest.fail("too few deliveries were published to show anything")
+
+
+def test_a_build_by_parts_on_a_sample_is_compared_whole(deliver, monthly, monkeypatch):
+    monkeypatch.setattr(partitions, "PART_ROWS", 3000)
+    monthly.settings_path.write_text("training_rows = 6000\n")
+    assert "lack 3 of" in deliver("build", monthly, KNOWN.drop([5, 4000, 8000]), fails=True)
+    deliver("build", monthly, pd.concat([KNOWN, APRIL]))
+    assert len(monthly.run().starts) == 3
