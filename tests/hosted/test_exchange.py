@@ -21,10 +21,10 @@ def test_a_whole_exchange_is_sent_shown_logged_and_replayed(ask, model, workspac
     words = "[CLIENT_A] has a balance of {T1.1.balance}."
     answer = ask("What is the balance of client 32?", ("client_profile", asked), words, conversation="whole")
 
-    balance = f"{people.balance[31]:,.2f}"
+    balance = f"{people.balance[31]:,.0f}"
     assert (answer.status, answer.text) == (
         "answered",
-        f"32 has a balance of {balance}.\n\nUnderstood as: balance of client 32. Observed in the data, not predicted.",
+        f"32 has a balance of {balance}.\n\nUnderstood as: balance of client 32.\nNotes: Observed in the data, not predicted.",
     )
     first, second = model.requests
     assert (first.path, second.body["messages"][:2]) == ("/v1/chat/completions", first.body["messages"])
@@ -37,7 +37,7 @@ def test_a_whole_exchange_is_sent_shown_logged_and_replayed(ask, model, workspac
     assert calling == {"role": "assistant", "content": None, "tool_calls": [call]}
     assert (result["role"], result["tool_call_id"]) == ("tool", "call-ba")
     table = model.results[0]["T1"]
-    assert table["summary"].startswith(f"For client [CLIENT_A], balance is {balance}.")
+    assert table["summary"].startswith(f"Client [CLIENT_A]'s balance is {balance}.")
     row = dict(zip(table["columns"], table["rows"]["1"], strict=True))
     assert (row["client_id"], row["balance"], row["country"]) == ("[CLIENT_A]", balance, people.country[31])
 

@@ -22,7 +22,7 @@ CALLS = [
 def truth(people):
     older = people[people.age > 50].groupby("country").churned
     figures = {country: f"{rate:.1%}" for country, rate in older.mean().items()}
-    balances = {"a": f"{people.balance[31]:,.2f}", "b": f"{people.balance[44]:,.2f}"}
+    balances = {"a": f"{people.balance[31]:,.0f}", "b": f"{people.balance[44]:,.0f}"}
     return {**figures, **balances, "count": older.size()["Germany"]}
 
 
@@ -48,7 +48,7 @@ def test_a_figure_is_named_by_its_clause_or_else_by_a_label(ask, model, truth, w
     answer = ask(QUESTION, CALLS, written)
     words, small_print = answer.text.split("\n\n")
     assert words == shown.format(**truth)
-    assert small_print.startswith("Understood as:") and "age is over 50" in small_print
+    assert small_print.startswith("Understood as:") and "aged over 50" in small_print
 
 
 @pytest.mark.parametrize(
@@ -129,7 +129,7 @@ def test_a_claim_is_borne_out_by_its_cells_or_refused_or_marked(ask, model, rank
 def test_the_first_row_of_a_cut_list_is_highest_only_if_the_list_is_sorted(ask, people):
     richest = ("query_clients", {"sort": {"column": "balance"}, "limit": 3})
     answer = ask(QUESTION, richest, "{T1.1.client_id} has the highest balance, {T1.1.balance}.")
-    assert f"has the highest balance, {people.balance.max():,.2f}" in answer.text and "not checked" not in answer.text
+    assert f"has the highest balance, {people.balance.max():,.0f}" in answer.text and "not checked" not in answer.text
     oldest = ("query_clients", {"sort": {"column": "age"}, "columns": ["balance"], "limit": 20})
 
     def claim(handler):

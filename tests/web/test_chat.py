@@ -57,7 +57,7 @@ def test_examples_and_suggestions_are_asked_with_one_click(bank_workspace, serve
 
 
 def test_questions_sent_without_waiting_each_get_their_answer(team, demo_workspace, visit):
-    page, ages, held = visit(team, "gus"), demo_workspace.run().export()["age"], []
+    page, ages, held = visit(team, "gus"), demo_workspace.run().export().query("churned == 0")["age"], []
     expect(page.get_by_role("link", name="New conversation")).to_be_visible()
     page.route("**/run/predict*", lambda route: held.append(route))
     for age in (50, 60):
@@ -109,7 +109,7 @@ def test_a_phone_shows_the_question_box_and_no_page_is_wider_than_it(team, visit
 
 
 def test_twenty_users_at_once_get_their_own_answers(team, demo_workspace, client):
-    ages = demo_workspace.run().export()["age"]
+    ages = demo_workspace.run().export().query("churned == 0")["age"]
     users = {f"user{age}": age for age in range(40, 60)}
     for name in users:
         Accounts(demo_workspace.folder).add(name, "analyst", None, "correct horse battery")

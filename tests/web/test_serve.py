@@ -18,7 +18,7 @@ def test_one_command_builds_and_serves(small_table, tmp_path, serve_command, add
     small_table.rename(columns={"churned": "fate"}).to_csv(tmp_path / "clients.csv", index=False)
     process = serve_command(tmp_path / "clients.csv", "--target", "fate", "--workspace", tmp_path / "ws")
     http = client(address_of(process))
-    drivers = re.search(r"For [^<]*what matters most to the churn score is age[^<]*", http.get("/portfolio").text)[0]
+    drivers = re.search(r"<li>Age: [^<]* leave most [^<]*", http.get("/portfolio").text)[0]
     assert drivers in http.ask("What drives churn risk the most?")[-1]
     assert f"{small_table.churned.sum()} " in http.ask("How many clients churned?")[-1]
     process.send_signal(signal.SIGINT)

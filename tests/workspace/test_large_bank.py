@@ -59,9 +59,10 @@ def test_the_pages_show_every_part(sampled):
     today, history = sampled.run().export(), sampled.run().table("history.parquet")
     outside = today[~today["client_id"].isin(history["client_id"][history["_churn_outcome"].notna()])].iloc[-1]
     assert partitions.part_numbers(today["client_id"], sampled.run().starts)[outside.name] > 0
+    current = today[today["churned"] == 0]
     expected = {
-        "/portfolio": f"{today['total_balance'].sum():,.2f}",
-        "/book": f"of {len(today):,} clients",
+        "/portfolio": f"{current['total_balance'].sum() / 1e6:.1f}M",
+        "/book": f"of {len(current):,} clients",
         f"/client?id={outside['client_id']}&column=age&value=30": f"{outside['churn_probability']:.1%}",
         "/governance": "of the 1,100 clients",
         "/governance/performance": f"On {history['_churn_held_out'].sum():,} held-out",
