@@ -48,7 +48,7 @@ def test_answers_replay_after_a_retraining_on_other_data(small_workspace, asked,
 
 def test_an_altered_figure_breaks_the_chain_and_the_replay(small_workspace, asked, cli):
     north = (small_table()["Region"] == "North").sum()
-    alter(small_workspace, f"UPDATE log SET body = replace(body, '[[{north}]]', '[[1]]') WHERE position = 2")
+    alter(small_workspace, "UPDATE log SET body = json_set(body, '$.evidence[0].rows[0][0]', 1) WHERE position = 2")
     assert cli("audit", "verify", *asked, fails=True).stdout == "Entry 2 was altered.\n"
     assert f"in row 1 was 1 and is now {north}" in cli("audit", "replay", *asked, fails=True).stdout
 
