@@ -42,6 +42,7 @@ class Reply:
     outcomes: Sequence[Outcome] = ()
     suggestions: Sequence[str] = ()
     sent: Sequence[dict[str, Any]] = ()
+    reading: dict[str, Any] = field(default_factory=dict)
 
 
 class Interrupted(Exception):

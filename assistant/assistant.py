@@ -110,6 +110,7 @@ class Assistant:
             failed_calls=[outcome.call for outcome in reply.outcomes if outcome.error],
             planner=reply.planner,
             versions={"data": view.manifest.data_hash, "models": view.manifest.trained_in, **_code_versions()},
+            reading=reply.reading,
             sent=[*reply.sent],
         )
         # Logged before it is shown: an answer that could not be logged is not given.

@@ -43,12 +43,13 @@ def _agent() -> Agent:
 
 def embedded_reply(question: str, view: View, earlier: Sequence[Turn]) -> Reply:
     planned = plan(question, view, earlier)
+    reading = planned.reading.model_dump(mode="json", exclude_defaults=True)
     if not isinstance(planned, Plan):
         status: Status = "clarify" if isinstance(planned, Clarify) else "declined"
-        return Reply(status, planned.text, NAME, suggestions=planned.suggestions)
+        return Reply(status, planned.text, NAME, suggestions=planned.suggestions, reading=reading)
     outcomes = outcomes_in(run_agent(_agent(), view, [HumanMessage(question, additional_kwargs={"plan": planned})]))
     # Half an answer would drop a part of the question.
     if failed := [outcome for outcome in outcomes if outcome.error]:
         return Reply("declined", " ".join(dict.fromkeys(str(outcome.error) for outcome in failed)), NAME, failed)
     evidence = [item for outcome in outcomes for item in outcome.evidence]
-    return Reply("answered", evidence_text(evidence, planned.assumptions), NAME, outcomes)
+    return Reply("answered", evidence_text(evidence, planned.assumptions), NAME, outcomes, reading=reading)

@@ -1,7 +1,8 @@
 """What the embedded planner makes of a question."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from assistant.planner.request import Understanding
 from tools.arguments import Arguments
 
 
@@ -11,6 +12,7 @@ class Plan:
 
     calls: tuple[Arguments, ...]
     assumptions: tuple[str, ...] = ()
+    reading: Understanding = field(default_factory=Understanding)
 
 
 @dataclass(frozen=True)
@@ -19,9 +21,11 @@ class Clarify:
 
     text: str
     suggestions: tuple[str, ...] = ()
+    reading: Understanding = field(default_factory=Understanding)
 
 
 @dataclass(frozen=True)
 class Decline:
     text: str
     suggestions: tuple[str, ...] = ()
+    reading: Understanding = field(default_factory=Understanding)

@@ -44,6 +44,7 @@ class Turn(Answer):
     calls: list[ToolCall] = []
     failed_calls: list[ToolCall] = []
     planner: str
+    reading: dict[str, Any] = {}  # how the embedded planner took the question, for the turns that follow
     versions: dict[str, str] = {}
     sent: list[dict[str, Any]] = []  # every message that left for a hosted model
     export: Export | None = None

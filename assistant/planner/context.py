@@ -1,91 +1,105 @@
-"""What a question is read against: the table, the caller, and the conversation so far."""
+"""What a follow-up can lean on."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
-from assistant.planner.language.lexicon import Lexicon, lexicon_for
-from assistant.planner.language.words import word_file
-from churn_engine.errors import Unsupported, UserError
-from churn_engine.workspace.manifest import ProfiledColumn
-from tools.arguments import Arguments, Condition, Filter
-from tools.filters import conditions
-from tools.registry import parse_arguments
+from pydantic import TypeAdapter
+
+from assistant.planner.request import Request, Unclear, Understanding
+from assistant.planner.words import reply
+from tools.arguments import Condition, Filter
+from tools.catalog import CHURN_SCORES
+from tools.evidence import Finding
 from tools.turns import Turn
 from tools.view import View
+
+
+class WhichClient(Unclear):
+    pass
+
+
+@dataclass(frozen=True)
+class Step:
+    request: Request
+    findings: Sequence[Finding]
+
+    @property
+    def clients(self) -> tuple[str, ...]:
+        listed = (found for found in self.findings if "client_id" in found.stable_keys and not found.detail)
+        ids = (str(row[found.stable_keys.index("client_id")]) for found in listed for row in found.rows)
+        return self.request.clients or tuple(dict.fromkeys(ids))
 
 
 @dataclass(frozen=True)
 class Context:
     view: View
-    lexicon: Lexicon
-    last: Arguments | None = None  # the latest call
-    answer_id: str | None = None
-    client: str | None = None  # the one client who was last spoken of
-    discussed: tuple[str, ...] = ()  # the clients of the latest list, or else those asked about in turn
-    stalled: bool = False  # the latest question got no answer to build on
-    manager: str | None = None  # the manager who was last named
+    steps: tuple[Step, ...]
+    last_answer: str | None
 
     @classmethod
     def of(cls, view: View, earlier: Sequence[Turn]) -> Self:
-        context = cls(view, lexicon_for(view.catalog))
-        for turn in earlier:
-            for call in turn.calls:
-                try:
-                    context = context.after(parse_arguments(call.tool, call.arguments), _listed(turn))
-                except UserError:
-                    continue  # logged by a version whose tools took other arguments
-            if turn.calls:
-                context = replace(context, answer_id=turn.answer_id, stalled=False)
-            elif turn.text not in word_file("replies").values():
-                context = replace(context, stalled=True)
-        return context
+        return cls(
+            view, tuple(step for turn in earlier for step in _steps(turn)), earlier[-1].answer_id if earlier else None
+        )
 
-    def after(self, call: Arguments, listed: tuple[str, ...] = ()) -> Self:
-        one = getattr(call, "client_id", None) or next(iter(getattr(call, "client_ids", ())), None)
-        if one:
-            running = self.discussed if self.is_about_one or one in self.discussed else ()
-            return replace(self, last=call, client=one, discussed=tuple(dict.fromkeys([*running, one])))
-        context = replace(self, last=call)
-        manager = self.view.catalog.manager
-        for test in context.conditions:
-            if manager and test.column == manager.name and test.op == "=":
-                context = replace(context, manager=str(test.values[0]))
-        if listed:
-            return replace(context, discussed=listed, client=listed[0] if len(listed) == 1 else None)
-        return context
+    def after(self, request: Request, findings: Sequence[Finding]) -> Self:
+        return replace(self, steps=(*self.steps, Step(request, findings)))
 
     @property
-    def is_about_one(self) -> bool:
-        """Whether the latest answer was about a single client."""
-        named = getattr(self.last, "client_id", None) or getattr(self.last, "client_ids", None)
-        return bool(named or (self.client and getattr(self.last, "limit", None) == 1))
+    def last(self) -> Request:
+        if not self.steps:
+            raise Unclear(reply("nothing_before"))
+        return self.steps[-1].request
 
-    @property
-    def shortlist(self) -> tuple[str, ...]:
-        """The clients of the latest answer, if it was a list cut to a length."""
-        cut = getattr(self.last, "limit", None) or getattr(self.last, "capacity", None)
-        return self.discussed if cut and not getattr(self.last, "measures", ()) and not self.is_about_one else ()
+    def clients(self, place: int | None) -> tuple[str, ...]:
+        """The clients last spoken of or, by `place`, one of the last list or of all those spoken of."""
+        spoken = [step.clients for step in self.steps if step.clients]
+        if not spoken:
+            raise WhichClient(reply("which_client"))
+        if place is None:
+            return spoken[-1]
+        several = next(
+            (ids for ids in reversed(spoken) if len(ids) > 1), tuple(dict.fromkeys(ids[0] for ids in spoken))
+        )
+        if not 0 < abs(place) <= len(several):
+            raise WhichClient(reply("which_client"))
+        return (several[place - (place > 0)],)
 
-    @property
-    def where(self) -> Filter:
-        return getattr(self.last, "where", ())
+    def those(self) -> Filter:
+        """The clients of the last answer; of its leading group, if it ranked groups."""
+        last = self.last
+        where = (*last.where, *last.group)
+        if last.clients:
+            return (Condition(column="client_id", op="in", values=last.clients),)
+        if last.by and last.order:
+            leading = next((found.row_filters[0] for found in self.steps[-1].findings if found.row_filters), None)
+            if not leading:
+                raise Unclear(reply("which_group"))
+            return (*where, *TypeAdapter(Filter).validate_python(leading))
+        if last.head == "list" and last.sort and (last.top or last.top_percent):
+            return (*where, *self._ranked(last, last.sort))
+        if last.head in ("calls", "movers") or last.nth:
+            return (Condition(column="client_id", op="in", values=self.clients(None)),)
+        return where
 
-    @property
-    def conditions(self) -> list[Condition]:
-        """Those of the latest call, including the ones that define its shares and groups."""
-        parts = [*getattr(self.last, "measures", ()), *getattr(self.last, "group_by", ())]
-        return [*conditions((*self.where, *(test for part in parts for test in part.where)))]
-
-    def column(self, concept: str) -> ProfiledColumn:
-        if column := self.lexicon.concept(concept):
-            return column
-        raise Unsupported(f"This data has no {concept.replace('_', ' ')}. Ask which columns and models it has.")
+    def _ranked(self, last: Request, column: str) -> Iterator[Condition]:
+        if column in CHURN_SCORES and (label := self.view.catalog.label):
+            yield Condition(column=label.name, op="=", values=(False,))
+        yield end_of(
+            column, last.top or last.top_percent or 0, percent=not last.top, top=last.order != "lowest", per=last.per
+        )
 
 
-def _listed(turn: Turn) -> tuple[str, ...]:
-    for table in turn.evidence:
-        if "client_id" in table.columns:
-            at = table.columns.index("client_id")
-            return tuple(dict.fromkeys(str(row[at]) for row in table.rows))
-    return ()
+def end_of(column: str, size: float, *, percent: bool, top: bool, per: str | None = None) -> Condition:
+    """So many of the clients with most of a column, or least."""
+    if percent:
+        return Condition(
+            column=column, op=">=" if top else "<=", values=(f"p{100 - size if top else size:g}",), per=per
+        )
+    return Condition(column=column, op="top" if top else "bottom", values=(int(size),), per=per)
+
+
+def _steps(turn: Turn) -> Iterator[Step]:
+    if turn.status == "answered":
+        yield from (Step(request, turn.evidence) for request in Understanding.model_validate(turn.reading).requests)

@@ -180,7 +180,6 @@ def _titles(visit: Visit) -> dict[str, str]:
     """The caller's latest conversations, each under the first of its recent questions."""
     titles: dict[str, str] = {}
     for entry in visit.workspace.records.entries("turn", user=visit.caller.user, last=SEARCHED_TURNS):
-        turn = entry.data
-        if turn["conversation"] != turn["answer_id"] and visit.caller.asked(entry):
-            titles[entry.subject] = titles.pop(entry.subject, turn["question"])
+        if visit.caller.asked(entry) and entry.data["conversation"] != entry.data["answer_id"]:
+            titles[entry.subject] = titles.pop(entry.subject, entry.data["question"])
     return dict(list(titles.items())[::-1][:LISTED_CONVERSATIONS])

@@ -4,9 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from assistant.plan import Plan
+from assistant.embedded import embedded_reply
 from assistant.planner.planner import plan
-from tools.registry import as_call, call_tool
 from tools.turns import Turn
 from tools.view import View
 
@@ -44,33 +43,58 @@ def software_workspace(built, tmp_path_factory):
     return built("software", "build", path)
 
 
+def subscribers(rows=400):
+    """Its state codes are also words, its columns share words, and its ids are too long for a float."""
+    rng = np.random.default_rng(1)
+    calls = rng.integers(0, 8, rows)
+    return pd.DataFrame(
+        {
+            "client_id": [str(4000123456789010000 + number) for number in range(rows)],
+            "State": rng.choice(["AR", "HI", "IN", "ME", "OR", "OK", "TX"], rows),
+            "segment": rng.choice(["Consumer", "Corporate", "Student"], rows),
+            "Voice mail plan": rng.choice(["Yes", "No"], rows),
+            "International plan": rng.choice(["Yes", "No"], rows),
+            "Number vmail messages": rng.integers(0, 40, rows),
+            "Customer service calls": calls,
+            "housing": rng.choice(["yes", "no"], rows),
+            "loan": rng.choice(["yes", "no"], rows),
+            "Churn": rng.random(rows) < 0.1 + calls / 25,
+        }
+    )
+
+
+@pytest.fixture(scope="module")
+def subscribers_workspace(built, tmp_path_factory):
+    path = tmp_path_factory.mktemp("subscribers") / "subscribers.csv"
+    subscribers().to_csv(path, index=False)
+    return built("subscribers", "build", path)
+
+
 @pytest.fixture(scope="module")
 def view_of(request):
-    """The operator's view of the bank, telco, demo or software workspace."""
+    """The operator's view of the bank, telco, demo, software or subscribers workspace."""
     return cache(lambda name: View.now(request.getfixturevalue(f"{name}_workspace")))
 
 
 @pytest.fixture(scope="session")
 def converse():
-    """Plans the last of some questions. Only lists are run, since a follow-up may point at their rows."""
+    """Plans the last of some questions, after those before it have been answered."""
 
     def last_plan(view, *questions):
         earlier = []
         for question in questions[:-1]:
-            made = plan(question, view, earlier)
-            calls = made.calls if isinstance(made, Plan) else ()
-            lists = [call for call in calls if call.tool() == "query_clients" and not call.measures]
+            made = embedded_reply(question, view, earlier)
             turn = Turn(
-                answer_id="A1",
-                status="answered" if calls else "clarify",
-                text="" if calls else made.text,
+                answer_id="A00000000a01",
+                status=made.status,
+                text=made.text,
                 seconds=0,
                 conversation="test",
                 question=question,
                 view=view.key,
                 planner="embedded",
-                calls=[as_call(call) for call in calls],
-                evidence=[table for call in lists for table in call_tool(view, call)],
+                reading=made.reading,
+                evidence=[table for outcome in made.outcomes for table in outcome.evidence],
             )
             earlier.append(turn)
         return plan(questions[-1], view, earlier)

@@ -24,7 +24,9 @@ window.chat = {
     if (unnamed) Object.assign(unnamed, { textContent: question, title: question, hidden: false });
     const asText = Object.assign(document.createElement("span"), { textContent: question }).innerHTML;
     chat.showLatest();
-    return ["", question, [...(messages ?? []), message("user", asText), message("assistant", WAITING)]];
+    const draft = chat.draft ?? "";
+    chat.draft = "";
+    return [draft, question, [...(messages ?? []), message("user", asText), message("assistant", WAITING)]];
   },
 
   // The server sends the question back with its answer, since answers need not come in the order of asking.
@@ -45,3 +47,20 @@ window.chat = {
     setTimeout(() => [...document.querySelectorAll("#messages .user-row")].at(-1)?.scrollIntoView({ block: "start" }), 100);
   },
 };
+
+// A part of a reading asks its question through the box, and hands back whatever was being typed there.
+async function askFromReading({ target, type }) {
+  if (!target.matches(type === "click" ? ".reading button" : ".reading select") || !target.value) return;
+  const box = document.querySelector("#question textarea");
+  const fill = (text) => {
+    box.value = text;
+    box.dispatchEvent(new Event("input", { bubbles: true }));
+  };
+  chat.draft = box.value;
+  fill(target.value);
+  if (type === "change") target.value = "";
+  await new Promise(requestAnimationFrame);
+  document.querySelector("#question button").click();
+}
+addEventListener("click", askFromReading);
+addEventListener("change", askFromReading);

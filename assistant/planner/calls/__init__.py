@@ -1,1 +1,0 @@
-"""Builders of the arguments of every tool but the query."""

@@ -1,1 +1,0 @@
-"""Rules that rewrite runs of tags into conditions, figures, groups and changes."""

@@ -1,0 +1,240 @@
+"""A plan's columns and conditions, bound to the table."""
+
+import math
+import re
+from collections.abc import Mapping
+from itertools import product
+from typing import Any
+
+from assistant.planner.columns import in_own_unit, levels_of, ranges_of, time_unit, yes_values
+from assistant.planner.context import Context, end_of
+from assistant.planner.grammar import Node
+from assistant.planner.mentions import Mention, Sense
+from assistant.planner.request import Unclear
+from assistant.planner.words import reply, word_file
+from churn_engine.schema import Scalar
+from churn_engine.wording import listed
+from churn_engine.workspace.manifest import ProfiledColumn
+from tools.arguments import AnyOf, Condition, Filter, Operator
+
+SIGNS = {"ratio": " / ", "minus": " - ", "times": " * ", "plus": " + "}
+_PAIRS: dict[Any, Any] = {
+    "=": "!=",
+    "<": ">=",
+    ">": "<=",
+    "between": "not_between",
+    "in": "not_in",
+    "missing": "present",
+}
+OPPOSITES: dict[Operator, Operator] = _PAIRS | {other: one for one, other in _PAIRS.items()}
+LEVELS: dict[str, tuple[Operator, tuple[Scalar, ...]]] = {
+    "high": (">=", ("p75",)),
+    "low": ("<=", ("p25",)),
+    "mid": ("between", ("p25", "p75")),
+    "positive": (">", (0,)),
+    "negative": ("<", (0,)),
+}
+
+
+class Lacking(Unclear):
+    """The table has no such column."""
+
+
+class Rivals(Exception):
+    def __init__(self, mention: Mention) -> None:
+        self.mention = mention
+
+
+def number(symbol: str | Mention) -> Mention:
+    return symbol if isinstance(symbol, Mention) else Mention("NUMBER", number=float(symbol))
+
+
+def plain(value: float) -> int | float:
+    return int(value) if value % 1 == 0 else value
+
+
+class Conditions:
+    """`chosen` settles the mentions that have rival senses."""
+
+    def __init__(self, context: Context, chosen: Mapping[Mention, Sense]) -> None:
+        self.context, self.catalog, self.chosen = context, context.view.catalog, chosen
+
+    def sense(self, mention: Mention) -> Sense:
+        if len(mention.senses) > 1 and mention not in self.chosen:
+            raise Rivals(mention)
+        return self.chosen.get(mention, mention.senses[0])
+
+    def name(self, operand: Any) -> str:
+        """A column's name, or arithmetic on columns as the tools write it."""
+        match operand:
+            case Mention():
+                return self.sense(operand).column
+            case ("formula", sign, "(", *operands, ")"):
+                names = (f"({self.name(one)})" if isinstance(one, tuple) else self.name(one) for one in operands)
+                return SIGNS[sign].join(names)
+            case "sent":
+                return "external_outflow"
+        meant, title = word_file("heads")["built_in"][operand]
+        column = next(
+            (c for c in self.catalog if meant in (c.meaning, c.role) or (c.role, c.name) == ("score", meant)), None
+        )
+        if column is None:
+            raise Lacking(reply("no_column", title=title))
+        return column.name
+
+    def column(self, operand: Any) -> ProfiledColumn:
+        name = self.name(operand)
+        return (
+            self.catalog[name]
+            if name in self.catalog
+            else ProfiledColumn(name=name, kind="number", role="input", title=name)
+        )
+
+    def amount(self, symbol: str | Mention, column: ProfiledColumn) -> int | float:
+        return plain(in_own_unit(number(symbol).number, number(symbol).unit, column))
+
+    def filter(self, test: Node) -> Filter:
+        match test:
+            case ("all_of", *tests):
+                return pooled(tuple(part for test in tests[::2] for part in self.filter(test)))
+            case ("any_of", *tests):
+                return either([self.filter(test) for test in tests[::2]])
+            case ("negated", _, ("compared", "voice", level)) if level != "blank":
+                return either([self.filter(("compared", "voice", "blank")), negated(self.filter(test[2]))])
+            case ("negated", _, inner):
+                return negated(self.filter(inner))
+            case ("bracketed", _, inner, _):
+                return self.filter(inner)
+            case ("holds", "those"):
+                return self.context.those()
+            case ("holds", Mention(kind="V") as value):
+                return (among(self.name(value), self.sense(value).values),)
+            case ("holds", flag):
+                return (among(self.name(flag), yes_values(self.column(flag)) or (True,)),)
+        return self._compared(test[1], test[2:])
+
+    def _compared(self, operand: Any, test: tuple[Any, ...]) -> Filter:
+        is_tier = operand == "risk" and test[0] in ("high", "mid", "low")
+        column = self.column("tier" if is_tier else operand)
+        match test:
+            case ("blank",):
+                return (Condition(column=column.name, op="missing"),)
+            case (level,):
+                return (_at_level(column, level),)
+            case ("top" | "bottom" as end, size):
+                return (
+                    end_of(column.name, number(size).number, percent=number(size).unit == "percent", top=end == "top"),
+                )
+            case ("between", low, high):
+                return _numeric(column, "between", self._range(number(low), number(high), column))
+            case (op, ("statistic", *words)):
+                value = f"p{number(words[1]).number:g}" if words[0] == "percentile" else words[0]
+                return (
+                    Condition(
+                        column=column.name, op=op, values=(value,), per=self.name(words[-1]) if "per" in words else None
+                    ),
+                )
+            case (op, Mention(kind="P") as period):
+                return (_in_period(column, op, period.text),)
+            case ("=", Mention(kind="NUMBER", unit="decade", number=start)):
+                return _numeric(column, "between", [int(start), int(start) + 9])
+            case (op, Mention(kind="NUMBER") | "0" | "1" | "2" | "0.5" as value):
+                return _numeric(column, op, [self.amount(value, column)])
+        return (Condition(column=column.name, op=test[0], other_column=self.name(test[1])),)
+
+    def _range(self, low: Mention, high: Mention, column: ProfiledColumn) -> list[int | float]:
+        """In "50 to 100k" and "1 to 2 years", the first number takes the second's scale and unit."""
+        scale = high.scale if low.scale == 1 and low.number * high.scale <= high.number else 1
+        ends = in_own_unit(low.number * scale, low.unit or high.unit, column), self.amount(high, column)
+        return [plain(ends[0]), ends[1] + 9 * (high.unit == "decade")]
+
+
+def among(column: str, values: tuple[Scalar, ...]) -> Condition:
+    return Condition(column=column, op="in" if len(values) > 1 else "=", values=values)
+
+
+def _at_level(column: ProfiledColumn, level: str) -> Condition:
+    if column.kind == "number":
+        return Condition(column=column.name, op=LEVELS[level][0], values=LEVELS[level][1])
+    if column.role == "score":
+        return among(column.name, (level,))
+    bands = sorted(ranges_of(column), key=ranges_of(column).__getitem__)
+    named = levels_of(column) or ({"low": bands[0], "high": bands[-1]} if bands else {})
+    if level not in named:
+        raise Unclear(reply("which_values", title=column.title, values=listed(map(str, column.values[:12]))))
+    return among(column.name, (named[level],))
+
+
+def _numeric(column: ProfiledColumn, op: Any, values: list[int | float]) -> Filter:
+    if column.kind == "date":
+        return (Condition(column=column.name, op=op, values=tuple(map(str, values))),)
+    if not (bands := ranges_of(column)):
+        return (Condition(column=column.name, op=op, values=tuple(values)),)
+    if op in ("!=", "not_between"):
+        return negated(_numeric(column, OPPOSITES[op], values))
+    low, high = -math.inf if "<" in op else values[0], math.inf if ">" in op else values[-1]
+    edge = values[0] if op in ("<", ">") else None
+    inside = [
+        value for value, (start, end) in bands.items() if low <= start and end <= high and not start == end == edge
+    ]
+    if not inside or any(start < high and low < end and value not in inside for value, (start, end) in bands.items()):
+        raise Unclear(reply("which_values", title=column.title, values=listed(map(str, bands))))
+    return (among(column.name, tuple(inside)),)
+
+
+def _in_period(column: ProfiledColumn, op: Operator, period: str) -> Condition:
+    if column.kind == "date":
+        return Condition(column=column.name, op=op, values=(period,))
+    # "Joined in the last 6 months" can be read from a tenure.
+    recent = re.fullmatch(r"last (\d+ )?(day|week|month|year)s?", period)
+    if not recent or op != "=" or time_unit(column) is None:
+        raise Unclear(reply("no_dates", title=column.title))
+    return Condition(
+        column=column.name, op="<=", values=(plain(in_own_unit(float(recent[1] or 1), f"{recent[2]}s", column)),)
+    )
+
+
+def pooled(where: Filter) -> Filter:
+    """No client has two values of one column, so "French and German clients" are either."""
+    merged: list[Condition | AnyOf] = []
+    for part in dict.fromkeys(where):
+        earlier = next((at for at, other in enumerate(merged) if _are_choices(part, other)), None)
+        if earlier is None:
+            merged.append(part)
+        elif isinstance(part, Condition) and isinstance(first := merged[earlier], Condition):
+            is_narrower = {*part.values} <= {*first.values}
+            merged[earlier] = (
+                part if is_narrower else among(part.column, tuple(dict.fromkeys([*first.values, *part.values])))
+            )
+    return tuple(merged)
+
+
+def _are_choices(one: Condition | AnyOf, other: Condition | AnyOf) -> bool:
+    both = [part for part in (one, other) if isinstance(part, Condition) and part.op in ("=", "in") and part.values]
+    return len(both) == 2 and both[0].column == both[1].column and not any(isinstance(p.values[0], bool) for p in both)
+
+
+def either(filters: list[Filter]) -> Filter:
+    branches = [branch for where in filters for branch in _branches(where)]
+    if all(len(branch) == 1 and _are_choices(branch[0], branches[0][0]) for branch in branches):
+        return (among(branches[0][0].column, tuple(dict.fromkeys(v for (only,) in branches for v in only.values))),)
+    return branches[0] if len(branches) == 1 else (AnyOf(any_of=tuple(branches)),)
+
+
+def _branches(where: Filter) -> list[tuple[Condition, ...]]:
+    options = [part.any_of if isinstance(part, AnyOf) else ((part,),) for part in where]
+    return [tuple(test for branch in chosen for test in branch) for chosen in product(*options)]
+
+
+def negated(where: Filter) -> Filter:
+    if not where:
+        raise Unclear(reply("no_rest"))
+    return tuple(part for branch in _branches(where) for part in either([(_opposite(test),) for test in branch]))
+
+
+def _opposite(test: Condition) -> Condition:
+    if test.op not in OPPOSITES:
+        raise Unclear(reply("unable"))
+    if test.op == "=" and test.values and isinstance(test.values[0], bool):
+        return test.model_copy(update={"values": (not test.values[0],)})
+    return test.model_copy(update={"op": OPPOSITES[test.op]})

@@ -1,0 +1,194 @@
+"""Where a question's words spell the table's columns and values."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from assistant.planner.lexicon import Lexicon, Name
+from assistant.planner.reader import vocabulary
+from assistant.planner.tokens import Token
+from assistant.planner.words import generic_keys, stem, word_set
+
+GENERIC_WEIGHT = 0.25
+SURE = 0.9  # a link that scores less is weak
+TIE = 0.015
+NEAR = 4  # how many tokens may lie between a value and the name of its column
+
+
+@dataclass(frozen=True)
+class Match:
+    """`start` and `end` count tokens; `hits` are those among them that belong to the name."""
+
+    name: Name
+    start: int
+    end: int
+    hits: tuple[Token, ...]
+    score: float
+    whole: bool = True
+
+    @property
+    def is_weak(self) -> bool:
+        return self.score < SURE or (not self.whole and all(token.word in vocabulary().everyday for token in self.hits))
+
+
+def best_matches(tokens: Sequence[Token], text: str, lexicon: Lexicon) -> Iterator[list[Match]]:
+    """Groups of rivals for stretches that do not overlap. A whole name beats the parts of others."""
+    keys = {token.key for token in tokens}
+    found = [
+        match
+        for start, token in enumerate(tokens)
+        for name in lexicon.names.get(token.key, ())
+        if (match := _fixed(name, tokens, start) if name.fixed else _loose(name, tokens, start, keys))
+    ]
+    columns = [match for match in found if not match.name.sense.values]
+    values = (_as_value(match, tokens, text, columns) for match in found if match.name.sense.values)
+    open_ones = sorted(
+        [*columns, *filter(None, values)], key=lambda match: (-len(match.hits) * match.score**2, match.start)
+    )
+    while open_ones:
+        best = open_ones[0]
+        yield [
+            match for match in open_ones if (match.start, match.end) == (best.start, best.end) and _rivals(match, best)
+        ]
+        open_ones = [match for match in open_ones if match.end <= best.start or match.start >= best.end]
+
+
+def _rivals(match: Match, best: Match) -> bool:
+    """A part of one value is as much a part of the others that hold it, however long they are."""
+    is_sibling = not best.whole and bool(match.name.sense.values and best.name.sense.values)
+    return match.score >= best.score - TIE or (is_sibling and match.name.sense.column == best.name.sense.column)
+
+
+def _fixed(name: Name, tokens: Sequence[Token], start: int) -> Match | None:
+    hits: list[Token] = []
+    for at in range(start, len(tokens)):
+        token, word = tokens[at], name.words[len(hits)]
+        if token.word in ("-", "(", ")", "/", "&", "."):
+            continue
+        # The stem of a short code may be another word's: "ar" is that of "are".
+        if token.key != name.keys[len(hits)] or (
+            len(word) < 3 and token.number is None and token.word.rstrip("s") != word.rstrip("s")
+        ):
+            return None
+        hits.append(token)
+        if len(hits) == len(name.keys):
+            return Match(name, start, at + 1, tuple(hits), name.worth)
+    return None
+
+
+def _loose(name: Name, tokens: Sequence[Token], start: int, keys: set[str]) -> Match | None:
+    hits, end = _run(name, tokens, start)
+    found = {name.accepts[token.key][0]: name.accepts[token.key][1] for token in hits}
+    whole = found.keys() == {*name.keys}
+    anywhere = {name.accepts[key][0] for key in keys & name.accepts.keys()}
+    if not hits or not (
+        (whole and min(found.values()) == 1)
+        or _is_enough(name, hits, anywhere)
+        or _is_cued(name, tokens, start, anywhere)
+    ):
+        return None
+    total = _weight(set(name.keys))
+    quality = sum(_weight({key}) * fit for key, fit in found.items()) / _weight(set(found))
+    score = quality * (0.55 + 0.3 * _weight(set(found)) / total + 0.15 * _weight(anywhere) / total)
+    if not whole:
+        # Between two columns, "claims" prefers the one that says so, "transactions" the one that counts them,
+        # and "ordered in the last 30 days" the one in days.
+        score += 0.02 * any(token.word in name.words for token in hits)
+        score += 0.02 * (hits[-1].word.endswith("s") and not {"count", "number"}.isdisjoint(name.words))
+        score += 0.12 * any(token.unit == name.words[0] for token in tokens)
+        score -= 0.02 * ("total" in name.words and "total" not in keys)
+    return Match(name, start, end, tuple(hits), score * name.worth, whole)
+
+
+def _is_enough(name: Name, hits: list[Token], anywhere: set[str]) -> bool:
+    """Another form of one word says too little of a category or a flag: a bill is not paperless billing."""
+    telling = [token for token in hits if _tells(token, name)]
+    is_covered = {*name.keys} - generic_keys() <= anywhere
+    is_spelled = any(_is_spelled_alike(token, name) and name.accepts[token.key][1] == 1 for token in telling)
+    return len(hits) > 2 or (bool(telling) and (name.counts or is_covered or is_spelled or bool(name.sense.values)))
+
+
+def _is_cued(name: Name, tokens: Sequence[Token], start: int, anywhere: set[str]) -> bool:
+    """Whether a generic word names the column even so: "by category", or "day" in "day and night minutes"."""
+    word, before, after = (tokens[at].word if 0 <= at < len(tokens) else "" for at in (start, start - 1, start + 1))
+    if not name.counts:
+        return before in word_set("splitting") and word == name.words[-1] and word not in word_set("clients")
+    is_a_time = stem(word) in ("day", "week", "month", "year") and before not in word_set("splitting")
+    return (
+        is_a_time
+        and after in (",", "and", "or", "vs", "versus")
+        and {*name.keys} - {"total"} <= anywhere
+        and len(name.keys) > 1
+    )
+
+
+def _run(name: Name, tokens: Sequence[Token], start: int) -> tuple[list[Token], int]:
+    """The tokens that are words of the name, with at most two joints between each, and where they end."""
+    wanted, end, hits = {*name.keys}, start, []
+    for at, token in enumerate(tokens[start:], start):
+        key, fit = name.accepts.get(token.key, ("", 0))
+        # "Balance of customers" ends at the balance, whatever else the column's name holds.
+        loose_end = at > end and token.key in generic_keys() and (fit < 1 or token.word.endswith("s"))
+        if key in wanted and not loose_end:
+            wanted.remove(key)
+            hits.append(token)
+            end = at + 1
+        elif token.word not in word_set("joints") or at - end >= 2:
+            break
+    return hits, end
+
+
+def _tells(token: Token, name: Name) -> bool:
+    own = name.accepts[token.key][0]
+    is_generic = token.key in generic_keys() or (own in generic_keys() and not token.word.startswith(own))
+    return token.number is None and not is_generic and token.word not in word_set("small")
+
+
+def _weight(keys: set[str]) -> float:
+    return sum(GENERIC_WEIGHT if key in generic_keys() or key[0].isdigit() else 1 for key in keys)
+
+
+def _as_value(match: Match, tokens: Sequence[Token], text: str, columns: list[Match]) -> Match | None:
+    """A value that is also an everyday word counts only beside its column's name, or as the data spells it."""
+    (value,) = match.name.sense.values
+    if len(match.hits) == 1 and not _is_spelled_alike(match.hits[0], match.name):
+        return None
+    typed = text[match.hits[0].start : match.hits[-1].end]
+    gaps = [
+        max(other.start - match.end, match.start - other.end)
+        for other in columns
+        if other.name.sense.column == match.name.sense.column
+    ]
+    gap = min((gap for gap in gaps if gap >= 0), default=NEAR + 1)
+    match = replace(match, score=match.score + 0.03 * (gap <= NEAR) + 0.02 * (gap == 0))
+    capitals = not typed.islower() and not text.isupper() and (match.start > 0 or (typed.isupper() and len(typed) > 1))
+    spelled = capitals and typed != "I" and (typed == str(value) or typed.isupper())
+    words = [token.word for token in match.hits]
+    if any(token.number is not None for token in match.hits) and len(words) > 1:
+        compared = match.start > 0 and tokens[match.start - 1].word in word_set("comparing")
+        quantity = match.hits[0].number is not None and (compared or words[-1].endswith("s"))
+        return match if gap == 0 or not quantity or (gap <= NEAR and not compared) else None
+    if len(typed) == 1 and text[match.hits[0].end :][:1].isdigit():
+        return None
+    plain = word_set("small") | vocabulary().everyday
+    if spelled or not all(
+        token.word in plain or token.key in generic_keys() or len(token.word) == 1 for token in match.hits
+    ):
+        return match
+    if len(words) == 1 and (words[0] in word_set("small") or len(words[0]) < 3):
+        beside = gap <= 1 and (len(words[0]) > 2 or words[0] not in word_set("small"))
+        return replace(match, score=min(match.score, SURE - TIE)) if beside else None
+    if gap <= 1 or (len(words) > 1 and match.name.fixed):
+        return match
+    return replace(match, score=0.7 * match.score) if gap <= NEAR or typed.casefold() in str(value).casefold() else None
+
+
+def _is_spelled_alike(token: Token, name: Name) -> bool:
+    """A shared stem is too little for a value of one word: a balance is not Balanced."""
+    forms = {
+        token.word,
+        token.word.removesuffix("s"),
+        token.word.removesuffix("es"),
+        f"{token.word}s",
+        token.word.replace("ies", "y"),
+    }
+    return name.accepts[token.key][1] < 1 or token.number is not None or not forms.isdisjoint(name.words)

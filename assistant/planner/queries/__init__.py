@@ -1,1 +1,0 @@
-"""Clauses put together as a query of the clients."""

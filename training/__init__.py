@@ -1,0 +1,1 @@
+"""Rebuilds the reader's weights from the corpus."""
