@@ -24,7 +24,8 @@ def test_a_whole_exchange_is_sent_shown_logged_and_replayed(ask, model, workspac
     balance = f"{people.balance[31]:,.0f}"
     assert (answer.status, answer.text) == (
         "answered",
-        f"32 has a balance of {balance}.\n\nUnderstood as: balance of client 32.\nNotes: Observed in the data, not predicted.",
+        f"32 has a balance of {balance}.\n\nUnderstood as: balance of client 32.\n"
+        "Notes: Observed in the data, not predicted.",
     )
     first, second = model.requests
     assert (first.path, second.body["messages"][:2]) == ("/v1/chat/completions", first.body["messages"])
