@@ -1,5 +1,6 @@
 """The sentences that lead figures by group: the highest and the lowest, or what the sort or the test asks for."""
 
+import datetime
 from collections.abc import Sequence
 
 from churn_engine.wording import SMALL_GROUP, bulleted, counted, listed, sentences, shown
@@ -91,7 +92,7 @@ class GroupWords:
 
     def value(self, cell: Cell) -> str:
         value = cell.figures[self.at].value
-        return shown(value if isinstance(value, int | float) else f"{value:%Y-%m-%d}", self.form)
+        return shown(f"{value:%Y-%m-%d}" if isinstance(value, datetime.date) else value, self.form)
 
     def said(self, cell: Cell) -> str:
         figure, details = cell.figures[self.at], [self.value(cell)]
