@@ -14,6 +14,7 @@ FILES = {
     "history": HISTORY,
     "transactions": "inputs/transactions.parquet",
     "activity": "inputs/activity.parquet",
+    "campaigns": "inputs/campaigns.parquet",
 }
 
 

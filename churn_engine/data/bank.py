@@ -10,7 +10,7 @@ import pandas as pd
 
 from churn_engine.schema import Column, Meaning, Role
 
-CLIENT_TABLES = ("clients", "transactions", "activity", "balances", "literacy", "calls")
+CLIENT_TABLES = ("clients", "transactions", "activity", "balances", "literacy", "calls", "campaigns")
 TABLES = (*CLIENT_TABLES, "context")
 
 
@@ -31,6 +31,7 @@ class Bank:
     context: pd.DataFrame | None = None
     literacy: pd.DataFrame | None = None
     calls: pd.DataFrame | None = None
+    campaigns: pd.DataFrame | None = None  # no model of churn reads it
     through: pd.Timestamp | None = None  # the whole bank's last date, where this is a part of one
 
     @property

@@ -20,6 +20,7 @@ KEYS = {
     "activity": ("client_id", "date"),
     "literacy": ("client_id", "date"),
     "context": ("month",),
+    "campaigns": ("client_id", "campaign"),
 }
 LASTING_ROLES = ("name", "manager", "sensitive")
 
@@ -113,7 +114,8 @@ def _with_old_ids(table: pd.DataFrame, old: Bank, new: Bank) -> pd.DataFrame:
 def _covered_months(new: Bank) -> dict[str, set[str]]:
     """Late postings for a month that the clients table does not cover are never all of that month."""
     months = {name: set(months_of(table).unique()) for name, table in new.tables.items()}
-    return {name: own & months["clients"] for name, own in months.items() if name not in ("literacy", "calls")}
+    occasional = ("literacy", "calls", "campaigns")
+    return {name: own & months["clients"] for name, own in months.items() if name not in occasional}
 
 
 def _restated(old: pd.DataFrame, new: pd.DataFrame) -> pd.Series:

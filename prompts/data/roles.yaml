@@ -64,11 +64,13 @@ tables:
   context: [context]
   literacy: [literacy]
   calls: [call]
+  campaigns: [campaign, retention campaign, campaign assignment, campaign group]
   clients: [client, customer, member]
 table_fillers: [client, customer, bank, export, extract, data, list, table, history, log, all, daily, monthly, final, latest]
 # Other names under which a table's columns are recognised.
 table_columns:
-  date: [transaction date, booking date, posting date, call date, survey date, activity date, day, timestamp, posted date, value date, data]
+  date: [transaction date, booking date, posting date, call date, survey date, activity date, day, timestamp, posted date, value date, data,
+    contact date, campaign date, start date]
   month: [period, year month, date, reporting period, snapshot date, month end]
   amount: [transaction amount]
   institution: [counterparty bank, other bank, beneficiary bank, destination bank, receiving bank, counterparty institution, destination institution,
@@ -77,6 +79,9 @@ table_columns:
   product: [product type, product name, source product, account type]
   balance: [running balance, balance after, closing balance, account balance]
   score: [literacy score]
+  campaign: [campaign name, campaign id, campaign code]
+  group: [arm, test group, campaign group, treatment group, treatment, treated, assignment, variant, cell]
+  cost: [contact cost, cost per contact, offer cost, unit cost]
   # In place of one signed amount.
   debit: [debit amount, paid out, money out, withdrawal, withdrawals]
   credit: [credit amount, paid in, money in, deposit, deposits]

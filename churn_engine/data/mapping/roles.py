@@ -12,6 +12,7 @@ from churn_engine.data.parsing.text import flags, truth
 from churn_engine.data.report import examples, quoted
 from churn_engine.data.settings import ColumnSettings
 from churn_engine.data.sheet import Sheet
+from churn_engine.data.tables.campaigns import holds_groups
 from churn_engine.data.vocabulary import fold, lists, mentions
 from churn_engine.schema import SCORE_COLUMNS, Column, Kind, Role, Scalar
 
@@ -83,7 +84,9 @@ def decide_roles(sheet: Sheet, drafts: dict[str, Draft], outcome: Outcome | None
 
 def _decide_role(sheet: Sheet, draft: Draft, outcome: Outcome | None) -> None:
     facts = draft.header, draft.kind, draft.values
-    if personal := describe.personal_role(*facts):
+    if holds_groups(draft.header, draft.values):
+        draft.decide("ignored", "a campaign's group, which is for measuring the campaign")
+    elif personal := describe.personal_role(*facts):
         draft.decide(*personal)
         draft.kind = "text" if draft.role == "name" and not draft.edits.kind else draft.kind
     elif reason := describe.unusable(*facts):

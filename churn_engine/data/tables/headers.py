@@ -10,6 +10,7 @@ from churn_engine.data.parsing.dates import looks_like_dates
 from churn_engine.data.parsing.text import TextType, clean, factorized, matches
 from churn_engine.data.report import examples
 from churn_engine.data.sheet import Sheet, is_text
+from churn_engine.data.tables.campaigns import holds_groups
 from churn_engine.data.vocabulary import is_only, key, lists, mentions
 from churn_engine.errors import UserError
 from churn_engine.wording import listed
@@ -34,6 +35,7 @@ SHAPES = {
     "context": Shape(("month",), unique=("month",), signals=True),
     "literacy": Shape(("client_id", "score"), optional=("date",), unique=("client_id", "date"), text="str"),
     "calls": Shape((), optional=("client_id", "date", "audio", "emotion", "speaker"), text="str"),
+    "campaigns": Shape(("client_id", "group"), optional=("campaign", "date", "cost"), text="str"),
 }
 
 
@@ -126,6 +128,8 @@ def _could_be(name: str, header: str, cells: pd.Series) -> bool:
         return False
     if name in ("date", "month"):
         return cells.dtype.kind == "M" or (is_text(cells) and looks_like_dates(_distinct(cells)))
+    if name == "group":
+        return holds_groups(header, cells)
     if name == "score":
         return mentions(header, hints[name])
     if name == "product":

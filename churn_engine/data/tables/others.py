@@ -11,6 +11,7 @@ from churn_engine.data.parsing.text import TextType, by_distinct, categories, id
 from churn_engine.data.report import examples
 from churn_engine.data.sheet import Sheet
 from churn_engine.data.tables.calls import complete_calls
+from churn_engine.data.tables.campaigns import complete_campaigns
 from churn_engine.data.tables.headers import SHAPES, Headers, require_headers
 from churn_engine.data.tables.linking import link_clients
 from churn_engine.data.tables.rows import drop_rows, one_row_each, sort_rows
@@ -18,7 +19,7 @@ from churn_engine.data.tables.transactions import complete_transactions, join_de
 from churn_engine.data.vocabulary import key, lists, words
 from churn_engine.wording import listed
 
-NUMBERS = ("amount", "balance", "score")
+NUMBERS = ("amount", "balance", "score", "cost")
 
 
 def find_columns(sheets: dict[str, Sheet], id_header: str | None) -> dict[str, Headers]:
@@ -41,6 +42,8 @@ def read_table(sheet: Sheet, headers: Headers, spellings: dict[str, list[str]]) 
         table, unused = complete_transactions(sheet, table, unused)
     if name == "calls":
         table = complete_calls(sheet, table)
+    if name == "campaigns":
+        table = complete_campaigns(sheet, table, headers["group"])
     if not shape.signals:
         _report_unread(
             sheet, unused - {*map(sheet.find, sheet.spec.keep)}, [n for n in shape.optional if n not in headers]
