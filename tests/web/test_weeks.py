@@ -63,7 +63,7 @@ def test_a_relationship_managers_week(team, demo_workspace, visit, ask, download
     press(page, "Score again")
     expect(card(page, "What if")).to_contain_text("association")
     page.goto(f"/client?id={ranked[0]}&column=total_balance&op=multiply&value=0.01")
-    expect(card(page, "What if")).to_contain_text("the expected outflow falls")
+    expect(card(page, "What if")).to_contain_text("Expected outflow falls")
     page.get_by_label("Comment").fill("<b>a house purchase</b>")
     press(page, "The score is wrong")
     expect(card(page, "After the call").locator("tbody")).to_contain_text("<b>a house purchase</b>")
