@@ -145,13 +145,18 @@ def spells(
     resets it does no harm.
     """
     source = as_rows(table)
-    number, gone = month_number(source.column(month)), f"{source.column(left)}::BOOLEAN"
-    start = f"arg_min({source.column(tenure)} - {number}, {number})"
-    kept = "".join(f", arg_min_null({source.column(name)}, {number}) AS {source.column(name)}" for name in keep)
-    return source.then(
-        f"""SELECT {source.column(client)}, greatest({start} + min({number}), 0) AS _entry,
-        {start} + coalesce(min({number}) FILTER ({gone}), max({number})) AS _exit,
-        coalesce(bool_or({gone}), FALSE) AS _left {kept} GROUP BY {source.column(client)}"""
+    when, length, names = source.column(month), source.column(tenure), [*map(source.column, (client, *keep))]
+    kept = "".join(f", arg_min_null({name}, {when}) AS {name}" for name in names[1:])
+    # Months become numbers only after the grouping, which leaves far fewer of them.
+    each = source.then(
+        f"""SELECT {names[0]}, min({when}) AS _first, max({when}) AS _last, arg_min({length}, {when}) AS _tenure,
+        min(if({length} IS NULL, NULL, {when})) AS _read, min(if({source.column(left)}::BOOLEAN, {when}, NULL)) AS _end
+        {kept} GROUP BY 1"""
+    )
+    start = f"_tenure - {month_number('_read')}"
+    return each.then(
+        f"""SELECT {", ".join(names)}, greatest({start} + {month_number("_first")}, 0) AS _entry,
+        {start} + {month_number("coalesce(_end, _last)")} AS _exit, _end IS NOT NULL AS _left"""
     )
 
 

@@ -90,7 +90,8 @@ def _from_table(view: View, where: Filter) -> Lives:
 
 def _from_months(view: View, where: Filter) -> Lives:
     people, (tenure, note) = population(view, where, "all", churn=True), _months_so_far(view)
-    monthly = Rows(view.frame, *sql("SELECT *, {} AS _tenure FROM {}", tenure, people.table))
+    stored = population(view, where, people.period, as_stored=True)  # no balance in a month of leaving is read
+    monthly = Rows(view.frame, *sql("SELECT *, {} AS _tenure FROM {}", tenure, stored.table))
     names = [column.name for column in view.catalog if column.name != "client_id"]
     each = spells(monthly, "_left", tenure="_tenure", keep=names)
     table = sql(
