@@ -9,7 +9,7 @@ from assistant.planner.words import word_file, word_set
 from churn_engine.schema import Scalar
 from churn_engine.workspace.manifest import ProfiledColumn
 
-MONTHS_IN = {"hours": 1 / 720, "days": 1 / 30, "weeks": 7 / 30, "months": 1, "years": 12}
+MONTHS_IN = {"hours": 1 / 720, "days": 1 / 30, "weeks": 7 / 30, "months": 1, "quarters": 3, "years": 12}
 # With no unit in its name, a tenure that never passes this is in years.
 LONGEST_YEARS = 15
 

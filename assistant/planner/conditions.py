@@ -18,15 +18,8 @@ from churn_engine.workspace.manifest import ProfiledColumn
 from tools.arguments import AnyOf, Condition, Filter, Operator
 
 SIGNS = {"ratio": " / ", "minus": " - ", "times": " * ", "plus": " + "}
-_PAIRS: dict[Any, Any] = {
-    "=": "!=",
-    "<": ">=",
-    ">": "<=",
-    "between": "not_between",
-    "in": "not_in",
-    "missing": "present",
-}
-OPPOSITES: dict[Operator, Operator] = _PAIRS | {other: one for one, other in _PAIRS.items()}
+_TESTS = (("=", "!="), ("<", ">="), (">", "<="), ("between", "not_between"), ("in", "not_in"), ("missing", "present"))
+OPPOSITES = {one: other for pair in _TESTS for one, other in (pair, pair[::-1])}
 LEVELS: dict[str, tuple[Operator, tuple[Scalar, ...]]] = {
     "high": (">=", ("p75",)),
     "low": ("<=", ("p25",)),
@@ -37,7 +30,7 @@ LEVELS: dict[str, tuple[Operator, tuple[Scalar, ...]]] = {
 
 
 class Lacking(Unclear):
-    """The table has no such column."""
+    """The table has no such column, so no rewording will help."""
 
 
 class Rivals(Exception):
@@ -75,20 +68,15 @@ class Conditions:
             case "sent":
                 return "external_outflow"
         meant, title = word_file("heads")["built_in"][operand]
-        column = next(
-            (c for c in self.catalog if meant in (c.meaning, c.role) or (c.role, c.name) == ("score", meant)), None
-        )
-        if column is None:
-            raise Lacking(reply("no_column", title=title))
-        return column.name
+        for column in self.catalog:
+            if meant in (column.meaning, column.role) or (column.role, column.name) == ("score", meant):
+                return column.name
+        raise Lacking(reply("no_column", title=title))
 
     def column(self, operand: Any) -> ProfiledColumn:
-        name = self.name(operand)
-        return (
-            self.catalog[name]
-            if name in self.catalog
-            else ProfiledColumn(name=name, kind="number", role="input", title=name)
-        )
+        if (name := self.name(operand)) in self.catalog:
+            return self.catalog[name]
+        return ProfiledColumn(name=name, kind="number", role="input", title=name)
 
     def amount(self, symbol: str | Mention, column: ProfiledColumn) -> int | float:
         return plain(in_own_unit(number(symbol).number, number(symbol).unit, column))
@@ -111,36 +99,32 @@ class Conditions:
                 return (among(self.name(value), self.sense(value).values),)
             case ("holds", flag):
                 return (among(self.name(flag), yes_values(self.column(flag)) or (True,)),)
-        return self._compared(test[1], test[2:])
+        return (self._compared(test[1], test[2:]),)
 
-    def _compared(self, operand: Any, test: tuple[Any, ...]) -> Filter:
-        is_tier = operand == "risk" and test[0] in ("high", "mid", "low")
-        column = self.column("tier" if is_tier else operand)
+    def _compared(self, operand: Any, test: tuple[Any, ...]) -> Condition:
+        column = self.column("tier" if operand == "risk" and test[0] in ("high", "mid", "low") else operand)
         match test:
             case ("blank",):
-                return (Condition(column=column.name, op="missing"),)
+                return Condition(column=column.name, op="missing")
             case (level,):
-                return (_at_level(column, level),)
+                return _at_level(column, level)
             case ("top" | "bottom" as end, size):
-                return (
-                    end_of(column.name, number(size).number, percent=number(size).unit == "percent", top=end == "top"),
+                return end_of(
+                    column.name, number(size).number, percent=number(size).unit == "percent", top=end == "top"
                 )
             case ("between", low, high):
                 return _numeric(column, "between", self._range(number(low), number(high), column))
             case (op, ("statistic", *words)):
                 value = f"p{number(words[1]).number:g}" if words[0] == "percentile" else words[0]
-                return (
-                    Condition(
-                        column=column.name, op=op, values=(value,), per=self.name(words[-1]) if "per" in words else None
-                    ),
-                )
+                per = self.name(words[-1]) if "per" in words else None
+                return Condition(column=column.name, op=op, values=(value,), per=per)
             case (op, Mention(kind="P") as period):
-                return (_in_period(column, op, period.text),)
+                return _in_period(column, op, period.text)
             case ("=", Mention(kind="NUMBER", unit="decade", number=start)):
                 return _numeric(column, "between", [int(start), int(start) + 9])
             case (op, Mention(kind="NUMBER") | "0" | "1" | "2" | "0.5" as value):
                 return _numeric(column, op, [self.amount(value, column)])
-        return (Condition(column=column.name, op=test[0], other_column=self.name(test[1])),)
+        return Condition(column=column.name, op=test[0], other_column=self.name(test[1]))
 
     def _range(self, low: Mention, high: Mention, column: ProfiledColumn) -> list[int | float]:
         """In "50 to 100k" and "1 to 2 years", the first number takes the second's scale and unit."""
@@ -150,6 +134,7 @@ class Conditions:
 
 
 def among(column: str, values: tuple[Scalar, ...]) -> Condition:
+    values = tuple(dict.fromkeys(values))
     return Condition(column=column, op="in" if len(values) > 1 else "=", values=values)
 
 
@@ -165,21 +150,18 @@ def _at_level(column: ProfiledColumn, level: str) -> Condition:
     return among(column.name, (named[level],))
 
 
-def _numeric(column: ProfiledColumn, op: Any, values: list[int | float]) -> Filter:
-    if column.kind == "date":
-        return (Condition(column=column.name, op=op, values=tuple(map(str, values))),)
+def _numeric(column: ProfiledColumn, op: Any, values: list[int | float]) -> Condition:
+    """A column of bands passes whole bands, and none may be cut."""
     if not (bands := ranges_of(column)):
-        return (Condition(column=column.name, op=op, values=tuple(values)),)
-    if op in ("!=", "not_between"):
-        return negated(_numeric(column, OPPOSITES[op], values))
+        return Condition(column=column.name, op=op, values=tuple(map(str, values) if column.kind == "date" else values))
+    if op == "!=":
+        return _opposite(_numeric(column, "=", values))
     low, high = -math.inf if "<" in op else values[0], math.inf if ">" in op else values[-1]
     edge = values[0] if op in ("<", ">") else None
-    inside = [
-        value for value, (start, end) in bands.items() if low <= start and end <= high and not start == end == edge
-    ]
-    if not inside or any(start < high and low < end and value not in inside for value, (start, end) in bands.items()):
+    inside = [band for band, (start, end) in bands.items() if low <= start <= end <= high and {start, end} != {edge}]
+    if not inside or any(start < high and low < end and band not in inside for band, (start, end) in bands.items()):
         raise Unclear(reply("which_values", title=column.title, values=listed(map(str, bands))))
-    return (among(column.name, tuple(inside)),)
+    return among(column.name, tuple(inside))
 
 
 def _in_period(column: ProfiledColumn, op: Operator, period: str) -> Condition:
@@ -189,35 +171,33 @@ def _in_period(column: ProfiledColumn, op: Operator, period: str) -> Condition:
     recent = re.fullmatch(r"last (\d+ )?(day|week|month|year)s?", period)
     if not recent or op != "=" or time_unit(column) is None:
         raise Unclear(reply("no_dates", title=column.title))
-    return Condition(
-        column=column.name, op="<=", values=(plain(in_own_unit(float(recent[1] or 1), f"{recent[2]}s", column)),)
-    )
+    return _numeric(column, "<=", [plain(in_own_unit(float(recent[1] or 1), f"{recent[2]}s", column))])
 
 
 def pooled(where: Filter) -> Filter:
     """No client has two values of one column, so "French and German clients" are either."""
-    merged: list[Condition | AnyOf] = []
-    for part in dict.fromkeys(where):
-        earlier = next((at for at, other in enumerate(merged) if _are_choices(part, other)), None)
-        if earlier is None:
-            merged.append(part)
-        elif isinstance(part, Condition) and isinstance(first := merged[earlier], Condition):
-            is_narrower = {*part.values} <= {*first.values}
-            merged[earlier] = (
-                part if is_narrower else among(part.column, tuple(dict.fromkeys([*first.values, *part.values])))
-            )
-    return tuple(merged)
+    merged: dict[object, Any] = {}
+    for part in where:
+        key = _choice_of(part) or part
+        if key in merged and isinstance(part, Condition) and not {*part.values} <= {*merged[key].values}:
+            part = among(part.column, merged[key].values + part.values)
+        merged[key] = part
+    return tuple(merged.values())
 
 
-def _are_choices(one: Condition | AnyOf, other: Condition | AnyOf) -> bool:
-    both = [part for part in (one, other) if isinstance(part, Condition) and part.op in ("=", "in") and part.values]
-    return len(both) == 2 and both[0].column == both[1].column and not any(isinstance(p.values[0], bool) for p in both)
+def _choice_of(part: Condition | AnyOf) -> str | None:
+    """The column, if the condition picks some of its values."""
+    match part:
+        case Condition(op="=" | "in", values=(first, *_)) if not isinstance(first, bool):
+            return part.column
+    return None
 
 
 def either(filters: list[Filter]) -> Filter:
     branches = [branch for where in filters for branch in _branches(where)]
-    if all(len(branch) == 1 and _are_choices(branch[0], branches[0][0]) for branch in branches):
-        return (among(branches[0][0].column, tuple(dict.fromkeys(v for (only,) in branches for v in only.values))),)
+    columns = {None if branch[1:] else _choice_of(branch[0]) for branch in branches}
+    if len(columns) == 1 and (column := columns.pop()):
+        return (among(column, tuple(value for (only,) in branches for value in only.values)),)
     return branches[0] if len(branches) == 1 else (AnyOf(any_of=tuple(branches)),)
 
 

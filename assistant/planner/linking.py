@@ -14,14 +14,15 @@ from assistant.planner.mentions import Marked, Mention, Sense, Span, plain_spans
 from assistant.planner.periods import periods_in
 from assistant.planner.reader import vocabulary
 from assistant.planner.tokens import Token, plain_text, tokenise
+from churn_engine.schema import Scalar
+from tools.catalog import Catalog
 from tools.database import quoted
 from tools.view import View
 
 CODE = re.compile(r"[^\W_]+(?:[-_/.][^\W_]+)*")
 LOG_ID = re.compile(r"A(?!\d+$)[0-9a-f]{11}|E[0-9a-f]{8}\.\d+")
-ID_CUE = re.compile(
-    r"(?:\b(?:client|customer|member|account|employee|user|id|number|no\.?)|#)\s*[#:]?\s*$", re.IGNORECASE
-)
+ID_CUE = re.compile(r"(?i)(?:\b(?:client|customer|member|account|employee|user|record|id|no\.)|#)\s*[#:]?\s*$")
+NO_ID = re.compile(r"_|^\d{4}-[\dQqHh]|[a-z]{4}|^\d+[a-z]")
 ASKED = re.compile(r"\b(?:ask|log|question|answer|quer)", re.IGNORECASE)
 
 
@@ -29,9 +30,7 @@ def link(question: str, view: View) -> Marked:
     text, lexicon = plain_text(question), lexicon_for(view.catalog)
     claimed = [*_ids(text, view), *_score_names(text, view)]
     tokens = [_corrected(token, lexicon) for token in _outside(tokenise(text), claimed)]
-    periods = [
-        Span(text[start:end].lower(), start, end, Mention("P", text=meant)) for start, end, meant in periods_in(text)
-    ]
+    periods = [Span(text[at:end].lower(), at, end, Mention("P", text=meant)) for at, end, meant in periods_in(text)]
     for rivals in best_matches(tokens, text, lexicon):
         spans = _table_spans(rivals, tokens, lexicon)
         if not any(_overlap(period, spans[-1]) and not _holds(spans[-1], period) for period in periods):
@@ -39,7 +38,7 @@ def link(question: str, view: View) -> Marked:
     claimed += [period for period in periods if not any(_overlap(period, span) for span in claimed)]
     claimed += _people(_outside(tokens, claimed), text, view)
     spans = sorted([*claimed, *plain_spans(_outside(tokens, claimed))], key=lambda span: span.start)
-    return Marked(text, _settled(spans))
+    return Marked(text, tuple(spans))
 
 
 def _overlap(one: Span | Token, other: Span) -> bool:
@@ -70,15 +69,7 @@ def _table_spans(rivals: list[Match], tokens: list[Token], lexicon: Lexicon) -> 
     own, column = tokens[best.start : best.end], lexicon.catalog[best.name.sense.column]
     start, end, words = own[0].start, own[-1].end, " ".join(token.word for token in own)
     if column.role == "label":
-        # The reader knows the words for leaving, and is shown one in place of the table's own.
-        stays = {str(value).lower() for value in column.yes} <= {"0", "no", "n", "false"}
-        usual = (
-            not stays and all(token.word in vocabulary().everyday for token in own) and not lexicon.catalog.label_note
-        )
-        form = (
-            ("stayed" if stays else "churned") if words.endswith(("ed", "ers")) else "retention" if stays else "churn"
-        )
-        return [Span(words if usual else form, start, end)]
+        return [Span(_for_leaving(words, lexicon.catalog), start, end)]
     alike = [match for match in rivals if bool(match.name.sense.values) == bool(best.name.sense.values)]
     senses = tuple(dict.fromkeys(match.name.sense for match in alike))
     if best.name.sense.values and column.role != "manager":
@@ -91,30 +82,21 @@ def _table_spans(rivals: list[Match], tokens: list[Token], lexicon: Lexicon) -> 
     return [Span(words, start, end, mention, weak=best.is_weak)]
 
 
+def _for_leaving(words: str, catalog: Catalog) -> str:
+    """The reader knows the usual words for leaving, and is shown one in place of the table's own."""
+    is_past = words.endswith(("ed", "ers"))
+    if catalog.label and {str(value).lower() for value in catalog.label.yes} <= {"0", "no", "n", "false"}:
+        return "stayed" if is_past else "retention"
+    is_usual = not catalog.label_note and vocabulary().everyday.issuperset(words.split())
+    return words if is_usual else "churned" if is_past else "churn"
+
+
 def _pooled(senses: tuple[Sense, ...]) -> tuple[Sense, ...]:
     """Values of one column that are said alike, as "F" and "Female" are, are all meant."""
-    columns = dict.fromkeys(sense.column for sense in senses)
-    return tuple(
-        Sense(name, tuple(v for sense in senses if sense.column == name for v in sense.values)) for name in columns
-    )
-
-
-def _settled(spans: list[Span]) -> tuple[Span, ...]:
-    """Among rivals, a column that the question also names without doubt is the one meant, unless they are listed."""
-    sure = {
-        span.mention.senses[0].column
-        for span in spans
-        if span.mention and len(span.mention.senses) == 1 and span.mention.kind == "V"
-    }
-
-    def settled(span: Span) -> Span:
-        if span.mention and len(span.mention.senses) > 1:
-            senses = tuple(sense for sense in span.mention.senses if sense.column in sure)
-            if len(senses) == 1:
-                return replace(span, mention=replace(span.mention, senses=senses))
-        return span
-
-    return tuple(map(settled, spans))
+    values: dict[str, tuple[Scalar, ...]] = {}
+    for sense in senses:
+        values[sense.column] = values.get(sense.column, ()) + sense.values
+    return tuple(Sense(*pair) for pair in values.items())
 
 
 def _score_names(text: str, view: View) -> Iterator[Span]:
@@ -129,50 +111,31 @@ def _ids(text: str, view: View) -> Iterator[Span]:
         code = match[0]
         if LOG_ID.fullmatch(code):
             yield Span("#", *match.span(), Mention("A", text=code))
-        elif any(map(str.isdigit, code)) and (
-            client := _client(code, view, cued=bool(ID_CUE.search(text[: match.start()])))
-        ):
+        elif client := _client(code, view, cued=bool(ID_CUE.search(text[: match.start()]))):
             yield Span("#", *match.span(), Mention("I", text=client))
 
 
 def _client(code: str, view: View, *, cued: bool) -> str | None:
     """The id as the data spells it or, where the code can only be an id, as typed."""
+    digits = sum(map(str.isdigit, code))
     is_quantity = len(tokenise(code)) == 1 or re.fullmatch(r"[\d.km]+-[\d.km]+|[qh]\d", code.lower())
-    if is_quantity and not cued and not (code.isdigit() and len(code) > 4 and not code.endswith("00")):
+    if not digits or (is_quantity and not cued and not (code.isdigit() and digits > 4 and not code.endswith("00"))):
         return None
-    if known := view.find_client(code):
-        return known
-    looks_like_one = sum(map(str.isdigit, code)) >= (3 if cued else 7 if code.isdigit() else 4)
-    return (
-        code
-        if looks_like_one
-        and "_" not in code
-        and not re.match(r"\d{4}-[\dqh]|.*[a-z]{4}|\d+[a-z]", code.replace("Q", "q"))
-        else None
-    )
+    looks_like_one = digits >= (3 if cued else 7 if code.isdigit() else 4) and not NO_ID.search(code)
+    return view.find_client(code) or (code if looks_like_one else None)
 
 
 def _people(tokens: list[Token], text: str, view: View) -> Iterator[Span]:
     """Users of the app, and names in the table. They are looked up only for words that could be nothing else."""
     users = {user.casefold(): user for user in view.users()} if ASKED.search(text) else {}
-    for token in tokens:
-        if token.number is not None or not token.word.isalpha() or token.word in vocabulary().everyday:
-            continue
+    for token in (token for token in tokens if token.word.isalpha() and token.word not in vocabulary().everyday):
         if token.word in users:
             yield Span(token.word, token.start, token.end, Mention("A", text=users[token.word]))
-        elif (
-            text[token.start].isupper()
-            and token.word not in vocabulary().common
-            and (senses := _named(token.word, view))
-        ):
-            yield Span(token.word, token.start, token.end, Mention("V", senses), weak=token.start == 0)
+        elif token.start and text[token.start].isupper() and (senses := tuple(_names(token.word, view))):
+            yield Span(token.word, token.start, token.end, Mention("V", senses), weak=token.word in vocabulary().common)
 
 
-def _named(word: str, view: View) -> tuple[Sense, ...]:
-    columns = [column.name for column in view.catalog.with_role("name")]
-    found = (
-        name
-        for name in columns
-        if view.rows(f"SELECT 1 FROM clients WHERE lower({quoted(name)}::VARCHAR) = ? LIMIT 1", [word])
-    )
-    return tuple(Sense(name, (word.title(),)) for name in found)
+def _names(word: str, view: View) -> Iterator[Sense]:
+    for column in view.catalog.with_role("name"):
+        if view.rows(f"SELECT 1 FROM clients WHERE lower({quoted(column.name)}::VARCHAR) = ? LIMIT 1", [word]):
+            yield Sense(column.name, (word.title(),))

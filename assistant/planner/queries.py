@@ -4,191 +4,134 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from assistant.planner.conditions import Lacking, among
 from assistant.planner.request import Request, Unclear
 from assistant.planner.words import reply
-from tools.arguments import Condition, Group, Measure
+from tools.arguments import Condition, Filter, Group, Measure
 from tools.catalog import Catalog
-from tools.filters import conditions, tested_names
+from tools.filters import tested_names
 from tools.view import View
 
 Call = tuple[str, dict[str, Any]]
-SEVERAL = ("mean", "median", "min", "max", "std")
 MAX_VALUES_BESIDE = 8
+STEPS = {Group(every="month"): "month", Group(column="day"): "day"}
+PARTS_OF_A_TREND = {"head", "columns", "group", "by", "where", "periods"}
 
 
-def label_of(catalog: Catalog) -> str:
-    if catalog.label is None:
-        raise Unclear(reply("no_column", title="who left"))
-    return catalog.label.name
+def leavers_apart(where: Filter, catalog: Catalog) -> tuple[Filter, Filter]:
+    """The conditions on having left, and the others."""
+    own = tuple(part for part in where if catalog.label and tested_names((part,)) == [catalog.label.name])
+    return own, tuple(part for part in where if part not in own)
 
 
 def measures_of(request: Request, catalog: Catalog) -> tuple[Measure, ...]:
     match request.head, request.columns:
-        case "churn", _:
-            return (Measure(stat="mean", column=label_of(catalog)),)
-        case "retention", _:
-            stayed = Condition(column=label_of(catalog), op="=", values=(False,))
-            return Measure(stat="share", where=(stayed,)), Measure(stat="mean", column=label_of(catalog))
+        case "churn" | "retention", _:
+            if catalog.label is None:
+                raise Lacking(reply("no_column", title="who left"))
+            churn, stayed = Measure(stat="mean", column=catalog.label.name), among(catalog.label.name, (False,))
+            return (churn,) if request.head == "churn" else (Measure(stat="share", where=(stayed,)), churn)
         case "count", _:
-            return (Measure(stat="count"), *([Measure(stat="count", running=True)] if request.running else []))
+            return tuple(dict.fromkeys([Measure(stat="count"), Measure(stat="count", running=request.running)]))
         case "share", _:
             return (Measure(stat="share", column=request.of, where=request.group, running=request.running),)
         case "relate", (one, other):
             return (Measure(stat="correlation", column=one, other_column=other),)
         case _, ():
             raise Unclear(reply("which_column"))
-    stats: Any = SEVERAL if request.head == "stats" else [request.head]
+    stats: Any = ("mean", "median", "min", "max", "std") if request.head == "stats" else [request.head]
     own = {"percent": request.settings.get("percent"), "running": request.running}
     return tuple(Measure(stat=stat, column=name, **own) for name in request.columns for stat in stats)
 
 
 def query_calls(request: Request, view: View) -> Iterator[Call]:
-    request = _as_the_table_allows(request, view)
-    if trend := _trend(request, view):
-        yield trend
+    request, catalog = _as_the_table_allows(request, view), view.catalog
+    if trend := _trend(request, catalog):
+        yield "portfolio_trend", trend
         return
-    arguments = _list(request, view.catalog) if request.head == "list" else _figures(request, view.catalog)
-    if len(request.periods) > 1:
-        arguments["group_by"] = (*request.by, Group(periods=request.periods))
-    yield (
-        "query_clients",
-        {"where": request.where, "period": request.periods[0] if len(request.periods) == 1 else None, **arguments},
-    )
+    if request.periods[1:]:
+        request = request.changed(by=(*request.by, Group(periods=request.periods)), periods=())
+    arguments = _list(request, catalog) if request.head == "list" else _figures(request, catalog)
+    yield "query_clients", {"where": request.where, "period": next(iter(request.periods), None), **arguments}
     # One value against the rest is the question; how the rest differ among themselves is the next.
     match request.by:
-        case (Group(where=(Condition(op="=", column=name),)),) if (
-            name in view.catalog and 2 < len(view.catalog[name].values) <= MAX_VALUES_BESIDE
-        ):
-            yield from query_calls(request.changed(by=(Group(column=name),)), view)
+        case (Group(where=(Condition(op="=", column=name),)),) if name in catalog:
+            if 2 < len(catalog[name].values) <= MAX_VALUES_BESIDE:
+                yield from query_calls(request.changed(by=(Group(column=name),)), view)
 
 
 def _as_the_table_allows(request: Request, view: View) -> Request:
     """The same ask in the terms of these columns' kinds: a category has no mean, but has counts."""
-    catalog = view.catalog
-    categories = [name for name in request.columns if name in catalog and catalog[name].kind != "number"]
-    if request.head == "relate" and categories:
-        numbers = tuple(name for name in request.columns if name not in categories)
-        if catalog.label and catalog.label.name in categories:
-            others = (name for name in request.columns if name != catalog.label.name)
-            return request.changed(head="churn", columns=(), by=(*(Group(column=name) for name in others), *request.by))
-        by = (*(Group(column=name) for name in categories), *request.by)
+    kinds = {name: view.catalog[name].kind if name in view.catalog else "number" for name in request.columns}
+    numbers = tuple(name for name, kind in kinds.items() if kind == "number")
+    splits = {name: Group(column=name) for name in kinds}
+    if request.head == "relate" and view.catalog.label and splits.pop(view.catalog.label.name, None):
+        return request.changed(head="churn", columns=(), by=(*splits.values(), *request.by))
+    if (request.head == "relate" and len(numbers) < 2) or [*kinds.values()] == ["category"]:
+        by = (*request.by, *(split for name, split in splits.items() if name not in numbers))
         return request.changed(head="mean" if numbers else "count", columns=numbers, by=by)
-    if (
-        len(request.columns) == 1
-        and categories
-        and catalog[categories[0]].kind == "category"
-        and request.head != "list"
-    ):
-        return request.changed(head="count", columns=(), by=(*request.by, Group(column=categories[0])))
     if request.head == "retention" and view.manifest.has_history:
         return request.changed(head="churn", order={"highest": "lowest", "lowest": "highest"}.get(request.order or ""))
-    if "external_outflow" in (*request.columns, request.sort, request.of):
-        return Request.model_validate_json(
-            request.model_dump_json().replace('"column":"destination"', '"column":"institution"')
-        )
+    if request.head in ("min", "max") and request.nth and not request.by:
+        order = "highest" if request.head == "max" else "lowest"
+        return request.changed(head="list", sort=request.columns[0], order=order)
+    if "external_outflow" in request.named:  # money that did move has a receiver, and no predicted destination
+        renamed = request.model_dump_json().replace('"column":"destination"', '"column":"institution"')
+        return Request.model_validate_json(renamed)
     return request
 
 
-def _sort(request: Request) -> dict[str, Any]:
-    if not (request.order or request.top or request.top_percent or request.nth):
-        return {}
-    sort = {
-        "column": request.sort,
-        "descending": request.order != "lowest",
-        "percent": request.top_percent,
-        "per": request.per,
+def _ranking(request: Request, column: str | None) -> dict[str, Any]:
+    if not (request.order or request.top_percent or request.nth or request.per or (request.top and request.by)):
+        return {"limit": request.top}
+    sort = {"column": column, "descending": request.order != "lowest", "skip": (request.nth or 1) - 1}
+    return {
+        "sort": sort | {"percent": request.top_percent, "per": request.per},
+        "limit": 1 if request.nth else request.top,
     }
-    return {"sort": sort | {"skip": (request.nth or 1) - 1}, "limit": 1 if request.nth else request.top}
 
 
 def _list(request: Request, catalog: Catalog) -> dict[str, Any]:
-    if request.having or request.given or request.running or len(request.periods) > 1:
+    splits = [split.column or "" for split in request.by]
+    if request.having or request.given or request.running or not all(splits):
         raise Unclear(reply("unable"))
-    splits = [group.column for group in request.by if group.column]
-    if request.top and len(splits) == 1 and not request.per:
-        request = request.changed(per=splits[0])
-    if not request.sort and (request.order or request.top_percent or request.nth or request.per):
-        request = request.changed(sort="churn_probability")
-    ranking = _sort(request) if request.sort else {"limit": request.top}
-    asks_for_leavers = catalog.label is not None and catalog.label.name in tested_names(request.where)
+    request = request.changed(by=(), per=request.per or (splits[0] if splits and request.top else None))
     shown = [name for name in (*request.show, *splits) if name not in catalog or catalog[name].role != "id"]
-    return {"columns": shown, **ranking, "include_leavers": asks_for_leavers and _has_leavers(request, catalog)}
-
-
-def _has_leavers(request: Request, catalog: Catalog) -> bool:
-    return any(test.column == label_of(catalog) and test.values == (True,) for test in conditions(request.where))
+    leavers = catalog.label is not None and among(catalog.label.name, (True,)) in request.where
+    return {"columns": shown, "include_leavers": leavers, **_ranking(request, request.sort or "churn_probability")}
 
 
 def _figures(request: Request, catalog: Catalog) -> dict[str, Any]:
-    plotted = request.columns or tuple(group.column for group in request.by[:1] if group.column)
-    numbers = all(name not in catalog or catalog[name].kind == "number" for name in plotted)
-    if request.chart == "scatter" and request.head == "relate":
-        return {"chart": "scatter", "columns": plotted}
-    if request.chart == "box" and numbers and len(plotted) == 1 and request.head != "churn":
-        return {"chart": "box", "columns": plotted, "group_by": request.by[not request.columns :]}
-    measures = measures_of(request, catalog)
-    by = (
-        *([Group(column=request.per)] if request.per and request.per not in [g.column for g in request.by] else []),
-        *request.by,
-    )
-    if not by and request.nth and request.head in ("min", "max"):
-        return _list(
-            request.changed(sort=request.columns[0], order="highest" if request.head == "max" else "lowest"), catalog
-        )
+    plotted = request.columns or tuple(split.column for split in request.by[:1] if split.column)
+    numbers = [name for name in plotted if name not in catalog or catalog[name].kind == "number"]
+    by = tuple(dict.fromkeys([*([Group(column=request.per)] if request.per else []), *request.by]))
+    if (request.chart, len(numbers)) in (("scatter", 2), ("box", 1)) and request.head != "churn":
+        return {"chart": request.chart, "columns": plotted, "group_by": by if request.columns else by[1:]}
     if not by and (request.top_percent or (request.top or 1) > 1 or request.having):
         raise Unclear(reply("unable"))
-    having = [
-        {"measure": Measure(stat="count") if test.of_size else measures[0], "op": test.op, "value": test.value}
-        for test in request.having
-    ]
-    drawable = by and request.chart not in ("scatter", "box") and (request.chart != "heatmap" or len(by) == 2)
-    chart = (
-        "bar"
-        if request.chart == "histogram" and (request.head != "count" or len(by) > 1 or not numbers)
-        else request.chart
+    measures = measures_of(request, catalog)
+    tested = {"size": Measure(stat="count"), "figure": measures[0]}
+    having = [{"measure": tested[what], "op": op, "value": value} for what, op, value in request.having]
+    charts = {"bar": by, "line": by, "heatmap": by[1:], "histogram": numbers and request.head == "count" and not by[1:]}
+    arguments = {"measures": measures, "group_by": by, "having": having, "allow_for": request.given}
+    return (
+        arguments
+        | {"chart": request.chart if charts.get(request.chart or "") else None}
+        | (_ranking(request, None) if by else {})
     )
-    return {
-        "measures": measures,
-        "group_by": by,
-        "having": having,
-        "allow_for": request.given,
-        "chart": chart if drawable else None,
-    } | (_sort(request.without("sort")) if by else {})
 
 
-def _trend(request: Request, view: View) -> Call | None:
-    """A stock by month or day is the trend tool's, which also says how it moved."""
-    steps = [
-        group.column or group.every for group in request.by if group in (Group(every="month"), Group(column="day"))
-    ]
-    others = [group.column for group in request.by if group not in (Group(every="month"), Group(column="day"))]
-    recent = re.fullmatch(r"last (\d+) months", "".join(request.periods))
-    if not steps or "day" in view.catalog:
+def _trend(request: Request, catalog: Catalog) -> dict[str, Any] | None:
+    """A plain stock by month or day is the trend tool's, which also says how it moved."""
+    step = next((STEPS[split] for split in request.by if split in STEPS and "day" not in catalog), None)
+    others = [split.column or "" for split in request.by if split not in STEPS]
+    recent = re.fullmatch(r"(?:last (\d+) months)?", "".join(request.periods))
+    is_plain = request.stated.keys() - {"chart"} <= PARTS_OF_A_TREND and request.chart in (None, "line")
+    is_stock = request.head in ("mean", "median", "sum", "share", "count") and not request.columns[1:]
+    is_split_simply = not others[1:] and all(name in catalog and catalog[name].kind != "number" for name in others)
+    if not (step and recent and is_plain and is_stock and is_split_simply) or (
+        catalog.label and catalog.label.name in request.named
+    ):
         return None
-    is_plain = request.stated.keys() <= {
-        "head",
-        "columns",
-        "group",
-        "by",
-        "where",
-        "periods",
-        "chart",
-    } and request.chart in (None, "line")
-    is_stock = request.head in ("mean", "median", "sum", "share", "count") and len(request.columns) < 2
-    about_leavers = view.catalog.label and view.catalog.label.name in (
-        *tested_names((*request.where, *request.group)),
-        *request.columns,
-    )
-    fits = len(others) < 2 and all(
-        name and name in view.catalog and view.catalog[name].kind != "number" for name in others
-    )
-    if is_plain and is_stock and fits and not about_leavers and (recent or not request.periods):
-        own = {
-            "measure": measures_of(request, view.catalog)[0],
-            "split_by": next(iter(others), None),
-            "period": steps[0],
-        }
-        return "portfolio_trend", own | {"where": request.where, "months": recent and int(recent[1])}
-    if steps == ["day"]:
-        raise Unclear(reply("no_days"))
-    return None
+    own = {"measure": measures_of(request, catalog)[0], "split_by": next(iter(others), None), "period": step}
+    return own | {"where": request.where, "months": recent[1]}

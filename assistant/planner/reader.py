@@ -16,26 +16,20 @@ from assistant.planner import grammar
 from assistant.planner.encoding import Encoding
 from assistant.planner.grammar import END, Symbol
 from assistant.planner.mentions import Marked, Span
+from assistant.planner.words import generic_keys, stem, word_set
 
 WEIGHTS = Path(__file__).parent / "weights"
 BEAMS = 5
 MAX_PLAN = 96
 # A plan less likely than this is not followed further.
 FLOOR = math.log(0.004)
+LACKING = 0.0  # the log-odds above which a word is taken to name what the table lacks
 
 
 @dataclass(frozen=True)
 class Reading:
     symbols: tuple[Symbol, ...]
     probability: float
-
-
-@dataclass(frozen=True)
-class Readings:
-    """Whole plans, the likeliest first, and for each span the chance that it names something which the table lacks."""
-
-    plans: list[Reading]
-    lacking: list[tuple[Span, float]]
 
 
 @dataclass(frozen=True)
@@ -81,16 +75,17 @@ def _network(name: str) -> onnxruntime.InferenceSession:
     return onnxruntime.InferenceSession(WEIGHTS / f"{name}.onnx", options, providers=["CPUExecutionProvider"])
 
 
-def read(question: Marked) -> Readings:
+def read(question: Marked) -> tuple[list[Reading], list[Span]]:
+    """Whole plans, and the words that name something which the table lacks."""
     encoded = _encoding()(question)
     pieces = encoded.pieces[None]
     memory, lacking = _network("encoder").run(None, {"pieces": pieces, "features": encoded.features[None]})
     inputs = {"memory": memory, "pieces": pieces, "mentions": encoded.mentions[None]}
-    odds = [lacking[0, encoded.spans == at].max(initial=-30) for at in range(len(question.spans))]
-    return Readings(
-        sorted(_search(inputs, question), key=lambda reading: -reading.probability),
-        [(span, 1 / (1 + math.exp(-value))) for span, value in zip(question.spans, odds, strict=True)],
+    doubted = [question.spans[at] for at in np.unique(encoded.spans[lacking[0] > LACKING]) if at >= 0]
+    telling = (
+        span for span in doubted if stem(span.words) not in generic_keys() and span.words not in word_set("joints")
     )
+    return list(_search(inputs, question)), [span for span in telling if span.end and not span.mention]
 
 
 def _search(inputs: dict[str, Any], question: Marked) -> Iterator[Reading]:

@@ -4,17 +4,12 @@ from typing import Any, Literal, Self
 
 from churn_engine.schema import Strict
 from tools.arguments import Filter, Group
+from tools.filters import tested_names
 from tools.toolbox.what_if.arguments import Change
 
 
 class Unclear(Exception):
     """The question cannot be answered as it was read. The message says why, or asks back."""
-
-
-class GroupTest(Strict):
-    of_size: bool
-    op: str
-    value: float
 
 
 class Request(Strict):
@@ -33,7 +28,7 @@ class Request(Strict):
     where: Filter = ()
     periods: tuple[str, ...] = ()
     given: tuple[str, ...] = ()
-    having: tuple[GroupTest, ...] = ()
+    having: tuple[tuple[Literal["size", "figure"], str, float], ...] = ()
     order: Literal["highest", "lowest"] | None = None
     sort: str | None = None
     top: int | None = None
@@ -49,6 +44,19 @@ class Request(Strict):
     def stated(self) -> dict[str, Any]:
         """The parts that are not at their defaults."""
         return {name: value for name, value in self if value != type(self).model_fields[name].default}
+
+    @property
+    def split_columns(self) -> tuple[str, ...]:
+        """The columns to show, and those that the splits rest on."""
+        tested = (name for split in self.by for where in (split.where, *split.groups) for name in tested_names(where))
+        return tuple(dict.fromkeys([*self.show, *(split.column for split in self.by if split.column), *tested]))
+
+    @property
+    def named(self) -> set[str]:
+        """Every column that the request names."""
+        tested = tested_names((*self.where, *self.group, *self.against))
+        others = filter(None, [self.of, self.sort, self.per, *(change.column for change in self.changes)])
+        return {*self.columns, *self.split_columns, *self.given, *tested, *others}
 
     def changed(self, **parts: Any) -> Self:
         return self.model_copy(update=parts)

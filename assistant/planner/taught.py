@@ -2,46 +2,54 @@
 
 from dataclasses import dataclass
 
+from assistant.planner.candidates import Candidate
+from assistant.planner.context import Context
 from assistant.planner.linking import link
 from assistant.planner.mentions import Marked, Span
 from assistant.planner.reader import vocabulary
-from assistant.planner.words import stem, word_file
+from assistant.planner.request import Request, Unclear
+from assistant.planner.words import heads, reply, stem, word_set
 from tools.registry import all_tools
 from tools.view import View
 
 ROOT = 6  # words that share so many letters are forms of one, as "concentrated" and "concentration" are
-FUNCTION_WORDS = 60  # the corpus's commonest words, which tell no tool from another
-RARE = 600  # a word this far down the corpus's list is enough to tell a tool
+RARE = 700  # a word this far down the corpus's list is enough to tell a tool
 
 
 @dataclass(frozen=True)
-class Taught:
+class Lesson:
     """`rest` is what the question adds to the example, worded as a list of clients so that the reader can read it."""
 
     tool: str
     clients: tuple[str, ...]
     rest: Marked
 
+    def request(self, readings: list[Candidate], context: Context) -> Request:
+        lists = (one.requests[0] for one in readings if one.calls and not one.unused)
+        is_bare = not self.rest.mentions and word_set("restricting").isdisjoint(span.words for span in self.rest.spans)
+        rest = Request(head=self.tool) if is_bare else next(lists, None)
+        if rest is None or not (is_bare or self.rest.mentions or rest.where):
+            raise Unclear(reply("unable"))
+        fields = all_tools()[self.tool].arguments.model_fields
+        needs_one = any(name.startswith("client_id") and field.is_required() for name, field in fields.items())
+        clients = self.clients or (context.clients(None) if needs_one else ())
+        shown = (*rest.columns, *filter(None, [rest.sort]), *rest.show)
+        return rest.without("sort", "order", "columns").changed(head=self.tool, show=shown, clients=clients)
 
-def taught(question: Marked, view: View) -> Taught | None:
-    trained = {tool for tool, _ in word_file("heads")["heads"].values()} | {"explain_change"}
+
+def lesson_for(question: Marked, view: View) -> Lesson | None:
+    untrained = sorted(all_tools().keys() - {head["tool"] for head in heads().values()})
     examples = [
-        (name, link(example.replace("{client}", ""), view))
-        for name, tool in all_tools().items()
-        if name not in trained
-        for example in tool.examples
+        (name, link(text.replace("{client}", ""), view)) for name in untrained for text in all_tools()[name].examples
     ]
     said = set(map(_root, question.spans))
-    fits = [(name, example) for name, example in examples if (cue := _cue(example)) and cue <= said]
+    fits = [(name, set(map(_root, example.spans))) for name, example in examples if _cue(example) <= said]
     if not fits:
         return None
-    tool, example = max(fits, key=lambda fit: len(said & set(map(_root, fit[1].spans))))
-    own = set(map(_root, example.spans)) - {"of", "in", "to"}
-    clients = [span for span in question.spans if span.mention and span.mention.kind == "I"]
-    rest = [span for span in question.spans if _root(span) not in own and span not in clients]
-    return Taught(
-        tool, tuple(span.mention.text for span in clients if span.mention), Marked(question.text, tuple(rest))
-    )
+    tool, own = max(fits, key=lambda fit: len(said & fit[1]))
+    clients = {span: span.mention.text for span in question.spans if span.mention and span.mention.kind == "I"}
+    rest = [span for span in question.spans if (_root(span) not in own or span.words == "in") and span not in clients]
+    return Lesson(tool, tuple(clients.values()), Marked(question.text, (Span("list"), Span("clients"), *rest)))
 
 
 def _root(span: Span) -> object:
@@ -49,14 +57,7 @@ def _root(span: Span) -> object:
 
 
 def _cue(example: Marked) -> set[object]:
-    """The example's rarest word or, if it has only common ones, all but the function words."""
-    known = vocabulary().known
-    words = [span for span in example.spans if span.words.isalpha()]
-    ranks = {span: known.index(span.words) if span.words in known else len(known) for span in words}
-    rarest = max((span for span in words if not span.mention), key=ranks.__getitem__, default=None)
-    if rarest and ranks[rarest] >= len(known):
-        return {_root(rarest)}
-    telling = [span for span in words if ranks[span] >= RARE and not span.mention]
-    return {_root(span) for span in telling[-1:] if len(telling) > 1} or {
-        _root(span) for span in words if ranks[span] >= FUNCTION_WORDS or span.words == "risk"
-    }
+    """The example's last rare word or, with none, all its words but the small ones."""
+    words = [span for span in example.spans if span.words.isalpha() and span.words not in word_set("joints")]
+    rare = [span for span in words if not span.mention and span.words not in vocabulary().known[:RARE]]
+    return set(map(_root, rare[-1:] or [span for span in words if span.words not in word_set("framing")]))

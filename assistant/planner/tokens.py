@@ -12,7 +12,7 @@ _TOKEN = re.compile(
       (?:(?P<ordinal>st|nd|rd|th)\b|(?P<decade>(?<=\b[1-9]0)'?s\b)|(?<=\d)s\b)?
     | (?i:\b[a-z]2[a-z]\b|\bw/o\b) | [A-Z]{2,}s\b | [A-Z]+(?=[A-Z][a-z]{2}) | (?:[A-Z][a-z]+|[a-z]{2,})(?=[A-Z])
     | [^\W\d_]+?(?=n't\b) | n't\b | '(?:s|ve|re|m|d|ll)\b | [^\W\d_]+
-    | (?<=[\dkKm%])\s?-(?=\s?[$€£]?\d) | (?<=\s)-(?=\s) | [<>!]= | [<>=+*%#&/,;:().?!]""",
+    | (?:(?<=[\d%])|(?<=\d[kKm]))\s?-(?=\s?[$€£]?\d) | (?<=\s)-(?=\s) | [<>!]= | [<>=+*%#&/,;:().?!]""",
     re.VERBOSE,
 )
 _PLAINER = str.maketrans(
@@ -77,7 +77,7 @@ def _longer_number(before: list[Token], token: Token) -> tuple[int, Token] | Non
     if not before or before[-1].unit:
         return None
     last, scale = before[-1], float(word_file("numbers")["scales"].get(token.word, 0))
-    if scale and last.word == "a" and len(token.word) > 3:
+    if scale and last.word == "a" and len(token.word) > 2:
         taken, part = _part_of_one(before[:-1])
         return 1 + taken, _joined(before[-1 - taken], token, scale * part, scale)
     if last.number is None:

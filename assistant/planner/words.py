@@ -38,6 +38,11 @@ def generic_keys() -> frozenset[str]:
     return frozenset(map(stem, word_set("generic")))
 
 
+def heads() -> dict[str, Any]:
+    found: dict[str, Any] = word_file("heads")["heads"]
+    return found
+
+
 def reply(name: str, **fields: object) -> str:
     text: str = word_file("replies")[name]
     return text.format(**fields)

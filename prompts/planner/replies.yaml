@@ -20,7 +20,7 @@ cannot_take: That answer cannot be given for {part}. Ask it without that, or ask
 unsure: I am not sure that I read that rightly. Do you mean this?
 both: That can be read in two ways, so both are answered.
 which: Which of these do you mean?
-which_sense: “{words}” could mean {titles}. Which do you mean?
+which_sense: “{words}” could mean more than one thing here. Which do you mean?
 which_client: Which client do you mean? Give me their id.
 which_column: Of which column?
 which_group: Which group do you mean? Please name it.
@@ -30,5 +30,8 @@ nothing_before: That builds on an earlier answer, and there is none here. Please
 not_in_last: The last answer had nothing like that to change. Please ask the whole question.
 no_rest: The last answer covered every client, so there are no others.
 no_dates: "{title} holds no dates, so it cannot be tested against a period."
-no_days: Only one figure at a time can be shown by day. Ask for it by month, or for less.
 passed_over: I did not use {words}.
+# A what-if's changes.
+set: with {title} set to {value}
+add: with {title} changed by {value}
+multiply: with {title} multiplied by {value}

@@ -348,3 +348,6 @@ replying: >-
   i mean meant the one that option choice number please pls thanks sorry use by it is its 's want go with client customer column
   both yes yeah yep y sure ok okay right correct exactly
 agreeing: yes yeah yep y sure ok okay right correct exactly that
+# For a tool that is reached by its examples: words that only frame an example, and words that narrow a question.
+framing: how what which who where does do show find client clients
+restricting: not no without except leavers left churned stayed current high low risk over under
