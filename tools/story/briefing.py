@@ -1,0 +1,80 @@
+"""The few findings that each kind of reader should have first."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from tools.evidence import Finding
+from tools.story.chapters import Chapter, Topic, chapter
+from tools.story.topics import Story
+from tools.story.waiting import approvals, call_backs
+from tools.toolbox.data_quality import data_quality
+from tools.toolbox.drift_report import drift_report
+from tools.toolbox.fairness_report import fairness_report
+from tools.toolbox.portfolio_trend.arguments import PortfolioTrend
+from tools.toolbox.priority_list import priority_list
+
+FIRST_CALLS = 5
+
+
+@dataclass(frozen=True)
+class Item:
+    """A finding with how much it concerns. One that `waits` for the reader comes before any other."""
+
+    chapter: Chapter
+    clients: float | None = None
+    money: float | None = None
+    waits: bool = False
+
+    @property
+    def rank(self) -> tuple[Any, ...]:
+        return self.waits, self.money or 0, self.clients or 0
+
+
+def items(story: Story, *, is_of_period: bool = False) -> list[Item]:
+    """Largest first. A period asks what happened, whoever asks; and an audit covers no group of its own."""
+    caller = story.view.caller
+    if caller.book and not is_of_period:
+        found = _for_manager(story)
+    elif caller.role == "governance" and not (is_of_period or story.where):
+        found = _for_auditor(story)
+    else:
+        found = _for_analyst(story)
+    return sorted((item for item in found if item.chapter.summary), key=lambda item: item.rank, reverse=True)
+
+
+def _for_analyst(story: Story) -> list[Item]:
+    ahead = [_item(story, topic) for topic in (story.at_risk(), *story.destinations())]
+    if story.view.catalog.label is None:
+        return [*ahead, _first_calls(story)]
+    lost, change = _item(story, story.lost()), chapter(story.view, story.change())
+    rates = [change] if story.period and change.evidence else [chapter(story.view, story.attrition()), change]
+    # A rate is about the same leavers as the loss, and is read before it.
+    return [*(Item(own, lost.clients, lost.money) for own in rates), lost, _item(story, story.pockets()), *ahead]
+
+
+def _for_manager(story: Story) -> list[Item]:
+    movers = Topic("Who moved", (PortfolioTrend(show="movers", where=story.where, limit=FIRST_CALLS),))
+    rest = [_item(story, topic) for topic in (story.lost(), story.at_risk(), movers)]
+    return [_first_calls(story), *rest, _waiting(call_backs(story.view, story.where))]
+
+
+def _for_auditor(story: Story) -> list[Item]:
+    calls = {"Drift": drift_report.given(), "Gaps": fairness_report.given(), "The data": data_quality.given()}
+    checks = [_item(story, Topic(title, (call,))) for title, call in calls.items()]
+    return [*checks, _waiting(approvals(story.view))]
+
+
+def _first_calls(story: Story) -> Item:
+    found = chapter(story.view, Topic("Whose money is going", (priority_list.given(FIRST_CALLS, story.where),)))
+    amounts = found.column("expected_outflow") or found.column("balance_at_risk")
+    return Item(found, len(found.column("client_id")), sum(filter(None, amounts)) or None)
+
+
+def _item(story: Story, topic: Topic) -> Item:
+    found = chapter(story.view, topic)
+    clients, money = (next(iter(found.column(key)), None) for key in (topic.clients, topic.money))
+    return Item(found, clients, money)
+
+
+def _waiting(finding: Finding) -> Item:
+    return Item(Chapter(Topic(finding.title, ()), [finding]), len(finding.rows), waits=bool(finding.rows))

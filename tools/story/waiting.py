@@ -1,0 +1,50 @@
+"""What waits for the caller in the log: calls to return, and notes to decide on. No one's comment is quoted."""
+
+from churn_engine.wording import counted, listed
+from tools.arguments import Filter
+from tools.evidence import Finding
+from tools.filters import filter_sql, not_left_sql
+from tools.sql import sql
+from tools.view import View
+
+NAMED = 3
+
+
+def call_backs(view: View, where: Filter) -> Finding:
+    """Current clients whose last call was not answered, or whose day to be called again has come."""
+    latest = {entry.subject: entry for entry in view.contacts() if entry.data["outcome"] != "disagreed"}
+    resting = view.resting_clients()
+    due = {
+        client: entry.data["until"] or entry.at[:10]
+        for client, entry in latest.items()
+        if client not in resting and (entry.data["until"] or entry.data["outcome"] == "no_answer")
+    }
+    query = sql(
+        "SELECT client_id FROM clients WHERE {} AND {}", filter_sql(where, view.catalog), not_left_sql(view.catalog)
+    )
+    current = {client for (client,) in view.rows(*query)} if due else set()
+    rows = sorted(([client, day] for client, day in due.items() if client in current), key=lambda row: row[::-1])
+    first = listed(row[0] for row in rows[:NAMED])
+    said = f"{counted(len(rows))} {'are' if rows[1:] else 'is'} due a call back{', first' if rows[NAMED:] else ':'}"
+    return Finding(
+        title="Due a call back",
+        summary=f"{said} {first}." if rows else "No one is due a call back.",
+        columns=["client_id", "due since"],
+        formats=["text", "text"],
+        rows=rows,
+        next_questions=[f"Tell me about client {row[0]}" for row in rows[:1]],
+    )
+
+
+def approvals(view: View) -> Finding:
+    latest = {entry.subject: entry for entry in view.log_entries("note") if entry.is_sound}
+    rows = [[note, entry.at[:10]] for note, entry in latest.items() if entry.data["action"] == "submitted"]
+    rows.sort(key=lambda row: row[::-1])
+    said = f"{counted(len(rows), 'review note')} {'await' if rows[1:] else 'awaits'} approval"
+    return Finding(
+        title="Notes that await approval",
+        summary=f"{said}, since {rows[0][1]}." if rows else "No review note awaits approval.",
+        columns=["note", "submitted"],
+        formats=["text", "text"],
+        rows=rows,
+    )
