@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from churn_engine.data.mapping.describe import is_settled
 from churn_engine.features.table import Feature, Features
 from churn_engine.schema import Column
 from churn_engine.triad.terms import NEIGHBOURS
@@ -62,7 +63,7 @@ def source_of(name: str, described: Mapping[str, Feature], catalog: Catalog) -> 
 def column_source(column: Column, described: Mapping[str, Feature]) -> Source:
     """Engagement, and conduct that moves from month to month, can be discussed even where nobody can simply set it."""
     moves = any(own.history and own.column == column.name for own in described.values())
-    is_conduct = column.meaning is None and (moves or column.domain == "media")
+    is_conduct = column.meaning is None and (moves or column.domain == "media") and not is_settled(column.name)
     is_private = column.role == "score" or re.search(_WORDS["private"], column.title)
     kind = PRIVATE if is_private else DISCUSSABLE if column.actionable or is_conduct else FIXED
     return Source(as_noun(column.title), kind)
@@ -118,7 +119,10 @@ def input_words(name: str, features: Features, client: Mapping[str, Any]) -> str
     """As in "age (52)", "not having a credit card" or "balance in savings down 1,200 over 3 months"."""
     if name == NEIGHBOURS:
         return "how often clients with similar engagement left"
-    feature, value = features.described[name], input_value(name, features, client)
+    return stated(features.described[name], input_value(name, features, client))
+
+
+def stated(feature: Feature, value: Any) -> str:
     if isinstance(value, bool) and as_noun(feature.title) != feature.title:
         return f"{'' if value else 'not '}{as_noun(feature.title)}"
     if feature.history and (event := feature.title.removeprefix("days since the last ")) != feature.title:
@@ -154,7 +158,7 @@ def reasons_finding(title: str, reasons: Sequence[Reason], limit: int | None = N
     return Finding(
         title=title,
         columns=["reason", "effect on the probability", "with the client"],
-        formats=["prose", "points", "text"],
+        formats=["prose", "points", "prose"],
         rows=[[reason.words, reason.effect, reason.source.kind] for reason in reasons[: limit or SHOWN_REASONS]],
         total_rows=len(reasons),
         chart=Chart(kind="bar", x="reason", y=["effect on the probability"]) if reasons else None,

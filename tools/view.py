@@ -68,6 +68,11 @@ class View:
         key = self.key.model_copy(update={"run": self.manifest.trained_in})
         return View(self._workspace, key) if self.is_refreshed else self
 
+    def of_run(self, run_id: str) -> "View | None":
+        """The caller's view of another run, unless that is no longer kept."""
+        is_kept = run_id in self._workspace.run_ids()
+        return View(self._workspace, self.key.model_copy(update={"run": run_id})) if is_kept else None
+
     @cached_property
     def deliveries(self) -> list["View"]:
         """The caller's view after each delivery of a table without months, oldest first. Empty until there are two."""
@@ -144,9 +149,9 @@ class View:
         """The stored features and scores of those among these clients whom the caller may see, in order of id."""
         return self._run.latest_inputs(client_ids if self.caller.book is None else self._current(client_ids))
 
-    def _current(self, client_ids: Collection[str]) -> set[str]:
-        """Those of these clients who are in the caller's latest month."""
-        sql = "SELECT client_id FROM clients WHERE client_id IN (SELECT unnest(?::VARCHAR[]))"
+    def _current(self, client_ids: Collection[str], table: str = "clients") -> set[str]:
+        """Those of these clients who are in the caller's latest month, or in another table."""
+        sql = f"SELECT client_id FROM {table} WHERE client_id IN (SELECT unnest(?::VARCHAR[]))"
         return {client_id for (client_id,) in self._execute(sql, [[*client_ids]], client_ids).fetchall()}
 
     def sample(self, columns: Sequence[str]) -> pd.DataFrame:
@@ -196,10 +201,14 @@ class View:
         """Everyone in the log, so that their names can be kept from a language model."""
         return self._log.users()
 
-    def contacts(self) -> list[Entry]:
-        """Recorded contacts with the caller's clients, oldest first. An entry's subject is the client."""
+    def campaign_entries(self) -> list[Entry]:
+        """Each launch and stop, oldest first."""
+        return [entry for entry in self._log.entries("campaign", until=self.key.position) if entry.is_sound]
+
+    def contacts(self, *, ever: bool = False) -> list[Entry]:
+        """Contacts with the caller's clients, or all who `ever` were, oldest first. The subject is the client."""
         entries = self._log.entries("contact", until=self.key.position)
-        visible = self._current({entry.subject for entry in entries})
+        visible = self._current({entry.subject for entry in entries}, self.all_rows if ever else "clients")
         return [entry for entry in entries if entry.subject in visible and entry.is_sound]
 
     def resting_clients(self) -> set[str]:

@@ -101,7 +101,7 @@ def _cell(column: str, text: str, style: str) -> Cell:
         is_difference = column == "replay" and text not in STATUS_TONES
         return Cell(text, "long", tone="bad") if is_difference else Cell(text, tone=STATUS_TONES.get(text, "none"))
     if column == "with the client":
-        return Cell(text, tone=REASON_TONES.get(text, "neutral"))
+        return Cell(text, tone=REASON_TONES.get(text.lower(), "neutral"))
     if column == "risk_tier":
         return Cell(text, tone=TIER_TONES.get(text.lower(), "none"))
     return Cell(text, "long" if len(text) > LONG_TEXT else style)

@@ -96,7 +96,12 @@ recency: [last, latest, recency, idle, inactive, inactivity]
 # What the bank or the client can change, unless the name also mentions something fixed.
 actionable: [product, active, card, contract, plan, package, subscription, tier, fee, price, charge, discount, offer, promotion, payment method, autopay,
   auto pay, auto renew, direct debit, direct deposit, billing, paperless, support, security, backup, protection, insurance, service, streaming, lines, online,
-  digital, app, login, engagement, limit, interest rate, reward, loyalty, balance, newsletter, ad]
+  digital, app, login, engagement, limit, interest rate, reward, loyalty, balance, newsletter, ad, mandate, payroll, standing order, salary paid, salary credit,
+  salary credited, salary deposit, salary deposited, salary account, salary transfer, salary domiciled, salary domiciliation, primary bank, main bank,
+  mobile banking, internet banking, alert, notification, overdraft, savings account, bundle, add on, addon, enrolled]
+# How the relationship began. It can be neither changed nor usefully discussed.
+settled: [acquisition, acquired, origin, origination, original, initial, signup, sign up, onboarding channel, joining, joined, join, opening, opened via,
+  registration, referral source, referred by, lead source, source channel, sales channel, marketing source, first product, first channel, welcome]
 fixed: [age, tenure, total charge, lifetime, since, previous, past, score, history, call, ticket, date, city]
 
 # Further words, known only so that names written without breaks can be split.

@@ -109,7 +109,12 @@ def _could_mean(meaning: Meaning, name: str, kind: Kind, values: pd.Series) -> b
 
 
 def is_actionable(name: str) -> bool:
-    return mentions(name, WORDS["actionable"]) and not mentions(name, WORDS["fixed"])
+    return mentions(name, WORDS["actionable"]) and not mentions(name, WORDS["fixed"]) and not is_settled(name)
+
+
+def is_settled(name: str) -> bool:
+    """Whether the column tells how the relationship began, which nothing can change."""
+    return mentions(name, WORDS["settled"])
 
 
 def domains(chosen: dict[str, Domain | None]) -> dict[str, tuple[Domain, str]]:

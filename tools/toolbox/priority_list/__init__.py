@@ -6,6 +6,7 @@ from pydantic import Field
 
 from churn_engine.wording import Format, counted, format_of, listed, sentences, shown
 from tools.arguments import Limit, Where
+from tools.campaigns.running import Running, among_ids
 from tools.churn_model import about_client, chance_warning
 from tools.database import quoted
 from tools.evidence import Finding
@@ -29,14 +30,15 @@ def priority_list(
         bool, Field(description="Instead, what lists of several sizes reach, against the largest balances")
     ] = False,
 ) -> list[Finding]:
-    """Whom to contact first, without leavers and recently contacted clients."""
-    ranking, matches = Ranking.of(view), filter_sql(where, view.catalog)
+    """Whom to contact first, without leavers, a campaign's holdout and recently contacted clients."""
+    ranking, matches, running = Ranking.of(view), filter_sql(where, view.catalog), Running.of(view)
     stays = not_left_sql(view.catalog)
-    rests = Sql("client_id IN (SELECT unnest(?::VARCHAR[]))", (sorted(view.resting_clients()),))
-    counts = sql("SELECT count(*), count(*) FILTER (NOT {}), count(*) FILTER ({} AND {})", stays, stays, rests)
-    query = sql("{} FROM clients WHERE {}", counts, matches)
-    [(matching, left, resting)] = view.rows(*query)
-    eligible, total = sql("{} AND {} AND NOT {}", matches, stays, rests), matching - left - resting
+    rests, is_held = among_ids(view.resting_clients() - running.held_out.keys()), among_ids(running.held_out)
+    counts = sql("count(*), count(*) FILTER (NOT {}), count(*) FILTER ({} AND {})", stays, stays, rests)
+    query = sql("SELECT {}, count(*) FILTER ({} AND {}) FROM clients WHERE {}", counts, stays, is_held, matches)
+    [(matching, left, resting, held)] = view.rows(*query)
+    eligible = sql("{} AND {} AND NOT {} AND NOT {}", matches, stays, rests, is_held)
+    total = matching - left - resting - held
     who = clients_words(where, view.catalog)
     if not total:
         findings = [
@@ -45,10 +47,10 @@ def priority_list(
     elif reach:
         findings = reach_findings(view, ranking, capacity, eligible, matches)
     else:
-        findings = [_list(view, ranking, eligible, capacity, total)]
+        findings = [_with_campaigns(_list(view, ranking, running, eligible, capacity, total), running)]
     doubt = "" if ranking.by_outflow else chance_warning(view)
     said = {
-        "summary": sentences(findings[0].summary, _left_out(left, resting), doubt),
+        "summary": sentences(findings[0].summary, _left_out(left, resting, held), doubt),
         "understood": f"whom to contact first among {who}, by {ranking.words}",
         "next_questions": _next_questions(view, findings[0], reach),
     }
@@ -62,12 +64,13 @@ def _next_questions(view: View, first: Finding, reach: bool) -> list[str]:
     return [*about_first[:2], f"What would {SIZES[1]} contacts reach?"]
 
 
-def _list(view: View, ranking: Ranking, eligible: Sql, capacity: int | None, total: int) -> Finding:
+def _list(view: View, ranking: Ranking, running: Running, eligible: Sql, capacity: int | None, total: int) -> Finding:
     columns = _columns(view, ranking)
     select = ", ".join(expression for expression, _ in columns.values())
+    order = running.call_order(ranking)
     rows = view.rows(
-        f"SELECT {select} FROM clients WHERE {eligible.text} ORDER BY {ranking.order}, client_id LIMIT ?",
-        [*eligible.parameters, view.row_limit(capacity)],
+        f"SELECT {select} FROM clients WHERE {eligible.text} ORDER BY {order.text} LIMIT ?",
+        [*eligible.parameters, *order.parameters, view.row_limit(capacity)],
     )
     first = listed(row[0] for row in rows[:NAMED])
     size = f"The list has the top {len(rows):,} of" if len(rows) < total else "The list has all"
@@ -88,6 +91,19 @@ def _list(view: View, ranking: Ranking, eligible: Sql, capacity: int | None, tot
         total_rows=total,
         notes=_notes(view, ranking),
     )
+
+
+def _with_campaigns(calls: Finding, running: Running) -> Finding:
+    names = [running.waiting.get(row[0], "") for row in calls.rows]
+    if not any(names):
+        return calls
+    more = {
+        "summary": f"{calls.summary} Those to contact for a campaign ({sum(map(bool, names)):,} here) come first.",
+        "columns": [*calls.columns, "campaign"],
+        "formats": [*calls.formats, "text"],
+        "rows": [[*row, name] for row, name in zip(calls.rows, names, strict=True)],
+    }
+    return calls.model_copy(update=more)
 
 
 def _columns(view: View, ranking: Ranking) -> dict[str, tuple[str, Format]]:
@@ -125,10 +141,11 @@ def _notes(view: View, ranking: Ranking) -> list[str]:
     ]
 
 
-def _left_out(left: int, resting: int) -> str:
+def _left_out(left: int, resting: int, held_out: int) -> str:
     groups = (
         (left, f"who {'has' if left == 1 else 'have'} already left"),
         (resting, f"snoozed or reached in the last {CONTACT_REST_DAYS} days"),
+        (held_out, "held out of a campaign"),
     )
     reasons = [f"{counted(count)} {words}" for count, words in groups if count]
     return f"Left out: {listed(reasons)}." if reasons else ""

@@ -20,7 +20,7 @@ from tools.churn_model import (
 from tools.evidence import Chart, Finding, plain
 from tools.filters import clients_words
 from tools.labels import label
-from tools.tool import tool
+from tools.tool import Upgrade, tool
 from tools.toolbox.what_if.arguments import WhatIf
 from tools.toolbox.what_if.changes import Changed, apply_changes, no_change_note, range_warning
 from tools.toolbox.what_if.smallest_change import smallest_change
@@ -29,9 +29,10 @@ from tools.view import View
 MOST_CLIENTS = 20_000
 MOST_WITH_HISTORY = 5_000  # each one's features are built again from their records
 PROBABILITIES = ("churn_probability", "outflow_probability")
+ANY_SIZE = Upgrade("0.1.0", arguments=lambda _view, logged: {"any_size": True, **logged})
 
 
-@tool("What would lower client {client}'s risk?", upgrades=[WITH_LEAVERS])
+@tool("What would lower client {client}'s risk?", upgrades=[WITH_LEAVERS, ANY_SIZE])
 def what_if(view: View, arguments: WhatIf) -> list[Finding]:
     """Score a client or a group again with changed inputs. With no changes: the least change that lowers a score."""
     if not any(name in view.catalog and view.catalog[name].role == "score" for name in PROBABILITIES):
@@ -40,7 +41,9 @@ def what_if(view: View, arguments: WhatIf) -> list[Finding]:
         raise UserError("A what-if is for one client or for a group. Give the client or the conditions, not both.")
     if arguments.client_id is not None:
         client = view.client(arguments.client_id)
-        return _one_client(view, client, arguments) if arguments.changes else smallest_change(view, client)
+        if arguments.changes:
+            return _one_client(view, client, arguments)
+        return smallest_change(view, client, any_size=arguments.any_size)
     if not arguments.changes:
         raise UserError("Say what should change, or name one client to find the smallest change that lowers a score.")
     return _group(view, arguments)

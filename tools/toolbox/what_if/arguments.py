@@ -2,6 +2,8 @@
 
 from typing import Literal
 
+from pydantic.json_schema import SkipJsonSchema
+
 from churn_engine.schema import Scalar, Strict
 from tools.arguments import Arguments, Where
 from tools.churn_model import IncludeLeavers
@@ -18,3 +20,4 @@ class WhatIf(Arguments):
     where: Where = ()
     changes: tuple[Change, ...] = ()
     include_leavers: IncludeLeavers = False
+    any_size: SkipJsonSchema[bool] = False  # for replay: release 0.1.0 tried steps of any size

@@ -12,6 +12,7 @@ from churn_engine.stage import Inputs
 from churn_engine.wording import bulleted, counted, listed, sentences, shown, value_label
 from churn_engine.workspace.manifest import ProfiledColumn
 from tools.churn_model import NOT_AN_OFFER, about_client, chance_warning, follows, has_left, uses_crm
+from tools.database import quoted
 from tools.evidence import Finding
 from tools.filters import value_words
 from tools.reasons import as_noun
@@ -23,6 +24,8 @@ SHOWN_OPTIONS = 5
 SWITCH_SIZE = 0.5  # another category counts as much as passing half of all clients on a number
 WORTHWHILE_DROP = 0.1  # of the probability, for a client who is not over the threshold
 EXPECTED_TOGETHER = 20
+MONEY_FACTORS = (0.5, 0.75, 0.9, 1.1, 1.25, 1.5)
+LONGEST_STEP = 0.35  # the share of clients that another number may pass
 NOTHING_TO_TRY = (
     "None of this client's inputs is known to be something that can be changed, so nothing was tried. "
     "An analyst can mark one as actionable in workspace.toml."
@@ -56,11 +59,11 @@ class Option:
         return listed(step.words(client) for step in self.steps)
 
 
-def smallest_change(view: View, client: dict[str, Any]) -> list[Finding]:
+def smallest_change(view: View, client: dict[str, Any], *, any_size: bool = False) -> list[Finding]:
     view.require("churn")
     now, threshold, flagged = client["churn_probability"], client["_churn_threshold"], client["churn_predicted"]
     columns = [own for own in view.catalog.with_role("input") if own.actionable and client[own.name] is not None]
-    steps = [list(_steps(view, column, client))[:MOST_VALUES] for column in columns]
+    steps = [list((_steps if any_size else _within_reach)(view, column, client))[:MOST_VALUES] for column in columns]
     goal = threshold if flagged else now * (1 - WORTHWHILE_DROP)
     options = _best_options(_options(view, view.inputs([client["client_id"]]), steps, goal), now, goal)
 
@@ -75,7 +78,7 @@ def smallest_change(view: View, client: dict[str, Any]) -> list[Finding]:
             formats=["prose", "percent", "points"],
             rows=[[option.words(client), option.probability, option.probability - now] for option in options],
             notes=[
-                f"Tried: {counted(sum(map(len, steps)), 'value')} that other clients have, of "
+                f"Tried: {counted(sum(map(len, steps)), 'value')} within the client's reach, of "
                 f"{counted(len(columns), 'input')} that the bank or the client can change. Fewer changes come first, "
                 "then those that move the client past the fewest others."
             ],
@@ -99,10 +102,36 @@ def _nothing_words(client: dict[str, Any], columns: list[ProfiledColumn]) -> str
     score = f"{client['client_id']}'s churn probability"
     now, tried = shown(client["churn_probability"], "percent"), listed((as_noun(own.title) for own in columns), "or")
     return (
-        f"No change to {tried} lowers client {score} of {now}."
+        f"No change within reach to {tried} lowers client {score} of {now}."
         if tried
         else f"Client {score} is {now}. {NOTHING_TO_TRY}"
     )
+
+
+def _within_reach(view: View, column: ProfiledColumn, client: dict[str, Any]) -> list[Step]:
+    """Money moves by half, or back to a recent level. Another number moves by one, or past a third of the clients."""
+    now = client[column.name]
+    if column.kind != "number":
+        return list(_steps(view, column, client))
+    if column.unit == "money" or column.meaning == "balance":
+        quantiles = view.stage("churn").facts.quantiles.get(column.name) or [now]
+        values = {float(f"{now * factor:.3g}") for factor in MONEY_FACTORS} | _recent(view, column, client)
+        seen = (value for value in sorted(values - {now}) if quantiles[0] <= value <= quantiles[-1])
+        return [Step(column, value, _passed(np.array(quantiles), now, value)) for value in seen]
+    steps = _steps(view, column, client)
+    return [own for own in steps if own.size <= LONGEST_STEP or (column.whole_numbers and abs(own.value - now) <= 1)]
+
+
+def _recent(view: View, column: ProfiledColumn, client: dict[str, Any]) -> set[float]:
+    if not view.manifest.has_history:
+        return set()
+    query = f"SELECT {quoted(column.name)} FROM history WHERE client_id = ? ORDER BY month DESC LIMIT 2 OFFSET 1"
+    rows = view.rows(query, [client["client_id"]], client=client["client_id"])
+    return {float(value) for (value,) in rows if value is not None}
+
+
+def _passed(quantiles: np.ndarray, before: float, after: float) -> float:
+    return float(abs(np.sign(after - quantiles).mean() - np.sign(before - quantiles).mean()) / 2)
 
 
 def _steps(view: View, column: ProfiledColumn, client: dict[str, Any]) -> Iterator[Step]:
@@ -116,7 +145,7 @@ def _steps(view: View, column: ProfiledColumn, client: dict[str, Any]) -> Iterat
         for value in values[
             np.unique(np.linspace(0, len(values) - 1, min(len(values), MOST_VALUES)).round()).astype(int)
         ]:
-            yield Step(column, float(value), abs(np.sign(value - inner).mean() - np.sign(current - inner).mean()) / 2)
+            yield Step(column, float(value), _passed(inner, current, value))
 
 
 def _plausible_values(view: View, column: ProfiledColumn, client: dict[str, Any]) -> list[Any]:

@@ -1,0 +1,1 @@
+"""Planning a campaign, holding some clients back, and measuring what it did and for whom."""

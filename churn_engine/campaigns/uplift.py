@@ -1,0 +1,150 @@
+"""Whom a randomised campaign helps: uplift out of fold, and whether it ranks clients better than risk does.
+
+The model is an R-learner (Nie and Wager, 2021). What a model of risk leaves unexplained, signed by the client's group,
+is on average that client's effect, so any regression can learn from it. The signal is faint, so the regression is the
+mean of a lasso and a few shallow trees.
+"""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+import xgboost as xgb
+from numpy.typing import ArrayLike, NDArray
+from sklearn.linear_model import Lasso
+
+from churn_engine.analysis.chance import needed, ratio
+from churn_engine.boosting import most_threads
+from churn_engine.errors import Unsupported
+
+Numbers = NDArray[np.float64]
+FOLDS = 5
+FEWEST_IN_GROUP, FEWEST_LEAVERS = 100, 20
+MOST_LEVELS = 20
+LASSO_ERRORS = 1.5  # the standard errors by which a slope is drawn towards zero
+SPLIT_ERRORS = 3.0  # and by which the two sides of a split must differ
+TREES = {"max_depth": 2, "eta": 0.15, "max_bin": 16}
+ROUNDS = 20
+
+
+@dataclass(frozen=True)
+class Encoding:
+    """Numbers as ranks, so that no outlier steers the model, and categories as their commonest values."""
+
+    quantiles: dict[str, Numbers]
+    levels: dict[str, list[object]]
+
+    @classmethod
+    def of(cls, table: pd.DataFrame) -> Self:
+        known = {str(name): values.dropna() for name, values in table.items() if values.count()}
+        numbers = {name: own.to_numpy(float) for name, own in known.items() if own.dtype.kind in "biuf"}
+        return cls(
+            {name: np.quantile(own, np.linspace(0, 1, 101)) for name, own in numbers.items()},
+            {name: list(own.value_counts().index[:MOST_LEVELS]) for name, own in known.items() if name not in numbers},
+        )
+
+    @property
+    def sources(self) -> list[str]:
+        return [*self.quantiles, *(name for name, levels in self.levels.items() for _ in levels)]
+
+    def matrix(self, table: pd.DataFrame) -> Numbers:
+        columns = []
+        for name, cuts in self.quantiles.items():
+            values = table[name].to_numpy(float, na_value=np.nan)
+            ranks = (np.searchsorted(cuts, values, "left") + np.searchsorted(cuts, values, "right")) / (2 * len(cuts))
+            columns.append(np.where(np.isnan(values), 0.5, ranks))
+        columns += [table[name].isin([level]).to_numpy(float) for name, own in self.levels.items() for level in own]
+        return np.column_stack(columns)
+
+
+class _Learner:
+    def __init__(self, matrix: Numbers, signal: Numbers) -> None:
+        self._centre, self._scale = matrix.mean(axis=0), np.where(matrix.std(axis=0) > 0, matrix.std(axis=0), 1)
+        penalty = max(LASSO_ERRORS * signal.std() / np.sqrt(len(signal)), 1e-9)
+        self.line = Lasso(penalty, precompute=True, tol=1e-3).fit((matrix - self._centre) / self._scale, signal)
+        self._trees = _trees(matrix, signal, gamma=SPLIT_ERRORS**2 * signal.var())
+
+    def predict(self, matrix: Numbers) -> Numbers:
+        line = self.line.predict((matrix - self._centre) / self._scale)
+        return np.asarray((line + self._trees.inplace_predict(matrix)) / 2)
+
+
+def _trees(matrix: Numbers, target: Numbers, **options: float) -> xgb.Booster:
+    threads = most_threads(matrix.size) or 0
+    rows = xgb.QuantileDMatrix(matrix, target, max_bin=int(TREES["max_bin"]), nthread=threads)
+    return xgb.train(
+        {**TREES, "min_child_weight": max(len(target) // 30, 20), "nthread": threads, **options}, rows, ROUNDS
+    )
+
+
+class Uplift:
+    """`fit` takes what was known of each client before the campaign, whether they were treated, and whether they left.
+
+    `uplift_` is the fall in each client's chance of leaving if treated, from models that never saw that client.
+    """
+
+    def __init__(self, random_state: int = 0) -> None:
+        self.random_state = random_state
+
+    def fit(self, before: pd.DataFrame, treated: ArrayLike, left: ArrayLike, risk: ArrayLike | None = None) -> Self:
+        """`risk` is the ranking to beat. Without it, one is fitted out of fold."""
+        self.treated_, self.left_ = np.asarray(treated, dtype=bool), np.asarray(left, dtype=float)
+        self.encoding_ = Encoding.of(before)
+        self._check()
+        matrix, share = self.encoding_.matrix(before), self.treated_.mean()
+        self.folds_ = np.random.default_rng(self.random_state).permutation(len(matrix)) % FOLDS
+        weight = (self.treated_ - share) / (share * (1 - share))
+        expected, self.uplift_, self._learners = np.zeros(len(matrix)), np.zeros(len(matrix)), []
+        for held in (self.folds_ == fold for fold in range(FOLDS)):
+            usual = _trees(matrix[~held], self.left_[~held], max_depth=3).inplace_predict(matrix)
+            self._learners.append(_Learner(matrix[~held], (weight * (usual - self.left_))[~held]))
+            expected[held], self.uplift_[held] = usual[held], self._learners[-1].predict(matrix[held])
+        self.risk_ = expected if risk is None else np.asarray(risk, dtype=float)
+        self._signal = weight * (expected - self.left_)
+        return self
+
+    def _check(self) -> None:
+        smaller = min(self.treated_.sum(), (~self.treated_).sum())
+        if smaller < FEWEST_IN_GROUP or min(self.left_.sum(), (1 - self.left_).sum()) < FEWEST_LEAVERS:
+            raise Unsupported(
+                f"Learning whom it helps needs {FEWEST_IN_GROUP} clients in each group, and {FEWEST_LEAVERS} leavers."
+            )
+        if not self.encoding_.sources:
+            raise Unsupported("Learning whom it helps needs something that was known of the clients before it.")
+
+    def predict(self, clients: pd.DataFrame) -> Numbers:
+        matrix = self.encoding_.matrix(clients)
+        return np.asarray(np.mean([learner.predict(matrix) for learner in self._learners], axis=0))
+
+    def places(self, scores: Numbers) -> Numbers:
+        """From 0 for the lowest score to 1, within each fold: the folds' models differ in level."""
+        return np.asarray(pd.Series(scores).groupby(self.folds_).rank(pct=True))
+
+    @property
+    def beats_risk(self) -> bool:
+        """Whether the area under its Qini curve exceeds both that of risk and that of a random order, beyond chance."""
+        own, rival = self.places(self.uplift_), self.places(self.risk_)
+        return min(self._errors(own - rival), self._errors(own)) >= needed(2)
+
+    def _errors(self, weights: Numbers) -> float:
+        gains = (weights - weights.mean()) * (self._signal - self._signal.mean())
+        return float(ratio(gains.mean(), gains.std() / np.sqrt(len(gains))))
+
+    def top(self, scores: Numbers, share: float) -> NDArray[np.bool_]:
+        """The clients with the highest scores. Ties go by lot."""
+        lots = np.random.default_rng([self.random_state, 1]).random(len(scores))
+        chosen = np.zeros(len(scores), dtype=bool)
+        chosen[np.lexsort([lots, -self.places(scores)])[: round(share * len(scores))]] = True
+        return chosen
+
+    def qini(self, steps: int = 10) -> pd.DataFrame:
+        """Radcliffe's curve: the treated clients kept, had only the top share by each ranking been contacted."""
+        shares = np.linspace(0, 1, steps + 1).round(6)
+        rankings = {"uplift": self.uplift_, "risk": self.risk_}
+        curves = {name: [self._kept(self.top(own, share)) for share in shares] for name, own in rankings.items()}
+        return pd.DataFrame({"share": shares, **curves, "random": shares * curves["risk"][-1]})
+
+    def _kept(self, among: NDArray[np.bool_]) -> float:
+        ones, zeros = self.left_[among & self.treated_], self.left_[among & ~self.treated_]
+        return float(zeros.mean() * len(ones) - ones.sum()) if len(zeros) else 0.0

@@ -1,0 +1,68 @@
+"""Uplift from the latest finished campaign that was randomised."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from churn_engine.errors import Unsupported
+from tools.campaigns.known import known_campaigns
+from tools.campaigns.trial import RISK, Trial, selected, traits, trials
+from tools.filters import not_left_sql
+from tools.sql import sql
+from tools.view import View
+
+if TYPE_CHECKING:
+    from churn_engine.campaigns.uplift import Uplift
+
+MOST_ROWS = 200_000
+
+
+@dataclass(frozen=True)
+class Targeting:
+    trial: Trial
+    model: "Uplift"
+    client_ids: pd.Index  # those that it was fitted on
+
+    def today(self, view: View) -> pd.Series:
+        """By current client. One who has not changed since the fit gets the score of models that never saw them."""
+        source = sql("clients WHERE {}", not_left_sql(view.catalog))
+        clients = view.frame(*selected(traits(view), source)).set_index("client_id")
+        uplift = pd.Series(self.model.predict(clients) if len(clients) else [], clients.index, float)
+        if not view.manifest.has_history:
+            uplift.update(pd.Series(self.model.uplift_, self.client_ids))
+        return uplift
+
+
+def learn(trial: Trial) -> Targeting:
+    """Raises `Unsupported` where the campaign was too small."""
+    from churn_engine.campaigns.uplift import Uplift
+
+    seed = trial.view.manifest.settings.seed
+    # A column that differs between randomised groups may have been moved by the campaign itself.
+    moved = trial.balance["column"][~trial.balance["by_chance"]]
+    clients = trial.clients if len(trial.clients) <= MOST_ROWS else trial.clients.sample(MOST_ROWS, random_state=seed)
+    before = trial.traits.loc[clients.index]
+    risk = before[RISK].fillna(before[RISK].mean()) if RISK in before and before[RISK].count() else None
+    model = Uplift(seed).fit(before.drop(columns=moved), clients["treated"], clients["left"], risk)
+    return Targeting(trial, model, clients.index)
+
+
+def latest_measured(view: View) -> Trial | None:
+    """The best treatment of the latest campaign whose effect can be known."""
+    campaigns = known_campaigns(view) if view.catalog.label else []
+    firsts = (trials(view, campaign)[0] for campaign in campaigns if campaign.has_control)
+    return next((own for own in firsts if own.is_comparable and not own.is_too_early and own.is_randomised), None)
+
+
+def latest_learned(view: View) -> Targeting | None:
+    with suppress(Unsupported):
+        return learn(trial) if (trial := latest_measured(view)) else None
+    return None
+
+
+def targeting(view: View) -> Targeting | None:
+    """Only where uplift has ranked clients better than risk."""
+    learned = latest_learned(view)
+    return learned if learned and learned.model.beats_risk else None

@@ -1,0 +1,124 @@
+"""The campaigns that were launched here, and the clients whom a running campaign has a claim on."""
+
+import datetime
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Self
+
+import pandas as pd
+
+from churn_engine.data.tables.campaigns import CONTROL
+from churn_engine.workspace.campaigns import Launch
+from tools.query.periods import first_day, month_number
+from tools.query.population import history
+from tools.ranking import Ranking
+from tools.sql import Sql, sql
+from tools.view import View
+
+
+def dates_leaving(view: View) -> bool:
+    return bool(view.catalog.with_role("month"))
+
+
+def next_month(view: View) -> int | None:
+    """The first month that the data does not hold whole, if it has months."""
+    as_of = view.manifest.as_of
+    return month_number(as_of + datetime.timedelta(days=1)) if as_of and view.manifest.has_history else None
+
+
+def is_open(view: View, last_month: int) -> bool:
+    """Whether the leavers of that month are still to come."""
+    coming = next_month(view)
+    if coming is None:
+        return False
+    return last_month >= coming or (last_month == coming - 1 and dates_leaving(view) and bool(history(view).unrecorded))
+
+
+def among_ids(client_ids: Iterable[str]) -> Sql:
+    ids = sorted(client_ids)
+    return Sql("client_id IN (SELECT unnest(?::VARCHAR[]))", (ids,)) if ids else Sql("FALSE")
+
+
+@dataclass(frozen=True)
+class Launched:
+    name: str
+    launch: Launch
+    at: str
+    position: int
+    is_stopped: bool
+
+    def ids(self, view: View) -> tuple[list[str], list[str]]:
+        """The treated and the held out, of every book."""
+        treated, control = (
+            view.content(key).decode().splitlines() for key in (self.launch.treated, self.launch.control)
+        )
+        return treated, control
+
+    def is_running(self, view: View) -> bool:
+        """Data without months cannot say when the horizon is over, so there the calendar does."""
+        start, horizon = self.launch.start, self.launch.horizon_months
+        if self.is_stopped:
+            return False
+        if start and dates_leaving(view):
+            return is_open(view, month_number(start) + horizon - 1)
+        return bool(pd.Timestamp(view.key.asked_on) < pd.Timestamp(self.at[:10]) + pd.DateOffset(months=horizon))
+
+
+def launched(view: View) -> list[Launched]:
+    """Oldest first."""
+    entries = view.campaign_entries()
+    stopped = {entry.subject for entry in entries if entry.data["action"] == "stop"}
+    return [
+        Launched(own.subject, Launch.model_validate(data), own.at, own.position, own.subject in stopped)
+        for own in entries
+        if (data := dict(own.data)).pop("action") == "launch"
+    ]
+
+
+@dataclass(frozen=True)
+class Running:
+    """Each holds a campaign's name by client. `waiting` are the treated of a launch whom nobody has reached yet."""
+
+    held_out: dict[str, str]
+    treated: dict[str, str]
+    waiting: dict[str, str]
+
+    @classmethod
+    def of(cls, view: View) -> Self:
+        now = cls({}, {}, {})
+        for client_id, name, group in _open_rows(view):
+            (now.held_out if group == CONTROL else now.treated)[client_id] = name
+        for own in (own for own in launched(view) if own.is_running(view)):
+            treated, control = own.ids(view)
+            since = (entry for entry in view.contacts() if entry.position > own.position)
+            reached = {entry.subject for entry in since if entry.data["outcome"] == "reached"}
+            now.held_out.update(dict.fromkeys(control, own.name))
+            now.treated.update(dict.fromkeys(treated, own.name))
+            now.waiting.update({client: own.name for client in treated if client not in reached})
+        return now
+
+    def call_order(self, ranking: Ranking) -> Sql:
+        usual = Sql(f"{ranking.order}, client_id")
+        return sql("{} DESC, {}", among_ids(self.waiting), usual) if self.waiting else usual
+
+    def notice(self, client_id: str) -> str:
+        if name := self.held_out.get(client_id):
+            return (
+                f"Client {client_id} is held out of the campaign “{name}”, so do not reach out. If they ask for help, "
+                "serve them as ever."
+            )
+        name = self.waiting.get(client_id)
+        return f"Client {client_id} is to be contacted for the campaign “{name}”." if name else ""
+
+
+def _open_rows(view: View) -> list[tuple[str, str, str]]:
+    """The rows of the campaigns table whose horizon the data has not reached."""
+    coming = next_month(view)
+    if coming is None or not view.has_table("campaigns"):
+        return []
+    since = first_day(coming - view.manifest.settings.triad.horizon_months + 1)
+    return view.rows(
+        """SELECT client_id, campaign, "group" FROM campaigns
+        QUALIFY coalesce(date, min(date) OVER (PARTITION BY campaign)) >= ? ORDER BY ALL""",
+        [since],
+    )

@@ -1,0 +1,146 @@
+"""One treatment of a campaign against its comparison: who was in it, what they were like before, and who left."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from churn_engine.campaigns.effects import Effect, balance, effect_on_rate
+from churn_engine.data.tables.campaigns import CONTROL, holds_groups, says
+from churn_engine.workspace.manifest import ProfiledColumn
+from tools.analyses.selecting import COMPARABLE_KINDS, required_label
+from tools.campaigns.known import Campaign
+from tools.campaigns.running import dates_leaving, is_open
+from tools.database import quoted
+from tools.filters import column_sql, number_sql
+from tools.groups import month_sql
+from tools.query.periods import first_day
+from tools.sql import Sql, joined, sql
+from tools.view import View
+
+RISK = "churn_probability"
+
+
+def outcome_columns(view: View) -> list[ProfiledColumn]:
+    """In a table without months, such columns as `conversion` tell what came of the campaign."""
+    own = (column for column in view.catalog if column.role in ("input", "ignored") and says(column.name, "outcomes"))
+    return [] if dates_leaving(view) else [column for column in own if column.kind in ("number", "flag")]
+
+
+def traits(view: View) -> dict[str, Sql]:
+    """What may decide whom to contact: the churn model's inputs, and its score where that predates the outcome."""
+    barred = {column.name for column in outcome_columns(view)}
+    columns = [
+        column
+        for column in view.catalog.with_role("input")
+        if column.kind in COMPARABLE_KINDS and column.name not in barred
+        if view.manifest.settings.triad.use_age or column.meaning not in ("age", "age_group")
+        if not holds_groups(column.name, pd.Series(column.values))
+    ]
+    columns += [view.catalog[RISK]] if RISK in view.catalog and dates_leaving(view) else []
+    return {
+        own.name: sql("{}::VARCHAR", column_sql(own)) if own.kind == "category" else as_float(own) for own in columns
+    }
+
+
+def as_float(column: ProfiledColumn) -> Sql:
+    return sql("({})::DOUBLE", number_sql(column))
+
+
+def selected(values: Mapping[str, Sql], source: Sql) -> Sql:
+    named = (sql("{} AS {}", value, Sql(quoted(name))) for name, value in values.items())
+    return sql("SELECT {} FROM {}", joined(", ", [Sql("client_id"), *named]), source)
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """Without a control group, the comparison is with all other clients of the time."""
+
+    view: View
+    campaign: Campaign
+    treatment: str
+
+    @cached_property
+    def _at_launch(self) -> View | None:
+        """A table without months is overwritten, so only the launch's own run has the clients as they were."""
+        own = self.campaign.launched
+        return self.view.of_run(own.launch.run) if own and not dates_leaving(self.view) else None
+
+    @cached_property
+    def _listed(self) -> pd.DataFrame:
+        members = self.campaign.members.set_index("client_id")
+        own = members[members["group"].isin([self.treatment, CONTROL])]
+        own = own.assign(treated=own["group"] != CONTROL)
+        if self.campaign.has_control:
+            return own
+        first = members["month"].min()
+        others = self._rows_before(first, {}).index.difference(members.index)
+        return pd.concat([own, pd.DataFrame({"treated": False, "month": first}, others)])
+
+    @cached_property
+    def clients(self) -> pd.DataFrame:
+        """By id: `treated`, `left`, `month` and `cost`, without those who had left before, or whose label is blank."""
+        view, listed = self.view, self._listed
+        left = as_float(required_label(view.catalog))
+        if not dates_leaving(view):
+            known = view.frame(*selected({"left": left}, Sql("clients"))).set_index("client_id")
+            return listed.join(known).dropna(subset="left")
+        query = sql("SELECT client_id, min({}) FROM history WHERE {} = 1 GROUP BY 1", month_sql(Sql("month")), left)
+        left_in = pd.Series(dict(view.rows(*query)), dtype=float).reindex(listed.index)
+        end = (listed["month"] + self.campaign.horizon).fillna(np.inf)
+        return listed.assign(left=(left_in < end).astype(float))[~(left_in < listed["month"])]
+
+    @property
+    def set_aside(self) -> int:
+        return len(self._listed) - len(self.clients) + int(self.campaign.members["group"].isna().sum())
+
+    def before(self, values: Mapping[str, Sql]) -> pd.DataFrame:
+        """These values for `clients`, in the month before their contact."""
+        months = self.clients.groupby("month", dropna=False).groups
+        parts = [self._rows_before(month, values).reindex(ids) for month, ids in months.items()]
+        return pd.concat(parts or [self._rows_before(np.nan, values)]).reindex(self.clients.index)
+
+    def _rows_before(self, month: float, values: Mapping[str, Sql]) -> pd.DataFrame:
+        source = Sql("clients")
+        if self.view.manifest.has_history and not np.isnan(month):
+            then = "SELECT coalesce(max(month) FILTER (month < ?), min(month)) FROM all_history"
+            source = Sql(f"history WHERE month = ({then})", (first_day(int(month)),))
+        elif dates_leaving(self.view):
+            source = Sql("(FROM history QUALIFY month = min(month) OVER (PARTITION BY client_id))")
+        return (self._at_launch or self.view).frame(*selected(values, source)).set_index("client_id")
+
+    @cached_property
+    def traits(self) -> pd.DataFrame:
+        known = (self._at_launch or self.view).catalog
+        return self.before({name: value for name, value in traits(self.view).items() if name in known})
+
+    @cached_property
+    def balance(self) -> pd.DataFrame:
+        return balance(self.traits, self.clients["treated"])
+
+    @property
+    def is_randomised(self) -> bool:
+        """A launch is known to be. Any other control group is believed unless it plainly differed beforehand."""
+        return self.campaign.has_control and (self.campaign.source == "launch" or not self.balance["uneven"].any())
+
+    @property
+    def is_too_early(self) -> bool:
+        if window := self.campaign.window:
+            return is_open(self.view, window.last)
+        return self.campaign.source == "launch" and not self.clients["left"].any()
+
+    @property
+    def is_comparable(self) -> bool:
+        return bool(self.clients["treated"].nunique() == 2)
+
+    @cached_property
+    def effect(self) -> Effect:
+        return effect_on_rate(self.clients["left"], self.clients["treated"])
+
+
+def trials(view: View, campaign: Campaign) -> list[Trial]:
+    """One for each treatment. Among several, the one with the largest effect is first."""
+    found = [Trial(view, campaign, treatment) for treatment in campaign.treatments]
+    return sorted(found, key=lambda own: -own.effect.size if own.is_comparable else 1)

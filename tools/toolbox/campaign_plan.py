@@ -1,0 +1,179 @@
+"""Whom to contact for a budget, what it should return, and the holdout needed to find out."""
+
+from churn_engine.campaigns.planning import POWER
+from churn_engine.wording import counted, listed, sentences, shown
+from tools.analyses.words import Heading, table
+from tools.campaigns.plan import ASSUMED_SAVE_RATE, CampaignPlan, Plan
+from tools.churn_model import chance_warning
+from tools.evidence import Chart, Finding
+from tools.filters import clients_words
+from tools.tool import tool
+from tools.view import View
+
+STEPS = 8
+RETURNS = [
+    Heading("contacts", "contacts", "count"),
+    Heading("kept", "clients kept", "about"),
+    Heading("value_kept", "value kept", "estimate"),
+    Heading("cost", "cost", "money"),
+    Heading("net", "net return", "estimate"),
+]
+LISTED = [
+    Heading("client_id", "client id", "text"),
+    Heading("churn_probability", "churn probability", "percent"),
+    Heading("worth", "worth if kept", "estimate"),
+    Heading("effect", "fall in risk if contacted", "percent"),
+    Heading("net", "expected net return", "estimate"),
+]
+METHOD = (
+    "A contact is expected to return the fall in the client's chance of leaving, times their worth, less its cost. "
+    "The table is for contacting everyone down to each size, with no holdout. These are forecasts from assumptions: "
+    "only a holdout shows what a contact does."
+)
+
+
+@tool("Plan a campaign with a budget of 5,000", "How large should the holdout be?")
+def campaign_plan(view: View, arguments: CampaignPlan) -> list[Finding]:
+    """Whom to contact for a budget or capacity, the net return by list size, and the holdout needed. Omit unknowns."""
+    plan = Plan.of(view, arguments)
+    contacts = plan.sizes[0]
+    ranked = f"uplift (learned from “{plan.learned.trial.campaign.name}”)" if plan.learned else "churn probability"
+    busy = f"Left out: {counted(plan.busy)} in a running campaign, snoozed or lately reached."
+    main = table(
+        RETURNS,
+        [[size, *plan.returns.loc[size, [own.key for own in RETURNS[1:]]]] for size in _sizes(plan)],
+        title="Expected return by list size",
+        summary=sentences(
+            _lead(plan), _limit(plan), _assumed(plan), _learning(plan) if contacts else "", chance_warning(view)
+        ),
+        understood=f"a campaign among {clients_words(arguments.where, view.catalog)}, by {ranked} × worth",
+        chart=Chart(kind="line", x="contacts", y=["net"]),
+        notes=[METHOD, busy] if plan.busy else [METHOD],
+        next_questions=["What should we do to keep them?", "Did the last campaign work?"],
+    )
+    return (
+        [main, _list(view, plan, ranked), _assumptions(plan), _figures(plan)]
+        if contacts
+        else [main, _assumptions(plan)]
+    )
+
+
+def _sizes(plan: Plan) -> list[int]:
+    """Even, round steps to well past the best size, with the sizes that the answer names."""
+    named = {plan.sizes[0], plan.paying, min(plan.affordable or 0, len(plan.clients))}
+    end = min(max(2 * plan.paying, *named, 100), len(plan.clients))
+    step = max(int(float(f"{end / STEPS:.1g}")), 1)
+    return sorted({*range(0, end + 1, step), *named})
+
+
+def _lead(plan: Plan) -> str:
+    (contacts, held_out), expected = plan.sizes, plan.expected
+    if plan.affordable == 0:
+        return f"The budget does not cover one contact at {shown(plan.cost, 'money')}."
+    if not contacts:
+        best = shown(max(plan.clients["gain"].iloc[0], 0), "estimate")
+        return f"No campaign pays: a contact costs {shown(plan.cost, 'money')}, and the best would keep about {best}."
+    held = f" and hold out {held_out:,} more" if held_out else ""
+    return (
+        f"Contact {counted(contacts)}{held}, at a cost of {shown(expected['cost'], 'money')}. That should keep about "
+        f"{shown(expected['kept'], 'about')} of them, worth {shown(expected['value_kept'], 'estimate')}: a net "
+        f"{'return' if expected['net'] >= 0 else 'loss'} of about {shown(abs(expected['net']), 'estimate')}."
+    )
+
+
+def _limit(plan: Plan) -> str:
+    if not plan.sizes[0]:
+        return ""
+    if not plan.paying:
+        return "No contact is expected to pay for itself."
+    everyone, best = len(plan.clients), shown(plan.returns["net"].max(), "estimate")
+    where = (
+        f"All {everyone:,} would pay" if plan.paying == everyone else f"It stops paying after {counted(plan.paying)}"
+    )
+    if plan.affordable and plan.affordable > plan.sizes[0] and not plan.given.capacity:
+        return f"{where}, though the budget would cover {plan.affordable:,}."
+    return f"{where}." if plan.paying == sum(plan.sizes) else f"{where}, for a net return of about {best}."
+
+
+def _stated(plan: Plan) -> list[tuple[str, str, str, str]]:
+    """Each assumption: its name, its value, the words for it, and where it comes from."""
+    given, cost = plan.given, shown(plan.cost, "money")
+    rate, origins = f"{100 * (given.save_rate or ASSUMED_SAVE_RATE):g}%", {True: "assumed", False: "given"}
+    effect = ("save rate", rate, f"a contact keeps {rate} of those who would leave", origins[not given.save_rate])
+    if plan.learned:
+        effect = (
+            "effect of a contact",
+            "each client's uplift",
+            "",
+            f"measured in “{plan.learned.trial.campaign.name}”",
+        )
+    return [
+        ("cost per contact", cost, f"a contact costs {cost}", origins[given.cost_per_contact is None]),
+        ("value per client", plan.worth.words, f"a client is worth {plan.worth.words}", origins[plan.worth.is_assumed]),
+        effect,
+    ]
+
+
+def _assumed(plan: Plan) -> str:
+    assumed = [words for _, _, words, origin in _stated(plan) if origin == "assumed"]
+    return sentences(
+        f"Clients are ranked by uplift × value, as learned from “{plan.learned.trial.campaign.name}”."
+        if plan.learned
+        else "",
+        f"Assumed, until you give your own figures: {listed(assumed)}." if assumed else "",
+    )
+
+
+def _learning(plan: Plan) -> str:
+    (contacts, held_out), design = plan.sizes, plan.design
+    size, each = contacts + held_out, design.each_needed()
+    if each is None:
+        return "No effect is expected, so a holdout would have none to detect."
+    chance = f"a {shown(float(design.power(contacts, held_out)), 'percent')} chance" if held_out else ""
+    if (needed := design.holdout_needed(size)) is None:
+        return sentences(
+            f"The campaign is too small to learn from: detecting this effect takes {each:,} contacted and as many held "
+            "out.",
+            f"This holdout has {chance} of showing it." if held_out else "",
+        )
+    if held_out >= needed:
+        return f"The holdout is large enough to learn from: it has {chance} of showing this effect."
+    so_far = f"; {held_out:,} give {chance}" if held_out else ""
+    return f"To detect this effect, hold out {needed:,} of the {size:,}{so_far}."
+
+
+def _list(view: View, plan: Plan, ranked: str) -> Finding:
+    first = plan.listed.head(view.row_limit(None)).assign(net=lambda own: own["gain"] - plan.cost)
+    return table(
+        LISTED,
+        first[["client_id", "risk", "worth", "effect", "net"]].to_numpy().tolist(),
+        title="Whom to contact",
+        total_rows=len(plan.listed),
+        notes=[f"Ranked by {ranked} × worth. A holdout is drawn from this list when it is launched, under Campaigns."],
+    )
+
+
+def _assumptions(plan: Plan) -> Finding:
+    headings = [
+        Heading("assumption", "assumption", "text"),
+        Heading("is", "is", "prose"),
+        Heading("by", "source", "text"),
+    ]
+    rows = [[name, value, origin] for name, value, _, origin in _stated(plan)]
+    return table(headings, rows, title="Assumptions", detail=True)
+
+
+def _figures(plan: Plan) -> Finding:
+    (contacts, held_out), design = plan.sizes, plan.design
+    figures = {
+        RETURNS[0]: contacts,
+        Heading("held_out", "held out", "count"): held_out,
+        **{heading: plan.expected[heading.key] for heading in RETURNS[1:]},
+        Heading("paying", "contacts that pay", "count"): plan.paying,
+        Heading("control_rate", "churn if left alone", "percent"): design.control_rate,
+        Heading("treated_rate", "churn if contacted", "percent"): design.treated_rate,
+        Heading("holdout_needed", "holdout needed", "count"): design.holdout_needed(contacts + held_out),
+        Heading("each_needed", "needed in each of two equal groups", "count"): design.each_needed(),
+    }
+    note = f"The sizes needed give an {POWER:.0%} chance of a result that chance alone would give once in 100."
+    return table(list(figures), [list(figures.values())], title="The plan in figures", notes=[note], detail=True)
