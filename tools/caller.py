@@ -32,6 +32,13 @@ class Caller(Strict):
         """Whether a logged turn is this caller's. Under an earlier role or book, the same user was shown other data."""
         return turn.is_sound and bool(turn.data["view"]["caller"] == self.model_dump())
 
+    def may_read(self, entry: Entry) -> bool:
+        """An auditor reads any entry. Others read their own turns, with those asked while they had picked a book."""
+        if self.audits or entry.kind != "turn" or not entry.is_sound:
+            return self.audits
+        asker = entry.data["view"]["caller"]
+        return (asker["user"], asker["role"]) == (self.user, self.role) and self.book in (None, asker["book"])
+
 
 OPERATOR = Caller(user="operator", role="operator")
 

@@ -14,6 +14,7 @@ from churn_engine import pipeline
 from churn_engine.errors import Unsupported, UserError
 from churn_engine.settings import Settings
 from churn_engine.stage import Inputs
+from churn_engine.workspace.contacts import back_on, ruling, standing
 from churn_engine.workspace.manifest import MAX_LISTED_VALUES, ProfiledColumn
 from churn_engine.workspace.records import Entry, Records
 from churn_engine.workspace.run import Run
@@ -24,7 +25,6 @@ from tools.database import connect, quoted
 from tools.turns import Turn
 
 DEFAULT_ROWS = 25
-CONTACT_REST_DAYS = 30
 SAMPLE = 20_000
 
 
@@ -57,6 +57,10 @@ class View:
     def as_in(self, turn: Turn) -> "View":
         """The view that an earlier turn had."""
         return View(self._workspace, turn.view)
+
+    def until(self, position: int) -> "View":
+        """This view as it was before the records went beyond a position."""
+        return View(self._workspace, self.key.model_copy(update={"position": min(position, self.key.position)}))
 
     @property
     def is_refreshed(self) -> bool:
@@ -195,7 +199,7 @@ class View:
         user = None if self.caller.audits else self.caller.user
         after, until = (None, self.key.position) if at is None else (at - 1, min(at, self.key.position))
         entries = self._log.scan(kind, user=user, containing=containing, after=after, until=until)
-        return (entry for entry in entries if self.caller.audits or (entry.kind == "turn" and self.caller.asked(entry)))
+        return filter(self.caller.may_read, entries)
 
     def users(self) -> set[str]:
         """Everyone in the log, so that their names can be kept from a language model."""
@@ -206,21 +210,14 @@ class View:
         return [entry for entry in self._log.entries("campaign", until=self.key.position) if entry.is_sound]
 
     def contacts(self, *, ever: bool = False) -> list[Entry]:
-        """Contacts with the caller's clients, or all who `ever` were, oldest first. The subject is the client."""
-        entries = self._log.entries("contact", until=self.key.position)
+        """Standing contacts with the caller's clients, or all who `ever` were, oldest first, each under its client."""
+        entries = standing(self._log.entries("contact", until=self.key.position))
         visible = self._current({entry.subject for entry in entries}, self.all_rows if ever else "clients")
-        return [entry for entry in entries if entry.subject in visible and entry.is_sound]
+        return [entry for entry in entries if entry.subject in visible]
 
     def resting_clients(self) -> set[str]:
-        """Clients who were reached in the last 30 days, or are snoozed."""
-        today = self.key.asked_on
-        since = (today - datetime.timedelta(days=CONTACT_REST_DAYS)).isoformat()
-        return {
-            entry.subject
-            for entry in self.contacts()
-            if (entry.data["outcome"] == "reached" and entry.at >= since)
-            or (entry.data["outcome"] == "snoozed" and entry.data["until"] > today.isoformat())
-        }
+        """Clients who were reached lately, or whose day to be back on the list is still to come."""
+        return {client for client, rule in ruling(self.contacts()).items() if back_on(rule) > self.key.asked_on}
 
 
 @lru_cache(maxsize=16)

@@ -1,5 +1,6 @@
 """The commands that say who may sign in to the web app."""
 
+from difflib import get_close_matches
 from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
@@ -26,6 +27,8 @@ def users() -> None:
 @workspace_option
 def add(name: str, role: "Role", book: str | None, oidc: bool, folder: Path) -> None:
     """Add a user, and ask for their password. With the first user, everyone must sign in."""
+    if book and role == "relationship":
+        book = _known_book(folder, book)
     _accounts(folder).add(name, role, book, None if oidc else _new_password())
     click.echo(f"Added {name}.")
 
@@ -85,6 +88,26 @@ def _accounts(folder: Path) -> "Accounts":
     from assistant.web.accounts import Accounts
 
     return Accounts(folder)
+
+
+def _known_book(folder: Path, book: str) -> str:
+    """The manager as the data spells them. Before the first build there is nothing to check against."""
+    from churn_engine.workspace.workspace import Workspace
+    from tools.database import quoted
+    from tools.view import View
+
+    if not (workspace := Workspace(folder)).has_run:
+        return book
+    view = View.now(workspace)
+    if (manager := view.catalog.manager) is None:
+        raise UserError("This data names no relationship manager, so it has no books. Add that column and build again.")
+    rows = view.rows(f"SELECT DISTINCT {quoted(manager.name)}::VARCHAR FROM {view.all_rows} ORDER BY 1")
+    books = {str(name).casefold(): str(name) for (name,) in rows if name is not None}
+    if (wanted := book.strip().casefold()) not in books:
+        near = " or ".join(repr(books[name]) for name in get_close_matches(wanted, books, cutoff=0.4))
+        remedy = f"Did you mean {near}?" if near else f"Give a value of the column {manager.name}."
+        raise UserError(f"The book {book!r} is unknown: no client has that manager. {remedy}")
+    return books[wanted]
 
 
 def _new_password() -> str:

@@ -1,19 +1,20 @@
 """The relationship manager's pages: the book, its call sheet, and a client's brief."""
 
 import datetime
-from typing import Annotated, Literal
-from urllib.parse import quote
+from typing import Annotated
 
-from fastapi import APIRouter, Form, Query
+from fastapi import APIRouter, Depends, Form, Query
 from starlette.responses import RedirectResponse, Response
 
 from assistant.web.headline import current, headline
 from assistant.web.sign_in import own_path
-from assistant.web.visit import BOOK_COOKIE, Visiting, needs
-from churn_engine.workspace.contacts import Outcome, record_contact
+from assistant.web.typed_change import Operation, typed_change
+from assistant.web.visit import Panel, Visiting, needs
+from churn_engine.workspace.contacts import Outcome, record_contact, undo_contact
 from tools.arguments import MAX_ROWS
 from tools.audit.way_out import WayOut
-from tools.contacts import client_contacts, week_of_contacts
+from tools.contacts import call_backs, client_contacts, latest_contacts, week_of_contacts
+from tools.evidence import Evidence
 from tools.registry import call_tool
 from tools.toolbox.cascade_prediction import cascade_prediction
 from tools.toolbox.client_history import client_history
@@ -22,42 +23,54 @@ from tools.toolbox.explain_score import explain_score
 from tools.toolbox.portfolio_trend.arguments import PortfolioTrend
 from tools.toolbox.priority_list import priority_list
 from tools.toolbox.risk_tier import risk_tier
-from tools.toolbox.what_if.arguments import Change, WhatIf
+from tools.toolbox.what_if.arguments import WhatIf
+from tools.view import View
 
 router = APIRouter()
 
 CALLS_A_WEEK = 40
 REASONS = 3
-YEAR_SECONDS = 365 * 24 * 3600
-Capacity = Annotated[int, Query(ge=1, le=MAX_ROWS)]
+Text = Annotated[str, Form()]
+
+
+def _capacity(visit: Visiting, capacity: Annotated[int | None, Query(ge=1, le=MAX_ROWS)] = None) -> int:
+    remembered = visit.choice("capacity")
+    return capacity or (int(remembered) if remembered.isdecimal() else CALLS_A_WEEK)
+
+
+Capacity = Annotated[int, Depends(_capacity)]
 
 
 @router.post("/book/pick")
-def pick_book(back: Annotated[str, Form()], book: Annotated[str, Form()] = "") -> Response:
-    response = RedirectResponse(own_path(back), 303)
-    response.set_cookie(BOOK_COOKIE, quote(book), YEAR_SECONDS, httponly=True)
-    return response
+def pick_book(visit: Visiting, back: Text, book: Text = "") -> Response:
+    return visit.remember(RedirectResponse(own_path(back), 303), "book", book)
 
 
 @router.get("/book")
-def book_page(visit: Visiting, capacity: Capacity = CALLS_A_WEEK) -> Response:
-    calls = visit.show(priority_list.given(capacity=capacity))
-    return visit.page(
+def book_page(visit: Visiting, capacity: Capacity, drawn: Annotated[int | None, Query(ge=0)] = None) -> Response:
+    """`drawn` is the log's position when the list was drawn. It holds the rows still while calls are recorded."""
+    list_view = visit.view if drawn is None else visit.view.until(drawn)
+    calls = visit.show(priority_list.given(capacity=capacity), list_view)
+    page = visit.page(
         "book",
         capacity=capacity,
         headline=headline(visit, current(visit), "Clients who have not left"),
         migration=visit.show(PortfolioTrend(show="migration")),
         movers=visit.show(PortfolioTrend(show="movers")),
         calls=calls,
+        list_key=list_view.key,
+        latest=latest_contacts(visit.view),
+        due=call_backs(visit.view),
         week=week_of_contacts(visit.view) if calls.evidence else None,
     )
+    return visit.remember(page, "capacity", capacity)
 
 
 @router.get("/book/sheet")
-def call_sheet(visit: Visiting, capacity: Capacity = CALLS_A_WEEK) -> Response:
+def call_sheet(visit: Visiting, capacity: Capacity) -> Response:
     calls = call_tool(visit.view, priority_list.given(capacity=capacity))[0]
     WayOut(visit.workspace, visit.view, "[call sheet] priority_list").log(calls.summary, evidence=[calls])
-    return visit.page("call_sheet", calls=calls)
+    return visit.remember(visit.page("call_sheet", calls=calls), "capacity", capacity)
 
 
 @router.get("/client")
@@ -65,20 +78,19 @@ def client_brief(
     visit: Visiting,
     typed_id: Annotated[str, Query(alias="id")],
     column: str = "",
-    op: Literal["set", "add", "multiply"] = "set",
+    op: Operation = "set",
     value: str = "",
     least: bool = False,
 ) -> Response:
     view = visit.view
     client = view.find_client(typed_id.strip()) or view.client(typed_id)["client_id"]
-    changes = (Change(column=column, op=op, value=value),) if column and not least else ()
     panels = {
         "profile": visit.show(client_profile.given(client_id=client)),
         "tier": visit.show(risk_tier.given(client_id=client)),
         "reasons": visit.show(explain_score.given(client_id=client, limit=REASONS)),
         "history": visit.show(client_history.given(client_id=client)),
         "outflow": visit.show(cascade_prediction.given(client_id=client)),
-        "what_if": visit.show(WhatIf(client_id=client, changes=changes)) if changes or least else None,
+        "what_if": _what_if(view, client, "" if least else column, op, value) if column or least else None,
     }
     evidence = [item for panel in panels.values() if panel for item in panel.evidence]
     way_out = WayOut(visit.workspace, view, f"[brief] {client}")
@@ -89,19 +101,37 @@ def client_brief(
         client=client,
         tried={"column": column, "op": op, "value": value},
         contacts=client_contacts(view, client),
+        latest=latest_contacts(view).get(client, []),
         tomorrow=view.key.asked_on + datetime.timedelta(days=1),
     )
+
+
+def _what_if(view: View, client: str, column: str, op: Operation, value: str) -> Panel:
+    """With no column, the least change that helps."""
+
+    def score_again() -> list[Evidence]:
+        changes = (typed_change(view.catalog[column], op, value),) if column else ()
+        return call_tool(view, WhatIf(client_id=client, changes=changes))
+
+    return Panel.of(score_again)
 
 
 @router.post("/contacts", dependencies=[needs("record contacts")])
 def add_contact(
     visit: Visiting,
-    client: Annotated[str, Form()],
+    client: Text,
     outcome: Annotated[Outcome, Form()],
-    back: Annotated[str, Form()],
+    back: Text,
     until: Annotated[datetime.date | None, Form()] = None,
-    comment: Annotated[str, Form()] = "",
+    comment: Text = "",
 ) -> Response:
     client_id = visit.view.client(client)["client_id"]
     record_contact(visit.workspace.records, visit.caller.user, client_id, visit.view.key.run, outcome, until, comment)
+    return RedirectResponse(own_path(back), 303)
+
+
+@router.post("/contacts/undo", dependencies=[needs("record contacts")])
+def take_back_contact(visit: Visiting, client: Text, entry: Annotated[int, Form()], back: Text) -> Response:
+    client_id = visit.view.client(client)["client_id"]
+    undo_contact(visit.workspace.records, visit.caller.user, client_id, visit.view.key.run, entry)
     return RedirectResponse(own_path(back), 303)

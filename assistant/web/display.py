@@ -15,10 +15,12 @@ from markupsafe import Markup
 
 from assistant.rendering import headings, layers, readable
 from assistant.web.charts import figure
+from assistant.web.once import FormTokens
 from churn_engine.evaluation import drift, fairness
 from churn_engine.tiers.rule import TIERS
 from churn_engine.wording import BULLET, ReportTable, capitalised, counted, listed, shown
 from churn_engine.workspace.manifest import Manifest
+from tools.contacts import outcome_words
 from tools.evidence import Evidence, Finding
 from tools.reasons import DISCUSSABLE, PRIVATE
 from tools.replay import IDENTICAL
@@ -142,6 +144,7 @@ def moment(at: str) -> str:
 _templates = jinja2.Environment(
     loader=jinja2.PackageLoader("assistant.web"),
     autoescape=True,
+    extensions=[FormTokens],
     undefined=jinja2.StrictUndefined,
     trim_blocks=True,
     lstrip_blocks=True,
@@ -153,7 +156,7 @@ _templates.filters.update(
         for each in (capitalised, counted, figure, for_page, listed, markdown, moment, only, record, shown, table, zip)
     }
 )
-_templates.filters.update(layers=layers, blocks=blocks)
+_templates.filters.update(layers=layers, blocks=blocks, outcome_words=outcome_words)
 _templates.tests["tabled"] = is_tabled
 
 

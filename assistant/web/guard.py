@@ -71,10 +71,13 @@ def _not_signed_in(accounts: Accounts, request: Request) -> Response | None:
     request.state.caller = accounts.caller(request.session.get("user", ""), request.session.get("stamp", ""))
     if request.state.caller:
         return None
-    if request.method == "GET" and "text/html" in request.headers.get("accept", ""):
-        wanted = f"{path}?{request.url.query}".rstrip("?")
-        return RedirectResponse(f"/sign-in?{urlencode({'next': wanted})}", 303)
-    return PlainTextResponse("Sign in first.", 401)
+    if "text/html" not in request.headers.get("accept", ""):
+        return PlainTextResponse("Sign in first.", 401)
+    # A form cannot be sent again for the user, so they return to its page, which has kept what they typed.
+    is_form = request.method != "GET"
+    page = urlsplit(request.headers.get("referer", "/")) if is_form else request.url
+    query = {"next": f"{page.path}?{page.query}".rstrip("?")} | ({"ended": "true"} if is_form else {})
+    return RedirectResponse(f"/sign-in?{urlencode(query)}", 303)
 
 
 def _from_afar(request: Request) -> Response | None:

@@ -5,15 +5,27 @@ from typing import Annotated, Any, Literal
 
 import pandas as pd
 from fastapi import APIRouter, Form, HTTPException, Query
-from starlette.responses import Response
+from starlette.responses import HTMLResponse, Response
 
 from assistant.web.downloads import AsShown, Suffix, attachment, table_response
 from assistant.web.note_checks import JUDGEMENT, flagged_figures
 from assistant.web.note_files import as_word, note_markdown
+from assistant.web.note_screen import OnScreen, Screen
 from assistant.web.visit import Visit, Visiting, go_to, needs
 from churn_engine.errors import UserError
 from churn_engine.wording import counted, listed
-from churn_engine.workspace.notes import Draft, Fact, Note, all_notes, edit_note, move_note, read_note, start_note
+from churn_engine.workspace.notes import (
+    Draft,
+    Fact,
+    Note,
+    Overtaken,
+    all_notes,
+    edit_note,
+    move_note,
+    read_note,
+    start_note,
+    undo_step,
+)
 from churn_engine.workspace.records import digest
 from tools.audit.way_out import WayOut
 from tools.evidence import Finding
@@ -25,8 +37,11 @@ router = APIRouter(dependencies=[needs("read notes")])
 WRITING = [needs("write notes")]
 LISTED_NOTES = 500
 MAX_CLIENTS = 50
+UNSAVED = (
+    "You have changed the text, and only a saved version can be decided on. Save your changes, and someone else "
+    "then decides; or discard them, and say in the comment what should change."
+)
 Text = Annotated[str, Form()]
-Seen = Annotated[int, Form()]
 Number = Annotated[int | None, Query(ge=1)]
 
 
@@ -69,43 +84,65 @@ def draft_notes(
 
 @router.get("/notes/{note_id}")
 def note_page(visit: Visiting, note_id: str, version: Number = None) -> Response:
-    return visit.page("note", **_state(visit, read_note(visit.workspace.records, note_id), version))
+    state = _state(visit, read_note(visit.workspace.records, note_id), version)
+    return visit.page("note", **state, problem="", typed=state["version"].parts, rivals={}, comment="")
+
+
+@router.get("/notes/{note_id}/{_step}")
+def after_a_refusal(note_id: str, _step: Literal["edit", "decide"]) -> Response:
+    """A refused form leaves the browser at its own address, which a sign-in or a bookmark may return to."""
+    return go_to(f"/notes/{note_id}")
 
 
 @router.post("/notes/{note_id}/edit", dependencies=WRITING)
-def save_note(
-    visit: Visiting,
-    note_id: str,
-    seen: Seen,
-    text: Annotated[list[str], Form()],
-    judgement: Text = "",
-    submit: Annotated[bool, Form()] = False,
-) -> Response:
+def save_note(visit: Visiting, note_id: str, screen: OnScreen, submit: Annotated[bool, Form()] = False) -> Response:
     records, user = visit.workspace.records, visit.caller.user
-    saved = edit_note(records, user, note_id, seen, text, judgement)
-    if submit:
-        move_note(records, user, note_id, saved, "submitted", "", visit.view.key.run)
+    try:
+        with records.transaction():
+            saved = edit_note(records, user, note_id, screen.seen, [*screen.text], screen.judgement)
+            if submit:
+                move_note(records, user, note_id, saved, "submitted", "", visit.view.key.run)
+    except UserError as error:
+        return _refused(visit, note_id, screen, error)
     return go_to(f"/notes/{note_id}")
 
 
 @router.post("/notes/{note_id}/decide")
 def decide_on_note(
-    visit: Visiting,
-    note_id: str,
-    seen: Seen,
-    step: Annotated[Literal["approved", "returned"], Form()],
-    comment: Text = "",
+    visit: Visiting, note_id: str, screen: OnScreen, step: Annotated[Literal["approved", "returned"], Form()]
 ) -> Response:
-    move_note(visit.workspace.records, visit.caller.user, note_id, seen, step, comment, visit.view.key.run)
+    records = visit.workspace.records
+    try:
+        if screen.edits(read_note(records, note_id)):
+            raise UserError(UNSAVED)
+        move_note(records, visit.caller.user, note_id, screen.seen, step, screen.comment, visit.view.key.run)
+    except UserError as error:
+        return _refused(visit, note_id, screen, error)
+    return go_to(f"/notes/{note_id}")
+
+
+@router.post("/notes/{note_id}/undo")
+def undo_note_step(visit: Visiting, note_id: str, entry: Annotated[int, Form()]) -> Response:
+    undo_step(visit.workspace.records, visit.caller.user, note_id, entry)
     return go_to(f"/notes/{note_id}")
 
 
 @router.post("/notes/{note_id}/again", dependencies=WRITING)
-def draft_again(visit: Visiting, note_id: str) -> Response:
-    """A new note with today's facts and the old judgement."""
+def draft_again(visit: Visiting, note_id: str, judgement: Text = "") -> Response:
+    """A new note with today's facts, and the judgement that was on screen."""
     old = read_note(visit.workspace.records, note_id)
-    draft = _draft(visit, tuple(old.draft.client_ids))
-    return go_to(f"/notes/{start_note(visit.workspace.records, visit.caller.user, draft, old.versions[-1].judgement)}")
+    draft, judgement = _draft(visit, tuple(old.draft.client_ids)), judgement or old.versions[-1].judgement
+    return go_to(f"/notes/{start_note(visit.workspace.records, visit.caller.user, draft, judgement)}")
+
+
+def _refused(visit: Visit, note_id: str, screen: Screen, error: UserError) -> Response:
+    """The latest version with the user's own edits over it. Where a colleague changed a part too, both are shown."""
+    note = read_note(visit.workspace.records, note_id)
+    edits = screen.edits(note)
+    typed = [edits.get(at, text) for at, text in enumerate(note.versions[-1].parts)]
+    shown = {"problem": str(error), "typed": typed, "rivals": screen.missed(note), "comment": screen.comment}
+    page = visit.part("note", **_state(visit, note, None), **shown)
+    return HTMLResponse(page, 409 if isinstance(error, Overtaken) else 400)
 
 
 @router.get("/download/notes/{note_id}.{suffix}")

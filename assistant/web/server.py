@@ -24,6 +24,7 @@ from assistant.web.accounts import Accounts
 from assistant.web.display import rendered
 from assistant.web.drivers import KnownDrivers
 from assistant.web.guard import NO_TELEMETRY, Gate, ProtectiveHeaders, is_loopback, refusal
+from assistant.web.once import Once
 from assistant.web.visit import FAILED, Visiting
 from churn_engine.errors import UserError
 from churn_engine.workspace.workspace import Workspace
@@ -71,6 +72,7 @@ def create_app(workspace: Workspace, host: str, model: str | None = None, base_u
         from assistant.web.provider import add_provider  # Authlib is slow to import
 
         add_provider(app, directory.provider)
+    app.add_middleware(Once)
     app.add_middleware(Gate, partial(refusal, accounts, is_loopback(host)))
     app.add_middleware(SessionMiddleware, directory.session_key, "churn_assistant", SESSION_SECONDS)
     app.add_middleware(ProtectiveHeaders)

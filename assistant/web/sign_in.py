@@ -11,12 +11,14 @@ from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from assistant.web.accounts import Account, Accounts, user_name
 from assistant.web.display import rendered
+from assistant.web.visit import choice_cookie
 
 log = logging.getLogger(__name__)
 router = APIRouter()
 
 MAX_ATTEMPTS = 5
 PAUSE_SECONDS = 300
+ENDED = "Your session had ended, so that was not saved. Sign in and send it again: what you typed is kept."
 Next = Annotated[str, Query(alias="next")]
 
 
@@ -48,10 +50,10 @@ def own_path(target: str) -> str:
 
 
 @router.get("/sign-in")
-def sign_in_page(request: Request, target: Next = "/") -> Response:
+def sign_in_page(request: Request, target: Next = "/", ended: bool = False) -> Response:
     if not request.app.state.accounts.in_use:
         return RedirectResponse("/", 303)
-    return sign_in_form(request, target)
+    return sign_in_form(request, target, ENDED if ended else "")
 
 
 @router.post("/sign-in")
@@ -75,7 +77,9 @@ def with_password(
 def sign_out(request: Request) -> Response:
     request.app.state.accounts.end_sessions(request.state.caller.user)
     request.session.clear()
-    return RedirectResponse("/sign-in", 303)
+    response = RedirectResponse("/sign-in", 303)
+    response.delete_cookie(choice_cookie(request.state.caller, "book"))
+    return response
 
 
 def start_session(request: Request, name: str, account: Account, target: str) -> Response:

@@ -6,15 +6,16 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Annotated, Any, Self
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 
 from fastapi import Depends, HTTPException, Request
-from starlette.responses import HTMLResponse, RedirectResponse
+from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from assistant.assistant import Assistant
 from assistant.web.display import link, rendered
 from churn_engine.errors import UserError
 from churn_engine.workspace.manifest import Manifest
+from churn_engine.workspace.records import digest
 from churn_engine.workspace.workspace import Workspace
 from tools.arguments import Arguments
 from tools.caller import Caller, CallerRole
@@ -23,7 +24,9 @@ from tools.registry import as_call, call_tool
 from tools.turns import Answer, Turn
 from tools.view import View
 
-BOOK_COOKIE = "churn_assistant_book"
+YEAR_SECONDS = 365 * 24 * 3600
+# These pages are about the models, the log and the data as a whole, so a picked book does not narrow them.
+BANK_WIDE = ("/governance", "/log", "/data")
 FAILED = "Something went wrong. The server's output has the details."
 # What each role may do. Which rows it sees is the view's concern.
 RIGHTS: dict[CallerRole, set[str]] = {
@@ -69,8 +72,10 @@ class Visit:
     @cached_property
     def books(self) -> list[str]:
         """The books that a caller with none of their own can narrow the app to."""
+        if self.signed_in.book or self.request.url.path.startswith(BANK_WIDE):
+            return []
         with suppress(UserError):
-            columns = () if self.signed_in.book else self.workspace.run().manifest.columns
+            columns = self.workspace.run().manifest.columns
             return sorted(str(value) for column in columns if column.role == "manager" for value in column.values)
         return []
 
@@ -81,7 +86,7 @@ class Visit:
 
     @cached_property
     def caller(self) -> Caller:
-        picked = unquote(self.request.cookies.get(BOOK_COOKIE, ""))
+        picked = self.choice("book")
         return self.signed_in.model_copy(update={"book": picked}) if picked in self.books else self.signed_in
 
     @cached_property
@@ -94,6 +99,14 @@ class Visit:
             return self.workspace.run(turn.view.run).manifest
         return self.view.manifest
 
+    def choice(self, name: str) -> str:
+        """What this user last chose, on this browser."""
+        return unquote(self.request.cookies.get(choice_cookie(self.signed_in, name), ""))
+
+    def remember(self, response: Response, name: str, value: object) -> Response:
+        response.set_cookie(choice_cookie(self.signed_in, name), quote(str(value)), YEAR_SECONDS, httponly=True)
+        return response
+
     def may(self, right: str) -> bool:
         return right in RIGHTS[self.signed_in.role]
 
@@ -101,8 +114,8 @@ class Visit:
         if not self.may(right):
             raise HTTPException(403, f"The {self.signed_in.role} role may not {right}.")
 
-    def show(self, arguments: Arguments) -> Panel:
-        return Panel.of(lambda: call_tool(self.view, arguments))
+    def show(self, arguments: Arguments, view: View | None = None) -> Panel:
+        return Panel.of(lambda: call_tool(view or self.view, arguments))
 
     def logged(self, arguments: Arguments, door: str) -> Answer:
         """A call whose result is quoted elsewhere, and so must be in the audit log."""
@@ -119,6 +132,11 @@ class Visit:
 
 
 Visiting = Annotated[Visit, Depends(Visit)]
+
+
+def choice_cookie(user: Caller, name: str) -> str:
+    """Each user has their own, since people share browsers."""
+    return f"churn_assistant_{name}_{digest(user.user.encode())[:8]}"
 
 
 def needs(right: str) -> Any:

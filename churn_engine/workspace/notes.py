@@ -41,6 +41,14 @@ class Version:
     texts: list[str]  # one for each fact
     judgement: str
 
+    @property
+    def parts(self) -> list[str]:
+        return [*self.texts, self.judgement]
+
+
+class Overtaken(UserError):
+    """Someone has saved a version since the one that was on screen."""
+
 
 @dataclass(frozen=True)
 class Note:
@@ -59,18 +67,29 @@ class Note:
         written = [(entry.user, data) for entry in self.entries if "texts" in (data := entry.data)]
         return [Version(data["version"], user, data["texts"], data["judgement"]) for user, data in written]
 
+    @cached_property
+    def standing(self) -> list[Entry]:
+        """The entries that were not taken back."""
+        undone = {entry.data.get("undoes") for entry in self.entries}
+        return [entry for entry in self.entries if entry.position not in undone and "undoes" not in entry.data]
+
     @property
     def status(self) -> str:
-        action: str = self.entries[-1].data["action"]
+        action: str = self.standing[-1].data["action"]
         return "draft" if action in ("drafted", "edited") else action
 
     @property
     def approval_voided(self) -> bool:
-        return self.status != "approved" and any(entry.data["action"] == "approved" for entry in self.entries)
+        return self.status != "approved" and any(entry.data["action"] == "approved" for entry in self.standing)
 
     @property
     def authors(self) -> set[str]:
-        return {entry.user for entry in self.entries if entry.data["action"] not in ("approved", "returned")}
+        return {entry.user for entry in self.standing if entry.data["action"] not in ("approved", "returned")}
+
+    def undoable_by(self, user: str) -> Entry | None:
+        """A submission or a decision can be taken back by whoever made it, until something follows it."""
+        last = self.standing[-1]
+        return last if last.user == user and self.status != "draft" else None
 
     def is_out_of_date(self, current_run: str) -> bool:
         return self.draft.provenance["run"] != current_run
@@ -116,7 +135,7 @@ def edit_note(records: Records, user: str, note_id: str, seen: int, texts: list[
 def move_note(records: Records, user: str, note_id: str, seen: int, step: Step, comment: str, run: str) -> None:
     """Submits, approves or returns the version `seen`. `run` is the current run."""
     with records.transaction():
-        note, comment = _as_seen(records, note_id, seen), _cleaned(comment)
+        note, comment = _as_seen(records, note_id, seen), cleaned(comment)
         if note.is_out_of_date(run) and step != "returned":
             raise UserError(f"This note is out of date, since {run} is now current. Draft it again.")
         if problem := _submission_problem(note) if step == "submitted" else _decision_problem(note, user):
@@ -124,6 +143,17 @@ def move_note(records: Records, user: str, note_id: str, seen: int, step: Step, 
         if step == "returned" and not comment:
             raise UserError("Say in the comment why the note is returned.")
         records.append("note", note_id, user, {"action": step, "version": seen, "comment": comment})
+
+
+def undo_step(records: Records, user: str, note_id: str, position: int) -> None:
+    with records.transaction():
+        note = read_note(records, note_id)
+        step = note.undoable_by(user)
+        if step is None or step.position != position:
+            raise UserError("That step can no longer be undone, as the note has moved on. Open it again.")
+        comment = f"It is no longer {note.status}."
+        undoing = {"action": "undone", "undoes": position, "version": step.data["version"], "comment": comment}
+        records.append("note", note_id, user, undoing)
 
 
 def _submission_problem(note: Note) -> str | None:
@@ -141,15 +171,15 @@ def _decision_problem(note: Note, user: str) -> str | None:
 def _as_seen(records: Records, note_id: str, seen: int) -> Note:
     note = read_note(records, note_id)
     if (latest := note.versions[-1]).number != seen:
-        raise UserError(f"{latest.user} has saved version {latest.number} since. Copy your text and open it again.")
+        raise Overtaken(f"{latest.user} has saved version {latest.number} since you opened this note.")
     return note
 
 
 def _version(action: str, number: int, texts: list[str], judgement: str) -> dict[str, Any]:
-    return {"action": action, "version": number, "texts": [*map(_cleaned, texts)], "judgement": _cleaned(judgement)}
+    return {"action": action, "version": number, "texts": [*map(cleaned, texts)], "judgement": cleaned(judgement)}
 
 
-def _cleaned(text: str) -> str:
+def cleaned(text: str) -> str:
     """Without control characters, which a Word file cannot hold."""
     if len(text) > MAX_TEXT_LENGTH:
         raise UserError(f"A part of a note can have {MAX_TEXT_LENGTH:,} characters. Shorten it.")

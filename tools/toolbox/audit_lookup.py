@@ -27,7 +27,8 @@ Kind = Literal["turn", "export", "contact", "note", "run"]
 EVERY_KIND = Upgrade(
     "0.1.0",
     arguments=lambda _view, logged: {**logged, "kind": "turn"},
-    fix="A search also finds a user in any case, an answer id among the words, and a client named in a condition.",
+    fix="A search also finds a user in any case, an answer id among the words, a client named in a condition, and "
+    "one's own questions under a picked book.",
 )
 
 

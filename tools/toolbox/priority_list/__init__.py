@@ -5,6 +5,7 @@ from typing import Annotated
 from pydantic import Field
 
 from churn_engine.wording import Format, counted, format_of, listed, sentences, shown
+from churn_engine.workspace.contacts import REST_DAYS
 from tools.arguments import Limit, Where
 from tools.campaigns.running import Running, among_ids
 from tools.churn_model import about_client, chance_warning
@@ -15,7 +16,7 @@ from tools.ranking import Ranking
 from tools.sql import Sql, sql
 from tools.tool import tool
 from tools.toolbox.priority_list.reach import EXPOSURE_NOTE, SIZES, reach_findings
-from tools.view import CONTACT_REST_DAYS, View
+from tools.view import View
 
 NOT_FLAGGED = "not flagged"
 NAMED = 3
@@ -144,7 +145,7 @@ def _notes(view: View, ranking: Ranking) -> list[str]:
 def _left_out(left: int, resting: int, held_out: int) -> str:
     groups = (
         (left, f"who {'has' if left == 1 else 'have'} already left"),
-        (resting, f"snoozed or reached in the last {CONTACT_REST_DAYS} days"),
+        (resting, f"snoozed or reached in the last {REST_DAYS} days"),
         (held_out, "held out of a campaign"),
     )
     reasons = [f"{counted(count)} {words}" for count, words in groups if count]
