@@ -44,6 +44,7 @@ AVERAGE_RIDGE = 35
 AVERAGE_POWER = 1.8  # nearer 1, a few huge transfers would set the level for everyone
 RANGE = (0.1, 0.9)
 FEWEST_FOR_OWN_SPREAD = 40
+MOST_BEYOND_BALANCE = 0.05  # of the money that left
 REGULARITY_COLUMNS = (RECENT_COUNT, "outflow_count_365d", "outflow_destinations_365d")
 SIZE_COLUMNS = ("outflow_amount_30d", RECENT_AMOUNT, "outflow_amount_365d")
 
@@ -74,6 +75,10 @@ class Line(Strict):
 
     def predict(self, values: pd.DataFrame) -> Floats:
         return np.asarray(self.weights[0] + self.terms(values) @ self.weights[1:])
+
+    def funds(self, values: pd.DataFrame) -> Floats:
+        """The balance, which is 0 for an overdraft and NaN where it is unknown."""
+        return np.asarray(values.reindex(columns=[self.balance])[self.balance].to_numpy(float).clip(min=0))
 
     def residuals(self, outflows: Examples, columns: list[str]) -> Rows:
         """What is left for the trees to learn, under the paper's bucket weights."""
@@ -141,6 +146,20 @@ class Average(Strict):
         return np.asarray(np.exp(predicted + shift + self.level))
 
 
+class Ceiling(Strict):
+    """A client is not expected to send more than they hold. Money that comes in meanwhile lets the range go higher."""
+
+    reach: float  # the multiple of the balance that 99 in 100 outflows stayed within
+
+    @classmethod
+    def fit(cls, balances: Floats, amounts: Floats) -> Self | None:
+        """None where balances do not limit outflows, as in accounts that pay passes straight through."""
+        held, beyond = balances > 0, np.nansum((amounts - balances).clip(min=0))
+        if not held.any() or beyond > MOST_BEYOND_BALANCE * amounts[~np.isnan(balances)].sum():
+            return None
+        return cls(reach=max(1.0, float(np.quantile(amounts[held] / balances[held], 0.99))))
+
+
 class AmountModel(Strict):
     """Clients with a recent outflow have a spread of their own, since standing orders repeat almost exactly."""
 
@@ -148,6 +167,7 @@ class AmountModel(Strict):
     average: Average
     recent: Spread
     others: Spread
+    ceiling: Ceiling | None = None
 
     @classmethod
     def fit(cls, outflows: Examples, parameters: Parameters) -> Self:
@@ -168,12 +188,19 @@ class AmountModel(Strict):
         log_amount = LogAmount.fit(outflows, parameters, round(np.mean(rounds)), columns)
         terms = _average_terms(log_amount.line, outflows.values(log_amount.columns), predicted)
         average = Average.fit(terms, predicted, amounts)
-        return cls(log_amount=log_amount, average=average, recent=spread(recent), others=spread(~recent))
+        ceiling = Ceiling.fit(log_amount.line.funds(outflows.values([outflows.balance])), amounts)
+        return cls(
+            log_amount=log_amount, average=average, recent=spread(recent), others=spread(~recent), ceiling=ceiling
+        )
 
     def predict(self, values: pd.DataFrame) -> pd.DataFrame:
         predicted, recent = self.log_amount.predict(values), has_recent_outflow(values)
         typical, low, high = np.where(recent, self.recent.amounts(predicted).T, self.others.amounts(predicted).T)
         average = self.average.amounts(_average_terms(self.log_amount.line, values, predicted), predicted)
+        if self.ceiling:
+            funds = self.log_amount.line.funds(values)
+            average, typical = np.fmin(average, funds), np.fmin(typical, funds)
+            high = np.fmin(high, self.ceiling.reach * funds)
         amounts = {
             "predicted_amount": average,
             "_amount_typical": typical,

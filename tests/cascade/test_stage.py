@@ -47,15 +47,16 @@ def test_labels_are_the_next_90_days_and_blank_where_those_are_not_over(rows, le
 
 
 def test_no_label_outside_the_transactions_or_after_leaving(inputs_of, ledger):
-    months = pd.date_range("2022-11-01", "2024-03-01", freq="MS")
+    months = pd.date_range("2022-11-01", "2023-12-01", freq="MS")
     clients = pd.DataFrame([(f"K00{n}", month) for n in range(9) for month in months], columns=["client_id", "month"])
     clients["churned"] = ((clients["client_id"] == "K000") & (clients["month"] == "2023-05-01")).astype(int)
-    inputs = inputs_of(clients=clients, transactions=ledger[ledger["client_id"] < "K009"])
+    ending_early = ledger.assign(date=ledger["date"].clip(upper="2023-12-15"))
+    inputs = inputs_of(clients=clients, transactions=ending_early[ledger["client_id"] < "K009"])
 
     labelled = inputs.features.keys[outflow_labels(inputs, CascadeSettings())["outcome"].notna()]
 
     spans = labelled.groupby("client_id")["month"].agg(lambda months: f"{months.min():%y%m}-{months.max():%y%m}")
-    assert spans[["K000", "K001"]].tolist() == ["2301-2304", "2301-2309"]
+    assert spans[["K000", "K001"]].tolist() == ["2301-2304", "2301-2308"]
 
 
 def test_the_papers_weights():

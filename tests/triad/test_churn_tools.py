@@ -138,7 +138,15 @@ def test_drivers_answer_for_named_columns(bank):
 def test_a_what_if_equals_scoring_an_edited_file(bank, bank_workspace, cli, shared, tmp_path):
     table = pd.read_csv(shared / "data/churn/Churn_Modelling.csv").query("Geography == 'Germany' and Exited == 0")
     table.assign(IsActiveMember=1, Balance=table.Balance / 2).to_csv(tmp_path / "new.csv", index=False)
-    cli("score", tmp_path / "new.csv", "--output", tmp_path / "out.csv", "--workspace", bank_workspace.folder)
+    cli(
+        "score",
+        tmp_path / "new.csv",
+        "--output",
+        tmp_path / "out.csv",
+        "--accept",
+        "--workspace",
+        bank_workspace.folder,
+    )
     expected = pd.read_csv(tmp_path / "out.csv", dtype={"client_id": str})
     changes = [{"column": "IsActiveMember", "value": True}, {"column": "Balance", "op": "multiply", "value": 0.5}]
     (group,) = call(bank, "what_if", where=GERMANY, changes=changes)
