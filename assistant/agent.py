@@ -17,10 +17,12 @@ from langsmith import tracing_context
 from churn_engine.errors import UserError
 from tools.evidence import Evidence, ToolCall
 from tools.registry import all_tools, as_call, call_tool, parse_arguments
-from tools.turns import Status
+from tools.turns import Piece, Status
 from tools.view import View
 
 Agent = CompiledStateGraph[Any, Any, Any, Any]
+# A line for each step of a running turn, in order. A step's line is replaced when it ends.
+Steps = dict[object, str]
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,7 @@ class Reply:
     suggestions: Sequence[str] = ()
     sent: Sequence[dict[str, Any]] = ()
     reading: dict[str, Any] = field(default_factory=dict)
+    prose: Sequence[Piece] = ()
 
 
 class Interrupted(Exception):

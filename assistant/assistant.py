@@ -8,7 +8,7 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from assistant.agent import Interrupted, Outcome, Reply, run_tool
+from assistant.agent import Interrupted, Outcome, Reply, Steps, run_tool
 from assistant.embedded import embedded_reply
 from assistant.rendering import evidence_text
 from churn_engine import __version__
@@ -39,11 +39,12 @@ class Assistant:
         """Answers and logs a question. Questions with the same `conversation` can build on one another."""
         return self.turn(question, caller, conversation).answer()
 
-    def turn(self, question: str, caller: Caller, conversation: str | None) -> Turn:
-        """As `ask`, but returns all that was logged."""
+    def turn(self, question: str, caller: Caller, conversation: str | None, steps: Steps | None = None) -> Turn:
+        """As `ask`, but returns all that was logged. A hosted model's steps appear in `steps` as they run."""
+        watched = Steps() if steps is None else steps
         earlier = self.turns(caller, conversation, REMEMBERED_TURNS) if conversation else []
         view = View.now(self.workspace, caller)
-        return self._turn(view, question, conversation, lambda: self._reply(question, view, earlier))
+        return self._turn(view, question, conversation, lambda: self._reply(question, view, earlier, watched))
 
     def call(
         self,
@@ -77,7 +78,7 @@ class Assistant:
         entries = self.workspace.records.entries("turn", subject=conversation, user=caller.user, last=last)
         return [Turn.from_entry(entry) for entry in entries if caller.asked(entry)]
 
-    def _reply(self, question: str, view: View, earlier: list[Turn]) -> Reply:
+    def _reply(self, question: str, view: View, earlier: list[Turn], steps: Steps) -> Reply:
         if len(question) > MAX_QUESTION_LENGTH:
             raise UserError(f"A question can have {MAX_QUESTION_LENGTH:,} characters. Please ask a shorter one.")
         model = self.model or view.settings.assistant.model
@@ -87,7 +88,7 @@ class Assistant:
             return embedded_reply(question, view, earlier)
         from assistant.hosted.reply import hosted_reply
 
-        return hosted_reply(question, view, earlier, model, self.base_url)
+        return hosted_reply(question, view, earlier, model, self.base_url, steps)
 
     def _turn(self, view: View, question: str, conversation: str | None, make_reply: Callable[[], Reply]) -> Turn:
         started = time.perf_counter()
@@ -112,6 +113,7 @@ class Assistant:
             versions={"data": view.manifest.data_hash, "models": view.manifest.trained_in, **_code_versions()},
             reading=reply.reading,
             sent=[*reply.sent],
+            prose=[*reply.prose],
         )
         # Logged before it is shown: an answer that could not be logged is not given.
         self.workspace.records.append("turn", turn.conversation, view.caller.user, turn.model_dump(mode="json"))

@@ -13,7 +13,8 @@ from mcp.server.stdio import stdio_server
 
 from assistant.agent import Outcome
 from assistant.assistant import SIMULATED, Assistant
-from assistant.hosted.briefing import Results, as_json
+from assistant.hosted.briefing import as_json
+from assistant.hosted.results import Results, Table
 from assistant.hosted.schemas import tool_schemas
 from assistant.hosted.tokens import Mask, Tokens
 from churn_engine.errors import UserError
@@ -32,9 +33,10 @@ class Session:
         self._one_at_a_time = anyio.CapacityLimiter(1)
 
     async def list_tools(self, *_: Any) -> types.ListToolsResult:
+        view = View.now(self._assistant.workspace)
         tools = [
             types.Tool(name=s["name"], description=s["description"], input_schema=s["parameters"], annotations=HINTS)
-            for s in tool_schemas()
+            for s in tool_schemas(view, standalone=True)
         ]
         return types.ListToolsResult(tools=tools)
 
@@ -68,9 +70,19 @@ class Session:
         if outcome.error:
             return results.error(outcome)
         tables = [results.tables[results.add(item)] for item in outcome.evidence]
-        fields = {"evidence_id", "run", "columns", "rows"}
-        told = {"evidence": [table.facts | table.sent.model_dump(include=fields) for table in tables]}
+        told = {"evidence": list(map(_as_data, tables))}
         return {**told, "note": SIMULATED} if view.manifest.settings.simulation else told
+
+
+def _as_data(table: Table) -> dict[str, Any]:
+    """Figures are unrounded, and a code that has a label, as a flag's 1 has, is that label."""
+    sent = table.sent
+    labels = [sent.labels.get(key, {}) for key in sent.stable_keys]
+    rows = [
+        [cell if isinstance(cell, str) else own.get(str(cell), cell) for cell, own in zip(row, labels, strict=True)]
+        for row in sent.rows
+    ]
+    return table.facts | sent.model_dump(include={"evidence_id", "run", "columns"}) | {"rows": rows}
 
 
 async def serve(assistant: Assistant) -> None:

@@ -2,16 +2,19 @@
 
 import re
 from collections.abc import Sequence
+from string import ascii_lowercase
 from typing import NamedTuple
 
 from churn_engine.wording import ReportTable, capitalised, sentences
 from churn_engine.workspace.manifest import Manifest
 from tools.evidence import Evidence, Finding
-from tools.turns import Answer
+from tools.turns import Answer, Piece, Turn
 
 # A single row with more columns than this reads better down the page.
 WIDE = 6
 UNDERSTOOD, NOTES = "Understood as:", "Notes:"
+FROM_TOOLS = "From the tools:"
+BYLINE = "Worded by the language model. Only its figures and quotations are checked."
 
 
 def evidence_text(evidence: Sequence[Evidence], assumptions: Sequence[str] = ()) -> str:
@@ -25,6 +28,24 @@ def small_print(evidence: Sequence[Evidence], assumptions: Sequence[str] = ()) -
     notes = " ".join(dict.fromkeys(note for item in evidence if item.summary or not item.detail for note in item.notes))
     reading = sentences(f"{UNDERSTOOD} {understood}." if understood else "", *assumptions)
     return "\n".join(filter(None, [reading, f"{NOTES} {notes}" if notes else ""]))
+
+
+def prose_text(prose: Sequence[Piece], signed: bool) -> str:
+    """A language model's words, with a footnote for each figure. Marks are letters, so none reads as a figure."""
+    marks: dict[str, str] = {}
+    text = ""
+    for piece in prose:
+        text += piece.text
+        if piece.source and any(map(str.isdigit, piece.text)):
+            rounds, letter = divmod(len(marks), len(ascii_lowercase))
+            text += " " + marks.setdefault(piece.source, f"[{ascii_lowercase[letter] * (rounds + 1)}]")
+    footnotes = [f"{mark} {capitalised(source)}" for source, mark in marks.items()]
+    return "\n".join([text, "", BYLINE, *footnotes]) if signed else text
+
+
+def after_prose(turn: Turn) -> str:
+    """The part of an answer's text that is the engine's own."""
+    return turn.text.removeprefix(prose_text(turn.prose, bool(turn.evidence))) if turn.prose else turn.text
 
 
 class Layers(NamedTuple):

@@ -35,6 +35,15 @@ class Export(Strict):
     problems: list[str] = []  # for a bundle, what the verification had found
 
 
+class Piece(Strict):
+    """A stretch of a language model's answer. A figure has the words that say where it is from."""
+
+    text: str
+    source: str = ""
+    evidence_id: str = ""
+    cell: tuple[int, int] | None = None  # row and column, from 0
+
+
 class Turn(Answer):
     """`calls` gave `evidence`; `failed_calls` were refused by their tool, or asked for by a plan that was."""
 
@@ -47,6 +56,7 @@ class Turn(Answer):
     reading: dict[str, Any] = {}  # how the embedded planner took the question, for the turns that follow
     versions: dict[str, str] = {}
     sent: list[dict[str, Any]] = []  # every message that left for a hosted model
+    prose: list[Piece] = []  # a hosted model's own words, with which `text` starts
     export: Export | None = None
 
     @classmethod

@@ -24,12 +24,13 @@ def users() -> None:
 @click.option("--role", type=click.Choice(["relationship", "analyst", "governance"]), required=True)
 @click.option("--book", help="For the relationship role: the manager whose clients this user sees.")
 @click.option("--oidc", is_flag=True, help="This user signs in at the OpenID Connect provider, and has no password.")
+@click.option("--provider-id", help="As --oidc, but known by the provider's id: the object id in Entra ID, else `sub`.")
 @workspace_option
-def add(name: str, role: "Role", book: str | None, oidc: bool, folder: Path) -> None:
+def add(name: str, role: "Role", book: str | None, oidc: bool, provider_id: str | None, folder: Path) -> None:
     """Add a user, and ask for their password. With the first user, everyone must sign in."""
     if book and role == "relationship":
         book = _known_book(folder, book)
-    _accounts(folder).add(name, role, book, None if oidc else _new_password())
+    _accounts(folder).add(name, role, book, None if oidc or provider_id else _new_password(), provider_id)
     click.echo(f"Added {name}.")
 
 

@@ -1,43 +1,73 @@
-"""What a language model is told: the columns, the conversation and the tools' results, masked and cut to size."""
+"""What a language model is told first: the columns, the conversation and the question, masked and cut to size."""
 
 import json
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from importlib.resources import files
 from typing import Any
 
-from assistant.agent import Outcome
-from assistant.hosted.directory import kind_of
+from assistant.hosted.directory import key_words, kind_of
+from assistant.hosted.schemas import tool_schemas
 from assistant.hosted.tokens import Mask
 from churn_engine.workspace.manifest import ProfiledColumn
-from tools.evidence import Evidence
 from tools.turns import Turn
 from tools.view import DEFAULT_ROWS, View
 
-MAX_COLUMNS = 150
+MAX_FIRST_REQUEST = 30_000  # characters, before any earlier turns
+ENVELOPE = 400  # for the model's name and the request's other fields
 MAX_VALUES = 30
 MAX_TURNS = 6
 MAX_EARLIER_TEXT = 600
-MAX_TABLE_CHARACTERS = 12_000
 
 
 def as_json(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
 
 
+def system_prompt() -> str:
+    return (files("prompts") / "system.md").read_text(encoding="utf-8")
+
+
+def offered_tools(view: View) -> list[dict[str, Any]]:
+    return [{"type": "function", "function": schema} for schema in tool_schemas(view)]
+
+
 def opening(question: str, view: View, earlier: Sequence[Turn], mask: Mask) -> str:
     """One message of JSON, so that no header or earlier answer can pass for an instruction."""
-    asked = mask.text(question)
-    columns = sorted(view.catalog, key=lambda column: column.role in ("input", "ignored"))
-    told: dict[str, Any] = {"columns": [_column(column, mask) for column in columns[:MAX_COLUMNS]]}
-    if len(columns) > MAX_COLUMNS:
-        told["more_columns"] = "describe_data has the rest"
-    if view.manifest.as_of:
-        told["today"] = str(view.manifest.as_of)
+    told: dict[str, Any] = {"question": mask.text(question)}
     if view.caller.book:
-        told["scope"] = "The tools see only this user's own clients."
+        told = {"scope": "The tools see only this user's own clients.", **told}
+    if view.manifest.as_of:
+        told = {"today": str(view.manifest.as_of), **told}
+    room = MAX_FIRST_REQUEST - ENVELOPE - len(json.dumps([system_prompt(), offered_tools(view), as_json(told)]))
     if earlier:
-        told["earlier"] = [_turn(turn, mask) for turn in earlier[-MAX_TURNS:]]
-    return as_json({**told, "question": asked})
+        told = {"earlier": [_turn(turn, mask) for turn in earlier[-MAX_TURNS:]], **told}
+    columns = [_column(column, mask) for column in _by_relevance(view, question)]
+    return as_json(next(part for part in _ever_shorter(columns) if _size(part) <= room or not part["columns"]) | told)
+
+
+def _size(part: Any) -> int:
+    """On the wire, where the message is a string in JSON."""
+    return len(json.dumps(as_json(part)))
+
+
+def _by_relevance(view: View, question: str) -> list[ProfiledColumn]:
+    asked = set(key_words(question))
+
+    def rank(column: ProfiledColumn) -> tuple[bool, bool]:
+        is_named = any(set(key_words(name)) <= asked for name in (column.name, column.title, *column.aliases))
+        return column.role in ("input", "ignored"), not is_named
+
+    return sorted(view.catalog, key=rank)
+
+
+def _ever_shorter(columns: list[dict[str, Any]]) -> Iterator[dict[str, Any]]:
+    """The last columns lose all but their names first, and only then are any left out."""
+    names, rest = [column["name"] for column in columns], "describe_data has the rest"
+    yield {"columns": columns}
+    for whole in range(len(columns) * 9 // 10, len(columns) // 10, -1 - len(columns) // 20):
+        yield {"columns": [*columns[:whole], *names[whole:]], "more": rest}
+    for named in (*range(len(columns), 0, -1 - len(columns) // 50), 0):
+        yield {"columns": names[:named], "more": rest}
 
 
 def _column(column: ProfiledColumn, mask: Mask) -> dict[str, Any]:
@@ -45,66 +75,20 @@ def _column(column: ProfiledColumn, mask: Mask) -> dict[str, Any]:
     if names := [name for name in (column.title, *column.aliases) if name != column.name.lower().replace("_", " ")]:
         told["means"] = mask.text(", ".join(names))
     if column.kind == "category" and not kind_of(column):
-        told["values"] = [mask.text(str(value)) for value in column.values[:MAX_VALUES]]
+        told["values"] = [mask.value(column, str(value)) for value in column.values[:MAX_VALUES]]
     return told
 
 
 def _turn(turn: Turn, mask: Mask) -> dict[str, Any]:
     about = [*turn.evidence, *turn.failed_calls]
+    answer = "".join(piece.text for piece in turn.prose) or turn.text
     told = {
         "question": mask.text(turn.question, about),
         "calls": [{call.tool: mask.arguments(call)} for call in turn.calls],
-        "answer": mask.text(turn.text, about)[:MAX_EARLIER_TEXT],
+        "answer": mask.text(answer, about)[:MAX_EARLIER_TEXT],
     }
     # A follow-up can point at "the second one".
     if listing := next((item for item in turn.evidence if "client_id" in item.columns and not item.detail), None):
         at = listing.columns.index("client_id")
         told["listed"] = [mask.tokens.token("CLIENT", str(row[at])) for row in listing.rows[:DEFAULT_ROWS]]
     return told
-
-
-@dataclass(frozen=True)
-class Table:
-    """A piece of evidence as it is, and as it was sent."""
-
-    real: Evidence
-    sent: Evidence
-
-    @property
-    def facts(self) -> dict[str, Any]:
-        """All but the cells."""
-        told = self.sent.model_dump(include={"title", "summary", "understood", "notes"}, exclude_defaults=True)
-        unsent = (self.real.total_rows or len(self.real.rows)) - len(self.sent.rows)
-        return told | ({"rows_not_sent": unsent} if unsent > 0 else {})
-
-
-class Results:
-    """The tables sent so far, by name. Together they hold at most `rows` rows."""
-
-    def __init__(self, mask: Mask, rows: int) -> None:
-        self.mask = mask
-        self.tables: dict[str, Table] = {}
-        self._rows_left = rows
-
-    def add(self, item: Evidence) -> str:
-        sent = self.mask.evidence(item, min(self._rows_left, DEFAULT_ROWS))
-        while len(as_json(sent.rows)) > MAX_TABLE_CHARACTERS:
-            sent.rows.pop()
-        self._rows_left -= len(sent.rows)
-        name = f"T{len(self.tables) + 1}"
-        self.tables[name] = Table(item, sent)
-        return name
-
-    def error(self, outcome: Outcome) -> dict[str, str]:
-        return {"error": self.mask.text(outcome.error or "", [outcome.call])}
-
-    def told(self, outcome: Outcome) -> str:
-        """Cells are as the reader will see them, under the row numbers that references use."""
-        if outcome.error:
-            return as_json(self.error(outcome))
-        told = {}
-        for name in map(self.add, outcome.evidence):
-            table = self.tables[name]
-            rows = dict(enumerate(table.sent.shown_rows(), start=1))
-            told[name] = {**table.facts, "columns": table.sent.columns, "rows": rows}
-        return as_json(told)

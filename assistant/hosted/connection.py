@@ -3,7 +3,8 @@
 import os
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
+from email.utils import parsedate_to_datetime
 from typing import Any
 
 import httpx2
@@ -13,6 +14,7 @@ from langchain_core.language_models import BaseChatModel
 from langchain_openai import AzureChatOpenAI, ChatOpenAI
 from pydantic import ValidationError
 
+from assistant.hosted.compatible import Compatible
 from churn_engine.errors import UserError
 from churn_engine.settings import AssistantSettings
 
@@ -23,6 +25,10 @@ AZURE_DOMAINS = (".azure.com", ".azure.us", ".azure.cn")
 MAX_REPLY_BYTES = 1_000_000
 JSON = {"Content-Type": "application/json"}
 TOO_SLOW = "did not answer in time"
+TRUNCATED = (
+    "saw only a part of the request, which its server truncated to {:,} tokens "
+    "(give it a context of 32,768 tokens; in Ollama, set OLLAMA_CONTEXT_LENGTH)"
+)
 FILTERED = "was stopped by its content filter"
 
 
@@ -91,17 +97,25 @@ class _Line(httpx2.HTTPTransport):
         super().__init__(proxy=settings.proxy)
         self._deadline = time.monotonic() + settings.timeout_seconds
         self._headers = {**JSON, "Accept": "application/json", "User-Agent": "churn-assistant"}
+        is_openai = _provider_key(settings.base_url) != OTHER_KEY or settings.azure_api_version
+        self._compatible = None if is_openai else Compatible()
         if key:
             self._headers |= {"api-key": key} if settings.azure_api_version else {"Authorization": f"Bearer {key}"}
 
     def handle_request(self, request: httpx2.Request) -> httpx2.Response:
         timeout = {"timeout": httpx2.Timeout(self._time_left()).as_dict()}
-        ours = httpx2.Request("POST", request.url, headers=self._headers, content=request.read(), extensions=timeout)
+        compatible = self._compatible if request.url.path.endswith("/chat/completions") else None
+        content = compatible.request(request.read()) if compatible else request.read()
+        ours = httpx2.Request("POST", request.url, headers=self._headers, content=content, extensions=timeout)
         try:
             with closing(super().handle_request(ours)) as response:
                 body = self._read(response)
         except httpx2.TimeoutException as error:
             raise Unavailable(TOO_SLOW) from error
+        if compatible:
+            body = compatible.reply(body)
+            if compatible.read_only:
+                raise Unavailable(TRUNCATED.format(compatible.read_only))
         return httpx2.Response(response.status_code, headers=JSON | self._retry_advice(response), content=body)
 
     def _read(self, response: httpx2.Response) -> bytes:
@@ -115,14 +129,22 @@ class _Line(httpx2.HTTPTransport):
 
     def _retry_advice(self, response: httpx2.Response) -> dict[str, str]:
         """The SDK would wait for up to two minutes."""
-        seconds = response.headers.get("retry-after", "0")
-        in_time = seconds.isdecimal() and int(seconds) < self._time_left()
-        return {"retry-after": seconds} if in_time else {"x-should-retry": "false"}
+        seconds = _seconds(response.headers.get("retry-after", "0"))
+        return {"retry-after": str(seconds)} if seconds < self._time_left() else {"x-should-retry": "false"}
 
     def _time_left(self) -> float:
         if (left := self._deadline - time.monotonic()) <= 0:
             raise Unavailable(TOO_SLOW)
         return left
+
+
+def _seconds(retry_after: str) -> float:
+    """The header holds seconds, which need not be whole, or a date. Anything else asks for no wait of its own."""
+    with suppress(ValueError):
+        return float(retry_after)
+    with suppress(ValueError):
+        return parsedate_to_datetime(retry_after).timestamp() - time.time()
+    return 0
 
 
 def failure(error: Exception) -> Unavailable:
@@ -138,7 +160,11 @@ def failure(error: Exception) -> Unavailable:
             return Unavailable("did not accept the key")
         case openai.NotFoundError():
             return Unavailable("was not found on its server (check the model's name and the URL)")
-        case openai.BadRequestError(code="context_length_exceeded") | ContextOverflowError():
+        case (
+            openai.BadRequestError(code="context_length_exceeded")
+            | openai.BadRequestError(type="exceed_context_size_error")  # llama.cpp
+            | ContextOverflowError()
+        ):
             return Unavailable("has too small a context for this turn")
         case openai.BadRequestError(code="content_filter"):
             return Unavailable(FILTERED)

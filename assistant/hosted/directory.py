@@ -7,8 +7,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Literal
 
-from assistant.hosted.words import words
-from assistant.planner.reader import vocabulary
+from assistant.hosted.words import ordinary_words, words
 from churn_engine.schema import Column
 from tools.database import quoted
 from tools.view import View
@@ -100,7 +99,7 @@ def known_in(view: View) -> Known:
     ]
     capitalised = words("capitalised").union(own)
     directory = _directory(_Run((str(view.cache_folder), view.key.run, view.manifest.data_hash), view))
-    return Known(directory, vocabulary().everyday | words("everyday") | capitalised, capitalised)
+    return Known(directory, ordinary_words() | words("everyday") | capitalised, capitalised)
 
 
 def kind_of(column: Column) -> Kind | None:

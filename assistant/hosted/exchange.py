@@ -11,14 +11,15 @@ from langchain_core.messages.tool import tool_call
 from langgraph.prebuilt.tool_node import ToolCallRequest
 from pydantic import ValidationError
 
-from assistant.agent import Outcome
-from assistant.hosted.briefing import Results, as_json
+from assistant.agent import Outcome, Steps
+from assistant.hosted.briefing import as_json
 from assistant.hosted.connection import FILTERED, Unavailable, failure
-from assistant.hosted.grounding import Grounded
+from assistant.hosted.grounding import Grounded, Grounds
 from assistant.hosted.references import Ungrounded
-from assistant.hosted.schemas import tool_schemas
 from churn_engine.errors import UserError
+from churn_engine.wording import capitalised
 from tools.evidence import ToolCall
+from tools.registry import all_tools
 
 log = logging.getLogger(__name__)
 
@@ -36,29 +37,39 @@ class Exchange(AgentMiddleware):
     After the loop, `answer` is the checked reply, or None if the model failed the check twice.
     """
 
-    def __init__(self, opening: list[AnyMessage], results: Results, check: Callable[[str], Grounded]) -> None:
+    def __init__(self, opening: list[AnyMessage], tools: list[Any], grounds: Grounds, steps: Steps) -> None:
         self.transcript = [*opening]
-        self.results = results
-        self.check = check
+        self._tools, self._grounds, self._steps = tools, grounds, steps
         self.sent: list[dict[str, Any]] = []
         self.answer: Grounded | None = None
         self._model_calls = self._tool_calls = 0
         self._retried = False
 
     def wrap_tool_call(self, request: ToolCallRequest, handler: Callable[..., Any]) -> Any:
-        call = request.tool_call
+        call, step = request.tool_call, object()
+        name = capitalised(call["name"].replace("_", " ")) if call["name"] in all_tools() else "An unknown tool"
+        self._steps[step] = f"{name}…"
         try:
-            arguments = self.results.mask.tokens.restored(call["args"])
-        except UserError as error:
+            result = handler(request.override(tool_call={**call, "args": self._real(call["name"], call["args"])}))
+        except (UserError, Ungrounded) as error:
             refused = Outcome(ToolCall(tool=call["name"], arguments=call["args"]), error=str(error))
-            return ToolMessage("", artifact=refused, tool_call_id=call["id"], status="error")
-        return handler(request.override(tool_call={**call, "args": arguments}))
+            result = ToolMessage("", artifact=refused, tool_call_id=call["id"], status="error")
+        found = next((item.understood or item.title for item in result.artifact.evidence), "no result")
+        self._steps[step] = f"{name}: {found}"
+        return result
+
+    def _real(self, tool: str, arguments: dict[str, Any]) -> Any:
+        """The arguments with values in place of tokens, and of the references in a calculation."""
+        if tool == "calculate" and "expression" in arguments:
+            arguments = {**arguments, "expression": self._grounds.arithmetic(str(arguments["expression"]))}
+        return self._grounds.results.mask.tokens.restored(arguments)
 
     def wrap_model_call(self, request: ModelRequest, handler: Handler) -> AIMessage:
         # Tools run side by side. Masking their results here, in order, keeps the tokens and table names repeatable.
         latest = takewhile(lambda message: isinstance(message, ToolMessage), reversed(request.messages))
         for result in reversed([message for message in latest if isinstance(message, ToolMessage)]):
-            self.transcript.append(ToolMessage(self.results.told(result.artifact), tool_call_id=result.tool_call_id))
+            told = self._grounds.results.told(result.artifact)
+            self.transcript.append(ToolMessage(told, tool_call_id=result.tool_call_id))
         while True:
             message = self._ask(request, handler)
             if message.tool_calls or message.invalid_tool_calls:
@@ -77,9 +88,8 @@ class Exchange(AgentMiddleware):
         if len(as_json(outgoing)) > MAX_CONTEXT_CHARACTERS:
             raise Unavailable("needed more context than a turn may send")
         self.sent = outgoing
-        tools: list[Any] = [{"type": "function", "function": schema} for schema in tool_schemas()]
         try:
-            (message,) = handler(request.override(messages=[*self.transcript], tools=tools)).result
+            (message,) = handler(request.override(messages=[*self.transcript], tools=self._tools)).result
         except ValidationError:  # LangChain cannot represent a call whose arguments are JSON but no object
             self.transcript.append(HumanMessage(MALFORMED))
             return self._ask(request, handler)
@@ -106,11 +116,13 @@ class Exchange(AgentMiddleware):
         try:
             if _finish_reason(message) == "length":
                 raise Ungrounded("It was cut off. Be brief.")
-            self.answer = self.check(_reply_text(message))
+            self.answer = self._grounds.check(_reply_text(message))
         except Ungrounded as problem:
             if not self._retried:
                 self._retried = True
-                remedy = f"That reply was not shown. {problem} Write it again."
+                remedy = "\n- ".join(
+                    ["That reply was not shown. Write it again, and mend each of these:", *problem.args]
+                )
                 self.transcript += [AIMessage(_reply_text(message)), HumanMessage(remedy)]
                 return False
         return True

@@ -1,24 +1,22 @@
-"""What a reference in a model's prose points at, and whose figure that is."""
+"""What a reference in a model's prose points at."""
 
 import re
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
-from assistant.hosted.briefing import Table
-from assistant.hosted.words import words
+from assistant.hosted.results import Table
+from tools.turns import Piece
 
 REFERENCE = re.compile(r"\{\s*(?P<table>T\d{1,4})(?:\.(?P<row>\d{1,4})\.(?P<column>[^{}\n]+?))?\s*\}")
-CLIENT = re.compile(r"\[CLIENT_[A-Z_]+\]")
 
 
 class Ungrounded(Exception):
-    """Why a reply cannot be shown, and the remedy. It goes to the model, so it holds only text that was sent."""
+    """Each reason why a reply cannot be shown, with its remedy. They go to the model, so hold only what was sent."""
 
 
 @dataclass(frozen=True)
 class Cell:
-    """Every text here is as it was sent, but for `raw` and `value`."""
+    """`row` and `column` count from 0, in the real table."""
 
     table: Table
     row: int
@@ -29,54 +27,39 @@ class Cell:
         return self.table.real.rows[self.row][self.column]
 
     @property
-    def value(self) -> str:
+    def as_sent(self) -> Any:
+        return self.table.sent.rows[self.table.places.index(self.row)][self.column]
+
+    @property
+    def is_passage(self) -> bool:
         real = self.table.real
-        return real.model_copy(update={"rows": [real.rows[self.row]]}).shown_rows()[0][self.column]
+        return real.tool == "search_documents" and real.columns[self.column] in ("citation", "passage")
 
-    @property
-    def heading(self) -> str:
-        return self.table.sent.columns[self.column]
-
-    @cached_property
-    def cells(self) -> list[str]:
-        return self.table.sent.shown_rows()[self.row]
-
-    @cached_property
-    def client(self) -> str | None:
-        """The one client of the row, or else of the whole table."""
-        sent = self.table.sent
-        in_row = [cell for cell in self.cells if CLIENT.fullmatch(cell)]
-        found = {*(in_row[:1] or CLIENT.findall(sent.arguments.get("client_id") or sent.title))}
-        return found.pop() if len(found) == 1 else None
-
-    @property
-    def keys(self) -> dict[str, str]:
-        """What tells this row from the others, but for its client: as prose would name it, and as a label does."""
-        found = {}
-        for at in key_columns(self.table):
-            cell = self.cells[at]
-            if cell != self.client:
-                is_clear = re.search(r"[^\W\d]", cell) and cell.casefold() not in words("common_values")
-                found[bare(cell)] = cell if is_clear else f"{self.table.sent.columns[at]} {cell}"
-        return found
+    def piece(self, text: str | None = None) -> Piece:
+        """The cell's value, or a text that was copied from it, with the row and the column that it stands in."""
+        real = self.table.real
+        (cells,) = real.model_copy(update={"rows": [real.rows[self.row]]}).shown_rows()
+        names = [
+            cells[at] if _is_clear(cells[at]) else f"{real.columns[at]} {cells[at]}" for at in key_columns(self.table)
+        ]
+        if self.column not in key_columns(self.table):
+            names.append(real.columns[self.column])
+        source = f"{', '.join(names).replace('_', ' ')} ({real.understood.rstrip('.') or real.title})"
+        place = {"evidence_id": real.evidence_id, "cell": (self.row, self.column)}
+        return Piece(text=cells[self.column] if text is None else text, source=source, **place)
 
 
-def key_columns(table: Table) -> list[int]:
-    real = table.real
-    if not real.rows or (len(real.rows) == 1 and not isinstance(real.rows[0][0], str) and not groups(table)):
-        return []
-    series = [real.columns.index(real.chart.series)] if real.chart and real.chart.series else []
-    leading = 2 if real.columns[0] == "rank" else max(groups(table), 1)
-    return sorted({*range(min(leading, len(real.columns))), *series})
+def _is_clear(label: str) -> bool:
+    return any(map(str.isalpha, label)) and label not in ("Yes", "No", "Blank")
 
 
-def groups(table: Table) -> int:
-    return len(table.real.arguments.get("group_by", ()))
-
-
-def bare(label: str) -> str:
-    """A label such as "age (41)" as prose names it."""
-    return re.sub(r"(?<=\S) \([^()]*\)$", "", label)
+def key_columns(table: Table) -> range:
+    """The leading columns, which tell a row from the others."""
+    real, groups = table.real, len(table.real.arguments.get("group_by", ()))
+    if not real.rows or (len(real.rows) == 1 and not isinstance(real.rows[0][0], str) and not groups):
+        return range(0)
+    is_pair = real.columns[0] == "rank" or bool(real.chart and real.chart.series)
+    return range(min(max(groups, 1 + is_pair), len(real.columns)))
 
 
 def pointed_at(reference: re.Match[str], tables: dict[str, Table]) -> Table | Cell:
@@ -87,9 +70,25 @@ def pointed_at(reference: re.Match[str], tables: dict[str, Table]) -> Table | Ce
         if not table.real.summary:
             raise Ungrounded(f"{reference['table']} has no summary. Refer to its cells.")
         return table
-    row, headings = int(reference["row"]) - 1, table.sent.columns
-    if not 0 <= row < len(table.sent.rows):
+    if int(reference["row"]) not in table.rows:
         raise Ungrounded(f"{reference[0]} names a row that you were not given.")
-    if reference["column"] not in headings:
+    headings, wanted = table.sent.columns, reference["column"]
+    found = [at for at, heading in enumerate(headings) if _plain(heading) == _plain(wanted)]
+    if not found:
         raise Ungrounded(f"{reference[0]} names no column of its table. The columns are: {', '.join(headings)}.")
-    return Cell(table, row, headings.index(reference["column"]))
+    return Cell(table, int(reference["row"]) - 1, headings.index(wanted) if wanted in headings else found[0])
+
+
+def _plain(heading: str) -> str:
+    return re.sub(r"[\s_*`]+", " ", heading).strip().casefold()
+
+
+def filled(target: Table | Cell) -> Piece:
+    if isinstance(target, Table):
+        return Piece(text=target.real.summary, evidence_id=target.real.evidence_id)
+    if not target.is_passage:
+        return target.piece()
+    real = target.table.real
+    row = dict(zip(real.columns, real.rows[target.row], strict=True))
+    source = f"[{', '.join(filter(None, [row['document'], row['section']]))}]"
+    return Piece(text=f"“{row['passage']}” {source}" if real.columns[target.column] == "passage" else source)

@@ -5,15 +5,18 @@ from collections.abc import Iterator, Sequence
 from string import ascii_uppercase
 from typing import Any
 
-from assistant.hosted.directory import Directory, Kind, key_words, kind_of, known_in
-from assistant.hosted.finding import TOKEN, identifying_spans
+from assistant.hosted.directory import LONGEST_NAME, Directory, Kind, key_words, kind_of, known_in
+from assistant.hosted.spans import TOKEN, identifying_spans
 from churn_engine.errors import UserError
+from churn_engine.schema import Column
 from tools.caller import OPERATOR
 from tools.evidence import Evidence, ToolCall
 from tools.view import View
 
 # Arguments and headings that identify someone, whatever the table's own columns are.
 NAMED: dict[str, Kind] = {"client_id": "CLIENT", "client_ids": "CLIENT", "client": "CLIENT", "user": "NAME"}
+# Columns of results that hold, or may repeat, what a client said or wrote. No rule finds all that identifies there.
+QUOTED: dict[str, Kind] = {"quote": "VALUE", "text shown": "VALUE"}
 
 
 class Tokens:
@@ -60,27 +63,46 @@ class Mask:
         users = {view.caller.user, view.caller.book, *view.users()} - {OPERATOR.user}
         self._users = Directory(("NAME", user) for user in sorted(filter(None, users)))
         self._managers = [str(name) for column in view.catalog.with_role("manager") for name in column.values]
-        self._kinds = NAMED | {
-            name.casefold(): kind
+        self._free_text = {
+            name.casefold()
             for column in view.catalog
-            if (kind := kind_of(column))
+            if column.kind in ("text", "category")
             for name in (column.name, column.title)
         }
+        self._kinds = (
+            NAMED
+            | QUOTED
+            | {
+                name.casefold(): kind
+                for column in view.catalog
+                if (kind := kind_of(column))
+                for name in (column.name, column.title)
+            }
+        )
 
     def text(self, text: str, about: Sequence[ToolCall] = ()) -> str:
         return self._text(text, self._directory(about))
 
+    def value(self, column: Column, value: str) -> str:
+        return self.tokens.token("VALUE", value) if self._is_free_text(column.name, value) else self.text(value)
+
     def arguments(self, call: ToolCall) -> Any:
         return self._each(call.arguments, None, self._directory([call]))
 
-    def evidence(self, item: Evidence, rows: int) -> Evidence:
-        """With its first rows only."""
+    def evidence(self, item: Evidence, rows: Sequence[int]) -> Evidence:
+        """With these rows only."""
         certain = self._directory([item])
         texts = {name: getattr(item, name) for name in ("title", "understood", "summary", "notes", "columns")}
         masked = self._each(texts, None, certain)
         masked["rows"] = [
-            [self._each(cell, kind, certain) for kind, cell in self._cells(item, row)] for row in item.rows[:rows]
+            [self._each(cell, kind, certain) for kind, cell in self._cells(item, item.rows[row])] for row in rows
         ]
+        masked["labels"] = {
+            key: {raw: self._text(labels[raw], certain) for row in masked["rows"] if (raw := str(row[at])) in labels}
+            for at, key in enumerate(item.stable_keys)
+            if (labels := item.labels.get(key))
+        }
+        masked["column_keys"] = item.stable_keys
         return item.model_copy(update={**masked, "arguments": self.arguments(item), "chart": None})
 
     def _text(self, text: str, certain: Directory) -> str:
@@ -112,8 +134,13 @@ class Mask:
         return NAMED.get(name)
 
     def _cells(self, item: Evidence, row: list[Any]) -> Iterator[tuple[Kind | None, Any]]:
-        for heading, cell in zip(item.columns, row, strict=True):
-            yield self._kinds.get(heading.casefold()), cell
+        for key, heading, cell in zip(item.stable_keys, item.columns, row, strict=True):
+            kind = self._kinds.get(key.casefold()) or self._kinds.get(heading.casefold())
+            yield kind or ("VALUE" if self._is_free_text(key, cell) else None), cell
+
+    def _is_free_text(self, column: str, cell: Any) -> bool:
+        """A sentence in one of the table's own columns, such as a complaint or a manager's note."""
+        return column.casefold() in self._free_text and isinstance(cell, str) and len(cell.split()) > LONGEST_NAME
 
     def _directory(self, about: Sequence[ToolCall]) -> Directory:
         found = [pair for call in about for pair in self._named(call.arguments, None)]

@@ -25,6 +25,7 @@ class Account(BaseModel):
     role: Role
     book: str | None = None
     password_hash: str | None = None  # none for a user who signs in at the provider
+    provider_id: str | None = None  # the provider's lasting id for this user, where the name is not to be relied on
     stamp: str = Field(default_factory=secrets.token_hex)  # a session lasts only while it carries this
 
 
@@ -72,8 +73,10 @@ class Accounts:
             replace_file(self.path, directory.model_dump_json(indent=2))
             self.path.chmod(0o600)
 
-    def add(self, name: str, role: Role, book: str | None, password: str | None) -> None:
-        name = user_name(name)
+    def add(
+        self, name: str, role: Role, book: str | None, password: str | None, provider_id: str | None = None
+    ) -> None:
+        name, provider_id = user_name(name), (provider_id or "").strip() or None
         if not name or not name.isprintable() or name == OPERATOR.user:
             raise UserError(f"{name!r} cannot be a user's name. Choose another.")
         if (role == "relationship") != bool(book):
@@ -83,8 +86,10 @@ class Accounts:
         with self._editing() as directory:
             if name in directory.users:
                 raise UserError(f"The user {name!r} exists. Remove them first, or choose another name.")
+            if provider_id and provider_id in (account.provider_id for account in directory.users.values()):
+                raise UserError(f"Another user has the provider's id {provider_id}.")
             hashed = None if password is None else _hashed(password)
-            directory.users[name] = Account(role=role, book=book, password_hash=hashed)
+            directory.users[name] = Account(role=role, book=book, password_hash=hashed, provider_id=provider_id)
 
     def remove(self, name: str) -> None:
         with self._editing() as directory:

@@ -15,6 +15,7 @@ from starlette.responses import PlainTextResponse, Response
 from assistant.assistant import MAX_QUESTION_LENGTH
 from assistant.planner.examples import example_questions
 from assistant.web.guard import NO_TELEMETRY, STATIC, Gate
+from assistant.web.steps import watched
 from assistant.web.visit import Visit, go_to
 from churn_engine.errors import UserError
 from tools.turns import Turn
@@ -147,7 +148,8 @@ def _ask(question: str | None, conversation: str | None, request: gr.Request) ->
     if not (question := (question or "").strip()):
         return gr.skip(), "[]"
     try:
-        turn = visit.assistant.turn(question, visit.caller, conversation)
+        with watched(visit, conversation) as steps:
+            turn = visit.assistant.turn(question, visit.caller, conversation, steps)
     except UserError as error:
         return gr.skip(), json.dumps([_message("user", escape(question)), _unanswered(visit, error)])
     return visit.part("header", section="/", manifest=visit.manifest_of(turn)), json.dumps(_exchange(visit, turn))

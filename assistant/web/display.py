@@ -13,7 +13,7 @@ import jinja2
 from markdown_it import MarkdownIt
 from markupsafe import Markup
 
-from assistant.rendering import headings, layers, readable
+from assistant.rendering import after_prose, headings, layers, readable
 from assistant.web.charts import figure
 from assistant.web.once import FormTokens
 from churn_engine.evaluation import drift, fairness
@@ -156,7 +156,7 @@ _templates.filters.update(
         for each in (capitalised, counted, figure, for_page, listed, markdown, moment, only, record, shown, table, zip)
     }
 )
-_templates.filters.update(layers=layers, blocks=blocks, outcome_words=outcome_words)
+_templates.filters.update(after_prose=after_prose, layers=layers, blocks=blocks, outcome_words=outcome_words)
 _templates.tests["tabled"] = is_tabled
 
 

@@ -19,7 +19,7 @@ from starlette.responses import FileResponse, HTMLResponse, Response
 from starlette.staticfiles import StaticFiles
 
 from assistant.assistant import Assistant
-from assistant.web import audit, book, chat, data, downloads, governance, notes, portfolio, sign_in
+from assistant.web import audit, book, chat, data, downloads, governance, notes, portfolio, sign_in, steps
 from assistant.web.accounts import Accounts
 from assistant.web.display import rendered
 from assistant.web.drivers import KnownDrivers
@@ -63,7 +63,8 @@ def create_app(workspace: Workspace, host: str, model: str | None = None, base_u
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[dict[str, Any]]:
-        yield {"assistant": Assistant(workspace, model, base_url)}  # unlike `app.state`, this reaches Gradio's app too
+        # Unlike `app.state`, this reaches Gradio's app too.
+        yield {"assistant": Assistant(workspace, model, base_url), "running": {}}
 
     app = FastAPI(openapi_url=None, lifespan=lifespan, telemetry=NO_TELEMETRY)
     app.state.accounts, app.state.provider, app.state.attempts = accounts, directory.provider, sign_in.Attempts()
@@ -80,6 +81,7 @@ def create_app(workspace: Workspace, host: str, model: str | None = None, base_u
         app.add_exception_handler(error, _problem_page)
     app.include_router(sign_in.router)
     app.include_router(data.router)
+    app.include_router(steps.router)
     for pages in (book, portfolio, notes, governance, audit, downloads):
         app.include_router(pages.router, dependencies=[Depends(_needs_a_run)])
     app.get("/web/plotly.js")(lambda: FileResponse(str(files("plotly") / "package_data" / "plotly.min.js")))

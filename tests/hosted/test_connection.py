@@ -21,7 +21,7 @@ def test_azure_gets_its_own_route_and_key(model, workspace, configure, monkeypat
     for name in ("BANK_KEY", "OPENAI_API_KEY", "AZURE_OPENAI_AD_TOKEN"):
         monkeypatch.setenv(name, name.lower())
     model.play(COUNT, WORDS)
-    assert Assistant(workspace).ask(QUESTION).text.startswith(f"Germany has {germans} clients.")
+    assert Assistant(workspace).ask(QUESTION).text.startswith(f"Germany has {germans} [a] clients.")
     for request in model.requests:
         assert request.path == "/openai/deployments/dep/chat/completions?api-version=2025-04-01-preview"
         assert (request.headers["api-key"], request.body["store"]) == ("bank_key", False)
@@ -116,7 +116,7 @@ def test_the_responses_api_stores_nothing_and_gets_its_reasoning_back(
     configure(model="scripted", base_url=model.origin, responses_api=True, **route)
     reasoning = {"type": "reasoning", "id": "rs", "summary": [], "encrypted_content": "x" * 200_000}
     model.play(response(reasoning, CALL), response(message("Let me see.", phase="commentary"), message(WORDS)))
-    assert Assistant(workspace).ask(QUESTION).text.startswith(f"Germany has {germans} clients.")
+    assert Assistant(workspace).ask(QUESTION).text.startswith(f"Germany has {germans} [a] clients.")
     assert [(request.path, request.body["store"]) for request in model.requests] == [(path, False)] * 2
     last = model.requests[-1].body
     assert last["input"][2:4] == [reasoning, CALL]
@@ -144,7 +144,7 @@ def test_a_reply_that_azure_filtered_is_called_so(ask, configure, model):
 
 def test_a_passing_failure_is_tried_once_more(ask, model, germans):
     answer = ask(QUESTION, Failure(429, retry_after="1"), COUNT, Failure(503), WORDS)
-    assert answer.text.startswith(f"Germany has {germans} clients.")
+    assert answer.text.startswith(f"Germany has {germans} [a] clients.")
     assert model.requests[0].body == model.requests[1].body
 
 

@@ -14,8 +14,8 @@ import pytest
 
 from assistant.assistant import Assistant
 from assistant.hosted import exchange
-from assistant.hosted.schemas import tool_schemas
 from tools.caller import OPERATOR
+from tools.registry import all_tools
 
 pytestmark = pytest.mark.heavy
 
@@ -141,7 +141,7 @@ def test_a_real_server_takes_every_schema_a_call_and_its_result(url, log, worksp
     (turn,) = assistant.turns(OPERATOR, "llama")
     system, question, call, result, *_ = turn.sent
     assert [message["role"] for message in (system, question, call, result)] == ["system", "user", "assistant", "tool"]
-    assert call["tool_calls"][0]["function"]["name"] in {schema["name"] for schema in tool_schemas()}
+    assert call["tool_calls"][0]["function"]["name"] in all_tools()
     assert result["tool_call_id"] == call["tool_calls"][0]["id"]
     assert "T1" in json.loads(result["content"])
     # The model's words are junk, so it ends in the plain rendering or at the limit on steps, never in an HTTP error.

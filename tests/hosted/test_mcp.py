@@ -33,8 +33,9 @@ def got(workspace):
     return anyio.run(session, workspace.folder)
 
 
-def test_every_tool_is_offered_as_read_only(got):
-    assert [tool.name for tool in got["tools"]] == list(all_tools())
+def test_the_tools_that_the_data_supports_are_offered_whole_and_as_read_only(got):
+    schemas = {tool.name: tool.input_schema for tool in got["tools"]}
+    assert "client_history" in all_tools().keys() - schemas.keys() and "Condition" in schemas["what_if"]["$defs"]
     assert all(tool.annotations.read_only_hint and tool.description for tool in got["tools"])
 
 

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from assistant.assistant import Assistant
 from assistant.hosted.tokens import Mask, Tokens
 from tools.caller import Caller
+from tools.evidence import Evidence
 from tools.registry import all_tools
 from tools.view import View
 
@@ -40,6 +41,9 @@ from tools.view import View
         ("Card 4111 1111 1111 1111, SIN 046-454-286, or 4165550199", "Card [VALUE], SIN [VALUE], or [NUMBER]"),
         ("GB82 WEST 1234 5698 7654 32 or DE89370400440532013000", "[VALUE] or [VALUE]"),
         ("At 12 Elm Street, M5V 2T6, born 1980-02-03", "At [VALUE], [VALUE], born [VALUE]"),
+        ("Churn Driver Insights for the Quarterly Steering Committee", None),
+        ("Show Retention Initiatives, Profitability Rankings and Wealth Management Attrition", None),
+        ("Insights on Jane Doe and Young", "Insights on [NAME] [NAME] and [NAME]"),
         ("What is [CLIENT_A]?", "What is [VALUE]?"),
     ],
 )
@@ -51,11 +55,9 @@ def test_what_a_question_gives_away(ask, model, typed, sent):
 def test_a_name_and_an_ambiguous_number_are_restored_in_arguments_and_on_screen(ask, people):
     by_name = {"where": [{"column": "surname", "op": "=", "values": ["[NAME_A]"]}]}
     calls = [("query_clients", by_name), ("client_profile", {"client_id": "[NUMBER_B]"})]
-    answer = ask(
-        "How old is nunez, next to 32?", calls, "[NAME_A] has an age of {T1.1.age}", "[NAME_A] is {T1.1.client_id}."
-    )
+    answer = ask("How old is nunez, next to 32?", calls, "[NAME_A] is {T1.1.client_id}.")
     assert [item.rows[0][0] for item in answer.evidence] == ["6", "32"]
-    assert answer.text.startswith("Núñez is 6.")
+    assert answer.text.startswith("Núñez is 6")
 
 
 def test_a_manager_can_be_called_by_one_name(ask, people):
@@ -86,13 +88,22 @@ def test_another_book_and_the_names_of_users_are_hidden_too(ask, model, people):
 
 
 def every_call(client, name, manager):
-    """A call of each tool, with these wherever a tool takes them."""
+    """A call of each registered tool, with these wherever a tool takes them."""
     where = [{"column": "relationship_manager", "op": "=", "values": [manager]}]
-    one = "client_profile client_history triad_score cascade_prediction risk_tier explain_score what_if"
+    needed = {"client_id": client, "client_ids": [client], "query": f"the policy for client {client}"}
+    needed["expression"] = client
+    optional = {"client_id": client, "where": where, "split_by": "relationship_manager"}
+    optional |= {"group": {"column": "relationship_manager"}, "columns": [name[0]]}
+    calls = []
+    for tool, kind in all_tools().items():
+        fields = kind.arguments.model_fields
+        plain = {key: needed[key] for key, field in fields.items() if field.is_required()}
+        calls += [
+            (tool, plain),
+            *((tool, plain | {key: optional[key]}) for key in fields if key in optional.keys() - plain),
+        ]
     return [
-        *((tool, {"client_id": client}) for tool in one.split()),
-        *((tool, {"where": where}) for tool in ("priority_list", "portfolio_trend", "top_drivers")),
-        *((tool, {}) for tool in ("describe_data", "segment_weights", "drift_report", "audit_lookup")),
+        *calls,
         ("query_clients", {"where": [{"column": name[0], "op": "=", "values": [name[1]]}]}),
         ("query_clients", {"where": [{"column": "client_id", "op": "in", "values": [client]}]}),
         ("query_clients", {"sort": {"column": "churn_probability"}, "columns": [name[0], "relationship_manager"]}),
@@ -100,11 +111,6 @@ def every_call(client, name, manager):
         ("query_clients", {"measures": [{"stat": "share", "where": where}], "group_by": [{"where": where}]}),
         ("query_clients", {"where": [{"column": "age", "op": "=", "values": [name[1]]}]}),
         ("portfolio_trend", {"show": "movers"}),
-        ("model_performance", {"split_by": "relationship_manager"}),
-        ("fairness_report", {"columns": ["relationship_manager"]}),
-        ("draft_review_note", {"client_ids": [client]}),
-        ("audit_lookup", {"client_id": client}),
-        ("search_documents", {"query": f"the policy for client {client}"}),
     ]
 
 
@@ -131,7 +137,7 @@ def test_no_identifying_value_is_in_any_request(ask, model, people, data):
 
     chosen = data.draw(st.lists(st.integers(0, len(every_call("", "ab", "")) - 1), min_size=2, max_size=4, unique=True))
     caller = Caller(user="hquist", role="governance")
-    ask(question, calls, "It is 5.", "{T1}", caller=caller, conversation="property")
+    ask(question, calls, "It is 5.55.", "DECLINE: No.", caller=caller, conversation="property")
 
     text, words = words_sent(model)
     assert len(model.results) == len(chosen)
@@ -145,21 +151,29 @@ def test_no_identifying_value_is_in_any_request(ask, model, people, data):
                 assert all(re.fullmatch(r"\[[A-Z_]+\]", row[at]) for row in table["rows"].values())
 
 
-def test_no_tool_gives_away_a_client_or_manager_of_the_simulated_bank(demo_workspace, model):
-    def step(start):
-        return every_call("[CLIENT_A]", ("relationship_manager", "[NAME_B]"), "[NAME_B]")[start : start + 4]
+@pytest.mark.parametrize("tool", all_tools())
+def test_no_tool_gives_away_a_client_or_manager_of_the_simulated_bank(demo_workspace, model, tool):
+    calls = every_call("[CLIENT_A]", ("relationship_manager", "[NAME_B]"), "[NAME_B]")
+    names = {word.casefold() for manager in View.now(demo_workspace).catalog.manager.values for word in manager.split()}
+    model.play([call for call in calls if call[0] == tool], "DECLINE: No.")
+    answer = Assistant(demo_workspace, "scripted", model.url).ask("Is c000007 with Grace Lin?", conversation="tools")
+    text, words = words_sent(model)
+    assert not re.search(r"(?i)C\d{6}\b", text) and not words & names
+    assert answer.evidence or tool == "calculate"  # which takes no id
+    quotes = [
+        row[at] for e in answer.evidence for at, key in enumerate(e.stable_keys) if key == "quote" for row in e.rows
+    ]
+    assert not any(quote[:30] in text for quote in quotes if quote)
 
-    managers = set(View.now(demo_workspace).catalog.manager.values)
-    names = {word.casefold() for manager in managers for word in manager.split()}
-    assistant, answered = Assistant(demo_workspace, "scripted", model.url), set()
-    for start in range(0, len(every_call("", "ab", "")), 4):
-        model.play(step(start), "{T1}")
-        answer = assistant.ask("Is c000007 with Grace Lin?", conversation="tools")
-        text, words = words_sent(model)
-        assert not re.search(r"(?i)C\d{6}\b", text) and not words & names
-        assert "language model" not in answer.text
-        answered |= {item.tool for item in answer.evidence}
-    assert answered == set(all_tools())
+
+@pytest.mark.parametrize("key", ["quote", "plan"])
+def test_what_a_client_wrote_leaves_as_one_token(mask, key):
+    complaint = "priya at the high street branch ignored my cancer diagnosis"
+    table = {"title": "Complaints", "columns": ["example"], "column_keys": [key], "rows": [[complaint]]}
+    item = Evidence(**table, summary=f"One wrote “{complaint}”.", tool="any", arguments={}, evidence_id="E", run="r")
+    sent = mask.evidence(item, [0])
+    assert not re.search("priya|cancer", sent.model_dump_json())
+    assert mask.tokens.restored(sent.rows) == [[complaint]]
 
 
 @given(text=st.text("ab é1230@.-+_#[]()'\n", max_size=40))

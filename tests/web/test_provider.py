@@ -16,6 +16,7 @@ from assistant.web.server import create_app
 from churn_engine.workspace.workspace import Workspace
 
 KEY, OTHER_KEY = (RSAKey.generate_key(parameters={"kid": "one"}) for _ in range(2))
+OBJECT_ID = "00aa00aa-bb11-cc22-dd33-44ee44ee44ee"
 provider = FastAPI()
 
 
@@ -23,6 +24,7 @@ provider = FastAPI()
 def configuration(request: Request):
     issuer = str(request.base_url).rstrip("/")
     ends = {"authorization_endpoint": "/authorize", "token_endpoint": "/token", "jwks_uri": "/keys", "issuer": ""}
+    ends["userinfo_endpoint"] = "/userinfo"
     return {name: issuer + path for name, path in ends.items()} | {"id_token_signing_alg_values_supported": ["RS256"]}
 
 
@@ -47,8 +49,16 @@ async def token(request: Request):
     key, now = faults.pop("key", KEY), int(time.time())
     claims = {"iss": configuration(request)["issuer"], "aud": "churn", "sub": "7", "iat": now, "exp": now + 60}
     claims |= {"nonce": asked["nonce"], "email": "Ana@bank.example", "email_verified": True}
-    signed = jwt.encode({"alg": "RS256", "kid": "one"}, claims | faults, key)
+    provider.state.userinfo = faults.pop("userinfo", {})
+    sent = {name: value for name, value in (claims | faults).items() if value is not None}
+    signed = jwt.encode({"alg": "RS256", "kid": "one"}, sent, key)
     return {"access_token": "opaque", "token_type": "Bearer", "id_token": signed}
+
+
+@provider.get("/userinfo")
+def userinfo(request: Request):
+    assert request.headers["authorization"] == "Bearer opaque"
+    return {"sub": "7", "email": "Ana@bank.example"} | provider.state.userinfo
 
 
 @pytest.fixture(scope="module")
@@ -56,6 +66,7 @@ def app(tmp_path_factory, cli, serve):
     folder = tmp_path_factory.mktemp("provider")
     cli("users", "oidc", "--issuer", serve(provider), "--client-id", "churn", "--workspace", folder)
     cli("users", "add", "ana@bank.example", "--role", "analyst", "--oidc", "--workspace", folder)
+    cli("users", "add", "eve@bank.example", "--role", "analyst", "--provider-id", OBJECT_ID, "--workspace", folder)
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("OIDC_CLIENT_SECRET", "hush")
         return serve(create_app(Workspace(folder), "127.0.0.1"))
@@ -88,6 +99,34 @@ def test_only_a_sound_token_for_a_listed_user_signs_in(app, client, faults, stat
     http = client(app)
     assert http.get("/sign-in/provider", follow_redirects=True).status_code == status
     assert http.get("/data").status_code == (401 if faults else 200)
+
+
+@pytest.mark.parametrize(
+    ("userinfo", "status"),
+    [
+        ({"email_verified": True}, 200),
+        ({"email_verified": False}, 403),
+        ({"email_verified": True, "sub": "another"}, 401),
+        ({"email_verified": True, "email": "stranger@bank.example"}, 403),
+    ],
+)
+def test_okta_says_only_at_userinfo_whether_an_address_is_verified(app, client, userinfo, status):
+    provider.state.faults = {"email_verified": None, "userinfo": userinfo}
+    assert client(app).get("/sign-in/provider", follow_redirects=True).status_code == status
+
+
+@pytest.mark.parametrize(
+    ("claims", "status", "shown"),
+    [
+        ({"oid": OBJECT_ID, "email": None}, 200, "eve@bank.example"),
+        ({"oid": "unlisted", "email": "eve@bank.example"}, 403, "--provider-id unlisted"),
+        ({"oid": "unlisted", "email": "eve@bank.example", "email_verified": True}, 403, "has no access"),
+    ],
+)
+def test_entra_verifies_no_address_so_its_users_are_known_by_object_id(app, client, claims, status, shown):
+    provider.state.faults = {"email_verified": None, **claims}
+    page = client(app).get("/sign-in/provider?next=/data", follow_redirects=True)
+    assert page.status_code == status and shown in page.text
 
 
 def test_a_providers_user_has_no_password(app, client):

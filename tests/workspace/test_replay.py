@@ -21,6 +21,7 @@ OF_EARLIER = ("model_performance", "priority_list", "audit_lookup")
 def calls_about(client):
     """Each tool, and each of its modes that samples, reads the records or runs a model."""
     needed = {"client_id": client, "client_ids": [client], "query": "May scores be used for lending?"}
+    needed["expression"] = "1 / 3"
     calls = [
         (tool, {name: needed[name] for name, field in kind.arguments.model_fields.items() if field.is_required()})
         for tool, kind in all_tools().items()

@@ -2,6 +2,7 @@
 
 const WAITING = '<p class="waiting">Working on it…</p>';
 const NO_ANSWER = '<div class="ours"><p class="notice bad" role="alert">No answer came. The app may have stopped, or your session ended. Reload the page.</p></div>';
+const STEPS_EVERY_MS = 700;
 const message = (role, text) => ({ role, content: [{ type: "text", text }], metadata: null });
 const isWaiting = ({ content }) => content[0].text === WAITING;
 
@@ -24,6 +25,7 @@ window.chat = {
     if (unnamed) Object.assign(unnamed, { textContent: question, title: question, hidden: false });
     const asText = Object.assign(document.createElement("span"), { textContent: question }).innerHTML;
     chat.showLatest();
+    chat.watching ??= setTimeout(showSteps, STEPS_EVERY_MS);
     const draft = chat.draft ?? "";
     chat.draft = "";
     return [draft, question, [...(messages ?? []), message("user", asText), message("assistant", WAITING)]];
@@ -47,6 +49,33 @@ window.chat = {
     setTimeout(() => [...document.querySelectorAll("#messages .user-row")].at(-1)?.scrollIntoView({ block: "start" }), 100);
   },
 };
+
+// Lists a language model's steps under the question, for as long as its answer is awaited.
+async function showSteps() {
+  const waiting = document.querySelector("#messages .waiting");
+  if (!waiting) return (chat.watching = null);
+  const query = new URLSearchParams({ conversation: new URL(location).searchParams.get("c") });
+  const steps = await fetch(`/steps?${query}`).then((reply) => reply.json()).catch(() => []);
+  const lines = steps.map((textContent) => Object.assign(document.createElement("span"), { textContent, className: "step" }));
+  if (lines.length) waiting.replaceChildren(...lines, "Working on it…");
+  chat.watching = setTimeout(showSteps, STEPS_EVERY_MS);
+}
+
+// A figure in a language model's words leads to its cell. A single wide row runs down the page, with no headings.
+addEventListener("click", (event) => {
+  const figure = event.target.closest?.("a.cited");
+  if (!figure) return;
+  event.preventDefault();
+  const table = figure.closest("article").querySelector(`[data-evidence="${figure.dataset.cites}"] table`);
+  if (!table) return;
+  const [row, column] = figure.dataset.cell.split(",");
+  const { rows } = table.tBodies[0];
+  const cell = row && (table.tHead ? rows[row].cells[column] : rows[column].cells[1]);
+  document.querySelector("#messages .pointed")?.classList.remove("pointed");
+  if (cell) cell.classList.add("pointed");
+  table.closest("details")?.setAttribute("open", "");
+  (cell || table).scrollIntoView({ block: "nearest", inline: "nearest" });
+});
 
 // A part of a reading asks its question through the box, and hands back whatever was being typed there.
 async function askFromReading({ target, type }) {

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from assistant.hosted.directory import WORD, Directory, Kind, Known, folded
-from assistant.hosted.words import words
+from assistant.hosted.words import looks_ordinary, words
 
 TOKEN = re.compile(r"\[(?:CLIENT|NAME|VALUE|NUMBER)_[A-Z_]+\]")
 CONTACT_DETAILS = re.compile(
@@ -103,7 +103,10 @@ class _Reading:
 
     def _is_strange(self, at: int) -> bool:
         """An unknown word with a capital, as each half of "Jane Doe" is."""
-        return len(self._key(at)) > 1 and self.words[at][0].istitle() and self._key(at) not in self.known.everyday
+        key = self._key(at)
+        if len(key) < 2 or not self.words[at][0].istitle() or key in self.known.everyday:
+            return False
+        return self.known.directory.longest([key], 0) is not None or not looks_ordinary(key)
 
     def _has_own_capital(self, at: int) -> bool:
         """One that neither the word nor the start of a sentence explains."""

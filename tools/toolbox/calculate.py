@@ -1,0 +1,57 @@
+"""Arithmetic on figures, so that a language model need do none."""
+
+import ast
+import math
+import operator
+import re
+from collections.abc import Callable
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from churn_engine.errors import UserError
+from churn_engine.wording import shown
+from tools.evidence import Finding
+from tools.tool import tool
+from tools.view import View
+
+OPERATORS: dict[type[ast.operator], Callable[[float, float], float]] = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Div: operator.truediv,
+}
+NUMBER = re.compile(r"[0-9]*\.?[0-9]+(?:e[-+]?[0-9]+)?")
+ONLY_ARITHMETIC = "Write the expression with numbers, brackets and + - * / alone."
+
+
+@tool()
+def calculate(
+    view: View,
+    expression: Annotated[str, Field(max_length=500)],
+    show_as: Literal["number", "percent", "points", "money"] = "number",
+) -> list[Finding]:
+    """Arithmetic (+ - * /) on figures that other tools gave. Rates are fractions: never multiply by 100."""
+    try:
+        result = _value(ast.parse(expression.strip(), mode="eval").body)
+    except (SyntaxError, ValueError) as error:
+        raise UserError(ONLY_ARITHMETIC) from error
+    except ArithmeticError:
+        result = math.nan
+    if not math.isfinite(result):
+        raise UserError("That has no result: it divides by zero, or is too large.")
+    working = NUMBER.sub(lambda number: shown(float(number[0])), " ".join(expression.split())).replace("*", "×")
+    summary = f"{working} = {shown(result, show_as)}."
+    table = {"columns": ["result"], "rows": [[result]], "formats": [show_as]}
+    return [Finding(title=working, summary=summary, **table)]
+
+
+def _value(node: ast.expr) -> float:
+    match node:
+        case ast.Constant(value=int() | float() as number):
+            return float(number)
+        case ast.UnaryOp(op=ast.USub(), operand=operand):
+            return -_value(operand)
+        case ast.BinOp(left=left, op=op, right=right) if type(op) in OPERATORS:
+            return OPERATORS[type(op)](_value(left), _value(right))
+    raise UserError(ONLY_ARITHMETIC)
