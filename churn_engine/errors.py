@@ -11,6 +11,10 @@ class Unsupported(UserError):
     """The data cannot support a model or a question. The message says what it would need."""
 
 
+class TryAgain(UserError):
+    """Something outside is busy or out of reach, so the same command may work later."""
+
+
 def problems(error: ValidationError) -> str:
     """What is wrong with a value, in one line."""
     return "; ".join(f"{'.'.join(map(str, problem['loc']))}: {problem['msg']}" for problem in error.errors()) + "."

@@ -20,6 +20,7 @@ from tools.evidence import Chart, Finding, plain
 
 DISCUSSABLE, FIXED, PRIVATE = "can be discussed", "cannot be changed", "not to be quoted"
 ASSOCIATION = "Reasons are associations that the model found in past data. They do not show why a client acts."
+SIMILAR_CLIENTS = "how often clients with similar engagement left"
 SPOKEN_REASONS = 3
 SHOWN_REASONS = 8
 FAINTEST_SHARE = 0.03  # of all of a client's effects: anything less is not worth saying
@@ -118,7 +119,7 @@ def value_words(value: Any, feature: Feature) -> str:
 def input_words(name: str, features: Features, client: Mapping[str, Any]) -> str:
     """As in "age (52)", "not having a credit card" or "balance in savings down 1,200 over 3 months"."""
     if name == NEIGHBOURS:
-        return "how often clients with similar engagement left"
+        return SIMILAR_CLIENTS
     return stated(features.described[name], input_value(name, features, client))
 
 

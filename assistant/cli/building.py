@@ -19,8 +19,6 @@ from assistant.cli.options import (
 from churn_engine.errors import UserError
 
 if TYPE_CHECKING:
-    import pandas as pd
-
     from churn_engine.workspace.run import Run
     from churn_engine.workspace.workspace import Workspace
 
@@ -95,23 +93,16 @@ def score(path: Path, output: Path, folder: Path, accept: bool) -> None:
     from churn_engine.workspace.exports import check_suffix
     from churn_engine.workspace.gate.objections import Consent
     from churn_engine.workspace.scoring import score_file
+    from tools.audit.way_out import write_table
 
     check_suffix(output.suffix)
     if output.exists() and (output.samefile(path) or output.resolve().is_relative_to(path.resolve())):
         raise UserError("The output would replace a file of the input. Name another file.")
     workspace = open_workspace(folder)
     run = workspace.run()
-    _write(workspace, "score", score_file(run, path, workspace.settings(), Consent(accept=accept)), output, run)
-
-
-@click.command()
-@click.argument("file", type=NEW_FILE)
-@workspace_option
-def export(file: Path, folder: Path) -> None:
-    """Write a row per client for the latest month, as .csv, .xlsx or .parquet."""
-    workspace = open_workspace(folder)
-    run = workspace.run()
-    _write(workspace, "export", run.export(), file, run)
+    table = score_file(run, path, workspace.settings(), Consent(accept=accept))
+    write_table(workspace, "score", table, output)
+    click.echo(f"Wrote {len(table):,} rows from {run.id} to {output}.")
 
 
 @click.command()
@@ -128,13 +119,6 @@ def compare(folder: Path) -> None:
         click.echo(f"The models are compared on training's sample: about {run.sample_share:.1%} of the clients.\n")
     for table in comparison(run):
         click.echo(f"{aligned(table)}\n")
-
-
-def _write(workspace: "Workspace", command: str, table: "pd.DataFrame", file: Path, run: "Run") -> None:
-    from tools.audit.way_out import write_table
-
-    write_table(workspace, command, table, file)
-    click.echo(f"Wrote {len(table):,} rows from {run.id} to {file}.")
 
 
 def _summary(run: "Run") -> str:

@@ -7,9 +7,13 @@ from typing import Any
 
 import click
 
-from assistant.cli import asking, auditing, building, refreshing, runs, serving, spark, users
+from assistant.cli import asking, auditing, building, exporting, refreshing, runs, serving, spark, users
 from assistant.cli.options import DEFAULT_WORKSPACE, open_workspace
-from churn_engine.errors import UserError
+from churn_engine.errors import TryAgain, UserError
+from churn_engine.workspace.gate.objections import Stopped
+
+# For a scheduler. Any other mistake exits with 1, and a wrong command line with 2.
+EXIT_CODES = {Stopped: 3, TryAgain: 75}
 
 
 class Commands(click.Group):
@@ -19,7 +23,9 @@ class Commands(click.Group):
         try:
             return super().invoke(ctx)
         except UserError as error:
-            raise click.ClickException(str(error)) from error
+            failure = click.ClickException(str(error))
+            failure.exit_code = EXIT_CODES.get(type(error), 1)
+            raise failure from error
         except BrokenPipeError:
             raise
         except OSError as error:
@@ -49,7 +55,7 @@ def main(ctx: click.Context) -> None:
 
 for command in (
     *(building.demo, building.build, refreshing.refresh, building.retrain, spark.spark, runs.runs),
-    *(building.score, building.export, building.compare),
+    *(building.score, exporting.export, building.compare),
     *(asking.ask, serving.serve, serving.mcp, auditing.audit, users.users),
 ):
     main.add_command(command)

@@ -30,9 +30,17 @@ BANK_WIDE = ("/governance", "/log", "/data")
 FAILED = "Something went wrong. The server's output has the details."
 # What each role may do. Which rows it sees is the view's concern.
 RIGHTS: dict[CallerRole, set[str]] = {
-    "operator": {"record contacts", "read notes", "write notes", "review models", "load data", "export the log"},
+    "operator": {
+        "record contacts",
+        "read notes",
+        "write notes",
+        "review models",
+        "load data",
+        "run campaigns",
+        "export the log",
+    },
     "relationship": {"record contacts"},
-    "analyst": {"record contacts", "read notes", "write notes", "review models", "load data"},
+    "analyst": {"record contacts", "read notes", "write notes", "review models", "load data", "run campaigns"},
     "governance": {"read notes", "review models", "export the log"},
 }
 

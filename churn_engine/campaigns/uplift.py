@@ -117,15 +117,24 @@ class Uplift:
         matrix = self.encoding_.matrix(clients)
         return np.asarray(np.mean([learner.predict(matrix) for learner in self._learners], axis=0))
 
+    def leading_columns(self, most: int = 2) -> list[str]:
+        """Those with the steepest slopes in the lasso, if any has one."""
+        slopes = np.abs(np.mean([learner.line.coef_ for learner in self._learners], axis=0))
+        by_column = pd.Series(slopes).groupby(self.encoding_.sources).sum()
+        return list(by_column[by_column > by_column.max() / 3].nlargest(most).index)
+
     def places(self, scores: Numbers) -> Numbers:
         """From 0 for the lowest score to 1, within each fold: the folds' models differ in level."""
         return np.asarray(pd.Series(scores).groupby(self.folds_).rank(pct=True))
 
     @property
+    def beats_chance(self) -> bool:
+        """Whether the area under its Qini curve exceeds that of a random order, beyond chance."""
+        return self._errors(self.places(self.uplift_)) >= needed(2)
+
+    @property
     def beats_risk(self) -> bool:
-        """Whether the area under its Qini curve exceeds both that of risk and that of a random order, beyond chance."""
-        own, rival = self.places(self.uplift_), self.places(self.risk_)
-        return min(self._errors(own - rival), self._errors(own)) >= needed(2)
+        return self.beats_chance and self._errors(self.places(self.uplift_) - self.places(self.risk_)) >= needed()
 
     def _errors(self, weights: Numbers) -> float:
         gains = (weights - weights.mean()) * (self._signal - self._signal.mean())

@@ -37,6 +37,9 @@ class Concerned:
         with suppress(UserError, LookupError, TypeError, AttributeError):  # a damaged entry can hold anything
             if entry.kind == "note":
                 return self._notes.setdefault(entry.subject, set(clients_in(entry.data.get("draft"))))
+            if entry.kind == "campaign":
+                lists = (self._view.content(entry.data[group]) for group in ("treated", "control"))
+                return {client for ids in lists for client in ids.decode().splitlines()}
             if entry.kind == "turn":
                 named = clients_in([entry.data[part] for part in ("calls", "failed_calls", "evidence")])
                 return {*named, *self.exported(entry)}

@@ -69,3 +69,15 @@ def write_table(workspace: Workspace, command: str, table: pd.DataFrame, file: P
         WayOut(workspace, view, f"[{command}] {file.name}").log(
             f"{counted(len(table), 'row')}.", clients=table["client_id"].tolist(), files={file.name: digest(content)}
         )
+
+
+def write_to_database(
+    way_out: WayOut, rows: pd.DataFrame, url: str, table: str, password_variable: str | None, *, keep_others: bool
+) -> None:
+    """The rows are committed only once they are logged."""
+    from churn_engine.workspace.database_export import writing  # SQLAlchemy is slow to import
+
+    if way_out.view.manifest.settings.simulation:
+        rows = rows.assign(simulated=True)
+    with writing(rows, url, table, password_variable, keep_others=keep_others):
+        way_out.log(f"{counted(len(rows), 'row')}.", clients=rows["client_id"].tolist())

@@ -23,7 +23,7 @@ COLUMNS = ["answer_id", "at", "user", "question", "status", "tool calls", "evide
 # A log of lookups would otherwise hold each earlier answer again and again.
 TEXT_SHOWN = 300
 RECORDED = "recorded"
-Kind = Literal["turn", "export", "contact", "note", "run"]
+Kind = Literal["turn", "export", "contact", "note", "run", "campaign"]
 EVERY_KIND = Upgrade(
     "0.1.0",
     arguments=lambda _view, logged: {**logged, "kind": "turn"},

@@ -10,6 +10,7 @@ from pyarrow import csv
 
 from churn_engine.cascade.outflows import PRODUCTS
 from churn_engine.data.bank import TABLES
+from churn_engine.data.simulator.campaign import draw_campaign
 from churn_engine.data.simulator.ledger import keep_ledger
 from churn_engine.data.simulator.lives import Lives, draw_lives
 from churn_engine.data.simulator.settings import MARKER, Simulation
@@ -49,6 +50,7 @@ def _drawn(simulation: Simulation) -> dict[str, pd.DataFrame]:
         "context": lives.market.set_index("month").reset_index(),
         "literacy": draw_survey(lives, rng),
         "calls": draw_calls(lives, rng),
+        "campaigns": draw_campaign(lives, simulation.seed),
     }
 
 

@@ -49,7 +49,7 @@ def draw_lives(simulation: Simulation) -> Lives:
     holdings, market = draw_holdings(people, rng), _draw_market(simulation.months, rng)
     mood, phase, pays_fee = _draw_states(people, market, rng)
     arrived = np.arange(simulation.months)[:, None] >= people["joins"].to_numpy()
-    quits = arrived & (rng.random(mood.shape) < _chance_of_leaving(people, holdings, mood, phase))
+    quits = arrived & (rng.random(mood.shape) < chance_of_leaving(people, holdings, mood, phase))
     present = arrived & (quits.cumsum(axis=0) - quits == 0)
     numbers = np.argsort(np.argsort(quits.any(axis=0), kind="stable")) + 1  # those still clients come first
     ids = pd.array([f"C{number:06d}" for number in numbers], dtype="str")
@@ -104,7 +104,7 @@ def _draw_states(people: pd.DataFrame, market: pd.DataFrame, rng: Generator) -> 
     return tuple(np.array(series) for series in zip(*states[WARM_UP_MONTHS:], strict=True))
 
 
-def _chance_of_leaving(people: pd.DataFrame, holdings: np.ndarray, mood: np.ndarray, phase: np.ndarray) -> np.ndarray:
+def chance_of_leaving(people: pd.DataFrame, holdings: np.ndarray, mood: np.ndarray, phase: np.ndarray) -> np.ndarray:
     tenure = np.maximum(np.arange(len(mood))[:, None] - people["joins"].to_numpy(), 0)
     products = (holdings > 0).sum(axis=1)
     disposition = -1.8 * (people["literacy"] - 0.5) + 0.3 * people["restlessness"] - 0.25 * (products - 2.5)

@@ -1,0 +1,78 @@
+"""The Campaigns page: plan one, freeze its list, and see how each turned out."""
+
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Form
+from starlette.responses import Response
+
+from assistant.web.visit import Visit, Visiting, go_to, needs
+from churn_engine.errors import UserError
+from churn_engine.workspace.campaigns import record_stop
+from tools.arguments import Condition
+from tools.campaigns.known import known_campaigns
+from tools.campaigns.launching import fingerprint, launch
+from tools.campaigns.plan import ASSUMED_SAVE_RATE, CampaignPlan, Plan
+from tools.campaigns.running import launched
+from tools.campaigns.worth import ASSUMED_COST
+from tools.toolbox.campaign_result import CampaignResult
+
+router = APIRouter(prefix="/campaigns")
+
+AMOUNTS = ("budget", "capacity", "cost_per_contact", "value_per_client")
+PERCENTS = ("margin", "save_rate", "holdout")
+USUAL_HOLDOUT = "20"
+MAX_CHOICES = 30
+SEPARATOR = "\x1f"  # between a column and a value. No header holds it.
+
+
+@router.get("")
+def campaigns_page(visit: Visiting, name: str = "") -> Response:
+    names = [own.name for own in known_campaigns(visit.view)]
+    chosen = name if name in names else next(iter(names), "")
+    running = {own.name for own in launched(visit.view) if own.is_running(visit.view)}
+    result = visit.show(CampaignResult(campaign=chosen)) if chosen else None
+    return visit.page("campaigns", names=names, chosen=chosen, is_running=chosen in running, result=result)
+
+
+def _typed(visit: Visit) -> CampaignPlan:
+    """A blank field leaves the figure to be assumed."""
+    form = {"holdout": USUAL_HOLDOUT, **visit.request.query_params}
+    given: dict[str, Any] = {name: form[name] for name in AMOUNTS if form.get(name)}
+    for name in (name for name in PERCENTS if form.get(name)):
+        if not form[name].replace(".", "", 1).isdecimal() or float(form[name]) > 100:
+            raise UserError(f"Give the {name.replace('_', ' ')} as a percentage from 0 to 100.")
+        given[name] = float(form[name]) / 100
+    column, _, value = form.get("group", "").partition(SEPARATOR)
+    return CampaignPlan(**given, where=(Condition(column=column, op="=", values=(value,)),) if column else ())
+
+
+@router.get("/plan")
+def plan_page(visit: Visiting) -> Response:
+    given = _typed(visit)
+    panel = visit.show(given)
+    plan = Plan.of(visit.view, given) if panel.evidence else None
+    groups = (own for own in visit.view.catalog if own.kind == "category" and own.role in ("input", "score", "manager"))
+    return visit.page(
+        "campaign_plan",
+        typed={"holdout": USUAL_HOLDOUT, **visit.request.query_params},
+        assumed={"cost_per_contact": f"{ASSUMED_COST:g}", "save_rate": f"{100 * ASSUMED_SAVE_RATE:g}"},
+        groups=[own for own in groups if 1 < len(own.values) <= MAX_CHOICES],
+        separator=SEPARATOR,
+        panel=panel,
+        plan=plan,
+        seen=plan and fingerprint(plan),
+    )
+
+
+@router.post("/launch", dependencies=[needs("run campaigns")])
+def launch_campaign(
+    visit: Visiting, name: Annotated[str, Form()], plan: Annotated[str, Form()], seen: Annotated[str, Form()]
+) -> Response:
+    logged = launch(visit.workspace, visit.caller, name, CampaignPlan.model_validate_json(plan), seen)
+    return go_to("/campaigns", name=logged)
+
+
+@router.post("/stop", dependencies=[needs("run campaigns")])
+def stop_campaign(visit: Visiting, name: Annotated[str, Form()]) -> Response:
+    record_stop(visit.workspace.records, visit.caller.user, name)
+    return go_to("/campaigns", name=name)

@@ -1,0 +1,31 @@
+from playwright.sync_api import expect
+
+from tools.campaigns.running import Running
+from tools.view import View
+
+
+def test_an_analyst_launches_and_a_manager_calls(team, visit, client, demo_workspace):
+    page = visit(team, "ana", "/campaigns")
+    expect(page.get_by_role("region", name="Churn in “Check-in call”")).to_contain_text("held out")
+    page.get_by_role("link", name="Plan a campaign").click()
+    expect(page.get_by_role("region", name="Expected return")).to_contain_text("a contact costs 10")
+    page.get_by_label("Contacts").fill("120")
+    page.get_by_label("Cost per contact").fill("5")
+    page.get_by_role("button", name="Update").click()
+    expect(page.get_by_role("region", name="Expected return")).to_contain_text("hold out 30 more, at a cost of 600")
+    page.get_by_label("Campaign name").fill("<b>Winter</b>")
+    page.get_by_role("button", name="Launch").click()
+    expect(page.get_by_text("It is too early to judge “<b>Winter</b>”")).to_be_visible()
+
+    running, amara = Running.of(View.now(demo_workspace)), client(team, "amara")
+    own = demo_workspace.run().export().query("relationship_manager == 'Amara Okafor'").client_id
+    sheet = amara.get("/book/sheet", params={"capacity": 1000}).text
+    assert {name in sheet for name in own if name in running.treated} == {True}
+    assert {name in sheet for name in own if name in running.held_out} == {False}
+    assert amara.post("/campaigns/stop", data={"name": "<b>Winter</b>"}).status_code == 403
+
+    page.get_by_text("Stop it early").click()
+    page.get_by_role("button", name="Stop the campaign").click()
+    expect(page.get_by_text("Stop it early")).to_have_count(0)
+    entries = demo_workspace.records.entries("campaign")
+    assert [(entry.user, entry.data["action"]) for entry in entries] == [("ana", "launch"), ("ana", "stop")]

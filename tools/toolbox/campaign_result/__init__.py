@@ -1,0 +1,69 @@
+"""Whether a campaign worked, for whom, and what it returned."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from churn_engine.errors import Unsupported, UserError
+from churn_engine.wording import listed
+from tools.analyses.selecting import required_label, tested
+from tools.arguments import Group, PeriodText, Where
+from tools.campaigns.known import Campaign, known_campaigns
+from tools.campaigns.trial import trials
+from tools.campaigns.worth import Economics
+from tools.evidence import Finding
+from tools.query.periods import parse_period
+from tools.tool import tool
+from tools.toolbox.campaign_result.answer import Result
+from tools.view import View
+
+NONE_KNOWN = (
+    "No campaign or call is on record, so there is no effect to measure. Launch one with a holdout on the Campaigns "
+    "page, or add a campaigns table with client_id, campaign and group (treated or control)."
+)
+
+
+class CampaignResult(Economics):
+    campaign: Annotated[str | None, Field(description='A name or treatment, or "calls". Default: the latest')] = None
+    period: PeriodText = None
+    where: Where = ()
+    group: Group | None = None
+
+
+@tool("Did the campaign work?", "Whom did the campaign help?")
+def campaign_result(view: View, arguments: CampaignResult) -> list[Finding]:
+    """A campaign's effect on churn and money against its holdout, its return, and whom it helps. Also logged calls."""
+    label, known = required_label(view.catalog), known_campaigns(view)
+    if not known:
+        raise Unsupported(NONE_KNOWN)
+    if label in tested(view.catalog, arguments.where) or (arguments.group and arguments.group.column == label.name):
+        raise UserError("Who left is the campaign's outcome, so it cannot choose or split its clients.")
+    name, period = arguments.campaign, arguments.period
+    if period and not name and _named(known, period):
+        name, period = period, None
+    fitting = _started_in(view, _named(known, name) if name else known, period)
+    if not fitting:
+        raise UserError(f"No campaign fits {name or period!r}. There is {listed(repr(own.name) for own in known)}.")
+    found = trials(view, fitting[0])
+    found.sort(key=lambda own: not _says(own.treatment, name or ""))
+    return Result(found, arguments, arguments.where).findings(
+        arguments.group, [c for c in known if c is not fitting[0]]
+    )
+
+
+def _says(text: str, name: str) -> bool:
+    return f" {' '.join(name.casefold().split())}" in f" {text.casefold()}"
+
+
+def _named(known: list[Campaign], name: str) -> list[Campaign]:
+    exact = [own for own in known if own.name.casefold() == name.casefold()]
+    return exact or [own for own in known if any(_says(text, name) for text in (own.name, *own.treatments))]
+
+
+def _started_in(view: View, known: list[Campaign], text: str | None) -> list[Campaign]:
+    if text is None:
+        return known
+    if view.manifest.as_of is None:
+        raise UserError("This data has no dates. Name the campaign instead of a period.")
+    period = parse_period(text, view.manifest.as_of)
+    return [own for own in known if own.window and period.first <= own.window.first <= period.last]

@@ -1,0 +1,119 @@
+"""Whom a campaign helped, and whether its groups were alike."""
+
+from typing import Any
+
+import pandas as pd
+
+from churn_engine.campaigns.effects import Effect, effect_on_rate, effects_differ
+from churn_engine.errors import Unsupported, UserError
+from churn_engine.wording import SMALL_GROUP, listed, shown
+from tools.analyses.words import Heading, group_cell, group_heading, group_name, table
+from tools.arguments import Group
+from tools.campaigns.learning import learn
+from tools.campaigns.trial import Trial
+from tools.campaigns.verdicts import interval, points
+from tools.evidence import Chart, Finding, plain
+from tools.groups import natural_order, split_for
+
+TOP = 0.3
+CURVES = {"uplift": "by uplift", "risk": "by risk", "random": "at random"}
+QINI = (
+    "The Qini curve: how many treated clients would have been kept by contacting only the top of each ranking. Each "
+    "client's uplift comes from models that never saw them. Uplift is used only if the area under its curve exceeds "
+    "those of risk and of a random order beyond chance."
+)
+
+
+def effect_headings(trial: Trial) -> list[Heading]:
+    others = "held out" if trial.campaign.has_control else "others"
+    return [
+        Heading("treated", "treated", "count"),
+        Heading("control", others, "count"),
+        Heading("treated_rate", "churn, treated", "percent"),
+        Heading("control_rate", f"churn, {others}", "percent"),
+        Heading("effect", "effect" if trial.is_randomised else "gap", "points"),
+        Heading("low", "95% low", "points"),
+        Heading("high", "95% high", "points"),
+    ]
+
+
+def effect_cells(effect: Effect) -> list[Any]:
+    rates = effect.treated_mean, effect.control_mean
+    return [effect.treated, effect.control, *rates, effect.size, effect.low, effect.high]
+
+
+def by_group(trial: Trial, clients: pd.DataFrame, group: Group) -> Finding:
+    split = split_for(group, trial.view.catalog, bands=4)
+    if split.overlaps:
+        raise UserError("Groups that may overlap cannot be compared here. Ask for each on its own.")
+    parts = clients.groupby(trial.before({"key": split.key})["key"][clients.index].astype(object), dropna=False)
+    found = {
+        plain(key): effect_on_rate(own["left"], own["treated"]) for key, own in parts if own["treated"].nunique() > 1
+    }
+    keys = [int(key) if isinstance(key, float) and key.is_integer() else key for key in found]
+    effects = {key: found[key] for key in sorted(keys, key=natural_order)}
+    large = {key: own for key, own in effects.items() if min(own.treated, own.control) >= SMALL_GROUP}
+    noun, heading = "effect" if trial.is_randomised else "gap", group_heading(split)
+    summary = f"By {split.heading}, the {noun} differs no more than chance would make it."
+    if len(large) < 2:
+        summary = f"By {split.heading}, there are too few clients to compare the {noun}."
+    elif effects_differ(list(large.values())):
+        most, least = (
+            f"{group_name(trial.view, split, key)} ({points(large[key].size)} points, {interval(large[key])})"
+            for key in (pick(large, key=lambda key: large[key].size) for pick in (max, min))
+        )
+        summary = f"The {noun} differs by {split.heading}: it is largest for {most} and smallest for {least}."
+    return table(
+        [heading, *effect_headings(trial)],
+        [[group_cell(split, key), *effect_cells(own)] for key, own in effects.items()],
+        title=f"By {split.heading}",
+        summary=summary,
+        chart=Chart(kind="bar", x=heading.key, y=["effect"], intervals={"effect": ("low", "high")}),
+        notes=["A positive figure is less churn among the treated. Groups with no one to compare with are left out."],
+    )
+
+
+def uplift_finding(trial: Trial) -> Finding:
+    title = "Whom it helps"
+    try:
+        learned = learn(trial)
+    except Unsupported as reason:
+        return Finding(title=title, summary=str(reason), columns=[], rows=[], detail=True)
+    model = learned.model
+    summary = "There is nothing to target: ranking by uplift does not beat ranking by risk beyond chance."
+    if model.beats_risk:
+        tops = (model.top(scores, TOP) for scores in (model.uplift_, model.risk_))
+        own, rival = (points(effect_on_rate(model.left_[top], model.treated_[top]).size) for top in tops)
+        titles = listed(trial.view.catalog[name].title for name in model.leading_columns())
+        summary = (
+            f"It helps some clients more than others{f', going mostly by {titles}' if titles else ''}. On held-out "
+            f"rows, churn fell by {own} points among the top {TOP:.0%} by uplift, against {rival} among the riskiest "
+            f"{TOP:.0%}. So uplift × value is the better ranking."
+        )
+    curves = [Heading(key, f"kept, {how}", "count") for key, how in CURVES.items()]
+    return table(
+        [Heading("share", "share contacted", "percent"), *curves],
+        model.qini().to_numpy().tolist(),
+        title=f"{title}: the Qini curve",
+        summary=summary,
+        chart=Chart(kind="line", x="share", y=list(CURVES)),
+        notes=[QINI],
+    )
+
+
+def balance_finding(trial: Trial) -> Finding:
+    balance, catalog = trial.balance, trial.view.catalog
+    uneven = listed(catalog[name].title for name in balance["column"][balance["uneven"]])
+    summary = f"The groups differed beforehand in {uneven}." if uneven else "The groups were balanced beforehand."
+    rows = [
+        [catalog[name].title + (f": {shown(value, 'text')}" if plain(value) is not None else ""), *figures]
+        for name, value, *figures in balance[["column", "value", "treated", "control", "gap"]].to_numpy()
+    ]
+    return Finding(
+        title="The groups before the campaign",
+        summary=summary if trial.is_randomised and rows else "",
+        columns=["column", "treated, mean", "others, mean", "gap in standard deviations"],
+        formats=["text", "number", "number", "metric"],
+        rows=rows,
+        detail=True,
+    )
