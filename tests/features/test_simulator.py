@@ -113,7 +113,7 @@ def test_the_seed_fixes_the_bank():
 def test_files_are_marked_and_never_replace_real_ones(cli, tmp_path):
     cli("demo", "--files", tmp_path / "demo", "--clients", 20, "--months", 3, "--seed", 7)
     assert json.loads((tmp_path / "demo/SIMULATED.json").read_text()) == {"clients": 20, "months": 3, "seed": 7}
-    assert len(list((tmp_path / "demo").glob("*.csv"))) == 7
+    assert len(list((tmp_path / "demo").glob("*.csv"))) == 8
     write_files(tmp_path / "demo", clients=1, months=1)
     (tmp_path / "clients.csv").write_text("ours")
     with pytest.raises(UserError, match="not simulated"):

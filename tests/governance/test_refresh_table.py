@@ -45,7 +45,8 @@ def test_a_new_table_gets_the_scores_that_score_gives(cli, deliver, small_worksp
     assert "100 new, 100 no longer listed" in deliver(later, "--replace").stdout
     cli("score", tmp_path / "new.csv", "--output", tmp_path / "scored.csv", "--workspace", small_workspace.folder)
     cli("export", tmp_path / "export.csv", "--workspace", small_workspace.folder)
-    assert (tmp_path / "scored.csv").read_text() == (tmp_path / "export.csv").read_text()
+    scored, exported = (pd.read_csv(tmp_path / name, dtype=str) for name in ("scored.csv", "export.csv"))
+    assert scored.equals(exported.iloc[:, :-4])  # without the reasons and the call rank
 
 
 def test_the_same_rows_in_another_order_change_nothing(deliver, small_workspace, later):

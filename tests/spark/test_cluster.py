@@ -136,7 +136,8 @@ def test_the_export_equals_the_local_score_command(workspace, plain, cli, tmp_pa
     local.settings_path.write_text("")
     cli("score", plain, "--output", tmp_path / "local.parquet", "--workspace", local.folder)
     cli("export", tmp_path / "spark.parquet", "--workspace", workspace.folder)
-    assert_same(pd.read_parquet(tmp_path / "spark.parquet"), pd.read_parquet(tmp_path / "local.parquet"))
+    scored = pd.read_parquet(tmp_path / "local.parquet")
+    assert_same(pd.read_parquet(tmp_path / "spark.parquet")[list(scored)], scored)
 
 
 def test_tasks_that_died_half_way_lost_and_doubled_no_row(workspace, deaths, tables, bank):
