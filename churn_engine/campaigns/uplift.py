@@ -2,7 +2,7 @@
 
 The model is an R-learner (Nie and Wager, 2021). What a model of risk leaves unexplained, signed by the client's group,
 is on average that client's effect, so any regression can learn from it. The signal is faint, so the regression is the
-mean of a lasso and a few shallow trees.
+mean of a line, on the columns that a lasso picks, and a few shallow trees.
 """
 
 from dataclasses import dataclass
@@ -22,8 +22,8 @@ Numbers = NDArray[np.float64]
 FOLDS = 5
 FEWEST_IN_GROUP, FEWEST_LEAVERS = 100, 20
 MOST_LEVELS = 20
-LASSO_ERRORS = 1.5  # the standard errors by which a slope is drawn towards zero
-SPLIT_ERRORS = 3.0  # and by which the two sides of a split must differ
+LASSO_ERRORS = 2.75  # the standard errors that a slope must reach to be kept
+SPLIT_ERRORS = 4.0  # and by which the two sides of a split must differ
 TREES = {"max_depth": 2, "eta": 0.15, "max_bin": 16}
 ROUNDS = 20
 
@@ -62,11 +62,14 @@ class _Learner:
     def __init__(self, matrix: Numbers, signal: Numbers) -> None:
         self._centre, self._scale = matrix.mean(axis=0), np.where(matrix.std(axis=0) > 0, matrix.std(axis=0), 1)
         penalty = max(LASSO_ERRORS * signal.std() / np.sqrt(len(signal)), 1e-9)
-        self.line = Lasso(penalty, precompute=True, tol=1e-3).fit((matrix - self._centre) / self._scale, signal)
+        scaled, self._level = (matrix - self._centre) / self._scale, signal.mean()
+        kept = Lasso(penalty, precompute=True, tol=1e-3).fit(scaled, signal).coef_ != 0
+        self.slopes = np.zeros(len(kept))
+        self.slopes[kept] = np.linalg.lstsq(scaled[:, kept], signal, rcond=1e-6)[0]  # the lasso's own are too small
         self._trees = _trees(matrix, signal, gamma=SPLIT_ERRORS**2 * signal.var())
 
     def predict(self, matrix: Numbers) -> Numbers:
-        line = self.line.predict((matrix - self._centre) / self._scale)
+        line = self._level + (matrix - self._centre) / self._scale @ self.slopes
         return np.asarray((line + self._trees.inplace_predict(matrix)) / 2)
 
 
@@ -100,6 +103,8 @@ class Uplift:
             usual = _trees(matrix[~held], self.left_[~held], max_depth=3).inplace_predict(matrix)
             self._learners.append(_Learner(matrix[~held], (weight * (usual - self.left_))[~held]))
             expected[held], self.uplift_[held] = usual[held], self._learners[-1].predict(matrix[held])
+        # A fold that gained more by luck leaves the others less to learn from, which would rank it too low.
+        self.uplift_ += self.uplift_.mean() - pd.Series(self.uplift_).groupby(self.folds_).transform("mean").to_numpy()
         self.risk_ = expected if risk is None else np.asarray(risk, dtype=float)
         self._signal = weight * (expected - self.left_)
         return self
@@ -119,7 +124,7 @@ class Uplift:
 
     def leading_columns(self, most: int = 2) -> list[str]:
         """Those with the steepest slopes in the lasso, if any has one."""
-        slopes = np.abs(np.mean([learner.line.coef_ for learner in self._learners], axis=0))
+        slopes = np.abs(np.mean([learner.slopes for learner in self._learners], axis=0))
         by_column = pd.Series(slopes).groupby(self.encoding_.sources).sum()
         return list(by_column[by_column > by_column.max() / 3].nlargest(most).index)
 

@@ -9,8 +9,7 @@ import pandas as pd
 from churn_engine.errors import Unsupported
 from tools.campaigns.known import known_campaigns
 from tools.campaigns.trial import RISK, Trial, selected, traits, trials
-from tools.filters import not_left_sql
-from tools.sql import sql
+from tools.sql import Sql
 from tools.view import View
 
 if TYPE_CHECKING:
@@ -26,9 +25,8 @@ class Targeting:
     client_ids: pd.Index  # those that it was fitted on
 
     def today(self, view: View) -> pd.Series:
-        """By current client. One who has not changed since the fit gets the score of models that never saw them."""
-        source = sql("clients WHERE {}", not_left_sql(view.catalog))
-        clients = view.frame(*selected(traits(view), source)).set_index("client_id")
+        """By client. One who has not changed since the fit gets the score of models that never saw them."""
+        clients = view.frame(*selected(traits(view), Sql("clients"))).set_index("client_id")
         uplift = pd.Series(self.model.predict(clients) if len(clients) else [], clients.index, float)
         if not view.manifest.has_history:
             uplift.update(pd.Series(self.model.uplift_, self.client_ids))
