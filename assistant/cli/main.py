@@ -23,9 +23,8 @@ class Commands(click.Group):
         try:
             return super().invoke(ctx)
         except UserError as error:
-            failure = click.ClickException(str(error))
-            failure.exit_code = EXIT_CODES.get(type(error), 1)
-            raise failure from error
+            click.ClickException(str(error)).show()
+            ctx.exit(EXIT_CODES.get(type(error), 1))
         except BrokenPipeError:
             raise
         except OSError as error:

@@ -119,6 +119,8 @@ def test_a_single_table_with_a_group_column_teaches_whom_to_contact(cli, ask, fr
     said = " ".join(item.summary for item in ask(engine.workspace, "campaign_result"))
     assert "“Voucher” lowered churn" in said
     assert "going mostly by app" in said
+    voucher = [{"column": "arm", "op": "=", "values": ["Voucher"]}]
+    assert ask(engine.workspace, "campaign_result", where=voucher, group={"column": "arm"})[0].summary in said
     listed = frame(ask(engine.workspace, "campaign_plan", capacity=500)[1]).client_id.astype(int)
     assert table.app[listed].all()
     cli("export", tmp_path / "out.csv", "--workspace", engine.workspace.folder)

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 import pandas as pd
@@ -33,6 +34,7 @@ class Targeting:
         return uplift
 
 
+@lru_cache(maxsize=4)
 def learn(trial: Trial) -> Targeting:
     """Raises `Unsupported` where the campaign was too small."""
     from churn_engine.campaigns.uplift import Uplift

@@ -62,6 +62,15 @@ class Trial:
     campaign: Campaign
     treatment: str
 
+    def __hash__(self) -> int:
+        """Alike for the same rows of the same run, so that what was learned from them is kept between questions."""
+        members = int(pd.util.hash_pandas_object(self.campaign.members).sum())
+        run = self.view.cache_folder, self.view.key.run, self.view.manifest.data_hash, self.view.caller.book
+        return hash((*run, self.campaign.name, self.treatment, members))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Trial) and hash(self) == hash(other)
+
     @cached_property
     def _at_launch(self) -> View | None:
         """A table without months is overwritten, so only the launch's own run has the clients as they were."""

@@ -1,6 +1,7 @@
 """What to do about the reasons that can be acted on, from the bank's playbook."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import pandas as pd
 
@@ -136,7 +137,7 @@ def _for_book(view: View, playbook: Playbook, where: Filter, limit: int | None) 
     headings = [Heading("reason", "main reason", "text"), Heading("clients", "clients", "count")]
     headings += [Heading("leavers", "expected leavers", "about")]
     headings += [Heading("money", f"{balance.title} at risk", "estimate")] if balance else []
-    rows = [
+    rows: list[list[Any]] = [
         [reason, *(own[heading.key] for heading in headings[1:]), *_cells(playbook.play_for(reason))]
         for reason, own in groups.to_dict("index").items()
     ]

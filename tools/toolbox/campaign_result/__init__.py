@@ -4,10 +4,11 @@ from typing import Annotated
 
 from pydantic import Field
 
+from churn_engine.data.tables.campaigns import CONTROL, arm_of
 from churn_engine.errors import Unsupported, UserError
 from churn_engine.wording import listed
 from tools.analyses.selecting import required_label, tested
-from tools.arguments import Group, PeriodText, Where
+from tools.arguments import Condition, Group, PeriodText, Where
 from tools.campaigns.known import Campaign, known_campaigns
 from tools.campaigns.trial import trials
 from tools.campaigns.worth import Economics
@@ -38,6 +39,7 @@ def campaign_result(view: View, arguments: CampaignResult) -> list[Finding]:
         raise Unsupported(NONE_KNOWN)
     if label in tested(view.catalog, arguments.where) or (arguments.group and arguments.group.column == label.name):
         raise UserError("Who left is the campaign's outcome, so it cannot choose or split its clients.")
+    arguments = _without_group_column(known, arguments)
     name, period = arguments.campaign, arguments.period
     if period and not name and _named(known, period):
         name, period = period, None
@@ -49,6 +51,18 @@ def campaign_result(view: View, arguments: CampaignResult) -> list[Finding]:
     return Result(found, arguments, arguments.where).findings(
         arguments.group, [c for c in known if c is not fitting[0]]
     )
+
+
+def _without_group_column(known: list[Campaign], arguments: CampaignResult) -> CampaignResult:
+    """A condition on the column of groups names a treatment, and a split by it is what the answer has anyway."""
+    columns = {own.name.casefold(): own for own in known if own.source == "column"}
+    for test in arguments.where:
+        if isinstance(test, Condition) and test.op in ("=", "in") and (own := columns.get(test.column.casefold())):
+            arms = [arm for value in test.values if (arm := arm_of(own.name, value)) != CONTROL]
+            where = tuple(part for part in arguments.where if part is not test)
+            arguments = arguments.model_copy(update={"where": where, "campaign": next(iter(arms), own.name)})
+    is_by_arm = arguments.group and (arguments.group.column or "").casefold() in columns
+    return arguments.model_copy(update={"group": None}) if is_by_arm else arguments
 
 
 def _says(text: str, name: str) -> bool:
