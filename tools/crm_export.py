@@ -94,11 +94,9 @@ class Export:
         return latest_learned(self.view)
 
     def _uplift(self) -> pd.DataFrame:
-        """Where the model finds no real difference between clients, each gets the campaign's average effect."""
         if self.learned is None:
             return pd.DataFrame({"uplift": pd.Series(index=pd.Index([], dtype="str"), dtype=float)})
-        uplift = self.learned.today(self.view).to_frame("uplift")
-        return uplift if self.learned.model.beats_chance else uplift.assign(uplift=self.learned.trial.effect.size)
+        return self.learned.today(self.view).to_frame("uplift")
 
     def _reasons(self, current: pd.DataFrame) -> pd.DataFrame:
         if "churn" not in self.view.manifest.stages or uses_crm(self.view) or current.empty:

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from churn_engine.analysis.chance import FALSE_FIND_RATE, errors_apart, needed, ratio
 from churn_engine.errors import UserError
 from churn_engine.evaluation.metrics import rate_interval
+from churn_engine.wording import SMALL_GROUP
 
 Z_95 = NormalDist().inv_cdf(0.975)
 NOTABLE_GAP = 0.1  # in standard deviations: the usual mark of imbalance
@@ -81,6 +82,24 @@ def effects_differ(effects: Sequence[Effect]) -> bool:
     return bool(chdtrc(len(effects) - 1, spread) < FALSE_FIND_RATE)
 
 
+def clearest_divide(before: pd.DataFrame, treated: pd.Series, left: pd.Series) -> str | None:
+    """The column along which the effect differs most, if beyond chance among all tried. A number is cut in halves."""
+    tried = []
+    for name, values in before.items():
+        is_number = values.dtype.kind in "iuf" and values.nunique() > 2
+        sides = [values >= values.median()] if is_number else [values.isin([own]) for own in _commonest(values)]
+        for side in sides:
+            if len(sizes := treated.groupby([side, treated]).size()) == 4 and sizes.min() >= SMALL_GROUP:
+                one, other = (effect_on_rate(left[part], treated[part]) for part in (side, ~side))
+                error = math.hypot(one.high - one.low, other.high - other.low) / (2 * Z_95)
+                tried.append((abs(one.size - other.size) / error, str(name)))
+    return max(tried)[1] if tried and max(tried)[0] >= needed(2 * len(tried)) else None
+
+
+def _commonest(values: pd.Series) -> list[object]:
+    return list(values.value_counts().index[:MOST_LEVELS])
+
+
 def balance(before: pd.DataFrame, treated: ArrayLike) -> pd.DataFrame:
     """For each column, or its least even value, both groups' means and their gap in standard deviations.
 
@@ -88,7 +107,7 @@ def balance(before: pd.DataFrame, treated: ArrayLike) -> pd.DataFrame:
     """
     is_treated, rows = np.asarray(treated, dtype=bool), []
     for name, values in before.items():
-        commonest = [] if values.dtype.kind in "biuf" else values.value_counts().index[:MOST_LEVELS]
+        commonest = [] if values.dtype.kind in "biuf" else _commonest(values)
         for value, numbers in [(own, values.isin([own])) for own in commonest] or [(None, values)]:
             known = numbers.notna().to_numpy()
             if numbers.nunique() > 1 and 0 < is_treated[known].mean() < 1:

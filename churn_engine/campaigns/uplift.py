@@ -59,26 +59,41 @@ class Encoding:
 
 
 class _Learner:
-    def __init__(self, matrix: Numbers, signal: Numbers) -> None:
-        self._centre, self._scale = matrix.mean(axis=0), np.where(matrix.std(axis=0) > 0, matrix.std(axis=0), 1)
-        penalty = max(LASSO_ERRORS * signal.std() / np.sqrt(len(signal)), 1e-9)
-        scaled, self._level = (matrix - self._centre) / self._scale, signal.mean()
-        kept = Lasso(penalty, precompute=True, tol=1e-3).fit(scaled, signal).coef_ != 0
+    """Learns the effect as a multiple of `scale`, to which the signal's variance is taken to be proportional."""
+
+    def __init__(self, matrix: Numbers, signal: Numbers, scale: Numbers) -> None:
+        target, weights = signal / scale, scale / scale.mean()
+        self._level, self._centre = np.average(target, weights=weights), np.average(matrix, 0, weights)
+        self._spread = np.maximum(np.sqrt(np.average((matrix - self._centre) ** 2, 0, weights)), 1e-9)
+        rows = (matrix - self._centre) / self._spread * np.sqrt(weights)[:, None]
+        rest = (target - self._level) * np.sqrt(weights)
+        penalty = max(LASSO_ERRORS * rest.std() / np.sqrt(len(rest)), 1e-9)
+        kept = Lasso(penalty, fit_intercept=False, precompute=True, tol=1e-3).fit(rows, rest).coef_ != 0
         self.slopes = np.zeros(len(kept))
-        self.slopes[kept] = np.linalg.lstsq(scaled[:, kept], signal, rcond=1e-6)[0]  # the lasso's own are too small
-        self._trees = _trees(matrix, signal, gamma=SPLIT_ERRORS**2 * signal.var())
+        self.slopes[kept] = np.linalg.lstsq(rows[:, kept], rest, rcond=1e-6)[0]  # the lasso's own are too small
+        self._trees = _trees(matrix, target, weights, gamma=SPLIT_ERRORS**2 * rest.var())
 
-    def predict(self, matrix: Numbers) -> Numbers:
-        line = self._level + (matrix - self._centre) / self._scale @ self.slopes
-        return np.asarray((line + self._trees.inplace_predict(matrix)) / 2)
+    def predict(self, matrix: Numbers, scale: Numbers) -> Numbers:
+        line = self._level + (matrix - self._centre) / self._spread @ self.slopes
+        return np.asarray(scale * (line + self._trees.inplace_predict(matrix)) / 2)
 
 
-def _trees(matrix: Numbers, target: Numbers, **options: float) -> xgb.Booster:
+def _trees(matrix: Numbers, target: Numbers, weights: Numbers | None = None, **options: float) -> xgb.Booster:
     threads = most_threads(matrix.size) or 0
-    rows = xgb.QuantileDMatrix(matrix, target, max_bin=int(TREES["max_bin"]), nthread=threads)
-    return xgb.train(
-        {**TREES, "min_child_weight": max(len(target) // 30, 20), "nthread": threads, **options}, rows, ROUNDS
-    )
+    rows = xgb.QuantileDMatrix(matrix, target, weight=weights, max_bin=int(TREES["max_bin"]), nthread=threads)
+    sizes = {"min_child_weight": max(len(target) // 30, 20), "nthread": threads}
+    return xgb.train({**TREES, **sizes, **options}, rows, ROUNDS)
+
+
+def _scale(risk: ArrayLike | None, usual: float, rows: int) -> Numbers:
+    """The variance of leaving, in proportion to which a constant effect on the log-odds lowers the risk.
+
+    Half of it is from the campaign's `usual` risk, or one leaver with a very low score would outweigh all others.
+    """
+    if risk is None:
+        return np.ones(rows)
+    chance = (np.asarray(risk, dtype=float) + usual) / 2
+    return chance * (1 - chance)
 
 
 class Uplift:
@@ -91,23 +106,31 @@ class Uplift:
         self.random_state = random_state
 
     def fit(self, before: pd.DataFrame, treated: ArrayLike, left: ArrayLike, risk: ArrayLike | None = None) -> Self:
-        """`risk` is the ranking to beat. Without it, one is fitted out of fold."""
+        """`risk` is the ranking to beat, and effects are learned relative to it. Else one is fitted out of fold."""
         self.treated_, self.left_ = np.asarray(treated, dtype=bool), np.asarray(left, dtype=float)
         self.encoding_ = Encoding.of(before)
         self._check()
         matrix, share = self.encoding_.matrix(before), self.treated_.mean()
         self.folds_ = np.random.default_rng(self.random_state).permutation(len(matrix)) % FOLDS
-        weight = (self.treated_ - share) / (share * (1 - share))
+        weight, scale = (self.treated_ - share) / (share * (1 - share)), _scale(risk, self.left_.mean(), len(matrix))
         expected, self.uplift_, self._learners = np.zeros(len(matrix)), np.zeros(len(matrix)), []
         for held in (self.folds_ == fold for fold in range(FOLDS)):
-            usual = _trees(matrix[~held], self.left_[~held], max_depth=3).inplace_predict(matrix)
-            self._learners.append(_Learner(matrix[~held], (weight * (usual - self.left_))[~held]))
-            expected[held], self.uplift_[held] = usual[held], self._learners[-1].predict(matrix[held])
+            usual = self._expected(matrix, ~held, risk)
+            self._learners.append(_Learner(matrix[~held], (weight * (usual - self.left_))[~held], scale[~held]))
+            expected[held], self.uplift_[held] = usual[held], self._learners[-1].predict(matrix[held], scale[held])
         # A fold that gained more by luck leaves the others less to learn from, which would rank it too low.
-        self.uplift_ += self.uplift_.mean() - pd.Series(self.uplift_).groupby(self.folds_).transform("mean").to_numpy()
+        relative = pd.Series(self.uplift_ / scale)
+        self.uplift_ += scale * (relative.mean() - relative.groupby(self.folds_).transform("mean").to_numpy())
         self.risk_ = expected if risk is None else np.asarray(risk, dtype=float)
         self._signal = weight * (expected - self.left_)
         return self
+
+    def _expected(self, matrix: Numbers, known: NDArray[np.bool_], risk: ArrayLike | None) -> Numbers:
+        """Everyone's chance of leaving in either group, as learned from the `known` rows."""
+        if risk is None:
+            return np.asarray(_trees(matrix[known], self.left_[known], max_depth=3).inplace_predict(matrix))
+        scores = np.asarray(risk, dtype=float)
+        return np.asarray(scores * ratio(self.left_[known].mean(), scores[known].mean()))
 
     def _check(self) -> None:
         smaller = min(self.treated_.sum(), (~self.treated_).sum())
@@ -118,9 +141,10 @@ class Uplift:
         if not self.encoding_.sources:
             raise Unsupported("Learning whom it helps needs something that was known of the clients before it.")
 
-    def predict(self, clients: pd.DataFrame) -> Numbers:
-        matrix = self.encoding_.matrix(clients)
-        return np.asarray(np.mean([learner.predict(matrix) for learner in self._learners], axis=0))
+    def predict(self, clients: pd.DataFrame, risk: ArrayLike | None = None) -> Numbers:
+        """Give `risk` if `fit` had it."""
+        matrix, scale = self.encoding_.matrix(clients), _scale(risk, self.left_.mean(), len(clients))
+        return np.asarray(np.mean([learner.predict(matrix, scale) for learner in self._learners], axis=0))
 
     def leading_columns(self, most: int = 2) -> list[str]:
         """Those with the steepest slopes in the lasso, if any has one."""
@@ -133,13 +157,10 @@ class Uplift:
         return np.asarray(pd.Series(scores).groupby(self.folds_).rank(pct=True))
 
     @property
-    def beats_chance(self) -> bool:
-        """Whether the area under its Qini curve exceeds that of a random order, beyond chance."""
-        return self._errors(self.places(self.uplift_)) >= needed(2)
-
-    @property
     def beats_risk(self) -> bool:
-        return self.beats_chance and self._errors(self.places(self.uplift_) - self.places(self.risk_)) >= needed()
+        """Whether the area under its Qini curve exceeds both that of a random order and that of risk, beyond chance."""
+        own = self.places(self.uplift_)
+        return self._errors(own) >= needed(2) and self._errors(own - self.places(self.risk_)) >= needed()
 
     def _errors(self, weights: Numbers) -> float:
         gains = (weights - weights.mean()) * (self._signal - self._signal.mean())

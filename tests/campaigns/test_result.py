@@ -64,7 +64,7 @@ def test_a_past_campaign_is_measured_by_assignment_over_its_horizon(engine, peop
 
 def test_a_group_is_split_by_what_it_was_before(engine, people, ask, frame):
     group, where = {"column": "balance", "bands": [40_000]}, [{"column": "age", "op": ">", "values": [30]}]
-    split = frame(ask(engine.workspace, "campaign_result", period="2025-03", group=group, where=where)[1])
+    split = frame(ask(engine.workspace, "campaign_result", period="2025-03", group=group, where=where)[2])
     rows = people.query("leaves >= 2 and age > 30")
     rates = (rows.leaves <= 3).groupby([rows.balance >= 40_000, rows.treated]).mean().unstack()
     assert split.effect.tolist() == pytest.approx((rates[False] - rates[True]).tolist())
@@ -119,6 +119,7 @@ def test_a_single_table_with_a_group_column_teaches_whom_to_contact(cli, ask, fr
     said = " ".join(item.summary for item in ask(engine.workspace, "campaign_result"))
     assert "“Voucher” lowered churn" in said
     assert "going mostly by app" in said
+    assert "The effect differs by app" in said
     voucher = [{"column": "arm", "op": "=", "values": ["Voucher"]}]
     assert ask(engine.workspace, "campaign_result", where=voucher, group={"column": "arm"})[0].summary in said
     listed = frame(ask(engine.workspace, "campaign_plan", capacity=500)[1]).client_id.astype(int)

@@ -28,10 +28,14 @@ class Targeting:
     def today(self, view: View) -> pd.Series:
         """By client. One who has not changed since the fit gets the score of models that never saw them."""
         clients = view.frame(*selected(traits(view), Sql("clients"))).set_index("client_id")
-        uplift = pd.Series(self.model.predict(clients) if len(clients) else [], clients.index, float)
+        uplift = pd.Series(self.model.predict(clients, _risk(clients)) if len(clients) else [], clients.index, float)
         if not view.manifest.has_history:
             uplift.update(pd.Series(self.model.uplift_, self.client_ids))
         return uplift
+
+
+def _risk(clients: pd.DataFrame) -> pd.Series | None:
+    return clients[RISK].fillna(clients[RISK].mean()).fillna(0.5) if RISK in clients else None
 
 
 @lru_cache(maxsize=4)
@@ -44,8 +48,7 @@ def learn(trial: Trial) -> Targeting:
     moved = trial.balance["column"][~trial.balance["by_chance"]]
     clients = trial.clients if len(trial.clients) <= MOST_ROWS else trial.clients.sample(MOST_ROWS, random_state=seed)
     before = trial.traits.loc[clients.index]
-    risk = before[RISK].fillna(before[RISK].mean()) if RISK in before and before[RISK].count() else None
-    model = Uplift(seed).fit(before.drop(columns=moved), clients["treated"], clients["left"], risk)
+    model = Uplift(seed).fit(before.drop(columns=moved), clients["treated"], clients["left"], _risk(before))
     return Targeting(trial, model, clients.index)
 
 

@@ -3,7 +3,9 @@
 from churn_engine.campaigns.planning import POWER
 from churn_engine.wording import counted, listed, sentences, shown
 from tools.analyses.words import Heading, table
+from tools.campaigns.learning import latest_measured
 from tools.campaigns.plan import ASSUMED_SAVE_RATE, CampaignPlan, Plan
+from tools.campaigns.verdicts import is_proven, title
 from tools.churn_model import chance_warning
 from tools.evidence import Chart, Finding
 from tools.filters import clients_words
@@ -44,7 +46,12 @@ def campaign_plan(view: View, arguments: CampaignPlan) -> list[Finding]:
         [[size, *plan.returns.loc[size, [own.key for own in RETURNS[1:]]]] for size in _sizes(plan)],
         title="Expected return by list size",
         summary=sentences(
-            _lead(plan), _limit(plan), _assumed(plan), _learning(plan) if contacts else "", chance_warning(view)
+            _lead(plan),
+            _limit(plan),
+            _assumed(plan),
+            _measured(view, plan),
+            _learning(plan) if contacts else "",
+            chance_warning(view),
         ),
         understood=f"a campaign among {clients_words(arguments.where, view.catalog)}, by {ranked} × worth",
         chart=Chart(kind="line", x="contacts", y=["net"]),
@@ -124,6 +131,14 @@ def _assumed(plan: Plan) -> str:
     )
 
 
+def _measured(view: View, plan: Plan) -> str:
+    """Another campaign may have been of another kind, so its save rate is offered and not used."""
+    trial = None if plan.given.save_rate or plan.learned else latest_measured(view)
+    if trial is None or trial.effect.size <= 0 or not is_proven(trial, trial.effect):
+        return ""
+    return f"For comparison, {title(trial)} kept {trial.effect.size / trial.effect.control_mean:.0%}."
+
+
 def _learning(plan: Plan) -> str:
     (contacts, held_out), design = plan.sizes, plan.design
     size, each = contacts + held_out, design.each_needed()
@@ -176,4 +191,11 @@ def _figures(plan: Plan) -> Finding:
         Heading("each_needed", "needed in each of two equal groups", "count"): design.each_needed(),
     }
     note = f"The sizes needed give an {POWER:.0%} chance of a result that chance alone would give once in 100."
-    return table(list(figures), [list(figures.values())], title="The plan in figures", notes=[note], detail=True)
+    return table(
+        list(figures),
+        [list(figures.values())],
+        title="The plan in figures",
+        notes=[note],
+        detail=True,
+        labels={"holdout_needed": {"None": "More than half"}},
+    )

@@ -20,7 +20,14 @@ from tools.campaigns.worth import ASSUMED_COST, Economics, Worth
 from tools.evidence import Chart, Finding
 from tools.filters import filter_sql
 from tools.sql import sql
-from tools.toolbox.campaign_result.whom import balance_finding, by_group, effect_cells, effect_headings, uplift_finding
+from tools.toolbox.campaign_result.whom import (
+    balance_finding,
+    by_group,
+    effect_cells,
+    effect_headings,
+    telling_group,
+    uplift_finding,
+)
 
 MOST_OTHERS = 3
 METHOD = (
@@ -60,12 +67,13 @@ class Result:
         effects = {own: self.effect(own) for own in self.trials if own.is_comparable}
         is_measured = trial.is_randomised and not trial.is_too_early
         money = [self._money(effects[trial])] if is_measured else []
+        uplift = [] if self.where or group or not is_measured else [uplift_finding(own) for own in effects]
+        group = group or (telling_group(trial) if uplift and is_proven(trial, effects[trial]) else None)
         split = [by_group(trial, self.clients(trial), group)] if group and not trial.is_too_early else []
-        uplift = [uplift_finding(trial)] if is_measured and not (self.where or group) else []
         rest = [verdict(own, effect, among) for own, effect in effects.items() if own is not trial]
         main = self._main(effects, sentences(verdict(trial, effects[trial], among), *rest), among)
         further = [*self._outcomes(), *self._others(others)] if is_measured else [*self._others(others)]
-        return [main, *split, *money, *uplift, balance_finding(trial), *further]
+        return [main, *money, *split, *uplift, balance_finding(trial), *further]
 
     def _main(self, effects: dict[Trial, Effect], summary: str, among: str) -> Finding:
         trial, campaign = self.trial, self.trial.campaign
@@ -136,9 +144,10 @@ class Result:
         assumed = [f"a client is worth {worth.words}"] * worth.is_assumed
         assumed += [f"a contact costs {shown(ASSUMED_COST, 'money')}"] * is_assumed
         funds = f" and {_ranged(held, 'estimate')} of {worth.column.title}" if worth.column else ""
+        subject = capitalised(title(trial)) if self.trials[1:] else "It"
         summary = (
-            f"It kept {_ranged(kept, 'count', ' clients')}{funds}. After costs of {shown(cost, 'money')}, the net "
-            f"return is {_ranged(net, 'estimate')}"
+            f"{subject} kept {_ranged(kept, 'count', ' clients')}{funds}. After costs of {shown(cost, 'money')}, the "
+            f"net return is {_ranged(net, 'estimate')}"
         )
         if not (is_proven(trial, effect) and effect.size > 0):
             summary = f"After costs of {shown(cost, 'money')}, its net return lies between "

@@ -4,13 +4,13 @@ from typing import Any
 
 import pandas as pd
 
-from churn_engine.campaigns.effects import Effect, effect_on_rate, effects_differ
+from churn_engine.campaigns.effects import Effect, clearest_divide, effect_on_rate, effects_differ
 from churn_engine.errors import Unsupported, UserError
-from churn_engine.wording import SMALL_GROUP, listed, shown
+from churn_engine.wording import SMALL_GROUP, capitalised, listed, shown
 from tools.analyses.words import Heading, group_cell, group_heading, group_name, table
 from tools.arguments import Group
 from tools.campaigns.learning import learn
-from tools.campaigns.trial import Trial
+from tools.campaigns.trial import RISK, Trial
 from tools.campaigns.verdicts import interval, points
 from tools.evidence import Chart, Finding, plain
 from tools.groups import natural_order, split_for
@@ -40,6 +40,16 @@ def effect_headings(trial: Trial) -> list[Heading]:
 def effect_cells(effect: Effect) -> list[Any]:
     rates = effect.treated_mean, effect.control_mean
     return [effect.treated, effect.control, *rates, effect.size, effect.low, effect.high]
+
+
+def telling_group(trial: Trial) -> Group | None:
+    """A larger effect among the riskier is no news, so the score is not tried."""
+    before = trial.traits.drop(columns=RISK, errors="ignore")
+    name = clearest_divide(before, trial.clients["treated"], trial.clients["left"])
+    if name is None:
+        return None
+    is_number = trial.view.catalog[name].kind == "number" and before[name].nunique() > 2
+    return Group(column=name, bands=(float(before[name].median()),) if is_number else None)
 
 
 def by_group(trial: Trial, clients: pd.DataFrame, group: Group) -> Finding:
@@ -74,21 +84,22 @@ def by_group(trial: Trial, clients: pd.DataFrame, group: Group) -> Finding:
 
 
 def uplift_finding(trial: Trial) -> Finding:
-    title = "Whom it helps"
+    name = f"“{trial.treatment}”" if trial.campaign.treatments[1:] else "it"
+    title = f"Whom {name} helps"
     try:
         learned = learn(trial)
     except Unsupported as reason:
         return Finding(title=title, summary=str(reason), columns=[], rows=[], detail=True)
-    model = learned.model
-    summary = "There is nothing to target: ranking by uplift does not beat ranking by risk beyond chance."
+    model, opening = learned.model, "There" if name == "it" else f"For {name} there"
+    summary = f"{opening} is nothing to target: ranking by uplift does not beat ranking by risk beyond chance."
     if model.beats_risk:
         tops = (model.top(scores, TOP) for scores in (model.uplift_, model.risk_))
         own, rival = (points(effect_on_rate(model.left_[top], model.treated_[top]).size) for top in tops)
         titles = listed(trial.view.catalog[name].title for name in model.leading_columns())
         summary = (
-            f"It helps some clients more than others{f', going mostly by {titles}' if titles else ''}. On held-out "
-            f"rows, churn fell by {own} points among the top {TOP:.0%} by uplift, against {rival} among the riskiest "
-            f"{TOP:.0%}. So uplift × value is the better ranking."
+            f"{capitalised(name)} helps some clients more than others{titles and f', going mostly by {titles}'}. "
+            f"On held-out rows, churn fell by {own} points among the top {TOP:.0%} by uplift, against {rival} "
+            f"among the riskiest {TOP:.0%}. So uplift × value is the better ranking."
         )
     curves = [Heading(key, f"kept, {how}", "count") for key, how in CURVES.items()]
     return table(
