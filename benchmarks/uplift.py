@@ -11,7 +11,7 @@ import pandas as pd
 from churn_engine.campaigns.effects import effect_on_rate
 from churn_engine.campaigns.uplift import Uplift
 
-SEEDS, NULL_CAMPAIGNS, TOP = 20, 200, 0.3
+SEEDS, NULL_CAMPAIGNS, TOP = 10, 200, 0.3
 
 
 def hillstrom(path: str) -> None:

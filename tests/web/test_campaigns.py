@@ -1,12 +1,18 @@
 from playwright.sync_api import expect
 
+from assistant.web.accounts import Accounts
+from assistant.web.server import create_app
+from tests.web.conftest import PASSWORD
 from tools.campaigns.running import Running
 from tools.view import View
 
 
-def test_an_analyst_launches_and_a_manager_calls(team, visit, client, demo_workspace):
+def test_an_analyst_launches_and_a_manager_calls(serve, visit, client, small_workspace):
+    for name, role, book in [("ana", "analyst", None), ("ada", "relationship", "Ada Byron")]:
+        Accounts(small_workspace.folder).add(name, role, book, PASSWORD)
+    team = serve(create_app(small_workspace, "127.0.0.1"))
     page = visit(team, "ana", "/campaigns")
-    expect(page.get_by_role("region", name="Churn in “Check-in call”")).to_contain_text("held out")
+    expect(page.get_by_text("No campaign is on record")).to_be_visible()
     page.get_by_role("link", name="Plan a campaign").click()
     expect(page.get_by_role("region", name="Expected return")).to_contain_text("a contact costs 10")
     page.get_by_label("Contacts").fill("120")
@@ -17,15 +23,15 @@ def test_an_analyst_launches_and_a_manager_calls(team, visit, client, demo_works
     page.get_by_role("button", name="Launch").click()
     expect(page.get_by_text("It is too early to judge “<b>Winter</b>”")).to_be_visible()
 
-    running, amara = Running.of(View.now(demo_workspace)), client(team, "amara")
-    own = demo_workspace.run().export().query("relationship_manager == 'Amara Okafor'").client_id
-    sheet = amara.get("/book/sheet", params={"capacity": 1000}).text
-    assert {name in sheet for name in own if name in running.treated} == {True}
-    assert {name in sheet for name in own if name in running.held_out} == {False}
-    assert amara.post("/campaigns/stop", data={"name": "<b>Winter</b>"}).status_code == 403
+    running, ada = Running.of(View.now(small_workspace)), client(team, "ada")
+    own = small_workspace.run().export().query("`Relationship Manager` == 'Ada Byron'").client_id
+    sheet = ada.get("/book/sheet", params={"capacity": 1000}).text
+    assert {f">{name}<" in sheet for name in own if name in running.treated} == {True}
+    assert {f">{name}<" in sheet for name in own if name in running.held_out} == {False}
+    assert ada.post("/campaigns/stop", data={"name": "<b>Winter</b>"}).status_code == 403
 
     page.get_by_text("Stop it early").click()
     page.get_by_role("button", name="Stop the campaign").click()
     expect(page.get_by_text("Stop it early")).to_have_count(0)
-    entries = demo_workspace.records.entries("campaign")
+    entries = small_workspace.records.entries("campaign")
     assert [(entry.user, entry.data["action"]) for entry in entries] == [("ana", "launch"), ("ana", "stop")]
