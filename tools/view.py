@@ -149,6 +149,18 @@ class View:
             raise UserError(f"Client {known} is not in the latest month. Ask for their history instead.")
         return self.client(known)
 
+    def clients(self, client_ids: Collection[str]) -> dict[str, dict[str, Any]]:
+        """The latest rows of those among these clients whom the caller may see, by id."""
+        cursor = self._execute("FROM clients WHERE client_id IN (SELECT unnest(?))", [[*client_ids]], client_ids)
+        rows = [dict(zip((column[0] for column in cursor.description), row, strict=True)) for row in cursor.fetchall()]
+        return {row["client_id"]: row for row in rows}
+
+    def client_rows(self, table: str, client_ids: Collection[str]) -> pd.DataFrame:
+        """Their rows of an input table, such as `calls`. It is empty where the data has no such table."""
+        if not self.has_table(table):
+            return pd.DataFrame()
+        return self._run.table(f"inputs/{table}.parquet", self._current(client_ids))
+
     def inputs(self, client_ids: Collection[str]) -> Inputs:
         """The stored features and scores of those among these clients whom the caller may see, in order of id."""
         return self._run.latest_inputs(client_ids if self.caller.book is None else self._current(client_ids))

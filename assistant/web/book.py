@@ -1,6 +1,7 @@
 """The relationship manager's pages: the book, its call sheet, and a client's brief."""
 
 import datetime
+from contextlib import suppress
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Form, Query
@@ -10,9 +11,13 @@ from assistant.web.headline import current, headline
 from assistant.web.sign_in import own_path
 from assistant.web.typed_change import Operation, typed_change
 from assistant.web.visit import Panel, Visiting, needs
+from churn_engine.errors import UserError
+from churn_engine.wording import sentences
 from churn_engine.workspace.contacts import Outcome, record_contact, undo_contact
 from tools.arguments import MAX_ROWS
 from tools.audit.way_out import WayOut
+from tools.brief.story import Story, stories
+from tools.brief.timeline import timeline
 from tools.contacts import call_backs, client_contacts, latest_contacts, week_of_contacts
 from tools.evidence import Evidence
 from tools.registry import call_tool
@@ -69,8 +74,10 @@ def book_page(visit: Visiting, capacity: Capacity, drawn: Annotated[int | None, 
 @router.get("/book/sheet")
 def call_sheet(visit: Visiting, capacity: Capacity) -> Response:
     calls = call_tool(visit.view, priority_list.given(capacity=capacity))[0]
-    WayOut(visit.workspace, visit.view, "[call sheet] priority_list").log(calls.summary, evidence=[calls])
-    return visit.remember(visit.page("call_sheet", calls=calls), "capacity", capacity)
+    told = stories(visit.view, [row[0] for row in calls.rows])
+    text = "\n\n".join([calls.summary, *(f"{client}\n{story.text}" for client, story in told.items())])
+    WayOut(visit.workspace, visit.view, "[call sheet] priority_list").log(text, evidence=[calls])
+    return visit.remember(visit.page("call_sheet", calls=calls, stories=told), "capacity", capacity)
 
 
 @router.get("/client")
@@ -94,16 +101,28 @@ def client_brief(
     }
     evidence = [item for panel in panels.values() if panel for item in panel.evidence]
     way_out = WayOut(visit.workspace, view, f"[brief] {client}")
-    way_out.log(f"The brief of client {client}.", evidence=evidence, clients=[client])
+    story = _story(view, client)
+    way_out.log(
+        sentences(f"The brief of client {client}.", story.text if story else ""), evidence=evidence, clients=[client]
+    )
     return visit.page(
         "client",
         **panels,
         client=client,
+        story=story,
+        timeline=timeline(view, client),
         tried={"column": column, "op": op, "value": value},
         contacts=client_contacts(view, client),
         latest=latest_contacts(view).get(client, []),
         tomorrow=view.key.asked_on + datetime.timedelta(days=1),
     )
+
+
+def _story(view: View, client: str) -> Story | None:
+    """None for a client of an earlier month, and where there is no model to rank by."""
+    with suppress(UserError):
+        return stories(view, [view.client(client)["client_id"]])[client]
+    return None
 
 
 def _what_if(view: View, client: str, column: str, op: Operation, value: str) -> Panel:

@@ -1,15 +1,13 @@
 """One client's four stages: whether money will leave, how much, from where and to whom."""
 
-import re
-from dataclasses import replace
 from typing import Any
 
 from churn_engine.cascade.scores import DESTINATIONS, SOURCES
-from churn_engine.evaluation.metrics import logit, sigmoid
 from churn_engine.wording import Format, bulleted, in_words, sentences, shown
+from tools.brief.drivers import outflow_reasons
 from tools.churn_model import about_client, subject
 from tools.evidence import Finding
-from tools.reasons import Reason, client_reasons, in_probability, reason_sentences, reasons_finding
+from tools.reasons import reason_sentences, reasons_finding
 from tools.tool import tool
 from tools.view import View
 
@@ -25,7 +23,6 @@ FIGURES: dict[str, tuple[str, Format]] = {
     "expected_outflow": ("expected_outflow", "estimate"),
     "source_product": ("source_product", "text"),
 }
-UNNAMED = "one institution"
 
 
 @tool("Where would client {client}'s money go?")
@@ -33,7 +30,7 @@ def cascade_prediction(view: View, client_id: str) -> list[Finding]:
     """Whether one client's money will leave for another institution, how much, from which product and to whom."""
     report, client = view.report("cascade"), view.client(client_id)
     flagged = client["outflow_probability"] > report["threshold"]
-    reasons = _reasons(view, client, flagged)
+    [reasons] = outflow_reasons(view, {client["client_id"]: client}).values()
     columns = {name: figure for name, figure in FIGURES.items() if name in client}
     if flagged and "destination" in client:
         columns["destination"] = ("destination", "text")
@@ -100,15 +97,3 @@ def _destinations(client: Row, flagged: bool) -> list[Finding]:
         detail=not flagged,
     )
     return [finding] if rows else []
-
-
-def _reasons(view: View, client: Row, flagged: bool) -> list[Reason]:
-    features, probability = view.inputs([client["client_id"]]).features, client["outflow_probability"]
-    contributions = view.stage("cascade").cascade.risk.contributions(features.values)
-    start = sigmoid(logit(probability) - contributions.to_numpy().sum())
-    reasons = client_reasons(in_probability(contributions, start, probability).iloc[0], features, client, view.catalog)
-    if flagged:
-        return reasons
-    names = sorted(features.values["last_destination"].cat.categories, key=len, reverse=True)
-    competitor = re.compile(rf"(?<!\w)(?:{'|'.join(map(re.escape, names))})(?!\w)")
-    return [replace(reason, words=competitor.sub(UNNAMED, reason.words)) for reason in reasons]
