@@ -25,7 +25,11 @@ from tools.evidence import Evidence, Finding
 from tools.reasons import DISCUSSABLE, PRIVATE
 from tools.replay import IDENTICAL
 
-PAGE_WORDS = tomllib.loads(files("prompts").joinpath("page_words.toml").read_text(encoding="utf-8"))
+PAGE_WORDS = {
+    pattern: words
+    for name in ("page_words.toml", "server_words.toml")
+    for pattern, words in tomllib.loads(files("prompts").joinpath(name).read_text(encoding="utf-8")).items()
+}
 TIER_TONES = dict(zip(TIERS, ("good", "warn", "bad"), strict=True))
 REASON_TONES = {DISCUSSABLE: "good", PRIVATE: "bad"}
 # Any other status, such as "could not be tested", is grey and dashed.
@@ -67,7 +71,7 @@ def download_query(evidence: Evidence) -> dict[str, str]:
 
 
 def for_page(message: str) -> str:
-    """A message of the engine's, with the page's own controls in place of options and settings."""
+    """A message of the engine's, with the page's own controls in place of commands, settings and paths."""
     for pattern, words in PAGE_WORDS.items():
         message = re.sub(pattern, words, message)
     return message

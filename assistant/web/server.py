@@ -106,7 +106,7 @@ def _problem_page(request: Request, error: Exception) -> Response:
         case UserError():
             problem = str(error)
         case OSError():
-            status, problem = 500, f"The server could not use a file: {error.strerror or error}."
+            status, problem = 500, f"The server could not use a file: {error.strerror or error}. Tell whoever runs it."
         case _:
             status, problem = 500, FAILED
     return HTMLResponse(rendered("problem", problem=problem), status, headers)

@@ -27,7 +27,7 @@ from tools.view import View
 YEAR_SECONDS = 365 * 24 * 3600
 # These pages are about the models, the log and the data as a whole, so a picked book does not narrow them.
 BANK_WIDE = ("/governance", "/log", "/data")
-FAILED = "Something went wrong. The server's output has the details."
+FAILED = "Something went wrong. Try again, or tell whoever runs this app: its output has the details."
 # What each role may do. Which rows it sees is the view's concern.
 RIGHTS: dict[CallerRole, set[str]] = {
     "operator": {

@@ -9,6 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 from assistant.web.accounts import Accounts
+from assistant.web.display import for_page
 from assistant.web.typed_change import typed_change
 from churn_engine.errors import UserError
 from churn_engine.schema import Column
@@ -112,6 +113,27 @@ def test_eight_days_on_a_reached_client_is_not_untouched(small_workspace):
 def test_a_what_if_reads_numbers_as_people_write_them(op, text, unit, read):
     change = typed_change(Column.model_construct(name="x", kind="number", unit=unit), op, text)
     assert (change.op, change.value) == read
+
+
+@pytest.mark.parametrize(
+    ("message", "kept"),
+    [
+        ("Too few months. Add history, or lower horizon_months under [triad] in workspace.toml.", "Add history"),
+        ("Entry 3 of the log is damaged. Run `audit verify`.", "press “Verify”"),
+        ("Cannot use /srv/my bank/ws/records.sqlite: disk full. Check the disk.", "use records.sqlite: disk full"),
+        (r"C:\bank\ws is read-only, so nothing can be logged. Work on a writable copy.", "ws is read-only"),
+        ("There is no user 'x'. `churn-assistant users list` shows them.", "There is no user 'x'. Ask whoever"),
+        ("The scores are old. Run `churn-assistant retrain` with --accept.", "The scores are old. Ask whoever"),
+    ],
+)
+def test_an_error_on_a_page_names_no_file_command_or_path(message, kept):
+    assert kept in for_page(message)
+    assert not re.search(r"workspace\.toml|`|--|[/\\]", for_page(message))
+
+
+def test_an_error_keeps_the_slashes_of_the_users_own_words():
+    message = "Balance / Salary, yes/no and 31/12/2025 are not at https://id.example/a/b."
+    assert for_page(message) == message
 
 
 def test_a_misspelt_book_is_named_as_unknown(demo_workspace, cli):
