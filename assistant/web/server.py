@@ -19,7 +19,20 @@ from starlette.responses import FileResponse, HTMLResponse, Response
 from starlette.staticfiles import StaticFiles
 
 from assistant.assistant import Assistant
-from assistant.web import audit, book, campaigns, chat, data, downloads, governance, notes, portfolio, sign_in, steps
+from assistant.web import (
+    audit,
+    book,
+    campaigns,
+    chat,
+    conversations,
+    data,
+    downloads,
+    governance,
+    notes,
+    portfolio,
+    sign_in,
+    steps,
+)
 from assistant.web.accounts import Accounts
 from assistant.web.display import rendered
 from assistant.web.drivers import KnownDrivers
@@ -82,7 +95,7 @@ def create_app(workspace: Workspace, host: str, model: str | None = None, base_u
     app.include_router(sign_in.router)
     app.include_router(data.router)
     app.include_router(steps.router)
-    for pages in (book, campaigns, portfolio, notes, governance, audit, downloads):
+    for pages in (book, campaigns, conversations, portfolio, notes, governance, audit, downloads):
         app.include_router(pages.router, dependencies=[Depends(_needs_a_run)])
     app.get("/web/plotly.js")(lambda: FileResponse(str(files("plotly") / "package_data" / "plotly.min.js")))
     app.mount("/web", StaticFiles(packages=[("assistant.web", "static")]))

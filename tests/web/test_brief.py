@@ -31,7 +31,8 @@ def sent(demo_workspace):
     run = demo_workspace.run()
     rows = pd.read_parquet(run.folder / "inputs/transactions.parquet")
     rows = rows[(rows.amount < 0) & rows.kind.isin(["transfer", "investment"]) & rows.institution.notna()]
-    return rows[rows.institution != "Own bank"].assign(age=(pd.Timestamp(run.manifest.as_of) - rows.date).dt.days)
+    rows = rows[~rows.institution.isin(["Own bank", "Internal", "Unknown"])]
+    return rows.assign(age=(pd.Timestamp(run.manifest.as_of) - rows.date).dt.days)
 
 
 def test_the_lines_follow_the_model_that_ranks_the_list(demo_workspace, ranked, sent):
