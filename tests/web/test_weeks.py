@@ -53,6 +53,8 @@ def test_a_relationship_managers_week(team, demo_workspace, visit, ask, download
     follow(card(page, "Call list"), ranked[0])
     first = book.set_index("client_id").loc[ranked[0]]
     expect(card(page, "Headline figures")).to_contain_text(f"{first.outflow_probability:.1%}")
+    expect(card(page, "Why to call")).to_contain_text(f"number 1 of {len(book)} clients")
+    page.get_by_text("How the scores come about").click()
     expect(card(page, "Tier")).to_contain_text(f"in the {first.risk_tier} tier")
     expect(card(page, "Reasons").locator("table").first.locator("tbody tr")).to_have_count(3)
     expect(card(page, "Trend").locator(".scatterlayer .trace").first).to_be_attached()
@@ -66,21 +68,23 @@ def test_a_relationship_managers_week(team, demo_workspace, visit, ask, download
     expect(card(page, "What if")).to_contain_text("Expected outflow falls")
     page.get_by_label("Comment").fill("<b>a house purchase</b>")
     press(page, "The score is wrong")
-    expect(card(page, "After the call").locator("tbody")).to_contain_text("<b>a house purchase</b>")
+    expect(card(page, "Timeline")).to_contain_text("<b>a house purchase</b>")
     page.get_by_label("Back on the list on").fill(str(datetime.date.today() + datetime.timedelta(days=9)))
     press(page, "Snooze")
     expect(card(page, "After the call")).to_contain_text("snoozed until")
 
     page.goto("/book?capacity=5")
     press(card(page, "Call list").get_by_role("row", name=ranked[1]), "Reached")
-    expect(calls).to_have_text(ranked[2:7])
+    expect(card(page, "Call list").get_by_role("row", name=ranked[1])).to_contain_text("Undo")
+    expect(calls).to_have_text(ranked[1:6])
     press(card(page, "Call list").get_by_role("row", name=ranked[2]), "No answer")
     expect(card(page, "Recent calls")).to_contain_text("1 client reached, 1 with no answer")
-    untouched = book.expected_outflow[book.client_id != ranked[1]].sum()
+    untouched = book.expected_outflow[~book.client_id.isin(ranked[:2])].sum()
     expect(card(page, "Recent calls")).to_contain_text(f"about {float(f'{untouched:.2g}'):,.0f} is untouched")
+    press(page, "Update")
     expect(card(page, "Call list")).to_contain_text("Left out: 2 clients")
 
-    follow(page, "Call sheet")
+    press(page, "Call sheet")
     sheet = pd.read_csv(download(page.get_by_role("link", name="CSV")))
     assert sheet.client_id.tolist() == ranked[2:7]
     assert {*sheet["data"], *sheet["as of"]} == {"simulated bank", str(demo_workspace.run().manifest.as_of)}
