@@ -2,8 +2,10 @@
 
 import json
 import re
+import threading
 from pathlib import Path
 from typing import Any
+from weakref import WeakValueDictionary
 
 import gradio as gr
 from fastapi import Depends, FastAPI, HTTPException, Request
@@ -14,6 +16,7 @@ from starlette.responses import PlainTextResponse, Response
 
 from assistant.assistant import MAX_QUESTION_LENGTH
 from assistant.planner.examples import example_questions
+from assistant.web.conversations import latest_titles
 from assistant.web.guard import NO_TELEMETRY, STATIC, Gate
 from assistant.web.steps import watched
 from assistant.web.visit import Visit, go_to
@@ -22,17 +25,17 @@ from tools.turns import Turn
 
 Message = dict[str, Any]
 SHOWN_TURNS = 50
-LISTED_CONVERSATIONS = 15
-SEARCHED_TURNS = 200
 MAX_CONVERSATION_ID = 64
 HEAD = '<link rel="stylesheet" href="/web/app.css"><link rel="stylesheet" href="/web/chat.css">'
-HEAD += '<script src="/web/app.js"></script><script src="/web/chat.js"></script>'
+HEAD += "".join(f'<script src="/web/{name}.js"></script>' for name in ("app", "forms", "chat"))
 # Gradio's other routes share files, state and event streams between users, take uploads and fetch URLs.
 OPEN_ROUTES = re.compile(rf"/|/config|/gradio_api/(info|run/predict)|{STATIC.pattern}")
 # Gradio's queue streams results to whoever names a session. Without it, a result goes back on its own request.
 DIRECT: dict[str, Any] = {"queue": False, "show_progress": "hidden", "api_visibility": "private"}
 # Gradio converts each value in a thread of its own, which text does not need.
 AS_IS: dict[str, Any] = {**DIRECT, "preprocess": False, "postprocess": False}
+# A conversation takes one question at a time, so that each can build on the one before.
+_answering: WeakValueDictionary[tuple[str, str], threading.Lock] = WeakValueDictionary()
 
 
 def mount(app: FastAPI) -> None:
@@ -92,17 +95,12 @@ def _blocks() -> gr.Blocks:
                     autofocus=True,
                     elem_id="question",
                 )
+        # The page's script calls this route itself, since Gradio's client neither queues nor outlives a lost request.
+        route = asked.submit(_ask, [asked, conversation], [header, reply], **AS_IS)["id"]
         opened = blocks.load(_open, conversation, [conversation, header, chatbot, earlier], js="chat.open", **DIRECT)
-        opened.then(None, js="chat.showLatest")
-        choices = [
-            event(_chosen, None, box, **DIRECT).then for event in (chatbot.example_select, chatbot.option_select)
-        ]
-        starts: list[Any] = [box.submit, *choices]
-        for start in starts:
-            sent = start(None, [box, chatbot], [box, asked, chatbot], js="chat.send")
-            answered = sent.then(_ask, [asked, conversation], [header, reply], trigger_mode="multiple", **AS_IS)
-            answered.success(None, [reply, chatbot], chatbot, js="chat.receive")
-            answered.failure(None, chatbot, chatbot, js="chat.fail")
+        opened.then(None, chatbot, js=f"(messages) => void chat.start({route}, messages)")
+        box.submit(None, box, box, js="chat.send", trigger_mode="multiple")
+        gr.Button(elem_id="redraw").click(None, None, chatbot, js="chat.messages", trigger_mode="multiple")
     # Gradio keeps a copy of what it last sent to each page.
     blocks.state_session_capacity = 100
     return blocks
@@ -129,17 +127,24 @@ def _open(conversation: str | None, request: gr.Request) -> tuple[str, str, dict
     visit, conversation = _visit(request), _named(conversation)
     try:
         examples = [{"text": text} for text in example_questions(visit.view)]
-        turns = visit.assistant.turns(visit.caller, conversation, SHOWN_TURNS)
-        messages = [message for turn in turns for message in _exchange(visit, turn)]
-        shown, earlier = gr.update(value=messages, examples=examples, placeholder=visit.part("welcome")), _titles(visit)
+        shown = gr.update(value=_history(visit, conversation), examples=examples, placeholder=visit.part("welcome"))
+        earlier = latest_titles(visit)
     except UserError as error:
         shown, earlier = gr.update(value=[_unanswered(visit, error)]), {}
     conversations = visit.part("conversations", conversations=earlier, current=conversation)
     return conversation, visit.part("header", section="/"), shown, conversations
 
 
-def _chosen(choice: gr.SelectData) -> str:
-    return str(choice.value["text"] if isinstance(choice.value, dict) else choice.value)
+def _history(visit: Visit, conversation: str) -> list[Message]:
+    """The latest turns, or as many as the page's address asks for."""
+    asked = visit.request.query_params.get("turns", "")[:6]
+    count = max(int(asked), 1) if asked.isdecimal() else SHOWN_TURNS
+    turns = visit.assistant.turns(visit.caller, conversation, count + 1)
+    messages = [message for turn in turns[-count:] for message in _exchange(visit, turn)]
+    if len(turns) <= count:
+        return messages
+    more = visit.part("earlier_turns", conversation=conversation, turns=count + SHOWN_TURNS)
+    return [_message("assistant", more), *messages]
 
 
 def _ask(question: str | None, conversation: str | None, request: gr.Request) -> tuple[Any, str]:
@@ -148,11 +153,23 @@ def _ask(question: str | None, conversation: str | None, request: gr.Request) ->
     if not (question := (question or "").strip()):
         return gr.skip(), "[]"
     try:
-        with watched(visit, conversation) as steps:
-            turn = visit.assistant.turn(question, visit.caller, conversation, steps)
+        with _answering.setdefault((visit.caller.user, conversation), threading.Lock()):
+            turn = _already_answered(visit, question, conversation) or _answer(visit, question, conversation)
     except UserError as error:
         return gr.skip(), json.dumps([_message("user", escape(question)), _unanswered(visit, error)])
     return visit.part("header", section="/", manifest=visit.manifest_of(turn)), json.dumps(_exchange(visit, turn))
+
+
+def _already_answered(visit: Visit, question: str, conversation: str) -> Turn | None:
+    """A question that is sent again may have arrived the first time, with only its answer lost."""
+    last_seen = visit.request.headers.get("x-repeated-after")
+    latest = visit.assistant.turns(visit.caller, conversation, 1) if last_seen else []
+    return next((turn for turn in latest if turn.question == question and turn.answer_id != last_seen), None)
+
+
+def _answer(visit: Visit, question: str, conversation: str) -> Turn:
+    with watched(visit, conversation) as steps:
+        return visit.assistant.turn(question, visit.caller, conversation, steps)
 
 
 def _visit(request: gr.Request) -> Visit:
@@ -176,12 +193,3 @@ def _unanswered(visit: Visit, error: UserError) -> Message:
 
 def _message(role: str, html: str) -> Message:
     return {"role": role, "content": [{"type": "text", "text": str(html)}], "metadata": None}
-
-
-def _titles(visit: Visit) -> dict[str, str]:
-    """The caller's latest conversations, each under the first of its recent questions."""
-    titles: dict[str, str] = {}
-    for entry in visit.workspace.records.entries("turn", user=visit.caller.user, last=SEARCHED_TURNS):
-        if visit.caller.asked(entry) and entry.data["conversation"] != entry.data["answer_id"]:
-            titles[entry.subject] = titles.pop(entry.subject, entry.data["question"])
-    return dict(list(titles.items())[::-1][:LISTED_CONVERSATIONS])

@@ -4,10 +4,12 @@ from concurrent.futures import ThreadPoolExecutor
 import pandas as pd
 from playwright.sync_api import expect
 
+from assistant.assistant import Assistant
 from assistant.web.accounts import Accounts
 from assistant.web.server import create_app
 from churn_engine.workspace.workspace import Workspace
 from tools.audit.chain import verify_chain
+from tools.caller import Caller
 
 MARKUP = "<img src=x onerror=window.broken=1><a href=/x>[a](/x) **b** ${1+1} {{2}}</a>"
 
@@ -59,19 +61,47 @@ def test_examples_and_suggestions_are_asked_with_one_click(bank_workspace, serve
 def test_questions_sent_without_waiting_each_get_their_answer(team, demo_workspace, visit):
     page, ages, held = visit(team, "gus"), demo_workspace.run().export().query("churned == 0")["age"], []
     expect(page.get_by_role("link", name="New conversation")).to_be_visible()
-    page.route("**/run/predict*", lambda route: held.append(route))
-    for age in (50, 60):
-        page.get_by_label("Your question").fill(f"How many clients are older than {age}?")
-        with page.expect_request("**/run/predict*"):
-            page.keyboard.press("Enter")
+    page.route("**/run/predict*", lambda route: held.append(route), times=1)
+    for question in ("How many clients are older than 50?", "and their average age?"):
+        page.get_by_label("Your question").fill(question)
+        page.keyboard.press("Enter")
     expect(page.locator(".waiting")).to_have_count(2)
-    for route in reversed(held):
-        route.continue_()
-    expect(page.locator("article.answer")).to_have_count(2)
-    shown = page.locator(".user-row, .bot-row").all_inner_texts()
-    for age in (50, 60):
-        at = [text.strip() for text in shown].index(f"How many clients are older than {age}?")
-        assert f"{(ages > age).sum()} clients" in shown[at + 1]
+    held[0].continue_()
+    count, mean = f"{(ages > 50).sum()} clients", f"{ages[ages > 50].mean():.2f}".rstrip("0").rstrip(".")
+    expect(page.locator("article.answer")).to_contain_text([count, mean])
+
+
+def test_a_lost_request_or_answer_is_made_up_for_and_logged_once(team, demo_workspace, visit, ask):
+    page = visit(team, "gus", "/?c=lossy")
+    page.wait_for_function("() => window.chat?.key")
+    page.route("**/run/predict*", lambda route: route.abort(), times=1)
+    expect(ask(page, "How many clients are there?")).to_contain_text("clients")
+    page.route("**/run/predict*", lambda route: (route.fetch(), route.abort()), times=1)
+    expect(ask(page, "How many clients are there?")).to_contain_text("clients")
+    assert len(demo_workspace.records.entries("turn", subject="lossy")) == 2
+
+    page.route("**/run/predict*", lambda route: route.fulfill(status=500), times=1)
+    page.get_by_label("Your question").fill("How many left?")
+    page.keyboard.press("Enter")
+    page.get_by_role("button", name="Edit the question").click()
+    page.reload()
+    expect(page.get_by_label("Your question")).to_have_value("How many left?")
+
+
+def test_old_conversations_and_turns_can_be_found_and_opened(team, demo_workspace, client, visit):
+    ana, turn = Caller(user="ana", role="analyst"), Assistant(demo_workspace).ask
+    turn("How many clients are in the North?", ana, "long")
+    logged = demo_workspace.records.entries("turn", subject="long")[0].data
+    for number, name in enumerate(["long"] * 50 + [f"short{number}" for number in range(16)]):
+        demo_workspace.records.append("turn", name, "ana", logged | {"conversation": name, "question": f"Q{number}"})
+    assert "Show earlier turns" in client(team, "ana").reopen("long")[0]
+    assert "North" not in client(team, "gus").get("/conversations").text
+    page = visit(team, "ana", "/conversations")
+    page.get_by_role("searchbox").fill("many in the north?")
+    page.keyboard.press("Enter")
+    page.get_by_role("link", name="How many clients are in the North?").click()
+    expect(page.locator(".user-row")).to_have_count(51)
+    expect(page.locator(".user-row").first).to_be_in_viewport()
 
 
 def test_markup_in_questions_and_data_stays_text(small_table, tmp_path, cli, serve, visit, ask):
@@ -95,6 +125,11 @@ def test_a_question_after_the_session_has_ended_is_not_left_waiting(team, demo_w
     page.get_by_label("Your question").fill("And in the North?")
     page.keyboard.press("Enter")
     expect(page.locator("#messages").get_by_role("alert")).to_contain_text("No answer came")
+    page.get_by_role("link", name="Sign in").click()
+    page.get_by_label("Name").fill("ben")
+    page.get_by_label("Password").fill("correct horse battery")
+    page.keyboard.press("Enter")
+    expect(page.locator("article.answer").last).to_contain_text("North")
 
 
 def test_a_phone_shows_the_question_box_and_no_page_is_wider_than_it(team, visit, ask):

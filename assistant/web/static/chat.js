@@ -1,60 +1,165 @@
-// The steps of the chat that need no server. Gradio calls them by name, and reads a list as one value per output.
+// The chat's messages are kept here, and Gradio draws them. Questions go out one at a time, and none is dropped.
 
-const WAITING = '<p class="waiting">Working on it…</p>';
-const NO_ANSWER = '<div class="ours"><p class="notice bad" role="alert">No answer came. The app may have stopped, or your session ended. Reload the page.</p></div>';
 const STEPS_EVERY_MS = 700;
+const PATIENCE_MS = 45_000;
+const LONGEST_PAUSE_MS = 15_000;
+const WAITING = '<p class="waiting">Working on it…</p>';
+const TROUBLES = {
+  connection: "The connection is lost, so your question is kept and tried again.",
+  session: `Your session has ended. <a href="/sign-in">Sign in</a>, and your question is asked again.`,
+  server: "The app could not take this question.",
+};
+const BUTTONS = '<p class="row"><button data-chat="resume">Ask again</button><button data-chat="takeBack">Edit the question</button></p>';
 const message = (role, text) => ({ role, content: [{ type: "text", text }], metadata: null });
-const isWaiting = ({ content }) => content[0].text === WAITING;
+const asText = (text) => Object.assign(document.createElement("span"), { textContent: text }).innerHTML;
+const questionBox = () => document.querySelector("#question textarea");
 
 window.chat = {
+  answered: [],
+  queue: [], // of { question, after }, where `after` is the last answer that the page held when it was first sent
+  trouble: "",
+  pause: 0,
+
   // The address names the conversation, so that a refresh or a bookmark returns to it.
   open() {
     const address = new URL(location);
-    let id = address.searchParams.get("c") ?? localStorage.getItem("conversation") ?? "new";
-    if (id === "new") id = crypto.getRandomValues(new BigUint64Array(1))[0].toString(36);
-    localStorage.setItem("conversation", id);
-    address.searchParams.set("c", id);
+    chat.id = address.searchParams.get("c") ?? localStorage.getItem("conversation") ?? "new";
+    if (chat.id === "new") chat.id = crypto.getRandomValues(new BigUint64Array(1))[0].toString(36);
+    localStorage.setItem("conversation", chat.id);
+    address.searchParams.set("c", chat.id);
     history.replaceState(null, "", address);
-    return id;
+    return chat.id;
   },
 
-  // Shows the question at once, while its answer is on the way, and names a new conversation after it.
-  send(question, messages) {
-    if (!question.trim()) return ["", "", messages];
+  // Takes up whatever this user had typed or asked here, and had no answer to, before the page was last left.
+  async start(route, messages) {
+    while (!document.querySelector("[data-user]")) await new Promise(requestAnimationFrame);
+    Object.assign(chat, { route, answered: messages ?? [], key: `${drafts.prefix()}chat ${chat.id}` });
+    const { typed, queue = [] } = drafts.read(chat.key);
+    const lastAsked = chat.answered.at(-2)?.content[0].text ?? "";
+    const wasAnswered = queue[0]?.after !== undefined && queue[0].after !== lastAnswer() && textOf(lastAsked) === queue[0].question;
+    chat.queue.unshift(...queue.slice(wasAnswered ? 1 : 0));
+    if (typed && !questionBox().value) fillBox(typed);
+    if (chat.queue.length) chat.resume();
+    else if (!new URL(location).searchParams.has("turns")) chat.show(-1);
+  },
+
+  // Gradio empties the box with what this returns.
+  send(question) {
+    chat.ask(question);
+    chat.keep("");
+    return "";
+  },
+
+  ask(question) {
+    if (!question.trim()) return;
     const unnamed = document.querySelector("#earlier [hidden]");
     if (unnamed) Object.assign(unnamed, { textContent: question, title: question, hidden: false });
-    const asText = Object.assign(document.createElement("span"), { textContent: question }).innerHTML;
-    chat.showLatest();
+    chat.queue.push({ question: question.trim() });
+    chat.resume();
+    chat.show(-1);
+  },
+
+  async resume() {
+    clearTimeout(chat.retry);
+    chat.trouble = "";
+    chat.changed();
+    if (chat.isSending || !chat.key) return;
+    chat.isSending = true;
     chat.watching ??= setTimeout(showSteps, STEPS_EVERY_MS);
-    const draft = chat.draft ?? "";
-    chat.draft = "";
-    return [draft, question, [...(messages ?? []), message("user", asText), message("assistant", WAITING)]];
+    while (chat.queue.length && !chat.trouble) await sendFirst();
+    chat.isSending = false;
+    chat.pause = chat.trouble ? Math.min(2 * chat.pause || 1000, LONGEST_PAUSE_MS) : 0;
+    if (chat.trouble === "connection") chat.retry = setTimeout(chat.resume, chat.pause);
   },
 
-  // The server sends the question back with its answer, since answers need not come in the order of asking.
-  receive(reply, messages) {
-    const exchange = JSON.parse(reply);
-    if (!exchange.length) return [messages];
-    chat.showLatest();
-    return [messages.toSpliced(messages.findIndex(isWaiting) - 1, 2, ...exchange)];
+  takeBack() {
+    fillBox([chat.queue.shift().question, questionBox().value].filter(Boolean).join(" "));
+    questionBox().focus();
+    chat.resume();
   },
 
-  fail(messages) {
-    const first = messages.find(isWaiting);
-    return [messages.map((each) => (each === first ? message("assistant", NO_ANSWER) : each))];
+  keep(typed = questionBox().value) {
+    if (!chat.key) return;
+    if (typed || chat.queue.length) localStorage.setItem(chat.key, JSON.stringify({ typed, queue: chat.queue }));
+    else localStorage.removeItem(chat.key);
+  },
+
+  changed() {
+    chat.keep();
+    document.querySelector("#redraw").click();
+  },
+
+  messages() {
+    const trouble = `<div class="ours stack"><p class="notice bad" role="alert">No answer came. ${TROUBLES[chat.trouble]}</p>${BUTTONS}</div>`;
+    const awaited = ({ question }, at) => [message("user", asText(question)), message("assistant", chat.trouble && !at ? trouble : WAITING)];
+    return [[...chat.answered, ...chat.queue.flatMap(awaited)]];
   },
 
   // From the question down, so that a long table does not push the answer's first words out of sight.
-  showLatest() {
-    setTimeout(() => [...document.querySelectorAll("#messages .user-row")].at(-1)?.scrollIntoView({ block: "start" }), 100);
+  show(fromEnd) {
+    setTimeout(() => [...document.querySelectorAll("#messages .user-row")].at(fromEnd)?.scrollIntoView({ block: "start" }), 150);
   },
 };
+
+function textOf(markup) {
+  return new DOMParser().parseFromString(markup, "text/html").body.textContent;
+}
+
+function lastAnswer() {
+  return chat.answered.flatMap(({ content }) => content[0].text.match(/href="\/log\/(\w+)"/)?.[1] ?? []).at(-1) ?? "none";
+}
+
+function fillBox(text) {
+  questionBox().value = text;
+  questionBox().dispatchEvent(new Event("input", { bubbles: true }));
+}
+
+// A repeat says where the page had got to. If the first try did arrive, the server then gives that answer again.
+async function sendFirst() {
+  const [first] = chat.queue;
+  const headers = { "Content-Type": "application/json", ...(first.after && { "X-Repeated-After": first.after }) };
+  first.after ??= lastAnswer();
+  chat.keep();
+  try {
+    const body = JSON.stringify({ data: [first.question, chat.id], fn_index: chat.route });
+    const reply = await fetch("/gradio_api/run/predict", { method: "POST", headers, body, signal: AbortSignal.timeout(PATIENCE_MS) });
+    if (reply.ok) receive(...(await reply.json()).data);
+    else chat.trouble = reply.status === 401 ? "session" : reply.status > 500 ? "connection" : "server";
+  } catch (error) {
+    if (error.name !== "TimeoutError") chat.trouble = "connection";
+  }
+  chat.changed();
+}
+
+function receive(header, exchange) {
+  chat.answered = [...chat.answered, ...JSON.parse(exchange)];
+  chat.show(-chat.queue.length);
+  chat.queue.shift();
+  if (typeof header === "string") document.querySelector("#header header").outerHTML = header;
+}
+
+addEventListener("online", () => chat.trouble && chat.resume());
+addEventListener("input", ({ target }) => target === questionBox() && chat.keep());
+
+// An example, a suggestion and a part of a reading each ask their question, and leave the box as it is.
+addEventListener("click", ({ target }) => {
+  const offered = target.closest?.("#messages :is(.example, .option)");
+  if (offered) chat.ask(offered.textContent);
+  if (target.matches(".reading button")) chat.ask(target.value);
+  if (target.matches("[data-chat]")) chat[target.dataset.chat]();
+});
+addEventListener("change", ({ target }) => {
+  if (!target.matches(".reading select")) return;
+  chat.ask(target.value);
+  target.value = "";
+});
 
 // Lists a language model's steps under the question, for as long as its answer is awaited.
 async function showSteps() {
   const waiting = document.querySelector("#messages .waiting");
   if (!waiting) return (chat.watching = null);
-  const query = new URLSearchParams({ conversation: new URL(location).searchParams.get("c") });
+  const query = new URLSearchParams({ conversation: chat.id });
   const steps = await fetch(`/steps?${query}`).then((reply) => reply.json()).catch(() => []);
   const lines = steps.map((textContent) => Object.assign(document.createElement("span"), { textContent, className: "step" }));
   if (lines.length) waiting.replaceChildren(...lines, "Working on it…");
@@ -76,20 +181,3 @@ addEventListener("click", (event) => {
   table.closest("details")?.setAttribute("open", "");
   (cell || table).scrollIntoView({ block: "nearest", inline: "nearest" });
 });
-
-// A part of a reading asks its question through the box, and hands back whatever was being typed there.
-async function askFromReading({ target, type }) {
-  if (!target.matches(type === "click" ? ".reading button" : ".reading select") || !target.value) return;
-  const box = document.querySelector("#question textarea");
-  const fill = (text) => {
-    box.value = text;
-    box.dispatchEvent(new Event("input", { bubbles: true }));
-  };
-  chat.draft = box.value;
-  fill(target.value);
-  if (type === "change") target.value = "";
-  await new Promise(requestAnimationFrame);
-  document.querySelector("#question button").click();
-}
-addEventListener("click", askFromReading);
-addEventListener("change", askFromReading);
