@@ -10,7 +10,8 @@ pytestmark = pytest.mark.heavy
 
 DESK, PHONE = {"width": 1366, "height": 768}, {"width": 390, "height": 800}
 PAGES = {
-    "ana": ["/book", "/book/sheet?capacity=5", "/client?id=C000001", "/portfolio", "/notes", "/conversations", "/data"],
+    "amara": ["/book", "/book/sheet?capacity=5", "/conversations"],
+    "ana": ["/client?id=C000001", "/portfolio", "/campaigns", "/notes", "/data"],
     "gus": ["/governance", "/governance/performance", "/governance/fairness", "/governance/drift", "/log", "/log/none"],
 }
 SERIOUS = """async () => (await axe.run({ resultTypes: ["violations"] })).violations
