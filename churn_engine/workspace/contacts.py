@@ -63,8 +63,8 @@ def ruling(contacts: Sequence[Entry]) -> dict[str, Entry]:
 
 
 def back_on(contact: Entry) -> datetime.date:
-    if contact.data["until"]:
-        return datetime.date.fromisoformat(contact.data["until"])
+    if until := contact.data.get("until"):
+        return datetime.date.fromisoformat(until)
     if contact.data["outcome"] == "reached":
         return datetime.date.fromisoformat(contact.at[:10]) + datetime.timedelta(days=REST_DAYS + 1)
     return datetime.date.min

@@ -59,7 +59,7 @@ def desk(built, model, tmp_path, monkeypatch):
 
 def at_hand(words, model):
     """With this test's own servers and folders in place of the reader's."""
-    ours = {"--base-url": model.url, "--issuer": model.origin, "--master": "local[1]"}
+    ours = {"--base-url": model.url, "--issuer": model.origin, "--master": "local[1]", "--book": "Ada Byron"}
     return [ours.get(before, re.sub("^/", "", word)) for before, word in zip(["", *words], words, strict=False)]
 
 
