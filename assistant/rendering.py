@@ -31,12 +31,12 @@ def small_print(evidence: Sequence[Evidence], assumptions: Sequence[str] = ()) -
 
 
 def prose_text(prose: Sequence[Piece], signed: bool) -> str:
-    """A language model's words, with a footnote for each figure. Marks are letters, so none reads as a figure."""
+    """A language model's words, with a footnote for each cell. Marks are letters, so none reads as a figure."""
     marks: dict[str, str] = {}
     text = ""
     for piece in prose:
         text += piece.text
-        if piece.source and any(map(str.isdigit, piece.text)):
+        if piece.cell and any(map(str.isdigit, piece.text)):
             rounds, letter = divmod(len(marks), len(ascii_lowercase))
             text += " " + marks.setdefault(piece.source, f"[{ascii_lowercase[letter] * (rounds + 1)}]")
     footnotes = [f"{mark} {capitalised(source)}" for source, mark in marks.items()]

@@ -22,7 +22,7 @@ from tools.view import View
 
 # Questions speak of these columns without their names.
 ROLE_WORDS = {
-    "label": re.compile(r"churn|leav|left|los[est]|stay|current|remain|exit", re.IGNORECASE),
+    "label": re.compile(r"churn|leav|left|los[est]|stay|current|remain|exit|walk|quit|cancel|clos", re.IGNORECASE),
     "score": re.compile(r"risk|score|likel|predict", re.IGNORECASE),
 }
 

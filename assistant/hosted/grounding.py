@@ -61,7 +61,7 @@ class Grounds:
         for numeral in numerals_in(REFERENCE.sub(" ", expression), self.results.mask.tokens.restored):
             if not (terms and numeral.value in (*UNIT_FACTORS, terms)) and origins.of(numeral) is None:
                 raise Ungrounded(f"{numeral.text} is a figure of your own. Write a reference to its cell.")
-        return REFERENCE.sub(self._operand, expression)
+        return re.sub(r"(?<=\() +| +(?=\))", "", REFERENCE.sub(self._operand, expression))
 
     def _operand(self, reference: re.Match[str]) -> str:
         cell = pointed_at(reference, self.results.tables)

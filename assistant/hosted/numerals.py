@@ -98,8 +98,9 @@ class Origins:
         for text, piece in self._sentences(cited):
             if any(map(numeral.repeats, self._numerals(text))):
                 return piece(numeral.text)
-        for label, cell in self._labels():
-            if "%" not in numeral.key and any(numeral.key == part.key for part in self._numerals(label)):
+        may_be_label = "%" not in numeral.key and numeral.after not in words("people")
+        for label, cell in self._labels() if may_be_label else ():
+            if any(numeral.key == part.key for part in self._numerals(label)):
                 return cell.piece(numeral.text)
         return None
 

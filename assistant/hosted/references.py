@@ -42,10 +42,11 @@ class Cell:
         names = [
             cells[at] if _is_clear(cells[at]) else f"{real.columns[at]} {cells[at]}" for at in key_columns(self.table)
         ]
-        if self.column not in key_columns(self.table):
+        is_label = self.column in key_columns(self.table)
+        if not is_label:
             names.append(real.columns[self.column])
         source = f"{', '.join(names).replace('_', ' ')} ({real.understood.rstrip('.') or real.title})"
-        place = {"evidence_id": real.evidence_id, "cell": (self.row, self.column)}
+        place = {"evidence_id": real.evidence_id, "cell": None if is_label else (self.row, self.column)}
         return Piece(text=cells[self.column] if text is None else text, source=source, **place)
 
 

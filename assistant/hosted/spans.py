@@ -91,7 +91,9 @@ class _Reading:
     def _is_name(self, at: int, listed: bool) -> bool:
         word, key, cue = self.words[at][0], self.keys[at], self._cue(at)
         if cue in words("name_cues"):
-            return listed or (len(key) > 1 and key not in self.known.everyday)
+            return listed or (
+                len(key) > 1 and key not in self.known.everyday and not (word.islower() and looks_ordinary(key))
+            )
         follows_name = self._gap(at) == " " and self._has_own_capital(at - 1)
         hinted = follows_name or cue in words("weak_name_cues")
         leads_name = self._gap(at + 1) == " " and self._is_strange(at + 1)

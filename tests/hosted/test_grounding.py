@@ -6,8 +6,10 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
+from assistant.assistant import Assistant
 from assistant.hosted.reply import PLAIN
 from assistant.rendering import BYLINE, FROM_TOOLS
+from tools.caller import OPERATOR
 
 OVER_50 = [{"column": "age", "op": ">", "values": [50]}]
 RATE = {"stat": "mean", "column": "churned"}
@@ -45,7 +47,7 @@ def test_the_prose_is_signed_and_footnoted_and_the_engines_own_words_follow(ask,
         ("[CLIENT_A] holds {T2.1.balance}.", "32 holds {balance} [a]."),
         ("In all three countries, these two matter.", "In all three countries, these two matter."),
         ("A third party, last quarter or in the first half.", "A third party, last quarter or in the first half."),
-        ("The 95% interval is wide.", "The 95% [a] interval is wide."),
+        ("The 95% interval is wide.", "The 95% interval is wide."),
     ],
 )
 def test_a_true_reply_is_shown_at_once(ask, model, truth, written, shown):
@@ -53,9 +55,11 @@ def test_a_true_reply_is_shown_at_once(ask, model, truth, written, shown):
     assert len(model.requests) == 2
 
 
-def test_a_figure_copied_from_a_summary_is_traced_to_it(ask, truth):
-    text = ask(QUESTION, BY_COUNTRY, f"It peaks at {truth['top']}.").text
-    assert text.startswith(f"It peaks at {truth['top']} [a].\n\n{BYLINE}\n[a] The tools' own words on “Churn rate")
+def test_a_figure_copied_from_a_summary_is_traced_to_it(ask, workspace, truth):
+    ask(QUESTION, BY_COUNTRY, f"It peaks at {truth['top']}.", conversation="copied")
+    (turn,) = Assistant(workspace).turns(OPERATOR, "copied")
+    assert [piece.text for piece in turn.prose] == ["It peaks at ", truth["top"], "."]
+    assert turn.prose[1].source == f"the tools' own words on “{turn.evidence[0].title}”"
 
 
 def test_a_number_of_a_calls_arguments_can_be_repeated(ask):

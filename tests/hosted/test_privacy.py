@@ -43,6 +43,7 @@ from tools.view import View
         ("At 12 Elm Street, M5V 2T6, born 1980-02-03", "At [VALUE], [VALUE], born [VALUE]"),
         ("Churn Driver Insights for the Quarterly Steering Committee", None),
         ("Show Retention Initiatives, Profitability Rankings and Wealth Management Attrition", None),
+        ("A total can miss widely, says Miss Zed", "A total can miss widely, says Miss [NAME]"),
         ("Insights on Jane Doe and Young", "Insights on [NAME] [NAME] and [NAME]"),
         ("What is [CLIENT_A]?", "What is [VALUE]?"),
     ],

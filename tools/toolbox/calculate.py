@@ -29,9 +29,9 @@ ONLY_ARITHMETIC = "Write the expression with numbers, brackets and + - * / alone
 def calculate(
     view: View,
     expression: Annotated[str, Field(max_length=500)],
-    show_as: Literal["number", "percent", "points", "money"] = "number",
+    show_as: Literal["number", "percent", "points", "money", "estimate"] = "number",
 ) -> list[Finding]:
-    """Arithmetic (+ - * /) on figures that other tools gave. Rates are fractions: never multiply by 100."""
+    """Arithmetic (+ - * /) on figures that other tools gave. Rates are fractions. Predicted money is an estimate."""
     try:
         result = _value(ast.parse(expression.strip(), mode="eval").body)
     except (SyntaxError, ValueError) as error:
