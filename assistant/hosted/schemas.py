@@ -29,6 +29,7 @@ NEEDS: dict[str, Callable[[View], bool]] = {
     "risk_tier": _has("tiers"),
     "client_history": lambda view: view.manifest.has_history,
     "explain_change": lambda view: bool(view.catalog.with_role("month")),
+    "feedback_topics": lambda view: view.has_table("complaints"),
     "portfolio_trend": lambda view: view.manifest.has_history or bool(view.deliveries) or view.has_table("activity"),
 }
 

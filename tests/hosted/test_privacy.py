@@ -160,7 +160,8 @@ def test_no_tool_gives_away_a_client_or_manager_of_the_simulated_bank(demo_works
     answer = Assistant(demo_workspace, "scripted", model.url).ask("Is c000007 with Grace Lin?", conversation="tools")
     text, words = words_sent(model)
     assert not re.search(r"(?i)C\d{6}\b", text) and not words & names
-    assert answer.evidence or tool == "calculate"  # which takes no id
+    offered = {each["function"]["name"] for each in model.requests[0].body["tools"]}
+    assert answer.evidence or tool not in offered - {"calculate"}  # which takes no id
     quotes = [
         row[at] for e in answer.evidence for at, key in enumerate(e.stable_keys) if key == "quote" for row in e.rows
     ]
