@@ -8,6 +8,12 @@ from huggingface_hub import hf_hub_download, try_to_load_from_cache
 from churn_engine.errors import UserError
 
 log = logging.getLogger(__name__)
+# A later upload under the same name would change answers, and they would no longer replay.
+REVISIONS = {
+    "Xenova/all-MiniLM-L6-v2": "751bff37182d3f1213fa05d7196b954e230abad9",
+    "cross-encoder/ms-marco-MiniLM-L6-v2": "233902d25c440f23af6f7d6e94d2946bac0bee0a",
+    "timm/vgg16.tv_in1k": "b8d8aa2dd860af9233c8c67385a8097fd6c35d3f",
+}
 
 
 def model_file(source: str, name: str, setting: str) -> Path:
@@ -18,11 +24,12 @@ def model_file(source: str, name: str, setting: str) -> Path:
         if not (folder / name).is_file():
             raise UserError(f"{folder} has no {name}. Please {remedy}.")
         return folder / name
+    revision = REVISIONS.get(source)
     try:
-        if isinstance(cached := try_to_load_from_cache(source, name), str):
+        if isinstance(cached := try_to_load_from_cache(source, name, revision=revision), str):
             return Path(cached)
         log.info("Downloading %s of %s; this happens once", name, source)
-        return Path(hf_hub_download(source, name))
+        return Path(hf_hub_download(source, name, revision=revision))
     except Exception as error:  # the hub and its HTTP client share no class of error
         cause = f"{name} of {source!r} could not be downloaded ({type(error).__name__})"
         raise UserError(f"{cause}. Check the connection, or {remedy}.") from error

@@ -31,6 +31,9 @@ class AssistantSettings(Strict):
     max_rows: int = Field(100, ge=0, description="The most table rows that a turn, or an MCP call, sends to a model.")
     timeout_seconds: float = Field(60, gt=0, description="The time a hosted model has for a whole turn.")
     embedding_model: str = Field("Xenova/all-MiniLM-L6-v2", description="A Hugging Face model name, or a folder.")
+    reranking_model: str = Field(
+        "cross-encoder/ms-marco-MiniLM-L6-v2", description="A BERT cross-encoder's Hugging Face name, or a folder."
+    )
 
 
 class Settings(Strict):

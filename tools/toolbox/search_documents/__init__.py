@@ -9,12 +9,12 @@ from pydantic import Field
 from churn_engine.wording import listed
 from churn_engine.workspace.workspace import TEMPLATE_PREFIX
 from tools.evidence import Finding
-from tools.tool import tool
+from tools.tool import Upgrade, tool
 from tools.toolbox.search_documents.passages import Passage, passages
 from tools.view import View
 
 if TYPE_CHECKING:
-    from tools.toolbox.search_documents.index import Hit, Index
+    from tools.toolbox.search_documents.index import Index
 
 PASSAGES_SHOWN = 3
 CARD_PREFIX = "model card:"
@@ -24,17 +24,23 @@ SILENT = (
     "The documents are silent on this, as far as a search can tell: no passage of the model cards or governance notes "
     "is close to it. They may put it in other words."
 )
+Rerank = Annotated[bool, Field(description="False skips the cross-encoder: faster, but it misses more")]
+NOT_RERANKED = Upgrade("0.1.0", arguments=lambda _view, logged: {"rerank": False, **logged})
 
 
-@tool("May scores be used for lending?")
-def search_documents(view: View, query: Annotated[str, Field(min_length=1)]) -> list[Finding]:
+@tool("May scores be used for lending?", upgrades=[NOT_RERANKED])
+def search_documents(view: View, query: Annotated[str, Field(min_length=1)], rerank: Rerank = True) -> list[Finding]:
     """Cited passages from the model cards and governance notes: policy, permitted use, definitions, method, limits."""
+    from tools.toolbox.search_documents.cross_encoder import cross_encoder
+    from tools.toolbox.search_documents.ranking import near, reranked
+
     # The data report quotes clients' cells, so it is no document.
     documents = {f"{CARD_PREFIX}{name}.md": card.encode() for name, card in view.cards.items() if name != "data"}
     documents |= {name: view.content(key) for name, key in view.documents.items()}
     index, unread = _index(tuple(documents.items()), view.settings.assistant.embedding_model, view.cache_folder)
     hits, absent = index.search(query)
-    found = [hit.passage for hit in hits if _bears_on_it(hit)][:PASSAGES_SHOWN]
+    best = reranked(query, hits, cross_encoder(view.settings.assistant.reranking_model)) if rerank else near(hits)
+    found = best[:PASSAGES_SHOWN]
     notes = [*unread]
     if absent:
         notes.append(f"No document has the word {listed((f'“{word}”' for word in absent), 'or')}.")
@@ -52,11 +58,6 @@ def search_documents(view: View, query: Annotated[str, Field(min_length=1)]) -> 
             next_questions=[question for question in NEXT_QUESTIONS if question.casefold() != query.casefold()],
         )
     ]
-
-
-def _bears_on_it(hit: "Hit") -> bool:
-    """Near in meaning, or sharing the question's rarer words, or a fair part of each."""
-    return hit.similarity + 0.4 * hit.coverage >= 0.52
 
 
 def _summary(found: list[Passage]) -> str:

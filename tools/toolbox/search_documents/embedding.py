@@ -2,6 +2,7 @@
 
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import onnxruntime
@@ -15,12 +16,16 @@ SETTING = "assistant.embedding_model"
 MAX_TOKENS = 256
 
 
+def load_tokenizer(source: str, setting: str) -> Any:
+    tokenizer = Tokenizer.from_file(str(model_file(source, "tokenizer.json", setting)))
+    # The file's own settings would pad and cut every text to 128 tokens.
+    tokenizer.padding = tokenizer.truncation = None
+    return tokenizer.compile()
+
+
 class Embedder:
     def __init__(self, source: str) -> None:
-        tokenizer = Tokenizer.from_file(str(model_file(source, "tokenizer.json", SETTING)))
-        # The file's own settings would pad and cut every text to 128 tokens.
-        tokenizer.padding = tokenizer.truncation = None
-        self._tokenizer = tokenizer.compile()
+        self._tokenizer = load_tokenizer(source, SETTING)
         weights = model_file(source, "onnx/model.onnx", SETTING)
         self._version = (str(weights), weights.stat().st_mtime_ns)  # a folder's model can be replaced
         self._session = onnxruntime.InferenceSession(weights, providers=["CPUExecutionProvider"])
