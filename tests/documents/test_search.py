@@ -1,19 +1,28 @@
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import docx
+import numpy as np
 import pytest
-import yaml
 from pypdf import PdfWriter
 from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject
+from safetensors.numpy import load_file
+from scipy.special import ndtr, softmax
+from scipy.stats import zscore
 
+from benchmarks.documents import outcomes, queries
 from churn_engine.errors import UserError
 from churn_engine.pretrained import model_file
+from churn_engine.settings import AssistantSettings
 from churn_engine.workspace.workspace import Workspace
+from tools.evidence import ToolCall
 from tools.registry import call_tool
+from tools.replay import rerun
 from tools.toolbox.search_documents import search_documents
+from tools.toolbox.search_documents.cross_encoder import cross_encoder
+from tools.toolbox.search_documents.embedding import load_tokenizer
+from tools.toolbox.search_documents.index import TOPICS
 from tools.toolbox.search_documents.passages import passages
 from tools.view import View
 
@@ -53,6 +62,9 @@ def own(bank_workspace, tmp_path):
         ("does any of our data go to OpenAI", "Where client data goes"),
         ("what is PSI", "Drift and PSI"),
         ("how was the threshold chosen", "Threshold"),
+        ("What can the scores be used for?", "What the scores may be used for"),
+        ("What is the permitted use?", "What the scores may be used for"),
+        ("What accuracy does the paper give?", "The paper's figures"),
     ],
 )
 def test_the_answer_quotes_and_cites(bank_workspace, query, section):
@@ -69,16 +81,65 @@ def test_silence_is_said(bank_workspace, query):
     assert "silent" in found.summary
 
 
-@pytest.mark.parametrize("name", ["tuning", "held_out"])
-def test_the_bar_for_silence(bank_workspace, name):
-    queries = yaml.safe_load(Path(__file__).with_name("queries.yaml").read_text(encoding="utf-8"))[name]
-    cited = {query: [row[2] for row in search(bank_workspace, query).rows] for query in queries}
-    found = sum(section in cited[query] for query, section in queries.items() if section)
-    missed = sum(not cited[query] for query, section in queries.items() if section)
-    silent = sum(not cited[query] for query, section in queries.items() if not section)
-    print(f"Answerable: {found} of 25 cite the section, {missed} get silence. Unanswerable: {silent} of 25 get it.")
-    # Below what was measured, since the model cards that are searched too change with the models.
-    assert found >= 14 and silent >= 22
+def test_the_held_out_questions_do_not_get_worse(demo_workspace):
+    counts = outcomes(View.now(demo_workspace), queries("held_out"))
+    # A little below what was measured, since the model cards change with the models.
+    assert counts["quoted"] + counts["cited second or third"] >= 42 and counts["unanswerable, silent"] >= 14, counts
+
+
+@pytest.mark.parametrize("query", ["What does the card say about accuracy?", "what does the model card say on recall"])
+def test_this_models_figures_are_quoted_and_not_the_papers(bank_workspace, query):
+    clients = View.now(bank_workspace).frame("FROM clients")
+    found = search(bank_workspace, query)
+    assert f"Model: TRIAD; Accuracy: {(clients['churn_predicted'] == clients['Exited']).mean():.3f}" in found.summary
+    assert not any("paper" in place for _, _, place, _ in found.rows)
+
+
+def test_every_topic_belongs_to_a_section(demo_workspace):
+    view = View.now(demo_workspace)
+    documents = {f"model card:{name}.md": card.encode() for name, card in view.cards.items()}
+    documents |= {name: view.content(key) for name, key in view.documents.items()}
+    for name, sections in TOPICS.items():
+        assert sections.keys() <= {passage.place for passage in passages(name, documents[name])}
+
+
+def test_a_search_of_the_first_release_is_run_again_as_it_was(bank_workspace):
+    call = ToolCall(tool="search_documents", arguments={"query": "What does the card say about accuracy?"})
+    then, now = (rerun(View.now(bank_workspace), call, release)[0] for release in ("0.1.0", "0.2.0"))
+    assert [any("paper" in row[2] for row in found.rows) for found in (then, now)] == [True, False]
+
+
+def test_the_cross_encoder_agrees_with_a_plain_calculation():
+    name, question, passage = AssistantSettings().reranking_model, "Who approves a note?", "A second person does."
+    weights = load_file(model_file(name, "model.safetensors", ""))
+    asked, read = (load_tokenizer(name, "").encode(text).ids for text in (question, passage))
+    ids, parts = asked + read[1:], [0] * len(asked) + [1] * len(read[1:])
+
+    def dense(values, module):
+        return values @ weights[f"{module}.weight"].T + weights[f"{module}.bias"]
+
+    def normal(values, module):
+        return zscore(values, axis=1) * weights[f"{module}.LayerNorm.weight"] + weights[f"{module}.LayerNorm.bias"]
+
+    rows = {"word": ids, "token_type": parts, "position": range(len(ids))}
+    state = sum(weights[f"bert.embeddings.{kind}_embeddings.weight"][list(at)] for kind, at in rows.items())
+    state = normal(state, "bert.embeddings")
+    for layer in (f"bert.encoder.layer.{at}" for at in range(6)):
+        roles = (np.hsplit(dense(state, f"{layer}.attention.self.{role}"), 12) for role in ("query", "key", "value"))
+        mixed = np.hstack([softmax(q @ k.T / 32**0.5, axis=1) @ v for q, k, v in zip(*roles, strict=True)])
+        state = normal(state + dense(mixed, f"{layer}.attention.output.dense"), f"{layer}.attention.output")
+        wide = dense(state, f"{layer}.intermediate.dense")
+        state = normal(state + dense(wide * ndtr(wide), f"{layer}.output.dense"), f"{layer}.output")
+    expected = dense(np.tanh(dense(state[0], "bert.pooler.dense")), "classifier").item()
+    assert cross_encoder(name).relevance(question, passage) == pytest.approx(expected, abs=1e-3)
+
+
+def test_a_damaged_cross_encoder_is_named(tmp_path):
+    for name in ("tokenizer.json", "config.json"):
+        shutil.copy(model_file(AssistantSettings().reranking_model, name, ""), tmp_path / name)
+    (tmp_path / "model.safetensors").write_bytes(b"cut short")
+    with pytest.raises(UserError, match=r"is damaged.*assistant\.reranking_model"):
+        cross_encoder(str(tmp_path))
 
 
 def test_the_first_searches_of_a_process_can_come_at_once(own):

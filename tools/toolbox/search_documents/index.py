@@ -63,7 +63,7 @@ class Index:
         self._words.executemany("INSERT INTO passages (rowid, place, text) VALUES (?, ?, ?)", rows)
 
     def search(self, query: str) -> tuple[list[Hit], list[str]]:
-        """The nearest passages, best first, then the others that have topics; and the query's words that no document holds."""
+        """The nearest passages, best first, then others with topics; and the query's words that no document holds."""
         topic = re.sub("|".join(_WORDS["asking"]), "", query.lower())
         words = [word for word in dict.fromkeys(re.findall(r"[^\W_]+", topic)) if word not in STOP_WORDS]
         vector = self._embedder.vector(query)
