@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from assistant.cli import asking, auditing, building, exporting, refreshing, runs, serving, spark, users
+from assistant.cli import asking, auditing, building, exporting, refreshing, reporting, runs, serving, spark, users
 from assistant.cli.options import DEFAULT_WORKSPACE, open_workspace
 from churn_engine.errors import TryAgain, UserError
 from churn_engine.workspace.gate.objections import Stopped
@@ -54,7 +54,7 @@ def main(ctx: click.Context) -> None:
 
 for command in (
     *(building.demo, building.build, refreshing.refresh, building.retrain, spark.spark, runs.runs),
-    *(building.score, exporting.export, building.compare),
+    *(building.score, exporting.export, reporting.report, building.compare),
     *(asking.ask, serving.serve, serving.mcp, auditing.audit, users.users),
 ):
     main.add_command(command)

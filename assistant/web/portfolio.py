@@ -1,12 +1,23 @@
-"""The analyst's page about the whole book, or one group of it."""
+"""The analyst's page about the whole book, or one group of it: the business story, then the models."""
+
+from contextlib import suppress
+from dataclasses import dataclass
 
 from fastapi import APIRouter
 from starlette.responses import Response
 
-from assistant.web.drivers import KnownDrivers
+from assistant.web.behind import Behind, behind
 from assistant.web.headline import headline
 from assistant.web.visit import Panel, Visit, Visiting
-from tools.arguments import MAX_ROWS, Condition, Filter, Group, Measure
+from churn_engine.errors import UserError
+from churn_engine.wording import capitalised
+from tools.arguments import MAX_ROWS, Arguments, Condition, Filter, Group, Measure
+from tools.filters import clients_words
+from tools.query.periods import LENGTHS, Period
+from tools.query.population import history
+from tools.story.chapters import Chapter, chapter
+from tools.story.remembered import remembered
+from tools.story.topics import Story
 from tools.toolbox.portfolio_trend.arguments import PortfolioTrend
 from tools.toolbox.priority_list import priority_list
 from tools.toolbox.query_clients.arguments import QueryClients, Sort
@@ -20,11 +31,18 @@ MAX_CHOICES = 30
 SEPARATOR = "\x1f"
 
 
+@dataclass(frozen=True)
+class Card:
+    chapter: Chapter
+    links: list[Behind]
+
+
 @router.get("/portfolio")
-def portfolio_page(visit: Visiting, group: str = "", by: str = "segment") -> Response:
+def portfolio_page(visit: Visiting, group: str = "", by: str = "segment", period: str = "") -> Response:
     catalog = visit.view.catalog
     column, _, value = group.partition(SEPARATOR)
     where = (Condition(column=column, op="=", values=(value,)),) if group else ()
+    story = Story.of(visit.view, where, period or None)
     splits = [
         column
         for column in catalog
@@ -32,35 +50,78 @@ def portfolio_page(visit: Visiting, group: str = "", by: str = "segment") -> Res
         if not (column.role == "manager" and visit.caller.book)
     ]
     risks = [name for name in ("churn_probability", "outflow_probability") if name in catalog]
+    risk = _risk(visit, where, by)
     return visit.page(
         "portfolio",
         group=group,
-        chosen=f"{catalog[column].title} {value}" if group else "",
+        chosen=clients_words(where, catalog.unscoped) if group else "",
         by=by,
         splits=splits,
         separator=SEPARATOR,
+        story=story,
+        periods=_periods(story),
+        losses=_losses(story),
+        cards=[_card(story, chapter(visit.view, topic)) for topic in story.topics()],
         headline=headline(visit, where),
-        risk=_risk(visit, where, by),
-        weights=visit.show(segment_weights.given()),
-        trend=visit.show(PortfolioTrend(where=where)),
-        migration=visit.show(PortfolioTrend(show="migration", where=where)),
-        drivers=_drivers(visit, where),
+        risk=risk,
+        risk_links=[link for found in risk.evidence[:1] for link in behind(found, catalog, where, None, False)],
+        weights=_show(visit, segment_weights.given()),
+        trend=_show(visit, PortfolioTrend(where=where)),
+        migration=_show(visit, PortfolioTrend(show="migration", where=where)),
+        drivers=_show(visit, TopDrivers(where=where)),
         flows=_flows(visit, where),
-        reach=visit.show(priority_list.given(where=where, reach=True)),
-        clients=visit.show(QueryClients(where=where, sort=Sort(column=risks[0]) if risks else None)),
+        reach=_show(visit, priority_list.given(where=where, reach=True)),
+        clients=_show(visit, QueryClients(where=where, sort=Sort(column=risks[0]) if risks else None)),
     )
+
+
+def _show(visit: Visit, arguments: Arguments) -> Panel:
+    return Panel.of(lambda: remembered(visit.view, arguments))
+
+
+def _card(story: Story, found: Chapter) -> Card:
+    if not found.evidence:
+        return Card(found, [])
+    period = getattr(found.topic.calls[0], "period", None)
+    return Card(found, behind(found.picture, story.view.catalog, story.where, period, found.topic.of_leavers))
+
+
+def _losses(story: Story) -> dict[str, str]:
+    """The period's tiles, by label."""
+    tiles = {}
+    during = f", {story.period.words}" if story.period else ""
+    with suppress(UserError):  # each chapter gives its own reason
+        rate, lost = (remembered(story.view, call)[0] for call in (story.rate(story.period), *story.lost().calls))
+        for found, keys in ((rate, ("figure_1", "annualised")), (lost, ("clients", "lost"))):
+            cells = zip(found.stable_keys, found.columns, *found.shown_rows()[:1], strict=True)
+            tiles |= {capitalised(name) + during: text for key, name, text in cells if key in keys}
+    return tiles
+
+
+def _periods(story: Story) -> dict[str, list[Period]]:
+    """The chooser's groups of periods, latest first. The one on show is always among them."""
+    if story.period is None:
+        return {}
+    record = history(story.view)
+    months = record.months[: -1 if record.unrecorded else None]
+    span = Period(months[0], months[-1])
+    latest = [Period(max(span.last - length + 1, span.first), span.last) for length in (3, 6, 12)]
+    calendar = {
+        f"{name.title()}s": [own for month in months[::-1] if (own := Period.around(month, length).within(span))]
+        for name, length in reversed(LENGTHS.items())
+    }
+    groups, seen = {}, set[Period]()
+    for name, periods in {**calendar, "Other periods": [*latest, story.period]}.items():
+        groups[name] = [own for own in dict.fromkeys(periods) if own not in seen]
+        seen.update(periods)
+    return groups
 
 
 def _risk(visit: Visit, where: Filter, by: str) -> Panel:
     if reason := visit.view.manifest.unsupported.get("churn"):
         return Panel([], reason)
     risk = Measure(stat="mean", column="churn_probability")
-    return visit.show(QueryClients(where=where, measures=(risk,), group_by=(Group(column=by),)))
-
-
-def _drivers(visit: Visit, where: Filter) -> Panel:
-    known: KnownDrivers = visit.request.app.state.drivers
-    return visit.show(TopDrivers(where=where)) if where else Panel.of(lambda: known.of(visit.view))
+    return _show(visit, QueryClients(where=where, measures=(risk,), group_by=(Group(column=by),)))
 
 
 def _flows(visit: Visit, where: Filter) -> Panel:
@@ -70,4 +131,4 @@ def _flows(visit: Visit, where: Filter) -> Panel:
         return Panel([], reason or " ".join(visit.view.report("cascade")["not_built"].values()))
     amount = Measure(stat="sum", column="expected_outflow")
     groups = tuple(Group(column=name) for name in ends)
-    return visit.show(QueryClients(where=where, measures=(amount,), group_by=groups, sort=Sort(), limit=MAX_ROWS))
+    return _show(visit, QueryClients(where=where, measures=(amount,), group_by=groups, sort=Sort(), limit=MAX_ROWS))

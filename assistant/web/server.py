@@ -21,7 +21,9 @@ from starlette.staticfiles import StaticFiles
 from assistant.assistant import Assistant
 from assistant.web import (
     audit,
+    behind,
     book,
+    briefing,
     campaigns,
     chat,
     conversations,
@@ -29,13 +31,13 @@ from assistant.web import (
     downloads,
     governance,
     notes,
+    pack,
     portfolio,
     sign_in,
     steps,
 )
 from assistant.web.accounts import Accounts
 from assistant.web.display import rendered
-from assistant.web.drivers import KnownDrivers
 from assistant.web.guard import NO_TELEMETRY, Gate, ProtectiveHeaders, is_loopback, refusal
 from assistant.web.once import Once
 from assistant.web.visit import FAILED, Visiting
@@ -81,7 +83,7 @@ def create_app(workspace: Workspace, host: str, model: str | None = None, base_u
 
     app = FastAPI(openapi_url=None, lifespan=lifespan, telemetry=NO_TELEMETRY)
     app.state.accounts, app.state.provider, app.state.attempts = accounts, directory.provider, sign_in.Attempts()
-    app.state.builds, app.state.drivers = {}, KnownDrivers()
+    app.state.builds = {}
     if directory.provider:
         from assistant.web.provider import add_provider  # Authlib is slow to import
 
@@ -95,7 +97,8 @@ def create_app(workspace: Workspace, host: str, model: str | None = None, base_u
     app.include_router(sign_in.router)
     app.include_router(data.router)
     app.include_router(steps.router)
-    for pages in (book, campaigns, conversations, portfolio, notes, governance, audit, downloads):
+    story = (briefing, portfolio, behind, pack)
+    for pages in (book, campaigns, conversations, *story, notes, governance, audit, downloads):
         app.include_router(pages.router, dependencies=[Depends(_needs_a_run)])
     app.get("/web/plotly.js")(lambda: FileResponse(str(files("plotly") / "package_data" / "plotly.min.js")))
     app.mount("/web", StaticFiles(packages=[("assistant.web", "static")]))

@@ -8,7 +8,9 @@ help: >-
 hello: Hello! Ask me about your clients, their churn risk or the models behind it.
 thanks: You're welcome. Ask whenever you need something else.
 offtopic: I can only answer questions about these clients, their scores and the models behind them.
-report: I write no files from the chat. Every answer has its download, and `churn-assistant export FILE` writes all the scores.
+report: >-
+  I write no files from the chat. The monthly pack is a button on Portfolio, or `churn-assistant report FILE` (.pptx or .html),
+  and any answer here can be pinned to it. `churn-assistant export FILE` writes all the scores.
 unable: I can't work that out as it is asked. Try it in parts, or in other words.
 unknown: That needs something which this data does not hold. Ask which columns there are.
 lacking: This data has nothing on “{words}” that I can find. If a column or value stands for it, tell me which.

@@ -1,7 +1,7 @@
 """A topic is a few tool calls, and a chapter is what they found."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,6 +9,7 @@ from churn_engine.errors import UserError
 from churn_engine.wording import BULLET
 from tools.arguments import Arguments
 from tools.evidence import Finding
+from tools.story.pictures import first_chart
 from tools.story.remembered import remembered
 from tools.view import View
 
@@ -24,6 +25,7 @@ class Topic:
     clients: str = ""
     money: str = ""
     of_leavers: bool = False  # whether its figures count leavers, not current clients
+    draw: Callable[[Sequence[Finding]], Finding] = first_chart
 
 
 @dataclass(frozen=True)
@@ -49,8 +51,7 @@ class Chapter:
 
     @property
     def picture(self) -> Finding:
-        """The table that shows the finding best: the first with a chart, else the first with rows."""
-        return max(self.evidence, key=lambda item: (bool(item.rows and item.chart), bool(item.rows)))
+        return self.topic.draw(self.evidence)
 
     @property
     def next_question(self) -> str:

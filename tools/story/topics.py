@@ -9,6 +9,7 @@ from tools.filters import clients_words, filter_sql
 from tools.query.periods import Period
 from tools.query.population import history, population
 from tools.story.chapters import Topic
+from tools.story.pictures import against_last_year
 from tools.timelines import record_columns
 from tools.toolbox.explain_change import ExplainChange
 from tools.toolbox.find_pockets import find_pockets
@@ -35,11 +36,11 @@ class Story:
     def of(cls, view: View, where: Filter = (), period: str | None = None) -> Self:
         """Refuses a condition or a period that this data cannot honour, since each topic would only fall silent."""
         filter_sql(where, view.catalog)
-        if view.catalog.with_role("month"):
+        if view.manifest.has_history and view.catalog.with_role("month"):
             people = population(view, where, period or _recent(view), churn=True)
             return cls(view, where, people.period, people.notes)
         if period not in (None, "all"):
-            raise Unsupported("This data has no month column, so it has no periods. Ask without one.")
+            raise Unsupported("This data has one row per client, so it has no periods. Ask without one.")
         return cls(view, where, None)
 
     @property
@@ -48,7 +49,8 @@ class Story:
 
     def topics(self) -> list[Topic]:
         past = [self.attrition(), self.lost(), self.change(), self.pockets(), self.retention()]
-        return [*(past if self.view.catalog.label else []), self.at_risk(), *self.destinations()]
+        told = [topic for topic in past if topic.calls and self.view.catalog.label]
+        return [*told, self.at_risk(), *self.destinations()]
 
     def attrition(self) -> Topic:
         if self.period is None:
@@ -57,7 +59,7 @@ class Story:
         is_comparable = period.months <= 12 and earlier.first >= history(self.view).span.first
         lead = self.rate(None, Group(periods=(earlier.code, period.code))) if is_comparable else self.rate(period)
         by_month = self.rate(self._back(24), Group(every="month"))
-        return Topic("Attrition over time", (lead, by_month), of_leavers=True)
+        return Topic("Attrition over time", (lead, by_month), of_leavers=True, draw=against_last_year)
 
     def lost(self) -> Topic:
         call = ValueAtRisk(lead="lost", where=self.where, period=_code(self.period))

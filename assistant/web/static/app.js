@@ -6,10 +6,13 @@ const LINES = "rgba(128, 140, 155, 0.22)";
 const NARROW = 420;
 let plotly;
 
-// On a phone, a long label would leave its bar no room.
-function inTwoLines(label) {
-  const space = label.indexOf(" ", label.length / 2 - 3);
-  return label.length < 22 || space < 0 ? label : `${label.slice(0, space)}<br>${label.slice(space + 1)}`;
+// A long label would leave its bar no room, so it gets at most about half of the chart's width.
+function wrapLabels(layout, width) {
+  const line = new RegExp(`\\S.{0,${Math.max(12, Math.floor(width / 13))}}(?=\\s|$)|\\S+`, "g");
+  const lines = layout.yaxis.categoryarray.map((label) => label.match(line) ?? [label]);
+  layout.yaxis.labelalias = Object.fromEntries(lines.map((own, at) => [layout.yaxis.categoryarray[at], own.join("<br>")]));
+  layout.yaxis.tickfont = { size: width < NARROW ? 10 : 12 };
+  layout.height = Math.max(layout.height, 110 + lines.length * 16 * Math.max(...lines.map((own) => own.length)));
 }
 
 function loadPlotly() {
@@ -42,6 +45,7 @@ function paint(trace, color, ink, isAlone) {
 
 async function draw(element) {
   const { data, layout, part } = JSON.parse(element.dataset.figure);
+  if (data[0]?.orientation === "h" && element.clientWidth) wrapLabels(layout, element.clientWidth);
   element.style.height = `${layout.height}px`;
   await loadPlotly();
   const { color, fontFamily: family } = getComputedStyle(element);
@@ -54,10 +58,6 @@ async function draw(element) {
     Object.assign(level, { line: { color, width: 1.5, dash: "dot" }, showlegend: true });
     layout.showlegend = true;
     if (names.length === 1) data.forEach((trace) => (trace.showlegend = false));
-  }
-  if (data[0]?.orientation === "h" && element.clientWidth < NARROW) {
-    const labelalias = Object.fromEntries(layout.yaxis.categoryarray.map((label) => [label, inTwoLines(label)]));
-    Object.assign(layout.yaxis, { labelalias, tickfont: { size: 10 } });
   }
   const axis = { gridcolor: LINES, zerolinecolor: LINES, automargin: true, fixedrange: true, ticklabelstandoff: 6, title: { standoff: 10, font: { size: 12 } } };
   const theme = {
@@ -77,7 +77,25 @@ async function draw(element) {
   const source = { text: [part, element.dataset.source].filter(Boolean).join(" · "), xref: "paper", yref: "paper", x: 1, y: 1, yanchor: "bottom", showarrow: false, font: { size: 10 }, opacity: 0.7 };
   const options = { responsive: true, displaylogo: false, modeBarButtons: [["toImage"]] };
   await Plotly.newPlot(element, data, { ...layout, annotations: [source], template: { layout: theme } }, options);
+  followBars(element);
 }
+
+// A bar goes where its row's link in the same card goes. The links are there for the keyboard too.
+function followBars(element) {
+  const linkOf = ({ points }) => element.closest(".card")?.querySelector(`a[data-row="${points[0].customdata}"]`);
+  element.on("plotly_click", (event) => linkOf(event)?.click());
+  element.on("plotly_hover", (event) => element.classList.toggle("leads", Boolean(linkOf(event))));
+  element.on("plotly_unhover", () => element.classList.remove("leads"));
+}
+
+// The briefing arrives after the rest of an empty chat, which is whole without it. Gradio allows no custom element there.
+new MutationObserver(async () => {
+  const place = document.querySelector(".opening:not([aria-live])");
+  if (!place) return;
+  place.ariaLive = "polite";
+  const reply = await fetch("/briefing", { redirect: "manual" }).catch(() => null);
+  if (reply?.ok) place.innerHTML = await reply.text();
+}).observe(document.documentElement, { childList: true, subtree: true });
 
 customElements.define(
   "evidence-chart",

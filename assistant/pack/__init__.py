@@ -1,0 +1,1 @@
+"""The monthly pack, as a deck and as a page."""

@@ -1,0 +1,42 @@
+"""Answers that are pinned to the pack. A pin keeps the calls, not their figures, so each pack runs them again."""
+
+from churn_engine.errors import UserError
+from churn_engine.schema import Strict
+from churn_engine.workspace.records import Records
+from tools.caller import Caller
+from tools.evidence import ToolCall
+from tools.turns import Turn
+
+
+class Pin(Strict):
+    answer_id: str
+    question: str
+    calls: list[ToolCall]
+    release: str
+    book: str | None  # whose pack it is in: a manager's, or the whole bank's
+
+
+def pins(records: Records, caller: Caller) -> list[Pin]:
+    """In the order of pinning."""
+    latest = {entry.subject: entry.data for entry in records.entries("pin") if entry.is_sound}
+    found = (Pin.model_validate(data["pin"]) for data in latest.values() if data["action"] == "pinned")
+    return [own for own in found if own.book == caller.book]
+
+
+def pin(records: Records, turn: Turn) -> None:
+    """The same calls are pinned once, however often they are asked for."""
+    if not turn.calls:
+        raise UserError("That answer has no figures to run again, so it cannot be pinned.")
+    caller = turn.view.caller
+    new = Pin(
+        answer_id=turn.answer_id, question=turn.question, calls=turn.calls, release=turn.release, book=caller.book
+    )
+    with records.transaction():
+        if all(own.calls != new.calls for own in pins(records, caller)):
+            records.append("pin", new.answer_id, caller.user, {"action": "pinned", "pin": new.model_dump(mode="json")})
+
+
+def unpin(records: Records, caller: Caller, answer_id: str) -> None:
+    with records.transaction():
+        if any(own.answer_id == answer_id for own in pins(records, caller)):
+            records.append("pin", answer_id, caller.user, {"action": "unpinned"})
