@@ -46,7 +46,7 @@ def _listing(slides: Any, pack: Pack, title: str, lines: list[str]) -> None:
 
 
 def _finding(slides: Any, pack: Pack, sheet: Sheet) -> None:
-    size = 24 if len(sheet.title) < 150 else 20
+    size = 24 if len(sheet.title) < 110 else 20
     slide = _slide(slides, sheet.topic, sheet.title, f"Evidence {sheet.source} · {pack.provenance}", size=size)
     left, top, width, height = BODY
     width = BESIDE[0] - left - 0.3 if sheet.points else width
@@ -88,9 +88,10 @@ def _write(frame: Any, lines: list[str], size: int, colour: RGBColor, *, bold: b
 
 def _table(slide: Any, table: ReportTable, box: Box) -> None:
     grid = slide.shapes.add_table(len(table.rows) + 1, len(table.columns), *map(Inches, box)).table
+    size = 11 if table.rows[1:] else 18
     for at, row in enumerate([table.columns, *table.rows]):
         for cell, text in zip(grid.rows[at].cells, row, strict=True):
-            _write(cell.text_frame, [_short(text, LONGEST_CELL)], 11, INK if at else WHITE, bold=not at)
+            _write(cell.text_frame, [_short(text, LONGEST_CELL)], size, INK if at else WHITE, bold=not at)
             cell.fill.solid()
             cell.fill.fore_color.rgb = SUNKEN if at else ACCENT
 

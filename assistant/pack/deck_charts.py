@@ -14,7 +14,14 @@ from assistant.pack.drawing import COLOURS, Drawing
 from assistant.rendering import printable
 
 MUTED, LINES = RGBColor.from_string("5A6775"), RGBColor.from_string("E0E5EA")
-NUMBER_FORMATS = {"percent": "0.0%", "points": "+0.0%;-0.0%;0.0%", "metric": "0.000", "number": "#,##0.00"}
+NUMBER_FORMATS = {
+    "percent": "0.0%",
+    "points": '+0.0" points";-0.0" points";0',
+    "metric": "0.000",
+    "number": "#,##0.00",
+    "money": '[>=1000000]#,##0.00,,"M";#,##0',
+    "estimate": '[>=1000000]#,##0.0,,"M";[>=10000]#,##0,"k";#,##0',
+}
 SHORT_LABEL = 9  # characters that fit under an upright bar
 LABELLED_BARS = 16
 
@@ -51,7 +58,8 @@ def _data(drawing: Drawing) -> Any:
     data._workbook_writer._open_worksheet = _text_only_sheet
     if drawing.labels:
         data.categories = [printable(label) or " " for label in drawing.labels]
-    for name, points in drawing.series.items():
+    for name, own in drawing.series.items():
+        points = [(x, 100 * y) for x, y in own] if drawing.form == "points" else own
         values = [[*map(dict(points).get, range(len(drawing.labels)))]] if drawing.labels else []
         series = data.add_series(printable(name), *values, number_format=_number_format(drawing))
         for point in () if drawing.labels else points:
@@ -78,8 +86,11 @@ def _axes(chart: Any, drawing: Drawing) -> None:
     up.format.line.fill.background()
     up.major_tick_mark = across.major_tick_mark = XL_TICK_MARK.NONE
     across.tick_label_position = XL_TICK_LABEL_POSITION.LOW
-    if drawing.kind != "scatter" and all(y >= 0 for points in drawing.series.values() for _, y in points):
+    values = [y for points in drawing.series.values() for _, y in points]
+    if drawing.kind != "scatter" and min(values) >= 0:
         up.minimum_scale = 0
+    if drawing.kind == "line" and drawing.form == "percent" and 0.8 < max(values) <= 1:
+        up.maximum_scale = 1
     if not drawing.labels:
         across.tick_labels.number_format, across.tick_labels.number_format_is_linked = "General", False
     for axis, title in ((up, drawing.y_title), (across, "" if drawing.labels else drawing.x_title)):
@@ -104,6 +115,7 @@ def _bars(chart: Any, drawing: Drawing) -> None:
     for series in plot.series:
         series.invert_if_negative = False
     if len(drawing.labels) * len(drawing.series) <= LABELLED_BARS:
-        plot.has_data_labels = True
+        plot.has_data_labels, chart.value_axis.has_major_gridlines = True, False
+        chart.value_axis.tick_label_position = XL_TICK_LABEL_POSITION.NONE
         labels = plot.data_labels
         labels.show_value, labels.number_format, labels.number_format_is_linked = True, _number_format(drawing), False

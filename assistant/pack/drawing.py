@@ -61,7 +61,8 @@ def drawing(found: Finding, manifest: Manifest) -> Drawing | None:
         with in_currency(found.currency):
             caption += f". {chart.reference[0]}: {shown(chart.reference[1], form)}"
     series = {name: _stepped(own) if chart.steps and not labels else sorted(own) for name, own in series.items()}
-    y_title = "" if chart.y[1:] else titles[first]
+    unit = f" ({found.currency})" if found.currency and form in ("money", "estimate") else ""
+    y_title = "" if chart.y[1:] else titles[first] + unit
     labels = labels[: MOST_BARS if is_cut else None]
     return Drawing(kind, labels, series, titles[x], y_title, form, found.currency, caption)
 

@@ -63,6 +63,9 @@ def clients_page(
     else:
         who = () if period else current(visit)
         order = [name for name in ("churn_probability", "outflow_probability") if name in catalog and not period]
-    call = QueryClients(where=(*group, *who), period=period, sort=Sort(column=order[0]) if order else None)
+    call = QueryClients(where=(*group, *who), period=period, columns=tuple(order[:1]))
+    calls = [*(call.model_copy(update={"sort": Sort(column=name)}) for name in order[:1]), call]
+    # A sorted list leaves out blanks, and must not be shorter than its bar.
+    clients = max(map(visit.show, calls), key=lambda panel: [own.row_count for own in panel.evidence[:1]])
     still_here = link(PATH, where=json.dumps(where)) if left else ""
-    return visit.page("clients", left=left, clients=visit.show(call), still_here=still_here)
+    return visit.page("clients", left=left, clients=clients, still_here=still_here)

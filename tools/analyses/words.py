@@ -15,6 +15,9 @@ from tools.groups import Split
 from tools.labels import label
 from tools.view import View
 
+OPPOSITES = {"=": "!=", "in": "not_in", "between": "not_between", "missing": "present"}
+OPPOSITES |= {">": "<=", "<=": ">", ">=": "<", "<": ">="}
+
 
 class Heading(NamedTuple):
     key: str
@@ -30,6 +33,20 @@ def table(headings: Sequence[Heading], rows: Sequence[Sequence[Any]], **fields: 
 def as_conditions(rule: rules.Rule, catalog: Catalog) -> tuple[Condition, ...]:
     """What selects the same rows in any tool."""
     return tuple(test for part in rule for test in _conditions(part, catalog[part.column]))
+
+
+def rule_filter(rule: rules.Rule, catalog: Catalog) -> list[dict[str, Any]]:
+    return [test.model_dump(mode="json", exclude_defaults=True) for test in as_conditions(rule, catalog)]
+
+
+def rest_filter(found: Sequence[rules.Rule], catalog: Catalog) -> list[dict[str, Any]]:
+    """Those who fit none of the rules. A blank fails a test, and its opposite too."""
+
+    def failing(test: dict[str, Any]) -> list[dict[str, Any]]:
+        blank = [] if test["op"] == "missing" else [{"column": test["column"], "op": "missing"}]
+        return [test | {"op": OPPOSITES[test["op"]]}, *blank]
+
+    return [{"any_of": [[way] for test in rule_filter(rule, catalog) for way in failing(test)]} for rule in found]
 
 
 def _conditions(part: rules.Condition, column: ProfiledColumn) -> Iterator[Condition]:

@@ -1,6 +1,7 @@
 """What waits for the caller in the log: calls to return, and notes to decide on. No one's comment is quoted."""
 
 from churn_engine.wording import counted, listed
+from churn_engine.workspace.contacts import due_calls, ruling
 from tools.arguments import Filter
 from tools.evidence import Finding
 from tools.filters import filter_sql, not_left_sql
@@ -12,13 +13,10 @@ NAMED = 3
 
 def call_backs(view: View, where: Filter) -> Finding:
     """Current clients whose last call was not answered, or whose day to be called again has come."""
-    latest = {entry.subject: entry for entry in view.contacts() if entry.data["outcome"] != "disagreed"}
-    resting = view.resting_clients()
-    due = {
-        client: entry.data["until"] or entry.at[:10]
-        for client, entry in latest.items()
-        if client not in resting and (entry.data["until"] or entry.data["outcome"] == "no_answer")
-    }
+    contacts = view.contacts()
+    unanswered = (own for own in ruling(contacts).values() if own.data["outcome"] == "no_answer")
+    due = {own.subject: own.at[:10] for own in unanswered if not own.data["until"]}
+    due |= {client: own.data["until"] for client, own in due_calls(contacts, view.key.asked_on).items()}
     query = sql(
         "SELECT client_id FROM clients WHERE {} AND {}", filter_sql(where, view.catalog), not_left_sql(view.catalog)
     )

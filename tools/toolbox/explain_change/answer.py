@@ -6,7 +6,7 @@ from churn_engine.analysis.chance import p_value
 from churn_engine.analysis.change import Change, Part
 from churn_engine.analysis.movement import Movement
 from churn_engine.wording import Format, capitalised, sentences, shown
-from tools.analyses.words import Heading, rule_labels, rule_text, rule_words, table
+from tools.analyses.words import Heading, rest_filter, rule_filter, rule_labels, rule_text, rule_words, table
 from tools.evidence import Chart, Finding
 from tools.filters import clients_words
 from tools.query.periods import Period
@@ -151,7 +151,9 @@ class ChangeAnswer:
         ]
         labels = {"group": {**rule_labels([own.rule for own in parts if own.rule], catalog), REST: capitalised(REST)}}
         chart = Chart(kind="bar", x="group", y=["contribution"]) if parts else None
-        return table(headings, rows, title=title, labels=labels, chart=chart)
+        rest = rest_filter([own.rule for own in parts if own.rule], catalog)
+        filters = [rule_filter(own.rule, catalog) or rest for own in parts]
+        return table(headings, rows, title=title, labels=labels, chart=chart, row_filters=filters)
 
     def _overall(self) -> Finding:
         moved, earlier, form = self.change.movement, self.change.year_before, self.figure.form

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from churn_engine.analysis.pockets import Pocket, Pockets
 from churn_engine.wording import Format, bulleted, capitalised, counted, sentences, shown
 from churn_engine.workspace.manifest import ProfiledColumn
-from tools.analyses.words import Heading, rule_labels, rule_text, rule_words, table
+from tools.analyses.words import Heading, rule_filter, rule_labels, rule_text, rule_words, table
 from tools.churn_model import chance_warning
 from tools.evidence import Chart, Finding
 from tools.filters import clients_words
@@ -66,6 +66,7 @@ class PocketsAnswer:
             ),
             understood=f"groups with unusually {direction} {self.outcome.name} among {people.words}{among}",
             labels=labels,
+            row_filters=[rule_filter(pocket.rule, people.catalog) for pocket in found],
             chart=Chart(kind="bar", x="pocket", y=["rate"], reference=(everyone, self.usual)) if found else None,
             notes=[METHOD, *self._notes()],
             next_questions=self._next_questions(found),

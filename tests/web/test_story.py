@@ -1,0 +1,123 @@
+"""The chat's opening and Portfolio, in Chromium. Expected figures come from plain pandas."""
+
+import html
+import re
+
+import pandas as pd
+import pptx
+import pytest
+from playwright.sync_api import expect
+
+from assistant.web.server import create_app
+from tests.small_bank import small_table
+from tools.registry import call_tool, parse_arguments
+from tools.story.chapters import chapter
+from tools.story.topics import Story
+from tools.view import View
+
+
+def card(page, name):
+    return page.get_by_role("region", name=name, exact=True)
+
+
+def counts_behind(http, page, title):
+    """How many clients the link of each of a card's rows lists."""
+    section = re.search(f'<section class="card[^"]*" aria-label="{title}">.*?</section>', page, re.DOTALL)[0]
+    links = re.findall(r'<a href="([^"]*)" data-row="\d+">([^<]*)', section)
+    pages = {name: http.get(html.unescape(href)).raise_for_status().text for href, name in links}
+    return {name: listed_count(text) for name, text in pages.items()}
+
+
+def listed_count(text):
+    cut = re.search(r"Showing \d+ of ([\d,]+) rows", text)
+    return int(cut[1].replace(",", "")) if cut else text.count('href="/client?id=')
+
+
+@pytest.fixture(scope="module")
+def rows(demo_workspace):
+    return View.now(demo_workspace).frame("FROM history")
+
+
+def test_the_chat_opens_with_a_managers_own_briefing(team, rows, visit):
+    recent = rows[rows.month.isin(sorted(rows.month.unique())[-3:]) & (rows.relationship_manager == "Ben Carter")]
+    page = visit(team, "ben")
+    lost = page.get_by_role("listitem").filter(has_text=f"{recent.churned.sum()} clients in your book left")
+    lost.locator("summary").press("Enter")
+    expect(lost.get_by_text(re.compile("Evidence E"))).to_be_visible()
+    question = lost.get_by_role("button").inner_text()
+    lost.get_by_role("button").press("Enter")
+    expect(page.locator(".user-row")).to_have_text(question)
+    expect(page.locator("article.answered")).to_be_visible()
+
+
+def test_portfolio_follows_its_choosers_and_a_bar_leads_to_its_clients(team, rows, visit, download):
+    month = sorted(rows.month.unique())[-5]
+    leavers = rows[(rows.month == month) & (rows.churned == 1)]
+    page = visit(team, "ana", "/portfolio")
+    expect(page.get_by_role("heading", level=2).first).to_have_text("Attrition over time")
+    page.get_by_role("combobox", name="Period").select_option(f"{month:%Y-%m}")
+    expect(card(page, "Clients and money lost")).to_contain_text(f"{len(leavers)} clients left in {month:%B %Y}")
+    page.get_by_role("combobox", name="Clients").select_option(label="Region: North")
+    expect(page.get_by_role("heading", level=1)).to_contain_text("North")
+    page.go_back()
+    expect(page.get_by_role("heading", level=1)).to_have_text("Portfolio")
+    expect(page.get_by_role("combobox", name="Clients")).to_have_value("")
+    expect(page.get_by_role("combobox", name="Period")).to_have_value(f"{month:%Y-%m}")
+
+    lost = card(page, "Clients and money lost")
+    region = lost.locator("a[data-row='0']").text_content()
+    lost.locator(".bars .point").first.click(force=True)
+    listed = card(page, "Clients").get_by_role("link", name="CSV")
+    expect(page.get_by_role("heading", level=1)).to_have_text("Clients who left")
+    assert set(pd.read_csv(download(listed)).client_id) == set(leavers[leavers.region == region].client_id)
+
+    page.go_back()
+    page.get_by_role("link", name="Monthly pack").click()
+    deck = pptx.Presentation(str(download(page.get_by_role("link", name="PowerPoint"))))
+    assert any(slide.shapes.title.text.startswith(f"{len(leavers)} clients left") for slide in deck.slides)
+
+
+def test_a_month_or_an_institution_leads_to_those_whom_it_counts(team, demo_workspace, rows, client):
+    http = client(team, "ana")
+    page = http.get("/portfolio").text
+    by_month = rows.groupby(rows.month.dt.strftime("%Y-%m")).churned.sum()
+    assert counts_behind(http, page, "Attrition over time") == by_month.to_dict()
+    view = View.now(demo_workspace)
+    senders = chapter(view, *Story.of(view).destinations()).picture.rows
+    assert counts_behind(http, page, "Where the money went") == {name: count for name, _, count in senders} != {}
+
+
+def test_the_groups_of_a_change_and_the_rest_select_each_leaver_once(demo_workspace, rows):
+    def call(tool, **arguments):
+        return call_tool(View.now(demo_workspace), parse_arguments(tool, arguments))
+
+    left = {"column": "churned", "op": "=", "values": [True]}
+    filters = next(
+        own.row_filters for own in call("explain_change", period="last 3 months", columns=["region"]) if own.row_filters
+    )
+    listed = [call("query_clients", where=[*own, left], period="last 3 months", limit=1000)[0] for own in filters]
+    recent = rows[rows.month.isin(sorted(rows.month.unique())[-3:]) & (rows.churned == 1)]
+    assert sorted(row[0] for own in listed for row in own.rows) == sorted(recent.client_id)
+
+
+def test_on_one_table_tiles_and_risk_cover_current_clients_and_a_pocket_its_leavers(small_workspace, serve, client):
+    table, http = small_table(), client(serve(create_app(small_workspace, "127.0.0.1")))
+    page = http.get("/portfolio?by=Region").text
+    current = small_workspace.run().export().query("Churn == 'No'")
+    tiles = dict(re.findall(r"<span>([^<]*)</span><strong>([^<]*)", page))
+    assert tiles["Churn rate"] == f"{(table.Churn == 'Yes').mean():.1%}"
+    assert tiles["In the high tier"] == str((current.risk_tier == "high").sum())
+    assert counts_behind(http, page, "Risk by group") == current.Region.value_counts().to_dict()
+    [pockets, *_] = call_tool(View.now(small_workspace), parse_arguments("find_pockets", {}))
+    assert [*counts_behind(http, page, "Pockets of high churn").values()] == [row[2] for row in pockets.rows] != []
+
+
+def test_an_answer_is_pinned_by_its_asker_to_their_own_pack(team, client):
+    amara, ben = client(team, "amara"), client(team, "ben")
+    answer = re.search(r'href="/log/(\w+)"', amara.ask("How many clients do I have?")[-1])[1]
+    assert ben.post("/pack/pin", data={"answer": answer}).status_code == 400
+    assert amara.post("/pack/pin", data={"answer": answer}).status_code == 303
+    assert "Pinned: How many clients do I have?" in amara.get("/download/pack.html").text
+    assert not re.search("Pinned|Amara", ben.get("/download/pack.html").raise_for_status().text)
+    amara.post("/pack/unpin", data={"answer": answer})
+    assert "How many clients" not in amara.get("/pack").text
