@@ -9,7 +9,6 @@ from pydantic import Json, TypeAdapter
 from starlette.responses import Response
 
 from assistant.web.display import link
-from assistant.web.headline import current
 from assistant.web.visit import Visiting
 from churn_engine.wording import capitalised
 from tools.arguments import Condition, Filter
@@ -57,15 +56,15 @@ def clients_page(
 ) -> Response:
     """A period's leavers, largest first; or else the clients of a period, or today's, riskiest first."""
     catalog, group = visit.view.catalog, FILTER.validate_python(where)
+    risks = [name for name in ("churn_probability", "outflow_probability") if name in catalog]
     if left and catalog.label:
-        who: Filter = (Condition(column=catalog.label.name, op="=", values=(True,)),)
-        order = [column.name for column in catalog if column.meaning == "balance"]
+        group = (*group, Condition(column=catalog.label.name, op="=", values=(True,)))
+        balances = [column.name for column in catalog if column.meaning == "balance"]
+        sorts = [*(Sort(column=name) for name in balances), None]
     else:
-        who = () if period else current(visit)
-        order = [name for name in ("churn_probability", "outflow_probability") if name in catalog and not period]
-    call = QueryClients(where=(*group, *who), period=period, columns=tuple(order[:1]))
-    calls = [*(call.model_copy(update={"sort": Sort(column=name)}) for name in order[:1]), call]
+        sorts = [Sort(column=risks[0]) if risks and not period else None]  # which leaves out leavers
+    lists = (visit.show(QueryClients(where=group, period=period, sort=sort)) for sort in sorts)
     # A sorted list leaves out blanks, and must not be shorter than its bar.
-    clients = max(map(visit.show, calls), key=lambda panel: [own.row_count for own in panel.evidence[:1]])
+    clients = max(lists, key=lambda panel: [own.row_count for own in panel.evidence[:1]])
     still_here = link(PATH, where=json.dumps(where)) if left else ""
     return visit.page("clients", left=left, clients=clients, still_here=still_here)

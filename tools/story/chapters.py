@@ -25,6 +25,7 @@ class Topic:
     clients: str = ""
     money: str = ""
     of_leavers: bool = False  # whether its figures count leavers, not current clients
+    next_question: str = ""  # where its tools offer none
     draw: Callable[[Sequence[Finding]], Finding] = first_chart
 
 
@@ -46,16 +47,13 @@ class Chapter:
         return [part for part in parts if not part.endswith(":")] or parts
 
     @property
-    def headline(self) -> str:
-        return next(iter(self.sentences), self.topic.title)
-
-    @property
     def picture(self) -> Finding:
         return self.topic.draw(self.evidence)
 
     @property
     def next_question(self) -> str:
-        return next((question for item in self.evidence for question in item.next_questions), "")
+        offered = (question for item in self.evidence for question in item.next_questions)
+        return next(offered, self.topic.next_question)
 
     def column(self, key: str) -> list[Any]:
         """Its values, in the first table that has it."""

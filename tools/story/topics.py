@@ -100,7 +100,8 @@ class Story:
             sort=Sort(),
             limit=DESTINATIONS,
         )
-        return [Topic("Where the money went", (call,), money="figure_1")]
+        then = "" if self.where else "How much money was sent to other institutions by month?"
+        return [Topic("Where the money went", (call,), money="figure_1", next_question=then)]
 
     def rate(self, period: Period | None = None, *groups: Group) -> Arguments:
         label = self.view.catalog.label
