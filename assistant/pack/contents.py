@@ -39,10 +39,10 @@ class Sheet:
         title = points.pop(0) if points and len(points[0]) <= LONGEST_TITLE else picture.title
         drawn = drawing(picture, manifest)
         table = _cut(readable(picture, manifest), picture.row_count) if picture.rows and not drawn else None
-        understood = [f"Understood as: {item.understood}." for item in evidence if item.understood]
-        notes = dict.fromkeys([*understood, *(note for item in evidence for note in item.notes)])
         ids = {getattr(picture, "evidence_id", ""), *(item.evidence_id for item in evidence if item.summary)}
         quoted = [item for item in evidence if item.evidence_id in ids]
+        understood = [f"Understood as: {item.understood}." for item in quoted if item.understood]
+        notes = dict.fromkeys([*understood, *(note for item in quoted for note in item.notes)])
         return cls(found.topic.title, title, points, drawn, table, [*notes], quoted)
 
     @property

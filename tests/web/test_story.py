@@ -114,7 +114,7 @@ def test_on_one_table_tiles_and_risk_cover_current_clients_and_a_pocket_its_leav
 
 def test_an_answer_is_pinned_by_its_asker_to_their_own_pack(team, client):
     amara, ben = client(team, "amara"), client(team, "ben")
-    answer = re.search(r'href="/log/(\w+)"', amara.ask("How many clients do I have?")[-1])[1]
+    answer = re.search(r'name="answer" value="(\w+)"', amara.ask("How many clients do I have?")[-1])[1]
     assert ben.post("/pack/pin", data={"answer": answer}).status_code == 400
     assert amara.post("/pack/pin", data={"answer": answer}).status_code == 303
     assert "Pinned: How many clients do I have?" in amara.get("/download/pack.html").text

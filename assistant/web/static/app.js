@@ -48,6 +48,8 @@ async function draw(element) {
   if (data[0]?.orientation === "h" && element.clientWidth) wrapLabels(layout, element.clientWidth);
   element.style.height = `${layout.height}px`;
   await loadPlotly();
+  await new Promise((next) => setTimeout(next)); // a task for each chart, so that a page of them still answers clicks
+  if (!element.isConnected) return;
   const { color, fontFamily: family } = getComputedStyle(element);
   const names = [...new Set(data.map((trace) => trace.name))];
   for (const trace of data) {
