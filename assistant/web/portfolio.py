@@ -18,6 +18,7 @@ from tools.query.population import history
 from tools.story.chapters import Chapter, chapter
 from tools.story.remembered import remembered
 from tools.story.topics import Story
+from tools.toolbox.campaign_result import CampaignResult
 from tools.toolbox.portfolio_trend.arguments import PortfolioTrend
 from tools.toolbox.priority_list import priority_list
 from tools.toolbox.query_clients.arguments import QueryClients, Sort
@@ -80,7 +81,7 @@ def _show(visit: Visit, arguments: Arguments) -> Panel:
 
 
 def _card(story: Story, found: Chapter) -> Card:
-    if not found.evidence:
+    if not found.evidence or isinstance(found.topic.calls[0], CampaignResult):  # its members are in no column
         return Card(found, [])
     period = getattr(found.topic.calls[0], "period", None)
     return Card(found, behind(found.picture, story.view.catalog, story.where, period, found.topic.of_leavers))

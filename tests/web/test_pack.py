@@ -130,3 +130,16 @@ def test_libreoffice_draws_every_slide_and_the_word_note(demo_workspace, cli, ne
         assert all(squeezed(own) in text for own in (slide.shapes.title.text, *axes))
     note = "".join(page.extract_text() for page in pypdf.PdfReader(tmp_path / "note.pdf").pages)
     assert "C000001" in note and re.search(EVIDENCE_ID, note)
+
+
+def test_a_campaign_in_the_data_gets_its_slide(cli, tmp_path):
+    table, folder = small_table(), ("--workspace", tmp_path / "workspace")
+    members = table[["Customer ID"]].assign(campaign="Spring", group=["treated", "control"] * (len(table) // 2))
+    (tmp_path / "bank").mkdir()
+    table.to_csv(tmp_path / "bank" / "clients.csv", index=False)
+    members.to_csv(tmp_path / "bank" / "campaigns.csv", index=False)
+    cli("build", tmp_path / "bank", *folder)
+    cli("report", tmp_path / "pack.pptx", *folder)
+    _, chart = chart_on(pptx.Presentation(tmp_path / "pack.pptx"), "The latest campaign")
+    rates = (table["Churn"] == "Yes").groupby(members["group"]).mean()
+    assert [series.values[0] for series in chart.series] == pytest.approx([rates["treated"], rates["control"]])

@@ -5,12 +5,14 @@ from typing import Self
 
 from churn_engine.errors import Unsupported
 from tools.arguments import Arguments, Filter, Group, Measure
+from tools.campaigns.known import known_campaigns
 from tools.filters import clients_words, filter_sql
 from tools.query.periods import Period
 from tools.query.population import history, population
 from tools.story.chapters import Topic
 from tools.story.pictures import against_last_year
 from tools.timelines import record_columns
+from tools.toolbox.campaign_result import CampaignResult
 from tools.toolbox.explain_change import ExplainChange
 from tools.toolbox.find_pockets import find_pockets
 from tools.toolbox.query_clients.arguments import QueryClients, Sort
@@ -50,7 +52,7 @@ class Story:
     def topics(self) -> list[Topic]:
         past = [self.attrition(), self.lost(), self.change(), self.pockets(), self.retention()]
         told = [topic for topic in past if topic.calls and self.view.catalog.label]
-        return [*told, self.at_risk(), *self.destinations()]
+        return [*told, self.at_risk(), *self.destinations(), *self.campaigns()]
 
     def attrition(self) -> Topic:
         if self.period is None:
@@ -102,6 +104,11 @@ class Story:
         )
         then = "" if self.where else "How much money was sent to other institutions by month?"
         return [Topic("Where the money went", (call,), money="figure_1", next_question=then)]
+
+    def campaigns(self) -> list[Topic]:
+        """The latest one, whatever the period, since its result comes months after it."""
+        is_known = self.view.catalog.label and known_campaigns(self.view)
+        return [Topic("The latest campaign", (CampaignResult(where=self.where),))] if is_known else []
 
     def rate(self, period: Period | None = None, *groups: Group) -> Arguments:
         label = self.view.catalog.label
