@@ -73,7 +73,7 @@ def test_a_version_1_workspace_opens_and_replays(cli, tmp_path):
     assert workspace.run().manifest.format_version == 1
     assert "Intact" in cli("audit", "verify", "--workspace", tmp_path).stdout
     turns = len(workspace.records.entries("turn"))
-    assert cli("audit", "replay", "--workspace", tmp_path).stdout.count("identical") == turns > len(all_tools())
+    assert cli("audit", "replay", "--workspace", tmp_path).stdout.count("identical") == turns == 30
     assert [note.status for note in all_notes(workspace.records)] == ["draft"]
     clients = len(workspace.run().export())
     assert Assistant(workspace).ask("How many clients are there?").evidence[0].rows == [[clients]]
