@@ -56,7 +56,7 @@ def campaign_plan(view: View, arguments: CampaignPlan) -> list[Finding]:
         understood=f"a campaign among {clients_words(arguments.where, view.catalog)}, by {ranked} × worth",
         chart=Chart(kind="line", x="contacts", y=["net"]),
         notes=[METHOD, busy] if plan.busy else [METHOD],
-        next_questions=["What should we do to keep them?", "Did the last campaign work?"],
+        next_questions=["What should we do to keep clients?", "Did the last campaign work?"],
     )
     return (
         [main, _list(view, plan, ranked), _assumptions(plan), _figures(plan)]

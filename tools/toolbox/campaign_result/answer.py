@@ -138,7 +138,7 @@ class Result:
             ["clients kept", *kept],
             *([[f"{worth.column.title} kept", *held]] if worth.column else []),
             ["value kept", *(worth.factor * own for own in held)],
-            ["cost", cost, None, None],
+            ["cost", cost, cost, cost],
             ["net return", *net],
         ]
         assumed = [f"a client is worth {worth.words}"] * worth.is_assumed
@@ -158,11 +158,7 @@ class Result:
             rows,
             title="Clients, money and return",
             summary=f"{summary}{', assuming that ' if assumed else ''}{' and '.join(assumed)}.",
-            labels={
-                "figure": {row[0]: capitalised(row[0]) for row in rows},
-                "low": {"None": "–"},
-                "high": {"None": "–"},
-            },
+            labels={"figure": {row[0]: capitalised(row[0]) for row in rows}},
             notes=[f"A kept client is valued at {worth.words}, as of before the campaign where the data has that."],
         )
 

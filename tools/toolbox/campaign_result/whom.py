@@ -31,7 +31,7 @@ def effect_headings(trial: Trial) -> list[Heading]:
         Heading("control", others, "count"),
         Heading("treated_rate", "churn, treated", "percent"),
         Heading("control_rate", f"churn, {others}", "percent"),
-        Heading("effect", "effect" if trial.is_randomised else "gap", "points"),
+        Heading("effect", "fall in churn" if trial.is_randomised else "gap", "points"),
         Heading("low", "95% low", "points"),
         Heading("high", "95% high", "points"),
     ]
