@@ -71,9 +71,12 @@ class Chain:
         ]
 
 
-def runs_problems(folder: Path, manifests: Mapping[str, set[str]], kept: tuple[str, ...] = ("",)) -> Iterator[str]:
+def runs_problems(
+    folder: Path, manifests: Mapping[str, set[str]], kept: tuple[str, ...] = ("",), unfinished: str | None = None
+) -> Iterator[str]:
     """The runs in a folder, against the manifest hashes in the log. `kept` are the starts of the files to expect."""
-    for run in sorted({*manifests, *(path.name for path in folder.glob("run-*") if path.is_dir())}):
+    present = (path.name for path in folder.glob("run-*") if path.is_dir() and path.name != unfinished)
+    for run in sorted({*manifests, *present}):
         manifest = folder / run / "manifest.json"
         if run not in manifests:
             yield f"{run} is not in the log."

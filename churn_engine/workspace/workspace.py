@@ -18,7 +18,7 @@ from pydantic import ValidationError
 from churn_engine.data.sources.secrets import without_secrets
 from churn_engine.errors import UserError, problems
 from churn_engine.settings import Settings
-from churn_engine.workspace.files import flush, replace_file, replacing
+from churn_engine.workspace.files import flush, replace_file
 from churn_engine.workspace.manifest import Manifest
 from churn_engine.workspace.records import Records
 from churn_engine.workspace.run import MANIFEST, Run, file_hash
@@ -37,6 +37,8 @@ class Workspace:
         self.runs_folder = self.folder / "runs"
         self._draft = self.runs_folder / "draft"
         self._pointer = self.folder / "CURRENT"
+        self._next = self.folder / "NEXT"  # names a run while it is being made current
+        self._newest = self.runs_folder / "PUBLISHING"  # names a new run until it is logged
         self._runs: dict[str, Run] = {}
         self._kept: dict[tuple[Path, int, int], str] = {}
 
@@ -88,15 +90,27 @@ class Workspace:
 
     @property
     def has_run(self) -> bool:
-        return self._pointer.exists()
+        return self._pointer.exists() or self._logged_next() is not None
 
     def current_id(self) -> str:
         if not self.has_run:
             raise self._empty()
-        return self._pointer.read_text(encoding="utf-8", errors="replace").strip()
+        return self._logged_next() or _named_in(self._pointer) or ""
+
+    def _logged_next(self) -> str | None:
+        """The log entry is what makes a run current, also if the process was killed before CURRENT could follow."""
+        run_id = _named_in(self._next)
+        return run_id if run_id and [run_id] == [own.subject for own in self.records.entries("run", last=1)] else None
+
+    def unlogged_run(self) -> str | None:
+        """A folder that publishing has put in place and not logged. It is no run yet, and is never served."""
+        run_id = _named_in(self._newest)
+        is_unlogged = run_id and RUN_ID.fullmatch(run_id) and not self.records.entries("run", subject=run_id)
+        return run_id if is_unlogged else None
 
     def run_ids(self) -> list[str]:
-        return sorted(path.name for path in self.runs_folder.glob("run-*") if RUN_ID.fullmatch(path.name))
+        names = {path.name for path in self.runs_folder.glob("run-*") if RUN_ID.fullmatch(path.name)}
+        return sorted(names.difference([self.unlogged_run()]))
 
     def run(self, run_id: str | None = None) -> Run:
         """The run with this id, or else the one that is current at this moment."""
@@ -116,9 +130,19 @@ class Workspace:
 
     def _point_to(self, run_id: str, user: str, how: Mapping[str, Any]) -> None:
         manifest = file_hash(self.runs_folder / run_id / MANIFEST)
-        with replacing(self._pointer) as pointer:  # written first, so that a full disk leaves the log in step with it
-            pointer.write_text(run_id, encoding="utf-8")
-            self.records.append("run", run_id, user, {"manifest": manifest, **how})
+        replace_file(self._next, run_id)
+        self.records.append("run", run_id, user, {"manifest": manifest, **how})
+        self._next.replace(self._pointer)
+
+    def _tidy(self) -> None:
+        """Completes or undoes what a build has left, be it this one or one that was killed."""
+        if self._logged_next():
+            self._next.replace(self._pointer)
+        elif (run_id := self.unlogged_run()) and (self.runs_folder / run_id).exists():
+            shutil.rmtree(self.runs_folder / run_id)
+        self._next.unlink(missing_ok=True)
+        self._newest.unlink(missing_ok=True)
+        shutil.rmtree(self._draft, ignore_errors=True)
 
     @contextmanager
     def building(self) -> Iterator[Path]:
@@ -130,11 +154,11 @@ class Workspace:
         except Timeout as error:
             raise UserError(f"Another build is running in {self.folder}. Wait for it to finish.") from error
         with lock:
-            shutil.rmtree(self._draft, ignore_errors=True)  # a build that was killed has left one
+            self._tidy()
             try:
                 yield self._draft
             finally:
-                shutil.rmtree(self._draft, ignore_errors=True)
+                self._tidy()
                 with suppress(OSError):
                     self.runs_folder.rmdir()  # which is empty after a first build that failed
 
@@ -149,9 +173,17 @@ class Workspace:
         (self._draft / MANIFEST).write_text(manifest.model_dump_json(indent=1), encoding="utf-8")
         for name in [*manifest.files, MANIFEST]:
             flush(self._draft / name)
+        replace_file(self._newest, manifest.run_id)
         self._draft.rename(self.runs_folder / manifest.run_id)
         self._point_to(manifest.run_id, user, how)
         return self.run(manifest.run_id)
+
+
+def _named_in(pointer: Path) -> str | None:
+    try:
+        return pointer.read_text(encoding="utf-8", errors="replace").strip()
+    except FileNotFoundError:
+        return None
 
 
 def _stated(settings: Settings) -> dict[str, Any]:

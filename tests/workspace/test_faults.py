@@ -30,23 +30,20 @@ main(sys.argv[3:])
 """
 
 
-def serves_the_first_run(workspace, cli):
+def serves_and_verifies(workspace, cli, run="run-0001"):
     answer = Assistant(Workspace(workspace.folder)).ask("How many clients are there?")
-    assert (answer.evidence[0].run, answer.evidence[0].rows) == ("run-0001", [[600]])
+    assert (answer.evidence[0].run, answer.evidence[0].rows) == (run, [[600]])
     assert "Intact" in cli("audit", "verify", "--workspace", workspace.folder).stdout
 
 
 @pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals")
-def test_a_build_killed_at_any_step_leaves_the_last_run_serving(small_workspace, small_file, cli):
+def test_a_build_killed_at_any_step_leaves_the_last_logged_run_serving(small_workspace, small_file, cli):
     build = ["build", small_file, "--workspace", small_workspace.folder]
-    for step in [("open", "features.json"), ("os.rename", "draft"), ("os.rename", "CURRENT")]:
+    for step in [("open", "features.json"), ("os.rename", "draft"), ("os.rename", "NEXT"), ("os.rename", "CURRENT")]:
         killed = subprocess.run([sys.executable, "-c", KILLED_BUILD, *step, *build], capture_output=True)
         assert killed.returncode == -signal.SIGKILL, killed.stderr
-        if step[1] == "CURRENT":  # the log already names the new run
-            assert "runs use" in cli("audit", "verify", *build[2:], fails=True).stdout
-            cli("runs", "use", "run-0001", *build[2:])
-        serves_the_first_run(small_workspace, cli)
-    assert len(small_workspace.records.entries("turn")) == 3
+        serves_and_verifies(small_workspace, cli, "run-0002" if step[1] == "CURRENT" else "run-0001")
+    assert len(small_workspace.records.entries("turn")) == 4
     assert "Published run-0003" in cli(*build).stdout
 
 
@@ -61,7 +58,7 @@ def test_a_full_disk_gets_one_line_and_loses_nothing(small_workspace, small_file
     assert "Traceback" not in done.stderr
     assert "File too large" in done.stderr.splitlines()[-1]
     assert [path.name for path in small_workspace.runs_folder.iterdir()] == ["run-0001"]
-    serves_the_first_run(small_workspace, cli)
+    serves_and_verifies(small_workspace, cli)
 
 
 @pytest.mark.parametrize("name", ["export.csv", "score.xlsx", "bundle.zip", "workspace.toml"])
@@ -91,7 +88,7 @@ def test_a_second_build_is_refused_while_questions_are_answered(small_workspace,
     with small_workspace.building():
         refused = cli("build", small_file, "--workspace", small_workspace.folder, fails=True)
         assert "Another build is running" in refused.stderr
-        serves_the_first_run(small_workspace, cli)
+        serves_and_verifies(small_workspace, cli)
 
 
 def test_a_damaged_model_is_reported_and_never_scored(small_workspace, small_file, cli, tmp_path):
@@ -123,7 +120,7 @@ def test_a_failed_build_keeps_the_settings(small_workspace, cli, tmp_path):
     small_table().assign(Churn="No").to_csv(tmp_path / "one_class.csv", index=False)
     cli("build", tmp_path / "one_class.csv", "--workspace", small_workspace.folder, fails=True)
     assert small_workspace.settings_path.read_text() == before
-    serves_the_first_run(small_workspace, cli)
+    serves_and_verifies(small_workspace, cli)
 
 
 def test_a_first_build_that_trains_nothing_leaves_no_client_data_and_no_log(cli, tmp_path):

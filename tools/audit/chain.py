@@ -22,7 +22,8 @@ def verify_chain(workspace: Workspace, head: str | bytes | None = None) -> list[
             view, export = entry.data["view"], entry.data.get("export")
             needed.update([view["settings"], export["clients"]] if export else [view["settings"]])
             document_lists.add(view["documents"])
-    problems = [*chain.problems, *(f"runs/{each}" for each in runs_problems(workspace.runs_folder, chain.manifests))]
+    of_runs = runs_problems(workspace.runs_folder, chain.manifests, unfinished=workspace.unlogged_run())
+    problems = [*chain.problems, *(f"runs/{each}" for each in of_runs)]
     if last_run and not chain.problems and last_run != workspace.current_id():
         problems.append(f"The log makes {last_run} current, but CURRENT names another. Choose one with `runs use`.")
     return [*problems, *_content_problems(records, needed, document_lists)]
