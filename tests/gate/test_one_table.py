@@ -1,5 +1,6 @@
 """Deliveries to a workspace that was built on one table."""
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -26,6 +27,9 @@ BROKEN = {
     "'surname' has changed": NEWCOMERS.assign(client_id=BOOK["client_id"][:200]),
     "in the book twice": BOOK.assign(client_id="X" + BOOK["client_id"]),
     "'age' is unrelated": BOOK.assign(age=sorted(BOOK["age"])),
+    "'balance' is unrelated": BOOK.assign(balance=sorted(BOOK["balance"])),
+    "'balance' is 0 for 40%": BOOK.assign(balance=BOOK["balance"].mask(BOOK.index % 5 < 2, 0)),
+    "of the new clients have left": NEWCOMERS.assign(churned=1 - NEWCOMERS["churned"]),
     "mean churn probability": BOOK.assign(age=BOOK["age"] + 30),
 }
 HONEST = {
@@ -49,6 +53,22 @@ def test_a_broken_delivery_stops_with_its_cause(deliver, book, cause):
 def test_an_honest_delivery_passes(deliver, book, name):
     deliver("refresh", book, HONEST[name])
     assert {*book.run("run-0002").export()["client_id"]} == {*BOOK["client_id"], *HONEST[name]["client_id"]}
+
+
+def with_like_columns(table):
+    random, size = np.random.default_rng(len(table)), len(table)
+    counts = {name: random.poisson(3, size) for name in ("visits", "calls")}
+    return table.assign(**counts, has_card=random.integers(0, 2, size), salary=random.normal(9000, 1500, size).round())
+
+
+@pytest.mark.parametrize(
+    ("table", "one", "other"),
+    [(BOOK, "calls", "visits"), (BOOK, "has_card", "is_active"), (NEWCOMERS, "balance", "salary")],
+)
+def test_columns_that_changed_places_stop(deliver, workspace_of, table, one, other):
+    workspace = workspace_of("like-columns", with_like_columns(BOOK))
+    rows = with_like_columns(table).rename(columns={one: other, other: one})
+    assert f"{one!r} and {other!r} seem to have changed places" in deliver("refresh", workspace, rows, fails=True)
 
 
 def test_new_clients_join_a_book_whose_rows_and_scores_stay(cli, deliver, book):

@@ -83,6 +83,18 @@ def _flattened(change: Change) -> str | None:
     return f"holds one value in every row, which {usual:.0%} had before" if usual < MOST else None
 
 
+def _defaulted(change: Change) -> str | None:
+    """As when a join fails for a part of the clients, and a default takes the place of their values."""
+    pairs = change.pairs
+    if len(pairs) < MANY_ROWS or pairs["old"].nunique() <= FEW_LEVELS:
+        return None
+    value = pairs["new"].mode().iloc[0]
+    before, now = (pairs == value).mean()
+    if now - before >= 3 * NOTABLE_SHARE:
+        return f"is {shown(value)} for {now:.0%} of the known clients, against {before:.0%} before"
+    return None
+
+
 def _rescaled(change: Change) -> str | None:
     old, new = (values[values != 0].abs() for values in (change.old, change.new))
     if min(len(old), len(new)) < FEWEST_ROWS or old.nunique() == 1:
@@ -150,9 +162,9 @@ def agreement(old: pd.Series, new: pd.Series) -> float:
     return float(old.rank().corr(new.rank())) if min(old.nunique(), new.nunique()) > 1 else 1.0
 
 
-def scrambled(change: Change) -> str | None:
+def scrambled(change: Change, least: float) -> str | None:
     """For what seldom changes. A column that was sorted on its own keeps its values and loses their owners."""
-    if len(change.pairs) >= MANY_ROWS and agreement(change.pairs["old"], change.pairs["new"]) < 0.5:
+    if len(change.pairs) >= MANY_ROWS and agreement(change.pairs["old"], change.pairs["new"]) < least:
         return "is unrelated to what the same clients had, as if its rows or codes were mixed up"
     return None
 
@@ -169,7 +181,7 @@ def _recoded(change: Change) -> str | None:
 
 
 TESTS: dict[Kind, tuple[Callable[[Change], str | None], ...]] = {
-    "number": (_flattened, _rescaled, _unsigned, _converted, _far_out),
+    "number": (_flattened, _rescaled, _unsigned, _converted, _far_out, _defaulted),
     "flag": (_flattened, _inverted),
     "category": (_recoded, _flattened),
 }

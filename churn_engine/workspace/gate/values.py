@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 from typing import Self
 
 import pandas as pd
@@ -25,6 +26,7 @@ from churn_engine.workspace.gate.columns import (
     scrambled,
 )
 from churn_engine.workspace.gate.objections import Objection
+from churn_engine.workspace.gate.swaps import swapped
 from churn_engine.workspace.run import Run
 from churn_engine.workspace.sample import sampled_ids
 
@@ -32,6 +34,8 @@ SAMPLED_CLIENTS = 5_000
 UNWATCHED = ("client_id", "date", "month", "audio", "speaker")
 STALE = pd.Timedelta(days=14)
 LEAVING_FACTOR, MOST_LEAVING = 3, 0.5
+# How well the same clients' values must agree with their earlier ones, by what the column means.
+LASTING = {"age": 0.5, "region": 0.5, "balance": 0.2, "income": 0.2, "tenure": 0.2}
 
 Fault = tuple[str, str | None]  # a column, and what is wrong with it
 
@@ -112,20 +116,25 @@ class Comparison:
     def _input_faults(self, snapshot: Snapshot) -> Iterator[Fault]:
         before, now = snapshot.matched
         newcomers = snapshot.delivered.drop(now.index)
-        for old, new in self._columns("input"):
-            kind: Kind = old.kind if old.kind == new.kind else "text"
-            change = Change(_values(before, old, kind), _values(now, new, kind), same_clients=True)
+        columns: list[tuple[Column, Column, Kind]] = [
+            (old, new, old.kind if old.kind == new.kind else "text") for old, new in self._columns("input")
+        ]
+        of_known, of_newcomers = (
+            {old.name: Change(_values(known, old, kind), _values(rows, new, kind), same) for old, new, kind in columns}
+            for known, rows, same in ((before, now, True), (snapshot.book, newcomers, False))
+        )
+        yield from chain(swapped(of_known), swapped(of_newcomers))
+        for old, _, kind in columns:
+            change = of_known[old.name]
             yield old.name, fault(change, kind) if len(now) else None
-            if kind != "text" and self._is_lasting(old):
-                yield old.name, scrambled(change)
+            if kind != "text" and old.meaning in LASTING and self._is_lasting(old):
+                yield old.name, scrambled(change, LASTING[old.meaning])
             if len(newcomers) > len(now):
-                change = Change(_values(snapshot.book, old, kind), _values(newcomers, new, kind), same_clients=False)
+                change = of_newcomers[old.name]
                 is_young = old.meaning == "tenure" and kind == "number" and change.new.median() < change.old.median()
                 yield old.name, blanked(change) if is_young else fault(change, kind)
 
     def _is_lasting(self, column: Column) -> bool:
-        if column.meaning not in ("age", "region"):
-            return False
         values = self.known.clients.dropna(subset=column.name).groupby("client_id")[column.name]
         return agreement(values.first(), values.last()) >= MOST
 
@@ -149,6 +158,7 @@ class Comparison:
             elif not _leavers_return(self.known, old):
                 yield old.name, _leavers_back(book, now)
             yield old.name, _exodus(book, now)
+            yield old.name, _born_leavers(book, now.drop(before.index, errors="ignore"))
 
 
 def _sample(client_ids: pd.Series) -> pd.Series:
@@ -205,6 +215,14 @@ def _leavers_back(before: pd.Series, now: pd.Series) -> str | None:
 def _no_leavers(book: pd.Series, now: pd.Series) -> str | None:
     if not now.sum() and beyond_chance(now.count(), now.count(), (book == 0).sum(), book.count()):
         return f"marks no leaver, against {book.mean():.1%} the month before"
+    return None
+
+
+def _born_leavers(book: pd.Series, newcomers: pd.Series) -> str | None:
+    """As when yes and no have changed places, which would keep the new clients off every list."""
+    share, counts = newcomers.mean(), (newcomers.sum(), newcomers.count(), book.sum(), book.count())
+    if book.mean() < MOST_LEAVING < share and share > 1.5 * book.mean() and beyond_chance(*map(int, counts)):
+        return f"says that {share:.0%} of the new clients have left, against {book.mean():.1%} of the known ones"
     return None
 
 

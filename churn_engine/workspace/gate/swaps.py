@@ -1,0 +1,53 @@
+"""Columns that have changed places, as when an export's headers are out of step with its values."""
+
+from collections.abc import Callable, Iterator, Mapping
+from itertools import combinations
+
+import numpy as np
+
+from churn_engine.workspace.gate.columns import FEWEST_ROWS, MANY_ROWS, MOST, Change, agreement
+
+# Kolmogorov and Smirnov's statistic, scaled by the samples' sizes: chance passes these 1 time in 1,000 and in 100.
+UNLIKE, ALIKE = 1.95, 1.63
+CHANGED = 0.5  # a column that agrees less with its own past may hold another's values
+
+
+def swapped(changes: Mapping[str, Change]) -> Iterator[tuple[str, str]]:
+    """Each of two columns must be unlike its own past and like the other's, which "last month's balance" is not."""
+    enough = {name: own for name, own in changes.items() if min(len(own.old), len(own.new)) >= MANY_ROWS}
+    paired = {name: own for name, own in enough.items() if len(own.pairs) >= MANY_ROWS}
+    numbers = {name: own for name, own in enough.items() if _is_number(own) and own.old.nunique() >= FEWEST_ROWS}
+    yield from _pairs({n: own for n, own in paired.items() if _sameness(own, own) < CHANGED}, _has_values_of)
+    yield from _pairs({n: own for n, own in numbers.items() if _distance(own, own) > UNLIKE}, _has_spread_of)
+
+
+def _pairs(suspects: Mapping[str, Change], holds: Callable[[Change, Change], bool]) -> Iterator[tuple[str, str]]:
+    for (name, one), (other_name, other) in combinations(suspects.items(), 2):
+        if holds(one, other) and holds(other, one):
+            yield name, f"and {other_name!r} seem to have changed places: each holds what the other held before"
+
+
+def _is_number(change: Change) -> bool:
+    return change.old.dtype.kind == "f"
+
+
+def _sameness(delivered: Change, known: Change) -> float:
+    new, old = delivered.new.align(known.old, join="inner")
+    if _is_number(delivered) and _is_number(known):
+        return agreement(old, new) if min(old.nunique(), new.nunique()) > 1 else 0.0
+    return agreement(old.astype("str"), new.astype("str"))
+
+
+def _has_values_of(delivered: Change, known: Change) -> bool:
+    return _sameness(delivered, known) >= MOST
+
+
+def _has_spread_of(delivered: Change, known: Change) -> bool:
+    return _distance(delivered, known) < min(ALIKE, _distance(delivered, delivered) / 2)
+
+
+def _distance(delivered: Change, known: Change) -> float:
+    new, old = np.sort(delivered.new), np.sort(known.old)
+    values = np.concatenate([new, old])
+    gap = np.abs(new.searchsorted(values, "right") / len(new) - old.searchsorted(values, "right") / len(old)).max()
+    return float(gap * np.sqrt(len(new) * len(old) / len(values)))
