@@ -37,8 +37,8 @@ SIGNALS = {
 PAPER_SEGMENTS: tuple[Meaning, ...] = ("risk_profile", "income", "age")
 OTHER_SEGMENTS: tuple[Meaning, ...] = ("tenure", "balance", "products")
 COPIES_NOTE = (
-    "The inputs and outcome of {} repeat another client's, as after oversampling. Such copies are scored with their "
-    "original, and count once in training and in every figure of the model."
+    "The inputs and outcome of {} repeat or blend other clients', as after oversampling. Such copies are scored "
+    "with their original, and count once in training and in every figure of the model."
 )
 
 

@@ -11,6 +11,7 @@ from churn_engine.errors import Unsupported
 from churn_engine.features.builder import FeatureBuilder
 from churn_engine.settings import Settings
 from churn_engine.triad.compare import compare
+from churn_engine.triad.copies import originals
 from churn_engine.triad.stage import ChurnStage
 from tools.view import View
 
@@ -219,6 +220,19 @@ def test_copies_with_a_little_noise_count_once(clients, inputs_of):
     table = clients(300)
     copied = table[table.churned == 1].assign(client_id=lambda rows: "X" + rows.client_id, spend=table.spend + 0.37)
     assert train(inputs_of(pd.concat([table, copied], ignore_index=True))).report["training_rows"] == 300
+
+
+@pytest.mark.parametrize("decimals", [2, 12])
+def test_blends_of_two_leavers_count_as_copies(clients, inputs_of, decimals):
+    table, random = clients(300), np.random.default_rng(0)
+    leavers, numbers = table[table.churned == 1], ["age", "spend", "logins", "income"]
+    values, own = leavers[numbers].to_numpy(), random.integers(len(leavers), size=150)
+    near = np.linalg.norm(values[:, None] - values, axis=2).argsort()[own, random.integers(1, 6, 150)]
+    blends = leavers.iloc[own].assign(client_id=[f"X{number}" for number in range(150)])
+    blends[numbers] = (values[own] + random.random((150, 1)) * (values[near] - values[own])).round(decimals)
+    found = originals(inputs_of(pd.concat([table, blends], ignore_index=True)).bank)
+    assert found.index.str.startswith("X").sum() >= 140 and len(found) <= 155
+    assert set(found).isdisjoint(found.index)
 
 
 def test_clients_who_are_alike_in_coarse_inputs_are_no_copies(clients, inputs_of):
