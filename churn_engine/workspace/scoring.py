@@ -7,11 +7,13 @@ from pathlib import Path
 import pandas as pd
 
 from churn_engine import partitions
+from churn_engine.cascade.outflows import destinations
 from churn_engine.data.bank import Bank
 from churn_engine.data.load import Loaded, load_like
 from churn_engine.data.merge import Delivery
 from churn_engine.data.tables.dating import Earlier
 from churn_engine.data.tables.linking import known_ids
+from churn_engine.data.tables.own_bank import names_of_own_bank
 from churn_engine.features.rows import client_rows
 from churn_engine.settings import Settings
 from churn_engine.wording import listed
@@ -22,6 +24,8 @@ from churn_engine.workspace.run import LATEST, Run
 from churn_engine.workspace.tallies import month_rows
 
 log = logging.getLogger(__name__)
+
+NAMING_CLIENTS = 1000  # enough to see how a run spells its own bank
 
 
 def load_for(run: Run, path: Path | None, today: Settings, earlier_ids: pd.Series | None = None) -> Loaded:
@@ -35,12 +39,31 @@ def load_for(run: Run, path: Path | None, today: Settings, earlier_ids: pd.Serie
 
 def load_delivery(run: Run, path: Path | None, today: Settings) -> Loaded:
     """Files to add to a run, which may speak of its clients who have left."""
-    return load_for(run, path, today, run.client_ids())
+    loaded = load_for(run, path, today, run.client_ids())
+    return replace(loaded, bank=_under_known_name(run, loaded.bank, today))
+
+
+def _under_known_name(run: Run, delivered: Bank, today: Settings) -> Bank:
+    """The run's models know this bank by its name of that time, and would count a new one as a competitor."""
+    rows, settings = delivered.transactions, run.manifest.settings.cascade
+    if rows is None or "institution" not in rows:
+        return delivered
+    if not (names := names_of_own_bank(rows, settings, today.cascade.own_bank)):
+        return delivered
+    past = run.bank(run.client_ids()[:NAMING_CLIENTS]).tables.get("transactions", rows)
+    usual = past["institution"].dropna().astype("str").value_counts().index.to_series()
+    known = next(iter([*usual[destinations(usual, settings).isna()], *settings.own_bank]), "Own bank")
+    log.warning(
+        "%s was taken for this bank, and is stored as %r. Those transfers are no outflow.", listed(names), known
+    )
+    institutions = rows["institution"].astype("str").replace(names, known)
+    kind = "category" if rows["institution"].dtype == "category" else "str"
+    return replace(delivered, transactions=rows.assign(institution=institutions.astype(kind)))
 
 
 def score_file(run: Run, path: Path, today: Settings, consent: Consent = NO_CONSENT) -> pd.DataFrame:
     """The export's columns for new rows."""
-    delivered = load_for(run, path, today).bank
+    delivered = _under_known_name(run, load_for(run, path, today).bank, today)
     bank = _with_past(run, delivered)
     Gate(run, "score", consent).check_scoring(delivered, bank)
     rows = month_rows(bank.tables)

@@ -1,5 +1,7 @@
 """Dates and ages count from the day that each delivery speaks of."""
 
+import os
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -86,6 +88,17 @@ def test_a_date_of_birth_gives_the_age(load, save, table, name, form):
     assert (built.bank.meaning("age").role, built.settings.columns[name].role) == ("input", "name")
     later = save(rows.assign(last_login=rows["last_login"] + days(365)), "new.csv")
     assert load_like(later, built.settings, built.bank.columns).bank.clients["age"].equals(table["age"] + 1)
+
+
+def test_with_no_other_date_ages_count_from_the_files_month_and_later_rows_keep_that_day(load, save, clients):
+    rows = clients.drop(columns=["age", "opened"]).assign(dob=[f"{2021 - age}-01-20" for age in clients["age"]])
+    path = save(rows, "born.csv")
+    os.utime(path, (pd.Timestamp("2021-03-15").timestamp(),) * 2)
+    built = load(path)
+    assert built.bank.clients["age"].tolist() == clients["age"].tolist()
+    earlier = Earlier(built.bank.clients[Earlier.columns(built.bank.columns)])
+    again = load_like(save(rows, "again.csv"), built.settings, built.bank.columns, earlier_dates=earlier)
+    assert again.bank.clients["age"].tolist() == clients["age"].tolist()
 
 
 def test_with_months_the_age_is_that_of_each_month(load, clients):

@@ -16,6 +16,10 @@ IDLE = RANDOM.exponential(40, SIZE).round()
 CLOSED = {
     "Balance": np.where(GONE, 0, FUNDS),
     "savings": np.where(GONE & (NOISE < 0.9), 0, FUNDS),
+    "avg_balance": np.where(GONE & (NOISE < 0.78), 0, FUNDS),
+    "funds": np.where(np.where(GONE, 0.4, 0.03) > NOISE, 0, FUNDS + 500 + IDLE),
+    "x5": np.where(np.where(GONE, 0.6, 0.02) > NOISE, np.nan, FUNDS + IDLE + 500),
+    "x6": np.where(np.where(GONE, 0.6, 0.02) > NOISE, None, np.where(IDLE % 2, "Ann", "Bob")),
     "x7": np.where(GONE, NOISE.round(2), FUNDS),
     "x8": np.where(GONE, np.nan, np.where(FUNDS, FUNDS, np.nan)),
     "x9": np.where(GONE, -1, np.where(FUNDS, FUNDS, -1)),
@@ -29,6 +33,7 @@ CLOSED = {
 }
 HONEST = {
     "deposits": np.where(GONE & (NOISE < 0.5), 0, FUNDS),
+    "assets": np.maximum(RANDOM.normal(np.where(GONE, 300, 1500), 1000), 0).round(2),
     "two_year_contract": (np.where(GONE, 0.03, 0.33) > NOISE).astype(int),
     "contract": np.where(GONE | (NOISE < 0.5), "Monthly", "Yearly"),
     "spend_90d": np.where(GONE & (NOISE < 0.85), 0, FUNDS),

@@ -76,6 +76,13 @@ def test_a_month_gets_the_same_scores_alone_as_with_the_months_after_it(cli, cop
     pd.testing.assert_frame_equal(scores(history(at_once)), scores(history(refreshed)))
 
 
+def test_the_own_bank_under_a_new_name_is_no_competitor(cli, copy, files, refreshed):
+    workspace = copy()
+    renamed = files(*NEXT, transactions=lambda rows: rows.astype({"institution": "str"}).replace("Own bank", "Crest"))
+    cli("refresh", renamed, "--workspace", workspace.folder)
+    pd.testing.assert_frame_equal(scores(history(workspace)), scores(history(refreshed, "run-0002")))
+
+
 def test_a_refresh_by_parts_equals_one_pass_over_the_whole_bank(cli, call, copy, files, refreshed, monkeypatch):
     """The first refresh cuts the run into parts, and the second reads those."""
     monkeypatch.setattr(partitions, "PART_ROWS", 2500)

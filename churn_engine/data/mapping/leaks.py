@@ -22,6 +22,9 @@ NEARLY_NOTHING = 0.001  # of the usual figure: what is left in a closed account
 # close: few leave a two-year contract (0.08 in the Telco table), or soon after a purchase (0.19 in CDNOW).
 ANY_COLUMN, LIKELY_COLUMN, HOLDING = 0.01, 0.05, 0.2
 RARE = 0.1
+# Where closing resets only some, the odds of having left jump by this much between holding little and holding nothing.
+HOLDING_CLIFF, ANY_CLIFF = 4, 20
+SOME_LEAVERS = 0.25
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,7 @@ class Outcome:
     rows: pd.Index
     left: np.ndarray
     leavers: int  # clients, who may each have several rows
+    is_dated: bool
 
     @classmethod
     def of(cls, keys: pd.DataFrame, left: pd.Series) -> Self:
@@ -39,7 +43,7 @@ class Outcome:
             left = left.groupby(keys["client_id"]).transform("max")[left != 1]
         known = left.dropna().astype(bool)
         known = known.iloc[:: len(known) // SAMPLE_ROWS + 1]
-        return cls(known.index, known.to_numpy(), keys["client_id"][known.index[known]].nunique())
+        return cls(known.index, known.to_numpy(), keys["client_id"][known.index[known]].nunique(), "month" in keys)
 
 
 def find_leak(header: str, values: pd.Series, outcome: Outcome) -> str | None:
@@ -51,6 +55,7 @@ def find_leak(header: str, values: pd.Series, outcome: Outcome) -> str | None:
     if (
         reason := _only_for_leavers(sample, left)
         or _reset(header, sample, outcome)
+        or _partly_reset(header, sample, outcome)
         or _stopped(header, sample, outcome)
     ):
         return reason
@@ -90,9 +95,33 @@ def _reset(header: str, values: pd.Series, outcome: Outcome) -> str | None:
         states[examples(usual[:1])] = same, ratio if distinct > BANDS else ANY_COLUMN
     for state, (rows, most) in states.items():
         if _leavers_lack(~rows, outcome, most):
-            shares = f"{rows[left].mean():.0%} of the clients who left and {rows[~left].mean():.0%} of the others"
-            return f"it is {state} for {shares}, as when closing an account resets it"
+            return _reset_words(state, rows, left)
     return None
+
+
+def _partly_reset(header: str, values: pd.Series, outcome: Outcome) -> str | None:
+    """Honest risk climbs as a quantity nears nothing. A reset makes a cliff there, and leaves the low values ordinary.
+
+    With months the rows are from before the closing, where an emptied account is a true warning.
+    """
+    left, is_quantity = outcome.left, values.dtype.kind in "if" and values.nunique() > BANDS
+    void = _is_void(values, left) if is_quantity else values.isna().to_numpy()
+    if outcome.is_dated or void.all() or (void & left).sum() < max(FEWEST_EXPECTED, SOME_LEAVERS * left.sum()):
+        return None
+    near = ~void
+    if is_quantity and values.notna()[void].mean() > 0.5:
+        size = np.abs(values.to_numpy(float, na_value=0.0))
+        near &= size <= np.median(size[near])
+    void_odds, near_odds = (((rows & left).sum() + 1) / ((rows & ~left).sum() + 1) for rows in (void, near))
+    cliff = HOLDING_CLIFF if is_quantity and mentions(header, lists("columns")["holdings"]) else ANY_CLIFF
+    if void_odds < cliff * near_odds or mentions(header, lists("columns")["binding"]):
+        return None
+    return _reset_words("zero or empty", void, left)
+
+
+def _reset_words(state: str, rows: np.ndarray, left: np.ndarray) -> str:
+    shares = f"{rows[left].mean():.0%} of the clients who left and {rows[~left].mean():.0%} of the others"
+    return f"it is {state} for {shares}, as when closing an account resets it"
 
 
 def _stopped(header: str, values: pd.Series, outcome: Outcome) -> str | None:

@@ -130,7 +130,8 @@ def _with_dating(sheet: Sheet, drafts: dict[str, Draft], keys: Keys, entries: En
     if "month" in keys.table:
         today = dating.month_ends(keys.table)
     elif birth or any(drafts[header].role in (None, "input") for header in days):
-        today = dating.as_of(keys.table["client_id"], days, days[stated[0]] if stated else None)
+        saved = dating.saved_on(sheet, birth[1]) if birth else None
+        today = dating.as_of(keys.table["client_id"], days, days[stated[0]] if stated else None, saved=saved)
         why = f"the day from which dates and ages count, here {today.max():%Y-%m-%d}"
         drafts[dating.AS_OF] = Draft(dating.AS_OF, "date", today, role="ignored", reason=why)
     if birth:

@@ -22,7 +22,7 @@ LEEWAY = pd.Timedelta(days=31)  # an export may be made some days after the day 
 STRAY_SHARE = 0.05  # of a column's distinct days
 SHORTEST_GAP_DAYS, GAP_STEPS = 7, 7
 BUSY_DAY = 5  # cells
-OLDEST = 120
+ADULT, OLDEST = 18, 120
 AGE_NOTE = "worked out from the date of birth"
 
 Dates = Mapping[str, pd.Series]
@@ -51,13 +51,29 @@ class Earlier:
         return own if any((shift < pd.Timedelta(0)).mean() > 0.5 for shift in shifts) else last
 
 
-def as_of(client_ids: pd.Series, days: Dates, stated: pd.Series | None, earlier: Earlier | None = None) -> pd.Series:
-    """Each row's day: the one that the table states, else the latest on which something happened, else this month's."""
+def as_of(
+    client_ids: pd.Series,
+    days: Dates,
+    stated: pd.Series | None,
+    earlier: Earlier | None = None,
+    saved: pd.Timestamp | None = None,
+) -> pd.Series:
+    """Each row's day: as stated, else the latest on which something happened, else the run's, else when `saved`."""
     shown = _day_shown(days)
     if stated is not None and stated.count() and not (shown and _is_past(days) and shown > stated.max() + LEEWAY):
         return stated.fillna(stated.max())
-    day = shown or pd.Timestamp.today().normalize().replace(day=1)
+    day = shown or (
+        earlier.rows[AS_OF].max() if earlier else (saved or pd.Timestamp.today()).normalize().replace(day=1)
+    )
     return pd.Series(earlier.day_for(day, client_ids, days) if earlier else day, client_ids.index, DTYPE)
+
+
+def saved_on(sheet: Sheet, born: pd.Series) -> pd.Timestamp | None:
+    """When the sheet's file was written. Some archives date their files 1980, before most clients were adults."""
+    if sheet.folder is None or not (path := sheet.folder / sheet.report.source).is_file():
+        return None
+    saved = pd.Timestamp(int(path.stat().st_mtime), unit="s")
+    return saved if saved.year >= born.median().year + ADULT else None
 
 
 def states_the_day(name: str) -> bool:

@@ -1,5 +1,7 @@
 """Telling the bank's own name among the institutions, lest moves between a client's accounts count as outflows."""
 
+from collections.abc import Collection
+
 import pandas as pd
 
 from churn_engine.cascade.outflows import destinations, qualifying_outflows
@@ -34,6 +36,14 @@ def with_own_bank(sheet: Sheet, transactions: pd.DataFrame, settings: CascadeSet
             "workspace.toml",
         )
     return settings
+
+
+def names_of_own_bank(transactions: pd.DataFrame, settings: CascadeSettings, given: Collection[str]) -> list[str]:
+    """The institutions, as spelled, that the settings take for outside ones but the money or `given` shows are not."""
+    returning = _returning(qualifying_outflows(transactions, settings), transactions, settings)
+    wider = settings.model_copy(update={"own_bank": (*settings.own_bank, *returning, *given)})
+    spelled = transactions["institution"].dropna().drop_duplicates()
+    return sorted(spelled[destinations(spelled, settings).notna() & destinations(spelled, wider).isna()])
 
 
 def _returning(outflows: pd.DataFrame, transactions: pd.DataFrame, settings: CascadeSettings) -> list[str]:
