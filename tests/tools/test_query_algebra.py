@@ -8,7 +8,10 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from churn_engine.errors import UserError
+from tests.conftest import TELCO
 from tests.tools.test_query_clients import FILTERS, condition, passes, query
+from tools.registry import call_tool, parse_arguments
+from tools.view import View
 
 CHURN, COUNT, REGION = {"stat": "mean", "column": "Churn"}, {"stat": "count"}, {"column": "Region"}
 
@@ -157,3 +160,10 @@ def test_a_group_is_named_as_a_colleague_would(bank_workspace):
     assert query(bank_workspace, where=where, measures=[{"stat": "mean", "column": "Exited"}]).summary == (
         "90.2% of inactive clients with 3 or more products left (166 of 184), against 20.4% of all clients."
     )
+
+
+def test_a_category_with_a_yes_counts_as_a_flag(telco_workspace, shared):
+    names = ["OnlineSecurity", "TechSupport", "PhoneService"]
+    arguments = parse_arguments("query_clients", {"measures": [{"stat": "sum", "column": " + ".join(names)}]})
+    (found, *_) = call_tool(View.now(telco_workspace), arguments)
+    assert found.rows[0][0] == (pd.read_csv(shared / TELCO)[names] == "Yes").sum().sum()

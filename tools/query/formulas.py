@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping
 
 from churn_engine.errors import UserError
-from churn_engine.schema import Unit
+from churn_engine.schema import Scalar, Unit
 from churn_engine.workspace.manifest import ProfiledColumn
 
 MAX_LENGTH = 500
@@ -26,6 +26,11 @@ class Formula(ProfiledColumn):
     parts: tuple[ProfiledColumn, ...]
 
 
+def yes_values(column: ProfiledColumn) -> list[Scalar]:
+    """The "Yes" of a category such as Yes, No and "No internet service", which counts as a flag does."""
+    return [value for value in column.values if column.kind == "category" and str(value).casefold() == "yes"]
+
+
 def parse_formula(text: str, columns: Mapping[str, ProfiledColumn]) -> Formula | None:
     """None where the text is no arithmetic on `columns`, which are keyed by their folded names."""
     names = "|".join(map(re.escape, sorted(columns, key=len, reverse=True)))
@@ -38,10 +43,10 @@ def parse_formula(text: str, columns: Mapping[str, ProfiledColumn]) -> Formula |
         template = _template(tree)
     except SyntaxError:
         return None
-    if words := [part.name for part in parts if part.kind in ("category", "text")]:
+    if words := [part.name for part in parts if part.kind in ("category", "text") and not yes_values(part)]:
         raise UserError(f"{words[0]} holds no numbers, so it cannot be part of {text}.")
     title = "".join(gap + part for gap, part in zip(between, [*(part.title for part in parts), ""], strict=True))
-    counts_flags = all(part.kind == "flag" for part in parts) and set("".join(between)) <= set("+ ")
+    counts_flags = all(part.kind == "flag" or yes_values(part) for part in parts) and set("".join(between)) <= set("+ ")
     return Formula(
         name=text,
         kind="number",

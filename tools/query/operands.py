@@ -9,7 +9,7 @@ from churn_engine.schema import Scalar
 from churn_engine.workspace.manifest import ProfiledColumn
 from tools.catalog import FORECASTS, Catalog, spellings
 from tools.database import quoted
-from tools.query.formulas import Formula
+from tools.query.formulas import Formula, yes_values
 from tools.query.periods import parse_period
 from tools.sql import TRUE, Sql, sql
 
@@ -18,14 +18,14 @@ STATISTIC = re.compile(r"mean|median|p([1-9]\d?(\.\d+)?)")
 
 def column_sql(column: ProfiledColumn) -> Sql:
     if isinstance(column, Formula):
-        return sql(
-            column.template, *(_days(part) if part.kind == "date" else number_sql(part) for part in column.parts)
-        )
+        return sql(column.template, *map(_term, column.parts))
     return Sql(quoted(column.name))
 
 
-def _days(column: ProfiledColumn) -> Sql:
-    return sql("(epoch({}) / 86400)", column_sql(column))
+def _term(column: ProfiledColumn) -> Sql:
+    if yes := yes_values(column):
+        return sql("({})::INTEGER", among_sql(column, yes))
+    return sql("(epoch({}) / 86400)", column_sql(column)) if column.kind == "date" else number_sql(column)
 
 
 def number_sql(column: ProfiledColumn) -> Sql:
