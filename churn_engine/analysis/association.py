@@ -15,6 +15,8 @@ MOST_LEVELS = 8
 MOST_INPUTS = 20
 # An input that follows the outcome this closely records the leaving itself, as a product count of zero would.
 GIVEAWAY = 0.9
+# Groups that settle this much of a number's order hardly overlap in it, so holding it equal would be guesswork.
+RESTATED = 0.8
 RIDGE = 1e-3  # keeps a coefficient finite where everyone in a group left, or nobody did
 
 
@@ -102,7 +104,8 @@ def adjusted_rates(left: ArrayLike, groups: ArrayLike, inputs: pd.DataFrame, wei
     # Robust errors vanish where all of a group left or none did. Two more outcomes' worth keeps them honest.
     least = np.diag(2 / np.bincount(codes, weight) ** 2)
     weight = weight / weight.mean()
-    terms = _strongest({name: _terms(column) for name, column in inputs.items()}, outcome)
+    apart = {name: _terms(column) for name, column in inputs.items() if not _restates(column, codes)}
+    terms = _strongest(apart, outcome)
     design = _independent(np.column_stack([np.eye(len(names))[codes], *terms.values()]))
     beta, covariance = _logistic(design, outcome, weight)
     others, share = design[:, len(names) :], weight / weight.sum()
@@ -111,6 +114,14 @@ def adjusted_rates(left: ArrayLike, groups: ArrayLike, inputs: pd.DataFrame, wei
     gradient = np.hstack([np.diag(slopes.sum(axis=0)), slopes.T @ others])
     spread = pd.DataFrame(gradient @ covariance @ gradient.T + least, names, names)
     return Adjusted(pd.Series(share @ chances, names), spread, [str(name) for name in terms])
+
+
+def _restates(column: pd.Series, codes: np.ndarray) -> bool:
+    """As tenure does the year of joining."""
+    if not pd.api.types.is_numeric_dtype(column) or column.nunique() <= MOST_LEVELS:
+        return False
+    ranks = column.astype(float).rank()
+    return bool(ranks.groupby(codes).transform("mean")[ranks.notna()].var() > RESTATED * ranks.var())
 
 
 def _terms(column: pd.Series) -> np.ndarray:

@@ -19,6 +19,7 @@ from churn_engine.analysis.rules import Condition, Rule, candidates, renamed
 from churn_engine.analysis.search import Effort, Search
 from churn_engine.analysis.two_periods import Cells, TwoPeriods
 from churn_engine.errors import UserError
+from churn_engine.evaluation.metrics import Z_95
 
 MOST_GROUPS = 3
 CUTS = 10
@@ -174,6 +175,9 @@ def _borne_out(periods: TwoPeriods, proposals: list[_Proposal], cells: Cells) ->
         sums = (cells.now.iloc[number], cells.now.iloc[number:].sum())
         fit, will_do = own.cause.score(*(cell_figures(periods.figure, periods.overall, cell) for cell in sums))
         moved, earlier = _movements(periods.figure, cells, number)
+        # Among the few events that are left, a later group can seem to move only because the rest moved the other way.
+        if number and periods.figure.once and not own.cause.is_mix and abs(moved.errors) < Z_95:
+            return False
         return bool(will_do[0] and fit[0] > own.needed) and (own.cause.is_mix or not moved.repeats(earlier, GROUP_ECHO))
 
     return [number for number, own in enumerate(proposals) if holds(number, own)]

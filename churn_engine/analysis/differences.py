@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import accumulate, combinations
 from typing import Any
 
 import numpy as np
@@ -15,11 +16,12 @@ FEW_VALUES = 10
 SMALLEST_EFFECT = 0.05
 FEWEST_CLIENTS = 5
 VALUE_MUST_BEAT_MEAN = 1.5
+CUTS = np.array([-1.15, -0.67, -0.32, 0, 0.32, 0.67, 1.15])  # a normal curve's eighths, in standard deviations
 
 
 @dataclass(frozen=True)
 class Difference:
-    """Of a number's means or, where there is a `value` or `is_blank`, of the shares of clients who have it."""
+    """Of a number's means or, with a `value`, a `band` or `is_blank`, of the shares of clients who have it."""
 
     column: str
     group: float
@@ -28,12 +30,13 @@ class Difference:
     effect: float  # in standard deviations
     errors: float  # in standard errors
     value: Any = None
+    band: tuple[float, float] | None = None  # over the first, and at most the second
     is_blank: bool = False
     is_real: bool = False  # beyond chance, allowing for every comparison made, and not trifling
 
     @property
     def is_share(self) -> bool:
-        return self.is_blank or self.value is not None
+        return self.is_blank or self.value is not None or self.band is not None
 
 
 @dataclass(frozen=True)
@@ -66,7 +69,7 @@ def compare_groups(
     if min(cells.clients) < FEWEST_CLIENTS:
         return Comparison([], *cells.clients)
     valued = [alias for alias in names if alias not in numbers or cells.has_few_values(alias)]
-    counts = cells.value_counts(valued)
+    counts = cells.value_counts(valued, [alias for alias in numbers if alias not in valued])
     tried = {alias: list(cells.differences(alias, name, counts.get(alias))) for alias, name in names.items()}
     errors = needed(2 * sum(map(len, tried.values())))
     best = [_most_telling(own, errors) for own in tried.values() if own]
@@ -74,10 +77,11 @@ def compare_groups(
 
 
 def _most_telling(tried: list[Difference], errors: float) -> Difference:
-    """A mean is the plainest, unless one value says much more, as where both ends of a scale leave."""
+    """A mean is the plainest, unless a value or band says much more, as where the middle of a scale leaves."""
 
     def rank(own: Difference) -> tuple[bool, float, bool]:
         size = abs(own.effect) / (VALUE_MUST_BEAT_MEAN if own.is_share else 1)
+        size *= own.is_real or own.band is None  # the best of many bands always looks like something
         return own.is_real, round(size, 9), own.effect > 0
 
     judged = (replace(d, is_real=abs(d.errors) > errors and abs(d.effect) >= SMALLEST_EFFECT) for d in tried)
@@ -117,13 +121,32 @@ class _Cells:
     def _has_fractions(self, alias: str) -> bool:
         return alias in self._numbers and self._sums[f"low{alias}"].dtype.kind == "f"
 
-    def value_counts(self, aliases: list[str]) -> dict[str, dict[Any, np.ndarray]]:
-        if not aliases:
+    def _cuts(self, alias: str) -> list[float]:
+        """Round numbers near the column's eighths, going by its mean and spread, which saves sorting it."""
+        count, total, squares = (self._sum(f"{name}{alias}").sum() for name in "nsq")
+        mean = float(ratio(total, count))
+        spread = np.sqrt(max(ratio(squares, count) - mean**2, 0))
+        low, high = self._sums[f"low{alias}"].min(), self._sums[f"high{alias}"].max()
+        if not 0 < spread < np.inf:
+            return []
+        cuts = mean + spread * CUTS
+        if low >= 0 and cuts[0] <= low:  # a long tail, as of money, is taken as log-normal
+            variance = np.log1p((spread / mean) ** 2)
+            cuts = mean * np.exp(np.sqrt(variance) * CUTS - variance / 2)
+        digits = 1 - int(np.floor(np.log10(cuts[4] - cuts[2])))
+        digits = digits if self._has_fractions(alias) else min(digits, 0)
+        return sorted({cut for cut in np.round(cuts, digits).tolist() if low <= cut < high})
+
+    def value_counts(self, aliases: list[str], banded: list[str]) -> dict[str, dict[Any, np.ndarray]]:
+        """The rows with each value or, for the `banded`, in each band under its upper end."""
+        cuts = {x: own for x in banded if len(own := self._cuts(x)) > 1}
+        if not aliases and not cuts:
             return {}
         whole = {x: f"if({x} % 1 = 0, {x}::BIGINT, NULL)" if self._has_fractions(x) else x for x in aliases}
+        whole |= {x: f"{x}::DOUBLE, {own}::DOUBLE[]" for x, own in cuts.items()}
         maps = ", ".join(f"histogram({sql}) AS {x}" for x, sql in whole.items())
         cells = self._rows.get(f"SELECT side, month, {maps} GROUP BY 1, 2")
-        counts = {x: [own if isinstance(own, dict) else {} for own in cells[x]] for x in aliases}
+        counts = {x: [own if isinstance(own, dict) else {} for own in cells[x]] for x in whole}
         return {
             x: {value: self._array(cells, [own.get(value, 0) for own in maps]) for value in sorted(set().union(*maps))}
             for x, maps in counts.items()
@@ -136,9 +159,9 @@ class _Cells:
             yield from self._difference(name, present, self._sum(f"s{alias}"), self._sum(f"q{alias}"))
         else:
             present = sum(counts.values(), np.zeros_like(self._sizes))
-        for value, own in counts.items():
-            if value is not False:
-                yield from (replace(found, value=value) for found in self._difference(name, present, own, own))
+        is_banded = alias in self._numbers and not self.has_few_values(alias)
+        for trait, own in _bands(counts) if is_banded else _values(counts):
+            yield from (replace(found, **trait) for found in self._difference(name, present, own, own))
         blanks = self._sizes - present
         yield from (replace(found, is_blank=True) for found in self._difference(name, self._sizes, blanks, blanks))
 
@@ -158,6 +181,17 @@ class _Cells:
         spread = float(np.sqrt(variance.mean() or pooled))
         interval = gap - Z_95 * error, gap + Z_95 * error
         yield Difference(name, float(mean[0]), float(mean[1]), interval, gap / spread, gap / safe_error)
+
+
+def _values(counts: dict[Any, np.ndarray]) -> Iterator[tuple[dict[str, Any], np.ndarray]]:
+    return (({"value": value}, own) for value, own in counts.items() if value is not False)
+
+
+def _bands(counts: dict[Any, np.ndarray]) -> Iterator[tuple[dict[str, Any], np.ndarray]]:
+    """Every stretch between two cuts. What sets one end of a scale apart shows in the mean."""
+    ends = [end for end in counts if np.isfinite(end)]
+    up_to = dict(zip(ends, accumulate(counts[end] for end in ends), strict=True))
+    return (({"band": (low, high)}, up_to[high] - up_to[low]) for low, high in combinations(ends, 2))
 
 
 def lead_up(table: Table, months_before: str, month: str, columns: Sequence[str]) -> pd.DataFrame:

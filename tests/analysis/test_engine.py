@@ -9,6 +9,7 @@ from lifelines.utils import restricted_mean_survival_time
 from scipy import stats
 
 from churn_engine.analysis import change, pockets
+from churn_engine.analysis.association import adjusted_rates
 from churn_engine.analysis.differences import compare_groups
 from churn_engine.analysis.quality import data_quality
 from churn_engine.analysis.rows import as_rows, draw
@@ -141,3 +142,22 @@ def test_a_notebooks_mistakes_are_named(months):
         pockets.find_pockets(months, "balance")
     with pytest.raises(UserError, match="overlap"):
         change.explain_change(months, "churned", Q4, ("2025-12", "2025-12"))
+
+
+@pytest.mark.parametrize(("column", "low", "high"), [("age", 41, 53), ("balance", 14_000, 32_000)])
+def test_a_peak_in_the_middle_of_a_scale_is_a_difference(column, low, high):
+    table = planted.labelled(0, 4000, lambda own: own[column].between(low, high)).iloc[:, 1:]
+    first = compare_groups(table, "left").differences[0]
+    inside = table[column].between(*first.band, inclusive="right")
+    assert (first.column, first.is_real) == (column, True)
+    assert inside.eq(table[column].between(low, high)).mean() > 0.85
+    assert [first.others, first.group] == pytest.approx(inside.groupby(table["left"]).mean().tolist())
+
+
+def test_a_number_that_restates_the_groups_is_not_held_equal():
+    table = planted.labelled(0, 3000)
+    joined = table["score"].rank(method="first")
+    inputs = table[["age"]].assign(tenure=-joined + np.random.default_rng(0).normal(0, 60, len(table)))
+    fit = adjusted_rates(table["left"], joined // 501, inputs)
+    assert fit.inputs == ["age"]
+    assert fit.rates.tolist() == pytest.approx(table["left"].groupby(joined // 501).mean().tolist(), abs=0.005)

@@ -94,9 +94,9 @@ def _trait(view: View, own: Difference) -> tuple[str, str]:
     column = view.catalog[own.column]
     if own.is_blank:
         return f"{column.name} missing", f"clients whose {column.title} is blank"
-    if own.value is None:
+    if not own.is_share:
         return column.name, column.title
-    test = rules.Condition(column.name, among=(own.value,))
+    test = rules.Condition(column.name, *own.band) if own.band else rules.Condition(column.name, among=(own.value,))
     return rule_text((test,), view.catalog), rule_words((test,), view.catalog)
 
 

@@ -120,7 +120,8 @@ class ChangeAnswer:
             detail = f"they went from {before} to {after} of the clients, which is a change of mix"
         else:
             detail = f"for them it went {self._from_to(part.movement)}"
-        if share <= 0:
+        is_explained = not is_first and self.change.groups[0].contribution * moved.change >= 0.995 * moved.change**2
+        if share <= 0 or is_explained:
             return f"{'But one group' if is_first else 'Another group'} did move, {who}: {detail}."
         amount = (
             "All of it"
