@@ -13,6 +13,7 @@ Unit = Literal["money", "rate", "days", "months", "years"]
 Meaning = Literal["balance", "age", "age_group", "gender", "income", "tenure", "region", "risk_profile", "products"]
 
 DOMAINS: tuple[Domain, ...] = get_args(Domain)
+SILENCE_NOTE = "the month in which a client had been silent for too long"  # marks a label that clients come back from
 SCORE_COLUMNS = (
     "churn_probability",
     "churn_predicted",

@@ -3,6 +3,7 @@
 from pydantic import Field
 
 from churn_engine.cascade.settings import CascadeSettings
+from churn_engine.data.extract.settings import ExtractSettings
 from churn_engine.data.settings import ColumnSettings, TableSettings
 from churn_engine.data.simulator.settings import Simulation
 from churn_engine.schema import Strict
@@ -48,6 +49,7 @@ class Settings(Strict):
     )
     tables: dict[str, TableSettings] = {}
     columns: dict[str, ColumnSettings] = {}
+    extract: ExtractSettings = ExtractSettings()
     triad: TriadSettings = TriadSettings()
     cascade: CascadeSettings = CascadeSettings()
     tiers: TierSettings = TierSettings()

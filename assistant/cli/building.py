@@ -29,7 +29,8 @@ if TYPE_CHECKING:
 @click.option("--months", type=int, default=24, show_default=True)
 @click.option("--seed", type=int, default=0, show_default=True)
 @click.option("--files", type=click.Path(file_okay=False, path_type=Path), help="Only write the bank's files here.")
-def demo(folder: Path, clients: int, months: int, seed: int, files: Path | None) -> None:
+@click.option("--raw", is_flag=True, help="As a warehouse extract: customers, accounts, a ledger and complaints.")
+def demo(folder: Path, clients: int, months: int, seed: int, files: Path | None, raw: bool) -> None:
     """Build the simulated bank, through the same path as your own files."""
     from churn_engine.data.simulator.files import write_files
     from churn_engine.workspace.build import build as build_run
@@ -38,14 +39,14 @@ def demo(folder: Path, clients: int, months: int, seed: int, files: Path | None)
     if files is not None:
         if files.exists() and any(files.iterdir()):
             raise UserError(f"{files} is not empty. Name a new folder, so that no file of yours is replaced.")
-        write_files(files, clients, months, seed)
+        write_files(files, clients, months, seed, raw=raw)
         click.echo(f"Wrote the simulated bank to {files}.")
         return
     workspace = open_workspace(folder)
     if workspace.has_run and workspace.run().manifest.settings.simulation is None:
         raise UserError(f"{folder} holds your own data. Name another folder with --workspace.")
     with TemporaryDirectory() as scratch:
-        write_files(Path(scratch), clients, months, seed)
+        write_files(Path(scratch), clients, months, seed, raw=raw)
         click.echo(_summary(build_run(workspace, Path(scratch), consent=Consent(replace=True))))
 
 
@@ -54,10 +55,16 @@ def demo(folder: Path, clients: int, months: int, seed: int, files: Path | None)
 @workspace_option
 @target_option
 @id_option
+@click.option(
+    "--inactive-months",
+    type=click.IntRange(min=0),
+    metavar="N",
+    help="For data with no leaving date: a client has left after N months without activity. 0 turns it off again.",
+)
 @replace_option
 @accept_option
 def build(
-    path: Path | None, folder: Path, target: str | None, id_column: str | None, replace: bool, accept: bool
+    path: Path | None, folder: Path, target: str | None, id_column: str | None, inactive_months: int | None, replace: bool, accept: bool
 ) -> None:
     """Read a file or a folder, train, score and publish a run.
 
@@ -67,7 +74,8 @@ def build(
     from churn_engine.workspace.gate.objections import Consent
 
     workspace, consent = open_workspace(folder), Consent(replace=replace, accept=accept)
-    echo_built(workspace, build_run(workspace, path, target=target, id_column=id_column, consent=consent))
+    run = build_run(workspace, path, target=target, id_column=id_column, inactive_months=inactive_months, consent=consent)
+    echo_built(workspace, run)
 
 
 @click.command()

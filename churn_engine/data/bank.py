@@ -10,7 +10,7 @@ import pandas as pd
 
 from churn_engine.schema import Column, Meaning, Role
 
-CLIENT_TABLES = ("clients", "transactions", "activity", "balances", "literacy", "calls", "campaigns")
+CLIENT_TABLES = ("clients", "transactions", "activity", "balances", "literacy", "calls", "campaigns", "complaints")
 TABLES = (*CLIENT_TABLES, "context")
 
 
@@ -32,6 +32,7 @@ class Bank:
     literacy: pd.DataFrame | None = None
     calls: pd.DataFrame | None = None
     campaigns: pd.DataFrame | None = None  # no model of churn reads it
+    complaints: pd.DataFrame | None = None
     through: pd.Timestamp | None = None  # the whole bank's last date, where this is a part of one
 
     @property

@@ -12,16 +12,18 @@ from pathlib import Path
 import pandas as pd
 
 from churn_engine.data.bank import Bank
-from churn_engine.data.report import DataReport, examples
+from churn_engine.data.extract.earlier import NO_PAST, Past
+from churn_engine.data.extract.tidying import Tidied, tidy_extract
+from churn_engine.data.report import DataReport
 from churn_engine.data.settings import TableSettings
 from churn_engine.data.sheet import Sheet, release_memory
-from churn_engine.data.sources.finding import read_sheets
+from churn_engine.data.sources.finding import no_table, read_sheets
 from churn_engine.data.tables.checks import check_label, check_months, check_words, summarise
 from churn_engine.data.tables.clients import CLIENT_ID, Clients, Entries, read_clients
 from churn_engine.data.tables.dating import Earlier
-from churn_engine.data.tables.linking import with_earlier
+from churn_engine.data.tables.linking import with_earlier, without_former
 from churn_engine.data.tables.new_clients import Known, conform_clients
-from churn_engine.data.tables.others import find_columns, read_table, settle_table
+from churn_engine.data.tables.others import distinct, read_tables, settle_table
 from churn_engine.data.tables.own_bank import with_own_bank
 from churn_engine.errors import UserError
 from churn_engine.schema import Column, Role
@@ -41,22 +43,49 @@ def load_bank(
     path: Path | None, settings: Settings, *, target: str | None = None, id_column: str | None = None
 ) -> Loaded:
     """Read a file, a folder or the sources in the settings, and decide what each column is."""
-    return load_sheets(*read_sheets(path, settings.tables), settings, target, id_column)
+    sheets, unread = read_sheets(path, settings.tables)
+    _forget_habits(sheets)
+    extract = settings.extract.model_copy(update={"derived_by": None, "first_month": None})
+    tidied = tidy_extract(sheets, settings.model_copy(update={"extract": extract}), target, id_column)
+    if not tidied.sheets:
+        raise no_table(path, unread | tidied.unread)
+    loaded = load_sheets(tidied.sheets, [], tidied.settings, tidied.target, id_column, tidied.tables)
+    absorbed = {sheet.report.name: sheet for sheet in tidied.absorbed if sheet.report.name != "client list"}
+    settings = loaded.settings.model_copy(update={"tables": _with_habits(loaded.settings, absorbed)})
+    return Loaded(loaded.bank, settings, _with_extract(loaded.report, tidied, unread))
+
+
+def _forget_habits(sheets: dict[str, Sheet]) -> None:
+    """An earlier build may have been of other files."""
+    for sheet in sheets.values():
+        sheet.spec = sheet.spec.model_copy(update={"usual_decimal": None, "usual_day_first": None})
+
+
+def _with_extract(report: DataReport, tidied: Tidied, unread: dict[str, str]) -> DataReport:
+    tables, why = [*report.tables, *(sheet.report for sheet in tidied.absorbed)], unread | tidied.unread
+    return report.model_copy(
+        update={"tables": tables, "unread_files": list(why), "why_unread": why, "leaving": tidied.leaving}
+    )
 
 
 def load_sheets(
-    sheets: dict[str, Sheet], unread: list[str], settings: Settings, target: str | None, id_column: str | None
+    sheets: dict[str, Sheet],
+    unread: list[str],
+    settings: Settings,
+    target: str | None,
+    id_column: str | None,
+    read: dict[str, pd.DataFrame] | None = None,
 ) -> Loaded:
+    """Of tidy sheets. `read` holds the tables beside `clients`, if they have been read already."""
     options: dict[Role, str | None] = {"label": target, "id": id_column}
     chosen = {role: name for role, name in options.items() if name}
-    for sheet in sheets.values():  # an earlier build may have been of other files
-        sheet.spec = sheet.spec.model_copy(update={"usual_decimal": None, "usual_day_first": None})
+    _forget_habits(sheets)
     clients = None
     if "clients" in sheets:
         clients = read_clients(sheets["clients"], settings.columns, chosen, alone=len(sheets) == 1)
     elif target:
         raise UserError(f"There is no clients table to hold {target!r}. Add one, or leave out --target.")
-    loaded = assemble(sheets, clients, settings, unread, id_column, {})
+    loaded = assemble(sheets, clients, settings, unread, id_column, {}, read=read)
     if not TEACH_WITHOUT_LABEL & set(sheets):
         check_label(loaded.bank, next(iter(sheets.values())))
     if loaded.bank.has_months:
@@ -89,6 +118,7 @@ def load_like(
     table_columns: Mapping[str, Collection[str]] | None = None,
     earlier_ids: pd.Series | None = None,
     earlier_dates: Earlier | None = None,
+    past: Past = NO_PAST,
 ) -> Loaded:
     """Read new rows under a run's `columns`.
 
@@ -96,14 +126,22 @@ def load_like(
     Those tables may have rows of `earlier_ids`, the run's clients, whether or not the new clients table lists them.
     """
     sheets, unread = read_sheets(path, settings.tables, delivery=True)
-    if unread:
-        logging.getLogger(__name__).warning("Not read, since no table goes by that name: %s.", examples(unread, 8))
+    id_header = next((name for name, entry in settings.columns.items() if entry.role == "id"), None)
+    is_there = "clients" in sheets and id_header and sheets["clients"].find(id_header)
+    tidied = tidy_extract(sheets, settings, None, id_header if is_there else None, past.with_records)
+    if not (sheets := tidied.sheets):
+        raise no_table(path, unread | tidied.unread)
+    for name, why in (unread | tidied.unread).items():
+        logging.getLogger(__name__).warning("%s was not read: %s.", name, why)
     clients = None
     if "clients" in sheets:
         clients = conform_clients(sheets["clients"], settings.columns, columns, known or {}, earlier_dates)
+        if tidied.leaving:
+            clients = replace(clients, table=past.with_months(clients.table))
     elif any(column.role in ("input", "month") for column in columns):
         raise UserError(f"{path or 'workspace.toml'} has no clients table, which the models need. Add one.")
-    return assemble(sheets, clients, settings, unread, None, table_columns or {}, earlier_ids=earlier_ids)
+    loaded = assemble(sheets, clients, settings, [], None, table_columns or {}, None, earlier_ids, tidied.tables)
+    return replace(loaded, report=_with_extract(loaded.report, tidied, unread))
 
 
 def assemble(
@@ -115,16 +153,19 @@ def assemble(
     expected: Mapping[str, Collection[str]],
     spellings: dict[str, list[str]] | None = None,
     earlier_ids: pd.Series | None = None,
+    read: dict[str, pd.DataFrame] | None = None,
 ) -> Loaded:
-    """`spellings` are those to prefer in the other tables, by column."""
+    """`spellings` are those to prefer in the other tables, by column. `read` is emptied, to free its memory."""
     entries = clients.entries if clients else settings.columns
     id_header = id_column or next((name for name, entry in entries.items() if entry.role == "id"), None)
     tables: dict[str, pd.DataFrame] = {}
     ids = clients.table["client_id"] if clients else None
     if ids is not None and earlier_ids is not None:
         ids = with_earlier(ids, earlier_ids)
-    for name, headers in find_columns(sheets, id_header).items():
-        table = read_table(sheets[name], headers, spellings or _spellings(tables))
+    read = read or read_tables(sheets, id_header, spellings)
+    for name in list(read):
+        listed = sheets["clients"].listed if "clients" in sheets else None
+        table = read.pop(name) if listed is None else without_former(sheets[name], read.pop(name), listed, ids)
         tables[name] = settle_table(sheets[name], table, ids, expected.get(name, ()))
         check_words(sheets[name], tables[name], settings.cascade)
     clients = clients or _clients_from_ids(tables, entries)
@@ -136,17 +177,8 @@ def assemble(
     return Loaded(bank, settings.model_copy(update={"columns": entries}), report)
 
 
-def _spellings(tables: dict[str, pd.DataFrame]) -> dict[str, list[str]]:
-    """Products are named in two tables, which must spell them alike."""
-    return {"product": _distinct(tables, "product")}
-
-
-def _distinct(tables: dict[str, pd.DataFrame], column: str) -> list[str]:
-    return [value for table in tables.values() if column in table for value in table[column].unique().dropna().tolist()]
-
-
 def _clients_from_ids(tables: dict[str, pd.DataFrame], entries: Entries) -> Clients:
-    found = set(_distinct(tables, "client_id"))
+    found = set(distinct(tables, "client_id"))
     if not found and "calls" not in tables:  # labelled clips train the voice model with no client
         raise UserError("No row of any table names a client. Add a clients table, or rows with a client_id.")
     report = DataReport(tables=[], columns=[CLIENT_ID], reasons={"client_id": "gathered from the other tables"})

@@ -97,7 +97,7 @@ class Delivery:
             keys = [key for key in KEYS[name] if key in old and key in new]
             goes = pd.MultiIndex.from_frame(old[keys]).isin(pd.MultiIndex.from_frame(new[keys]))
         else:
-            goes = _restated(old, new)
+            goes = restated(old, new)
         return np.asarray(goes | months_of(old).isin(self.replaced.get(name, ())))
 
 
@@ -114,11 +114,11 @@ def _with_old_ids(table: pd.DataFrame, old: Bank, new: Bank) -> pd.DataFrame:
 def _covered_months(new: Bank) -> dict[str, set[str]]:
     """Late postings for a month that the clients table does not cover are never all of that month."""
     months = {name: set(months_of(table).unique()) for name, table in new.tables.items()}
-    occasional = ("literacy", "calls", "campaigns")
+    occasional = ("literacy", "calls", "campaigns", "complaints")
     return {name: own & months["clients"] for name, own in months.items() if name not in occasional}
 
 
-def _restated(old: pd.DataFrame, new: pd.DataFrame) -> pd.Series:
+def restated(old: pd.DataFrame, new: pd.DataFrame) -> pd.Series:
     """The old events that the new table repeats, and all that its clients had on the days that it gives afresh.
 
     It does so if it has most of their known events of that month, by date or by amount. A month's second half, or a

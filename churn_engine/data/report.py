@@ -1,15 +1,41 @@
 """What reading found and decided, for the owner to check."""
 
+import datetime
 import json
 import logging
 from collections.abc import Iterable, Sequence
 
 from pydantic import BaseModel
 
+from churn_engine.data.settings import PayeeRole
 from churn_engine.schema import Column
 from churn_engine.wording import escaped, markdown_table
 
 DUPLICATE = "exact duplicate"
+
+
+class Payee(BaseModel):
+    name: str
+    role: PayeeRole
+    why: str
+    clients: int
+    transfers: int
+    amount: float
+
+
+class Leaving(BaseModel):
+    """How who left was derived from an extract."""
+
+    definition: str
+    first_month: datetime.date
+    counts: dict[str, int]
+    months: dict[str, tuple[int, int]]  # clients, and the leavers among them
+
+    def markdown(self) -> str:
+        counts = markdown_table(["Clients", "Count"], [[name, f"{n:,}"] for name, n in self.counts.items()])
+        rows = [[month, f"{clients:,}", f"{left:,}"] for month, (clients, left) in self.months.items()]
+        months = markdown_table(["Month", "Clients", "Left"], rows)
+        return "\n\n".join(["## Who left", escaped(self.definition), counts, months])
 
 
 class TableReport(BaseModel):
@@ -22,6 +48,7 @@ class TableReport(BaseModel):
     blanks: dict[str, int] = {}
     totals: dict[str, float] = {}
     warnings: list[str] = []
+    payees: list[Payee] = []
 
     def put_aside(self, reason: str, rows: int) -> None:
         if rows:
@@ -41,6 +68,8 @@ class DataReport(BaseModel):
     leaking: list[str] = []
     unseen: dict[str, list[str]] = {}  # categories that the run has not met
     unread_files: list[str] = []
+    why_unread: dict[str, str] = {}
+    leaving: Leaving | None = None
 
     def table(self, name: str) -> TableReport:
         return next(table for table in self.tables if table.name == name)
@@ -53,6 +82,8 @@ class DataReport(BaseModel):
                 ["Table", "Source", "Rows read", "Kept", "Duplicates"],
                 [[t.name, t.source, f"{t.rows_read:,}", f"{t.rows_kept:,}", f"{t.duplicates:,}"] for t in tables],
             ),
+            self.leaving.markdown() if self.leaving else "",
+            self._payees(),
             _section("Columns", ["Column", "Read as", "Role", "Domain", "Why"], self._decisions()),
             _section(
                 "Rows set aside",
@@ -73,6 +104,15 @@ class DataReport(BaseModel):
         ]
         return "\n\n".join(["# Data report", *filter(None, sections)]) + "\n"
 
+    def _payees(self) -> str:
+        rows = [
+            [p.name, p.role, p.why, f"{p.clients:,}", f"{p.transfers:,}", f"{p.amount:,.0f}"]
+            for table in self.tables
+            for p in table.payees
+        ]
+        found = _section("Payees", ["Payee", "Taken for", "Why", "Clients", "Transfers", "Amount"], rows)
+        return found and f"{found}\n\nCorrect them under [tables.transactions.payees] in workspace.toml."
+
     def _decisions(self) -> list[list[str]]:
         return [
             [column.name, column.kind, column.role, column.domain or "", self.reasons[column.name]]
@@ -83,7 +123,9 @@ class DataReport(BaseModel):
     def _warnings(self) -> str:
         lines = [f"{table.name}: {warning}" for table in self.tables for warning in table.warnings]
         lines += [
-            f"{name} was not read; to read it, set file (and sheet) under [tables.NAME]." for name in self.unread_files
+            f"{name} was not read: {self.why_unread.get(name, 'no table goes by that name')}. To read it, set file "
+            "(and sheet) under [tables.NAME]."
+            for name in self.unread_files
         ]
         return "## To check\n\n" + "\n".join(f"- {escaped(line)}" for line in lines) if lines else ""
 

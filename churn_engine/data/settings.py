@@ -7,6 +7,8 @@ from pydantic import Field, model_validator
 
 from churn_engine.schema import Domain, Kind, Meaning, Role, Scalar, Strict, Unit
 
+PayeeRole = Literal["institution", "other"]
+
 
 class TableSettings(Strict):
     file: str | None = Field(
@@ -34,6 +36,9 @@ class TableSettings(Strict):
     )
     outgoing: dict[str, tuple[str, ...]] = Field(
         {}, description='Where amounts have no sign, the values that mark money going out: `type = ["DEBIT"]`.'
+    )
+    payees: dict[str, PayeeRole] = Field(
+        {}, description='Names in descriptions, each an `"institution"` or `"other"`. A build adds those that it finds.'
     )
 
     @model_validator(mode="after")

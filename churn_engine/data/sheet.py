@@ -2,17 +2,36 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from churn_engine.data.report import TableReport, examples
-from churn_engine.data.settings import TableSettings
+from churn_engine.data.settings import ColumnSettings, TableSettings
 from churn_engine.data.vocabulary import key
 from churn_engine.errors import UserError
 from churn_engine.schema import Unit
 
 BINARY = "(binary data)"  # stands for a cell of bytes
+
+
+@dataclass(frozen=True)
+class Addition:
+    """A column that we made, with what we know about it. The owner's settings overrule that."""
+
+    values: pd.Series
+    entry: ColumnSettings = field(default_factory=ColumnSettings)
+    reason: str = ""
+
+
+Added = dict[str, Addition]
+
+
+def added(values: np.ndarray, reason: str, title: str, **entry: Any) -> Addition:
+    """An input that is known in its row's month, and so cannot give the label away."""
+    return Addition(pd.Series(values), ColumnSettings(**{"role": "input", "kind": "number", "title": title} | entry), reason)
 
 
 @dataclass
@@ -34,6 +53,16 @@ class Sheet:
     currencies: dict[str, str] = field(default_factory=dict)  # by header, where the cells carry one alone
     decimal_marks: set[str] = field(default_factory=set)  # those that its numbers have shown
     day_first: set[bool] = field(default_factory=set)  # the orders that its dates have shown
+    given: dict[str, tuple[ColumnSettings, str]] = field(default_factory=dict)  # by header, an `Addition`'s facts
+    listed: pd.Series | None = None  # of derived months: the extract's clients, also those who have no month
+
+    @property
+    def label(self) -> str:
+        return f"The sheet {self.tab!r} of {self.report.source}" if self.other_tabs else self.report.source
+
+    def add(self, columns: Added) -> None:
+        self.cells = self.cells.assign(**{header: column.values for header, column in columns.items()})
+        self.given |= {header: (column.entry, column.reason) for header, column in columns.items()}
 
     @property
     def section(self) -> str:

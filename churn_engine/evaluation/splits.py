@@ -8,7 +8,9 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from churn_engine.data.bank import flag_values
+from churn_engine.data.tables.dating import WEEKEND
 from churn_engine.errors import Unsupported
+from churn_engine.schema import SILENCE_NOTE
 from churn_engine.stage import Inputs
 
 N_FOLDS = 5
@@ -87,7 +89,10 @@ def churn_outcome(inputs: Inputs, horizon_months: int) -> pd.Series:
     """
     label = inputs.bank.label
     if label is None:
-        raise Unsupported("The churn model needs a column that says who has left. Name it with --target.")
+        raise Unsupported(
+            "The churn model needs a column that says who has left. Name it with --target, or say with "
+            "--inactive-months how long a silence means leaving."
+        )
     left = flag_values(inputs.clients[label.name], label)
     client_ids = inputs.features.keys["client_id"]
     if not has_dated_label(inputs):
@@ -95,12 +100,24 @@ def churn_outcome(inputs: Inputs, horizon_months: int) -> pd.Series:
 
     month = month_numbers(inputs.features.keys["month"])
     window_end = month + horizon_months
+    if label.note == SILENCE_NOTE:
+        return _falls_silent(inputs, month, window_end).where(left == 0)
     left_in = month.where(left == 1).groupby(client_ids).transform("min")
     seen_until = month.where(left.notna()).groupby(client_ids).transform("max")
     leaves = left_in <= window_end
     # Leavers are known before their window ends, but counting them early would inflate the latest months' rates.
     known = (window_end <= seen_until.max()) & (leaves | (window_end <= seen_until)) & ~(left_in <= month)
     return leaves.astype(float).where(known)
+
+
+def _falls_silent(inputs: Inputs, month: pd.Series, window_end: pd.Series) -> pd.Series:
+    """No activity until the window's end, which must be in a month that is over. A client may come back later."""
+    client_ids, today = inputs.features.keys["client_id"], inputs.bank.last_date
+    assert today is not None
+    active = month.where(inputs.clients["months_inactive"] == 0)
+    next_active = active.groupby(client_ids).shift(-1).groupby(client_ids).bfill()
+    running = today + pd.Timedelta(days=1) + WEEKEND
+    return (~(next_active <= window_end)).astype(float).where(window_end < running.year * 12 + running.month)
 
 
 @dataclass(frozen=True)

@@ -31,6 +31,7 @@ def build(
     *,
     target: str | None = None,
     id_column: str | None = None,
+    inactive_months: int | None = None,
     settings: Settings | None = None,
     consent: Consent = NO_CONSENT,
     user: str = "operator",
@@ -43,6 +44,9 @@ def build(
         log.info("Reading %s", path or "the tables in workspace.toml")
         written = workspace.settings()
         settings = with_simulation(settings or written, path)
+        if inactive_months is not None:
+            extract = settings.extract.model_copy(update={"inactive_months": inactive_months or None})
+            settings = settings.model_copy(update={"extract": extract})
         stored = _store(folder, load_bank(path, settings, target=target, id_column=id_column))
         pa.default_memory_pool().release_unused()  # Arrow would keep a large bank's memory from the models
         gate = Gate.before_build(workspace, consent, settings)
@@ -57,7 +61,9 @@ def retrain(workspace: Workspace, *, user: str = "operator") -> Run:
     with workspace.building() as folder:
         run = workspace.run()
         log.info("Reading the data of %s", run.id)
-        mapping = {name: getattr(run.manifest.settings, name) for name in ("tables", "columns", "simulation")}
+        mapping = {name: getattr(run.manifest.settings, name) for name in ("tables", "columns", "extract", "simulation")}
+        if silence := run.manifest.settings.extract.inactive_months:
+            mapping["triad"] = workspace.settings().triad.model_copy(update={"horizon_months": silence})
         stored = _store(folder, _as_loaded(run, workspace.settings().model_copy(update=mapping)))
         stored.draft.store_reports({"deliveries": {"earlier": run.earlier_deliveries}}, {})
         note = f"The models were trained on all that {run.id} held. The tables below are those of its last delivery."

@@ -9,6 +9,7 @@ import pandas as pd
 from churn_engine import partitions
 from churn_engine.cascade.outflows import destinations
 from churn_engine.data.bank import Bank
+from churn_engine.data.extract.earlier import Past
 from churn_engine.data.load import Loaded, load_like
 from churn_engine.data.merge import Delivery
 from churn_engine.data.tables.dating import Earlier
@@ -20,7 +21,7 @@ from churn_engine.wording import listed
 from churn_engine.workspace.gate.coverage import NEEDED_MONTHLY, stored_rows
 from churn_engine.workspace.gate.gate import Gate
 from churn_engine.workspace.gate.objections import NO_CONSENT, Consent
-from churn_engine.workspace.run import LATEST, Run
+from churn_engine.workspace.run import LATEST, Run, input_table
 from churn_engine.workspace.tallies import month_rows
 
 log = logging.getLogger(__name__)
@@ -34,7 +35,9 @@ def load_for(run: Run, path: Path | None, today: Settings, earlier_ids: pd.Serie
     spellings = {column.name: column.values for column in run.manifest.columns if column.values}
     table_columns = {name: list(table) for name, table in run.bank([]).tables.items()}
     dates = Earlier(run.table(LATEST, columns=dated)) if (dated := Earlier.columns(run.own_columns)) else None
-    return load_like(path, settings, run.own_columns, spellings, table_columns, earlier_ids, dates)
+    as_of = pd.Timestamp(run.manifest.as_of) if run.manifest.as_of else None
+    past = Past(lambda name: run.table(input_table(name)) if name in table_columns else None, as_of, whole=earlier_ids is not None)
+    return load_like(path, settings, run.own_columns, spellings, table_columns, earlier_ids, dates, past)
 
 
 def load_delivery(run: Run, path: Path | None, today: Settings) -> Loaded:

@@ -4,7 +4,8 @@ abbreviations: {acct: account, acc: account, addr: address, amt: amount, avg: av
   freq: frequency, inc: income, ind: indicator, intl: international, lvl: level, max: maximum, mgr: manager, min: minimum, mins: minutes, mon: months,
   mos: months, mth: month, mths: months, nb: number, nbr: number, nr: number, num: number, pct: percent, pmt: payment, prev: previous, prod: product, prods: products,
   qty: quantity, ref: reference, serv: service, svc: service, vmail: voicemail, tel: telephone, tot: total, trans: transaction, tx: transaction, txn: transaction,
-  txns: transactions, util: utilization, yr: year, yrs: years, ord: order, val: value, pref: preferred, hrs: hours}
+  txns: transactions, util: utilization, yr: year, yrs: years, ord: order, val: value, pref: preferred, hrs: hours,
+  accts: accounts, cls: close, clsd: closed, opn: open, desc: description, descr: description, narr: narrative, sts: status, trx: transaction, tran: transaction}
 
 # A span of time, whatever else the name mentions: "days since last deposit".
 spans: [since, until, to, overdue, late, past due, in, on, with, as]
@@ -105,7 +106,7 @@ settled: [acquisition, acquired, origin, origination, original, initial, signup,
 fixed: [age, tenure, total charge, lifetime, since, previous, past, score, history, call, ticket, date, city]
 
 # Further words, known only so that names written without breaks can be split.
-other: [of, per, to, by, for, and, from, with, has, is, used, multiple, senior, citizen, partner, dependent, children, internet, device, tech, tv, movies, method,
+other: [close, closing, of, per, to, by, for, and, from, with, has, is, used, multiple, senior, citizen, partner, dependent, children, internet, device, tech, tv, movies, method,
   daily, weekly, quarterly, time, hour, day, night, evening, week, data, education, occupation, job, housing, default, overdraft, late, missed, revolving,
   duration, size, source, earned, point, buy, management, international, voice, mail, mobile, banking, signup, start, opened, applied, clicked, click,
   personal, percentile, information, investor, attendance, discounted, ownership, homeowner, offline, overage, network, checking, chequing,

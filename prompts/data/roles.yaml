@@ -58,21 +58,24 @@ manager:
 
 # The names of a table's file or sheet, and the words that may stand around them.
 tables:
-  transactions: [transaction]
+  transactions: [transaction, account transaction]
   activity: [activity, activities]
-  balances: [balance]
+  balances: [balance, account balance, month end balance]
   context: [context]
   literacy: [literacy]
   calls: [call]
   campaigns: [campaign, retention campaign, campaign assignment, campaign group]
-  clients: [client, customer, member]
-table_fillers: [client, customer, bank, export, extract, data, list, table, history, log, all, daily, monthly, final, latest]
+  clients: [client, customer, member, party, parties]
+table_fillers: [client, customer, bank, export, extract, data, list, table, history, log, all, daily, monthly, final, latest, dim, fact, fct, tbl, vw, stg,
+  raw, dwh, dw, edw, core, crm, master, mstr, file, hist, details, dump, full, retail]
 # Other names under which a table's columns are recognised.
 table_columns:
   date: [transaction date, booking date, posting date, call date, survey date, activity date, day, timestamp, posted date, value date, data,
-    contact date, campaign date, start date]
-  month: [period, year month, date, reporting period, snapshot date, month end]
+    contact date, campaign date, start date, post date, booked at, posted at, received date, date received, created at, created date, opened date, date opened, opened at]
+  month: [period, year month, date, reporting period, snapshot date, month end, as of date, balance date]
   amount: [transaction amount]
+  description: [transaction description, narrative, narration, transaction narrative, details, transaction details, particulars, memo, statement text,
+    transaction text, remittance information, payment reference, payee, merchant, text]
   institution: [counterparty bank, other bank, beneficiary bank, destination bank, receiving bank, counterparty institution, destination institution,
     external institution, institution name, counterparty, counterparty name, destination]
   kind: [transaction kind, transaction type, type]

@@ -33,6 +33,7 @@ class Draft:
     yes: tuple[Scalar, ...] = ()
     leaks: bool = False
     note: str = ""
+    is_ours: bool = False  # its role was given when we made it
 
     def decide(self, role: Role, reason: str) -> None:
         if self.role is None:
@@ -71,6 +72,8 @@ def choose_label(sheet: Sheet, drafts: dict[str, Draft]) -> Draft | None:
 
 def decide_roles(sheet: Sheet, drafts: dict[str, Draft], outcome: Outcome | None) -> None:
     for draft in drafts.values():
+        if draft.is_ours:
+            continue
         if draft.role == "input" and outcome and (leak := find_leak(draft.header, draft.values, outcome)):
             sheet.report.warn(f"{draft.header!r} is an input by your setting, but {leak}.")
         if draft.role == "input" and mentions(draft.header, lists("roles")["sensitive"]):
@@ -109,12 +112,13 @@ def to_columns(sheet: Sheet, drafts: dict[str, Draft]) -> dict[str, Column]:
     owned = {h: draft.edits.meaning for h, draft in drafts.items() if draft.edits.meaning}
     if len(set(owned.values())) < len(owned):
         raise sheet.error(f"two of {examples(owned, 8)} have one meaning", "Keep one in workspace.toml")
-    open_ = {h: (d.kind, d.values) for h, d in drafts.items() if h not in owned and (d.role != "ignored" or d.leaks)}
+    open_ = {h: (d.kind, d.values) for h, d in drafts.items() if h not in owned and (d.role != "ignored" or d.leaks or d.is_ours)}
     meanings = describe.meanings(open_, owned.values()) | owned
     columns = {}
     for header, draft in drafts.items():
         edits, is_input = draft.edits, draft.role == "input"
-        domain, draft.reason = placed.get(header, (None, draft.reason))
+        domain, why = placed.get(header, (None, draft.reason))
+        draft.reason = draft.reason if draft.is_ours else why
         measured = sheet.units.get(header) or describe.unit(header, draft.values) if draft.kind == "number" else None
         columns[header] = Column(
             name=export_name(header),

@@ -2,6 +2,8 @@
 
 import logging
 import re
+from collections.abc import Collection
+from itertools import chain, count
 from pathlib import Path
 
 from churn_engine.data.bank import TABLES
@@ -13,17 +15,18 @@ from churn_engine.data.sheet import Sheet
 from churn_engine.data.sources.files import SUFFIXES, read_file
 from churn_engine.data.sources.layout import tidy
 from churn_engine.data.sources.secrets import holds_secret
-from churn_engine.data.tables.headers import header_of
-from churn_engine.data.vocabulary import key, mentions, table_named, unaccented
+from churn_engine.data.tables.headers import EXTRACT, header_of
+from churn_engine.data.vocabulary import is_only, key, lists, mentions, table_named, unaccented
 from churn_engine.errors import UserError
 
 REFUSED_SUFFIXES = (".xlsb", ".ods")  # found in a folder all the same, so that no table is passed over in silence
+HABITS = {"usual_decimal", "usual_day_first"}
 
 
 def read_sheets(
     path: Path | None, specs: dict[str, TableSettings], *, delivery: bool = False
-) -> tuple[dict[str, Sheet], list[str]]:
-    """Each table that has a source, and the names of the folder's data files and sheets that are no table's.
+) -> tuple[dict[str, Sheet], dict[str, str]]:
+    """Each table that has a source, every other file and sheet under its own name, and why the rest cannot be read.
 
     A `delivery` need not hold every file that the settings name.
     """
@@ -31,11 +34,7 @@ def read_sheets(
         raise UserError(f"{path} does not exist. Give a data file, or a folder of them.")
     listed = _data_files(path) if path and path.is_dir() else []
     files = table_files(path, listed, specs, delivery=delivery)
-    names = [name for name in TABLES if name in files or (name in specs and specs[name].url)]
-    if not names:
-        among = f" ({examples((file.name for file in listed), 8)})" if listed else ""
-        found = f"No table was found in {path}{among}" if path else "No data was given"
-        raise UserError(f"{found}. Give a file, name a folder's files {', '.join(TABLES)}, or set [tables.clients].")
+    names = [name for name in dict.fromkeys([*TABLES, *specs]) if name in files or (name in specs and specs[name].url)]
     sheets = {name: _read(name, files.get(name), specs.get(name, TableSettings())) for name in names}
     for tab in sheets["clients"].other_tabs if "clients" in sheets else ():
         if (name := table_named(tab, exactly=False)) and name not in sheets:
@@ -46,9 +45,57 @@ def read_sheets(
             sheet.report.warn(f"{sheet.report.source} was read in place of {sheet.spec.file}, which the settings name.")
     tabs = {(files[name], tab) for name, sheet in sheets.items() for tab in sheet.other_tabs}
     tabs -= {(file, sheets[name].tab) for name, file in files.items()}
-    unread = [file.name for file in listed if file not in files.values()]
-    unread += [f"The sheet {tab!r} of {file.name}" for file, tab in sorted(tabs)]
-    return {name: sheets[name] for name in TABLES if name in sheets}, unread
+    unread = _read_others(sheets, [*((file, None) for file in listed if file not in files.values()), *sorted(tabs)], specs)
+    stated = {name for name, spec in specs.items() if spec.model_dump(exclude_defaults=True).keys() - HABITS}
+    if not delivery and (unknown := stated - {*TABLES, "accounts", *sheets}):
+        raise UserError(f"workspace.toml has settings for the table {examples(unknown)}. Use {', '.join(TABLES)}.")
+    if not sheets:
+        raise no_table(path, unread)
+    return sheets, unread
+
+
+def no_table(path: Path | None, unread: dict[str, str]) -> UserError:
+    among = f" ({examples(unread, 8)})" if unread else ""
+    found = f"No table was found in {path}{among}" if path else "No data was given"
+    return UserError(f"{found}. Give a file, name a folder's files {', '.join(TABLES)}, or set [tables.clients].")
+
+
+def _read_others(
+    sheets: dict[str, Sheet], sources: list[tuple[Path, str | None]], specs: dict[str, TableSettings]
+) -> dict[str, str]:
+    """Adds these files and sheets to `sheets`. One that is no table, such as a read-me, does not stop the rest."""
+    unread = {}
+    for file, tab in sources:
+        name = _own_name(tab or file.name, sheets)
+        spec = specs.get(name, TableSettings())
+        try:
+            sheets[name] = _read(name, file, spec.model_copy(update={"sheet": tab}) if tab else spec)
+        except UserError as error:
+            if name in EXTRACT["tables"] and file.suffix.lower() != ".txt":
+                raise
+            unread[f"The sheet {tab!r} of {file.name}" if tab else file.name] = str(error).removesuffix(".")
+        else:
+            sheets[name].spec = spec
+            sources += [] if tab else [(file, other) for other in sheets[name].other_tabs]
+    return unread
+
+
+def _own_name(source: str, taken: Collection[str]) -> str:
+    """The same for next month's file."""
+    fillers, undated = lists("roles")["table_fillers"], " ".join(_undated(Path(source)))
+    known = (name for name, phrases in EXTRACT["tables"].items() if is_only(undated, phrases, fillers))
+    plain = "_".join(word for word in undated.split() if not is_only(word, fillers, [])) or "table"
+    options = chain(known, [plain], (f"{plain}_{number}" for number in count(2)))
+    return next(name for name in options if name not in taken and (name not in TABLES or name == "complaints"))
+
+
+def renamed(sheet: Sheet, name: str, spec: TableSettings | None) -> Sheet:
+    """The sheet as another table, under that table's settings if it has any."""
+    sheet.report.name = name
+    if spec:
+        sheet.spec = spec
+        _apply_mapping(sheet)
+    return sheet
 
 
 def _data_files(folder: Path) -> list[Path]:
@@ -59,8 +106,6 @@ def _data_files(folder: Path) -> list[Path]:
 def table_files(
     path: Path | None, listed: list[Path], specs: dict[str, TableSettings], *, delivery: bool = False
 ) -> dict[str, Path]:
-    if unknown := set(specs) - set(TABLES):
-        raise UserError(f"workspace.toml has settings for the table {examples(unknown)}. Use {', '.join(TABLES)}.")
     if exposed := [name for name, spec in specs.items() if holds_secret(spec.url or "")]:
         raise UserError(
             f"Under [tables.{exposed[0]}] in workspace.toml, the URL holds a password or a key, which would be stored "
@@ -90,7 +135,7 @@ def _found(listed: list[Path], named: dict[str, Path], settled: dict[str, Path],
     redated = {name: [file for file in free if _undated(file) == _undated(named[name])] for name in named}
     free = [file for file in free if not any(file in redated[name] for name in whole)]
     files = {}
-    for name in [name for name in TABLES if name not in settled]:
+    for name in [name for name in dict.fromkeys([*TABLES, *named]) if name not in settled]:
         found = redated.get(name) or _named(free, name, exactly=True) or _named(free, name, exactly=False)
         if len(found) > 1:
             cause = f"{examples(file.name for file in found)} could each be the {name} table"

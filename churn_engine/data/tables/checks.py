@@ -9,6 +9,7 @@ from churn_engine.data.mapping.roles import export_name
 from churn_engine.data.report import DUPLICATE, TableReport, examples, quoted
 from churn_engine.data.sheet import Sheet
 from churn_engine.data.tables.rows import repeats_previous
+from churn_engine.schema import SILENCE_NOTE
 from churn_engine.tiers.voice.calls import CLASSES, read_calls
 from churn_engine.wording import counted, listed
 
@@ -72,7 +73,7 @@ def check_label(bank: Bank, sheet: Sheet) -> None:
 
 
 def _check_leavers(report: TableReport, bank: Bank) -> None:
-    if bank.label and bank.has_months:
+    if bank.label and bank.has_months and bank.label.note != SILENCE_NOTE:
         marked = bank.clients.loc[bank.clients[bank.label.name].isin(bank.label.yes), "client_id"]
         if repeated := marked[marked.duplicated()].nunique():
             report.warn(f"{repeated:,} clients are marked as left in several months. The first counts.")
@@ -97,7 +98,7 @@ def check_months(bank: Bank, sheets: dict[str, Sheet]) -> None:
         if name in bank.tables and (end := bank.tables[name]["date"].max()) < month:
             cause = f"the rows end on {end:%Y-%m-%d}, so in {month:%Y-%m} every client would look idle"
             raise sheets[name].error(cause, "Add the later rows, or leave out the clients' later months")
-    if bank.label:
+    if bank.label and bank.label.note != SILENCE_NOTE:
         marked = bank.clients[bank.clients[bank.label.name].isin(bank.label.yes)].groupby("client_id")["month"]
         if ((marked.size() > 1) & (marked.max() < month)).mean() > 0.5:
             cause = f"{bank.label.name!r} marks most leavers in several months, so when they left is unclear"

@@ -21,7 +21,8 @@ SOURCE_ROW = "source_row"
 ID_DIGITS = 10
 MOST_SEPARATE_COLUMNS = 80  # near 100, pandas warns unless they are copied into one block
 ONE_ROW_EACH = (
-    'Keep one row per client, name the id with --id, or give the month column role = "month" in workspace.toml'
+    'Keep one row per client, name the id with --id, or give the month column role = "month" in workspace.toml. '
+    "If the rows are purchases or other activity, say with --inactive-months how long a silence means leaving"
 )
 
 

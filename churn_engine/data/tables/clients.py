@@ -41,10 +41,14 @@ def owners_entries(sheet: Sheet, entries: Entries) -> Entries:
 def read_clients(sheet: Sheet, entries: Entries, chosen: dict[Role, str], *, alone: bool) -> Clients:
     """`chosen` holds the columns named by options; `alone` says that no other table refers to these clients."""
     edits = _with_options(sheet, owners_entries(sheet, entries), chosen)
+    ours = {entry.role: header for header, (entry, _) in sheet.given.items()}
     id_header, why = (_with_role(sheet, edits, "id"), "named by you")
+    if id_header is None and "id" in ours:
+        id_header, why = ours["id"], sheet.given[ours["id"]][1]
     if id_header is None:
         id_header, why = find_id(sheet, alone=alone)
-    month_header = _with_role(sheet, edits, "month") or (find_month(sheet, id_header) if id_header else None)
+    month_header = _with_role(sheet, edits, "month") or ours.get("month")
+    month_header = month_header or (find_month(sheet, id_header) if id_header else None)
     keys = read_keys(sheet, id_header, month_header, edits.get(month_header or "", ColumnSettings()).date_format)
     key_columns = {header: key for header, key in ((id_header, CLIENT_ID), (month_header, MONTH)) if header}
     drafts = _read_drafts(sheet, edits, key_columns, keys)
@@ -70,7 +74,7 @@ def read_clients(sheet: Sheet, entries: Entries, chosen: dict[Role, str], *, alo
         ],
         leaking=[columns[h].name for h, draft in drafts.items() if draft.leaks],
     )
-    edits |= {header: draft.edits for header, draft in drafts.items() if draft.edits != ColumnSettings()}
+    edits |= {h: draft.edits for h, draft in drafts.items() if draft.edits != ColumnSettings() and h not in sheet.given}
     decided = {
         h: roles.to_entry(c, edits.get(h)) for h, c in sorted((columns | key_columns).items()) if h != dating.AS_OF
     }
@@ -107,8 +111,7 @@ def _read_drafts(sheet: Sheet, edits: Entries, key_columns: dict[str, Column], k
     for header in sorted(sheet.cells, key=fold):
         entry, key = edits.get(header, ColumnSettings()), key_columns.get(header)
         if key is None:
-            kind, values = _read_column(sheet, header, entry)
-            drafts[header] = Draft(header, kind, keys.sorted(values), entry, entry.role, roles.BY_OWNER)
+            drafts[header] = _draft(sheet, header, entry, keys)
         elif header.lower() != key.name:
             role: Role = "id" if key is CLIENT_ID else "ignored"
             drafts[header] = Draft(header, key.kind, keys.table[key.name], entry, role, f"read as the {key.title}")
@@ -116,6 +119,15 @@ def _read_drafts(sheet: Sheet, edits: Entries, key_columns: dict[str, Column], k
     if names.duplicated().any():
         raise sheet.error(f"two columns would be exported as {examples(names[names.duplicated()])}", "Rename one")
     return drafts
+
+
+def _draft(sheet: Sheet, header: str, edits: ColumnSettings, keys: Keys) -> Draft:
+    given, note = sheet.given.get(header, (ColumnSettings(), ""))
+    entry = given.model_copy(update=edits.model_dump(exclude_defaults=True))
+    kind, values = _read_column(sheet, header, entry)
+    is_ours = given.role is not None and entry.role == given.role
+    reason = note if is_ours else roles.BY_OWNER
+    return Draft(header, kind, keys.sorted(values), entry, entry.role, reason, note=note, is_ours=is_ours)
 
 
 def _with_dating(sheet: Sheet, drafts: dict[str, Draft], keys: Keys, entries: Entries) -> dict[str, Draft]:

@@ -19,6 +19,7 @@ from churn_engine.schema import Column
 AS_OF = "dates_as_of"
 WORDS = lists("roles")["dating"]
 LEEWAY = pd.Timedelta(days=31)  # an export may be made some days after the day that it speaks of
+WEEKEND = pd.Timedelta(days=3)  # a month whose records end this near its end is whole
 STRAY_SHARE = 0.05  # of a column's distinct days
 SHORTEST_GAP_DAYS, GAP_STEPS = 7, 7
 BUSY_DAY = 5  # cells
@@ -94,14 +95,14 @@ def _is_past(days: Dates) -> bool:
 
 def _day_shown(days: Dates) -> pd.Timestamp | None:
     """Where every date lies ahead, as renewals do, it is the first of them."""
-    filled = {name: own for name, own in days.items() if own.count() and not (states_the_day(name) or _is_birth(name))}
+    filled = {name: own for name, own in days.items() if own.count() and not (states_the_day(name) or is_birth(name))}
     past = [name for name in filled if looks_back(name)] or [name for name in filled if not looks_ahead(name)]
     if past:
-        return max(_edge(filled[name], 1) for name in past)
-    return min((_edge(values, -1) for values in filled.values()), default=None)
+        return max(edge(filled[name], 1) for name in past)
+    return min((edge(values, -1) for values in filled.values()), default=None)
 
 
-def _edge(days: pd.Series, direction: int) -> pd.Timestamp:
+def edge(days: pd.Series, direction: int) -> pd.Timestamp:
     """The last day, or for -1 the first, short of the few that lie beyond a gap, as mistyped years do."""
     numbers = direction * days.dropna().to_numpy().astype("datetime64[D]").astype(np.int64)
     distinct, cells = np.unique(numbers, return_counts=True)
@@ -114,13 +115,13 @@ def _edge(days: pd.Series, direction: int) -> pd.Timestamp:
     return pd.Timestamp(np.datetime64(direction * int(ends[0] if len(ends) else distinct[-1]), "D"))
 
 
-def _is_birth(name: str) -> bool:
+def is_birth(name: str) -> bool:
     return mentions(name, WORDS["birth"]) and not mentions(name, WORDS["not_birth"])
 
 
 def birth_dates(sheet: Sheet, formats: Mapping[str, str | None]) -> tuple[str, pd.Series] | None:
     """The header and the days of the first column that holds dates or years of birth."""
-    for header in sorted(filter(_is_birth, sheet.cells)):
+    for header in sorted(filter(is_birth, sheet.cells)):
         text = texts(sheet.cells[header], unknown_is_blank=True)
         try:
             born = dates(sheet, header, formats.get(header))

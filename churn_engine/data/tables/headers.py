@@ -16,6 +16,8 @@ from churn_engine.errors import UserError
 from churn_engine.wording import listed
 
 Headers = dict[str, str]  # by our name for the column
+EXTRACT = lists("extract")
+SENTENCE_WORDS = 5
 
 
 @dataclass(frozen=True)
@@ -29,13 +31,14 @@ class Shape:
 
 
 SHAPES = {
-    "transactions": Shape(("client_id", "date", "amount"), ("institution",), ("kind", "product", "balance")),
+    "transactions": Shape(("client_id", "date", "amount"), optional=("institution", "kind", "product", "balance", "description")),
     "activity": Shape(("client_id", "date"), signals=True),
     "balances": Shape(("client_id", "month", "product", "balance")),
     "context": Shape(("month",), unique=("month",), signals=True),
     "literacy": Shape(("client_id", "score"), optional=("date",), unique=("client_id", "date"), text="str"),
     "calls": Shape((), optional=("client_id", "date", "audio", "emotion", "speaker"), text="str"),
     "campaigns": Shape(("client_id", "group"), optional=("campaign", "date", "cost"), text="str"),
+    "complaints": Shape(("client_id", "date"), ("text",), text="str"),
 }
 
 
@@ -118,8 +121,28 @@ def find_header(sheet: Sheet, name: str) -> str | None:
 
 def _evident(sheet: Sheet, name: str, taken: Collection[str]) -> str | None:
     """The only column left that could be this one of ours."""
+    if name == "amount":
+        return money_header(sheet)
+    if name == "text":
+        return text_header(sheet, 1)
     fitting = [header for header in sheet.cells if header not in taken and _could_be(name, header, sheet.cells[header])]
+    if name == "date" and len(fitting) > 1:
+        fitting = [h for h in fitting if not mentions(h, [*EXTRACT["loading"], *EXTRACT["closing"], "value"])]
     return fitting[0] if len(fitting) == 1 else None
+
+
+def money_header(sheet: Sheet) -> str | None:
+    """The amount, by its name or as the only column of money that is no balance."""
+    named = [h for h in sheet.cells if mentions(h, EXTRACT["amounts"]) and not mentions(h, ["balance", "date"])]
+    return find_header(sheet, "amount") or (named[0] if len(named) == 1 else None)
+
+
+def text_header(sheet: Sheet, fewest_words: int) -> str | None:
+    """The column with the longest texts, if they have so many words. Short ones need a name that says text."""
+    heads = {header: clean(cells.dropna().head(500).astype("str")) for header, cells in sheet.cells.items()}
+    lengths = {header: text.str.count(r"\pL{2,}").mean() for header, text in heads.items() if text.count()}
+    fitting = [h for h, n in lengths.items() if n >= (fewest_words if mentions(h, EXTRACT["texts"]) else SENTENCE_WORDS)]
+    return max(fitting, key=lengths.__getitem__, default=None)
 
 
 def _could_be(name: str, header: str, cells: pd.Series) -> bool:

@@ -46,3 +46,12 @@ def link_clients(sheet: Sheet, table: pd.DataFrame, clients: pd.Series) -> pd.Da
             raise sheet.error(f"none of its clients ({strangers}) is in the clients table", remedy)
         sheet.report.warn(f"{unknown.sum():,} rows are of clients not in the clients table ({strangers}).")
     return drop_rows(sheet, table.assign(client_id=linked), unknown, "unknown client")
+
+
+def without_former(sheet: Sheet, table: pd.DataFrame, listed: pd.Series, clients: pd.Series | None) -> pd.DataFrame:
+    """Set aside the rows of those whom an extract lists, but who were no client in any month of its history."""
+    if "client_id" not in table or clients is None:
+        return table
+    former = listed[known_ids(listed, clients).isna()]
+    rows = known_ids(table["client_id"], former).notna() if len(former) else pd.Series(False, table.index)
+    return drop_rows(sheet, table, rows, "no client during the history")

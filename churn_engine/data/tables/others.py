@@ -14,6 +14,7 @@ from churn_engine.data.tables.calls import complete_calls
 from churn_engine.data.tables.campaigns import complete_campaigns
 from churn_engine.data.tables.headers import SHAPES, Headers, require_headers
 from churn_engine.data.tables.linking import link_clients
+from churn_engine.data.tables.payees import with_payees
 from churn_engine.data.tables.rows import drop_rows, one_row_each, sort_rows
 from churn_engine.data.tables.transactions import complete_transactions, join_debits_and_credits
 from churn_engine.data.vocabulary import key, lists, words
@@ -27,6 +28,20 @@ def find_columns(sheets: dict[str, Sheet], id_header: str | None) -> dict[str, H
     if "transactions" in sheets:
         join_debits_and_credits(sheets["transactions"])
     return require_headers([sheet for name, sheet in sheets.items() if name != "clients"], id_header)
+
+
+def read_tables(
+    sheets: dict[str, Sheet], id_header: str | None, spellings: dict[str, list[str]] | None = None
+) -> dict[str, pd.DataFrame]:
+    """Every table but `clients`. Products are named in two of them, which must spell them alike."""
+    tables: dict[str, pd.DataFrame] = {}
+    for name, headers in find_columns(sheets, id_header).items():
+        tables[name] = read_table(sheets[name], headers, spellings or {"product": distinct(tables, "product")})
+    return tables
+
+
+def distinct(tables: dict[str, pd.DataFrame], column: str) -> list[str]:
+    return [value for table in tables.values() if column in table for value in table[column].unique().dropna().tolist()]
 
 
 def read_table(sheet: Sheet, headers: Headers, spellings: dict[str, list[str]]) -> pd.DataFrame:
@@ -51,7 +66,7 @@ def read_table(sheet: Sheet, headers: Headers, spellings: dict[str, list[str]]) 
     sheet.release()
     for column in shape.filled:
         table = drop_rows(sheet, table, table[column].isna(), f"no {column}")
-    return table
+    return with_payees(sheet, table) if name == "transactions" else table
 
 
 def settle_table(
@@ -60,7 +75,7 @@ def settle_table(
     """The table tied to its clients and sorted, under the names that a run has for its columns, if there is one."""
     names = {key(name): name for name in expected}
     table = table.rename(columns=lambda name: names.get(key(name), name))
-    if len(table) and sheet.report.name not in ("calls", "literacy") and (missing := set(expected) - set(table)):
+    if len(table) and sheet.report.name not in ("calls", "literacy", "complaints") and (missing := set(expected) - set(table)):
         raise sheet.error(f"the models need figures or values for {examples(missing, 20)}", "Add them, or build anew")
     if expected and sheet.report.name == "transactions" and (added := sorted(set(table) - set(expected))):
         # Beside rows that have a kind, the run's own would have a blank one, and stop being outflows.
@@ -87,11 +102,13 @@ def _read(sheet: Sheet, name: str, header: str, known: list[str], text: TextType
         return checked(sheet, header, dates(sheet, header, monthly=name == "month"), "dates")
     if name in NUMBERS:
         return checked(sheet, header, numbers(sheet, header), "numbers")
-    if name == "audio":
+    if name == "description":
+        return sheet.cells[header]
+    if name in ("audio", "text"):
         return texts(sheet.cells[header])
     values = categories(sheet.cells[header], known, text)
     if name == "kind":
-        return by_distinct(values, lambda distinct: distinct.map(_our_kind).astype("str").astype(text))
+        return by_distinct(values, lambda own: own.map(_our_kind).astype("str").astype(text))
     return values.str.lower() if name == "emotion" else values
 
 
@@ -107,7 +124,7 @@ def _signals(sheet: Sheet, headers: set[str]) -> dict[str, pd.Series]:
     for header in sorted(headers, key=key):
         kind, values = infer(sheet, header)
         if kind == "flag" and values.dtype == "str":
-            values = by_distinct(values, lambda distinct: distinct.map(truth).astype(float))
+            values = by_distinct(values, lambda own: own.map(truth).astype(float))
         if kind in ("number", "flag") or not values.count():
             signals["_".join(header.lower().split())] = values.astype(float)
         else:

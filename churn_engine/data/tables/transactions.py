@@ -25,10 +25,15 @@ def join_debits_and_credits(sheet: Sheet) -> None:
 
 def complete_transactions(sheet: Sheet, table: pd.DataFrame, unused: set[str]) -> tuple[pd.DataFrame, set[str]]:
     """The table signed and without repeats, and the headers that are still unused."""
-    if unused and "kind" not in table:
+    if unused and "institution" in table and not {"kind", "description"} & set(table):
         sheet.report.warn(
             "There is no kind column, so every debit that names an institution counts as a transfer. If one of "
             f'{examples(unused, 8)} tells transfers from other debits, set columns.kind = "..." under {sheet.section}.'
+        )
+    if not {"institution", "description"} & set(table):
+        sheet.report.warn(
+            "No column names the other side, so no outflow to another institution can be found. If one does, set "
+            f'columns.institution = "..." or columns.description = "..." under {sheet.section}.'
         )
     outgoing, reference = _outgoing(sheet, table), _reference_header(sheet)
     if outgoing:

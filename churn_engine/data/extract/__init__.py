@@ -1,0 +1,1 @@
+"""From a warehouse extract to the tidy tables that the engine takes."""

@@ -1,0 +1,56 @@
+"""The next extract of a bank whose history was derived. It may hold all records again, or only the new month's."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import pandas as pd
+
+from churn_engine.data.bank import with_text
+from churn_engine.data.extract.history import LABEL
+from churn_engine.data.merge import restated
+from churn_engine.data.tables.dating import WEEKEND
+from churn_engine.data.tables.linking import known_ids
+
+KEYS = ["client_id", "month"]
+
+
+@dataclass(frozen=True)
+class Past:
+    """`table` reads one of the run's tables. With `whole`, clients whom the delivery does not name count too."""
+
+    table: Callable[[str], pd.DataFrame | None]
+    as_of: pd.Timestamp | None
+    whole: bool
+
+    def with_records(self, delivered: dict[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
+        """Silence, and a salary that stops, show only beside the earlier records."""
+        tables = dict(delivered)
+        for name in delivered.keys() & {"transactions", "activity"}:
+            if (old := self.table(name)) is not None and len(new := with_text(delivered[name])):
+                new = new.assign(client_id=known_ids(new["client_id"], old["client_id"]).fillna(new["client_id"]))
+                old = old[old["date"] <= new["date"].max()]
+                old = old if self.whole else old[known_ids(old["client_id"], new["client_id"]).notna()]
+                tables[name] = pd.concat([old[~restated(old, new)], new], ignore_index=True)
+        return tables
+
+    def with_months(self, clients: pd.DataFrame) -> pd.DataFrame:
+        """Months that were over keep what was known then, but for who left. Today's values would be their future."""
+        if (old := self.table("clients")) is None or self.as_of is None:
+            return clients
+        keys = clients[KEYS].assign(client_id=known_ids(clients["client_id"], old["client_id"]))
+        known = keys.merge(old, how="left", on=KEYS, indicator="_row").set_axis(clients.index)
+        is_over = (clients["month"] + pd.offsets.MonthEnd(0) - WEEKEND <= self.as_of) & (
+            clients["month"] < clients["month"].max()
+        )
+        kept = is_over & (known["_row"] == "both")
+        ids = [name for name in clients if clients[name].equals(clients["client_id"])]
+        columns = {
+            name: pd.concat([known[name][kept], clients[name][~kept]]).sort_index()
+            for name in clients.columns.drop([*ids, "month", LABEL])
+        }
+        return clients.assign(
+            **{name: own if own.hasnans else own.astype(clients[name].dtype) for name, own in columns.items()}
+        )
+
+
+NO_PAST = Past(lambda name: None, None, whole=False)

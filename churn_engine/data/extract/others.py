@@ -1,0 +1,110 @@
+"""Any other table with a client id: events are summed by month, and attributes joined."""
+
+import numpy as np
+import pandas as pd
+
+from churn_engine.data.extract import columns
+from churn_engine.data.extract.columns import WORDS, read_days, snake
+from churn_engine.data.extract.records import Book, Months
+from churn_engine.data.mapping import describe
+from churn_engine.data.parsing.kinds import infer
+from churn_engine.data.parsing.text import by_distinct, truth
+from churn_engine.data.report import DUPLICATE, examples
+from churn_engine.data.sheet import Added, Sheet, added
+from churn_engine.data.tables.payees import SALARY
+from churn_engine.data.vocabulary import lists, mentions, words
+from churn_engine.features.timeline import CLIENT
+
+PAY_CYCLE_DAYS = 31
+
+
+def event_day(sheet: Sheet, client: pd.Series) -> str | None:
+    """The date of a table of events. With one row for each client, the day on which they joined is an attribute."""
+    header = columns.event_header(sheet)
+    is_attribute = header and mentions(header, WORDS["joining"]) and not client.duplicated().any()
+    return None if is_attribute else header
+
+
+def read_events(sheet: Sheet, client: pd.Series, header: str) -> pd.DataFrame:
+    """The client's number, `date`, and the figures that were known on that date."""
+    days = read_days(sheet, header)
+    later = [*WORDS["known_later"], *(["balance", "days", "duration"] if mentions(header, WORDS["opening"]) else [])]
+    figures = _figures(sheet, [name for name in sheet.cells if not mentions(name, later)])
+    if unused := set(sheet.cells) - {header, *figures}:
+        sheet.report.warn(f"These columns hold no figures known on the row's day, and were not used: {examples(unused, 30)}.")
+    sheet.set_aside(days.isna(), "no date")
+    sheet.report.rows_kept = len(sheet.cells)
+    return pd.DataFrame({**{snake(h): values for h, values in figures.items()}, CLIENT: client, "date": days}).dropna(subset="date")
+
+
+def _figures(sheet: Sheet, headers: list[str]) -> dict[str, pd.Series]:
+    figures, marks = {}, lists("roles")["id"]["marks"]
+    for header in headers:
+        if not set(words(header)[-1:]) & set(marks):
+            kind, values = infer(sheet, header)
+            if kind == "flag" and values.dtype == "str":
+                values = by_distinct(values, lambda distinct: distinct.map(truth).astype(float))
+            if kind in ("number", "flag"):
+                figures[header] = values.astype(float)
+    return figures
+
+
+def summed(name: str, events: pd.DataFrame, months: Months, *, ever: bool = False) -> Added:
+    """Each month's rows and their figures, or those of all time."""
+    why = f"from the {name} table, " + ("over all its dates" if ever else "in each month")
+    domain, found = describe.domains({name: None})[name][0], Added()
+    for figure in [None, *events.columns.drop([CLIENT, "date"])]:
+        timeline = months.timeline(events, figure).known(figure) if figure else months.timeline(events)
+        window = timeline.trailing() if ever else timeline.calendar()
+        if figure is None:
+            found[f"{name}_count"] = added(window.count, why, f"number of {describe.title(name)}", domain=domain)
+            continue
+        values = window.mean(figure) if mentions(figure, WORDS["averaged"]) else window.total(figure)
+        header = figure if name.removesuffix("s") in figure else f"{name}_{figure}"
+        found[header] = added(values.round(6), why, describe.title(header))
+    return found
+
+
+def attributes(sheet: Sheet, client: pd.Series, book: Book) -> dict[str, pd.Series]:
+    """By client. Where clients have several rows, their number and their figures' totals."""
+    name, repeats = sheet.report.name, sheet.cells.assign(**{CLIENT: client}).duplicated()
+    if not client[~repeats].duplicated().any():
+        sheet.set_aside(repeats, DUPLICATE)
+        sheet.report.rows_kept = len(sheet.cells)
+        cells = sheet.cells.astype(dict.fromkeys(sheet.cells.select_dtypes("integer"), "str"))
+        return dict(cells.set_axis(client[~repeats]).reindex(book.ids.index).items())
+    totals = {f"{name}_count": book.per_client(client, client, "size").fillna(0)}
+    figures = _figures(sheet, list(sheet.cells))
+    if unused := set(sheet.cells) - set(figures):
+        sheet.report.warn(f"Clients have several rows, so only figures were used, and not {examples(unused, 30)}.")
+    for header, values in figures.items():
+        how = "mean" if mentions(header, WORDS["averaged"]) else "sum"
+        totals[f"{name}_{snake(header)}"] = book.per_client(values, client, how)
+    return totals
+
+
+def salaries(transactions: pd.DataFrame, months: Months) -> Added:
+    paid = months.timeline(transactions[transactions["kind"] == SALARY], "amount")
+    has_stopped = paid.trailing().days_since_last() > PAY_CYCLE_DAYS
+    why = f"a salary was paid in before, and none in the last {PAY_CYCLE_DAYS} days"
+    aliases = ("salary stopped", "stopped salary", "stopped paying in their salary")
+    amounts = paid.calendar().total("amount").round(2)
+    return {
+        "salary_credits": added(amounts, "from the descriptions, in each month", "salary credits", unit="money"),
+        "salary_stopped": added(has_stopped.astype(int), why, "stopped paying in salary", kind="flag", aliases=aliases),
+    }
+
+
+def recency(acts: pd.DataFrame, months: Months) -> Added:
+    """Recency and frequency, which say most about who falls silent."""
+    timeline, why = months.timeline(acts), "from the client's own activity, as of each month"
+    days = months.timeline(acts[[CLIENT, "date"]].drop_duplicates())
+    last = months.days - timeline.trailing().days_since_last().astype("timedelta64[D]")
+    idle = (months.month - last.astype("datetime64[M]")).astype(int)
+    so_far, age = days.trailing().count, timeline.trailing().days_since_first()
+    return {
+        "months_inactive": added(idle, why, "months inactive", unit="months"),
+        "active_days": added(days.calendar().count, why, "active days in the month"),
+        "active_days_so_far": added(so_far, why, "active days so far"),
+        "days_between_visits": added(np.round((age + 1) / so_far, 1), why, "days between active days", unit="days"),
+    }

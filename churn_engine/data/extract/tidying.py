@@ -1,0 +1,216 @@
+"""An extract's sheets become those that the engine takes. Tidy tables pass through as they are."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import pandas as pd
+
+from churn_engine.data.bank import TABLES
+from churn_engine.data.extract import columns, others
+from churn_engine.data.extract.accounts import read_accounts, todays_holdings
+from churn_engine.data.extract.history import LABEL, Extract, monthly_sheet
+from churn_engine.data.extract.leaving import Closings, find_closings
+from churn_engine.data.extract.records import Book, Months, month_of
+from churn_engine.data.extract.settings import ExtractSettings
+from churn_engine.data.extract.sorting import Sheets, sort_sheets
+from churn_engine.data.extract.today import over_months
+from churn_engine.data.mapping.id_and_month import find_id, find_month
+from churn_engine.data.parsing.dates import dates
+from churn_engine.data.parsing.text import ids
+from churn_engine.data.report import DUPLICATE, Leaving, TableReport
+from churn_engine.data.settings import ColumnSettings, TableSettings
+from churn_engine.data.sheet import Added, Addition, Sheet
+from churn_engine.data.tables.clients import owners_entries
+from churn_engine.data.tables.headers import client_header
+from churn_engine.data.tables.others import read_tables
+from churn_engine.data.tables.rows import one_row_each
+from churn_engine.data.vocabulary import key
+from churn_engine.errors import UserError
+from churn_engine.features.timeline import CLIENT
+from churn_engine.schema import Role
+from churn_engine.settings import Settings
+
+Tables = dict[str, pd.DataFrame]
+WithPast = Callable[[Tables], Tables]  # adds a run's earlier records to a delivery's
+FOR_EVER = pd.Timestamp("2200-01-01")
+UNDATED = "it may be from after a client left, since the label has no date"
+
+
+@dataclass
+class Tidied:
+    """`tables` are those of `sheets` that had to be read already, and `absorbed` the sheets that became columns."""
+
+    sheets: Sheets
+    settings: Settings
+    target: str | None
+    unread: dict[str, str] = field(default_factory=dict)
+    tables: Tables = field(default_factory=dict)
+    absorbed: list[Sheet] = field(default_factory=list)
+    leaving: Leaving | None = None
+
+    def set_extract(self, **values: object) -> None:
+        self.settings = self.settings.model_copy(update={"extract": self.settings.extract.model_copy(update=values)})
+
+
+def tidy_extract(
+    sheets: Sheets, settings: Settings, target: str | None, id_column: str | None, with_past: WithPast | None = None
+) -> Tidied:
+    """`with_past` is given for a delivery, which follows the definition in its run's settings."""
+    id_header = id_column or _owners(sheets.get("clients"), settings, "id")
+    by_silence = bool(settings.extract.inactive_months)
+    sheets, unread = sort_sheets(sheets, settings.tables, id_header, by_silence=by_silence)
+    tidied = Tidied({name: sheets[name] for name in TABLES if name in sheets}, settings, target, unread)
+    tidied.absorbed = [sheet for name, sheet in sheets.items() if name not in TABLES]
+    clients = sheets.get("clients")
+    is_labelled = not settings.extract.derived_by if with_past else _settle_target(tidied)
+    has_closings = clients and not is_labelled and _may_have_closings(clients, tidied.settings.extract)
+    if not (by_silence or has_closings or tidied.absorbed or (clients and sheets.keys() - {"clients"})):
+        return tidied
+    if clients and not (id_header := clients.find(id_header) if id_header else find_id(clients, alone=False)[0]):
+        return tidied
+    tidied.tables = read_tables(tidied.sheets, id_header)
+    records = with_past(tidied.tables) if with_past and settings.extract.derived_by else tidied.tables
+    clients, id_header = clients or _listed(tidied, records), id_header or "client_id"
+    month_header = _owners(clients, settings, "month") or find_month(clients, id_header)
+    if month_header and by_silence:
+        raise clients.error("it has a row for each client and month already", "Leave out --inactive-months")
+    if month_header or by_silence or has_closings or tidied.absorbed or "complaints" in records:
+        _complete(tidied, clients, id_header, month_header, records, is_labelled and not by_silence)
+    return tidied
+
+
+def _owners(sheet: Sheet | None, settings: Settings, role: Role) -> str | None:
+    entries = owners_entries(sheet, settings.columns) if sheet else {}
+    return next((header for header, entry in entries.items() if entry.role == role), None)
+
+
+def _settle_target(tidied: Tidied) -> bool:
+    """Whether the owner named a label. A column of dates that is named as one is the closing date."""
+    sheet, settings = tidied.sheets.get("clients"), tidied.settings
+    named = tidied.target or _owners(sheet, settings, "label")
+    if sheet and named and (header := sheet.find(named)) and header in columns.date_headers(sheet):
+        entries = {name: entry for name, entry in settings.columns.items() if entry.role != "label"}
+        tidied.target, tidied.settings = None, settings.model_copy(update={"columns": entries})
+        tidied.set_extract(closing_column=header)
+        return False
+    return bool(named)
+
+
+def _may_have_closings(sheet: Sheet, settings: ExtractSettings) -> bool:
+    is_named = settings.closing_column or settings.derived_by or sheet.spec.columns.get("closed")
+    is_dated = columns.dates_named(sheet, "closing") or columns.dates_named(sheet, "ending")
+    return bool(is_named or (is_dated and find_id(replace(sheet, report=sheet.report.model_copy(deep=True)), alone=True)[0]))
+
+
+def _listed(tidied: Tidied, records: Tables) -> Sheet:
+    """Without a clients table, the clients are the ids in the others."""
+    found = [table["client_id"] for table in records.values() if "client_id" in table]
+    found += [ids(sheet, str(client_header(sheet, None))) for sheet in tidied.absorbed]
+    listed = sorted({client for own in found for client in own.dropna().unique()})
+    if not listed:
+        raise UserError("No row of any table names a client. Add a clients table, or rows with a client_id.")
+    report = TableReport(name="clients", source="the other tables' clients", rows_read=len(listed))
+    return Sheet(pd.DataFrame({"client_id": listed}, dtype="str"), TableSettings(), report)
+
+
+def _complete(
+    tidied: Tidied, sheet: Sheet, id_header: str, month_header: str | None, records: Tables, is_labelled: bool
+) -> None:
+    """Gives the clients sheet what the other tables say, and the label and the months that it lacks."""
+    settings = tidied.settings
+    if not month_header:
+        _keep_one_row_each(sheet, id_header)
+    own = ids(sheet, id_header)
+    book = Book(own.dropna().drop_duplicates().reset_index(drop=True), id_header)
+    extract, attributes = _gathered(tidied, sheet, book, records)
+    tidied.sheets = {"clients": sheet} | tidied.sheets
+    if month_header:
+        _add_to_months(extract, attributes, book.numbers(own), month_header, settings)
+        return
+    sheet.add({header: Addition(values) for header, values in attributes.items()})
+    closings = None
+    if settings.extract.inactive_months:
+        if extract.acts.empty:
+            raise UserError("--inactive-months needs dated transactions or activity. Add them, or leave it out.")
+    elif not is_labelled:
+        closings = find_closings(sheet, book, extract.accounts, settings.extract, has_events=bool(len(extract.acts)))
+    if settings.extract.inactive_months or (closings and _can_be_dated(extract, closings, settings.extract)):
+        _derive_months(tidied, extract, closings)
+    else:
+        _add_undated(extract, closings)
+
+
+def _keep_one_row_each(sheet: Sheet, id_header: str) -> None:
+    own = ids(sheet, id_header)
+    sheet.set_aside(own.isna(), "no client id")
+    cells = sheet.cells.assign(**{id_header: own}).sort_values(id_header, ignore_index=True)
+    sheet.cells = one_row_each(sheet, cells, [id_header], "Keep one row per client, or name the id with --id")
+    sheet.report.duplicates = sheet.report.set_aside.get(DUPLICATE, 0)
+
+
+def _gathered(tidied: Tidied, sheet: Sheet, book: Book, records: Tables) -> tuple[Extract, dict[str, pd.Series]]:
+    """The other tables as records, and their undated columns by client, under names that the clients table lacks."""
+    accounts, events, attributes = None, Tables(), dict[str, pd.Series]()
+    for other in tidied.absorbed:
+        name, found = other.report.name, dict[str, pd.Series]()
+        if name == "accounts":
+            found = todays_holdings(accounts := read_accounts(other, book), book)
+        elif header := others.event_day(other, client := book.claim(other)):
+            events[name] = others.read_events(other, client, header)
+        else:
+            found = others.attributes(other, client, book)
+        taken = {key(header) for header in (*sheet.cells, *attributes)}
+        attributes |= {f"{name}_{h}" if key(h) in taken else h: values for h, values in found.items()}
+    if "complaints" in records:
+        events["complaints"] = book.records(records["complaints"])[[CLIENT, "date"]]
+    tidy = {name: book.records(records[name]) for name in ("transactions", "activity", "balances") if name in records}
+    return Extract(sheet, book, accounts, tidy, events), attributes
+
+
+def _can_be_dated(extract: Extract, closings: Closings, settings: ExtractSettings) -> bool:
+    return bool(settings.derived_by or len(extract.acts) or (closings.day.count() and extract.opened.count()))
+
+
+def _derive_months(tidied: Tidied, extract: Extract, closings: Closings | None) -> None:
+    settings, source = tidied.settings, extract.sheet
+    if silence := settings.extract.inactive_months:
+        triad = settings.triad.model_copy(update={"horizon_months": silence})
+        settings = tidied.settings = settings.model_copy(update={"triad": triad})
+    inputs = {header for header, entry in owners_entries(source, settings.columns).items() if entry.role == "input"}
+    horizon = settings.triad.horizon_months
+    tidied.sheets["clients"], tidied.leaving = monthly_sheet(extract, closings, settings.extract, inputs, horizon)
+    tidied.set_extract(derived_by=closings.definition if closings else "silence", first_month=tidied.leaving.first_month)
+    source.report.name, source.report.rows_kept = "client list", len(source.cells)
+    tidied.absorbed.insert(0, source)
+
+
+def _add_undated(extract: Extract, closings: Closings | None) -> None:
+    """Nothing says when clients left, so the dated tables describe them and are no input."""
+    count, found = len(extract.book.ids), Added()
+    months = Months(np.arange(count), np.full(count, np.datetime64(FOR_EVER, "M")), FOR_EVER)
+    for name, events in extract.events.items():
+        found |= others.summed(name, events, months, ever=True)
+    found = {header: Addition(own.values, ColumnSettings(role="ignored"), UNDATED) for header, own in found.items()}
+    if closings and not extract.sheet.find(LABEL):
+        label = ColumnSettings(role="label", yes=(1,))
+        found[LABEL] = Addition(closings.has_left.astype(int), label, closings.words)
+    extract.sheet.add(found)
+
+
+def _add_to_months(
+    extract: Extract, attributes: dict[str, pd.Series], client: np.ndarray, month_header: str, settings: Settings
+) -> None:
+    """The clients table has its own months, in any order."""
+    sheet = extract.sheet
+    month = month_of(dates(sheet, month_header, settings.columns.get(month_header, ColumnSettings()).date_format, monthly=True))
+    rows = np.flatnonzero((client >= 0) & ~np.isnat(month))
+    if not len(rows) or not (attributes or extract.events or extract.accounts is not None or "transactions" in extract.tidy):
+        return
+    rows = rows[np.lexsort([month[rows], client[rows]])]
+    months = Months(client[rows], month[rows], pd.Timestamp(month[rows].max()) + pd.offsets.MonthEnd(0))
+    joined = replace(sheet, cells=pd.DataFrame(attributes))
+    inputs = {header for header, entry in owners_entries(joined, settings.columns).items() if entry.role == "input"}
+    found = over_months(joined, months, np.zeros(len(rows), bool), inputs, None) | extract.monthly(months)
+    places = sheet.cells.index[rows]
+    sheet.add({h: replace(own, values=own.values.set_axis(places)) for h, own in found.items() if not sheet.find(h)})
