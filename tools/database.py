@@ -15,6 +15,7 @@ FILES = {
     "transactions": "inputs/transactions.parquet",
     "activity": "inputs/activity.parquet",
     "campaigns": "inputs/campaigns.parquet",
+    "complaints": "inputs/complaints.parquet",
 }
 
 

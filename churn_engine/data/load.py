@@ -50,9 +50,15 @@ def load_bank(
     if not tidied.sheets:
         raise no_table(path, unread | tidied.unread)
     loaded = load_sheets(tidied.sheets, [], tidied.settings, tidied.target, id_column, tidied.tables)
+    bank = loaded.bank
+    if bank.complaints is not None:
+        from churn_engine.data.topics import with_topics  # scikit-learn is slow to import
+
+        model, report = settings.assistant.embedding_model, loaded.report.table("complaints")
+        bank = replace(bank, complaints=with_topics(bank.complaints, model, settings.seed, report))
     absorbed = {sheet.report.name: sheet for sheet in tidied.absorbed if sheet.report.name != "client list"}
     settings = loaded.settings.model_copy(update={"tables": _with_habits(loaded.settings, absorbed)})
-    return Loaded(loaded.bank, settings, _with_extract(loaded.report, tidied, unread))
+    return Loaded(bank, settings, _with_extract(loaded.report, tidied, unread))
 
 
 def _forget_habits(sheets: dict[str, Sheet]) -> None:
@@ -141,7 +147,7 @@ def load_like(
     elif any(column.role in ("input", "month") for column in columns):
         raise UserError(f"{path or 'workspace.toml'} has no clients table, which the models need. Add one.")
     loaded = assemble(sheets, clients, settings, [], None, table_columns or {}, None, earlier_ids, tidied.tables)
-    return replace(loaded, report=_with_extract(loaded.report, tidied, unread))
+    return Loaded(past.with_topics(loaded.bank), loaded.settings, _with_extract(loaded.report, tidied, unread))
 
 
 def assemble(

@@ -16,7 +16,7 @@ from churn_engine.features.balances import Balances
 from churn_engine.features.family import Derived, Family, Partition, positions
 from churn_engine.features.flows import Flows
 from churn_engine.features.profile import as_float32
-from churn_engine.features.signals import call_counts, daily_signals, market, monthly_trends, signal_columns
+from churn_engine.features.signals import call_counts, complaint_counts, daily_signals, market, monthly_trends, signal_columns
 from churn_engine.features.table import Feature
 from churn_engine.features.timeline import CLIENT, Snapshots
 from churn_engine.schema import Column, Strict
@@ -24,7 +24,7 @@ from churn_engine.settings import Settings
 
 PARTITION_CLIENTS = 2000
 MOST_THREADS = 4  # more would wait for the interpreter
-READ_COLUMNS = {"transactions": ("kind", "institution", "product", "balance"), "balances": ("product",), "calls": ()}
+READ_COLUMNS = {"transactions": ("kind", "institution", "product", "balance"), "balances": ("product",), "calls": (), "complaints": ("topic",)}
 
 
 class History(Strict):
@@ -36,6 +36,7 @@ class History(Strict):
     figures: tuple[Column, ...]
     flows: Flows | None
     balances: Balances | None
+    topics: tuple[str, ...] = ()
 
     @classmethod
     def fit(cls, bank: Bank, settings: Settings) -> Self:
@@ -54,6 +55,7 @@ class History(Strict):
             figures=figures,
             flows=None if bank.transactions is None else Flows.fit(bank.transactions, settings.cascade),
             balances=Balances.fit(bank, settings.cascade),
+            topics=() if bank.complaints is None else tuple(sorted(bank.complaints["topic"].unique())),
         )
 
     def build(self, bank: Bank, client_ids: pd.Series, dates: pd.Series) -> tuple[pd.DataFrame, dict[str, Feature]]:
@@ -109,6 +111,8 @@ class History(Strict):
             yield from daily_signals(part, self.signals)
         if "calls" in self.needs:
             yield from call_counts(part)
+        if "complaints" in self.needs:
+            yield from complaint_counts(part, self.topics)
         if "context" in self.needs:
             yield from market(part, self.figures)
 

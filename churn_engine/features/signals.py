@@ -67,6 +67,14 @@ def call_counts(part: Partition) -> Family:
     return _frequency(Timeline.of(part.snapshots, part.tables["calls"]), "call", "call")
 
 
+def complaint_counts(part: Partition, topics: Sequence[str]) -> Family:
+    table = part.tables["complaints"]
+    yield from _frequency(Timeline.of(part.snapshots, table), "complaint", "complaint")
+    for topic in topics:
+        count = Timeline.of(part.snapshots, table[table["topic"] == topic]).trailing(90).count
+        yield Derived(f"complaints_90d_on:{topic}", f'complaints on "{topic}" in 90 days', count, domain="media")
+
+
 def market(part: Partition, columns: Sequence[Column]) -> Family:
     """A month without a figure keeps the last one before it."""
     context = part.tables["context"].sort_values("month")

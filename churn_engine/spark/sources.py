@@ -9,6 +9,7 @@ import pandas as pd
 import pyarrow as pa
 from pyarrow import dataset
 
+from churn_engine.data.bank import TABLES
 from churn_engine.data.mapping.id_and_month import find_id
 from churn_engine.data.parsing.text import ids
 from churn_engine.data.report import TableReport, examples
@@ -24,6 +25,7 @@ from churn_engine.settings import Settings
 
 # Old timestamps in nanoseconds cannot hold a date such as 9999-12-31.
 PARQUET = dataset.ParquetFileFormat(dataset.ParquetReadOptions(coerce_int96_timestamp_unit="us"))
+ON_SPARK = {*TABLES} - {"complaints"}  # topics are found on one machine
 TRANSACTION_LOGS = ("_delta_log", ".hoodie", "_spark_metadata")
 
 
@@ -72,7 +74,9 @@ def find_pieces(folder: Path, settings: Settings, id_column: str | None) -> tupl
     """Every table's row groups, and the names of the files and folders that are no table's."""
     visible = sorted(path for path in folder.iterdir() if not path.name.startswith((".", "_")))
     listed = [path for path in visible if path.is_dir() or path.suffix.lower() in SUFFIXES]
-    paths = table_files(folder, listed, settings.tables)
+    if settings.extract.derived_by or settings.extract.inactive_months:
+        raise UserError("Spark takes tidy tables, and this workspace derives who left from an extract. Use `build`.")
+    paths = {name: path for name, path in table_files(folder, listed, settings.tables).items() if name in ON_SPARK}
     if queried := [name for name, spec in settings.tables.items() if spec.url]:
         raise UserError(f"Spark reads only Parquet, and workspace.toml queries {examples(queried)}. Export it.")
     opened = {name: _open(name, path, settings.tables.get(name, TableSettings())) for name, path in paths.items()}

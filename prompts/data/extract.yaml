@@ -37,3 +37,7 @@ averaged: [score, rating, rate, ratio, percent, nps, csat, satisfaction, sentime
 known_later: [resolution, resolve, resolved, outcome, upheld, redress, compensation, closed, close, status, outstanding, current, remaining]
 # Postings that a bank makes on a silent account too.
 passive_kinds: [fee, interest, charge, tax]
+# Words that say nothing of a complaint's subject, beside the usual English ones.
+empty_words: [customer, client, complaint, complained, complains, called, says, said, dear, hello, thanks, thank, regards, unhappy, really, just, want, like,
+  did, does, don, didn, doesn, got, told, bank, der, die, das, und, ich, nicht, ist, mit, ein, eine, mein, meine, les, des, une, est, pas, pour, que, mon, los, las,
+  del, por, con, una, para, het, een, van, niet]

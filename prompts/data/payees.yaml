@@ -17,7 +17,7 @@ fillers: [to, from, payment, pymt, pmt, out, in, outgoing, incoming, outward, in
   received, debit, credit, dr, cr, e, via, instant, inst, domestic, funds, ppd, ccd, bgc, an, von, a, de, vers, emis, recu, naar, van, for, deposit, withdrawal]
 # A name ends before one of these.
 references: [ref, reference, refno, conf, confirmation, id, trace, on, acct, account, acc, ac, iban, bic, sort, memo, "no", nr, mandate, txn, via]
-own: [own, internal, int, self, my, savings, saver, checking, chequing, current, isa, between, umbuchung]
+own: [own, internal, int, self, my, savings, saver, checking, chequing, current, isa, between, holiday, joint, emergency, family, regular, easy, access, fixed, umbuchung]
 banks: [bank, banking, bancorp, banco, banque, banca, bk, credit union, cu, fcu, building society, bs, sparkasse, volksbank, raiffeisen, caisse, caja, financial,
   monzo, revolut, starling, wise, n26, bunq, chime, sofi, ally, chase, barclays, hsbc, lloyds, natwest, santander, nationwide, halifax, tsb, rbs, first direct,
   virgin money, marcus, zopa, wells fargo, citi, citibank, capital one, pnc, truist, usaa, rbc, td, bmo, cibc, scotiabank, tangerine, simplii, desjardins, ing,
@@ -26,6 +26,7 @@ banks: [bank, banking, bancorp, banco, banque, banca, bk, credit union, cu, fcu,
 investors: [invest, investing, investment, investments, investor, investors, wealth, securities, brokerage, broker, brokers, asset management, capital, funds,
   vanguard, fidelity, schwab, robinhood, etrade, etoro, wealthsimple, questrade, hargreaves lansdown, aj bell, nutmeg, freetrade, trading 212, trade republic,
   degiro, betterment, wealthfront, moneybox, coinbase]
+endings: [savings, trust, direct, money, mutual]
 # Paid by transfer or not, these are no competitors, unless the name also says "bank".
 shops: [shop, store, stores, supermarket, market, mart, grocery, restaurant, cafe, coffee, pharmacy, garage, motors, energy, gas, water, electric, power, hydro,
   utilities, telecom, broadband, insurance, council, tax, hmrc, irs, cra, lettings, landlord, property, properties, estates, housing, school, nursery, gym,

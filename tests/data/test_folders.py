@@ -48,7 +48,7 @@ def test_unsigned_amounts_take_their_sign_from_debit_and_credit(load, save):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("client_id,date,sum,institution\n7,2026-01-05,1,X\n", r"no column 'amount'.*columns.amount"),
+        ("client_id,date,size,institution\n7,2026-01-05,1,X\n", r"no column 'amount'.*columns.amount"),
         ("client_id,date,amount,institution\nZ1,2026-01-05,-1,X\n", "none of its clients"),
         ("client_id,date,amount,institution\n7,930105,-1,X\n", "not dates.*date_format"),
     ],

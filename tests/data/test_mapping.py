@@ -77,8 +77,8 @@ def test_target_is_obeyed_and_remembered(load, clients):
     assert left(first) == left(load(table, columns=first.settings.columns)) == clients["churned"].tolist()
 
 
-def test_a_closing_date_is_no_label(load, clients):
-    with pytest.raises(UserError, match=r"'opened' holds dates.*Add a column"):
+def test_a_date_that_every_client_has_is_no_closing_date(load, clients):
+    with pytest.raises(UserError, match=r"'opened' has a date for every client"):
         load(clients, target="opened")
 
 

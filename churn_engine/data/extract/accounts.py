@@ -14,6 +14,7 @@ from churn_engine.data.sheet import Added, Sheet, added
 from churn_engine.data.vocabulary import mentions
 from churn_engine.features.timeline import CLIENT
 
+OPEN_ACCOUNTS = "open_accounts"
 MOST_PRODUCTS = 12
 LONG_AGO = pd.Timestamp("1900-01-02")
 
@@ -80,7 +81,7 @@ def holdings(accounts: pd.DataFrame, months: Months) -> Added:
 def todays_holdings(accounts: pd.DataFrame, book: Book) -> dict[str, pd.Series]:
     """By client, as on the day of the extract."""
     is_open, client = ~accounts["is_closed"], accounts[CLIENT]
-    found = {"open_accounts": book.per_client(is_open, client, "sum").fillna(0)}
+    found = {OPEN_ACCOUNTS: book.per_client(is_open, client, "sum").fillna(0)}
     if "balance" in accounts:
         found["total_balance"] = book.per_client(accounts["balance"].where(is_open, 0), client, "sum").round(2)
     return found

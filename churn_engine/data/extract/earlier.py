@@ -1,11 +1,12 @@
 """The next extract of a bank whose history was derived. It may hold all records again, or only the new month's."""
 
+import logging
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pandas as pd
 
-from churn_engine.data.bank import with_text
+from churn_engine.data.bank import Bank, with_text
 from churn_engine.data.extract.history import LABEL
 from churn_engine.data.merge import restated
 from churn_engine.data.tables.dating import WEEKEND
@@ -32,6 +33,16 @@ class Past:
                 old = old if self.whole else old[known_ids(old["client_id"], new["client_id"]).notna()]
                 tables[name] = pd.concat([old[~restated(old, new)], new], ignore_index=True)
         return tables
+
+    def with_topics(self, bank: Bank) -> Bank:
+        """Only a build finds topics, so a run without complaints takes none."""
+        if bank.complaints is None:
+            return bank
+        from churn_engine.data.topics import with_known_topics  # scikit-learn is slow to import
+
+        if (known := self.table("complaints")) is None:
+            logging.getLogger(__name__).warning("The run was built without complaints, which only a new build will read.")
+        return replace(bank, complaints=None if known is None else with_known_topics(bank.complaints, known))
 
     def with_months(self, clients: pd.DataFrame) -> pd.DataFrame:
         """Months that were over keep what was known then, but for who left. Today's values would be their future."""

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from churn_engine.data.extract import columns, others
-from churn_engine.data.extract.accounts import holdings
+from churn_engine.data.extract.accounts import OPEN_ACCOUNTS, holdings
 from churn_engine.data.extract.columns import WORDS, read_days
 from churn_engine.data.extract.leaving import Closings, Stays, stays_until_closing, stays_until_silence
 from churn_engine.data.extract.records import Book, Months, month_of
@@ -141,7 +141,8 @@ def _balance(extract: Extract, months: Months) -> Added:
 def _as_sheet(extract: Extract, stays: Stays, derived: Added, inputs: set[str]) -> Sheet:
     source, months, id_header = extract.sheet, stays.months, extract.book.id_header
     taken = {key(header) for header in derived}
-    own = over_months(replace(source, cells=source.cells.drop(columns=id_header)), months, stays.left, inputs, extract.opening)
+    cells = source.cells.drop(columns=[id_header, OPEN_ACCOUNTS], errors="ignore")
+    own = over_months(replace(source, cells=cells), months, stays.left, inputs, extract.opening)
     own = {f"{header}_today" if key(header) in taken else header: column for header, column in own.items()}
     client_ids = pd.Series(pd.Categorical.from_codes(months.client, pd.Index(extract.book.ids)))
     report = TableReport(name="clients", source=f"months of {source.report.source}", rows_read=len(client_ids))

@@ -15,6 +15,7 @@ from churn_engine.data.tables.payees import SALARY
 from churn_engine.data.vocabulary import lists, mentions, words
 from churn_engine.features.timeline import CLIENT
 
+SALARY_STOPPED = "salary_stopped"
 PAY_CYCLE_DAYS = 31
 
 
@@ -91,7 +92,7 @@ def salaries(transactions: pd.DataFrame, months: Months) -> Added:
     amounts = paid.calendar().total("amount").round(2)
     return {
         "salary_credits": added(amounts, "from the descriptions, in each month", "salary credits", unit="money"),
-        "salary_stopped": added(has_stopped.astype(int), why, "stopped paying in salary", kind="flag", aliases=aliases),
+        SALARY_STOPPED: added(has_stopped.astype(int), why, "stopped paying in salary", kind="flag", aliases=aliases),
     }
 
 
@@ -106,5 +107,5 @@ def recency(acts: pd.DataFrame, months: Months) -> Added:
         "months_inactive": added(idle, why, "months inactive", unit="months"),
         "active_days": added(days.calendar().count, why, "active days in the month"),
         "active_days_so_far": added(so_far, why, "active days so far"),
-        "days_between_visits": added(np.round((age + 1) / so_far, 1), why, "days between active days", unit="days"),
+        "days_between_activity": added(np.round((age + 1) / so_far, 1), why, "days between active days", unit="days"),
     }

@@ -38,6 +38,9 @@ def sort_sheets(
     _tie_to_clients(sheets, id_header)
     for name in [name for name in sheets if name not in TABLES or name == "complaints"]:
         if reason := _useless(sheets[name], sheets.get("clients"), id_header):
+            if name in SHAPES and sheets[name].cells.size and columns.dates_named(sheets[name], "closing"):
+                remedy = f"Name the client's id as columns.client_id under {sheets[name].section}, or remove the file"
+                raise sheets[name].error(reason, remedy)
             unread[sheets.pop(name).label] = reason
     for name, fits in SHAPES.items():
         _recognise(sheets, specs, name, fits)
@@ -169,6 +172,8 @@ def _useless(sheet: Sheet, clients: Sheet | None, id_header: str | None) -> str 
     shared = {words(name) for name in sheet.cells} & {words(name) for name in clients.cells}
     if len(shared) > max(3, KNOWN_SHARE * len(sheet.cells.columns)):
         return "it has the columns of the clients table"
-    if len(sheet.cells) and known_ids(sample(sheet.cells[header]), ids(clients, own).dropna()).isna().all():
-        return f"none of its ids in {header!r} is in the clients table"
+    known = known_ids(sample(sheet.cells[header]), ids(clients, own).dropna()).notna()
+    # Where the owner took another column for the id, one that is named like an id may count something else.
+    if len(known) and (not known.any() or ("client_id" in clients.spec.columns and known.mean() < KNOWN_SHARE)):
+        return f"{1 - known.mean():.0%} of its ids in {header!r} are not in the clients table"
     return None

@@ -70,9 +70,12 @@ def tidy_extract(
     if clients and not (id_header := clients.find(id_header) if id_header else find_id(clients, alone=False)[0]):
         return tidied
     tidied.tables = read_tables(tidied.sheets, id_header)
-    records = with_past(tidied.tables) if with_past and settings.extract.derived_by else tidied.tables
+    looks_back = settings.extract.derived_by or others.SALARY_STOPPED in settings.columns
+    records = with_past(tidied.tables) if with_past and looks_back else tidied.tables
     clients, id_header = clients or _listed(tidied, records), id_header or "client_id"
     month_header = _owners(clients, settings, "month") or find_month(clients, id_header)
+    if with_past and settings.extract.derived_by and clients.find("month"):  # rows as we export them
+        return tidied
     if month_header and by_silence:
         raise clients.error("it has a row for each client and month already", "Leave out --inactive-months")
     if month_header or by_silence or has_closings or tidied.absorbed or "complaints" in records:
@@ -90,6 +93,8 @@ def _settle_target(tidied: Tidied) -> bool:
     sheet, settings = tidied.sheets.get("clients"), tidied.settings
     named = tidied.target or _owners(sheet, settings, "label")
     if sheet and named and (header := sheet.find(named)) and header in columns.date_headers(sheet):
+        if not columns.read_days(sheet, header).hasnans:
+            raise sheet.error(f"{header!r} has a date for every client", "Name one that is blank for those who stay")
         entries = {name: entry for name, entry in settings.columns.items() if entry.role != "label"}
         tidied.target, tidied.settings = None, settings.model_copy(update={"columns": entries})
         tidied.set_extract(closing_column=header)
@@ -156,10 +161,15 @@ def _gathered(tidied: Tidied, sheet: Sheet, book: Book, records: Tables) -> tupl
         name, found = other.report.name, dict[str, pd.Series]()
         if name == "accounts":
             found = todays_holdings(accounts := read_accounts(other, book), book)
-        elif header := others.event_day(other, client := book.claim(other)):
-            events[name] = others.read_events(other, client, header)
         else:
-            found = others.attributes(other, client, book)
+            try:
+                if header := others.event_day(other, client := book.claim(other)):
+                    events[name] = others.read_events(other, client, header)
+                else:
+                    found = others.attributes(other, client, book)
+            except UserError as error:  # a stray file must not stop the build
+                tidied.unread[other.label] = str(error).removesuffix(".")
+                tidied.absorbed = [kept for kept in tidied.absorbed if kept is not other]
         taken = {key(header) for header in (*sheet.cells, *attributes)}
         attributes |= {f"{name}_{h}" if key(h) in taken else h: values for h, values in found.items()}
     if "complaints" in records:

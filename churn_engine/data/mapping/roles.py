@@ -66,7 +66,7 @@ def choose_label(sheet: Sheet, drafts: dict[str, Draft]) -> Draft | None:
         cause = f"which values of {label.header!r} mean that a client left is unclear"
         remedy = f'Name another column with --target, or list them as yes under [columns."{label.header}"]'
         raise sheet.error(f"{cause} ({examples(distinct_values(label.values), 6)})", f"{remedy} in workspace.toml")
-    label.reason += f"; left is {examples(label.yes, 6)}"
+    label.reason += "" if label.is_ours else f"; left is {examples(label.yes, 6)}"
     return label
 
 

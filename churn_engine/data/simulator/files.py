@@ -15,6 +15,7 @@ from churn_engine.data.simulator.ledger import keep_ledger
 from churn_engine.data.simulator.lives import Lives, draw_lives
 from churn_engine.data.simulator.settings import MARKER, Simulation
 from churn_engine.data.simulator.signals import draw_activity, draw_calls, draw_survey
+from churn_engine.data.simulator.warehouse import as_extract
 from churn_engine.errors import UserError
 
 KEYS = ["client_id", "month", "date"]
@@ -27,22 +28,22 @@ MONTHLY_SIGNALS = {
 }
 
 
-def simulate(clients: int = 3000, months: int = 24, seed: int = 0) -> dict[str, pd.DataFrame]:
+def simulate(clients: int = 3000, months: int = 24, seed: int = 0, *, raw: bool = False) -> dict[str, pd.DataFrame]:
     """Every table, by name. `clients` counts all who ever appear, joiners and leavers included."""
     if clients < 1 or months < 1 or seed < 0:
         raise UserError("A simulated bank needs at least 1 client and 1 month, and a seed of 0 or more.")
-    tables = _drawn(Simulation(clients=clients, months=months, seed=seed))
+    tables = _drawn(Simulation(clients=clients, months=months, seed=seed), raw)
     for name, table in tables.items():
         tables[name] = table.sort_values([key for key in KEYS if key in table], kind="stable", ignore_index=True)
     return tables
 
 
-def _drawn(simulation: Simulation) -> dict[str, pd.DataFrame]:
+def _drawn(simulation: Simulation, raw: bool) -> dict[str, pd.DataFrame]:
     lives = draw_lives(simulation)
     rng = np.random.default_rng([simulation.seed, 1])
     activity = draw_activity(lives, rng)
     transactions, balances = keep_ledger(lives, activity, rng)
-    return {
+    tables = {
         "clients": _clients_table(lives, activity, balances),
         "transactions": transactions,
         "activity": activity.drop(columns=["step", "client"]),
@@ -52,25 +53,26 @@ def _drawn(simulation: Simulation) -> dict[str, pd.DataFrame]:
         "calls": draw_calls(lives, rng),
         "campaigns": draw_campaign(lives, simulation.seed),
     }
+    return as_extract(tables, lives, np.random.default_rng([simulation.seed, 16])) if raw else tables
 
 
-def write_files(folder: Path, clients: int = 3000, months: int = 24, seed: int = 0) -> None:
+def write_files(folder: Path, clients: int = 3000, months: int = 24, seed: int = 0, *, raw: bool = False) -> None:
     """A CSV file for each table, and the marker by which a build knows that they are simulated."""
     _refuse_real_data(folder)
     logging.getLogger(__name__).info("Simulating %s clients over %s months", f"{clients:,}", months)
-    tables = simulate(clients, months, seed)
+    tables = simulate(clients, months, seed, raw=raw)
     folder.mkdir(parents=True, exist_ok=True)
     marker = Simulation(clients=clients, months=months, seed=seed)
     (folder / MARKER).write_text(marker.model_dump_json() + "\n", encoding="utf-8")
     for name, table in tables.items():
-        days = {key: pd.ArrowDtype(pa.date32()) for key in ("month", "date") if key in table}
+        days = {key: pd.ArrowDtype(pa.date32()) for key in table.select_dtypes("datetime")}
         csv.write_csv(pa.Table.from_pandas(table.astype(days), preserve_index=False), folder / f"{name}.csv")
 
 
 def _refuse_real_data(folder: Path) -> None:
     if folder.is_file():
         raise UserError(f"{folder} is a file. Name a folder for the simulated bank.")
-    found = [path.name for path in folder.glob("*.*") if path.name.split(".")[0].lower() in TABLES]
+    found = [path.name for path in folder.glob("*.*") if path.name.split(".")[0].lower() in (*TABLES, "customers", "accounts")]
     if found and not (folder / MARKER).exists():
         raise UserError(f"{folder} already holds {min(found)}, which is not simulated. Choose another folder.")
 

@@ -72,7 +72,7 @@ def _read(line: str) -> tuple[str, str | None]:
     payee = " ".join(name[: len(list(dropwhile(_is_filler, reversed(name))))]).upper()
     if kind in ("purchase", "payment") and not _has_marked_payee(text, payee):
         return kind, None
-    if kind == "other" and not _is_institution(payee):
+    if kind == "other" and not (_is_institution(payee) and (_has(payee, "banks") or _has(payee, "investors") or " to " in f" {text}")):
         return kind, None
     return kind, _known_name(payee) or None
 
@@ -119,9 +119,11 @@ def _has(payee: str, name: str) -> bool:
 
 
 def _is_institution(payee: str) -> bool:
-    if all(word in WORDS["own"] or _is_generic(word) for word in payee.lower().split()) or payee.startswith("OWN "):
+    words = payee.lower().split()
+    if all(word in WORDS["own"] or _is_generic(word) for word in words) or words[0] == "own":
         return False
-    return "BANK" in payee.split() or ((_has(payee, "banks") or _has(payee, "investors")) and not _has(payee, "shops"))
+    ends_so = len(words) > 1 and words[-1] in WORDS["endings"] and not _has(payee, "people")
+    return "bank" in words or ((ends_so or _has(payee, "banks") or _has(payee, "investors")) and not _has(payee, "shops"))
 
 
 def _role(payee: str, senders: int) -> tuple[PayeeRole, str]:

@@ -79,7 +79,7 @@ def _title(document: str) -> str:
 @lru_cache(maxsize=8)
 def _index(documents: tuple[tuple[str, bytes], ...], model: str, cache_folder: Path) -> tuple["Index", list[str]]:
     """The index, and a sentence on each document that is not in it."""
-    from tools.toolbox.search_documents.embedding import embedder
+    from churn_engine.embedding import embedder
     from tools.toolbox.search_documents.index import Index
 
     read, unread = [], []

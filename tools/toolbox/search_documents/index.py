@@ -17,7 +17,7 @@ import numpy as np
 from chromadb.config import Settings
 from numpy.typing import NDArray
 
-from tools.toolbox.search_documents.embedding import Embedder
+from churn_engine.embedding import Embedder
 from tools.toolbox.search_documents.passages import Passage
 
 CANDIDATES = 30
