@@ -64,7 +64,13 @@ def demo(folder: Path, clients: int, months: int, seed: int, files: Path | None,
 @replace_option
 @accept_option
 def build(
-    path: Path | None, folder: Path, target: str | None, id_column: str | None, inactive_months: int | None, replace: bool, accept: bool
+    path: Path | None,
+    folder: Path,
+    target: str | None,
+    id_column: str | None,
+    inactive_months: int | None,
+    replace: bool,
+    accept: bool,
 ) -> None:
     """Read a file or a folder, train, score and publish a run.
 
@@ -74,7 +80,9 @@ def build(
     from churn_engine.workspace.gate.objections import Consent
 
     workspace, consent = open_workspace(folder), Consent(replace=replace, accept=accept)
-    run = build_run(workspace, path, target=target, id_column=id_column, inactive_months=inactive_months, consent=consent)
+    run = build_run(
+        workspace, path, target=target, id_column=id_column, inactive_months=inactive_months, consent=consent
+    )
     echo_built(workspace, run)
 
 

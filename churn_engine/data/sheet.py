@@ -31,7 +31,9 @@ Added = dict[str, Addition]
 
 def added(values: np.ndarray, reason: str, title: str, **entry: Any) -> Addition:
     """An input that is known in its row's month, and so cannot give the label away."""
-    return Addition(pd.Series(values), ColumnSettings(**{"role": "input", "kind": "number", "title": title} | entry), reason)
+    return Addition(
+        pd.Series(values), ColumnSettings(**{"role": "input", "kind": "number", "title": title} | entry), reason
+    )
 
 
 @dataclass

@@ -16,7 +16,14 @@ from churn_engine.features.balances import Balances
 from churn_engine.features.family import Derived, Family, Partition, positions
 from churn_engine.features.flows import Flows
 from churn_engine.features.profile import as_float32
-from churn_engine.features.signals import call_counts, complaint_counts, daily_signals, market, monthly_trends, signal_columns
+from churn_engine.features.signals import (
+    call_counts,
+    complaint_counts,
+    daily_signals,
+    market,
+    monthly_trends,
+    signal_columns,
+)
 from churn_engine.features.table import Feature
 from churn_engine.features.timeline import CLIENT, Snapshots
 from churn_engine.schema import Column, Strict
@@ -24,7 +31,12 @@ from churn_engine.settings import Settings
 
 PARTITION_CLIENTS = 2000
 MOST_THREADS = 4  # more would wait for the interpreter
-READ_COLUMNS = {"transactions": ("kind", "institution", "product", "balance"), "balances": ("product",), "calls": (), "complaints": ("topic",)}
+READ_COLUMNS = {
+    "transactions": ("kind", "institution", "product", "balance"),
+    "balances": ("product",),
+    "calls": (),
+    "complaints": ("topic",),
+}
 
 
 class History(Strict):

@@ -61,7 +61,9 @@ def retrain(workspace: Workspace, *, user: str = "operator") -> Run:
     with workspace.building() as folder:
         run = workspace.run()
         log.info("Reading the data of %s", run.id)
-        mapping = {name: getattr(run.manifest.settings, name) for name in ("tables", "columns", "extract", "simulation")}
+        mapping = {
+            name: getattr(run.manifest.settings, name) for name in ("tables", "columns", "extract", "simulation")
+        }
         if silence := run.manifest.settings.extract.inactive_months:
             mapping["triad"] = workspace.settings().triad.model_copy(update={"horizon_months": silence})
         stored = _store(folder, _as_loaded(run, workspace.settings().model_copy(update=mapping)))

@@ -36,7 +36,11 @@ def load_for(run: Run, path: Path | None, today: Settings, earlier_ids: pd.Serie
     table_columns = {name: list(table) for name, table in run.bank([]).tables.items()}
     dates = Earlier(run.table(LATEST, columns=dated)) if (dated := Earlier.columns(run.own_columns)) else None
     as_of = pd.Timestamp(run.manifest.as_of) if run.manifest.as_of else None
-    past = Past(lambda name: run.table(input_table(name)) if name in table_columns else None, as_of, whole=earlier_ids is not None)
+    past = Past(
+        lambda name: run.table(input_table(name)) if name in table_columns else None,
+        as_of,
+        whole=earlier_ids is not None,
+    )
     return load_like(path, settings, run.own_columns, spellings, table_columns, earlier_ids, dates, past)
 
 

@@ -71,7 +71,9 @@ def closing_header(sheet: Sheet, remedy: str, unless: Iterable[str] = ()) -> str
     if "closed" in sheet.spec.columns:
         return "closed" if sheet.spec.columns["closed"] else None
     named = dates_named(sheet, "closing", unless) or [
-        header for header in dates_named(sheet, "ending", [*unless, "month", "period"]) if read_days(sheet, header).hasnans
+        header
+        for header in dates_named(sheet, "ending", [*unless, "month", "period"])
+        if read_days(sheet, header).hasnans
     ]
     filled = [header for header in named if read_days(sheet, header).count()]
     if any(not read_days(sheet, header).equals(read_days(sheet, filled[0])) for header in filled[1:]):

@@ -41,7 +41,9 @@ class Past:
         from churn_engine.data.topics import with_known_topics  # scikit-learn is slow to import
 
         if (known := self.table("complaints")) is None:
-            logging.getLogger(__name__).warning("The run was built without complaints, which only a new build will read.")
+            logging.getLogger(__name__).warning(
+                "The run was built without complaints, which only a new build will read."
+            )
         return replace(bank, complaints=None if known is None else with_known_topics(bank.complaints, known))
 
     def with_months(self, clients: pd.DataFrame) -> pd.DataFrame:

@@ -1,4 +1,4 @@
-"""The clients table with what the extract's other tables say, and with a row for each month where leaving is derived."""
+"""A row for each client and month, from an extract's undated clients and its dated tables."""
 
 import datetime
 from dataclasses import dataclass, replace
@@ -100,7 +100,7 @@ def monthly_sheet(
 
 
 def _span(extract: Extract, closings: Closings | None, settings: ExtractSettings) -> tuple[pd.Timestamp, pd.Timestamp]:
-    """The time that the ledger covers or, without one, the time since the first closing that the extract still lists."""
+    """The time that the ledger covers, or else that since the first closing which the extract still lists."""
     ledgers = [table["date"] for name, table in extract.tidy.items() if name != "balances" and len(table)]
     if ledgers:
         start, today = min(dating.edge(days, -1) for days in ledgers), max(dating.edge(days, 1) for days in ledgers)
@@ -146,7 +146,9 @@ def _as_sheet(extract: Extract, stays: Stays, derived: Added, inputs: set[str]) 
     own = {f"{header}_today" if key(header) in taken else header: column for header, column in own.items()}
     client_ids = pd.Series(pd.Categorical.from_codes(months.client, pd.Index(extract.book.ids)))
     report = TableReport(name="clients", source=f"months of {source.report.source}", rows_read=len(client_ids))
-    sheet = replace(source, cells=pd.DataFrame(index=client_ids.index), report=report, given={}, listed=extract.book.ids)
+    sheet = replace(
+        source, cells=pd.DataFrame(index=client_ids.index), report=report, given={}, listed=extract.book.ids
+    )
     sheet.add({id_header: Addition(client_ids, ColumnSettings(role="id"), "named as an id")} | own | derived)
     return sheet
 
@@ -158,8 +160,9 @@ def _described(stays: Stays, words: str, start: pd.Timestamp, horizon: int) -> L
     is_censored = ~stays.left & (months.month + np.timedelta64(horizon, "M") > np.datetime64(months.today, "M"))
     return Leaving(
         definition=(
-            f"{words} The history runs from {start:%Y-%m} to {months.today:%Y-%m-%d}. {is_censored.sum():,} client-months "
-            f"have under {counted(horizon, 'month')} of follow-up: they are censored, and not learned from as stayers."
+            f"{words} The history runs from {start:%Y-%m} to {months.today:%Y-%m-%d}. "
+            f"{is_censored.sum():,} client-months have under {counted(horizon, 'month')} of follow-up: they are "
+            "censored, and not learned from as stayers."
         ),
         first_month=start.date(),
         counts={name: count for name, count in stays.counts.items() if count or name == "Still clients"},

@@ -10,7 +10,7 @@ from churn_engine.data.extract.accounts import held, last_closings
 from churn_engine.data.extract.columns import WORDS, read_days
 from churn_engine.data.extract.records import Book, Months, month_of, months_between
 from churn_engine.data.extract.settings import Definition, ExtractSettings
-from churn_engine.data.mapping.labels import label_rank, leaving_values
+from churn_engine.data.mapping.labels import MOST_LABEL_VALUES, label_rank, leaving_values
 from churn_engine.data.parsing.text import flags
 from churn_engine.data.sheet import Sheet
 from churn_engine.features.timeline import CLIENT
@@ -81,9 +81,9 @@ def _own_closings(sheet: Sheet, settings: ExtractSettings) -> Closings | None:
 
 def _plain_label(sheet: Sheet) -> pd.Series | None:
     for header in sheet.cells:
-        if sheet.cells[header].dtype.kind != "M" and sheet.cells[header].nunique() <= 6:
-            if label_rank(header, values := flags(sheet.cells[header])) > 1:
-                return values.isin(leaving_values(header, values))
+        is_short = sheet.cells[header].dtype.kind != "M" and sheet.cells[header].nunique() <= MOST_LABEL_VALUES
+        if is_short and label_rank(header, values := flags(sheet.cells[header])) > 1:
+            return values.isin(leaving_values(header, values))
     return None
 
 
@@ -150,7 +150,9 @@ def stays_until_silence(acts: pd.DataFrame, book: Book, silence: int, span: tupl
         "Silent now": int((first <= now).sum()) - current,
         "Never active, and left out": int((~(first <= now)).sum()),
         "Times that a client fell silent": int(lapses.sum()),
-        "Times that one came back": int((is_current & ~np.roll(is_current, 1))[np.diff(months.client, prepend=-1) == 0].sum()),
+        "Times that one came back": int(
+            (is_current & ~np.roll(is_current, 1))[np.diff(months.client, prepend=-1) == 0].sum()
+        ),
     }
     kept = is_current | lapses
     return Stays(months.where(kept), lapses[kept], counts)

@@ -32,10 +32,14 @@ def read_events(sheet: Sheet, client: pd.Series, header: str) -> pd.DataFrame:
     later = [*WORDS["known_later"], *(["balance", "days", "duration"] if mentions(header, WORDS["opening"]) else [])]
     figures = _figures(sheet, [name for name in sheet.cells if not mentions(name, later)])
     if unused := set(sheet.cells) - {header, *figures}:
-        sheet.report.warn(f"These columns hold no figures known on the row's day, and were not used: {examples(unused, 30)}.")
+        sheet.report.warn(
+            f"These columns hold no figures known on the row's day, and were not used: {examples(unused, 30)}."
+        )
     sheet.set_aside(days.isna(), "no date")
     sheet.report.rows_kept = len(sheet.cells)
-    return pd.DataFrame({**{snake(h): values for h, values in figures.items()}, CLIENT: client, "date": days}).dropna(subset="date")
+    return pd.DataFrame({**{snake(h): values for h, values in figures.items()}, CLIENT: client, "date": days}).dropna(
+        subset="date"
+    )
 
 
 def _figures(sheet: Sheet, headers: list[str]) -> dict[str, pd.Series]:

@@ -82,9 +82,9 @@ def _holds_accounts(sheet: Sheet) -> bool:
     name = sheet.report.name
     if mentions(name, ["loan", "card", "mortgage", *WORDS["tables"]["complaints"]]) and "account" not in name:
         return False
-    is_named = name == "accounts" or account_header(sheet)
     ends = columns.dates_named(sheet, "closing") or columns.dates_named(sheet, "ending", ["month", "period"])
     opens = columns.opening_header(sheet)
+    is_named = name == "accounts" or account_header(sheet) or (opens and ends and find_header(sheet, "product"))
     return bool(is_named and (opens or ends or (name == "accounts" and columns.closed_by_status(sheet))))
 
 

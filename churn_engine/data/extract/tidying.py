@@ -105,7 +105,9 @@ def _settle_target(tidied: Tidied) -> bool:
 def _may_have_closings(sheet: Sheet, settings: ExtractSettings) -> bool:
     is_named = settings.closing_column or settings.derived_by or sheet.spec.columns.get("closed")
     is_dated = columns.dates_named(sheet, "closing") or columns.dates_named(sheet, "ending")
-    return bool(is_named or (is_dated and find_id(replace(sheet, report=sheet.report.model_copy(deep=True)), alone=True)[0]))
+    return bool(
+        is_named or (is_dated and find_id(replace(sheet, report=sheet.report.model_copy(deep=True)), alone=True)[0])
+    )
 
 
 def _listed(tidied: Tidied, records: Tables) -> Sheet:
@@ -190,7 +192,9 @@ def _derive_months(tidied: Tidied, extract: Extract, closings: Closings | None) 
     inputs = {header for header, entry in owners_entries(source, settings.columns).items() if entry.role == "input"}
     horizon = settings.triad.horizon_months
     tidied.sheets["clients"], tidied.leaving = monthly_sheet(extract, closings, settings.extract, inputs, horizon)
-    tidied.set_extract(derived_by=closings.definition if closings else "silence", first_month=tidied.leaving.first_month)
+    tidied.set_extract(
+        derived_by=closings.definition if closings else "silence", first_month=tidied.leaving.first_month
+    )
     source.report.name, source.report.rows_kept = "client list", len(source.cells)
     tidied.absorbed.insert(0, source)
 
@@ -213,9 +217,13 @@ def _add_to_months(
 ) -> None:
     """The clients table has its own months, in any order."""
     sheet = extract.sheet
-    month = month_of(dates(sheet, month_header, settings.columns.get(month_header, ColumnSettings()).date_format, monthly=True))
+    month = month_of(
+        dates(sheet, month_header, settings.columns.get(month_header, ColumnSettings()).date_format, monthly=True)
+    )
     rows = np.flatnonzero((client >= 0) & ~np.isnat(month))
-    if not len(rows) or not (attributes or extract.events or extract.accounts is not None or "transactions" in extract.tidy):
+    if not len(rows) or not (
+        attributes or extract.events or extract.accounts is not None or "transactions" in extract.tidy
+    ):
         return
     rows = rows[np.lexsort([month[rows], client[rows]])]
     months = Months(client[rows], month[rows], pd.Timestamp(month[rows].max()) + pd.offsets.MonthEnd(0))

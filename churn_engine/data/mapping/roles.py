@@ -112,7 +112,11 @@ def to_columns(sheet: Sheet, drafts: dict[str, Draft]) -> dict[str, Column]:
     owned = {h: draft.edits.meaning for h, draft in drafts.items() if draft.edits.meaning}
     if len(set(owned.values())) < len(owned):
         raise sheet.error(f"two of {examples(owned, 8)} have one meaning", "Keep one in workspace.toml")
-    open_ = {h: (d.kind, d.values) for h, d in drafts.items() if h not in owned and (d.role != "ignored" or d.leaks or d.is_ours)}
+    open_ = {
+        h: (d.kind, d.values)
+        for h, d in drafts.items()
+        if h not in owned and (d.role != "ignored" or d.leaks or d.is_ours)
+    }
     meanings = describe.meanings(open_, owned.values()) | owned
     columns = {}
     for header, draft in drafts.items():

@@ -72,7 +72,11 @@ def write_files(folder: Path, clients: int = 3000, months: int = 24, seed: int =
 def _refuse_real_data(folder: Path) -> None:
     if folder.is_file():
         raise UserError(f"{folder} is a file. Name a folder for the simulated bank.")
-    found = [path.name for path in folder.glob("*.*") if path.name.split(".")[0].lower() in (*TABLES, "customers", "accounts")]
+    found = [
+        path.name
+        for path in folder.glob("*.*")
+        if path.name.split(".")[0].lower() in (*TABLES, "customers", "accounts")
+    ]
     if found and not (folder / MARKER).exists():
         raise UserError(f"{folder} already holds {min(found)}, which is not simulated. Choose another folder.")
 

@@ -45,7 +45,9 @@ def read_sheets(
             sheet.report.warn(f"{sheet.report.source} was read in place of {sheet.spec.file}, which the settings name.")
     tabs = {(files[name], tab) for name, sheet in sheets.items() for tab in sheet.other_tabs}
     tabs -= {(file, sheets[name].tab) for name, file in files.items()}
-    unread = _read_others(sheets, [*((file, None) for file in listed if file not in files.values()), *sorted(tabs)], specs)
+    unread = _read_others(
+        sheets, [*((file, None) for file in listed if file not in files.values()), *sorted(tabs)], specs
+    )
     stated = {name for name, spec in specs.items() if spec.model_dump(exclude_defaults=True).keys() - HABITS}
     if not delivery and (unknown := stated - {*TABLES, "accounts", *sheets}):
         raise UserError(f"workspace.toml has settings for the table {examples(unknown)}. Use {', '.join(TABLES)}.")
@@ -83,7 +85,11 @@ def _read_others(
 def _own_name(source: str, taken: Collection[str]) -> str:
     """The same for next month's file."""
     fillers, undated = lists("roles")["table_fillers"], " ".join(_undated(Path(source)))
-    known = (name for name, phrases in EXTRACT["tables"].items() if is_only(undated, phrases, fillers))
+    known = (
+        name
+        for name, phrases in EXTRACT["tables"].items()
+        if is_only(undated, phrases, [*fillers, *phrases, *(f"{p}s" for p in phrases)])
+    )
     plain = "_".join(word for word in undated.split() if not is_only(word, fillers, [])) or "table"
     options = chain(known, [plain], (f"{plain}_{number}" for number in count(2)))
     return next(name for name in options if name not in taken and (name not in TABLES or name == "complaints"))

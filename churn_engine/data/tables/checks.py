@@ -13,6 +13,11 @@ from churn_engine.schema import SILENCE_NOTE
 from churn_engine.tiers.voice.calls import CLASSES, read_calls
 from churn_engine.wording import counted, listed
 
+NAME_THE_LABEL = (
+    "Name it with --target, which may be a closing date. Accounts with closing dates will do too, or dated activity "
+    "with --inactive-months"
+)
+
 
 def summarise(report: TableReport, table: pd.DataFrame, bank: Bank) -> None:
     report.rows_kept = len(table)
@@ -59,7 +64,7 @@ def check_label(bank: Bank, sheet: Sheet) -> None:
     if bank.label is None:
         flags = [column.name for column in bank.columns if column.kind == "flag"]
         hint = f" (yes-or-no columns: {examples(flags, 8)})" if flags else ""
-        raise sheet.error(f"no column plainly says who left{hint}", "Name it with --target")
+        raise sheet.error(f"no column plainly says who left{hint}", NAME_THE_LABEL)
     left = flag_values(bank.clients[bank.label.name], bank.label)
     if left.nunique() == 1 and left.hasnans and left.max() == 1:
         no = {bool: "false", int: "0"}.get(type(bank.label.yes[0]), "no")

@@ -31,7 +31,9 @@ class Shape:
 
 
 SHAPES = {
-    "transactions": Shape(("client_id", "date", "amount"), optional=("institution", "kind", "product", "balance", "description")),
+    "transactions": Shape(
+        ("client_id", "date", "amount"), optional=("institution", "kind", "product", "balance", "description")
+    ),
     "activity": Shape(("client_id", "date"), signals=True),
     "balances": Shape(("client_id", "month", "product", "balance")),
     "context": Shape(("month",), unique=("month",), signals=True),
@@ -141,7 +143,9 @@ def text_header(sheet: Sheet, fewest_words: int) -> str | None:
     """The column with the longest texts, if they have so many words. Short ones need a name that says text."""
     heads = {header: clean(cells.dropna().head(500).astype("str")) for header, cells in sheet.cells.items()}
     lengths = {header: text.str.count(r"\pL{2,}").mean() for header, text in heads.items() if text.count()}
-    fitting = [h for h, n in lengths.items() if n >= (fewest_words if mentions(h, EXTRACT["texts"]) else SENTENCE_WORDS)]
+    fitting = [
+        h for h, n in lengths.items() if n >= (fewest_words if mentions(h, EXTRACT["texts"]) else SENTENCE_WORDS)
+    ]
     return max(fitting, key=lengths.__getitem__, default=None)
 
 

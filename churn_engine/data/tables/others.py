@@ -75,7 +75,11 @@ def settle_table(
     """The table tied to its clients and sorted, under the names that a run has for its columns, if there is one."""
     names = {key(name): name for name in expected}
     table = table.rename(columns=lambda name: names.get(key(name), name))
-    if len(table) and sheet.report.name not in ("calls", "literacy", "complaints") and (missing := set(expected) - set(table)):
+    if (
+        len(table)
+        and sheet.report.name not in ("calls", "literacy", "complaints")
+        and (missing := set(expected) - set(table))
+    ):
         raise sheet.error(f"the models need figures or values for {examples(missing, 20)}", "Add them, or build anew")
     if expected and sheet.report.name == "transactions" and (added := sorted(set(table) - set(expected))):
         # Beside rows that have a kind, the run's own would have a blank one, and stop being outflows.

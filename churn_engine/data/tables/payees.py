@@ -22,7 +22,7 @@ BREAK = "|"
 
 
 def with_payees(sheet: Sheet, table: pd.DataFrame) -> pd.DataFrame:
-    """The table with `kind` and `institution` in place of `description`. The payees are added to the sheet's settings."""
+    """The table with `kind` and `institution` in place of `description`. The payees join the sheet's settings."""
     if "description" not in table:
         return table if "institution" in table else table.assign(institution=pd.Series(dtype="str").astype("category"))
     description, table = table["description"], table.drop(columns="description")
@@ -46,7 +46,7 @@ def with_payees(sheet: Sheet, table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _lines(description: pd.Series, kind: pd.Series | None) -> tuple[np.ndarray, list[str]]:
-    """Each row's line among the distinct ones, which are few once their numbers are gone. A type code leads the line."""
+    """Each row's line among the distinct ones, which are few without their numbers. A type code leads the line."""
     codes, distinct = factorized(description)
     text = distinct.astype("str").str.lower()
     for name, spared in NUMBERED_NAMES.items():
@@ -72,7 +72,9 @@ def _read(line: str) -> tuple[str, str | None]:
     payee = " ".join(name[: len(list(dropwhile(_is_filler, reversed(name))))]).upper()
     if kind in ("purchase", "payment") and not _has_marked_payee(text, payee):
         return kind, None
-    if kind == "other" and not (_is_institution(payee) and (_has(payee, "banks") or _has(payee, "investors") or " to " in f" {text}")):
+    if kind == "other" and not (
+        _is_institution(payee) and (_has(payee, "banks") or _has(payee, "investors") or " to " in f" {text}")
+    ):
         return kind, None
     return kind, _known_name(payee) or None
 
@@ -88,7 +90,7 @@ def _known_name(payee: str) -> str:
     """An institution's name without what follows it, as in `MONZO BANK J SMITH` or `VANGUARD ISA`."""
     words = payee.split()
     ends = [end for end in range(1, len(words) + 1) if _ends_a_name(" ".join(words[:end]).lower())]
-    if not ends or words[ends[-1] : ends[-1] + 1] in (["OF"], ["DE"], ["&"]) or ends == [1] and _is_generic(words[0]):
+    if not ends or words[ends[-1] : ends[-1] + 1] in (["OF"], ["DE"], ["&"]) or (ends == [1] and _is_generic(words[0])):
         return payee
     brand = words[: ends[0]]
     return " ".join(brand if words[ends[0] :][:1] == ["BANK"] and len(brand) == 1 else words[: ends[-1]])
@@ -123,7 +125,9 @@ def _is_institution(payee: str) -> bool:
     if all(word in WORDS["own"] or _is_generic(word) for word in words) or words[0] == "own":
         return False
     ends_so = len(words) > 1 and words[-1] in WORDS["endings"] and not _has(payee, "people")
-    return "bank" in words or ((ends_so or _has(payee, "banks") or _has(payee, "investors")) and not _has(payee, "shops"))
+    return "bank" in words or (
+        (ends_so or _has(payee, "banks") or _has(payee, "investors")) and not _has(payee, "shops")
+    )
 
 
 def _role(payee: str, senders: int) -> tuple[PayeeRole, str]:

@@ -86,7 +86,9 @@ class Comparison:
                 yield "clients", month, self._label_faults(snapshot)
                 yield "clients", month, self._name_faults(snapshot)
                 yield "clients", month, _date_faults(snapshot)
-        for name in sorted((self.known.tables.keys() & self.delivered.tables.keys()) - {"clients", "campaigns", "complaints"}):
+        for name in sorted(
+            (self.known.tables.keys() & self.delivered.tables.keys()) - {"clients", "campaigns", "complaints"}
+        ):
             known, delivered = (self._by_month(bank.tables[name]) for bank in (self.known, self.delivered))
             for month, rows in delivered.items():
                 if earlier := [other for other in known if other <= month]:

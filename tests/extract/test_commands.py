@@ -1,0 +1,70 @@
+"""An extract from `build` to answers, and the next one through `refresh`."""
+
+import json
+import shutil
+
+import pandas as pd
+import pytest
+
+from churn_engine.workspace.run import input_table
+from churn_engine.workspace.workspace import Workspace
+from tests.extract import warehouse
+
+MAY = pd.Timestamp("2025-05-31")
+
+
+@pytest.fixture(scope="module")
+def may(truth, cli, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("may")
+    (folder / "ws").mkdir()
+    (folder / "ws" / "workspace.toml").write_text(f"[assistant]\nembedding_model = '{folder}'\n")
+    files = warehouse.write(folder / "files", warehouse.as_of(truth[0], MAY))
+    return folder / "ws", cli("build", files, "--workspace", folder / "ws").stdout
+
+
+@pytest.fixture
+def workspace(may, tmp_path):
+    return shutil.copytree(may[0], tmp_path / "ws")
+
+
+def test_a_build_prints_its_definition(may, truth):
+    left = sum(month < "2025-06" for month in truth[1].values())
+    assert f"| Left during the history | {left} |" in may[1]
+    assert "censored" in may[1]
+    assert {"churn", "cascade"} <= set(Workspace(may[0]).run().manifest.stages)
+
+
+@pytest.mark.parametrize("since", ["2020-01-01", "2025-06-01"])
+def test_the_next_extract_is_whole_or_one_month(since, workspace, tables, load, cli, tmp_path):
+    recent = {name: tables[name][tables[name]["date"] >= since] for name in ("transactions", "complaints")}
+    files = warehouse.write(tmp_path / "june", tables | recent)
+    before = Workspace(workspace).run().table(input_table("clients"))
+    cli("refresh", files, "--workspace", workspace)
+    bank, whole = Workspace(workspace).run().bank(), load(tables).bank
+    inputs = ["client_id", "month", "churned", *(column.name for column in whole.with_role("input"))]
+    pd.testing.assert_frame_equal(bank.clients[inputs], whole.clients[inputs], check_dtype=False)
+    assert (len(bank.transactions), len(bank.complaints)) == (len(whole.transactions), len(whole.complaints))
+    assert bank.clients["balance"][bank.clients["month"] == "2025-05-01"].sum() == pytest.approx(
+        before["balance"].sum()
+    )
+    assert "Nothing has changed" in cli("refresh", files, "--workspace", workspace).stdout
+
+
+def test_a_broken_extract_is_stopped(workspace, tables, cli, tmp_path):
+    ledger = tables["transactions"]
+    tables["transactions"] = ledger.assign(amount=100 * ledger["amount"])[ledger["date"] > MAY]
+    result = cli("refresh", warehouse.write(tmp_path / "june", tables), "--workspace", workspace, fails=True)
+    assert "another unit" in result.output
+
+
+def test_topics_are_counted_and_quoted(may, truth, cli):
+    answer = json.loads(cli("ask", "What do clients complain about?", "--json", "--workspace", may[0]).stdout)
+    (evidence,) = answer["evidence"]
+    rows, texts = (
+        pd.DataFrame(evidence["rows"], columns=evidence["columns"]),
+        warehouse.as_of(truth[0], MAY)["complaints"]["text"],
+    )
+    for subject, own in warehouse.TEXTS.items():
+        found = rows[rows["topic"].str.contains(subject)]
+        assert found["complaints"].sum() == texts.isin(own).sum()
+        assert found["for example"].isin(own).all()

@@ -1,0 +1,180 @@
+"""The tool that says what clients complain or write about, what is rising, and what goes with leaving."""
+
+import pandas as pd
+from pydantic import Field
+
+from churn_engine.errors import Unsupported, UserError
+from churn_engine.wording import SMALL_GROUP, counted, sentences, shown
+from tools.analyses.words import Heading, group_heading, table
+from tools.arguments import Arguments, Group, Limit, PeriodText, Where
+from tools.evidence import Chart, Finding
+from tools.filters import clients_words, filter_sql, not_left_sql
+from tools.group_tables import groups
+from tools.groups import Split, split_for
+from tools.query.periods import parse_period
+from tools.sql import Sql, sql
+from tools.tool import tool
+from tools.view import View
+
+RECENT_MONTHS = 3
+BEYOND_CHANCE = 0.05
+QUOTE_LENGTH = 200
+TOPIC, COUNT = Heading("topic", "topic", "text"), Heading("complaints", "complaints", "count")
+METHOD = (
+    "Topics are groups of similar texts, named by the words that set them apart. Clients are selected as they were "
+    "last seen. Leaving after a complaint does not show that it was the cause."
+)
+
+
+class FeedbackTopics(Arguments):
+    where: Where = ()
+    period: PeriodText = None
+    group: Group | None = None
+    client_id: str | None = Field(None, description="One client's own complaints")
+    limit: Limit = None
+
+
+@tool("What do clients complain about?", "Which complaints are rising?")
+def feedback_topics(view: View, arguments: FeedbackTopics) -> list[Finding]:
+    """Topics of complaints and notes, with counts, quotations, what is rising and what goes with leaving."""
+    if not view.has_table("complaints"):
+        raise Unsupported("This data has no complaints. Add a complaints table with a client id, a date and a text.")
+    period = parse_period(arguments.period, view.manifest.as_of or _last_day(view).date()) if arguments.period else None
+    split = _split(view, arguments.group)
+    in_period = period.holds(Sql("_day")) if period else Sql("TRUE")
+    rows = _complaints(view, arguments, in_period, None)
+    whom = f"client {arguments.client_id}" if arguments.client_id else clients_words(arguments.where, view.catalog)
+    asked = f"{whom} {period.during if period else 'over the whole history'}"
+    fields = {"title": "Complaints by topic", "understood": f"the topics of complaints from {asked}", "notes": [METHOD]}
+    if rows.empty:
+        return [table([TOPIC, COUNT], [], summary=f"There are no complaints from {asked}.", **fields)]
+    topics = _topics(view, rows, with_trend=period is None)
+    whole = table(
+        headings := [heading for heading in _headings() if heading.key in topics],
+        topics[[heading.key for heading in headings]].head(view.row_limit(arguments.limit)).to_numpy(object).tolist(),
+        summary=sentences(_commonest(topics, asked), _rising(topics), _with_leaving(topics, rows)),
+        total_rows=len(topics),
+        chart=Chart(kind="bar", x=TOPIC.key, y=[COUNT.key]),
+        next_questions=["What do clients who left complain about?", "What did clients complain about last quarter?"],
+        **fields,
+    )
+    return [whole, _by_group(_complaints(view, arguments, in_period, split), split)] if split else [whole]
+
+
+def _headings() -> list[Heading]:
+    return [
+        TOPIC,
+        COUNT,
+        Heading("share", "share", "percent"),
+        Heading("clients", "clients", "count"),
+        Heading("recent", f"last {RECENT_MONTHS} months", "count"),
+        Heading("before", f"the {RECENT_MONTHS} before", "count"),
+        Heading("left", "clients who have left", "percent"),
+        Heading("quote", "for example", "text"),
+    ]
+
+
+def _last_day(view: View) -> pd.Timestamp:
+    return pd.Timestamp(view.manifest.as_of or view.rows("SELECT max(date) FROM all_complaints")[0][0])
+
+
+def _split(view: View, group: Group | None) -> Split | None:
+    if group is None or not (group.column == "month" or (group.column is None and group.every)):
+        return group and split_for(group, view.catalog)
+    forms = {"month": "strftime(_day, '%Y-%m')", "quarter": "year(_day) || '-Q' || quarter(_day)", "year": "year(_day)"}
+    if (every := group.every or "month") not in forms:
+        raise UserError("Complaints are split by month, quarter or year.")
+    return Split(str(every), Sql(forms[str(every)]), str)
+
+
+def _complaints(view: View, arguments: FeedbackTopics, in_period: Sql, split: Split | None) -> pd.DataFrame:
+    """Each complaint, with whether its client has left. It is there once for each `group` that it is in."""
+    catalog, clients = view.catalog, "FROM clients"
+    if view.manifest.has_history:
+        clients = """FROM history SEMI JOIN complaints USING (client_id)
+        QUALIFY month = max(month) OVER (PARTITION BY client_id)"""
+    own = Sql("TRUE")
+    if arguments.client_id:
+        if (client := view.find_client(arguments.client_id)) is None:
+            view.client(arguments.client_id)  # says that there is no such client
+        own = Sql("client_id = ?", (client,))
+    query = sql(
+        f"""SELECT client_id, _day AS day, _topic AS topic, _text AS text, NOT {{}} AS has_left, {{}} AS "group"
+        FROM (SELECT client_id, date AS _day, topic AS _topic, text AS _text FROM complaints)
+        JOIN (FROM ({clients}) WHERE {{}} AND {{}}) USING (client_id) WHERE {{}}""",
+        *(
+            not_left_sql(catalog),
+            split.key if split else Sql("0"),
+            filter_sql(arguments.where, catalog),
+            own,
+            in_period,
+        ),
+    )
+    return view.frame(*query)
+
+
+def _topics(view: View, rows: pd.DataFrame, *, with_trend: bool) -> pd.DataFrame:
+    by_topic, writers = rows.groupby("topic"), rows.drop_duplicates(["topic", "client_id"]).groupby("topic")
+    topics = pd.DataFrame(
+        {"complaints": by_topic.size(), "clients": writers.size(), "quote": by_topic["text"].agg(_quote)}
+    )
+    topics["share"] = topics["complaints"] / len(rows)
+    if with_trend:
+        today = _last_day(view)
+        spans = (12 * (today.year - rows["day"].dt.year) + today.month - rows["day"].dt.month) // RECENT_MONTHS
+        topics["recent"], topics["before"] = ((spans == ago).groupby(rows["topic"]).sum() for ago in (0, 1))
+    if view.catalog.label:
+        topics["left"] = writers["has_left"].mean()
+    return topics.reset_index().sort_values(["complaints", "topic"], ascending=[False, True])
+
+
+def _quote(texts: pd.Series) -> str | None:
+    """The commonest text among those that use most of the topic's usual words."""
+    counts = texts.dropna().value_counts().sort_index()
+    words = counts.index.to_series().str.lower().str.findall(r"\w{4,}").explode().dropna()
+    typical = words.map(words.value_counts()).groupby(level=0).mean().reindex(counts.index).fillna(1) * counts
+    return str(typical.idxmax())[:QUOTE_LENGTH] if len(counts) else None
+
+
+def _commonest(topics: pd.DataFrame, asked: str) -> str:
+    top, total = topics.iloc[0], int(topics["complaints"].sum())
+    return (
+        f"The commonest topic is “{top['topic']}”: {top['complaints']:,} of {counted(total, 'complaint')} from {asked}."
+    )
+
+
+def _rising(topics: pd.DataFrame) -> str:
+    from scipy.special import bdtrc
+
+    if "recent" not in topics:
+        return ""
+    chance = bdtrc(topics["recent"] - 1, topics["recent"] + topics["before"], 0.5).fillna(1)
+    if chance.min() * len(topics) >= BEYOND_CHANCE:
+        return "No topic is rising beyond chance."
+    top = topics.loc[chance.idxmin()]
+    recent = f"{top['recent']:,} in the last {RECENT_MONTHS} months"
+    return f"“{top['topic']}” is rising: {recent}, against {top['before']:,} in the {RECENT_MONTHS} before."
+
+
+def _with_leaving(topics: pd.DataFrame, rows: pd.DataFrame) -> str:
+    from scipy.stats import fisher_exact
+
+    large, writers = topics[topics["clients"] >= SMALL_GROUP], rows.groupby("client_id")["has_left"].max()
+    if "left" not in topics or large.empty:
+        return ""
+    top = large.loc[large["left"].idxmax()]
+    is_own = writers.index.isin(rows["client_id"][rows["topic"] == top["topic"]])
+    counts = [[int(side.sum()), int((~side).sum())] for side in (writers[is_own], writers[~is_own])]
+    if fisher_exact(counts, alternative="greater").pvalue * len(large) >= BEYOND_CHANCE:
+        return ""
+    own, others = (shown(share, "percent") for share in (top["left"], writers[~is_own].mean()))
+    return f"Of those who wrote about “{top['topic']}”, {own} have left, against {others} of the others who wrote."
+
+
+def _by_group(rows: pd.DataFrame, split: Split) -> Finding:
+    cells = [
+        [cell, topic, count]
+        for cell, own in groups(rows, split)
+        for topic, count in own["topic"].value_counts().sort_index().sort_values(ascending=False, kind="stable").items()
+    ]
+    return table([group_heading(split), TOPIC, COUNT], cells, title=f"Complaints by {split.heading} and topic")
