@@ -13,10 +13,9 @@ from starlette.datastructures import FormData
 from starlette.responses import Response
 
 from assistant.web.guard import UPLOAD_PATH
-from assistant.web.mapping_form import CHOICES, DATE_FORMATS, TABLE_COLUMNS, corrected, for_upload, propose
+from assistant.web.mapping_form import CHOICES, DATE_FORMATS, FORM_TABLES, TABLE_COLUMNS, corrected, for_upload, propose
 from assistant.web.upload import Review, Upload
 from assistant.web.visit import Visit, Visiting, go_to, needs
-from churn_engine.data.bank import TABLES
 from churn_engine.data.simulator.settings import MARKER
 from churn_engine.data.sources.files import SUFFIXES
 from churn_engine.data.sources.limits import MAX_BYTES
@@ -34,7 +33,7 @@ MAX_FIELDS = 40_000
 @router.get("/data")
 def data_page(visit: Visiting) -> Response:
     running = [name for name, process in _builds(visit).items() if process.poll() is None]
-    limits = {"suffixes": SUFFIXES, "gigabytes": MAX_BYTES / 2**30, "tables": TABLES}
+    limits = {"suffixes": SUFFIXES, "gigabytes": MAX_BYTES / 2**30, "tables": FORM_TABLES}
     try:
         report, damage = visit.view.cards.get("data") if visit.workspace.has_run else None, ""
     except UserError as error:  # the page must still open, since a new build is the remedy
@@ -100,7 +99,7 @@ def mapping_page(visit: Visiting, upload: Waiting) -> Response:
         files=upload.names,
         choices=CHOICES,
         date_formats=DATE_FORMATS,
-        tables={name: TABLE_COLUMNS.get(name, ()) for name in TABLES},
+        tables={name: TABLE_COLUMNS.get(name, ()) for name in FORM_TABLES},
     )
 
 

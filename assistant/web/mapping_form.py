@@ -7,9 +7,11 @@ from pathlib import Path
 from typing import get_args
 
 import pandas as pd
+from pydantic import ValidationError
 from starlette.datastructures import FormData
 
 from churn_engine.data.bank import TABLES
+from churn_engine.data.extract.settings import ExtractSettings
 from churn_engine.data.load import Loaded, load_bank
 from churn_engine.data.mapping.roles import export_name
 from churn_engine.data.parsing.text import categories
@@ -50,6 +52,8 @@ DATE_FORMATS = {
     for form in (mark.join([*order, year]) for year in ("%Y", "%y") for mark in "/.- ")
 } | {"%y%m%d": "261231 (year first)"}
 TABLE_COLUMNS = {name: (*shape.filled, *shape.present, *shape.optional) for name, shape in SHAPES.items()}
+TABLE_COLUMNS["accounts"] = ("client_id", "opened", "closed")
+FORM_TABLES = (*TABLES, "accounts")
 
 
 @dataclass(frozen=True)
@@ -119,12 +123,14 @@ def for_upload(settings: Settings, files: list[str]) -> Settings:
         name: spec if spec.file in files else spec.model_copy(update={"file": None})
         for name, spec in settings.tables.items()
     }
-    return settings.model_copy(update={"tables": tables})
+    own = {name: spec for name, spec in tables.items() if name in FORM_TABLES or spec.file or spec.url}
+    return settings.model_copy(update={"tables": own})
 
 
 def corrected(settings: Settings, form: FormData, files: list[str]) -> Settings:
     """The form can name only uploaded files, and no setting but these: the rest are the operator's."""
-    tables = {name: _table(name, settings.tables.get(name, TableSettings()), form, files) for name in TABLES}
+    asked = {name: _table(name, settings.tables.get(name, TableSettings()), form, files) for name in FORM_TABLES}
+    tables = settings.tables | asked
     headers = [name.removeprefix("role:") for name in form if name.startswith("role:")]
     columns = settings.columns | {header: _column(header, settings.columns.get(header), form) for header in headers}
     own_bank = [name.strip() for name in map(str, form.getlist("own_bank")) if name.strip()]
@@ -132,10 +138,19 @@ def corrected(settings: Settings, form: FormData, files: list[str]) -> Settings:
     return settings.model_copy(
         update={
             "cascade": cascade,
+            "extract": _extract(settings.extract, form),
             "tables": {name: spec for name, spec in tables.items() if spec != TableSettings()},
             "columns": {header: entry for header, entry in columns.items() if entry != ColumnSettings()},
         }
     )
+
+
+def _extract(extract: ExtractSettings, form: FormData) -> ExtractSettings:
+    given = {name: form[name] or None for name in ("inactive_months", "left_by") if name in form}
+    try:
+        return ExtractSettings.model_validate(extract.model_dump() | given)
+    except ValidationError as error:
+        raise UserError("The months of silence must be a whole number from 1, or blank.") from error
 
 
 def _table(name: str, spec: TableSettings, form: FormData, files: list[str]) -> TableSettings:
@@ -146,6 +161,9 @@ def _table(name: str, spec: TableSettings, form: FormData, files: list[str]) -> 
         raise UserError(f"{given['file']} is not among the uploaded files. Upload it with the others.")
     asked = {ours: form.get(f"column:{name}:{ours}") for ours in TABLE_COLUMNS.get(name, ())}
     given["columns"] = {ours: theirs for ours, theirs in (spec.columns | asked).items() if theirs}
+    if name == "transactions":
+        chosen = {key.removeprefix("payee:"): role for key, role in form.items() if key.startswith("payee:") and role}
+        given["payees"] = spec.payees | chosen
     return TableSettings.model_validate(
         spec.model_dump() | given | ({"url": None, "query": None} if given["file"] else {})
     )

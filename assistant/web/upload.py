@@ -65,7 +65,8 @@ class Upload:
         own = Settings.model_validate_json((self.folder / "settings.json").read_bytes())
         today = self.workspace.settings()
         cascade = today.cascade.model_copy(update={"own_bank": own.cascade.own_bank or today.cascade.own_bank})
-        return today.model_copy(update={"tables": own.tables, "columns": own.columns, "cascade": cascade})
+        mapping = {"tables": own.tables, "columns": own.columns, "extract": own.extract}
+        return today.model_copy(update=mapping | {"cascade": cascade})
 
     def save_settings(self, settings: Settings) -> None:
         replace_file(self.folder / "settings.json", settings.model_dump_json())

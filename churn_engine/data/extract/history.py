@@ -18,7 +18,6 @@ from churn_engine.data.report import Leaving, TableReport
 from churn_engine.data.settings import ColumnSettings
 from churn_engine.data.sheet import Added, Addition, Sheet, added
 from churn_engine.data.tables import dating
-from churn_engine.data.tables.payees import SALARY
 from churn_engine.data.vocabulary import key, mentions
 from churn_engine.features.timeline import CLIENT
 from churn_engine.schema import SILENCE_NOTE
@@ -67,8 +66,8 @@ class Extract:
         found = Added() if self.accounts is None else holdings(self.accounts, months)
         for name, events in self.events.items():
             found |= others.summed(name, events, months)
-        if "kind" in (transactions := self.tidy.get("transactions", ())) and (transactions["kind"] == SALARY).any():
-            found |= others.salaries(transactions, months)
+        if others.has_salaries(self.tidy):
+            found |= others.salaries(self.tidy["transactions"], months)
         return found
 
 

@@ -10,12 +10,14 @@ from churn_engine.data.mapping import describe
 from churn_engine.data.parsing.kinds import infer
 from churn_engine.data.parsing.text import by_distinct, truth
 from churn_engine.data.report import DUPLICATE, examples
-from churn_engine.data.sheet import Added, Sheet, added
+from churn_engine.data.sheet import Added, Addition, Sheet, added
 from churn_engine.data.tables.payees import SALARY
 from churn_engine.data.vocabulary import lists, mentions, words
 from churn_engine.features.timeline import CLIENT
+from churn_engine.schema import Unit
 
 SALARY_STOPPED = "salary_stopped"
+PRIOR_DAYS = 60  # of silence, so that a newcomer's second day does not make a fast pace
 PAY_CYCLE_DAYS = 31
 
 
@@ -88,6 +90,10 @@ def attributes(sheet: Sheet, client: pd.Series, book: Book) -> dict[str, pd.Seri
     return totals
 
 
+def has_salaries(tables: dict[str, pd.DataFrame]) -> bool:
+    return "kind" in tables.get("transactions", ()) and bool((tables["transactions"]["kind"] == SALARY).any())
+
+
 def salaries(transactions: pd.DataFrame, months: Months) -> Added:
     paid = months.timeline(transactions[transactions["kind"] == SALARY], "amount")
     has_stopped = paid.trailing().days_since_last() > PAY_CYCLE_DAYS
@@ -102,14 +108,32 @@ def salaries(transactions: pd.DataFrame, months: Months) -> Added:
 
 def recency(acts: pd.DataFrame, months: Months) -> Added:
     """Recency and frequency, which say most about who falls silent."""
-    timeline, why = months.timeline(acts), "from the client's own activity, as of each month"
-    days = months.timeline(acts[[CLIENT, "date"]].drop_duplicates())
-    last = months.days - timeline.trailing().days_since_last().astype("timedelta64[D]")
-    idle = (months.month - last.astype("datetime64[M]")).astype(int)
-    so_far, age = days.trailing().count, timeline.trailing().days_since_first()
+    active = acts[[CLIENT, "date"]].drop_duplicates().sort_values([CLIENT, "date"])
+    days = months.timeline(active)
+    ever = days.trailing()
+    last = months.days - ever.days_since_last().astype("timedelta64[D]")
+    idle, age = (months.month - last.astype("datetime64[M]")).astype(int), ever.days_since_first()
+    repeats = active[active.duplicated(CLIENT)]
+
+    def signal(values: np.ndarray, title: str, unit: Unit | None = None) -> Addition:
+        return added(values, "from the client's own activity, as of each month", title, unit=unit, domain="media")
+
     return {
-        "months_inactive": added(idle, why, "months inactive", unit="months"),
-        "active_days": added(days.calendar().count, why, "active days in the month"),
-        "active_days_so_far": added(so_far, why, "active days so far"),
-        "days_between_activity": added(np.round((age + 1) / so_far, 1), why, "days between active days", unit="days"),
+        "months_inactive": signal(idle, "months inactive", "months"),
+        "active_days": signal(days.calendar().count, "active days in the month"),
+        "active_days_so_far": signal(ever.count, "active days so far"),
+        "days_between_activity": signal(np.round((age + 1) / ever.count, 1), "days between active days", "days"),
+        "recent_pace": signal(_pace(repeats, months, age, 90), "active days a month of late"),
+        "usual_pace": signal(_pace(repeats, months, age, 365), "active days a month in the long run"),
     }
+
+
+def _pace(repeats: pd.DataFrame, months: Months, age: np.ndarray, half_life_days: int) -> np.ndarray:
+    """Active days a month, with older ones fading. Unlike a count, it means the same at any tenure."""
+
+    def weight(days: np.ndarray) -> np.ndarray:
+        return np.asarray(np.exp2(days.astype("datetime64[D]").astype(float) / half_life_days))
+
+    total = months.timeline(repeats.assign(weight=weight(repeats["date"].to_numpy())), "weight").trailing()
+    observed = half_life_days / np.log(2) * (1 - np.exp2(-age / half_life_days))
+    return np.asarray(np.round(30 * total.total("weight") / weight(months.days) / (observed + PRIOR_DAYS), 4))

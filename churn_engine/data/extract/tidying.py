@@ -78,7 +78,8 @@ def tidy_extract(
         return tidied
     if month_header and by_silence:
         raise clients.error("it has a row for each client and month already", "Leave out --inactive-months")
-    if month_header or by_silence or has_closings or tidied.absorbed or "complaints" in records:
+    has_more = others.has_salaries(records) if month_header else by_silence or has_closings
+    if has_more or tidied.absorbed or "complaints" in records:
         _complete(tidied, clients, id_header, month_header, records, is_labelled and not by_silence)
     return tidied
 
@@ -221,9 +222,7 @@ def _add_to_months(
         dates(sheet, month_header, settings.columns.get(month_header, ColumnSettings()).date_format, monthly=True)
     )
     rows = np.flatnonzero((client >= 0) & ~np.isnat(month))
-    if not len(rows) or not (
-        attributes or extract.events or extract.accounts is not None or "transactions" in extract.tidy
-    ):
+    if not len(rows):
         return
     rows = rows[np.lexsort([month[rows], client[rows]])]
     months = Months(client[rows], month[rows], pd.Timestamp(month[rows].max()) + pd.offsets.MonthEnd(0))
