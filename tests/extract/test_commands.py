@@ -6,9 +6,12 @@ import shutil
 import pandas as pd
 import pytest
 
+from assistant.assistant import Assistant
 from churn_engine.workspace.run import input_table
 from churn_engine.workspace.workspace import Workspace
 from tests.extract import warehouse
+from tools.caller import OPERATOR
+from tools.evidence import ToolCall
 
 MAY = pd.Timestamp("2025-05-31")
 
@@ -68,3 +71,16 @@ def test_topics_are_counted_and_quoted(may, truth, cli):
         found = rows[rows["topic"].str.contains(subject)]
         assert found["complaints"].sum() == texts.isin(own).sum()
         assert found["for example"].isin(own).all()
+
+
+def test_topics_of_some_clients_in_a_period_by_group_replay(workspace, truth, cli):
+    where = [{"column": "region", "op": "=", "values": ["North"]}]
+    call = ToolCall(tool="feedback_topics", arguments={"where": where, "period": "2024", "group": {"every": "quarter"}})
+    topics, by_quarter = Assistant(Workspace(workspace)).call(call, OPERATOR, door="test").evidence
+    rows = truth[0]["complaints"].merge(truth[0]["customers"]).query("region == 'North' and date < '2025-01-01'")
+    assert sum(row[1] for row in topics.rows) == len(rows)
+    assert (
+        sum(count for quarter, _, count in by_quarter.rows if quarter == "2024-Q2")
+        == (rows["date"].dt.quarter == 2).sum()
+    )
+    assert "identical" in cli("audit", "replay", "--workspace", workspace).stdout

@@ -154,3 +154,12 @@ def test_the_simulated_bank_has_the_same_leavers_in_raw_form(tmp_path):
     columns = ["client_id", "month", "churned", "tenure_months", "total_balance"]
     assert tidy["churned"].sum() > 5
     pd.testing.assert_frame_equal(raw[columns], tidy[columns], check_dtype=False)
+
+
+def test_accounts_may_come_in_two_files_but_not_twice(tables, truth, load):
+    accounts = tables["accounts"]
+    is_open = accounts["close_date"].isna()
+    files = {"open_accounts": accounts[is_open].drop(columns="close_date"), "closed_accounts": accounts[~is_open]}
+    assert leavers(load(files).bank.clients) == truth[1]
+    with pytest.raises(UserError, match="could each be the accounts table"):
+        load({"accounts_2025-05": accounts, "accounts_2025-06": accounts})

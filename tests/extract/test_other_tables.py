@@ -88,3 +88,9 @@ def test_topics_are_found_without_the_embedding_model(tables, load):
         topics = loaded.bank.complaints.set_index("text").loc[texts, "topic"]
         assert all(subject in topic for topic in topics)
     assert "shared words" in loaded.report.markdown()
+
+
+def test_events_may_come_in_a_file_a_year(tables, load):
+    visits = tables["transactions"][["customer_id", "date"]][::20]
+    files = {f"visits_{year}": rows for year, rows in visits.groupby(visits["date"].dt.year)}
+    assert load({"customers": tables["customers"], **files}).bank.clients["visits_count"].sum() == len(visits)

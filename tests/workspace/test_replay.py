@@ -15,6 +15,7 @@ from tools.registry import all_tools
 
 AMARA = Caller(user="amara", role="relationship", book="Amara Okafor")
 # On a refreshed run, these also read the run that trained the models, or the records.
+NEEDS_COMPLAINTS = "feedback_topics"  # replayed in tests/extract
 OF_EARLIER = ("model_performance", "priority_list", "audit_lookup")
 
 
@@ -25,7 +26,7 @@ def calls_about(client):
     calls = [
         (tool, {name: needed[name] for name, field in kind.arguments.model_fields.items() if field.is_required()})
         for tool, kind in all_tools().items()
-        if tool != "what_if"
+        if tool not in ("what_if", NEEDS_COMPLAINTS)
     ]
     calls += [
         ("what_if", {"client_id": client}),
@@ -54,7 +55,7 @@ def test_every_tool_replays_in_a_new_process_after_a_refresh_and_a_retraining(
     answers += [assistant.call(call, AMARA, door="test") for call in calls_about(first) if call.tool in OF_EARLIER]
     assert [answer.text for answer in answers if answer.status != "answered"] == []
     assert {(item.tool, item.run) for answer in answers for item in answer.evidence} == {
-        *((tool, "run-0001") for tool in all_tools()),
+        *((tool, "run-0001") for tool in all_tools() if tool != NEEDS_COMPLAINTS),
         *((tool, "run-0002") for tool in OF_EARLIER),
     }
 

@@ -80,7 +80,7 @@ def _last_day(view: View) -> pd.Timestamp:
 
 def _split(view: View, group: Group | None) -> Split | None:
     if group is None or not (group.column == "month" or (group.column is None and group.every)):
-        return group and split_for(group, view.catalog)
+        return split_for(group, view.catalog) if group else None
     forms = {"month": "strftime(_day, '%Y-%m')", "quarter": "year(_day) || '-Q' || quarter(_day)", "year": "year(_day)"}
     if (every := group.every or "month") not in forms:
         raise UserError("Complaints are split by month, quarter or year.")

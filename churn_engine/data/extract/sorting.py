@@ -7,6 +7,7 @@ import pandas as pd
 from churn_engine.data.bank import TABLES
 from churn_engine.data.extract import columns
 from churn_engine.data.extract.columns import WORDS, account_header, event_header, sample
+from churn_engine.data.extract.stacking import stack_accounts, stack_alike
 from churn_engine.data.mapping.id_and_month import find_id, id_rank
 from churn_engine.data.parsing.text import by_distinct, ids
 from churn_engine.data.settings import TableSettings
@@ -35,6 +36,12 @@ def sort_sheets(
         _recognise(sheets, specs, "clients", lambda sheet: _lists_clients(sheet, id_header))
     if len(sheets) > 1 and "clients" in sheets:
         id_header = id_header or find_id(sheets["clients"], alone=False)[0]
+    stack_alike(sheets)
+    _recognise(sheets, specs, "accounts", _holds_accounts)
+    if "accounts" in sheets and not (sheets["accounts"].spec.file or sheets["accounts"].spec.url):
+        for name in [name for name in sheets if name not in (*TABLES, "accounts") and "account" in name]:
+            if _holds_accounts(sheets[name]):
+                stack_accounts(sheets["accounts"], sheets.pop(name))
     _tie_to_clients(sheets, id_header)
     for name in [name for name in sheets if name not in TABLES or name == "complaints"]:
         if reason := _useless(sheets[name], sheets.get("clients"), id_header):
@@ -42,8 +49,8 @@ def sort_sheets(
                 remedy = f"Name the client's id as columns.client_id under {sheets[name].section}, or remove the file"
                 raise sheets[name].error(reason, remedy)
             unread[sheets.pop(name).label] = reason
-    for name, fits in SHAPES.items():
-        _recognise(sheets, specs, name, fits)
+    for name in ("transactions", "complaints"):
+        _recognise(sheets, specs, name, SHAPES[name])
     if by_silence and not {"transactions", "activity"} & sheets.keys():
         _recognise(sheets, specs, "transactions", lambda sheet: bool(event_header(sheet) and money_header(sheet)))
         if "transactions" not in sheets:

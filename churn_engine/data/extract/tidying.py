@@ -177,7 +177,9 @@ def _gathered(tidied: Tidied, sheet: Sheet, book: Book, records: Tables) -> tupl
         attributes |= {f"{name}_{h}" if key(h) in taken else h: values for h, values in found.items()}
     if "complaints" in records:
         events["complaints"] = book.records(records["complaints"])[[CLIENT, "date"]]
-    tidy = {name: book.records(records[name]) for name in ("transactions", "activity", "balances") if name in records}
+    tidy: Tables = {
+        name: book.records(records[name]) for name in ("transactions", "activity", "balances") if name in records
+    }
     return Extract(sheet, book, accounts, tidy, events), attributes
 
 

@@ -61,5 +61,5 @@ def _ages(sheet: Sheet, todays: pd.Series, months: Months) -> pd.Series:
     """Without a date of birth, a birthday is taken to be half a year before the extract."""
     if birth := dating.birth_dates(sheet, {}):
         return dating.ages(pd.Series(birth[1].to_numpy()[months.client]), pd.Series(months.days))
-    ago = (np.datetime64(months.today, "M") - months.month).astype(int)
+    ago = np.datetime64(months.today, "M").astype(int) - months.month.astype(int)
     return pd.Series(todays.to_numpy(float, na_value=np.nan)[months.client] - (ago + 6) // 12)
