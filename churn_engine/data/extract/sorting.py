@@ -37,11 +37,7 @@ def sort_sheets(
     if len(sheets) > 1 and "clients" in sheets:
         id_header = id_header or find_id(sheets["clients"], alone=False)[0]
     stack_alike(sheets)
-    _recognise(sheets, specs, "accounts", _holds_accounts)
-    if "accounts" in sheets and not (sheets["accounts"].spec.file or sheets["accounts"].spec.url):
-        for name in [name for name in sheets if name not in (*TABLES, "accounts") and "account" in name]:
-            if _holds_accounts(sheets[name]):
-                stack_accounts(sheets["accounts"], sheets.pop(name))
+    _gather_accounts(sheets, specs)
     _tie_to_clients(sheets, id_header)
     for name in [name for name in sheets if name not in TABLES or name == "complaints"]:
         if reason := _useless(sheets[name], sheets.get("clients"), id_header):
@@ -56,6 +52,14 @@ def sort_sheets(
         if "transactions" not in sheets:
             _recognise(sheets, specs, "activity", lambda sheet: bool(event_header(sheet)))
     return sheets, unread
+
+
+def _gather_accounts(sheets: Sheets, specs: dict[str, TableSettings]) -> None:
+    _recognise(sheets, specs, "accounts", _holds_accounts)
+    if "accounts" in sheets and not (sheets["accounts"].spec.file or sheets["accounts"].spec.url):
+        for name in [name for name in sheets if name not in (*TABLES, "accounts") and "account" in name]:
+            if _holds_accounts(sheets[name]):
+                stack_accounts(sheets["accounts"], sheets.pop(name))
 
 
 def _recognise(sheets: Sheets, specs: dict[str, TableSettings], name: str, fits: Callable[[Sheet], bool]) -> None:
