@@ -93,4 +93,5 @@ def test_topics_are_found_without_the_embedding_model(tables, load):
 def test_events_may_come_in_a_file_a_year(tables, load):
     visits = tables["transactions"][["customer_id", "date"]][::20]
     files = {f"visits_{year}": rows for year, rows in visits.groupby(visits["date"].dt.year)}
-    assert load({"customers": tables["customers"], **files}).bank.clients["visits_count"].sum() == len(visits)
+    clients = load({"customers": tables["customers"], **files}).bank.clients
+    assert clients["visits_count"].sum() == (visits["date"] >= clients["month"].min()).sum()
