@@ -4,12 +4,12 @@ import re
 from typing import Any
 
 from assistant.planner.columns import levels_of, yes_values
-from assistant.planner.conditions import Conditions, among, number, plain
+from assistant.planner.conditions import Conditions, among, either, number, plain
 from assistant.planner.grammar import Node, symbols_of
 from assistant.planner.mentions import Marked, Mention
 from assistant.planner.request import Request, Unclear
 from assistant.planner.words import reply, word_file, word_set
-from tools.arguments import Filter, Group
+from tools.arguments import Condition, Filter, Group
 from tools.toolbox.what_if.arguments import Change
 
 Parts = dict[str, Any]
@@ -121,7 +121,7 @@ class Binder:
                 return Group(column=step) if step in ("day", "cohort") else Group(every=step)
             case ("groups", _, *tests, _):
                 groups = tuple(map(self.filter, tests[::2]))
-                return Group(groups=groups) if groups[1:] else Group(where=groups[0])
+                return self._between(groups) if groups[1:] else Group(where=groups[0])
             case ("banded", how, _, operand, *size, _):
                 return self._banded(how, operand, size)
             case Mention(kind="V"):
@@ -140,13 +140,20 @@ class Binder:
 
     def _between_values(self, first: Mention) -> Group:
         """The values of the same column that the question also names; with none, all the others together."""
-        own, count = self.conditions.sense(first), len(self.conditions.column(first).values)
-        others = [sense for m in self.skipped for sense in m.senses if sense.column == own.column and sense.values]
-        named = among(own.column, tuple(value for sense in (own, *others) for value in sense.values))
-        if count > 2 and not others:
-            return Group(where=(named,))
-        self.compared += (named,) if others and len(named.values) < count else ()
-        return Group(column=own.column)
+        own = self.conditions.sense(first)
+        senses = (own, *(sense for m in self.skipped for sense in m.senses if sense.column == own.column))
+        groups = tuple((among(own.column, (value,)),) for sense in senses for value in sense.values)
+        if len(self.conditions.column(first).values) == 2:
+            return Group(column=own.column)
+        return self._between(groups) if groups[len(own.values) :] else Group(where=(among(own.column, own.values),))
+
+    def _between(self, groups: tuple[Filter, ...]) -> Group:
+        """Groups that are single values of one column are a split by it."""
+        match either([*groups]):
+            case (Condition(op="in") as named,) if len(named.values) == len(groups):
+                self.compared += (named,)
+                return Group(column=named.column)
+        return Group(groups=groups)
 
 
 def _fraction(size: Mention) -> float:

@@ -44,13 +44,15 @@ class Candidate:
 
 def candidates(readings: list[Reading], question: Marked, context: Context) -> list[Candidate]:
     """The likeliest first. Plans that come to the same are one candidate."""
+    made = [(_candidate(reading, question, context), reading.symbols) for reading in readings]
+    sound = [new for new, plan in made if not new.is_about_rows or agrees(plan, question)]
+    # What fails the check leaves its share to the others, though not without limit.
+    left = max(1 - sum(new.probability for new, _ in made) + sum(new.probability for new in sound), 0.2)
     found: dict[object, Candidate] = {}
-    for reading in readings:
-        new = _candidate(reading, question, context)
-        if not new.is_about_rows or agrees(reading.symbols, question):
-            key = new.calls, new.reply, new.rivals and new.rivals[0], str(new.problem)
-            known = found.get(key, replace(new, probability=0))
-            found[key] = replace(known, probability=known.probability + new.probability)
+    for new in sound:
+        key = new.calls, new.reply, new.rivals and new.rivals[0], str(new.problem)
+        known = found.get(key, replace(new, probability=0))
+        found[key] = replace(known, probability=known.probability + new.probability / left)
     return sorted(found.values(), key=lambda candidate: -candidate.probability)
 
 

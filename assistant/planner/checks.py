@@ -5,25 +5,11 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from assistant.planner.grammar import Symbol
-from assistant.planner.mentions import Marked, Mention, Span
+from assistant.planner.mentions import Marked, Span
+from assistant.planner.words import word_file, word_set
 
-_NOT = r"(?<!no )(?<!not )"
-# Words before a number, and after it, that leave no doubt about its comparator.
-BEFORE = {
-    ">=": r"at least|>=|(?:no|not) (?:less|fewer|lower|younger) than|(?:than|above|over) or equal to",
-    "<=": r"at most|<=|(?:no|not) (?:more|greater|higher|older) than",
-    ">": rf"{_NOT}(?:(?:more|greater|higher|older) than|over|above|exceeding|exceeds|>)",
-    "<": rf"{_NOT}(?:(?:less|fewer|lower|younger) than|under|below|<)",
-}
-AFTER = {
-    ">=": r"\+|plus|(?:or|and) (?:more|over|above|older|higher|up)",
-    "<=": r"(?:or|and) (?:less|fewer|under|below|younger|lower)",
-}
 OPPOSITE = {">": "<=", "<=": ">", "<": ">=", ">=": "<"}
-NEGATING = re.compile(r"\b(?:no|never|without|w/o|exc|outside|skip|ignor|omit|drop|leav|apart|other|neither|\w+nt\b)")
-NEGATIONS = ("no", "non", "not", "without", "w/o", "excluding", "except", "outside")
-CONTRASTS = ("not", "by", "!=", "blank", "0", "set", "drop", "rest", "profile")
-COMPARATORS = (*OPPOSITE, "=", "!=")
+CONTRASTS = {"not", "by", "!=", "blank", "0", "set", "drop", "rest", "profile"}
 
 
 def agrees(plan: tuple[Symbol, ...], question: Marked) -> bool:
@@ -31,45 +17,37 @@ def agrees(plan: tuple[Symbol, ...], question: Marked) -> bool:
 
 
 def _disagreements(plan: tuple[Symbol, ...], question: Marked) -> Iterator[bool]:
+    may_be_negated = any(span.words in word_set("negating") | word_set("excluding") for span in question.spans)
+    for span, stated in _comparators(question):
+        planned = {before for before, symbol in pairwise(plan) if symbol == span.mention and before in (*OPPOSITE, "=")}
+        yield bool(planned) and planned.isdisjoint([stated, *([OPPOSITE[stated]] if may_be_negated else [])])
+    for before, span in pairwise(question.spans):
+        if before.words in word_set("negating") and span.mention in plan and span.mention and span.mention.kind in "FV":
+            yield CONTRASTS.isdisjoint(plan)
+    for first, between, second in zip(question.spans, question.spans[1:], question.spans[2:], strict=False):
+        if between.words == "or" and first.mention and first.mention.kind == "F":
+            yield (first.mention, "and", second.mention) in zip(plan, plan[1:], plan[2:], strict=False)
+
+
+def _comparators(question: Marked) -> Iterator[tuple[Span, str]]:
+    """The numbers that are said once, in words that leave no doubt about their comparator."""
     words = [span.words for span in question.spans]
-    is_negated = bool(NEGATING.search(" ".join(words)))
     for at, span in enumerate(question.spans):
-        if span.mention and span.mention.kind == "NUMBER" and (stated := _comparator(words, at)):
-            planned = {before for before, symbol in pairwise(plan) if symbol == span.mention and before in COMPARATORS}
-            yield bool(planned) and stated not in planned and not (is_negated and OPPOSITE[stated] in planned)
-            yield (
-                span.mention not in plan
-                and span.mention.unit in ("", "percent")
-                and words[at - 1] not in ("than", "over")
-            )
-        elif span.mention and span.mention.kind in "FV" and at and words[at - 1] in NEGATIONS:
-            yield span.mention in plan and not any(word in plan for word in CONTRASTS)
-    for first, between, second in zip(question.spans, words[1:], question.spans[2:], strict=False):
-        if between == "or" and first.mention and second.mention and first.mention.kind == second.mention.kind == "F":
-            yield any(plan[at : at + 3] == (first.mention, "and", second.mention) for at in range(len(plan)))
-    twice = [(one, other) for one, other in pairwise(plan) if isinstance(one, Mention) and one == other]
-    yield any(one.kind != "NUMBER" for one, _ in twice)
+        if (
+            span.mention
+            and span.mention.kind == "NUMBER"
+            and [s.mention for s in question.spans].count(span.mention) == 1
+        ):
+            around = " ".join(["", *words[max(at - 5, 0) : at], "@", *words[at + 1 : at + 5], ""])
+            stated = [op for op, pattern in word_file("words")["comparators"].items() if re.search(pattern, around)]
+            yield from ((span, op) for op in stated[:1])
 
 
-def _comparator(words: list[str], at: int) -> str | None:
-    before, after = " ".join(words[max(at - 5, 0) : at]), " ".join(words[at + 1 : at + 5])
-    if re.search(r"less than or equal to$", before):
-        return "<="
-    following = (
-        op for op, pattern in AFTER.items() if re.match(rf"(?:% |years )?(?:{pattern})(?! than| \d)(?: |$)", after)
-    )
-    return next(following, None) or next(
-        (op for op, pattern in BEFORE.items() if re.search(rf"(?:^| )(?:{pattern})$", before)), None
-    )
-
-
-def passed_over(plan: tuple[Symbol, ...], question: Marked, columns: set[str]) -> list[Span]:
-    """Sure mentions that the plan skips, although none of the `columns` that it uses is theirs."""
-    skipped = [mention for mention in question.mentions if mention not in plan]
-    return [
-        span
-        for span in map(question.span_of, skipped)
-        if span.mention and not span.weak and span.mention.kind != "NUMBER"
-        if columns.isdisjoint(sense.column for sense in span.mention.senses)
-        if not span.mention.text.startswith(("next", "this", "all"))
-    ]
+def passed_over(plan: tuple[Symbol, ...], question: Marked, columns: set[str]) -> Iterator[Span]:
+    """Compared numbers and sure mentions that the plan skips, unless one of the `columns` that it uses is theirs."""
+    compared = {span.mention for span, _ in _comparators(question)}
+    for mention in (mention for mention in question.mentions if mention not in plan):
+        is_sure = mention in compared if mention.kind == "NUMBER" else not question.span_of(mention).weak
+        is_used = any(sense.column in columns for sense in mention.senses)
+        if is_sure and not is_used and not mention.text.startswith(("next", "this", "all")):
+            yield question.span_of(mention)

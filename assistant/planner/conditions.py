@@ -152,6 +152,8 @@ def _at_level(column: ProfiledColumn, level: str) -> Condition:
 
 def _numeric(column: ProfiledColumn, op: Any, values: list[int | float]) -> Condition:
     """A column of bands passes whole bands, and none may be cut."""
+    if column.kind == "date" and min(values) < 1000:
+        raise Unclear(reply("which_date", title=column.title))
     if not (bands := ranges_of(column)):
         return Condition(column=column.name, op=op, values=tuple(map(str, values) if column.kind == "date" else values))
     if op == "!=":

@@ -76,13 +76,12 @@ def _replaced(last: Request, edit: Request) -> Request:
 
 
 def _widened(last: Request, edit: Request) -> Request:
-    """A value that is brought in is seen beside the others of its column."""
+    """A value that is set against the last one is seen beside it."""
+    rival = next((split.where for split in edit.by if _on_columns(last.where, tested_names(split.where))), ())
+    edit = edit.changed(where=rival, by=(Group(column=tested_names(rival)[0]),)) if rival else edit
     lists = {name: own for name, own in edit.stated.items() if isinstance(own, tuple)}
     wider = last.changed(**{name: tuple(dict.fromkeys(getattr(last, name) + own)) for name, own in lists.items()})
-    wider = wider.changed(where=pooled(wider.where))
-    if last.head in FIGURES and not wider.by and len(wider.where) < len(last.where + edit.where):
-        return wider.changed(by=(Group(column=tested_names(edit.where)[0]),))
-    return wider
+    return wider.changed(where=pooled(wider.where))
 
 
 def _on_columns(where: Filter, names: Collection[str]) -> Filter:
@@ -123,6 +122,9 @@ def _swapped(last: Request, what: Any, conditions: Conditions) -> Request:
         return last.changed(columns=(*last.columns[: last.head == "relate"], column.name))
     if column.kind == "number" and last.sort:
         return last.changed(sort=column.name)
+    match last.where[-1:]:
+        case (Condition(op=">" | ">=" | "<" | "<=") as test,) if column.kind == "number" and not last.by:
+            return last.changed(where=(*last.where[:-1], test.model_copy(update={"column": column.name})))
     if last.by or last.head in FIGURES:
         return last.changed(by=(*last.by[:-1], Group(column=column.name)))
     return last.changed(show=(column.name,))
@@ -139,11 +141,11 @@ def _with_number(last: Request, new: Mention, conditions: Conditions) -> Request
     cut = "top_percent" if last.top_percent else "top"
     options = [(getattr(last, cut), new.number, last.changed(**{cut: plain(new.number)}))] if getattr(last, cut) else []
     for at, test in enumerate(last.where):
-        match test:
-            case Condition(values=(old,)) if type(old) in (int, float) and test.column in conditions.catalog:
-                value = conditions.amount(new, conditions.catalog[test.column])
-                where = (*last.where[:at], test.model_copy(update={"values": (value,)}), *last.where[at + 1 :])
-                options.append((old, value, last.changed(where=where)))
+        if isinstance(test, Condition) and test.column in conditions.catalog:
+            value = conditions.amount(new, conditions.catalog[test.column])
+            for old in (old for old in test.values if type(old) in (int, float)):
+                moved = test.model_copy(update={"values": tuple(value if one == old else one for one in test.values)})
+                options.append((old, value, last.changed(where=(*last.where[:at], moved, *last.where[at + 1 :]))))
     if not options and last.head in FIGURES:
         raise Unclear(reply("not_in_last"))
     options.sort(key=lambda option: abs(math.asinh(option[0]) - math.asinh(option[1])))

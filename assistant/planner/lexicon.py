@@ -11,13 +11,13 @@ from assistant.planner.mentions import Sense
 from assistant.planner.reader import vocabulary
 from assistant.planner.tokens import tokenise
 from assistant.planner.words import stem, word_file, word_set
-from churn_engine.schema import Scalar
 from churn_engine.workspace.manifest import ProfiledColumn
 from tools.catalog import Catalog
 
-SYNONYM, MEANING, WEAK_MEANING, ALIAS = 0.8, 0.96, 0.8, 0.95
+SYNONYM, MEANING, WEAK_MEANING, ALIAS = 0.8, 0.96, 0.6, 0.95
 ROOT = 6
-YES_NO = ("yes", "no", "y", "n", "true", "false", "0", "1")
+HAVERS = ("holder", "owner", "user")  # as in "cardholder"
+YES_NO = ("yes", "no", "y", "n", "true", "false")
 # The reader knows the other scores, and their values, by heart.
 SCORES_WITH_OWN_VALUES = ("segment", "source_product", "destination")
 
@@ -57,9 +57,7 @@ lexicon_for = lru_cache(maxsize=64)(Lexicon)
 def _column_names(column: ProfiledColumn) -> Iterator[Name]:
     sense = Sense(column.name)
     if column.role in ("score", "month"):
-        yield from (
-            _fixed(sense, alias) for alias in column.aliases if not vocabulary().common.issuperset(_words(alias))
-        )
+        yield from (_fixed(sense, alias) for alias in column.aliases if {*_words(alias)} - vocabulary().common)
         return
     yield _fixed(sense, column.name)
     yield _fixed(sense, "".join(filter(str.isalnum, column.name.casefold())))
@@ -78,16 +76,11 @@ def _column_names(column: ProfiledColumn) -> Iterator[Name]:
 
 
 def _value_names(column: ProfiledColumn, catalog: Catalog) -> Iterator[Name]:
-    if (
-        column.role == "label"
-        or levels_of(column)
-        or (column.role == "score" and column.name not in SCORES_WITH_OWN_VALUES)
-    ):
-        return
+    is_known = column.role == "label" or (column.role == "score" and column.name not in SCORES_WITH_OWN_VALUES)
     # "No internet service" is said by the column of that name.
     echoes = {*YES_NO, *(f"no {other.title}" for other in catalog)}
-    for value in column.values:
-        if str(value).casefold() not in echoes and not _is_number(value) and (words := _words(str(value))):
+    for value in () if is_known or levels_of(column) else column.values:
+        if str(value).casefold() not in echoes and any(map(str.isalpha, str(value))) and (words := _words(str(value))):
             yield from _names_of_value(Sense(column.name, (value,)), words)
 
 
@@ -100,14 +93,8 @@ def _names_of_value(sense: Sense, words: tuple[str, ...]) -> Iterator[Name]:
         yield _fixed(sense, "".join(words), ALIAS)  # "healthcare" for Health Care
     if sense.column == "segment":
         yield _fixed(sense, f"segment {words[-1]}")
-    for section in ("values", "places"):
-        yield from (
-            _fixed(sense, other, ALIAS) for other in _groups(section).get(" ".join(_keys(text)), ()) if other[1:]
-        )
-
-
-def _is_number(value: Scalar) -> bool:
-    return str(value).replace(".", "").isdigit()
+    others = (other for section in ("values", "places") for other in _groups(section).get(" ".join(_keys(text)), ()))
+    yield from (_fixed(sense, other, ALIAS) for other in others if len(other) > 1)
 
 
 def _fixed(sense: Sense, text: str, worth: float = 1, *, opposite: bool = False) -> Name:
@@ -135,55 +122,38 @@ def _accepts(words: tuple[str, ...]) -> dict[str, tuple[str, float]]:
     accepts: dict[str, tuple[str, float]] = {}
     for word in words:
         key = _keys(word)[0]
-        for form in (word, *_long_forms(word), *_kin(word)):
+        for form in (word, *_kin(word)):
             accepts |= {stem(other): (key, SYNONYM) for other in (form, *_groups("synonyms").get(stem(form), ()))}
-        accepts |= {
-            stem(short): (key, 1) for short, long in word_file("words")["abbreviations"].items() if long == word
-        }
-        accepts |= {stem(word + ending): (key, 1) for ending in ("holder", "owner", "user")}
+        short = [short for short, long in word_file("words")["abbreviations"].items() if long == word]
+        accepts |= {stem(other): (key, 1) for other in (*short, *(word + ending for ending in HAVERS))}
     accepts.pop("no", None)
     accepts |= {stem(first + second): (stem(second), 1) for first, second in pairwise(words)}  # "voicemail"
     return accepts | {key: (key, 1) for key in _keys(" ".join(words))}
 
 
 @lru_cache(maxsize=4096)
-def _long_forms(word: str) -> list[str]:
-    """Known words that start with a short one, as "acquisition" does with "acq", or have it as their consonants."""
-    if not 3 <= len(word) <= 6 or not word.isalpha() or word in vocabulary().common:
-        return []
-
-    def fits(long: str) -> bool:
-        letters = iter(long)
-        return long.startswith(word) or (not {*word[1:]} & {*"aeiou"} and all(letter in letters for letter in word))
-
-    return [long for long in vocabulary().known if long[0] == word[0] and len(long) > len(word) + 1 and fits(long)]
-
-
-@lru_cache(maxsize=4096)
 def _kin(word: str) -> list[str]:
-    """Known words of the same root: "promoted" for "promotion"."""
-    own = stem(word)
-    others = ((other, stem(other)) for other in vocabulary().known if other[:ROOT] == word[:ROOT])
-    return [
-        other
-        for other, key in others
-        if min(len(key), len(own)) >= ROOT and (key.startswith(own) or own.startswith(key))
-    ]
+    """Known words of the same root ("promoted" for "promotion"), or that it is cut from ("acq", "pmt")."""
+    is_cut, own = 3 <= len(word) <= ROOT and word.isalpha() and not vocabulary().is_whole(word), stem(word)
+
+    def is_kin(other: str) -> bool:
+        letters, key = iter(other), stem(other)
+        if is_cut and len(other) > len(word) + 1:
+            return other.startswith(word) or all(letter in letters and letter not in "aeiou" for letter in word)
+        return min(len(key), len(own)) >= ROOT and (key.startswith(own) or own.startswith(key))
+
+    return [other for other in vocabulary().known if other[0] == word[0] and is_kin(other)]
 
 
 @lru_cache(maxsize=4096)
 def _parted(word: str) -> tuple[str, ...]:
     """The known words in a name that is run together, as "yearsatcurrenthome" is."""
-    known = vocabulary().common
-    if not 6 < len(word) <= 40 or word in known or vocabulary().is_word(word):
+    is_whole = vocabulary().is_whole
+    if not 6 < len(word) <= 40 or is_whole(word.removesuffix("s")):
         return (word,)
-    heads = (word[:at] for at in range(len(word) - 3, 1, -1))
-    options = (
-        (head, *_parted(word[len(head) :]))
-        for head in heads
-        if head in known and (len(head) > 2 or head in word_set("joints"))
-    )
-    return min((parts for parts in options if parts[-1] in known), key=len, default=(word,))
+    heads = [word[:at] for at in range(2, len(word) - 2)]
+    options = ((head, *_parted(word[len(head) :])) for head in heads if is_whole(head) or head in word_set("joints"))
+    return min((parts for parts in options if is_whole(parts[-1].removesuffix("s"))), key=len, default=(word,))
 
 
 @cache

@@ -14,6 +14,7 @@ from assistant.planner.mentions import Marked, Mention, Sense, Span, plain_spans
 from assistant.planner.periods import periods_in
 from assistant.planner.reader import vocabulary
 from assistant.planner.tokens import Token, plain_text, tokenise
+from assistant.planner.words import word_file, word_set
 from churn_engine.schema import Scalar
 from tools.catalog import Catalog
 from tools.database import quoted
@@ -21,7 +22,6 @@ from tools.view import View
 
 CODE = re.compile(r"[^\W_]+(?:[-_/.][^\W_]+)*")
 LOG_ID = re.compile(r"A(?!\d+$)[0-9a-f]{11}|E[0-9a-f]{8}\.\d+")
-ID_CUE = re.compile(r"(?i)(?:\b(?:client|customer|member|account|employee|user|record|id|no\.)|#)\s*[#:]?\s*$")
 NO_ID = re.compile(r"_|^\d{4}-[\dQqHh]|[a-z]{4}|^\d+[a-z]")
 ASKED = re.compile(r"\b(?:ask|log|question|answer|quer)", re.IGNORECASE)
 
@@ -56,9 +56,11 @@ def _outside(tokens: list[Token], spans: list[Span]) -> list[Token]:
 
 def _corrected(token: Token, lexicon: Lexicon) -> Token:
     word = token.word
+    if token.key not in lexicon.names and (full := word_file("words")["short_forms"].get(word)):
+        return replace(token, word=full)
     if len(word) < 4 or not word.isalpha() or token.key in lexicon.names or vocabulary().is_word(word):
         return token
-    for words in (sorted(lexicon.spelled), vocabulary().known):
+    for words in (sorted(lexicon.spelled), vocabulary().known if len(word) > 4 else []):
         if near := process.extractOne(word, words, scorer=OSA.distance, score_cutoff=1 + (len(word) > 10)):
             return replace(token, word=near[0])
     return token
@@ -111,8 +113,12 @@ def _ids(text: str, view: View) -> Iterator[Span]:
         code = match[0]
         if LOG_ID.fullmatch(code):
             yield Span("#", *match.span(), Mention("A", text=code))
-        elif client := _client(code, view, cued=bool(ID_CUE.search(text[: match.start()]))):
+        elif client := _client(code, view, cued=_is_cued(text[: match.start()])):
             yield Span("#", *match.span(), Mention("I", text=client))
+
+
+def _is_cued(before: str) -> bool:
+    return not word_set("before_an_id").isdisjoint(token.word for token in tokenise(before.rstrip(": "))[-1:])
 
 
 def _client(code: str, view: View, *, cued: bool) -> str | None:
@@ -121,6 +127,9 @@ def _client(code: str, view: View, *, cued: bool) -> str | None:
     is_quantity = len(tokenise(code)) == 1 or re.fullmatch(r"[\d.km]+-[\d.km]+|[qh]\d", code.lower())
     if not digits or (is_quantity and not cued and not (code.isdigit() and digits > 4 and not code.endswith("00"))):
         return None
+    if code.isdigit() and "source_row" in view.catalog:  # a table with no ids of its own is known by its rows
+        found = view.rows("SELECT client_id FROM clients WHERE source_row = ?", [float(code)]) if cued else []
+        return next((str(client) for (client,) in found), None)
     looks_like_one = digits >= (3 if cued else 7 if code.isdigit() else 4) and not NO_ID.search(code)
     return view.find_client(code) or (code if looks_like_one else None)
 

@@ -1,12 +1,13 @@
 """Where a question's words spell the table's columns and values."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from assistant.planner.lexicon import Lexicon, Name
+from assistant.planner.lexicon import HAVERS, Lexicon, Name
 from assistant.planner.reader import vocabulary
 from assistant.planner.tokens import Token
-from assistant.planner.words import generic_keys, stem, word_set
+from assistant.planner.words import generic_keys, word_set
 
 GENERIC_WEIGHT = 0.25
 SURE = 0.9  # a link that scores less is weak
@@ -27,7 +28,7 @@ class Match:
 
     @property
     def is_weak(self) -> bool:
-        return self.score < SURE or (not self.whole and all(token.word in vocabulary().everyday for token in self.hits))
+        return self.score < SURE or all(token.word in vocabulary().everyday for token in self.hits)
 
 
 def best_matches(tokens: Sequence[Token], text: str, lexicon: Lexicon) -> Iterator[list[Match]]:
@@ -41,15 +42,11 @@ def best_matches(tokens: Sequence[Token], text: str, lexicon: Lexicon) -> Iterat
     ]
     columns = [match for match in found if not match.name.sense.values]
     values = (_as_value(match, tokens, text, columns) for match in found if match.name.sense.values)
-    open_ones = sorted(
-        [*columns, *filter(None, values)], key=lambda match: (-len(match.hits) * match.score**2, match.start)
-    )
-    while open_ones:
-        best = open_ones[0]
-        yield [
-            match for match in open_ones if (match.start, match.end) == (best.start, best.end) and _rivals(match, best)
-        ]
-        open_ones = [match for match in open_ones if match.end <= best.start or match.start >= best.end]
+    left = sorted([*columns, *filter(None, values)], key=lambda match: -len(match.hits) * match.score**2)
+    while left:
+        best = left[0]
+        yield [match for match in left if (match.start, match.end) == (best.start, best.end) and _rivals(match, best)]
+        left = [match for match in left if match.end <= best.start or match.start >= best.end]
 
 
 def _rivals(match: Match, best: Match) -> bool:
@@ -65,9 +62,8 @@ def _fixed(name: Name, tokens: Sequence[Token], start: int) -> Match | None:
         if token.word in ("-", "(", ")", "/", "&", "."):
             continue
         # The stem of a short code may be another word's: "ar" is that of "are".
-        if token.key != name.keys[len(hits)] or (
-            len(word) < 3 and token.number is None and token.word.rstrip("s") != word.rstrip("s")
-        ):
+        is_other_code = len(word) < 3 and token.number is None and token.word not in (word, f"{word}s")
+        if token.key != name.keys[len(hits)] or is_other_code:
             return None
         hits.append(token)
         if len(hits) == len(name.keys):
@@ -80,11 +76,8 @@ def _loose(name: Name, tokens: Sequence[Token], start: int, keys: set[str]) -> M
     found = {name.accepts[token.key][0]: name.accepts[token.key][1] for token in hits}
     whole = found.keys() == {*name.keys}
     anywhere = {name.accepts[key][0] for key in keys & name.accepts.keys()}
-    if not hits or not (
-        (whole and min(found.values()) == 1)
-        or _is_enough(name, hits, anywhere)
-        or _is_cued(name, tokens, start, anywhere)
-    ):
+    is_exact = whole and min(found.values()) == 1
+    if not (hits and (is_exact or _is_enough(name, hits, anywhere) or _is_cued(name, tokens, start, anywhere))):
         return None
     total = _weight(set(name.keys))
     quality = sum(_weight({key}) * fit for key, fit in found.items()) / _weight(set(found))
@@ -103,8 +96,10 @@ def _is_enough(name: Name, hits: list[Token], anywhere: set[str]) -> bool:
     """Another form of one word says too little of a category or a flag: a bill is not paperless billing."""
     telling = [token for token in hits if _tells(token, name)]
     is_covered = {*name.keys} - generic_keys() <= anywhere
+    if name.sense.values:  # nor does the middle of a name: credit is not Eastmere Credit Union
+        return bool(telling) and (len(hits) > 1 or hits[0].word not in name.words[1:-1])
     is_spelled = any(_is_spelled_alike(token, name) and name.accepts[token.key][1] == 1 for token in telling)
-    return len(hits) > 2 or (bool(telling) and (name.counts or is_covered or is_spelled or bool(name.sense.values)))
+    return len(hits) > 2 or (bool(telling) and (name.counts or is_covered or is_spelled))
 
 
 def _is_cued(name: Name, tokens: Sequence[Token], start: int, anywhere: set[str]) -> bool:
@@ -112,13 +107,8 @@ def _is_cued(name: Name, tokens: Sequence[Token], start: int, anywhere: set[str]
     word, before, after = (tokens[at].word if 0 <= at < len(tokens) else "" for at in (start, start - 1, start + 1))
     if not name.counts:
         return before in word_set("splitting") and word == name.words[-1] and word not in word_set("clients")
-    is_a_time = stem(word) in ("day", "week", "month", "year") and before not in word_set("splitting")
-    return (
-        is_a_time
-        and after in (",", "and", "or", "vs", "versus")
-        and {*name.keys} - {"total"} <= anywhere
-        and len(name.keys) > 1
-    )
+    is_listed = after in (",", "and", "or", "vs", "versus") and before not in word_set("splitting")
+    return is_listed and word in ("day", "week") and {*name.keys} - {"total"} <= anywhere
 
 
 def _run(name: Name, tokens: Sequence[Token], start: int) -> tuple[list[Token], int]:
@@ -149,46 +139,34 @@ def _weight(keys: set[str]) -> float:
 
 def _as_value(match: Match, tokens: Sequence[Token], text: str, columns: list[Match]) -> Match | None:
     """A value that is also an everyday word counts only beside its column's name, or as the data spells it."""
-    (value,) = match.name.sense.values
-    if len(match.hits) == 1 and not _is_spelled_alike(match.hits[0], match.name):
-        return None
-    typed = text[match.hits[0].start : match.hits[-1].end]
-    gaps = [
-        max(other.start - match.end, match.start - other.end)
-        for other in columns
-        if other.name.sense.column == match.name.sense.column
-    ]
-    gap = min((gap for gap in gaps if gap >= 0), default=NEAR + 1)
+    first, last, value = match.hits[0], match.hits[-1], str(match.name.sense.values[0])
+    own = (other for other in columns if other.name.sense.column == match.name.sense.column)
+    gaps = (max(other.start - match.end, match.start - other.end) for other in own)
+    gap, typed = min((gap for gap in gaps if gap >= 0), default=NEAR + 1), text[first.start : last.end]
     match = replace(match, score=match.score + 0.03 * (gap <= NEAR) + 0.02 * (gap == 0))
-    capitals = not typed.islower() and not text.isupper() and (match.start > 0 or (typed.isupper() and len(typed) > 1))
-    spelled = capitals and typed != "I" and (typed == str(value) or typed.isupper())
-    words = [token.word for token in match.hits]
-    if any(token.number is not None for token in match.hits) and len(words) > 1:
-        compared = match.start > 0 and tokens[match.start - 1].word in word_set("comparing")
-        quantity = match.hits[0].number is not None and (compared or words[-1].endswith("s"))
-        return match if gap == 0 or not quantity or (gap <= NEAR and not compared) else None
-    if len(typed) == 1 and text[match.hits[0].end :][:1].isdigit():
+    if first is last and (not _is_spelled_alike(first, match.name) or re.match(r".\d", text[first.start :])):
         return None
-    plain = word_set("small") | vocabulary().everyday
-    if spelled or not all(
-        token.word in plain or token.key in generic_keys() or len(token.word) == 1 for token in match.hits
-    ):
+    if first.number is not None:  # "two years" is a contract only beside that word
+        is_compared = match.start > 0 and tokens[match.start - 1].word in word_set("comparing")
+        return match if gap == 0 or not (is_compared or (gap > NEAR and last.word.endswith("s"))) else None
+    has_capitals = typed.isupper() or (typed.istitle() and match.start > 0 and (typed == value or len(typed) > 4))
+    if (has_capitals and typed not in ("I", text) and not text.isupper()) or not all(map(_is_plain, match.hits)):
         return match
-    if len(words) == 1 and (words[0] in word_set("small") or len(words[0]) < 3):
-        beside = gap <= 1 and (len(words[0]) > 2 or words[0] not in word_set("small"))
-        return replace(match, score=min(match.score, SURE - TIE)) if beside else None
-    if gap <= 1 or (len(words) > 1 and match.name.fixed):
+    if first is last and first.word in word_set("small"):
+        return match if gap <= 1 and len(first.word) > 2 else None
+    if gap <= 1 or (first is not last and match.name.fixed):
         return match
-    return replace(match, score=0.7 * match.score) if gap <= NEAR or typed.casefold() in str(value).casefold() else None
+    is_possible = len(typed) > 2 and (gap <= NEAR or typed.casefold() in value.casefold())
+    return replace(match, score=0.7 * match.score) if is_possible else None
+
+
+def _is_plain(token: Token) -> bool:
+    is_everyday = token.word in word_set("small") or token.word in vocabulary().everyday
+    return is_everyday or token.key in generic_keys() or len(token.word) == 1
 
 
 def _is_spelled_alike(token: Token, name: Name) -> bool:
     """A shared stem is too little for a value of one word: a balance is not Balanced."""
-    forms = {
-        token.word,
-        token.word.removesuffix("s"),
-        token.word.removesuffix("es"),
-        f"{token.word}s",
-        token.word.replace("ies", "y"),
-    }
+    bare = re.sub(rf"(?:{'|'.join(HAVERS)})?s?$", "", token.word)
+    forms = {token.word, bare, bare.removesuffix("e"), f"{bare}s", re.sub("ie$", "y", bare)}
     return name.accepts[token.key][1] < 1 or token.number is not None or not forms.isdisjoint(name.words)

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from assistant.planner.context import end_of
 from assistant.planner.queries import leavers_apart, measures_of
 from assistant.planner.request import Request
 from assistant.planner.words import word_file
@@ -35,6 +36,8 @@ def own_arguments(request: Request, view: View) -> dict[str, Any]:
         case "fairness" | "drift":
             columns = tuple(dict.fromkeys([*request.split_columns, *tested_names(request.where)]))
             return {"columns": columns, "model": "outflow" if "outflow" in (request.of or "") else None}
+        case "campaign" if request.top_percent:
+            return {"where": (*request.where, end_of("churn_probability", request.top_percent, percent=True, top=True))}
         case "log" if request.periods:
             period = parse_period(request.periods[0], view.key.asked_on)
             return {"since": period.start, "until": period.end}

@@ -2,17 +2,23 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
+
+import pandas as pd
 
 from assistant.planner.tokens import tokenise
 from tools.query.periods import MONTHS
 
 _ORDINALS = {"first": 1, "1st": 1, "second": 2, "2nd": 2, "third": 3, "3rd": 3, "fourth": 4, "4th": 4}
-_MAY = r"may(?= 20)|(?<=\b(?:in|of|to|vs) )may|(?<=\b(?:for|and) )may|(?<=since )may"
+_MAY = r"may(?= 20)|(?<=\b(?:in|of|to|vs) )may|(?<=\b(?:for|and) )may(?! i| we)|(?<=since )may"
 _MONTH = "|".join(f"{name}|{name[:3]}" for name in MONTHS if name != "may") + f"|sept|{_MAY}"
 _YEAR = r"(?<![$€£\d,.#-])(?:199\d|200[1-9]|20[1-3]\d)(?![\w%+]|[,.]\d)"
 _PART = rf"(?:q[1-4]|h[12]|(?:{'|'.join(_ORDINALS)}) (?:quarter|half)|{_MONTH})\b"
 _NO_QUANTITY = "".join(f"(?<!{word} )" for word in ("than", "over", "under", "above", "below", "least", "top", "[<>=]"))
-_NAMED = rf"\d{{4}}-\d\d(?:-\d\d)?\b|{_YEAR}[- ]?[qh][1-4]\b|{_PART}(?:,? (?:of )?{_YEAR})?|{_NO_QUANTITY}{_YEAR}"
+_DAY = rf"(?:\d\d?(?:st|nd|rd|th)? (?:of )?(?:{_MONTH})|(?:{_MONTH}) \d\d?(?:st|nd|rd|th)?),? \d{{4}}"
+_NAMED = (
+    rf"{_DAY}|\d{{4}}-\d\d(?:-\d\d)?\b|{_YEAR}[- ]?[qh][1-4]\b|{_PART}(?:,? (?:of )?{_YEAR})?|{_NO_QUANTITY}{_YEAR}"
+)
 _UNIT = r"(?:day|week|month|quarter|year)"
 _RELATIVE = (
     rf"(?:last|past|previous|prior|latest|most recent|this|current|next|coming) (?:[\w-]+ )??(?:full )?{_UNIT}s?\b"
@@ -39,6 +45,9 @@ def _written(words: str) -> str:
     words = words.lower().removeprefix("most ")
     if re.fullmatch(_RELATIVE, words) or words.startswith("recent"):
         return _relative(words)
+    if re.fullmatch(_DAY, words):
+        with suppress(ValueError):
+            return str(pd.Timestamp(words).date())
     year, part = re.search(r"\d{4}", words), re.sub(r"\d{4}|\bof\b|[,-]", " ", words).split()
     if not part or part[0].isdigit():
         return words

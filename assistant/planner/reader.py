@@ -47,6 +47,10 @@ class Vocabulary:
         self.common = frozenset(self.known)
         self.everyday = frozenset(facts()["everyday"].split())
 
+    def is_whole(self, word: str) -> bool:
+        """Whether it is a usual word in full, and no short form or compound."""
+        return len(word) > 2 and word in self.common and len(_encoding().pieces(word)) == 1
+
     def is_word(self, word: str) -> bool:
         """Whether it is English, and so no typo."""
         forms = (word.removesuffix(ending) for ending in ("", "s", "ed", "ers", "ing", "ly"))

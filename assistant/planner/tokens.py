@@ -38,9 +38,9 @@ class Token:
 
 
 def plain_text(text: str) -> str:
-    return re.sub(
-        r"(?i)\bper cent\b", "percent", unicodedata.normalize("NFKC", text).replace("->", " to ").translate(_PLAINER)
-    ).strip()
+    for idiom, meaning in word_file("numbers")["idioms"].items():
+        text = re.sub(idiom, meaning, text, flags=re.IGNORECASE)
+    return unicodedata.normalize("NFKC", text).translate(_PLAINER).strip()
 
 
 def tokenise(text: str) -> list[Token]:

@@ -56,7 +56,7 @@ meanings:
   tenure:
     kinds: [number]
     names: [tenure, on book, with bank, with us, with company, as customer, as client, as member, account age, account length, relationship length,
-      subscription length, membership length, vintage, at company, at bank, in company, of service]
+      subscription length, membership length, vintage, at company, at bank, in company, of service, years member, months member]
     fillers: [in, months, years, days, customer, client, account, total]
   region:
     kinds: [category]

@@ -30,8 +30,8 @@ heads:
   briefing: {tool: briefing, says: What should I know today}
   calls: {tool: priority_list, says: Whom to call first, covers: [order]}
   reach: {tool: priority_list, says: What a call list would reach, sets: {reach: true}}
-  campaign: {tool: campaign_plan, says: Plan a campaign}
-  effect: {tool: campaign_result, says: Did the campaign work, covers: [order]}
+  campaign: {tool: campaign_plan, says: Plan a campaign, covers: [top_percent]}
+  effect: {tool: campaign_result, says: Did the campaign work, covers: [order, top, show]}
   advice: {tool: suggest_actions, says: What should we do}
   topics: {tool: feedback_topics, says: What clients complain about, covers: [order]}
   client: {tool: client_profile, says: Show the details}

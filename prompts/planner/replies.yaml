@@ -27,6 +27,7 @@ which_client: Which client do you mean? Give me their id.
 which_column: Of which column?
 which_group: Which group do you mean? Please name it.
 which_values: "{title} is recorded as {values}. Which do you mean?"
+which_date: "{title} holds dates. Which date, month or year do you mean?"
 which_change: What should {title} become?
 nothing_before: That builds on an earlier answer, and there is none here. Please ask the whole question.
 not_in_last: The last answer had nothing like that to change. Please ask the whole question.

@@ -13,9 +13,13 @@ abbreviations:
    tot: total, trans: transaction, trx: transaction, tx: transaction, txn: transaction, txns: transactions, util: utilization,
    vmail: voicemail, vol: volume, wk: week, wks: weeks, yr: year, yrs: years, od: overdraft, dd: direct debit, mtg: mortgage}
 
+# Short forms in questions.
+short_forms: {biz: business, accts: accounts, acct: account, bals: balances, ttl: total, mgrs: managers, fico: credit, sal: salary}
+before_an_id: "# id client customer member account employee user subscriber record row person applicant patient sample instance case"
+
 # Words of one line can stand for each other in a column's name.
 synonyms:
-  - charge, bill, fee, cost, price, pay, paid, spend, spent, revenue, dues, arpu, mrr, expenditure, invoice
+  - charge, bill, fee, cost, price, pay, paid, spend, spent, revenue, premium, dues, arpu, mrr, expenditure, invoice
   - payment, pay, paid
   - number, count
   - amount, value, volume, size, sum
@@ -114,7 +118,7 @@ opposites:
   near: far
   married: unmarried
   employed: unemployed, jobless
-  unemployed: employed, job, working
+  unemployed: employed
   auto: manual, manually
   default: repay, repaid, pay back, paid back, pay off, paid off
   dropout: completer, complete, completed, finish, finished
@@ -127,7 +131,7 @@ opposites:
 # Phrases of one line are the same value of a category.
 values:
   - female, f, woman, women, lady, ladies, girl, gal
-  - male, m, man, men, gentleman, gentlemen, gent, boy, bloke, guys, dudes, lad, fella, chap, fellow
+  - male, m, man, men, gentleman, gentlemen, gent, boy, bloke, guys, lad
   - mid, medium, middle, moderate, med
   - month to month, monthly, rolling, m2m, mtm, month by month
   - 1 year, annual, yearly, 12 month, 1 yr, annually
@@ -351,3 +355,12 @@ agreeing: yes yeah yep y sure ok okay right correct exactly that
 # For a tool that is reached by its examples: words that only frame an example, and words that narrow a question.
 framing: how what which who where does do show find client clients
 restricting: not no without except leavers left churned stayed current high low risk over under
+
+# What a plan is checked against. @ is a number, and the first comparator that fits is the one stated.
+comparators:
+  "<=": ' (at most|<=|(no|not) (more|greater|higher|older) than|less than or equal to) @| @( %| years)? (or|and) (less|fewer|under|below|younger|lower) (?!than|\d)'
+  ">=": ' (at least|>=|(no|not) (less|fewer|lower|younger) than|or equal to) @| @( %| years)? (\+|(or|and) (more|over|above|older|higher|up)) (?!than|\d)'
+  ">": ' ((more|greater|higher|older) than|over|above|exceeding|exceeds|>) @'
+  "<": ' ((less|fewer|lower|younger) than|under|below|<) @'
+negating: no non not without w/o excluding except outside
+excluding: never neither nobody none exclude skip skipping ignore ignoring omit drop remove out apart other minus dont isnt arent didnt doesnt
