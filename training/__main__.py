@@ -7,7 +7,7 @@ import click
 
 from training.corpus import BadLine, example, lines, vocabulary
 
-EPOCHS = 12
+EPOCHS = 14
 SEED = 0
 
 

@@ -16,7 +16,6 @@ HOLE = re.compile(r"<([a-z]+)(\d?)>")
 NOT_A_NOUN = re.compile(
     r"(?:er|est|ed|ly|ers|\b(?:old|young|new|long|rich|wealthy|poor|far|big|earns?|pays?|spends?|make))$"
 )
-CLAUSE = r"in|given|having|highest|lowest|sort|top|nth|at|per|show|running"
 FIGURES = ("churn", "retention", "count", "mean", "median", "sum", "min", "max", "stats", "std")
 TAKE_A_GROUP = (
     *FIGURES,
@@ -36,7 +35,7 @@ TAKE_A_GROUP = (
 def chosen(text: str, chance: Random) -> str:
     while CHOICE.search(text):
         text = CHOICE.sub(lambda match: chance.choice(match[1].split("|")), text)
-    return text
+    return re.sub(r":(?=\w\d+\])", "|", text)
 
 
 def nouns_of(lines: list[str]) -> dict[str, list[str]]:
@@ -62,7 +61,7 @@ class Composer:
 
     def line(self) -> str:
         makers = [self._framed, self._narrowed, self._split, self._dated, self._joined]
-        text, plan = self.chance.choices(makers, [4, 4, 1, 1, 2])[0]()
+        text, plan = self.chance.choices(makers, [6, 4, 1, 1, 2])[0]()
         return f"{text} => {plan}"
 
     def _base(self, heads: tuple[str, ...], without: str) -> tuple[str, str]:

@@ -3,12 +3,12 @@
 import re
 from typing import Any
 
-from assistant.planner.columns import levels_of, yes_values
+from assistant.planner.columns import levels_of, no_value, yes_values
 from assistant.planner.conditions import Conditions, among, either, number, plain
 from assistant.planner.grammar import Node, symbols_of
 from assistant.planner.mentions import Marked, Mention
 from assistant.planner.request import Request, Unclear
-from assistant.planner.words import reply, word_file, word_set
+from assistant.planner.words import reply, word_file
 from tools.arguments import Condition, Filter, Group
 from tools.toolbox.what_if.arguments import Change
 
@@ -31,6 +31,10 @@ class Binder:
         for clause in map(self._clause, part[1:]):
             parts["settings"] |= clause.pop("settings", {})
             parts |= {name: parts.get(name, ()) + own if type(own) is tuple else own for name, own in clause.items()}
+        if len({change.column for change in parts["changes"]}) < len(parts["changes"]):
+            raise Unclear(reply("unable"))
+        if parts["head"] == "log" and "at" in parts["settings"]:
+            parts["settings"]["sample_seed"] = parts["settings"].pop("at")
         return Request(**parts | {"where": parts["where"] + self.compared})
 
     def _clause(self, clause: Node) -> Parts:
@@ -42,7 +46,7 @@ class Binder:
             case ("by", _, *splits):
                 return {"by": tuple(dict.fromkeys(map(self._split, splits)))}
             case ("during", *words):
-                return {"periods": tuple(period.text or f"{period.number:g}" for period in words[1::2])}
+                return {"periods": tuple(map(_period, words[1::2]))}
             case ("set", _, *words):
                 return {"changes": (self._change(*words),)}
             case ("having", *words, op, size):
@@ -101,7 +105,7 @@ class Binder:
             case (_,) if len(yes_values(column)) == 1:
                 value = yes_values(column)[0]
             case ("not", Mention(kind="F")):
-                value = next((value for value in column.values if str(value).casefold() in word_set("none")), False)
+                value = no_value(column)
             case (_, str(level)) if column.kind == "category":
                 value = levels_of(column).get(level, level)
             case (_, "+" | "-" as sign, Mention(unit="percent", number=percent)):
@@ -154,6 +158,12 @@ class Binder:
                 self.compared += (named,)
                 return Group(column=named.column)
         return Group(groups=groups)
+
+
+def _period(when: Mention) -> str:
+    if not when.text and when.number < 1900:
+        raise Unclear(reply("unable"))
+    return when.text or f"{when.number:g}"
 
 
 def _fraction(size: Mention) -> float:

@@ -10,7 +10,7 @@ from assistant.planner.own_arguments import own_arguments
 from assistant.planner.queries import Call, leavers_apart, query_calls
 from assistant.planner.request import Request, Requests, Unclear
 from assistant.planner.words import heads, reply, word_file
-from tools.arguments import Arguments
+from tools.arguments import Arguments, Condition
 from tools.registry import all_tools, parse_arguments
 from tools.toolbox.query_clients.arguments import QueryClients
 from tools.view import View
@@ -68,6 +68,8 @@ def _calls(request: Request, view: View) -> Iterator[Call]:
 
 def _as_other_requests(request: Request, view: View) -> list[Request]:
     """For what several tools answer together, or another tool than the head's."""
+    if request.explained and any(split.every and not split.column for split in request.by):
+        return [request.without("explained")]  # how a figure has moved, month by month, is its trend
     if request.explained and not (view.manifest.has_history or request.periods):
         # Nothing can be seen to change in one table, so the figure comes with what sets its clients apart.
         group = (*request.where, *(part for split in request.by for part in split.where))
@@ -81,6 +83,11 @@ def _as_other_requests(request: Request, view: View) -> list[Request]:
         figures = [("count", ()), *([("churn", ())] if view.catalog.label else []), *(("mean", (n,)) for n in means)]
         described = [] if request.where or request.by else [Request(head="columns", show=request.show)]
         return [*(request.changed(head=head, columns=names, show=()) for head, names in figures), *described]
+    match request.where:
+        case (Condition(column="client_id", values=ids),) if request.head in ("advice", "whatif"):
+            return [request.changed(where=(), clients=ids)]
+    if request.head in ("client", "rule") and "".join(request.periods)[:4] not in ("", "this", "next"):
+        return [request.changed(head="history")]
     if request.head in ("churn", "retention") and any(split.column == "cohort" for split in request.by):
         return [request.changed(head="survival")]
     return [request.changed(head="list")] if request.head == "calls" and request.sort else []

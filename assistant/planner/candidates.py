@@ -22,6 +22,7 @@ from tools.registry import call_tool
 REFUSALS = ("act", "report", "offtopic", "unknown", "unable")
 SMALL_TALK = ("help", "hello", "thanks")
 MAX_RIVALS_ANSWERED = 3
+PASSING_OVER = 0.15  # the weight of a reading that leaves out a sure mention
 
 
 @dataclass(frozen=True)
@@ -45,9 +46,10 @@ class Candidate:
 def candidates(readings: list[Reading], question: Marked, context: Context) -> list[Candidate]:
     """The likeliest first. Plans that come to the same are one candidate."""
     made = [(_candidate(reading, question, context), reading.symbols) for reading in readings]
-    sound = [new for new, plan in made if not new.is_about_rows or agrees(plan, question)]
-    # What fails the check leaves its share to the others, though not without limit.
-    left = max(1 - sum(new.probability for new, _ in made) + sum(new.probability for new in sound), 0.2)
+    kept = [new for new, plan in made if not new.is_about_rows or agrees(plan, question)]
+    sound = [replace(new, probability=new.probability * PASSING_OVER) if new.unused else new for new in kept]
+    # What the check takes from some readings goes to the others, though not without limit.
+    left = max(1 - sum(new.probability for new, _ in made) + sum(new.probability for new in sound), PASSING_OVER)
     found: dict[object, Candidate] = {}
     for new in sound:
         key = new.calls, new.reply, new.rivals and new.rivals[0], str(new.problem)

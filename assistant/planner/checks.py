@@ -17,16 +17,21 @@ def agrees(plan: tuple[Symbol, ...], question: Marked) -> bool:
 
 
 def _disagreements(plan: tuple[Symbol, ...], question: Marked) -> Iterator[bool]:
-    may_be_negated = any(span.words in word_set("negating") | word_set("excluding") for span in question.spans)
+    words, pairs = [span.words for span in question.spans], [*pairwise(plan)]
     for span, stated in _comparators(question):
-        planned = {before for before, symbol in pairwise(plan) if symbol == span.mention and before in (*OPPOSITE, "=")}
-        yield bool(planned) and planned.isdisjoint([stated, *([OPPOSITE[stated]] if may_be_negated else [])])
+        at, planned = question.spans.index(span), {op for op in (*OPPOSITE, "=", "swap") if (op, span.mention) in pairs}
+        may_flip = not (word_set("negating") | word_set("excluding")).isdisjoint(words)
+        must_flip = "not" not in plan and not word_set("ruling_out").isdisjoint(words[max(at - 3, 0) : at])
+        fitting = {OPPOSITE[stated]} if must_flip else {stated, OPPOSITE[stated]} if may_flip else {stated}
+        yield bool(planned) and planned.isdisjoint(fitting)
     for before, span in pairwise(question.spans):
         if before.words in word_set("negating") and span.mention in plan and span.mention and span.mention.kind in "FV":
             yield CONTRASTS.isdisjoint(plan)
-    for first, between, second in zip(question.spans, question.spans[1:], question.spans[2:], strict=False):
-        if between.words == "or" and first.mention and first.mention.kind == "F":
-            yield (first.mention, "and", second.mention) in zip(plan, plan[1:], plan[2:], strict=False)
+    triples = [*zip(plan, plan[1:], plan[2:], strict=False)]
+    for first, between, second in zip(question.spans, words[1:], question.spans[2:], strict=False):
+        yield between == "or" and (first.mention, "and", second.mention) in triples
+    yield "either" in words and "and" in plan and "or" not in plan and "not" not in plan
+    yield any(one == other and op in OPPOSITE for one, op, other in triples)
 
 
 def _comparators(question: Marked) -> Iterator[tuple[Span, str]]:
@@ -44,10 +49,12 @@ def _comparators(question: Marked) -> Iterator[tuple[Span, str]]:
 
 
 def passed_over(plan: tuple[Symbol, ...], question: Marked, columns: set[str]) -> Iterator[Span]:
-    """Compared numbers and sure mentions that the plan skips, unless one of the `columns` that it uses is theirs."""
-    compared = {span.mention for span, _ in _comparators(question)}
+    """Sure mentions that the plan skips, unless they are of the `columns` that it uses; and a risk that it ignores."""
+    is_query = not word_set("queries").isdisjoint(plan)
     for mention in (mention for mention in question.mentions if mention not in plan):
-        is_sure = mention in compared if mention.kind == "NUMBER" else not question.span_of(mention).weak
+        is_sure = not question.span_of(mention).weak and (is_query or mention.kind != "NUMBER")
         is_used = any(sense.column in columns for sense in mention.senses)
         if is_sure and not is_used and not mention.text.startswith(("next", "this", "all")):
             yield question.span_of(mention)
+    if is_query and word_set("predictions").isdisjoint(plan):
+        yield from (span for span in question.spans if span.words in word_set("predicting"))

@@ -34,6 +34,12 @@ def yes_values(column: ProfiledColumn) -> tuple[Scalar, ...]:
     return others if len(others) < len(spelled) <= 6 else ()
 
 
+def no_value(column: ProfiledColumn) -> Scalar:
+    """What a category calls having none of it. A flag takes false."""
+    values = column.values if column.kind == "category" else ()
+    return next((value for value in values if str(value).casefold() in word_set("none")), False)
+
+
 def levels_of(column: ProfiledColumn) -> dict[str, Scalar]:
     """A category's values for low, mid and high, if it has no others."""
     words = {word: level for level, text in word_file("words")["levels"].items() for word in text.split()}

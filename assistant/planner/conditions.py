@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from itertools import product
 from typing import Any
 
-from assistant.planner.columns import in_own_unit, levels_of, ranges_of, time_unit, yes_values
+from assistant.planner.columns import in_own_unit, levels_of, no_value, ranges_of, time_unit, yes_values
 from assistant.planner.context import Context, end_of
 from assistant.planner.grammar import Node
 from assistant.planner.mentions import Mention, Sense
@@ -51,6 +51,7 @@ class Conditions:
 
     def __init__(self, context: Context, chosen: Mapping[Mention, Sense]) -> None:
         self.context, self.catalog, self.chosen = context, context.view.catalog, chosen
+        self._units: dict[str, str] = {}
 
     def sense(self, mention: Mention) -> Sense:
         if len(mention.senses) > 1 and mention not in self.chosen:
@@ -79,7 +80,9 @@ class Conditions:
         return ProfiledColumn(name=name, kind="number", role="input", title=name)
 
     def amount(self, symbol: str | Mention, column: ProfiledColumn) -> int | float:
-        return plain(in_own_unit(number(symbol).number, number(symbol).unit, column))
+        """In "at least two years but less than five", the second number takes the first's unit."""
+        unit = self._units[column.name] = number(symbol).unit or self._units.get(column.name, "")
+        return plain(in_own_unit(number(symbol).number, unit, column))
 
     def filter(self, test: Node) -> Filter:
         match test:
@@ -89,6 +92,8 @@ class Conditions:
                 return either([self.filter(test) for test in tests[::2]])
             case ("negated", _, ("compared", "voice", level)) if level != "blank":
                 return either([self.filter(("compared", "voice", "blank")), negated(self.filter(test[2]))])
+            case ("negated", _, ("holds", Mention(kind="F") as flag)) if no := no_value(self.column(flag)):
+                return (among(self.name(flag), (no,)),)
             case ("negated", _, inner):
                 return negated(self.filter(inner))
             case ("bracketed", _, inner, _):

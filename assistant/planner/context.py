@@ -39,9 +39,10 @@ class Context:
 
     @classmethod
     def of(cls, view: View, earlier: Sequence[Turn]) -> Self:
-        return cls(
-            view, tuple(step for turn in earlier for step in _steps(turn)), earlier[-1].answer_id if earlier else None
-        )
+        steps = tuple(step for turn in earlier for step in _steps(turn))
+        # What follows a question that was not understood must not build on the one before it.
+        is_lost = bool(earlier and earlier[-1].reading.get("gap"))
+        return cls(view, () if is_lost else steps, earlier[-1].answer_id if earlier else None)
 
     def after(self, request: Request, findings: Sequence[Finding]) -> Self:
         return replace(self, steps=(*self.steps, Step(request, findings)))

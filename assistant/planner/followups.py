@@ -35,6 +35,11 @@ def followed(edit: Request, part: Node, conditions: Conditions) -> Request:
                 last = _swapped(last, what, conditions)
             case ("switch", "rest"):
                 last = last.changed(where=(*last.where[:-1], *negated(last.where[-1:])))
+    match edit.by:
+        case (Group(column=str(name)),) if (
+            last.sort and name in conditions.catalog and not conditions.catalog[name].values
+        ):
+            edit = edit.changed(by=(), sort=name)  # after a ranking, "by balance" is another order
     last = last if edit.head == "same" else _under_head(last, edit)
     return _widened(last, edit) if "add" in part[1] else _replaced(last, edit)
 
@@ -54,7 +59,8 @@ def _under_head(last: Request, edit: Request) -> Request:
     if edit.head in STATISTICS:
         return kept.changed(columns=last.columns or ((last.sort,) if last.sort else ()))
     if edit.head == "share" and not edit.group and not last.by:
-        return kept.changed(group=last.where[-1:], where=last.where[:-1], columns=())
+        group = tuple(part for part in last.where if part not in edit.where) if edit.where else last.where[-1:]
+        return kept.changed(group=group, where=tuple(part for part in last.where if part not in group), columns=())
     # A churn rate comes with its counts, and keeps its groups in their order.
     return last if (last.head, edit.head) == ("churn", "count") and last.by else kept.without("columns")
 

@@ -59,7 +59,8 @@ def _months_back(request: Request, view: View) -> int | None:
         return None
     if request.periods[-1].endswith(("last month", "this month")):
         return 1
-    now, asked = (parse_period(text, view.manifest.as_of) for text in ("this month", request.periods[-1]))
+    last = request.periods[-1].replace("last year", "last 12 months")
+    now, asked = (parse_period(text, view.manifest.as_of) for text in ("this month", last))
     counts_its_first = len(request.periods) == 1 and not request.periods[0].startswith("since")
     return max(1, now.last - asked.first + counts_its_first)
 

@@ -16,9 +16,8 @@ _YEAR = r"(?<![$€£\d,.#-])(?:199\d|200[1-9]|20[1-3]\d)(?![\w%+]|[,.]\d)"
 _PART = rf"(?:q[1-4]|h[12]|(?:{'|'.join(_ORDINALS)}) (?:quarter|half)|{_MONTH})\b"
 _NO_QUANTITY = "".join(f"(?<!{word} )" for word in ("than", "over", "under", "above", "below", "least", "top", "[<>=]"))
 _DAY = rf"(?:\d\d?(?:st|nd|rd|th)? (?:of )?(?:{_MONTH})|(?:{_MONTH}) \d\d?(?:st|nd|rd|th)?),? \d{{4}}"
-_NAMED = (
-    rf"{_DAY}|\d{{4}}-\d\d(?:-\d\d)?\b|{_YEAR}[- ]?[qh][1-4]\b|{_PART}(?:,? (?:of )?{_YEAR})?|{_NO_QUANTITY}{_YEAR}"
-)
+_CODED = rf"\d{{4}}-\d\d(?:-\d\d)?\b|{_YEAR}[- ]?[qh][1-4]\b|(?<!than )(?<!over )\d+ months? ago"
+_NAMED = rf"{_DAY}|{_CODED}|{_PART}(?:,? (?:of )?{_YEAR})?|{_NO_QUANTITY}{_YEAR}"
 _UNIT = r"(?:day|week|month|quarter|year)"
 _RELATIVE = (
     rf"(?:last|past|previous|prior|latest|most recent|this|current|next|coming) (?:[\w-]+ )??(?:full )?{_UNIT}s?\b"
@@ -66,4 +65,6 @@ def _relative(words: str) -> str:
     which, counts = _ALIKE.get(first.word, first.word), [{"few": 3}.get(token.word, token.number) for token in between]
     if counts:
         return "" if None in counts else f"{which} {counts[0]:g} {unit.word.rstrip('s')}s"
-    return "last 12 months" if words == "past year" else f"{which} {'3 months' if unit.word == 'months' else unit.word}"
+    return {"past year": "last 12 months", "last months": "last 3 months"}.get(
+        words, f"{which} {unit.word.rstrip('s')}"
+    )

@@ -22,8 +22,7 @@ from tools.turns import Turn
 from tools.view import View
 
 MAX_SPANS = 120
-# How likely a reading must be to be answered; more, where it passes over a sure mention.
-SURE, SURE_OF_AN_ASIDE = 0.5, 0.9
+SURE = 0.55  # how likely a reading must be to be answered
 CLOSE = 0.3  # of the likeliest reading's probability
 OFFERED = 0.03
 
@@ -60,7 +59,7 @@ def _decided(found: list[Candidate], question: Marked, view: View) -> Plan | Cla
     if both := _both(*found[:2]):
         return _planned(both, view, reply("both"))
     options = [candidate.requests for candidate in found if candidate.calls and candidate.probability > OFFERED][:3]
-    if best.probability < (SURE_OF_AN_ASIDE if best.unused else SURE) and (options or best.calls):
+    if best.probability < SURE and (options or best.calls):
         return _asking(reply("which" if options[1:] else "unsure" if options else "unable"), options, view)
     if best.rivals:
         return _asking(reply("which_sense", words=question.typed(best.rivals[0])), best.rivals[1], view)
@@ -85,7 +84,7 @@ def _both(best: Candidate, second: Candidate | None = None) -> Requests:
     requests = (*best.requests, *(request for request in second.requests if request not in best.requests))
     is_close = second.probability > max(CLOSE * best.probability, SURE - best.probability)
     is_short = len(requests) <= 3 and sum(request.head in ("list", "calls") for request in requests) < 2
-    groups = {frozenset((*request.where, *request.group)) for request in requests}
+    groups = {frozenset((*one.where, *one.group, *one.periods, *one.changes)) for one in requests}
     return requests if is_close and is_short and len(groups) == 1 else ()
 
 

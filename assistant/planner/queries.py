@@ -46,6 +46,9 @@ def measures_of(request: Request, catalog: Catalog) -> tuple[Measure, ...]:
 
 def query_calls(request: Request, view: View) -> Iterator[Call]:
     request, catalog = _as_the_table_allows(request, view), view.catalog
+    is_circular = any(part in request.where for part in request.group)  # the share of a group that is in it
+    if is_circular or request.changes or request.settings.keys() - {"percent"}:
+        raise Unclear(reply("unable"))
     if trend := _trend(request, catalog):
         yield "portfolio_trend", trend
         return

@@ -363,4 +363,12 @@ comparators:
   ">": ' ((more|greater|higher|older) than|over|above|exceeding|exceeds|>) @'
   "<": ' ((less|fewer|lower|younger) than|under|below|<) @'
 negating: no non not without w/o excluding except outside
+ruling_out: nobody skip skipping ignore ignoring exclude excluding except omit
+# Heads under which a number that is left out may well be a condition.
+queries: churn retention count share mean median sum min max list calls whatif
+# Words for a prediction, and the parts of a plan that can stand for one.
+predicting: risk risky riskiest predicted
+predictions: >-
+  risk tier flagged outflow_risk expected_outflow predicted_amount destination source behavioural media strategic churn retention
+  calls whatif same those
 excluding: never neither nobody none exclude skip skipping ignore ignoring omit drop remove out apart other minus dont isnt arent didnt doesnt

@@ -8,7 +8,7 @@ import yaml
 
 from assistant.assistant import Assistant
 from assistant.plan import Clarify, Plan
-from assistant.planner.planner import example_questions
+from assistant.planner.examples import example_questions
 from tools.arguments import AnyOf
 from tools.caller import Caller
 from tools.view import View
@@ -21,7 +21,7 @@ def where_text(where):
         if isinstance(part, AnyOf):
             return f"({' | '.join(map(where_text, part.any_of))})"
         op = f" {part.op} " if part.op[0].isalpha() else part.op
-        return f"{part.column}{op}{','.join(map(str, part.values))}".strip()
+        return f"{part.column}{op}{part.other_column or ','.join(map(str, part.values))}".strip()
 
     return " & ".join(map(text, where))
 
@@ -32,14 +32,18 @@ def measure_text(measure):
 
 
 def group_text(group):
-    return group.column + "~" * (group.bands is not None) if group.column else f"[{where_text(group.where)}]"
+    if tests := group.groups or (group.where and [group.where]):
+        return f"[{' vs '.join(map(where_text, tests))}]"
+    return "/".join(str(part) for part in (group.column, group.every, group.quantiles, *group.periods) if part)
 
 
 FIELDS = {
     "where": lambda where: f"where {where_text(where)}",
     "measure": measure_text,
+    "group": lambda group: f"group {where_text(group) if isinstance(group, tuple) else group_text(group)}",
+    "having": lambda tests: " ".join(f"having {measure_text(test.measure)}{test.op}{test.value:g}" for test in tests),
     "group_by": lambda groups: f"by {','.join(map(group_text, groups))}",
-    "sort": lambda sort: f"sort {sort.column or ''}{'-' if sort.descending else '+'}",
+    "sort": lambda sort: f"sort {sort.column or ''}{'-' if sort.descending else '+'}" + f" per {sort.per}" * bool(sort.per),
     "changes": lambda changes: " ".join(f"{change.column} {change.op} {change.value}" for change in changes),
     "columns": lambda columns: f"columns={','.join(columns)}",
 }

@@ -123,6 +123,8 @@ def _parsed(text: str, as_of: datetime.date) -> Period | None:
 
 def _single(text: str, as_of: datetime.date) -> Period | None:
     now = month_number(as_of)
+    if ago := re.fullmatch(r"(\d{1,4}) months? ago", text):
+        return Period.around(now - int(ago[1]), 1)
     match = re.fullmatch(r"(this|latest|last|previous) (?:(\d{1,4}) )?(month|quarter|year)s?", text)
     if match is None:
         return _named(text, now)
