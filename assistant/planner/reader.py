@@ -54,7 +54,7 @@ class Vocabulary:
     def is_word(self, word: str) -> bool:
         """Whether it is English, and so no typo."""
         forms = (word.removesuffix(ending) for ending in ("", "s", "ed", "er", "est", "ers", "ing", "ly"))
-        return word in self.common or any(len(form) > 3 and len(_encoding().pieces(form)) == 1 for form in forms)
+        return word in self.everyday or any(len(form) > 3 and len(_encoding().pieces(form)) == 1 for form in forms)
 
 
 vocabulary = cache(Vocabulary)

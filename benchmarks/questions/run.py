@@ -1,24 +1,24 @@
-"""Puts the model-written question sets to today's planner: `python benchmarks/questions/run.py [ROUND ...]`.
-
-Every set has guided fixes since its first try, so these scores are not those of unseen questions.
-"""
+"""Scores question sets through the command line: `python benchmarks/questions/run.py [SET ...]`."""
 
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
+from collections import Counter
 from pathlib import Path
 
-from cards_and_gym import cards, gym
-from insurance_and_savers import insurance, savers
-from loans_and_clinic import clinic, loans
+from banks import cards, savers
+from other_trades import mobile, shoppers, staff
 
 HERE = Path(__file__).absolute().parent
 SHARED = Path(os.environ.get("CHURN_ASSISTANT_SHARED", "../shared")).absolute()
+SETS = {path.stem: path for path in [SHARED / "questions/open.jsonl", *sorted(HERE.glob("*.jsonl"))]}
 PUBLIC = {"bank": "Churn_Modelling.csv", "telco": "WA_Fn-UseC_-Telco-Customer-Churn.csv"}
-MADE_UP = {make.__name__: make for make in (cards, gym, insurance, savers, loans, clinic)}
-TARGETS = {"loans": ["--target", "default"], "clinic": ["--target", "dropout"]}
+MADE_UP = {make.__name__: make for make in (cards, savers, staff, shoppers, mobile)}
+# The judge knows the current clients of the other tables.
+CURRENT = {"savers": "closed = 0", "staff": "Attrition = 'No'"}
 # The judge calls `churn-assistant`, which sits beside this Python.
 ENVIRONMENT = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
 
@@ -29,21 +29,32 @@ def build_command(table: str, folder: Path) -> list[str]:
     if table in PUBLIC:
         return ["build", str(SHARED / "data" / "churn" / PUBLIC[table])]
     MADE_UP[table]().to_csv(folder / f"{table}.csv", index=False)
-    return ["build", str(folder / f"{table}.csv"), *TARGETS.get(table, [])]
+    return ["build", str(folder / f"{table}.csv")]
 
 
-def score(questions: Path, folder: Path) -> str:
-    table = json.loads(questions.read_text(encoding="utf-8").splitlines()[0])["data"]
+def missed(questions: Path, table: str, folder: Path) -> list[str]:
+    """The judge's verdict on each question about the table that was not answered rightly."""
     workspace = ["--workspace", str(folder / table)]
     if not (folder / table).exists():
         build = [sys.executable, "-m", "assistant", *build_command(table, folder), *workspace]
         subprocess.run(build, check=True, capture_output=True)
-    judge = [sys.executable, str(SHARED / "questions" / "check.py"), str(questions), "--data", table, *workspace]
-    return subprocess.run(judge, check=True, capture_output=True, text=True, env=ENVIRONMENT).stdout.strip()
+    judge = [sys.executable, str(SHARED / "questions" / "check.py"), str(questions), "--data", table, "--show"]
+    judge += [*workspace, "--current", CURRENT.get(table, "")]
+    printed = subprocess.run(judge, check=True, capture_output=True, text=True, env=ENVIRONMENT).stdout
+    return re.findall(r"^(abstained|wrong) ", printed, re.MULTILINE)
+
+
+def score(name: str, folder: Path) -> Counter[str]:
+    tables = Counter(json.loads(line)["data"] for line in SETS[name].read_text(encoding="utf-8").splitlines())
+    verdicts = Counter(verdict for table in tables for verdict in missed(SETS[name], table, folder))
+    return verdicts + Counter(right=tables.total() - verdicts.total())
 
 
 if __name__ == "__main__":
-    rounds = sys.argv[1:] or sorted((path.stem.removeprefix("round") for path in HERE.glob("round*.jsonl")), key=int)
     with tempfile.TemporaryDirectory() as scratch:
-        for number in rounds:
-            print(f"round {number}, {score(HERE / f'round{number}.jsonl', Path(scratch))}", flush=True)
+        for name in sys.argv[1:] or SETS:
+            counts = score(name, Path(scratch))
+            shares = (
+                f"{counts[verdict] / counts.total():.1%} {verdict}" for verdict in ("right", "abstained", "wrong")
+            )
+            print(f"{name}: {counts.total()} questions, {', '.join(shares)}", flush=True)

@@ -70,6 +70,7 @@ built_in:
   expected_outflow: [expected_outflow, "money moving to other institutions, which needs transactions"]
   source: [source_product, "the products that money leaves, which needs transactions"]
   destination: [destination, "where money goes, which needs transactions"]
+  sent: [external_outflow, "money sent to other institutions, which needs transactions"]
   literacy: [literacy_score, "financial literacy, which needs a survey"]
   voice: [voice_emotion, "how clients sounded, which needs calls"]
   behavioural: [p_behavioral, a behavioural agent]

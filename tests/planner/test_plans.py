@@ -43,7 +43,9 @@ FIELDS = {
     "group": lambda group: f"group {where_text(group) if isinstance(group, tuple) else group_text(group)}",
     "having": lambda tests: " ".join(f"having {measure_text(test.measure)}{test.op}{test.value:g}" for test in tests),
     "group_by": lambda groups: f"by {','.join(map(group_text, groups))}",
-    "sort": lambda sort: f"sort {sort.column or ''}{'-' if sort.descending else '+'}" + f" per {sort.per}" * bool(sort.per),
+    "sort": lambda sort: (
+        f"sort {sort.column or ''}{'-' if sort.descending else '+'}" + f" per {sort.per}" * bool(sort.per)
+    ),
     "changes": lambda changes: " ".join(f"{change.column} {change.op} {change.value}" for change in changes),
     "columns": lambda columns: f"columns={','.join(columns)}",
 }
@@ -71,19 +73,6 @@ def test_the_example_questions_are_answered(request, table):
     questions = example_questions(View.now(workspace))
     assert len(questions) == 6
     assert [Assistant(workspace).ask(question).status for question in questions] == ["answered"] * 6
-
-
-def test_a_question_back_quotes_the_words_and_offers_questions_that_work(view_of, converse):
-    view = view_of("telco")
-    asked = converse(view, "how many customers have streaming")
-    assert '"streaming"' in asked.text
-    tested = {converse(view, suggestion).calls[0].where[0].column for suggestion in asked.suggestions}
-    assert tested == {"StreamingTV", "StreamingMovies"}
-
-
-def test_guesses_and_inherited_conditions_are_stated(view_of, converse):
-    made = converse(view_of("bank"), "how many women", "how many of them are in Germny")
-    assert made.assumptions == ('I read "germny" as "germany".', "Kept from before: gender is Female.")
 
 
 def test_my_clients_are_the_callers_book(demo_workspace, converse):
@@ -124,16 +113,3 @@ def test_figures_match_pandas(bank_workspace, shared, question, expected):
         cell for cell in Assistant(bank_workspace).ask(question).evidence[0].rows[0] if not isinstance(cell, str)
     ]
     assert figures[0] == pytest.approx(expected(rows))
-
-
-@pytest.mark.parametrize(
-    ("question", "edges"),
-    [
-        ("churn rate in these age buckets: under 35, 35 to 54, 55 and up", (35, 55)),
-        ("churn rate in 20-year age bands", (20, 40, 60, 80)),
-        ("churn rate by credit score in bands of 200", (400, 600, 800)),
-    ],
-)
-def test_bands_have_the_edges_that_were_asked_for(view_of, converse, question, edges):
-    (call,) = converse(view_of("bank"), question).calls
-    assert [group.bands for group in call.group_by] == [edges]

@@ -18,7 +18,6 @@ RUNS = {
     "benchmarks/crowd.py 300 2": "2 people: ",
     "benchmarks/features.py 2000": "DuckDB, with a range join",
     "benchmarks/paper_size.py 300": "features; PR-AUC",
-    "benchmarks/questions/run.py 13": "round 13, ",
     "benchmarks/reading.py 300 100": "transactions.csv, ",
     "benchmarks/scale.py . 0.1": "compare (load",
     "benchmarks/simulated_bank.py 100": "with no earlier outflow",
@@ -30,7 +29,7 @@ RUNS = {
     "examples/literacy_survey.py": "RidgeCV",
 }
 NEED_THE_PEERS = {"benchmarks/automl.py", "benchmarks/first_page.py"}
-TESTED_IN_FULL = {"examples/berka.py"}
+TESTED_IN_FULL = {"benchmarks/questions/run.py", "examples/berka.py"}
 
 
 @pytest.fixture(scope="module")

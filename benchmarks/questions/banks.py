@@ -1,4 +1,4 @@
-"""Two seeded, made-up customer tables for the held-out questions. No row is a real person."""
+"""Two seeded, made-up banks for the question sets. No row is a real person."""
 
 import numpy as np
 import pandas as pd
@@ -58,50 +58,60 @@ def cards() -> pd.DataFrame:
     return table
 
 
-def gym() -> pd.DataFrame:
-    """2,000 gym members, with ids from 1, snake_case columns and a TRUE/FALSE label."""
-    rng, n = np.random.default_rng(5), 2000
-    age = (18 + rng.gamma(3, 6, n)).clip(18, 79).astype(int)
-    plan = rng.choice(3, n, p=[0.45, 0.35, 0.2])
-    contract = rng.choice(3, n, p=[0.5, 0.2, 0.3])
-    country = rng.choice(6, n, p=[0.24, 0.2, 0.16, 0.15, 0.13, 0.12])
-    tenure = (1 + rng.exponential(18, n)).clip(1, 96).astype(int)
-    visits = rng.gamma(2.5, 0.85, n).clip(0, 7).round(1)
-    away = rng.exponential(28 / (visits + 0.4)).clip(0, 180).astype(int)
-    distance = rng.lognormal(1.2, 0.75, n).clip(0.2, 40).round(1)
-    trainer = rng.random(n) < 0.12 + 0.12 * plan
-    late = rng.poisson(0.55, n)
-    fee = (np.array([25, 42, 68])[plan] - 2.5 * contract + rng.normal(0, 3, n)).round(2)
-    cancelled = _happens(
+def _draw(rng: np.random.Generator, shares: dict[str, float], rows: int) -> np.ndarray:
+    return rng.choice(list(shares), size=rows, p=list(shares.values()))
+
+
+def _outcome(rng: np.random.Generator, log_odds: np.ndarray) -> np.ndarray:
+    noisy = log_odds + rng.normal(0, 0.5, len(log_odds))
+    return rng.random(len(noisy)) < 1 / (1 + np.exp(-noisy))
+
+
+def _with_blanks(rng: np.random.Generator, values: np.ndarray, share: float) -> pd.Series:
+    return pd.Series(values).round().astype("Int64").mask(rng.random(len(values)) < share)
+
+
+def savers() -> pd.DataFrame:
+    """2,500 credit-union members, with terse headers and the 0/1 label `closed`."""
+    rng = np.random.default_rng(6106)
+    rows = 2500
+    age = rng.normal(46, 16, rows).clip(18, 90).astype(int)
+    years = np.minimum(rng.gamma(2, 5, rows).astype(int), age - 18)
+    products = 1 + rng.binomial(5, 0.27, rows)
+    deposits = rng.lognormal(9.5, 1.2, rows).round(2)
+    direct_deposit = rng.binomial(1, 0.55, rows)
+    app = rng.binomial(1, np.where(age < 50, 0.75, 0.4))
+    transactions = rng.poisson(rng.gamma(3, 7 + 5 * direct_deposit))
+    bounced = rng.poisson(0.4, rows)
+    province = _draw(rng, {"ON": 0.3, "BC": 0.2, "AB": 0.17, "QC": 0.15, "MB": 0.1, "NS": 0.08}, rows)
+    closed = _outcome(
         rng,
-        -0.2
-        - 0.55 * visits
-        + 0.025 * away
-        + 0.08 * distance
-        - 0.025 * tenure
-        + 1.1 * (contract == 0)
-        - 0.9 * trainer
-        + 0.45 * late
-        - 0.02 * (age - 35)
-        + 0.4 * (country == 1),
+        0.3
+        - 0.45 * products
+        - 0.05 * years
+        - 0.8 * direct_deposit
+        - 0.3 * app
+        - 0.015 * transactions
+        - 0.3 * (np.log(deposits) - 9.5)
+        + 0.6 * bounced
+        + 0.5 * (province == "AB"),
     )
     return pd.DataFrame(
         {
-            "member_id": np.arange(1, n + 1),
+            "acct_no": 510001 + np.arange(rows),
             "age": age,
-            "gender": rng.choice(["female", "male"], n),
-            "country": np.array(["Germany", "Poland", "Netherlands", "Portugal", "Sweden", "Turkey"])[country],
-            "plan": np.array(["basic", "standard", "premium"])[plan],
-            "contract_type": np.array(["monthly", "quarterly", "annual"])[contract],
-            "monthly_fee": fee,
-            "tenure_months": tenure,
-            "visits_per_week": visits,
-            "days_since_last_visit": away,
-            "distance_km": distance,
-            "has_personal_trainer": np.where(trainer, "TRUE", "FALSE"),
-            "uses_app": np.where(rng.random(n) < 0.6, "TRUE", "FALSE"),
-            "late_payments": late,
-            "signup_channel": rng.choice(["online", "walk_in", "referral", "corporate"], n, p=[0.4, 0.27, 0.2, 0.13]),
-            "cancelled": np.where(cancelled, "TRUE", "FALSE"),
+            "sex": _draw(rng, {"F": 0.51, "M": 0.49}, rows),
+            "home_prov": province,
+            "acct_type": _draw(rng, {"personal": 0.62, "joint": 0.26, "business": 0.12}, rows),
+            "yrs_member": years,
+            "n_prod": products,
+            "dep_bal": deposits,
+            "loan_bal": (rng.lognormal(9.8, 0.9, rows) * rng.binomial(1, 0.4, rows)).round(2),
+            "cr_score": _with_blanks(rng, (rng.normal(715, 70, rows) - 25 * bounced).clip(300, 900), 0.025),
+            "dir_dep": direct_deposit,
+            "mob_app": app,
+            "n_txn": transactions,
+            "nsf_cnt": bounced,
+            "closed": closed.astype(int),
         }
     )
