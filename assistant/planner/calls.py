@@ -27,6 +27,11 @@ def calls_for(requests: Requests, view: View) -> tuple[Arguments, ...]:
     return tuple(dict.fromkeys(calls))
 
 
+def needs_client(tool: str) -> bool:
+    fields = all_tools()[tool].arguments.model_fields
+    return any(fields[name].is_required() for name in fields.keys() & {"client_id", "client_ids"})
+
+
 def _joined(first: Arguments, second: Arguments) -> list[Arguments]:
     """Figures for the same clients and groups share a table."""
     if isinstance(first, QueryClients) and isinstance(second, QueryClients) and first.measures:
@@ -96,7 +101,7 @@ def _as_other_requests(request: Request, view: View) -> list[Request]:
 def _by_usual_names(tool: str, request: Request, own: dict[str, object], view: View) -> Iterator[Call]:
     """Gives each part of the request to the argument of its usual name, or calls the tool for each client or group."""
     fields, arguments = all_tools()[tool].arguments.model_fields, {}
-    if not request.clients and any(fields[name].is_required() for name in fields.keys() & {"client_id", "client_ids"}):
+    if not request.clients and needs_client(tool):
         raise WhichClient(reply("which_client"))
     for part in request.stated.keys() - {"head", "settings"}:
         fitting = [(name, value) for name, value in _usual_names(request, part).items() if name in fields]

@@ -104,6 +104,9 @@ def _bound(plan: Node, question: Marked, context: Context, chosen: Mapping[Menti
             context = context.after(requests[-1], [found for call in calls for found in call_tool(context.view, call)])
         conditions = Conditions(context, chosen)
         request = asked_why(part, context) or Binder(question, conditions, plan).request(part)
-        if request.head not in SMALL_TALK:
+        # In "why did it rise last quarter, and where?" the first answer holds the second.
+        is_rich = request.explained or request.head in ("campaign", "effect")
+        is_held = is_rich and any(earlier.changed(**request.stated) == earlier for earlier in requests)
+        if request.head not in SMALL_TALK and not is_held:
             requests += (followed(request, part, conditions) if part[1][0] == "same" else request,)
     return requests

@@ -15,13 +15,14 @@ from assistant.planner.replying import chosen, completed
 from assistant.planner.request import Requests, Unclear, Understanding
 from assistant.planner.restating import parts_of, restated
 from assistant.planner.taught import lesson_for
+from assistant.planner.tokens import tokenise
 from assistant.planner.words import reply
 from churn_engine.errors import UserError
 from churn_engine.wording import listed
 from tools.turns import Turn
 from tools.view import View
 
-MAX_SPANS = 120
+MAX_TOKENS = 120
 SURE = 0.55  # how likely a reading must be to be answered
 CLOSE = 0.3  # of the likeliest reading's probability
 OFFERED = 0.03
@@ -32,6 +33,8 @@ def plan(question: str, view: View, earlier: Sequence[Turn]) -> Plan | Clarify |
     try:
         if requests := chosen(question, view, earlier):
             return _planned(requests, view)
+        if len(tokenise(question)) > MAX_TOKENS:
+            return Clarify(reply("too_long"))
         return _read(completed(link(question, view), view, earlier), Context.of(view, earlier))
     except Unclear as unclear:
         return Clarify(str(unclear))
@@ -40,9 +43,7 @@ def plan(question: str, view: View, earlier: Sequence[Turn]) -> Plan | Clarify |
 
 
 def _read(question: Marked, context: Context) -> Plan | Clarify | Decline:
-    if len(question.spans) > MAX_SPANS:
-        return Clarify(reply("too_long"))
-    lesson = lesson_for(question, context.view)
+    lesson = lesson_for(question, context)
     question = lesson.rest if lesson else question
     readings, lacking = read(question)
     found = candidates(readings, question, context) or [Candidate(1, reply="unable")]

@@ -43,7 +43,7 @@ class Request(Strict):
     @property
     def stated(self) -> dict[str, Any]:
         """The parts that are not at their defaults."""
-        return {name: value for name, value in self if value != type(self).model_fields[name].default}
+        return {name: value for name, value in vars(self).items() if value != DEFAULTS[name]}
 
     @property
     def split_columns(self) -> tuple[str, ...]:
@@ -62,9 +62,10 @@ class Request(Strict):
         return self.model_copy(update=parts)
 
     def without(self, *names: str) -> Self:
-        return self.changed(**{name: type(self).model_fields[name].default for name in names})
+        return self.changed(**{name: DEFAULTS[name] for name in names})
 
 
+DEFAULTS = {name: field.default for name, field in Request.model_fields.items()}
 Requests = tuple[Request, ...]
 
 

@@ -49,7 +49,7 @@ def _pieces(request: Request, catalog: Catalog) -> Iterator[tuple[str, int, str]
         words = filter_words((test,), catalog)
         yield "where", at, f"{'and' if at else 'where'} {f'({words})' if isinstance(test, AnyOf) else words}"
     for name, form in word_file("heads")["said"].items():
-        if value := request.stated.get(name):
+        if value := getattr(request, name):
             yield name, 0, form.format(_value(name, value, request, catalog)).replace("in since", "since")
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from assistant.planner.calls import needs_client
 from assistant.planner.candidates import Candidate
 from assistant.planner.context import Context
 from assistant.planner.linking import link
@@ -10,7 +11,6 @@ from assistant.planner.reader import vocabulary
 from assistant.planner.request import Request, Unclear
 from assistant.planner.words import heads, reply, stem, word_set
 from tools.registry import all_tools
-from tools.view import View
 
 ROOT = 6  # words that share so many letters are forms of one, as "concentrated" and "concentration" are
 RARE = 700  # a word this far down the corpus's list is enough to tell a tool
@@ -30,17 +30,17 @@ class Lesson:
         rest = Request(head=self.tool) if is_bare else next(lists, None)
         if rest is None or not (is_bare or self.rest.mentions or rest.where):
             raise Unclear(reply("unable"))
-        fields = all_tools()[self.tool].arguments.model_fields
-        needs_one = any(name.startswith("client_id") and field.is_required() for name, field in fields.items())
-        clients = self.clients or (context.clients(None) if needs_one else ())
+        clients = self.clients or (context.clients(None) if needs_client(self.tool) else ())
         shown = (*rest.columns, *filter(None, [rest.sort]), *rest.show)
         return rest.without("sort", "order", "columns").changed(head=self.tool, show=shown, clients=clients)
 
 
-def lesson_for(question: Marked, view: View) -> Lesson | None:
+def lesson_for(question: Marked, context: Context) -> Lesson | None:
     untrained = sorted(all_tools().keys() - {head["tool"] for head in heads().values()})
     examples = [
-        (name, link(text.replace("{client}", ""), view)) for name in untrained for text in all_tools()[name].examples
+        (name, link(text.replace("{client}", ""), context.view))
+        for name in untrained
+        for text in all_tools()[name].examples
     ]
     said = set(map(_root, question.spans))
     fits = [(name, set(map(_root, example.spans))) for name, example in examples if _cue(example) <= said]
@@ -49,6 +49,13 @@ def lesson_for(question: Marked, view: View) -> Lesson | None:
     tool, own = max(fits, key=lambda fit: len(said & fit[1]))
     clients = {span: span.mention.text for span in question.spans if span.mention and span.mention.kind == "I"}
     rest = [span for span in question.spans if (_root(span) not in own or span.words == "in") and span not in clients]
+    if (
+        needs_client(tool)
+        and not clients
+        and not context.steps
+        and all(s.words in vocabulary().common for s in question.spans)
+    ):
+        return None  # its cue is a word that the reader knows, in another sense
     return Lesson(tool, tuple(clients.values()), Marked(question.text, (Span("list"), Span("clients"), *rest)))
 
 

@@ -121,7 +121,7 @@ def shoppers(rows: int = 2500, seed: int = 12) -> pd.DataFrame:
 def mobile(rows: int = 2500, seed: int = 13) -> pd.DataFrame:
     """Return US telecom data: service calls, heavy day use and the international plan drive churn."""
     rng = np.random.default_rng(seed)
-    states = "AZ CA CO FL GA IL IN MA MI MN NC NJ NV NY OH OR PA TX VA WA".split()
+    states = "AZ CA CO FL GA IL IN MA MI MN NC NJ NV NY OH OR PA TX VA WA".split()  # noqa: SIM905
     table = pd.DataFrame(
         {
             "Account ID": [f"AC-{number}" for number in range(10001, 10001 + rows)],

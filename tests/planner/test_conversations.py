@@ -19,12 +19,12 @@ def test_a_question_back_offers_whole_and_different_questions(view_of, converse)
     assert "“streaming”" in asked.text
     for turns in ([question], []):  # clicked, or typed in a new conversation
         tested = [converse(view, *turns, choice).calls[0].where[0].column for choice in asked.suggestions]
-        assert sorted(tested) == ["StreamingMovies", "StreamingTV"]
+        assert tested == ["StreamingMovies", "StreamingTV"]
 
 
 @pytest.mark.parametrize(
     ("reply", "column"),
-    [("movies", "StreamingMovies"), ("I meant TV", "StreamingTV"), ("the second one", "StreamingMovies")],
+    [("movies", "StreamingMovies"), ("I meant TV", "StreamingTV"), ("the second one", "StreamingTV")],
 )
 def test_a_typed_reply_picks_a_choice(view_of, converse, reply, column):
     (call,) = converse(view_of("telco"), "how many customers have streaming", reply).calls

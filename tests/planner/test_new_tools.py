@@ -31,6 +31,7 @@ def concentration(view, where: Where = (), limit: Limit = None):
 @tool("Which clients are similar to client {client}?", "Find the lookalikes of {client}.")
 def lookalikes(view, client_id: str, columns: tuple[str, ...] = (), limit: Limit = None):
     """The nearest clients."""
+    return []
 ''',
     "risk_spread": '''
 @tool("Explain the spread of risk.")
@@ -107,7 +108,7 @@ def test_rewordings_fill_the_arguments(with_more_tools, view_of, converse, turns
     "question",
     [
         "how concentrated are the balances of married clients",
-        "how concentrated are the balances by country",
+        "how concentrated are the balances by month",
         "how concentrated were the balances last year",
         "how concentrated are the balances of 15634602",
         "which Germans are similar to 15634602",

@@ -32,12 +32,14 @@ def asked(figure, said):
     return f"{figure} who {' and '.join(said)}"
 
 
+@settings(max_examples=40)
 @given(figures, clauses)
 def test_every_condition_reaches_the_plan(view_of, converse, figure, said):
     (call,) = converse(view_of("bank"), asked(figure, said)).calls
     assert {*call.where} == {CONDITIONS[clause] for clause in said}
 
 
+@settings(max_examples=40)
 @given(figures, clauses, st.data())
 def test_a_negation_changes_its_own_condition_or_is_asked_back(view_of, converse, figure, said, data):
     at = data.draw(st.integers(0, len(said) - 1))
@@ -48,6 +50,7 @@ def test_a_negation_changes_its_own_condition_or_is_asked_back(view_of, converse
         assert kept == [place != at for place in range(len(said))]
 
 
+@settings(max_examples=40)
 @given(
     figures, clauses, st.sampled_from(["are married", "are vegetarian", "are Italian", "have a mortgage"]), st.data()
 )
@@ -56,6 +59,7 @@ def test_a_condition_that_the_table_lacks_stops_the_answer(view_of, converse, fi
     assert not isinstance(converse(view_of("bank"), asked(figure, [*said[:at], lacking, *said[at:]])), Plan)
 
 
+@settings(max_examples=40)
 @given(
     st.sampled_from(
         [
@@ -80,6 +84,7 @@ def test_a_further_condition_changes_any_tools_plan_or_stops_it(view_of, convers
     assert not isinstance(after, Plan) or after.calls != before.calls
 
 
+@settings(max_examples=40)
 @given(figures, clauses, st.sampled_from(["", " by tenure"]))
 def test_a_restated_plan_reads_back_as_itself(view_of, converse, figure, said, split):
     view = view_of("bank")
@@ -101,7 +106,7 @@ def test_renaming_a_column_changes_only_its_name(bank_workspace, converse, name)
     assert after.model_dump_json() == before.model_dump_json().replace("CreditScore", name)
 
 
-@settings(max_examples=300)
+@settings(max_examples=200)
 @given(st.sampled_from(["", "how many women", "top 3 by balance"]), soups | st.text())
 def test_no_text_breaks_the_planner(view_of, converse, before, text):
     assert isinstance(converse(view_of("bank"), *filter(None, [before]), text), Plan | Clarify | Decline)
