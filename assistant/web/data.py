@@ -34,11 +34,12 @@ MAX_FIELDS = 40_000
 def data_page(visit: Visiting) -> Response:
     running = [name for name, process in _builds(visit).items() if process.poll() is None]
     limits = {"suffixes": SUFFIXES, "gigabytes": MAX_BYTES / 2**30, "tables": FORM_TABLES}
+    runs = []
     try:
+        runs = listed_runs(visit.workspace)[::-1] if visit.workspace.has_run else []
         report, damage = visit.view.cards.get("data") if visit.workspace.has_run else None, ""
     except UserError as error:  # the page must still open, since a new build is the remedy
         report, damage = None, str(error)
-    runs = listed_runs(visit.workspace)[::-1] if visit.workspace.has_run else []
     return visit.page("data", **limits, runs=runs, running=running, report=report, damage=damage)
 
 
