@@ -181,3 +181,8 @@ addEventListener("click", (event) => {
   table.closest("details")?.setAttribute("open", "");
   (cell || table).scrollIntoView({ block: "nearest", inline: "nearest" });
 });
+
+// Gradio calls its example buttons a list, though they are no list items, which misleads a screen reader.
+new MutationObserver(() => {
+  document.querySelector("#messages .examples[role=list]")?.setAttribute("role", "group");
+}).observe(document.documentElement, { childList: true, subtree: true });
