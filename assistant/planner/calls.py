@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from assistant.planner.columns import MONTHS_IN, names_a_period
-from assistant.planner.conditions import among
+from assistant.planner.conditions import among, negated
 from assistant.planner.context import WhichClient
 from assistant.planner.own_arguments import own_arguments
 from assistant.planner.queries import Call, leavers_apart, query_calls
@@ -83,7 +83,7 @@ def _as_other_requests(request: Request, view: View) -> list[Request]:
             Request(head="profile", group=group) if group else Request(head="drivers"),
         ]
     if request.head == "overview":
-        usual = filter(None, map(view.catalog.meaning, ("age", "tenure", "balance", "income")))
+        usual = (column for column in view.catalog if column.meaning in ("age", "tenure", "balance", "income"))
         means = request.show or tuple(column.name for column in usual if column.kind == "number")
         figures = [("count", ()), *([("churn", ())] if view.catalog.label else []), *(("mean", (n,)) for n in means)]
         described = [] if request.where or request.by else [Request(head="columns", show=request.show)]
@@ -100,15 +100,15 @@ def _as_other_requests(request: Request, view: View) -> list[Request]:
 
 def _by_usual_names(tool: str, request: Request, own: dict[str, object], view: View) -> Iterator[Call]:
     """Gives each part of the request to the argument of its usual name, or calls the tool for each client or group."""
-    fields, arguments = all_tools()[tool].arguments.model_fields, {}
+    fields = all_tools()[tool].arguments.model_fields
     if not request.clients and needs_client(tool):
         raise WhichClient(reply("which_client"))
-    for part in request.stated.keys() - {"head", "settings"}:
-        fitting = [(name, value) for name, value in _usual_names(request, part).items() if name in fields]
-        if not fitting:
-            yield from (
-                call for one in _one_by_one(request, part, view) for call in _by_usual_names(tool, one, own, view)
-            )
+    arguments: dict[str, object] = {}
+    for part in request.without("settings").stated:
+        fitting = [pair for pair in _usual_names(request, part).items() if pair[0] in fields.keys() - arguments]
+        if not fitting and part != "head":
+            for one in _one_by_one(request, part, view):
+                yield from _by_usual_names(tool, one, own, view)
             return
         arguments.update(fitting[:1])
     yield tool, arguments | request.settings | own
@@ -117,9 +117,7 @@ def _by_usual_names(tool: str, request: Request, own: dict[str, object], view: V
 def _usual_names(request: Request, part: str) -> dict[str, object]:
     value = getattr(request, part)
     several, one = word_file("heads")["usual_names"].get(part, ("", ""))
-    names = dict.fromkeys(several.split(), value) | (
-        dict.fromkeys(one.split(), value[0]) if one and not value[1:] else {}
-    )
+    names = dict.fromkeys(several.split(), value) | ({one: value[0]} if one and len(value) == 1 else {})
     return names | ({"split_by": value[0].column} if part == "by" and len(value) == 1 and value[0].column else {})
 
 
@@ -128,8 +126,9 @@ def _one_by_one(request: Request, part: str, view: View) -> list[Request]:
     repeats = [request.changed(clients=(one,)) for one in request.clients] if part == "clients" else []
     if part == "by":
         split, name = request.by[0], request.by[0].column or ""
-        groups = [(among(name, (value,)),) for value in view.catalog[name].values] if name in view.catalog else []
-        groups = groups or [*split.groups] or ([split.where, ()] if split.where else [])
+        values = view.catalog[name].values if name in view.catalog else ()
+        groups = [*((among(name, (value,)),) for value in values), *split.groups]
+        groups += [split.where, negated(split.where)] if split.where else []
         repeats = [request.changed(by=request.by[1:], where=(*request.where, *group)) for group in groups]
     if len(repeats) < 2:
         raise Unclear(reply("cannot_take", part=word_file("heads")["parts"].get(part, "that")))

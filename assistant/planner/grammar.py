@@ -37,7 +37,7 @@ def started() -> InteractiveParser:
 
 def after(state: InteractiveParser, symbol: Symbol) -> InteractiveParser | None:
     """The state once the symbol is read, if it may come next. The states serve only to tell that."""
-    following = state.copy(deepcopy_values=False)
+    following: InteractiveParser = state.copy(deepcopy_values=False)
     following.parser_state.value_stack = [Tree("", []) for _ in state.parser_state.value_stack]
     try:
         following.feed_token(_token(symbol))

@@ -159,7 +159,7 @@ def _parted(word: str) -> tuple[str, ...]:
 @cache
 def _groups(section: str) -> dict[str, list[str]]:
     """Each phrase's keys -> the phrases that share a line with it."""
-    groups = defaultdict(list)
+    groups: dict[str, list[str]] = defaultdict(list)
     for line in word_file("words")[section]:
         for phrase in (phrases := line.split(", ")):
             groups[phrase if section == "value_words" else " ".join(_keys(phrase))] += phrases

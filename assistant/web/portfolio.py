@@ -89,7 +89,7 @@ def _card(story: Story, found: Chapter) -> Card:
 
 def _losses(story: Story) -> dict[str, str]:
     """The period's tiles, by label."""
-    tiles = {}
+    tiles: dict[str, str] = {}
     during = f", {story.period.words}" if story.period else ""
     with suppress(UserError):  # each chapter gives its own reason
         rate, lost = (remembered(story.view, call)[0] for call in (story.rate(story.period), *story.lost().calls))

@@ -93,7 +93,7 @@ def _scale(risk: ArrayLike | None, usual: float, rows: int) -> Numbers:
     if risk is None:
         return np.ones(rows)
     chance = (np.asarray(risk, dtype=float) + usual) / 2
-    return chance * (1 - chance)
+    return np.asarray(chance * (1 - chance))
 
 
 class Uplift:

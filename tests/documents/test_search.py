@@ -10,6 +10,7 @@ from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject
 from safetensors.numpy import load_file
 from scipy.special import ndtr, softmax
 from scipy.stats import zscore
+from tools.toolbox.search_documents.embedding import load_tokenizer
 
 from benchmarks.documents import outcomes, queries
 from churn_engine.errors import UserError
@@ -21,7 +22,6 @@ from tools.registry import call_tool
 from tools.replay import rerun
 from tools.toolbox.search_documents import search_documents
 from tools.toolbox.search_documents.cross_encoder import cross_encoder
-from tools.toolbox.search_documents.embedding import load_tokenizer
 from tools.toolbox.search_documents.index import TOPICS
 from tools.toolbox.search_documents.passages import passages
 from tools.view import View

@@ -63,7 +63,7 @@ def _moves(view: View, ranking: Ranking, clients: Mapping[str, Row]) -> Phrases:
     since, earlier = _earlier_rows(view, [*clients])
     for column in filter(None, (view.catalog.meaning("balance"), ranking.probability)):
         for then in earlier:
-            old, new = then.get(column.name), clients[then["client_id"]][column.name]
+            old, new = then.get(column.name, pd.NA), clients[then["client_id"]][column.name]
             if pd.notna(old) and pd.notna(new) and (move := _move(column, float(old), float(new))):
                 yield then["client_id"], column.name, f"{column.title} {move} {since}"
 

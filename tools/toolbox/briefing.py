@@ -53,4 +53,5 @@ def _tables(item: Item) -> list[Finding]:
 def _evidence(found: Finding) -> Finding:
     """Another tool's table, to stand under the fold of this one's answer."""
     fields = {name: getattr(found, name) for name in Finding.model_fields}
-    return Finding.model_construct(**fields | {"summary": "", "understood": "", "next_questions": [], "detail": True})
+    fields.update(summary="", understood="", next_questions=[], detail=True)
+    return Finding.model_construct(**fields)

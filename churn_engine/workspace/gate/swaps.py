@@ -28,7 +28,7 @@ def _pairs(suspects: Mapping[str, Change], holds: Callable[[Change, Change], boo
 
 
 def _is_number(change: Change) -> bool:
-    return change.old.dtype.kind == "f"
+    return bool(change.old.dtype.kind == "f")
 
 
 def _sameness(delivered: Change, known: Change) -> float:
