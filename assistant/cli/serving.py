@@ -56,7 +56,7 @@ def serve(
         app = server.create_app(open_workspace(folder), host, model, base_url)
         listener = server.listen(host, port)
         if wait_for_build:
-            app.state.drivers = wait_for_build()
+            wait_for_build()
     server.run(app, listener, open_browser=open_browser)
 
 

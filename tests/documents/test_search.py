@@ -10,9 +10,9 @@ from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject
 from safetensors.numpy import load_file
 from scipy.special import ndtr, softmax
 from scipy.stats import zscore
-from tools.toolbox.search_documents.embedding import load_tokenizer
 
 from benchmarks.documents import outcomes, queries
+from churn_engine.embedding import load_tokenizer
 from churn_engine.errors import UserError
 from churn_engine.pretrained import model_file
 from churn_engine.settings import AssistantSettings

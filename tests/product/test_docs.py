@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 import tomlkit
 
+from assistant.cli.main import main
 from churn_engine.settings import Settings
 from tests.product.doors import PROGRAM, browsing, mcp_result, run
 from tests.small_bank import small_table
@@ -44,7 +45,7 @@ def pages_with_commands():
 def desk(built, model, tmp_path, monkeypatch):
     """A folder with the files and workspaces that the manual speaks of. A model that it names is the scripted one."""
     monkeypatch.chdir(tmp_path)
-    for folder in ("exports/2026-01", "shared/tables"):
+    for folder in ("exports/2026-01", "shared/tables", "data/extract"):
         Path(folder).mkdir(parents=True)
     clients = small_table().assign(Gender=["Female", "Male"] * 300)
     for name in ("clients.csv", "exports/clients.csv"):
@@ -70,8 +71,10 @@ def check_serving(words, variables, user):
 
 
 @pytest.mark.parametrize("page", list(pages_with_commands()))
-def test_the_commands_run(page, desk, cli, model, needs):
+def test_the_commands_run(page, desk, built, cli, model, needs):
     user = None
+    if "--workspace demo" in page.read_text(encoding="utf-8"):
+        shutil.move(built("demo", "demo", "--clients", 800, "--months", 20).folder, "demo")
     for written, variables in commands(page):
         model.play(COUNT, "{T1}")
         match words := at_hand(written, model):
@@ -83,6 +86,9 @@ def test_the_commands_run(page, desk, cli, model, needs):
             case ["spark", *_]:
                 needs(find_spec("pyspark") and shutil.which("java"), "the spark extra and Java")
                 assert "600 clients" in run([*PROGRAM, *words])
+            case _ if "--password-variable" in words or "srv/churn" in words:
+                # These name the reader's own server. tests/campaigns runs them on PostgreSQL.
+                main.get_command(None, words[0]).make_context(words[0], words[1:])
             case [*command, ">", file]:
                 Path(file).write_text(cli(*command).stdout)
             case ["ask", *_]:

@@ -110,7 +110,7 @@ def test_a_manager_sees_one_book_through_every_door(team, demo_workspace, client
     amara = client(team, "amara")
     amara.post("/book/pick", data={"book": "Ben Carter", "back": "/"})
 
-    assert f"{own.sum()} clients" in amara.ask("How many clients are there?")[-1]
+    assert f"{(own & (clients.churned == 0)).sum()} clients" in amara.ask("How many clients are there?")[-1]
     assert f"no client {other}" in amara.get(f"/client?id={other}").text
     assert amara.post("/contacts", data={"client": other, "outcome": "reached", "back": "/"}).status_code == 400
     assert set(pd.read_csv(io.BytesIO(amara.get(EVERY_CLIENT).content)).client_id) == set(clients.client_id[own])

@@ -9,9 +9,9 @@ from onnx import numpy_helper, parser
 from safetensors import SafetensorError
 from safetensors.numpy import load_file
 
+from churn_engine.embedding import MAX_TOKENS, load_tokenizer
 from churn_engine.errors import UserError
 from churn_engine.pretrained import model_file
-from tools.toolbox.search_documents.embedding import MAX_TOKENS, load_tokenizer
 
 SETTING = "assistant.reranking_model"
 MAX_QUESTION_TOKENS = 64
