@@ -106,17 +106,17 @@ def test_guessing_a_password_is_paused(team, demo_workspace, client):
 def test_a_manager_sees_one_book_through_every_door(team, demo_workspace, client):
     clients = demo_workspace.run().export()
     own = clients.relationship_manager == "Amara Okafor"
-    other = clients.client_id[~own].iloc[0]
+    other, current = clients.client_id[~own].iloc[0], set(clients.client_id[own & (clients.churned == 0)])
     amara = client(team, "amara")
     amara.post("/book/pick", data={"book": "Ben Carter", "back": "/"})
 
-    assert f"{(own & (clients.churned == 0)).sum()} clients" in amara.ask("How many clients are there?")[-1]
+    assert f"{len(current)} clients" in amara.ask("How many clients are there?")[-1]
     assert f"no client {other}" in amara.get(f"/client?id={other}").text
     assert amara.post("/contacts", data={"client": other, "outcome": "reached", "back": "/"}).status_code == 400
-    assert set(pd.read_csv(io.BytesIO(amara.get(EVERY_CLIENT).content)).client_id) == set(clients.client_id[own])
+    assert set(pd.read_csv(io.BytesIO(amara.get(EVERY_CLIENT).content)).client_id) == current
     shown = "".join(amara.get(path).raise_for_status().text for path in ("/book?capacity=1000", "/portfolio"))
     listed = {name for name in clients.client_id if name in shown}
-    assert set(clients.client_id[own & (clients.churned == 0)]) <= listed <= set(clients.client_id[own])
+    assert current <= listed <= set(clients.client_id[own])
 
 
 def test_contacts_download_as_text_and_for_ones_own_book_alone(team, demo_workspace, client):
