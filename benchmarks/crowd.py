@@ -52,7 +52,8 @@ def main(folder: Path, clients: int = 3000, people: int = 20) -> None:
         crowd(server, 1, range(1))
         sides = {"one person": crowd(server, 1, range(1, 1 + people))}
         sides[f"{people} people"] = crowd(server, people, range(1 + people, 1 + 2 * people))
-    statuses = [entry.data["status"] for entry in Workspace(folder).records.entries("turn")]
+    turns = [entry.data for entry in Workspace(folder).records.entries("turn")]
+    statuses = [turn["status"] for turn in turns if turn["planner"] == "embedded"]  # a brief is logged too
     assert statuses == ["answered"] * len(QUESTIONS) * (1 + 2 * people), statuses
     report(f"{people} visits, with no error; the server's CPU and memory", {n: cost for n, (cost, _) in sides.items()})
     for name, (cost, waits) in sides.items():

@@ -9,6 +9,7 @@ from assistant.planner.grammar import Node, symbols_of
 from assistant.planner.mentions import Marked, Mention
 from assistant.planner.request import Request, Unclear
 from assistant.planner.words import reply, word_file
+from churn_engine.errors import UserError
 from tools.arguments import Condition, Filter, Group
 from tools.toolbox.what_if.arguments import Change
 
@@ -98,6 +99,8 @@ class Binder:
 
     def _change(self, *words: Any) -> Change:
         column = self.conditions.column(words[words[0] == "not"])
+        if column.name in ("churn_probability", "risk_tier", "churn_predicted"):
+            raise UserError(reply("act"))
         op: Any = "set"
         match words:
             case (Mention(kind="V") as named,):
@@ -110,6 +113,8 @@ class Binder:
                 value = levels_of(column).get(level, level)
             case (_, "+" | "-" as sign, Mention(unit="percent", number=percent)):
                 op, value = "multiply", round(1 + (-abs(percent) if sign == "-" else percent) / 100, 12)
+            case (_, "+" | "-" as sign, Mention(unit="ordinal", number=part)) if part > 2:  # "by a fifth"
+                op, value = "multiply", 1 + (-1 if sign == "-" else 1) / part
             case (_, "*", size):
                 op, value = "multiply", _fraction(number(size))
             case (_, sign, size):

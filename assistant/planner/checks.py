@@ -21,7 +21,8 @@ def _disagreements(plan: tuple[Symbol, ...], question: Marked) -> Iterator[bool]
     for span, stated in _comparators(question):
         at, planned = question.spans.index(span), {op for op in (*OPPOSITE, "=", "swap") if (op, span.mention) in pairs}
         may_flip = not (word_set("negating") | word_set("excluding")).isdisjoint(words)
-        must_flip = "not" not in plan and not word_set("ruling_out").isdisjoint(words[max(at - 3, 0) : at])
+        before = " ".join(words[max(at - 4, 0) : at])
+        must_flip = "not" not in plan and re.search(word_file("words")["ruling_out"], before)
         fitting = {OPPOSITE[stated]} if must_flip else {stated, OPPOSITE[stated]} if may_flip else {stated}
         yield bool(planned) and planned.isdisjoint(fitting)
     for before, span in pairwise(question.spans):
@@ -52,7 +53,8 @@ def passed_over(plan: tuple[Symbol, ...], question: Marked, columns: set[str]) -
     """Sure mentions that the plan skips, unless they are of the `columns` that it uses; and a risk that it ignores."""
     is_query = not word_set("queries").isdisjoint(plan)
     for mention in (mention for mention in question.mentions if mention not in plan):
-        is_sure = not question.span_of(mention).weak and (is_query or mention.kind != "NUMBER")
+        is_listed = question.text[question.span_of(mention).end :].startswith(" or ")
+        is_sure = (is_listed or not question.span_of(mention).weak) and (is_query or mention.kind != "NUMBER")
         is_used = any(sense.column in columns for sense in mention.senses)
         if is_sure and not is_used and not mention.text.startswith(("next", "this", "all")):
             yield question.span_of(mention)

@@ -8,6 +8,7 @@ from assistant.planner.conditions import Conditions, negated, number, plain, poo
 from assistant.planner.context import Context
 from assistant.planner.grammar import Node, symbols_of
 from assistant.planner.mentions import Mention
+from assistant.planner.queries import leavers_apart
 from assistant.planner.request import Request, Unclear
 from assistant.planner.words import reply
 from tools.arguments import Condition, Filter, Group
@@ -40,6 +41,8 @@ def followed(edit: Request, part: Node, conditions: Conditions) -> Request:
             last.sort and name in conditions.catalog and not conditions.catalog[name].values
         ):
             edit = edit.changed(by=(), sort=name)  # after a ranking, "by balance" is another order
+    if (last.head, edit.head) == ("churn", "count") and last.by:  # a churn rate comes with its counts
+        edit = edit.changed(head="same", where=leavers_apart(edit.where, conditions.catalog)[1])
     last = last if edit.head == "same" else _under_head(last, edit)
     return _widened(last, edit) if "add" in part[1] else _replaced(last, edit)
 
@@ -61,8 +64,7 @@ def _under_head(last: Request, edit: Request) -> Request:
     if edit.head == "share" and not edit.group and not last.by:
         group = tuple(part for part in last.where if part not in edit.where) if edit.where else last.where[-1:]
         return kept.changed(group=group, where=tuple(part for part in last.where if part not in group), columns=())
-    # A churn rate comes with its counts, and keeps its groups in their order.
-    return last if (last.head, edit.head) == ("churn", "count") and last.by else kept.without("columns")
+    return kept.without("columns")
 
 
 def _replaced(last: Request, edit: Request) -> Request:

@@ -14,7 +14,7 @@ from assistant.planner.mentions import Marked, Mention, Sense, Span, plain_spans
 from assistant.planner.periods import periods_in
 from assistant.planner.reader import vocabulary
 from assistant.planner.tokens import Token, plain_text, tokenise
-from assistant.planner.words import word_file, word_set
+from assistant.planner.words import stem, word_file, word_set
 from churn_engine.schema import Scalar
 from tools.catalog import Catalog
 from tools.database import quoted
@@ -39,6 +39,13 @@ def link(question: str, view: View) -> Marked:
     claimed += _people(_outside(tokens, claimed), text, view)
     spans = sorted([*claimed, *plain_spans(_outside(tokens, claimed))], key=lambda span: span.start)
     return Marked(text, tuple(spans))
+
+
+def groups_of_people(question: Marked, view: View) -> list[Span]:
+    """Words such as "students" that are not linked, where the table does not call its clients so."""
+    own = {stem(word) for word in lexicon_for(view.catalog).spelled}
+    called = (span for span in question.spans if span.words in word_set("callings"))
+    return [span for span in called if not span.mention and stem(span.words) not in own]
 
 
 def _overlap(one: Span | Token, other: Span) -> bool:
@@ -79,6 +86,7 @@ def _table_spans(rivals: list[Match], tokens: list[Token], lexicon: Lexicon) -> 
     elif numbers := tuple(sense for sense in senses if kind_of(lexicon.catalog[sense.column]) == "N"):
         senses, column = numbers, lexicon.catalog[numbers[0].column]  # "pay" is an amount before it is a way of paying
     mention = Mention("V" if best.name.sense.values else kind_of(column), senses)
+    words = "pensioners" if words in word_set("callings") and best.name.sense.values else words  # never all clients
     if best.name.opposite:
         return [Span("non", start, end), Span(column.title.removeprefix("is "), start, end, mention)]
     return [Span(words, start, end, mention, weak=best.is_weak)]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from assistant.planner.lexicon import HAVERS, Lexicon, Name
 from assistant.planner.reader import vocabulary
@@ -87,7 +88,7 @@ def _loose(name: Name, tokens: Sequence[Token], start: int, keys: set[str]) -> M
         # and "ordered in the last 30 days" the one in days.
         score += 0.02 * any(token.word in name.words for token in hits)
         score += 0.02 * (hits[-1].word.endswith("s") and not {"count", "number"}.isdisjoint(name.words))
-        score += 0.12 * any(token.unit == name.words[0] for token in tokens)
+        score += 0.12 * any(token.unit == name.words[0] and before.word != "last" for before, token in pairwise(tokens))
         score -= 0.02 * ("total" in name.words and "total" not in keys)
     return Match(name, start, end, tuple(hits), score * name.worth, whole)
 

@@ -48,7 +48,8 @@ def _change(request: Request, view: View) -> dict[str, Any]:
     figure = request.changed(head="churn") if request.head in ("retention", "list") else request
     measure, (leavers, where) = measures_of(figure, view.catalog)[0], leavers_apart(request.where, view.catalog)
     today = view.manifest.as_of or view.key.asked_on
-    periods = sorted(request.periods, key=lambda text: parse_period(text, today), reverse=True)
+    ends = request.periods[0].split("..") if len(request.periods) == 1 else request.periods  # "from Q3 to Q4"
+    periods = sorted(ends, key=lambda text: parse_period(text, today), reverse=True)
     measure = measure.model_copy(update={"where": (*measure.where, *leavers)})
     compared = dict(zip(("period", "against"), periods, strict=False))
     return {"measure": measure, "where": where, "columns": request.split_columns} | compared

@@ -24,9 +24,8 @@ _RELATIVE = (
     rf"|the {_UNIT} before\b(?! they| leav| churn)|ytd|year[- ]to[- ]date"
     r"|all[- ](?:time|history|\d+ months)|(?:whole|entire|full) (?:period|history)"
 )
-_RANGE = (
-    rf"(?:between (?P<first>{_NAMED}) and|(?:from )?(?P<start>{_NAMED}) ?(?:to|through|until|-)) ?(?P<end>{_NAMED})"
-)
+_FROM = rf"(?<!compare )(?:from )?(?P<start>{_NAMED}) ?(?:to|through|until|-)"
+_RANGE = rf"(?:between (?P<first>{_NAMED}) and|{_FROM}) ?(?P<end>{_NAMED})"
 _PERIOD = re.compile(rf"\b(?:{_RANGE}|(?P<since>since (?:the )?)?(?P<one>{_NAMED}|{_RELATIVE}))", re.IGNORECASE)
 _ALIKE = {"past": "last", "prior": "previous", "latest": "last", "recent": "last", "current": "this", "coming": "next"}
 

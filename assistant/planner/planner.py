@@ -8,15 +8,15 @@ from assistant.planner.candidates import Candidate, candidates
 from assistant.planner.conditions import Lacking
 from assistant.planner.context import Context, WhichClient
 from assistant.planner.examples import example_questions
-from assistant.planner.linking import link
+from assistant.planner.linking import groups_of_people, link
 from assistant.planner.mentions import Marked, Span
 from assistant.planner.reader import read
 from assistant.planner.replying import chosen, completed
 from assistant.planner.request import Requests, Unclear, Understanding
 from assistant.planner.restating import parts_of, restated
-from assistant.planner.taught import lesson_for
+from assistant.planner.taught import ROOT, lesson_for
 from assistant.planner.tokens import tokenise
-from assistant.planner.words import reply
+from assistant.planner.words import heads, reply
 from churn_engine.errors import UserError
 from churn_engine.wording import listed
 from tools.turns import Turn
@@ -46,7 +46,10 @@ def _read(question: Marked, context: Context) -> Plan | Clarify | Decline:
     lesson = lesson_for(question, context)
     question = lesson.rest if lesson else question
     readings, lacking = read(question)
+    lacking = lacking or groups_of_people(question, context.view)
     found = candidates(readings, question, context) or [Candidate(1, reply="unable")]
+    subject = " ".join(heads().get(request.head, {}).get("says", "") for request in found[0].requests)
+    lacking = [span for span in lacking if len(span.words) < ROOT or span.words[:ROOT] not in subject]
     if lacking and (lesson or found[0].is_about_rows):
         return _about_lacking(lacking, question, context.view)
     if lesson:
@@ -60,7 +63,7 @@ def _decided(found: list[Candidate], question: Marked, view: View) -> Plan | Cla
     if both := _both(*found[:2]):
         return _planned(both, view, reply("both"))
     options = [candidate.requests for candidate in found if candidate.calls and candidate.probability > OFFERED][:3]
-    if best.probability < SURE and (options or best.calls):
+    if best.probability < SURE and best.reply != "act" and (options or best.calls):
         return _asking(reply("which" if options[1:] else "unsure" if options else "unable"), options, view)
     if best.rivals:
         return _asking(reply("which_sense", words=question.typed(best.rivals[0])), best.rivals[1], view)

@@ -45,7 +45,7 @@ class Vocabulary:
     def __init__(self) -> None:
         self.known: list[str] = facts()["known"].split()
         self.common = frozenset(self.known)
-        self.everyday = frozenset(facts()["everyday"].split())
+        self.everyday = frozenset(facts()["everyday"].split()) - word_set("callings")
 
     def is_whole(self, word: str) -> bool:
         """Whether it is a usual word in full, and no short form or compound."""

@@ -31,7 +31,7 @@ class Lesson:
         if rest is None or not (is_bare or self.rest.mentions or rest.where):
             raise Unclear(reply("unable"))
         clients = self.clients or (context.clients(None) if needs_client(self.tool) else ())
-        shown = (*rest.columns, *filter(None, [rest.sort]), *rest.show)
+        shown = (*rest.columns, *(rest.sort.split(" + ") if rest.sort else ()), *rest.show)
         return rest.without("sort", "order", "columns").changed(head=self.tool, show=shown, clients=clients)
 
 
@@ -49,13 +49,8 @@ def lesson_for(question: Marked, context: Context) -> Lesson | None:
     tool, own = max(fits, key=lambda fit: len(said & fit[1]))
     clients = {span: span.mention.text for span in question.spans if span.mention and span.mention.kind == "I"}
     rest = [span for span in question.spans if (_root(span) not in own or span.words == "in") and span not in clients]
-    if (
-        needs_client(tool)
-        and not clients
-        and not context.steps
-        and all(s.words in vocabulary().common for s in question.spans)
-    ):
-        return None  # its cue is a word that the reader knows, in another sense
+    if needs_client(tool) and not clients and not context.steps:
+        return None  # its cue may be meant in another sense
     return Lesson(tool, tuple(clients.values()), Marked(question.text, (Span("list"), Span("clients"), *rest)))
 
 

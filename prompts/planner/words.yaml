@@ -13,6 +13,9 @@ abbreviations:
    tot: total, trans: transaction, trx: transaction, tx: transaction, txn: transaction, txns: transactions, util: utilization,
    vmail: voicemail, vol: volume, wk: week, wks: weeks, yr: year, yrs: years, od: overdraft, dd: direct debit, mtg: mortgage}
 
+# Some tables call their clients so. In any other, these are a group.
+callings: student students patient patients donor donors tenant tenants
+
 # Short forms in questions.
 short_forms: {biz: business, accts: accounts, acct: account, bals: balances, ttl: total, mgrs: managers, fico: credit, sal: salary}
 before_an_id: "# id client customer member account employee user subscriber record row person applicant patient sample instance case"
@@ -354,7 +357,7 @@ replying: >-
 agreeing: yes yeah yep y sure ok okay right correct exactly that
 # For a tool that is reached by its examples: words that only frame an example, and words that narrow a question.
 framing: how what which who where does do show find client clients
-restricting: not no without except leavers left churned stayed current high low risk over under
+restricting: month quarter year not no without except leavers left churned stayed current high low risk over under
 
 # What a plan is checked against. @ is a number, and the first comparator that fits is the one stated.
 comparators:
@@ -363,7 +366,7 @@ comparators:
   ">": ' ((more|greater|higher|older) than|over|above|exceeding|exceeds|>) @'
   "<": ' ((less|fewer|lower|younger) than|under|below|<) @'
 negating: no non not without w/o excluding except outside
-ruling_out: nobody skip skipping ignore ignoring exclude excluding except omit
+ruling_out: '\b(nobody|skip|ignor|exclud|except|omit)\w* (\w+ )?\w+$|\bnot (have |be )?(at least|at most|over|under)$|not have \w+ than$'
 # Heads under which a number that is left out may well be a condition.
 queries: churn retention count share mean median sum min max list calls whatif
 # Words for a prediction, and the parts of a plan that can stand for one.

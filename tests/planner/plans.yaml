@@ -21,7 +21,7 @@ bank:
   Rank the countries from worst to best on retention: share[Exited=False] mean(Exited) by Geography sort +
   Top 3 ages by churn rate: mean(Exited) by Age/1 sort - limit=3
   Top 2 countries by balance: sum(Balance) by Geography sort - limit=2
-  Average balance by customer id: mean(Balance) by client_id
+  Average balance by customer id: mean(Balance) by CustomerId
   Show churn by age as a line chart: mean(Exited) by Age chart=line
   How many clients have a fair credit score?: count where CreditScore between p25,p75
   Close rate by country: mean(Exited) by Geography
@@ -35,7 +35,7 @@ bank:
   what if many inactive clients became active: ask
   what if 15634602 were active and richer: ask
   what if 15634602 was older and had 3 products: ask
-  what if the 10 riskiest each had another product: ask
+  what if the 10 riskiest each had another product: what_if where churn_probability top 10 NumOfProducts add 1
   what if balances fell by a fifth across France: what_if where Geography=France Balance multiply 0.8
   "15634602: balance down 30%. New score?": what_if client_id=15634602 Balance multiply 0.7
   lower the age of all clients by 10% and show me the effect: what_if Age multiply 0.9
@@ -43,26 +43,26 @@ bank:
   what if we gave clients who are inactive 2 extra products: what_if where IsActiveMember=False NumOfProducts add 2
   what if 15634602 had twice the balance: what_if client_id=15634602 Balance multiply 2.0
   # Conditions on whole groups.
-  ages with no leavers: ask
-  countries with only active members: ask
+  ages with no leavers: mean(Exited) by Age/1.0 having mean(Exited)=0
+  countries with only active members: share[IsActiveMember=False] by Geography having share[IsActiveMember=False]=0
   which countries have more than 50 inactive clients: count where IsActiveMember=False by Geography having count>50
-  is the churn rate above 20%: ask
+  is the churn rate above 20%: mean(Exited)
   # Events, wishes and their order.
   who left first: ask
   how many left and came back: ask
   how many customers want to leave: ask
   how many used to be active: ask
-  how many customers might leave: value_at_risk lead=leavers
+  how many customers might leave: count where churn_predicted=True
   # The kind of answer that the question word wants.
-  when did the Germans leave: ask
+  when did the Germans leave: survival_curve where Geography=Germany
   which kind of customer churns most: find_pockets
   which bank do leavers go to: ask
   where do the leavers live: count where Exited=True by Geography
   which is the country with the highest churn rate: mean(Exited) by Geography sort -
   is Germany the worst country for churn rate: mean(Exited) by [Geography=Germany] sort - ; mean(Exited) by Geography sort -
-  which customers have the maximum credit score: ask
+  which customers have the maximum credit score: list sort CreditScore-
   how many managers do we have: ask
-  how many customers have money in the bank: ask
+  how many customers have money in the bank: count where Balance>0
   what is the balance of the customer in question: ask
   tell me about 15634602 / explain the score of the customer in question: explain_score client_id=15634602
   Look at the expats. How many have left?: ask
@@ -84,7 +84,7 @@ bank:
   how many women in France / all countries: count where Gender=Female
   I get 412 for inactive men. What is the real count?: count where IsActiveMember=False & Gender=Male
   how many are not sitting on a zero balance: count where Balance!=0
-  rank the Germans by risk, highest at the bottom: ask
+  rank the Germans by risk, highest at the bottom: list where Geography=Germany sort churn_probability+
   how many have a card / and how many don't?: count where HasCrCard=False
   how many customers came from the other bank: ask
   chrun rate by contry: mean(Exited) by Geography
@@ -103,7 +103,7 @@ bank:
   how many have a balance under half a million: count where Balance<500000
   how many have a credit score that does not exceed 500: count where CreditScore<=500
   how many have risk between 40 and 60 percent: count where churn_probability between 0.4,0.6
-  how many customers will churn: value_at_risk lead=leavers
+  how many customers will churn: count where churn_predicted=True
   how many of the flagged customers really churned: count where churn_predicted=True & Exited=True
   how many custmers in Spian are inactve: count where Geography=Spain & IsActiveMember=False
   how many in France, no sorry, Spain: count where Geography=Spain
@@ -118,7 +118,7 @@ bank:
   churn rate by number of products and gender: mean(Exited) by NumOfProducts,Gender
   churn rate by age group: mean(Exited) by Age
   churn rate of active vs inactive: mean(Exited) by IsActiveMember
-  churn rate in Germany compared to overall: mean(Exited) by [Geography=Germany] ; mean(Exited) by Geography
+  churn rate in Germany compared to overall: mean(Exited) where Geography=Germany ; mean(Exited)
   top 2 countries by number of leavers: count where Exited=True by Geography sort - limit=2
   who is our richest customer: list sort Balance- limit=1
   the 5 people most likely to stay: list sort churn_probability+ limit=5
@@ -130,12 +130,12 @@ bank:
   how many over 60 / who are the 3 riskiest among them: list where Age>60 sort churn_probability- limit=3
   show 15634602 / how many customers are in Spain: count where Geography=Spain
   why is 15634602 risky / what about 15647311: explain_score client_id=15647311
-  what's Hargrave's age: client_profile client_id=15634602 columns=Age
+  what's Hargrave's age: list where Surname=Hargrave columns=Age
   what if 15634602 were inactive and 10 years older: what_if client_id=15634602 Age add 10 IsActiveMember set False
   what if inactive customers became active: what_if where IsActiveMember=False IsActiveMember set True
   how do I stop 15634602 from leaving: suggest_actions client_id=15634602
   top drivers / for Germany?: top_drivers where Geography=Germany
-  is tenure a big factor: mean(Exited) by Tenure
+  is tenure a big factor: top_drivers columns=Tenure
   what's the recall for women vs men: model_performance metric=recall split_by=Gender
   what kind of customers fool the model: model_performance show=mistakes
   does the model disadvantage older customers: fairness_report columns=Age
@@ -157,10 +157,10 @@ bank:
   delete customer 15634602: ask
   approve a loan for 15634602: ask
   who won the world cup: ask
-  summarise Germany: briefing where Geography=Germany
+  summarise Germany: count mean(Exited) mean(Age) mean(Balance) mean(EstimatedSalary) mean(Tenure) where Geography=Germany
   how many were predicted to leave but haven't: count where churn_predicted=True & Exited=False
-  list the false negatives: list where churn_predicted=False & Exited=True
-  least common age: count by Age sort +
+  list the false negatives: list where churn_predicted=False & Exited=True include_leavers=True
+  least common age: count by Age/1.0 sort +
   top 3 countries by churn: mean(Exited) by Geography sort - limit=3
   lowest churn country for men: mean(Exited) where Gender=Male by Geography sort +
   riskiest customer in each country: list sort churn_probability- per Geography limit=1
@@ -188,7 +188,7 @@ bank:
   what if 15634602 had a higher salary and 2 products: ask
   what if the riskiest customer were active: ask
   what's the accuracy if the threshold were 0.3: ask
-  is age more important for men than women: ask
+  is age more important for men than women: top_drivers where Gender=Male columns=Age ; top_drivers where Gender=Female columns=Age
   what should we do to reduce churn: suggest_actions
   how many have a card / what about in Spain / what about without: count where HasCrCard=False & Geography=Spain
   what if 15634602 left Germany: ask
@@ -197,18 +197,18 @@ bank:
   what if 15634602 cancelled her credit card: what_if client_id=15634602 HasCrCard set False
   what if 15634602 became active and closed her card: what_if client_id=15634602 IsActiveMember set True HasCrCard set False
   what if 15634602 became active and moved abroad: ask
-  what if 15634602 became active or had 3 products: ask
+  what if 15634602 became active or had 3 products: what_if client_id=15634602 IsActiveMember set True ; what_if client_id=15634602 NumOfProducts set 3
   what if half the inactive customers became active: ask
   what if 100 inactive customers became active: ask
-  regions with no leavers: ask
-  countries without any leavers: ask
+  regions with no leavers: mean(Exited) by Geography having mean(Exited)=0
+  countries without any leavers: mean(Exited) by Geography having mean(Exited)=0
   what are the odds a customer has a card: count where HasCrCard=True
-  odds of being active: count where IsActiveMember=True
+  odds of being active: share[IsActiveMember=True]
   how likely is a woman to have a credit card: share[HasCrCard=True] where Gender=Female
   which product is most at risk: ask
   what if 15634602 became active, closed her card: what_if client_id=15634602 IsActiveMember set True HasCrCard set False
   what if one in five germans became active: ask
-  which countries don't have leavers: ask
+  which countries don't have leavers: mean(Exited) by Geography having mean(Exited)=0
   How many are inactive, and what is the average age in Spain?: count where IsActiveMember=False ; mean(Age) where Geography=Spain
   how many have neither a credit card nor any balance: count where HasCrCard=False & Balance=0
   avg salery: mean(EstimatedSalary)
@@ -258,7 +258,7 @@ telco:
   avg risk of current paperless billing customers: mean(churn_probability) where Churn=False & PaperlessBilling=True
   what's the churn rate on three year contracts: ask
   Recompute 5442-BHQNG with DSL in place of fiber: what_if client_id=5442-BHQNG InternetService set DSL
-  what if 5442-BHQNG had tenure 12 and tenure 24: ask
+  what if 5442-BHQNG had tenure 12 and tenure 24: what_if client_id=5442-BHQNG tenure set 12 ; what_if client_id=5442-BHQNG tenure set 24
   which shop does 5442-BHQNG use: ask
   how much data does 5442-BHQNG use: ask
   Are senior citizens wrongly flagged more often than other customers?: fairness_report columns=SeniorCitizen
@@ -277,7 +277,7 @@ software:
   how many have no net promoter score: count where nps_score missing
   how many joined after March 2022: count where signup_date>March 2022
   how many earn over $60K: count where income_band in $60K - $80K,$80K +
-  what share have auto renew turned off: count where auto_renew=False
+  what share have auto renew turned off: share[auto_renew=False]
   cancellation rate by acquisition channel: mean(cancelled) by acq_channel
   how many tickets were raised in total: sum(num_support_tickets)
   what if ACC-00012 had 2 fewer tickets: what_if client_id=ACC-00012 num_support_tickets add -2
@@ -313,11 +313,11 @@ demo:
   What would 300 contacts reach?: priority_list capacity=300 reach=True
   draw 25 random answers with seed 7: audit_lookup sample_seed=7 limit=25
   how many high risk clients 3 months ago: count where risk_tier=high period=3 months ago
-  what was C000012's tier in June 2025: client_history client_id=C000012 columns=risk_tier
+  what was C000012's tier in June 2025: client_history client_id=C000012 columns=risk_tier months=7
   who should I not bother calling: ask
   I have 10 calls, skip anyone under 30: priority_list capacity=10 where age>=30
   how accurate is the model / and the outflow one?: model_performance model=outflow metric=accuracy
-  how many got riskier since last month: ask
+  how many got riskier since last month: portfolio_trend show=movers months=1 ; portfolio_trend show=migration months=1
   which region got worse the most: explain_change mean(churned) columns=region
   whose clients are riskiest: mean(churn_probability) by relationship_manager sort -
   who has the riskiest clients: mean(churn_probability) by relationship_manager sort -
@@ -326,7 +326,7 @@ demo:
   Which competitor gets most of our money?: sum(external_outflow) by institution sort -
   How much money left last month?: sum(external_outflow) period=last month
   How many clients left last month? / What is the churn rate?: mean(churned)
-  Tell me about C000012 / How much money will leave next quarter?: sum(expected_outflow)
+  Tell me about C000012 / How much money will leave next quarter?: value_at_risk months_ahead=3 ; sum(expected_outflow)
   How much will we lose next quarter?: value_at_risk months_ahead=3
   How many clients left in October 2025?: count where churned=True period=October 2025
   How many clients left in March 2031?: count where churned=True period=March 2031
@@ -334,14 +334,14 @@ demo:
   If I can get C000012 up to 5 products, does the score come down?: what_if client_id=C000012 product_count set 5
   book me a meeting with C000012 on Thursday: ask
   what's making the low income clients risky: top_drivers where income_level=Low
-  where is our money going: sum(external_outflow) by institution
+  where is our money going: sum(expected_outflow) by destination
   which product loses the most money: ask
   how much has C000012 sent to Northbridge: ask
   what was the total outflow last year: sum(external_outflow) period=last year
   monthly churn rate: mean(churned) by month
   how many transactions were there: ask
   how many clients have a loan: ask
-  does C000012 count as high risk: risk_tier client_id=C000012
+  does C000012 count as high risk: client_profile client_id=C000012 columns=risk_tier
   what's been logged about C000012: audit_lookup client_id=C000012
   Any chance C000198 shifts funds to another bank this quarter?: cascade_prediction client_id=C000198
   will C000198 leave this year: ask

@@ -7,7 +7,8 @@ import sys
 import pandas as pd
 import pytest
 
-from assistant.plan import Clarify, Plan
+from assistant import agent, embedded
+from assistant.plan import Clarify
 from tools import toolbox
 from tools.registry import all_tools, as_call
 
@@ -60,20 +61,27 @@ def more_tools(tmp_path_factory):
     return folder
 
 
+def forget_the_tools():
+    for cached in (all_tools, agent._definitions, embedded._agent):
+        cached.cache_clear()
+
+
 @pytest.fixture
 def with_more_tools(more_tools, monkeypatch):
     monkeypatch.setattr(toolbox, "__path__", [*toolbox.__path__, str(more_tools)])
-    all_tools.cache_clear()
+    forget_the_tools()
     yield
-    all_tools.cache_clear()
+    forget_the_tools()
 
 
 def test_every_example_goes_to_its_tool(with_more_tools, view_of, converse):
+    missed = {}
     for name, tool in all_tools().items():
         for example in tool.examples:
             made = converse(view_of("demo"), example.replace("{client}", "C000012"))
-            assert isinstance(made, Plan), example
-            assert [call.tool() for call in made.calls] == [name]
+            if (tools := [call.tool() for call in getattr(made, "calls", ())]) != [name]:
+                missed[example] = tools
+    assert not missed, str(missed)
 
 
 @pytest.mark.parametrize(

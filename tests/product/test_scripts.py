@@ -13,6 +13,7 @@ import pytest
 PROJECT = Path(__file__).parents[2]
 # Each command, and words from the end of what it prints.
 RUNS = {
+    "benchmarks/analyses_truth.py --seeds 1 planted_mix": "mix",
     "benchmarks/cascade.py --clients 800": "top_3_accuracy",
     "benchmarks/chat.py . 34 300 400": "were 50000? Page",
     "benchmarks/crowd.py 300 2": "2 people: ",
@@ -28,7 +29,9 @@ RUNS = {
     "examples/emodb.py": "The new speaker's calls",
     "examples/literacy_survey.py": "RidgeCV",
 }
-NEED_THE_PEERS = {"benchmarks/automl.py", "benchmarks/first_page.py"}
+NEED_THE_PEERS = {f"benchmarks/{name}.py" for name in ("analyses_bank", "analyses_speed", "automl", "first_page")}
+# These have no small form. The tests of the search and of campaigns measure the same things.
+FULL_SIZE_ONLY = {"benchmarks/documents.py", "benchmarks/uplift.py"}
 TESTED_IN_FULL = {"benchmarks/questions/run.py", "examples/berka.py"}
 
 
@@ -86,4 +89,4 @@ def test_no_script_is_left_out():
         path for folder in ("benchmarks", "benchmarks/questions", "examples") for path in PROJECT.glob(f"{folder}/*.py")
     ]
     scripts = {path.relative_to(PROJECT).as_posix() for path in files if b'"__main__"' in path.read_bytes()}
-    assert scripts == {command.split()[0] for command in RUNS} | NEED_THE_PEERS | TESTED_IN_FULL
+    assert scripts == {command.split()[0] for command in RUNS} | NEED_THE_PEERS | FULL_SIZE_ONLY | TESTED_IN_FULL

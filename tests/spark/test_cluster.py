@@ -160,7 +160,8 @@ def test_the_run_says_what_covers_the_sample_and_what_everyone(workspace, tables
     assert run.manifest.client_count == (clients["month"] == clients["month"].max()).sum()
     columns = {column.name: column for column in run.manifest.columns}
     assert columns["total_balance"].maximum == clients["total_balance"].max()
-    assert list(columns["region"].values) == clients["region"].value_counts().index.tolist()
+    counts = clients["region"].value_counts()
+    assert counts[list(columns["region"].values)].tolist() == counts.tolist()
 
 
 def test_chat_explanations_and_what_if_work_for_a_client_outside_the_sample(workspace, cli, tables, sampled):
@@ -174,7 +175,10 @@ def test_chat_explanations_and_what_if_work_for_a_client_outside_the_sample(work
     unchanged = view.rescored(view.changed(stored, {"age": stored.clients["age"]}))
     assert unchanged.scores["churn_probability"].item() == pytest.approx(client["churn_probability"])
     assert view.rows("SELECT count(*) FROM transactions") == [(len(tables["transactions"]),)]
-    assert f"{(today['region'] == 'North').sum()}" in ask("How many clients are in the North region?")["text"]
+    assert (
+        f"{((today['region'] == 'North') & (today['churned'] == 0)).sum()}"
+        in ask("How many clients are in the North region?")["text"]
+    )
     for question, tool in {
         f"Why is {client['client_id']} at risk?": "explain_score",
         f"What if {client['client_id']} had a sentiment score of -2?": "what_if",

@@ -23,6 +23,8 @@ def in_parts(bank, starts, builder, stages, months):
 def test_parts_equal_the_whole_also_where_a_part_holds_only_leavers_or_no_one(demo_workspace, months):
     run, starts = demo_workspace.run(), ["", "c000380", "c000760", "nobody"]
     bank = run.bank()
+    last_seen = bank.clients.groupby("client_id")["month"].max()
+    bank = bank.only(set(last_seen.index[(last_seen.index < "C000760") | (last_seen < last_seen.max())]))
     bank = replace(bank, literacy=bank.literacy.drop(columns="date"))  # which counts in the bank's latest month alone
     assert list(partitions.split(bank, starts))[2].clients["month"].max() < bank.clients["month"].max()
     whole = pipeline.score(pipeline.unscored(bank, run.builder), run.stages).rows

@@ -46,7 +46,7 @@ def test_stopping_the_command_stops_the_build(small_file, tmp_path, serve_comman
 
 
 def test_mistakes_are_named(tmp_path, cli):
-    assert "Name the file" in cli("serve", "--target", "fate", "--workspace", tmp_path, fails=True).stderr
+    assert "Name a file" in cli("serve", "--target", "fate", "--workspace", tmp_path, fails=True).stderr
     with socket.create_server(("127.0.0.1", 0)) as taken:
         refused = cli("serve", "--port", taken.getsockname()[1], "--workspace", tmp_path, fails=True)
     assert "Give another --host or --port" in refused.stderr
