@@ -28,6 +28,8 @@ def _disagreements(plan: tuple[Symbol, ...], question: Marked) -> Iterator[bool]
     for before, span in pairwise(question.spans):
         if before.words in word_set("negating") and span.mention in plan and span.mention and span.mention.kind in "FV":
             yield CONTRASTS.isdisjoint(plan)
+    if "not have" in " ".join(words) and ("between" in plan or not any(_comparators(question))):
+        yield CONTRASTS.isdisjoint(plan) and "<" not in plan
     triples = [*zip(plan, plan[1:], plan[2:], strict=False)]
     for first, between, second in zip(question.spans, words[1:], question.spans[2:], strict=False):
         yield between == "or" and (first.mention, "and", second.mention) in triples

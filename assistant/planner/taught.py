@@ -10,6 +10,7 @@ from assistant.planner.mentions import Marked, Span
 from assistant.planner.reader import vocabulary
 from assistant.planner.request import Request, Unclear
 from assistant.planner.words import heads, reply, stem, word_set
+from tools.filters import tested_names
 from tools.registry import all_tools
 
 ROOT = 6  # words that share so many letters are forms of one, as "concentrated" and "concentration" are
@@ -31,7 +32,8 @@ class Lesson:
         if rest is None or not (is_bare or self.rest.mentions or rest.where):
             raise Unclear(reply("unable"))
         clients = self.clients or (context.clients(None) if needs_client(self.tool) else ())
-        shown = (*rest.columns, *(rest.sort.split(" + ") if rest.sort else ()), *rest.show)
+        shown = tuple(sense.column for one in self.rest.mentions for sense in one.senses if not sense.values)
+        shown = tuple(name for name in shown if name not in tested_names(rest.where) and not rest.by)
         return rest.without("sort", "order", "columns").changed(head=self.tool, show=shown, clients=clients)
 
 
@@ -49,7 +51,8 @@ def lesson_for(question: Marked, context: Context) -> Lesson | None:
     tool, own = max(fits, key=lambda fit: len(said & fit[1]))
     clients = {span: span.mention.text for span in question.spans if span.mention and span.mention.kind == "I"}
     rest = [span for span in question.spans if (_root(span) not in own or span.words == "in") and span not in clients]
-    if needs_client(tool) and not clients and not context.steps:
+    is_plain_english = all(len(span.words) < 4 or vocabulary().is_word(span.words) for span in question.spans)
+    if needs_client(tool) and not clients and not context.steps and is_plain_english:
         return None  # its cue may be meant in another sense
     return Lesson(tool, tuple(clients.values()), Marked(question.text, (Span("list"), Span("clients"), *rest)))
 

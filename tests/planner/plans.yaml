@@ -289,6 +289,7 @@ demo:
   Why is C000232 at risk, what would lower it, and where will the money go?: explain_score client_id=C000232 ; what_if client_id=C000232 ; cascade_prediction client_id=C000232
   Compare Q4 to Q3 churn by region: mean(churned) by region,Q4/Q3
   What are customers complaining about?: feedback_topics
+  Which complaints are rising?: feedback_topics
   Did the campaign work?: campaign_result
   I have a budget of 20,000 and each call costs 25. Whom should we contact?: campaign_plan budget=20000 cost_per_contact=25
   whose customers are in the high tier: count where risk_tier=high by relationship_manager

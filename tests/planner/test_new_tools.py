@@ -100,7 +100,7 @@ def test_every_example_goes_to_its_tool(with_more_tools, view_of, converse):
             {"client_id": "15634602", "columns": ["Age", "Balance"], "limit": 3},
         ),
         ("Where is 15634602 in the queue?", "queue_place", {"client_id": "15634602"}),
-        ("build a call queue", "priority_list", {}),
+        ("Who should I call first from the queue?", "priority_list", {}),
         ("please explain the risk spread", "risk_spread", {}),
         ("a handover pack for 15634602 and 15647311", "handover", {"client_ids": ["15634602", "15647311"]}),
         ("explain the risk of 15634602", "explain_score", {"client_id": "15634602"}),

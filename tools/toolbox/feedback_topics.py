@@ -34,7 +34,7 @@ class FeedbackTopics(Arguments):
     limit: Limit = None
 
 
-@tool("What do clients complain about?", "Which complaints are rising?")
+@tool("What do clients complain about?", "What are the rising complaint topics?")
 def feedback_topics(view: View, arguments: FeedbackTopics) -> list[Finding]:
     """Topics of complaints and notes, with counts, quotations, what is rising and what goes with leaving."""
     if not view.has_table("complaints"):
