@@ -21,8 +21,8 @@ def _disagreements(plan: tuple[Symbol, ...], question: Marked) -> Iterator[bool]
     for span, stated in _comparators(question):
         at, planned = question.spans.index(span), {op for op in (*OPPOSITE, "=", "swap") if (op, span.mention) in pairs}
         may_flip = not (word_set("negating") | word_set("excluding")).isdisjoint(words)
-        before = " ".join(words[max(at - 4, 0) : at])
-        must_flip = "not" not in plan and re.search(word_file("words")["ruling_out"], before)
+        leading = " ".join(words[max(at - 4, 0) : at])
+        must_flip = "not" not in plan and re.search(word_file("words")["ruling_out"], leading)
         fitting = {OPPOSITE[stated]} if must_flip else {stated, OPPOSITE[stated]} if may_flip else {stated}
         yield bool(planned) and planned.isdisjoint(fitting)
     for before, span in pairwise(question.spans):

@@ -140,7 +140,12 @@ def _refused(visit: Visit, note_id: str, screen: Screen, error: UserError) -> Re
     note = read_note(visit.workspace.records, note_id)
     edits = screen.edits(note)
     typed = [edits.get(at, text) for at, text in enumerate(note.versions[-1].parts)]
-    shown = {"problem": str(error), "typed": typed, "rivals": screen.missed(note), "comment": screen.comment}
+    shown: dict[str, Any] = {
+        "problem": str(error),
+        "typed": typed,
+        "rivals": screen.missed(note),
+        "comment": screen.comment,
+    }
     page = visit.part("note", **_state(visit, note, None) | shown)
     return HTMLResponse(page, 409 if isinstance(error, Overtaken) else 400)
 
