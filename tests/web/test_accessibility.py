@@ -1,7 +1,10 @@
 """Every page in Chromium: in light and dark, at a phone's width, and by keyboard alone."""
 
+from contextlib import suppress
+
 import pytest
 from axe_playwright_python.base import AXE_SCRIPT
+from playwright.sync_api import TimeoutError as TimedOut
 from playwright.sync_api import expect
 
 from tools.view import View
@@ -18,6 +21,7 @@ PAGES = {
 SERIOUS = """async () => (await axe.run({ resultTypes: ["violations"] })).violations
   .filter(({ impact }) => ["serious", "critical"].includes(impact))
   .map(({ id, nodes }) => `${id} (${nodes.length}): ${nodes[0].html.slice(0, 160)} ${nodes[0].any[0]?.message}`)"""
+FITS = "() => document.documentElement.scrollWidth <= innerWidth"
 IS_RINGED = "getComputedStyle(document.activeElement).outlineStyle !== 'none'"
 
 
@@ -30,9 +34,11 @@ def faults_of(page):
     for scheme, size in (("light", DESK), ("dark", PHONE)):
         page.emulate_media(color_scheme=scheme)
         page.set_viewport_size(size)
+        with suppress(TimedOut):  # charts follow a new width a moment later
+            page.wait_for_function(FITS, timeout=15_000)
         page.evaluate("Promise.allSettled(document.getAnimations().map((animation) => animation.finish()))")
         faults += page.evaluate(SERIOUS)
-        if page.evaluate("document.documentElement.scrollWidth > innerWidth"):
+        if not page.evaluate(FITS):
             faults.append(f"wider than {size['width']}")
     return [f"{page.url}: {fault}" for fault in faults]
 
