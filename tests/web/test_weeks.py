@@ -210,4 +210,4 @@ def test_an_auditors_week(team, demo_workspace, visit, download):
         db.execute("DELETE FROM log WHERE position >= ?", [json.loads(head)["position"]])
     page.get_by_label("Earlier head").fill(head)
     press(page, "Verify")
-    expect(page.get_by_role("alert")).to_contain_text("cut short")
+    expect(page.get_by_role("alert").filter(has_text="kept head")).to_contain_text("cut short")
