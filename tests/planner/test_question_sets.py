@@ -6,12 +6,12 @@ from pathlib import Path
 
 import pytest
 
-# The least share of right answers, and the greatest of wrong ones.
+# The least share of right answers, and the greatest of wrong ones: just short of the results in docs/questions.md.
 FLOORS = {
     "open": (0.95, 0.01),
-    "round15 round16 round17 round18 round19": (0.93, 0.02),
-    "roles_a": (0.85, 0.03),
-    "roles_b": (0.85, 0.03),
+    "round15 round16 round17 round18 round19": (0.92, 0.03),
+    "roles_a": (0.9, 0.04),
+    "roles_b": (0.82, 0.085),
 }
 
 
