@@ -41,6 +41,12 @@ def link(question: str, view: View) -> Marked:
     return Marked(text, tuple(spans))
 
 
+def as_ours(question: Marked) -> Marked:
+    """A view holds only the caller's book, so "my clients" are all of its clients."""
+    plural = {"my": "our", "i": "we"}
+    return replace(question, spans=tuple(replace(s, words=plural.get(s.words, s.words)) for s in question.spans))
+
+
 def groups_of_people(question: Marked, view: View) -> list[Span]:
     """Words such as "students" that are not linked, where the table does not call its clients so."""
     own = {stem(word) for word in lexicon_for(view.catalog).spelled}

@@ -288,6 +288,7 @@ demo:
   Which of Dev Patel's clients are high risk?: list where relationship_manager=Dev Patel & risk_tier=high
   Why is C000232 at risk, what would lower it, and where will the money go?: explain_score client_id=C000232 ; what_if client_id=C000232 ; cascade_prediction client_id=C000232
   Compare Q4 to Q3 churn by region: mean(churned) by region,Q4/Q3
+  How many clients do I have?: count
   What are customers complaining about?: feedback_topics
   Which complaints are rising?: feedback_topics
   Did the campaign work?: campaign_result
