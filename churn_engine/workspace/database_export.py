@@ -9,7 +9,7 @@ import sqlalchemy
 from sqlalchemy.exc import DBAPIError, SQLAlchemyError
 
 from churn_engine.data.report import examples
-from churn_engine.data.sources.database import CONNECT_SECONDS
+from churn_engine.data.sources.database import engine_for
 from churn_engine.data.sources.secrets import holds_secret
 from churn_engine.errors import TryAgain, UserError
 
@@ -30,19 +30,12 @@ def writing(
     if password_variable and password_variable not in os.environ:
         raise UserError(f"The environment variable {password_variable} is not set. Set it to the database password.")
     try:
-        engine = _engine(url, os.environ[password_variable] if password_variable else None)
+        engine = engine_for(url, os.environ[password_variable] if password_variable else None)
         with _connected(engine) as connection, connection.begin():
             _replace(connection, rows, table, keep_others)
             yield
     except (SQLAlchemyError, ImportError) as error:
         raise UserError(f"Nothing was written to {table}: {_cause(error)}") from error
-
-
-def _engine(text: str, password: str | None) -> sqlalchemy.Engine:
-    url = sqlalchemy.make_url(text).set(password=password)
-    if url.get_backend_name() == "postgresql":
-        url = url.update_query_dict({"connect_timeout": str(CONNECT_SECONDS), **url.query})
-    return sqlalchemy.create_engine(url, poolclass=sqlalchemy.NullPool)
 
 
 def _cause(error: Exception) -> str:

@@ -32,11 +32,15 @@ def read_query(name: str, spec: TableSettings) -> Sheet:
 
 
 def _engine(sheet: Sheet) -> sqlalchemy.Engine:
-    url = sqlalchemy.make_url(sheet.spec.url or "")
-    if variable := sheet.spec.password_variable:
-        if variable not in os.environ:
-            raise sheet.error(f"the environment variable {variable} is not set", "Set it to the database password")
-        url = _with_password(url, os.environ[variable])
+    if (variable := sheet.spec.password_variable) and variable not in os.environ:
+        raise sheet.error(f"the environment variable {variable} is not set", "Set it to the database password")
+    return engine_for(sheet.spec.url or "", os.environ[variable] if variable else None)
+
+
+def engine_for(text: str, password: str | None) -> sqlalchemy.Engine:
+    url = sqlalchemy.make_url(text)
+    if password is not None:
+        url = _with_password(url, password)
     if url.get_backend_name() == "postgresql":
         url = url.update_query_dict({"connect_timeout": str(CONNECT_SECONDS), **url.query})
     return sqlalchemy.create_engine(url, poolclass=sqlalchemy.NullPool)
