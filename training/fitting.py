@@ -9,11 +9,11 @@ import numpy as np
 import torch
 from torch.nn import functional
 
-from assistant.planner.encoding import Encoding
+from assistant.planner.encoding import MAX_PLAN, Encoding
 from assistant.planner.grammar import keywords
 from assistant.planner.mentions import Mention
 from training.corpus import Example
-from training.network import MAX_PLAN, Decoder, Encoder
+from training.network import Decoder, Encoder
 from training.variation import Variation
 
 PIECES_A_BATCH = 768

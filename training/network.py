@@ -5,12 +5,11 @@ from safetensors.torch import load_file
 from torch import Tensor, arange, autocast, cat, nn, randn, zeros
 from torch.nn import functional
 
-from assistant.planner.encoding import FEATURES
+from assistant.planner.encoding import FEATURES, MAX_PLAN
 
 BASE_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 BASE_WIDTH, BASE_LAYERS, BASE_HEADS = 384, 6, 12
 WIDTH, LAYERS, HEADS = 256, 2, 8
-MAX_PLAN = 96
 HIDDEN = -1e4  # added to the score of what must not be seen
 
 

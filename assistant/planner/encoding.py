@@ -10,6 +10,7 @@ from tokenizers import Tokenizer
 from assistant.planner.mentions import KINDS, Marked, Span
 
 MAX_PIECES_A_SPAN = 8
+MAX_PLAN = 96  # symbols; the decoder has a place for each
 FIRST, LAST = 101, 102  # BERT's [CLS] and [SEP]
 FEATURES = len(KINDS) + 2
 

@@ -13,14 +13,13 @@ import onnxruntime
 from lark.parsers.lalr_interactive_parser import InteractiveParser
 
 from assistant.planner import grammar
-from assistant.planner.encoding import Encoding
+from assistant.planner.encoding import MAX_PLAN, Encoding
 from assistant.planner.grammar import END, Symbol
 from assistant.planner.mentions import Marked, Span
 from assistant.planner.words import generic_keys, stem, word_set
 
 WEIGHTS = Path(__file__).parent / "weights"
 BEAMS = 5
-MAX_PLAN = 96
 # A plan less likely than this is not followed further.
 FLOOR = math.log(0.004)
 LACKING = 0.0  # the log-odds above which a word is taken to name what the table lacks
