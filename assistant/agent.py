@@ -15,9 +15,9 @@ from langgraph.prebuilt.tool_node import ToolCallRequest
 from langsmith import tracing_context
 
 from churn_engine.errors import UserError
+from tools.access.turns import Piece, Status
 from tools.evidence import Evidence, ToolCall
 from tools.registry import all_tools, as_call, call_tool, parse_arguments
-from tools.turns import Piece, Status
 from tools.view import View
 
 Agent = CompiledStateGraph[Any, Any, Any, Any]

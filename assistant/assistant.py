@@ -15,9 +15,9 @@ from churn_engine import __version__
 from churn_engine.errors import UserError
 from churn_engine.workspace.records import digest
 from churn_engine.workspace.workspace import Workspace
-from tools.caller import OPERATOR, Caller
+from tools.access.caller import OPERATOR, Caller
+from tools.access.turns import Answer, Status, Turn, new_answer_id
 from tools.evidence import ToolCall, next_questions
-from tools.turns import Answer, Status, Turn, new_answer_id
 from tools.view import View
 
 log = logging.getLogger(__name__)

@@ -12,8 +12,8 @@ from assistant.agent import Agent, Reply, make_agent, outcomes_in, run_agent
 from assistant.plan import Clarify, Plan
 from assistant.planner.planner import plan
 from assistant.rendering import evidence_text
+from tools.access.turns import Status, Turn
 from tools.registry import as_call
-from tools.turns import Status, Turn
 from tools.view import View
 
 NAME = "embedded"

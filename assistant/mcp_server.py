@@ -18,7 +18,7 @@ from assistant.hosted.results import Results, Table
 from assistant.hosted.schemas import tool_schemas
 from assistant.hosted.tokens import Mask, Tokens
 from churn_engine.errors import UserError
-from tools.caller import OPERATOR
+from tools.access.caller import OPERATOR
 from tools.evidence import ToolCall
 from tools.view import View
 
@@ -59,13 +59,13 @@ class Session:
         sent: dict[str, Any] = {}
 
         def send(view: View, outcome: Outcome) -> dict[str, Any]:
-            sent.update(self._told(view, outcome))
+            sent.update(self._for_model(view, outcome))
             return sent
 
         answer = self._assistant.call(restored, door="mcp", send=send)
         return {"answer_id": answer.answer_id, **(sent or {"error": "The call failed. The audit log has the reason."})}
 
-    def _told(self, view: View, outcome: Outcome) -> dict[str, Any]:
+    def _for_model(self, view: View, outcome: Outcome) -> dict[str, Any]:
         results = Results(Mask(view, self._tokens), view.settings.assistant.max_rows)
         if outcome.error:
             return results.error(outcome)

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from churn_engine.wording import ReportTable, capitalised, sentences
 from churn_engine.workspace.manifest import Manifest
+from tools.access.turns import Answer, Piece, Turn
 from tools.evidence import Evidence, Finding
-from tools.turns import Answer, Piece, Turn
 
 # A single row with more columns than this reads better down the page.
 WIDE = 6
@@ -73,7 +73,7 @@ def headings(table: ReportTable, manifest: Manifest) -> list[str]:
 
 def readable(finding: Finding, manifest: Manifest) -> ReportTable:
     """A finding's table as text, under plain headings."""
-    titles, rows = headings(finding, manifest), finding.shown_rows()
+    titles, rows = headings(finding, manifest), finding.formatted_rows()
     if len(rows) == 1 and len(titles) > WIDE:
         titles, rows = ["", "Value"], [[*pair] for pair in zip(titles, rows[0], strict=True)]
     cut = finding.total_rows is not None and finding.total_rows > len(finding.rows)
@@ -96,7 +96,7 @@ def printable(text: str) -> str:
 
 def aligned(table: ReportTable) -> str:
     """A table in columns of plain text."""
-    lines = [table.columns, *([" ".join(cell.split()) for cell in row] for row in table.shown_rows())]
+    lines = [table.columns, *([" ".join(cell.split()) for cell in row] for row in table.formatted_rows())]
     widths = [max(map(len, cells)) for cells in zip(*lines, strict=True)]
     lines.insert(1, ["-" * width for width in widths])
     body = ["  ".join(map(str.ljust, line, widths)).rstrip() for line in lines]

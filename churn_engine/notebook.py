@@ -11,8 +11,8 @@ import pandas as pd
 
 from churn_engine.data.bank import TABLES
 from churn_engine.data.settings import TableSettings
+from churn_engine.data.sources.discovery import prepared
 from churn_engine.data.sources.files import read_file
-from churn_engine.data.sources.finding import prepared
 from churn_engine.data.tables.client_keys import SOURCE_ROW
 from churn_engine.data.tables.new_clients import keys_by_row
 from churn_engine.data.vocabulary import key

@@ -41,21 +41,24 @@ class ReportTable(Strict):
     def is_prose(self, column: int) -> bool:
         return bool(self.formats) and self.formats[column] == "prose"
 
-    def shown_rows(self) -> list[list[str]]:
+    def formatted_rows(self) -> list[list[str]]:
         formats: Sequence[Format] = self.formats or ["number"] * len(self.columns)
         labels = [self.labels.get(key, {}) for key in self.stable_keys]
         with in_currency(self.currency):
             return [
-                [own.get(str(cell)) or shown(cell, form) for cell, form, own in zip(row, formats, labels, strict=True)]
+                [
+                    own.get(str(cell)) or formatted(cell, form)
+                    for cell, form, own in zip(row, formats, labels, strict=True)
+                ]
                 for row in self.rows
             ]
 
     def markdown(self) -> str:
-        parts = [f"**{escaped(self.title)}**", markdown_table(self.columns, self.shown_rows())]
+        parts = [f"**{escaped(self.title)}**", markdown_table(self.columns, self.formatted_rows())]
         return "\n\n".join([*parts, *map(escaped, self.notes)])
 
 
-def shown(value: Any, form: Format = "number") -> str:
+def formatted(value: Any, form: Format = "number") -> str:
     """A value as a person reads it."""
     if value is None or (isinstance(value, float) and not math.isfinite(value)):
         return "unknown"
@@ -139,7 +142,7 @@ def value_label(column: Column, value: Any) -> str:
         return "Yes" if value in column.yes else "No"
     if column.kind == "category" and column.role in ("input", "score", "sensitive"):
         return in_words(str(value))
-    return shown(value, format_of(column))
+    return formatted(value, format_of(column))
 
 
 def in_words(code: str) -> str:

@@ -13,11 +13,11 @@ from churn_engine.errors import UserError, problems
 from churn_engine.wording import in_currency, sentences
 from churn_engine.workspace.records import digest
 from tools import toolbox
+from tools.access.turnstile import turnstile
 from tools.arguments import Arguments
 from tools.evidence import Evidence, Finding, ToolCall
-from tools.labels import currency_of, with_labels
+from tools.query.labels import currency_of, with_labels
 from tools.tool import Tool
-from tools.turnstile import turnstile
 from tools.view import DEFAULT_ROWS, View
 
 SPEAKS_OF_CHURN = re.compile(r"\b(churn|leav|(has|have|who|already) left)", re.IGNORECASE)

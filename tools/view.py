@@ -19,10 +19,10 @@ from churn_engine.workspace.manifest import MAX_LISTED_VALUES, ProfiledColumn
 from churn_engine.workspace.records import Entry, Records
 from churn_engine.workspace.run import Run
 from churn_engine.workspace.workspace import Workspace, parse_settings
-from tools.caller import OPERATOR, Caller, ViewKey
-from tools.catalog import Catalog
-from tools.database import connect, quoted
-from tools.turns import Turn
+from tools.access.caller import OPERATOR, Caller, ViewKey
+from tools.access.catalog import Catalog
+from tools.access.database import connect, quoted
+from tools.access.turns import Turn
 
 DEFAULT_ROWS = 25
 SAMPLE = 20_000

@@ -44,7 +44,7 @@ def head(folder: Path) -> None:
 def replay(answer_id: str | None, folder: Path) -> None:
     """Run one answer's tool calls again on the view that they had, or every answer's."""
     from tools.audit.entries import entry_id
-    from tools.replay import IDENTICAL, Replayer
+    from tools.audit.replay import IDENTICAL, Replayer
     from tools.view import View
 
     view = View.now(_with_a_log(folder))
@@ -84,7 +84,7 @@ def held_out(file: Path, model: str, folder: Path) -> None:
     """Write the test rows behind a model's performance and fairness, as .csv, .xlsx or .parquet."""
     from tools.audit.held_out_rows import held_out_rows
     from tools.audit.way_out import write_table
-    from tools.held_out import EVENTS
+    from tools.scores.held_out import EVENTS
     from tools.view import View
 
     workspace = open_workspace(folder)

@@ -8,7 +8,7 @@ import click
 from assistant.cli.options import open_workspace, workspace_option
 
 if TYPE_CHECKING:
-    from tools.crm_export import Clients
+    from tools.campaigns.crm_export import Clients
 
 
 @click.command()
@@ -33,7 +33,7 @@ def export(
     """
     from churn_engine.workspace.exports import check_suffix
     from tools.audit.way_out import WayOut, write_table, write_to_database
-    from tools.crm_export import Export
+    from tools.campaigns.crm_export import Export
 
     if ("://" in target) != bool(table) or (password_variable and not table):
         raise click.UsageError("A database needs both its URL and --table, and a file needs neither.")

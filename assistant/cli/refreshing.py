@@ -20,8 +20,8 @@ def refresh(path: Path | None, folder: Path, replace: bool, accept: bool) -> Non
     from assistant.rendering import aligned, printable, readable
     from churn_engine.workspace.gate.objections import Consent
     from churn_engine.workspace.refresh import refresh as refresh_run
-    from tools.held_out import EVENTS
     from tools.registry import call_tool
+    from tools.scores.held_out import EVENTS
     from tools.toolbox.drift_report import drift_report
     from tools.toolbox.model_performance.arguments import ModelPerformance
     from tools.view import View

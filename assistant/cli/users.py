@@ -94,7 +94,7 @@ def _accounts(folder: Path) -> "Accounts":
 def _known_book(folder: Path, book: str) -> str:
     """The manager as the data spells them. Before the first build there is nothing to check against."""
     from churn_engine.workspace.workspace import Workspace
-    from tools.database import quoted
+    from tools.access.database import quoted
     from tools.view import View
 
     if not (workspace := Workspace(folder)).has_run:

@@ -9,7 +9,7 @@ from assistant.hosted.directory import key_words, kind_of
 from assistant.hosted.schemas import tool_schemas
 from assistant.hosted.tokens import Mask
 from churn_engine.workspace.manifest import ProfiledColumn
-from tools.turns import Turn
+from tools.access.turns import Turn
 from tools.view import DEFAULT_ROWS, View
 
 MAX_FIRST_REQUEST = 30_000  # characters, before any earlier turns

@@ -17,7 +17,7 @@ from churn_engine.wording import listed
 from churn_engine.workspace.manifest import ProfiledColumn
 from tools.arguments import Condition
 from tools.evidence import ToolCall
-from tools.filters import filter_words
+from tools.query.filters import filter_words
 from tools.view import View
 
 # Questions speak of these columns without their names.

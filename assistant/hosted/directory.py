@@ -9,7 +9,7 @@ from typing import Literal
 
 from assistant.hosted.words import ordinary_words, words
 from churn_engine.schema import Column
-from tools.database import quoted
+from tools.access.database import quoted
 from tools.view import View
 
 # A NUMBER is one that a client has as their id, where the text may as well mean a quantity.

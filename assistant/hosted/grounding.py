@@ -14,7 +14,7 @@ from assistant.hosted.spans import TOKEN
 from assistant.rendering import BYLINE, FROM_TOOLS, NOTES, UNDERSTOOD
 from churn_engine.errors import UserError
 from churn_engine.wording import BULLET
-from tools.turns import Piece, Status
+from tools.access.turns import Piece, Status
 
 STATUSES: dict[str, Status] = {"CLARIFY": "clarify", "DECLINE": "declined"}
 MAX_LENGTH = 6000

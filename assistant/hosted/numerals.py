@@ -13,7 +13,7 @@ from assistant.hosted.references import Cell, key_columns
 from assistant.hosted.results import Results, Table
 from assistant.hosted.words import listed_words, words
 from churn_engine.errors import UserError
-from tools.turns import Piece
+from tools.access.turns import Piece
 
 # Their arguments are the model's own text, and condition nothing.
 FREE_TEXT_TOOLS = ("search_documents", "audit_lookup", "calculate")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from assistant.hosted.results import Table
-from tools.turns import Piece
+from tools.access.turns import Piece
 
 REFERENCE = re.compile(r"\{\s*(?P<table>T\d{1,4})(?:\.(?P<row>\d{1,4})\.(?P<column>[^{}\n]+?))?\s*\}")
 
@@ -38,7 +38,7 @@ class Cell:
     def piece(self, text: str | None = None) -> Piece:
         """The cell's value, or a text that was copied from it, with the row and the column that it stands in."""
         real = self.table.real
-        (cells,) = real.model_copy(update={"rows": [real.rows[self.row]]}).shown_rows()
+        (cells,) = real.model_copy(update={"rows": [real.rows[self.row]]}).formatted_rows()
         names = [
             cells[at] if _is_clear(cells[at]) else f"{real.columns[at]} {cells[at]}" for at in key_columns(self.table)
         ]

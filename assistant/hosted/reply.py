@@ -16,8 +16,8 @@ from assistant.hosted.grounding import Grounded, Grounds
 from assistant.hosted.results import Results
 from assistant.hosted.tokens import Mask, Tokens
 from assistant.rendering import FROM_TOOLS, evidence_text, prose_text, small_print
+from tools.access.turns import Turn
 from tools.registry import all_tools
-from tools.turns import Turn
 from tools.view import View
 
 PLAIN = "The language model's wording could not be checked against the evidence, so this is the plain result."

@@ -28,7 +28,7 @@ class Table:
     @cached_property
     def rows(self) -> dict[int, list[str]]:
         """The sent cells as the reader will see them, under the row numbers that references use."""
-        return {place + 1: row for place, row in zip(self.places, self.sent.shown_rows(), strict=True)}
+        return {place + 1: row for place, row in zip(self.places, self.sent.formatted_rows(), strict=True)}
 
     @property
     def facts(self) -> dict[str, Any]:
@@ -59,7 +59,7 @@ class Results:
     def error(self, outcome: Outcome) -> dict[str, str]:
         return {"error": self.mask.text(outcome.error or "", [outcome.call])}
 
-    def told(self, outcome: Outcome) -> str:
+    def for_model(self, outcome: Outcome) -> str:
         if outcome.error:
             return as_json(self.error(outcome))
         tables = {name: self.tables[name] for name in map(self.add, outcome.evidence)}
@@ -75,5 +75,5 @@ def _by_importance(item: Evidence) -> list[int]:
         if all(isinstance(row[at], str) and PERIOD.fullmatch(row[at]) for row in item.rows):
             return sorted(places, key=lambda place: item.rows[place][at], reverse=True)[:MAX_PERIOD_ROWS]
     summary = item.summary.casefold()
-    unnamed = [not re.search(rf"(?<!\w){re.escape(row[0].casefold())}(?!\w)", summary) for row in item.shown_rows()]
+    unnamed = [not re.search(rf"(?<!\w){re.escape(row[0].casefold())}(?!\w)", summary) for row in item.formatted_rows()]
     return sorted(places, key=unnamed.__getitem__)[:DEFAULT_ROWS]

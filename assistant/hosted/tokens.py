@@ -9,7 +9,7 @@ from assistant.hosted.directory import LONGEST_NAME, Directory, Kind, key_words,
 from assistant.hosted.spans import TOKEN, identifying_spans
 from churn_engine.errors import UserError
 from churn_engine.schema import Column
-from tools.caller import OPERATOR
+from tools.access.caller import OPERATOR
 from tools.evidence import Evidence, ToolCall
 from tools.view import View
 

@@ -10,8 +10,8 @@ from assistant.rendering import readable
 from churn_engine.errors import UserError
 from churn_engine.wording import BULLET, ReportTable, capitalised
 from churn_engine.workspace.manifest import Manifest
+from tools.audit.replay import rerun
 from tools.evidence import Evidence
-from tools.replay import rerun
 from tools.story.chapters import SENTENCE_END, Chapter, Topic, chapter
 from tools.story.topics import Story
 from tools.view import View

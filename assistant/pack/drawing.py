@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import Any, Literal
 
 from assistant.rendering import headings
-from churn_engine.wording import Format, in_currency, shown
+from churn_engine.wording import Format, formatted, in_currency
 from churn_engine.workspace.manifest import Manifest
 from tools.evidence import Finding
 
@@ -33,7 +33,7 @@ class Drawing:
 
     def text(self, value: float) -> str:
         with in_currency(self.currency):
-            return shown(value, self.form)
+            return formatted(value, self.form)
 
 
 def drawing(found: Finding, manifest: Manifest) -> Drawing | None:
@@ -42,7 +42,7 @@ def drawing(found: Finding, manifest: Manifest) -> Drawing | None:
     if chart is None or chart.kind in ("box", "heatmap") or not found.rows:
         return None
     place = {name: at for names in (found.columns, found.stable_keys) for at, name in enumerate(names)}
-    titles, texts, x, first = headings(found, manifest), found.shown_rows(), place[chart.x], place[chart.y[0]]
+    titles, texts, x, first = headings(found, manifest), found.formatted_rows(), place[chart.x], place[chart.y[0]]
     kind: Any = "bar" if chart.kind == "histogram" else chart.kind
     labels, xs = _places(kind, [row[x] for row in found.rows], [row[x] for row in texts])
     is_cut = kind == "bar" and len(labels) > MOST_BARS
@@ -59,7 +59,7 @@ def drawing(found: Finding, manifest: Manifest) -> Drawing | None:
     caption = found.title + (f" (the first {MOST_BARS} of {len(labels):,})" if is_cut else "")
     if chart.reference:
         with in_currency(found.currency):
-            caption += f". {chart.reference[0]}: {shown(chart.reference[1], form)}"
+            caption += f". {chart.reference[0]}: {formatted(chart.reference[1], form)}"
     series = {name: _stepped(own) if chart.steps and not labels else sorted(own) for name, own in series.items()}
     unit = f" ({found.currency})" if found.currency and form in ("money", "estimate") else ""
     y_title = "" if chart.y[1:] else titles[first] + unit

@@ -3,9 +3,9 @@
 from churn_engine.errors import UserError
 from churn_engine.schema import Strict
 from churn_engine.workspace.records import Records
-from tools.caller import Caller
+from tools.access.caller import Caller
+from tools.access.turns import Turn
 from tools.evidence import ToolCall
-from tools.turns import Turn
 
 
 class Pin(Strict):

@@ -8,10 +8,10 @@ from pydantic import TypeAdapter
 
 from assistant.planner.request import Request, Unclear, Understanding
 from assistant.planner.words import reply
+from tools.access.catalog import CHURN_SCORES
+from tools.access.turns import Turn
 from tools.arguments import Condition, Filter
-from tools.catalog import CHURN_SCORES
 from tools.evidence import Finding
-from tools.turns import Turn
 from tools.view import View
 
 

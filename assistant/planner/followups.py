@@ -12,8 +12,8 @@ from assistant.planner.queries import leavers_apart
 from assistant.planner.request import Request, Unclear
 from assistant.planner.words import reply
 from tools.arguments import Condition, Filter, Group
-from tools.filters import conditions as tests_in
-from tools.filters import tested_names
+from tools.query.filters import conditions as tests_in
+from tools.query.filters import tested_names
 
 OF_THE_HEAD = ("topic", "explained", "group", "against", "of", "settings", "running", "having", "chart")
 CUTS = ("top", "top_percent", "nth")

@@ -12,7 +12,7 @@ from assistant.planner.reader import vocabulary
 from assistant.planner.tokens import tokenise
 from assistant.planner.words import stem, word_file, word_set
 from churn_engine.workspace.manifest import ProfiledColumn
-from tools.catalog import Catalog
+from tools.access.catalog import Catalog
 
 SYNONYM, MEANING, WEAK_MEANING, ALIAS = 0.8, 0.96, 0.6, 0.95
 ROOT = 6

@@ -16,8 +16,8 @@ from assistant.planner.reader import vocabulary
 from assistant.planner.tokens import Token, plain_text, tokenise
 from assistant.planner.words import stem, word_file, word_set
 from churn_engine.schema import Scalar
-from tools.catalog import Catalog
-from tools.database import quoted
+from tools.access.catalog import Catalog
+from tools.access.database import quoted
 from tools.view import View
 
 CODE = re.compile(r"[^\W_]+(?:[-_/.][^\W_]+)*")

@@ -7,7 +7,7 @@ from assistant.planner.queries import leavers_apart, measures_of
 from assistant.planner.request import Request
 from assistant.planner.words import word_file
 from tools.arguments import Measure
-from tools.filters import tested_names
+from tools.query.filters import tested_names
 from tools.query.periods import parse_period
 from tools.view import View
 

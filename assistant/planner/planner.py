@@ -19,7 +19,7 @@ from assistant.planner.tokens import tokenise
 from assistant.planner.words import heads, reply
 from churn_engine.errors import UserError
 from churn_engine.wording import listed
-from tools.turns import Turn
+from tools.access.turns import Turn
 from tools.view import View
 
 MAX_TOKENS = 120

@@ -7,9 +7,9 @@ from typing import Any
 from assistant.planner.conditions import Lacking, among
 from assistant.planner.request import Request, Unclear
 from assistant.planner.words import reply
+from tools.access.catalog import Catalog
 from tools.arguments import Condition, Filter, Group, Measure
-from tools.catalog import Catalog
-from tools.filters import tested_names
+from tools.query.filters import tested_names
 from tools.view import View
 
 Call = tuple[str, dict[str, Any]]

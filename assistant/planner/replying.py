@@ -8,7 +8,7 @@ from assistant.planner.request import Requests, Understanding
 from assistant.planner.restating import parts_of
 from assistant.planner.tokens import tokenise
 from assistant.planner.words import word_set
-from tools.turns import Turn
+from tools.access.turns import Turn
 from tools.view import View
 
 

@@ -4,7 +4,7 @@ from typing import Any, Literal, Self
 
 from churn_engine.schema import Strict
 from tools.arguments import Filter, Group
-from tools.filters import tested_names
+from tools.query.filters import tested_names
 from tools.toolbox.what_if.arguments import Change
 
 

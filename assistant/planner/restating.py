@@ -8,9 +8,9 @@ from assistant.planner.followups import CLAUSES
 from assistant.planner.request import Part, Request, Requests, Unclear
 from assistant.planner.words import heads, reply, word_file
 from churn_engine.wording import listed
+from tools.access.catalog import Catalog
 from tools.arguments import AnyOf, Condition, Group
-from tools.catalog import Catalog
-from tools.filters import filter_words
+from tools.query.filters import filter_words
 
 MAX_OPTIONS = 6
 PERIODS = ("last month", "last quarter", "this year", "last year", "all")

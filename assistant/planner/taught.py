@@ -10,7 +10,7 @@ from assistant.planner.mentions import Marked, Span
 from assistant.planner.reader import vocabulary
 from assistant.planner.request import Request, Unclear
 from assistant.planner.words import heads, reply, stem, word_set
-from tools.filters import tested_names
+from tools.query.filters import tested_names
 from tools.registry import all_tools
 
 ROOT = 6  # words that share so many letters are forms of one, as "concentrated" and "concentration" are

@@ -15,7 +15,7 @@ from pydantic import BaseModel, Field, ValidationError
 from churn_engine.errors import UserError, problems
 from churn_engine.schema import Strict
 from churn_engine.workspace.files import replace_file
-from tools.caller import OPERATOR, Caller
+from tools.access.caller import OPERATOR, Caller
 
 MIN_PASSWORD_LENGTH = 12
 Role = Literal["relationship", "analyst", "governance"]

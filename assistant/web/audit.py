@@ -11,12 +11,12 @@ from assistant.web.downloads import attachment
 from assistant.web.visit import Visit, Visiting, needs
 from churn_engine.errors import UserError
 from churn_engine.workspace.verification import head_text
+from tools.access.turns import Turn
 from tools.audit.bundle import write_bundle
 from tools.audit.chain import doubt_about, verify_chain
 from tools.audit.entries import Concerned, entry_id, find_entry
-from tools.replay import Replayer
+from tools.audit.replay import Replayer
 from tools.toolbox.audit_lookup import AuditLookup
-from tools.turns import Turn
 
 router = APIRouter()
 WHOLE_LOG = [needs("export the log")]

@@ -11,8 +11,8 @@ from starlette.responses import Response
 from assistant.web.display import link
 from assistant.web.visit import Visiting
 from churn_engine.wording import capitalised
+from tools.access.catalog import Catalog
 from tools.arguments import Condition, Filter
-from tools.catalog import Catalog
 from tools.evidence import Finding
 from tools.toolbox.query_clients.arguments import QueryClients, Sort
 
@@ -34,7 +34,7 @@ def behind(found: Finding, catalog: Catalog, where: Filter, period: str | None, 
         return []
     keys, common = found.stable_keys, FILTER.dump_python(where, mode="json", exclude_defaults=True)
     links = []
-    for at, (row, texts) in enumerate(zip(found.rows, found.shown_rows(), strict=True)):
+    for at, (row, texts) in enumerate(zip(found.rows, found.formatted_rows(), strict=True)):
         month = str(row[keys.index("month")])[:7] if "month" in keys else None
         own = found.row_filters[at] if found.row_filters else _equal_to(keys[0], row[0], catalog)
         if month or own:

@@ -16,9 +16,9 @@ from churn_engine.wording import sentences
 from churn_engine.workspace.contacts import Outcome, record_contact, undo_contact
 from tools.arguments import MAX_ROWS
 from tools.audit.way_out import WayOut
+from tools.brief.contacts import call_backs, client_contacts, latest_contacts, week_of_contacts
 from tools.brief.story import Story, stories
 from tools.brief.timeline import timeline
-from tools.contacts import call_backs, client_contacts, latest_contacts, week_of_contacts
 from tools.evidence import Evidence
 from tools.registry import call_tool
 from tools.toolbox.cascade_prediction import cascade_prediction

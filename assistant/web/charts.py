@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from assistant.rendering import headings
-from churn_engine.wording import Format, in_currency, in_words, shown
+from churn_engine.wording import Format, formatted, in_currency, in_words
 from churn_engine.workspace.manifest import Manifest
 from tools.evidence import Chart, Finding
 
@@ -58,7 +58,7 @@ class _Column:
 
 def _columns(finding: Finding, manifest: Manifest) -> dict[str, _Column]:
     """Each column under its heading and under its key."""
-    texts = finding.shown_rows()
+    texts = finding.formatted_rows()
     columns = [
         _Column(
             _escaped(title),
@@ -150,7 +150,7 @@ class _Plot:
         if self.chart.reference is None:
             return []
         name, level = self.chart.reference
-        text = _escaped(f"{name}: {shown(level, self.columns[self.chart.y[0]].form)}")
+        text = _escaped(f"{name}: {formatted(level, self.columns[self.chart.y[0]].form)}")
         span = {f"{self.across}ref": "paper", f"{self.across}0": 0, f"{self.across}1": 1}
         return [{"type": "line", **span, f"{self.up}0": level, f"{self.up}1": level, "name": text}]
 
@@ -216,7 +216,11 @@ def _flows(finding: Finding) -> Json:
     trace = {
         "type": "sankey",
         "valueformat": ".2s",
-        "node": {"label": [_escaped(in_words(shown(name, "text"))) for _, name in nodes], "pad": 10, "thickness": 12},
+        "node": {
+            "label": [_escaped(in_words(formatted(name, "text"))) for _, name in nodes],
+            "pad": 10,
+            "thickness": 12,
+        },
         "link": {
             "source": [nodes.index((0, row[0])) for row in rows],
             "target": [nodes.index((1, row[1])) for row in rows],

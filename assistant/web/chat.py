@@ -21,7 +21,7 @@ from assistant.web.guard import NO_TELEMETRY, STATIC, Gate
 from assistant.web.steps import watched
 from assistant.web.visit import Visit, go_to
 from churn_engine.errors import UserError
-from tools.turns import Turn
+from tools.access.turns import Turn
 
 Message = dict[str, Any]
 SHOWN_TURNS = 50

@@ -18,12 +18,12 @@ from assistant.web.charts import figure
 from assistant.web.once import FormTokens
 from churn_engine.evaluation import drift, fairness
 from churn_engine.tiers.rule import TIERS
-from churn_engine.wording import BULLET, ReportTable, capitalised, counted, listed, shown
+from churn_engine.wording import BULLET, ReportTable, capitalised, counted, formatted, listed
 from churn_engine.workspace.manifest import Manifest
-from tools.contacts import outcome_words
+from tools.audit.replay import IDENTICAL
+from tools.brief.contacts import outcome_words
 from tools.evidence import Evidence, Finding
-from tools.reasons import DISCUSSABLE, PRIVATE
-from tools.replay import IDENTICAL
+from tools.scores.reasons import DISCUSSABLE, PRIVATE
 
 PAGE_WORDS = {
     pattern: words
@@ -83,7 +83,7 @@ def table(found: ReportTable, manifest: Manifest, across: bool = False) -> Table
     text = readable(finding, manifest)
     titles = headings(finding, manifest)
     if len(text.columns) != len(titles) and not across:
-        pairs = zip(titles, finding.stable_keys, finding.shown_rows()[0], strict=True)
+        pairs = zip(titles, finding.stable_keys, finding.formatted_rows()[0], strict=True)
         return Table([], [[Cell(title, "label"), _cell(name, value, "")] for title, name, value in pairs], text.notes)
     styles = [
         "number" if key not in finding.labels and any(type(row[at]) in (int, float) for row in finding.rows) else ""
@@ -91,7 +91,7 @@ def table(found: ReportTable, manifest: Manifest, across: bool = False) -> Table
     ]
     return Table(
         list(map(Cell, titles, styles)),
-        [list(map(_cell, finding.stable_keys, row, styles)) for row in finding.shown_rows()],
+        [list(map(_cell, finding.stable_keys, row, styles)) for row in finding.formatted_rows()],
         text.notes,
     )
 
@@ -127,7 +127,7 @@ def is_tabled(finding: Finding) -> bool:
 
 def record(finding: Finding) -> dict[str, str]:
     """The first row's values as shown, by column."""
-    return dict(zip(finding.stable_keys, finding.shown_rows()[0], strict=True))
+    return dict(zip(finding.stable_keys, finding.formatted_rows()[0], strict=True))
 
 
 def blocks(text: str) -> list[tuple[bool, list[str]]]:
@@ -157,7 +157,20 @@ _templates.globals.update(link=link, download_query=download_query, TIER_TONES=T
 _templates.filters.update(
     {
         each.__name__: each
-        for each in (capitalised, counted, figure, for_page, listed, markdown, moment, only, record, shown, table, zip)
+        for each in (
+            capitalised,
+            counted,
+            figure,
+            for_page,
+            listed,
+            markdown,
+            moment,
+            only,
+            record,
+            formatted,
+            table,
+            zip,
+        )
     }
 )
 _templates.filters.update(after_prose=after_prose, layers=layers, blocks=blocks, outcome_words=outcome_words)

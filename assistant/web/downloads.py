@@ -14,16 +14,16 @@ from churn_engine.errors import UserError
 from churn_engine.wording import capitalised, counted
 from churn_engine.workspace.exports import table_bytes
 from churn_engine.workspace.records import digest
+from tools.access.caller import ViewKey
+from tools.access.turns import Turn
 from tools.audit.entries import Concerned, clients_in, entry_id, find_entry
 from tools.audit.held_out_rows import held_out_rows, prediction_rows
+from tools.audit.replay import counterparts, rerun
 from tools.audit.way_out import WayOut
-from tools.caller import ViewKey
-from tools.contacts import client_contacts, week_of_contacts
+from tools.brief.contacts import client_contacts, week_of_contacts
 from tools.evidence import Evidence, Finding
-from tools.held_out import EVENTS
 from tools.registry import call_tool, parse_arguments
-from tools.replay import counterparts, rerun
-from tools.turns import Turn
+from tools.scores.held_out import EVENTS
 from tools.view import View
 
 router = APIRouter()

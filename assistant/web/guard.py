@@ -14,7 +14,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from assistant.web.accounts import Accounts
 from churn_engine.data.sources.limits import MAX_BYTES
-from tools.caller import OPERATOR
+from tools.access.caller import OPERATOR
 
 MAX_FORM_BYTES = 2**21
 UPLOAD_PATH = "/data/upload"

@@ -17,7 +17,7 @@ from churn_engine.data.mapping.roles import export_name
 from churn_engine.data.parsing.text import categories
 from churn_engine.data.report import DataReport
 from churn_engine.data.settings import ColumnSettings, TableSettings
-from churn_engine.data.sources.finding import read_sheets
+from churn_engine.data.sources.discovery import read_sheets
 from churn_engine.data.tables.headers import SHAPES
 from churn_engine.errors import UserError
 from churn_engine.schema import DOMAINS, Kind

@@ -10,9 +10,9 @@ from assistant.pack.pins import pin, pins, unpin
 from assistant.web.downloads import attachment
 from assistant.web.visit import Visiting, go_to
 from churn_engine.errors import UserError
+from tools.access.turns import Turn
 from tools.audit.entries import find_entry
 from tools.story.topics import Story
-from tools.turns import Turn
 
 router = APIRouter()
 

@@ -12,7 +12,7 @@ from assistant.web.visit import Panel, Visit, Visiting
 from churn_engine.errors import UserError
 from churn_engine.wording import capitalised
 from tools.arguments import MAX_ROWS, Arguments, Condition, Filter, Group, Measure
-from tools.filters import clients_words
+from tools.query.filters import clients_words
 from tools.query.periods import LENGTHS, Period
 from tools.query.population import history
 from tools.story.chapters import Chapter, chapter
@@ -94,7 +94,7 @@ def _losses(story: Story) -> dict[str, str]:
     with suppress(UserError):  # each chapter gives its own reason
         rate, lost = (remembered(story.view, call)[0] for call in (story.rate(story.period), *story.lost().calls))
         for found, keys in ((rate, ("figure_1", "annualised")), (lost, ("clients", "lost"))):
-            cells = zip(found.stable_keys, found.columns, *found.shown_rows()[:1], strict=True)
+            cells = zip(found.stable_keys, found.columns, *found.formatted_rows()[:1], strict=True)
             tiles |= {capitalised(name) + during: text for key, name, text in cells if key in keys}
     return tiles
 

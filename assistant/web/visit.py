@@ -17,11 +17,11 @@ from churn_engine.errors import UserError
 from churn_engine.workspace.manifest import Manifest
 from churn_engine.workspace.records import digest
 from churn_engine.workspace.workspace import Workspace
+from tools.access.caller import Caller, CallerRole
+from tools.access.turns import Answer, Turn
 from tools.arguments import Arguments
-from tools.caller import Caller, CallerRole
 from tools.evidence import Evidence
 from tools.registry import as_call, call_tool
-from tools.turns import Answer, Turn
 from tools.view import View
 
 YEAR_SECONDS = 365 * 24 * 3600

@@ -3,7 +3,7 @@
 from importlib.resources import files
 from typing import Any
 
-from churn_engine.wording import Format, ReportTable, escaped, shown
+from churn_engine.wording import Format, ReportTable, escaped, formatted
 
 FORMATS: dict[str | None, Format] = {"rate": "percent", "money": "count", None: "metric"}
 FORMS = {"paper": "the paper's multiclass form", "candidates": "the candidate form"}
@@ -18,7 +18,7 @@ def cascade_card(report: dict[str, Any]) -> str:
     return template.format(
         days=report["horizon_days"],
         features=report["features"],
-        threshold=shown(report["threshold"], "percent"),
+        threshold=formatted(report["threshold"], "percent"),
         split=ReportTable(
             title="Client-months", columns=["Part", "From", "To", "Rows", "Outflows"], rows=split
         ).markdown(),
@@ -55,7 +55,8 @@ def _stage(stage: dict[str, Any], metrics: dict[str, Any]) -> str:
 
 def _notes(stage: dict[str, Any], metrics: dict[str, Any]) -> list[str]:
     forms = [
-        f"Alone, {FORMS[name]} has accuracy {shown(form['accuracy'], 'percent')} and macro-F1 {form['macro_f1']:.3f}."
+        f"Alone, {FORMS[name]} has accuracy {formatted(form['accuracy'], 'percent')} and macro-F1 "
+        f"{form['macro_f1']:.3f}."
         for name, form in stage["details"].get("forms", {}).items()
     ]
     intervals = [
@@ -67,4 +68,4 @@ def _notes(stage: dict[str, Any], metrics: dict[str, Any]) -> list[str]:
 
 
 def _figure(value: float | None, unit: str | None) -> str:
-    return "n/a" if value is None else shown(value, FORMATS[unit])
+    return "n/a" if value is None else formatted(value, FORMATS[unit])

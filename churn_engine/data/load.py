@@ -17,7 +17,7 @@ from churn_engine.data.extract.tidying import Tidied, tidy_extract
 from churn_engine.data.report import DataReport
 from churn_engine.data.settings import TableSettings
 from churn_engine.data.sheet import Sheet, release_memory
-from churn_engine.data.sources.finding import no_table, read_sheets
+from churn_engine.data.sources.discovery import no_table, read_sheets
 from churn_engine.data.tables.checks import check_label, check_months, check_words, summarise
 from churn_engine.data.tables.clients import CLIENT_ID, Clients, Entries, read_clients
 from churn_engine.data.tables.dating import Earlier

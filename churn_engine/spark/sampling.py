@@ -9,11 +9,11 @@ from pyspark import RDD
 
 from churn_engine.data.sheet import Sheet
 from churn_engine.errors import UserError
-from churn_engine.spark.sources import Piece, Source
+from churn_engine.spark.sources import ParquetTable, Piece
 from churn_engine.spark.tasks import results, returning_mistakes
 from churn_engine.workspace.sample import sample_draws
 
-Rows = tuple[Source, bytes]
+Rows = tuple[ParquetTable, bytes]
 
 
 def highest_draw(pieces: "RDD[Piece]", size: int, seed: int) -> float:

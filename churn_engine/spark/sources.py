@@ -15,8 +15,8 @@ from churn_engine.data.parsing.text import ids
 from churn_engine.data.report import TableReport, examples
 from churn_engine.data.settings import TableSettings
 from churn_engine.data.sheet import Sheet
+from churn_engine.data.sources.discovery import prepared, table_files
 from churn_engine.data.sources.files import DAMAGE, SUFFIXES, from_arrow
-from churn_engine.data.sources.finding import prepared, table_files
 from churn_engine.data.tables.clients import owners_entries
 from churn_engine.data.tables.headers import client_header
 from churn_engine.data.vocabulary import key
@@ -30,7 +30,7 @@ TRANSACTION_LOGS = ("_delta_log", ".hoodie", "_spark_metadata")
 
 
 @dataclass(frozen=True)
-class Source:
+class ParquetTable:
     """`id_header` is the files' name for the client's id, in a table that has one."""
 
     name: str
@@ -67,7 +67,7 @@ class Source:
         return Sheet(from_arrow(table), self.spec, report, folder=self.path.parent)
 
 
-Piece = tuple[Source, dataset.Fragment]  # one row group
+Piece = tuple[ParquetTable, dataset.Fragment]  # one row group
 
 
 def find_pieces(folder: Path, settings: Settings, id_column: str | None) -> tuple[list[Piece], list[str]]:
@@ -106,7 +106,7 @@ def _open(name: str, path: Path, spec: TableSettings) -> list[Piece]:
         raise _unreadable(path, error) from error
     if len({frozenset(each.names) for each in schemas}) > 1:
         raise UserError(f"The files of {path} do not all have the same columns. Write the table again in one go.")
-    source = Source(name, path, spec, pa.schema(field for field in schema if "__index_level_" not in field.name))
+    source = ParquetTable(name, path, spec, pa.schema(field for field in schema if "__index_level_" not in field.name))
     return [(source, group) for group in groups]
 
 

@@ -6,7 +6,7 @@ import pandas as pd
 
 from churn_engine.evaluation.metrics import rate_interval, ratio
 from churn_engine.tiers.rule import TIERS
-from churn_engine.wording import ReportTable, shown
+from churn_engine.wording import ReportTable, formatted
 
 LIMITS = """\
 ## Limits
@@ -31,12 +31,12 @@ def observed_rates(tiers: pd.Series, outcome: pd.Series) -> list[dict[str, Any]]
 
 
 def _figures(row: dict[str, Any]) -> list[Any]:
-    interval = " to ".join(shown(end, "percent") for end in rate_interval(row["left"], row["rows"]))
+    interval = " to ".join(formatted(end, "percent") for end in rate_interval(row["left"], row["rows"]))
     return [row["rows"], row["left"], row["churn_rate"], interval if row["rows"] else None]
 
 
 def tier_card(report: dict[str, Any]) -> str:
-    thresholds = f"The churn threshold is {shown(report['churn_threshold'], 'percent')}."
+    thresholds = f"The churn threshold is {formatted(report['churn_threshold'], 'percent')}."
     if report["literacy_threshold"] is not None:
         thresholds += f" The literacy threshold is {report['literacy_threshold']:.3f}."
     if report["call_days"] is not None:

@@ -11,7 +11,7 @@ from churn_engine.triad.tables import (
     weights_table,
 )
 from churn_engine.triad.terms import TERM_TITLES
-from churn_engine.wording import capitalised, counted, escaped, listed, shown
+from churn_engine.wording import capitalised, counted, escaped, formatted, listed
 
 FEW_LEAVERS = 50
 METHODS = {
@@ -37,11 +37,12 @@ def churn_card(report: Report, simulated: bool) -> str:
         "What it predicts": [
             f"The churn probability is the chance that a client {event}. The model learned from "
             f"{counted(report['training_rows'], 'row')} with a known outcome, whose churn rate is "
-            f"{shown(report['base_rate'], 'percent')}.",
+            f"{formatted(report['base_rate'], 'percent')}.",
         ],
         "Method": [METHODS[report["form"]]],
         "Threshold": [
-            f"A client is predicted to leave when the churn probability is over {shown(report['threshold'], 'percent')}"
+            "A client is predicted to leave when the churn probability is over "
+            f"{formatted(report['threshold'], 'percent')}"
             ", which gave the best F1 in validation. The paper chooses it by ROC-AUC, which no threshold moves."
         ],
         "Inputs": _inputs(report),

@@ -17,7 +17,7 @@ from churn_engine.features.encoding import Encoder, Term
 from churn_engine.schema import Strict
 from churn_engine.triad.estimator import Integers
 from churn_engine.triad.terms import NEIGHBOURS
-from churn_engine.wording import shown
+from churn_engine.wording import formatted
 
 # The paper gives no settings for its learners. These keep each from learning single clients by heart.
 N_NEIGHBOURS = 25
@@ -201,5 +201,5 @@ class TreeAgent(PaperAgent):
             test = _subject(term, row, titles, "is not" if is_lower else "is")
             if term.level is None:
                 raw = np.sinh(self.threshold[node] * term.deviation + term.mean) * term.spread + term.median
-                test += f" is {'at most' if is_lower else 'over'} {shown(float(raw))}"
+                test += f" is {'at most' if is_lower else 'over'} {formatted(float(raw))}"
             yield test, self.rate[child], "share who left, of those on this path"

@@ -16,7 +16,7 @@ from churn_engine.triad.judging import curves, judged
 from churn_engine.triad.problem import Problem, Trial
 from churn_engine.triad.segments import segment_name
 from churn_engine.triad.terms import TERM_TITLES
-from churn_engine.wording import capitalised, listed, shown
+from churn_engine.wording import capitalised, formatted, listed
 
 log = logging.getLogger(__name__)
 
@@ -86,7 +86,7 @@ def _usual(values: pd.Series, feature: Feature) -> str:
         usual = shares.index[shares.cumsum() - shares < USUAL_SHARE]
         return f"{feature.title} mostly {listed(usual, 'or')}" if len(usual) <= 2 else f"{feature.title} mixed"
     ends = values.quantile([(1 - USUAL_SHARE) / 2, (1 + USUAL_SHARE) / 2], interpolation="nearest")
-    return f"{feature.title} mostly {' to '.join(dict.fromkeys(shown(float(f'{end:.3g}')) for end in ends))}"
+    return f"{feature.title} mostly {' to '.join(dict.fromkeys(formatted(float(f'{end:.3g}')) for end in ends))}"
 
 
 def _influence(centred_terms: pd.DataFrame) -> dict[str, float]:

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from churn_engine.triad.terms import TERM_TITLES
-from churn_engine.wording import Format, ReportTable, shown
+from churn_engine.wording import Format, ReportTable, formatted
 
 Report = Mapping[str, Any]
 
@@ -32,7 +32,7 @@ def lacks_skill(report: Report) -> bool:
 
 def results_table(title: str, results: Sequence[Report], notes: Sequence[str]) -> ReportTable:
     def interval(result: Report) -> str:
-        return " to ".join(shown(end, "metric") for end in result["intervals"].get("roc_auc", [None]))
+        return " to ".join(formatted(end, "metric") for end in result["intervals"].get("roc_auc", [None]))
 
     rows = [
         [

@@ -4,7 +4,7 @@ import pytest
 
 from tests.analysis import planted
 from tests.conftest import BANK, TELCO
-from tools.caller import OPERATOR
+from tools.access.caller import OPERATOR
 from tools.registry import call_tool, parse_arguments
 from tools.view import View
 

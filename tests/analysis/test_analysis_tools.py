@@ -4,7 +4,7 @@ from lifelines import KaplanMeierFitter
 
 from assistant.web.charts import figure
 from churn_engine.errors import UserError
-from tools.caller import Caller
+from tools.access.caller import Caller
 
 TOOLS = ["compare_groups", "find_pockets", "explain_change", "survival_curve", "value_at_risk", "data_quality"]
 ADA = Caller(user="ada", role="relationship", book="Ada Byron")

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tools.caller import OPERATOR
+from tools.access.caller import OPERATOR
 from tools.registry import call_tool, parse_arguments
 from tools.view import View
 

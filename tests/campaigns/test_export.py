@@ -3,7 +3,7 @@ import pytest
 import sqlalchemy
 
 from tests.data.test_database import PASSWORD, postgres  # noqa: F401
-from tools.caller import OPERATOR
+from tools.access.caller import OPERATOR
 from tools.campaigns.launching import launch
 from tools.campaigns.plan import CampaignPlan
 

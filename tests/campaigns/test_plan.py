@@ -7,7 +7,7 @@ from statsmodels.stats.proportion import power_proportions_2indep
 
 from churn_engine.campaigns.planning import Design, draw_holdout
 from churn_engine.errors import UserError
-from tools.caller import OPERATOR, Caller
+from tools.access.caller import OPERATOR, Caller
 from tools.campaigns.launching import launch
 from tools.campaigns.plan import CampaignPlan
 from tools.campaigns.running import Running

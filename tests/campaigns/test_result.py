@@ -6,7 +6,7 @@ from churn_engine.errors import UserError
 from churn_engine.notebook import Engine
 from churn_engine.workspace.campaigns import record_stop
 from churn_engine.workspace.contacts import record_contact
-from tools.caller import OPERATOR
+from tools.access.caller import OPERATOR
 from tools.campaigns.launching import launch
 from tools.campaigns.plan import CampaignPlan
 from tools.campaigns.running import Running

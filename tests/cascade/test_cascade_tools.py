@@ -3,8 +3,8 @@ import pytest
 
 from churn_engine.errors import Unsupported, UserError
 from churn_engine.workspace.workspace import Workspace
+from tools.access.caller import Caller
 from tools.arguments import Condition
-from tools.caller import Caller
 from tools.registry import call_tool
 from tools.toolbox.cascade_prediction import cascade_prediction
 from tools.toolbox.priority_list import priority_list

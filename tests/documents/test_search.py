@@ -17,13 +17,13 @@ from churn_engine.errors import UserError
 from churn_engine.pretrained import model_file
 from churn_engine.settings import AssistantSettings
 from churn_engine.workspace.workspace import Workspace
+from tools.access.passages import passages
+from tools.audit.replay import rerun
 from tools.evidence import ToolCall
 from tools.registry import call_tool
-from tools.replay import rerun
 from tools.toolbox.search_documents import search_documents
 from tools.toolbox.search_documents.cross_encoder import cross_encoder
 from tools.toolbox.search_documents.index import TOPICS
-from tools.toolbox.search_documents.passages import passages
 from tools.view import View
 
 

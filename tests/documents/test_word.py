@@ -7,7 +7,7 @@ import pytest
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 
-from tools.toolbox.search_documents.passages import passages
+from tools.access.passages import passages
 
 
 def run(text, properties=""):

@@ -10,7 +10,7 @@ from assistant.assistant import Assistant
 from churn_engine.workspace.run import input_table
 from churn_engine.workspace.workspace import Workspace
 from tests.extract import warehouse
-from tools.caller import OPERATOR
+from tools.access.caller import OPERATOR
 from tools.evidence import ToolCall
 
 MAY = pd.Timestamp("2025-05-31")

@@ -6,7 +6,7 @@ from churn_engine.data.simulator.files import simulate
 from churn_engine.data.simulator.people import INSTITUTIONS
 from churn_engine.errors import Unsupported, UserError
 from churn_engine.workspace.workspace import Workspace
-from tools.caller import OPERATOR
+from tools.access.caller import OPERATOR
 from tools.registry import call_tool, parse_arguments
 from tools.view import View
 

@@ -1,6 +1,6 @@
 import pytest
 
-from tools.caller import OPERATOR
+from tools.access.caller import OPERATOR
 from tools.registry import call_tool, parse_arguments
 from tools.view import View
 

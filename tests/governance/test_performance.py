@@ -7,8 +7,8 @@ from sklearn import metrics
 
 from churn_engine.errors import Unsupported, UserError
 from churn_engine.workspace.workspace import Workspace
-from tools.caller import Caller
-from tools.held_out import CHURN
+from tools.access.caller import Caller
+from tools.scores.held_out import CHURN
 from tools.toolbox.model_performance import events
 
 SCORERS = {

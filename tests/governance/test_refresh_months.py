@@ -8,7 +8,7 @@ from churn_engine import partitions, pipeline
 from churn_engine.cascade.labels import outflow_labels
 from churn_engine.data.simulator.files import simulate
 from churn_engine.evaluation.splits import churn_outcome
-from churn_engine.wording import shown
+from churn_engine.wording import formatted
 
 BUILT_ON, MONTHS = 16, 23
 NEXT = (BUILT_ON, BUILT_ON + 1)
@@ -152,7 +152,7 @@ def test_the_test_results_stay_those_of_training(call, copy, refreshed, tool):
 def test_the_other_tools_work_on_the_new_run(call, refreshed):
     client = refreshed.run().export().iloc[0]
     summary = call(refreshed, "explain_score", client_id=client["client_id"])[0].summary
-    assert shown(client["churn_probability"], "percent") in summary
+    assert formatted(client["churn_probability"], "percent") in summary
     assert call(refreshed, "priority_list", reach=True)[1].rows
 
 

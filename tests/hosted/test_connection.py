@@ -9,7 +9,7 @@ from assistant.hosted.connection import Unavailable, chat_model, key_variable
 from assistant.hosted.reply import PLAIN
 from churn_engine.settings import AssistantSettings
 from tests.hosted.scripted import COUNT, GERMANY, QUESTION, WORDS, Failure
-from tools.caller import OPERATOR
+from tools.access.caller import OPERATOR
 
 AZURE = {"azure_api_version": "2025-04-01-preview"}
 CALL = {"type": "function_call", "id": "fc", "call_id": "c", "name": COUNT[0], "arguments": json.dumps(GERMANY)}

@@ -10,9 +10,9 @@ import pytest
 from assistant.assistant import Assistant
 from assistant.hosted import exchange
 from tests.hosted.scripted import COUNT, GERMANY, QUESTION, WORDS
-from tools.caller import OPERATOR
+from tools.access.caller import OPERATOR
+from tools.audit.replay import replay
 from tools.registry import all_tools
-from tools.replay import replay
 from tools.view import View
 
 

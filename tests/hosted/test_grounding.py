@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from assistant.assistant import Assistant
 from assistant.hosted.reply import PLAIN
 from assistant.rendering import BYLINE, FROM_TOOLS
-from tools.caller import OPERATOR
+from tools.access.caller import OPERATOR
 
 OVER_50 = [{"column": "age", "op": ">", "values": [50]}]
 RATE = {"stat": "mean", "column": "churned"}

@@ -14,7 +14,7 @@ import pytest
 
 from assistant.assistant import Assistant
 from assistant.hosted import exchange
-from tools.caller import OPERATOR
+from tools.access.caller import OPERATOR
 from tools.registry import all_tools
 
 pytestmark = pytest.mark.heavy

@@ -8,8 +8,8 @@ import anyio
 import pytest
 from mcp import Client, StdioServerParameters
 
+from tools.access.turns import Turn
 from tools.registry import all_tools
-from tools.turns import Turn
 
 
 async def session(folder):

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from assistant.assistant import Assistant
 from assistant.hosted.tokens import Mask, Tokens
-from tools.caller import Caller
+from tools.access.caller import Caller
 from tools.evidence import Evidence
 from tools.registry import all_tools
 from tools.view import View

@@ -8,11 +8,11 @@ from assistant.assistant import Assistant
 from assistant.hosted.briefing import opening
 from assistant.hosted.schemas import tool_schemas
 from assistant.hosted.tokens import Mask, Tokens
-from tools.caller import OPERATOR
-from tools.catalog import Catalog
+from tools.access.caller import OPERATOR
+from tools.access.catalog import Catalog
+from tools.audit.replay import replay
 from tools.evidence import ToolCall
 from tools.registry import all_tools
-from tools.replay import replay
 from tools.view import View
 
 RATE = {"stat": "mean", "column": "churned"}
@@ -69,7 +69,7 @@ def test_a_long_history_keeps_its_newest_months_and_flags_are_words(demo_workspa
     rows = model.results[0]["T1"]["rows"]
     assert {row[2] for row in rows.values()} == {f"{m} 2025" for m in ("September", "October", "November", "December")}
     assert {row[0] for row in rows.values()} == {"Yes", "No"}
-    assert all(row == evidence.shown_rows()[int(number) - 1] for number, row in rows.items())
+    assert all(row == evidence.formatted_rows()[int(number) - 1] for number, row in rows.items())
 
 
 def test_a_first_request_is_short_and_still_whole(demo_workspace, model):

@@ -6,7 +6,7 @@ import pytest
 
 from assistant.embedded import embedded_reply
 from assistant.planner.planner import plan
-from tools.turns import Turn
+from tools.access.turns import Turn
 from tools.view import View
 
 

@@ -5,7 +5,7 @@ import pytest
 
 from assistant.assistant import Assistant
 from assistant.plan import Clarify
-from tools.caller import OPERATOR
+from tools.access.caller import OPERATOR
 
 
 @pytest.fixture(scope="module")

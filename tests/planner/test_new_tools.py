@@ -15,7 +15,7 @@ from tools.registry import all_tools, as_call
 HEADER = """
 from tools.arguments import Limit, Where
 from tools.evidence import Finding
-from tools.filters import filter_sql
+from tools.query.filters import filter_sql
 from tools.tool import tool
 """
 NEW_TOOLS = {

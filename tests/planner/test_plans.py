@@ -10,8 +10,8 @@ import yaml
 from assistant.assistant import Assistant
 from assistant.plan import Plan
 from assistant.planner.examples import example_questions
+from tools.access.caller import Caller
 from tools.arguments import AnyOf
-from tools.caller import Caller
 from tools.view import View
 
 PLANS = yaml.safe_load(Path(__file__).with_name("plans.yaml").read_text(encoding="utf-8"))

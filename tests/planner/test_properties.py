@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from assistant.plan import Clarify, Decline, Plan
 from assistant.planner.reader import vocabulary
 from assistant.planner.restating import restated
+from tools.access.catalog import Catalog
 from tools.arguments import Condition
-from tools.catalog import Catalog
 from tools.view import View
 
 FIGURES = ["how many customers", "average balance of customers", "list the customers", "churn rate for customers"]

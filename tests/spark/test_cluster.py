@@ -18,11 +18,11 @@ from churn_engine.data.load import load_bank
 from churn_engine.data.simulator.files import simulate
 from churn_engine.evaluation.splits import NO_FOLD, scoring_folds
 from churn_engine.settings import Settings
-from churn_engine.wording import shown
+from churn_engine.wording import formatted
 from churn_engine.workspace.sample import sample_draws
 from churn_engine.workspace.workspace import Workspace
 from tests.small_bank import small_table
-from tools.caller import OPERATOR
+from tools.access.caller import OPERATOR
 from tools.view import View
 
 pytestmark = pytest.mark.heavy
@@ -185,7 +185,7 @@ def test_chat_explanations_and_what_if_work_for_a_client_outside_the_sample(work
     }.items():
         answer = ask(question)
         assert answer["evidence"][0]["tool"] == tool
-        assert shown(client["churn_probability"], "percent") in answer["text"]
+        assert formatted(client["churn_probability"], "percent") in answer["text"]
 
 
 def test_a_refresh_with_the_same_tables_changes_nothing_and_a_correction_is_scored(workspace, cli, tables, tmp_path):

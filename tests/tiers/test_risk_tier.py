@@ -41,7 +41,7 @@ def test_the_answer_says_where_literacy_came_from(view, where, word):
 
 def test_no_call_is_unknown_and_not_positive(view):
     _, answer, signals = asked(view, "voice_emotion IS NULL")
-    assert signals.shown_rows()[2][1] == "unknown"
+    assert signals.formatted_rows()[2][1] == "unknown"
     assert "no usable call in the last 90 days" in answer.summary
 
 

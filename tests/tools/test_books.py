@@ -6,7 +6,7 @@ from assistant.assistant import Assistant
 from assistant.hosted.briefing import opening
 from assistant.hosted.tokens import Mask, Tokens
 from tests.small_bank import small_table
-from tools.caller import Caller
+from tools.access.caller import Caller
 from tools.evidence import ToolCall
 from tools.registry import all_tools, call_tool
 from tools.toolbox.audit_lookup import AuditLookup

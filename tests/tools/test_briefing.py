@@ -8,7 +8,7 @@ from churn_engine.errors import UserError
 from churn_engine.workspace.contacts import record_contact
 from churn_engine.workspace.notes import Draft, move_note, start_note
 from tests.small_bank import small_table
-from tools.caller import OPERATOR, Caller
+from tools.access.caller import OPERATOR, Caller
 from tools.registry import call_tool, parse_arguments
 from tools.view import View
 

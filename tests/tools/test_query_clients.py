@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from churn_engine.errors import UserError
-from tools.caller import OPERATOR, Caller
+from tools.access.caller import OPERATOR, Caller
 from tools.registry import call_tool, parse_arguments
 from tools.view import View
 

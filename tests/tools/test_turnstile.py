@@ -2,7 +2,7 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
-from tools import turnstile
+from tools.access import turnstile
 
 
 def test_two_calls_run_at_once_also_when_they_call_others(monkeypatch):

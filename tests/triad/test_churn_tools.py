@@ -8,8 +8,8 @@ import pytest
 from churn_engine.errors import UserError
 from churn_engine.features.table import Feature, Features
 from churn_engine.workspace.workspace import Workspace
-from tools.reasons import input_words
 from tools.registry import call_tool, parse_arguments
+from tools.scores.reasons import input_words
 from tools.view import View
 
 CLIENT = "15647311"  # 41, in Spain, active, with one product

@@ -8,8 +8,8 @@ from assistant.assistant import Assistant
 from assistant.web.accounts import Accounts
 from assistant.web.server import create_app
 from churn_engine.workspace.workspace import Workspace
+from tools.access.caller import Caller
 from tools.audit.chain import verify_chain
-from tools.caller import Caller
 
 MARKUP = "<img src=x onerror=window.broken=1><a href=/x>[a](/x) **b** ${1+1} {{2}}</a>"
 

@@ -15,9 +15,9 @@ from assistant.pack.pins import pin, pins, unpin
 from assistant.web.server import create_app
 from churn_engine.workspace.records import digest
 from tests.small_bank import small_table
-from tools.caller import OPERATOR, Caller
+from tools.access.caller import OPERATOR, Caller
+from tools.access.turns import Turn
 from tools.evidence import ToolCall
-from tools.turns import Turn
 from tools.view import View
 
 ADA = Caller(user="ada", role="relationship", book="Ada Byron")

@@ -16,7 +16,7 @@ from assistant.assistant import Assistant
 from assistant.web.server import create_app
 from churn_engine.workspace.verification import chained
 from tests.small_bank import small_table
-from tools.caller import Caller
+from tools.access.caller import Caller
 from tools.evidence import ToolCall
 from tools.registry import call_tool
 from tools.toolbox.audit_lookup import AuditLookup

@@ -12,7 +12,7 @@ import pypdf
 from playwright.sync_api import expect
 
 from assistant.assistant import Assistant
-from tools.caller import Caller
+from tools.access.caller import Caller
 from tools.view import View
 
 

@@ -6,10 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from assistant.figures import figures_in
-from churn_engine.wording import bulleted, in_currency, in_words, sentences, shown
+from churn_engine.wording import bulleted, formatted, in_currency, in_words, sentences
 from churn_engine.workspace.workspace import Workspace
 from tests.small_bank import small_table
-from tools.labels import segment_names
+from tools.query.labels import segment_names
 from tools.registry import call_tool, parse_arguments
 from tools.view import View
 
@@ -31,13 +31,13 @@ from tools.view import View
 )
 def test_amounts_read_as_they_are_said(value, form, currency, text):
     with in_currency(currency):
-        assert shown(value, form) == text
+        assert formatted(value, form) == text
 
 
 @given(st.floats(-1e14, 1e14), st.sampled_from(["", "€", "CHF"]))
 def test_a_shown_amount_reads_back_as_a_rounding_of_its_value(value, currency):
     with in_currency(currency):
-        (figure,) = figures_in(shown(value, "money"))
+        (figure,) = figures_in(formatted(value, "money"))
     assert figure.rounds(value)
 
 
@@ -78,12 +78,14 @@ def test_evidence_keeps_raw_values_and_people_see_words(priced):
     workspace, table = priced
     row = table.query("`Has Card` == 1 and Region == 'west_coast' and Balance > '€5'").iloc[0]
     (profile,) = call_tool(View.now(workspace), parse_arguments("client_profile", {"client_id": row.name}))
-    raw, said = (dict(zip(profile.columns, cells[0], strict=True)) for cells in (profile.rows, profile.shown_rows()))
+    raw, said = (
+        dict(zip(profile.columns, cells[0], strict=True)) for cells in (profile.rows, profile.formatted_rows())
+    )
     assert (raw["Has Card"], raw["Region"], raw["Balance"]) == (1, "west_coast", float(row["Balance"][1:]))
     assert (said["Has Card"], said["Region"]) == ("Yes", "West coast")
     assert re.fullmatch(r"€\d\.\d\dM", said["Balance"])
     assert said["Balance"] in profile.summary
-    assert shown(5, "money") == "5"
+    assert formatted(5, "money") == "5"
 
 
 def test_the_command_line_gives_the_answer_then_the_table_then_method_and_next_questions(priced, cli):

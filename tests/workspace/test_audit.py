@@ -11,10 +11,10 @@ import pytest
 
 from assistant.assistant import Assistant
 from tests.small_bank import small_table
-from tools.caller import Caller
+from tools.access.caller import Caller
+from tools.access.turns import Turn
 from tools.registry import call_tool
 from tools.toolbox.audit_lookup import AuditLookup
-from tools.turns import Turn
 from tools.view import View
 
 QUESTIONS = ["How many clients are in the North?", "Why does 00007 have that score?", "Delete client 00008"]

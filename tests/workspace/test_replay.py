@@ -9,7 +9,7 @@ from assistant.assistant import Assistant
 from churn_engine.workspace.contacts import record_contact
 from churn_engine.workspace.notes import all_notes
 from churn_engine.workspace.workspace import Workspace
-from tools.caller import OPERATOR, Caller
+from tools.access.caller import OPERATOR, Caller
 from tools.evidence import ToolCall
 from tools.registry import all_tools
 

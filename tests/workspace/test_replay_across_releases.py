@@ -3,11 +3,11 @@
 import pytest
 
 from assistant.assistant import Assistant
+from tools.access.turns import Turn
+from tools.audit.replay import replay
 from tools.evidence import Finding, ToolCall
 from tools.registry import all_tools
-from tools.replay import replay
 from tools.tool import Upgrade
-from tools.turns import Turn
 from tools.view import View
 
 OLD = Finding(
@@ -45,7 +45,7 @@ def replayed(demo_workspace, monkeypatch):
 
 def test_headings_labels_prose_and_further_columns_and_tables_are_no_difference(replayed):
     assert replayed(lambda _: [FURTHER, REWORDED]) == "identical"
-    assert REWORDED.shown_rows()[0][2] == "The north"
+    assert REWORDED.formatted_rows()[0][2] == "The north"
 
 
 @pytest.mark.parametrize(("column", "value"), [(1, 764_858_892.98), (1, None), (2, "East")])

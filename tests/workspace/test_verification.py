@@ -16,11 +16,11 @@ from assistant.assistant import Assistant
 from churn_engine.errors import UserError
 from churn_engine.workspace.contacts import record_contact
 from churn_engine.workspace.workspace import Workspace
+from tools.access.caller import OPERATOR
 from tools.audit import bundle as bundling
 from tools.audit import progress
-from tools.caller import OPERATOR
+from tools.audit.replay import Replayer
 from tools.evidence import ToolCall
-from tools.replay import Replayer
 from tools.view import View
 
 COUNT = ToolCall(tool="query_clients", arguments={"measures": [{"stat": "count"}]})

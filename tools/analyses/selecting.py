@@ -8,12 +8,12 @@ from churn_engine.data.vocabulary import mentions
 from churn_engine.errors import Unsupported, UserError
 from churn_engine.wording import listed
 from churn_engine.workspace.manifest import ProfiledColumn
+from tools.access.catalog import Catalog
+from tools.access.database import quoted
+from tools.access.sql import Sql, joined, sql
 from tools.arguments import Filter
-from tools.catalog import Catalog
-from tools.database import quoted
-from tools.filters import column_sql, conditions, number_sql
+from tools.query.filters import column_sql, conditions, number_sql
 from tools.query.population import Population, history
-from tools.sql import Sql, joined, sql
 from tools.view import View
 
 DESCRIBING_ROLES = ("input", "sensitive", "manager")

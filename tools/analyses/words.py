@@ -5,14 +5,14 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from churn_engine.analysis import rules
-from churn_engine.wording import Format, capitalised, shown
+from churn_engine.wording import Format, capitalised, formatted
 from churn_engine.workspace.manifest import ProfiledColumn
+from tools.access.catalog import Catalog
 from tools.arguments import Condition, Filter
-from tools.catalog import Catalog
 from tools.evidence import Finding, plain
-from tools.filters import clients_words
-from tools.groups import Split
-from tools.labels import label
+from tools.query.filters import clients_words
+from tools.query.groups import Split
+from tools.query.labels import label
 from tools.view import View
 
 OPPOSITES = {"=": "!=", "in": "not_in", "between": "not_between", "missing": "present"}
@@ -125,4 +125,4 @@ def among_words(where: Filter, catalog: Catalog) -> str:
 
 
 def from_to(low: float, high: float, form: Format) -> str:
-    return f"{shown(low, form)} to {shown(high, form)}"
+    return f"{formatted(low, form)} to {formatted(high, form)}"

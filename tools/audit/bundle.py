@@ -18,19 +18,19 @@ from churn_engine.workspace.records import Entry
 from churn_engine.workspace.run import MANIFEST
 from churn_engine.workspace.verification import BUNDLED, HASHED_FIELDS, head_text
 from churn_engine.workspace.workspace import Workspace
+from tools.access.caller import OPERATOR, Caller
+from tools.access.turns import Turn
 from tools.arguments import Arguments
 from tools.audit.chain import verify_chain
 from tools.audit.entries import Concerned, entry_id
 from tools.audit.progress import with_progress
+from tools.audit.replay import IDENTICAL, Replayer
 from tools.audit.way_out import WayOut
-from tools.caller import OPERATOR, Caller
 from tools.evidence import Evidence
 from tools.registry import call_tool
-from tools.replay import IDENTICAL, Replayer
 from tools.toolbox.drift_report import drift_report
 from tools.toolbox.fairness_report import fairness_report
 from tools.toolbox.model_performance.arguments import ModelPerformance
-from tools.turns import Turn
 from tools.view import View
 
 ENTRIES_A_PAGE = 500

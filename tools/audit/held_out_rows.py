@@ -2,9 +2,9 @@
 
 import pandas as pd
 
-from tools.database import quoted
-from tools.held_out import Event, held_out
-from tools.sql import Sql
+from tools.access.database import quoted
+from tools.access.sql import Sql
+from tools.scores.held_out import Event, held_out
 from tools.toolbox.model_performance.arguments import ModelPerformance
 from tools.toolbox.model_performance.matured import predictions_since_training
 from tools.view import View

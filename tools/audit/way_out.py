@@ -12,9 +12,9 @@ from churn_engine.workspace.exports import table_bytes
 from churn_engine.workspace.files import replacing
 from churn_engine.workspace.records import Entry, digest
 from churn_engine.workspace.workspace import Workspace
+from tools.access.turns import Export, Turn, new_answer_id
 from tools.audit.entries import clients_in
 from tools.evidence import Evidence
-from tools.turns import Export, Turn, new_answer_id
 from tools.view import View
 
 

@@ -7,9 +7,9 @@ import pandas as pd
 
 from churn_engine.cascade.outflows import qualifying_outflows, usual_spellings
 from churn_engine.schema import Column
-from churn_engine.wording import counted, format_of, shown
+from churn_engine.wording import counted, format_of, formatted
 from tools.brief.drivers import Row
-from tools.ranking import Ranking
+from tools.scores.ranking import Ranking
 from tools.view import View
 
 RECENT_DAYS, RECENT_MONTHS = 90, 3
@@ -45,9 +45,9 @@ def _transfers(view: View, clients: Mapping[str, Row]) -> Phrases:
     window = _days_ago(view, outflows) // RECENT_DAYS
     before = outflows[window == 1].groupby("client_id")["amount"].sum()
     for name, own in outflows[window == 0].groupby("client_id"):
-        places, earlier = own["destination"].unique(), shown(before[name], "money") if name in before else "none"
+        places, earlier = own["destination"].unique(), formatted(before[name], "money") if name in before else "none"
         to = places[0] if len(places) == 1 else f"{len(places)} other institutions"
-        sent = f"sent {shown(own['amount'].sum(), 'money')} to {to} in the last {RECENT_DAYS} days"
+        sent = f"sent {formatted(own['amount'].sum(), 'money')} to {to} in the last {RECENT_DAYS} days"
         yield str(name), "transfers", f"{sent} ({earlier} in the {RECENT_DAYS} before)"
 
 
@@ -72,7 +72,8 @@ def _move(column: Column, old: float, new: float) -> str:
     """Nothing, where it is too small to mention."""
     if abs(new - old) <= (NOTABLE_POINTS if column.role == "score" else NOTABLE_SHARE * abs(old)):
         return ""
-    return f"{'up' if new > old else 'down'} from {shown(old, format_of(column))} to {shown(new, format_of(column))}"
+    form = format_of(column)
+    return f"{'up' if new > old else 'down'} from {formatted(old, form)} to {formatted(new, form)}"
 
 
 def _earlier_rows(view: View, client_ids: list[str]) -> tuple[str, list[Row]]:

@@ -9,8 +9,8 @@ import pandas as pd
 
 from churn_engine.evaluation.metrics import logit, sigmoid
 from churn_engine.features.table import Features
-from tools.churn_model import Explained
-from tools.reasons import Reason, client_reasons, in_probability
+from tools.scores.churn_model import Explained
+from tools.scores.reasons import Reason, client_reasons, in_probability
 from tools.view import View
 
 Row = dict[str, Any]

@@ -6,17 +6,17 @@ They follow whichever model ranks the call list, so that they say why the client
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from churn_engine.wording import capitalised, in_currency, in_words, listed, sentences, shown
+from churn_engine.wording import capitalised, formatted, in_currency, in_words, listed, sentences
+from tools.access.turnstile import turnstile
 from tools.brief.changes import COMPLAINT, RECENT_MONTHS, recent_changes
 from tools.brief.drivers import Row, churn_reasons, outflow_reasons
 from tools.campaigns.playbook import Playbook
 from tools.campaigns.running import Running
-from tools.churn_model import chance_of_leaving, chance_warning, has_left, uses_crm
-from tools.filters import not_left_sql
-from tools.labels import currency_of
-from tools.ranking import Ranking
-from tools.reasons import DISCUSSABLE, FAINTEST_SHARE, PRIVATE, Reason
-from tools.turnstile import turnstile
+from tools.query.filters import not_left_sql
+from tools.query.labels import currency_of
+from tools.scores.churn_model import chance_of_leaving, chance_warning, has_left, uses_crm
+from tools.scores.ranking import Ranking
+from tools.scores.reasons import DISCUSSABLE, FAINTEST_SHARE, PRIVATE, Reason
 from tools.view import View
 
 NAMED_REASONS = 2
@@ -93,20 +93,20 @@ def _at_stake(view: View, ranking: Ranking, client: Row) -> str:
     risk = _outflow_risk(view, client) if ranking.by_outflow else chance_of_leaving(view, client)
     balance = view.catalog.meaning("balance")
     if balance and client[balance.name] is not None:
-        risk += f", on a balance of {shown(float(client[balance.name]), 'money')}"
+        risk += f", on a balance of {formatted(float(client[balance.name]), 'money')}"
     place = f"number {client['_place']:,} of {client['_among']:,} clients"
     if client["_exposure"] is None:
         weight = f"That makes them {place}."
     else:
-        exposure = f"{shown(client['_exposure'], 'estimate')} of {ranking.exposure_name.replace('_', ' ')}"
+        exposure = f"{formatted(client['_exposure'], 'estimate')} of {ranking.exposure_name.replace('_', ' ')}"
         weight = f"That is about {exposure}, {place}."
     return sentences(f"{capitalised(risk)}.", weight, "" if ranking.by_outflow else chance_warning(view))
 
 
 def _outflow_risk(view: View, client: Row) -> str:
-    amount = f"about {shown(client['predicted_amount'], 'estimate')}" if "predicted_amount" in client else "money"
+    amount = f"about {formatted(client['predicted_amount'], 'estimate')}" if "predicted_amount" in client else "money"
     source = f", most likely from {in_words(client['source_product'])}" if client.get("source_product") else ""
-    chance, days = shown(client["outflow_probability"], "percent"), view.report("cascade")["horizon_days"]
+    chance, days = formatted(client["outflow_probability"], "percent"), view.report("cascade")["horizon_days"]
     return f"a predicted {chance} chance of moving {amount} out within {days} days{source}"
 
 

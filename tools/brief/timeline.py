@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from churn_engine.wording import in_currency, in_words, listed, sentences, shown
+from churn_engine.wording import formatted, in_currency, in_words, listed, sentences
 from tools.brief.changes import outflows_of
-from tools.contacts import outcome_words
+from tools.brief.contacts import outcome_words
 from tools.evidence import Finding
-from tools.labels import currency_of
-from tools.reasons import PRIVATE
+from tools.query.labels import currency_of
+from tools.scores.reasons import PRIVATE
 from tools.view import View
 
 SHOWN_EVENTS = 100
@@ -34,7 +34,7 @@ def _transfers(view: View, client_id: str) -> Events:
     if view.has_table("transactions"):
         for (day, destination), own in _with_days(outflows_of(view, [client_id])).groupby(["day", "destination"]):
             products = listed(map(in_words, own["product"].dropna().unique()))
-            amount = shown(own["amount"].sum(), "money")
+            amount = formatted(own["amount"].sum(), "money")
             yield str(day), "Transfer out", f"{amount} to {destination}{products and f', from {products}'}"
 
 

@@ -7,11 +7,11 @@ from typing import Literal
 import pandas as pd
 
 from churn_engine.data.tables.campaigns import CONTROL, TREATED, arms, holds_groups
+from tools.access.database import quoted
+from tools.access.sql import Sql
 from tools.campaigns.running import Launched, dates_leaving, launched, next_month
-from tools.database import quoted
-from tools.groups import month_sql
+from tools.query.groups import month_sql
 from tools.query.periods import Period, month_number
-from tools.sql import Sql
 from tools.view import View
 
 LOGGED_CALLS = "Logged calls"

@@ -7,11 +7,11 @@ from churn_engine.errors import UserError
 from churn_engine.workspace.campaigns import Launch, keep_ids, record_launch
 from churn_engine.workspace.records import digest
 from churn_engine.workspace.workspace import Workspace
-from tools.caller import Caller
+from tools.access.caller import Caller
+from tools.access.database import quoted
 from tools.campaigns.known import known_campaigns
 from tools.campaigns.plan import CampaignPlan, Plan
 from tools.campaigns.running import dates_leaving, next_month
-from tools.database import quoted
 from tools.query.periods import first_day
 from tools.view import View
 

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from churn_engine.errors import Unsupported
+from tools.access.sql import Sql
 from tools.campaigns.known import known_campaigns
 from tools.campaigns.trial import RISK, Trial, selected, traits, trials
-from tools.sql import Sql
 from tools.view import View
 
 if TYPE_CHECKING:

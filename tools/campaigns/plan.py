@@ -10,12 +10,12 @@ from pydantic import Field
 
 from churn_engine.campaigns.planning import Design, returns_by_size
 from churn_engine.errors import UserError
+from tools.access.sql import sql
 from tools.arguments import Where
 from tools.campaigns.learning import Targeting, targeting
 from tools.campaigns.running import Running, among_ids
 from tools.campaigns.worth import ASSUMED_COST, LARGEST, Economics, Worth
-from tools.filters import filter_sql, not_left_sql
-from tools.sql import sql
+from tools.query.filters import filter_sql, not_left_sql
 from tools.view import View
 
 ASSUMED_SAVE_RATE = 0.15

@@ -48,7 +48,7 @@ class Playbook:
     @classmethod
     def of(cls, view: View) -> Self:
         """The bank's documents with "playbook" in their name, or else the template."""
-        from tools.toolbox.search_documents.passages import passages
+        from tools.access.passages import passages
 
         own = {name: key for name, key in view.documents.items() if "playbook" in PurePosixPath(name).stem.casefold()}
         texts = {name: view.content(key) for name, key in own.items()} or {TEMPLATE.name: TEMPLATE.read_bytes()}

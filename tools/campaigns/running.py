@@ -9,10 +9,10 @@ import pandas as pd
 
 from churn_engine.data.tables.campaigns import CONTROL
 from churn_engine.workspace.campaigns import Launch
+from tools.access.sql import Sql, sql
 from tools.query.periods import first_day, month_number
 from tools.query.population import history
-from tools.ranking import Ranking
-from tools.sql import Sql, sql
+from tools.scores.ranking import Ranking
 from tools.view import View
 
 

@@ -10,14 +10,14 @@ import pandas as pd
 from churn_engine.campaigns.effects import Effect, balance, effect_on_rate
 from churn_engine.data.tables.campaigns import CONTROL, holds_groups, says
 from churn_engine.workspace.manifest import ProfiledColumn
+from tools.access.database import quoted
+from tools.access.sql import Sql, joined, sql
 from tools.analyses.selecting import COMPARABLE_KINDS, required_label
 from tools.campaigns.known import Campaign
 from tools.campaigns.running import dates_leaving, is_open
-from tools.database import quoted
-from tools.filters import column_sql, number_sql
-from tools.groups import month_sql
+from tools.query.filters import column_sql, number_sql
+from tools.query.groups import month_sql
 from tools.query.periods import first_day
-from tools.sql import Sql, joined, sql
 from tools.view import View
 
 RISK = "churn_probability"

@@ -2,7 +2,7 @@
 
 from churn_engine.campaigns.effects import Effect
 from churn_engine.data.tables.campaigns import TREATED
-from churn_engine.wording import capitalised, counted, listed, shown
+from churn_engine.wording import capitalised, counted, formatted, listed
 from tools.campaigns.running import dates_leaving
 from tools.campaigns.trial import Trial
 
@@ -36,9 +36,9 @@ def rates(trial: Trial, effect: Effect) -> str:
     )
     others = "held out" if trial.campaign.has_control else "others"
     return (
-        f"{shown(effect.treated_mean, 'percent')} of the {effect.treated:,} "
+        f"{formatted(effect.treated_mean, 'percent')} of the {effect.treated:,} "
         f"{'reached' if trial.campaign.source == 'calls' else 'treated'} left{during}, "
-        f"against {shown(effect.control_mean, 'percent')} of the {effect.control:,} {others}"
+        f"against {formatted(effect.control_mean, 'percent')} of the {effect.control:,} {others}"
     )
 
 

@@ -8,13 +8,13 @@ from pydantic import Field
 from churn_engine.data.tables.campaigns import says
 from churn_engine.data.vocabulary import mentions
 from churn_engine.errors import UserError
-from churn_engine.wording import shown
+from churn_engine.wording import formatted
 from churn_engine.workspace.manifest import ProfiledColumn
+from tools.access.catalog import Catalog
+from tools.access.sql import Sql, sql
 from tools.analyses.selecting import value_column
 from tools.arguments import Arguments
-from tools.catalog import Catalog
-from tools.filters import number_sql
-from tools.sql import Sql, sql
+from tools.query.filters import number_sql
 
 ASSUMED_COST, ASSUMED_WORTH, ASSUMED_MARGIN = 10.0, 500.0, 0.02
 LARGEST = 1e15
@@ -47,7 +47,7 @@ class Worth:
             if given.margin:
                 raise UserError("This data has no amount for a margin to apply to. Give a value per client.")
             amount = given.value_per_client or ASSUMED_WORTH
-            return cls(None, amount, shown(amount, "money"), not given.value_per_client)
+            return cls(None, amount, formatted(amount, "money"), not given.value_per_client)
         if column.kind != "number":
             raise UserError(f"{column.name} holds no amounts. Name a column that does, or give a value per client.")
         is_held = column.meaning == "balance" or mentions(column.name, HOLDINGS)

@@ -1,1 +1,1 @@
-"""The algebra that questions about clients compile through: formulas, periods and the rows that they cover."""
+"""The algebra that questions compile through: conditions, groups, measures and periods, as SQL and as words."""

@@ -7,10 +7,10 @@ from churn_engine.analysis.association import adjusted_rates
 from churn_engine.errors import UserError
 from churn_engine.wording import counted
 from churn_engine.workspace.manifest import ProfiledColumn
-from tools.filters import column_sql, filter_sql, number_sql
+from tools.access.sql import TRUE, Sql, joined, sql
 from tools.query.cells import Cell, keyed_rows
+from tools.query.filters import column_sql, filter_sql, number_sql
 from tools.query.question import Question
-from tools.sql import TRUE, Sql, joined, sql
 
 SAMPLE = 20_000  # leavers, and as many others
 LEAST_LEAVERS = 10

@@ -5,11 +5,11 @@ from itertools import pairwise
 
 from churn_engine.errors import UserError
 from churn_engine.workspace.manifest import ProfiledColumn
+from tools.access.catalog import Catalog
+from tools.access.sql import Sql, sql
 from tools.arguments import Group
-from tools.catalog import Catalog
 from tools.query.literal import rounded_cut, value_words
 from tools.query.operands import number_sql
-from tools.sql import Sql, sql
 
 ROUND_BANDS = 8
 MOST_BANDS = 1000

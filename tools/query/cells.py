@@ -6,12 +6,12 @@ from typing import Any
 
 from churn_engine.errors import UserError
 from churn_engine.evaluation.metrics import rate_interval
+from tools.access.sql import TRUE, Sql, among, joined, sql
 from tools.arguments import AnyOf, Condition, Filter, Measure
-from tools.filters import filter_sql, number_sql
-from tools.groups import natural_order
-from tools.measures import aggregate_sql, is_churn_rate, is_rate
+from tools.query.filters import filter_sql, number_sql
+from tools.query.groups import natural_order
+from tools.query.measures import aggregate_sql, is_churn_rate, is_rate
 from tools.query.question import Question, is_retention
-from tools.sql import TRUE, Sql, among, joined, sql
 
 MAX_GROUPS = 20_000
 NULL = Sql("NULL")

@@ -6,8 +6,8 @@ from typing import Any
 from churn_engine.schema import Scalar
 from churn_engine.wording import format_of, listed
 from churn_engine.workspace.manifest import ProfiledColumn
+from tools.access.catalog import Catalog
 from tools.arguments import AnyOf, Condition, Filter
-from tools.catalog import Catalog
 from tools.query.operands import days_of, is_statistic, rank_of, values_of
 from tools.query.periods import Period, month_number
 

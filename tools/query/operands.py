@@ -7,11 +7,11 @@ from typing import Any
 from churn_engine.errors import UserError
 from churn_engine.schema import Scalar
 from churn_engine.workspace.manifest import ProfiledColumn
-from tools.catalog import FORECASTS, Catalog, spellings
-from tools.database import quoted
-from tools.query.formulas import Formula, yes_values
+from tools.access.catalog import FORECASTS, Catalog, spellings
+from tools.access.database import quoted
+from tools.access.formulas import Formula, yes_values
+from tools.access.sql import TRUE, Sql, sql
 from tools.query.periods import parse_period
-from tools.sql import TRUE, Sql, sql
 
 STATISTIC = re.compile(r"mean|median|p([1-9]\d?(\.\d+)?)")
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from churn_engine.errors import UserError
-from tools.sql import Sql, sql
+from tools.access.sql import Sql, sql
 
 LENGTHS = {"month": 1, "quarter": 3, "year": 12}
 MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905

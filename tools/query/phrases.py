@@ -6,8 +6,8 @@ from typing import Literal, NamedTuple
 
 from churn_engine.wording import counted, in_words, listed
 from churn_engine.workspace.manifest import ProfiledColumn
+from tools.access.catalog import Catalog
 from tools.arguments import AnyOf, Condition, Filter
-from tools.catalog import Catalog
 from tools.query.literal import NEGATIVE, comparison_words, filter_words, value_words
 from tools.query.operands import values_of
 

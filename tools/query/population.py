@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 from statistics import fmean
 
 from churn_engine.errors import Unsupported
+from tools.access.catalog import Catalog
+from tools.access.sql import Sql, sql
 from tools.arguments import Filter
-from tools.catalog import Catalog
-from tools.filters import clients_words, column_sql, filter_sql, not_left_sql
+from tools.query.filters import clients_words, column_sql, filter_sql, not_left_sql
 from tools.query.periods import EARLIEST, Period, first_day, month_number, parse_period
-from tools.sql import Sql, sql
 from tools.view import View
 
 FLOW_PERIOD = "last 12 months"

@@ -6,19 +6,19 @@ from functools import cached_property
 
 from churn_engine.errors import Unsupported, UserError
 from churn_engine.workspace.manifest import ProfiledColumn
+from tools.access.catalog import Catalog, spellings
+from tools.access.sql import TRUE, Sql, joined, sql
 from tools.arguments import AnyOf, Condition, Filter, Group, Measure
-from tools.catalog import Catalog, spellings
-from tools.filters import conditions, tested_names
-from tools.groups import Split, split_for
-from tools.measures import is_churn_rate, measured_names
 from tools.query.bands import ROUND_BANDS
+from tools.query.filters import conditions, tested_names
+from tools.query.groups import Split, split_for
 from tools.query.literal import NEGATIVE
+from tools.query.measures import is_churn_rate, measured_names
 from tools.query.operands import is_forecast
 from tools.query.periods import EARLIEST, Period, parse_periods
 from tools.query.population import Population, history
 from tools.query.sources import source_rows
 from tools.query.timeline import Timeline, calendar_timeline, daily_timeline, listed_timeline
-from tools.sql import TRUE, Sql, joined, sql
 from tools.view import View
 
 

@@ -5,13 +5,13 @@ from dataclasses import replace
 
 from churn_engine.errors import Unsupported
 from churn_engine.workspace.manifest import ProfiledColumn
+from tools.access.sql import Sql, joined, sql
 from tools.arguments import Filter
-from tools.filters import column_sql
+from tools.query.filters import column_sql
 from tools.query.periods import Period, month_number
 from tools.query.population import History, Population, over_period, population
+from tools.query.time_series import record_columns, require_dated, source_for
 from tools.query.timeline import MONTH
-from tools.sql import Sql, joined, sql
-from tools.timelines import record_columns, require_dated, source_for
 from tools.view import View
 
 

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from churn_engine.errors import Unsupported
-from tools.groups import Split, membership_sql, month_sql
+from tools.access.sql import Sql, sql
+from tools.query.groups import Split, membership_sql, month_sql
 from tools.query.periods import LENGTHS, Period, month_number
 from tools.query.population import Population
-from tools.sql import Sql, sql
 
 MONTH = month_sql(Sql("_month"))
 

@@ -6,12 +6,12 @@ from typing import Self
 from churn_engine.errors import Unsupported
 from tools.arguments import Arguments, Filter, Group, Measure
 from tools.campaigns.known import known_campaigns
-from tools.filters import clients_words, filter_sql
+from tools.query.filters import clients_words, filter_sql
 from tools.query.periods import Period
 from tools.query.population import history, population
+from tools.query.time_series import record_columns
 from tools.story.chapters import Topic
 from tools.story.pictures import against_last_year
-from tools.timelines import record_columns
 from tools.toolbox.campaign_result import CampaignResult
 from tools.toolbox.explain_change import ExplainChange
 from tools.toolbox.find_pockets import find_pockets

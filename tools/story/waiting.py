@@ -2,10 +2,10 @@
 
 from churn_engine.wording import counted, listed
 from churn_engine.workspace.contacts import due_calls, ruling
+from tools.access.sql import sql
 from tools.arguments import Filter
 from tools.evidence import Finding
-from tools.filters import filter_sql, not_left_sql
-from tools.sql import sql
+from tools.query.filters import filter_sql, not_left_sql
 from tools.view import View
 
 NAMED = 3

@@ -11,12 +11,12 @@ from pydantic import Field
 from churn_engine.errors import UserError
 from churn_engine.wording import counted
 from churn_engine.workspace.records import Entry
+from tools.access.turns import Turn
 from tools.arguments import Arguments, Limit
 from tools.audit.entries import Concerned, entry_id
+from tools.audit.replay import ALTERED, IDENTICAL, Replayer
 from tools.evidence import Finding
-from tools.replay import ALTERED, IDENTICAL, Replayer
 from tools.tool import Upgrade, tool
-from tools.turns import Turn
 from tools.view import DEFAULT_ROWS, View
 
 COLUMNS = ["answer_id", "at", "user", "question", "status", "tool calls", "evidence", "text shown", "run", "planner"]

@@ -10,7 +10,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from churn_engine.errors import UserError
-from churn_engine.wording import shown
+from churn_engine.wording import formatted
 from tools.evidence import Finding
 from tools.tool import tool
 from tools.view import View
@@ -40,8 +40,8 @@ def calculate(
         result = math.nan
     if not math.isfinite(result):
         raise UserError("That has no result: it divides by zero, or is too large.")
-    working = NUMBER.sub(lambda number: shown(float(number[0])), " ".join(expression.split())).replace("*", "×")
-    summary = f"{working} = {shown(result, show_as)}."
+    working = NUMBER.sub(lambda number: formatted(float(number[0])), " ".join(expression.split())).replace("*", "×")
+    summary = f"{working} = {formatted(result, show_as)}."
     table = {"columns": ["result"], "rows": [[result]], "formats": [show_as]}
     return [Finding(title=working, summary=summary, **table)]
 

@@ -1,14 +1,14 @@
 """Whom to contact for a budget, what it should return, and the holdout needed to find out."""
 
 from churn_engine.campaigns.planning import POWER
-from churn_engine.wording import counted, listed, sentences, shown
+from churn_engine.wording import counted, formatted, listed, sentences
 from tools.analyses.words import Heading, table
 from tools.campaigns.learning import latest_measured
 from tools.campaigns.plan import ASSUMED_SAVE_RATE, CampaignPlan, Plan
 from tools.campaigns.verdicts import is_proven, title
-from tools.churn_model import chance_warning
 from tools.evidence import Chart, Finding
-from tools.filters import clients_words
+from tools.query.filters import clients_words
+from tools.scores.churn_model import chance_warning
 from tools.tool import tool
 from tools.view import View
 
@@ -76,15 +76,18 @@ def _sizes(plan: Plan) -> list[int]:
 def _lead(plan: Plan) -> str:
     (contacts, held_out), expected = plan.sizes, plan.expected
     if plan.affordable == 0:
-        return f"The budget does not cover one contact at {shown(plan.cost, 'money')}."
+        return f"The budget does not cover one contact at {formatted(plan.cost, 'money')}."
     if not contacts:
-        best = shown(max(plan.clients["gain"].iloc[0], 0), "estimate")
-        return f"No campaign pays: a contact costs {shown(plan.cost, 'money')}, and the best would keep about {best}."
+        best = formatted(max(plan.clients["gain"].iloc[0], 0), "estimate")
+        return (
+            f"No campaign pays: a contact costs {formatted(plan.cost, 'money')}, and the best would keep about {best}."
+        )
     held = f" and hold out {held_out:,} more" if held_out else ""
     return (
-        f"Contact {counted(contacts)}{held}, at a cost of {shown(expected['cost'], 'money')}. That should keep about "
-        f"{shown(expected['kept'], 'about')} of them, worth {shown(expected['value_kept'], 'estimate')}: a net "
-        f"{'return' if expected['net'] >= 0 else 'loss'} of about {shown(abs(expected['net']), 'estimate')}."
+        f"Contact {counted(contacts)}{held}, at a cost of {formatted(expected['cost'], 'money')}. That should keep "
+        "about "
+        f"{formatted(expected['kept'], 'about')} of them, worth {formatted(expected['value_kept'], 'estimate')}: a net "
+        f"{'return' if expected['net'] >= 0 else 'loss'} of about {formatted(abs(expected['net']), 'estimate')}."
     )
 
 
@@ -93,7 +96,7 @@ def _limit(plan: Plan) -> str:
         return ""
     if not plan.paying:
         return "No contact is expected to pay for itself."
-    everyone, best = len(plan.clients), shown(plan.returns["net"].max(), "estimate")
+    everyone, best = len(plan.clients), formatted(plan.returns["net"].max(), "estimate")
     where = (
         f"All {everyone:,} would pay" if plan.paying == everyone else f"It stops paying after {counted(plan.paying)}"
     )
@@ -104,7 +107,7 @@ def _limit(plan: Plan) -> str:
 
 def _stated(plan: Plan) -> list[tuple[str, str, str, str]]:
     """Each assumption: its name, its value, the words for it, and where it comes from."""
-    given, cost = plan.given, shown(plan.cost, "money")
+    given, cost = plan.given, formatted(plan.cost, "money")
     rate, origins = f"{100 * (given.save_rate or ASSUMED_SAVE_RATE):g}%", {True: "assumed", False: "given"}
     effect = ("save rate", rate, f"a contact keeps {rate} of those who would leave", origins[not given.save_rate])
     if plan.learned:
@@ -144,7 +147,7 @@ def _learning(plan: Plan) -> str:
     size, each = contacts + held_out, design.each_needed()
     if each is None:
         return "No effect is expected, so a holdout would have none to detect."
-    chance = f"a {shown(float(design.power(contacts, held_out)), 'percent')} chance" if held_out else ""
+    chance = f"a {formatted(float(design.power(contacts, held_out)), 'percent')} chance" if held_out else ""
     if (needed := design.holdout_needed(size)) is None:
         return sentences(
             f"The campaign is too small to learn from: detecting this effect takes {each:,} contacted and as many held "

@@ -3,11 +3,11 @@
 from typing import Any
 
 from churn_engine.cascade.scores import DESTINATIONS, SOURCES
-from churn_engine.wording import Format, bulleted, in_words, sentences, shown
+from churn_engine.wording import Format, bulleted, formatted, in_words, sentences
 from tools.brief.drivers import outflow_reasons
-from tools.churn_model import about_client, subject
 from tools.evidence import Finding
-from tools.reasons import reason_sentences, reasons_finding
+from tools.scores.churn_model import about_client, subject
+from tools.scores.reasons import reason_sentences, reasons_finding
 from tools.tool import tool
 from tools.view import View
 
@@ -54,9 +54,9 @@ def cascade_prediction(view: View, client_id: str) -> list[Finding]:
 
 def _risk(view: View, client: Row, report: Row, flagged: bool) -> str:
     return (
-        f"{subject(view, client, 'has', 'had')} a {shown(client['outflow_probability'], 'percent')} chance of moving "
-        f"money to another institution within {report['horizon_days']} days, "
-        f"{'over' if flagged else 'under'} the threshold of {shown(report['threshold'], 'percent')} for a flag."
+        f"{subject(view, client, 'has', 'had')} a {formatted(client['outflow_probability'], 'percent')} chance of "
+        f"moving money to another institution within {report['horizon_days']} days, "
+        f"{'over' if flagged else 'under'} the threshold of {formatted(report['threshold'], 'percent')} for a flag."
     )
 
 
@@ -64,7 +64,7 @@ def _amount(client: Row) -> list[str]:
     if "predicted_amount" not in client:
         return []
     amount, low, high = (
-        shown(client[name], "estimate") for name in ("predicted_amount", "_amount_low", "_amount_high")
+        formatted(client[name], "estimate") for name in ("predicted_amount", "_amount_low", "_amount_high")
     )
     return [f"How much: about {amount} (80% range: {low} to {high})"]
 
@@ -72,7 +72,9 @@ def _amount(client: Row) -> list[str]:
 def _amount_notes(client: Row) -> list[str]:
     if "predicted_amount" not in client:
         return []
-    notes = [f"Chance times amount makes an expected outflow of about {shown(client['expected_outflow'], 'estimate')}."]
+    notes = [
+        f"Chance times amount makes an expected outflow of about {formatted(client['expected_outflow'], 'estimate')}."
+    ]
     is_inside = client["_amount_low"] < client["predicted_amount"] < client["_amount_high"]
     return notes if is_inside else [*notes, "The amount is an average, and the range was widened to hold it."]
 
@@ -81,7 +83,7 @@ def _route(client: Row, flagged: bool) -> list[str]:
     """Naming a competitor for a client who is not expected to move would only plant a suspicion."""
     routes = [("From", SOURCES[0]), *([("To", DESTINATIONS[0])] if flagged else [])]
     return [
-        f"{way}: most likely {in_words(client[name])} ({shown(client[probability], 'percent')})"
+        f"{way}: most likely {in_words(client[name])} ({formatted(client[probability], 'percent')})"
         for way, (name, probability) in routes
         if name in client
     ]

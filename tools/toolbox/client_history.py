@@ -8,13 +8,13 @@ from pydantic import Field
 from churn_engine.cascade.outflows import qualifying_outflows
 from churn_engine.wording import bulleted, capitalised, counted, format_of, in_words, listed, sentences
 from churn_engine.workspace.manifest import ProfiledColumn
-from tools.churn_model import about_client
-from tools.deliveries import client_deliveries
+from tools.access.sql import Sql, sql
 from tools.evidence import Chart, Finding, plain
-from tools.filters import column_sql, value_words
-from tools.sql import Sql, sql
-from tools.time_words import change_words, landmarks, month_words, time_notes, unfinished_month
-from tools.timelines import FLOWS, full_catalog, is_undated, source_for
+from tools.query.deliveries import client_deliveries
+from tools.query.filters import column_sql, value_words
+from tools.query.time_series import FLOWS, full_catalog, is_undated, source_for
+from tools.query.time_words import change_words, landmarks, month_words, time_notes, unfinished_month
+from tools.scores.churn_model import about_client
 from tools.tool import tool
 from tools.view import View
 

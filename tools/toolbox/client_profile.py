@@ -4,12 +4,12 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from churn_engine.wording import bulleted, capitalised, format_of, listed, sentences, shown
+from churn_engine.wording import bulleted, capitalised, format_of, formatted, listed, sentences
 from churn_engine.workspace.manifest import ProfiledColumn
-from tools.churn_model import about_client, chance_of_leaving, has_left, subject
 from tools.evidence import Finding, plain
-from tools.labels import label
-from tools.measures import basis_note
+from tools.query.labels import label
+from tools.query.measures import basis_note
+from tools.scores.churn_model import about_client, chance_of_leaving, has_left, subject
 from tools.tool import tool
 from tools.view import View
 
@@ -51,7 +51,7 @@ def _overview(view: View, client: dict[str, Any]) -> str:
     if "cascade" in view.manifest.stages and not has_left(view, client):
         days = view.report("cascade")["horizon_days"]
         risks.append(
-            f"a {shown(client['outflow_probability'], 'percent')} chance of moving money out within {days} days"
+            f"a {formatted(client['outflow_probability'], 'percent')} chance of moving money out within {days} days"
         )
     tier = (
         f", and {'were' if has_left(view, client) else 'is'} in the {client['risk_tier']} tier"

@@ -9,13 +9,13 @@ from churn_engine.analysis import quality
 from churn_engine.analysis.quality import Flaw
 from churn_engine.analysis.rows import Rows
 from churn_engine.data.report import DUPLICATE, DataReport, TableReport
-from churn_engine.wording import bulleted, capitalised, counted, format_of, listed, shown
+from churn_engine.wording import bulleted, capitalised, counted, format_of, formatted, listed
 from churn_engine.workspace.manifest import ProfiledColumn
+from tools.access.database import quoted
+from tools.access.sql import Sql, joined, sql
 from tools.analyses.words import Heading, table
-from tools.database import quoted
 from tools.evidence import Chart, Finding
-from tools.filters import column_sql
-from tools.sql import Sql, joined, sql
+from tools.query.filters import column_sql
 from tools.tool import tool
 from tools.view import View
 
@@ -97,11 +97,11 @@ def _table(view: View) -> str:
 
 def _in_words(flaw: Flaw, column: ProfiledColumn) -> Problem:
     if flaw.kind == "blank":
-        words = f"{column.title} is blank in {counted(flaw.cells, 'row')} ({shown(flaw.share, 'percent')})"
+        words = f"{column.title} is blank in {counted(flaw.cells, 'row')} ({formatted(flaw.share, 'percent')})"
     else:
         values = counted(flaw.cells, "outlier" if flaw.kind == "outlier" else "impossible value")
         words = f"{column.title} has {values}{', as far as' if flaw.cells > 1 else ':'} "
-        words += shown(flaw.example, format_of(column))
+        words += formatted(flaw.example, format_of(column))
     return Problem("clients", column.name, flaw.kind, flaw.cells, flaw.share, capitalised(words))
 
 
@@ -156,7 +156,7 @@ def _range(view: View, column: ProfiledColumn) -> str:
     if column.kind != "number":
         return ""
     (ends,) = view.rows(*sql(f"SELECT min({{}}), max({{}}) FROM {_table(view)}", *[column_sql(column)] * 2))
-    return f" {capitalised(column.title)} runs from {' to '.join(shown(end, format_of(column)) for end in ends)}."
+    return f" {capitalised(column.title)} runs from {' to '.join(formatted(end, format_of(column)) for end in ends)}."
 
 
 def _next_questions(view: View, problems: Sequence[Problem], named: Sequence[ProfiledColumn]) -> list[str]:

@@ -5,13 +5,13 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from churn_engine.triad.terms import TERM_TITLES
-from churn_engine.wording import capitalised, counted, format_of, listed, shown
+from churn_engine.wording import capitalised, counted, format_of, formatted, listed
 from churn_engine.workspace.manifest import ProfiledColumn
-from tools.database import quoted
+from tools.access.database import quoted
+from tools.access.sql import sql
 from tools.evidence import Finding
-from tools.filters import not_left_sql
-from tools.labels import label
-from tools.sql import sql
+from tools.query.filters import not_left_sql
+from tools.query.labels import label
 from tools.tool import tool
 from tools.view import View
 
@@ -110,7 +110,7 @@ def _describe(view: View, column: ProfiledColumn) -> list[Any]:
     if not distinct:
         values = "none"
     elif column.kind == "number":
-        values = f"{shown(low, format_of(column))} to {shown(high, format_of(column))}"
+        values = f"{formatted(low, format_of(column))} to {formatted(high, format_of(column))}"
     elif column.kind == "date":
         values = f"{low:%Y-%m-%d} to {high:%Y-%m-%d}"
     elif distinct <= VALUES_SHOWN and column.kind != "text":

@@ -9,9 +9,9 @@ from pydantic import Field
 
 from churn_engine.wording import counted, listed
 from tools.arguments import Arguments
-from tools.churn_model import about_client
 from tools.evidence import Finding
 from tools.registry import call_tool
+from tools.scores.churn_model import about_client
 from tools.tool import tool
 from tools.toolbox.cascade_prediction import cascade_prediction
 from tools.toolbox.client_profile import client_profile

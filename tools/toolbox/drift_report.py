@@ -7,9 +7,9 @@ from churn_engine.errors import UserError
 from churn_engine.evaluation import drift
 from churn_engine.evaluation.drift import IN_RANGE, OUT_OF_RANGE, SHIFTED, STABLE, WATCH, Drift, Measured
 from churn_engine.evaluation.fairness import UNTESTED
-from churn_engine.wording import Format, bulleted, counted, listed, sentences, shown
+from churn_engine.wording import Format, bulleted, counted, formatted, listed, sentences
 from tools.evidence import Chart, Finding
-from tools.group_tables import table
+from tools.query.group_tables import table
 from tools.tool import tool
 from tools.view import View
 
@@ -93,10 +93,10 @@ def _change(item: Measured) -> str:
     moves = [abs(old - new) for old, new in zip(then.shares, now.shares, strict=True)]
     if reference.bins.edges is not None and (moves[-1] < max(moves) - 1e-9 or not moves[-1]):
         form: Format = "percent" if reference.is_share else "number"
-        return f"mean from {shown(then.mean, form)} to {shown(now.mean, form)}"
+        return f"mean from {formatted(then.mean, form)} to {formatted(now.mean, form)}"
     place = moves.index(max(moves)) if reference.bins.edges is None else -1
     name = [*reference.bins.levels, "other values", "blank"][place]
-    return f"{name} from {shown(then.shares[place], 'percent')} to {shown(now.shares[place], 'percent')}"
+    return f"{name} from {formatted(then.shares[place], 'percent')} to {formatted(now.shares[place], 'percent')}"
 
 
 def _summary(report: Drift, by_kind: dict[str, list[Measured]], *, named: bool) -> str:
@@ -109,7 +109,7 @@ def _summary(report: Drift, by_kind: dict[str, list[Measured]], *, named: bool) 
     moved = sorted((item for item in own if item.status in MOVES), key=lambda item: WORST_FIRST.index(item.status))
     lines = [
         f"{item.reference.title}: {MOVES.get(item.status, item.status)}, {_change(item)}"
-        + (f" (PSI {shown(item.psi, 'metric')})" if item.psi is not None else "")
+        + (f" (PSI {formatted(item.psi, 'metric')})" if item.psi is not None else "")
         for item in (own if named else moved[:NAMED])
     ]
     return sentences(bulleted(_verdict(own, moved), lines), _sudden(by_kind.get("derived", [])))

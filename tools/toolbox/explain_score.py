@@ -3,12 +3,19 @@
 from typing import Any
 
 from churn_engine.triad.terms import NEIGHBOURS
-from churn_engine.wording import shown
+from churn_engine.wording import formatted
 from tools.arguments import Limit
-from tools.churn_model import Explained, about_client, score_sentences, uses_crm
 from tools.evidence import Finding
-from tools.labels import label
-from tools.reasons import ASSOCIATION, client_reasons, input_value, reason_sentences, reasons_finding, value_words
+from tools.query.labels import label
+from tools.scores.churn_model import Explained, about_client, score_sentences, uses_crm
+from tools.scores.reasons import (
+    ASSOCIATION,
+    client_reasons,
+    input_value,
+    reason_sentences,
+    reasons_finding,
+    value_words,
+)
 from tools.tool import tool
 from tools.view import View
 
@@ -21,8 +28,8 @@ def explain_score(view: View, client_id: str, limit: Limit = None) -> list[Findi
     reasons = client_reasons(explained.effects.iloc[0], explained.features, client, view.catalog)
     summary = f"{score_sentences(view, client, explained.probability[0])}\n{reason_sentences(reasons)}"
     start = (
-        f"The effects add to a starting point of {shown(explained.starting_probability[0], 'percent')}, that of the "
-        f"client's segment: {label(view, view.catalog['segment'], client['segment'])}."
+        f"The effects add to a starting point of {formatted(explained.starting_probability[0], 'percent')}, that of "
+        f"the client's segment: {label(view, view.catalog['segment'], client['segment'])}."
     )
     title = f"Reasons for {'TRIAD’s estimate for' if uses_crm(view) else 'the score of'} client {client['client_id']}"
     understood = f"the reasons for the churn score of client {client['client_id']}"

@@ -4,15 +4,15 @@ import pandas as pd
 from pydantic import Field
 
 from churn_engine.errors import Unsupported, UserError
-from churn_engine.wording import SMALL_GROUP, counted, sentences, shown
+from churn_engine.wording import SMALL_GROUP, counted, formatted, sentences
+from tools.access.sql import Sql, sql
 from tools.analyses.words import Heading, group_heading, table
 from tools.arguments import Arguments, Group, Limit, PeriodText, Where
 from tools.evidence import Chart, Finding
-from tools.filters import clients_words, filter_sql, not_left_sql
-from tools.group_tables import groups
-from tools.groups import Split, split_for
+from tools.query.filters import clients_words, filter_sql, not_left_sql
+from tools.query.group_tables import groups
+from tools.query.groups import Split, split_for
 from tools.query.periods import parse_period
-from tools.sql import Sql, sql
 from tools.tool import tool
 from tools.view import View
 
@@ -167,7 +167,7 @@ def _with_leaving(topics: pd.DataFrame, rows: pd.DataFrame) -> str:
     counts = [[int(side.sum()), int((~side).sum())] for side in (writers[is_own], writers[~is_own])]
     if fisher_exact(counts, alternative="greater").pvalue * len(large) >= BEYOND_CHANCE:
         return ""
-    own, others = (shown(share, "percent") for share in (top["left"], writers[~is_own].mean()))
+    own, others = (formatted(share, "percent") for share in (top["left"], writers[~is_own].mean()))
     return f"Of those who wrote about “{top['topic']}”, {own} have left, against {others} of the others who wrote."
 
 

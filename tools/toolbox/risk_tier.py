@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from churn_engine.tiers.rule import MID_BAND
-from churn_engine.wording import bulleted, counted, sentences, shown
-from tools.churn_model import about_client, chance_warning, subject
+from churn_engine.wording import bulleted, counted, formatted, sentences
 from tools.evidence import Finding
+from tools.scores.churn_model import about_client, chance_warning, subject
 from tools.tool import tool
 from tools.view import View
 
@@ -110,8 +110,8 @@ def _reason_by_rule(signals: list[Signal]) -> str:
 def _reason_by_bands(client: Row, report: Row) -> str:
     high = report["churn_threshold"]
     return (
-        f"with a churn probability of {shown(client['churn_probability'], 'percent')}. The mid tier starts over "
-        f"{shown(MID_BAND * high, 'percent')} and the high tier over {shown(high, 'percent')}."
+        f"with a churn probability of {formatted(client['churn_probability'], 'percent')}. The mid tier starts over "
+        f"{formatted(MID_BAND * high, 'percent')} and the high tier over {formatted(high, 'percent')}."
     )
 
 

@@ -4,10 +4,10 @@ from typing import Any
 
 from churn_engine.triad.tables import segments_verdict, weights_table
 from churn_engine.triad.terms import TERM_TITLES
-from churn_engine.wording import bulleted, listed, sentences, shown
-from tools.churn_model import CRM_NOTE, uses_crm
+from churn_engine.wording import bulleted, formatted, listed, sentences
 from tools.evidence import Chart, Finding
-from tools.labels import segment_names
+from tools.query.labels import segment_names
+from tools.scores.churn_model import CRM_NOTE, uses_crm
 from tools.tool import tool
 from tools.view import View
 
@@ -45,5 +45,5 @@ def segment_weights(view: View) -> list[Finding]:
 def _leaders(segment: dict[str, Any]) -> str:
     """A weight is not importance, so the most influential term is named too where it is another."""
     heaviest, strongest = (max(segment[figure], key=segment[figure].get) for figure in ("weights", "influence"))
-    weight = f"{TERM_TITLES[heaviest]} ({shown(segment['weights'][heaviest], 'percent')})"
+    weight = f"{TERM_TITLES[heaviest]} ({formatted(segment['weights'][heaviest], 'percent')})"
     return weight if heaviest == strongest else f"{weight}, though the {TERM_TITLES[strongest]} moves scores more"

@@ -6,18 +6,19 @@ from typing import Any
 import pandas as pd
 
 from churn_engine.errors import UserError
-from churn_engine.wording import bulleted, capitalised, counted, listed, sentences, shown
+from churn_engine.wording import bulleted, capitalised, counted, formatted, listed, sentences
+from tools.access.database import quoted
+from tools.access.sql import sql
 from tools.analyses.words import Heading, table
 from tools.arguments import Filter, Limit, Where
 from tools.campaigns.learning import latest_measured, targeting
 from tools.campaigns.playbook import Play, Playbook
 from tools.campaigns.running import Running, among_ids
 from tools.campaigns.verdicts import verdict
-from tools.churn_model import Explained, about_client, chance_of_leaving, chance_warning, has_left
-from tools.database import quoted
 from tools.evidence import Finding
-from tools.filters import clients_words, filter_sql, not_left_sql
-from tools.reasons import (
+from tools.query.filters import clients_words, filter_sql, not_left_sql
+from tools.scores.churn_model import Explained, about_client, chance_of_leaving, chance_warning, has_left
+from tools.scores.reasons import (
     ASSOCIATION,
     DISCUSSABLE,
     FAINTEST_SHARE,
@@ -27,7 +28,6 @@ from tools.reasons import (
     source_of,
     stated,
 )
-from tools.sql import sql
 from tools.tool import tool
 from tools.toolbox.find_pockets import find_pockets
 from tools.view import View
@@ -82,7 +82,7 @@ def _for_client(view: View, playbook: Playbook, client_id: str, limit: int) -> F
     learned = None if has_left(view, client) else targeting(view)
     uplift = learned and (
         f"Going by “{learned.trial.campaign.name}”, a contact changes their risk by about "
-        f"{shown(-learned.today(view)[name], 'points')}."
+        f"{formatted(-learned.today(view)[name], 'points')}."
     )
     headings = [Heading("reason", "reason", "prose"), Heading("effect", "effect on the probability", "points")]
     return table(
@@ -143,7 +143,7 @@ def _for_book(view: View, playbook: Playbook, where: Filter, limit: int | None) 
     ]
     lines = [
         f"{row[0]} ({counted(row[1])}{f', about {money} at risk' if balance else ''}): {row[-1].removesuffix('.')}."
-        for row, money in zip(rows, (shown(own, "estimate") for own in groups["money"]), strict=True)
+        for row, money in zip(rows, (formatted(own, "estimate") for own in groups["money"]), strict=True)
     ]
     who, measured = clients_words(where, view.catalog), latest_measured(view)
     among = f"Among the {len(clients):,} riskiest {who.removeprefix('all ')}"

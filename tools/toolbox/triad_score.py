@@ -3,10 +3,10 @@
 from typing import Any
 
 from churn_engine.triad.terms import CROSS_DOMAIN, TERM_TITLES
-from churn_engine.wording import bulleted, listed, sentences, shown
-from tools.churn_model import about_client, score_sentences
+from churn_engine.wording import bulleted, formatted, listed, sentences
 from tools.evidence import Chart, Finding
-from tools.labels import segment_names
+from tools.query.labels import segment_names
+from tools.scores.churn_model import about_client, score_sentences
 from tools.tool import tool
 from tools.view import View
 
@@ -20,7 +20,8 @@ def triad_score(view: View, client_id: str) -> list[Finding]:
     segment, terms, probability = report["segments"][parts.segment[0]], parts.terms.iloc[0], parts.probability[0]
     agents = {term: client[f"p_{term}"] for term in segment["weights"]}
     said = [
-        f"{TERM_TITLES[term]}: {shown(own, 'percent')}, with a weight of {shown(segment['weights'][term], 'percent')}"
+        f"{TERM_TITLES[term]}: {formatted(own, 'percent')}, with a weight of "
+        f"{formatted(segment['weights'][term], 'percent')}"
         for term, own in agents.items()
     ]
     rows = [[TERM_TITLES[term], agents.get(term), segment["weights"].get(term), terms[term]] for term in terms.index]
@@ -60,7 +61,7 @@ def _agreement(agents: dict[str, float], base_rate: float) -> str:
     if len(agents) == 1:
         return "The other agents have no inputs in this data."
     above = [TERM_TITLES[term] for term, probability in agents.items() if probability > base_rate]
-    usual = f"the usual rate of {shown(base_rate, 'percent')}"
+    usual = f"the usual rate of {formatted(base_rate, 'percent')}"
     if len(above) in (0, len(agents)):
         return f"They agree that the risk is {'above' if above else 'below'} {usual}."
     return f"They disagree: the risk is above {usual} only for the {listed(above, 'and the')}."
@@ -68,7 +69,7 @@ def _agreement(agents: dict[str, float], base_rate: float) -> str:
 
 def _cross_domain(model: Any, parts: Any) -> str:
     without = model.link(parts.start + parts.terms.drop(columns=CROSS_DOMAIN).sum(axis=1).to_numpy())[0]
-    together, fused = shown(without, "percent"), shown(parts.probability[0], "percent")
+    together, fused = formatted(without, "percent"), formatted(parts.probability[0], "percent")
     move = "leaves it there" if together == fused else f"takes that to {fused}"
     return f"Weighted and added up, the agents give {together}; allowing for inputs in combination {move}."
 

@@ -12,7 +12,7 @@ from churn_engine.data.mapping.id_and_month import find_id, id_rank
 from churn_engine.data.parsing.text import by_distinct, ids
 from churn_engine.data.settings import TableSettings
 from churn_engine.data.sheet import Sheet
-from churn_engine.data.sources.finding import renamed
+from churn_engine.data.sources.discovery import renamed
 from churn_engine.data.tables.headers import client_header, find_header, money_header, text_header
 from churn_engine.data.tables.linking import known_ids
 from churn_engine.data.vocabulary import lists, mentions, words

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from churn_engine.wording import ReportTable, counted, shown
+from churn_engine.wording import ReportTable, counted, formatted
 
 FEWEST_ANSWERS = 30
 
@@ -32,7 +32,7 @@ differ from those who do not, and the errors above cannot show that."""
 
 
 def literacy_card(report: dict[str, Any]) -> str:
-    low, high = (shown(report["scale"][end]) for end in ("low", "high"))
+    low, high = (formatted(report["scale"][end]) for end in ("low", "high"))
     data = (
         f"The survey covers {counted(report['surveyed_clients'])}. An answer of {low} is 0 and one of {high} is 1. "
         f"The threshold is {report['threshold']:.3f}."
@@ -65,11 +65,11 @@ def _accuracy(validation: dict[str, Any] | None) -> str:
     sentences = [
         f"Nine estimates in ten are within {validation['margin_90']:.2f} of the client's own result. Giving everyone "
         f"the mean would be within {validation['margin_90_of_mean']:.2f}.",
-        f"Estimates lean towards the mean. They find {shown(low['recall'], 'percent')} of the clients whose own result "
-        "is under the threshold.",
+        f"Estimates lean towards the mean. They find {formatted(low['recall'], 'percent')} of the clients whose own "
+        "result is under the threshold.",
     ]
     if low["precision"] is not None:
-        sentences.append(f"Of the estimates under the threshold, {shown(low['precision'], 'percent')} are right.")
+        sentences.append(f"Of the estimates under the threshold, {formatted(low['precision'], 'percent')} are right.")
     if (validation["learners"][validation["learner"]]["r2"] or 0) <= 0:
         sentences.append("**No learner beats the mean here, so the estimates say nothing about a client.**")
     return " ".join(sentences) + "\n\n" + learners_table(validation).markdown()

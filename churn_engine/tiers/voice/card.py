@@ -4,7 +4,7 @@ from collections import Counter
 from importlib.resources import files
 from typing import Any
 
-from churn_engine.wording import ReportTable, counted, escaped, listed, shown
+from churn_engine.wording import ReportTable, counted, escaped, formatted, listed
 
 CONDITION_TITLES = {"recorded": "As recorded", "telephone": "Telephone band with noise"}
 MODEL_TITLES = {"model": "VGG16 head", "baseline": "MFCC baseline"}
@@ -49,7 +49,7 @@ def results_table(head: dict[str, Any]) -> ReportTable:
 
 
 def _interval(figures: dict[str, Any]) -> str:
-    return " to ".join(shown(bound, "metric") for bound in figures["interval"])
+    return " to ".join(formatted(bound, "metric") for bound in figures["interval"])
 
 
 def confusion_table(head: dict[str, Any]) -> ReportTable:

@@ -10,7 +10,7 @@ from scipy.special import bdtrc
 
 from churn_engine.data.report import examples
 from churn_engine.schema import Kind
-from churn_engine.wording import shown
+from churn_engine.wording import formatted
 
 FEWEST_ROWS = 5
 MANY_ROWS = 50
@@ -91,7 +91,7 @@ def _defaulted(change: Change) -> str | None:
     value = pairs["new"].mode().iloc[0]
     before, now = (pairs == value).mean()
     if now - before >= 3 * NOTABLE_SHARE:
-        return f"is {shown(value)} for {now:.0%} of the known clients, against {before:.0%} before"
+        return f"is {formatted(value)} for {now:.0%} of the known clients, against {before:.0%} before"
     return None
 
 
@@ -102,7 +102,9 @@ def _rescaled(change: Change) -> str | None:
     factor = new.median() / old.median()
     is_unusual = change.same_clients or new.between(old.quantile(0.01), old.quantile(0.99)).mean() < 0.5
     if is_unusual and not 1 / UNIT_FACTOR < factor < UNIT_FACTOR:
-        return f"is typically {shown(new.median())}, against {shown(old.median())} before, as if in another unit"
+        return (
+            f"is typically {formatted(new.median())}, against {formatted(old.median())} before, as if in another unit"
+        )
     return None
 
 
@@ -142,8 +144,8 @@ def _far_out(change: Change) -> str | None:
     far = change.new[~change.new.between(2 * low - high, 2 * high - low)]
     if high > low and len(far) >= max(FEWEST_ROWS, NOTABLE_SHARE * len(change.new)):
         return (
-            f"is far outside its known range ({shown(low)} to {shown(high)}) in {len(far) / len(change.new):.0%} of "
-            f"the rows, typically at {shown(far.median())}"
+            f"is far outside its known range ({formatted(low)} to {formatted(high)}) in "
+            f"{len(far) / len(change.new):.0%} of the rows, typically at {formatted(far.median())}"
         )
     return None
 

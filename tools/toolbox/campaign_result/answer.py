@@ -9,7 +9,8 @@ import pandas as pd
 
 from churn_engine.campaigns.effects import Effect, effect_on_amount, effect_on_rate
 from churn_engine.errors import UserError
-from churn_engine.wording import Format, bulleted, capitalised, counted, sentences, shown
+from churn_engine.wording import Format, bulleted, capitalised, counted, formatted, sentences
+from tools.access.sql import sql
 from tools.analyses.words import Heading, among_words, from_to, table
 from tools.arguments import Filter, Group
 from tools.campaigns.known import Campaign
@@ -18,8 +19,7 @@ from tools.campaigns.trial import Trial, as_float, outcome_columns, trials
 from tools.campaigns.verdicts import is_proven, title, verdict
 from tools.campaigns.worth import ASSUMED_COST, Economics, Worth
 from tools.evidence import Chart, Finding
-from tools.filters import filter_sql
-from tools.sql import sql
+from tools.query.filters import filter_sql
 from tools.toolbox.campaign_result.whom import (
     balance_finding,
     by_group,
@@ -142,15 +142,15 @@ class Result:
             ["net return", *net],
         ]
         assumed = [f"a client is worth {worth.words}"] * worth.is_assumed
-        assumed += [f"a contact costs {shown(ASSUMED_COST, 'money')}"] * is_assumed
+        assumed += [f"a contact costs {formatted(ASSUMED_COST, 'money')}"] * is_assumed
         funds = f" and {_ranged(held, 'estimate')} of {worth.column.title}" if worth.column else ""
         subject = capitalised(title(trial)) if self.trials[1:] else "It"
         summary = (
-            f"{subject} kept {_ranged(kept, 'count', ' clients')}{funds}. After costs of {shown(cost, 'money')}, the "
-            f"net return is {_ranged(net, 'estimate')}"
+            f"{subject} kept {_ranged(kept, 'count', ' clients')}{funds}. After costs of {formatted(cost, 'money')}, "
+            f"the net return is {_ranged(net, 'estimate')}"
         )
         if not (is_proven(trial, effect) and effect.size > 0):
-            summary = f"After costs of {shown(cost, 'money')}, its net return lies between "
+            summary = f"After costs of {formatted(cost, 'money')}, its net return lies between "
             summary += from_to(net[1], net[2], "estimate").replace(" to ", " and ")
         ends = [Heading(key, words, "count") for key, words in (("low", "95% low"), ("high", "95% high"))]
         return table(
@@ -190,4 +190,4 @@ class Result:
 
 
 def _ranged(values: list[float], form: Format, noun: str = "") -> str:
-    return f"about {shown(values[0], form)}{noun} ({from_to(values[1], values[2], form)})"
+    return f"about {formatted(values[0], form)}{noun} ({from_to(values[1], values[2], form)})"

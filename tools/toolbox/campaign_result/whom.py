@@ -6,14 +6,14 @@ import pandas as pd
 
 from churn_engine.campaigns.effects import Effect, clearest_divide, effect_on_rate, effects_differ
 from churn_engine.errors import Unsupported, UserError
-from churn_engine.wording import SMALL_GROUP, capitalised, listed, shown
+from churn_engine.wording import SMALL_GROUP, capitalised, formatted, listed
 from tools.analyses.words import Heading, group_cell, group_heading, group_name, table
 from tools.arguments import Group
 from tools.campaigns.learning import learn
 from tools.campaigns.trial import RISK, Trial
 from tools.campaigns.verdicts import interval, points
 from tools.evidence import Chart, Finding, plain
-from tools.groups import natural_order, split_for
+from tools.query.groups import natural_order, split_for
 
 TOP = 0.3
 CURVES = {"uplift": "by uplift", "risk": "by risk", "random": "at random"}
@@ -117,7 +117,7 @@ def balance_finding(trial: Trial) -> Finding:
     uneven = listed(catalog[name].title for name in balance["column"][balance["uneven"]])
     summary = f"The groups differed beforehand in {uneven}." if uneven else "The groups were balanced beforehand."
     rows = [
-        [catalog[name].title + (f": {shown(value, 'text')}" if plain(value) is not None else ""), *figures]
+        [catalog[name].title + (f": {formatted(value, 'text')}" if plain(value) is not None else ""), *figures]
         for name, value, *figures in balance[["column", "value", "treated", "control", "gap"]].to_numpy()
     ]
     return Finding(

@@ -6,13 +6,13 @@ from churn_engine.analysis import differences, rules
 from churn_engine.analysis.differences import Comparison, Difference
 from churn_engine.analysis.rows import Rows
 from churn_engine.errors import UserError
-from churn_engine.wording import SMALL_GROUP, Format, bulleted, capitalised, format_of, sentences, shown
+from churn_engine.wording import SMALL_GROUP, Format, bulleted, capitalised, format_of, formatted, sentences
+from tools.access.sql import Sql
 from tools.analyses.selecting import rows_of
 from tools.analyses.words import Heading, among_words, rule_text, rule_words, table
 from tools.evidence import Chart, Finding
-from tools.filters import clients_words, qualifier
+from tools.query.filters import clients_words, qualifier
 from tools.query.population import EMPTIED
-from tools.sql import Sql
 from tools.tool import tool
 from tools.toolbox.compare_groups.sides import (
     CompareGroups,
@@ -107,7 +107,7 @@ def _form(view: View, own: Difference) -> Format:
 def _figure(value: float, form: Format) -> str:
     """A mean needs no decimals beyond its third digit."""
     rounded = float(f"{value:.3g}") if abs(value) < 1000 else round(value)
-    return shown(rounded if form == "number" else value, form)
+    return formatted(rounded if form == "number" else value, form)
 
 
 def _line(view: View, own: Difference, names: tuple[str, str]) -> str:

@@ -7,14 +7,14 @@ from pydantic import Field
 from churn_engine.errors import Unsupported, UserError
 from churn_engine.wording import counted
 from churn_engine.workspace.manifest import ProfiledColumn
+from tools.access.sql import Sql, sql
 from tools.analyses.selecting import attributes, before_closing, left_sql, required_label, tested
 from tools.arguments import Arguments, Filter, PeriodText, Where
-from tools.filters import clients_words, filter_sql
+from tools.query.filters import clients_words, filter_sql
 from tools.query.operands import is_forecast
 from tools.query.periods import Period, first_day
 from tools.query.population import Population, history, population
 from tools.query.question import picks_leavers
-from tools.sql import Sql, sql
 from tools.view import View
 
 

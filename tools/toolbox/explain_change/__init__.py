@@ -5,14 +5,14 @@ from pydantic import Field
 from churn_engine.analysis import change as engine
 from churn_engine.errors import Unsupported
 from churn_engine.wording import listed
+from tools.access.sql import Sql
 from tools.analyses.selecting import attributes, before_closing, rows_of, tested
 from tools.arguments import Arguments, Measure, PeriodText, Where
 from tools.evidence import Finding
 from tools.query.periods import Period, parse_period, parse_periods
 from tools.query.population import Population, history
 from tools.query.sources import source_rows
-from tools.sql import Sql
-from tools.timelines import record_columns
+from tools.query.time_series import record_columns
 from tools.tool import tool
 from tools.toolbox.explain_change.answer import ChangeAnswer, Span
 from tools.toolbox.explain_change.figures import Figure, figure_of, is_about_leavers, without_leaving

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from churn_engine.analysis.chance import p_value
 from churn_engine.analysis.change import Change, Part
 from churn_engine.analysis.movement import Movement
-from churn_engine.wording import Format, capitalised, sentences, shown
+from churn_engine.wording import Format, capitalised, formatted, sentences
 from tools.analyses.words import Heading, rest_filter, rule_filter, rule_labels, rule_text, rule_words, table
 from tools.evidence import Chart, Finding
-from tools.filters import clients_words
+from tools.query.filters import clients_words
 from tools.query.periods import Period
 from tools.query.population import EMPTIED, Population, history
 from tools.toolbox.explain_change.figures import Figure
@@ -79,7 +79,7 @@ class ChangeAnswer:
 
     def _shown(self, value: float, form: Format | None = None) -> str:
         is_rough = self.figure.form == "number" and abs(value * self.scale) < 100
-        return shown(round(value * self.scale, 3) if is_rough else value * self.scale, form or self.figure.form)
+        return formatted(round(value * self.scale, 3) if is_rough else value * self.scale, form or self.figure.form)
 
     def _from_to(self, moved: Movement) -> str:
         return f"from {self._shown(moved.before)} to {self._shown(moved.after)}"
@@ -116,7 +116,7 @@ class ChangeAnswer:
         who, moved = rule_words(part.rule, self.people.catalog), self.change.movement
         share = part.contribution / moved.change if self.change.verdict == "real" else 0
         if abs(part.mix) > abs(part.rate) and self.figure.name != "the number of clients":
-            before, after = (shown(own, "percent") for own in part.shares)
+            before, after = (formatted(own, "percent") for own in part.shares)
             detail = f"they went from {before} to {after} of the clients, which is a change of mix"
         else:
             detail = f"for them it went {self._from_to(part.movement)}"

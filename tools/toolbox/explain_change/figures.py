@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from churn_engine.errors import UserError
 from churn_engine.wording import Format, format_of
 from churn_engine.workspace.manifest import ProfiledColumn
+from tools.access.catalog import Catalog
+from tools.access.sql import Sql, sql
 from tools.analyses.selecting import required_label
 from tools.arguments import Filter, Measure
-from tools.catalog import Catalog
-from tools.filters import clients_words, filter_sql, number_sql, qualifier
+from tools.query.filters import clients_words, filter_sql, number_sql, qualifier
 from tools.query.question import is_state, picks_leavers
-from tools.sql import Sql, sql
 
 
 @dataclass(frozen=True)

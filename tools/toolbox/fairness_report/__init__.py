@@ -11,12 +11,12 @@ from churn_engine.evaluation import fairness
 from churn_engine.evaluation.drift import model_inputs
 from churn_engine.evaluation.fairness import GAP, NO_GAP, PARTLY_TESTED, UNTESTED, GroupRates
 from churn_engine.schema import Meaning
-from churn_engine.wording import Format, capitalised, listed, shown
+from churn_engine.wording import Format, capitalised, formatted, listed
 from churn_engine.workspace.manifest import ProfiledColumn
 from tools.evidence import Chart, Finding
-from tools.group_tables import MOST_GROUPS, group_words, groups, span, split_by, table
-from tools.groups import Split
-from tools.held_out import EVENTS, Event, held_out, scope, who
+from tools.query.group_tables import MOST_GROUPS, group_words, groups, span, split_by, table
+from tools.query.groups import Split
+from tools.scores.held_out import EVENTS, Event, held_out, scope, who
 from tools.tool import tool
 from tools.toolbox.fairness_report.proxies import age_proxies
 from tools.view import View
@@ -149,7 +149,7 @@ def _sentences(event: Event, attributes: list[Attribute], lacking: dict[str, str
 def _flag_rates(attribute: Attribute) -> str:
     ordered = sorted(attribute.groups, key=lambda group: group[1].flagged.value or 0)
     low, high = (
-        f"{shown(rates.flagged.value, 'percent')} for {group_words(attribute.split, label)}"
+        f"{formatted(rates.flagged.value, 'percent')} for {group_words(attribute.split, label)}"
         for label, rates in (ordered[0], ordered[-1])
     )
     return f"The share of clients flagged runs from {low} to {high}."
@@ -171,7 +171,7 @@ def _widest_gap(event: Event, attribute: Attribute) -> str:
 
     gaps = [(label, gap, *pair(rates, gap)) for label, rates in attribute.groups for gap in rates.gaps]
     label, gap, own, usual = max(gaps, key=lambda found: abs(found[2] - found[3]))
-    words = templates[gap].format(shown(own, "percent"), shown(usual, "percent"))
+    words = templates[gap].format(formatted(own, "percent"), formatted(usual, "percent"))
     return f"Where {attribute.split.heading} is {'blank' if label is None else label}, {words}."
 
 

@@ -4,11 +4,11 @@ import pandas as pd
 
 from churn_engine.evaluation import fairness
 from churn_engine.evaluation.fairness import Link, link_with_age
-from churn_engine.wording import Format, capitalised, shown
+from churn_engine.wording import Format, capitalised, formatted
+from tools.access.sql import Sql, joined, sql
 from tools.evidence import Chart, Finding
-from tools.filters import number_sql
-from tools.group_tables import groups, span, split_by, table
-from tools.sql import Sql, joined, sql
+from tools.query.filters import number_sql
+from tools.query.group_tables import groups, span, split_by, table
 from tools.view import View
 
 # Each signal's score column, and its value as a number.
@@ -55,7 +55,7 @@ def _means(rows: pd.DataFrame) -> list[float]:
 
 
 def _sentence(name: str, link: Link) -> str:
-    figure = "" if link.correlation is None else f" (correlation {shown(link.correlation, 'metric')})"
+    figure = "" if link.correlation is None else f" (correlation {formatted(link.correlation, 'metric')})"
     return capitalised(f"a {name} {VERDICTS[link.status]}{figure}.")
 
 

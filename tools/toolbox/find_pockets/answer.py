@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 
 from churn_engine.analysis.pockets import Pocket, Pockets
-from churn_engine.wording import Format, bulleted, capitalised, counted, sentences, shown
+from churn_engine.wording import Format, bulleted, capitalised, counted, formatted, sentences
 from churn_engine.workspace.manifest import ProfiledColumn
 from tools.analyses.words import Heading, rule_filter, rule_labels, rule_text, rule_words, table
-from tools.churn_model import chance_warning
 from tools.evidence import Chart, Finding
-from tools.filters import clients_words
+from tools.query.filters import clients_words
 from tools.query.population import EMPTIED, Population, history
+from tools.scores.churn_model import chance_warning
 from tools.view import View
 
 METHOD = (
@@ -113,7 +113,7 @@ class PocketsAnswer:
         }
 
     def _lead(self, found: list[Pocket], direction: str, among: str) -> str:
-        people, outcome, usual = self.people, self.outcome, shown(self.usual, "percent")
+        people, outcome, usual = self.people, self.outcome, formatted(self.usual, "percent")
         everyone = clients_words(people.where, people.catalog)
         if not found:
             return (
@@ -121,7 +121,7 @@ class PocketsAnswer:
                 f"{among}, beyond what chance would give. The {outcome.rate} is {usual}."
             )
         first, *others = found
-        who, rate = rule_words(first.rule, people.catalog, people.where), shown(first.rate * self.months, "percent")
+        who, rate = rule_words(first.rule, people.catalog, people.where), formatted(first.rate * self.months, "percent")
         if self.is_monthly:
             lead = (
                 f"{capitalised(who)} left at {first.lift:.1f} times the usual rate{people.during}: "
@@ -134,7 +134,7 @@ class PocketsAnswer:
         lead += f" {'of' if self.is_observed and not self.is_monthly else 'for'} {everyone}."
         if self.value and first.value_hit and direction == "high":
             money = outcome.money.format(self.value.title)
-            lead += f" That is {shown(first.value_hit, self._money_form)} of {money}."
+            lead += f" That is {formatted(first.value_hit, self._money_form)} of {money}."
         lines = [
             f"{rule_words(own.rule, people.catalog)}: {self._rate(own.rate, own)} ({self._size(own)})"
             for own in others[:2]
@@ -149,8 +149,8 @@ class PocketsAnswer:
     def _rate(self, rate: float, pocket: Pocket) -> str:
         """Clients pass through a pocket such as "new", which over a long period can lose more than its size."""
         if self.months > 1 and pocket.rate * self.months >= 1:
-            return f"{shown(rate * self._a_year / 12, 'percent')} a month"
-        return shown(rate * self.months, "percent")
+            return f"{formatted(rate * self._a_year / 12, 'percent')} a month"
+        return formatted(rate * self.months, "percent")
 
     def _confirmation(self, found: list[Pocket], labels: dict[str, dict[str, str]]) -> Finding:
         headings = [

@@ -4,7 +4,7 @@ from churn_engine.errors import UserError
 from churn_engine.triad.tables import PAPER_RESULTS
 from churn_engine.wording import listed
 from tools.evidence import MOST_NEXT_QUESTIONS, Finding
-from tools.held_out import CHURN, EVENTS, Event, is_whole
+from tools.scores.held_out import CHURN, EVENTS, Event, is_whole
 from tools.tool import Upgrade, tool
 from tools.toolbox.model_performance import cascade, tiers
 from tools.toolbox.model_performance.arguments import ModelPerformance

@@ -6,11 +6,11 @@ import pandas as pd
 
 from churn_engine.errors import Unsupported
 from churn_engine.evaluation.metrics import rate_interval, ratio
-from churn_engine.wording import Format, bulleted, capitalised, counted, listed, sentences, shown
+from churn_engine.wording import Format, bulleted, capitalised, counted, formatted, listed, sentences
+from tools.access.sql import Sql
 from tools.evidence import Chart, Finding
-from tools.group_tables import by, groups, span, split_by, table
-from tools.held_out import OUTFLOW, held_out, is_whole, who
-from tools.sql import Sql
+from tools.query.group_tables import by, groups, span, split_by, table
+from tools.scores.held_out import OUTFLOW, held_out, is_whole, who
 from tools.toolbox.model_performance.arguments import ModelPerformance
 from tools.view import View
 
@@ -64,8 +64,8 @@ def _figures(name: str, stage: dict[str, Any], metrics: dict[str, Any], keys: li
     def sentence(key: str) -> str:
         form = FORMATS[metrics[key]["unit"]]
         interval = f" (95% interval {span(intervals[key], form)})" if key in intervals else ""
-        against = "" if rule[key] is None else f", against {shown(rule[key], form)} for the rule"
-        return f"{capitalised(metrics[key]['title'])}: {shown(model[key], form)}{interval}{against}."
+        against = "" if rule[key] is None else f", against {formatted(rule[key], form)} for the rule"
+        return f"{capitalised(metrics[key]['title'])}: {formatted(model[key], form)}{interval}{against}."
 
     lost = [key for key in keys if key != "expected_ratio" and (rule[key] or 0) > (model[key] or 0) and rule[key]]
     verdict = f"The model loses to the rule on: {'; '.join(metrics[key]['title'] for key in lost)}." if lost else ""
@@ -85,7 +85,7 @@ def _figures(name: str, stage: dict[str, Any], metrics: dict[str, Any], keys: li
 def _classes(name: str, stage: dict[str, Any], metric: str | None) -> Finding:
     classes, key = stage["details"]["classes"], "precision" if metric == "precision" else "recall"
     commonest = sorted(classes, key=lambda one: -one["support"])[:3]
-    figures = listed(f"{shown(one[key], 'percent')} for {one['class']}" for one in commonest)
+    figures = listed(f"{formatted(one[key], 'percent')} for {one['class']}" for one in commonest)
     return table(
         {name: "text", "precision": "percent", "recall": "percent", "F1": "metric", "outflows": "count"},
         [list(one.values()) for one in classes],
@@ -136,7 +136,7 @@ def _amount_by_group(view: View, arguments: ModelPerformance, metrics: dict[str,
     keys = list(dict.fromkeys([*asked, *AMOUNT_KEYS[None], "mae"]))
     formats = {key: FORMATS[metrics[key]["unit"]] for key in keys}
     total, parts = _amount_figures(rows), groups(rows, split) if split else [(scope, rows)]
-    words = "; ".join(f"{metrics[key]['title']}: {shown(total.get(key), formats[key])}" for key in asked)
+    words = "; ".join(f"{metrics[key]['title']}: {formatted(total.get(key), formats[key])}" for key in asked)
     columns: dict[str, Format] = {split.heading if split else "clients": "text", "outflows": "count"}
     return table(
         columns | {metrics[key]["title"]: formats[key] for key in keys},

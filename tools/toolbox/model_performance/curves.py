@@ -7,11 +7,21 @@ import pandas as pd
 
 from churn_engine.evaluation.metrics import calibration_error, lift_table
 from churn_engine.evaluation.rates import Rate
-from churn_engine.wording import Format, capitalised, listed, shown
+from churn_engine.wording import Format, capitalised, formatted, listed
 from tools.evidence import Chart, Finding
-from tools.group_tables import Rows, by, figures_by_group, group_words, groups, span, split_by, split_columns, table
-from tools.groups import Split
-from tools.held_out import Event, held_out, scope, who
+from tools.query.group_tables import (
+    Rows,
+    by,
+    figures_by_group,
+    group_words,
+    groups,
+    span,
+    split_by,
+    split_columns,
+    table,
+)
+from tools.query.groups import Split
+from tools.scores.held_out import Event, held_out, scope, who
 from tools.toolbox.model_performance.arguments import ModelPerformance
 from tools.view import View
 
@@ -31,7 +41,7 @@ def calibration(view: View, event: Event, arguments: ModelPerformance) -> list[F
     summary = (
         f"On {scope(view, rows, arguments.where)}, the {event.name} probabilities are on average {verdict}: "
         "they predict "
-        f"{shown(predicted, 'percent')}, and {shown(observed.value, 'percent')} {event.happened} (95% interval "
+        f"{formatted(predicted, 'percent')}, and {formatted(observed.value, 'percent')} {event.happened} (95% interval "
         f"{span(observed.interval)}). The calibration error is {_error(rows)}."
     )
     if split:
@@ -60,7 +70,7 @@ def calibration(view: View, event: Event, arguments: ModelPerformance) -> list[F
 
 
 def _error(rows: pd.DataFrame) -> str:
-    return shown(calibration_error(rows["outcome"], rows["probability"]), "metric")
+    return formatted(calibration_error(rows["outcome"], rows["probability"]), "metric")
 
 
 def _bands(rows: pd.DataFrame) -> Rows:
@@ -87,14 +97,17 @@ def lift(view: View, event: Event, arguments: ModelPerformance) -> list[Finding]
     top, caught = at_share(rows), f"{event.cases} caught"
     tested = scope(view, rows, arguments.where)
     summary = (
-        f"The top {100 * share:.6g}% by {event.name} probability hold {shown(top['capture'], 'percent')} of the "
-        f"{event.cases} among {tested}. Of those {top['rows']:,}, {shown(top['precision'], 'percent')} "
-        f"{event.happened}, against {shown(rows['outcome'].mean(), 'percent')} of all: a lift of {shown(top['lift'])}."
+        f"The top {100 * share:.6g}% by {event.name} probability hold {formatted(top['capture'], 'percent')} of the "
+        f"{event.cases} among {tested}. Of those {top['rows']:,}, {formatted(top['precision'], 'percent')} "
+        f"{event.happened}, against {formatted(rows['outcome'].mean(), 'percent')} of all: a lift of "
+        f"{formatted(top['lift'])}."
         if rows["outcome"].any()
         else f"Lift cannot be measured: all of the {tested} {event.did_not}."
     )
     if split:
-        summary += f" Within each group, the lift is {_each(rows, split, lambda part: shown(at_share(part)['lift']))}."
+        summary += (
+            f" Within each group, the lift is {_each(rows, split, lambda part: formatted(at_share(part)['lift']))}."
+        )
     columns: dict[str, Format] = {"top share": "percent", "rows": "count", caught: "percent", "precision": "percent"}
     columns |= {"lift": "number", "caught at random": "percent"}
     finding = table(

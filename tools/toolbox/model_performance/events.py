@@ -7,13 +7,13 @@ from typing import Any
 import pandas as pd
 
 from churn_engine.evaluation.metrics import binary_metrics, metric_intervals
-from churn_engine.wording import SMALL_GROUP, Format, bulleted, capitalised, sentences, shown
-from tools.churn_model import uses_crm
+from churn_engine.wording import SMALL_GROUP, Format, bulleted, capitalised, formatted, sentences
+from tools.access.sql import Sql
 from tools.evidence import Chart, Finding
-from tools.group_tables import by, group_words, groups, span, split_by, table
-from tools.groups import Split
-from tools.held_out import CHURN, OUTFLOW, Event, held_out, is_whole, scope, who
-from tools.sql import Sql
+from tools.query.group_tables import by, group_words, groups, span, split_by, table
+from tools.query.groups import Split
+from tools.scores.churn_model import uses_crm
+from tools.scores.held_out import CHURN, OUTFLOW, Event, held_out, is_whole, scope, who
 from tools.toolbox.model_performance.arguments import ModelPerformance
 from tools.view import View
 
@@ -46,7 +46,11 @@ def event_metrics(view: View, event: Event, arguments: ModelPerformance) -> list
     rows = held_out(view, event, arguments.where, split, {"rule": Sql("_outflow_recent")} if event is OUTFLOW else {})
     threshold, whole = report["threshold"], is_whole(view, arguments.where)
     own = report["metrics"] if whole and event is CHURN else measured(f"{event.name} model", rows, threshold, seed)
-    notes = [event.method(view), f"A client is flagged over a probability of {shown(threshold, 'percent')}.", INTERVALS]
+    notes = [
+        event.method(view),
+        f"A client is flagged over a probability of {formatted(threshold, 'percent')}.",
+        INTERVALS,
+    ]
     tested = scope(view, rows, arguments.where)
     if split:
         findings = by_group(event, rows, split, arguments.metric, own, tested, seed)
@@ -133,7 +137,7 @@ def confusion(event: Event, result: Result) -> Finding:
 
 def figure(result: Result, key: str) -> str:
     interval = span(result["intervals"].get(key), METRICS[key][1])
-    return shown(result[key], METRICS[key][1]) + (f" (95% interval {interval})" if interval else "")
+    return formatted(result[key], METRICS[key][1]) + (f" (95% interval {interval})" if interval else "")
 
 
 def lead(event: Event, result: Result, metric: str | None) -> str:
@@ -152,23 +156,24 @@ def lead(event: Event, result: Result, metric: str | None) -> str:
     meaning = {
         "roc_auc": f"that is how often a client who {event.happened} ranks above one who {event.did_not}, "
         "where chance gives 0.5",
-        "pr_auc": f"a random order would give {shown(rate, 'metric')}",
-        "accuracy": f"flagging no one would give {shown(1 - rate, 'percent')}",
+        "pr_auc": f"a random order would give {formatted(rate, 'metric')}",
+        "accuracy": f"flagging no one would give {formatted(1 - rate, 'percent')}",
         "precision": f"{caught:,} of the {caught + false_alarms:,} it flags {event.happened}",
         "recall": f"it flags {caught:,} of the {caught + missed:,} who {event.happened}",
-        "f1": f"it balances precision of {shown(result['precision'], 'percent')} and recall of "
-        f"{shown(result['recall'], 'percent')}",
+        "f1": f"it balances precision of {formatted(result['precision'], 'percent')} and recall of "
+        f"{formatted(result['recall'], 'percent')}",
     }[key]
     if metric:
         return f"{subject}'s {METRICS[key][0]} is {figure(result, key)}: {meaning}."
     return bulleted(
         f"{subject} ranks a client who {event.happened} above one who {event.did_not} "
-        f"{shown(result[key], 'percent')} of the time, where chance gives 50%.",
+        f"{formatted(result[key], 'percent')} of the time, where chance gives 50%.",
         [
             f"ROC-AUC: {figure(result, key)}",
-            f"Recall: it flags {shown(result['recall'], 'percent')} of those who {event.happened}",
-            f"Precision: {shown(result['precision'], 'percent')} of those it flags {event.happened}",
-            f"Accuracy: {shown(result['accuracy'], 'percent')} ({shown(1 - rate, 'percent')} by flagging no one)",
+            f"Recall: it flags {formatted(result['recall'], 'percent')} of those who {event.happened}",
+            f"Precision: {formatted(result['precision'], 'percent')} of those it flags {event.happened}",
+            f"Accuracy: {formatted(result['accuracy'], 'percent')} ({formatted(1 - rate, 'percent')} by flagging no "
+            "one)",
         ],
     )
 
@@ -179,8 +184,8 @@ def _verdict(own: Result, rivals: Sequence[Result], key: str) -> str:
         return ""
     name, form = METRICS[key]
     low, high = own["intervals"].get(key, (0, 1))
-    figure = shown(best[key], form)
-    if figure == shown(own[key], form):
+    figure = formatted(best[key], form)
+    if figure == formatted(own[key], form):
         return f"On {name} it is level with {best['name']} ({figure})."
     verdict = "loses to" if best[key] > own[key] else "beats the best alternative,"
     doubt = ", though by less than its interval" if low <= best[key] <= high else ""

@@ -6,12 +6,12 @@ import pandas as pd
 
 from churn_engine.evaluation.metrics import binary_metrics
 from churn_engine.evaluation.rates import Rate
-from churn_engine.wording import Format, counted, listed, shown
+from churn_engine.wording import Format, counted, formatted, listed
+from tools.access.sql import TRUE, Sql, sql
 from tools.evidence import Chart, Finding
-from tools.filters import filter_sql, not_left_sql
-from tools.group_tables import span, split_by, table
-from tools.held_out import CHURN, OUTFLOW, Event, extent, judged_rows, scope, who
-from tools.sql import TRUE, Sql, sql
+from tools.query.filters import filter_sql, not_left_sql
+from tools.query.group_tables import span, split_by, table
+from tools.scores.held_out import CHURN, OUTFLOW, Event, extent, judged_rows, scope, who
 from tools.toolbox.model_performance import events
 from tools.toolbox.model_performance.arguments import ModelPerformance
 from tools.view import View
@@ -111,9 +111,9 @@ def _outcome(view: View, event: Event, known: pd.DataFrame, waiting: list[str]) 
         return f"No {event.name} prediction has matured yet." if waiting else "The new data holds no outcome to check."
     rate = Rate.of(known["outcome"], known["client_id"])
     return (
-        f"Of {extent(known, 'matured')}, {shown(rate.value, 'percent')} {event.happened} (95% interval "
+        f"Of {extent(known, 'matured')}, {formatted(rate.value, 'percent')} {event.happened} (95% interval "
         f"{span(rate.interval)}), where the {event.name} model had predicted "
-        f"{shown(known['probability'].mean(), 'percent')}."
+        f"{formatted(known['probability'].mean(), 'percent')}."
     )
 
 
@@ -122,7 +122,7 @@ def _money(known: pd.DataFrame) -> str:
         return ""
     month = known["cohort"].max()
     expected, left = known.loc[known["cohort"] == month, ["expected", "amount"]].sum()
-    return f"After {month} it expected {shown(expected, 'estimate')} to leave, and {shown(left, 'money')} did."
+    return f"After {month} it expected {formatted(expected, 'estimate')} to leave, and {formatted(left, 'money')} did."
 
 
 def _waiting(view: View, event: Event, waiting: list[str]) -> str:
@@ -145,5 +145,7 @@ def _pooled(view: View, event: Event, known: pd.DataFrame, arguments: ModelPerfo
     key = arguments.metric if arguments.metric in events.METRICS else "roc_auc"
     tested = (report["metrics"] if event is CHURN else report["stages"]["outflow"]["groups"]["all"]["model"]).get(key)
     name, form = events.METRICS[key]
-    then = f" In its test before use, on all clients, {name} was {shown(tested, form)}." if tested is not None else ""
+    then = (
+        f" In its test before use, on all clients, {name} was {formatted(tested, form)}." if tested is not None else ""
+    )
     return [first.model_copy(update={"summary": first.summary + then, "detail": not arguments.metric}), *rest]

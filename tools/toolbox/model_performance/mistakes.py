@@ -6,13 +6,13 @@ import pandas as pd
 
 from churn_engine.analysis import rules
 from churn_engine.evaluation.mistakes import WeakSpot, weak_spots
-from churn_engine.wording import Format, shown
+from churn_engine.wording import Format, formatted
 from tools.arguments import Condition, Operator
 from tools.evidence import Finding
-from tools.filters import column_sql, filter_words, number_sql
-from tools.group_tables import group_words, groups, span, split_by, table
-from tools.groups import Split
-from tools.held_out import Event, held_out, scope, who
+from tools.query.filters import column_sql, filter_words, number_sql
+from tools.query.group_tables import group_words, groups, span, split_by, table
+from tools.query.groups import Split
+from tools.scores.held_out import Event, held_out, scope, who
 from tools.toolbox.model_performance.arguments import ModelPerformance
 from tools.view import View
 
@@ -90,7 +90,7 @@ def _figures(pocket: WeakSpot) -> list[Any]:
 def _totals(event: Event, rows: pd.DataFrame, tested: str) -> str:
     wrong, missed = rows["wrong"].sum(), (rows["wrong"] & ~rows["flagged"]).sum()
     return (
-        f"The {event.name} model is wrong on {shown(rows['wrong'].mean(), 'percent')} of {tested}: "
+        f"The {event.name} model is wrong on {formatted(rows['wrong'].mean(), 'percent')} of {tested}: "
         f"{missed:,} missed {event.cases} and {wrong - missed:,} false alarms."
     )
 
@@ -103,8 +103,8 @@ def _sentence(event: Event, kind: str, found: list[list[Any]]) -> str:
     opening = "It is most often wrong" if kind == ANY else f"{kind.capitalize()} are most common"
     among = "" if kind == ANY else f" who {event.did_not if kind == 'false alarms' else event.happened}"
     return (
-        f"{opening} where {words}: {shown(rate, 'percent')} of {rows:,}{among}, against "
-        f"{shown(others, 'percent')} of the others."
+        f"{opening} where {words}: {formatted(rate, 'percent')} of {rows:,}{among}, against "
+        f"{formatted(others, 'percent')} of the others."
     )
 
 
@@ -120,5 +120,5 @@ def _by_group(event: Event, rows: pd.DataFrame, split: Split) -> Finding:
         found,
         title=f"Mistakes of the {event.name} model, by {split.heading}",
         summary=f"The {event.name} model is most often wrong for {group_words(split, label)}: "
-        f"{shown(rate, 'percent')} of {count:,} held-out rows.",
+        f"{formatted(rate, 'percent')} of {count:,} held-out rows.",
     )

@@ -8,11 +8,11 @@ from churn_engine.evaluation.rates import Rate
 from churn_engine.tiers.literacy.card import FEWEST_ANSWERS, learners_table
 from churn_engine.tiers.rule import TIERS
 from churn_engine.tiers.voice.card import confusion_table, results_table
-from churn_engine.wording import Format, bulleted, counted, listed, shown
+from churn_engine.wording import Format, bulleted, counted, formatted, listed
+from tools.access.sql import Sql
 from tools.evidence import Chart, Finding
-from tools.group_tables import Rows, by, figures_by_group, span, split_by, split_columns, table
-from tools.held_out import CHURN, held_out, scope, who
-from tools.sql import Sql
+from tools.query.group_tables import Rows, by, figures_by_group, span, split_by, split_columns, table
+from tools.scores.held_out import CHURN, held_out, scope, who
 from tools.toolbox.model_performance import events
 from tools.toolbox.model_performance.arguments import ModelPerformance
 from tools.toolbox.model_performance.curves import INTERVAL
@@ -63,7 +63,7 @@ def _tier_rates(rows: pd.DataFrame) -> Rows:
 
 def _tier_summary(tested: str, rates: Rows) -> str:
     filled = [(tier, count, rate) for tier, count, _, rate, *_ in rates if count]
-    lines = (f"{tier} tier: {shown(rate, 'percent')} of {count:,} left" for tier, count, rate in reversed(filled))
+    lines = (f"{tier} tier: {formatted(rate, 'percent')} of {count:,} left" for tier, count, rate in reversed(filled))
     values = [rate for *_, rate in filled]
     verdict = "Each higher tier lost more" if values == sorted(values) else "A higher tier did not always lose more"
     return bulleted(f"{verdict} of its clients, among {tested}." if filled[1:] else f"Among {tested}:", lines)
@@ -95,16 +95,17 @@ def literacy_results(view: View, arguments: ModelPerformance) -> list[Finding]:
     found = rate_interval(round((low["recall"] or 0) * low["support"]), low["support"])
     errors = (
         f"Cross-validated on {counted(validation['answers'], 'surveyed client')}, literacy estimates are off by "
-        f"{shown(chosen['mean_error'], 'metric')} on average, on a scale of 0 to 1 (R² {shown(chosen['r2'], 'metric')})"
+        f"{formatted(chosen['mean_error'], 'metric')} on average, on a scale of 0 to 1 (R² "
+        f"{formatted(chosen['r2'], 'metric')})"
         f". Nine in ten are within {validation['margin_90']:.2f}; giving everyone the mean would be within "
         f"{validation['margin_90_of_mean']:.2f}."
     )
     if (chosen["r2"] or 0) <= 0:
         errors += " No learner beats the mean, so the estimates say nothing about a client."
     figures = {
-        "recall": f"recall is {shown(low['recall'], 'percent')} (95% interval {span(found)})",
-        "precision": f"precision is {shown(low['precision'], 'percent')}",
-        "f1": f"F1 is {shown(low['f1'], 'metric')}",
+        "recall": f"recall is {formatted(low['recall'], 'percent')} (95% interval {span(found)})",
+        "precision": f"precision is {formatted(low['precision'], 'percent')}",
+        "f1": f"F1 is {formatted(low['f1'], 'metric')}",
     }
     asked_first = sorted(figures, key=lambda key: key != arguments.metric)
     finding_low = f"For finding clients under the literacy threshold, {listed(map(figures.__getitem__, asked_first))}."
@@ -129,13 +130,13 @@ def voice_results(view: View, arguments: ModelPerformance) -> list[Finding]:
     verdict = "does not beat" if baseline["balanced_accuracy"] >= own["balanced_accuracy"] else "beats"
     accuracy = (
         "On speakers left out of training, the voice model tells negative from positive calls with a balanced accuracy "
-        f"of {shown(own['balanced_accuracy'], 'percent')} (95% interval {span(own['interval'])}), which {verdict} "
-        f"{shown(baseline['balanced_accuracy'], 'percent')} for the MFCC baseline. Over a simulated telephone line it "
-        f"is {shown(phone['balanced_accuracy'], 'percent')}."
+        f"of {formatted(own['balanced_accuracy'], 'percent')} (95% interval {span(own['interval'])}), which {verdict} "
+        f"{formatted(baseline['balanced_accuracy'], 'percent')} for the MFCC baseline. Over a simulated telephone line "
+        f"it is {formatted(phone['balanced_accuracy'], 'percent')}."
     )
     recall = (
-        f"The voice model's recall is {shown(own['negative_recall'], 'percent')} for negative calls and "
-        f"{shown(own['positive_recall'], 'percent')} for positive ones."
+        f"The voice model's recall is {formatted(own['negative_recall'], 'percent')} for negative calls and "
+        f"{formatted(own['positive_recall'], 'percent')} for positive ones."
     )
     tables = [results_table(head), confusion_table(head)]
     first, second = reversed(tables) if arguments.metric == "confusion" or arguments.show == "mistakes" else tables

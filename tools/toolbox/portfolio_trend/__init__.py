@@ -7,7 +7,7 @@ from tools.arguments import Group, Measure
 from tools.evidence import Finding
 from tools.query.bands import even_edges
 from tools.query.cells import measured_cells
-from tools.timelines import full_catalog, main_score
+from tools.query.time_series import full_catalog, main_score
 from tools.tool import Upgrade, tool
 from tools.toolbox.portfolio_trend.arguments import PortfolioTrend
 from tools.toolbox.portfolio_trend.deliveries import book_deliveries

@@ -3,14 +3,14 @@
 import pandas as pd
 
 from churn_engine.errors import UserError
-from churn_engine.wording import capitalised, counted, format_of, shown
+from churn_engine.wording import capitalised, counted, format_of, formatted
 from churn_engine.workspace.manifest import ProfiledColumn
+from tools.access.sql import TRUE, Sql, sql
 from tools.arguments import Filter, Group, Measure
-from tools.deliveries import NOTE, RISK, TIER, course, delivery_name
 from tools.evidence import Chart, Finding
-from tools.filters import clients_words, column_sql, filter_sql, not_left_sql
-from tools.measures import measure_format, measure_words
-from tools.sql import TRUE, Sql, sql
+from tools.query.deliveries import NOTE, RISK, TIER, course, delivery_name
+from tools.query.filters import clients_words, column_sql, filter_sql, not_left_sql
+from tools.query.measures import measure_format, measure_words
 from tools.toolbox.portfolio_trend.arguments import PortfolioTrend
 from tools.toolbox.query_clients import query_clients
 from tools.toolbox.query_clients.arguments import QueryClients
@@ -77,7 +77,9 @@ def _movers(view: View, pairs: pd.DataFrame, column: ProfiledColumn, arguments: 
     moved = pairs[sign * pairs["change"] > 1e-9].sort_values("change", ascending=sign < 0, kind="stable")
     rows = moved[["client_id", "before", "now", "change"]].head(view.row_limit(arguments.limit)).to_numpy().tolist()
     form = format_of(column)
-    most = f" Most for {rows[0][0]}: from {shown(rows[0][1], form)} to {shown(rows[0][2], form)}." if rows else ""
+    most = (
+        f" Most for {rows[0][0]}: from {formatted(rows[0][1], form)} to {formatted(rows[0][2], form)}." if rows else ""
+    )
     return Finding(
         title=f"Clients whose {column.title} {verb} most",
         summary=f"{capitalised(column.title)} {verb} for {counted(len(moved))} with the last delivery.{most}",

@@ -5,16 +5,16 @@ from dataclasses import dataclass
 from typing import Any
 
 from churn_engine.errors import Unsupported, UserError
-from churn_engine.wording import Format, capitalised, counted, format_of, shown
+from churn_engine.wording import Format, capitalised, counted, format_of, formatted
 from churn_engine.workspace.manifest import ProfiledColumn
+from tools.access.catalog import CHURN_SCORES
+from tools.access.sql import TRUE, Sql, sql
 from tools.arguments import Filter
-from tools.catalog import CHURN_SCORES
 from tools.evidence import Chart, Finding
-from tools.filters import clients_words, column_sql, filter_sql, not_left_sql, number_sql
-from tools.groups import natural_order
-from tools.sql import TRUE, Sql, sql
-from tools.time_words import month_words, time_notes
-from tools.timelines import main_score, require_dated
+from tools.query.filters import clients_words, column_sql, filter_sql, not_left_sql, number_sql
+from tools.query.groups import natural_order
+from tools.query.time_series import main_score, require_dated
+from tools.query.time_words import month_words, time_notes
 from tools.toolbox.portfolio_trend.arguments import PortfolioTrend
 from tools.view import View
 
@@ -56,7 +56,7 @@ def movers(view: View, arguments: PortfolioTrend, column: ProfiledColumn | None 
         client, old, new, _, total = rows[0]
         summary = (
             f"The {column.title} {verb} for {counted(total)} {pairs.span}. "
-            f"It {verb} most for {client}, from {shown(old, form)} to {shown(new, form)}."
+            f"It {verb} most for {client}, from {formatted(old, form)} to {formatted(new, form)}."
         )
     change_form: Format = "points" if form == "percent" else "number" if form == "text" else form
     left_out = "Clients without a value in both months are left out" + (

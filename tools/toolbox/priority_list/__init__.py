@@ -4,16 +4,16 @@ from typing import Annotated
 
 from pydantic import Field
 
-from churn_engine.wording import Format, counted, format_of, listed, sentences, shown
+from churn_engine.wording import Format, counted, format_of, formatted, listed, sentences
 from churn_engine.workspace.contacts import REST_DAYS
+from tools.access.database import quoted
+from tools.access.sql import Sql, sql
 from tools.arguments import Limit, Where
 from tools.campaigns.running import Running, among_ids
-from tools.churn_model import about_client, chance_warning
-from tools.database import quoted
 from tools.evidence import Finding
-from tools.filters import clients_words, filter_sql, not_left_sql
-from tools.ranking import Ranking
-from tools.sql import Sql, sql
+from tools.query.filters import clients_words, filter_sql, not_left_sql
+from tools.scores.churn_model import about_client, chance_warning
+from tools.scores.ranking import Ranking
 from tools.tool import tool
 from tools.toolbox.priority_list.reach import EXPOSURE_NOTE, SIZES, reach_findings
 from tools.view import View
@@ -78,7 +78,7 @@ def _list(view: View, ranking: Ranking, running: Running, eligible: Sql, capacit
     summary = f"Start with {'client' if len(rows) == 1 else 'clients'} {first}. {size} {counted(total)} to contact"
     if ranking.size:
         position = list(columns).index(ranking.exposure_name)
-        exposure = shown(sum(row[position] or 0 for row in rows), "estimate")
+        exposure = formatted(sum(row[position] or 0 for row in rows), "estimate")
         summary += f", ranked by {ranking.exposure_name.replace('_', ' ')}: about {exposure} in all."
     else:
         summary += f", ranked by {ranking.words}."
@@ -128,7 +128,8 @@ def _notes(view: View, ranking: Ranking) -> list[str]:
         report = view.report("cascade")
         meaning = (
             f"The predicted amount is the average that leaves within {report['horizon_days']} days if any does. Source "
-            f"and destination are shown where the outflow probability is over {shown(report['threshold'], 'percent')}."
+            "and destination are shown where the outflow probability is over "
+            f"{formatted(report['threshold'], 'percent')}."
         )
         return [meaning, EXPOSURE_NOTE]
     if view.has_table("transactions"):

@@ -4,10 +4,10 @@ from itertools import product
 
 import pandas as pd
 
-from churn_engine.wording import Format, counted, listed, shown
+from churn_engine.wording import Format, counted, formatted, listed
+from tools.access.sql import Sql
 from tools.evidence import Chart, Finding
-from tools.ranking import Ranking
-from tools.sql import Sql
+from tools.scores.ranking import Ranking
 from tools.view import View
 
 SIZES = (100, 300, 500)
@@ -95,7 +95,7 @@ def _finding(
     forms = dict(zip(figures, formats, strict=False))
     ours, rival = table[table["contacts"] == size].to_dict("records")
     with_ours, with_rival = (
-        listed(PHRASES[name].format(shown(row[name], forms[name])) for name in figures) for row in (ours, rival)
+        listed(PHRASES[name].format(formatted(row[name], forms[name])) for name in figures) for row in (ours, rival)
     )
     instead = "at random" if rival["list"] == RANDOM else f"the {rival['list']}"
     return Finding(

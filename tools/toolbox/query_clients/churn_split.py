@@ -6,12 +6,12 @@ from typing import Any
 
 from churn_engine.analysis.association import chance_of_gaps, trend
 from churn_engine.analysis.chance import p_value
-from churn_engine.wording import capitalised, listed, shown
-from tools.filters import filter_sql
+from churn_engine.wording import capitalised, formatted, listed
+from tools.access.sql import joined, sql
 from tools.query.adjusting import held_equal
 from tools.query.cells import Cell
+from tools.query.filters import filter_sql
 from tools.query.question import Question
-from tools.sql import joined, sql
 from tools.toolbox.query_clients.arguments import QueryClients
 from tools.toolbox.query_clients.group_sentences import GroupWords
 
@@ -118,4 +118,4 @@ def _fate(raw: float, gap: float, ends: list[float]) -> str:
 
 
 def _points(gap: float) -> str:
-    return shown(gap, "points").removeprefix("+")
+    return formatted(gap, "points").removeprefix("+")

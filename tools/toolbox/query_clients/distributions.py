@@ -4,11 +4,11 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from churn_engine.errors import UserError
-from churn_engine.wording import capitalised, sentences, shown
+from churn_engine.wording import capitalised, formatted, sentences
 from tools.arguments import Condition, Group, Measure
 from tools.evidence import Chart, Finding
-from tools.measures import measure_format
 from tools.query.cells import Cell, Figure, measured_cells
+from tools.query.measures import measure_format
 from tools.query.question import Question
 from tools.toolbox.query_clients.arguments import QueryClients
 from tools.toolbox.query_clients.figures import answer, question_for
@@ -64,7 +64,9 @@ def _middle(question: Question, name: str | None) -> str:
         return ""
     measures = [Measure(stat="percentile", column=name, percent=percent) for percent in (25, 50, 75)]
     (cell,) = measured_cells(question.whole(*measures, where=question.where))
-    low, median, high = (shown(figure.value, measure_format(measures[0], question.catalog)) for figure in cell.figures)
+    low, median, high = (
+        formatted(figure.value, measure_format(measures[0], question.catalog)) for figure in cell.figures
+    )
     title = question.catalog[name].title
     return f"The median {title} is {median}, and the middle half lie between {low} and {high}." if cell.clients else ""
 

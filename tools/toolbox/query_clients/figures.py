@@ -7,10 +7,10 @@ from churn_engine.errors import UserError
 from churn_engine.wording import bulleted, capitalised, listed, sentences
 from tools.arguments import Filter, Measure
 from tools.evidence import Finding
-from tools.filters import clients_words
-from tools.groups import Split
-from tools.measures import is_churn_rate, measure_words
 from tools.query.cells import Cell, cell_conditions, measured_cells
+from tools.query.filters import clients_words
+from tools.query.groups import Split
+from tools.query.measures import is_churn_rate, measure_words
 from tools.query.question import Question, picks_leavers
 from tools.query.totals import with_running_totals, with_shares
 from tools.toolbox.query_clients.arguments import QueryClients

@@ -1,7 +1,7 @@
 """The questions that follow from a figure."""
 
-from tools.filters import clients_words
-from tools.measures import figure_words, is_churn_rate
+from tools.query.filters import clients_words
+from tools.query.measures import figure_words, is_churn_rate
 from tools.query.operands import is_forecast
 from tools.query.question import Question
 

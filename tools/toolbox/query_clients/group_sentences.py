@@ -3,13 +3,13 @@
 import datetime
 from collections.abc import Sequence
 
-from churn_engine.wording import SMALL_GROUP, bulleted, counted, listed, sentences, shown
-from tools.filters import clients_words
-from tools.groups import Split
-from tools.labels import label
-from tools.measures import is_churn_rate, measure_format, measure_words, ordinal
+from churn_engine.wording import SMALL_GROUP, bulleted, counted, formatted, listed, sentences
 from tools.query.cells import Cell, cell_conditions, cell_labels
+from tools.query.filters import clients_words
+from tools.query.groups import Split
+from tools.query.labels import label
 from tools.query.literal import ORDERINGS
+from tools.query.measures import is_churn_rate, measure_format, measure_words, ordinal
 from tools.query.question import Question
 from tools.query.totals import adds_up, shares
 from tools.toolbox.query_clients.arguments import Having, QueryClients, Sort
@@ -92,7 +92,7 @@ class GroupWords:
 
     def value(self, cell: Cell) -> str:
         value = cell.figures[self.at].value
-        return shown(f"{value:%Y-%m-%d}" if isinstance(value, datetime.date) else value, self.form)
+        return formatted(f"{value:%Y-%m-%d}" if isinstance(value, datetime.date) else value, self.form)
 
     def said(self, cell: Cell) -> str:
         figure, details = cell.figures[self.at], [self.value(cell)]
@@ -101,7 +101,7 @@ class GroupWords:
         elif is_churn_rate(self.measure, self.question.catalog):
             details.append(f"{figure.hits:,} of {figure.clients:,.0f}")
         elif (share := self._shares.get(cell.keys)) is not None:
-            details.append(f"or {shown(share, 'percent')}")
+            details.append(f"or {formatted(share, 'percent')}")
         return f"{self.name(cell)} ({', '.join(details)})"
 
     def first_few(self, cells: Sequence[Cell], most: int = NAMED) -> str:
@@ -128,7 +128,7 @@ def _ends(words: GroupWords, valued: list[Cell], sort: Sort | None) -> str:
     first, second = ends if descending else reversed(ends)
     gap = ""
     if len(valued) == 2 and isinstance(values[0], int | float):
-        size = shown(max(values) - min(values), "points" if words.form == "percent" else words.form)
+        size = formatted(max(values) - min(values), "points" if words.form == "percent" else words.form)
         gap = f", a gap of {size.removeprefix('+')}"
     return sentences(f"The {words.subject} is {first} and {second}{gap}.", _beyond(words, valued, large, sort))
 
@@ -168,7 +168,11 @@ def _tests_words(words: GroupWords, tests: Sequence[Having]) -> str:
     """As in "churn rate is over 20%"."""
     catalog, said = words.question.catalog, []
     for test in tests:
-        bar = "the overall one" if test.value == "overall" else shown(test.value, measure_format(test.measure, catalog))
+        bar = (
+            "the overall one"
+            if test.value == "overall"
+            else formatted(test.value, measure_format(test.measure, catalog))
+        )
         bar = "the average group's" if test.value == "overall" and adds_up(test.measure) else bar
         said.append(f"{measure_words(test.measure, catalog)} is {ORDERINGS[test.op]} {bar}")
     return listed(said)

@@ -5,14 +5,14 @@ from functools import cached_property
 from typing import Any
 
 from churn_engine.errors import UserError
-from churn_engine.wording import counted, format_of, sentences, shown
+from churn_engine.wording import counted, format_of, formatted, sentences
 from churn_engine.workspace.manifest import ProfiledColumn
+from tools.access.sql import TRUE, Sql, among, joined, sql
 from tools.arguments import MAX_ROWS
 from tools.evidence import Chart, Finding, plain
-from tools.filters import clients_words, column_sql, conditions, counted_clients, filter_sql, tested_names
-from tools.measures import basis_note, ordinal
+from tools.query.filters import clients_words, column_sql, conditions, counted_clients, filter_sql, tested_names
+from tools.query.measures import basis_note, ordinal
 from tools.query.question import Question
-from tools.sql import TRUE, Sql, among, joined, sql
 from tools.toolbox.query_clients.arguments import QueryClients, Sort
 from tools.toolbox.query_clients.ordering import kept_count
 from tools.toolbox.query_clients.remarks import caveats, when
@@ -171,7 +171,7 @@ class _Listing:
             lead = f"The {end} {sort.percent:g}% are {total:,} of {who}{self.order_words}."
         if ranked is None or sort.per:
             return lead
-        value = shown(plain(rows[0][self.columns.index(ranked)]), format_of(ranked))
+        value = formatted(plain(rows[0][self.columns.index(ranked)]), format_of(ranked))
         if sort.skip:
             place = f"{ordinal(sort.skip + 1)} {'highest' if sort.descending else 'lowest'}"
             return f"The {place} {ranked.title} is {value}, that of {rows[0][0]}, among {who}."

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from churn_engine.errors import UserError
-from tools.groups import natural_order
-from tools.measures import measure_format
 from tools.query.cells import Cell, overall
+from tools.query.groups import natural_order
+from tools.query.measures import measure_format
 from tools.query.question import Question
 from tools.query.totals import adds_up
 from tools.toolbox.query_clients.arguments import Having, QueryClients, Sort

@@ -3,13 +3,13 @@
 from dataclasses import replace
 
 from churn_engine.cascade.scores import SHARES
-from churn_engine.wording import sentences, shown
+from churn_engine.wording import formatted, sentences
+from tools.access.sql import sql
 from tools.arguments import Measure
 from tools.evidence import Finding
 from tools.query.cells import measured_cells
 from tools.query.population import Population
 from tools.query.question import Question
-from tools.sql import sql
 from tools.toolbox.query_clients.arguments import QueryClients
 from tools.toolbox.query_clients.figures import answer, question_for
 from tools.view import View
@@ -41,7 +41,7 @@ def with_weighted_outflows(view: View, arguments: QueryClients, findings: list[F
 
 def _weighted(question: Question, arguments: QueryClients, plain: Finding) -> Finding:
     finding = _without_clients(answer(question, arguments, measured_cells(question)))
-    whole = shown(plain.rows[0][0], plain.formats[0]) if plain.rows and not question.splits else ""
+    whole = formatted(plain.rows[0][0], plain.formats[0]) if plain.rows and not question.splits else ""
     other = whole and f"Counting each client wholly under their likeliest one gives {whole}."
     return finding.model_copy(
         update={"summary": sentences(finding.summary, other), "notes": [*finding.notes, WEIGHTED]}

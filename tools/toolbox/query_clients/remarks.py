@@ -2,12 +2,12 @@
 
 from churn_engine.wording import counted
 from tools.arguments import Measure
-from tools.measures import basis_note, is_churn_rate, measured_names
 from tools.query.cells import Cell
+from tools.query.measures import basis_note, is_churn_rate, measured_names
 from tools.query.periods import Period, month_number
 from tools.query.population import EMPTIED
 from tools.query.question import Question
-from tools.time_words import time_notes, unfinished_month
+from tools.query.time_words import time_notes, unfinished_month
 
 LEAVERS_LEFT_OUT = "Clients who have already left are not counted."
 CHURN_OVER_TIME = "A period's churn rate is its leavers divided by the average number of clients in its months."

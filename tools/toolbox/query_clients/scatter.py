@@ -1,12 +1,12 @@
 """Two columns against each other, for a sample of the clients."""
 
 from churn_engine.wording import capitalised, counted, format_of
+from tools.access.sql import Sql, joined, sql
 from tools.arguments import Measure
 from tools.evidence import Chart, Finding
-from tools.filters import filter_sql, number_sql
 from tools.query.cells import keyed_rows
+from tools.query.filters import filter_sql, number_sql
 from tools.query.question import Question
-from tools.sql import Sql, joined, sql
 
 POINTS = 500
 

@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
-from churn_engine.wording import capitalised, counted, format_of, in_words, listed, shown
+from churn_engine.wording import capitalised, counted, format_of, formatted, in_words, listed
+from tools.access.catalog import spellings
 from tools.arguments import Condition, Filter, Measure
-from tools.catalog import spellings
-from tools.filters import RANKS, clients_words, conditions, counted_clients
-from tools.measures import counted_by, figure_words, is_churn_rate, is_rate, measure_format
 from tools.query.cells import Figure, overall
+from tools.query.filters import RANKS, clients_words, conditions, counted_clients
+from tools.query.measures import counted_by, figure_words, is_churn_rate, is_rate, measure_format
 from tools.query.phrases import predicate
 from tools.query.question import Question, picks_leavers
 from tools.toolbox.query_clients.remarks import when
@@ -53,12 +53,12 @@ def _who(question: Question, where: Filter) -> str:
 def _count(question: Question, measure: Measure, figure: Figure) -> str:
     catalog, where, during = question.catalog, (*question.where, *measure.where), when(question, measure)
     total = everyone(question, measure) if where else 0
-    share = f"{shown(figure.value / total, 'percent')} of all {total:,}" if total else ""
+    share = f"{formatted(figure.value / total, 'percent')} of all {total:,}" if total else ""
     others = tuple(test for test in where if not picks_leavers(test, catalog))
     if others != where and catalog.label and not any(test.op in RANKS for test in conditions(others)):
         theirs = replace(question, where=others, given=question.population)
         rate = overall(theirs, Measure(stat="mean", column=catalog.label.name), filtered=True)
-        own = f"{shown(rate.value, 'percent')} of {_base(rate)}" if rate.basis and (others or not share) else ""
+        own = f"{formatted(rate.value, 'percent')} of {_base(rate)}" if rate.basis and (others or not share) else ""
         shares = listed(filter(None, (own, share)))
         return f"{counted_clients(figure.value, others, catalog)} left{during}{shares and ', '}{shares}."
     verbs = ("is", "are") if question.period is None else ("was", "were")
@@ -73,10 +73,10 @@ def _base(rate: Figure) -> str:
 def _churn_rate(question: Question, measure: Measure, figure: Figure) -> str:
     where = (*question.where, *measure.where)
     base = f"{'an average ' if figure.months > 1 else ''}{figure.clients:,.0f}"
-    text = f"{shown(figure.value, 'percent')} of {_who(question, where)} left{when(question, measure)}"
+    text = f"{formatted(figure.value, 'percent')} of {_who(question, where)} left{when(question, measure)}"
     text += f" ({figure.hits:,} of {base}){_against(question, measure, 'of')}."
     if question.population.period and figure.months * question.step != 12:
-        text += f" That is {shown(annualised(figure, question), 'percent')} a year."
+        text += f" That is {formatted(annualised(figure, question), 'percent')} a year."
     return text
 
 
@@ -84,7 +84,7 @@ def _rate(question: Question, measure: Measure, figure: Figure) -> str:
     who, are = _who(question, (*question.where, *_own(measure))), predicate(counted_by(measure), question.catalog)
     is_pooled = measure.column and question.pools(measure) and question.population.months > 1
     counts = "in an average month" if is_pooled else f"({figure.hits:,} of {figure.basis:,})"
-    text = f"{shown(figure.value, 'percent')} of {who} {are} {counts}{_against(question, measure, 'of')}."
+    text = f"{formatted(figure.value, 'percent')} of {who} {are} {counts}{_against(question, measure, 'of')}."
     return f"{capitalised(during.strip())}, {text}" if (during := when(question, measure)) else text
 
 
@@ -93,7 +93,7 @@ def _holding(question: Question, measure: Measure, figure: Figure) -> str:
     total = figure_words(measure.model_copy(update={"stat": "sum"}), catalog) if measure.column else "number"
     whose = f" of {_who(question, question.where)}" if question.where or catalog.scope else ""
     holders = capitalised(clients_words(measure.where, catalog.unscoped))
-    return f"{holders} account for {shown(figure.value, 'percent')} of the {total}{whose}{when(question, measure)}."
+    return f"{holders} account for {formatted(figure.value, 'percent')} of the {total}{whose}{when(question, measure)}."
 
 
 def _money_moved(question: Question, measure: Measure, figure: Figure) -> str:
@@ -112,12 +112,12 @@ def _money_moved(question: Question, measure: Measure, figure: Figure) -> str:
     others = tuple(test for test in where if test not in ends)
     whose = f", for {_who(question, others)}," if others or catalog.scope else ""
     during = f"{when(question, measure)} was" if catalog.added else " is"
-    return f"The {name}{whose}{during} {shown(figure.value, format_of(column))}."
+    return f"The {name}{whose}{during} {formatted(figure.value, format_of(column))}."
 
 
 def _plain(question: Question, measure: Measure, figure: Figure) -> str:
     catalog, where = question.catalog, (*question.where, *measure.where)
-    name, value = figure_words(measure, catalog), shown(figure.value, measure_format(measure, catalog))
+    name, value = figure_words(measure, catalog), formatted(figure.value, measure_format(measure, catalog))
     link = "among" if " of " in name or catalog.added else "of"
     whose = f" {link} {_who(question, where)}" if where or catalog.scope else ""
     verb = "was" if question.period or question.population.months > 1 else "is"
@@ -141,5 +141,5 @@ def _against(question: Question, measure: Measure, link: str) -> str:
     whole = overall(
         question.alike(measure), measure.model_copy(update={"where": () if _own(measure) else measure.where})
     )
-    value = shown(whole.value, measure_format(measure, question.catalog))
+    value = formatted(whole.value, measure_format(measure, question.catalog))
     return f", against {value} {link} {clients_words((), question.catalog)}"

@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from churn_engine.errors import UserError
-from churn_engine.wording import Format, capitalised, shown
+from churn_engine.wording import Format, capitalised, formatted
 from tools.arguments import Measure
 from tools.evidence import Chart
-from tools.groups import Split
-from tools.measures import is_churn_rate, is_rate, measure_format, measure_words
 from tools.query.cells import Cell, Figure, cell_labels, overall
+from tools.query.groups import Split
+from tools.query.measures import is_churn_rate, is_rate, measure_format, measure_words
 from tools.query.question import Question
 from tools.query.totals import shares
 from tools.toolbox.query_clients.arguments import ChartKind
@@ -126,7 +126,7 @@ def figure_interval(measure: Measure, figure: Figure, question: Question) -> str
     else:
         return ""
     form = measure_format(measure, question.catalog)
-    return f"{shown(low, form)} to {shown(high, form)}"
+    return f"{formatted(low, form)} to {formatted(high, form)}"
 
 
 def chart_for(question: Question, table: dict[str, Any], asked: ChartKind | None, cells: list[Cell]) -> Chart | None:

@@ -4,11 +4,11 @@ from collections import defaultdict
 from typing import Any
 
 from churn_engine.analysis.association import chance_of_gaps
-from churn_engine.wording import Format, listed, sentences, shown
-from tools.measures import is_churn_rate
+from churn_engine.wording import Format, formatted, listed, sentences
 from tools.query.cells import Cell
+from tools.query.measures import is_churn_rate
 from tools.query.question import Question
-from tools.time_words import change_words
+from tools.query.time_words import change_words
 from tools.toolbox.query_clients.churn_split import chance_words
 from tools.toolbox.query_clients.group_sentences import GroupWords
 from tools.toolbox.query_clients.table import annualised
@@ -33,8 +33,10 @@ def _longer_view(series: list[tuple[str, Any]], form: Format) -> str:
     (start, first), marks = series[0], []
     for word, pick in (("highest", max), ("lowest", min)):
         when, value = extreme = pick(series, key=lambda point: point[1])
-        marks.append(f"{word} {when}" + ("" if extreme in (series[0], *series[-2:]) else f" ({shown(value, form)})"))
-    return f"It started at {shown(first, form)} {start}, and was {listed(marks)}."
+        marks.append(
+            f"{word} {when}" + ("" if extreme in (series[0], *series[-2:]) else f" ({formatted(value, form)})")
+        )
+    return f"It started at {formatted(first, form)} {start}, and was {listed(marks)}."
 
 
 class _Course:
@@ -93,7 +95,7 @@ def _of_several(course: _Course) -> str:
         return float(course.value(line[-1]) - course.value(line[0]))
 
     def move(line: list[Cell], verb: str) -> str:
-        first, last = (shown(course.value(cell), course.words.form) for cell in (line[0], line[-1]))
+        first, last = (formatted(course.value(cell), course.words.form) for cell in (line[0], line[-1]))
         return f"{verb if change(line) else 'did not move'} for {course.name(line)} (from {first} to {last})"
 
     up, down = max(full, key=change), min(reversed(full), key=change)

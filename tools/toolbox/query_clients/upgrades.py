@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from tools.access.catalog import CHURN_SCORES
 from tools.arguments import Group
-from tools.catalog import CHURN_SCORES
 from tools.query.bands import even_edges
 from tools.tool import Upgrade
 from tools.view import View

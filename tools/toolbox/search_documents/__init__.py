@@ -8,9 +8,9 @@ from pydantic import Field
 
 from churn_engine.wording import listed
 from churn_engine.workspace.workspace import TEMPLATE_PREFIX
+from tools.access.passages import Passage, passages
 from tools.evidence import Finding
 from tools.tool import Upgrade, tool
-from tools.toolbox.search_documents.passages import Passage, passages
 from tools.view import View
 
 if TYPE_CHECKING:

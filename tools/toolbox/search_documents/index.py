@@ -18,7 +18,7 @@ from chromadb.config import Settings
 from numpy.typing import NDArray
 
 from churn_engine.embedding import Embedder
-from tools.toolbox.search_documents.passages import Passage
+from tools.access.passages import Passage
 
 CANDIDATES = 30
 RANK_DAMPING = 10

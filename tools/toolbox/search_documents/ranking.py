@@ -3,9 +3,9 @@
 import re
 from pathlib import PurePosixPath
 
+from tools.access.passages import Passage
 from tools.toolbox.search_documents.cross_encoder import CrossEncoder
 from tools.toolbox.search_documents.index import Hit
-from tools.toolbox.search_documents.passages import Passage
 
 NEAREST_READ, TOPICAL_READ = 6, 3
 COVERAGE_WEIGHT, RELEVANCE_WEIGHT = 0.1, 0.02

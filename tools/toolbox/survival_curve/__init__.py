@@ -7,13 +7,13 @@ from pydantic import Field
 
 from churn_engine.analysis import survival as engine
 from churn_engine.errors import Unsupported, UserError
+from tools.access.sql import Sql, sql
 from tools.analyses.selecting import required_label, rows_of
 from tools.arguments import Arguments, Calendar, Group, PeriodText, Where
 from tools.evidence import Finding
-from tools.filters import clients_words
-from tools.groups import Split, split_for
+from tools.query.filters import clients_words
+from tools.query.groups import Split, split_for
 from tools.query.periods import LENGTHS, Period, parse_period
-from tools.sql import Sql, sql
 from tools.tool import tool
 from tools.toolbox.survival_curve.answer import SurvivalAnswer
 from tools.toolbox.survival_curve.lives import MONTHS_IN, Lives, lives

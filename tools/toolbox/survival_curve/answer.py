@@ -9,10 +9,10 @@ import pandas as pd
 from churn_engine.analysis import survival as engine
 from churn_engine.analysis.chance import FALSE_FIND_RATE
 from churn_engine.analysis.survival import Curve, Survival
-from churn_engine.wording import SMALL_GROUP, bulleted, capitalised, counted, sentences, shown
+from churn_engine.wording import SMALL_GROUP, bulleted, capitalised, counted, formatted, sentences
 from tools.analyses.words import Heading, among_words, from_to, group_cell, group_heading, group_name, table
 from tools.evidence import Chart, Finding, plain
-from tools.groups import Split, natural_order
+from tools.query.groups import Split, natural_order
 from tools.toolbox.survival_curve.lives import MONTHS_IN, Lives
 from tools.view import View
 
@@ -41,8 +41,8 @@ class SurvivalAnswer:
 
     def _tenure(self, tenure: float) -> str:
         if self.unit is None:
-            return f"a tenure of {shown(tenure)}"
-        return f"{shown(tenure)} {self.unit.removesuffix('s') if tenure == 1 else self.unit}"
+            return f"a tenure of {formatted(tenure)}"
+        return f"{formatted(tenure)} {self.unit.removesuffix('s') if tenure == 1 else self.unit}"
 
     def _fields(self, lead: str, by: str = "") -> dict[str, Any]:
         notes = [METHOD, *self.lives.notes]
@@ -120,7 +120,7 @@ class SurvivalAnswer:
             span = f"from {self._tenure(curve.start)} to {self._tenure(curve.steps.index[-1])}"
             return f"The data follows {self.who} only {span}, so the share after {self._tenure(self.at)} is unknown."
         return (
-            f"{shown(found[0], 'percent')} of {self.who}{reached} are still here after {self._tenure(self.at)} "
+            f"{formatted(found[0], 'percent')} of {self.who}{reached} are still here after {self._tenure(self.at)} "
             f"({from_to(*found[1:], 'percent')})."
         )
 
@@ -143,7 +143,7 @@ class SurvivalAnswer:
         return [0.0, *(mark for mark in (*self.marks, *doubled) if 0 < mark < 0.9 * last), last + 1]
 
     def _band(self, band: pd.Series) -> str:
-        return " to ".join(dict.fromkeys(shown(end) for end in (band["from"], max(band["from"], band["to"] - 1))))
+        return " to ".join(dict.fromkeys(formatted(end) for end in (band["from"], max(band["from"], band["to"] - 1))))
 
     def _each(self) -> str:
         return f"a {self.unit.removesuffix('s')}" if self.unit else "per step of tenure"
@@ -155,8 +155,8 @@ class SurvivalAnswer:
         others = (bands["leavers"].sum() - top["leavers"]) / (bands["exposure"].sum() - top["exposure"])
         when = f"{self._band(top)} {self.unit}" if self.unit else f"a tenure of {self._band(top)}"
         return (
-            f"{capitalised(self.who)} are likeliest to leave at {when}: {shown(top['hazard'], 'percent')} "
-            f"{self._each()}, against {shown(others, 'percent')} at other times."
+            f"{capitalised(self.who)} are likeliest to leave at {when}: {formatted(top['hazard'], 'percent')} "
+            f"{self._each()}, against {formatted(others, 'percent')} at other times."
         )
 
     def _hazard(self, bands: pd.DataFrame) -> Finding:
@@ -209,12 +209,13 @@ class SurvivalAnswer:
         )
         if len(shares) < 2:
             only = (
-                f"For {name}, the only group followed that long, it is {shown(own, 'percent')}." for own, name in shares
+                f"For {name}, the only group followed that long, it is {formatted(own, 'percent')}."
+                for own, name in shares
             )
             return sentences(self._retention(), *only, verdict) if len(groups) > 1 else self._retention()
         (low, worst), (high, best) = shares[0], shares[-1]
         whose = "" if self.who == "clients" else f" of {self.who}"
         return (
-            f"After {self._tenure(self.at)}, retention{whose} is lowest for {worst} ({shown(low, 'percent')}) "
-            f"and highest for {best} ({shown(high, 'percent')}). {verdict}"
+            f"After {self._tenure(self.at)}, retention{whose} is lowest for {worst} ({formatted(low, 'percent')}) "
+            f"and highest for {best} ({formatted(high, 'percent')}). {verdict}"
         )

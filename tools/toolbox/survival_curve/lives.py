@@ -7,14 +7,14 @@ from churn_engine.analysis.survival import spells
 from churn_engine.data.vocabulary import mentions
 from churn_engine.errors import Unsupported
 from churn_engine.workspace.manifest import ProfiledColumn
+from tools.access.catalog import Catalog
+from tools.access.sql import Sql, sql
 from tools.analyses.selecting import left_sql
 from tools.arguments import Filter
-from tools.catalog import Catalog
-from tools.filters import column_sql, number_sql
-from tools.groups import month_sql
+from tools.query.filters import column_sql, number_sql
+from tools.query.groups import month_sql
 from tools.query.periods import month_number
 from tools.query.population import Population, history, population
-from tools.sql import Sql, sql
 from tools.view import View
 
 MONTHS_IN = {"months": 1.0, "years": 12.0, "days": 12 / 365.25}

@@ -8,9 +8,11 @@ import pandas as pd
 from pydantic import Field
 
 from churn_engine.triad.terms import NEIGHBOURS
-from churn_engine.wording import SMALL_GROUP, bulleted, capitalised, listed, sentences, shown
+from churn_engine.wording import SMALL_GROUP, bulleted, capitalised, formatted, listed, sentences
 from tools.arguments import Arguments, Filter, Limit, Where
-from tools.churn_model import (
+from tools.evidence import Chart, Finding, plain
+from tools.query.filters import clients_words
+from tools.scores.churn_model import (
     CRM_NOTE,
     WITH_LEAVERS,
     Explained,
@@ -20,13 +22,11 @@ from tools.churn_model import (
     uses_crm,
     why_not_an_input,
 )
-from tools.evidence import Chart, Finding, plain
-from tools.filters import clients_words
-from tools.reasons import (
+from tools.scores.reasons import (
     ASSOCIATION,
     FAINTEST_SHARE,
     SPOKEN_REASONS,
-    Source,
+    Factor,
     as_noun,
     column_source,
     source_of,
@@ -47,7 +47,7 @@ NOTABLE = 0.005  # an average effect worth a mention
 class Driver:
     """`bands` has the clients, mean effect and mean risk for each value or range of the source's strongest input."""
 
-    source: Source
+    source: Factor
     rank: int
     importance: float
     mean_effect: float
@@ -64,8 +64,8 @@ class Driver:
             return "no clear difference by value in this group"
         at = "at" if self.strongest == self.source.title else f"where {self.strongest} is"
         return (
-            f"risk is highest {at} {risks.idxmax()} ({shown(risks.max(), 'percent')}), "
-            f"lowest at {risks.idxmin()} ({shown(risks.min(), 'percent')})"
+            f"risk is highest {at} {risks.idxmax()} ({formatted(risks.max(), 'percent')}), "
+            f"lowest at {risks.idxmin()} ({formatted(risks.min(), 'percent')})"
         )
 
 
@@ -123,7 +123,7 @@ def top_drivers(view: View, arguments: TopDrivers) -> list[Finding]:
 def _drivers(view: View, explained: Explained) -> list[Driver]:
     """Most important first."""
     effects, features = explained.effects, explained.features
-    by_source: dict[Source, list[str]] = {}
+    by_source: dict[Factor, list[str]] = {}
     for name in effects:
         by_source.setdefault(source_of(name, features.described, view.catalog), []).append(name)
     totals = {source: effects[names].sum(axis=1) for source, names in by_source.items()}
@@ -194,7 +194,7 @@ def _pattern(view: View, where: Filter, explained: Explained, driver: Driver) ->
 def _standing(driver: Driver, count: int, pattern: str) -> str:
     return (
         f"{capitalised(driver.source.title)} ranks {driver.rank} of {count} inputs, and moves a score by "
-        f"{shown(driver.importance, 'points').lstrip('+')} on average. {capitalised(pattern)}."
+        f"{formatted(driver.importance, 'points').lstrip('+')} on average. {capitalised(pattern)}."
     )
 
 
@@ -212,7 +212,7 @@ def _leaning(drivers: list[Driver], arguments: TopDrivers) -> str:
     driver = max(drivers, key=lambda driver: abs(driver.mean_effect))
     if not arguments.where or arguments.least or abs(driver.mean_effect) < NOTABLE:
         return ""
-    verb, size = "raises" if driver.mean_effect > 0 else "lowers", shown(driver.mean_effect, "points")
+    verb, size = "raises" if driver.mean_effect > 0 else "lowers", formatted(driver.mean_effect, "points")
     return f"On average, {driver.source.title} {verb} this group's scores most ({size})."
 
 

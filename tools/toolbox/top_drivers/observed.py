@@ -5,11 +5,11 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
-from churn_engine.wording import SMALL_GROUP, shown
+from churn_engine.wording import SMALL_GROUP, formatted
 from churn_engine.workspace.manifest import ProfiledColumn
+from tools.access.sql import joined, sql
 from tools.arguments import Condition, Filter
-from tools.filters import clients_words, filter_sql, number_sql
-from tools.sql import joined, sql
+from tools.query.filters import clients_words, filter_sql, number_sql
 from tools.view import View
 
 BANDS = 5
@@ -25,7 +25,9 @@ def observed_pattern(view: View, where: Filter, column: ProfiledColumn, sample: 
     most, least = (pick(rates, key=rates.__getitem__) for pick in (max, min))
     high, low = (clients_words(group, view.catalog).replace(view.catalog.scope, "") for group in (most, least))
     low = f"those {low.removeprefix('clients ')}" if low.startswith("clients ") else low
-    return f"{high} leave most ({shown(rates[most], 'percent')}), {low} least ({shown(rates[least], 'percent')})"
+    return (
+        f"{high} leave most ({formatted(rates[most], 'percent')}), {low} least ({formatted(rates[least], 'percent')})"
+    )
 
 
 def _groups(column: ProfiledColumn, sample: pd.Series) -> list[Filter]:

@@ -1,14 +1,14 @@
 """The tool that puts leavers in money: lost, at risk, or still to come from those who stay."""
 
 from churn_engine.errors import Unsupported, UserError
-from churn_engine.wording import listed, sentences, shown
+from churn_engine.wording import formatted, listed, sentences
 from churn_engine.workspace.manifest import ProfiledColumn
+from tools.access.sql import Sql
 from tools.analyses.selecting import before_closing, required_label, revenue_column, value_column
 from tools.analyses.words import Heading
 from tools.evidence import Finding
 from tools.query.population import EMPTIED, population
 from tools.query.question import picks_leavers
-from tools.sql import Sql
 from tools.tool import tool
 from tools.toolbox.value_at_risk.book import NO_VALUE, Book, ValueAtRisk
 from tools.toolbox.value_at_risk.forecasts import (
@@ -63,7 +63,7 @@ def _lost(book: Book) -> list[Finding]:
     headings, summary = [Heading("clients", "leavers", "count")], f"{book.who(whole['clients'])} left{people.during}"
     if value:
         headings += [Heading("lost", f"{value.title} lost", "money"), Heading("median", "median leaver's", "money")]
-        summary += f", with {shown(whole['lost'], 'money')} of {value.title} between them."
+        summary += f", with {formatted(whole['lost'], 'money')} of {value.title} between them."
         if whole["blank"]:
             summary += f" It is blank for {whole['blank']:,.0f} of them."
     else:

@@ -10,16 +10,16 @@ from pydantic import Field
 from churn_engine.analysis.rows import Rows
 from churn_engine.analysis.value import Figures
 from churn_engine.errors import UserError
-from churn_engine.wording import SMALL_GROUP, capitalised, sentences, shown
+from churn_engine.wording import SMALL_GROUP, capitalised, formatted, sentences
 from churn_engine.workspace.manifest import ProfiledColumn
+from tools.access.sql import Sql
 from tools.analyses.selecting import rows_of
 from tools.analyses.words import Heading, among_words, group_cell, group_heading, group_name, table
 from tools.arguments import Arguments, Group, PeriodText, Where
 from tools.evidence import Chart, Finding, plain
-from tools.filters import clients_words, counted_clients, number_sql
-from tools.groups import Split, natural_order, split_for
+from tools.query.filters import clients_words, counted_clients, number_sql
+from tools.query.groups import Split, natural_order, split_for
 from tools.query.population import Population
-from tools.sql import Sql
 from tools.view import View
 
 NO_VALUE = "No column says what a client is worth."
@@ -116,7 +116,7 @@ class Book:
         if sized.empty:
             return ""
         name, verb = group_name(self.view, split, sized.idxmax()), "are" if leading.words.endswith("s") else "is"
-        return f"{capitalised(leading.words)} {verb} highest for {name}: {shown(sized.max(), leading.form)}."
+        return f"{capitalised(leading.words)} {verb} highest for {name}: {formatted(sized.max(), leading.form)}."
 
     def _next_questions(self) -> list[str]:
         among = among_words(self.people.where, self.people.catalog)

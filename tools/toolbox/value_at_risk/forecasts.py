@@ -8,15 +8,15 @@ from churn_engine.analysis import value as engine
 from churn_engine.analysis.rows import Rows
 from churn_engine.analysis.value import Figures
 from churn_engine.data.vocabulary import mentions
-from churn_engine.wording import Format, capitalised, counted, sentences, shown
+from churn_engine.wording import Format, capitalised, counted, formatted, sentences
 from churn_engine.workspace.manifest import ProfiledColumn
+from tools.access.sql import sql
 from tools.analyses.selecting import tested
 from tools.analyses.words import Heading, from_to
-from tools.churn_model import chance_warning
 from tools.evidence import Finding
 from tools.query.periods import Period
 from tools.query.population import history, population
-from tools.sql import sql
+from tools.scores.churn_model import chance_warning
 from tools.toolbox.value_at_risk.book import NO_VALUE, Book
 
 ASSUMED_HORIZON = 12
@@ -52,13 +52,13 @@ def forecast(book: Book) -> list[Finding]:
     )
     within = f" in the next {counted(months or horizon, 'month').removeprefix('1 ')}" if horizon else ""
     counts, who = _ranged("leavers", "expected leavers", "about"), book.who(whole["clients"])
-    leavers, money = shown(whole["leavers"], "about"), shown(whole["at_risk"], "estimate")
+    leavers, money = formatted(whole["leavers"], "about"), formatted(whole["at_risk"], "estimate")
     if value and book.arguments.lead == "at_risk":
         held = Heading("value", value.title, "money")
         headings = [*_ranged("at_risk", f"{value.title} at risk", "estimate"), held, counts[0]]
         summary = (
             f"About {money} of {value.title} is at risk{within} (likely {_likely(whole, headings[0])}), out of "
-            f"{shown(whole['value'], 'money')} across {who}. About {leavers} of them are expected to leave."
+            f"{formatted(whole['value'], 'money')} across {who}. About {leavers} of them are expected to leave."
         )
     else:
         headings = [*counts, Heading("at_risk", f"{value.title} at risk", "estimate")] if value else counts
@@ -112,16 +112,17 @@ def lifetime(book: Book) -> list[Finding]:
 
     whole, parts = book.figures(work_out)
     headings = [Heading("years", "years to come", "about")]
-    summary = f"The {book.who(whole['clients'])} can be expected to stay {shown(whole['years'], 'about')} more years"
+    summary = (
+        f"The {book.who(whole['clients'])} can be expected to stay {formatted(whole['years'], 'about')} more years"
+    )
     if factor:
         headings = [
             Heading("mean", "lifetime value each", "estimate"),
             Heading("total", "in all", "estimate"),
             *headings,
         ]
-        summary += (
-            f", and to bring about {shown(whole['mean'], 'estimate')} each ({shown(whole['total'], 'estimate')} in all)"
-        )
+        mean, total = formatted(whole["mean"], "estimate"), formatted(whole["total"], "estimate")
+        summary += f", and to bring about {mean} each ({total} in all)"
     assumed = "" if horizon else f"The data has no dates, so its label is taken to cover {ASSUMED_HORIZON} months."
     return book.findings(
         [CLIENTS, *headings],
@@ -138,7 +139,7 @@ def _yearly(value: ProfiledColumn | None, margin: float | None) -> tuple[float, 
     """What turns the column into a year's earnings (0 if nothing can), and how to say so."""
     if value is None:
         return 0, NO_VALUE
-    share = f"{shown(margin, 'percent')} of " if margin else ""
+    share = f"{formatted(margin, 'percent')} of " if margin else ""
     if value.meaning == "balance" or mentions(value.name, ["balance", "assets", "aum", "deposit"]):
         if margin:
             return margin, f"That takes the bank to earn {share}{value.title} a year."

@@ -6,8 +6,11 @@ import pandas as pd
 
 from churn_engine.errors import UserError
 from churn_engine.stage import Inputs
-from churn_engine.wording import Format, bulleted, capitalised, format_of, listed, sentences, shown
-from tools.churn_model import (
+from churn_engine.wording import Format, bulleted, capitalised, format_of, formatted, listed, sentences
+from tools.evidence import Chart, Finding, plain
+from tools.query.filters import clients_words
+from tools.query.labels import label
+from tools.scores.churn_model import (
     NOT_AN_OFFER,
     WITH_LEAVERS,
     about_client,
@@ -17,9 +20,6 @@ from tools.churn_model import (
     inputs_in_use,
     why_not_an_input,
 )
-from tools.evidence import Chart, Finding, plain
-from tools.filters import clients_words
-from tools.labels import label
 from tools.tool import Upgrade, tool
 from tools.toolbox.what_if.arguments import WhatIf
 from tools.toolbox.what_if.changes import Changed, apply_changes, no_change_note, range_warning
@@ -140,7 +140,7 @@ def _labels(view: View, change: Changed) -> dict[str, str]:
 
 
 def _move(title: str, before: Any, after: Any, form: Format) -> str:
-    old, new = shown(before, form), shown(after, form)
+    old, new = formatted(before, form), formatted(after, form)
     if old == new:
         return f"the {title} stays at {old}"
     verb = "goes" if form == "text" or None in (before, after) else "rises" if after > before else "falls"

@@ -6,7 +6,7 @@ from pydantic.json_schema import SkipJsonSchema
 
 from churn_engine.schema import Scalar, Strict
 from tools.arguments import Arguments, Where
-from tools.churn_model import IncludeLeavers
+from tools.scores.churn_model import IncludeLeavers
 
 
 class Change(Strict):

@@ -7,12 +7,12 @@ import pandas as pd
 
 from churn_engine.errors import UserError
 from churn_engine.stage import Inputs
-from churn_engine.wording import counted, shown
+from churn_engine.wording import counted, formatted
 from churn_engine.workspace.manifest import ProfiledColumn
-from tools.catalog import spellings
+from tools.access.catalog import spellings
 from tools.evidence import plain
-from tools.filters import value_words
-from tools.reasons import as_noun
+from tools.query.filters import value_words
+from tools.scores.reasons import as_noun
 from tools.toolbox.what_if.arguments import Change
 from tools.view import View
 
@@ -86,7 +86,7 @@ def _value(change: Change, column: ProfiledColumn) -> Any:
 def range_warning(title: str, new: pd.Series, low: float, high: float, *, in_group: bool, in_book: bool) -> str:
     lowest, highest = pd.Series([low, high], dtype="float32")  # the models' precision
     outside = int((~new.dropna().astype("float32").between(lowest, highest)).sum())
-    ends = "" if in_book else f" ({shown(low)} to {shown(high)})"  # each is some client's own value
+    ends = "" if in_book else f" ({formatted(low)} to {formatted(high)})"  # each is some client's own value
     warning = (
         f"Warning: the new value of {title} is outside the training range{ends}"
         f"{' for ' + counted(outside) if in_group else ''}, so {'their' if in_group else 'the'} result is not reliable."

@@ -9,13 +9,13 @@ import numpy as np
 import pandas as pd
 
 from churn_engine.stage import Inputs
-from churn_engine.wording import bulleted, counted, listed, sentences, shown, value_label
+from churn_engine.wording import bulleted, counted, formatted, listed, sentences, value_label
 from churn_engine.workspace.manifest import ProfiledColumn
-from tools.churn_model import NOT_AN_OFFER, about_client, chance_warning, follows, has_left, uses_crm
-from tools.database import quoted
+from tools.access.database import quoted
 from tools.evidence import Finding
-from tools.filters import value_words
-from tools.reasons import as_noun
+from tools.query.filters import value_words
+from tools.scores.churn_model import NOT_AN_OFFER, about_client, chance_warning, follows, has_left, uses_crm
+from tools.scores.reasons import as_noun
 from tools.view import View
 
 MOST_VALUES = 8  # tried for one input
@@ -88,7 +88,7 @@ def smallest_change(view: View, client: dict[str, Any], *, any_size: bool = Fals
 
 
 def _best_words(client: dict[str, Any], best: Option, goal: float) -> str:
-    now, then, limit = (shown(value, "percent") for value in (client["churn_probability"], best.probability, goal))
+    now, then, limit = (formatted(value, "percent") for value in (client["churn_probability"], best.probability, goal))
     aim = f"under the threshold of {limit}" if client["churn_predicted"] else "down by a tenth"
     score = f"client {client['client_id']}'s churn probability"
     if best.probability <= goal:
@@ -100,7 +100,10 @@ def _best_words(client: dict[str, Any], best: Option, goal: float) -> str:
 
 def _nothing_words(client: dict[str, Any], columns: list[ProfiledColumn]) -> str:
     score = f"{client['client_id']}'s churn probability"
-    now, tried = shown(client["churn_probability"], "percent"), listed((as_noun(own.title) for own in columns), "or")
+    now, tried = (
+        formatted(client["churn_probability"], "percent"),
+        listed((as_noun(own.title) for own in columns), "or"),
+    )
     return (
         f"No change within reach to {tried} lowers client {score} of {now}."
         if tried

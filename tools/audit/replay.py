@@ -8,10 +8,10 @@ from typing import Any
 from churn_engine import __version__
 from churn_engine.errors import UserError
 from churn_engine.workspace.records import Entry
+from tools.access.turns import Turn
 from tools.evidence import Evidence, ToolCall
 from tools.registry import all_tools, call_tool, parse_arguments
 from tools.tool import Upgrade
-from tools.turns import Turn
 from tools.view import View
 
 IDENTICAL, ALTERED = "identical", "altered"

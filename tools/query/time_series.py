@@ -10,9 +10,9 @@ from churn_engine.errors import Unsupported
 from churn_engine.features.signals import signal_columns
 from churn_engine.wording import listed
 from churn_engine.workspace.manifest import MAX_LISTED_VALUES, ProfiledColumn
-from tools.catalog import CHURN_SCORES, Catalog
-from tools.filters import column_sql
-from tools.sql import Sql, joined, sql
+from tools.access.catalog import CHURN_SCORES, Catalog
+from tools.access.sql import Sql, joined, sql
+from tools.query.filters import column_sql
 from tools.view import View
 
 FLOWS = tuple(
@@ -23,7 +23,7 @@ INSTITUTION = ProfiledColumn(name="institution", title="institution", kind="cate
 
 
 @dataclass(frozen=True)
-class Source:
+class TimeSeries:
     """Rows that have a `_period` and every column of `catalog`. They come from the run's `table`."""
 
     rows: Sql
@@ -78,13 +78,13 @@ def full_catalog(view: View) -> Catalog:
 
 def source_for(
     view: View, period: str, measured: Collection[str], tested: Collection[str] = (), *, join: str = "JOIN"
-) -> Source:
+) -> TimeSeries:
     """The finest table that the period and the columns call for. A LEFT `join` keeps months with no client row."""
     source = _records(view, period, measured, tested)
     return source if source.table == "history" else _with_clients(view, source, join)
 
 
-def _records(view: View, period: str, measured: Collection[str], tested: Collection[str]) -> Source:
+def _records(view: View, period: str, measured: Collection[str], tested: Collection[str]) -> TimeSeries:
     is_monthly = bool(view.catalog.with_role("month"))
     names = {name.casefold() for name in measured}
     dated = names if period == "day" or not is_monthly else {name for name in names if name not in view.catalog}
@@ -98,10 +98,10 @@ def _records(view: View, period: str, measured: Collection[str], tested: Collect
     if period == "day":
         return _without_daily_column(view, names)
     view.require_history()
-    return Source(Sql("SELECT month::DATE AS _period, * FROM history"), view.catalog)
+    return TimeSeries(Sql("SELECT month::DATE AS _period, * FROM history"), view.catalog)
 
 
-def _without_daily_column(view: View, names: set[str]) -> Source:
+def _without_daily_column(view: View, names: set[str]) -> TimeSeries:
     """Only a count of the clients who were active can be daily."""
     daily = [column.name for column in (*signals(view), *flows(view))]
     if not daily:
@@ -112,18 +112,18 @@ def _without_daily_column(view: View, names: set[str]) -> Source:
     return _activity(view, "day") if view.has_table("activity") else _transactions(view, "day")
 
 
-def _activity(view: View, period: str) -> Source:
+def _activity(view: View, period: str) -> TimeSeries:
     columns = signals(view)
     records = sql(
         f"SELECT {{}} FROM (SELECT date_trunc('{period}', date)::DATE AS _period, * FROM activity)",
         joined(", ", [Sql("client_id, _period"), *map(column_sql, columns)]),
     )
-    return Source(
+    return TimeSeries(
         records, Catalog(columns), "Figures are over the activity records, so idle clients do not count.", "activity"
     )
 
 
-def _transactions(view: View, period: str) -> Source:
+def _transactions(view: View, period: str) -> TimeSeries:
     records = sql(
         f"""SELECT client_id, date_trunc('{period}', date)::DATE AS _period, fsum(amount) AS net_flow,
             fsum(CASE WHEN amount < 0 AND {{}} THEN -amount ELSE 0 END) AS external_outflow
@@ -131,7 +131,7 @@ def _transactions(view: View, period: str) -> Source:
         _is_external(view),
     )
     note = f"Figures are over each client's total for the {period}, for clients with a transaction in it."
-    return Source(records, Catalog(FLOWS), note, "transactions")
+    return TimeSeries(records, Catalog(FLOWS), note, "transactions")
 
 
 def institutions(view: View) -> dict[str, str]:
@@ -145,7 +145,7 @@ def institutions(view: View) -> dict[str, str]:
     return dict(names.replace(usual_spellings(spelled, settings))) if len(names) else {}
 
 
-def _by_institution(view: View, period: str) -> Source:
+def _by_institution(view: View, period: str) -> TimeSeries:
     """Dealings with other institutions, each under one name however it is spelled."""
     names = institutions(view)
     if not names:
@@ -162,7 +162,7 @@ def _by_institution(view: View, period: str) -> Source:
     )
     institution = INSTITUTION.model_copy(update={"values": tuple(dict.fromkeys(names.values()))[:MAX_LISTED_VALUES]})
     note = f"Figures are over each client's total with each other institution for the {period}."
-    return Source(records, Catalog([*FLOWS, institution]), note, "transactions")
+    return TimeSeries(records, Catalog([*FLOWS, institution]), note, "transactions")
 
 
 def _is_external(view: View) -> Sql:
@@ -174,7 +174,7 @@ def _is_external(view: View) -> Sql:
     return joined(" AND ", tests)
 
 
-def _with_clients(view: View, records: Source, join: str) -> Source:
+def _with_clients(view: View, records: TimeSeries, join: str) -> TimeSeries:
     """Each record beside its client's row for that month."""
     own = records.catalog
     others = [column for column in view.catalog if column.name not in own and column.name != "client_id"]

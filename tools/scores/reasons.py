@@ -14,8 +14,8 @@ from churn_engine.data.mapping.describe import is_settled
 from churn_engine.features.table import Feature, Features
 from churn_engine.schema import Column
 from churn_engine.triad.terms import NEIGHBOURS
-from churn_engine.wording import Format, bulleted, counted, in_words, sentences, shown
-from tools.catalog import Catalog
+from churn_engine.wording import Format, bulleted, counted, formatted, in_words, sentences
+from tools.access.catalog import Catalog
 from tools.evidence import Chart, Finding, plain
 
 DISCUSSABLE, FIXED, PRIVATE = "can be discussed", "cannot be changed", "not to be quoted"
@@ -30,7 +30,7 @@ _CHANGE = re.compile(r"(?:relative )?change in (?P<what>.+?)(?P<when>(?: over |,
 
 
 @dataclass(frozen=True)
-class Source:
+class Factor:
     """What one or more inputs are about, and whether it can be raised with a client."""
 
     title: str
@@ -41,33 +41,33 @@ class Source:
 class Reason:
     """`effect` is the whole source's, in probability. `words` quote the input that gave most of it."""
 
-    source: Source
+    source: Factor
     words: str
     effect: float
 
 
-def source_of(name: str, described: Mapping[str, Feature], catalog: Catalog) -> Source:
+def source_of(name: str, described: Mapping[str, Feature], catalog: Catalog) -> Factor:
     if name == NEIGHBOURS:
-        return Source("engagement as a whole", DISCUSSABLE)
+        return Factor("engagement as a whole", DISCUSSABLE)
     feature = described[name]
     if feature.column is not None:
         return column_source(catalog[feature.column], described)
     for source in _WORDS["sources"]:
         if re.search(source["pattern"], name):
             column = catalog.meaning(source["meaning"]) if "meaning" in source else None
-            own = Source(source["title"], source.get("kind", DISCUSSABLE))
+            own = Factor(source["title"], source.get("kind", DISCUSSABLE))
             return column_source(column, described) if column else own
     title = re.sub(_WORDS["statistic"], "", name).replace("_", " ")
-    return Source(title, PRIVATE if re.search(_WORDS["private"], title) else DISCUSSABLE)
+    return Factor(title, PRIVATE if re.search(_WORDS["private"], title) else DISCUSSABLE)
 
 
-def column_source(column: Column, described: Mapping[str, Feature]) -> Source:
+def column_source(column: Column, described: Mapping[str, Feature]) -> Factor:
     """Engagement, and conduct that moves from month to month, can be discussed even where nobody can simply set it."""
     moves = any(own.history and own.column == column.name for own in described.values())
     is_conduct = column.meaning is None and (moves or column.domain == "media") and not is_settled(column.name)
     is_private = column.role == "score" or re.search(_WORDS["private"], column.title)
     kind = PRIVATE if is_private else DISCUSSABLE if column.actionable or is_conduct else FIXED
-    return Source(as_noun(column.title), kind)
+    return Factor(as_noun(column.title), kind)
 
 
 def as_noun(title: str) -> str:
@@ -88,7 +88,7 @@ def in_probability(contributions: pd.DataFrame, start: Any, end: Any) -> pd.Data
 
 def client_reasons(effects: pd.Series, features: Features, client: Mapping[str, Any], catalog: Catalog) -> list[Reason]:
     """Strongest first. `effects` are one row of `in_probability`, and `features` are that client's alone."""
-    by_source: dict[Source, dict[str, float]] = {}
+    by_source: dict[Factor, dict[str, float]] = {}
     for name, effect in effects[effects != 0].items():
         by_source.setdefault(source_of(name, features.described, catalog), {})[name] = effect
     reasons = []
@@ -113,7 +113,7 @@ def value_words(value: Any, feature: Feature) -> str:
     form: Format = "percent" if feature.history and feature.unit == "rate" else "number"
     if isinstance(value, str):
         return in_words(value)
-    return shown(value, "money" if feature.unit == "money" else form)
+    return formatted(value, "money" if feature.unit == "money" else form)
 
 
 def input_words(name: str, features: Features, client: Mapping[str, Any]) -> str:
@@ -151,7 +151,7 @@ def reason_sentences(reasons: Sequence[Reason], score: str = "it") -> str:
 
 def _reason_line(reason: Reason) -> str:
     warning = f" ({PRIVATE})" if reason.source.kind == PRIVATE else ""
-    return f"{reason.words}, {shown(reason.effect, 'points')}{warning}"
+    return f"{reason.words}, {formatted(reason.effect, 'points')}{warning}"
 
 
 def reasons_finding(title: str, reasons: Sequence[Reason], limit: int | None = None, **more: Any) -> Finding:

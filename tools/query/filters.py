@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from churn_engine.errors import UserError
 from churn_engine.workspace.manifest import ProfiledColumn
+from tools.access.catalog import Catalog
+from tools.access.sql import TRUE, Sql, joined, sql
 from tools.arguments import AnyOf, Condition, Filter
-from tools.catalog import Catalog
 from tools.query.literal import filter_words, value_words
 from tools.query.operands import (
     among_sql,
@@ -21,7 +22,6 @@ from tools.query.operands import (
     values_of,
 )
 from tools.query.phrases import clients_words, counted_clients, qualifier
-from tools.sql import TRUE, Sql, joined, sql
 
 __all__ = [
     "clients_words",

@@ -5,7 +5,7 @@ from typing import Self
 
 from churn_engine.errors import Unsupported
 from churn_engine.workspace.manifest import ProfiledColumn
-from tools.database import quoted
+from tools.access.database import quoted
 from tools.view import View
 
 

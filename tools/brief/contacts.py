@@ -4,14 +4,14 @@ import datetime
 from collections import Counter
 from collections.abc import Sequence
 
-from churn_engine.wording import counted, in_currency, listed, sentences, shown
+from churn_engine.wording import counted, formatted, in_currency, listed, sentences
 from churn_engine.workspace.contacts import due_calls
 from churn_engine.workspace.records import Entry
+from tools.access.sql import Sql, sql
 from tools.evidence import Finding
-from tools.filters import not_left_sql
-from tools.labels import currency_of
-from tools.ranking import Ranking
-from tools.sql import Sql, sql
+from tools.query.filters import not_left_sql
+from tools.query.labels import currency_of
+from tools.scores.ranking import Ranking
 from tools.view import View
 
 WEEK_DAYS = 7
@@ -102,7 +102,7 @@ def _exposure(view: View) -> str:
     parts = _among(resting), Sql(ranking.exposure), not_left_sql(view.catalog)
     sums = dict(view.rows(*sql("SELECT {}, sum({}) FROM clients WHERE {} GROUP BY 1", *parts)))
     with in_currency(currency_of(view)):
-        touched, untouched = (shown(sums.get(rests) or 0, "estimate") for rests in (True, False))
+        touched, untouched = (formatted(sums.get(rests) or 0, "estimate") for rests in (True, False))
     name = ranking.exposure_name.replace("_", " ")
     return f"Those now resting from the list hold about {touched} of {name}; about {untouched} is untouched."
 

@@ -9,13 +9,13 @@ from typing import Any
 
 from churn_engine.errors import UserError
 from churn_engine.workspace.manifest import ProfiledColumn
+from tools.access.catalog import Catalog
+from tools.access.sql import Sql, joined, sql
 from tools.arguments import Condition, Filter, Group, Operator
-from tools.catalog import Catalog
-from tools.filters import clients_words, column_sql, filter_sql, filter_words, number_sql, value_words
 from tools.query.bands import ROUND_BANDS, band_edges, band_labels
+from tools.query.filters import clients_words, column_sql, filter_sql, filter_words, number_sql, value_words
 from tools.query.periods import LENGTHS, Period, parse_period
 from tools.query.phrases import with_article
-from tools.sql import Sql, joined, sql
 
 # Above this many possible values, a number is split into bands rather than by value.
 MAX_VALUES_UNBANDED = 24

@@ -6,14 +6,14 @@ from typing import Any
 import pandas as pd
 
 from churn_engine.errors import UserError
-from churn_engine.wording import Format, shown
+from churn_engine.wording import Format, formatted
+from tools.access.catalog import Catalog
+from tools.access.sql import sql
 from tools.arguments import Group
-from tools.catalog import Catalog
 from tools.evidence import Finding, plain
-from tools.filters import column_sql
-from tools.groups import Split, natural_order, split_for
 from tools.query.bands import even_edges
-from tools.sql import sql
+from tools.query.filters import column_sql
+from tools.query.groups import Split, natural_order, split_for
 
 Rows = list[list[Any]]
 
@@ -53,7 +53,7 @@ def group_words(split: Split, label: Any) -> str:
 
 def span(ends: Sequence[float] | None, form: Format = "percent") -> str:
     """An interval in words, if there is one."""
-    return " to ".join(shown(end, form) for end in ends or ())
+    return " to ".join(formatted(end, form) for end in ends or ())
 
 
 def figures_by_group(rows: pd.DataFrame, split: Split | None, figures: Callable[[pd.DataFrame], Rows]) -> Rows:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from churn_engine.wording import Format, capitalised, format_of, shown
+from churn_engine.wording import Format, capitalised, format_of, formatted
 from tools.evidence import Chart, Finding
 from tools.view import View
 
@@ -40,5 +40,5 @@ def delivery_name(view: View) -> str:
 def course(subject: str, rows: list[list[Any]], form: Format) -> str:
     (start, then, *_), (end, now, *_) = rows[0], rows[-1]
     if len(rows) == 1:
-        return f"{capitalised(subject)} is {shown(now, form)}. No earlier delivery has a figure."
-    return f"{capitalised(subject)} was {shown(then, form)} in {start}, and is {shown(now, form)} in {end}."
+        return f"{capitalised(subject)} is {formatted(now, form)}. No earlier delivery has a figure."
+    return f"{capitalised(subject)} was {formatted(then, form)} in {start}, and is {formatted(now, form)} in {end}."

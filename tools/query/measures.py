@@ -3,10 +3,10 @@
 from churn_engine.errors import UserError
 from churn_engine.wording import Format, format_of
 from churn_engine.workspace.manifest import ProfiledColumn
+from tools.access.catalog import Catalog
+from tools.access.sql import Sql, sql
 from tools.arguments import Condition, Filter, Measure
-from tools.catalog import Catalog
-from tools.filters import clients_words, column_sql, number_sql, tested_names
-from tools.sql import Sql, sql
+from tools.query.filters import clients_words, column_sql, number_sql, tested_names
 
 AGGREGATES = {
     "sum": "fsum({})",

@@ -4,10 +4,10 @@ import datetime
 from collections.abc import Sequence
 from typing import Any
 
-from churn_engine.wording import Format, listed, shown
+from churn_engine.wording import Format, formatted, listed
 from churn_engine.workspace.manifest import ProfiledColumn
-from tools.measures import basis_note
-from tools.timelines import is_undated
+from tools.query.measures import basis_note
+from tools.query.time_series import is_undated
 from tools.view import View
 
 
@@ -19,10 +19,12 @@ def change_words(series: Sequence[tuple[str, Any]], form: Format) -> str:
     """As in "rose from 3 in May 2025 to 5 in June 2025", from pairs of a time in words and a value."""
     (start, first), (end, last) = series[0], series[-1]
     if len(series) == 1:
-        return f"was {shown(last, form)} {end}"
-    if shown(first, form) == shown(last, form):
-        return f"was {shown(last, form)} both {start} and {end}"
-    return f"{'rose' if last > first else 'fell'} from {shown(first, form)} {start} to {shown(last, form)} {end}"
+        return f"was {formatted(last, form)} {end}"
+    if formatted(first, form) == formatted(last, form):
+        return f"was {formatted(last, form)} both {start} and {end}"
+    return (
+        f"{'rose' if last > first else 'fell'} from {formatted(first, form)} {start} to {formatted(last, form)} {end}"
+    )
 
 
 def landmarks(series: Sequence[tuple[str, Any]], form: Format) -> str:
@@ -30,8 +32,10 @@ def landmarks(series: Sequence[tuple[str, Any]], form: Format) -> str:
     if len(series) < 3 or len({value for _, value in series}) == 1:
         return ""
     high, low = (pick(series, key=lambda point: point[1]) for pick in (max, min))
-    marks = [f"{word} {when} ({shown(value, form)})" for word, (when, value) in (("highest", high), ("lowest", low))]
-    return f" It was {shown(series[-2][1], form)} {series[-2][0]}, {listed(marks)}."
+    marks = [
+        f"{word} {when} ({formatted(value, form)})" for word, (when, value) in (("highest", high), ("lowest", low))
+    ]
+    return f" It was {formatted(series[-2][1], form)} {series[-2][0]}, {listed(marks)}."
 
 
 def time_notes(view: View, columns: list[ProfiledColumn]) -> list[str]:

@@ -13,15 +13,15 @@ from churn_engine.errors import Unsupported, UserError
 from churn_engine.triad.terms import NEIGHBOURS
 from churn_engine.wording import capitalised, listed
 from churn_engine.workspace.workspace import Workspace
+from tools.access.sql import sql
+from tools.access.turns import Turn
 from tools.campaigns.learning import Targeting, latest_learned
 from tools.campaigns.running import Running, among_ids
-from tools.churn_model import Explained, uses_crm
 from tools.evidence import plain
-from tools.filters import not_left_sql
-from tools.ranking import Ranking
-from tools.reasons import FAINTEST_SHARE, PRIVATE, SIMILAR_CLIENTS, source_of, stated
-from tools.sql import sql
-from tools.turns import Turn
+from tools.query.filters import not_left_sql
+from tools.scores.churn_model import Explained, uses_crm
+from tools.scores.ranking import Ranking
+from tools.scores.reasons import FAINTEST_SHARE, PRIVATE, SIMILAR_CLIENTS, source_of, stated
 from tools.view import View
 
 Clients = Literal["all", "current", "changed"]

@@ -13,12 +13,12 @@ from churn_engine.errors import UserError
 from churn_engine.features.table import Feature, Features
 from churn_engine.schema import Column
 from churn_engine.triad.tables import NO_SKILL, lacks_skill
-from churn_engine.wording import counted, sentences, shown
+from churn_engine.wording import counted, formatted, sentences
+from tools.access.sql import TRUE, sql
 from tools.arguments import Filter
 from tools.evidence import MOST_NEXT_QUESTIONS
-from tools.filters import filter_sql, not_left_sql, qualifier
-from tools.reasons import in_probability
-from tools.sql import TRUE, sql
+from tools.query.filters import filter_sql, not_left_sql, qualifier
+from tools.scores.reasons import in_probability
 from tools.tool import Upgrade
 from tools.view import View
 
@@ -72,7 +72,7 @@ def chance_of_leaving(view: View, client: dict[str, Any]) -> str:
     """As in "a predicted 12.0% chance of leaving within 6 months"."""
     horizon = view.report("churn")["horizon_months"]
     within = f" within {counted(horizon, 'month')}" if horizon else ""
-    return f"a predicted {shown(client['churn_probability'], 'percent')} chance of leaving{within}"
+    return f"a predicted {formatted(client['churn_probability'], 'percent')} chance of leaving{within}"
 
 
 def score_sentences(view: View, client: dict[str, Any], triad_probability: float) -> str:
@@ -80,9 +80,9 @@ def score_sentences(view: View, client: dict[str, Any], triad_probability: float
     side = "over" if client["churn_predicted"] else "under"
     return sentences(
         f"{subject(view, client, 'has', 'had')} {chance_of_leaving(view, client)}, {side} the threshold of "
-        f"{shown(client['_churn_threshold'], 'percent')} for a flag.",
+        f"{formatted(client['_churn_threshold'], 'percent')} for a flag.",
         chance_warning(view),
-        f"{CRM_NOTE} TRIAD gives {shown(triad_probability, 'percent')}." if uses_crm(view) else "",
+        f"{CRM_NOTE} TRIAD gives {formatted(triad_probability, 'percent')}." if uses_crm(view) else "",
     )
 
 

@@ -8,11 +8,11 @@ import pandas as pd
 
 from churn_engine.errors import UserError
 from churn_engine.wording import counted
+from tools.access.sql import Sql, joined, sql
 from tools.arguments import Filter
-from tools.churn_model import uses_crm
-from tools.filters import clients_words, filter_sql, qualifier
-from tools.groups import Split
-from tools.sql import Sql, joined, sql
+from tools.query.filters import clients_words, filter_sql, qualifier
+from tools.query.groups import Split
+from tools.scores.churn_model import uses_crm
 from tools.view import View
 
 

@@ -8,7 +8,7 @@ from pydantic import ValidationError
 from churn_engine import __version__
 from churn_engine.schema import Strict
 from churn_engine.workspace.records import Entry
-from tools.caller import ViewKey
+from tools.access.caller import ViewKey
 from tools.evidence import Evidence, ToolCall
 
 Status = Literal["answered", "clarify", "declined"]

@@ -14,8 +14,8 @@ from churn_engine.errors import UserError
 from churn_engine.schema import Meaning, Role, Scalar
 from churn_engine.wording import listed
 from churn_engine.workspace.manifest import MAX_LISTED_VALUES, ProfiledColumn
-from tools.query.formulas import Formula, parse_formula
-from tools.sql import Sql
+from tools.access.formulas import Formula, parse_formula
+from tools.access.sql import Sql
 
 CHURN_SCORES = ("churn_probability", "p_behavioral", "p_media", "p_strategic")
 # Scores that speak of the future, which a client who has left does not have.

@@ -1,0 +1,1 @@
+"""What a view is made of: who asks, and their rows, columns, documents and turns. Nothing here knows a view."""
