@@ -15,11 +15,13 @@ from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from assistant.web.guard import MAX_FORM_BYTES
 from churn_engine.workspace.records import digest
 
 REMEMBERED_FORMS = 5000
 POSTING_FORM = re.compile(r'<form\b[^>]*\bmethod="post"[^>]*>')
-TOKEN = re.compile(rb"(?:^|&)once=([0-9a-f]{16})(?:&|$)")
+TOKEN = re.compile(rb'(?:(?:^|&)once=|name="once"\r\n\r\n)([0-9a-f]{16})\b')
+FORM_TYPES = ("application/x-www-form-urlencoded", "multipart/form-data")
 
 
 class FormTokens(Extension):
@@ -51,13 +53,14 @@ class Once:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http" or not _is_form(request := Request(scope, receive)):
             return await self.app(scope, receive, send)
-        body = await request.body()
-        if not (token := TOKEN.search(body)):
-            return await self.app(scope, _again(body, receive), send)
-        sending = self._sending((request.state.caller.user, scope["path"], digest(body)))
+        messages = await _first_messages(receive)
+        start = b"".join(message.get("body", b"") for message in messages)[:MAX_FORM_BYTES]
+        if not (token := TOKEN.search(start)):
+            return await self.app(scope, _again(messages, receive), send)
+        sending = self._sending((request.state.caller.user, scope["path"], _fingerprint(request, start)))
         async with sending.lock:
             answer = sending.repeat if sending.redirect else self.app
-            return await answer(scope, _again(body, receive), _noting(sending, token[1].decode(), send))
+            return await answer(scope, _again(messages, receive), _noting(sending, token[1].decode(), send))
 
     def _sending(self, key: tuple[str, str, str]) -> _Sending:
         if len(self._sendings) > REMEMBERED_FORMS:
@@ -66,16 +69,28 @@ class Once:
 
 
 def _is_form(request: Request) -> bool:
-    """Signing in has no caller yet, and an upload is too large to hold."""
-    is_encoded = request.headers.get("content-type", "").startswith("application/x-www-form-urlencoded")
+    """Signing in has no caller yet."""
+    is_encoded = request.headers.get("content-type", "").startswith(FORM_TYPES)
     return request.method == "POST" and is_encoded and hasattr(request.state, "caller")
 
 
-def _again(body: bytes, receive: Receive) -> Receive:
-    unread: list[Message] = [{"type": "http.request", "body": body}]
+async def _first_messages(receive: Receive) -> list[Message]:
+    """All of a form, and the start of an upload, which may be too large to hold."""
+    messages, size = [await receive()], 0
+    while messages[-1].get("more_body") and (size := size + len(messages[-1]["body"])) < MAX_FORM_BYTES:
+        messages.append(await receive())
+    return messages
 
+
+def _fingerprint(request: Request, start: bytes) -> str:
+    """A browser draws a new boundary between an upload's parts each time that it sends them."""
+    boundary = request.headers["content-type"].partition("boundary=")[2]
+    return f"{request.headers.get('content-length')} {digest(start.replace(boundary.encode(), b''))}"
+
+
+def _again(unread: list[Message], receive: Receive) -> Receive:
     async def receive_again() -> Message:
-        return unread.pop() if unread else await receive()
+        return unread.pop(0) if unread else await receive()
 
     return receive_again
 

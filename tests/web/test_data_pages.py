@@ -86,6 +86,24 @@ def test_a_file_of_another_kind_is_refused(address, client):
     assert "not a data file" in client(address).post("/data/upload", files={"files": ("model.pkl", b"x")}).text
 
 
+def test_an_upload_sent_twice_is_taken_once(workspace, address, client):
+    http = client(address)
+    form = {"once": re.search(r'name="once" value="(\w+)"', http.get("/data").text)[1]}
+    large, other = ({"files": ("clients.csv", b"a,b\n" * rows)} for rows in (1_000_000, 1_000_001))
+    pages = [http.post("/data/upload", data=form, files=own).headers["location"] for own in (large, large, other)]
+    assert pages[0] == pages[1] != pages[2]
+    assert sorted(path.stat().st_size for path in workspace.folder.rglob("clients.csv")) == [4_000_000, 4_000_004]
+
+
+def test_uploads_are_stored_under_names_that_windows_and_macos_allow(workspace, address, client):
+    def upload(*names):
+        return client(address).post("/data/upload", files=[("files", (name, b"a,b\n")) for name in names])
+
+    assert "same name" in upload("calls.csv", "Calls.csv").text
+    upload("NUL.csv", "clients 10:30?.csv", "control.csv")
+    assert {path.name for path in workspace.folder.rglob("*.csv")} == {"_NUL.csv", "clients 10_30_.csv", "control.csv"}
+
+
 def test_a_running_app_picks_up_a_new_run(workspace, address, small_table, tmp_path, cli, client):
     small_table.head(300).to_csv(tmp_path / "clients.csv", index=False)
     http = client(address)
