@@ -1,6 +1,7 @@
 """The command line. Each command imports what it needs when it runs, so that `--help` is quick."""
 
 import gc
+import io
 import logging
 import sys
 from typing import Any
@@ -17,7 +18,14 @@ EXIT_CODES = {Stopped: 3, TryAgain: 75}
 
 
 class Commands(click.Group):
-    """Turns a user's mistake into one line and a non-zero exit."""
+    """Prints any character on any system, and turns a user's mistake into one line and a non-zero exit."""
+
+    def main(self, *args: Any, **kwargs: Any) -> Any:
+        for stream in (sys.stdout, sys.stderr):
+            # Windows gives a redirected stream a code page, which lacks "−" and the letters of many names.
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
+        return super().main(*args, **kwargs)
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

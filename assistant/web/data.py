@@ -1,5 +1,6 @@
 """The pages that take an analyst's files to a run: upload, mapping, progress."""
 
+import re
 import shutil
 import subprocess
 import time
@@ -28,6 +29,8 @@ router = APIRouter(dependencies=[needs("load data")])
 KEPT_SECONDS = 24 * 3600
 MAX_NAME_BYTES = 200
 MAX_FIELDS = 40_000
+# What Windows allows in no file's name: these characters, and a device's name before the first dot.
+RESERVED = re.compile(r'[<>:"\\|?*]|^(?=(con|prn|aux|nul|com\d|lpt\d) *\.)', re.IGNORECASE)
 
 
 @router.get("/data")
@@ -52,7 +55,7 @@ def use_run(visit: Visiting, run: Annotated[str, Form()]) -> Response:
 @router.post(UPLOAD_PATH)
 def take_files(visit: Visiting, files: list[UploadFile], refresh: Annotated[bool, Form()] = False) -> Response:
     names = [_file_name(file) for file in files]
-    if len(set(names)) < len(names):
+    if len({name.casefold() for name in names}) < len(names):  # Windows and macOS ignore case
         raise UserError("Two of the files have the same name. Rename one.")
     settings = for_upload(visit.workspace.settings(), names)
     visit.workspace.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -141,7 +144,7 @@ def _clear_old(uploads: Path) -> None:
 
 
 def _file_name(file: UploadFile) -> str:
-    name = Path(file.filename or "").name
+    name = RESERVED.sub("_", (file.filename or "").rpartition("/")[2])
     if not name.isprintable() or len(name.encode()) > MAX_NAME_BYTES:
         raise UserError("A file's name is too long or has odd characters. Rename it.")
     if Path(name).suffix.lower() not in SUFFIXES and name != MARKER:

@@ -1,6 +1,7 @@
 """The mapping that the reader proposes for uploaded files, and an analyst's corrections to it."""
 
 import datetime
+import os
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -85,7 +86,7 @@ def propose(folder: Path, settings: Settings, refreshed: Run | None) -> Proposal
             return Proposal([], load_delivery(refreshed, folder, settings))
         loaded = load_bank(folder, settings)
     except UserError as error:
-        problem = str(error).replace(f"{folder}/", "").replace(str(folder), "the upload")
+        problem = str(error).replace(f"{folder}{os.sep}", "").replace(str(folder), "the upload")
         return Proposal([] if refreshed else _undecided(folder, settings), problem=problem)
     columns = []
     for header, entry in loaded.settings.columns.items():

@@ -2,6 +2,7 @@
 
 import gc
 import logging
+import mimetypes
 import socket
 import webbrowser
 from collections.abc import AsyncIterator
@@ -47,6 +48,8 @@ from churn_engine.workspace.workspace import Workspace
 log = logging.getLogger(__name__)
 
 SESSION_SECONDS = 12 * 3600
+# On Windows, Python reads these from the registry, which may call a script plain text. Browsers then refuse it.
+MEDIA_TYPES = {".js": "text/javascript", ".mjs": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -100,6 +103,8 @@ def create_app(workspace: Workspace, host: str, model: str | None = None, base_u
     story = (briefing, portfolio, behind, pack)
     for pages in (book, campaigns, conversations, *story, notes, governance, audit, downloads):
         app.include_router(pages.router, dependencies=[Depends(_needs_a_run)])
+    for suffix, media_type in MEDIA_TYPES.items():
+        mimetypes.add_type(media_type, suffix)
     app.get("/web/plotly.js")(lambda: FileResponse(str(files("plotly") / "package_data" / "plotly.min.js")))
     app.mount("/web", StaticFiles(packages=[("assistant.web", "static")]))
     chat.mount(app)

@@ -87,7 +87,7 @@ class Upload:
             gate, rehearse = Gate.before_build(self.workspace, self.consent(), settings), rehearse_build
         if gate.run is None:
             return Review()
-        with TemporaryDirectory(dir=self.folder) as scratch:
+        with TemporaryDirectory(dir=self.folder, ignore_cleanup_errors=True) as scratch:
             try:
                 rehearse(Path(scratch), loaded, gate)
             except Stopped as stopped:
@@ -115,7 +115,7 @@ def _work(upload: Upload, user: str) -> None:
     except (UserError, OSError) as error:
         progress.error("%s", error)
         sys.exit(1)
-    shutil.rmtree(upload.files)
+    shutil.rmtree(upload.files, ignore_errors=True)  # what Windows still holds open goes with the old uploads
 
 
 if __name__ == "__main__":

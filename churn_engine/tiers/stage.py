@@ -58,8 +58,8 @@ class TierStage(Strict):
         return points.assign(risk_tier=tier)
 
     def save(self, folder: Path) -> None:
-        (folder / "tiers.json").write_text(self.model_dump_json())
+        (folder / "tiers.json").write_text(self.model_dump_json(), encoding="utf-8")
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        return cls.model_validate_json((folder / "tiers.json").read_text())
+        return cls.model_validate_json((folder / "tiers.json").read_bytes())

@@ -20,6 +20,7 @@ from churn_engine.partitions import client_tables, frontier, part_numbers
 from churn_engine.pipeline import Scored
 from churn_engine.schema import Column
 from churn_engine.stage import Inputs, Stage
+from churn_engine.workspace.files import move
 from churn_engine.workspace.records import digest
 from churn_engine.workspace.run import FEATURE_NOTES, FEATURES, HISTORY, LATEST, file_hash, input_table, table_file
 from churn_engine.workspace.tallies import InputTally, ScoreTally, month_rows, profiled, row_hashes
@@ -74,7 +75,7 @@ class Draft:
         # Categories become text, so that every reader sorts and compares them alike. Few fractions repeat.
         repeating = list(table.select_dtypes(exclude="floating"))
         with_text(table).to_parquet(attempt, index=False, row_group_size=ROW_GROUP, use_dictionary=repeating)
-        attempt.replace(final)
+        move(attempt, final)
 
     def store_models(self, scored: Scored) -> None:
         features = scored.inputs.features

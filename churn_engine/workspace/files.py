@@ -2,10 +2,13 @@
 
 import os
 import shutil
+import time
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+
+RETRY_SECONDS = (0.01, 0.05, 0.2, 0.5, 1.0)
 
 
 @contextmanager
@@ -19,7 +22,7 @@ def replacing(path: Path) -> Iterator[Path]:
             shutil.copymode(final, draft)
         yield draft
         flush(draft)
-        draft.replace(final)
+        move(draft, final)
     except OSError as error:
         if error.filename in (None, str(draft)):
             error.filename = str(path)
@@ -31,6 +34,21 @@ def replacing(path: Path) -> Iterator[Path]:
 def replace_file(path: Path, content: str | bytes) -> None:
     with replacing(path) as draft:
         draft.write_bytes(content.encode() if isinstance(content, str) else content)
+
+
+def move(source: Path, target: Path) -> None:
+    """Windows refuses while either is open elsewhere: for a moment in a reader or a virus scanner, or in Excel."""
+    for pause in RETRY_SECONDS:
+        with suppress(PermissionError):
+            source.replace(target)
+            return
+        time.sleep(pause)
+    try:
+        source.replace(target)
+    except PermissionError as error:
+        raise PermissionError(
+            error.errno, "Permission denied. Close any program that has it open", str(target)
+        ) from error
 
 
 def flush(path: Path) -> None:

@@ -18,7 +18,7 @@ from pydantic import ValidationError
 from churn_engine.data.sources.secrets import without_secrets
 from churn_engine.errors import UserError, problems
 from churn_engine.settings import Settings
-from churn_engine.workspace.files import flush, replace_file
+from churn_engine.workspace.files import flush, move, replace_file
 from churn_engine.workspace.manifest import Manifest
 from churn_engine.workspace.records import Records
 from churn_engine.workspace.run import MANIFEST, Run, file_hash
@@ -132,12 +132,12 @@ class Workspace:
         manifest = file_hash(self.runs_folder / run_id / MANIFEST)
         replace_file(self._next, run_id)
         self.records.append("run", run_id, user, {"manifest": manifest, **how})
-        self._next.replace(self._pointer)
+        move(self._next, self._pointer)
 
     def _tidy(self) -> None:
         """Completes or undoes what a build has left, be it this one or one that was killed."""
         if self._logged_next():
-            self._next.replace(self._pointer)
+            move(self._next, self._pointer)
         elif (run_id := self.unlogged_run()) and (self.runs_folder / run_id).exists():
             shutil.rmtree(self.runs_folder / run_id)
         self._next.unlink(missing_ok=True)
@@ -174,7 +174,7 @@ class Workspace:
         for name in [*manifest.files, MANIFEST]:
             flush(self._draft / name)
         replace_file(self._newest, manifest.run_id)
-        self._draft.rename(self.runs_folder / manifest.run_id)
+        move(self._draft, self.runs_folder / manifest.run_id)
         self._point_to(manifest.run_id, user, how)
         return self.run(manifest.run_id)
 
