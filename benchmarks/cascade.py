@@ -47,7 +47,7 @@ def measure(clients: int, seed: int, search_trials: int) -> pd.DataFrame:
     inputs = pipeline.unscored(loaded.bank, FeatureBuilder.fit(loaded.bank, loaded.settings))
     with measured() as cost:
         trained = CascadeStage.train(inputs, loaded.settings)
-    stages = trained.report["stages"]
+    stages = trained.report.as_json()["stages"]
     forms = {name: round(form["macro_f1"], 3) for name, form in stages["destination"]["details"]["forms"].items()}
     print(f"Seed {seed}: {inputs.features.values.shape}, {cost.cpu:.1f} CPU-s. Destination macro-F1 by form: {forms}")
     print_totals(inputs.features.keys.join(trained.scores).dropna(subset="_outflow_outcome"))

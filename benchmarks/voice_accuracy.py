@@ -15,6 +15,7 @@ import pandas as pd
 import soundfile
 from scipy import ndimage
 
+from churn_engine.reports.tiers import VoiceFigures
 from churn_engine.tiers.voice.audio import RATE, over_telephone
 from churn_engine.tiers.voice.calls import labelled_clips, read_calls
 from churn_engine.tiers.voice.head import Examples, fit_head, held_out_emotions, speaker_folds
@@ -76,7 +77,7 @@ def accuracy(clips: pd.DataFrame) -> ReportTable:
         "MFCC statistics, logistic regression": figures(ours, baseline_emotions(ours)),
     }
     rows = [
-        [name, *(_with_interval(found[condition]) for condition in CONDITIONS), found["recorded"]["emotion_recall"]]
+        [name, *(_with_interval(found[condition]) for condition in CONDITIONS), found["recorded"].emotion_recall]
         for name, found in results.items()
     ]
     return ReportTable(
@@ -87,8 +88,8 @@ def accuracy(clips: pd.DataFrame) -> ReportTable:
     )
 
 
-def _with_interval(found: dict) -> str:
-    return "{:.3f} ({:.2f} to {:.2f})".format(found["balanced_accuracy"], *found["interval"])
+def _with_interval(found: VoiceFigures) -> str:
+    return "{:.3f} ({:.2f} to {:.2f})".format(found.balanced_accuracy, *found.interval)
 
 
 def speed(clips: pd.DataFrame) -> ReportTable:

@@ -4,7 +4,6 @@ import logging
 import pkgutil
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 import pandas as pd
 
@@ -12,6 +11,7 @@ from churn_engine.data.bank import Bank
 from churn_engine.errors import Unsupported
 from churn_engine.features.builder import FeatureBuilder
 from churn_engine.features.rows import client_rows, has_snapshots
+from churn_engine.reports.base import Report
 from churn_engine.settings import Settings
 from churn_engine.stage import Inputs, Stage
 
@@ -35,7 +35,7 @@ class Scored:
     builder: FeatureBuilder
     stages: dict[str, Stage]
     inputs: Inputs
-    reports: dict[str, dict[str, Any]] = field(default_factory=dict)
+    reports: dict[str, Report] = field(default_factory=dict)
     cards: dict[str, str] = field(default_factory=dict)
     unsupported: dict[str, str] = field(default_factory=dict)
 

@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, ClassVar, Generic, Protocol, Self, TypeVar
+from typing import ClassVar, Generic, Protocol, Self, TypeVar
 
 import pandas as pd
 
 from churn_engine.data.bank import Bank
 from churn_engine.features.table import Features
+from churn_engine.reports.base import Report
 from churn_engine.schema import Column
 from churn_engine.settings import Settings
 
@@ -41,7 +42,7 @@ class Trained(Generic[Model]):
 
     model: Model
     scores: pd.DataFrame
-    report: dict[str, Any]  # plain JSON values
+    report: Report
     card: str  # Markdown
 
 

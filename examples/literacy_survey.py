@@ -48,7 +48,7 @@ def build(clients: pd.DataFrame, answers: pd.Series) -> pipeline.Scored:
 
 def r2_on_the_others(scored: pipeline.Scored, truth: pd.Series) -> dict[str, float]:
     """For the product's scores, and for each of its learners given the same answers."""
-    scores, values, scale = scored.inputs.scores, scored.inputs.features.values, scored.reports["literacy"]["scale"]
+    scores, values, scale = scored.inputs.scores, scored.inputs.features.values, scored.reports["literacy"].scale
     true = scored.inputs.features.keys["client_id"].map((truth - scale["low"]) / (scale["high"] - scale["low"]))
     asked, matrix = scores["_literacy_surveyed"].to_numpy(), Encoder.fit(values).transform(values)
     estimates = {PRODUCT: scores["literacy_score"][~asked]}

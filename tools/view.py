@@ -40,7 +40,7 @@ class View:
         self.manifest = self._run.manifest
         self.cache_folder = workspace.records.scratch / "cache"  # for what can be computed again
         self.has_read_log = False  # until then, no result depends on `key.position`
-        self.stage, self.report, self.require = self._run.stage, self._run.report, self._run.require
+        self.stage, self.reports, self.require = self._run.stage, self._run.reports, self._run.require
 
     @classmethod
     def now(cls, workspace: Workspace, caller: Caller = OPERATOR, *, whole: bool = False) -> Self:

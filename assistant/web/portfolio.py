@@ -129,7 +129,7 @@ def _flows(visit: Visit, where: Filter) -> Panel:
     ends = ("source_product", "destination")
     if not all(name in visit.view.catalog for name in (*ends, "expected_outflow")):
         reason = visit.view.manifest.unsupported.get("cascade")
-        return Panel([], reason or " ".join(visit.view.report("cascade")["not_built"].values()))
+        return Panel([], reason or " ".join(visit.view.reports.cascade.not_built.values()))
     amount = Measure(stat="sum", column="expected_outflow")
     groups = tuple(Group(column=name) for name in ends)
     return _show(visit, QueryClients(where=where, measures=(amount,), group_by=groups, sort=Sort(), limit=MAX_ROWS))

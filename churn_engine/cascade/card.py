@@ -1,24 +1,24 @@
 """The cascade's model card."""
 
 from importlib.resources import files
-from typing import Any
 
-from churn_engine.wording import Format, ReportTable, escaped, formatted
+from churn_engine.reports.cascade import CascadeReport, ClassDetails, Figures, LaterStageReport, Metric, OutflowReport
+from churn_engine.wording import ReportTable, escaped, formatted
 
-FORMATS: dict[str | None, Format] = {"rate": "percent", "money": "count", None: "metric"}
 FORMS = {"paper": "the paper's multiclass form", "candidates": "the candidate form"}
 
 
-def cascade_card(report: dict[str, Any]) -> str:
-    split = [[name, *part.values()] for name, part in report["split"].items()]
-    drivers = [[driver["title"], driver["gain"]] for driver in report["drivers"]]
-    results = [_stage(stage, report["metrics"]) for stage in report["stages"].values()]
-    missing = [f"## Not built: the {name} model\n\n{escaped(reason)}" for name, reason in report["not_built"].items()]
+def cascade_card(report: CascadeReport) -> str:
+    split = [[name, part.first, part.last, part.rows, part.outflows] for name, part in report.split.items()]
+    drivers = [[driver.title, driver.gain] for driver in report.drivers]
+    results = [_stage(report.stages.outflow, report.metrics)]
+    results += [_stage(stage, report.metrics) for stage in report.stages.later.values()]
+    missing = [f"## Not built: the {name} model\n\n{escaped(reason)}" for name, reason in report.not_built.items()]
     template = files("prompts").joinpath("cascade_card.md").read_text(encoding="utf-8")
     return template.format(
-        days=report["horizon_days"],
-        features=report["features"],
-        threshold=formatted(report["threshold"], "percent"),
+        days=report.horizon_days,
+        features=report.features,
+        threshold=formatted(report.threshold, "percent"),
         split=ReportTable(
             title="Client-months", columns=["Part", "From", "To", "Rows", "Outflows"], rows=split
         ).markdown(),
@@ -32,40 +32,42 @@ def cascade_card(report: dict[str, Any]) -> str:
     )
 
 
-def _stage(stage: dict[str, Any], metrics: dict[str, Any]) -> str:
-    groups, details = stage["groups"].values(), stage["details"]
-    sides = [(group, side) for group in groups for side in ("model", "rule")]
+def _stage(stage: OutflowReport | LaterStageReport, metrics: dict[str, Metric]) -> str:
+    sides = {
+        f"{side}, {group.title} ({group.rows:,})": figures
+        for group in stage.groups.values()
+        for side, figures in (("Model", group.model), ("Rule", group.rule))
+    }
     rows = [
-        [metrics[key]["title"], *(_figure(group[side][key], metrics[key]["unit"]) for group, side in sides)]
-        for key in stage["groups"]["all"]["model"]
-    ]
-    columns = ["Metric", *(f"{side.capitalize()}, {group['title']} ({group['rows']:,})" for group, side in sides)]
-    tables = [ReportTable(title="On the test rows", columns=columns, rows=rows, notes=_notes(stage, metrics))]
-    if "classes" in details:
-        tables.append(
-            ReportTable(
-                title="By class",
-                columns=["Class", "Precision", "Recall", "F1", "Outflows"],
-                rows=[list(figures.values()) for figures in details["classes"]],
-                formats=["text", "percent", "percent", "metric", "count"],
-            )
-        )
-    return "\n\n".join([f"## {stage['title']}", *(table.markdown() for table in tables)])
-
-
-def _notes(stage: dict[str, Any], metrics: dict[str, Any]) -> list[str]:
-    forms = [
-        f"Alone, {FORMS[name]} has accuracy {formatted(form['accuracy'], 'percent')} and macro-F1 "
-        f"{form['macro_f1']:.3f}."
-        for name, form in stage["details"].get("forms", {}).items()
+        [metrics[key].title, *(_figure(figures[key], metrics[key]) for figures in sides.values())]
+        for key in stage.overall.model
     ]
     intervals = [
-        f"95% interval for {metrics[key]['title']}: {' to '.join(_figure(end, metrics[key]['unit']) for end in ends)}."
-        for key, ends in stage["details"].get("intervals", {}).items()
+        f"95% interval for {metrics[key].title}: {_figure(low, metrics[key])} to {_figure(high, metrics[key])}."
+        for key, (low, high) in stage.details.intervals.items()
         if key in ("pr_auc", "expected_ratio")
     ]
-    return [f"The rule: {stage['rule']}", *intervals, *forms]
+    notes, by_class = [f"The rule: {stage.rule}", *intervals], []
+    if isinstance(stage, LaterStageReport):
+        notes += [_alone(FORMS[name], figures) for name, figures in stage.details.forms.items()]
+        by_class = [_by_class(stage.details).markdown()]
+    table = ReportTable(title="On the test rows", columns=["Metric", *sides], rows=rows, notes=notes)
+    return "\n\n".join([f"## {stage.title}", table.markdown(), *by_class])
 
 
-def _figure(value: float | None, unit: str | None) -> str:
-    return "n/a" if value is None else formatted(value, FORMATS[unit])
+def _alone(form: str, figures: Figures) -> str:
+    accuracy, f1 = formatted(figures["accuracy"], "percent"), formatted(figures["macro_f1"], "metric")
+    return f"Alone, {form} has accuracy {accuracy} and macro-F1 {f1}."
+
+
+def _by_class(details: ClassDetails) -> ReportTable:
+    return ReportTable(
+        title="By class",
+        columns=["Class", "Precision", "Recall", "F1", "Outflows"],
+        rows=[[one.name, one.precision, one.recall, one.f1, one.support] for one in details.classes],
+        formats=["text", "percent", "percent", "metric", "count"],
+    )
+
+
+def _figure(value: float | None, metric: Metric) -> str:
+    return "n/a" if value is None else formatted(value, metric.format)

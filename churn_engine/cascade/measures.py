@@ -9,9 +9,8 @@ from churn_engine.cascade.amount import log_r2
 from churn_engine.cascade.examples import BUCKET_EDGES, buckets
 from churn_engine.evaluation.metrics import RESAMPLES, Floats, binary_metrics, class_figures, lift_table, ratio
 from churn_engine.evaluation.rates import Rate
+from churn_engine.reports.cascade import Figures
 from churn_engine.schema import Unit
-
-Figures = dict[str, float | None]
 
 TOP_PERCENTS = (1, 5, 10)
 TITLES: dict[str, tuple[str, Unit | None]] = {

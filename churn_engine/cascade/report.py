@@ -1,7 +1,6 @@
 """Every metric of the paper (Chopra et al. 2026, section 3.9) on the test rows, each beside a one-line rule."""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,7 +8,6 @@ import pandas as pd
 from churn_engine.cascade import measures
 from churn_engine.cascade.choice import ChoiceModel
 from churn_engine.cascade.examples import RECENT_AMOUNT, RECENT_DAYS, Examples, buckets
-from churn_engine.cascade.measures import Figures
 from churn_engine.cascade.risk import RiskModel
 from churn_engine.cascade.training import Parts, Trial
 from churn_engine.evaluation.metrics import (
@@ -21,6 +19,19 @@ from churn_engine.evaluation.metrics import (
     ratio,
 )
 from churn_engine.features.table import Features
+from churn_engine.reports.cascade import (
+    CascadeReport,
+    ClassDetails,
+    Extent,
+    Figures,
+    Gain,
+    GroupFigures,
+    LaterStageReport,
+    Metric,
+    OutflowDetails,
+    OutflowReport,
+    Stages,
+)
 
 DRIVERS = 10
 BUCKET_NAMES = np.array(["under 500", "500 to 2,500", "2,500 to 12,500", "12,500 or more"])
@@ -28,39 +39,39 @@ BUCKET_NAMES = np.array(["under 500", "500 to 2,500", "2,500 to 12,500", "12,500
 
 def cascade_report(
     trial: Trial, parts: Parts, scores: pd.DataFrame, features: Features, threshold: float, days: int
-) -> dict[str, Any]:
+) -> CascadeReport:
     """`scores` are the trial's for the test rows."""
     cascade = trial.cascade
-    stages = {"outflow": _outflow(cascade.risk, parts, scores, threshold)}
+    later = {}
     if cascade.amount:
-        stages["amount"] = _amount(parts, scores, days)
+        later["amount"] = _amount(parts, scores, days)
     if cascade.product:
-        stages["product"] = _choice(cascade.product, parts.test.knowing("product"), "Stage 3: from which product")
+        later["product"] = _choice(cascade.product, parts.test.knowing("product"), "Stage 3: from which product")
     if cascade.destination:
-        stages["destination"] = _choice(cascade.destination, parts.test.knowing("destination"), "Stage 4: to whom")
+        later["destination"] = _choice(cascade.destination, parts.test.knowing("destination"), "Stage 4: to whom")
     drivers = cascade.risk.trees.gains().head(DRIVERS)
-    return {
-        "horizon_days": days,
-        "threshold": threshold,
-        "features": parts.train.features.shape[1],
-        "split": {name: _extent(part, features) for name, part in vars(parts).items()},
-        "metrics": {key: {"title": title, "unit": unit} for key, (title, unit) in measures.TITLES.items()},
-        "not_built": trial.not_built,
-        "stages": stages,
-        "parameters": {"outflow": trial.risk_parameters, "amount": trial.amount_parameters},
-        "drivers": [{"title": features.described[str(name)].title, "gain": gain} for name, gain in drivers.items()],
-    }
+    return CascadeReport(
+        horizon_days=days,
+        threshold=threshold,
+        features=parts.train.features.shape[1],
+        split={name: _extent(part, features) for name, part in vars(parts).items()},
+        metrics={key: Metric(title=title, unit=unit) for key, (title, unit) in measures.TITLES.items()},
+        not_built=trial.not_built,
+        stages=Stages(outflow=_outflow(cascade.risk, parts, scores, threshold), **later),
+        parameters={"outflow": trial.risk_parameters, "amount": trial.amount_parameters},
+        drivers=[Gain(title=features.described[str(name)].title, gain=gain) for name, gain in drivers.items()],
+    )
 
 
-def _extent(part: Examples, features: Features) -> dict[str, Any]:
+def _extent(part: Examples, features: Features) -> Extent:
     months = features.keys["month"].take(part.rows)
-    span = {"from": f"{months.min():%Y-%m}", "to": f"{months.max():%Y-%m}"}
-    return {**span, "rows": len(part), "outflows": int(part.label("outcome").sum())}
+    first, last = f"{months.min():%Y-%m}", f"{months.max():%Y-%m}"
+    return Extent(first=first, last=last, rows=len(part), outflows=int(part.label("outcome").sum()))
 
 
 def _groups(
     examples: Examples, figures: Callable[[np.ndarray], tuple[Figures, Figures]], counted: np.ndarray | bool = True
-) -> dict[str, Any]:
+) -> dict[str, GroupFigures]:
     """`figures` gives the model's and the rule's for the rows under a mask. A group needs a row that is `counted`."""
     recent = examples.has_recent_outflow()
     groups = {
@@ -68,14 +79,15 @@ def _groups(
         "no_recent_outflow": (f"clients with no outflow in the last {RECENT_DAYS} days", ~recent),
         "recent_outflow": (f"clients with an outflow in the last {RECENT_DAYS} days", recent),
     }
-    return {
-        name: {"title": title, "rows": count, **dict(zip(("model", "rule"), figures(rows), strict=True))}
-        for name, (title, rows) in groups.items()
-        if (count := int((rows & counted).sum()))
-    }
+    found = {}
+    for name, (title, rows) in groups.items():
+        if count := int((rows & counted).sum()):
+            model, rule = figures(rows)
+            found[name] = GroupFigures(title=title, rows=count, model=model, rule=rule)
+    return found
 
 
-def _outflow(risk: RiskModel, parts: Parts, scores: pd.DataFrame, threshold: float) -> dict[str, Any]:
+def _outflow(risk: RiskModel, parts: Parts, scores: pd.DataFrame, threshold: float) -> OutflowReport:
     outcome, probability = parts.test.label("outcome").to_numpy(), scores["outflow_probability"].to_numpy()
     days_since = parts.test.values(["outflow_days_since"])["outflow_days_since"]
     # Over 0.5 exactly where the rule flags, and higher the later the last outflow.
@@ -88,30 +100,34 @@ def _outflow(risk: RiskModel, parts: Parts, scores: pd.DataFrame, threshold: flo
     def area(part: Examples) -> float | None:
         return ranking_metrics(part.label("outcome"), risk.probabilities(part))["pr_auc"]
 
-    return {
-        "title": "Stage 1: whether money leaves",
-        "rule": f"The latest senders first; flag those who sent money in the last {RECENT_DAYS} days.",
-        "groups": _groups(parts.test, figures),
-        "details": {
-            "lift": lift_table(outcome, probability),
-            "calibration": calibration_bins(outcome, probability),
-            "confusion": binary_metrics(outcome, probability, threshold)["confusion"],
-            "intervals": metric_intervals(outcome, probability, threshold, parts.test.label("client_id")),
-            "pr_auc": {name: area(part) for name, part in vars(parts).items()},
-        },
-    }
+    return OutflowReport(
+        title="Stage 1: whether money leaves",
+        rule=f"The latest senders first; flag those who sent money in the last {RECENT_DAYS} days.",
+        groups=_groups(parts.test, figures),
+        details=OutflowDetails(
+            lift=lift_table(outcome, probability),
+            calibration=calibration_bins(outcome, probability),
+            confusion=binary_metrics(outcome, probability, threshold)["confusion"],
+            intervals=metric_intervals(outcome, probability, threshold, parts.test.label("client_id")),
+            pr_auc={name: area(part) for name, part in vars(parts).items()},
+        ),
+    )
 
 
-def _amount(parts: Parts, scores: pd.DataFrame, days: int) -> dict[str, Any]:
+def _amount(parts: Parts, scores: pd.DataFrame, days: int) -> LaterStageReport:
     test = parts.test
     actual, sent = test.label("amount").to_numpy(), test.label("outcome").to_numpy() == 1
     repeated = test.values([RECENT_AMOUNT])[RECENT_AMOUNT].to_numpy(float) * days / RECENT_DAYS
     rule = np.where(repeated > 0, repeated, parts.train.knowing("amount").label("amount").median())
 
     def figures(rows: np.ndarray) -> tuple[Figures, Figures]:
-        left, own, total = actual[rows & sent], scores[rows & sent], actual[rows].sum()
-        model = measures.amount_figures(left, own["_amount_typical"].to_numpy(), own["predicted_amount"].to_numpy())
-        model["range_coverage"] = ratio(((own["_amount_low"] <= left) & (left <= own["_amount_high"])).sum(), len(left))
+        left, scored, total = actual[rows & sent], scores[rows & sent], actual[rows].sum()
+        model = measures.amount_figures(
+            left, scored["_amount_typical"].to_numpy(), scored["predicted_amount"].to_numpy()
+        )
+        model["range_coverage"] = ratio(
+            ((scored["_amount_low"] <= left) & (left <= scored["_amount_high"])).sum(), len(left)
+        )
         model["expected_ratio"] = ratio(scores["expected_outflow"][rows].sum(), total)
         baseline = measures.amount_figures(left, rule[rows & sent], rule[rows & sent])
         return model, baseline | {"range_coverage": None, "expected_ratio": ratio(repeated[rows].sum(), total)}
@@ -127,18 +143,18 @@ def _amount(parts: Parts, scores: pd.DataFrame, days: int) -> dict[str, Any]:
     }
     intervals = measures.rate_intervals(hits, test.label("client_id").to_numpy()[sent]) | {"expected_ratio": interval}
     named = BUCKET_NAMES[sizes[0]], BUCKET_NAMES[sizes[1]]
-    return {
-        "title": "Stage 2: how much",
-        "rule": f"As much as in the last {RECENT_DAYS} days, else the median outflow.",
-        "groups": groups,
-        "details": {**measures.class_details(*named, order=BUCKET_NAMES), "intervals": intervals},
-    }
+    return LaterStageReport(
+        title="Stage 2: how much",
+        rule=f"As much as in the last {RECENT_DAYS} days, else the median outflow.",
+        groups=groups,
+        details=ClassDetails(**measures.class_details(*named, order=BUCKET_NAMES), intervals=intervals),
+    )
 
 
-def _choice(model: ChoiceModel, test: Examples, title: str) -> dict[str, Any]:
+def _choice(model: ChoiceModel, test: Examples, title: str) -> LaterStageReport:
     values, actual = test.values(model.columns), test.label(model.habit.target).to_numpy()
     (ranked, _), rule = model.ranked(values, 3), model.habit.rule(values)
-    names, paper, own = model.forms(values)
+    names, paper, candidates = model.forms(values)
 
     def figures(rows: np.ndarray) -> tuple[Figures, Figures]:
         among_three = float((ranked[rows] == actual[rows, None]).any(axis=1).mean())
@@ -149,14 +165,14 @@ def _choice(model: ChoiceModel, test: Examples, title: str) -> dict[str, Any]:
 
     forms = {
         name: measures.choice_figures(actual, names[np.arange(len(names)), probabilities.argmax(axis=1)])
-        for name, probabilities in (("paper", paper), ("candidates", own))
+        for name, probabilities in (("paper", paper), ("candidates", candidates))
     }
     details = measures.class_details(actual, ranked[:, 0], order=np.union1d(actual, ranked[:, 0]))
     hits = {"accuracy": ranked[:, 0] == actual, "top_3_accuracy": (ranked == actual[:, None]).any(axis=1)}
-    details["intervals"] = measures.rate_intervals(hits, test.label("client_id").to_numpy())
-    return {
-        "title": title,
-        "rule": f"The main {model.habit.target} of the last {RECENT_DAYS} days or before, else the most common.",
-        "groups": _groups(test, figures),
-        "details": {**details, "forms": forms, "paper_share": model.paper_share},
-    }
+    intervals = measures.rate_intervals(hits, test.label("client_id").to_numpy())
+    return LaterStageReport(
+        title=title,
+        rule=f"The main {model.habit.target} of the last {RECENT_DAYS} days or before, else the most common.",
+        groups=_groups(test, figures),
+        details=ClassDetails(**details, intervals=intervals, forms=forms, paper_share=model.paper_share),
+    )

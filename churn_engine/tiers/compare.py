@@ -2,13 +2,13 @@
 
 import logging
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from churn_engine.data.simulator.truth import hidden_truth
 from churn_engine.evaluation.metrics import Floats
+from churn_engine.reports.base import Metrics
 from churn_engine.settings import Settings
 from churn_engine.stage import Inputs
 from churn_engine.tiers import crm_stage, rule, tables
@@ -47,13 +47,13 @@ class Trials:
         self.signals = tuple(self.tested.filter(list(SIGNALS)).dropna(axis=1, how="all"))
         survey = inputs.bank.literacy if "literacy_score" in inputs.scores else None
         self.threshold = None if survey is None else literacy_threshold(survey, settings.tiers)
-        self._fitted: dict[tuple[str, Signals], tuple[Floats, dict[str, Any]]] = {}
+        self._fitted: dict[tuple[str, Signals], tuple[Floats, Metrics]] = {}
 
     @property
     def tested(self) -> pd.DataFrame:
         return pd.concat([self.inputs.features.keys, self.inputs.scores], axis=1)[self.trial.test]
 
-    def fitted(self, source: str, signals: Signals) -> tuple[Floats, dict[str, Any]]:
+    def fitted(self, source: str, signals: Signals) -> tuple[Floats, Metrics]:
         """Each row's probability, and the metrics of the test rows."""
         if (source, signals) not in self._fitted:
             log.info("Fitting %s on %s", SOURCES[source], listed(["CRM data", *(SIGNALS[name] for name in signals)]))
@@ -72,7 +72,7 @@ class Trials:
         scores, threshold = self.tested[list(fusion.late)].assign(churn_probability=0.0), 1.0
         if fusion.early is not None:
             probability, metrics = self.fitted(self.settings.tiers.churn_source, fusion.early)
-            scores["churn_probability"], threshold = probability[self.trial.test], metrics["threshold"]
+            scores["churn_probability"], threshold = probability[self.trial.test], metrics.threshold
         scores = decided(scores, threshold)
         points = rule.signal_points(scores, self.threshold)
         expected = points.assign(_tier_churn=rule.CHURN_POINTS * scores["churn_probability"]).sum(axis=1)

@@ -2,13 +2,14 @@
 
 import logging
 from pathlib import Path
-from typing import Any, ClassVar, Self
+from typing import ClassVar, Self
 
 import numpy as np
 import pandas as pd
 
 from churn_engine.evaluation.metrics import Calibrator, Floats
 from churn_engine.evaluation.splits import NO_FOLD, fold_shares, known_clients, scoring_folds
+from churn_engine.reports.churn import CrmReport, Evaluation
 from churn_engine.schema import Column, Strict
 from churn_engine.settings import Settings
 from churn_engine.stage import Inputs, Trained
@@ -89,16 +90,16 @@ class CrmStage(Strict):
         (metrics,) = judged({NAME: tried}, problem, trial)
         probability[trial.test] = tried[trial.test]
         used = {term.feature for ensemble in model.ensembles for term in ensemble.encoder.terms}
-        report = {
-            "threshold": metrics["threshold"],
-            "inputs": {name: problem.features.described[name].title for name in sorted(used)},
-            "evaluation": {"by_time": trial.by_time, "description": _description(trial)},
-            "metrics": metrics,
+        report = CrmReport(
+            threshold=metrics.threshold,
+            inputs={name: problem.features.described[name].title for name in sorted(used)},
+            evaluation=Evaluation(by_time=trial.by_time, description=_description(trial)),
+            metrics=metrics,
             **curves(tried, problem, trial),
-        }
+        )
         known = known_clients(problem.client_ids, settings.seed).tolist()
         folds = None if (own := problem.known_folds) is None else own.tolist()
-        stage = cls(model=model, threshold=metrics["threshold"], seed=settings.seed, known=known, known_folds=folds)
+        stage = cls(model=model, threshold=metrics.threshold, seed=settings.seed, known=known, known_folds=folds)
         scores = decided(pd.DataFrame({"churn_probability": probability}, values.index), stage.threshold)
         return Trained(stage, scores, report, _card(report, settings.simulation is not None))
 
@@ -125,8 +126,8 @@ def _description(trial: Trial) -> str:
     return "Out of fold, on TRIAD's folds. The calibration and the threshold are chosen once, from these same scores."
 
 
-def _card(report: dict[str, Any], simulated: bool) -> str:
+def _card(report: CrmReport, simulated: bool) -> str:
     title = f"Results on {'simulated' if simulated else 'this'} data"
-    results = results_table(title, [report["metrics"]], [report["evaluation"]["description"]])
-    inputs = f"Kept in at least one fold: {escaped(listed(report['inputs'].values()))}."
+    results = results_table(title, [report.metrics], [report.evaluation.description])
+    inputs = f"Kept in at least one fold: {escaped(listed(report.inputs.values()))}."
     return "\n\n".join([CARD, "## Results", results.markdown(), "## Inputs", inputs]) + "\n"

@@ -5,6 +5,7 @@ from typing import Any
 import pandas as pd
 
 from churn_engine.evaluation.metrics import rate_interval, ratio
+from churn_engine.reports.tiers import TierRate, TierReport
 from churn_engine.tiers.rule import TIERS
 from churn_engine.wording import ReportTable, formatted
 
@@ -21,35 +22,34 @@ def tier_counts(tiers: pd.Series) -> dict[str, int]:
     return {tier: int((tiers == tier).sum()) for tier in TIERS}
 
 
-def observed_rates(tiers: pd.Series, outcome: pd.Series) -> list[dict[str, Any]]:
-    """For each tier, its `rows`, how many of them `left`, and their `churn_rate`."""
+def observed_rates(tiers: pd.Series, outcome: pd.Series) -> list[TierRate]:
     left = tier_counts(tiers[outcome == 1])
     return [
-        {"tier": tier, "rows": rows, "left": left[tier], "churn_rate": ratio(left[tier], rows)}
+        TierRate(tier=tier, rows=rows, left=left[tier], churn_rate=ratio(left[tier], rows))
         for tier, rows in tier_counts(tiers).items()
     ]
 
 
-def _figures(row: dict[str, Any]) -> list[Any]:
-    interval = " to ".join(formatted(end, "percent") for end in rate_interval(row["left"], row["rows"]))
-    return [row["rows"], row["left"], row["churn_rate"], interval if row["rows"] else None]
+def _figures(row: TierRate) -> list[Any]:
+    interval = " to ".join(formatted(end, "percent") for end in rate_interval(row.left, row.rows))
+    return [row.rows, row.left, row.churn_rate, interval if row.rows else None]
 
 
-def tier_card(report: dict[str, Any]) -> str:
-    thresholds = f"The churn threshold is {formatted(report['churn_threshold'], 'percent')}."
-    if report["literacy_threshold"] is not None:
-        thresholds += f" The literacy threshold is {report['literacy_threshold']:.3f}."
-    if report["call_days"] is not None:
-        thresholds += f" A call counts for {report['call_days']} days."
+def tier_card(report: TierReport) -> str:
+    thresholds = f"The churn threshold is {formatted(report.churn_threshold, 'percent')}."
+    if report.literacy_threshold is not None:
+        thresholds += f" The literacy threshold is {report.literacy_threshold:.3f}."
+    if report.call_days is not None:
+        thresholds += f" A call counts for {report.call_days} days."
     table = ReportTable(
         title="Observed churn rate per tier",
         columns=["tier", "clients now", "held-out rows", "left", "churn rate", "95% interval"],
         formats=["text", "count", "count", "count", "percent", "text"],
-        rows=[[row["tier"], report["counts"][row["tier"]], *_figures(row)] for row in report["observed"]],
+        rows=[[row.tier, report.counts[row.tier], *_figures(row)] for row in report.observed],
         notes=[
             "The churn rate is of the rows held out from the churn model, each in the tier that it had then.",
             "Where a client has several months, the interval is too narrow: it takes them as independent.",
         ],
     )
-    parts = ["# Risk tiers", "## The rule", report["rule"], thresholds, "## Results", table.markdown(), LIMITS]
+    parts = ["# Risk tiers", "## The rule", report.rule, thresholds, "## Results", table.markdown(), LIMITS]
     return "\n\n".join(parts) + "\n"

@@ -6,6 +6,7 @@ from typing import ClassVar, Literal, Self
 import pandas as pd
 
 from churn_engine.errors import Unsupported
+from churn_engine.reports.tiers import TierReport
 from churn_engine.schema import Column, Strict
 from churn_engine.settings import Settings
 from churn_engine.stage import Inputs, Trained
@@ -42,14 +43,14 @@ class TierStage(Strict):
         )
         scores = stage.score(inputs)
         tiers, period, held_out = scores["risk_tier"], periods(inputs.features.keys), inputs.scores["_churn_held_out"]
-        report = {
+        report = TierReport(
             **stage.model_dump(),
-            "rule": rule.RULE if stage.method == "rule" else rule.BANDS,
-            "churn_threshold": float(inputs.scores["_churn_threshold"].max()),
-            "call_days": settings.tiers.call_days if "voice_emotion" in inputs.scores else None,
-            "counts": tier_counts(tiers[period == period.max()]),
-            "observed": observed_rates(tiers[held_out], inputs.scores["_churn_outcome"][held_out]),
-        }
+            rule=rule.RULE if stage.method == "rule" else rule.BANDS,
+            churn_threshold=float(inputs.scores["_churn_threshold"].max()),
+            call_days=settings.tiers.call_days if "voice_emotion" in inputs.scores else None,
+            counts=tier_counts(tiers[period == period.max()]),
+            observed=observed_rates(tiers[held_out], inputs.scores["_churn_outcome"][held_out]),
+        )
         return Trained(stage, scores, report, tier_card(report))
 
     def score(self, inputs: Inputs) -> pd.DataFrame:

@@ -67,13 +67,16 @@ def roc_table(data: str, targets: Sequence[Mapping[str, Verdicts]]) -> ReportTab
 
 
 def counts_table(data: str, tiers: Mapping[str, pd.Series], outcome: pd.Series) -> ReportTable:
-    rates = {name: observed_rates(own, outcome) for name, own in tiers.items()}
+    rates = {name: observed_rates(fused, outcome) for name, fused in tiers.items()}
     kinds: dict[str, Format] = {"rows": "count", "churn_rate": "percent"}
     return ReportTable(
         title=f"Held-out rows and observed churn rate per tier, on {data}",
         columns=["fusion", *(f"{tier} {kind.replace('_', ' ')}" for kind in kinds for tier in TIERS)],
         formats=["text", *(form for form in kinds.values() for _ in TIERS)],
-        rows=[[name, *(tier[kind] for kind in kinds for tier in own)] for name, own in rates.items()],
+        rows=[
+            [name, *(tier.rows for tier in found), *(tier.churn_rate for tier in found)]
+            for name, found in rates.items()
+        ],
     )
 
 

@@ -1,11 +1,10 @@
 """The churn model's card, written from its report."""
 
+from churn_engine.reports.churn import ChurnReport
 from churn_engine.triad.tables import (
     NO_SKILL,
     PAPER_RESULTS,
-    Report,
     class_table,
-    lacks_skill,
     results_table,
     segments_verdict,
     weights_table,
@@ -28,30 +27,30 @@ METHODS = {
 }
 
 
-def churn_card(report: Report, simulated: bool) -> str:
-    metrics, horizon = report["metrics"], report["horizon_months"]
+def churn_card(report: ChurnReport, simulated: bool) -> str:
+    metrics, horizon = report.metrics, report.horizon_months
     event = f"leaves within the next {counted(horizon, 'month')}" if horizon else "leaves"
-    tested = f"{counted(metrics['rows'], 'row')} were judged; in {metrics['positives']:,} the client left."
-    results = [metrics, *report["agents"], *report["baselines"]]
+    tested = f"{counted(metrics.rows, 'row')} were judged; in {metrics.positives:,} the client left."
+    results = [metrics, *report.agents, *report.baselines]
     sections = {
         "What it predicts": [
             f"The churn probability is the chance that a client {event}. The model learned from "
-            f"{counted(report['training_rows'], 'row')} with a known outcome, whose churn rate is "
-            f"{formatted(report['base_rate'], 'percent')}.",
+            f"{counted(report.training_rows, 'row')} with a known outcome, whose churn rate is "
+            f"{formatted(report.base_rate, 'percent')}.",
         ],
-        "Method": [METHODS[report["form"]]],
+        "Method": [METHODS[report.form]],
         "Threshold": [
             "A client is predicted to leave when the churn probability is over "
-            f"{formatted(report['threshold'], 'percent')}"
+            f"{formatted(report.threshold, 'percent')}"
             ", which gave the best F1 in validation. The paper chooses it by ROC-AUC, which no threshold moves."
         ],
         "Inputs": _inputs(report),
         "Segments and weights": [
-            escaped(f"Segments come from KMeans on {listed(report['segmented_by'])}. {segments_verdict(report)}"),
+            escaped(f"Segments come from KMeans on {listed(report.segmented_by)}. {segments_verdict(report)}"),
             weights_table(report).markdown(),
         ],
         "Performance": [
-            escaped(report["evaluation"]["description"]),
+            escaped(report.evaluation.description),
             _verdict(report),
             results_table(f"Held-out results{', simulated data' if simulated else ''}", results, [tested]).markdown(),
             class_table([metrics]).markdown(),
@@ -63,35 +62,36 @@ def churn_card(report: Report, simulated: bool) -> str:
     return "\n\n".join(["# Churn model (TRIAD)", *body]) + "\n"
 
 
-def _inputs(report: Report) -> list[str]:
-    used = sum(map(len, report["inputs"].values()))
+def _inputs(report: ChurnReport) -> list[str]:
+    used = sum(map(len, report.inputs.values()))
     return [
-        f"The model uses {used:,} of the {counted(report['inputs_offered'], 'input')} offered to it.",
+        f"The model uses {used:,} of the {counted(report.inputs_offered, 'input')} offered to it.",
         *(
             escaped(f"{capitalised(TERM_TITLES[domain])}: {'; '.join(titles) or 'no inputs'}.")
-            for domain, titles in report["inputs"].items()
+            for domain, titles in report.inputs.items()
         ),
     ]
 
 
-def _verdict(report: Report) -> str:
-    fused, rival = report["metrics"], max([*report["agents"], *report["baselines"]], key=lambda own: own["roc_auc"])
-    low, high = fused["intervals"]["roc_auc"]
-    standing = "ahead of" if fused["roc_auc"] > rival["roc_auc"] else "no better than"
-    doubt = "; the gap is within the fused score's 95% interval" if low <= rival["roc_auc"] <= high else ""
+def _verdict(report: ChurnReport) -> str:
+    areas = {rival.name: rival.roc_auc or 0.0 for rival in [*report.agents, *report.baselines]}
+    fused, best = report.metrics.roc_auc or 0.0, max(areas, key=areas.__getitem__)
+    low, high = report.metrics.intervals["roc_auc"]
+    standing = "ahead of" if fused > areas[best] else "no better than"
+    doubt = "; the gap is within the fused score's 95% interval" if low <= areas[best] <= high else ""
     return (
-        f"The fused score has a ROC-AUC of {fused['roc_auc']:.3f}, {standing} the best single agent or baseline "
-        f"({rival['name']}, {rival['roc_auc']:.3f}){doubt}."
+        f"The fused score has a ROC-AUC of {fused:.3f}, {standing} the best single agent or baseline "
+        f"({best}, {areas[best]:.3f}){doubt}."
     )
 
 
-def _limits(report: Report, simulated: bool) -> list[str]:
-    metrics = report["metrics"]
+def _limits(report: ChurnReport, simulated: bool) -> list[str]:
+    metrics = report.metrics
     limits = {
         "Scores and their reasons are associations in past data. They do not show what an offer would change.": True,
         "These figures come from simulated data, and say nothing about a real bank.": simulated,
-        "The label has no date, so the model cannot say when a client might leave.": not report["horizon_months"],
-        "Few leavers were available for testing, so every figure is uncertain.": metrics["positives"] < FEW_LEAVERS,
-        NO_SKILL: lacks_skill(report),
+        "The label has no date, so the model cannot say when a client might leave.": not report.horizon_months,
+        "Few leavers were available for testing, so every figure is uncertain.": metrics.positives < FEW_LEAVERS,
+        NO_SKILL: report.lacks_skill,
     }
-    return [*(limit for limit, applies in limits.items() if applies), *report["cautions"]]
+    return [*(limit for limit, applies in limits.items() if applies), *report.cautions]

@@ -11,17 +11,18 @@ from churn_engine.evaluation.metrics import (
     intervals_of_each,
     lift_table,
 )
+from churn_engine.reports.base import Metrics
 from churn_engine.triad.problem import Problem, Trial
 
 
-def judged(probabilities: Mapping[str, Floats], problem: Problem, trial: Trial) -> list[dict[str, Any]]:
+def judged(probabilities: Mapping[str, Floats], problem: Problem, trial: Trial) -> list[Metrics]:
     """Each model's metrics and `intervals` on the test rows, at the threshold with the best F1 on the tuning rows."""
     tuning, test = problem.outcome.to_numpy()[trial.tuning], problem.outcome.to_numpy()[trial.test]
     models = [(own[trial.test], f1_threshold(tuning, own[trial.tuning])) for own in probabilities.values()]
     intervals = intervals_of_each(test, models, problem.client_ids[trial.test], problem.settings.seed)
     return [
-        {"name": name, **binary_metrics(test, *model), "intervals": own}
-        for name, model, own in zip(probabilities, models, intervals, strict=True)
+        Metrics(name=name, **binary_metrics(test, *model), intervals=ends)
+        for name, model, ends in zip(probabilities, models, intervals, strict=True)
     ]
 
 

@@ -1,7 +1,6 @@
-"""What a run says of its churn model, as plain JSON values."""
+"""What a run says of its churn model."""
 
 import logging
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,6 +8,7 @@ import pandas as pd
 from churn_engine.evaluation.metrics import Z_95, Floats, ratio
 from churn_engine.evaluation.splits import id_draws
 from churn_engine.features.table import Feature
+from churn_engine.reports.churn import ChurnReport, Evaluation, Segment
 from churn_engine.schema import DOMAINS
 from churn_engine.triad.baselines import QUICK_BASELINES, held_out_probability
 from churn_engine.triad.estimator import Parts, Triad
@@ -23,7 +23,7 @@ log = logging.getLogger(__name__)
 USUAL_SHARE = 0.8  # a segment is described by the values that cover this much of it
 
 
-def churn_report(problem: Problem, trial: Trial, model: Triad, parts: Parts, tried: pd.DataFrame) -> dict[str, Any]:
+def churn_report(problem: Problem, trial: Trial, model: Triad, parts: Parts, tried: pd.DataFrame) -> ChurnReport:
     """`parts` are the final model's, out of fold; `tried` are the scores from the trial's model."""
     log.info("Checking the churn model against baselines")
     described, probability = problem.features.described, tried["churn_probability"].to_numpy()
@@ -31,31 +31,31 @@ def churn_report(problem: Problem, trial: Trial, model: Triad, parts: Parts, tri
     alone = {capitalised(TERM_TITLES[agent]): tried[f"p_{agent}"].to_numpy() for agent in agents}
     baselines = {name: held_out_probability(learner, problem, trial) for name, learner in QUICK_BASELINES.items()}
     metrics, *rivals = judged({"TRIAD": probability, **alone, **baselines}, problem, trial)
-    return {
-        "form": problem.settings.triad.form,
-        "horizon_months": problem.horizon_months,
-        "threshold": metrics["threshold"],
-        "base_rate": model.fitted_.base_rate,
-        "training_rows": int(problem.outcome.count()),
-        "inputs_offered": len(described),
-        "inputs": {
+    return ChurnReport(
+        form=problem.settings.triad.form,
+        horizon_months=problem.horizon_months,
+        threshold=metrics.threshold,
+        base_rate=model.fitted_.base_rate,
+        training_rows=int(problem.outcome.count()),
+        inputs_offered=len(described),
+        inputs={
             domain: [described[name].title for name in model.inputs_used_ if described[name].domain == domain]
             for domain in DOMAINS
         },
-        "segmented_by": [described[name].title for name in problem.segment_by],
-        "segments": _segments(problem, model, parts),
-        "influence": _influence(parts.terms - parts.terms.groupby(parts.segment).transform("mean")),
-        "segments_differ": _segments_differ(problem, model, parts.outputs[agents].to_numpy(), parts),
-        "evaluation": {"by_time": trial.by_time, "description": trial.description},
-        "cautions": problem.cautions,
-        "metrics": metrics,
-        "agents": rivals[: len(agents)],
-        "baselines": rivals[len(agents) :],
+        segmented_by=[described[name].title for name in problem.segment_by],
+        segments=_segments(problem, model, parts),
+        influence=_influence(parts.terms - parts.terms.groupby(parts.segment).transform("mean")),
+        segments_differ=_segments_differ(problem, model, parts.outputs[agents].to_numpy(), parts),
+        evaluation=Evaluation(by_time=trial.by_time, description=trial.description),
+        cautions=problem.cautions,
+        metrics=metrics,
+        agents=rivals[: len(agents)],
+        baselines=rivals[len(agents) :],
         **curves(probability, problem, trial),
-    }
+    )
 
 
-def _segments(problem: Problem, model: Triad, parts: Parts) -> list[dict[str, Any]]:
+def _segments(problem: Problem, model: Triad, parts: Parts) -> list[Segment]:
     fitted, features, segments = model.fitted_, problem.features, []
     for number, row in enumerate(fitted.fusion.coefficients):
         members = parts.segment == number
@@ -63,16 +63,16 @@ def _segments(problem: Problem, model: Triad, parts: Parts) -> list[dict[str, An
         scale = sum(coefficients.values())
         traits = [_usual(features.values[name][members], features.described[name]) for name in problem.segment_by]
         segments.append(
-            {
-                "name": segment_name(number),
-                "description": "; ".join(traits) if len(fitted.fusion.intercepts) > 1 else "all clients",
-                "rows": int(members.sum()),
-                "churn_rate": ratio(problem.outcome[members].sum(), problem.outcome[members].count()),
-                "intercept": fitted.fusion.intercepts[number],
-                "scale": scale,
-                "weights": {term: value / scale for term, value in coefficients.items()},
-                "influence": _influence(parts.terms[members] - parts.terms[members].mean()),
-            }
+            Segment(
+                name=segment_name(number),
+                description="; ".join(traits) if len(fitted.fusion.intercepts) > 1 else "all clients",
+                rows=int(members.sum()),
+                churn_rate=ratio(problem.outcome[members].sum(), problem.outcome[members].count()),
+                intercept=fitted.fusion.intercepts[number],
+                scale=scale,
+                weights={term: value / scale for term, value in coefficients.items()},
+                influence=_influence(parts.terms[members] - parts.terms[members].mean()),
+            )
         )
     return segments
 

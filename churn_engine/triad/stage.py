@@ -21,7 +21,7 @@ from churn_engine.triad.estimator import Integers, Parts, Triad
 from churn_engine.triad.problem import FORMS, Problem, Trial, with_signals
 from churn_engine.triad.report import churn_report
 from churn_engine.triad.segments import segment_name
-from churn_engine.triad.tables import NO_SKILL, lacks_skill
+from churn_engine.triad.tables import NO_SKILL
 from churn_engine.triad.terms import TERM_TITLES
 
 log = logging.getLogger(__name__)
@@ -97,21 +97,21 @@ class ChurnStage:
             scores = _scores(model, parts)
             tried = trial_scores(problem, trial, form) if trial.by_time else scores
             report = churn_report(problem, trial, model, parts, tried)
-        log.info("The churn model's held-out ROC-AUC is %.3f, where chance gives 0.5", report["metrics"]["roc_auc"])
+        log.info("The churn model's held-out ROC-AUC is %.3f, where chance gives 0.5", report.metrics.roc_auc)
         for caution in problem.cautions:
             log.warning(caution)
-        if lacks_skill(report):
+        if report.lacks_skill:
             log.warning(NO_SKILL)
         # The test rows keep the scores that were judged, so that the report can be checked against them.
         scores.loc[trial.test] = tried.loc[trial.test]
-        scores = decided(scores, report["threshold"]).assign(_churn_outcome=problem.outcome, _churn_held_out=trial.test)
+        scores = decided(scores, report.threshold).assign(_churn_outcome=problem.outcome, _churn_held_out=trial.test)
 
         own_columns = [name for name, feature in problem.features.described.items() if feature.column == name]
         numbers = values.loc[problem.outcome.notna(), own_columns].select_dtypes("number")
         facts = Facts(
             form=form,
             seed=settings.seed,
-            threshold=report["threshold"],
+            threshold=report.threshold,
             segment_by=problem.segment_by,
             described=dict(problem.features.described),
             quantiles={name: own.quantile(QUANTILES, "nearest").tolist() for name, own in numbers.items()},

@@ -1,12 +1,11 @@
 """The churn report as tables, for the card, `compare` and the tools."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 
+from churn_engine.reports.base import Metrics
+from churn_engine.reports.churn import ChurnReport
 from churn_engine.triad.terms import TERM_TITLES
 from churn_engine.wording import Format, ReportTable, formatted
-
-Report = Mapping[str, Any]
 
 NO_SKILL = "The churn model does not rank clients measurably better than chance, so do not act on its scores."
 METRICS = {"accuracy": "Accuracy", "precision": "Precision", "recall": "Recall", "f1": "F1", "roc_auc": "ROC-AUC"}
@@ -25,22 +24,17 @@ PAPER_RESULTS = ReportTable(
 )
 
 
-def lacks_skill(report: Report) -> bool:
-    """Whether the 95% interval of the held-out ROC-AUC reaches down to chance."""
-    return bool(report["metrics"]["intervals"]["roc_auc"][0] <= 0.5)
-
-
-def results_table(title: str, results: Sequence[Report], notes: Sequence[str]) -> ReportTable:
-    def interval(result: Report) -> str:
-        return " to ".join(formatted(end, "metric") for end in result["intervals"].get("roc_auc", [None]))
+def results_table(title: str, results: Sequence[Metrics], notes: Sequence[str]) -> ReportTable:
+    def interval(result: Metrics) -> str:
+        return " to ".join(formatted(end, "metric") for end in result.intervals.get("roc_auc", [None]))
 
     rows = [
         [
-            result["name"],
-            *(result[key] for key in METRICS),
+            result.name,
+            *map(result.figure, METRICS),
             interval(result),
-            result["pr_auc"],
-            result["calibration_error"],
+            result.pr_auc,
+            result.calibration_error,
         ]
         for result in results
     ]
@@ -49,22 +43,15 @@ def results_table(title: str, results: Sequence[Report], notes: Sequence[str]) -
     return ReportTable(title=title, columns=columns, rows=rows, formats=formats, notes=list(notes))
 
 
-def class_table(results: Sequence[Report]) -> ReportTable:
+def class_table(results: Sequence[Metrics]) -> ReportTable:
     """The confusion matrix, with each class's figures beside its row."""
-    sides = [
-        ("stayed", "negative", "true_negative", "false_positive"),
-        ("left", "positive", "false_negative", "true_positive"),
-    ]
-    rows = [
-        [
-            result["name"],
-            outcome,
-            *(result["confusion"][cell] for cell in cells),
-            *(result["classes"][side][key] for key in ("precision", "recall", "f1")),
+    rows = []
+    for result in results:
+        cells, stay, leave = result.confusion, result.classes["negative"], result.classes["positive"]
+        rows += [
+            [result.name, "stayed", cells.true_negative, cells.false_positive, stay.precision, stay.recall, stay.f1],
+            [result.name, "left", cells.false_negative, cells.true_positive, leave.precision, leave.recall, leave.f1],
         ]
-        for result in results
-        for outcome, side, *cells in sides
-    ]
     return ReportTable(
         title="Confusion matrix and figures for each class",
         columns=["Model", "Outcome", "Predicted to stay", "Predicted to leave", "Precision", "Recall", "F1"],
@@ -73,16 +60,19 @@ def class_table(results: Sequence[Report]) -> ReportTable:
     )
 
 
-def weights_table(report: Report) -> ReportTable:
-    segments = report["segments"]
-    cells = [(kind, term) for kind in ("weights", "influence") for term in segments[0][kind]]
-    titles = [f"{TERM_TITLES[term].split()[0]} {kind.removesuffix('s')}" for kind, term in cells]
-    formats: list[Format] = ["percent"] * len(cells)
-    empty = [domain for domain, inputs in report["inputs"].items() if not inputs]
+def weights_table(report: ChurnReport) -> ReportTable:
+    first = report.segments[0]
+    titles = [f"{TERM_TITLES[term].split()[0]} weight" for term in first.weights]
+    titles += [f"{TERM_TITLES[term].split()[0]} influence" for term in first.influence]
+    formats: list[Format] = ["percent"] * len(titles)
+    empty = [domain for domain, inputs in report.inputs.items() if not inputs]
     return ReportTable(
         title="Each agent's weight and influence, by segment",
         columns=["segment", "description", *titles],
-        rows=[[own["name"], own["description"], *(own[kind][term] for kind, term in cells)] for own in segments],
+        rows=[
+            [segment.name, segment.description, *segment.weights.values(), *segment.influence.values()]
+            for segment in report.segments
+        ],
         formats=["text", "text", *formats],
         notes=[
             "A weight multiplies an agent's output, so an agent that says much the same of everyone can have a large "
@@ -92,10 +82,10 @@ def weights_table(report: Report) -> ReportTable:
     )
 
 
-def segments_verdict(report: Report) -> str:
-    if len(report["segments"]) == 1:
+def segments_verdict(report: ChurnReport) -> str:
+    if len(report.segments) == 1:
         return "There is only one segment, so all clients share the same weights."
-    if report["segments_differ"]:
+    if report.segments_differ:
         return "The segments really differ: their own weights predict held-out clients better than shared weights."
     return (
         "The segments' weights do not really differ: on held-out clients they predict no better, beyond chance, "

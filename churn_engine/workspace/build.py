@@ -8,7 +8,6 @@ import pyarrow as pa
 
 from churn_engine import partitions
 from churn_engine.data.load import Loaded, load_bank
-from churn_engine.data.report import DataReport
 from churn_engine.data.simulator.settings import MARKER, Simulation
 from churn_engine.features.rows import client_rows
 from churn_engine.schema import Column
@@ -74,7 +73,7 @@ def retrain(workspace: Workspace, *, user: str = "operator") -> Run:
 
 def _as_loaded(run: Run, settings: Settings) -> Loaded:
     columns = tuple(Column(**column.model_dump(include=set(Column.model_fields))) for column in run.own_columns)
-    return Loaded(replace(run.bank(), columns=columns), settings, DataReport(**run.report("data")))
+    return Loaded(replace(run.bank(), columns=columns), settings, run.reports.data.model_copy(deep=True))
 
 
 def rehearse_build(folder: Path, loaded: Loaded, gate: Gate) -> None:

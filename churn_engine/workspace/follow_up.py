@@ -20,7 +20,7 @@ SCORED_BEFORE, NEW_CLIENTS = "in the earlier table", "new in this table"
 
 
 def undated_label(run: Run) -> Column | None:
-    if "churn" not in run.manifest.stages or run.report("churn")["horizon_months"]:
+    if "churn" not in run.manifest.stages or run.reports.churn.horizon_months:
         return None
     return next(column for column in run.own_columns if column.role == "label")
 

@@ -18,7 +18,7 @@ from churn_engine.data.report import DataReport
 from churn_engine.data.simulator.settings import MARKER
 from churn_engine.data.tables.linking import loose_ids
 from churn_engine.errors import UserError
-from churn_engine.evaluation.drift import Drift, drift_at_refresh
+from churn_engine.evaluation.drift import drift_at_refresh
 from churn_engine.features.rows import client_rows, has_snapshots
 from churn_engine.settings import Settings
 from churn_engine.wording import counted
@@ -151,7 +151,7 @@ def _rescore(run: Run, merged: Merged) -> Manifest:
     for name in earlier.files:
         if name.startswith((FEATURE_NOTES, "models/", "reports/", "cards/")):
             shutil.copyfile(run.path(name), draft.path(name))
-    drift = Drift(**run.report("drift"))
+    drift = run.reports.drift
     references, ids = [item.reference for item in drift.items], loose_ids(merged.delivered.clients["client_id"])
     rescorer = Rescorer(run, draft, merged.tally.front, references, merged.follow_up, pd.Index(ids).unique())
     tallies, counts = zip(*map(rescorer.store, range(len(draft.starts))), strict=True)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, Literal, overload
 
 import numpy as np
 import pandas as pd
@@ -19,6 +19,11 @@ from churn_engine.features.table import Feature, Features
 from churn_engine.partitions import ONE_PART, in_order, part_numbers
 from churn_engine.stage import Inputs, Stage
 from churn_engine.workspace.manifest import FORMAT_VERSION, Manifest
+from churn_engine.workspace.reports import Reports
+
+if TYPE_CHECKING:
+    from churn_engine.cascade.stage import CascadeStage
+    from churn_engine.triad.stage import ChurnStage
 
 MANIFEST = "manifest.json"
 LATEST = "latest.parquet"
@@ -50,6 +55,7 @@ class Run:
         self._stages: dict[str, Stage] = {}
         self._reader = lru_cache(maxsize=OPEN_FILES)(_reader)
         self.manifest = self._read_manifest()
+        self.reports = Reports(self.report, self.manifest.stages)
         self.own_columns = tuple(column for column in self.manifest.columns if column.role != "score")
         self.starts = self.manifest.part_starts or ONE_PART
         self.scored_table = HISTORY if self.manifest.has_history else LATEST  # the one with every scored row
@@ -101,7 +107,13 @@ class Run:
         if stage not in self.manifest.stages:
             raise Unsupported(self.manifest.unsupported.get(stage, f"This run has no {stage} model."))
 
-    def stage(self, name: str) -> Any:
+    @overload
+    def stage(self, name: Literal["churn"]) -> "ChurnStage": ...
+    @overload
+    def stage(self, name: Literal["cascade"]) -> "CascadeStage": ...
+    @overload
+    def stage(self, name: str) -> Stage: ...
+    def stage(self, name: str) -> Stage:
         """The fitted stage of that name."""
         if name not in self._stages:
             self.require(name)
@@ -117,7 +129,7 @@ class Run:
         return FeatureBuilder.load(self.path("models/features"))
 
     def report(self, name: str) -> dict[str, Any]:
-        """A stage's report, or the data report under "data"."""
+        """A report as it is stored, in plain values. `reports` has them typed."""
         if not self.has(f"reports/{name}.json"):
             self.require(name)
         report: dict[str, Any] = json.loads(self.path(f"reports/{name}.json").read_bytes())

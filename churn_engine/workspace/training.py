@@ -84,7 +84,8 @@ def _store_reports(stored: Stored, scored: Scored) -> None:
         reports["sample"] = facts
         cards = {name: _with_note(card, SAMPLE_NOTE.format(**facts)) for name, card in cards.items()}
     data_card = _with_note(data.markdown(), stored.data_note) if stored.data_note else data.markdown()
-    stored.draft.store_reports(scored.reports | reports, cards | {"data": data_card})
+    reports |= {name: report.as_json() for name, report in scored.reports.items()}
+    stored.draft.store_reports(reports, cards | {"data": data_card})
 
 
 def _with_note(card: str, note: str) -> str:

@@ -92,7 +92,7 @@ def test_a_clients_outflow_is_shared_out_by_probability(rows, name, hidden):
 
 @pytest.mark.parametrize(("stage", "rate"), [("amount", "range_coverage"), ("destination", "accuracy")])
 def test_a_rates_interval_discounts_a_clients_repeated_months(trained, stage, rate):
-    found = trained.report["stages"][stage]
+    found = trained.report.as_json()["stages"][stage]
     value, count = found["groups"]["all"]["model"][rate], found["groups"]["all"]["rows"]
     independent = binomtest(round(value * count), count).proportion_ci(method="wilson")
     low, high = found["details"]["intervals"][rate]
@@ -129,7 +129,7 @@ def test_a_clients_past_scores_do_not_depend_on_what_they_did_next(inputs_of, le
 
 
 def test_the_report_measures_the_stored_test_rows(trained, rows):
-    report, test = json.loads(json.dumps(trained.report, allow_nan=False)), rows[rows["_outflow_held_out"]]
+    report, test = json.loads(json.dumps(trained.report.as_json(), allow_nan=False)), rows[rows["_outflow_held_out"]]
     quiet, sent = test[~test["_outflow_recent"]], test[test["_outflow_outcome"] == 1]
     outflow, amount = (report["stages"][name]["groups"] for name in ("outflow", "amount"))
 
@@ -156,7 +156,7 @@ def test_class_figures_agree_with_scikit_learn():
     [("outflow", "pr_auc"), ("amount", "log_r2"), ("product", "macro_f1"), ("destination", "macro_f1")],
 )
 def test_no_stage_clearly_loses_to_its_rule(trained, stage, metric):
-    group = trained.report["stages"][stage]["groups"]["all"]
+    group = trained.report.as_json()["stages"][stage]["groups"]["all"]
     assert group["model"][metric] >= group["rule"][metric] - 0.03
 
 
@@ -185,7 +185,9 @@ def test_a_large_banks_shortcuts_cost_little_accuracy(inputs, trained, monkeypat
 
     assert quick.scores[EXPORTED].notna().equals(trained.scores[EXPORTED].notna())
     for stage, metric in (("outflow", "pr_auc"), ("amount", "log_r2"), ("destination", "accuracy")):
-        fast, full = (each.report["stages"][stage]["groups"]["all"]["model"][metric] for each in (quick, trained))
+        fast, full = (
+            each.report.as_json()["stages"][stage]["groups"]["all"]["model"][metric] for each in (quick, trained)
+        )
         assert fast == pytest.approx(full, abs=0.03)
 
 
@@ -195,7 +197,7 @@ def test_the_total_counts_quiet_clients_even_if_none_of_them_sends(inputs_of, le
     trained = CascadeStage.train(inputs_of(transactions=pd.concat([pay, orders])), Settings())
     test = trained.scores[trained.scores["_outflow_held_out"]]
 
-    reported = trained.report["stages"]["amount"]["groups"]["all"]["model"]["expected_ratio"]
+    reported = trained.report.stages.amount.overall.model["expected_ratio"]
     assert reported == pytest.approx(test["expected_outflow"].sum() / test["_outflow_amount"].sum())
 
 
@@ -216,9 +218,10 @@ def test_the_search_keeps_its_best_trial(inputs, trained, monkeypatch):
         return model
 
     monkeypatch.setattr(risk, "_stopped_early", judged)
-    searched = CascadeStage.train(inputs, Settings(cascade=CascadeSettings(search_trials=8))).report
+    searched = CascadeStage.train(inputs, Settings(cascade=CascadeSettings(search_trials=8))).report.as_json()
     before, after = (
-        report["stages"]["outflow"]["details"]["pr_auc"]["validation"] for report in (trained.report, searched)
+        report["stages"]["outflow"]["details"]["pr_auc"]["validation"]
+        for report in (trained.report.as_json(), searched)
     )
     assert len(set(areas.values())) == 9
     assert areas[json.dumps(searched["parameters"]["outflow"], sort_keys=True)] == max(areas.values())
@@ -229,16 +232,16 @@ def test_stages_that_cannot_be_built_say_why_and_the_rest_are_built(inputs_of, l
     plain = ledger.drop(columns=["product", "kind"]).assign(institution=np.where(ledger["amount"] < 0, "Rival", ""))
     trained = CascadeStage.train(inputs_of(transactions=plain), Settings())
 
-    assert "product column" in trained.report["not_built"]["product"]
-    assert "has Rival" in trained.report["not_built"]["destination"]
+    assert "product column" in trained.report.not_built["product"]
+    assert "has Rival" in trained.report.not_built["destination"]
     assert [name for name in EXPORTED if name in trained.scores] == EXPORTED[:3]
     assert "Not built: the product model" in trained.card
 
 
 def test_a_long_tail_of_destinations_is_predicted_from_each_clients_own_history(inputs_of, ledger):
     own = ledger.assign(institution="Bank " + ledger["client_id"]).drop(columns="product")
-    groups = CascadeStage.train(inputs_of(transactions=own), Settings()).report["stages"]["destination"]["groups"]
-    assert groups["recent_outflow"]["model"]["accuracy"] > 0.95
+    groups = CascadeStage.train(inputs_of(transactions=own), Settings()).report.stages.destination.groups
+    assert groups["recent_outflow"].model["accuracy"] > 0.95
 
 
 @pytest.mark.parametrize(

@@ -24,8 +24,8 @@ def trained(inputs_of, clients):
 
 def test_the_probabilities_rank_well_and_are_not_inflated_by_smote(trained, clients):
     probability = trained.scores["churn_probability"]
-    assert roc_auc_score(clients["churned"], probability) == pytest.approx(trained.report["metrics"]["roc_auc"])
-    assert trained.report["metrics"]["roc_auc"] > roc_auc_score(clients["churned"], clients["complaints"]) - 0.05
+    assert roc_auc_score(clients["churned"], probability) == pytest.approx(trained.report.metrics.roc_auc)
+    assert trained.report.metrics.roc_auc > roc_auc_score(clients["churned"], clients["complaints"]) - 0.05
     assert probability.mean() == pytest.approx(clients["churned"].mean(), abs=0.01)
 
 
@@ -47,9 +47,9 @@ def test_the_setting_makes_it_the_source_of_probabilities_and_tiers(cli, folder_
     for name in ("export", "again"):
         rows = pd.read_csv(tmp_path / f"{name}.csv")
         assert rows["churn_probability"].tolist() == pytest.approx(trained.scores["churn_probability"].tolist())
-        assert (rows["risk_tier"] == "high").equals(rows["churn_probability"] > trained.report["threshold"])
+        assert (rows["risk_tier"] == "high").equals(rows["churn_probability"] > trained.report.threshold)
     signals = call_tool(View.now(Workspace(workspace)), risk_tier.given(client_id="K001"))[1]
-    assert signals.rows[0][2::2] == [trained.report["threshold"], "the CRM network"]
+    assert signals.rows[0][2::2] == [trained.report.threshold, "the CRM network"]
 
 
 @pytest.mark.heavy
@@ -58,7 +58,7 @@ def test_with_months_it_is_judged_on_later_ones_and_scores_today_as_stored(demo_
     trained = CrmStage.train(inputs, demo_workspace.run().manifest.settings)
     held_out = inputs.scores["_churn_held_out"]
     area = roc_auc_score(inputs.scores["_churn_outcome"][held_out], trained.scores["churn_probability"][held_out])
-    assert trained.report["evaluation"]["by_time"]
-    assert trained.report["metrics"]["roc_auc"] == pytest.approx(area)
+    assert trained.report.evaluation.by_time
+    assert trained.report.metrics.roc_auc == pytest.approx(area)
     today = trained.model.score(latest(inputs))
     pd.testing.assert_frame_equal(today, trained.scores.loc[today.index])

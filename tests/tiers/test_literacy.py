@@ -57,12 +57,12 @@ def test_a_build_without_a_label_keeps_answers_and_estimates_the_rest(
 
 def test_the_card_reports_the_papers_form_and_a_margin_that_holds(inputs_of, clients, people, survey):
     trained = LiteracyStage.train(inputs_of(clients=clients, literacy=survey), Settings())
-    validation = trained.report["validation"]
-    assert validation["learner"] == max(validation["learners"], key=lambda name: validation["learners"][name]["r2"])
+    validation = trained.report.validation
+    assert validation.learner == max(validation.learners, key=lambda name: validation.learners[name].r2)
     errors = (trained.scores["literacy_score"] - scaled(people["literacy"], survey))[90:].abs()
-    assert (errors <= validation["margin_90"]).mean() == pytest.approx(0.9, abs=0.08)
+    assert (errors <= validation.margin_90).mean() == pytest.approx(0.9, abs=0.08)
     assert PAPERS_FORM in trained.card
-    assert f"within {validation['margin_90']:.2f}" in trained.card
+    assert f"within {validation.margin_90:.2f}" in trained.card
     assert trained.scores["_literacy_surveyed"].tolist() == [True] * 90 + [False] * 410
 
 

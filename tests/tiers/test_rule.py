@@ -58,7 +58,7 @@ def test_an_unknown_signal_is_not_recorded_as_a_good_one(train):
 def test_the_literacy_threshold_is_the_surveys_lower_tercile(train, survey):
     answers = survey["score"]
     expected = (np.percentile(answers, 100 / 3) - answers.min()) / np.ptp(answers)
-    assert train(scores_of(CELLS)).report["literacy_threshold"] == pytest.approx(expected)
+    assert train(scores_of(CELLS)).report.literacy_threshold == pytest.approx(expected)
 
 
 def test_without_literacy_and_voice_the_tiers_are_bands_and_say_so(train):
@@ -71,7 +71,7 @@ def test_without_literacy_and_voice_the_tiers_are_bands_and_say_so(train):
 def test_the_observed_rates_are_of_held_out_rows(train):
     scores = scores_of(CELLS).assign(_churn_outcome=[0, 1, 0, 0, 1, 1, 1, 0], _churn_held_out=[False] + [True] * 7)
     trained = train(scores, literacy_threshold=0.4)
-    assert [row["churn_rate"] for row in trained.report["observed"]] == pytest.approx([1 / 2, 1 / 2, 2 / 3])
+    assert [row.churn_rate for row in trained.report.observed] == pytest.approx([1 / 2, 1 / 2, 2 / 3])
     assert "| high | 3 | 3 | 2 | 66.7% |" in trained.card
 
 

@@ -35,7 +35,7 @@ def monthly(clients):
 def test_accuracy_and_calibration_on_the_public_tables(request, name, label, least):
     view = View.now(request.getfixturevalue(f"{name}_workspace"))
     rows = view.frame(f"SELECT {label}::VARCHAR IN ('1', 'Yes') AS gone, churn_probability AS p FROM clients")
-    assert view.report("churn")["metrics"]["roc_auc"] == pytest.approx(roc_auc_score(rows.gone, rows.p))
+    assert view.reports.churn.metrics.roc_auc == pytest.approx(roc_auc_score(rows.gone, rows.p))
     assert roc_auc_score(rows.gone, rows.p) >= least
     assert (rows.gone - rows.p).groupby(rows.p // 0.1).sum().abs().sum() / len(rows) <= 0.02
     assert "gender" not in map(str.lower, view.stage("churn").facts.described)
@@ -50,7 +50,7 @@ def test_a_stored_model_repeats_its_scores_in_any_order(form, clients, inputs_of
     again = ChurnStage.load(tmp_path).score(some)
     pd.testing.assert_frame_equal(again, trained.scores.loc[again.index, again.columns])
     assert {file.suffix for file in tmp_path.iterdir()} <= {".json", ".ubj", ".npy"}
-    assert all(sum(segment["weights"].values()) == pytest.approx(1) for segment in trained.report["segments"])
+    assert all(sum(segment.weights.values()) == pytest.approx(1) for segment in trained.report.segments)
 
 
 def test_rows_without_an_id_get_the_same_scores_in_any_order(clients, cli, tmp_path):
@@ -90,7 +90,7 @@ def test_blanks_unlabelled_rows_and_unseen_categories_are_scored(form, clients, 
     table.loc[::3, ["age", "plan"]] = np.nan
     table.loc[::5, "churned"] = np.nan
     trained = train(inputs_of(table), form=form)
-    assert trained.report["training_rows"] == trained.scores["_churn_held_out"].sum() == 400
+    assert trained.report.training_rows == trained.scores["_churn_held_out"].sum() == 400
     assert trained.scores.churn_probability.between(0, 1).all()
     unseen, blank = (inputs_of(clients(9, seed=1).assign(plan=plan), like=table) for plan in ("gold", None))
     pd.testing.assert_frame_equal(trained.model.score(unseen), trained.model.score(blank))
@@ -101,10 +101,10 @@ def test_blanks_unlabelled_rows_and_unseen_categories_are_scored(form, clients, 
 def test_tiny_tables_with_empty_domains(form, kept, clients, inputs_of):
     trained = train(inputs_of(clients(30)[["client_id", "churned", *kept]]), form=form)
     present = trained.scores.filter(like="p_").notna().all()
-    assert present.sum() == len(kept) == len(trained.report["segments"][0]["weights"])
+    assert present.sum() == len(kept) == len(trained.report.segments[0].weights)
     assert set(trained.scores.segment) == {"S1"}
     assert "Few leavers" in trained.card
-    json.dumps(trained.report, allow_nan=False)
+    json.dumps(trained.report.as_json(), allow_nan=False)
 
 
 @pytest.mark.parametrize(
@@ -139,7 +139,7 @@ def test_literacy_and_voice_are_inputs_only_with_hybrid_fusion(hybrid, clients, 
     settings = Settings(tiers={"hybrid_fusion": hybrid}, triad={"horizon_months": 1})
     trained = ChurnStage.train(replace(inputs, scores=signals), settings)
     assert set(signals) & set(trained.model.model.inputs_used_) == (set(signals) if hybrid else set())
-    assert (trained.report["metrics"]["roc_auc"] > 0.88) == hybrid
+    assert (trained.report.metrics.roc_auc > 0.88) == hybrid
 
 
 @pytest.mark.parametrize("planted", [True, False])
@@ -147,7 +147,7 @@ def test_segments_are_said_to_differ_only_when_they_do(planted, clients, inputs_
     table = clients(3000).assign(age=lambda table: np.where(table.age > 45, 60.0, 30.0)).drop(columns="plan")
     slope = np.where(table.age == 60, 0.8, 0.0) if planted else 0.4
     table["churned"] = (np.random.default_rng(2).logistic(size=3000) < slope * (table.logins - 5) - 1).astype(int)
-    assert train(inputs_of(table)).report["segments_differ"] == planted
+    assert train(inputs_of(table)).report.segments_differ == planted
 
 
 def test_monthly_data_is_judged_on_later_months_by_a_model_that_never_saw_them(monthly, inputs_of):
@@ -155,10 +155,10 @@ def test_monthly_data_is_judged_on_later_months_by_a_model_that_never_saw_them(m
     trained, months = train(inputs, horizon_months=3), inputs.clients.month
     scores, report = trained.scores, trained.report
     test = scores[scores["_churn_held_out"]]
-    assert report["evaluation"]["by_time"]
+    assert report.evaluation.by_time
     assert months[test.index].agg(["min", "max"]).tolist() == [pd.Timestamp("2024-12"), pd.Timestamp("2025-01")]
-    assert report["metrics"]["roc_auc"] == pytest.approx(roc_auc_score(test["_churn_outcome"], test.churn_probability))
-    assert report["metrics"]["f1"] == pytest.approx(f1_score(test["_churn_outcome"], test.churn_predicted))
+    assert report.metrics.roc_auc == pytest.approx(roc_auc_score(test["_churn_outcome"], test.churn_probability))
+    assert report.metrics.f1 == pytest.approx(f1_score(test["_churn_outcome"], test.churn_predicted))
     today = trained.model.score(pipeline.latest(inputs))
     pd.testing.assert_frame_equal(today, scores.loc[today.index, today.columns])
 
@@ -172,7 +172,7 @@ def test_monthly_data_is_judged_on_later_months_by_a_model_that_never_saw_them(m
 
 def test_a_short_history_is_tested_by_client_and_a_shorter_one_is_refused(monthly, inputs_of):
     trained = train(inputs_of(monthly[monthly.month < "2024-11"]))
-    assert not trained.report["evaluation"]["by_time"]
+    assert not trained.report.evaluation.by_time
     assert "not tested on later months" in trained.card
     with pytest.raises(Unsupported, match="lower horizon_months"):
         train(inputs_of(monthly[monthly.month < "2024-06"]))
@@ -185,7 +185,7 @@ def test_transactions_cannot_betray_a_label_that_has_no_date(clients, inputs_of)
     bank = replace(inputs_of(table).bank, transactions=payments.assign(amount=-50.0, institution="Other Bank"))
     inputs = pipeline.unscored(bank, FeatureBuilder.fit(bank, Settings()))
     trained = train(inputs)
-    assert len(trained.scores) == 4 * trained.report["training_rows"] == 1200
+    assert len(trained.scores) == 4 * trained.report.training_rows == 1200
     assert set(trained.model.facts.described) < set(table)
 
 
@@ -196,7 +196,7 @@ def test_a_survey_of_stayers_alone_cannot_betray_a_label_that_has_no_date(only_s
     inputs, scores = inputs_of(table), pd.DataFrame({"literacy_score": np.where(asked, 0.2, 0.5)})
     bank = replace(inputs.bank, literacy=table[asked][["client_id"]].assign(score=0.2))
     trained = train(replace(inputs, bank=bank, scores=scores))
-    assert trained.report["metrics"]["roc_auc"] < 0.58  # spend and the answers say nothing of leaving
+    assert trained.report.metrics.roc_auc < 0.58  # spend and the answers say nothing of leaving
     assert ("not surveyed alike" in trained.card) == only_stayers
     assert ("literacy_score" in trained.model.facts.described) != only_stayers
 
@@ -207,10 +207,8 @@ def test_copies_count_once_and_are_scored_as_their_originals(side, share, client
     copied = table[table.churned == side].sample(frac=share, random_state=0)
     inputs = inputs_of(pd.concat([table, copied.assign(client_id="X" + copied.client_id)], ignore_index=True))
     trained = train(inputs)
-    assert trained.report["training_rows"] == trained.report["metrics"]["rows"] == 300
-    assert trained.report["metrics"]["roc_auc"] == pytest.approx(
-        train(inputs_of(table)).report["metrics"]["roc_auc"], abs=0.01
-    )
+    assert trained.report.training_rows == trained.report.metrics.rows == 300
+    assert trained.report.metrics.roc_auc == pytest.approx(train(inputs_of(table)).report.metrics.roc_auc, abs=0.01)
     trained.model.save(tmp_path)
     for scores in (trained.scores, ChurnStage.load(tmp_path).score(inputs)):
         assert scores.churn_probability[300:].tolist() == scores.churn_probability[copied.index].tolist()
@@ -219,7 +217,7 @@ def test_copies_count_once_and_are_scored_as_their_originals(side, share, client
 def test_copies_with_a_little_noise_count_once(clients, inputs_of):
     table = clients(300)
     copied = table[table.churned == 1].assign(client_id=lambda rows: "X" + rows.client_id, spend=table.spend + 0.37)
-    assert train(inputs_of(pd.concat([table, copied], ignore_index=True))).report["training_rows"] == 300
+    assert train(inputs_of(pd.concat([table, copied], ignore_index=True))).report.training_rows == 300
 
 
 @pytest.mark.parametrize("decimals", [2, 12])
@@ -236,7 +234,7 @@ def test_blends_of_two_leavers_count_as_copies(clients, inputs_of, decimals):
 
 
 def test_clients_who_are_alike_in_coarse_inputs_are_no_copies(clients, inputs_of):
-    assert train(inputs_of(clients(300).drop(columns=["spend", "income"]))).report["training_rows"] == 300
+    assert train(inputs_of(clients(300).drop(columns=["spend", "income"]))).report.training_rows == 300
 
 
 def test_compare_judges_every_model_on_the_same_rows(clients, inputs_of):

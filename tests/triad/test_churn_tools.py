@@ -197,7 +197,7 @@ def test_the_smallest_change_is_actionable_and_does_what_it_says(bank):
     (found,) = call(bank, "what_if", client_id="15619304")
     (tried,) = call(bank, "what_if", client_id="15619304", changes=[{"column": "NumOfProducts", "value": 2}])
     assert found.rows[0][:2] == ["number of products from 3 to 2", cells(tried, "churn probability")[1]]
-    assert found.rows[0][1] <= bank.report("churn")["threshold"]
+    assert found.rows[0][1] <= bank.reports.churn.threshold
     assert not re.search(r"\bage|geography|tenure", " ".join(cells(found, "change")))
 
 
@@ -224,7 +224,7 @@ def test_with_history_the_smallest_change_rebuilds_derived_inputs(small):
     change = {"column": "balance", "value": words.split()[-1].replace(",", "")}
     (tried,) = call(view, "what_if", client_id=client_id, changes=[change])
     assert cells(tried, "churn probability")[1] == pytest.approx(probability)
-    assert probability <= view.report("churn")["threshold"]
+    assert probability <= view.reports.churn.threshold
 
 
 def test_a_date_far_from_any_in_training_gets_a_warning(small, clients):
@@ -272,8 +272,8 @@ def test_calls_that_stop_when_a_client_leaves_do_not_give_an_undated_label_away(
     calls.to_csv(tmp_path / "calls.csv", index=False)
     cli("build", tmp_path, "--workspace", tmp_path / "ws")
     view = View.now(Workspace(tmp_path / "ws"))
-    assert view.report("churn")["metrics"]["roc_auc"] < 0.6
-    assert view.report("tiers")["method"] == "rule"
+    assert view.reports.churn.metrics.roc_auc < 0.6
+    assert view.reports.tiers.method == "rule"
 
 
 def test_quarterly_rows_move_from_the_last_quarter(small, clients):

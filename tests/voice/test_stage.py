@@ -99,7 +99,7 @@ def trained(calls, narrow_vgg):
 def test_new_voices_are_heard_and_bad_recordings_are_listed(trained):
     assert values(trained.scores, "_voice_detail") == ["anger", "happiness", "unknown", "sadness", "unknown"]
     assert values(trained.scores, "_voice_source") == ["heard", "heard", "unknown", "given", "unknown"]
-    assert [(clip["audio"].split("/")[-1], clip["reason"].split(",")[0]) for clip in trained.report["unusable"]] == [
+    assert [(clip.audio.split("/")[-1], clip.reason.split(",")[0]) for clip in trained.report.unusable] == [
         ("c.wav", "silent"),
         ("d.flac", "broken"),
         ("e.wav", "file not found"),

@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from assistant.figures import figures_in
+from churn_engine.reports.churn import Segment
 from churn_engine.wording import bulleted, formatted, in_currency, in_words, sentences
 from churn_engine.workspace.workspace import Workspace
 from tests.small_bank import small_table
@@ -59,7 +60,7 @@ def test_segments_are_named_by_what_sets_them_apart():
         "S2": "income level mostly Low or High; salary mostly 1,200 to 9,100; age mostly 60 to 70",
         "S3": "income level mixed; salary mostly 1,100 to 8,800; age mostly 30 to 60",
     }
-    names = segment_names([{"name": name, "description": text} for name, text in described.items()])
+    names = segment_names([Segment.model_construct(name=name, description=text) for name, text in described.items()])
     assert names == {"S1": "Younger, low income level (S1)", "S2": "Older (S2)", "S3": "S3"}
 
 

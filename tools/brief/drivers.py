@@ -24,7 +24,7 @@ def churn_reasons(view: View, clients: Mapping[str, Row]) -> dict[str, list[Reas
 
 def outflow_reasons(view: View, clients: Mapping[str, Row]) -> dict[str, list[Reason]]:
     """Naming a competitor for a client who is not expected to move would only plant a suspicion."""
-    features, threshold = view.inputs(clients).features, view.report("cascade")["threshold"]
+    features, threshold = view.inputs(clients).features, view.reports.cascade.threshold
     probability = pd.Series([clients[name]["outflow_probability"] for name in features.keys["client_id"]]).to_numpy()
     contributions = view.stage("cascade").cascade.risk.contributions(features.values)
     start = sigmoid(logit(probability) - contributions.to_numpy().sum(axis=1))

@@ -106,7 +106,7 @@ def _at_stake(view: View, ranking: Ranking, client: Row) -> str:
 def _outflow_risk(view: View, client: Row) -> str:
     amount = f"about {formatted(client['predicted_amount'], 'estimate')}" if "predicted_amount" in client else "money"
     source = f", most likely from {in_words(client['source_product'])}" if client.get("source_product") else ""
-    chance, days = formatted(client["outflow_probability"], "percent"), view.report("cascade")["horizon_days"]
+    chance, days = formatted(client["outflow_probability"], "percent"), view.reports.cascade.horizon_days
     return f"a predicted {chance} chance of moving {amount} out within {days} days{source}"
 
 

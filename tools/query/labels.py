@@ -1,16 +1,16 @@
 """How a run's own values are shown: flags as Yes and No, codes as words, segments by who is in them, money's sign."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from statistics import mean
 from typing import Any
 
+from churn_engine.reports.churn import Segment
 from churn_engine.schema import Column
 from churn_engine.wording import capitalised, value_label
 from tools.evidence import Finding
 from tools.view import View
 
-Segment = Mapping[str, Any]
 NAMED_TRAITS = 2
 GRADES = ("Low", "Medium", "High")
 _TRAIT = re.compile(r"(?P<title>[^;\s][^;]*?) mostly (?P<usual>[^;]+)")
@@ -20,7 +20,7 @@ _RANGE = re.compile(r"(-?[\d,.]+)(?: to (-?[\d,.]+))?")
 def label(view: View, column: Column, value: Any) -> str:
     """What an answer calls one of a column's values."""
     if column.name == "segment" and column.role == "score" and value is not None:
-        return segment_names(view.report("churn")["segments"]).get(value, str(value))
+        return segment_names(view.reports.churn.segments).get(value, str(value))
     return value_label(column, value)
 
 
@@ -31,20 +31,20 @@ def with_labels(finding: Finding, view: View) -> Finding:
         is_figure = bool(finding.formats) and finding.formats[at] in ("percent", "points", "count")
         if key in view.catalog and (column := view.catalog[key]).kind in ("flag", "category") and not is_figure:
             values = {row[at] for row in finding.rows} & set(column.values)
-            if said := {str(value): text for value in values if (text := label(view, column, value)) != str(value)}:
-                labels[key] = said | labels.get(key, {})
+            if texts := {str(value): text for value in values if (text := label(view, column, value)) != str(value)}:
+                labels[key] = texts | labels.get(key, {})
     return finding.model_copy(update={"labels": labels})
 
 
 def segment_names(segments: Sequence[Segment]) -> dict[str, str]:
     """For each segment of the churn report, what sets it apart, as in "Older, lower salary (S1)"."""
-    usual = [dict(_TRAIT.findall(segment["description"])) for segment in segments]
+    usual = [dict(_TRAIT.findall(segment.description)) for segment in segments]
     names = {}
-    for segment, own in zip(segments, usual, strict=True):
-        by_name = sorted(own.items(), key=lambda trait: trait[0] != "age")
+    for segment, values in zip(segments, usual, strict=True):
+        by_name = sorted(values.items(), key=lambda trait: trait[0] != "age")
         traits = [_trait(title, value, [other.get(title) for other in usual]) for title, value in by_name]
         words = ", ".join([trait for trait in traits if trait][:NAMED_TRAITS])
-        names[segment["name"]] = f"{capitalised(words)} ({segment['name']})" if words else segment["name"]
+        names[segment.name] = f"{capitalised(words)} ({segment.name})" if words else segment.name
     return names
 
 

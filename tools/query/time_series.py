@@ -192,5 +192,5 @@ def is_undated(view: View, column: ProfiledColumn) -> bool:
     if view.catalog.with_role("month") or column.name not in view.catalog:
         return False
     if column.name == "risk_tier":
-        return bool(view.report("tiers")["method"] == "bands")
+        return view.reports.tiers.method == "bands"
     return column.role not in ("score", "id") or column.name in (*CHURN_SCORES, "churn_predicted", "segment")

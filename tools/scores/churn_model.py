@@ -12,7 +12,7 @@ from pydantic import Field
 from churn_engine.errors import UserError
 from churn_engine.features.table import Feature, Features
 from churn_engine.schema import Column
-from churn_engine.triad.tables import NO_SKILL, lacks_skill
+from churn_engine.triad.tables import NO_SKILL
 from churn_engine.wording import counted, formatted, sentences
 from tools.access.sql import TRUE, sql
 from tools.arguments import Filter
@@ -70,7 +70,7 @@ def uses_crm(view: View) -> bool:
 
 def chance_of_leaving(view: View, client: dict[str, Any]) -> str:
     """As in "a predicted 12.0% chance of leaving within 6 months"."""
-    horizon = view.report("churn")["horizon_months"]
+    horizon = view.reports.churn.horizon_months
     within = f" within {counted(horizon, 'month')}" if horizon else ""
     return f"a predicted {formatted(client['churn_probability'], 'percent')} chance of leaving{within}"
 
@@ -90,7 +90,7 @@ def chance_warning(view: View) -> str:
     """A sentence if the churn probability in use did no better than chance on held-out clients; otherwise nothing."""
     if "churn" not in view.manifest.stages:
         return ""
-    return NO_SKILL if lacks_skill(view.report("crm" if uses_crm(view) else "churn")) else ""
+    return NO_SKILL if view.reports.in_use.lacks_skill else ""
 
 
 def has_left(view: View, client: dict[str, Any]) -> bool:
@@ -150,7 +150,7 @@ def group_sample(view: View, where: Filter, most: int, *, include_leavers: bool)
 def inputs_in_use(view: View) -> tuple[Mapping[str, Feature], Iterable[str]]:
     """The notes on the inputs, and the names of those behind the churn probability in use."""
     stage = view.stage("churn")
-    return stage.facts.described, view.report("crm")["inputs"] if uses_crm(view) else stage.model.inputs_used_
+    return stage.facts.described, view.reports.crm.inputs if uses_crm(view) else stage.model.inputs_used_
 
 
 def follows(name: str, feature: Feature, column: Column) -> bool:
@@ -166,7 +166,7 @@ def why_not_an_input(view: View, column: Column, described: Mapping[str, Feature
     settings = view.manifest.settings
     if column.meaning == "age" and not settings.triad.use_age:
         reason = "it is switched off in the settings"
-    elif column.name == "voice_emotion" and not view.report("churn")["horizon_months"]:
+    elif column.name == "voice_emotion" and not view.reports.churn.horizon_months:
         reason = "the data does not say when clients left"
     elif column.role == "input":
         reason = "it added too little in training to be kept"

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
 
 import pandas as pd
 
@@ -12,7 +11,6 @@ from tools.access.sql import Sql, joined, sql
 from tools.arguments import Filter
 from tools.query.filters import clients_words, filter_sql, qualifier
 from tools.query.groups import Split
-from tools.scores.churn_model import uses_crm
 from tools.view import View
 
 
@@ -26,16 +24,16 @@ class Event:
     happened: str
     did_not: str
 
-    def report(self, view: View) -> dict[str, Any]:
-        return view.report("crm" if self.stage == "churn" and uses_crm(view) else self.stage)
+    def threshold(self, view: View) -> float:
+        return view.reports.in_use.threshold if self.stage == "churn" else view.reports.cascade.threshold
 
     def method(self, view: View) -> str:
-        report = self.report(view)
         if self.stage == "churn":
-            return str(report["evaluation"]["description"])
-        train, test = (f"{part['from']} to {part['to']}" for part in map(report["split"].get, ("train", "test")))
+            return view.reports.in_use.evaluation.description
+        report = view.reports.cascade
+        train, test = (f"{report.split[part].first} to {report.split[part].last}" for part in ("train", "test"))
         return (
-            f"On later months: trained on {train}, then a buffer of {report['horizon_days']} days, then {test}, where "
+            f"On later months: trained on {train}, then a buffer of {report.horizon_days} days, then {test}, where "
             "half of the clients chose the threshold and the other half gave these figures."
         )
 

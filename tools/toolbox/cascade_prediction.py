@@ -3,6 +3,7 @@
 from typing import Any
 
 from churn_engine.cascade.scores import DESTINATIONS, SOURCES
+from churn_engine.reports.cascade import CascadeReport
 from churn_engine.wording import Format, bulleted, formatted, in_words, sentences
 from tools.brief.drivers import outflow_reasons
 from tools.evidence import Finding
@@ -28,8 +29,8 @@ FIGURES: dict[str, tuple[str, Format]] = {
 @tool("Where would client {client}'s money go?")
 def cascade_prediction(view: View, client_id: str) -> list[Finding]:
     """Whether one client's money will leave for another institution, how much, from which product and to whom."""
-    report, client = view.report("cascade"), view.client(client_id)
-    flagged = client["outflow_probability"] > report["threshold"]
+    report, client = view.reports.cascade, view.client(client_id)
+    flagged = client["outflow_probability"] > report.threshold
     [reasons] = outflow_reasons(view, {client["client_id"]: client}).values()
     columns = {name: figure for name, figure in FIGURES.items() if name in client}
     if flagged and "destination" in client:
@@ -43,7 +44,7 @@ def cascade_prediction(view: View, client_id: str) -> list[Finding]:
         columns=[name for name, _ in columns.values()],
         formats=[form for _, form in columns.values()],
         rows=[[client[name] for name in columns]],
-        notes=[*_amount_notes(client), *report["not_built"].values()],
+        notes=[*_amount_notes(client), *report.not_built.values()],
         next_questions=about_client(view, client, besides="outflow"),
     )
     explanation = reasons_finding(
@@ -52,11 +53,11 @@ def cascade_prediction(view: View, client_id: str) -> list[Finding]:
     return [prediction, *_destinations(client, flagged), explanation]
 
 
-def _risk(view: View, client: Row, report: Row, flagged: bool) -> str:
+def _risk(view: View, client: Row, report: CascadeReport, flagged: bool) -> str:
     return (
         f"{subject(view, client, 'has', 'had')} a {formatted(client['outflow_probability'], 'percent')} chance of "
-        f"moving money to another institution within {report['horizon_days']} days, "
-        f"{'over' if flagged else 'under'} the threshold of {formatted(report['threshold'], 'percent')} for a flag."
+        f"moving money to another institution within {report.horizon_days} days, "
+        f"{'over' if flagged else 'under'} the threshold of {formatted(report.threshold, 'percent')} for a flag."
     )
 
 

@@ -49,7 +49,7 @@ def _overview(view: View, client: dict[str, Any]) -> str:
     catalog = view.catalog
     risks = [chance_of_leaving(view, client)] if "churn" in view.manifest.stages else []
     if "cascade" in view.manifest.stages and not has_left(view, client):
-        days = view.report("cascade")["horizon_days"]
+        days = view.reports.cascade.horizon_days
         risks.append(
             f"a {formatted(client['outflow_probability'], 'percent')} chance of moving money out within {days} days"
         )

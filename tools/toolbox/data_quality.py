@@ -56,7 +56,7 @@ def data_quality(
     checked = named or [column for column in view.catalog if column.role != "score" and column.name != "client_id"]
     problems = [_in_words(flaw, view.catalog[flaw.column]) for flaw in _flaws(view, checked)]
     if view.caller.book is None:
-        problems += _reported(DataReport.model_validate(view.report("data")), named)
+        problems += _reported(view.reports.data, named)
     problems.sort(key=lambda problem: (problem.table != "clients", GRAVITY.index(problem.kind)))
     subject = listed(column.title for column in named) or "the data"
     findings = [

@@ -35,7 +35,7 @@ def drift_report(view: View, columns: tuple[str, ...] = ()) -> list[Finding]:
     """How far today's inputs and scores have moved from those at training."""
     if view.caller.book is not None:
         raise UserError("Drift is measured on the whole bank, which is more than your book. Ask an analyst for it.")
-    report = Drift.model_validate(view.report("drift"))
+    report = view.reports.drift
     items = sorted(_chosen(view, report, columns), key=_severity)
     by_kind = {kind: own for kind in TITLES if (own := [item for item in items if item.reference.kind == kind])}
     if not by_kind:

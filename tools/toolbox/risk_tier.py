@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+from churn_engine.reports.tiers import TierReport
 from churn_engine.tiers.rule import MID_BAND
 from churn_engine.wording import bulleted, counted, formatted, sentences
 from tools.evidence import Finding
@@ -30,10 +31,10 @@ class Signal:
 @tool("Which rule set client {client}'s tier?")
 def risk_tier(view: View, client_id: str) -> list[Finding]:
     """One client's risk tier, and the rule, values and thresholds that gave it."""
-    report = view.report("tiers")
+    report = view.reports.tiers
     client = view.client(client_id)
     signals = [_churn(view, client, report), _literacy(view, client, report), _voice(client, report)]
-    by_rule = report["method"] == "rule"
+    by_rule = report.method == "rule"
     reason = _reason_by_rule(signals) if by_rule else _reason_by_bands(client, report)
     qualifier = _beside_low_probability(client, signals) if by_rule else BANDS
     opening = f"{subject(view, client, 'is', 'were')} in the {client['risk_tier']} tier,"
@@ -44,7 +45,7 @@ def risk_tier(view: View, client_id: str) -> list[Finding]:
             columns=["client_id", "risk_tier", "churn_probability", "literacy_score", "voice_emotion"],
             formats=["text", "text", "percent", "metric", "text"],
             rows=[[client["client_id"], client["risk_tier"], *(signal.value for signal in signals)]],
-            notes=[report["rule"], PRIVATE] if by_rule else [],
+            notes=[report.rule, PRIVATE] if by_rule else [],
             next_questions=about_client(view, client, besides=""),
         ),
         Finding(
@@ -57,32 +58,32 @@ def risk_tier(view: View, client_id: str) -> list[Finding]:
     ]
 
 
-def _churn(view: View, client: Row, report: Row) -> Signal:
-    probability, threshold, points = client["churn_probability"], report["churn_threshold"], client["_tier_churn"]
+def _churn(view: View, client: Row, report: TierReport) -> Signal:
+    probability, threshold, points = client["churn_probability"], report.churn_threshold, client["_tier_churn"]
     source = "the CRM network" if "crm" in view.manifest.stages else "TRIAD"
-    value, limit = _told_apart(probability, threshold, "%")
+    value, limit = _distinct_words(probability, threshold, "%")
     reading = f"a churn probability of {value}, {'over' if points else 'not over'} the threshold of {limit}"
     return Signal("churn probability", probability, threshold, points, source, reading)
 
 
-def _literacy(view: View, client: Row, report: Row) -> Signal:
-    score, threshold, points = client.get("literacy_score"), report["literacy_threshold"], client["_tier_literacy"]
-    if score is None:
+def _literacy(view: View, client: Row, report: TierReport) -> Signal:
+    score, threshold, points = client.get("literacy_score"), report.literacy_threshold, client["_tier_literacy"]
+    if score is None or threshold is None:
         return Signal("literacy", None, threshold, None, "no survey result or estimate")
-    if client["_literacy_surveyed"]:
+    validation = view.reports.literacy.validation
+    if client["_literacy_surveyed"] or validation is None:
         kind, source = "a surveyed", "surveyed"
     else:
-        margin = view.report("literacy")["validation"]["margin_90"]
-        kind, source = "an estimated", f"estimated; nine in ten are within {margin:.2f}"
-    value, limit = _told_apart(score, threshold, "f")
+        kind, source = "an estimated", f"estimated; nine in ten are within {validation.margin_90:.2f}"
+    value, limit = _distinct_words(score, threshold, "f")
     reading = f"{kind} literacy score of {value}, {'under' if points else 'not under'} the threshold of {limit}"
     return Signal("literacy", score, threshold, points, source, reading)
 
 
-def _voice(client: Row, report: Row) -> Signal:
+def _voice(client: Row, report: TierReport) -> Signal:
     emotion = client.get("voice_emotion")
     if emotion is None:
-        days = report["call_days"]
+        days = report.call_days
         source = f"no usable call in the last {counted(days, 'day')}" if days else "no calls in this data"
         return Signal("voice", None, "negative", None, source)
     day = f" on {client['_voice_date']:%Y-%m-%d}" if client["_voice_date"] else ""
@@ -90,7 +91,7 @@ def _voice(client: Row, report: Row) -> Signal:
     return Signal("voice", emotion, "negative", client["_tier_voice"], f"call{day}, {how}", f"a {emotion} call{day}")
 
 
-def _told_apart(value: float, threshold: float, form: str) -> tuple[str, str]:
+def _distinct_words(value: float, threshold: float, form: str) -> tuple[str, str]:
     """Both in words, with enough decimals that different numbers do not read the same."""
     fewest = 1 if form == "%" else 2
     pairs = [(f"{value:.{decimals}{form}}", f"{threshold:.{decimals}{form}}") for decimals in range(fewest, 7)]
@@ -107,8 +108,8 @@ def _reason_by_rule(signals: list[Signal]) -> str:
     return bulleted(f"with {counted(total, 'point')} (2 is mid, 3 is high):", map(line, signals))
 
 
-def _reason_by_bands(client: Row, report: Row) -> str:
-    high = report["churn_threshold"]
+def _reason_by_bands(client: Row, report: TierReport) -> str:
+    high = report.churn_threshold
     return (
         f"with a churn probability of {formatted(client['churn_probability'], 'percent')}. The mid tier starts over "
         f"{formatted(MID_BAND * high, 'percent')} and the high tier over {formatted(high, 'percent')}."

@@ -1,7 +1,8 @@
 """One client's agents, their weights, and how they add up to the fused score."""
 
-from typing import Any
+from typing import TYPE_CHECKING
 
+from churn_engine.reports.churn import ChurnReport, Segment
 from churn_engine.triad.terms import CROSS_DOMAIN, TERM_TITLES
 from churn_engine.wording import bulleted, formatted, listed, sentences
 from tools.evidence import Chart, Finding
@@ -10,21 +11,24 @@ from tools.scores.churn_model import about_client, score_sentences
 from tools.tool import tool
 from tools.view import View
 
+if TYPE_CHECKING:
+    from churn_engine.triad.estimator import Parts, Triad
+
 
 @tool("What does each agent say about client {client}?")
 def triad_score(view: View, client_id: str) -> list[Finding]:
     """One client's three agent scores, their segment's weights and the fused churn probability."""
-    report, client, stage = view.report("churn"), view.client(client_id), view.stage("churn")
+    report, client, stage = view.reports.churn, view.client(client_id), view.stage("churn")
     features, folds = stage.rows(view.inputs([client["client_id"]]))
     parts = stage.model.parts(features.values, folds)
-    segment, terms, probability = report["segments"][parts.segment[0]], parts.terms.iloc[0], parts.probability[0]
-    agents = {term: client[f"p_{term}"] for term in segment["weights"]}
-    said = [
-        f"{TERM_TITLES[term]}: {formatted(own, 'percent')}, with a weight of "
-        f"{formatted(segment['weights'][term], 'percent')}"
-        for term, own in agents.items()
+    segment, terms, probability = report.segments[parts.segment[0]], parts.terms.iloc[0], parts.probability[0]
+    agents = {term: client[f"p_{term}"] for term in segment.weights}
+    estimates = [
+        f"{TERM_TITLES[term]}: {formatted(estimate, 'percent')}, with a weight of "
+        f"{formatted(segment.weights[term], 'percent')}"
+        for term, estimate in agents.items()
     ]
-    rows = [[TERM_TITLES[term], agents.get(term), segment["weights"].get(term), terms[term]] for term in terms.index]
+    rows = [[TERM_TITLES[term], agents.get(term), segment.weights.get(term), terms[term]] for term in terms.index]
     boosted = CROSS_DOMAIN in terms
     start = [["segment's intercept", None, None, parts.start[0]]] if boosted else []
     return [
@@ -32,16 +36,16 @@ def triad_score(view: View, client_id: str) -> list[Finding]:
             title=f"The agents' scores for client {client['client_id']}",
             summary=sentences(
                 score_sentences(view, client, probability),
-                bulleted("Each agent's own estimate:", said),
-                _agreement(agents, report["base_rate"]),
+                bulleted("Each agent's own estimate:", estimates),
+                _agreement(agents, report.base_rate),
             ),
             understood=f"the agents, weights and fused score of client {client['client_id']}",
             columns=["agent", "probability", "weight"],
             formats=["prose", "percent", "percent"],
             rows=[*(row[:3] for row in rows[: len(agents)]), ["fused score", probability, 1.0]],
-            chart=Chart(kind="bar", x="agent", y=["probability"], reference=("Usual rate", report["base_rate"])),
+            chart=Chart(kind="bar", x="agent", y=["probability"], reference=("Usual rate", report.base_rate)),
             notes=[
-                f"The weights are those of the client's segment: {segment_names(report['segments'])[segment['name']]}.",
+                f"The weights are those of the client's segment: {segment_names(report.segments)[segment.name]}.",
                 *([_cross_domain(stage.model, parts)] if boosted else []),
             ],
             next_questions=about_client(view, client, besides=""),
@@ -67,16 +71,16 @@ def _agreement(agents: dict[str, float], base_rate: float) -> str:
     return f"They disagree: the risk is above {usual} only for the {listed(above, 'and the')}."
 
 
-def _cross_domain(model: Any, parts: Any) -> str:
+def _cross_domain(model: "Triad", parts: "Parts") -> str:
     without = model.link(parts.start + parts.terms.drop(columns=CROSS_DOMAIN).sum(axis=1).to_numpy())[0]
     together, fused = formatted(without, "percent"), formatted(parts.probability[0], "percent")
     move = "leaves it there" if together == fused else f"takes that to {fused}"
     return f"Weighted and added up, the agents give {together}; allowing for inputs in combination {move}."
 
 
-def _formula(segment: dict[str, Any], report: dict[str, Any]) -> str:
+def _formula(segment: Segment, report: ChurnReport) -> str:
     return (
         f"An agent's term is T × weight × (logit of its probability − logit of the base rate), with "
-        f"T = {segment['scale']:.6f} and a base rate of {report['base_rate']:.6f}. "
+        f"T = {segment.scale:.6f} and a base rate of {report.base_rate:.6f}. "
         "The fused score is 1 / (1 + exp(−total))."
     )

@@ -1,7 +1,6 @@
 """The literacy model's card."""
 
-from typing import Any
-
+from churn_engine.reports.tiers import LiteracyReport, LiteracyValidation
 from churn_engine.wording import ReportTable, counted, formatted
 
 FEWEST_ANSWERS = 30
@@ -31,45 +30,45 @@ offer clearer advice, never to withhold a product, and do not quote it to the cl
 differ from those who do not, and the errors above cannot show that."""
 
 
-def literacy_card(report: dict[str, Any]) -> str:
-    low, high = (formatted(report["scale"][end]) for end in ("low", "high"))
+def literacy_card(report: LiteracyReport) -> str:
+    low, high = formatted(report.scale["low"]), formatted(report.scale["high"])
     data = (
-        f"The survey covers {counted(report['surveyed_clients'])}. An answer of {low} is 0 and one of {high} is 1. "
-        f"The threshold is {report['threshold']:.3f}."
+        f"The survey covers {counted(report.surveyed_clients)}. An answer of {low} is 0 and one of {high} is 1. "
+        f"The threshold is {report.threshold:.3f}."
     )
-    undated = [UNDATED.format(counted(report["undated_answers"], "answer"))] if report["undated_answers"] else []
-    accuracy = _accuracy(report["validation"])
+    undated = [UNDATED.format(counted(report.undated_answers, "answer"))] if report.undated_answers else []
+    accuracy = _accuracy(report.validation)
     return "\n\n".join([PURPOSE, data, "## How uncertain an estimate is", accuracy, TIMING, *undated, LIMITS]) + "\n"
 
 
-def learners_table(validation: dict[str, Any]) -> ReportTable:
+def learners_table(validation: LiteracyValidation) -> ReportTable:
     return ReportTable(
-        title=f"Literacy learners, cross-validated on {counted(validation['answers'], 'surveyed client')}",
+        title=f"Literacy learners, cross-validated on {counted(validation.answers, 'surveyed client')}",
         columns=["learner", "R²", "mean error", "chosen"],
         formats=["text", "metric", "metric", "text"],
         rows=[
-            [name, figures["r2"], figures["mean_error"], name == validation["learner"]]
-            for name, figures in validation["learners"].items()
+            [name, figures.r2, figures.mean_error, name == validation.learner]
+            for name, figures in validation.learners.items()
         ],
         notes=["The same folds chose the learner, so its figure is a little flattering."],
     )
 
 
-def _accuracy(validation: dict[str, Any] | None) -> str:
+def _accuracy(validation: LiteracyValidation | None) -> str:
     if validation is None:
         return (
             f"No estimates are made, and only surveyed clients have a score. Estimates need at least {FEWEST_ANSWERS} "
             "surveyed clients, and some input that differs between clients."
         )
-    low = validation["low"]
+    low = validation.low
     sentences = [
-        f"Nine estimates in ten are within {validation['margin_90']:.2f} of the client's own result. Giving everyone "
-        f"the mean would be within {validation['margin_90_of_mean']:.2f}.",
-        f"Estimates lean towards the mean. They find {formatted(low['recall'], 'percent')} of the clients whose own "
+        f"Nine estimates in ten are within {validation.margin_90:.2f} of the client's own result. Giving everyone "
+        f"the mean would be within {validation.margin_90_of_mean:.2f}.",
+        f"Estimates lean towards the mean. They find {formatted(low.recall, 'percent')} of the clients whose own "
         "result is under the threshold.",
     ]
-    if low["precision"] is not None:
-        sentences.append(f"Of the estimates under the threshold, {formatted(low['precision'], 'percent')} are right.")
-    if (validation["learners"][validation["learner"]]["r2"] or 0) <= 0:
+    if low.precision is not None:
+        sentences.append(f"Of the estimates under the threshold, {formatted(low.precision, 'percent')} are right.")
+    if (validation.chosen.r2 or 0) <= 0:
         sentences.append("**No learner beats the mean here, so the estimates say nothing about a client.**")
     return " ".join(sentences) + "\n\n" + learners_table(validation).markdown()

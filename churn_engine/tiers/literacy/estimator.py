@@ -1,7 +1,6 @@
 """One estimator of literacy: the learner that cross-validation prefers, fitted to the answers known at one time."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,6 +8,7 @@ import pandas as pd
 from churn_engine.evaluation.metrics import Floats, class_figures, ratio
 from churn_engine.evaluation.splits import N_FOLDS, hash_folds
 from churn_engine.features.encoding import Encoder
+from churn_engine.reports.tiers import LiteracyValidation
 from churn_engine.schema import Strict
 from churn_engine.tiers.literacy.learners import LEARNERS, Regressor
 
@@ -33,17 +33,17 @@ class Validated:
     answers: Floats
     held_out: dict[str, Floats]
 
-    def report(self, threshold: float) -> dict[str, Any]:
+    def report(self, threshold: float) -> LiteracyValidation:
         estimates = self.held_out[self.learner]
         called_low, low = estimates < threshold, self.answers < threshold
-        return {
-            "learner": self.learner,
-            "answers": len(self.answers),
-            "learners": {name: accuracy(self.answers, found) for name, found in self.held_out.items()},
-            "margin_90": float(np.quantile(np.abs(estimates - self.answers), 0.9)),
-            "margin_90_of_mean": float(np.quantile(np.abs(self.answers.mean() - self.answers), 0.9)),
-            "low": class_figures(*map(float, np.sum([called_low & low, called_low & ~low, ~called_low & low], axis=1))),
-        }
+        return LiteracyValidation(
+            learner=self.learner,
+            answers=len(self.answers),
+            learners={name: accuracy(self.answers, found) for name, found in self.held_out.items()},
+            margin_90=float(np.quantile(np.abs(estimates - self.answers), 0.9)),
+            margin_90_of_mean=float(np.quantile(np.abs(self.answers.mean() - self.answers), 0.9)),
+            low=class_figures(*map(float, np.sum([called_low & low, called_low & ~low, ~called_low & low], axis=1))),
+        )
 
 
 def accuracy(answers: Floats, estimates: Floats) -> dict[str, float | None]:

@@ -12,6 +12,7 @@ import pandas as pd
 from churn_engine.errors import Unsupported
 from churn_engine.evaluation.splits import N_FOLDS, NO_FOLD, batches, hash_folds
 from churn_engine.features.table import Features
+from churn_engine.reports.tiers import LiteracyReport
 from churn_engine.schema import Column, Strict
 from churn_engine.settings import Settings
 from churn_engine.stage import Inputs, Trained
@@ -57,13 +58,13 @@ class LiteracyStage:
         estimates, latest = _estimates_over_time(_allowed(inputs, settings), answers, surveyed, settings.seed)
         scores = _scores(surveyed, estimates)
         threshold = survey.literacy_threshold(table, settings.tiers)
-        report = {
-            "scale": scale.model_dump(),
-            "threshold": threshold,
-            "surveyed_clients": answers["client_id"].nunique(),
-            "undated_answers": int(answers["month"].isna().sum()) if inputs.features.has_months else 0,
-            "validation": latest.report(threshold) if latest else None,
-        }
+        report = LiteracyReport(
+            scale=scale.model_dump(),
+            threshold=threshold,
+            surveyed_clients=answers["client_id"].nunique(),
+            undated_answers=int(answers["month"].isna().sum()) if inputs.features.has_months else 0,
+            validation=latest.report(threshold) if latest else None,
+        )
         stage = cls(Fitted(scale=scale, estimator=latest.estimator if latest else None), answers)
         return Trained(stage, scores, report, literacy_card(report))
 

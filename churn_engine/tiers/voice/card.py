@@ -2,31 +2,29 @@
 
 from collections import Counter
 from importlib.resources import files
-from typing import Any
 
+from churn_engine.reports.tiers import HeadReport, VoiceFigures, VoiceReport
 from churn_engine.wording import ReportTable, counted, escaped, formatted, listed
 
 CONDITION_TITLES = {"recorded": "As recorded", "telephone": "Telephone band with noise"}
-MODEL_TITLES = {"model": "VGG16 head", "baseline": "MFCC baseline"}
 
 
-def voice_card(report: dict[str, Any]) -> str:
+def voice_card(report: VoiceReport) -> str:
     return _template("card").format(
-        call_days=report["call_days"],
-        given=counted(report["calls"]["given"], "call"),
-        heard=counted(report["calls"]["heard"], "call"),
-        model=_model(report["head"]) if report["head"] else f"No audio was analysed. {escaped(report['no_head'])}",
+        call_days=report.call_days,
+        given=counted(report.calls["given"], "call"),
+        heard=counted(report.calls["heard"], "call"),
+        model=_model(report.head) if report.head else f"No audio was analysed. {escaped(report.no_head or '')}",
         unknown=_unknown(report),
-        cache_days=report["cache_days"],
+        cache_days=report.cache_days,
     )
 
 
-def results_table(head: dict[str, Any]) -> ReportTable:
-    keys = ("negative_recall", "positive_recall", "emotion_recall")
+def results_table(head: HeadReport) -> ReportTable:
     rows = [
-        [title, CONDITION_TITLES[condition], one["balanced_accuracy"], _interval(one), *(one[key] for key in keys)]
-        for model, title in MODEL_TITLES.items()
-        for condition, one in head[model].items()
+        [title, CONDITION_TITLES[condition], *_cells(figures)]
+        for title, by_condition in (("VGG16 head", head.model), ("MFCC baseline", head.baseline))
+        for condition, figures in by_condition.items()
     ]
     caution = (
         "Some clips name no speaker or client, so a voice may be in both training and test: the figures may flatter."
@@ -44,39 +42,41 @@ def results_table(head: dict[str, Any]) -> ReportTable:
         ],
         rows=rows,
         formats=["text", "text", "metric", "text", "metric", "metric", "metric"],
-        notes=[] if head["speakers_known"] else [caution],
+        notes=[] if head.speakers_known else [caution],
     )
 
 
-def _interval(figures: dict[str, Any]) -> str:
-    return " to ".join(formatted(bound, "metric") for bound in figures["interval"])
+def _cells(figures: VoiceFigures) -> list[float | str]:
+    interval = " to ".join(formatted(bound, "metric") for bound in figures.interval)
+    recalls = figures.negative_recall, figures.positive_recall, figures.emotion_recall
+    return [figures.balanced_accuracy, interval, *recalls]
 
 
-def confusion_table(head: dict[str, Any]) -> ReportTable:
-    counts = head["model"]["recorded"]["confusion"]
+def confusion_table(head: HeadReport) -> ReportTable:
+    counts = head.model["recorded"].confusion
     return ReportTable(
         title="Labelled emotion (rows) against heard emotion, as recorded",
-        columns=["Labelled", *head["emotions"]],
-        rows=[[emotion, *row] for emotion, row in zip(head["emotions"], counts, strict=True)],
+        columns=["Labelled", *head.emotions],
+        rows=[[emotion, *row] for emotion, row in zip(head.emotions, counts, strict=True)],
     )
 
 
-def _model(head: dict[str, Any]) -> str:
+def _model(head: HeadReport) -> str:
     chosen = ReportTable(
         title="The candidates that the head averages",
         columns=["Features", "Penalty", "Speaker intercepts"],
-        rows=[[listed(one["features"]), one["penalty"], one["speaker_intercepts"]] for one in head["chosen"]],
+        rows=[[listed(one.features), one.penalty, one.speaker_intercepts] for one in head.chosen],
     )
     tables = "\n\n".join(table.markdown() for table in (results_table(head), confusion_table(head), chosen))
-    return _template("head").format(**head, tables=tables).strip()
+    return _template("head").format(**dict(head), tables=tables).strip()
 
 
-def _unknown(report: dict[str, Any]) -> str:
-    reasons = Counter(clip["reason"] for clip in report["unusable"])
+def _unknown(report: VoiceReport) -> str:
+    reasons = Counter(clip.reason for clip in report.unusable)
     lines = [f"- {counted(count, 'recording')}: {reason}." for reason, count in sorted(reasons.items())]
-    if report["set_aside"]:
+    if report.set_aside:
         lines.append(
-            f"- {counted(report['set_aside'], 'call')}: a given emotion that is not one of the above was set aside."
+            f"- {counted(report.set_aside, 'call')}: a given emotion that is not one of the above was set aside."
         )
     return "\n".join(lines) or "There were none in this run."
 

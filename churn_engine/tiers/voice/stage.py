@@ -6,11 +6,12 @@ The audio libraries are imported only where there is audio to hear: they take se
 import logging
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, ClassVar, Self
+from typing import ClassVar, Self
 
 import pandas as pd
 
 from churn_engine.errors import Unsupported, UserError
+from churn_engine.reports.tiers import HeadReport, UnusableClip, VoiceReport
 from churn_engine.schema import Column, Strict
 from churn_engine.settings import Settings
 from churn_engine.stage import Inputs, Trained
@@ -80,15 +81,15 @@ class VoiceStage:
         of_clients = calls.dropna(subset=["client_id", "date", "emotion"])
         if stage.head is None and of_clients.empty:
             raise Unsupported(no_head if calls["audio"].notna().any() else NO_EMOTION)
-        report = {
-            "call_days": settings.tiers.call_days,
-            "cache_days": settings.voice.cache_days,
-            "calls": {source: int((of_clients["source"] == source).sum()) for source in ("given", "heard")},
-            "set_aside": int(calls["set_aside"].sum()),
-            "head": head_report,
-            "no_head": no_head,
-            "unusable": [{"audio": audio, "reason": reason} for audio, reason in sorted(unusable.items())],
-        }
+        report = VoiceReport(
+            call_days=settings.tiers.call_days,
+            cache_days=settings.voice.cache_days,
+            calls={source: int((of_clients["source"] == source).sum()) for source in ("given", "heard")},
+            set_aside=int(calls["set_aside"].sum()),
+            head=head_report,
+            no_head=no_head,
+            unusable=[UnusableClip(audio=audio, reason=reason) for audio, reason in sorted(unusable.items())],
+        )
         return Trained(stage, stage._scores(calls, inputs), report, voice_card(report))
 
     def score(self, inputs: Inputs) -> pd.DataFrame:
@@ -104,7 +105,7 @@ class VoiceStage:
         setup = Setup.model_validate_json((folder / "setup.json").read_bytes())
         return cls(setup, Head.load(folder / "head.npz") if setup.fingerprint else None)
 
-    def _with_head(self, clips: pd.DataFrame, unusable: dict[str, str]) -> tuple[Self, dict[str, Any]]:
+    def _with_head(self, clips: pd.DataFrame, unusable: dict[str, str]) -> tuple[Self, HeadReport]:
         missing = [audio for audio in clips["audio"] if not Path(audio).is_file()]
         unusable.update(dict.fromkeys(missing, NOT_FOUND))
         require_enough(clips[~clips["audio"].isin(missing)], unusable)  # before any download
@@ -112,8 +113,7 @@ class VoiceStage:
         from churn_engine.tiers.voice.training import read_examples, train_head
 
         listener = Listener(self.setup.voice)
-        head, report = train_head(read_examples(clips, listener, unusable))
-        report["speakers_known"] = not clips["anonymous"].any()
+        head, report = train_head(read_examples(clips, listener, unusable), speakers_known=not clips["anonymous"].any())
         setup = self.setup.model_copy(update={"fingerprint": listener.fingerprint})
         return replace(self, setup=setup, head=head), report
 

@@ -2,7 +2,6 @@
 
 import logging
 from itertools import product
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,6 +10,7 @@ from sklearn.model_selection import PredefinedSplit, cross_val_predict
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
+from churn_engine.reports.tiers import HeadCandidate, HeadReport, VoiceFigures
 from churn_engine.tiers.voice.calls import CLASSES, require_enough
 from churn_engine.tiers.voice.head import (
     Examples,
@@ -64,23 +64,24 @@ def _training_clips(clips: pd.DataFrame) -> pd.DataFrame:
     return clips.loc[turn.sort_values(kind="stable").index[:MAX_CLIPS]]
 
 
-def train_head(examples: Examples) -> tuple[Head, dict[str, Any]]:
+def train_head(examples: Examples, *, speakers_known: bool) -> tuple[Head, HeadReport]:
     log.info("Judging the voice model on speakers left out in turn")
     predicted = held_out_emotions(examples, VIEWS)
     baseline = baseline_emotions(examples)
     head, chosen = fit_head(examples, VIEWS)
-    report = {
-        "clips": len(predicted) // len(CONDITIONS),
-        "speakers": len(set(examples.speakers)),
-        "folds": len(set(examples.folds)),
-        "emotions": list(head.emotions),
-        "model": figures(examples, predicted),
-        "baseline": figures(examples, baseline),
-        "chosen": [
-            {"features": list(one.view), "penalty": one.penalty, "speaker_intercepts": bool(one.speaker_variance)}
+    report = HeadReport(
+        clips=len(predicted) // len(CONDITIONS),
+        speakers=len(set(examples.speakers)),
+        folds=len(set(examples.folds)),
+        emotions=list(head.emotions),
+        model=figures(examples, predicted),
+        baseline=figures(examples, baseline),
+        chosen=[
+            HeadCandidate(features=list(one.view), penalty=one.penalty, speaker_intercepts=bool(one.speaker_variance))
             for one in chosen
         ],
-    }
+        speakers_known=speakers_known,
+    )
     return head, report
 
 
@@ -95,7 +96,7 @@ def baseline_emotions(examples: Examples) -> Names:
     return predicted
 
 
-def figures(examples: Examples, predicted: Names) -> dict[str, dict[str, Any]]:
+def figures(examples: Examples, predicted: Names) -> dict[str, VoiceFigures]:
     """The held-out figures under each condition."""
     masks = {condition: examples.conditions == condition for condition in np.unique(examples.conditions).tolist()}
     return {
@@ -103,17 +104,17 @@ def figures(examples: Examples, predicted: Names) -> dict[str, dict[str, Any]]:
     }
 
 
-def _figures(truth: Names, predicted: Names, speakers: Names) -> dict[str, Any]:
+def _figures(truth: Names, predicted: Names, speakers: Names) -> VoiceFigures:
     negative, flagged, emotions = is_negative(truth), is_negative(predicted), np.unique(truth)
     confusion = np.array([[np.sum((truth == row) & (predicted == column)) for column in emotions] for row in emotions])
-    return {
-        "balanced_accuracy": balanced_accuracy(truth, predicted),
-        "interval": _speaker_interval(truth, predicted, speakers),
-        "negative_recall": float(flagged[negative].mean()),
-        "positive_recall": float(1 - flagged[~negative].mean()),
-        "emotion_recall": float(np.mean(confusion.diagonal() / confusion.sum(axis=1))),
-        "confusion": confusion.tolist(),
-    }
+    return VoiceFigures(
+        balanced_accuracy=balanced_accuracy(truth, predicted),
+        interval=_speaker_interval(truth, predicted, speakers),
+        negative_recall=float(flagged[negative].mean()),
+        positive_recall=float(1 - flagged[~negative].mean()),
+        emotion_recall=float(np.mean(confusion.diagonal() / confusion.sum(axis=1))),
+        confusion=confusion.tolist(),
+    )
 
 
 def _speaker_interval(truth: Names, predicted: Names, speakers: Names) -> list[float]:

@@ -39,13 +39,13 @@ def predictions_since_training(view: View, event: Event, arguments: ModelPerform
 
 
 def _is_dated(view: View, event: Event) -> bool:
-    return event is OUTFLOW or view.report("churn")["horizon_months"] is not None
+    return event is OUTFLOW or view.reports.churn.horizon_months is not None
 
 
 def matured(view: View, event: Event, arguments: ModelPerformance) -> list[Finding]:
     rows, is_dated = predictions_since_training(view, event, arguments), _is_dated(view, event)
     known = rows.dropna(subset="outcome")
-    threshold, heading = event.report(view)["threshold"], "month" if is_dated else "clients scored"
+    threshold, heading = event.threshold(view), "month" if is_dated else "clients scored"
     cohorts = [
         [name, *_figures(part, threshold, IMMATURE if is_dated else UNKNOWN)] for name, part in rows.groupby("cohort")
     ]
@@ -128,22 +128,27 @@ def _money(known: pd.DataFrame) -> str:
 def _waiting(view: View, event: Event, waiting: list[str]) -> str:
     if not waiting:
         return ""
-    report = view.report(event.stage)
-    horizon = counted(report["horizon_months"], "month") if event is CHURN else counted(report["horizon_days"], "day")
+    if event is CHURN:
+        horizon = counted(view.reports.churn.horizon_months or 0, "month")
+    else:
+        horizon = counted(view.reports.cascade.horizon_days, "day")
     named = listed(waiting) if len(waiting) < 3 else f"{waiting[0]} to {waiting[-1]}"
     return f"The predictions of {named} are not yet mature: each needs {horizon} of later data."
 
 
 def _pooled(view: View, event: Event, known: pd.DataFrame, arguments: ModelPerformance) -> list[Finding]:
     """All matured rows together, beside the figure that the model had when it was tested."""
-    report, seed = event.report(view), view.manifest.settings.seed
+    seed = view.manifest.settings.seed
     rows = scope(view, known, arguments.where, "matured")
-    own = events.measured("since training", known, report["threshold"], seed)
+    result = events.measured("since training", known, event.threshold(view), seed)
     if split := split_by(arguments.split_by, view.catalog):
-        return events.by_group(event, known, split, arguments.metric, own, rows, seed)
-    first, *rest = events.overall(event, own, [], arguments.metric, rows)
+        return events.by_group(event, known, split, arguments.metric, result, rows, seed)
+    first, *rest = events.overall(event, result, [], arguments.metric, rows)
     key = arguments.metric if arguments.metric in events.METRICS else "roc_auc"
-    tested = (report["metrics"] if event is CHURN else report["stages"]["outflow"]["groups"]["all"]["model"]).get(key)
+    if event is CHURN:
+        tested = view.reports.in_use.metrics.figure(key)
+    else:
+        tested = view.reports.cascade.stages.outflow.overall.model.get(key)
     name, form = events.METRICS[key]
     then = (
         f" In its test before use, on all clients, {name} was {formatted(tested, form)}." if tested is not None else ""

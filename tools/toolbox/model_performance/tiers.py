@@ -28,7 +28,7 @@ TIER_COLUMNS: dict[str, Format] = {
 
 
 def tier_results(view: View, arguments: ModelPerformance) -> list[Finding]:
-    report, split = view.report("tiers"), split_by(arguments.split_by, view.catalog)
+    report, split = view.reports.tiers, split_by(arguments.split_by, view.catalog)
     rows = held_out(view, CHURN, arguments.where, split, {"tier": Sql("risk_tier")})
     observed = table(
         split_columns(split, TIER_COLUMNS),
@@ -44,7 +44,7 @@ def tier_results(view: View, arguments: ModelPerformance) -> list[Finding]:
             intervals={"churn rate": INTERVAL},
         ),
         labels={"tier": {tier: tier.capitalize() for tier in TIERS}},
-        notes=[report["rule"], "Each held-out row counts in the tier that it had then."],
+        notes=[report.rule, "Each held-out row counts in the tier that it had then."],
     )
     as_forecast = _as_forecast(view, rows, arguments)
     if arguments.metric:
@@ -74,12 +74,12 @@ def _as_forecast(view: View, rows: pd.DataFrame, arguments: ModelPerformance) ->
     seed, split = view.manifest.settings.seed, split_by(arguments.split_by, view.catalog)
     tested = scope(view, rows, arguments.where)
     steps = rows.assign(probability=rows["tier"].map({tier: step / 2 for step, tier in enumerate(TIERS)}))
-    own, event = events.measured("mid or high tier", steps, 0.25, seed), events.TIERED
+    result, event = events.measured("mid or high tier", steps, 0.25, seed), events.TIERED
     if split:
-        first, *rest = events.by_group(event, steps, split, arguments.metric, own, tested, seed)
+        first, *rest = events.by_group(event, steps, split, arguments.metric, result, tested, seed)
     else:
-        alone = events.measured("the churn probability alone", rows, CHURN.report(view)["threshold"], seed)
-        first, *rest = events.overall(event, own, [alone], arguments.metric, tested)
+        alone = events.measured("the churn probability alone", rows, CHURN.threshold(view), seed)
+        first, *rest = events.overall(event, result, [alone], arguments.metric, tested)
     about = {
         "notes": ["A mid or high tier counts as a forecast of leaving.", events.INTERVALS],
         "understood": f"held-out results of the risk tiers, among {who(view, arguments.where)}",
@@ -88,29 +88,29 @@ def _as_forecast(view: View, rows: pd.DataFrame, arguments: ModelPerformance) ->
 
 
 def literacy_results(view: View, arguments: ModelPerformance) -> list[Finding]:
-    validation = view.report("literacy")["validation"]
+    validation = view.reports.literacy.validation
     if validation is None:
         raise Unsupported(f"No literacy estimates were made. They need at least {FEWEST_ANSWERS} surveyed clients.")
-    chosen, low = validation["learners"][validation["learner"]], validation["low"]
-    found = rate_interval(round((low["recall"] or 0) * low["support"]), low["support"])
+    chosen, low = validation.chosen, validation.low
+    found = rate_interval(round((low.recall or 0) * low.support), low.support)
     errors = (
-        f"Cross-validated on {counted(validation['answers'], 'surveyed client')}, literacy estimates are off by "
-        f"{formatted(chosen['mean_error'], 'metric')} on average, on a scale of 0 to 1 (R² "
-        f"{formatted(chosen['r2'], 'metric')})"
-        f". Nine in ten are within {validation['margin_90']:.2f}; giving everyone the mean would be within "
-        f"{validation['margin_90_of_mean']:.2f}."
+        f"Cross-validated on {counted(validation.answers, 'surveyed client')}, literacy estimates are off by "
+        f"{formatted(chosen.mean_error, 'metric')} on average, on a scale of 0 to 1 (R² "
+        f"{formatted(chosen.r2, 'metric')})"
+        f". Nine in ten are within {validation.margin_90:.2f}; giving everyone the mean would be within "
+        f"{validation.margin_90_of_mean:.2f}."
     )
-    if (chosen["r2"] or 0) <= 0:
+    if (chosen.r2 or 0) <= 0:
         errors += " No learner beats the mean, so the estimates say nothing about a client."
     figures = {
-        "recall": f"recall is {formatted(low['recall'], 'percent')} (95% interval {span(found)})",
-        "precision": f"precision is {formatted(low['precision'], 'percent')}",
-        "f1": f"F1 is {formatted(low['f1'], 'metric')}",
+        "recall": f"recall is {formatted(low.recall, 'percent')} (95% interval {span(found)})",
+        "precision": f"precision is {formatted(low.precision, 'percent')}",
+        "f1": f"F1 is {formatted(low.f1, 'metric')}",
     }
     asked_first = sorted(figures, key=lambda key: key != arguments.metric)
     finding_low = f"For finding clients under the literacy threshold, {listed(map(figures.__getitem__, asked_first))}."
     sentences = [finding_low, errors] if arguments.metric in figures else [errors, finding_low]
-    row = [low["support"], *map(low.get, figures), validation["margin_90"], validation["margin_90_of_mean"]]
+    row = [low.support, low.recall, low.precision, low.f1, validation.margin_90, validation.margin_90_of_mean]
     columns: dict[str, Format] = {"clients under the threshold": "count", "recall": "percent", "precision": "percent"}
     columns |= {"F1": "metric", "90% margin": "metric", "90% margin of the mean": "metric"}
     return [
@@ -122,21 +122,22 @@ def literacy_results(view: View, arguments: ModelPerformance) -> list[Finding]:
 
 
 def voice_results(view: View, arguments: ModelPerformance) -> list[Finding]:
-    report = view.report("voice")
-    head = report["head"]
+    report = view.reports.voice
+    head = report.head
     if head is None:
-        raise Unsupported(f"No voice model was trained: the emotions came with the calls. {report['no_head']}")
-    own, phone, baseline = head["model"]["recorded"], head["model"]["telephone"], head["baseline"]["recorded"]
-    verdict = "does not beat" if baseline["balanced_accuracy"] >= own["balanced_accuracy"] else "beats"
+        raise Unsupported(f"No voice model was trained: the emotions came with the calls. {report.no_head}")
+    recorded, phone, baseline = head.model["recorded"], head.model["telephone"], head.baseline["recorded"]
+    verdict = "does not beat" if baseline.balanced_accuracy >= recorded.balanced_accuracy else "beats"
     accuracy = (
         "On speakers left out of training, the voice model tells negative from positive calls with a balanced accuracy "
-        f"of {formatted(own['balanced_accuracy'], 'percent')} (95% interval {span(own['interval'])}), which {verdict} "
-        f"{formatted(baseline['balanced_accuracy'], 'percent')} for the MFCC baseline. Over a simulated telephone line "
-        f"it is {formatted(phone['balanced_accuracy'], 'percent')}."
+        f"of {formatted(recorded.balanced_accuracy, 'percent')} (95% interval {span(recorded.interval)}), which "
+        f"{verdict} "
+        f"{formatted(baseline.balanced_accuracy, 'percent')} for the MFCC baseline. Over a simulated telephone line "
+        f"it is {formatted(phone.balanced_accuracy, 'percent')}."
     )
     recall = (
-        f"The voice model's recall is {formatted(own['negative_recall'], 'percent')} for negative calls and "
-        f"{formatted(own['positive_recall'], 'percent')} for positive ones."
+        f"The voice model's recall is {formatted(recorded.negative_recall, 'percent')} for negative calls and "
+        f"{formatted(recorded.positive_recall, 'percent')} for positive ones."
     )
     tables = [results_table(head), confusion_table(head)]
     first, second = reversed(tables) if arguments.metric == "confusion" or arguments.show == "mistakes" else tables

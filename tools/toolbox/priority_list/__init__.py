@@ -125,15 +125,15 @@ def _columns(view: View, ranking: Ranking) -> dict[str, tuple[str, Format]]:
 
 def _notes(view: View, ranking: Ranking) -> list[str]:
     if ranking.by_expected_outflow:
-        report = view.report("cascade")
+        report = view.reports.cascade
         meaning = (
-            f"The predicted amount is the average that leaves within {report['horizon_days']} days if any does. Source "
+            f"The predicted amount is the average that leaves within {report.horizon_days} days if any does. Source "
             "and destination are shown where the outflow probability is over "
-            f"{formatted(report['threshold'], 'percent')}."
+            f"{formatted(report.threshold, 'percent')}."
         )
         return [meaning, EXPOSURE_NOTE]
     if view.has_table("transactions"):
-        reason = view.manifest.unsupported.get("cascade") or view.report("cascade")["not_built"]["amount"]
+        reason = view.manifest.unsupported.get("cascade") or view.reports.cascade.not_built["amount"]
         fallback = f"The list is not ranked by expected outflow. {reason}"
     else:
         fallback = "The list is not ranked by expected outflow, which needs a transactions table."

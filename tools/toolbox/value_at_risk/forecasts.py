@@ -43,9 +43,9 @@ def _ranged(key: str, words: str, form: Format) -> list[Heading]:
 
 
 def forecast(book: Book) -> list[Finding]:
-    view, value, report = book.view, book.value, book.view.report("churn")
-    horizon, months = report["horizon_months"], book.arguments.months_ahead
-    learned_from = report["base_rate"] * report["training_rows"] / (horizon or 1)
+    view, value, report = book.view, book.value, book.view.reports.churn
+    horizon, months = report.horizon_months, book.arguments.months_ahead
+    learned_from = report.base_rate * report.training_rows / (horizon or 1)
     horizons, level_error = months / horizon if months and horizon else 1, 1 / math.sqrt(max(learned_from, 1))
     whole, parts = book.figures(
         lambda rows: engine.value_at_risk(rows, "p", "v", group="kind", horizons=horizons, level_error=level_error)
@@ -103,7 +103,7 @@ def _lately(book: Book, months: int, expected: pd.Series) -> str:
 
 
 def lifetime(book: Book) -> list[Finding]:
-    horizon, value = book.view.report("churn")["horizon_months"], book.value
+    horizon, value = book.view.reports.churn.horizon_months, book.value
     factor, basis = _yearly(value, book.arguments.margin)
 
     def work_out(rows: Rows) -> Figures:

@@ -163,7 +163,7 @@ def _out_of_range(view: View, change: Changed, rescored: Inputs) -> str:
     column, features = change.column, rescored.features
     quantiles = view.stage("churn").facts.quantiles if "churn" in view.manifest.stages else {}
     low, *_, high = quantiles.get(column.name, [column.minimum, column.maximum])
-    if low is None or column.kind not in ("number", "date"):
+    if low is None or high is None or column.kind not in ("number", "date"):
         return ""
     title = features.described[column.name].title if column.kind == "date" else column.title
     new = features.values.get(column.name, change.after)[change.differs]
