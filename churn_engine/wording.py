@@ -175,6 +175,14 @@ def listed(parts: Iterable[str], last: str = "and") -> str:
     return "".join(items) if len(items) < 2 else f"{', '.join(items[:-1])} {last} {items[-1]}"
 
 
+def near_misses(wanted: str, names: Iterable[str]) -> list[str]:
+    """Up to three names that someone who typed `wanted` may have meant, the likeliest first."""
+    from rapidfuzz import fuzz, process
+
+    found = process.extract(wanted, list(names), scorer=fuzz.ratio, processor=str.casefold, score_cutoff=55, limit=3)
+    return [name for name, _, _ in found]
+
+
 def capitalised(text: str) -> str:
     return text[:1].upper() + text[1:]
 

@@ -107,6 +107,6 @@ class Group(Strict):
         is_history = self.column is None and isinstance(self.every, str)
         if sum(map(bool, (self.column is not None, is_history, self.where, self.groups, self.periods))) != 1:
             raise ValueError("give one of column, where, groups, periods, or every month, quarter or year")
-        if len(cuts) > (self.column is not None or is_history):
+        if len(cuts) > 1 or (cuts and self.column is None and not is_history):
             raise ValueError("a column takes at most one of bands, quantiles and every")
         return self

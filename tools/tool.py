@@ -15,6 +15,7 @@ from tools.view import View
 
 P = ParamSpec("P")
 Function = Callable[Concatenate[View, P], list[Finding]]
+Need = Callable[[View], bool]
 
 
 @dataclass(frozen=True)
@@ -39,11 +40,14 @@ class Tool(Generic[P]):
     one parameter, `arguments`, of a subclass of `Arguments` that is named after the tool.
     """
 
-    def __init__(self, function: Function[P], examples: tuple[str, ...], upgrades: Sequence[Upgrade] = ()) -> None:
+    def __init__(
+        self, function: Function[P], examples: tuple[str, ...], upgrades: Sequence[Upgrade], needs: Need | None
+    ) -> None:
         self.name = function.__name__
         self.description = inspect.getdoc(function) or ""
         self.examples = examples
         self.upgrades = upgrades
+        self._needs = needs
         self._function: Callable[..., list[Finding]] = function
         _view, *parameters = inspect.signature(function).parameters.values()
         fields: dict[str, Any] = {
@@ -56,6 +60,10 @@ class Tool(Generic[P]):
             else create_model(to_pascal(self.name), __base__=Arguments, **fields)
         )
 
+    def is_supported(self, view: View) -> bool:
+        """Whether this data lets the tool answer anything."""
+        return self._needs is None or self._needs(view)
+
     def given(self, *positional: P.args, **named: P.kwargs) -> Arguments:
         """Checked arguments, for `registry.call_tool`."""
         return self.arguments(**dict(zip(self.arguments.model_fields, positional, strict=False)), **named)
@@ -64,9 +72,16 @@ class Tool(Generic[P]):
         return self._function(view, arguments) if self._takes_model else self._function(view, **dict(arguments))
 
 
-def tool(*examples: str, upgrades: Sequence[Upgrade] = ()) -> Callable[[Function[P]], Tool[P]]:
+def tool(
+    *examples: str, upgrades: Sequence[Upgrade] = (), needs: Need | None = None
+) -> Callable[[Function[P]], Tool[P]]:
     """`examples` are questions that the tool answers, with `{client}` for an id. The embedded planner learns them.
 
-    `upgrades` are in order, oldest first.
+    `upgrades` are in order, oldest first. Where the data lacks what a tool `needs`, no planner is offered it.
     """
-    return lambda function: Tool(function, examples, upgrades)
+    return lambda function: Tool(function, examples, upgrades, needs)
+
+
+def has_model(*stages: str) -> Need:
+    """The need for any one of these stages."""
+    return lambda view: any(stage in view.manifest.stages for stage in stages)

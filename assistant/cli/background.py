@@ -9,6 +9,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from assistant.cli.building import build
+from assistant.cli.commands import Commands
 from churn_engine.errors import UserError
 
 
@@ -36,9 +38,7 @@ def background_build(folder: Path, words: list[str]) -> Iterator[Callable[[], No
 def _build(folder: Path, words: list[str]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is the parent's to answer
     threading.Thread(target=_end_with_parent, daemon=True).start()
-    from assistant.cli.main import main
-
-    main(["build", f"--workspace={folder}", *words])
+    Commands("churn-assistant", [build]).main(["build", f"--workspace={folder}", *words])
 
 
 def _end_with_parent() -> None:

@@ -1,6 +1,5 @@
 """The commands that say who may sign in to the web app."""
 
-from difflib import get_close_matches
 from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
@@ -93,6 +92,7 @@ def _accounts(folder: Path) -> "Accounts":
 
 def _known_book(folder: Path, book: str) -> str:
     """The manager as the data spells them. Before the first build there is nothing to check against."""
+    from churn_engine.wording import near_misses
     from churn_engine.workspace.workspace import Workspace
     from tools.access.database import quoted
     from tools.view import View
@@ -105,7 +105,7 @@ def _known_book(folder: Path, book: str) -> str:
     rows = view.rows(f"SELECT DISTINCT {quoted(manager.name)}::VARCHAR FROM {view.all_rows} ORDER BY 1")
     books = {str(name).casefold(): str(name) for (name,) in rows if name is not None}
     if (wanted := book.strip().casefold()) not in books:
-        near = " or ".join(repr(books[name]) for name in get_close_matches(wanted, books, cutoff=0.4))
+        near = " or ".join(map(repr, near_misses(wanted, books.values())))
         remedy = f"Did you mean {near}?" if near else f"Give a value of the column {manager.name}."
         raise UserError(f"The book {book!r} is unknown: no client has that manager. {remedy}")
     return books[wanted]

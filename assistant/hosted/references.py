@@ -60,7 +60,7 @@ def key_columns(table: Table) -> range:
     if not real.rows or (len(real.rows) == 1 and not isinstance(real.rows[0][0], str) and not groups):
         return range(0)
     is_pair = real.columns[0] == "rank" or bool(real.chart and real.chart.series)
-    return range(min(max(groups, 1 + is_pair), len(real.columns)))
+    return range(min(max(groups, 2 if is_pair else 1), len(real.columns)))
 
 
 def pointed_at(reference: re.Match[str], tables: dict[str, Table]) -> Table | Cell:

@@ -1,6 +1,5 @@
 """The tools' schemas as a language model gets them. They go with every request, so they are kept short."""
 
-from collections.abc import Callable
 from functools import cache
 from typing import Any
 
@@ -16,30 +15,12 @@ SELF_EVIDENT = ("All must hold", "How many rows, if the question says")
 DEFINER = "query_clients"
 
 
-def _has(*stages: str) -> Callable[[View], bool]:
-    return lambda view: any(stage in view.manifest.stages for stage in stages)
-
-
-# What a tool needs of the data before it can answer anything. A tool that is not here is always offered.
-NEEDS: dict[str, Callable[[View], bool]] = {
-    **dict.fromkeys(["segment_weights", "top_drivers", "triad_score"], _has("churn")),
-    **dict.fromkeys(["suggest_actions", "value_at_risk", "what_if"], _has("churn")),
-    "cascade_prediction": _has("cascade"),
-    "priority_list": _has("churn", "cascade"),
-    "risk_tier": _has("tiers"),
-    "client_history": lambda view: view.manifest.has_history,
-    "explain_change": lambda view: bool(view.catalog.with_role("month")),
-    "feedback_topics": lambda view: view.has_table("complaints"),
-    "portfolio_trend": lambda view: view.manifest.has_history or bool(view.deliveries) or view.has_table("activity"),
-}
-
-
 def tool_schemas(view: View, *, standalone: bool = False) -> list[Schema]:
     """The name, description and parameters of each tool that the data supports.
 
     A `standalone` schema repeats the shared types, for a client that may load one tool without the others.
     """
-    return [_schema(name, standalone) for name in all_tools() if name not in NEEDS or NEEDS[name](view)]
+    return [_schema(name, standalone) for name, tool in all_tools().items() if tool.is_supported(view)]
 
 
 @cache

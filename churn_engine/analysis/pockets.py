@@ -147,7 +147,7 @@ def _sums(rows: Rows, rules: list[Rule], confirms: str, *, repeats: bool) -> pd.
     number, parameters = rule_number_sql(rules)
     parts = {"n": "1", "exposure": "exposure", "hits": "hit", "held": "value", "value_hit": "value * hit"}
     each = ", ".join(f"sum({sql}) AS {name}" if repeats else f"{sql} AS {name}" for name, sql in parts.items())
-    clients = rows.then(f"SELECT {number} AS rule, client, {each} {'GROUP BY 1, 2' * repeats}", parameters)
+    clients = rows.then(f"SELECT {number} AS rule, client, {each} {'GROUP BY 1, 2' if repeats else ''}", parameters)
     sums = clients.get(
         f"""SELECT rule, {confirms} AS confirms, count(*) AS clients,
         {", ".join(f"sum({name})::DOUBLE AS {name}" for name in parts)},

@@ -3,7 +3,6 @@
 import copy
 import datetime
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from difflib import get_close_matches
 from functools import cached_property
 from typing import Any, Self
 
@@ -12,7 +11,7 @@ import pandas as pd
 from churn_engine.data.mapping.labels import label_rank
 from churn_engine.errors import UserError
 from churn_engine.schema import Meaning, Role, Scalar
-from churn_engine.wording import listed
+from churn_engine.wording import listed, near_misses
 from churn_engine.workspace.manifest import MAX_LISTED_VALUES, ProfiledColumn
 from tools.access.formulas import Formula, parse_formula
 from tools.access.sql import Sql
@@ -87,7 +86,7 @@ class Catalog:
         if name not in self:
             if formula := parse_formula(name, self._columns):
                 return formula
-            near = [self._columns[key].name for key in get_close_matches(name.casefold(), self._columns)]
+            near = near_misses(name, (column.name for column in self))
             remedy = f"Did you mean {listed(near, 'or')}?" if near else "Ask which columns there are."
             raise UserError(f"This data has no column {name!r}. {remedy}")
         return self._columns[name.casefold()]

@@ -69,7 +69,7 @@ def _whole_range(name: str, first: float, last: float, is_age: bool) -> Conditio
         return Condition(column=name, op=">=", values=(int(first),))
     if math.isinf(first):
         is_round = is_age or last % 10 == 9
-        return Condition(column=name, op="<" if is_round else "<=", values=(int(last) + is_round,))
+        return Condition(column=name, op="<" if is_round else "<=", values=(int(last) + 1 if is_round else int(last),))
     ends = tuple(sorted({int(first), int(last)}))
     return Condition(column=name, op="=" if len(ends) == 1 else "between", values=ends)
 

@@ -132,7 +132,7 @@ def raising_reasons(view: View, rows: pd.DataFrame) -> pd.DataFrame:
         counts = totals[np.arange(len(ids)), source] > FAINTEST_SHARE * np.abs(totals).sum(axis=1)
         leading = np.where(codes == source[:, None], each, -np.inf).argmax(axis=1)
         for at in np.unique(leading[counts]):
-            whose, warning = counts & (leading == at), f" ({PRIVATE})" * (sources[codes[at]].kind == PRIVATE)
+            whose, warning = counts & (leading == at), f" ({PRIVATE})" if sources[codes[at]].kind == PRIVATE else ""
             words = _words(effects.columns[at], explained, rows, whose)
             reasons[whose, place] = [capitalised(own) + warning for own in words]
     return pd.DataFrame(reasons, ids, REASONS, dtype="str")

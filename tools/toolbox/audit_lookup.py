@@ -72,7 +72,7 @@ def audit_lookup(view: View, arguments: AuditLookup) -> list[Finding]:
             title="Audit log",
             summary=summary,
             understood=f"{whose} where {where}" if where else whose,
-            columns=[*COLUMNS, *["replay"] * arguments.replay],
+            columns=[*COLUMNS, "replay"] if arguments.replay else [*COLUMNS],
             rows=rows,
             total_rows=len(is_sound),
         )

@@ -9,7 +9,7 @@ from tools.brief.drivers import outflow_reasons
 from tools.evidence import Finding
 from tools.scores.churn_model import about_client, subject
 from tools.scores.reasons import reason_sentences, reasons_finding
-from tools.tool import tool
+from tools.tool import has_model, tool
 from tools.view import View
 
 Row = dict[str, Any]
@@ -26,7 +26,7 @@ FIGURES: dict[str, tuple[str, Format]] = {
 }
 
 
-@tool("Where would client {client}'s money go?")
+@tool("Where would client {client}'s money go?", needs=has_model("cascade"))
 def cascade_prediction(view: View, client_id: str) -> list[Finding]:
     """Whether one client's money will leave for another institution, how much, from which product and to whom."""
     report, client = view.reports.cascade, view.client(client_id)

@@ -34,7 +34,11 @@ class FeedbackTopics(Arguments):
     limit: Limit = None
 
 
-@tool("What do clients complain about?", "What are the rising complaint topics?")
+@tool(
+    "What do clients complain about?",
+    "What are the rising complaint topics?",
+    needs=lambda view: view.has_table("complaints"),
+)
 def feedback_topics(view: View, arguments: FeedbackTopics) -> list[Finding]:
     """Topics of complaints and notes, with counts, quotations, what is rising and what goes with leaving."""
     if not view.has_table("complaints"):

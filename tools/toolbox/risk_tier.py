@@ -8,7 +8,7 @@ from churn_engine.tiers.rule import MID_BAND
 from churn_engine.wording import bulleted, counted, formatted, sentences
 from tools.evidence import Finding
 from tools.scores.churn_model import about_client, chance_warning, subject
-from tools.tool import tool
+from tools.tool import has_model, tool
 from tools.view import View
 
 Row = dict[str, Any]
@@ -28,7 +28,7 @@ class Signal:
     reading: str = ""
 
 
-@tool("Which rule set client {client}'s tier?")
+@tool("Which rule set client {client}'s tier?", needs=has_model("tiers"))
 def risk_tier(view: View, client_id: str) -> list[Finding]:
     """One client's risk tier, and the rule, values and thresholds that gave it."""
     report = view.reports.tiers

@@ -7,11 +7,11 @@ from churn_engine.wording import bulleted, formatted, listed, sentences
 from tools.evidence import Chart, Finding
 from tools.query.labels import segment_names
 from tools.scores.churn_model import CRM_NOTE, uses_crm
-from tools.tool import tool
+from tools.tool import has_model, tool
 from tools.view import View
 
 
-@tool("What are the fusion weights in each segment?")
+@tool("What are the fusion weights in each segment?", needs=has_model("churn"))
 def segment_weights(view: View) -> list[Finding]:
     """The segments, and each agent's fusion weight and influence in each."""
     report = view.reports.churn

@@ -28,7 +28,7 @@ from tools.scores.reasons import (
     source_of,
     stated,
 )
-from tools.tool import tool
+from tools.tool import has_model, tool
 from tools.toolbox.find_pockets import find_pockets
 from tools.view import View
 
@@ -38,7 +38,7 @@ UNMEASURED = "No campaign with a holdout has measured what a contact does."
 PLAY = [Heading("play", "play", "text"), Heading("do", "what to do", "prose")]
 
 
-@tool("What should we do to keep clients?", "What do I say to client {client}?")
+@tool("What should we do to keep clients?", "What do I say to client {client}?", needs=has_model("churn"))
 def suggest_actions(view: View, client_id: str | None = None, where: Where = (), limit: Limit = None) -> list[Finding]:
     """What to do for the book or a group, or to say to one client: reasons that can be acted on, and their plays."""
     view.require("churn")

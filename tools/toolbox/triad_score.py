@@ -8,14 +8,14 @@ from churn_engine.wording import bulleted, formatted, listed, sentences
 from tools.evidence import Chart, Finding
 from tools.query.labels import segment_names
 from tools.scores.churn_model import about_client, score_sentences
-from tools.tool import tool
+from tools.tool import has_model, tool
 from tools.view import View
 
 if TYPE_CHECKING:
     from churn_engine.triad.estimator import Parts, Triad
 
 
-@tool("What does each agent say about client {client}?")
+@tool("What does each agent say about client {client}?", needs=has_model("churn"))
 def triad_score(view: View, client_id: str) -> list[Finding]:
     """One client's three agent scores, their segment's weights and the fused churn probability."""
     report, client, stage = view.reports.churn, view.client(client_id), view.stage("churn")

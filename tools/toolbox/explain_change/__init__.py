@@ -27,7 +27,7 @@ class ExplainChange(Arguments):
     columns: tuple[str, ...] = Field((), description="Search only these")
 
 
-@tool("Why did churn go up last quarter, and where?")
+@tool("Why did churn go up last quarter, and where?", needs=lambda view: bool(view.catalog.with_role("month")))
 def explain_change(view: View, arguments: ExplainChange) -> list[Finding]:
     """Why a figure moved between two periods (by default last quarter and the one before), and in which groups."""
     if not view.catalog.with_role("month"):

@@ -28,6 +28,7 @@ def _as_stored(_view: View, logged: dict[str, Any]) -> dict[str, Any]:
     "How has churn risk changed over time?",
     "Whose risk rose most since last month?",
     upgrades=[Upgrade("0.1.0", _as_stored)],
+    needs=lambda view: view.manifest.has_history or bool(view.deliveries) or view.has_table("activity"),
 )
 def portfolio_trend(view: View, arguments: PortfolioTrend) -> list[Finding]:
     """The book or a group over time; the clients who moved most; or the moves between tiers."""

@@ -14,7 +14,7 @@ from tools.evidence import Finding
 from tools.query.filters import clients_words, filter_sql, not_left_sql
 from tools.scores.churn_model import about_client, chance_warning
 from tools.scores.ranking import Ranking
-from tools.tool import tool
+from tools.tool import has_model, tool
 from tools.toolbox.priority_list.reach import EXPOSURE_NOTE, SIZES, reach_findings
 from tools.view import View
 
@@ -22,7 +22,7 @@ NOT_FLAGGED = "not flagged"
 NAMED = 3
 
 
-@tool("Who should I call first this week?")
+@tool("Who should I call first this week?", needs=has_model("churn", "cascade"))
 def priority_list(
     view: View,
     capacity: Limit = None,

@@ -120,7 +120,8 @@ def _ends(words: GroupWords, valued: list[Cell], sort: Sort | None) -> str:
     large = words.sizeable(valued)
     values = [cell.figures[words.at].value for cell in large]
     if min(values) == max(values):
-        return f"The {words.subject} is {words.value(large[0])} in every {'sizeable ' * (large != valued)}group."
+        group = "group" if large == valued else "sizeable group"
+        return f"The {words.subject} is {words.value(large[0])} in every {group}."
     ends = [
         f"{word} for {words.first_few([cell for cell in large if cell.figures[words.at].value == value], 3)}"
         for word, value in (("highest", max(values)), ("lowest", min(values)))
@@ -161,7 +162,8 @@ def _passing(words: GroupWords, tests: Sequence[Having], cells: list[Cell], grou
     whom = f" among {clients_words(question.where, question.catalog)}" if question.where else ""
     during = "" if question.timeline else when(question, words.measure)
     found = f"{len(cells):,} of {counted(groups, 'group')}" if cells else f"none of the {counted(groups, 'group')}"
-    return f"The {_tests_words(words, tests)} for {found}{whom}{during}{': ' * bool(cells)}{words.first_few(cells)}."
+    named = f": {words.first_few(cells)}" if cells else ""
+    return f"The {_tests_words(words, tests)} for {found}{whom}{during}{named}."
 
 
 def _tests_words(words: GroupWords, tests: Sequence[Having]) -> str:

@@ -65,7 +65,7 @@ def method_notes(question: Question, cells: list[Cell]) -> list[str]:
     if population.months > 1 and question.is_monthly:
         if any(is_churn_rate(measure, catalog) for measure in question.measures):
             notes += [CHURN_OVER_TIME, *([EMPTIED] if catalog.meaning("balance") in question.columns else ())]
-        if question.where or len(question.splits) > bool(question.timeline):
+        if question.where or len(question.splits) > (1 if question.timeline else 0):
             notes.append(REGROUPED)
     first = question.measures[0]
     if first.column and not first.where and not question.pools(first):

@@ -77,7 +77,7 @@ def _companions(question: Question, cells: list[Cell], measured: list[Cell]) -> 
     if is_churn:
         yield from _churn_columns(question, figures)
     has_share = any(measure.stat == "share" for measure in question.measures)
-    if first == COUNT and not has_share and len(question.splits) > bool(question.timeline):
+    if first == COUNT and not has_share and len(question.splits) > (1 if question.timeline else 0):
         share = dict(zip((cell.keys for cell in measured), shares(question, measured, 0), strict=True))
         yield Column("share", "share", "percent", [share[cell.keys] for cell in cells])
     is_part = first.stat == "count" and not question.splits and (question.where or first.where)

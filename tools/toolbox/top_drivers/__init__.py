@@ -32,7 +32,7 @@ from tools.scores.reasons import (
     source_of,
     value_words,
 )
-from tools.tool import tool
+from tools.tool import has_model, tool
 from tools.toolbox.top_drivers.observed import BANDS, FEW_VALUES, observed_pattern
 from tools.view import View
 
@@ -77,7 +77,7 @@ class TopDrivers(Arguments):
     include_leavers: IncludeLeavers = False
 
 
-@tool("What drives churn risk the most?", upgrades=[WITH_LEAVERS])
+@tool("What drives churn risk the most?", upgrades=[WITH_LEAVERS], needs=has_model("churn"))
 def top_drivers(view: View, arguments: TopDrivers) -> list[Finding]:
     """Which inputs matter most to the churn score for the book or a group, and the strongest interactions."""
     view.require("churn")

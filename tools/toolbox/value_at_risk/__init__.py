@@ -9,7 +9,7 @@ from tools.analyses.words import Heading
 from tools.evidence import Finding
 from tools.query.population import EMPTIED, population
 from tools.query.question import picks_leavers
-from tools.tool import tool
+from tools.tool import has_model, tool
 from tools.toolbox.value_at_risk.book import NO_VALUE, Book, ValueAtRisk
 from tools.toolbox.value_at_risk.forecasts import (
     forecast,
@@ -20,7 +20,12 @@ from tools.view import View
 LOSSES = "count(*) AS clients, coalesce(sum(v), 0) AS lost, median(v) AS median, count(*) - count(v) AS blank"
 
 
-@tool("How much money is at risk?", "How much balance did we lose?", "How many leavers should we expect?")
+@tool(
+    "How much money is at risk?",
+    "How much balance did we lose?",
+    "How many leavers should we expect?",
+    needs=has_model("churn"),
+)
 def value_at_risk(view: View, arguments: ValueAtRisk) -> list[Finding]:
     """Money lost to leavers, money at risk, leavers to expect or lifetime value, with ranges."""
     lead = arguments.lead

@@ -64,7 +64,8 @@ def forecast(book: Book) -> list[Finding]:
         headings = [*counts, Heading("at_risk", f"{value.title} at risk", "estimate")] if value else counts
         summary = f"Expect about {leavers} leavers{within} (likely {_likely(whole, headings[0])}) among {who}. "
         summary += f"They would take about {money} of {value.title}." if value else NO_VALUE
-    qualifier = chance_warning(view) or (_lately(book, months or horizon, whole) if horizon else UNDATED * bool(months))
+    undated = UNDATED if months else ""
+    qualifier = chance_warning(view) or (_lately(book, months or horizon, whole) if horizon else undated)
     return book.findings(
         [CLIENTS, *headings],
         whole,

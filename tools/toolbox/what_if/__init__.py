@@ -20,7 +20,7 @@ from tools.scores.churn_model import (
     inputs_in_use,
     why_not_an_input,
 )
-from tools.tool import Upgrade, tool
+from tools.tool import Upgrade, has_model, tool
 from tools.toolbox.what_if.arguments import WhatIf
 from tools.toolbox.what_if.changes import Changed, apply_changes, no_change_note, range_warning
 from tools.toolbox.what_if.smallest_change import smallest_change
@@ -32,7 +32,9 @@ PROBABILITIES = ("churn_probability", "outflow_probability")
 ANY_SIZE = Upgrade("0.1.0", arguments=lambda _view, logged: {"any_size": True, **logged})
 
 
-@tool("What would lower client {client}'s risk?", upgrades=[WITH_LEAVERS, ANY_SIZE])
+@tool(
+    "What would lower client {client}'s risk?", upgrades=[WITH_LEAVERS, ANY_SIZE], needs=has_model("churn", "cascade")
+)
 def what_if(view: View, arguments: WhatIf) -> list[Finding]:
     """Score a client or a group again with changed inputs. With no changes: the least change that lowers a score."""
     if not any(name in view.catalog and view.catalog[name].role == "score" for name in PROBABILITIES):
