@@ -16,10 +16,13 @@ from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
-import duckdb
+import numpy as np
+import pandas as pd
 from measuring import CLI, HERE, PEERS_PYTHON, PUBLIC, TABLES, command
 
-from churn_engine.workspace.run import HISTORY, LATEST, MANIFEST, Run, file_hash
+from churn_engine.partitions import PART_ROWS
+from churn_engine.workspace.draft import ROW_GROUP
+from churn_engine.workspace.run import LATEST, MANIFEST, Run, file_hash, table_file
 from churn_engine.workspace.workspace import Workspace
 from tools.registry import call_tool, parse_arguments
 from tools.view import View
@@ -34,19 +37,25 @@ SPELLS = """SELECT min(tenure_months) - 1 AS entry, max(tenure_months) AS tenure
 
 
 def enlarge(run: Run, clients: int) -> None:
-    manifest, copies = json.loads((run.folder / MANIFEST).read_text()), round(clients / run.manifest.client_count)
+    """In parts and row groups of a build's own sizes. What no analysis reads is left out."""
+    manifest, random = json.loads((run.folder / MANIFEST).read_text()), np.random.default_rng(0)
     money = [column.name for column in run.own_columns if column.unit == "money"]
-    jittered = ", ".join(
-        f"round({name} * (0.95 + hash(copy, client_id) % 1000 / 10000), 2) AS {name}" for name in money
-    )
-    for name in (file for file in (LATEST, HISTORY) if run.has(file)):
-        path = run.folder / name
-        duckdb.execute(f"CREATE OR REPLACE TABLE stored AS FROM '{path}'")
-        changed = f"printf('%03d', copy) || client_id AS client_id, {jittered}"
-        rows = f"SELECT * REPLACE ({changed}) FROM range({copies}) r(copy), stored"
-        duckdb.execute(f"COPY (SELECT * EXCLUDE (copy) FROM ({rows})) TO '{path}'")
-        manifest["files"][name] = file_hash(path)
-    (run.folder / MANIFEST).write_text(json.dumps(manifest))
+    tables = {name: run.table(name).filter(regex="^[^_]") for name in {LATEST, run.scored_table}}
+    copies = round(clients / run.manifest.client_count)
+    parts = np.array_split(range(copies), max(2, round(copies * len(tables[run.scored_table]) / PART_ROWS)))
+    starts = ["", *(f"x{part[0]:04d}" for part in parts[1:])]
+    files = {name: own for name, own in manifest["files"].items() if not name.endswith(".parquet")}
+    for name, table in tables.items():
+        (run.folder / name).unlink()
+        (run.folder / name).mkdir()
+        for number, part in enumerate(parts):
+            rows = pd.concat(table.assign(client_id=f"x{copy:04d}" + table["client_id"]) for copy in part)
+            rows[money] = (rows[money] * random.uniform(0.95, 1.05, (len(rows), 1))).round(2)
+            file, repeating = table_file(name, number, starts), list(rows.select_dtypes(exclude="floating"))
+            rows.to_parquet(run.folder / file, index=False, row_group_size=ROW_GROUP, use_dictionary=repeating)
+            files[file] = file_hash(run.folder / file)
+    grown = {"files": files, "part_starts": starts, "client_count": copies * run.manifest.client_count}
+    (run.folder / MANIFEST).write_text(json.dumps(manifest | grown))
 
 
 def seconds(work: Callable[[], object], repeats: int = 3) -> float:
