@@ -2,13 +2,13 @@
 
 import math
 from dataclasses import dataclass
-from statistics import NormalDist
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-Z_95 = NormalDist().inv_cdf(0.975)
+from churn_engine.evaluation.metrics import Z_95
+
 LEAST_EXPECTED = 5  # Cochran's rule for the chi-squared approximation
 KNOTS = (0.2, 0.4, 0.6, 0.8)
 MOST_LEVELS = 8
@@ -16,7 +16,7 @@ MOST_INPUTS = 20
 # An input that follows the outcome this closely records the leaving itself, as a product count of zero would.
 GIVEAWAY = 0.9
 # Groups that settle this much of a number's order hardly overlap in it, so holding it equal would be guesswork.
-RESTATED = 0.8
+RESTATED = 0.75
 RIDGE = 1e-3  # keeps a coefficient finite where everyone in a group left, or nobody did
 
 
@@ -65,6 +65,17 @@ def _fisher(hits: np.ndarray, trials: np.ndarray) -> float:
     return float(odds[odds <= odds[first == hits[0]] * (1 + 1e-7)].sum() / odds.sum())
 
 
+def chance_of_mean_gaps(counts: ArrayLike, means: ArrayLike, spreads: ArrayLike) -> float:
+    """The p-value of one mean in all groups: Welch's analysis of variance, which for two is his t-test."""
+    from scipy.special import fdtrc
+
+    sizes, centres = np.asarray(counts, dtype=float), np.asarray(means, dtype=float)
+    weights, groups = sizes / np.square(spreads), len(sizes)
+    between = weights @ (centres - np.average(centres, weights=weights)) ** 2 / (groups - 1)
+    unevenness = ((1 - weights / weights.sum()) ** 2 / (sizes - 1)).sum() / (groups**2 - 1)
+    return float(fdtrc(groups - 1, 1 / (3 * unevenness), between / (1 + 2 * (groups - 2) * unevenness)))
+
+
 def trend(hits: ArrayLike, trials: ArrayLike) -> tuple[float, float]:
     """For groups in order: the Cochran-Armitage z, above zero for a rise, and the part of the gaps that it explains."""
     counts, sizes = np.asarray(hits, dtype=float), np.asarray(trials, dtype=float)
@@ -96,18 +107,20 @@ class Adjusted:
 def adjusted_rates(left: ArrayLike, groups: ArrayLike, inputs: pd.DataFrame, weights: ArrayLike = 1.0) -> Adjusted:
     """Standardisation by logistic regression (Lane and Nelder, 1982), with robust errors by the delta method.
 
-    Numbers enter as lines that bend at their quintiles. `weights` say how many rows each one of a sample stands for.
+    Numbers enter as lines that bend at their quintiles. For a sample, the `weights` of each group's leavers must add
+    up to their true number, and likewise its others'. As in a two-phase study, only the adjustment is then sampled.
     """
     outcome = np.asarray(left, dtype=float)
     weight = np.broadcast_to(np.asarray(weights, dtype=float), outcome.shape)
     codes, names = pd.factorize(np.asarray(groups), sort=True)
     # Robust errors vanish where all of a group left or none did. Two more outcomes' worth keeps them honest.
     least = np.diag(2 / np.bincount(codes, weight) ** 2)
-    weight = weight / weight.mean()
     apart = {name: _terms(column) for name, column in inputs.items() if not _restates(column, codes)}
     terms = _strongest(apart, outcome)
     design = _independent(np.column_stack([np.eye(len(names))[codes], *terms.values()]))
-    beta, covariance = _logistic(design, outcome, weight)
+    beta, inverse = _logistic(design, outcome, weight / weight.mean())
+    scores = design * (outcome - _expit(design @ beta))[:, None]
+    covariance = inverse @ _spread(scores, weight, 2 * codes + outcome) @ inverse / weight.mean() ** 2
     others, share = design[:, len(names) :], weight / weight.sum()
     chances = _expit((others @ beta[len(names) :])[:, None] + beta[: len(names)])
     slopes = chances * (1 - chances) * share[:, None]
@@ -165,7 +178,7 @@ def _independent(design: np.ndarray) -> np.ndarray:
 
 
 def _logistic(design: np.ndarray, outcome: np.ndarray, weight: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Newton's method, halving a step that overshoots. Returns the coefficients and their sandwich covariance."""
+    """Newton's method, halving a step that overshoots. Returns the coefficients and the inverse Hessian."""
 
     def loss(beta: np.ndarray) -> float:
         logits = design @ beta
@@ -183,8 +196,18 @@ def _logistic(design: np.ndarray, outcome: np.ndarray, weight: np.ndarray) -> tu
         beta, gain, best = beta + step, best - now, now
         if gain < 1e-4:
             break
-    scores = design * (weight * (outcome - _expit(design @ beta)))[:, None]
-    return beta, inverse @ (scores.T @ scores) @ inverse
+    return beta, inverse
+
+
+def _spread(scores: np.ndarray, weight: np.ndarray, strata: np.ndarray) -> np.ndarray:
+    """The covariance of the weighted scores' sum: that of all the rows, and that of sampling within each stratum."""
+    whole = scores * np.sqrt(weight)[:, None]
+    spread = whole.T @ whole
+    for stratum in np.unique(strata[weight > 1]):
+        rows = strata == stratum
+        drawn = (scores[rows] - scores[rows].mean(axis=0)) * np.sqrt(weight[rows] * (weight[rows] - 1))[:, None]
+        spread += drawn.T @ drawn
+    return np.asarray(spread)
 
 
 def _expit(logits: np.ndarray) -> np.ndarray:

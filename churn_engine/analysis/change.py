@@ -13,8 +13,8 @@ import pandas as pd
 
 from churn_engine.analysis.causes import Cause, causes, cell_figures, unit_figures
 from churn_engine.analysis.chance import ratio
-from churn_engine.analysis.movement import ECHO, Figure, Movement, Verdict
-from churn_engine.analysis.rows import ONCE, Table, as_rows, draw, month_number, row_draw
+from churn_engine.analysis.movement import ECHO, SUMS, Figure, Movement, Verdict
+from churn_engine.analysis.rows import Table, as_rows, draw, month_number, row_draw
 from churn_engine.analysis.rules import Condition, Rule, candidates, renamed
 from churn_engine.analysis.search import Effort, Search
 from churn_engine.analysis.two_periods import Cells, TwoPeriods
@@ -70,20 +70,24 @@ def explain_change(
     once: bool = True,
     client: str = "client_id",
     month: str = "month",
+    spot: str | None = None,
     seed: int = 0,
 ) -> Change:
     """The change in the mean of `value` over the monthly rows, or in its `total` per month.
 
     `once` is for a value that a client has in one month at most, such as leaving. Give False for a balance.
+    Many rows are sampled for the search, by their id and month, or faster by a `spot` of their own in [0, 1).
     """
     source, figure = as_rows(table), Figure(_numbers(before), _numbers(after), total, once)
     if max(figure.before[0], figure.after[0]) <= min(figure.before[1], figure.after[1]):
         raise UserError("The two periods overlap. Choose periods that share no month.")
-    names = source.attributes(columns, value, client, month)
+    names = source.attributes(columns, value, client, month, spot)
+    who, when = f"{source.column(client)}::VARCHAR", f"{source.column(month)}::DATE"
     rows = source.select(
         names,
-        client=f"{source.column(client)}::VARCHAR",
-        month=month_number(source.column(month)),
+        client=who,
+        month=when,
+        spot=source.column(spot, row_draw(draw(who, seed), month_number(when))),
         y=f"{source.column(value)}::DOUBLE",
     ).then("SELECT * WHERE y IS NOT NULL")
     periods = TwoPeriods(rows, figure, list(names))
@@ -156,11 +160,10 @@ def _sample(periods: TwoPeriods, seed: int) -> tuple[pd.DataFrame, np.ndarray, f
     events = periods.events if once else count
     most = SEARCHED_ROWS * (3 if events < FEW_EVENTS or not once else 1)
     shares = [min(1.0, most / max(size, 1)) for size in (events, count)]
-    spot = row_draw(draw("client", seed), "month") if min(shares) < 1 else "0"
-    drawn = periods.units.then(
-        f"SELECT *, {spot} AS spot, if(y0 != 0 OR y1 != 0, ?, ?)::DOUBLE AS share {ONCE}", shares
-    )
-    sample = drawn.get("SELECT * EXCLUDE (client) WHERE spot < share ORDER BY client, month")
+    spot = "0" if min(shares) == 1 else "spot" if once else row_draw(draw("client", seed), "month")
+    drawn = periods.units.then(f"SELECT *, if(y != 0, {shares[0]}, {shares[1]})::DOUBLE AS share")
+    columns = ", ".join([*periods.attributes, *SUMS, "share"])
+    sample = drawn.get(f"SELECT {columns} WHERE {spot} < share ORDER BY client, month")
     weight, figures = 1 / sample["share"].to_numpy(), unit_figures(periods.figure, periods.overall, sample)
     values = figures[1] + figures[3] if once else figures[1]
     spread = (values - np.average(values, weights=weight)) ** 2

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import accumulate, combinations
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -10,33 +10,28 @@ import pandas as pd
 
 from churn_engine.analysis.chance import needed, ratio
 from churn_engine.analysis.rows import Rows, Table, as_rows
+from churn_engine.analysis.rules import Condition, round_cuts
 from churn_engine.evaluation.metrics import Z_95
 
 FEW_VALUES = 10
+CUTS = 6
 SMALLEST_EFFECT = 0.05
 FEWEST_CLIENTS = 5
 VALUE_MUST_BEAT_MEAN = 1.5
-CUTS = np.array([-1.15, -0.67, -0.32, 0, 0.32, 0.67, 1.15])  # a normal curve's eighths, in standard deviations
 
 
 @dataclass(frozen=True)
 class Difference:
-    """Of a number's means or, with a `value`, a `band` or `is_blank`, of the shares of clients who have it."""
+    """Of a number's means or, with a `trait`, of the shares of clients who have that value, band or blank."""
 
     column: str
+    trait: Condition | None
     group: float
     others: float
     interval: tuple[float, float]  # 95%, of group minus others
     effect: float  # in standard deviations
     errors: float  # in standard errors
-    value: Any = None
-    band: tuple[float, float] | None = None  # over the first, and at most the second
-    is_blank: bool = False
     is_real: bool = False  # beyond chance, allowing for every comparison made, and not trifling
-
-    @property
-    def is_share(self) -> bool:
-        return self.is_blank or self.value is not None or self.band is not None
 
 
 @dataclass(frozen=True)
@@ -53,36 +48,43 @@ def compare_groups(
     *,
     client: str | None = None,
     month: str | None = None,
+    typical: Table | None = None,
 ) -> Comparison:
     """Rows where `inside` is true against those where it is false.
 
     With `month`, the others are taken from the group's own months, so that a season or a trend makes no difference.
-    Name `client` if one may have several rows.
+    Name `client` if one may have several rows. Numbers are cut into bands to fit `typical`, by default the table.
     """
     source = as_rows(table)
     names = source.attributes(columns, inside, client, month)
     rows = source.select(
         names, side=f"{source.column(inside)}::BOOLEAN", client=source.column(client), month=source.column(month, "0")
-    ).then("SELECT * WHERE side IS NOT NULL")
-    numbers = [alias for alias, name in names.items() if source.is_number(name)]
-    cells = _Cells(rows, numbers, repeats=client is not None)
+    )
+    numbers = {alias: name for alias, name in names.items() if source.is_number(name)}
+    sample = (source if typical is None else as_rows(typical)).select(numbers).frame() if numbers else pd.DataFrame()
+    values = {alias: sample[alias].to_numpy(float, na_value=np.nan) for alias in numbers}
+    cuts = {alias: round_cuts(known, CUTS) for alias, known in values.items() if not _are_few(known)}
+    cells = _Cells(rows, list(names), cuts, repeats=client is not None)
     if min(cells.clients) < FEWEST_CLIENTS:
         return Comparison([], *cells.clients)
-    valued = [alias for alias in names if alias not in numbers or cells.has_few_values(alias)]
-    counts = cells.value_counts(valued, [alias for alias in numbers if alias not in valued])
-    tried = {alias: list(cells.differences(alias, name, counts.get(alias))) for alias, name in names.items()}
-    errors = needed(2 * sum(map(len, tried.values())))
-    best = [_most_telling(own, errors) for own in tried.values() if own]
-    return Comparison(sorted(best, key=lambda own: (not own.is_real, -abs(own.effect))), *cells.clients)
+    tried = [list(cells.differences(alias, name)) for alias, name in names.items()]
+    errors = needed(2 * sum(map(len, tried)))
+    best = [_most_telling(found, errors) for found in tried if found]
+    return Comparison(sorted(best, key=lambda found: (not found.is_real, -abs(found.effect))), *cells.clients)
+
+
+def _are_few(values: np.ndarray) -> bool:
+    known = values[np.isfinite(values)]
+    return bool(len(known) and 1 < np.ptp(known) <= FEW_VALUES and not (known % 1).any())
 
 
 def _most_telling(tried: list[Difference], errors: float) -> Difference:
     """A mean is the plainest, unless a value or band says much more, as where the middle of a scale leaves."""
 
-    def rank(own: Difference) -> tuple[bool, float, bool]:
-        size = abs(own.effect) / (VALUE_MUST_BEAT_MEAN if own.is_share else 1)
-        size *= own.is_real or own.band is None  # the best of many bands always looks like something
-        return own.is_real, round(size, 9), own.effect > 0
+    def rank(found: Difference) -> tuple[bool, float, bool]:
+        size = abs(found.effect) / (VALUE_MUST_BEAT_MEAN if found.trait else 1)
+        is_luck = found.trait and found.trait.ends and not found.is_real  # the best of many bands always shows some
+        return found.is_real, 0 if is_luck else round(size, 9), found.effect > 0
 
     judged = (replace(d, is_real=abs(d.errors) > errors and abs(d.effect) >= SMALLEST_EFFECT) for d in tried)
     return max(judged, key=rank)
@@ -91,85 +93,59 @@ def _most_telling(tried: list[Difference], errors: float) -> Difference:
 class _Cells:
     """Sums for each side and month. Arrays have the group in their first row and the others in their second."""
 
-    def __init__(self, rows: Rows, numbers: list[str], *, repeats: bool) -> None:
-        figures = (
-            f"count({x}) AS n{x}, sum({x}::DOUBLE) AS s{x}, sum({x}::DOUBLE * {x}) AS q{x}, "
-            f"min({x}) AS low{x}, max({x}) AS high{x}"
-            for x in numbers
-        )
-        self._rows, self._numbers = rows, numbers
-        self._sums = rows.get(f"SELECT {', '.join(['side, month, count(*) AS n', *figures])} GROUP BY 1, 2")
-        self._months = pd.Index(sorted(self._sums["month"].unique()))
-        self._sizes = self._array(self._sums, self._sums["n"])
-        own, others = self._sizes
-        self._weights = np.array([np.ones_like(own), ratio(own, others)]) * (others > 0)
-        distinct = rows.get("SELECT count(DISTINCT client) WHERE side").iat[0, 0] if repeats else own.sum()
-        self.clients = int(distinct), int(others[own > 0].max(initial=0))
+    def __init__(self, rows: Rows, aliases: list[str], cuts: dict[str, list[float]], *, repeats: bool) -> None:
+        figures = ["side, month, count(*) AS n", *(f"{_sums_sql(x, cuts[x])} AS {x}" for x in cuts)]
+        self._sums = rows.get(f"SELECT {', '.join(figures)} GROUP BY 1, 2").dropna(subset="side")
+        self._counts = _value_counts(rows, [alias for alias in aliases if alias not in cuts])
+        self._rows, self._cuts, self._months = rows, cuts, pd.Index(sorted(self._sums["month"].unique()))
+        self._sizes = self._arrays(self._sums[["n"]])[0]
+        group, others = self._sizes
+        self._weights = np.array([np.ones_like(group), ratio(group, others)]) * (others > 0)
+        distinct = rows.get("SELECT count(DISTINCT client) WHERE side").iat[0, 0] if repeats else group.sum()
+        self.clients = int(distinct), int(others[group > 0].max(initial=0))
 
-    def _array(self, cells: pd.DataFrame, values: Any) -> np.ndarray:
-        array = np.zeros((2, len(self._months)))
-        array[1 - cells["side"].to_numpy(int), self._months.get_indexer(cells["month"])] = values
-        return np.nan_to_num(array)
+    def _arrays(self, figures: Any) -> np.ndarray:
+        """One for each column of the figures, which have a row for each cell."""
+        columns = np.transpose(figures)
+        arrays = np.zeros((len(columns), 2, len(self._months)))
+        arrays[:, *self._places(self._sums)] = columns
+        return np.nan_to_num(arrays)
 
-    def _sum(self, name: str) -> np.ndarray:
-        return self._array(self._sums, self._sums[name].to_numpy(float, na_value=0))
+    def _places(self, cells: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+        return 1 - cells["side"].to_numpy(int), self._months.get_indexer(cells["month"])
 
-    def has_few_values(self, alias: str) -> bool:
-        low, high = self._sums[f"low{alias}"].min(), self._sums[f"high{alias}"].max()
-        return bool(pd.notna(low) and 1 < high - low <= FEW_VALUES and low % 1 == high % 1 == 0)
+    def differences(self, alias: str, name: str) -> Iterator[Difference]:
+        moments, traits = self._banded(alias, name) if alias in self._cuts else self._by_value(alias, name)
+        if self._rows.is_number(alias):
+            yield from self._difference(name, None, *moments)
+        for trait, count in traits.items():
+            yield from self._difference(name, trait, moments[0], count, count)
+        blanks = self._sizes - moments[0]
+        yield from self._difference(name, Condition(name), self._sizes, blanks, blanks)
 
-    def _has_fractions(self, alias: str) -> bool:
-        return alias in self._numbers and self._sums[f"low{alias}"].dtype.kind == "f"
+    def _banded(self, alias: str, name: str) -> tuple[list[np.ndarray], dict[Condition, np.ndarray]]:
+        """Every stretch between two cuts. What sets one end of a scale apart shows in the mean."""
+        count, total, squares, *counts = self._arrays(list(self._sums[alias]))
+        up_to = dict(zip(self._cuts[alias], counts, strict=True))
+        bands = {Condition(name, low, high): up_to[high] - up_to[low] for low, high in combinations(up_to, 2)}
+        return [count, total, squares], bands
 
-    def _cuts(self, alias: str) -> list[float]:
-        """Round numbers near the column's eighths, going by its mean and spread, which saves sorting it."""
-        count, total, squares = (self._sum(f"{name}{alias}").sum() for name in "nsq")
-        mean = float(ratio(total, count))
-        spread = np.sqrt(max(ratio(squares, count) - mean**2, 0))
-        low, high = self._sums[f"low{alias}"].min(), self._sums[f"high{alias}"].max()
-        if not 0 < spread < np.inf:
-            return []
-        cuts = mean + spread * CUTS
-        if low >= 0 and cuts[0] <= low:  # a long tail, as of money, is taken as log-normal
-            variance = np.log1p((spread / mean) ** 2)
-            cuts = mean * np.exp(np.sqrt(variance) * CUTS - variance / 2)
-        digits = 1 - int(np.floor(np.log10(cuts[4] - cuts[2])))
-        digits = digits if self._has_fractions(alias) else min(digits, 0)
-        return sorted({cut for cut in np.round(cuts, digits).tolist() if low <= cut < high})
+    def _by_value(self, alias: str, name: str) -> tuple[list[np.ndarray], dict[Condition, np.ndarray]]:
+        cells = self._counts[self._counts[alias].notna()]
+        codes, values = pd.factorize(cells[alias], sort=True)
+        counts = np.zeros((len(values), *self._sizes.shape))
+        counts[codes, *self._places(cells)] = cells["n"]
+        numbers = values.to_numpy(float) if self._rows.is_number(alias) else np.zeros(len(values))
+        pairs = zip(values.tolist(), counts, strict=True)
+        traits = {Condition(name, among=(value,)): count for value, count in pairs if value is not False}
+        return [np.tensordot(numbers**power, counts, 1) for power in range(3)], traits
 
-    def value_counts(self, aliases: list[str], banded: list[str]) -> dict[str, dict[Any, np.ndarray]]:
-        """The rows with each value or, for the `banded`, in each band under its upper end."""
-        cuts = {x: own for x in banded if len(own := self._cuts(x)) > 1}
-        if not aliases and not cuts:
-            return {}
-        whole = {x: f"if({x} % 1 = 0, {x}::BIGINT, NULL)" if self._has_fractions(x) else x for x in aliases}
-        whole |= {x: f"{x}::DOUBLE, {own}::DOUBLE[]" for x, own in cuts.items()}
-        maps = ", ".join(f"histogram({sql}) AS {x}" for x, sql in whole.items())
-        cells = self._rows.get(f"SELECT side, month, {maps} GROUP BY 1, 2")
-        counts = {x: [own if isinstance(own, dict) else {} for own in cells[x]] for x in whole}
-        return {
-            x: {value: self._array(cells, [own.get(value, 0) for own in maps]) for value in sorted(set().union(*maps))}
-            for x, maps in counts.items()
-        }
-
-    def differences(self, alias: str, name: str, counts: dict[Any, np.ndarray] | None) -> Iterator[Difference]:
-        counts = counts or {}
-        if alias in self._numbers:
-            present = self._sum(f"n{alias}")
-            yield from self._difference(name, present, self._sum(f"s{alias}"), self._sum(f"q{alias}"))
-        else:
-            present = sum(counts.values(), np.zeros_like(self._sizes))
-        is_banded = alias in self._numbers and not self.has_few_values(alias)
-        for trait, own in _bands(counts) if is_banded else _values(counts):
-            yield from (replace(found, **trait) for found in self._difference(name, present, own, own))
-        blanks = self._sizes - present
-        yield from (replace(found, is_blank=True) for found in self._difference(name, self._sizes, blanks, blanks))
-
-    def _difference(self, name: str, count: np.ndarray, total: np.ndarray, squares: np.ndarray) -> Iterator[Difference]:
+    def _difference(
+        self, name: str, trait: Condition | None, count: np.ndarray, total: np.ndarray, squares: np.ndarray
+    ) -> Iterator[Difference]:
         """Nothing, where a side has too few values or all are alike."""
-        size, weighted = (self._weights * count).sum(axis=1), (self._weights * total).sum(axis=1)
-        clients = np.array(self.clients) * ratio(size, (self._weights * self._sizes).sum(axis=1))
-        mean, square = ratio(weighted, size), ratio((self._weights * squares).sum(axis=1), size)
+        rows, size, *sums = (self._weights * np.array([self._sizes, count, total, squares])).sum(axis=2)
+        clients, (mean, square) = self.clients * ratio(size, rows), ratio(sums, size)
         gap, variance = float(mean[0] - mean[1]), np.maximum(square - mean**2, 0)
         if clients.min() < FEWEST_CLIENTS or variance.sum() + gap**2 <= 1e-12 * square.sum():
             return
@@ -180,18 +156,23 @@ class _Cells:
         safe_error = max(error, float(np.sqrt(pooled * (1 / clients).sum())))
         spread = float(np.sqrt(variance.mean() or pooled))
         interval = gap - Z_95 * error, gap + Z_95 * error
-        yield Difference(name, float(mean[0]), float(mean[1]), interval, gap / spread, gap / safe_error)
+        yield Difference(name, trait, float(mean[0]), float(mean[1]), interval, gap / spread, gap / safe_error)
 
 
-def _values(counts: dict[Any, np.ndarray]) -> Iterator[tuple[dict[str, Any], np.ndarray]]:
-    return (({"value": value}, own) for value, own in counts.items() if value is not False)
+def _sums_sql(x: str, cuts: list[float]) -> str:
+    """A count for each cut takes a quarter of the time of DuckDB's own histogram."""
+    counts = (f"count_if({x}::DOUBLE <= '{cut}'::DOUBLE)" for cut in cuts)
+    sums = (f"count({x})", f"sum({x}::DOUBLE)", f"sum({x}::DOUBLE * {x}::DOUBLE)", *counts)
+    return f"[{', '.join(f'coalesce({total}, 0)' for total in sums)}]::DOUBLE[]"
 
 
-def _bands(counts: dict[Any, np.ndarray]) -> Iterator[tuple[dict[str, Any], np.ndarray]]:
-    """Every stretch between two cuts. What sets one end of a scale apart shows in the mean."""
-    ends = [end for end in counts if np.isfinite(end)]
-    up_to = dict(zip(ends, accumulate(counts[end] for end in ends), strict=True))
-    return (({"band": (low, high)}, up_to[high] - up_to[low]) for low, high in combinations(ends, 2))
+def _value_counts(rows: Rows, aliases: list[str]) -> pd.DataFrame:
+    """The rows of each side and month with each value of each column, where the other columns are blank."""
+    if not aliases:
+        return pd.DataFrame()
+    keys, sets = f"side, month, {', '.join(aliases)}", ", ".join(f"(side, month, {x})" for x in aliases)
+    alike = rows.then(f"SELECT {keys}, count(*) AS n GROUP BY ALL")  # grouping sets would copy every row first
+    return alike.get(f"SELECT {keys}, sum(n)::DOUBLE AS n GROUP BY GROUPING SETS ({sets})").dropna(subset="side")
 
 
 def lead_up(table: Table, months_before: str, month: str, columns: Sequence[str]) -> pd.DataFrame:

@@ -25,6 +25,10 @@ def sum_of_squares(sums: pd.Series, slopes: np.ndarray) -> float:
     return max(float(slopes @ products @ slopes), 0)
 
 
+def _first_day(month: int) -> str:
+    return f"DATE '{month // 12}-{month % 12 + 1}-01'"
+
+
 @dataclass(frozen=True)
 class Movement:
     before: float
@@ -82,13 +86,18 @@ class Figure:
         A client's number is their mean over both periods, and a category that changed is blank. Going by either
         period alone would show a regression to the mean as a change.
         """
-        early, late = (f"(month BETWEEN {first} AND {last})" for first, last in (self.before, self.after))
+        early, late = (
+            f"(month >= {_first_day(first)} AND month < {_first_day(last + 1)})"
+            for first, last in (self.before, self.after)
+        )
         sums = dict(zip(SUMS, (f"if({side}, {y}, 0)::DOUBLE" for side in (early, late) for y in "1y"), strict=True))
         if self.once:
-            parts = ["client", "month", *attributes, *(f"{sql} AS {name}" for name, sql in sums.items())]
+            parts = ["client", "month", "spot", "y", *attributes, *(f"{sql} AS {name}" for name, sql in sums.items())]
             return rows.then(f"SELECT {', '.join(parts)} WHERE {early} OR {late}")
         steady = (f"avg({x})" if rows.is_number(x) else f"if(min({x}) = max({x}), min({x}), NULL)" for x in attributes)
-        named = {"month": "0", **dict(zip(attributes, steady, strict=True))} | {n: f"sum({s})" for n, s in sums.items()}
+        named = {"month": "0", "y": "1", **dict(zip(attributes, steady, strict=True))} | {
+            n: f"sum({s})" for n, s in sums.items()
+        }
         parts = [f"{sql} AS _{name}" for name, sql in named.items()]
         grouped = rows.then(f"SELECT client, {', '.join(parts)} WHERE {early} OR {late} GROUP BY 1")
         return grouped.then(f"SELECT client, {', '.join(f'_{name} AS {name}' for name in named)}")

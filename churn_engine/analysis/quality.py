@@ -12,7 +12,6 @@ from churn_engine.data.vocabulary import mentions
 from churn_engine.schema import Column
 
 FAR_OUT = 3  # Tukey's fence, in interquartile ranges
-QUARTILE_ROWS = 30_000
 OLDEST = 120
 NEVER_NEGATIVE = ("count", "number of", "num")
 ANY = (-math.inf, math.inf)
@@ -61,21 +60,18 @@ def data_quality(
     ]
     for x, name in numbers.items():
         allowed = (possible or {}).get(name, ANY)
-        if seen[f"n{x}"] and any(
-            seen[f"low{x}"] < low or seen[f"high{x}"] > high for low, high in (allowed, fences[x])
-        ):
+        low, high = max(allowed[0], fences[x][0]), min(allowed[1], fences[x][1])
+        if seen[f"n{x}"] and (seen[f"low{x}"] < low or seen[f"high{x}"] > high):
             flaws += _extremes(rows.select({}, x=f"{x}::DOUBLE"), name, allowed, fences[x], seen["n"])
     return sorted(flaws, key=lambda flaw: (("impossible", "blank", "outlier").index(flaw.kind), -flaw.cells))
 
 
 def _fences(rows: Rows, numbers: Mapping[str, str]) -> dict[str, Limits]:
-    """Zeros are left out of the quartiles, as many clients have none of a thing. A large table is thinned first."""
+    """Zeros are left out of the quartiles, as many clients have none of a thing."""
     if not numbers:
         return {}
     quartiles = ", ".join(f"quantile_disc(nullif({x}, 0), [0.25, 0.5, 0.75]) AS {x}" for x in numbers)
-    step = int(rows.get("SELECT count(*)").iat[0, 0]) // QUARTILE_ROWS + 1
-    spaced = rows.select(numbers).then(f"SELECT * QUALIFY row_number() OVER () * 0.6180339887::DOUBLE % 1 * {step} < 1")
-    found = spaced.get(f"SELECT {quartiles}").iloc[0]
+    found = rows.select(numbers).get(f"SELECT {quartiles}").iloc[0]
     return {x: _fence(*map(float, found[x])) if pd.api.types.is_list_like(found[x]) else ANY for x in numbers}
 
 

@@ -1,8 +1,7 @@
 """The rows that an analysis reads. They stay in DuckDB, and only sums and samples come back."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
 import duckdb
@@ -10,9 +9,12 @@ import pandas as pd
 import pyarrow as pa
 
 from churn_engine.errors import UserError
+from churn_engine.schema import Kind
 
 PRIME = 1_999_999_973  # far from any power of two, or bytes at different places would cancel
 ONCE = "OFFSET 0"  # keeps a later filter from working out this query's columns again for each use
+KINDS: dict[str, Kind] = {"i": "number", "u": "number", "f": "number", "b": "flag", "M": "date", "m": "date"}
+UNSTATED: Kind = "text"  # of a column that an analysis reads by name, and casts
 
 
 def quoted(name: str) -> str:
@@ -21,15 +23,16 @@ def quoted(name: str) -> str:
 
 @dataclass(frozen=True)
 class Rows:
-    """A query, and the function that runs it."""
+    """A query, the kind of each of its columns, and the function that runs it."""
 
     run: Callable[[str, Sequence[Any]], pd.DataFrame]
+    kinds: Mapping[str, Kind]
     sql: str
     parameters: tuple[Any, ...] = ()
 
     def then(self, clauses: str, parameters: Sequence[Any] = ()) -> "Rows":
-        """A query on these rows, written from SELECT on and without its FROM."""
-        return Rows(self.run, f"FROM ({self.sql}) {clauses}", (*self.parameters, *parameters))
+        """A query on these rows, written from SELECT on and without its FROM. A column keeps its name's kind."""
+        return replace(self, sql=f"FROM ({self.sql}) {clauses}", parameters=(*self.parameters, *parameters))
 
     def frame(self) -> pd.DataFrame:
         return self.run(self.sql, self.parameters)
@@ -37,28 +40,26 @@ class Rows:
     def get(self, clauses: str, parameters: Sequence[Any] = ()) -> pd.DataFrame:
         return self.then(clauses, parameters).frame()
 
-    @cached_property
-    def types(self) -> pd.Series:
-        return self.get("LIMIT 0").dtypes
-
     def column(self, name: str | None, default: str = "NULL") -> str:
         """A column as SQL, or the default where none is named."""
-        if name is not None and name not in self.types:
-            raise UserError(f"There is no column {name!r}. The columns are {', '.join(self.types.index)}.")
+        if name is not None and name not in self.kinds:
+            raise UserError(f"There is no column {name!r}. The columns are {', '.join(self.kinds)}.")
         return default if name is None else quoted(name)
 
     def is_number(self, name: str) -> bool:
-        return self.types[name].kind in "iuf"
+        return self.kinds[name] == "number"
 
     def attributes(self, columns: Sequence[str] | None, *others: str | None) -> dict[str, str]:
         """The columns named, or else all but dates and `others`, each under an alias that can clash with nothing."""
         if columns is None:
-            columns = [str(name) for name, own in self.types.items() if name not in others and own.kind not in "Mm"]
+            columns = [name for name, kind in self.kinds.items() if name not in others and kind != "date"]
         return {f"x{number}": name for number, name in enumerate(dict.fromkeys(columns))}
 
     def select(self, attributes: Mapping[str, str], **expressions: str) -> "Rows":
         named = {**{alias: self.column(name) for alias, name in attributes.items()}, **expressions}
-        return self.then("SELECT " + ", ".join(f"{sql} AS {quoted(alias)}" for alias, sql in named.items()))
+        kinds = dict.fromkeys(named, UNSTATED) | {alias: self.kinds[name] for alias, name in attributes.items()}
+        parts = ", ".join(f"{sql} AS {quoted(alias)}" for alias, sql in named.items())
+        return replace(self.then(f"SELECT {parts}"), kinds=kinds)
 
 
 Table: TypeAlias = pd.DataFrame | Rows
@@ -68,9 +69,11 @@ def as_rows(table: Table) -> Rows:
     if isinstance(table, Rows):
         return table
     db = duckdb.connect()
-    mixed = {name: "str" for name, own in table.dtypes.items() if isinstance(own, pd.CategoricalDtype)}
+    mixed = {name: "str" for name, dtype in table.dtypes.items() if isinstance(dtype, pd.CategoricalDtype)}
     db.register("given", pa.Table.from_pandas(table.astype(mixed), preserve_index=False))
-    return Rows(lambda sql, parameters: db.execute(sql, parameters).df(), "FROM given")
+    types = db.execute("FROM given LIMIT 0").df().dtypes
+    kinds = {str(name): KINDS.get(dtype.kind, "category") for name, dtype in types.items()}
+    return Rows(lambda sql, parameters: db.execute(sql, parameters).df(), kinds, "FROM given")
 
 
 def draw(client: str, seed: int) -> str:
@@ -93,4 +96,4 @@ def row_draw(client_draw: str, month_number: str) -> str:
 
 
 def month_number(month: str) -> str:
-    return f"(year({month}::DATE) * 12 + month({month}::DATE) - 1)"
+    return f"date_diff('month', DATE '0000-01-01', {month}::DATE)"

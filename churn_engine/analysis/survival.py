@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -17,6 +17,25 @@ FEWEST_AT_RISK = 10
 PEAK_RATIO = 1.25
 
 
+class Spells(NamedTuple):
+    """The clients and leavers for each pair of entry and exit."""
+
+    entry: np.ndarray
+    exit: np.ndarray
+    clients: np.ndarray
+    leavers: np.ndarray
+
+    def only(self, rows: np.ndarray) -> "Spells":
+        return Spells(*(values[rows] for values in self))
+
+    def at_risk(self, tenures: np.ndarray) -> np.ndarray:
+        def count_before(edges: np.ndarray, side: Any) -> np.ndarray:
+            order = np.argsort(edges)
+            return np.append(0, self.clients[order].cumsum())[np.searchsorted(edges[order], tenures, side)]
+
+        return np.asarray(count_before(self.entry, "right") - count_before(self.exit, "left"), dtype=int)
+
+
 @dataclass(frozen=True)
 class Curve:
     """`steps` has a row for each tenure at which a client was last seen: at_risk, leavers, survival, low and high.
@@ -26,27 +45,27 @@ class Curve:
     """
 
     steps: pd.DataFrame
-    spells: pd.DataFrame  # the clients and leavers for each pair of entry and exit
+    spells: Spells
 
     @property
     def clients(self) -> int:
-        return int(self.spells["clients"].sum())
+        return int(self.spells.clients.sum())
 
     @property
     def leavers(self) -> int:
-        return int(self.spells["leavers"].sum())
+        return int(self.spells.leavers.sum())
 
     @property
     def start(self) -> float:
-        return float(self.spells["entry"].min())
+        return float(self.spells.entry.min())
 
-    @property
+    @cached_property
     def end(self) -> float:
         """The longest tenure that enough clients have reached to speak of."""
         reached = self.steps.index[self.steps["at_risk"] >= FEWEST_AT_RISK]
         return float((reached if len(reached) else self.steps.index).max())
 
-    @property
+    @cached_property
     def median(self) -> float | None:
         fallen = self.steps.index[self.steps["survival"] <= 0.5 + 1e-12]
         return float(fallen[0]) if len(fallen) else None
@@ -61,29 +80,29 @@ class Curve:
 
     @cached_property
     def _levels(self) -> np.ndarray:
-        return np.vstack([np.ones(3), self.steps[["survival", "low", "high"]]])
+        return np.vstack([np.ones(3), self.steps.to_numpy()[:, -3:]])
 
     def mean_lifetime(self, until: float) -> float:
         """The area under the curve: the tenure to expect, counting none beyond `until`."""
-        steps = self.steps[self.steps.index < until]
-        return float(np.diff([0, *steps.index, until]) @ [1, *steps["survival"]])
+        tenures = self.steps.index.to_numpy()
+        widths = np.diff([0, *tenures[tenures < until], until])
+        return float(widths @ self._levels[: len(widths), 0])
 
     def at_risk(self, tenures: np.ndarray) -> np.ndarray:
-        return _at_risk(self.spells, tenures)
+        return self.spells.at_risk(tenures)
 
     def hazard(self, edges: list[float]) -> pd.DataFrame:
         """For each band from one edge up to the next: the leavers per unit of tenure that clients spent in it."""
-        entry, exit_, clients, leavers = self.spells[["entry", "exit", "clients", "leavers"]].to_numpy(float).T
+        entry, exit_, clients, leavers = self.spells
         stop = exit_ + (exit_ % 1 == 0).all()  # whole tenures count the one in which the client left
         low, high = np.c_[edges[:-1]], np.c_[edges[1:]]
         exposure = np.maximum(np.minimum(stop, high) - np.maximum(entry, low), 0) @ clients
         left, ended = np.array([leavers, clients]) @ ((exit_ >= low) & (exit_ < high)).T
-        bands = pd.DataFrame(
-            {"from": edges[:-1], "to": edges[1:], "exposure": exposure, "leavers": left, "ended": ended}
-        )
-        bands = bands[(exposure > 0) & (exposure >= left)].reset_index(drop=True)
-        ends = np.reshape([*map(rate_interval, bands["leavers"], bands["exposure"])], (-1, 2))
-        return bands.assign(hazard=bands["leavers"] / bands["exposure"], low=ends[:, 0], high=ends[:, 1])
+        seen = (exposure > 0) & (exposure >= left)
+        bands = {"from": low[seen, 0], "to": high[seen, 0], "exposure": exposure[seen], "leavers": left[seen]}
+        ends = np.reshape([*map(rate_interval, left[seen], exposure[seen])], (-1, 2))
+        rates = {"hazard": left[seen] / exposure[seen], "low": ends[:, 0], "high": ends[:, 1]}
+        return pd.DataFrame({**bands, "ended": ended[seen], **rates})
 
 
 def peak(bands: pd.DataFrame) -> pd.Series | None:
@@ -92,13 +111,12 @@ def peak(bands: pd.DataFrame) -> pd.Series | None:
     In a table taken at one moment, the hazard climbs toward the longest tenure even if leaving has nothing to do with
     tenure. So leavers must also be unusually many among the clients who were last seen in the band.
     """
-    high = bands[
-        _stands_out(bands["leavers"], bands["exposure"], PEAK_RATIO) & _stands_out(bands["leavers"], bands["ended"], 1)
-    ]
-    return None if high.empty else high.iloc[int(high["hazard"].argmax())]
+    leavers, exposure, ended = (bands[name].to_numpy() for name in ("leavers", "exposure", "ended"))
+    high = _stands_out(leavers, exposure, PEAK_RATIO) & _stands_out(leavers, ended, 1)
+    return bands.iloc[int(np.argmax(high * leavers / exposure))] if high.any() else None
 
 
-def _stands_out(leavers: pd.Series, trials: pd.Series, least_ratio: float) -> np.ndarray:
+def _stands_out(leavers: np.ndarray, trials: np.ndarray, least_ratio: float) -> np.ndarray:
     other_trials = trials.sum() - trials
     own, others = ratio(leavers, trials), ratio(leavers.sum() - leavers, other_trials)
     if leavers.sum() == trials.sum():  # everyone left, so there is no telling them from stayers
@@ -119,21 +137,20 @@ def survival_curve(
 ) -> Survival:
     """From a row per client. `entry` is the first tenure at which they could have been seen to leave."""
     source = as_rows(table)
-    rows = source.select(
-        {},
-        entry=f"{source.column(entry, '0')}::DOUBLE",
-        exit=f"{source.column(tenure)}::DOUBLE",
-        gone=f"{source.column(left)}::BOOLEAN",
-        kind=source.column(group, "0"),
+    counts = source.get(
+        f"""SELECT {source.column(entry, "0")} AS entry, {source.column(tenure)} AS exit,
+        {source.column(group, "0")} AS kind, count(*) AS rows, count({source.column(left)}) AS clients,
+        count_if({source.column(left)}::BOOLEAN)::BIGINT AS leavers GROUP BY 1, 2, 3"""
     )
-    counts = rows.get("SELECT entry, exit, kind, gone, count(*) AS clients GROUP BY ALL")
-    usable = counts[counts["gone"].notna() & counts["entry"].between(0, counts["exit"]) & (counts["exit"] < np.inf)]
-    if usable.empty:
+    cells = Spells(*(counts[name].to_numpy(float, na_value=np.nan) for name in Spells._fields))
+    usable = (cells.clients > 0) & (cells.entry >= 0) & (cells.entry <= cells.exit) & (cells.exit < np.inf)
+    if not usable.any():
         raise UserError("No client has both a tenure and an outcome. Widen the conditions.")
-    usable = usable.assign(leavers=usable["clients"] * usable["gone"].astype(int))
-    parts = usable.groupby("kind", dropna=False) if group else ()
-    groups = {None if pd.isna(key) else key: _curve(part) for key, part in parts}
-    return Survival(_curve(usable), groups, int(counts["clients"].sum() - usable["clients"].sum()))
+    codes, keys = pd.factorize(counts["kind"], use_na_sentinel=False) if group else (usable, ())
+    parts = {None if pd.isna(key) else key: usable & (codes == at) for at, key in enumerate(keys)}
+    groups = {key: _curve(cells.only(rows)) for key, rows in parts.items() if rows.any()}
+    overall = _curve(cells.only(usable))
+    return Survival(overall, groups, int(counts["rows"].sum()) - overall.clients)
 
 
 def spells(
@@ -154,24 +171,17 @@ def spells(
         {kept} GROUP BY 1"""
     )
     start = f"_tenure - {month_number('_read')}"
-    return each.then(
-        f"""SELECT {", ".join(names)}, greatest({start} + {month_number("_first")}, 0) AS _entry,
-        {start} + {month_number("coalesce(_end, _last)")} AS _exit, _end IS NOT NULL AS _left"""
+    return each.select(
+        {name: name for name in (client, *keep)},
+        _entry=f"greatest({start} + {month_number('_first')}, 0)",
+        _exit=f"{start} + {month_number('coalesce(_end, _last)')}",
+        _left="_end IS NOT NULL",
     )
 
 
-def _at_risk(spells: pd.DataFrame, tenures: np.ndarray) -> np.ndarray:
-    def count_before(edge: str, side: Any) -> np.ndarray:
-        order = np.argsort(spells[edge].to_numpy())
-        totals = np.r_[0, spells["clients"].to_numpy()[order].cumsum()]
-        return np.asarray(totals[np.searchsorted(spells[edge].to_numpy()[order], tenures, side)])
-
-    return np.asarray(count_before("entry", "right") - count_before("exit", "left"))
-
-
-def _curve(spells: pd.DataFrame) -> Curve:
-    tenures, places = np.unique(spells["exit"], return_inverse=True)
-    at_risk, leavers = _at_risk(spells, tenures), np.bincount(places, spells["leavers"]).astype(int)
+def _curve(spells: Spells) -> Curve:
+    tenures, places = np.unique(spells.exit, return_inverse=True)
+    at_risk, leavers = spells.at_risk(tenures), np.bincount(places, spells.leavers).astype(int)
     survival = np.cumprod(1 - leavers / at_risk)
     error = np.sqrt(np.cumsum(ratio(leavers, at_risk * (at_risk - leavers))))
     stretch = np.exp(Z_95 * ratio(error, -np.log(np.maximum(survival, 1e-300))))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from churn_engine.analysis.movement import PRODUCTS, SUMS, Figure
-from churn_engine.analysis.rows import Rows
+from churn_engine.analysis.rows import Rows, month_number
 from churn_engine.analysis.rules import Rule, rule_number_sql
 from churn_engine.errors import UserError
 
@@ -21,7 +21,7 @@ class Cells(NamedTuple):
 
 
 class TwoPeriods:
-    """`rows` have a client, a month's number, a value `y` and the attributes."""
+    """`rows` have a client, a month's date, a value `y` and the attributes."""
 
     def __init__(self, rows: Rows, figure: Figure, attributes: list[str]) -> None:
         self.figure, self.attributes, self._rows = figure, attributes, rows
@@ -52,8 +52,10 @@ class TwoPeriods:
 
     def _by_month(self, rules: list[Rule]) -> pd.DataFrame:
         number, parameters = rule_number_sql(rules)
-        figures = "count(*) AS n, sum(y) AS y, sum(y * y) AS yy, count_if(y != 0)::BIGINT AS events"
-        return self._rows.get(f"SELECT {number} AS rule, month, {figures} GROUP BY 1, 2 ORDER BY 1, 2", parameters)
+        figures = "count(*) AS n, sum(y) AS y, sum(y * y) AS yy, count_if(y != 0) AS events"
+        days = self._rows.then(f"SELECT {number} AS rule, month AS day, {figures} GROUP BY 1, 2", parameters)
+        totals = "sum(COLUMNS(* EXCLUDE (rule, day)))::DOUBLE"
+        return days.get(f"SELECT rule, {month_number('day')} AS month, {totals} GROUP BY 1, 2 ORDER BY 1, 2")
 
     def _cells(self, rules: list[Rule], months: pd.DataFrame | None) -> Cells:
         """Independent rows add up from their months, so one reading serves both years."""

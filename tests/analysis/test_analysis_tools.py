@@ -5,6 +5,7 @@ from lifelines import KaplanMeierFitter
 from assistant.web.charts import figure
 from churn_engine.errors import UserError
 from tools.access.caller import Caller
+from tools.query import adjusting
 
 TOOLS = ["compare_groups", "find_pockets", "explain_change", "survival_curve", "value_at_risk", "data_quality"]
 ADA = Caller(user="ada", role="relationship", book="Ada Byron")
@@ -160,3 +161,23 @@ def test_flaws_are_counted_in_the_callers_rows(call, monthly, months):
 def test_what_cannot_be_answered_says_why(call, bank_workspace, tool, arguments, remedy):
     with pytest.raises(UserError, match=remedy):
         call(bank_workspace, tool, **arguments)
+
+
+def adjusted_churn(call, workspace, label, column):
+    found = call(
+        workspace, "query_clients", measures=[{"stat": "mean", "column": label}], group_by=[{"column": column}]
+    )[0]
+    return [row["adjusted"] for row in records(found)], found
+
+
+def test_a_sample_gives_nearly_the_adjusted_rates_of_all_rows(call, bank_workspace, monkeypatch):
+    exact, _ = adjusted_churn(call, bank_workspace, "Exited", "Geography")
+    monkeypatch.setattr(adjusting, "SAMPLE", 1500)
+    sampled, found = adjusted_churn(call, bank_workspace, "Exited", "Geography")
+    assert "on a sample of" in " ".join(found.notes)
+    assert sampled == pytest.approx(exact, abs=0.02)
+
+
+def test_what_closing_resets_does_not_explain_a_gap_away(call, monthly):
+    adjusted, found = adjusted_churn(call, monthly, "churned", "region")
+    assert adjusted == pytest.approx([row["figure_1"] for row in records(found)], abs=0.04)

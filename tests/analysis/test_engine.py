@@ -148,7 +148,7 @@ def test_a_notebooks_mistakes_are_named(months):
 def test_a_peak_in_the_middle_of_a_scale_is_a_difference(column, low, high):
     table = planted.labelled(0, 4000, lambda own: own[column].between(low, high)).iloc[:, 1:]
     first = compare_groups(table, "left").differences[0]
-    inside = table[column].between(*first.band, inclusive="right")
+    inside = table[column].between(*first.trait.ends, inclusive="right")
     assert (first.column, first.is_real) == (column, True)
     assert inside.eq(table[column].between(low, high)).mean() > 0.85
     assert [first.others, first.group] == pytest.approx(inside.groupby(table["left"]).mean().tolist())

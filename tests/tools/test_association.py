@@ -4,7 +4,7 @@ import pytest
 from scipy import stats
 from sklearn.linear_model import LogisticRegression
 
-from churn_engine.analysis.association import adjusted_rates, chance_of_gaps, trend
+from churn_engine.analysis.association import adjusted_rates, chance_of_gaps, chance_of_mean_gaps, trend
 
 
 def table_of(hits, trials):
@@ -55,9 +55,9 @@ def test_the_adjusted_gaps_interval_covers_the_truth(effect, kept):
     for seed in range(200):
         left, group, inputs, truth = confounded(seed, effect)
         rows = left | (np.random.default_rng([seed, 1]).random(len(left)) < kept)
-        _, low, high = adjusted_rates(left[rows], group[rows], inputs[rows], np.where(left, 1, 1 / kept)[rows]).gap(
-            1, 0
-        )
+        stayers = np.bincount(group[~left]) / np.bincount(group[rows & ~left])
+        weights = np.where(left, 1, stayers[group])
+        _, low, high = adjusted_rates(left[rows], group[rows], inputs[rows], weights[rows]).gap(1, 0)
         covered.append(low <= truth <= high)
     assert 0.91 <= np.mean(covered) <= 0.99
 
@@ -66,3 +66,11 @@ def test_an_input_that_restates_the_groups_or_the_outcome_takes_nothing_from_the
     left, group, _, _ = confounded(1, 0.7)
     found = adjusted_rates(left, group, pd.DataFrame({"twin": group * 3.0, "closed": left * 1.0}))
     assert list(found.rates) == pytest.approx([left[group == own].mean() for own in (0, 1)], abs=1e-4)
+
+
+@pytest.mark.parametrize("groups", [2, 4])
+def test_means_are_tested_as_welch_did(groups):
+    random = np.random.default_rng(groups)
+    samples = [random.normal(at / 4, 1 + at, 20 + 30 * at) for at in range(groups)]
+    figures = zip(*((len(values), values.mean(), values.std(ddof=1)) for values in samples), strict=True)
+    assert chance_of_mean_gaps(*figures) == pytest.approx(stats.f_oneway(*samples, equal_var=False).pvalue)

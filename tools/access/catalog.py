@@ -2,6 +2,7 @@
 
 import copy
 import datetime
+import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any, Self
@@ -13,6 +14,7 @@ from churn_engine.errors import UserError
 from churn_engine.schema import Meaning, Role, Scalar
 from churn_engine.wording import listed, near_misses
 from churn_engine.workspace.manifest import MAX_LISTED_VALUES, ProfiledColumn
+from churn_engine.workspace.records import digest
 from tools.access.formulas import Formula, parse_formula
 from tools.access.sql import Sql
 
@@ -24,6 +26,7 @@ FORECASTS = (
     *("source_product", "destination"),
 )
 Reader = Callable[[str, tuple[Any, ...]], list[tuple[Any, ...]]]
+_keeping = threading.Lock()
 
 
 class Catalog:
@@ -69,6 +72,15 @@ class Catalog:
         if (key := repr(query)) not in self._fetched:
             (self._fetched[key],) = self._reader(*query)
         return self._fetched[key]
+
+    def keep(self, query: Sql) -> Sql:
+        """A table of the query's rows, made at its first use. It is for what every question would work out alike."""
+        assert self._reader is not None
+        name = f"kept_{digest(repr(query).encode())[:16]}"
+        with _keeping:
+            if not self._reader("SELECT 1 FROM duckdb_tables() WHERE table_name = ?", (name,)):
+                self._reader(f"CREATE TABLE {name} AS {query.text}", query.parameters)
+        return Sql(name)
 
     def underlying(self, names: Iterable[str]) -> list[ProfiledColumn]:
         """The stored columns that these names or formulas read, each once."""

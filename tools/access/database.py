@@ -36,7 +36,9 @@ def connect(run: Run, book: str | None, parts: tuple[int, ...]) -> duckdb.DuckDB
     for name in tables:
         files = [glob.escape(str(path)) for path in run.table_files(FILES[name], parts)]
         # A column may be whole numbers in one part and fractions in another.
-        db.read_parquet(files, hive_partitioning=False, union_by_name=True).create_view(f"all_{name}")
+        rows = db.read_parquet(files, hive_partitioning=False, union_by_name=True)
+        is_sampled = name in ("clients", "history")  # by `_row`, which costs nothing to read
+        rows.project("*, file_row_number AS _row" if is_sampled else "*").create_view(f"all_{name}")
     if book is not None:
         _create_book(db, run, book)
     scope = "" if book is None else "WHERE client_id IN (FROM book)"

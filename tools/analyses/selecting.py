@@ -1,11 +1,11 @@
 """A population as the rows that the engine analyses, and the columns worth analysing."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import replace
 
-from churn_engine.analysis.rows import Rows
+from churn_engine.analysis.rows import UNSTATED, Rows
 from churn_engine.data.vocabulary import mentions
 from churn_engine.errors import Unsupported, UserError
+from churn_engine.schema import Kind
 from churn_engine.wording import listed
 from churn_engine.workspace.manifest import ProfiledColumn
 from tools.access.catalog import Catalog
@@ -13,14 +13,12 @@ from tools.access.database import quoted
 from tools.access.sql import Sql, joined, sql
 from tools.arguments import Filter
 from tools.query.filters import column_sql, conditions, number_sql
-from tools.query.population import Population, history
+from tools.query.population import Population
 from tools.view import View
 
 DESCRIBING_ROLES = ("input", "sensitive", "manager")
 COMPARABLE_KINDS = ("number", "flag", "category")
 REVENUE = ("revenue", "profit", "margin", "mrr", "arr", "arpu", "fee", "charge", "premium", "bill", "price", "spend")
-# Closing may have reset a column that is zero or blank for this share of the leavers, and for less of the others.
-RESET_SHARE, USUAL_SHARE = 0.9, 0.75
 
 
 def rows_of(view: View, people: Population, columns: Sequence[ProfiledColumn] = (), **more: Sql) -> Rows:
@@ -28,7 +26,9 @@ def rows_of(view: View, people: Population, columns: Sequence[ProfiledColumn] = 
     keys = ["client_id", "month"] if people.period else ["client_id"]
     named = {**{key: Sql(key) for key in keys}, **{column.name: _typed(column) for column in columns}, **more}
     parts = (sql("{} AS {}", value, Sql(quoted(name))) for name, value in named.items())
-    return Rows(view.frame, *sql("SELECT {} FROM ({})", joined(", ", parts), people.rows))
+    kinds: dict[str, Kind] = {column.name: column.kind for column in columns}
+    query = sql("SELECT {} FROM ({})", joined(", ", parts), people.rows)
+    return Rows(view.frame, dict.fromkeys(named, UNSTATED) | kinds, *query)
 
 
 def _typed(column: ProfiledColumn) -> Sql:
@@ -60,47 +60,6 @@ def required_label(catalog: Catalog) -> ProfiledColumn:
 def left_sql(people: Population) -> Sql:
     """In a single table a blank label is unknown. In monthly rows it is a month without leaving."""
     return Sql("_left") if people.period else sql("{} = 1", number_sql(required_label(people.catalog)))
-
-
-def before_closing(view: View, people: Population, columns: Sequence[ProfiledColumn]) -> Population:
-    """Where closing resets a column, leavers get its value of the month before, or "no products" would lead."""
-    own = [column for column in columns if column.name in view.catalog and column.meaning != "balance"]
-    reset = _reset_by_closing(people, own) if people.period else []
-    if not reset:
-        return people
-    names = [column_sql(column) for column in reset]
-    earlier = sql(
-        f"""SELECT client_id, month + INTERVAL {history(view).step} MONTH AS month, TRUE AS _left, {{}} FROM history
-        WHERE client_id IN (SELECT client_id FROM {{}} WHERE _left)""",
-        *(joined(", ", names), people.table),
-    )
-    replaced = joined(", ", (sql("if(b._left, b.{}, a.{}) AS {}", name, name, name) for name in names))
-    table = sql(
-        "(SELECT a.* REPLACE ({}) FROM {} a LEFT JOIN ({}) b USING (client_id, month, _left))",
-        *(replaced, people.table, earlier),
-    )
-    note = (
-        f"As closing resets {listed(column.title for column in reset)}, leavers have their values of the month before."
-    )
-    return replace(people, table=table, catalog=people.catalog.of(table), notes=(*people.notes, note))
-
-
-def _reset_by_closing(people: Population, columns: Sequence[ProfiledColumn]) -> list[ProfiledColumn]:
-    """Judged on the whole history, so that the catalog can keep the answer for the next question."""
-    label = people.catalog.label
-    if label is None or not columns:
-        return []
-    empty = [
-        sql("{} IS NULL", column_sql(own)) if own.kind == "category" else sql("coalesce({}, 0) = 0", number_sql(own))
-        for own in columns
-    ]
-    shares = joined(", ", (sql("avg(({})::INTEGER)", test) for test in empty))
-    leavers, others = (
-        people.catalog.fetch(sql(f"SELECT {{}} FROM {table} WHERE {{}} {test} 1", shares, number_sql(label)))
-        for table, test in (("all_history", "="), ("all_clients", "IS DISTINCT FROM"))
-    )
-    pairs = zip(columns, leavers, others, strict=True)
-    return [column for column, own, usual in pairs if (own or 0) >= RESET_SHARE and (usual or 0) < USUAL_SHARE]
 
 
 def revenue_column(catalog: Catalog) -> ProfiledColumn | None:

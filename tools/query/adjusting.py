@@ -1,21 +1,24 @@
 """Churn rates of a question's groups with other columns held equal: the rows that the fit needs, and its result."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from churn_engine.analysis.association import adjusted_rates
+from churn_engine.analysis.chance import ratio
 from churn_engine.errors import UserError
 from churn_engine.wording import counted
 from churn_engine.workspace.manifest import ProfiledColumn
-from tools.access.sql import TRUE, Sql, joined, sql
+from tools.access.sql import Sql, joined, sql
 from tools.query.cells import Cell, keyed_rows
 from tools.query.filters import column_sql, filter_sql, number_sql
+from tools.query.population import DRAW, before_closing
 from tools.query.question import Question
 
 SAMPLE = 20_000  # leavers, and as many others
 LEAST_LEAVERS = 10
 MOST_INPUTS_READ = 60
-DRAW = "md5_number_lower(concat(client_id, _month::DATE)) % 1000000 / 1e6"  # the same in every release
 
 
 @dataclass(frozen=True)
@@ -28,23 +31,30 @@ class HeldEqual:
 
 def held_equal(question: Question, cells: list[Cell], fitted: list[Cell], named: tuple[str, ...]) -> HeldEqual | None:
     """The `fitted` groups get a rate, and the rest of the `cells` count as one. None where there is too little."""
-    inputs = _inputs(question, named)
-    leavers, rows = sum(cell.figures[0].hits for cell in cells), sum(cell.figures[0].basis for cell in cells)
-    if not inputs or min(leavers, rows - leavers) < LEAST_LEAVERS:
+    inputs, sizes = _inputs(question, named), _sizes(cells, fitted)
+    if not inputs or sizes.sum(axis=0).min() < LEAST_LEAVERS:
         return None
-    kept = {True: min(1, SAMPLE / leavers), False: min(1, SAMPLE / (rows - leavers))}
-    chosen = Sql(f"{DRAW} < if(_left, {kept[True]}, {kept[False]})") if min(kept.values()) < 1 else TRUE
-    frame = question.view.frame(*_query(question, inputs, fitted, chosen))
-    left, groups = frame.pop("_left"), frame.pop("_group")
-    fit, months = adjusted_rates(left, groups, frame, 1 / left.map(kept)), fitted[0].figures[0].months
+    # A small group is read whole, and the large ones are sampled alike.
+    shares = np.where(sizes.sum(axis=0) > SAMPLE, np.minimum(1, ratio(SAMPLE / len(sizes), sizes)), 1)
+    frame = question.view.frame(*_query(question, inputs, fitted, shares))
+    left, groups = (frame.pop(name).to_numpy(int) for name in ("_left", "_group"))
+    drawn = np.bincount(2 * groups + left, minlength=sizes.size).reshape(sizes.shape)
+    fit, months = adjusted_rates(left, groups, frame, ratio(sizes, drawn)[groups, left]), fitted[0].figures[0].months
     if not fit.inputs or not {0, 1} <= set(fit.rates.index):
         return None
     return HeldEqual(
         {cell.keys: months * float(fit.rates[at]) for at, cell in enumerate(fitted) if at in fit.rates.index},
         tuple(months * value for value in fit.gap(0, 1)),
         [inputs[int(at)].title for at in fit.inputs],
-        "" if chosen == TRUE else f", on a sample of {counted(len(frame), 'row')}",
+        "" if shares.min() == 1 else f", on a sample of {counted(len(frame), 'row')}",
     )
+
+
+def _sizes(cells: list[Cell], fitted: list[Cell]) -> np.ndarray:
+    """The rows without and with a leaving, of each fitted group and then of any others together."""
+    rest = [cell for cell in cells if cell not in fitted]
+    groups = [[cell.figures[0] for cell in group] for group in (*([cell] for cell in fitted), rest) if group]
+    return np.array([np.sum([(rate.basis - rate.hits, rate.hits) for rate in rates], axis=0) for rates in groups])
 
 
 def _inputs(question: Question, named: tuple[str, ...]) -> list[ProfiledColumn]:
@@ -60,21 +70,24 @@ def _inputs(question: Question, named: tuple[str, ...]) -> list[ProfiledColumn]:
     return columns
 
 
-def _query(question: Question, inputs: list[ProfiledColumn], fitted: list[Cell], chosen: Sql) -> Sql:
+def _query(question: Question, inputs: list[ProfiledColumn], fitted: list[Cell], shares: np.ndarray) -> Sql:
     """In a fixed order, since ties between an input's values are settled by which comes first."""
     keys = [f"_key{at}" for at in range(len(question.splits))]
     same = " AND ".join(f"{key} = ?" for key in keys)
     numbers = joined(" ", (Sql(f"WHEN {same} THEN {at}", cell.keys) for at, cell in enumerate(fitted)))
     rate, known = question.measures[0], " AND ".join(f"{key} IS NOT NULL" for key in keys)
+    choosing = question.catalog.underlying(question.names)  # these must pick the same rows as they did for the figures
+    free = [column for column in inputs if column not in choosing]
     return sql(
-        f"""SELECT CASE {{}} ELSE -1 END AS _group, _left, {{}} FROM ({{}})
-        WHERE {known} AND {{}} IS NOT NULL AND {{}} AND {{}} ORDER BY client_id, _month""",
+        f"""SELECT CASE {{}} ELSE {len(fitted)} END AS _group, _left, {{}} FROM ({{}})
+        WHERE {known} AND {{}} IS NOT NULL AND {{}} AND {DRAW} < {{}}[2 * _group + _left::INTEGER + 1]
+        ORDER BY client_id, _month""",
         numbers,
         joined(", ", (sql(f'{{}} AS "{at}"', _input_sql(column)) for at, column in enumerate(inputs))),
-        keyed_rows(question, replace(question, all_columns=True).population.rows),
+        keyed_rows(question, before_closing(question.view, question.population, free).rows),
         column_sql(question.catalog[rate.column or ""]),
         filter_sql(rate.where, question.catalog),
-        chosen,
+        Sql("(?::DOUBLE[])", (shares.ravel().tolist(),)),
     )
 
 

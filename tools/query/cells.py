@@ -8,7 +8,7 @@ from churn_engine.errors import UserError
 from churn_engine.evaluation.metrics import rate_interval
 from tools.access.sql import TRUE, Sql, among, joined, sql
 from tools.arguments import AnyOf, Condition, Filter, Measure
-from tools.query.filters import filter_sql, number_sql
+from tools.query.filters import column_sql, filter_sql, number_sql
 from tools.query.groups import natural_order
 from tools.query.measures import aggregate_sql, is_churn_rate, is_rate
 from tools.query.question import Question, is_retention
@@ -98,8 +98,9 @@ def _figure_sql(measure: Measure, question: Question) -> tuple[Sql, Sql, Sql]:
         part, whole = _count_sql(measure, question, passing), _count_sql(measure, question, counted)
         is_fraction = measure.stat == "share" and measure.where
         return sql("{} / nullif({}, 0)", part, whole) if is_fraction else part, whole, NULL
-    known = tuple(Condition(column=name, op="present") for name in (measure.column, measure.other_column) if name)
-    basis = among(Sql("count(*)"), _both(counted if measure.stat == "share" else passing, filter_sql(known, catalog)))
+    known = [column_sql(catalog[name]) for name in (measure.column, measure.other_column) if name]
+    count = sql("count({})" if len(known) == 1 else "count(if({} IS NULL, NULL, {}))", *known)
+    basis = among(count, counted if measure.stat == "share" else passing)
     if measure.stat == "share":
         total = sql("fsum({})", number_sql(catalog[measure.column]))
         fraction = sql("coalesce({}, 0) / nullif({}, 0)", among(total, passing), among(total, counted))

@@ -13,7 +13,15 @@ from tools.access.catalog import Catalog
 from tools.access.sql import Sql, joined, sql
 from tools.arguments import Condition, Filter, Group, Operator
 from tools.query.bands import ROUND_BANDS, band_edges, band_labels
-from tools.query.filters import clients_words, column_sql, filter_sql, filter_words, number_sql, value_words
+from tools.query.filters import (
+    clients_words,
+    column_sql,
+    filter_sql,
+    filter_words,
+    number_sql,
+    tested_names,
+    value_words,
+)
 from tools.query.periods import LENGTHS, Period, parse_period
 from tools.query.phrases import with_article
 
@@ -65,6 +73,12 @@ def split_for(group: Group, catalog: Catalog, bands: int = ROUND_BANDS) -> Split
     return Split(
         column.title, key, labels.__getitem__, partial(_band_words, column), column, True, picks=picks, is_banded=True
     )
+
+
+def grouping_names(groups: Sequence[Group]) -> list[str]:
+    """Every column or formula that the splits name."""
+    tested = (name for group in groups for where in (group.where, *group.groups) for name in tested_names(where))
+    return [*(group.column for group in groups if group.column), *tested]
 
 
 def _test(column: ProfiledColumn, op: Operator, value: Any) -> Condition:

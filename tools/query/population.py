@@ -1,13 +1,17 @@
 """The rows that a question covers: those of a period that pass its conditions."""
 
 import datetime
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
 
 from churn_engine.errors import Unsupported
+from churn_engine.wording import listed
+from churn_engine.workspace.manifest import ProfiledColumn
 from tools.access.catalog import Catalog
-from tools.access.sql import Sql, sql
+from tools.access.sql import Sql, joined, sql
 from tools.arguments import Filter
+from tools.query.closings import reset_by_closing, restored, until_leaving, with_balances
 from tools.query.filters import clients_words, column_sql, filter_sql, not_left_sql
 from tools.query.periods import EARLIEST, Period, first_day, month_number, parse_period
 from tools.view import View
@@ -16,6 +20,8 @@ FLOW_PERIOD = "last 12 months"
 # With this many leavers in a usual month, a month with none is unrecorded: by chance it is one in twenty.
 USUAL_LEAVERS = 3
 EMPTIED = "Where closing emptied a leaver's balance, it is taken from the month before."
+# A number in [0, 1) for each stored row, to sample by: multiples of the golden ratio spread evenly.
+DRAW = "((_row * 2654435761 & 4294967295) / 4294967296)"
 
 
 @dataclass(frozen=True)
@@ -75,7 +81,10 @@ class Population:
         return self.only(Sql("_last AND NOT _left"))
 
     def only(self, test: Sql) -> "Population":
-        table = sql("(FROM {} WHERE {})", self.table, test)
+        return self.over(sql("(FROM {} WHERE {})", self.table, test))
+
+    def over(self, table: Sql) -> "Population":
+        """With other rows in place of its own."""
         return replace(self, table=table, catalog=self.catalog.of(table))
 
     @property
@@ -95,12 +104,8 @@ def population(
     *,
     churn: bool = False,
     as_stored: bool = False,
-    balances: bool = True,
 ) -> Population:
-    """By default the latest month or, for a question about `churn`, the last 12 whose leavers are recorded.
-
-    A query that does not read the `balances` is spared the work of restoring those that closing emptied.
-    """
+    """By default the latest month or, for a question about `churn`, the last 12 whose leavers are recorded."""
     catalog, is_monthly = view.catalog, bool(view.catalog.with_role("month"))
     if (period is None and (as_stored or not is_monthly)) or (period == "all" and not is_monthly):
         return _latest(catalog, where)
@@ -110,7 +115,7 @@ def population(
     if churn and not is_monthly:
         raise Unsupported("This data does not say when clients left. Churn over time needs a month column.")
     view.require_history()
-    monthly = Sql("history") if as_stored else _history_sql(catalog) if balances else _until_leaving("history", catalog)
+    monthly = Sql("history") if as_stored else with_balances(catalog)
     rows = sql("SELECT *, month AS _month FROM {}", monthly)
     record = history(view) if churn and not as_stored else replace(history(view), unrecorded=None)
     return over_period(view, rows, catalog, where, record, period)
@@ -137,7 +142,7 @@ def over_period(
 
 def history(view: View) -> History:
     """Judged over the whole bank, since a small book may well have a month without leavers."""
-    rows = _until_leaving("all_history", view.catalog)
+    rows = until_leaving("all_history", view.catalog)
     counts = sql("SELECT month, count(*) FILTER (NOT {}) AS n FROM {} GROUP BY 1", not_left_sql(view.catalog), rows)
     (months,) = view.catalog.fetch(sql("SELECT list((month::DATE, n) ORDER BY month) FROM ({})", counts))
     numbers, (*earlier, last) = tuple(month_number(month) for month, _ in months), (count for _, count in months)
@@ -163,35 +168,24 @@ def _covered(record: History, asked: str | Period | None, as_of: datetime.date) 
     return covered, tuple(notes)
 
 
-def _history_sql(catalog: Catalog) -> Sql:
-    """The monthly rows, where a leaver whose balance is gone has that of the month before."""
-    balance, rows = catalog.meaning("balance"), _until_leaving("history", catalog)
-    if balance is None or catalog.label is None or not catalog.with_role("month"):
-        return rows
-    held = column_sql(balance)
-    before = _previous(held, sql("(NOT {} AND coalesce({}, 0) = 0)", not_left_sql(catalog), held), "history")
-    return sql(
-        """(SELECT * EXCLUDE (_before) REPLACE (coalesce(_before, {}) AS {})
-        FROM {} LEFT JOIN ({}) USING (client_id, month))""",
-        *(held, held, rows, before),
-    )
+def before_closing(view: View, people: Population, columns: Sequence[ProfiledColumn]) -> Population:
+    """Where closing resets a column, leavers get its value of the month before, or "no products" would lead."""
+    catalog = view.catalog
+    stored = [column for column in columns if column.name in catalog and column.meaning != "balance"]
+    reset = reset_by_closing(list(dict.fromkeys(stored)), catalog) if people.period else []
+    if not reset:
+        return people
+    titles = listed(column.title for column in reset)
+    note = f"As closing resets {titles}, leavers have their values of the month before."
+    table = restored(people.table, reset, sql("NOT {}", not_left_sql(catalog)), catalog)
+    return replace(people.over(table), notes=(*people.notes, note))
 
 
-def _until_leaving(table: str, catalog: Catalog) -> Sql:
-    """Some exports go on listing a leaver, still marked, in every later month. Only the first mark is a leaving."""
-    if catalog.label is None or not catalog.with_role("month"):
-        return Sql(table)
-    left = sql("(NOT {})", not_left_sql(catalog))
-    if not catalog.fetch(sql("SELECT count(*) > count(DISTINCT client_id) FROM all_history WHERE {}", left))[0]:
-        return Sql(table)
-    repeats = sql("SELECT client_id, month FROM ({}) WHERE _before", _previous(left, left, table))
-    return sql(f"(FROM {table} ANTI JOIN ({{}}) USING (client_id, month))", repeats)
-
-
-def _previous(value: Sql, test: Sql, table: str) -> Sql:
-    """The rows that pass, with the value in their client's previous row as `_before`."""
-    return sql(
-        f"""SELECT client_id, month, lag({{}}) OVER (PARTITION BY client_id ORDER BY month) AS _before FROM {table}
-        WHERE client_id IN (SELECT client_id FROM {table} WHERE {{}}) QUALIFY {{}}""",
-        *(value, test, test),
-    )
+def typical_clients(view: View, columns: Sequence[ProfiledColumn], most: int) -> Population:
+    """About so many of the latest month's clients at most, always the same ones, to show how numbers are spread."""
+    catalog, table = view.catalog, Sql("clients")
+    (count,) = catalog.fetch(Sql("SELECT count(*) FROM clients"))
+    if count > most:
+        names = joined(", ", map(column_sql, catalog.underlying(["client_id", *(column.name for column in columns)])))
+        table = catalog.keep(sql(f"SELECT {{}} FROM clients WHERE {DRAW} < {most / count}::DOUBLE", names))
+    return Population(table, catalog.of(table))

@@ -11,7 +11,7 @@ from tools.access.sql import TRUE, Sql, joined, sql
 from tools.arguments import AnyOf, Condition, Filter, Group, Measure
 from tools.query.bands import ROUND_BANDS
 from tools.query.filters import conditions, tested_names
-from tools.query.groups import Split, split_for
+from tools.query.groups import Split, grouping_names, split_for
 from tools.query.literal import NEGATIVE
 from tools.query.measures import is_churn_rate, measured_names
 from tools.query.operands import is_forecast
@@ -32,7 +32,6 @@ class Question:
     shown: tuple[str, ...] = ()  # columns that a list is ranked by, or a chart draws
     include_leavers: bool = False
     as_stored: bool = False
-    all_columns: bool = False  # columns that the question does not name will be read too
     bands: int = ROUND_BANDS
     given: Population | None = None  # rows to use in place of the run's own
 
@@ -52,7 +51,6 @@ class Question:
             churn=any(self.names_leavers(measure) for measure in self.measures or (None,)),
             daily=any(group.every == "day" for group in self.groups),
             as_stored=self.as_stored,
-            all_columns=self.all_columns or not self.measures,
         )
 
     @property
@@ -167,8 +165,7 @@ class Question:
         return [*tested_names(self.where), *self.splitting()]
 
     def splitting(self) -> list[str]:
-        tests = [tests for group in self.groups for tests in (group.where, *group.groups)]
-        return [*(group.column for group in self.groups if group.column), *(n for t in tests for n in tested_names(t))]
+        return grouping_names(self.groups)
 
     def _span(self) -> str | Period | None:
         """A split by time, or a condition on the month, looks at all history unless a period is given."""

@@ -25,9 +25,8 @@ def source_rows(
     churn: bool,
     daily: bool,
     as_stored: bool,
-    all_columns: bool = True,
 ) -> Population:
-    """Figures are of the `measured` names. Only the `tested` ones are read besides, or else `all_columns`."""
+    """Figures are of the `measured` names. The `tested` ones choose or split the rows."""
     is_plain = all(name in view.catalog for name in (*measured, *tested))
     catalog = view.catalog if is_plain else view.catalog.of(view.catalog.table, record_columns(view))
     columns = catalog.underlying([*measured, *tested])
@@ -50,8 +49,7 @@ def source_rows(
             rows = sql("SELECT *, date_trunc('month', _period) AS _month FROM ({})", source.rows)
             found = over_period(view, rows, source.catalog, where, _months_of(view, source.table), period)
             return _scored(replace(found, method=source.note), columns, view)
-    balances = all_columns or catalog.meaning("balance") in columns
-    found = population(view, where, period, churn=churn, as_stored=as_stored, balances=balances)
+    found = population(view, where, period, churn=churn, as_stored=as_stored)
     return _scored(found, columns, view) if is_dated or found.months > 1 else found
 
 
@@ -78,4 +76,4 @@ def _scored(found: Population, columns: list[ProfiledColumn], view: View) -> Pop
         f"(SELECT * REPLACE ({{}} = {months[-1]} AS _last) FROM {{}} WHERE {{}} IN {months})", MONTH, found.table, MONTH
     )
     period = Period(months[0], months[-1])
-    return replace(found, table=table, catalog=found.catalog.of(table), period=period, on_record=tuple(months))
+    return replace(found.over(table), period=period, on_record=tuple(months))

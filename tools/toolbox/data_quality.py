@@ -13,13 +13,16 @@ from churn_engine.wording import bulleted, capitalised, counted, format_of, form
 from churn_engine.workspace.manifest import ProfiledColumn
 from tools.access.database import quoted
 from tools.access.sql import Sql, joined, sql
+from tools.analyses.selecting import rows_of
 from tools.analyses.words import Heading, table
 from tools.evidence import Chart, Finding
 from tools.query.filters import column_sql
+from tools.query.population import typical_clients
 from tools.tool import tool
 from tools.view import View
 
 LINES = 4
+TYPICAL_CLIENTS = 20_000
 OPTIONAL = ("institution", "description", "audio", "emotion", "speaker")
 GRAVITY = ("impossible", "set aside", "duplicate", "leak", "warning", "blank", "outlier", "constant")
 HEADINGS = (
@@ -80,13 +83,14 @@ def data_quality(
 
 
 def _flaws(view: View, columns: Sequence[ProfiledColumn]) -> list[Flaw]:
-    """Codes and flags go as text, which has no outliers."""
-    template = {True: "{} AS {}", False: "{}::VARCHAR AS {}"}
-    parts = (sql(template[own.kind == "number"], column_sql(own), Sql(quoted(own.name))) for own in columns)
-    selected = joined(", ", parts)
-    rows, latest = (Rows(view.frame, *sql(f"SELECT {{}} FROM {name}", selected)) for name in (_table(view), "clients"))
+    numbers = [column for column in columns if column.kind == "number"]
+    selected = joined(", ", (sql("{} AS {}", column_sql(column), Sql(quoted(column.name))) for column in columns))
+    query = sql(f"SELECT {{}} FROM {_table(view)}", selected)
     return quality.data_quality(
-        rows, possible={own.name: quality.possible_range(own) for own in columns}, typical=latest
+        Rows(view.frame, {column.name: column.kind for column in columns}, *query),
+        [column.name for column in columns],
+        possible={column.name: quality.possible_range(column) for column in numbers},
+        typical=rows_of(view, typical_clients(view, numbers, TYPICAL_CLIENTS), numbers),
     )
 
 

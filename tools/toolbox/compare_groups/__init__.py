@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from churn_engine.analysis import differences, rules
+from churn_engine.analysis import differences
 from churn_engine.analysis.differences import Comparison, Difference
 from churn_engine.analysis.rows import Rows
 from churn_engine.errors import UserError
@@ -12,7 +12,7 @@ from tools.analyses.selecting import rows_of
 from tools.analyses.words import Heading, among_words, rule_text, rule_words, table
 from tools.evidence import Chart, Finding
 from tools.query.filters import clients_words, qualifier
-from tools.query.population import EMPTIED
+from tools.query.population import EMPTIED, typical_clients
 from tools.tool import tool
 from tools.toolbox.compare_groups.sides import (
     CompareGroups,
@@ -24,6 +24,7 @@ from tools.toolbox.compare_groups.sides import (
 from tools.view import View
 
 LINES = 4
+TYPICAL_CLIENTS = 5000
 METHOD = (
     "These are observed differences, not causes and not the model's view. Effect size is the gap in standard "
     "deviations: 0.2 is small and 0.8 large. The gap's ends are its 95% interval. “Beyond chance” allows for the "
@@ -39,12 +40,14 @@ def compare_groups(view: View, arguments: CompareGroups) -> list[Finding]:
     sides = before_leaving(view, arguments) if arguments.months_before else two_sides(view, arguments, columns)
     more = {"_before": Sql("_before")} if arguments.months_before else {}
     rows = rows_of(view, sides.people, columns, _inside=sides.inside, **more)
+    numbers = [column for column in columns if column.kind == "number"]
     result = differences.compare_groups(
         rows,
         "_inside",
         [column.name for column in columns],
         client="client_id" if arguments.months_before or (sides.by_month and arguments.group) else None,
         month="month" if sides.by_month else None,
+        typical=rows_of(view, typical_clients(view, numbers, TYPICAL_CLIENTS), numbers),
     )
     if not result.differences:
         raise UserError(
@@ -92,16 +95,13 @@ def _answer(view: View, sides: Sides, result: Comparison, rows: list[Difference]
 def _trait(view: View, own: Difference) -> tuple[str, str]:
     """As evidence holds it, and in words."""
     column = view.catalog[own.column]
-    if own.is_blank:
-        return f"{column.name} missing", f"clients whose {column.title} is blank"
-    if not own.is_share:
+    if own.trait is None:
         return column.name, column.title
-    test = rules.Condition(column.name, *own.band) if own.band else rules.Condition(column.name, among=(own.value,))
-    return rule_text((test,), view.catalog), rule_words((test,), view.catalog)
+    return rule_text((own.trait,), view.catalog), rule_words((own.trait,), view.catalog)
 
 
 def _form(view: View, own: Difference) -> Format:
-    return "percent" if own.is_share else format_of(view.catalog[own.column])
+    return "percent" if own.trait else format_of(view.catalog[own.column])
 
 
 def _figure(value: float, form: Format) -> str:
@@ -112,7 +112,7 @@ def _figure(value: float, form: Format) -> str:
 
 def _line(view: View, own: Difference, names: tuple[str, str]) -> str:
     group, others = (_figure(value, _form(view, own)) for value in (own.group, own.others))
-    if not own.is_share:
+    if own.trait is None:
         group += " on average"
     elif names == ("leavers", "stayers"):
         group, others = f"{group} of leavers", f"{others} of stayers"

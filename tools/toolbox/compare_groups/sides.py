@@ -8,12 +8,12 @@ from churn_engine.errors import Unsupported, UserError
 from churn_engine.wording import counted
 from churn_engine.workspace.manifest import ProfiledColumn
 from tools.access.sql import Sql, sql
-from tools.analyses.selecting import attributes, before_closing, left_sql, required_label, tested
+from tools.analyses.selecting import attributes, left_sql, required_label, tested
 from tools.arguments import Arguments, Filter, PeriodText, Where
 from tools.query.filters import clients_words, filter_sql
 from tools.query.operands import is_forecast
 from tools.query.periods import Period, first_day
-from tools.query.population import Population, history, population
+from tools.query.population import Population, before_closing, history, population
 from tools.query.question import picks_leavers
 from tools.view import View
 
@@ -97,6 +97,6 @@ def before_leaving(view: View, arguments: CompareGroups) -> Sides:
         WHERE _leaves IS NULL OR (_leaves >= {{}} AND _before BETWEEN 1 AND {months}))""",
         *(earlier.table, earlier.table, Sql("?", (first_day(period.first),))),
     )
-    people = replace(earlier, table=table, catalog=earlier.catalog.of(table), notes=leaving.notes)
+    people = replace(earlier.over(table), notes=leaving.notes)
     when = f"{leaving.during}, in the {counted(months, 'month').removeprefix('1 ')} before they left"
     return Sides(people, Sql("_before IS NOT NULL"), ("leavers", "stayers"), True, when)

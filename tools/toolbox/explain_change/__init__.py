@@ -6,11 +6,11 @@ from churn_engine.analysis import change as engine
 from churn_engine.errors import Unsupported
 from churn_engine.wording import listed
 from tools.access.sql import Sql
-from tools.analyses.selecting import attributes, before_closing, rows_of, tested
+from tools.analyses.selecting import attributes, rows_of, tested
 from tools.arguments import Arguments, Measure, PeriodText, Where
 from tools.evidence import Finding
 from tools.query.periods import Period, parse_period, parse_periods
-from tools.query.population import Population, history
+from tools.query.population import DRAW, Population, before_closing, history
 from tools.query.sources import source_rows
 from tools.query.time_series import record_columns
 from tools.tool import tool
@@ -58,7 +58,7 @@ def explain_change(view: View, arguments: ExplainChange) -> list[Finding]:
         people = before_closing(view, people, [*columns, *measured])
     elif figure.is_stock:
         people = people.only(Sql("NOT _left"))
-    rows = rows_of(view, people, columns, _value=figure.value)
+    rows = rows_of(view, people, columns, _value=figure.value, _spot=Sql(DRAW if figure.once else "0"))
     change = engine.explain_change(
         rows,
         "_value",
@@ -67,6 +67,7 @@ def explain_change(view: View, arguments: ExplainChange) -> list[Finding]:
         [column.name for column in columns],
         total=figure.total,
         once=figure.once,
+        spot="_spot",
         seed=view.manifest.settings.seed,
     )
     answer = ChangeAnswer(view, people, figure, before, after, change)

@@ -9,11 +9,11 @@ from churn_engine.errors import UserError
 from churn_engine.wording import listed
 from churn_engine.workspace.manifest import ProfiledColumn
 from tools.access.sql import Sql
-from tools.analyses.selecting import attributes, before_closing, left_sql, required_label, rows_of, value_column
+from tools.analyses.selecting import attributes, left_sql, required_label, rows_of, value_column
 from tools.arguments import Limit, PeriodText, Where
 from tools.evidence import Finding
 from tools.query.filters import number_sql
-from tools.query.population import Population, population
+from tools.query.population import Population, before_closing, population
 from tools.tool import tool
 from tools.toolbox.find_pockets.answer import OUTCOMES, PocketsAnswer
 from tools.view import View

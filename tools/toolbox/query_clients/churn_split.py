@@ -17,8 +17,9 @@ from tools.toolbox.query_clients.group_sentences import GroupWords
 
 SURE, LIKELY = 0.01, 0.05
 STEADY = 0.7  # the part of the gaps that a straight line must explain for churn to "rise with" a column
-# With more clients the fit would take several times as long as the figures, so it waits to be asked for.
-MOST_CLIENTS_UNASKED = 50_000
+# With more rows the fit takes several times as long as the figures, which is wasted where there is no gap.
+MOST_ROWS_WITHOUT_GAP = 100_000
+WIDER = 1.1
 MOST_GROUPS = 12
 OVER_ALL = "A rate passes 100% where more clients left a group over the period than it holds at any one time."
 ALL_INPUTS = ("all",)
@@ -89,8 +90,8 @@ def _with_direction(
 def _held_equal(
     question: Question, words: GroupWords, cells: list[Cell], named: tuple[str, ...], *, is_real: bool
 ) -> ChurnSplit:
-    if not named and question.view.manifest.client_count > MOST_CLIENTS_UNASKED:
-        return ChurnSplit(notes=["In a table this large, other inputs are allowed for only when you ask."])
+    if not (named or is_real) and sum(cell.figures[0].basis for cell in cells) > MOST_ROWS_WITHOUT_GAP:
+        return ChurnSplit(notes=["With no clear gap to explain, other inputs are allowed for only when you ask."])
     ranked = sorted(words.sizeable(cells), key=lambda cell: cell.figures[0].value)
     high, low = ranked[-1], ranked[0]
     fitted = list(dict.fromkeys([high, low, *sorted(cells, key=lambda cell: -cell.clients)[:MOST_GROUPS]]))
@@ -108,10 +109,14 @@ def _held_equal(
 
 
 def _fate(raw: float, gap: float, ends: list[float]) -> str:
+    if ends[0] <= 0 and ends[1] >= raw / 2:
+        return f"the gap is too uncertain to judge ({_points(ends[0]).removesuffix(' points')} to {_points(ends[1])})"
     if ends[0] <= 0 <= ends[1]:
         return f"no clear gap remains ({_points(gap)}, from {_points(raw)})"
     if gap < 0:
         return f"the gap reverses, to {_points(-gap)} the other way"
+    if gap > WIDER * raw:
+        return f"the gap widens from {_points(raw).removesuffix(' points')} to {_points(gap)}"
     if gap >= raw:
         return f"the whole gap remains ({_points(gap)})"
     return f"{_points(gap).removesuffix(' points')} of the gap's {_points(raw)} remain"

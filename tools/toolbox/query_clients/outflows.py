@@ -60,7 +60,7 @@ def _spread(population: Population, ends: list[str]) -> Population:
         entries = f"unnest(map_entries({SHARES[name]}::JSON::MAP(VARCHAR, DOUBLE)))"
         rows = sql(f"SELECT *, {entries} AS _share FROM {{}}", table)
         table = sql(f"(SELECT * EXCLUDE (_share) REPLACE (_share.key AS {name}, {amounts}) FROM ({{}}))", rows)
-    return replace(population, table=table, catalog=population.catalog.of(table))
+    return population.over(table)
 
 
 def _without_clients(finding: Finding) -> Finding:

@@ -1,6 +1,5 @@
 """The tool that says when clients leave."""
 
-from dataclasses import replace
 from typing import Literal
 
 from pydantic import Field
@@ -36,16 +35,14 @@ class SurvivalCurve(Arguments):
 def survival_curve(view: View, arguments: SurvivalCurve) -> list[Finding]:
     """When in their tenure clients leave: the retention curve, by group or cohort, and the lifetime to expect."""
     required_label(view.catalog)
-    found = lives(view, arguments.where)
+    found = lives(view, arguments.where, [arguments.group] if arguments.group else [])
     if (arguments.cohort or arguments.joined) and not found.is_dated:
         raise Unsupported("This data does not say when clients joined. Cohorts need an opening date or monthly rows.")
     people, who = found.people, clients_words(arguments.where, found.people.catalog).removeprefix("all ")
     if arguments.joined:
         (latest,) = people.catalog.fetch(sql("SELECT max(_joined)::INTEGER FROM {}", people.table))
         period = parse_period(arguments.joined, view.manifest.as_of or Period(latest, latest).end)
-        people = replace(
-            people, table=sql(f"(FROM {{}} WHERE _joined BETWEEN {period.first} AND {period.last})", people.table)
-        )
+        people = people.only(Sql(f"_joined BETWEEN {period.first} AND {period.last}"))
         who += f" who joined {period.during}"
     split = _split(arguments, found)
     spell = {"_entry": Sql("_entry"), "_exit": Sql("_exit"), "_gone": Sql("_gone")}

@@ -142,7 +142,7 @@ class SurvivalAnswer:
         doubled = (self.marks[-1] * 2**times for times in range(1, 6))
         return [0.0, *(mark for mark in (*self.marks, *doubled) if 0 < mark < 0.9 * last), last + 1]
 
-    def _band(self, band: pd.Series) -> str:
+    def _band(self, band: Any) -> str:
         return " to ".join(dict.fromkeys(formatted(end) for end in (band["from"], max(band["from"], band["to"] - 1))))
 
     def _each(self) -> str:
@@ -166,7 +166,10 @@ class SurvivalAnswer:
             Heading("hazard", f"leaving {self._each()}", "percent"),
             *INTERVAL,
         ]
-        rows = [[self._band(own), int(own["leavers"]), *own[["hazard", "low", "high"]]] for _, own in bands.iterrows()]
+        rows = [
+            [self._band(band), int(band["leavers"]), band["hazard"], band["low"], band["high"]]
+            for band in bands.to_dict("records")
+        ]
         chart = Chart(kind="bar", x="tenure", y=["hazard"], intervals={"hazard": ("low", "high")})
         return table(headings, rows, title="Leaving by tenure", chart=chart if rows else None)
 

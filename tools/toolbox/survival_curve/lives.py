@@ -1,8 +1,9 @@
 """Each client's time with the bank, from whichever of tenure, dates and monthly rows the data has."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 
-from churn_engine.analysis.rows import Rows
+from churn_engine.analysis.rows import UNSTATED, Rows
 from churn_engine.analysis.survival import spells
 from churn_engine.data.vocabulary import mentions
 from churn_engine.errors import Unsupported
@@ -10,9 +11,9 @@ from churn_engine.workspace.manifest import ProfiledColumn
 from tools.access.catalog import Catalog
 from tools.access.sql import Sql, sql
 from tools.analyses.selecting import left_sql
-from tools.arguments import Filter
-from tools.query.filters import column_sql, number_sql
-from tools.query.groups import month_sql
+from tools.arguments import Filter, Group
+from tools.query.filters import column_sql, number_sql, tested_names
+from tools.query.groups import grouping_names, month_sql
 from tools.query.periods import month_number
 from tools.query.population import Population, history, population
 from tools.view import View
@@ -23,17 +24,7 @@ OPENING = (
     *("onboarded", "onboarding", "registered", "registration", "created", "acquired", "acquisition", "enrolled"),
 )
 CLOSING = (
-    "close",
-    "closed",
-    "closing",
-    "closure",
-    "churn",
-    "churned",
-    "exit",
-    "left",
-    "end",
-    "cancelled",
-    "cancellation",
+    *("close", "closed", "closing", "closure", "churn", "churned", "exit", "left", "end", "cancelled", "cancellation"),
 )
 AS_FIRST_SEEN = "Clients are selected and grouped by their values in their first month on record."
 LATE_ENTRY = "A client who joined before the data starts counts only from the tenure at which they were first seen."
@@ -52,8 +43,8 @@ class Lives:
     first_seen_by: int = 0  # the tenure by which a new client has a row
 
 
-def lives(view: View, where: Filter) -> Lives:
-    return _from_months(view, where) if view.catalog.with_role("month") else _from_table(view, where)
+def lives(view: View, where: Filter, groups: Sequence[Group]) -> Lives:
+    return _from_months(view, where, groups) if view.catalog.with_role("month") else _from_table(view, where)
 
 
 def _date(catalog: Catalog, words: tuple[str, ...]) -> ProfiledColumn | None:
@@ -61,16 +52,12 @@ def _date(catalog: Catalog, words: tuple[str, ...]) -> ProfiledColumn | None:
     return next((own for own in dates if mentions(own.name, words) and not mentions(own.name, ["last", "birth"])), None)
 
 
-def _with(people: Population, table: Sql) -> Population:
-    return replace(people, table=table, catalog=people.catalog.of(table))
-
-
 def _from_table(view: View, where: Filter) -> Lives:
     people, catalog = population(view, where), view.catalog
     tenure, opened, closed = catalog.meaning("tenure"), _date(catalog, OPENING), _date(catalog, CLOSING)
     joined = month_sql(column_sql(opened)) if opened else Sql("NULL")
     if tenure:
-        length, unit = number_sql(tenure), tenure.unit if tenure.unit in MONTHS_IN else None
+        length, unit = column_sql(tenure), tenure.unit if tenure.unit in MONTHS_IN else None
     elif opened and closed:
         as_of, ends = view.manifest.as_of, [month_sql(column_sql(date)) for date in (opened, closed)]
         now = (
@@ -85,22 +72,23 @@ def _from_table(view: View, where: Filter) -> Lives:
         "(SELECT *, 0 AS _entry, {} AS _exit, {} AS _gone, {} AS _joined FROM {})",
         *(length, left_sql(people), joined, people.table),
     )
-    return Lives(_with(people, table), unit, opened is not None, (SNAPSHOT,))
+    return Lives(people.over(table), unit, opened is not None, (SNAPSHOT,))
 
 
-def _from_months(view: View, where: Filter) -> Lives:
+def _from_months(view: View, where: Filter, groups: Sequence[Group]) -> Lives:
     people, (tenure, note) = population(view, where, "all", churn=True), _months_so_far(view)
-    stored = population(view, where, people.period, as_stored=True)  # no balance in a month of leaving is read
-    monthly = Rows(view.frame, *sql("SELECT *, {} AS _tenure FROM {}", tenure, stored.table))
-    names = [column.name for column in view.catalog if column.name != "client_id"]
+    stored = population(view, (), people.period, as_stored=True)  # no balance in a month of leaving is read
+    read = [column.name for column in view.catalog.underlying([*tested_names(where), *grouping_names(groups)])]
+    names = list(dict.fromkeys(name for name in ("month", *read) if name != "client_id"))
+    kinds = dict.fromkeys(["client_id", "_left", "_tenure", *names], UNSTATED)
+    monthly = Rows(view.frame, kinds, *sql("SELECT *, {} AS _tenure FROM {}", tenure, stored.table))
     each = spells(monthly, "_left", tenure="_tenure", keep=names)
-    table = sql(
-        "(SELECT *, _left AS _gone, {} - _entry AS _joined FROM ({}))",
+    rows = sql(
+        "SELECT *, _left AS _gone, {} - _entry AS _joined FROM ({})",
         *(month_sql(Sql("month")), Sql(each.sql, each.parameters)),
     )
-    return Lives(
-        _with(people, table), "months", True, (note, AS_FIRST_SEEN), history(view).months[0], history(view).step
-    )
+    table, record = sql("({})", rows) if read else view.catalog.keep(rows), history(view)
+    return Lives(people.over(table), "months", True, (note, AS_FIRST_SEEN), record.months[0], record.step)
 
 
 def _months_so_far(view: View) -> tuple[Sql, str]:

@@ -4,10 +4,10 @@ from churn_engine.errors import Unsupported, UserError
 from churn_engine.wording import formatted, listed, sentences
 from churn_engine.workspace.manifest import ProfiledColumn
 from tools.access.sql import Sql
-from tools.analyses.selecting import before_closing, required_label, revenue_column, value_column
+from tools.analyses.selecting import required_label, revenue_column, value_column
 from tools.analyses.words import Heading
 from tools.evidence import Finding
-from tools.query.population import EMPTIED, population
+from tools.query.population import EMPTIED, before_closing, population
 from tools.query.question import picks_leavers
 from tools.tool import has_model, tool
 from tools.toolbox.value_at_risk.book import NO_VALUE, Book, ValueAtRisk
