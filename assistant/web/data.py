@@ -18,8 +18,8 @@ from assistant.web.mapping_form import CHOICES, DATE_FORMATS, FORM_TABLES, TABLE
 from assistant.web.upload import Review, Upload
 from assistant.web.visit import Visit, Visiting, go_to, needs
 from churn_engine.data.simulator.settings import MARKER
-from churn_engine.data.sources.files import SUFFIXES
 from churn_engine.data.sources.limits import MAX_BYTES
+from churn_engine.data.sources.names import SUFFIXES
 from churn_engine.errors import UserError
 from churn_engine.workspace.gate.objections import Consent
 from churn_engine.workspace.lineage import listed_runs

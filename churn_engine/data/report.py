@@ -54,6 +54,13 @@ class TableReport(BaseModel):
         if rows:
             self.set_aside[reason] = self.set_aside.get(reason, 0) + rows
 
+    def add(self, other: "TableReport") -> None:
+        """Counts in another file of the same table."""
+        self.rows_read += other.rows_read
+        self.warnings += [warning for warning in other.warnings if warning not in self.warnings]
+        for reason, rows in other.set_aside.items():
+            self.put_aside(reason, rows)
+
     def warn(self, message: str) -> None:
         if message not in self.warnings:
             logging.getLogger(__name__).warning("%s: %s", self.name, message)

@@ -62,8 +62,18 @@ def _tokens(name: str) -> list[str]:
 def _expanded(tokens: list[str]) -> tuple[str, ...]:
     short = lists("columns")["abbreviations"]
     parts = [part for token in tokens for part in (token not in _glossary() and _split(token)) or (token,)]
-    plain = " ".join(short.get(part, part) for part in parts)
+    plain = " ".join(short.get(part) or _with_vowels(part) for part in parts)
     return tuple(re.sub(r"\bno of\b", "number of", plain).split())
+
+
+@cache
+def _with_vowels(token: str) -> str:
+    """Warehouses shorten words by dropping their vowels and more: `BRTH`, `AGMT`, `PSTG`."""
+    if not re.fullmatch("[a-z][b-df-hj-np-tv-xz]{3,}", token) or token in _vocabulary():
+        return token
+    spelled = re.compile("[a-z]*".join(token) + "e?")
+    known = {word for phrase in (*_vocabulary(), *_leaves(lists("extract"))) for word in phrase.split()}
+    return min(sorted(filter(spelled.fullmatch, known)), key=len, default=token)
 
 
 @cache

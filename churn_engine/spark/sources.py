@@ -16,7 +16,8 @@ from churn_engine.data.report import TableReport, examples
 from churn_engine.data.settings import TableSettings
 from churn_engine.data.sheet import Sheet
 from churn_engine.data.sources.discovery import prepared, table_files
-from churn_engine.data.sources.files import DAMAGE, SUFFIXES, from_arrow
+from churn_engine.data.sources.files import DAMAGE, from_arrow
+from churn_engine.data.sources.names import SUFFIXES, undated
 from churn_engine.data.tables.clients import owners_entries
 from churn_engine.data.tables.headers import client_header
 from churn_engine.data.vocabulary import key
@@ -26,6 +27,10 @@ from churn_engine.settings import Settings
 # Old timestamps in nanoseconds cannot hold a date such as 9999-12-31.
 PARQUET = dataset.ParquetFileFormat(dataset.ParquetReadOptions(coerce_int96_timestamp_unit="us"))
 ON_SPARK = {*TABLES} - {"complaints"}  # topics are found on one machine
+NO_EXTRACTS = (
+    "Spark takes only tidy tables, whose clients table says who left. Run `churn-assistant build` on the same folder, "
+    "which derives that on one machine."
+)
 TRANSACTION_LOGS = ("_delta_log", ".hoodie", "_spark_metadata")
 
 
@@ -75,10 +80,13 @@ def find_pieces(folder: Path, settings: Settings, id_column: str | None) -> tupl
     visible = sorted(path for path in folder.iterdir() if not path.name.startswith((".", "_")))
     listed = [path for path in visible if path.is_dir() or path.suffix.lower() in SUFFIXES]
     if settings.extract.derived_by or settings.extract.inactive_months:
-        raise UserError("Spark takes tidy tables, and this workspace derives who left from an extract. Use `build`.")
+        raise UserError(f"This workspace derives who left from an extract. {NO_EXTRACTS}")
     paths = {name: path for name, path in table_files(folder, listed, settings.tables).items() if name in ON_SPARK}
     if queried := [name for name, spec in settings.tables.items() if spec.url]:
         raise UserError(f"Spark reads only Parquet, and workspace.toml queries {examples(queried)}. Export it.")
+    for name, path in paths.items():
+        if name != "clients" and (more := [p.name for p in listed if undated(p.name) == undated(path.name)][1:]):
+            raise UserError(f"{path.name} and {examples(more)} are one table. Put them in a folder named {name}.")
     opened = {name: _open(name, path, settings.tables.get(name, TableSettings())) for name, path in paths.items()}
     if not opened.get("clients"):
         raise UserError(f"{folder} has no clients. Add clients.parquet, as a file or a folder of them.")

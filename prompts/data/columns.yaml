@@ -5,7 +5,8 @@ abbreviations: {acct: account, acc: account, addr: address, amt: amount, avg: av
   mos: months, mth: month, mths: months, nb: number, nbr: number, nr: number, num: number, pct: percent, pmt: payment, prev: previous, prod: product, prods: products,
   qty: quantity, ref: reference, serv: service, svc: service, vmail: voicemail, tel: telephone, tot: total, trans: transaction, tx: transaction, txn: transaction,
   txns: transactions, util: utilization, yr: year, yrs: years, ord: order, val: value, pref: preferred, hrs: hours,
-  accts: accounts, cls: close, clsd: closed, opn: open, desc: description, descr: description, narr: narrative, sts: status, trx: transaction, tran: transaction}
+  accts: accounts, cls: close, clsd: closed, opn: open, desc: description, descr: description, narr: narrative, sts: status, trx: transaction, tran: transaction,
+  trn: transaction, ac: account, dr: debit, eff: effective, stat: status, schm: scheme, mbr: member, eve: evening}
 
 # A span of time, whatever else the name mentions: "days since last deposit".
 spans: [since, until, to, overdue, late, past due, in, on, with, as]
@@ -19,12 +20,15 @@ units:
   months: [months]
   years: [years, age]
 
+# The age of one of these is in years only if its values are small.
+short_lived: [account, policy, contract, relationship, subscription, membership, equipment, device, phone, loan, card]
+
 # Whole numbers under one of these names, with only fillers around it, are codes and no quantity.
 coded:
   names: [city, town, district, county, branch, location, region, state, province, country, geography, territory, area, zone, market, store, office, agency,
     department, occupation, profession, job, industry, sector, channel, source, via, method, type, category, segment, currency, language, status, cd]
   fillers: [customer, client, member, user, home, residence, sales, account, card, product, payment, acquisition, registration, registered, signup, contract, plan,
-    employment, housing, device, main, primary, preferred, code, cd, "no", key, type, branch, region]
+    employment, housing, device, main, local, primary, preferred, code, cd, "no", key, type, branch, region]
 
 # A column has a meaning when its name is one of the names with only fillers around it. Earlier names win.
 meanings:

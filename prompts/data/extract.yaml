@@ -2,12 +2,19 @@
 tables:
   complaints: [complaint, feedback, note, case, ticket, comment, grievance]
   accounts: [account, holding, arrangement, agreement, contract, subscription, policy, policies, membership, product]
-ledgers: [ledger, posting, movement, statement, journal, entries, transaction, purchase, order, sale]
+ledgers: [ledger, stmt, entry, posting, movement, statement, journal, entries, transaction, purchase, order, sale]
+# A table of who holds which account, its column of roles, the roles that are no holder's, and a column with a second holder.
+holders: [holder, owner, ownership, relationship, relation, link, bridge, brg, xref, role, joint, signer, signatory]
+roles: [role, relationship, relation, type, capacity]
+no_holders: [signatory, signer, attorney, poa, guarantor, beneficiary, authorised, authorized, bevollmachtigter, mandataire, autorizado, apoderado]
+joint: [joint, second, secondary, co]
+# The day from which a row holds, in a table that keeps each version.
+versions: [valid, effective, row start, record start, snapshot, as of, month, period, business date, version]
 account_ids: [account, arrangement, agreement, contract, subscription, policy, iban]
 
 opening: [open, opened, opening, start, started, join, joined, joining, since, signup, sign up, signed up, onboarded, onboarding, created, creation,
   registered, registration, acquired, acquisition, inception, activation, activated, enrolled, enrolment, enrollment, established, issued, issue, begin,
-  originated, origination, entry]
+  originated, origination, entry, effective]
 joining: [join, joined, joining, since, signup, sign up, onboarded, onboarding, registered, registration, acquired, acquisition, enrolled]
 closing: [close, closed, closing, closure, left, leave, leaving, exit, exited, churn, churned, attrition, termination, terminated, cancelled, canceled,
   cancellation, cancel, departure, departed, offboarded, offboarding, deactivated, deactivation, ended, ceased, lost]
@@ -21,9 +28,9 @@ one_product: [card, loan, mortgage, contract, complaint, case, ticket, app, onli
 loading: [updated, modified, loaded, load, etl, batch, extract, extracted, export, exported, resolved, resolution, due, birth, expiry, maturity]
 status: [status, state, closed, active, open]
 closed_codes: [c, cl, cls, clsd, clo]
-product: [product name, product type, account type, product, plan, type, product code, category]
+product: [product name, product type, account type, product, plan, type, product code, product cd, category, scheme type, account class, share type, product group]
 amounts: [amount, value, price, spend, spent, revenue, sum, total]
-texts: [text, complaint, comment, feedback, note, narrative, verbatim, message, description, details, summary, body, remark, subject]
+texts: [text, complaint, comment, feedback, note, narrative, verbatim, message, description, details, summary, body, remark, subject, particular, narration, memo]
 
 # On an undated table. A category is taken to last, unless it is one of these:
 momentary: [status, active, inactive, activity, dormant, dormancy, closed, closing, closure, reason, lifecycle, stage, balance, arrears, last, latest,

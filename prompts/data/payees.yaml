@@ -4,7 +4,7 @@ kinds:
   refund: [refund, reversal, reversed, chargeback, cashback]
   salary: [salary, salaries, payroll, wages, wage, sal, paycheck, paycheque, pay cheque, net pay, direct dep, dir dep, gehalt, lohn, bezuge, salaire, paie,
     nomina, salario, stipendio, salaris, loon, ordenado]
-  cash: [atm, cash withdrawal, cash wdl, cashpoint, abm, geldautomat, bargeld, retrait, cajero]
+  cash: [atm, cash deposit, cash dep, counter credit, einzahlung, cash withdrawal, cash wdl, cashpoint, abm, geldautomat, bargeld, retrait, cajero]
   fee: [fee, fees, service charge, monthly charge, account charge, bank charge, charges, commission, gebuhr, entgelt, frais, comision]
   interest: [interest, int paid, gross int, zinsen, interets, intereses]
   purchase: [pos, card, crd, visa, mastercard, purchase, contactless, cpt, apple pay, google pay, kartenzahlung, cb, carte, compra, tarjeta]
@@ -14,7 +14,7 @@ kinds:
     virement, vir, transferencia, transf, traspaso, bonifico, overboeking]
 # Around a name, and no part of it.
 fillers: [to, from, payment, pymt, pmt, out, in, outgoing, incoming, outward, inward, outbound, inbound, online, mobile, internet, web, app, external, ext, sent,
-  received, debit, credit, dr, cr, e, via, instant, inst, domestic, funds, ppd, ccd, bgc, an, von, a, de, vers, emis, recu, naar, van, for, deposit, withdrawal]
+  received, debit, credit, dr, cr, e, via, instant, inst, domestic, funds, ppd, ccd, bgc, gutschrift, abono, an, von, a, de, vers, emis, recu, naar, van, for, deposit, withdrawal]
 # A name ends before one of these.
 references: [ref, reference, refno, conf, confirmation, id, trace, on, acct, account, acc, ac, iban, bic, sort, memo, "no", nr, mandate, txn, via]
 own: [own, internal, int, self, my, savings, saver, checking, chequing, current, isa, between, holiday, joint, emergency, family, regular, easy, access, fixed, umbuchung]
@@ -36,6 +36,8 @@ people: [mr, mrs, ms, miss, mum, mom, dad, herr, frau, mme, james, john, robert,
   mark, paul, peter, andrew, george, jack, harry, oliver, sam, ben, chris, alex, mohammed, ali, ahmed, raj, wei, jose, juan, carlos, luis, hans, jean, pierre,
   mary, patricia, jennifer, linda, elizabeth, susan, jessica, sarah, karen, lisa, emma, emily, olivia, sophie, anna, maria, marie, laura, jane, kate, amy, priya,
   fatima, smith, jones, brown, taylor, williams, wilson, johnson, davies, evans, patel, khan, singh, chen, wang, lee, nguyen, garcia, muller, schmidt, martin]
+# With one of these, a name is no person's.
+firms: [ltd, limited, plc, llp, llc, inc, corp, corporation, co, company, group, holdings, sons, partners, gmbh, ag, kg, sa, sarl, sas, sl, srl, spa, bv, nv, pty]
 # Alone, these name no institution.
 generic: [bank, banking, banco, banque, banca, caisse, caja, sparkasse, volksbank, financial, invest, investment, investments, investor, wealth, capital, funds,
   brokerage, securities, other, another, unknown, external]

@@ -65,9 +65,9 @@ tables:
   literacy: [literacy]
   calls: [call]
   campaigns: [campaign, retention campaign, campaign assignment, campaign group]
-  clients: [client, customer, member, party, parties]
+  clients: [client, customer, member, party, parties, cif]
 table_fillers: [client, customer, bank, export, extract, data, list, table, history, log, all, daily, monthly, final, latest, dim, fact, fct, tbl, vw, stg,
-  raw, dwh, dw, edw, core, crm, master, mstr, file, hist, details, dump, full, retail]
+  raw, dwh, dw, edw, core, crm, master, mstr, mast, file, hist, details, dump, full, retail]
 # Other names under which a table's columns are recognised.
 table_columns:
   date: [transaction date, booking date, posting date, call date, survey date, activity date, day, timestamp, posted date, value date, data,

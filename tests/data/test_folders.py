@@ -50,13 +50,42 @@ def test_unsigned_amounts_take_their_sign_from_debit_and_credit(load, save):
     [
         ("client_id,date,size,institution\n7,2026-01-05,1,X\n", r"no column 'amount'.*columns.amount"),
         ("client_id,date,amount,institution\nZ1,2026-01-05,-1,X\n", "none of its clients"),
-        ("client_id,date,amount,institution\n7,930105,-1,X\n", "not dates.*date_format"),
+        ("client_id,date,amount,institution\n7,030105,-1,X\n", "not dates.*date_format"),
     ],
 )
 def test_a_table_that_does_not_fit_names_the_setting(load, save, clients, tmp_path, text, message):
     save(clients)
     save(text, "transactions.csv")
     with pytest.raises(UserError, match=message):
+        load(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("rows", "amounts"),
+    [
+        ("10,D,\n5,C,\n-10,D,\n3,D,", [-10, -3, 5, 10]),  # a reversal
+        ("10,D,\n-5,C,", [-10, 5]),  # signed as the bank's own books are
+        ("-10,D,\n5,C,", [-10, 5]),
+        ("50,IN1,50\n10,UT,40\n5,IN1,45\n20,UT,25", [-20, -10, 5, 50]),  # only the balance tells
+    ],
+)
+def test_amounts_are_signed_as_the_client_sees_them(load, save, rows, amounts):
+    text = "client_id,date,amount,side,balance\n" + "".join(f"a,2026-01-05,{row}\n" for row in rows.split())
+    assert sorted(load(save(text, "transactions.csv")).bank.transactions["amount"]) == amounts
+
+
+def test_a_table_may_come_in_several_files_that_overlap_if_they_agree(load, save, tmp_path):
+    days = pd.date_range("2026-01-01", "2026-02-28").repeat(3)
+    ledger = pd.DataFrame({"client_id": "a", "date": days, "amount": -1 - pd.RangeIndex(len(days))})
+    save(ledger[days <= "2026-02-05"].assign(load_date="2026-02-06"), "Transactions Jan 2026.csv")
+    february = ledger[days >= "2026-02-01"].assign(load_date="2026-03-01")
+    save(february, "Transactions Feb 2026.csv")
+    assert sorted(load(tmp_path).bank.transactions["amount"]) == sorted(ledger["amount"])
+    save(february.replace({"amount": {february["amount"].iloc[0]: -999}}), "Transactions Feb 2026.csv")
+    with pytest.raises(UserError, match="the files overlap"):
+        load(tmp_path)
+    save(february.drop(columns="amount"), "Transactions Feb 2026.csv")
+    with pytest.raises(UserError, match="only one of them has 'amount'"):
         load(tmp_path)
 
 
@@ -102,6 +131,15 @@ def test_clips_need_no_client_and_must_lie_in_the_folder(load, save, tmp_path):
     save("audio,emotion\n../a.flac,anger\n", "calls.csv")
     with pytest.raises(UserError, match="lies outside"):
         load(tmp_path)
+
+
+def test_berka_as_it_comes(load, shared):
+    folder = shared / "data/berka"
+    rows = pd.read_csv(folder / "trans_subset.csv.gz", sep=";", low_memory=False)
+    rows = rows.merge(pd.read_csv(folder / "disp.asc", sep=";")[["account_id"]])
+    found = load(folder).bank.transactions
+    assert found["amount"].sum() == pytest.approx(rows["amount"].where(rows["type"] == "PRIJEM", -rows["amount"]).sum())
+    assert (found["date"].min(), found["institution"].nunique()) == (pd.Timestamp("1993-01-01"), 13)
 
 
 def test_berka_through_the_settings(load, shared):

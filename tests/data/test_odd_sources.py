@@ -48,6 +48,12 @@ def test_ids_that_a_spreadsheet_has_rounded(load, clients, digits, step):
         load(clients.assign(client_id=[each[:15].ljust(digits, "0") for each in ids]))
 
 
+@pytest.mark.parametrize(("oldest", "unit"), [(30, "years"), (120, "months"), (3000, "days")])
+def test_the_age_of_an_account_has_the_unit_that_its_range_allows(load, clients, oldest, unit):
+    loaded = load(clients.assign(AccountAge=np.arange(240) * 37 % oldest))
+    assert column(loaded, "AccountAge").unit == unit
+
+
 def test_numbers_that_name_something_are_categories(load, clients):
     codes, counts = ["city", "Branch No", "registered_via", "card_type"], ["branches", "branch_visits", "city_tier"]
     loaded = load(clients.assign(**dict.fromkeys(codes + counts, np.arange(240) % 9 + 1)))

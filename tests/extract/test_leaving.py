@@ -161,5 +161,21 @@ def test_accounts_may_come_in_two_files_but_not_twice(tables, truth, load):
     is_open = accounts["close_date"].isna()
     files = {"open_accounts": accounts[is_open].drop(columns="close_date"), "closed_accounts": accounts[~is_open]}
     assert leavers(load(files).bank.clients) == truth[1]
+    may = warehouse.as_of(tables, pd.Timestamp("2025-05-31"))["accounts"]
+    with pytest.raises(UserError, match=r"overlap.*Keep the latest file"):
+        load({"accounts_2025-05": may, "accounts_2025-06": accounts})
     with pytest.raises(UserError, match="could each be the accounts table"):
-        load({"accounts_2025-05": accounts, "accounts_2025-06": accounts})
+        load({"old_accounts": may, "new_accounts": accounts})
+
+
+@pytest.mark.parametrize("form", ["table", "column"])
+def test_a_joint_holder_stays_while_the_account_is_open(form, tables, truth, load):
+    accounts, (leaver, *others) = tables["accounts"], truth[1]
+    shared = accounts["account_id"] == accounts["account_id"][accounts["close_date"].isna()].iloc[0]
+    files = {"customers": tables["customers"][["customer_id", "region"]], "accounts": accounts}
+    if form == "table":
+        roles = {"account_id": accounts["account_id"][shared].item(), "role": ["Joint owner", "Power of attorney"]}
+        files["account_holders"] = pd.DataFrame({"customer_id": [leaver, others[0]], **roles})
+    else:
+        files["accounts"] = accounts.assign(joint_customer_id=np.where(shared, leaver, None))
+    assert list(leavers(load(files).bank.clients)) == others

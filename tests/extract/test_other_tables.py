@@ -50,6 +50,24 @@ def test_who_stopped_paying_in_their_salary(tables, load):
     assert latest["salary_stopped"].tolist() == latest["client_id"].str.endswith("0").tolist()
 
 
+def test_pay_under_an_employers_name_is_found_by_its_rhythm(load):
+    credits = {  # from January to June
+        "stops": ("ACME LTD 0425", [2000, 2100, 1950, 2000, 0, 0]),
+        "rise": ("FPS FROM JOHN LEWIS PLC", [900, 900, 900, 900, 2500, 2500]),
+        "uneven": ("EBAY PAYOUT", [50, 900, 20, 300, 0, 0]),
+        "person": ("FPS FROM J SMITH", [500, 500, 500, 500, 0, 0]),
+        "saves": ("TFR FROM OWN ACCOUNT", [500, 500, 500, 500, 0, 0]),
+    }
+    rows = [(c, f"2025-0{m}-25", a, line) for c, (line, each) in credits.items() for m, a in enumerate(each, 1) if a]
+    rows += [(client, f"2025-0{month}-30", -5, "POS TESCO") for client in credits for month in (1, 3, 4, 5, 6)]
+    customers = pd.DataFrame({"client_id": list(credits), "close_date": [None] * 4 + ["2025-06-30"]})
+    ledger = pd.DataFrame(rows, columns=["client_id", "date", "amount", "narrative"])
+    clients = load({"customers": customers, "transactions": ledger}).bank.clients
+    paid = clients[clients["salary_credits"] > 0].groupby("client_id")["salary_credits"].agg(list)
+    assert paid.to_dict() == {"rise": [900, 900, 2500, 2500], "stops": [1950, 2000]}
+    assert clients.query("salary_stopped == 1")["client_id"].tolist() == ["stops", "stops"]
+
+
 def test_events_are_summed_attributes_joined_and_the_rest_has_a_reason(tables, load, tmp_path):
     visits = tables["transactions"].sample(400, random_state=0)[["customer_id", "date"]].assign(minutes=range(400))
     channels = tables["customers"][["customer_id"]].assign(channel=["web", "branch"] * 60)

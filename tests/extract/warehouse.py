@@ -156,6 +156,54 @@ def workbook(folder, tables):
     return folder / "extract.xlsx"
 
 
+def core_banking(folder, tables):
+    """Names that say nothing, a ledger in a folder with a file a half-year, and dates of six or seven digits."""
+    ledger = tables["transactions"]
+    ledger = ledger.assign(out=-ledger["amount"].clip(upper=0), into=ledger["amount"].clip(lower=0))
+    files = {
+        "CMG": named(tables["customers"], customer_id="CIF_ID", region="RGN_CD"),
+        "GAM": named(
+            tables["accounts"], account_id="FORACID", customer_id="CIF_ID", open_date="EFF_DT", close_date="CLS_DT"
+        ),
+    }
+    write(folder, files, sep="|", date_format="%y%m%d")
+    ledger = named(ledger, account_id="FORACID", date="PSTG_DT", out="DR_AMT", into="CR_AMT", description="ADDL_TEXT")
+    halves = ledger.groupby([ledger["PSTG_DT"].dt.year, (ledger["PSTG_DT"].dt.month + 5) // 6])
+    write(folder / "HTD", {f"HTD_{year}H{half}": rows for (year, half), rows in halves}, sep="|", date_format="%Y%j")
+    return folder
+
+
+def table_a_product(folder, tables):
+    """Each product's system has its own columns, and the clients table keeps every version of a row."""
+    customers, accounts = tables["customers"][["customer_id", "region"]], tables["accounts"]
+    versions = [customers.assign(valid_from="2020-01-01", region="Old"), customers.assign(valid_from="2025-01-31")]
+    current, savings = (accounts[accounts["product"] == product] for product in ("Current", "Savings"))
+    files = {
+        "customers": pd.concat(versions),
+        "checking": named(
+            current, account_id="Acct No", customer_id="Cust No", open_date="Opened", close_date="Closed"
+        ),
+        "savings": named(savings, account_id="Account", customer_id="Cust No", open_date="Start", close_date="End"),
+    }
+    return write(folder, files)
+
+
+def workbook_of_codes(folder, tables):
+    """No sheet is named for its table, and the ledger has one for each year."""
+    folder.mkdir()
+    ledger = named(tables["transactions"], account_id="Share Acct", date="Posted", amount="Amount", description="Memo")
+    shares = {"account_id": "Share Acct", "customer_id": "Member #", "open_date": "Opened", "close_date": "Closed"}
+    tabs = {
+        "People": named(tables["customers"], customer_id="Member #", region="Region"),
+        "Shares": named(tables["accounts"], **shares),
+        **{f"History {year}": rows for year, rows in ledger.groupby(ledger["Posted"].dt.year)},
+    }
+    with pd.ExcelWriter(folder / "core.xlsx") as book:
+        for tab, table in tabs.items():
+            table.to_excel(book, sheet_name=tab, index=False)
+    return folder / "core.xlsx"
+
+
 def accounts_alone(folder, tables):
     return write(folder, {"export": tables["accounts"]}) / "export.csv"
 
@@ -164,4 +212,15 @@ def customers_alone(folder, tables):
     return write(folder, {"book": tables["customers"]}) / "book.csv"
 
 
-LAYOUTS = (plain, star_schema, german, with_holders, workbook, accounts_alone, customers_alone)
+LAYOUTS = (
+    plain,
+    star_schema,
+    german,
+    with_holders,
+    workbook,
+    core_banking,
+    table_a_product,
+    workbook_of_codes,
+    accounts_alone,
+    customers_alone,
+)

@@ -22,6 +22,9 @@ BROKEN = {
     "known leavers have not left": pd.concat([APRIL, MARCH_LEAVERS.assign(month="2025-04", churned=0)]),
     "'age' in 2025-04 is blank": pd.concat([KNOWN, APRIL.assign(age=None)]),
     "'balance' in 2025-01 is typically": JANUARY.assign(balance=JANUARY["balance"] / 1000),
+    "of the leavers who had a value": KNOWN.assign(
+        balance=KNOWN["balance"].mask(KNOWN["client_id"].isin(KNOWN.query("churned == 1")["client_id"][::2]), 0)
+    ),
     "no rows for 2025-04": ROWS.query("month == '2025-05'"),
 }
 

@@ -29,6 +29,9 @@ BROKEN = {
     "'age' is unrelated": BOOK.assign(age=sorted(BOOK["age"])),
     "'balance' is unrelated": BOOK.assign(balance=sorted(BOOK["balance"])),
     "'balance' is 0 for 40%": BOOK.assign(balance=BOOK["balance"].mask(BOOK.index % 5 < 2, 0)),
+    "of the leavers who had a value": BOOK.assign(
+        balance=BOOK["balance"].mask((BOOK["churned"] == 1) & (BOOK.index % 5 < 3), 0)
+    ),
     "of the new clients have left": NEWCOMERS.assign(churned=1 - NEWCOMERS["churned"]),
     "mean churn probability": BOOK.assign(age=BOOK["age"] + 30),
 }

@@ -5,13 +5,13 @@ import pandas as pd
 
 from churn_engine.data.extract import columns
 from churn_engine.data.extract.columns import WORDS, read_days, snake
-from churn_engine.data.extract.records import Book, Months
+from churn_engine.data.extract.records import Book, Months, month_of
 from churn_engine.data.mapping import describe
 from churn_engine.data.parsing.kinds import infer
 from churn_engine.data.parsing.text import by_distinct, truth
 from churn_engine.data.report import DUPLICATE, examples
 from churn_engine.data.sheet import Added, Addition, Sheet, added
-from churn_engine.data.tables.payees import SALARY
+from churn_engine.data.tables.payees import RECEIPT, SALARY
 from churn_engine.data.vocabulary import lists, mentions, words
 from churn_engine.features.timeline import CLIENT
 from churn_engine.schema import Unit
@@ -19,6 +19,8 @@ from churn_engine.schema import Unit
 SALARY_STOPPED = "salary_stopped"
 PRIOR_DAYS = 60  # of silence, so that a newcomer's second day does not make a fast pace
 PAY_CYCLE_DAYS = 31
+STEADY_MONTHS, STEADY = 3, 0.7  # the least of their largest credits, over the greatest
+PAY_SHARE = 1 / 6  # of the month's credits: weekly pay comes up to five times
 
 
 def event_day(sheet: Sheet, client: pd.Series) -> str | None:
@@ -91,11 +93,31 @@ def attributes(sheet: Sheet, client: pd.Series, book: Book) -> dict[str, pd.Seri
 
 
 def has_salaries(tables: dict[str, pd.DataFrame]) -> bool:
-    return "kind" in tables.get("transactions", ()) and bool((tables["transactions"]["kind"] == SALARY).any())
+    return "kind" in tables.get("transactions", ()) and bool(_is_pay(tables["transactions"]).any())
+
+
+def _is_pay(transactions: pd.DataFrame) -> pd.Series:
+    """Credits that say so, and those from firms once such credits have been steady for three months in a row.
+
+    From then on any of at least half that size counts, so a rise or a new employer is no stop.
+    """
+    is_named, is_receipt = transactions["kind"] == SALARY, transactions["kind"] == RECEIPT
+    if not is_receipt.any():
+        return is_named
+    credits = transactions.loc[transactions["amount"] > 0, ["client_id", "date", "amount"]]
+    keys = [pd.factorize(credits["client_id"])[0], month_of(credits["date"]).astype(int)]
+    receipts = credits["amount"].where(is_receipt)
+    largest, total = receipts.groupby(keys).max(), credits["amount"].groupby(keys).sum()
+    largest = largest.where(largest >= PAY_SHARE * total)
+    client, month = (largest.index.get_level_values(level) for level in (0, 1))
+    recent = np.array([largest.reindex([client, month - ago]) for ago in range(STEADY_MONTHS)])
+    steady = pd.Series(recent.min(axis=0), largest.index).where(recent.min(axis=0) >= STEADY * recent.max(axis=0))
+    usual = steady.groupby(level=0).ffill().reindex(keys).to_numpy()
+    return is_named | (receipts >= usual / 2).reindex(transactions.index, fill_value=False)
 
 
 def salaries(transactions: pd.DataFrame, months: Months) -> Added:
-    paid = months.timeline(transactions[transactions["kind"] == SALARY], "amount")
+    paid = months.timeline(transactions.loc[_is_pay(transactions), [CLIENT, "date", "amount"]], "amount")
     has_stopped = paid.trailing().days_since_last() > PAY_CYCLE_DAYS
     why = f"a salary was paid in before, and none in the last {PAY_CYCLE_DAYS} days"
     aliases = ("salary stopped", "stopped salary", "stopped paying in their salary")

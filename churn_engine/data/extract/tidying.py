@@ -10,10 +10,11 @@ from churn_engine.data.bank import TABLES
 from churn_engine.data.extract import columns, others
 from churn_engine.data.extract.accounts import read_accounts, todays_holdings
 from churn_engine.data.extract.history import LABEL, Extract, monthly_sheet
+from churn_engine.data.extract.holders import Sheets
 from churn_engine.data.extract.leaving import Closings, find_closings
 from churn_engine.data.extract.records import Book, Months, month_of
 from churn_engine.data.extract.settings import ExtractSettings
-from churn_engine.data.extract.sorting import Sheets, sort_sheets
+from churn_engine.data.extract.sorting import sort_sheets
 from churn_engine.data.extract.today import over_months
 from churn_engine.data.mapping.id_and_month import find_id, find_month
 from churn_engine.data.parsing.dates import dates
@@ -150,6 +151,7 @@ def _complete(
 
 
 def _keep_one_row_each(sheet: Sheet, id_header: str) -> None:
+    columns.latest_versions(sheet, [id_header])
     own = ids(sheet, id_header)
     sheet.set_aside(own.isna(), "no client id")
     cells = sheet.cells.assign(**{id_header: own}).sort_values(id_header, ignore_index=True)
@@ -164,6 +166,8 @@ def _gathered(tidied: Tidied, sheet: Sheet, book: Book, records: Tables) -> tupl
         name, found = other.report.name, dict[str, pd.Series]()
         if name == "accounts":
             found = todays_holdings(accounts := read_accounts(other, book), book)
+        elif name == "holders":
+            other.report.rows_kept = len(other.cells)
         else:
             try:
                 if header := others.event_day(other, client := book.claim(other)):

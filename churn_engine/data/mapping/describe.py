@@ -13,6 +13,7 @@ from churn_engine.schema import DOMAINS, Domain, Kind, Meaning, Role, Unit
 
 MOST_CATEGORIES = 100
 ROWS_PER_CATEGORY = 20
+MOST_YEARS = 50
 YOUNGEST, OLDEST = 15, 110
 ROLES, WORDS = lists("roles"), lists("columns")
 
@@ -73,7 +74,16 @@ def unit(name: str, values: pd.Series) -> Unit | None:
     named: Unit | None = next((u for u, phrases in WORDS["units"].items() if mentions(measured, phrases)), None)
     if named == "rate":
         return named if values.count() and values.abs().max() <= 1 else None
+    if named == "years" and mentions(name, WORDS["short_lived"]) and not mentions(name, ["year"]):
+        return _unit_by_range(values)
     return None if str(named) == "none" else named
+
+
+def _unit_by_range(values: pd.Series) -> Unit | None:
+    """The age of an account or a device is often in months or days."""
+    if not values.count() or (oldest := values.quantile(0.99)) <= MOST_YEARS:
+        return "years"
+    return "months" if oldest <= 12 * MOST_YEARS else "days"
 
 
 def currency(name: str) -> str:

@@ -36,6 +36,14 @@ SHAPES = {
     r"(?:19|20)\d{6}|[29]999\d{4}": "%Y%m%d",
     r"(?:19|20)\d{4}": "%Y%m",
 }
+_MONTH, _DAY = "(0[1-9]|1[0-2])", "(0[1-9]|[12][0-9]|3[01])"
+COMPACT = {
+    "%y%m%d": rf"\d\d{_MONTH}{_DAY}",
+    "%d%m%y": rf"{_DAY}{_MONTH}\d\d",
+    "%m%d%y": rf"{_MONTH}{_DAY}\d\d",
+    "%Y%j": r"(19|20)\d\d[0-3]\d\d",  # the day of the year
+}
+MANY_DAYS = 14
 SAMPLE = 200
 EXCEL_DAY_ZERO = pd.Timestamp("1899-12-30")
 NEVER_UNTIL, NEVER_FROM_YEAR = pd.Timestamp("1900-01-01"), 2099
@@ -75,6 +83,8 @@ def looks_like_dates(distinct: pd.Series) -> bool:
 
 def _written(text: pd.Series, sheet: Sheet, date_format: str | None, monthly: bool) -> pd.Series:
     day = text.str.replace(TIME, "", regex=True)
+    if not date_format and len(formats := compact_formats(day.dropna())) == 1:
+        return _parse(day.str.zfill(6), formats[0])
     if not date_format:
         return by_distinct(day, lambda days: _shaped(days).fillna(_day_and_month(days, sheet, monthly)))
     try:
@@ -82,6 +92,20 @@ def _written(text: pd.Series, sheet: Sheet, date_format: str | None, monthly: bo
     except ValueError as error:
         raise sheet.error(f"{date_format!r} is no date format", "Write one such as %d/%m/%Y") from error
     return stated.fillna(_shaped(day.mask(day.str.isdigit())))
+
+
+def compact_formats(distinct: pd.Series) -> list[str]:
+    """The formats that fit every value of six or seven digits. A year and a month, as in 202601, need none."""
+    if not (distinct.str.fullmatch(r"\d{3,7}").all() and (distinct.str.len() >= 6).any()):
+        return []
+    if distinct.str.fullmatch(r"(19|20)\d\d(0[1-9]|1[0-2])").mean() > 0.9:
+        return []
+    padded = distinct.str.zfill(6)
+    shaped = [form for form, shape in COMPACT.items() if padded.str.fullmatch(shape).all()]
+    days = {form: read.dt.day.nunique() for form in shaped if (read := _parse(padded, form)).notna().all()}
+    # Read the wrong way round, a few years become the only days of the month on which anything happened.
+    most = max(days.values(), default=0)
+    return [form for form in days if most < MANY_DAYS or days[form] > most / 2]
 
 
 def _parse(text: pd.Series, date_format: str) -> pd.Series:

@@ -1,25 +1,28 @@
 """Finding each table's file or query, and applying the owner's names and codes to it."""
 
 import logging
-import re
 from collections.abc import Collection
+from dataclasses import dataclass, field
 from itertools import chain, count
 from pathlib import Path
 
 from churn_engine.data.bank import TABLES
-from churn_engine.data.parsing.dates import MONTHS
 from churn_engine.data.parsing.text import matches, recode
 from churn_engine.data.report import examples
 from churn_engine.data.settings import TableSettings
 from churn_engine.data.sheet import Sheet
-from churn_engine.data.sources.files import SUFFIXES, read_file
+from churn_engine.data.sources.files import read_file
 from churn_engine.data.sources.layout import tidy
+from churn_engine.data.sources.names import data_files, full_name, names_table, undated
 from churn_engine.data.sources.secrets import holds_secret
+from churn_engine.data.sources.series import is_alike, stack
+from churn_engine.data.sources.workbooks import linked_tabs
 from churn_engine.data.tables.headers import EXTRACT, header_of
-from churn_engine.data.vocabulary import is_only, key, lists, mentions, table_named, unaccented
+from churn_engine.data.vocabulary import is_only, key, lists, mentions, table_named
 from churn_engine.errors import UserError
 
-REFUSED_SUFFIXES = (".xlsb", ".ods")  # found in a folder all the same, so that no table is passed over in silence
+Place = tuple[Path, str]  # a workbook and one of its sheets
+Words = tuple[tuple[str, ...], tuple[str, ...] | None]  # of the names of a file and its sheet, without their dates
 HABITS = {"usual_decimal", "usual_day_first"}
 
 
@@ -32,24 +35,24 @@ def read_sheets(
     """
     if path and not path.exists():
         raise UserError(f"{path} does not exist. Give a data file, or a folder of them.")
-    listed = _data_files(path) if path and path.is_dir() else []
+    listed = data_files(path) if path and path.is_dir() else []
     files = table_files(path, listed, specs, delivery=delivery)
-    names = [name for name in dict.fromkeys([*TABLES, *specs]) if name in files or (name in specs and specs[name].url)]
-    sheets = {name: _read(name, files.get(name), specs.get(name, TableSettings())) for name in names}
-    for tab in sheets["clients"].other_tabs if "clients" in sheets else ():
-        if (name := table_named(tab, exactly=False)) and name not in sheets:
-            files[name] = files["clients"]
-            sheets[name] = _read(name, files[name], specs.get(name, TableSettings()))
-    for sheet in sheets.values():
-        if not delivery and sheet.spec.file and Path(sheet.spec.file).name != sheet.report.source:
-            sheet.report.warn(f"{sheet.report.source} was read in place of {sheet.spec.file}, which the settings name.")
-    tabs = {(files[name], tab) for name, sheet in sheets.items() for tab in sheet.other_tabs}
-    tabs -= {(file, sheets[name].tab) for name, file in files.items()}
-    unread = _read_others(
-        sheets, [*((file, None) for file in listed if file not in files.values()), *sorted(tabs)], specs
-    )
+    if "clients" in files and not specs.get("clients", TableSettings()).sheet:
+        tabs = linked_tabs(files["clients"])
+        if tabs and not any(table_named(tab, exactly=False) == "clients" for tab in tabs):
+            listed = sorted({files.pop("clients"), *listed})  # the columns will tell which sheet holds them
+    found = Found(specs)
+    for name in dict.fromkeys([*TABLES, *specs]):
+        if name in files or (name in specs and specs[name].url):
+            sheet = found.read_table(name, files.get(name))
+            if not delivery and sheet.spec.file and Path(sheet.spec.file).name != sheet.report.source:
+                sheet.report.warn(
+                    f"{sheet.report.source} was read in place of {sheet.spec.file}, which the settings name."
+                )
+    found.read_rest([file for file in listed if file not in files.values()])
+    sheets, unread = {name: stack(series) for name, series in found.series.items()}, found.unread
     stated = {name for name, spec in specs.items() if spec.model_dump(exclude_defaults=True).keys() - HABITS}
-    if not delivery and (unknown := stated - {*TABLES, "accounts", *sheets}):
+    if not delivery and (unknown := stated - {*TABLES, "accounts", "holders", *sheets}):
         raise UserError(f"workspace.toml has settings for the table {examples(unknown)}. Use {', '.join(TABLES)}.")
     if not sheets:
         raise no_table(path, unread)
@@ -62,35 +65,96 @@ def no_table(path: Path | None, unread: dict[str, str]) -> UserError:
     return UserError(f"{found}. Give a file, name a folder's files {', '.join(TABLES)}, or set [tables.clients].")
 
 
-def _read_others(
-    sheets: dict[str, Sheet], sources: list[tuple[Path, str | None]], specs: dict[str, TableSettings]
-) -> dict[str, str]:
-    """Adds these files and sheets to `sheets`. One that is no table, such as a read-me, does not stop the rest."""
-    unread = {}
-    for file, tab in sources:
-        name = _own_name(tab or file.name, sheets)
-        spec = specs.get(name, TableSettings())
+@dataclass
+class Found:
+    """Each table's files or sheets, and why the rest cannot be read."""
+
+    specs: dict[str, TableSettings]
+    series: dict[str, list[Sheet]] = field(default_factory=dict)
+    unread: dict[str, str] = field(default_factory=dict)
+    tables_by_words: dict[Words, str] = field(default_factory=dict)
+    is_read: dict[Place, bool] = field(default_factory=dict)  # the sheets of the workbooks that were opened
+
+    def read_table(self, name: str, file: Path | None, tab: str | None = None) -> Sheet:
+        sheet = self._read(name, file, tab)
+        self.series[name] = [sheet]
+        if file and not (name == "clients" and sheet.spec.file):
+            self.tables_by_words.setdefault(_words(file, tab), name)
+        if file and sheet.tab and name != "clients":
+            self.tables_by_words.setdefault(_words(file, sheet.tab), name)
+        return sheet
+
+    def read_rest(self, files: list[Path]) -> None:
+        for file in files:
+            for tab in linked_tabs(file) or [None]:
+                self._read_other(file, tab)
+        for file, tab in sorted(place for place, is_read in self.is_read.items() if not is_read):
+            self._read_other(file, tab)
+
+    def _read_other(self, file: Path, tab: str | None) -> None:
+        """One that is no table, such as a read-me, does not stop the rest."""
+        earlier = self.tables_by_words.get(_words(file, tab))
+        if earlier and self._continues(earlier, file, tab):
+            return
+        name = _own_name(tab if tab and undated(tab) else full_name(file), self.series)
+        if tab and (table := table_named(tab, exactly=False)) and table not in self.series:
+            name = table
         try:
-            sheets[name] = _read(name, file, spec.model_copy(update={"sheet": tab}) if tab else spec)
+            self.read_table(name, file, tab)
         except UserError as error:
-            if name in EXTRACT["tables"] and file.suffix.lower() != ".txt":
+            if name in (*TABLES, "accounts") and file.suffix.lower() != ".txt":
                 raise
-            unread[f"The sheet {tab!r} of {file.name}" if tab else file.name] = str(error).removesuffix(".")
-        else:
-            sheets[name].spec = spec
-            sources += [] if tab else [(file, other) for other in sheets[name].other_tabs]
-    return unread
+            self.unread[f"The sheet {tab!r} of {file.name}" if tab else file.name] = str(error).removesuffix(".")
+
+    def _continues(self, name: str, file: Path, tab: str | None) -> bool:
+        """Whether this is more of that table, in which case it joins it."""
+        first = self.series[name][0]
+        is_outranked = first.report.source != file.name and names_table(Path(first.report.source), name, exactly=True)
+        if name == "clients" and is_outranked:  # clients.csv is today's, whatever older files lie beside it
+            return False
+        try:
+            sheet = self._read(name, file, tab)
+            if not is_alike(first, sheet):
+                odd = examples(set(first.cells) ^ set(sheet.cells), 6)
+                cause = f"it is named like {first.report.source}, but only one of them has {odd}"
+                raise sheet.error(cause, "Give the files of one table the same columns, or keep one")
+        except UserError:
+            if name in TABLES and (tab is None or undated(tab)):  # a sheet that is only numbered may hold anything
+                raise
+            return False
+        self.series[name].append(sheet)
+        return True
+
+    def _read(self, name: str, file: Path | None, tab: str | None) -> Sheet:
+        logging.getLogger(__name__).info("Reading %s from %s", name, file.name if file else "the database")
+        spec = self.specs.get(name, TableSettings())
+        if file is None:
+            from churn_engine.data.sources.database import read_query  # SQLAlchemy is slow to import
+
+            return prepared(read_query(name, spec))
+        if tab:
+            self.is_read[file, tab] = True
+        sheet = read_file(file, name, spec.model_copy(update={"sheet": tab}) if tab else spec)
+        sheet.spec = spec
+        if sheet.tab:
+            self.is_read = {(file, other): False for other in sheet.other_tabs} | self.is_read
+            self.is_read[file, sheet.tab] = True
+        return prepared(sheet)
+
+
+def _words(file: Path, tab: str | None) -> Words:
+    return undated(full_name(file)), undated(tab) if tab else None
 
 
 def _own_name(source: str, taken: Collection[str]) -> str:
     """The same for next month's file."""
-    fillers, undated = lists("roles")["table_fillers"], " ".join(_undated(Path(source)))
+    fillers, words = lists("roles")["table_fillers"], undated(source)
     known = (
         name
         for name, phrases in EXTRACT["tables"].items()
-        if is_only(undated, phrases, [*fillers, *phrases, *(f"{p}s" for p in phrases)])
+        if is_only(" ".join(words), phrases, [*fillers, *phrases, *(f"{p}s" for p in phrases)])
     )
-    plain = "_".join(word for word in undated.split() if not is_only(word, fillers, [])) or "table"
+    plain = "_".join(word for word in words if not is_only(word, fillers, [])) or "table"
     options = chain(known, [plain], (f"{plain}_{number}" for number in count(2)))
     return next(name for name in options if name not in taken and (name not in TABLES or name == "complaints"))
 
@@ -102,11 +166,6 @@ def renamed(sheet: Sheet, name: str, spec: TableSettings | None) -> Sheet:
         sheet.spec = spec
         _apply_mapping(sheet)
     return sheet
-
-
-def _data_files(folder: Path) -> list[Path]:
-    visible = (file for file in folder.iterdir() if file.is_file() and not file.name.startswith((".", "~$")))
-    return sorted(file for file in visible if file.suffix.lower() in (*SUFFIXES, *REFUSED_SUFFIXES))
 
 
 def table_files(
@@ -121,7 +180,7 @@ def table_files(
     whole = {name for name in named if not specs[name].sheet}  # the others leave their workbook's other sheets free
     elsewhere = {name: file for name, file in named.items() if file.is_absolute()}
     if path and not path.is_dir():
-        own = {name: path for name, file in named.items() if _undated(file) == _undated(path)}
+        own = {name: path for name, file in named.items() if undated(file.name) == undated(path.name)}
         return elsewhere | own | ({} if whole & own.keys() else {_table_of(path): path})
     named = {name: (path or Path()) / file for name, file in named.items()}
     there = {name: file for name, file in named.items() if file.exists()}
@@ -136,14 +195,14 @@ def table_files(
 
 
 def _found(listed: list[Path], named: dict[str, Path], settled: dict[str, Path], whole: set[str]) -> dict[str, Path]:
-    """Each unsettled table's file: the one in the settings under another date, or else one named after the table."""
+    """Each unsettled table's first file: the one in the settings under another date, or else one named after it."""
     free = [file for file in listed if file not in map(settled.get, whole)]
-    redated = {name: [file for file in free if _undated(file) == _undated(named[name])] for name in named}
+    redated = {name: [file for file in free if undated(file.name) == undated(named[name].name)] for name in named}
     free = [file for file in free if not any(file in redated[name] for name in whole)]
     files = {}
     for name in [name for name in dict.fromkeys([*TABLES, *named]) if name not in settled]:
         found = redated.get(name) or _named(free, name, exactly=True) or _named(free, name, exactly=False)
-        if len(found) > 1:
+        if len({_words(file, None) for file in found}) > 1:
             cause = f"{examples(file.name for file in found)} could each be the {name} table"
             raise UserError(f"{cause}. Keep one, or join them into one file.")
         if found:
@@ -151,14 +210,8 @@ def _found(listed: list[Path], named: dict[str, Path], settled: dict[str, Path],
     return files
 
 
-def _undated(file: Path) -> list[str]:
-    """The words of a file's name, without its date and format: next month's file has the same."""
-    parts = re.findall(r"[^\W\d_]+", unaccented(re.sub("(?<=[a-z])(?=[A-Z])", " ", file.name)))
-    return [word for word in parts if word not in MONTHS and f".{word}" not in SUFFIXES]
-
-
 def _named(files: list[Path], table: str, *, exactly: bool) -> list[Path]:
-    return [file for file in files if table_named(file.name.partition(".")[0], exactly=exactly) == table]
+    return [file for file in files if names_table(file, table, exactly=exactly)]
 
 
 def _table_of(file: Path) -> str:
@@ -166,17 +219,6 @@ def _table_of(file: Path) -> str:
     if _named([file], "transactions", exactly=mentions(file.stem, ["client", "customer"])):
         return "transactions"
     return "calls" if _named([file], "calls", exactly=True) else "clients"
-
-
-def _read(name: str, file: Path | None, spec: TableSettings) -> Sheet:
-    logging.getLogger(__name__).info("Reading %s from %s", name, file.name if file else "the database")
-    if file:
-        sheet = read_file(file, name, spec)
-    else:
-        from churn_engine.data.sources.database import read_query  # SQLAlchemy is slow to import
-
-        sheet = read_query(name, spec)
-    return prepared(sheet)
 
 
 def prepared(sheet: Sheet) -> Sheet:

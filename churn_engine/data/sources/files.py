@@ -17,9 +17,9 @@ from churn_engine.data.settings import TableSettings
 from churn_engine.data.sheet import BINARY, Sheet, release_memory
 from churn_engine.data.sources.delimited import read_delimited
 from churn_engine.data.sources.limits import MAX_BYTES, MAX_CELLS, check_size
-from churn_engine.data.sources.workbooks import WORKBOOKS, read_workbook
+from churn_engine.data.sources.names import WORKBOOKS
+from churn_engine.data.sources.workbooks import read_workbook
 
-SUFFIXES = (".csv", ".tsv", ".txt", ".asc", ".gz", ".parquet", *WORKBOOKS)
 UUID_BYTES = 16
 DAMAGE = (OSError, EOFError, RuntimeError, zlib.error, zipfile.BadZipFile, CalamineError, pa.ArrowException, csv.Error)
 

@@ -3,11 +3,14 @@
 import datetime
 import re
 import zipfile
+import zlib
+from collections import Counter
 from pathlib import Path
 
 import pandas as pd
-from python_calamine import CalamineSheet, CalamineWorkbook, SheetVisibleEnum
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
+from churn_engine.data.mapping.id_and_month import id_rank
 from churn_engine.data.report import examples
 from churn_engine.data.sheet import Sheet
 from churn_engine.data.sources.dictionary import descriptions
@@ -19,18 +22,16 @@ from churn_engine.data.sources.limits import (
     MAX_WORKBOOK_PARTS,
     check_size,
 )
+from churn_engine.data.sources.names import WORKBOOKS, undated
 from churn_engine.data.vocabulary import key, table_named
 from churn_engine.errors import UserError
 
-WORKBOOKS = (".xlsx", ".xlsm", ".xls")
 SUMMARY_SHARE = 0.2  # of the longest sheet's rows
 
 
 def read_workbook(path: Path, sheet: Sheet) -> pd.DataFrame:
-    if path.suffix.lower() != ".xls":  # which is no archive, and ends at 65,536 rows
-        _check_archive(path, sheet)
-    with CalamineWorkbook.from_path(path) as book:
-        visible = [tab.name for tab in book.sheets_metadata if tab.visible == SheetVisibleEnum.Visible]
+    with _open(path) as book:
+        visible = _visible(book)
         sheet.tab = _tab(book, visible, sheet)
         rows = _rows(book, sheet.tab)
         header = header_row(rows, path.name)
@@ -41,12 +42,37 @@ def read_workbook(path: Path, sheet: Sheet) -> pd.DataFrame:
     return pd.DataFrame(rows[header + 1 :], columns=rows[header], dtype="str").replace("", None)
 
 
-def _check_archive(path: Path, sheet: Sheet) -> None:
+def linked_tabs(path: Path) -> list[str]:
+    """All the sheets of a workbook in which unlike tables share an id, as an extract's do. Of any other file, none."""
+    if path.suffix.lower() not in WORKBOOKS:
+        return []
+    try:
+        with _open(path) as book:
+            tabs = _visible(book)
+            shapes = {frozenset(_headers(_head(book, tab))) for tab in tabs} if len(tabs) > 1 else set()
+    except (UserError, OSError, zipfile.BadZipFile, zlib.error, CalamineError):  # reading it will say what is wrong
+        return []
+    tables = Counter(header for shape in shapes for header in shape)
+    return tabs if any(count > 1 and id_rank(header) for header, count in tables.items()) else []
+
+
+def _open(path: Path) -> CalamineWorkbook:
+    if path.suffix.lower() != ".xls":  # which is no archive, and ends at 65,536 rows
+        _check_archive(path)
+    return CalamineWorkbook.from_path(path)
+
+
+def _visible(book: CalamineWorkbook) -> list[str]:
+    return [tab.name for tab in book.sheets_metadata if tab.visible == SheetVisibleEnum.Visible]
+
+
+def _check_archive(path: Path) -> None:
     """A workbook is a zip archive, and a small one can unpack to more than the memory holds."""
     with zipfile.ZipFile(path) as archive:
         parts = archive.infolist()
         if len(parts) > MAX_WORKBOOK_PARTS:
-            raise sheet.error(f"it has over {MAX_WORKBOOK_PARTS:,} parts, the limit for a workbook", "Save it as .csv")
+            cause = f"it has over {MAX_WORKBOOK_PARTS:,} parts, the limit for a workbook"
+            raise UserError(f"{path.name}: {cause}. Save it as .csv.")
         check_size(path, sum(part.file_size for part in parts), MAX_WORKBOOK_BYTES)
         if damaged := archive.testzip():  # also catches a part that is larger than it declares
             raise zipfile.BadZipFile(f"{damaged} is damaged")
@@ -55,7 +81,7 @@ def _check_archive(path: Path, sheet: Sheet) -> None:
                 corner = re.search(rb'<dimension ref="\w+:([A-Z]{1,3})(\d{1,9})"', content.read(4096))
             if corner and _column_number(corner[1]) * int(corner[2]) > MAX_WORKBOOK_CELLS:
                 cause = f"a sheet reaches cell {(corner[1] + corner[2]).decode()}, over {MAX_WORKBOOK_CELLS:,} cells"
-                raise sheet.error(cause, "Delete what lies outside the table, or save it as .csv")
+                raise UserError(f"{path.name}: {cause}. Delete what lies outside the table, or save it as .csv.")
 
 
 def _column_number(letters: bytes) -> int:
@@ -68,7 +94,8 @@ def _tab(book: CalamineWorkbook, visible: list[str], sheet: Sheet) -> str:
     if not tabs and not sheet.spec.sheet:
         tabs = [tab for tab in visible if table_named(tab, exactly=False) == sheet.report.name] or visible
         tabs = _with_data(book, tabs) if len(tabs) > 1 else tabs
-    if len(tabs) != 1:
+    is_series = sheet.report.name != "clients" and len(set(map(undated, tabs))) == 1
+    if len(tabs) != 1 and not is_series:
         remedy = f"Set sheet under {sheet.section}, or rename the sheet with the data to {sheet.report.name!r}"
         raise sheet.error(f"its sheets are {examples(book.sheet_names, 10)}", remedy)
     return tabs[0]

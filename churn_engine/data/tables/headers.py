@@ -18,6 +18,7 @@ from churn_engine.wording import listed
 Headers = dict[str, str]  # by our name for the column
 EXTRACT = lists("extract")
 SENTENCE_WORDS = 5
+FEW_SPELLINGS = 10
 
 
 @dataclass(frozen=True)
@@ -113,7 +114,7 @@ def client_header(sheet: Sheet, id_header: str | None) -> str | None:
 
 def find_header(sheet: Sheet, name: str) -> str | None:
     """The one header that says our name or another for it, also abbreviated or with a currency: `Txn Amt (GBP)`."""
-    currencies = {*lists("values")["currency_codes"], *lists("values")["currency_signs"]}
+    currencies = {*lists("values")["currency_codes"], *lists("values")["currency_signs"], "lcy"}
     for phrase in (name, *lists("roles")["table_columns"].get(name, [])):
         worded = [header for header in sheet.cells if is_only(header, [phrase], currencies)]
         if header := sheet.find(phrase, *(worded if len(worded) == 1 else [])):
@@ -128,6 +129,8 @@ def _evident(sheet: Sheet, name: str, taken: Collection[str]) -> str | None:
     if name == "text":
         return text_header(sheet, 1)
     fitting = [header for header in sheet.cells if header not in taken and _could_be(name, header, sheet.cells[header])]
+    if name == "description" and len(fitting) > 1:  # the others describe a code
+        fitting = [max(fitting, key=lambda header: sheet.cells[header].head(5000).nunique())]
     if name == "date" and len(fitting) > 1:
         fitting = [h for h in fitting if not mentions(h, [*EXTRACT["loading"], *EXTRACT["closing"], "value"])]
     return fitting[0] if len(fitting) == 1 else None
@@ -141,7 +144,7 @@ def money_header(sheet: Sheet) -> str | None:
 
 def text_header(sheet: Sheet, fewest_words: int) -> str | None:
     """The column with the longest texts, if they have so many words. Short ones need a name that says text."""
-    heads = {header: clean(cells.dropna().head(500).astype("str")) for header, cells in sheet.cells.items()}
+    heads = {header: clean(_head(cells)) for header, cells in sheet.cells.items()}
     lengths = {header: text.str.count(r"\pL{2,}").mean() for header, text in heads.items() if text.count()}
     fitting = [
         h for h, n in lengths.items() if n >= (fewest_words if mentions(h, EXTRACT["texts"]) else SENTENCE_WORDS)
@@ -154,7 +157,12 @@ def _could_be(name: str, header: str, cells: pd.Series) -> bool:
     if mentions(header, hints["unrelated"]):
         return False
     if name in ("date", "month"):
-        return cells.dtype.kind == "M" or (is_text(cells) and looks_like_dates(_distinct(cells)))
+        is_named = mentions(header, [name]) and _head(cells).str.isdigit().all() and cells.count() > 0
+        return cells.dtype.kind == "M" or is_named or (is_text(cells) and looks_like_dates(_distinct(cells)))
+    if name == "description":
+        return mentions(header, EXTRACT["texts"]) and _head(cells).str.contains(r"\pL{3}").mean() > 0.5
+    if name == "institution":  # the bank's own code would be in every row
+        return is_only(header, ["bank"], ["code", "name", "partner", "to"]) and cells.hasnans and cells.nunique() > 1
     if name == "group":
         return holds_groups(header, cells)
     if name == "score":
@@ -162,6 +170,10 @@ def _could_be(name: str, header: str, cells: pd.Series) -> bool:
     if name == "product":
         return is_only(header, hints[name], []) and _holds_words(cells)
     return name == "emotion" and mentions(header, hints[name]) and _holds_words(cells)
+
+
+def _head(cells: pd.Series) -> pd.Series:
+    return cells.dropna().head(500).astype("str")
 
 
 def _distinct(cells: pd.Series) -> pd.Series:
@@ -176,5 +188,7 @@ def _holds_words(cells: pd.Series) -> bool:
 
 def is_direction(cells: pd.Series) -> bool:
     """Whether a column holds nothing but debit and credit, in one of their spellings."""
+    if cells.head(100).nunique() >= FEW_SPELLINGS:
+        return False
     outgoing, incoming, values = lists("values")["outgoing"], lists("values")["incoming"], cells.drop_duplicates()
-    return bool(len(values) < 10 and matches(values, outgoing).any() and matches(values, outgoing + incoming).all())
+    return bool(matches(values, outgoing).any() and matches(values, outgoing + incoming).all())

@@ -15,6 +15,7 @@ from churn_engine.data.vocabulary import lists, unaccented
 
 WORDS = lists("payees")
 SALARY = "salary"
+RECEIPT = "receipt"  # money from a firm or a public body, which is pay if it comes each month
 FEWEST_SENDERS = 5  # a person is paid by fewer of the bank's clients
 LISTED_OTHERS = 10
 NUMBERED_NAMES = {name: name.translate(str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")) for name in ("n26", "trading 212")}
@@ -29,15 +30,16 @@ def with_payees(sheet: Sheet, table: pd.DataFrame) -> pd.DataFrame:
     if "institution" in table and "kind" in table:
         return table
     codes, lines = _lines(description, table.get("kind"))
-    read = pd.DataFrame([_read(line) for line in lines], columns=["kind", "payee"], dtype="str")
+    read = pd.DataFrame([_read(line) for line in lines], columns=["kind", "payee", "firm"], dtype="str")
     rows = read.astype("category").take(codes).set_axis(table.index)
-    kind = rows["kind"].cat.set_categories([*WORDS["kinds"], "investment", "other"])
+    kind = rows["kind"].cat.set_categories([*WORDS["kinds"], "investment", "other", RECEIPT])
     kind = kind.mask((kind == SALARY) & (table["amount"] <= 0), "payment")
+    kind = kind.mask(rows["firm"].notna() & (table["amount"] > 0), RECEIPT)
     if "institution" in table:
         return table.assign(kind=kind.mask(table["institution"].notna() & (kind == "other"), "transfer"))
     roles = _decide(sheet, rows.assign(client_id=table["client_id"], amount=table["amount"]))
     rivals = {name: "investment" if _has(name, "investors") else "transfer" for name in roles if roles[name] != "other"}
-    is_rival = rows["payee"].isin(rivals) & kind.isin(["transfer", "other", "payment", "purchase"])
+    is_rival = rows["payee"].isin(rivals) & kind.isin(["transfer", "other", "payment", "purchase", RECEIPT])
     kind = kind.mask(is_rival, "transfer").mask(
         is_rival & rows["payee"].isin([name for name in rivals if rivals[name] == "investment"]), "investment"
     )
@@ -61,8 +63,8 @@ def _lines(description: pd.Series, kind: pd.Series | None) -> tuple[np.ndarray, 
     return codes, [f"{leads[pair // len(lines)]} {BREAK} {lines[pair % len(lines)]}" for pair in pairs]
 
 
-def _read(line: str) -> tuple[str, str | None]:
-    """The kind, and the payee if the line could be a move of money to or from an institution."""
+def _read(line: str) -> tuple[str, str | None, str | None]:
+    """The kind, the other side if it could be an institution, and the other side if it could be an employer."""
     plain = re.sub(r"['’.]|(?<=\be)-", "", unaccented(line))
     words = re.findall(rf"[^\W_]+|&|\{BREAK}", re.sub(r" - |[*/:;,#]", BREAK, plain))
     text = " ".join(words)
@@ -71,12 +73,21 @@ def _read(line: str) -> tuple[str, str | None]:
     name = list(takewhile(lambda word: word != BREAK and word not in WORDS["references"], rest))
     payee = " ".join(name[: len(list(dropwhile(_is_filler, reversed(name))))]).upper()
     if kind in ("purchase", "payment") and not _has_marked_payee(text, payee):
-        return kind, None
+        return kind, None, None
+    firm = payee if kind in ("transfer", "other") and _is_firm(payee) else None
     if kind == "other" and not (
         _is_institution(payee) and (_has(payee, "banks") or _has(payee, "investors") or " to " in f" {text}")
     ):
-        return kind, None
-    return kind, _known_name(payee) or None
+        return kind, None, firm
+    return kind, _known_name(payee) or None, firm
+
+
+def _is_firm(name: str) -> bool:
+    words = name.lower().split()
+    if not words or _is_institution(name):
+        return False
+    is_private = words[0] in WORDS["own"] or _has(name, "people") or len(words[0]) == 1 or all(map(_is_generic, words))
+    return _has(name, "firms") or not is_private
 
 
 def _has_marked_payee(text: str, payee: str) -> bool:

@@ -17,6 +17,7 @@ MANY_ROWS = 50
 CHANCE = 1e-4
 BLANK_RISE = 0.2
 NOTABLE_SHARE = 0.1
+RESET_SHARE = 0.2
 MOST = 0.8
 UNIT_FACTOR = 4.0
 EXACT_FACTOR = 1.25
@@ -92,6 +93,19 @@ def _defaulted(change: Change) -> str | None:
     before, now = (pairs == value).mean()
     if now - before >= 3 * NOTABLE_SHARE:
         return f"is {formatted(value)} for {now:.0%} of the known clients, against {before:.0%} before"
+    return None
+
+
+def reset_for_leavers(before: pd.Series, now: pd.Series, left: pd.Series) -> str | None:
+    """A model that learned from it would find those who have left, and not those who will."""
+    emptied = (now.fillna(0) == 0)[before.fillna(0) != 0]
+    leavers, others = emptied[left], emptied[~left]
+    is_notable = leavers.mean() - others.mean() >= RESET_SHARE
+    if is_notable and beyond_chance(leavers.sum(), len(leavers), others.sum(), len(others)):
+        return (
+            f"has become zero or blank for {leavers.mean():.0%} of the leavers who had a value, and for "
+            f"{others.mean():.0%} of the others, as when closing an account resets it"
+        )
     return None
 
 

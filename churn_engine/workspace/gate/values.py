@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain
 from typing import Self
 
@@ -22,6 +23,7 @@ from churn_engine.workspace.gate.columns import (
     beyond_chance,
     blanked,
     fault,
+    reset_for_leavers,
     reversed_signs,
     scrambled,
 )
@@ -85,6 +87,7 @@ class Comparison:
             if with_label:
                 yield "clients", month, self._label_faults(snapshot)
                 yield "clients", month, self._name_faults(snapshot)
+                yield "clients", month, self._reset_faults(snapshot)
                 yield "clients", month, _date_faults(snapshot)
         for name in sorted(
             (self.known.tables.keys() & self.delivered.tables.keys()) - {"clients", "campaigns", "complaints"}
@@ -146,6 +149,27 @@ class Comparison:
             differs = (before != now)[before.notna() & now.notna()]
             if len(differs) >= FEWEST_ROWS and differs.mean() > 0.5:
                 yield old.name, f"has changed for {differs.mean():.0%} of the known ids, as if they were other people's"
+
+    def _reset_faults(self, snapshot: Snapshot) -> Iterator[Fault]:
+        """With months, leavers may hold nothing in the month of leaving, but their earlier months must stand."""
+        label = self.delivered.label
+        if label is None or (snapshot.is_new_month and self.delivered.has_months):
+            return
+        before, now = snapshot.matched
+        left = flag_values(now[label.name], label) == 1
+        if self.delivered.has_months:
+            before, now = before[~left], now[~left]
+            left = pd.Series(self.leavers.get_indexer(now.index) >= 0, now.index)
+        for old, new in self._columns("input"):
+            if old.kind == new.kind == "number":
+                yield old.name, reset_for_leavers(before[old.name], now[new.name], left)
+
+    @cached_property
+    def leavers(self) -> pd.Index:
+        """The loose ids of those whom the run or the delivery marks as left."""
+        labelled = [(bank.clients, bank.label) for bank in (self.known, self.delivered) if bank.label]
+        marked = [rows["client_id"][rows[label.name].isin(label.yes)] for rows, label in labelled]
+        return pd.Index(loose_ids(pd.concat(marked))).unique()
 
     def _label_faults(self, snapshot: Snapshot) -> Iterator[Fault]:
         for old, new in self._columns("label"):
