@@ -73,6 +73,18 @@ def features(folder: Path, clients: pd.DataFrame, transactions: pd.DataFrame, mo
             (own[["total_balance"]] / panel.lag(own[["total_balance"]], lag).clip(1)).add_prefix(f"by_{lag}m_")
         )
 
+    parts += [*flow_features(panel, transactions, moved), last_outflow(clients, moved)]
+    for name in ("activity", "calls"):
+        count = panel.monthly(read(folder, name).assign(amount=1), "amount", "count")
+        parts += [*panel.totals(count, f"{name}_count", 1, 3), panel.since(count, name)]
+
+    market = read(folder, "context").set_index("month").astype("float32")
+    parts.append(market.join(market.diff(3), rsuffix="_change").reindex(clients["month"]).reset_index(drop=True))
+    return pd.concat(parts, axis=1)
+
+
+def flow_features(panel: Panel, transactions: pd.DataFrame, moved: pd.DataFrame) -> list[pd.DataFrame]:
+    parts = []
     sides = transactions.assign(side=np.sign(transactions["amount"]).astype(int))
     sent, received = moved[moved["amount"] < 0].eval("amount = -amount"), moved[moved["amount"] > 0]
     for name, table, by, amounts, counts, recency in (
@@ -83,24 +95,22 @@ def features(folder: Path, clients: pd.DataFrame, transactions: pd.DataFrame, mo
         ("to", sent, "destination", (1, 3, 12), (12,), True),
         ("from", sent, "product", (1, 3, 12), (12,), True),
         ("sender", received, "destination", (), (12,), False),
-        ("activity", read(folder, "activity").assign(amount=1), None, (), (1, 3), True),
-        ("calls", read(folder, "calls").assign(amount=1), None, (), (1, 3), True),
     ):
         count = panel.monthly(table, "amount", "count", by)
         parts += panel.totals(count, f"{name}_count", *counts)
         parts += panel.totals(panel.monthly(table, "amount", "sum", by), name, *amounts) if amounts else []
         parts += [panel.since(count, name)] if recency else []
+    return parts
 
+
+def last_outflow(clients: pd.DataFrame, moved: pd.DataFrame) -> pd.DataFrame:
+    sent = moved[moved["amount"] < 0].eval("amount = -amount")
     ends = pd.DataFrame({"client_id": clients["client_id"], "date": clients["month"] + pd.offsets.MonthEnd(0)})
     last = sent[["client_id", "date", "amount", "destination", "product"]].assign(seen=sent["date"]).sort_values("date")
     last = pd.merge_asof(ends.sort_values("date").reset_index(), last, on="date", by="client_id").set_index("index")
     last = last.assign(days=(last["date"] - last["seen"]).dt.days).sort_index()
     kinds = {"amount": "float32", "days": "float32", "destination": "category", "product": "category"}
-    parts.append(last[list(kinds)].astype(kinds).add_prefix("last_"))
-
-    market = read(folder, "context").set_index("month").astype("float32")
-    parts.append(market.join(market.diff(3), rsuffix="_change").reindex(clients["month"]).reset_index(drop=True))
-    return pd.concat(parts, axis=1)
+    return last[list(kinds)].astype(kinds).add_prefix("last_")
 
 
 def labels(clients: pd.DataFrame, moved: pd.DataFrame, last_date: pd.Timestamp) -> pd.DataFrame:
@@ -130,6 +140,15 @@ def cascade(
     del transactions
     weight = np.log1p(clients["total_balance"].clip(lower=0))
     weight = (weight / weight.mean()).clip(0.133, 2.146)
+    return *fit_and_score(clients, values, train, validation, test, weight=weight), values.shape[1]
+
+
+def fit_and_score(
+    clients: pd.DataFrame, values: pd.DataFrame, *parts: pd.DataFrame, weight: pd.Series | None
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """`parts` are the labelled rows for training, validation and test."""
+    train, validation, test = parts
+    weight = pd.Series(1.0, clients.index) if weight is None else weight
 
     def fitted(model: XGBClassifier | XGBRegressor, label: pd.Series, weights: pd.Series) -> XGBClassifier:
         rows, stop = (part.index.intersection(label.index) for part in (train, validation))
@@ -147,4 +166,4 @@ def cascade(
         rarity = codes.map(codes.value_counts()) ** -0.5
         model = fitted(XGBClassifier(**SHARED, max_depth=4), codes, weight * rarity / rarity.mean())
         scores[name] = classes[model.predict(latest)]
-    return scores, test.assign(risk=risk.predict_proba(values.loc[test.index])[:, 1]), values.shape[1]
+    return scores, test.assign(risk=risk.predict_proba(values.loc[test.index])[:, 1])

@@ -54,6 +54,11 @@ def test_the_age_of_an_account_has_the_unit_that_its_range_allows(load, clients,
     assert column(loaded, "AccountAge").unit == unit
 
 
+def test_a_rating_is_no_money_and_years_as_a_member_are_tenure(load, clients):
+    loaded = load(clients.assign(WorkLifeBalance=np.arange(240) % 4 + 1, yrs_member=np.arange(240) % 17))
+    assert (column(loaded, "WorkLifeBalance").unit, column(loaded, "yrs_member").meaning) == (None, "tenure")
+
+
 def test_numbers_that_name_something_are_categories(load, clients):
     codes, counts = ["city", "Branch No", "registered_via", "card_type"], ["branches", "branch_visits", "city_tier"]
     loaded = load(clients.assign(**dict.fromkeys(codes + counts, np.arange(240) % 9 + 1)))

@@ -74,9 +74,15 @@ def unit(name: str, values: pd.Series) -> Unit | None:
     named: Unit | None = next((u for u, phrases in WORDS["units"].items() if mentions(measured, phrases)), None)
     if named == "rate":
         return named if values.count() and values.abs().max() <= 1 else None
+    if named == "money" and _is_rating(values):  # as a "work life balance" is
+        return None
     if named == "years" and mentions(name, WORDS["short_lived"]) and not mentions(name, ["year"]):
         return _unit_by_range(values)
     return None if str(named) == "none" else named
+
+
+def _is_rating(values: pd.Series) -> bool:
+    return bool(values.dtype.kind in "iuf" and 0 < values.max() <= 10 and values.dropna().isin(range(11)).all())
 
 
 def _unit_by_range(values: pd.Series) -> Unit | None:
