@@ -9,6 +9,7 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from churn_engine import pipeline
 from churn_engine.data.bank import CLIENT_TABLES, Bank, with_text
@@ -34,6 +35,11 @@ def part_numbers(client_ids: pd.Series, starts: Sequence[str]) -> np.ndarray:
     codes, distinct = pd.factorize(client_ids)
     ids = loose_ids(pd.Series(distinct, dtype="str")).to_numpy(object)
     return np.asarray(np.append(np.searchsorted(np.array(starts, object), ids, side="right") - 1, 0)[codes])
+
+
+def rows_by_part(rows: pa.Table, client_ids: pd.Series, starts: Sequence[str]) -> Iterator[tuple[int, pa.Table]]:
+    for number, places in client_ids.groupby(part_numbers(client_ids, starts)).indices.items():
+        yield int(number), rows.take(places)
 
 
 def split(bank: Bank, starts: Sequence[str]) -> Iterator[Bank]:

@@ -125,13 +125,14 @@ def load_like(
     earlier_ids: pd.Series | None = None,
     earlier_dates: Earlier | None = None,
     past: Past = NO_PAST,
+    sheets: dict[str, Sheet] | None = None,
 ) -> Loaded:
-    """Read new rows under a run's `columns`.
+    """Read new rows under a run's `columns`, from the path unless its `sheets` are given.
 
     `known` holds the run's values of each category and flag, and `table_columns` the columns of its other tables.
     Those tables may have rows of `earlier_ids`, the run's clients, whether or not the new clients table lists them.
     """
-    sheets, unread = read_sheets(path, settings.tables, delivery=True)
+    sheets, unread = (sheets, {}) if sheets else read_sheets(path, settings.tables, delivery=True)
     id_header = next((name for name, entry in settings.columns.items() if entry.role == "id"), None)
     is_there = "clients" in sheets and id_header and sheets["clients"].find(id_header)
     tidied = tidy_extract(sheets, settings, None, id_header if is_there else None, past.with_records)

@@ -2,32 +2,26 @@
 
 import logging
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 
 from pyspark import RDD, SparkContext
 
 from churn_engine.data.load import Loaded, load_sheets
+from churn_engine.large.reading import Reader, stored_bank
+from churn_engine.large.sources import Piece, find_pieces
 from churn_engine.partitions import part_starts
 from churn_engine.spark import sampling
-from churn_engine.spark.reading import Reader, check_sample, whole_report
-from churn_engine.spark.sources import Piece, find_pieces
 from churn_engine.spark.tasks import results
 from churn_engine.workspace.build import with_simulation
 from churn_engine.workspace.draft import Draft
 from churn_engine.workspace.gate.gate import Gate
 from churn_engine.workspace.gate.objections import NO_CONSENT, Consent
 from churn_engine.workspace.run import Run
-from churn_engine.workspace.tallies import InputTally, ScoreTally
+from churn_engine.workspace.tallies import ScoreTally
 from churn_engine.workspace.training import Part, Stored, train_and_publish
 from churn_engine.workspace.workspace import Workspace
 
 log = logging.getLogger(__name__)
-
-DATA_NOTE = (
-    "Built on Spark. Row counts, blanks and totals cover all {clients:,} clients. What each column is, and whether it "
-    "leaks the outcome, was decided on a sample of {sampled:,}, drawn with seed {seed}."
-)
 
 
 def build_on_spark(
@@ -67,8 +61,4 @@ def _store(draft: Draft, pieces: "RDD[Piece]", sample: Loaded, share: float) -> 
     reader = Reader.of(sample, draft)
     routed = pieces.filter(lambda piece: piece[0].name != "context").flatMap(reader.route)
     parts = results(routed.groupByKey(len(draft.starts), int), reader.store)
-    tally = InputTally.total([part.tally for part in parts])
-    check_sample(sample.bank, parts, tally.front.last_date)
-    bank, report = replace(sample.bank, through=tally.front.last_date), whole_report(sample.report, parts)
-    note = DATA_NOTE.format(sampled=len(reader.sampled_ids), clients=tally.clients, seed=sample.settings.seed)
-    return Stored(draft, tally, replace(sample, bank=bank, report=report), share, note)
+    return stored_bank(draft, parts, sample, share, "Built on Spark.")

@@ -7,9 +7,11 @@ from pathlib import Path
 import pyarrow as pa
 
 from churn_engine import partitions
-from churn_engine.data.load import Loaded, load_bank
+from churn_engine.data.load import Loaded, load_bank, load_sheets
 from churn_engine.data.simulator.settings import MARKER, Simulation
 from churn_engine.features.rows import client_rows
+from churn_engine.large.local import split_if_large
+from churn_engine.large.reading import Reader
 from churn_engine.schema import Column
 from churn_engine.settings import Settings
 from churn_engine.workspace.draft import Draft
@@ -46,7 +48,7 @@ def build(
         if inactive_months is not None:
             extract = settings.extract.model_copy(update={"inactive_months": inactive_months or None})
             settings = settings.model_copy(update={"extract": extract})
-        stored = _store(folder, load_bank(path, settings, target=target, id_column=id_column))
+        stored = _read_and_store(folder, path, settings, target, id_column)
         pa.default_memory_pool().release_unused()  # Arrow would keep a large bank's memory from the models
         gate = Gate.before_build(workspace, consent, settings)
         run = train_and_publish(workspace, stored, gate, user)
@@ -86,6 +88,17 @@ def with_simulation(settings: Settings, path: Path | None) -> Settings:
     """The settings, which say whether the files are the simulated bank's."""
     marker = path / MARKER if path and (path / MARKER).exists() else None
     return settings.model_copy(update={"simulation": marker and Simulation.model_validate_json(marker.read_bytes())})
+
+
+def _read_and_store(
+    folder: Path, path: Path | None, settings: Settings, target: str | None, id_column: str | None
+) -> Stored:
+    with split_if_large(path, settings, id_column, settings.training_rows, folder) as split:
+        if split is None:
+            return _store(folder, load_bank(path, settings, target=target, id_column=id_column))
+        log.info("Training on a sample of the clients, since they have more rows than training_rows")
+        sample = load_sheets(split.sample(), [], settings, target, id_column)
+        return split.store(Reader.of(sample, Draft(folder, split.starts)), sample)
 
 
 def _store(folder: Path, loaded: Loaded) -> Stored:

@@ -1,6 +1,7 @@
 """Reading new files as a run's were read, and scoring them with its models."""
 
 import logging
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,12 +13,17 @@ from churn_engine.data.bank import Bank
 from churn_engine.data.extract.earlier import Past
 from churn_engine.data.load import Loaded, load_like
 from churn_engine.data.merge import Delivery
+from churn_engine.data.sheet import Sheet
 from churn_engine.data.tables.dating import Earlier
 from churn_engine.data.tables.linking import known_ids
+from churn_engine.data.tables.new_clients import Known
 from churn_engine.data.tables.own_bank import names_of_own_bank
 from churn_engine.features.rows import client_rows
+from churn_engine.large.local import split_if_large
+from churn_engine.large.reading import Reader
 from churn_engine.settings import Settings
 from churn_engine.wording import listed
+from churn_engine.workspace.draft import Draft
 from churn_engine.workspace.gate.coverage import NEEDED_MONTHLY, stored_rows
 from churn_engine.workspace.gate.gate import Gate
 from churn_engine.workspace.gate.objections import NO_CONSENT, Consent
@@ -29,10 +35,15 @@ log = logging.getLogger(__name__)
 NAMING_CLIENTS = 1000  # enough to see how a run spells its own bank
 
 
-def load_for(run: Run, path: Path | None, today: Settings, earlier_ids: pd.Series | None = None) -> Loaded:
+def load_for(
+    run: Run,
+    path: Path | None,
+    today: Settings,
+    earlier_ids: pd.Series | None = None,
+    sheets: dict[str, Sheet] | None = None,
+) -> Loaded:
     """New files under a run's mapping and spellings. How they are written is up to today's `[tables]`."""
     settings = run.manifest.settings.model_copy(update={"tables": today.tables})
-    spellings = {column.name: column.values for column in run.manifest.columns if column.values}
     table_columns = {name: list(table) for name, table in run.bank([]).tables.items()}
     dates = Earlier(run.table(LATEST, columns=dated)) if (dated := Earlier.columns(run.own_columns)) else None
     as_of = pd.Timestamp(run.manifest.as_of) if run.manifest.as_of else None
@@ -41,7 +52,11 @@ def load_for(run: Run, path: Path | None, today: Settings, earlier_ids: pd.Serie
         as_of,
         whole=earlier_ids is not None,
     )
-    return load_like(path, settings, run.own_columns, spellings, table_columns, earlier_ids, dates, past)
+    return load_like(path, settings, run.own_columns, _spellings(run), table_columns, earlier_ids, dates, past, sheets)
+
+
+def _spellings(run: Run) -> Known:
+    return {column.name: column.values for column in run.manifest.columns if column.values}
 
 
 def load_delivery(run: Run, path: Path | None, today: Settings) -> Loaded:
@@ -70,17 +85,38 @@ def _under_known_name(run: Run, delivered: Bank, today: Settings) -> Bank:
 
 def score_file(run: Run, path: Path, today: Settings, consent: Consent = NO_CONSENT) -> pd.DataFrame:
     """The export's columns for new rows."""
+    if (scores := _score_by_parts(run, path, today, consent)) is not None:
+        return scores
     delivered = _under_known_name(run, load_for(run, path, today).bank, today)
     bank = _with_past(run, delivered)
     Gate(run, "score", consent).check_scoring(delivered, bank)
     rows = month_rows(bank.tables)
     if absent := {*NEEDED_MONTHLY} & run.bank([]).tables.keys() - {name for name, _ in rows}:
         log.warning("Neither the files nor the run have %s of these clients.", listed(sorted(absent), "or"))
-    front = partitions.frontier(bank)
     starts = partitions.part_starts(bank.clients["client_id"], len(client_rows(bank)) / partitions.PART_ROWS)
-    parts = (partitions.score_part(part, front, run.builder, run.stages, 1) for part in partitions.split(bank, starts))
+    return _scored(run, partitions.split(bank, starts), partitions.frontier(bank))
+
+
+def _score_by_parts(run: Run, path: Path, today: Settings, consent: Consent) -> pd.DataFrame | None:
+    """None unless the files are large, and a sample shows that they need nothing from the run but its models."""
+    settings = run.manifest.settings.model_copy(update={"tables": today.tables})
+    id_column = next((name for name, entry in settings.columns.items() if entry.role == "id"), None)
+    with split_if_large(path, settings, id_column, partitions.PART_ROWS) as split:
+        if split is None:
+            return None
+        sample = load_for(run, path, today, sheets=split.sample())
+        if _has_gaps(run, sample.bank) or _under_known_name(run, sample.bank, today) is not sample.bank:
+            return None
+        Gate(run, "score", consent).check_scoring(sample.bank, sample.bank)
+        draft = Draft(split.folder / "read", split.starts)
+        front = split.store(replace(Reader.of(sample, draft), known=_spellings(run)), sample).tally.front
+        return _scored(run, (draft.inputs(number, front) for number in range(len(split.starts))), front)
+
+
+def _scored(run: Run, parts: Iterable[Bank], front: Bank) -> pd.DataFrame:
     names = [column.name for column in run.manifest.columns]
-    return partitions.in_order([part.rows.filter(names) for part in parts])
+    scored = (partitions.score_part(part, front, run.builder, run.stages, 1) for part in parts)
+    return partitions.in_order([part.rows.filter(names) for part in scored])
 
 
 def _with_past(run: Run, delivered: Bank) -> Bank:

@@ -7,7 +7,11 @@ from starlette.testclient import TestClient
 
 from assistant.web.server import create_app
 from churn_engine import boosting, partitions
+from churn_engine.data.bank import with_text
+from churn_engine.data.load import load_bank
+from churn_engine.data.sources import discovery
 from churn_engine.evaluation.splits import NO_FOLD, scoring_folds
+from churn_engine.large import local
 from churn_engine.workspace import comparison
 from churn_engine.workspace.scoring import score_file
 from churn_engine.workspace.workspace import Workspace
@@ -20,6 +24,8 @@ def sampled(cli, tmp_path_factory):
     (folder / "workspace.toml").write_text("training_rows = 9000\n")
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(partitions, "PART_ROWS", 6000)
+        patch.setattr(local, "LARGE_BYTES", 0)
+        patch.setattr(discovery, "read_file", None)  # nothing is read whole
         cli("build", folder / "files", "--workspace", folder)
     return Workspace(folder)
 
@@ -36,8 +42,19 @@ def test_every_row_is_scored_once_and_the_cards_state_the_sample(sampled):
     assert all("of the 1,100 clients" in run.cards[stage] for stage in run.manifest.stages)
 
 
-def test_the_stored_scores_are_those_of_the_models(sampled, monkeypatch):
+def test_reading_in_parts_gives_the_tables_that_reading_whole_does(sampled):
+    whole, stored = load_bank(sampled.folder / "files", sampled.settings()), sampled.run().bank()
+    for name, table in whole.bank.tables.items():
+        pd.testing.assert_frame_equal(stored.tables[name], with_text(table))
+        assert sampled.run().reports.data.table(name).rows_read == whole.report.table(name).rows_read
+
+
+@pytest.mark.parametrize("in_parts", [False, True])
+def test_the_stored_scores_are_those_of_the_models(in_parts, sampled, monkeypatch):
     monkeypatch.setattr(partitions, "PART_ROWS", 5000)
+    if in_parts:
+        monkeypatch.setattr(local, "LARGE_BYTES", 0)
+        monkeypatch.setattr(discovery, "read_file", None)
     run = sampled.run()
     pd.testing.assert_frame_equal(score_file(run, sampled.folder / "files", sampled.settings()), run.export())
 

@@ -52,7 +52,7 @@ def find_closings(
             raise sheet.error(f"who left is told by {needed}, which is not there", "Add it, or build anew without it")
         return named[0]
     found = [closings for closings in found if closings.has_left.any()]
-    if (label := _plain_label(sheet)) is not None:
+    if (label := plain_label(sheet)) is not None:
         is_dated = has_events or accounts is not None
         found = [c for c in found if is_dated and c.day.count() and not _disputed(label, c.has_left)]
     if len(found) > 1 and _disputed(found[0].has_left, found[1].has_left):
@@ -79,7 +79,7 @@ def _own_closings(sheet: Sheet, settings: ExtractSettings) -> Closings | None:
     return Closings("closing date", f"A client has left in the month of their {header!r}.", has_left, day)
 
 
-def _plain_label(sheet: Sheet) -> pd.Series | None:
+def plain_label(sheet: Sheet) -> pd.Series | None:
     for header in sheet.cells:
         is_short = sheet.cells[header].dtype.kind != "M" and sheet.cells[header].nunique() <= MOST_LABEL_VALUES
         if is_short and label_rank(header, values := flags(sheet.cells[header])) > 1:

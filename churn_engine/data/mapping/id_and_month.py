@@ -40,7 +40,7 @@ def find_id(sheet: Sheet, *, alone: bool) -> tuple[str | None, str]:
         if found := [header for header in sheet.cells if fits(sheet, header)]:
             sheet.report.warn(f"{_only(sheet, found)!r} was taken for the client's id. If it is not, use --id.")
             return found[0], why
-    if not alone or any(_is_month_name(header) and _repeats_as_dates(sheet, header) for header in sheet.cells):
+    if not alone or any(is_month_name(header) and _repeats_as_dates(sheet, header) for header in sheet.cells):
         raise sheet.error("no column is plainly the client's id", "Name it with --id")
     counters = [h for h in sorted(sheet.cells) if is_row_number_name(h) and sheet.cells[h].is_unique]
     return (
@@ -62,7 +62,7 @@ def is_row_number_name(name: str) -> bool:
 
 def find_month(sheet: Sheet, id_header: str) -> str | None:
     """The column that tells a client's rows apart, where clients have several."""
-    named = [header for header in sorted(sheet.cells) if _is_month_name(header) and header != id_header]
+    named = [header for header in sorted(sheet.cells) if is_month_name(header) and header != id_header]
     if not named or (clients := sheet.cells[id_header].nunique()) == len(sheet.cells):
         return None
     telling = [h for h in named if len(sheet.cells[[id_header, h]].drop_duplicates()) > clients / MOSTLY]
@@ -79,7 +79,7 @@ def _is_distinct(sheet: Sheet, header: str) -> bool:
     return bool(sheet.cells[header].nunique() >= MOSTLY * len(sheet.cells))
 
 
-def _is_month_name(name: str) -> bool:
+def is_month_name(name: str) -> bool:
     month = lists("roles")["month"]
     return is_only(name, month["names"], month["fillers"]) and "months" not in words(name)
 

@@ -3,6 +3,9 @@
 import csv
 import io
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
 from itertools import islice, zip_longest
 from pathlib import Path
 
@@ -23,14 +26,57 @@ DELIMITERS = ",;\t|"
 SAMPLE_LINES = 1_000
 REPETITIVE = 0.6  # a column with at most this share of distinct values is held as codes
 BLOCK_BYTES = 2**20  # Arrow reads dozens ahead, and keeps their memory
+CHUNK_BLOCKS = 32
 DETECTED_BYTES = 2**24
+
+
+@dataclass(frozen=True)
+class Layout:
+    """What a file's first lines say of the rest. The schema's columns go by their places, since names may repeat."""
+
+    names: list[str]
+    schema: pa.Schema
+    encoding: str
+    header_lines: int
+    has_rows: bool
 
 
 def read_delimited(path: Path, sheet: Sheet) -> pd.DataFrame:
     _check_unpacked_size(path)
-    encoding = _encoding(path, sheet)
+    layout = find_layout(path, sheet)
+    if not layout.has_rows:
+        return pd.DataFrame(columns=layout.names, dtype="str")
+    uneven: list[pyarrow.csv.InvalidRow] = []
+    with _explaining(layout.encoding, sheet), _open(path) as file:
+        table = pyarrow.csv.read_csv(file, *_options(layout, sheet, uneven))
+        if uneven:  # they go back in their places
+            places = [row.number - layout.header_lines - 1 for row in uneven]
+            even_places = np.delete(np.arange(len(table) + len(uneven)), places)
+            table = pa.concat_tables([table, _evened(uneven, layout, sheet)])
+            table = table.take(np.argsort(np.append(even_places, places)))
+    _check_quotes(path, table, len(table), sheet)
+    return table.to_pandas().set_axis(layout.names, axis=1)
+
+
+def stream_delimited(path: Path, layout: Layout, sheet: Sheet) -> Iterator[pa.Table]:
+    """The file's rows, some at a time. Those with too few or too many cells come last."""
+    uneven: list[pyarrow.csv.InvalidRow] = []
+    with _explaining(layout.encoding, sheet), _open(path) as file:
+        blocks, rows, count = pyarrow.csv.open_csv(file, *_options(layout, sheet, uneven)), None, 0
+        while batches := list(islice(blocks, CHUNK_BLOCKS)):
+            rows = pa.Table.from_batches(batches)
+            count += len(rows)
+            yield rows.rename_columns(layout.names)
+        if uneven:
+            yield (rows := _evened(uneven, layout, sheet)).rename_columns(layout.names)
+    if rows is not None:
+        _check_quotes(path, rows, count, sheet)
+
+
+@contextmanager
+def _explaining(encoding: str, sheet: Sheet) -> Iterator[None]:
     try:
-        return _cells(path, encoding, sheet)
+        yield
     except (UnicodeError, LookupError, csv.Error, pa.ArrowInvalid) as error:
         if "field limit" in str(error) or "straddl" in str(error):  # each parser's words for a cell with no end
             raise sheet.error("a quotation mark is never closed", "Close or remove it") from error
@@ -67,25 +113,19 @@ def _remedy(sheet: Sheet) -> str:
     return f"Save it as UTF-8 .csv, .xlsx or .parquet, or set encoding under {sheet.section}"
 
 
-def _cells(path: Path, encoding: str, sheet: Sheet) -> pd.DataFrame:
-    with io.TextIOWrapper(_open(path), encoding, newline="") as text:
+def find_layout(path: Path, sheet: Sheet) -> Layout:
+    """It also sets the sheet's delimiter."""
+    encoding = _encoding(path, sheet)
+    with _explaining(encoding, sheet), io.TextIOWrapper(_open(path), encoding, newline="") as text:
         lines = [line.removeprefix("\ufeff") for line in islice(text, SAMPLE_LINES)]
-    sheet.delimiter = max(DELIMITERS, key=lambda candidate: _regularity(lines[: 4 * HEAD_ROWS], candidate))
-    reader = csv.reader(lines, delimiter=sheet.delimiter, skipinitialspace=True)
-    numbered = [(row, reader.line_num) for row in reader]
+        sheet.delimiter = max(DELIMITERS, key=lambda candidate: _regularity(lines[: 4 * HEAD_ROWS], candidate))
+        reader = csv.reader(lines, delimiter=sheet.delimiter, skipinitialspace=True)
+        numbered = [(row, reader.line_num) for row in reader]
     rows = [row for row, _ in numbered]
     names, header_lines = numbered[header_row(rows, path.name)]
-    if header_lines == len(lines):
-        return pd.DataFrame(columns=names, dtype="str")
     types = [_column_type(sample) for sample in islice(zip_longest(*rows), len(names))]
     schema = pa.schema((str(place), kind) for place, kind in enumerate(types))
-    # Threads would lose the rows' numbers, and never give their memory back.
-    options = pyarrow.csv.ReadOptions(
-        use_threads=False, column_names=schema.names, skip_rows=header_lines, encoding=encoding, block_size=BLOCK_BYTES
-    )
-    table = _parse(path, options, schema, sheet)
-    _check_quotes(path, table, sheet)
-    return table.to_pandas().set_axis(names, axis=1)
+    return Layout(names, schema, encoding, header_lines, has_rows=header_lines < len(lines))
 
 
 def _regularity(lines: list[str], delimiter: str) -> int:
@@ -99,28 +139,29 @@ def _column_type(sample: tuple[str | None, ...]) -> pa.DataType:
     return pa.dictionary(pa.int32(), pa.string()) if repetitive else pa.large_string()
 
 
-def _parse(path: Path, options: pyarrow.csv.ReadOptions, schema: pa.Schema, sheet: Sheet) -> pa.Table:
-    """Arrow hands back the rows with too few or too many cells, which are evened out and put in their places."""
-    uneven: list[pyarrow.csv.InvalidRow] = []
+def _options(layout: Layout, sheet: Sheet, uneven: list[pyarrow.csv.InvalidRow]) -> tuple[object, ...]:
+    """Arrow will hand `uneven` the rows with too few or too many cells."""
 
     def hold_back(row: pyarrow.csv.InvalidRow) -> str:
         uneven.append(row)
         return "skip"
 
-    with _open(path) as file:
-        table = pyarrow.csv.read_csv(
-            file,
-            options,
-            pyarrow.csv.ParseOptions(delimiter=sheet.delimiter, newlines_in_values=True, invalid_row_handler=hold_back),
-            pyarrow.csv.ConvertOptions(column_types=schema, null_values=[""], strings_can_be_null=True),
-        )
-    if not uneven:
-        return table
-    places = [row.number - options.skip_rows - 1 for row in uneven]
-    rows = [_even_out(place, row.text, len(schema), sheet) for place, row in zip(places, uneven, strict=True)]
-    evened = pa.table(list(map(list, zip(*rows, strict=True))), schema=schema)
-    even_places = np.delete(np.arange(len(table) + len(uneven)), places)
-    return pa.concat_tables([table, evened]).take(np.argsort(np.append(even_places, places)))
+    return (
+        pyarrow.csv.ReadOptions(
+            use_threads=False,  # they would lose the rows' numbers, and never give their memory back
+            column_names=layout.schema.names,
+            skip_rows=layout.header_lines,
+            encoding=layout.encoding,
+            block_size=BLOCK_BYTES,
+        ),
+        pyarrow.csv.ParseOptions(delimiter=sheet.delimiter, newlines_in_values=True, invalid_row_handler=hold_back),
+        pyarrow.csv.ConvertOptions(column_types=layout.schema, null_values=[""], strings_can_be_null=True),
+    )
+
+
+def _evened(uneven: list[pyarrow.csv.InvalidRow], layout: Layout, sheet: Sheet) -> pa.Table:
+    rows = [_even_out(row.number - layout.header_lines - 1, row.text, len(layout.names), sheet) for row in uneven]
+    return pa.table(list(map(list, zip(*rows, strict=True))), schema=layout.schema)
 
 
 def _even_out(place: int, text: str, width: int, sheet: Sheet) -> list[str | None]:
@@ -133,9 +174,9 @@ def _even_out(place: int, text: str, width: int, sheet: Sheet) -> list[str | Non
     return [cell or None for cell in (row + [""] * width)[:width]]
 
 
-def _check_quotes(path: Path, table: pa.Table, sheet: Sheet) -> None:
+def _check_quotes(path: Path, last_rows: pa.Table, count: int, sheet: Sheet) -> None:
     """A quotation mark that is never closed swallows every later row into one cell."""
-    if len(table) and any("\n" in (column[-1].as_py() or "") for column in table.columns):
+    if len(last_rows) and any("\n" in (column[-1].as_py() or "") for column in last_rows.columns):
         with _open(path) as file:
             if file.read().count(b'"') % 2:
-                raise sheet.error(f"a quotation mark in data row {len(table):,} is never closed", "Close or remove it")
+                raise sheet.error(f"a quotation mark in data row {count:,} is never closed", "Close or remove it")

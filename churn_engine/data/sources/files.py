@@ -19,6 +19,7 @@ from churn_engine.data.sources.delimited import read_delimited
 from churn_engine.data.sources.limits import MAX_BYTES, MAX_CELLS, check_size
 from churn_engine.data.sources.names import WORKBOOKS
 from churn_engine.data.sources.workbooks import read_workbook
+from churn_engine.errors import UserError
 
 UUID_BYTES = 16
 DAMAGE = (OSError, EOFError, RuntimeError, zlib.error, zipfile.BadZipFile, CalamineError, pa.ArrowException, csv.Error)
@@ -32,10 +33,14 @@ def read_file(path: Path, name: str, spec: TableSettings) -> Sheet:
         check_size(path, path.stat().st_size, MAX_BYTES)
         sheet.cells = read(path, sheet)
     except DAMAGE as error:
-        cause = " ".join(str(error).split())[:200]
-        raise sheet.error(f"it cannot be read ({cause})", "Save it again as .csv, .xlsx or .parquet") from error
+        raise unreadable(sheet, error) from error
     release_memory()
     return sheet
+
+
+def unreadable(sheet: Sheet, error: Exception) -> UserError:
+    cause = " ".join(str(error).split())[:200]
+    return sheet.error(f"it cannot be read ({cause})", "Save it again as .csv, .xlsx or .parquet")
 
 
 def from_arrow(table: pa.Table) -> pd.DataFrame:

@@ -12,17 +12,22 @@ from churn_engine.data.load import Loaded, assemble
 from churn_engine.data.report import DataReport, TableReport
 from churn_engine.data.settings import TableSettings
 from churn_engine.data.tables.dating import AS_OF, Earlier
-from churn_engine.data.tables.new_clients import conform_clients
+from churn_engine.data.tables.new_clients import Known, conform_clients
 from churn_engine.errors import UserError
-from churn_engine.partitions import client_tables, part_numbers
+from churn_engine.large.sources import Piece, Rows, packed, sheets_of
+from churn_engine.partitions import client_tables, rows_by_part
 from churn_engine.settings import Settings
-from churn_engine.spark.sampling import Rows, packed, sheets_of
-from churn_engine.spark.sources import Piece
 from churn_engine.wording import counted
 from churn_engine.workspace.draft import Draft
 from churn_engine.workspace.tallies import InputTally, summed_hashes, value_hashes
+from churn_engine.workspace.training import Stored
 
 LISTED_WARNINGS = 20
+LARGER_SAMPLE = "draw a larger sample (--sample on Spark, else training_rows in workspace.toml)"
+DATA_NOTE = (
+    "{how} Row counts, blanks and totals cover all {clients:,} clients. What each column is, and whether it "
+    "leaks the outcome, was decided on a sample of {sampled:,}, drawn with seed {seed}."
+)
 
 
 @dataclass(frozen=True)
@@ -40,7 +45,7 @@ class Reader:
     settings: Settings
     empty: Bank
     sampled_ids: pd.Series
-    known: dict[str, list[str]]  # the spellings in the clients table, by column
+    known: Known  # the spellings in the clients table, by column
     spellings: dict[str, list[str]]  # and in the others
     dates: Earlier | None
 
@@ -57,9 +62,8 @@ class Reader:
     def route(self, piece: Piece) -> Iterator[tuple[int, Rows]]:
         source, fragment = piece
         table = source.read(fragment)
-        ids = source.client_ids(table)
-        for number, rows in ids.groupby(part_numbers(ids, self.draft.starts)).indices.items():
-            yield int(number), (source, packed(table.take(rows)))
+        for number, rows in rows_by_part(table, source.client_ids(table), self.draft.starts):
+            yield number, (source, packed(rows))
 
     def store(self, part: tuple[int, Iterable[Rows]]) -> PartRead:
         """Writes a part's tables, typed and checked, into the run."""
@@ -71,13 +75,22 @@ class Reader:
         loaded = assemble(sheets, clients, self.settings, [], None, expected, self.spellings)
         if unsampled := loaded.bank.tables.keys() - expected.keys():
             raise UserError(
-                f"No sampled client has a row in {min(unsampled)}. Raise --sample, or leave that table out."
+                f"No sampled client has a row in {min(unsampled)}. Leave that table out, or {LARGER_SAMPLE}."
             )
         bank = replace(self.empty, through=None, **loaded.bank.tables)
         return PartRead(loaded.report.tables, self.draft.store_inputs(number, bank), _hashes(bank, self.sampled_ids))
 
 
-def check_sample(sample: Bank, parts: Sequence[PartRead], last_date: pd.Timestamp | None) -> None:
+def stored_bank(draft: Draft, parts: Sequence[PartRead], sample: Loaded, share: float, how: str) -> Stored:
+    tally = InputTally.total([part.tally for part in parts])
+    _check_sample(sample.bank, parts, tally.front.last_date)
+    bank, report = replace(sample.bank, through=tally.front.last_date), _whole_report(sample.report, parts)
+    sampled = bank.clients["client_id"].nunique()
+    note = DATA_NOTE.format(how=how, sampled=sampled, clients=tally.clients, seed=sample.settings.seed)
+    return Stored(draft, tally, replace(sample, bank=bank, report=report), share, note)
+
+
+def _check_sample(sample: Bank, parts: Sequence[PartRead], last_date: pd.Timestamp | None) -> None:
     """Refuses a sample that cannot stand for the whole bank, which runs to `last_date`."""
     found = summed_hashes([part.sample_hashes for part in parts])
     for name, expected in _hashes(sample, sample.clients["client_id"]).items():
@@ -89,11 +102,11 @@ def check_sample(sample: Bank, parts: Sequence[PartRead], last_date: pd.Timestam
     if last_date and not (sample.last_date and f"{sample.last_date:%Y%m}" == f"{last_date:%Y%m}"):
         raise UserError(
             f"The data runs to {last_date:%Y-%m}, but no sampled client's does. "
-            "Correct the few rows of that month, or raise --sample."
+            f"Correct the few rows of that month, or {LARGER_SAMPLE}."
         )
 
 
-def whole_report(sample: DataReport, parts: Sequence[PartRead]) -> DataReport:
+def _whole_report(sample: DataReport, parts: Sequence[PartRead]) -> DataReport:
     """The sample's decisions, with the counts of every part."""
     found = [report for part in parts for report in part.reports]
     tables = [_summed(table, [each for each in found if each.name == table.name]) for table in sample.tables]
@@ -116,7 +129,7 @@ def _summed(sampled: TableReport, parts: list[TableReport]) -> TableReport:
     total.warnings = [f"In the sample: {warning}" for warning in sampled.warnings if warning not in warnings]
     total.warnings += [f"In {counted(n, 'part')}: {warning}" for warning, n in warnings.most_common(LISTED_WARNINGS)]
     if len(warnings) > LISTED_WARNINGS:
-        total.warnings.append(f"The parts gave {len(warnings) - LISTED_WARNINGS:,} more warnings: see Spark's logs.")
+        total.warnings.append(f"The parts gave {len(warnings) - LISTED_WARNINGS:,} more warnings.")
     return total
 
 
