@@ -70,8 +70,6 @@ def features(
         events = accounts.assign(month=np.fmax(month_of(accounts[day]), clients["month"].min().to_datetime64()))
         counts = panel.monthly(events.dropna(subset=day), day, "count", "product")
         parts.append(counts.groupby(panel.client).cumsum().add_prefix(f"{name}_"))
-    held = panel.monthly(transactions, "balance", "last", "product")
-    parts += [held.add_prefix("held_"), *panel.changes(held, "held", 1, 3, 6)]
     parts += [*flow_features(panel, transactions, moved), last_outflow(clients, moved)]
     parts += panel.totals(panel.monthly(complaints, "date", "count", "subject"), "complaints", 1, 3)
     return pd.concat(parts, axis=1)

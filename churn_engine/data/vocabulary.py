@@ -68,8 +68,8 @@ def _expanded(tokens: list[str]) -> tuple[str, ...]:
 
 @cache
 def _with_vowels(token: str) -> str:
-    """Warehouses shorten words by dropping their vowels and more: `BRTH`, `AGMT`, `PSTG`."""
-    if not re.fullmatch("[a-z][b-df-hj-np-tv-xz]{3,}", token) or token in _vocabulary():
+    """Warehouses shorten words by dropping their vowels and more: `BRTH`, `GNDR`, `PSTG`."""
+    if not re.fullmatch("[b-df-hj-np-tv-xz]{4,}", token) or token in _vocabulary():
         return token
     spelled = re.compile("[a-z]*".join(token) + "e?")
     known = {word for phrase in (*_vocabulary(), *_leaves(lists("extract"))) for word in phrase.split()}

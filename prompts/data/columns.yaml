@@ -6,7 +6,7 @@ abbreviations: {acct: account, acc: account, addr: address, amt: amount, avg: av
   qty: quantity, ref: reference, serv: service, svc: service, vmail: voicemail, tel: telephone, tot: total, trans: transaction, tx: transaction, txn: transaction,
   txns: transactions, util: utilization, yr: year, yrs: years, ord: order, val: value, pref: preferred, hrs: hours,
   accts: accounts, cls: close, clsd: closed, opn: open, desc: description, descr: description, narr: narrative, sts: status, trx: transaction, tran: transaction,
-  trn: transaction, ac: account, dr: debit, eff: effective, stat: status, schm: scheme, mbr: member, eve: evening}
+  trn: transaction, ac: account, dr: debit, eff: effective, stat: status, schm: scheme, mbr: member, agmt: agreement, agrmt: agreement, arrg: arrangement, eve: evening}
 
 # A span of time, whatever else the name mentions: "days since last deposit".
 spans: [since, until, to, overdue, late, past due, in, on, with, as]
