@@ -91,7 +91,8 @@ def terminal_text(answer: Answer, manifest: Manifest) -> str:
 
 def printable(text: str) -> str:
     """A cell must not be able to steer the terminal."""
-    return "".join(character for character in text if character.isprintable() or character == "\n")
+    spaced = re.sub(r"[^\S\n]", " ", text)  # or the words around a tab or a hard space would run together
+    return "".join(character for character in spaced if character.isprintable() or character == "\n")
 
 
 def aligned(table: ReportTable) -> str:

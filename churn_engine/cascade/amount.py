@@ -43,6 +43,7 @@ RIDGE = 5
 AVERAGE_RIDGE = 35
 AVERAGE_POWER = 1.8  # nearer 1, a few huge transfers would set the level for everyone
 RANGE = (0.1, 0.9)
+FLOOR_QUANTILE = 0.01
 FEWEST_FOR_OWN_SPREAD = 40
 MOST_BEYOND_BALANCE = 0.05  # of the money that left
 REGULARITY_COLUMNS = (RECENT_COUNT, "outflow_count_365d", "outflow_destinations_365d")
@@ -58,18 +59,22 @@ class Line(Strict):
     balance: str
     centres: list[float]
     weights: list[float] = []
+    floor: float = 0.0  # the log of a small balance. An empty account counts as that, and not as an unknown one
 
     @classmethod
     def fit(cls, outflows: Examples) -> Self:
         values, logs = outflows.values(_linear_columns(outflows.balance)), np.log1p(outflows.label("amount"))
         sizes = _logs(values, (outflows.balance, *SIZE_COLUMNS))
         centres = (sizes.sum(axis=0) / np.maximum((sizes > 0).sum(axis=0), 1)).tolist()
-        terms = cls(balance=outflows.balance, centres=centres).terms(values)
-        ridge = Ridge(alpha=RIDGE).fit(terms, logs)
-        return cls(balance=outflows.balance, centres=centres, weights=[ridge.intercept_, *ridge.coef_])
+        held = sizes[sizes[:, 0] > 0, 0]
+        floor = float(np.quantile(held, FLOOR_QUANTILE)) if len(held) else 0.0
+        line = cls(balance=outflows.balance, centres=centres, floor=floor)
+        ridge = Ridge(alpha=RIDGE).fit(line.terms(values), logs)
+        return line.model_copy(update={"weights": [float(ridge.intercept_), *ridge.coef_.tolist()]})
 
     def terms(self, values: pd.DataFrame) -> Floats:
         sizes = _logs(values, (self.balance, *SIZE_COLUMNS))
+        sizes[:, 0] = np.where(np.isnan(self.funds(values)), 0, np.maximum(sizes[:, 0], self.floor))
         centred = np.where(sizes > 0, sizes - self.centres, 0)
         return np.column_stack([centred, sizes > 0, has_recent_outflow(values) * centred[:, 0]])
 
@@ -243,4 +248,10 @@ def _average_terms(line: Line, values: pd.DataFrame, predicted: Floats) -> Float
 
 
 def _screen(outflows: Examples, parameters: Parameters) -> list[str]:
-    return screened(outflows, Line.fit(outflows).residuals, parameters, COLUMNS_KEPT, [RECENT_AMOUNT])
+    """The balance counts through the line alone. In the trees' steps, a smaller one could raise the amount."""
+    line = Line.fit(outflows)
+
+    def residuals(rows: Examples, columns: list[str]) -> Rows:
+        return line.residuals(rows, [name for name in columns if name not in outflows.balance_inputs])
+
+    return screened(outflows, residuals, parameters, COLUMNS_KEPT, [RECENT_AMOUNT])

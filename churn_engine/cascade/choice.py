@@ -92,11 +92,11 @@ class ChoiceModel(Strict):
             CANDIDATES, _candidate_rows(train, habit), _candidate_rows(validation, habit), MOST_ROUNDS
         )
         model = cls(habit=habit, paper=_fit_paper(train, validation, habit), candidates=candidates)
-        names, paper, own = model.forms(validation.values(model.columns))
+        names, paper, by_candidate = model.forms(validation.values(model.columns))
         right = names == validation.label(target).to_numpy()[:, None]
 
         def log_loss(share: float) -> float:
-            return float(-np.log((share * paper + (1 - share) * own)[right] + SMALLEST_PROBABILITY).sum())
+            return float(-np.log((share * paper + (1 - share) * by_candidate)[right] + SMALLEST_PROBABILITY).sum())
 
         coverage = (right.sum() + 1) / (len(right) + 1)
         return model.model_copy(update={"paper_share": min(PAPER_SHARES, key=log_loss), "coverage": float(coverage)})
@@ -108,16 +108,16 @@ class ChoiceModel(Strict):
     def forms(self, values: pd.DataFrame) -> tuple[np.ndarray, Floats, Floats]:
         """Clients x slots: the names, and their probabilities by the paper's form and by the candidate form."""
         names = self.habit.names(values)
-        paper, own = np.zeros(names.shape), np.zeros(names.shape)
+        paper, by_candidate = np.zeros(names.shape), np.zeros(names.shape)
         paper[:, : len(self.habit.shares)] = softmax(self.paper.margins(values)[:, :-1], axis=1)
         rows, start = self.habit.candidates(values, names)
-        own[names != NONE] = sigmoid(start + self.candidates.margins(rows))
-        return names, paper, own / own.sum(axis=1, keepdims=True)
+        by_candidate[names != NONE] = sigmoid(start + self.candidates.margins(rows))
+        return names, paper, by_candidate / by_candidate.sum(axis=1, keepdims=True)
 
     def ranked(self, values: pd.DataFrame, count: int | None = None) -> tuple[np.ndarray, Floats]:
         """The likeliest classes and their probabilities, with blanks where there are fewer."""
-        names, paper, own = self.forms(values)
-        blend = self.coverage * (self.paper_share * paper + (1 - self.paper_share) * own)
+        names, paper, by_candidate = self.forms(values)
+        blend = self.coverage * (self.paper_share * paper + (1 - self.paper_share) * by_candidate)
         order = np.argsort(-blend, axis=1, kind="stable")[:, :count]
         names, blend = np.take_along_axis(names, order, axis=1), np.take_along_axis(blend, order, axis=1)
         return np.where(blend > 0, names, np.array(None)), np.where(blend > 0, blend, np.nan)

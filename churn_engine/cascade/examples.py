@@ -32,19 +32,23 @@ class Examples:
     rows: np.ndarray
     seed: int
     balance: str  # the name of the total balance, which `features` may lack
+    balance_inputs: frozenset[str] = frozenset()  # the features that change with it
 
     @classmethod
     def of(cls, inputs: Inputs, labels: pd.DataFrame, seed: int) -> Self:
         features, bank = inputs.features, inputs.bank
-        derived = [name for name, own in features.described.items() if own.history]
+        derived = [name for name, feature in features.described.items() if feature.history]
         if taken := [name for name in bank.clients if name.startswith("outflow_") and f"{name}_" in derived]:
             raise Unsupported(f"The outflow cascade derives its own {taken[0]}. Rename the column of that name.")
         undated = [] if bank.has_months else bank.with_role("input")
-        values = features.values.drop(columns=[own.name for own in undated if own.meaning not in LASTING_MEANINGS])
+        values = features.values.drop(columns=[each.name for each in undated if each.meaning not in LASTING_MEANINGS])
         column = bank.meaning("balance")
         balances = (name for name in derived if name.rstrip("_") == "balance")
         balance = next(balances, column.name if column else "balance")
-        return cls(values, labels.assign(client_id=features.keys["client_id"]), np.arange(len(labels)), seed, balance)
+        following = {name for name in derived if name.startswith(("balance", "products_funded"))}
+        following |= {name for name, feature in features.described.items() if column and feature.column == column.name}
+        labels = labels.assign(client_id=features.keys["client_id"])
+        return cls(values, labels, np.arange(len(labels)), seed, balance, frozenset(following))
 
     @property
     def pace(self) -> int:

@@ -65,7 +65,9 @@ class RiskModel(Strict):
 
     @classmethod
     def _calibrated(cls, trees: Trees, folds: Sequence[tuple[Trees, Examples]]) -> Self:
-        margins = np.concatenate([own.margins(rows) for own, unseen in folds for rows in unseen.batches(own.columns)])
+        margins = np.concatenate(
+            [fitted.margins(rows) for fitted, unseen in folds for rows in unseen.batches(fitted.columns)]
+        )
         outcomes = np.concatenate([unseen.label("outcome") for _, unseen in folds])
         recent = np.concatenate([unseen.has_recent_outflow() for _, unseen in folds])
         with_recent, without = (Calibrator.fit(outcomes[rows], margins[rows]) for rows in (recent, ~recent))

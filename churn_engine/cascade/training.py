@@ -110,7 +110,7 @@ def refit(examples: Examples, trial: Trial, past: pd.Series) -> tuple[Cascade, p
     with side_by_side() as pool:
         fitted, choices = pool.map(without, range(FOLDS)), pool.map(choice, TARGETS)
         trees, scores = zip(*fitted, strict=True)
-        unseen = [(own, mature.where(folds[mature.rows] == fold)) for fold, own in enumerate(trees)]
+        unseen = [(fitted, mature.where(folds[mature.rows] == fold)) for fold, fitted in enumerate(trees)]
         risk = pool.submit(RiskModel.refit, mature, trial.risk_parameters, unseen)
         amount = pool.submit(_amount, mature, trial.amount_parameters)
         destination, product = choices

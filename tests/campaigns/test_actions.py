@@ -2,6 +2,8 @@ import re
 
 import pytest
 
+from churn_engine.errors import UserError
+
 
 @pytest.fixture
 def risky(book):
@@ -25,6 +27,12 @@ def test_the_banks_playbook_replaces_the_template(book, ask, risky):
     answer = ask(book, "suggest_actions", client_id=risky)[0]
     assert "Offer the Zed bonus." in answer.summary
     assert {row[2] for row in answer.rows} <= {"Salary mandates", ""}
+
+
+def test_a_damaged_playbook_is_named(book, ask, risky):
+    (book.documents_folder / "playbook.docx").write_bytes(b"cut short")
+    with pytest.raises(UserError, match=r"playbook\.docx could not be read"):
+        ask(book, "suggest_actions", client_id=risky)
 
 
 def test_no_what_if_multiplies_a_balance(book, ask):

@@ -147,3 +147,19 @@ def test_a_few_senders_build_the_first_stage_alone_and_the_tools_say_so(cli, led
         assert evidence[0].columns == ["client_id", "outflow_probability"]
         assert "The amount model needs 30 clients" in prose(evidence)
     assert "amount_that_left" in call_tool(view, priority_list.given(reach=True))[1].columns
+
+
+@pytest.mark.parametrize("has_ceiling", [True, False])
+def test_a_smaller_balance_never_raises_the_predicted_amount(view, clients, has_ceiling):
+    stored, model = view.inputs(list(clients["client_id"][:200])), view.stage("cascade").cascade.amount
+    model = model if has_ceiling else model.model_copy(update={"ceiling": None})
+    amounts = pd.DataFrame(
+        {
+            share: model.predict(
+                view.changed(stored, {"total_balance": stored.clients["total_balance"] * share}).features.values
+            )["predicted_amount"]
+            for share in (1, 0.9, 0.5, 0)
+        }
+    )
+    assert (amounts.diff(axis=1).iloc[:, 1:] <= 1e-6).all(axis=None)
+    assert amounts[0.5].sum() < 0.9 * amounts[1].sum()

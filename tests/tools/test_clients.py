@@ -5,8 +5,9 @@ import openpyxl
 import pandas as pd
 import pytest
 
+from churn_engine.errors import UserError
 from churn_engine.workspace.workspace import Workspace
-from tools.registry import call_tool
+from tools.registry import call_tool, parse_arguments
 from tools.toolbox.client_profile import client_profile
 from tools.toolbox.describe_data import describe_data
 from tools.toolbox.explain_score import explain_score
@@ -28,6 +29,22 @@ def test_the_description_gives_ranges_blanks_and_what_is_missing(workspace, tabl
     assert rows["Age"][3] == f"{table['Age'].min()} to {table['Age'].max()}"
     assert rows["Balance"][4] == table["Balance"].isna().sum()
     assert "transactions" in next(row[2] for row in models.rows if row[0] == "outflow predictions")
+
+
+def test_arithmetic_on_columns_can_be_shown_and_described_but_not_changed(workspace, table):
+    view, formula, expected = View.now(workspace), "Balance / Age", table["Balance"] / table["Age"]
+    at = expected.idxmax()
+    client = table.loc[at, "Customer ID"]
+    (profile,) = call_tool(view, client_profile.given(client_id=client, columns=(formula,)))
+    assert profile.rows[0][1] == pytest.approx(expected[at])
+    assert call_tool(view, describe_data.given(columns=(formula,)))[0].rows[0][4] == expected.isna().sum()
+    with pytest.raises(UserError, match="Name an input column"):
+        call_tool(view, parse_arguments("what_if", {"client_id": client, "changes": [{"column": formula, "value": 1}]}))
+
+
+def test_a_calculation_shows_the_digits_that_its_result_rests_on(workspace):
+    (found,) = call_tool(View.now(workspace), parse_arguments("calculate", {"expression": "1.004 * 1000"}))
+    assert found.summary == "1.004 × 1,000 = 1,004."
 
 
 def test_exports_hold_every_input_and_text_stays_text(workspace, table, cli, tmp_path):

@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from assistant.figures import figures_in
+from assistant.rendering import printable
 from churn_engine.reports.churn import Segment
 from churn_engine.wording import bulleted, formatted, in_currency, in_words, sentences
 from churn_engine.workspace.workspace import Workspace
@@ -98,3 +99,7 @@ def test_the_command_line_gives_the_answer_then_the_table_then_method_and_next_q
     for question in answer["suggestions"]:
         assert f"Try: {question}" in printed
         assert json.loads(cli("ask", question, *ask[2:], "--json").stdout)["status"] == "answered"
+
+
+def test_the_terminal_gets_no_control_character_and_keeps_every_space():
+    assert printable("Anna\u00a0Berg\tleft\x1b[2J\n") == "Anna Berg left[2J\n"

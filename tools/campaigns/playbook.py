@@ -8,6 +8,8 @@ from pathlib import PurePosixPath
 from typing import Self
 
 from churn_engine.data.vocabulary import words
+from churn_engine.errors import UserError
+from tools.access.passages import Passage, passages
 from tools.view import View
 
 TEMPLATE = files("prompts") / "playbook.md"
@@ -48,11 +50,9 @@ class Playbook:
     @classmethod
     def of(cls, view: View) -> Self:
         """The bank's documents with "playbook" in their name, or else the template."""
-        from tools.access.passages import passages
-
         own = {name: key for name, key in view.documents.items() if "playbook" in PurePosixPath(name).stem.casefold()}
         texts = {name: view.content(key) for name, key in own.items()} or {TEMPLATE.name: TEMPLATE.read_bytes()}
-        found = (passage for name, text in texts.items() for passage in passages(name, text))
+        found = (passage for name, text in texts.items() for passage in _passages(name, text))
         sections = groupby(found, lambda passage: passage.place)
         return cls(list(own), [Play.of(place, " ".join(part.text for part in parts)) for place, parts in sections])
 
@@ -67,5 +67,12 @@ class Playbook:
     def play_for(self, subject: str) -> Play | None:
         """The play with the longest cue that fits, and among equals the first."""
         own = stems(subject)
-        fits = [(len(cue), -at) for at, play in enumerate(self.plays) for cue in play.cues if cue <= own]
-        return self.plays[-max(fits)[1]] if fits else None
+        fits = [(len(cue), play) for play in self.plays for cue in play.cues if cue <= own]
+        return max(fits, key=lambda fit: fit[0])[1] if fits else None
+
+
+def _passages(name: str, content: bytes) -> list[Passage]:
+    try:
+        return passages(name, content)
+    except Exception as error:  # the PDF and Word libraries raise many kinds
+        raise UserError(f"The playbook {name} could not be read. Mend it, or take it out of the documents.") from error

@@ -53,7 +53,8 @@ class Worth:
         is_held = column.meaning == "balance" or mentions(column.name, HOLDINGS)
         months = 12 if not is_held and mentions(column.name, ["monthly", "month", "mrr", "arpu"]) else 1
         margin = given.margin or (ASSUMED_MARGIN if is_held else 1)
-        words = f"{'' if margin == 1 else f'{100 * margin:g}% of '}{'12 months of ' * (months > 1)}their {column.title}"
+        share = "" if margin == 1 else f"{100 * margin:g}% of "
+        words = f"{share}{months} months of their {column.title}" if months > 1 else f"{share}their {column.title}"
         return cls(column, margin * months, words, not given.margin and (is_held or not given.value))
 
     @property

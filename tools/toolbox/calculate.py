@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable
 from typing import Annotated, Literal
 
+import numpy as np
 from pydantic import Field
 
 from churn_engine.errors import UserError
@@ -21,7 +22,7 @@ OPERATORS: dict[type[ast.operator], Callable[[float, float], float]] = {
     ast.Mult: operator.mul,
     ast.Div: operator.truediv,
 }
-NUMBER = re.compile(r"[0-9]*\.?[0-9]+(?:e[-+]?[0-9]+)?")
+NUMBER = re.compile(r"[0-9]*\.?[0-9]+(?:e[-+]?[0-9]+)?", re.IGNORECASE)
 ONLY_ARITHMETIC = "Write the expression with numbers, brackets and + - * / alone."
 
 
@@ -40,10 +41,17 @@ def calculate(
         result = math.nan
     if not math.isfinite(result):
         raise UserError("That has no result: it divides by zero, or is too large.")
-    working = NUMBER.sub(lambda number: formatted(float(number[0])), " ".join(expression.split())).replace("*", "×")
+    working = NUMBER.sub(_operand, " ".join(expression.split())).replace("*", "×")
     summary = f"{working} = {formatted(result, show_as)}."
     table = {"columns": ["result"], "rows": [[result]], "formats": [show_as]}
     return [Finding(title=working, summary=summary, **table)]
+
+
+def _operand(match: re.Match[str]) -> str:
+    """Rounded as other figures are, unless that would make the working look wrong, as in "1 × 1,000 = 1,004"."""
+    number = float(match[0])
+    is_short = number == float(f"{number:.6g}")
+    return np.format_float_positional(number, trim="-") if is_short and abs(number) < 1000 else formatted(number)
 
 
 def _value(node: ast.expr) -> float:

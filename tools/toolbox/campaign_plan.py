@@ -1,5 +1,7 @@
 """Whom to contact for a budget, what it should return, and the holdout needed to find out."""
 
+from typing import NamedTuple
+
 from churn_engine.campaigns.planning import POWER
 from churn_engine.wording import counted, formatted, listed, sentences
 from tools.analyses.words import Heading, table
@@ -105,27 +107,35 @@ def _limit(plan: Plan) -> str:
     return f"{where}." if plan.paying == sum(plan.sizes) else f"{where}, for a net return of about {best}."
 
 
-def _stated(plan: Plan) -> list[tuple[str, str, str, str]]:
-    """Each assumption: its name, its value, the words for it, and where it comes from."""
-    given, cost = plan.given, formatted(plan.cost, "money")
-    rate, origins = f"{100 * (given.save_rate or ASSUMED_SAVE_RATE):g}%", {True: "assumed", False: "given"}
-    effect = ("save rate", rate, f"a contact keeps {rate} of those who would leave", origins[not given.save_rate])
-    if plan.learned:
-        effect = (
-            "effect of a contact",
-            "each client's uplift",
-            "",
-            f"measured in “{plan.learned.trial.campaign.name}”",
-        )
+class Assumption(NamedTuple):
+    name: str
+    value: str
+    origin: str  # "assumed", "given", or where it was measured
+    words: str = ""
+
+
+def _stated(plan: Plan) -> list[Assumption]:
+    given, cost, worth = plan.given, formatted(plan.cost, "money"), plan.worth.words
+    cost_origin = "assumed" if given.cost_per_contact is None else "given"
+    worth_origin = "assumed" if plan.worth.is_assumed else "given"
     return [
-        ("cost per contact", cost, f"a contact costs {cost}", origins[given.cost_per_contact is None]),
-        ("value per client", plan.worth.words, f"a client is worth {plan.worth.words}", origins[plan.worth.is_assumed]),
-        effect,
+        Assumption("cost per contact", cost, cost_origin, f"a contact costs {cost}"),
+        Assumption("value per client", worth, worth_origin, f"a client is worth {worth}"),
+        _effect(plan),
     ]
 
 
+def _effect(plan: Plan) -> Assumption:
+    if plan.learned:
+        origin = f"measured in “{plan.learned.trial.campaign.name}”"
+        return Assumption("effect of a contact", "each client's uplift", origin)
+    rate = f"{100 * (plan.given.save_rate or ASSUMED_SAVE_RATE):g}%"
+    origin = "given" if plan.given.save_rate else "assumed"
+    return Assumption("save rate", rate, origin, f"a contact keeps {rate} of those who would leave")
+
+
 def _assumed(plan: Plan) -> str:
-    assumed = [words for _, _, words, origin in _stated(plan) if origin == "assumed"]
+    assumed = [item.words for item in _stated(plan) if item.origin == "assumed"]
     return sentences(
         f"Clients are ranked by uplift × value, as learned from “{plan.learned.trial.campaign.name}”."
         if plan.learned
@@ -177,7 +187,7 @@ def _assumptions(plan: Plan) -> Finding:
         Heading("is", "is", "prose"),
         Heading("by", "source", "text"),
     ]
-    rows = [[name, value, origin] for name, value, _, origin in _stated(plan)]
+    rows = [[item.name, item.value, item.origin] for item in _stated(plan)]
     return table(headings, rows, title="Assumptions", detail=True)
 
 

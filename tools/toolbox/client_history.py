@@ -23,7 +23,10 @@ COLUMNS_IN_WORDS = 3
 Series = dict[datetime.date, Any]
 
 
-@tool("How has client {client}'s risk changed over time?", needs=lambda view: view.manifest.has_history)
+@tool(
+    "How has client {client}'s risk changed over time?",
+    needs=lambda view: view.manifest.has_history or bool(view.deliveries),
+)
 def client_history(
     view: View,
     client_id: str,

@@ -6,7 +6,10 @@ from pydantic import Field
 
 from churn_engine.wording import bulleted, capitalised, format_of, formatted, listed, sentences
 from churn_engine.workspace.manifest import ProfiledColumn
+from tools.access.formulas import Formula
+from tools.access.sql import Sql, sql
 from tools.evidence import Finding, plain
+from tools.query.filters import column_sql
 from tools.query.labels import label
 from tools.query.measures import basis_note
 from tools.scores.churn_model import about_client, chance_of_leaving, has_left, subject
@@ -26,6 +29,7 @@ def client_profile(
     catalog = view.catalog
     client = view.client(client_id)
     asked = [catalog[name] for name in columns]
+    client |= {column.name: _worked_out(view, client, column) for column in asked if isinstance(column, Formula)}
     name, scores = client["client_id"], [catalog[score] for score in HEADLINE_SCORES if score in catalog]
     in_order = list(
         dict.fromkeys([catalog["client_id"], *asked, *(column for column in catalog if column.role != "id")])
@@ -45,6 +49,12 @@ def client_profile(
     ]
 
 
+def _worked_out(view: View, client: dict[str, Any], formula: Formula) -> Any:
+    name = client["client_id"]
+    query = sql("SELECT {} FROM clients WHERE client_id = {}", column_sql(formula), Sql("?", (name,)))
+    return view.rows(*query, client=name)[0][0]
+
+
 def _overview(view: View, client: dict[str, Any]) -> str:
     catalog = view.catalog
     risks = [chance_of_leaving(view, client)] if "churn" in view.manifest.stages else []
@@ -60,8 +70,8 @@ def _overview(view: View, client: dict[str, Any]) -> str:
     )
     opening = f"{subject(view, client, 'has', 'had')} {listed(risks)}{tier}." if risks else _plain_opening(view, client)
     facts = [column for column in (catalog.meaning("balance"), catalog.manager) if column]
-    said = listed(f"their {column.title} is {_said(view, column, client)}" for column in facts)
-    return sentences(opening, f"{capitalised(said)}." if said else "")
+    details = listed(f"their {column.title} is {_value_words(view, column, client)}" for column in facts)
+    return sentences(opening, f"{capitalised(details)}." if details else "")
 
 
 def _plain_opening(view: View, client: dict[str, Any]) -> str:
@@ -69,7 +79,7 @@ def _plain_opening(view: View, client: dict[str, Any]) -> str:
 
 
 def _facts(view: View, client: dict[str, Any], asked: list[ProfiledColumn]) -> str:
-    name, facts = client["client_id"], [(column.title, _said(view, column, client)) for column in asked]
+    name, facts = client["client_id"], [(column.title, _value_words(view, column, client)) for column in asked]
     if len(facts) == 1 and asked[0].kind != "flag" and not asked[0].title.endswith("s"):
         answer = f"Client {name}'s {facts[0][0]} is {facts[0][1]}."
     elif len(facts) == 1:
@@ -79,7 +89,7 @@ def _facts(view: View, client: dict[str, Any], asked: list[ProfiledColumn]) -> s
     return sentences(answer, "This client has already left." if has_left(view, client) else "")
 
 
-def _said(view: View, column: ProfiledColumn, client: dict[str, Any]) -> str:
+def _value_words(view: View, column: ProfiledColumn, client: dict[str, Any]) -> str:
     value = plain(client[column.name])
     return "unknown" if value is None else label(view, column, value)
 

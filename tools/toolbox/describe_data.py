@@ -7,10 +7,10 @@ from pydantic import Field
 from churn_engine.triad.terms import TERM_TITLES
 from churn_engine.wording import capitalised, counted, format_of, formatted, listed
 from churn_engine.workspace.manifest import ProfiledColumn
-from tools.access.database import quoted
+from tools.access.formulas import Formula
 from tools.access.sql import sql
 from tools.evidence import Finding
-from tools.query.filters import not_left_sql
+from tools.query.filters import column_sql, not_left_sql
 from tools.query.labels import label
 from tools.tool import tool
 from tools.view import View
@@ -103,9 +103,9 @@ def _column_sentence(row: list[Any]) -> str:
 
 
 def _describe(view: View, column: ProfiledColumn) -> list[Any]:
-    name = quoted(column.name)
+    source = sql("(SELECT {} AS value FROM clients)", column_sql(column))
     ((low, high, distinct, blanks),) = view.rows(
-        f"SELECT min({name}), max({name}), count(DISTINCT {name}), count(*) - count({name}) FROM clients"
+        *sql("SELECT min(value), max(value), count(DISTINCT value), count(*) - count(value) FROM {}", source)
     )
     if not distinct:
         values = "none"
@@ -114,13 +114,17 @@ def _describe(view: View, column: ProfiledColumn) -> list[Any]:
     elif column.kind == "date":
         values = f"{low:%Y-%m-%d} to {high:%Y-%m-%d}"
     elif distinct <= VALUES_SHOWN and column.kind != "text":
-        present = view.rows(f"SELECT DISTINCT {name} FROM clients WHERE {name} IS NOT NULL ORDER BY 1")
+        present = view.rows(*sql("SELECT DISTINCT value FROM {} WHERE value IS NOT NULL ORDER BY 1", source))
         values = ", ".join(label(view, column, value) if column.role == "score" else str(value) for (value,) in present)
     else:
         values = counted(distinct, "different value")
-    use = (
-        f"an input of the {TERM_TITLES[column.domain]}"
-        if column.role == "input" and column.domain
-        else USES[column.role]
-    )
+    use = _use(column)
     return [column.name, column.title, f"{use}. {capitalised(column.note)}" if column.note else use, values, blanks]
+
+
+def _use(column: ProfiledColumn) -> str:
+    if isinstance(column, Formula):
+        return "worked out from other columns"
+    if column.role == "input" and column.domain:
+        return f"an input of the {TERM_TITLES[column.domain]}"
+    return USES[column.role]

@@ -141,8 +141,9 @@ class Result:
             ["cost", cost, cost, cost],
             ["net return", *net],
         ]
-        assumed = [f"a client is worth {worth.words}"] * worth.is_assumed
-        assumed += [f"a contact costs {formatted(ASSUMED_COST, 'money')}"] * is_assumed
+        assumed = [f"a client is worth {worth.words}"] if worth.is_assumed else []
+        if is_assumed:
+            assumed.append(f"a contact costs {formatted(ASSUMED_COST, 'money')}")
         funds = f" and {_ranged(held, 'estimate')} of {worth.column.title}" if worth.column else ""
         subject = capitalised(title(trial)) if self.trials[1:] else "It"
         summary = (

@@ -1,5 +1,6 @@
 """What moves the churn scores of the book, or of a group."""
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -40,6 +41,7 @@ SAMPLE = 3_000
 INTERACTION_SAMPLE = 300
 SHOWN_DRIVERS = 10
 SHOWN_PAIRS = 5
+MOST_SPOKEN = 5
 NOTABLE = 0.005  # an average effect worth a mention
 
 
@@ -176,9 +178,8 @@ def _spoken(ordered: list[Driver], arguments: TopDrivers) -> list[Driver]:
     faintest = 0 if arguments.limit else FAINTEST_SHARE * sum(driver.importance for driver in ordered)
     # An input that the whole group shares tells none of its clients apart.
     varying = [driver for driver in ordered if len(driver.bands) > 1 or driver.feature == NEIGHBOURS]
-    first = (ordered if arguments.least or arguments.limit else varying)[
-        : min(arguments.limit or SPOKEN_REASONS, SHOWN_PAIRS)
-    ]
+    candidates = ordered if arguments.least or arguments.limit else varying
+    first = candidates[: min(arguments.limit or SPOKEN_REASONS, MOST_SPOKEN)]
     return [driver for driver in first if arguments.least or driver.importance > faintest]
 
 
@@ -228,7 +229,7 @@ def _pairs(view: View, explained: Explained) -> pd.Series:
     model: Any = explained.stage.model
     if explained.stage.facts.form == "paper":
         return pd.Series()
-    step = -(-len(explained.folds) // INTERACTION_SAMPLE)
+    step = math.ceil(len(explained.folds) / INTERACTION_SAMPLE)
     joint = model.interactions(explained.features.values.iloc[::step], explained.folds[::step])
     titles = {name: source_of(name, explained.features.described, view.catalog).title for name in joint}
     pairs = joint.stack().rename(titles).groupby(level=[0, 1]).sum()

@@ -61,10 +61,11 @@ def _rescored(view: View, client_ids: list[str], arguments: WhatIf) -> tuple[Inp
 def _one_client(view: View, client: dict[str, Any], arguments: WhatIf) -> list[Finding]:
     stored, changes, rescored = _rescored(view, [client["client_id"]], arguments)
     after = rescored.scores
-    columns = [view.catalog[name] for name in (*PROBABILITIES, "risk_tier", "expected_outflow") if name in after]
-    pairs = {column: [plain(scores[column.name].iloc[0]) for scores in (stored.scores, after)] for column in columns}
+    scores = (*PROBABILITIES, "risk_tier", "predicted_amount", "expected_outflow")
+    columns = [view.catalog[name] for name in scores if name in after]
+    pairs = {column: [plain(rows[column.name].iloc[0]) for rows in (stored.scores, after)] for column in columns}
     moves = [_move(column.title, old, new, format_of(column)) for column, (old, new) in pairs.items()]
-    words = listed(f"{change.words} (from {change.said(change.before)})" for change in changes)
+    words = listed(f"{change.words} (from {change.before_words})" for change in changes)
     if "segment" in after and (segment := after["segment"].iloc[0]) != client["segment"]:
         names = (label(view, view.catalog["segment"], name) for name in (client["segment"], segment))
         moves.append("the segment goes from {} to {}".format(*names))

@@ -10,6 +10,7 @@ from churn_engine.stage import Inputs
 from churn_engine.wording import counted, formatted
 from churn_engine.workspace.manifest import ProfiledColumn
 from tools.access.catalog import spellings
+from tools.access.formulas import Formula
 from tools.evidence import plain
 from tools.query.filters import value_words
 from tools.scores.reasons import as_noun
@@ -31,9 +32,10 @@ class Changed:
     def differs(self) -> pd.Series:
         return self.before.ne(self.after) & self.after.notna()
 
-    def said(self, values: pd.Series) -> str:
+    @property
+    def before_words(self) -> str:
         """The first client's value."""
-        value = plain(values.iloc[0])
+        value = plain(self.before.iloc[0])
         return "blank" if value is None else value_words(self.column, value)
 
 
@@ -42,7 +44,8 @@ def apply_changes(view: View, stored: Inputs, changes: tuple[Change, ...]) -> li
     applied: dict[str, Changed] = {}
     for change in changes:
         column = view.catalog[change.column]
-        if column.role in ("id", "month", "score") and column.name not in CHANGEABLE_SCORES:
+        is_fixed = column.role in ("id", "month", "score") and column.name not in CHANGEABLE_SCORES
+        if is_fixed or isinstance(column, Formula):
             raise UserError(f"A what-if changes inputs, and {column.title} is not one. Name an input column.")
         before = (stored.scores if column.role == "score" else stored.clients)[column.name]
         earlier = applied.get(column.name)
