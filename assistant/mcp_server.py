@@ -70,8 +70,8 @@ class Session:
         if outcome.error:
             return results.error(outcome)
         tables = [results.tables[results.add(item)] for item in outcome.evidence]
-        told = {"evidence": list(map(_as_data, tables))}
-        return {**told, "note": SIMULATED} if view.manifest.settings.simulation else told
+        payload = {"evidence": list(map(_as_data, tables))}
+        return {**payload, "note": SIMULATED} if view.manifest.settings.simulation else payload
 
 
 def _as_data(table: Table) -> dict[str, Any]:
@@ -79,7 +79,7 @@ def _as_data(table: Table) -> dict[str, Any]:
     sent = table.sent
     labels = [sent.labels.get(key, {}) for key in sent.stable_keys]
     rows = [
-        [cell if isinstance(cell, str) else own.get(str(cell), cell) for cell, own in zip(row, labels, strict=True)]
+        [cell if isinstance(cell, str) else names.get(str(cell), cell) for cell, names in zip(row, labels, strict=True)]
         for row in sent.rows
     ]
     return table.facts | sent.model_dump(include={"evidence_id", "run", "columns"}) | {"rows": rows}

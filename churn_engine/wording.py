@@ -47,8 +47,8 @@ class ReportTable(Strict):
         with in_currency(self.currency):
             return [
                 [
-                    own.get(str(cell)) or formatted(cell, form)
-                    for cell, form, own in zip(row, formats, labels, strict=True)
+                    texts.get(str(cell)) or formatted(cell, form)
+                    for cell, form, texts in zip(row, formats, labels, strict=True)
                 ]
                 for row in self.rows
             ]

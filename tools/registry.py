@@ -51,7 +51,8 @@ def call_tool(view: View, arguments: Arguments) -> list[Evidence]:
         findings = [_in_own_words(finding, view, currency) for finding in all_tools()[call.tool].run(view, arguments)]
     # The same call gives another list once a contact is recorded, and each list needs an id of its own.
     listed = [
-        [own.row_count, [row[0] for row in own.rows[:DEFAULT_ROWS] if isinstance(row[0], str)]] for own in findings
+        [result.row_count, [row[0] for row in result.rows[:DEFAULT_ROWS] if isinstance(row[0], str)]]
+        for result in findings
     ]
     call_id = digest(json.dumps([view.key.run, view.caller.book, call.tool, call.arguments, listed]).encode())[:8]
     return [
@@ -63,5 +64,5 @@ def call_tool(view: View, arguments: Arguments) -> list[Evidence]:
 def _in_own_words(finding: Finding, view: View, currency: str) -> Finding:
     """What every finding takes from the run: labels, the currency, and what "churn" stands for if it is not plain."""
     meaning = view.catalog.label_note if SPEAKS_OF_CHURN.search(finding.summary) else ""
-    said = {"currency": currency, "summary": sentences(finding.summary, meaning)}
-    return with_labels(finding, view).model_copy(update=said)
+    update = {"currency": currency, "summary": sentences(finding.summary, meaning)}
+    return with_labels(finding, view).model_copy(update=update)

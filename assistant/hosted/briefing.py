@@ -33,16 +33,18 @@ def offered_tools(view: View) -> list[dict[str, Any]]:
 
 def opening(question: str, view: View, earlier: Sequence[Turn], mask: Mask) -> str:
     """One message of JSON, so that no header or earlier answer can pass for an instruction."""
-    told: dict[str, Any] = {"question": mask.text(question)}
+    summary: dict[str, Any] = {"question": mask.text(question)}
     if view.caller.book:
-        told = {"scope": "The tools see only this user's own clients.", **told}
+        summary = {"scope": "The tools see only this user's own clients.", **summary}
     if view.manifest.as_of:
-        told = {"today": str(view.manifest.as_of), **told}
-    room = MAX_FIRST_REQUEST - ENVELOPE - len(json.dumps([system_prompt(), offered_tools(view), as_json(told)]))
+        summary = {"today": str(view.manifest.as_of), **summary}
+    room = MAX_FIRST_REQUEST - ENVELOPE - len(json.dumps([system_prompt(), offered_tools(view), as_json(summary)]))
     if earlier:
-        told = {"earlier": [_turn(turn, mask) for turn in earlier[-MAX_TURNS:]], **told}
+        summary = {"earlier": [_turn(turn, mask) for turn in earlier[-MAX_TURNS:]], **summary}
     columns = [_column(column, mask) for column in _by_relevance(view, question)]
-    return as_json(next(part for part in _ever_shorter(columns) if _size(part) <= room or not part["columns"]) | told)
+    return as_json(
+        next(part for part in _ever_shorter(columns) if _size(part) <= room or not part["columns"]) | summary
+    )
 
 
 def _size(part: Any) -> int:
@@ -71,18 +73,18 @@ def _ever_shorter(columns: list[dict[str, Any]]) -> Iterator[dict[str, Any]]:
 
 
 def _column(column: ProfiledColumn, mask: Mask) -> dict[str, Any]:
-    told: dict[str, Any] = {"name": mask.text(column.name), "is": f"{column.role} {column.unit or column.kind}"}
+    described: dict[str, Any] = {"name": mask.text(column.name), "is": f"{column.role} {column.unit or column.kind}"}
     if names := [name for name in (column.title, *column.aliases) if name != column.name.lower().replace("_", " ")]:
-        told["means"] = mask.text(", ".join(names))
+        described["means"] = mask.text(", ".join(names))
     if column.kind == "category" and not kind_of(column):
-        told["values"] = [mask.value(column, str(value)) for value in column.values[:MAX_VALUES]]
-    return told
+        described["values"] = [mask.value(column, str(value)) for value in column.values[:MAX_VALUES]]
+    return described
 
 
 def _turn(turn: Turn, mask: Mask) -> dict[str, Any]:
     about = [*turn.evidence, *turn.failed_calls]
     answer = "".join(piece.text for piece in turn.prose) or turn.text
-    told = {
+    facts = {
         "question": mask.text(turn.question, about),
         "calls": [{call.tool: mask.arguments(call)} for call in turn.calls],
         "answer": mask.text(answer, about)[:MAX_EARLIER_TEXT],
@@ -90,5 +92,5 @@ def _turn(turn: Turn, mask: Mask) -> dict[str, Any]:
     # A follow-up can point at "the second one".
     if listing := next((item for item in turn.evidence if "client_id" in item.columns and not item.detail), None):
         at = listing.columns.index("client_id")
-        told["listed"] = [mask.tokens.token("CLIENT", str(row[at])) for row in listing.rows[:DEFAULT_ROWS]]
-    return told
+        facts["listed"] = [mask.tokens.token("CLIENT", str(row[at])) for row in listing.rows[:DEFAULT_ROWS]]
+    return facts

@@ -55,7 +55,7 @@ def _is_named(condition: Condition, column: ProfiledColumn, asked: str, mentions
 
     def has_value(value: Scalar) -> bool:
         if column.kind in ("category", "text"):
-            meant = {str(own).casefold() for sense in senses for own in sense.values}
+            meant = {str(spelling).casefold() for sense in senses for spelling in sense.values}
             return str(value).casefold() in meant or set(key_words(str(value))) <= set(key_words(asked))
         if column.kind == "date":
             return has_column or any(mention.kind == "P" for mention in mentions)

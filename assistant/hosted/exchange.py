@@ -68,8 +68,8 @@ class Exchange(AgentMiddleware):
         # Tools run side by side. Masking their results here, in order, keeps the tokens and table names repeatable.
         latest = takewhile(lambda message: isinstance(message, ToolMessage), reversed(request.messages))
         for result in reversed([message for message in latest if isinstance(message, ToolMessage)]):
-            told = self._grounds.results.for_model(result.artifact)
-            self.transcript.append(ToolMessage(told, tool_call_id=result.tool_call_id))
+            payload = self._grounds.results.for_model(result.artifact)
+            self.transcript.append(ToolMessage(payload, tool_call_id=result.tool_call_id))
         while True:
             message = self._ask(request, handler)
             if message.tool_calls or message.invalid_tool_calls:

@@ -108,8 +108,10 @@ class Grounds:
 
     def _source_faults(self, prose: str, status: Status) -> Iterator[str]:
         """A quotation, a file's name or a source must be in a result. `understood` would only echo the model."""
-        told = [[t.sent.summary, t.sent.columns, t.sent.rows, t.rows] for t in self.results.tables.values()]
-        given = as_json(["" if status == "answered" else self.asked, self.names, told]).replace("\\n", " ").casefold()
+        sent_parts = [[t.sent.summary, t.sent.columns, t.sent.rows, t.rows] for t in self.results.tables.values()]
+        given = (
+            as_json(["" if status == "answered" else self.asked, self.names, sent_parts]).replace("\\n", " ").casefold()
+        )
         for match in SOURCE.finditer(TOKEN.sub("§", REFERENCE.sub("§", prose))):
             parts = (match[1] or match[2] or match[3]).split("§")
             if any(part.strip(" .,?").casefold() not in given for part in parts):

@@ -125,9 +125,9 @@ class Origins:
             for cell in _cells(table):
                 if table.real.is_prose(cell.column) and not echoes:
                     yield self._without_data(str(cell.as_sent)), cell.piece
-            own = [] if echoes else [sent.title, sent.understood, *sent.notes, *sent.columns]
+            wording = [] if echoes else [sent.title, sent.understood, *sent.notes, *sent.columns]
             summary = [] if table.real.tool == "search_documents" else [sent.summary]
-            yield self._without_data("\n".join([*summary, *own])), partial(_from_sentence, table)
+            yield self._without_data("\n".join([*summary, *wording])), partial(_from_sentence, table)
         for cell in cited:
             passage = Cell(cell.table, cell.row, cell.table.real.columns.index("passage"))
             yield passage.as_sent, lambda text: Piece(text=text)

@@ -39,8 +39,10 @@ def hosted_reply(
             unasked = unasked_note([outcome.call for outcome in outcomes if not outcome.error], questions, view)
             reply = _reply(exchange.answer, outcomes, model, unasked)
         except Unavailable as reason:
-            own = embedded_reply(question, view, earlier)
-            reply = replace(own, text=f"The language model {reason}, so the embedded planner answered.\n\n{own.text}")
+            embedded = embedded_reply(question, view, earlier)
+            reply = replace(
+                embedded, text=f"The language model {reason}, so the embedded planner answered.\n\n{embedded.text}"
+            )
     except Exception as error:
         raise Interrupted(error, exchange.sent) from error
     return replace(reply, sent=exchange.sent)

@@ -33,9 +33,9 @@ class Table:
     @property
     def facts(self) -> dict[str, Any]:
         """All but the cells."""
-        told = self.sent.model_dump(include={"title", "summary", "understood", "notes"}, exclude_defaults=True)
+        texts = self.sent.model_dump(include={"title", "summary", "understood", "notes"}, exclude_defaults=True)
         unsent = self.real.row_count - len(self.places)
-        return told | ({"rows_not_sent": unsent} if unsent > 0 else {})
+        return texts | ({"rows_not_sent": unsent} if unsent > 0 else {})
 
 
 class Results:

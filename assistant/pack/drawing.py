@@ -60,7 +60,9 @@ def drawing(found: Finding, manifest: Manifest) -> Drawing | None:
     if chart.reference:
         with in_currency(found.currency):
             caption += f". {chart.reference[0]}: {formatted(chart.reference[1], form)}"
-    series = {name: _stepped(own) if chart.steps and not labels else sorted(own) for name, own in series.items()}
+    series = {
+        name: _stepped(points) if chart.steps and not labels else sorted(points) for name, points in series.items()
+    }
     unit = f" ({found.currency})" if found.currency and form in ("money", "estimate") else ""
     y_title = "" if chart.y[1:] else titles[first] + unit
     labels = labels[: MOST_BARS if is_cut else None]

@@ -20,7 +20,7 @@ def pins(records: Records, caller: Caller) -> list[Pin]:
     """In the order of pinning."""
     latest = {entry.subject: entry.data for entry in records.entries("pin") if entry.is_sound}
     found = (Pin.model_validate(data["pin"]) for data in latest.values() if data["action"] == "pinned")
-    return [own for own in found if own.book == caller.book]
+    return [pin for pin in found if pin.book == caller.book]
 
 
 def pin(records: Records, turn: Turn) -> None:
@@ -32,11 +32,11 @@ def pin(records: Records, turn: Turn) -> None:
         answer_id=turn.answer_id, question=turn.question, calls=turn.calls, release=turn.release, book=caller.book
     )
     with records.transaction():
-        if all(own.calls != new.calls for own in pins(records, caller)):
+        if all(pin.calls != new.calls for pin in pins(records, caller)):
             records.append("pin", new.answer_id, caller.user, {"action": "pinned", "pin": new.model_dump(mode="json")})
 
 
 def unpin(records: Records, caller: Caller, answer_id: str) -> None:
     with records.transaction():
-        if any(own.answer_id == answer_id for own in pins(records, caller)):
+        if any(pin.answer_id == answer_id for pin in pins(records, caller)):
             records.append("pin", answer_id, caller.user, {"action": "unpinned"})

@@ -27,9 +27,9 @@ SEPARATOR = "\x1f"  # between a column and a value. No header holds it.
 
 @router.get("")
 def campaigns_page(visit: Visiting, name: str = "") -> Response:
-    names = [own.name for own in known_campaigns(visit.view)]
+    names = [campaign.name for campaign in known_campaigns(visit.view)]
     chosen = name if name in names else next(iter(names), "")
-    running = {own.name for own in launched(visit.view) if own.is_running(visit.view)}
+    running = {launch.name for launch in launched(visit.view) if launch.is_running(visit.view)}
     result = visit.show(CampaignResult(campaign=chosen)) if chosen else None
     return visit.page("campaigns", names=names, chosen=chosen, is_running=chosen in running, result=result)
 
@@ -51,12 +51,16 @@ def plan_page(visit: Visiting) -> Response:
     given = _typed(visit)
     panel = visit.show(given)
     plan = Plan.of(visit.view, given) if panel.evidence else None
-    groups = (own for own in visit.view.catalog if own.kind == "category" and own.role in ("input", "score", "manager"))
+    groups = (
+        column
+        for column in visit.view.catalog
+        if column.kind == "category" and column.role in ("input", "score", "manager")
+    )
     return visit.page(
         "campaign_plan",
         typed={"holdout": USUAL_HOLDOUT, **visit.request.query_params},
         assumed={"cost_per_contact": f"{ASSUMED_COST:g}", "save_rate": f"{100 * ASSUMED_SAVE_RATE:g}"},
-        groups=[own for own in groups if 1 < len(own.values) <= MAX_CHOICES],
+        groups=[column for column in groups if 1 < len(column.values) <= MAX_CHOICES],
         separator=SEPARATOR,
         panel=panel,
         plan=plan,

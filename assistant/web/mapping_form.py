@@ -124,8 +124,8 @@ def for_upload(settings: Settings, files: list[str]) -> Settings:
         name: spec if spec.file in files else spec.model_copy(update={"file": None})
         for name, spec in settings.tables.items()
     }
-    own = {name: spec for name, spec in tables.items() if name in FORM_TABLES or spec.file or spec.url}
-    return settings.model_copy(update={"tables": own})
+    kept = {name: spec for name, spec in tables.items() if name in FORM_TABLES or spec.file or spec.url}
+    return settings.model_copy(update={"tables": kept})
 
 
 def corrected(settings: Settings, form: FormData, files: list[str]) -> Settings:

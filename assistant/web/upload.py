@@ -62,10 +62,10 @@ class Upload:
 
     def settings(self) -> Settings:
         """These files' mapping within today's settings, so that their build does not undo the operator's edits."""
-        own = Settings.model_validate_json((self.folder / "settings.json").read_bytes())
+        uploaded = Settings.model_validate_json((self.folder / "settings.json").read_bytes())
         today = self.workspace.settings()
-        cascade = today.cascade.model_copy(update={"own_bank": own.cascade.own_bank or today.cascade.own_bank})
-        mapping = {"tables": own.tables, "columns": own.columns, "extract": own.extract}
+        cascade = today.cascade.model_copy(update={"own_bank": uploaded.cascade.own_bank or today.cascade.own_bank})
+        mapping = {"tables": uploaded.tables, "columns": uploaded.columns, "extract": uploaded.extract}
         return today.model_copy(update=mapping | {"cascade": cascade})
 
     def save_settings(self, settings: Settings) -> None:

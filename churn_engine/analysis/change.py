@@ -124,18 +124,18 @@ def _search(periods: TwoPeriods, moved: Movement, verdict: Verdict, seed: int) -
 
     A group that stands out against the year has paid for the search, and need only be clear between the two periods.
     """
-    tried = [own for own in causes(periods.figure, moved) if verdict != "season" or not own.is_mix]
+    tried = [cause for cause in causes(periods.figure, moved) if verdict != "season" or not cause.is_mix]
     direct = _proposals(periods, tried, LEAST_MERIT[verdict], seed)
-    is_noisy = periods.figure.once and periods.events < FEW_EVENTS and not any(own.cause.is_mix for own in direct[:1])
+    is_noisy = periods.figure.once and periods.events < FEW_EVENTS and not any(part.cause.is_mix for part in direct[:1])
     if not is_noisy or (longer := periods.with_longer_past()) is None:
         return direct
-    found = _proposals(longer, [own for own in tried if not own.is_mix], LEAST_MERIT[verdict], seed)
+    found = _proposals(longer, [cause for cause in tried if not cause.is_mix], LEAST_MERIT[verdict], seed)
     found = [found[at]._replace(needed=CLEAR) for at in _borne_out(longer, found, longer.cells(_rules(found)))]
     return found if _borne_out(periods, found, periods.cells(_rules(found))) else direct
 
 
 def _rules(proposals: list[_Proposal]) -> list[Rule]:
-    return [own.rule for own in proposals]
+    return [proposal.rule for proposal in proposals]
 
 
 def _proposals(periods: TwoPeriods, tried: list[Cause], least_merit: float, seed: int) -> list[_Proposal]:
@@ -174,16 +174,18 @@ def _sample(periods: TwoPeriods, seed: int) -> tuple[pd.DataFrame, np.ndarray, f
 def _borne_out(periods: TwoPeriods, proposals: list[_Proposal], cells: Cells) -> list[int]:
     """The places of those that reach their score on all the rows, and that no season explains."""
 
-    def holds(number: int, own: _Proposal) -> bool:
+    def holds(number: int, proposal: _Proposal) -> bool:
         sums = (cells.now.iloc[number], cells.now.iloc[number:].sum())
-        fit, will_do = own.cause.score(*(cell_figures(periods.figure, periods.overall, cell) for cell in sums))
+        fit, will_do = proposal.cause.score(*(cell_figures(periods.figure, periods.overall, cell) for cell in sums))
         moved, earlier = _movements(periods.figure, cells, number)
         # Among the few events that are left, a later group can seem to move only because the rest moved the other way.
-        if number and periods.figure.once and not own.cause.is_mix and abs(moved.errors) < Z_95:
+        if number and periods.figure.once and not proposal.cause.is_mix and abs(moved.errors) < Z_95:
             return False
-        return bool(will_do[0] and fit[0] > own.needed) and (own.cause.is_mix or not moved.repeats(earlier, GROUP_ECHO))
+        return bool(will_do[0] and fit[0] > proposal.needed) and (
+            proposal.cause.is_mix or not moved.repeats(earlier, GROUP_ECHO)
+        )
 
-    return [number for number, own in enumerate(proposals) if holds(number, own)]
+    return [number for number, proposal in enumerate(proposals) if holds(number, proposal)]
 
 
 def _groups(periods: TwoPeriods, proposals: list[_Proposal]) -> list[Part]:
@@ -198,7 +200,9 @@ def _groups(periods: TwoPeriods, proposals: list[_Proposal]) -> list[Part]:
 def _each_value(periods: TwoPeriods) -> list[Part]:
     common = periods.units.get("SELECT x0 WHERE x0 IS NOT NULL GROUP BY 1 ORDER BY count(*) DESC, 1 LIMIT 100")
     rules: list[Rule] = [(Condition("x0", among=(value,)),) for value in common["x0"].tolist()]
-    return [own for own in _parts(periods, [*rules, ()], periods.cells(rules).now, periods.overall) if any(own.shares)]
+    return [
+        part for part in _parts(periods, [*rules, ()], periods.cells(rules).now, periods.overall) if any(part.shares)
+    ]
 
 
 def _parts(periods: TwoPeriods, rules: list[Rule], cells: pd.DataFrame, displaced: pd.Series) -> list[Part]:
@@ -206,6 +210,6 @@ def _parts(periods: TwoPeriods, rules: list[Rule], cells: pd.DataFrame, displace
     usual = ratio(displaced[["y0", "y1"]].to_numpy(), displaced[["n0", "n1"]].to_numpy()).mean()
     added = figure.parts(cells, float(usual)).to_numpy().tolist()
     return [
-        Part(rule, figure.movement(own), (own["n0"] / rows["n0"], own["n1"] / rows["n1"]), mix, rate)
-        for rule, (_, own), (mix, rate) in zip(rules, cells.iterrows(), added, strict=True)
+        Part(rule, figure.movement(cell), (cell["n0"] / rows["n0"], cell["n1"] / rows["n1"]), mix, rate)
+        for rule, (_, cell), (mix, rate) in zip(rules, cells.iterrows(), added, strict=True)
     ]

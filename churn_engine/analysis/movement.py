@@ -50,10 +50,10 @@ class Movement:
             return False
         in_proportion = min(self.before, self.after, earlier.before, earlier.after) > 0
         (now, now_error), (then, then_error) = (
-            (math.log(own.after / own.before), own.error / math.sqrt(own.after * own.before))
+            (math.log(period.after / period.before), period.error / math.sqrt(period.after * period.before))
             if in_proportion
-            else (own.change, own.error)
-            for own in (self, earlier)
+            else (period.change, period.error)
+            for period in (self, earlier)
         )
         return abs(now) - abs(then) < needed() * math.hypot(now_error, then_error)
 

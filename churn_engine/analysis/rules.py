@@ -30,10 +30,10 @@ class Condition(NamedTuple):
         return [end for end in (self.above, self.at_most) if math.isfinite(end)]
 
     def passes(self, table: pd.DataFrame) -> np.ndarray:
-        own = table[self.column]
+        values = table[self.column]
         if self.ends:
-            return np.asarray(((own > self.above) & (own <= self.at_most)).fillna(False), dtype=bool)
-        return np.asarray(own.isin(self.among) if self.among else own.isna())
+            return np.asarray(((values > self.above) & (values <= self.at_most)).fillna(False), dtype=bool)
+        return np.asarray(values.isin(self.among) if self.among else values.isna())
 
     def __str__(self) -> str:
         if self.among or not self.ends:
@@ -76,12 +76,12 @@ def candidates(table: pd.DataFrame, cuts: int, *, blanks: bool = True) -> dict[C
     costs = {}
     for name in table:
         present = table[name].dropna()
-        own = list(_ranges(present, cuts) if present.dtype.kind in "iuf" else _choices(present))
+        candidates = list(_ranges(present, cuts) if present.dtype.kind in "iuf" else _choices(present))
         if blanks and 0 < len(present) < len(table):
-            own.append(Condition(str(name)))
-        sizes = [len(condition.among) + len(condition.ends) for condition in own]
+            candidates.append(Condition(str(name)))
+        sizes = [len(condition.among) + len(condition.ends) for condition in candidates]
         alike = Counter(sizes)
-        for condition, size in zip(own, sizes, strict=True):
+        for condition, size in zip(candidates, sizes, strict=True):
             costs[condition] = math.log(table.shape[1] * alike[size] * max(size, 1) ** 3)
     return costs
 

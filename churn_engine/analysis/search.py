@@ -48,21 +48,21 @@ class Search:
         places: dict[str, list[int]] = {}
         for place, condition in enumerate(self._conditions):
             places.setdefault(condition.column, []).append(place)
-        self._bins = {name: self._binned(table[name], own) for name, own in places.items()}
+        self._bins = {name: self._binned(table[name], numbers) for name, numbers in places.items()}
         self._rows = len(table)
 
     def _binned(self, values: pd.Series, places: list[int]) -> _Bins:
         """The last bin holds the blanks, and the one before it what is over every cut, or of no listed category."""
-        own = [self._conditions[place] for place in places]
-        if cuts := sorted({end for condition in own for end in condition.ends}):
+        chosen = [self._conditions[place] for place in places]
+        if cuts := sorted({end for condition in chosen for end in condition.ends}):
             codes, tops = np.searchsorted(cuts, values.to_numpy(float, na_value=np.nan)), np.c_[[*cuts, np.inf]]
-            members = (tops > [c.above for c in own]) & (tops <= [c.at_most for c in own])
+            members = (tops > [c.above for c in chosen]) & (tops <= [c.at_most for c in chosen])
         else:
-            listed = list(dict.fromkeys(value for condition in own for value in condition.among))
+            listed = list(dict.fromkeys(value for condition in chosen for value in condition.among))
             found, distinct = pd.factorize(values, use_na_sentinel=False)
             codes = (pd.Index(listed, dtype=object).get_indexer(distinct.astype(object)) % (len(listed) + 1))[found]
-            members = np.array([[value in c.among for c in own] for value in [*listed, None]])
-        is_blank = np.array([not (c.among or c.ends) for c in own])
+            members = np.array([[value in c.among for c in chosen] for value in [*listed, None]])
+        is_blank = np.array([not (c.among or c.ends) for c in chosen])
         members = np.vstack([members & ~is_blank, is_blank])
         return _Bins(np.where(values.isna(), len(members) - 1, codes), np.array(places), members.astype(float))
 

@@ -46,7 +46,7 @@ def value_at_risk(
         sum(p) AS leavers, sum(noise) AS leavers_2, sum(lean) AS leavers_3, sum(p * v) AS at_risk,
         sum(noise * v * v) AS at_risk_2, sum(lean * v * v * v) AS at_risk_3 GROUP BY 1 ORDER BY 1"""
     )
-    return _figures(sums, group, lambda own: _with_ranges(own, level_error))
+    return _figures(sums, group, lambda figures: _with_ranges(figures, level_error))
 
 
 def _with_ranges(sums: pd.DataFrame, level_error: float) -> pd.DataFrame:

@@ -43,7 +43,7 @@ class Effect:
 def effect_on_rate(left: ArrayLike, treated: ArrayLike) -> Effect:
     """The interval is Newcombe's (1998), from each group's Wilson interval, and holds with few leavers."""
     ones, zeros = _groups(left, treated)
-    (p1, n1), (p0, n0) = ((float(own.mean()), len(own)) for own in (ones, zeros))
+    (p1, n1), (p0, n0) = ((float(group.mean()), len(group)) for group in (ones, zeros))
     (low1, high1), (low0, high0) = rate_interval(ones.sum(), n1), rate_interval(zeros.sum(), n0)
     low, high = p0 - p1 - math.hypot(p0 - low0, high1 - p1), p0 - p1 + math.hypot(high0 - p0, p1 - low1)
     # With few leavers, each of the two tests is too eager on one side.
@@ -55,7 +55,7 @@ def effect_on_rate(left: ArrayLike, treated: ArrayLike) -> Effect:
 def effect_on_amount(amounts: ArrayLike, treated: ArrayLike) -> Effect:
     """The interval is the normal one, with each group's own variance."""
     ones, zeros = _groups(amounts, treated)
-    error = math.sqrt(sum(own.var() / max(len(own) - 1, 1) for own in (ones, zeros)))
+    error = math.sqrt(sum(group.var() / max(len(group) - 1, 1) for group in (ones, zeros)))
     gap = float(zeros.mean() - ones.mean())
     ends = gap - Z_95 * error, gap + Z_95 * error
     return Effect(len(ones), len(zeros), float(ones.mean()), float(zeros.mean()), *ends, float(ratio(gap, error)))
@@ -74,8 +74,8 @@ def effects_differ(effects: Sequence[Effect]) -> bool:
     """Whether the effects in separate groups differ beyond chance, by Cochran's Q."""
     from scipy.special import chdtrc
 
-    sizes = np.array([own.size for own in effects])
-    weights = np.array([(2 * Z_95 / (own.high - own.low)) ** 2 for own in effects])
+    sizes = np.array([effect.size for effect in effects])
+    weights = np.array([(2 * Z_95 / (effect.high - effect.low)) ** 2 for effect in effects])
     if len(effects) < 2:
         return False
     spread = weights @ (sizes - np.average(sizes, weights=weights)) ** 2
@@ -87,7 +87,7 @@ def clearest_divide(before: pd.DataFrame, treated: pd.Series, left: pd.Series) -
     tried = []
     for name, values in before.items():
         is_number = values.dtype.kind in "iuf" and values.nunique() > 2
-        sides = [values >= values.median()] if is_number else [values.isin([own]) for own in _commonest(values)]
+        sides = [values >= values.median()] if is_number else [values.isin([level]) for level in _commonest(values)]
         for side in sides:
             if len(sizes := treated.groupby([side, treated]).size()) == 4 and sizes.min() >= SMALL_GROUP:
                 one, other = (effect_on_rate(left[part], treated[part]) for part in (side, ~side))
@@ -108,7 +108,7 @@ def balance(before: pd.DataFrame, treated: ArrayLike) -> pd.DataFrame:
     is_treated, rows = np.asarray(treated, dtype=bool), []
     for name, values in before.items():
         commonest = [] if values.dtype.kind in "biuf" else _commonest(values)
-        for value, numbers in [(own, values.isin([own])) for own in commonest] or [(None, values)]:
+        for value, numbers in [(level, values.isin([level])) for level in commonest] or [(None, values)]:
             known = numbers.notna().to_numpy()
             if numbers.nunique() > 1 and 0 < is_treated[known].mean() < 1:
                 rows.append([name, value, *_gap(numbers[known].astype(float), is_treated[known])])

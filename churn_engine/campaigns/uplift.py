@@ -38,10 +38,14 @@ class Encoding:
     @classmethod
     def of(cls, table: pd.DataFrame) -> Self:
         known = {str(name): values.dropna() for name, values in table.items() if values.count()}
-        numbers = {name: own.to_numpy(float) for name, own in known.items() if own.dtype.kind in "biuf"}
+        numbers = {name: values.to_numpy(float) for name, values in known.items() if values.dtype.kind in "biuf"}
         return cls(
-            {name: np.quantile(own, np.linspace(0, 1, 101)) for name, own in numbers.items()},
-            {name: list(own.value_counts().index[:MOST_LEVELS]) for name, own in known.items() if name not in numbers},
+            {name: np.quantile(values, np.linspace(0, 1, 101)) for name, values in numbers.items()},
+            {
+                name: list(values.value_counts().index[:MOST_LEVELS])
+                for name, values in known.items()
+                if name not in numbers
+            },
         )
 
     @property
@@ -54,7 +58,9 @@ class Encoding:
             values = table[name].to_numpy(float, na_value=np.nan)
             ranks = (np.searchsorted(cuts, values, "left") + np.searchsorted(cuts, values, "right")) / (2 * len(cuts))
             columns.append(np.where(np.isnan(values), 0.5, ranks))
-        columns += [table[name].isin([level]).to_numpy(float) for name, own in self.levels.items() for level in own]
+        columns += [
+            table[name].isin([level]).to_numpy(float) for name, levels in self.levels.items() for level in levels
+        ]
         return np.column_stack(columns)
 
 
@@ -159,8 +165,8 @@ class Uplift:
     @property
     def beats_risk(self) -> bool:
         """Whether the area under its Qini curve exceeds both that of a random order and that of risk, beyond chance."""
-        own = self.places(self.uplift_)
-        return self._errors(own) >= needed(2) and self._errors(own - self.places(self.risk_)) >= needed()
+        by_uplift = self.places(self.uplift_)
+        return self._errors(by_uplift) >= needed(2) and self._errors(by_uplift - self.places(self.risk_)) >= needed()
 
     def _errors(self, weights: Numbers) -> float:
         gains = (weights - weights.mean()) * (self._signal - self._signal.mean())
@@ -177,7 +183,7 @@ class Uplift:
         """Radcliffe's curve: the treated clients kept, had only the top share by each ranking been contacted."""
         shares = np.linspace(0, 1, steps + 1).round(6)
         rankings = {"uplift": self.uplift_, "risk": self.risk_}
-        curves = {name: [self._kept(self.top(own, share)) for share in shares] for name, own in rankings.items()}
+        curves = {name: [self._kept(self.top(scores, share)) for share in shares] for name, scores in rankings.items()}
         return pd.DataFrame({"share": shares, **curves, "random": shares * curves["risk"][-1]})
 
     def _kept(self, among: NDArray[np.bool_]) -> float:

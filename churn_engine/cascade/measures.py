@@ -76,7 +76,7 @@ def amount_figures(actual: Floats, typical: Floats, average: Floats) -> Figures:
 def rate_intervals(hits: dict[str, np.ndarray], client_ids: np.ndarray) -> dict[str, list[float]]:
     """One outflow falls in the windows of several months, so a client's rows tell less than as many clients would."""
     intervals = {
-        name: Rate.of(pd.Series(own, dtype=float), pd.Series(client_ids)).interval for name, own in hits.items()
+        name: Rate.of(pd.Series(is_hit, dtype=float), pd.Series(client_ids)).interval for name, is_hit in hits.items()
     }
     return {name: list(ends) for name, ends in intervals.items() if ends}
 

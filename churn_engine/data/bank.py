@@ -91,7 +91,10 @@ def with_text(table: pd.DataFrame) -> pd.DataFrame:
     """The table with its categoricals as plain text, several times faster than `astype`."""
     coded = {name: column.array for name, column in table.select_dtypes("category").items()}
     return table.assign(
-        **{name: own.categories.astype("str").array.take(own.codes, allow_fill=True) for name, own in coded.items()}
+        **{
+            name: coding.categories.astype("str").array.take(coding.codes, allow_fill=True)
+            for name, coding in coded.items()
+        }
     )
 
 

@@ -115,7 +115,7 @@ def _covered_months(new: Bank) -> dict[str, set[str]]:
     """Late postings for a month that the clients table does not cover are never all of that month."""
     months = {name: set(months_of(table).unique()) for name, table in new.tables.items()}
     occasional = ("literacy", "calls", "campaigns", "complaints")
-    return {name: own & months["clients"] for name, own in months.items() if name not in occasional}
+    return {name: listed & months["clients"] for name, listed in months.items() if name not in occasional}
 
 
 def restated(old: pd.DataFrame, new: pd.DataFrame) -> pd.Series:

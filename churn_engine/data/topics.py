@@ -39,7 +39,7 @@ def with_topics(complaints: pd.DataFrame, model: str, seed: int, report: TableRe
 
 def with_known_topics(complaints: pd.DataFrame, known: pd.DataFrame) -> pd.DataFrame:
     """New complaints under a run's topics, which its models read. This needs no embedding model."""
-    topics = known["topic"].set_axis(_plain(known["text"])).loc[lambda own: ~own.index.duplicated()]
+    topics = known["topic"].set_axis(_plain(known["text"])).loc[lambda topics: ~topics.index.duplicated()]
     return complaints.assign(topic=_extended(_plain(complaints["text"]), topics).fillna(OTHER).astype("str"))
 
 
@@ -98,7 +98,7 @@ def _names(texts: pd.Series, group: pd.Series, client_ids: pd.Series) -> dict[fl
     writers = writers[writers >= FEWEST_WRITERS]
     weight = (writers**3 / writers.groupby("word").transform("sum") ** 2).sort_values(ascending=False, kind="stable")
     names = {}
-    for number, own in weight.groupby("group"):
-        words = own.index.get_level_values("word").to_series()
+    for number, members in weight.groupby("group"):
+        words = members.index.get_level_values("word").to_series()
         names[number] = ", ".join(words[~words.str[:5].str.rstrip("s").duplicated()][:NAME_WORDS])
     return names

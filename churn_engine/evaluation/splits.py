@@ -43,8 +43,8 @@ def scoring_folds(
     """A known client's own fold, and `NO_FOLD` for a new one. `folds`, if given, are those of `known`."""
     draws = id_draws(client_ids, seed, "known")
     places = known.searchsorted(draws)
-    own = hash_folds(client_ids, N_FOLDS, seed) if folds is None else np.take(folds, places, mode="clip")
-    return np.where(known.searchsorted(draws, side="right") > places, own, NO_FOLD)
+    fold_of = hash_folds(client_ids, N_FOLDS, seed) if folds is None else np.take(folds, places, mode="clip")
+    return np.where(known.searchsorted(draws, side="right") > places, fold_of, NO_FOLD)
 
 
 def fold_shares(folds: NDArray[np.int64], n_folds: int) -> Iterator[tuple[int, NDArray[np.int64], NDArray[np.float64]]]:

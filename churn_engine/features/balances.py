@@ -114,8 +114,8 @@ def _running(part: Partition, table: pd.DataFrame, groups: int) -> tuple[Balance
         return Timeline.of(part.snapshots, held.drop_duplicates([CLIENT, "date"], keep="last"), ["balance"])
 
     def reader(rows: pd.DataFrame) -> BalanceAt:
-        own = timeline(rows)
-        return lambda lag: np.nan_to_num(own.until(lag).last("balance")) + np.where(every.until(lag).count, 0, np.nan)
+        held = timeline(rows)
+        return lambda lag: np.nan_to_num(held.until(lag).last("balance")) + np.where(every.until(lag).count, 0, np.nan)
 
     every = timeline(closing)
     return reader(closing), [reader(closing[closing["group"] == group]) for group in range(groups)]

@@ -40,8 +40,8 @@ class FeatureBuilder(Strict):
         keys = rows[["client_id", "month"] if has_snapshots(bank) else ["client_id"]]
         dates = snapshot_dates(keys["month"], bank) if has_snapshots(bank) else None
         today = _today(bank, rows)
-        values = {own.column.name: own.encode(rows, today) for own in self.inputs}
-        described = {own.column.name: own.feature for own in self.inputs}
+        values = {source.column.name: source.encode(rows, today) for source in self.inputs}
+        described = {source.column.name: source.feature for source in self.inputs}
         features = Features(keys, pd.DataFrame(values, index=rows.index, copy=False), described)
         if self.history is None:
             return features

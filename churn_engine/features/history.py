@@ -97,8 +97,8 @@ class History(Strict):
         shared = {"context": bank.tables["context"]} if "context" in self.needs else {}
         bounds, days = client.searchsorted(edges), dates.to_numpy().astype("datetime64[D]")
         for rows in map(slice, bounds[:-1], bounds[1:]):
-            own = {name: next(piece) for name, piece in pieces.items()}
-            yield rows, Partition(Snapshots(client[rows], days[rows]), own | shared)
+            derived = {name: next(piece) for name, piece in pieces.items()}
+            yield rows, Partition(Snapshots(client[rows], days[rows]), derived | shared)
 
     def _derive(self, partitions: Iterator[tuple[slice, Partition]], length: int) -> list[Derived]:
         """Each feature in an array of its own, so that choosing columns copies nothing."""

@@ -41,8 +41,8 @@ class Features:
 
     def without_history(self) -> Self:
         """The clients table's own columns alone."""
-        own = {name: feature for name, feature in self.described.items() if not feature.history}
-        return type(self)(self.keys, self.values[list(own)], own)
+        plain = {name: feature for name, feature in self.described.items() if not feature.history}
+        return type(self)(self.keys, self.values[list(plain)], plain)
 
     def joined(self, values: pd.DataFrame, described: Mapping[str, Feature]) -> Self:
         return type(self)(self.keys, pd.concat([self.values, values], axis=1), {**self.described, **described})

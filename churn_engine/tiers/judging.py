@@ -45,8 +45,8 @@ class Verdicts:
         """All but accuracy are means over the classes that occur."""
         actual, called, each = self.actual[rows], self.called[rows], []
         for number in np.unique(actual):
-            truly, said = actual == number, called == number
-            figures = class_figures((truly & said).sum(), (said & ~truly).sum(), (truly & ~said).sum())
+            truly, predicted = actual == number, called == number
+            figures = class_figures((truly & predicted).sum(), (predicted & ~truly).sum(), (truly & ~predicted).sum())
             areas = ranking_metrics(truly, self.ranking[rows, number])
             each.append([figures["recall"], figures["f1"], areas["pr_auc"], areas["roc_auc"]])
         return dict(zip(MEASURES, [(actual == called).mean(), *np.array(each, dtype=float).mean(axis=0)], strict=True))

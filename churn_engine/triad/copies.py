@@ -18,7 +18,7 @@ OVERSAMPLED_SHARE, MOST_ROWS = 0.25, 200_000
 def originals(bank: Bank) -> pd.Series:
     """By the id of each copy, the id of the client whom it repeats, exactly, but for noise, or blended with another."""
     values = bank.clients[[column.name for column in bank.columns if column.role in ("input", "sensitive", "month")]]
-    fractions = [name for name, own in values.select_dtypes(float).items() if (own % 1 > 0).any()]
+    fractions = [name for name, column in values.select_dtypes(float).items() if (column % 1 > 0).any()]
     exact = _repeated(bank, values, one_sided=False)
     noisy = _repeated(bank, values.drop(columns=fractions), one_sided=True) if fractions else exact
     repeated = noisy if len(noisy) > NOISY_EXCESS * len(exact) else exact
@@ -63,7 +63,9 @@ def _repeated(bank: Bank, values: pd.DataFrame, *, one_sided: bool) -> pd.Series
 
 
 def _chance_of_twin(values: pd.DataFrame) -> float:
-    return float(np.prod([(own.value_counts(normalize=True, dropna=False) ** 2).sum() for _, own in values.items()]))
+    return float(
+        np.prod([(column.value_counts(normalize=True, dropna=False) ** 2).sum() for _, column in values.items()])
+    )
 
 
 def _never_disputed(clients: pd.DataFrame, twins: pd.DataFrame, side: float) -> bool:

@@ -18,7 +18,10 @@ from churn_engine.triad.problem import Problem, Trial
 def judged(probabilities: Mapping[str, Floats], problem: Problem, trial: Trial) -> list[Metrics]:
     """Each model's metrics and `intervals` on the test rows, at the threshold with the best F1 on the tuning rows."""
     tuning, test = problem.outcome.to_numpy()[trial.tuning], problem.outcome.to_numpy()[trial.test]
-    models = [(own[trial.test], f1_threshold(tuning, own[trial.tuning])) for own in probabilities.values()]
+    models = [
+        (probability[trial.test], f1_threshold(tuning, probability[trial.tuning]))
+        for probability in probabilities.values()
+    ]
     intervals = intervals_of_each(test, models, problem.client_ids[trial.test], problem.settings.seed)
     return [
         Metrics(name=name, **binary_metrics(test, *model), intervals=ends)

@@ -35,8 +35,8 @@ def record_contact(
 def undo_contact(records: Records, user: str, client_id: str, run: str, position: int) -> None:
     """Takes back one of the user's own contacts. The log keeps both entries."""
     with records.transaction():
-        own = standing(records.entries("contact", subject=client_id, user=user))
-        if position not in (entry.position for entry in own):
+        contacts = standing(records.entries("contact", subject=client_id, user=user))
+        if position not in (entry.position for entry in contacts):
             raise UserError("That contact is already undone, or is someone else's. Record a new one to overrule it.")
         undoing = {"outcome": "undone", "undoes": position, "until": None, "comment": "", "run": run}
         records.append("contact", client_id, user, undoing)

@@ -44,7 +44,9 @@ class ScoreTally:
 
 def month_rows(tables: Mapping[str, pd.DataFrame]) -> MonthRows:
     counts = {name: months_of(table).value_counts() for name, table in tables.items()}
-    return MonthRows({(name, str(month)): rows for name, own in counts.items() for month, rows in own.items()})
+    return MonthRows(
+        {(name, str(month)): rows for name, by_month in counts.items() for month, rows in by_month.items()}
+    )
 
 
 def row_hashes(tables: Mapping[str, pd.DataFrame]) -> dict[str, int]:

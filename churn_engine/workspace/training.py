@@ -96,8 +96,8 @@ def _with_note(card: str, note: str) -> str:
 def _export_columns(scored: Scored) -> list[Column]:
     """The id first, then the bank's own columns, then the scores that its data supports."""
     scores = {column.name: column for stage in scored.stages.values() for column in stage.columns}
-    own = sorted(scored.inputs.bank.columns, key=lambda column: column.name != "client_id")
-    return [*own, *(scores[name] for name in SCORE_COLUMNS if name in scored.inputs.scores)]
+    of_bank = sorted(scored.inputs.bank.columns, key=lambda column: column.name != "client_id")
+    return [*of_bank, *(scores[name] for name in SCORE_COLUMNS if name in scored.inputs.scores)]
 
 
 @dataclass(frozen=True)

@@ -12,9 +12,9 @@ EVERY_SECONDS = 3
 
 
 def with_progress(entries: Iterable[Entry], last: int) -> Iterator[Entry]:
-    said = time.monotonic()
+    last_report = time.monotonic()
     for entry in entries:
-        if time.monotonic() - said > EVERY_SECONDS:
+        if time.monotonic() - last_report > EVERY_SECONDS:
             log.info("Replaying entry %s of %s", f"{entry.position:,}", f"{last:,}")
-            said = time.monotonic()
+            last_report = time.monotonic()
         yield entry

@@ -44,19 +44,23 @@ def _transfers(view: View, clients: Mapping[str, Row]) -> Phrases:
         return
     window = _days_ago(view, outflows) // RECENT_DAYS
     before = outflows[window == 1].groupby("client_id")["amount"].sum()
-    for name, own in outflows[window == 0].groupby("client_id"):
-        places, earlier = own["destination"].unique(), formatted(before[name], "money") if name in before else "none"
+    for name, recent in outflows[window == 0].groupby("client_id"):
+        places, earlier = recent["destination"].unique(), formatted(before[name], "money") if name in before else "none"
         to = places[0] if len(places) == 1 else f"{len(places)} other institutions"
-        sent = f"sent {formatted(own['amount'].sum(), 'money')} to {to} in the last {RECENT_DAYS} days"
+        sent = f"sent {formatted(recent['amount'].sum(), 'money')} to {to} in the last {RECENT_DAYS} days"
         yield str(name), "transfers", f"{sent} ({earlier} in the {RECENT_DAYS} before)"
 
 
 def _complaints(view: View, clients: Mapping[str, Row]) -> Phrases:
     if (complaints := view.client_rows("complaints", clients)).empty:
         return
-    for name, own in complaints[_days_ago(view, complaints) < RECENT_DAYS].groupby("client_id"):
-        last = f"{pd.Timestamp(own['date'].max()):%Y-%m-%d}"
-        yield str(name), COMPLAINT, f"{counted(len(own), 'complaint')}{', the last' if len(own) > 1 else ''} on {last}"
+    for name, recent in complaints[_days_ago(view, complaints) < RECENT_DAYS].groupby("client_id"):
+        last = f"{pd.Timestamp(recent['date'].max()):%Y-%m-%d}"
+        yield (
+            str(name),
+            COMPLAINT,
+            f"{counted(len(recent), 'complaint')}{', the last' if len(recent) > 1 else ''} on {last}",
+        )
 
 
 def _moves(view: View, ranking: Ranking, clients: Mapping[str, Row]) -> Phrases:

@@ -32,9 +32,9 @@ def _with_days(rows: pd.DataFrame) -> pd.DataFrame:
 
 def _transfers(view: View, client_id: str) -> Events:
     if view.has_table("transactions"):
-        for (day, destination), own in _with_days(outflows_of(view, [client_id])).groupby(["day", "destination"]):
-            products = listed(map(in_words, own["product"].dropna().unique()))
-            amount = formatted(own["amount"].sum(), "money")
+        for (day, destination), transfers in _with_days(outflows_of(view, [client_id])).groupby(["day", "destination"]):
+            products = listed(map(in_words, transfers["product"].dropna().unique()))
+            amount = formatted(transfers["amount"].sum(), "money")
             yield str(day), "Transfer out", f"{amount} to {destination}{products and f', from {products}'}"
 
 

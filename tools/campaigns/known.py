@@ -50,9 +50,9 @@ def known_campaigns(view: View) -> list[Campaign]:
     """Of the caller's clients, latest first, and the logged calls last."""
     horizon = view.manifest.settings.triad.horizon_months
     past = [*_in_columns(view, horizon), *_in_table(view, horizon)]
-    past.sort(key=lambda own: (own.window.first if own.window else 0, own.name))
-    found = [*_logged_calls(view, horizon), *past, *(_of_launch(view, own) for own in launched(view))]
-    return [own for own in reversed(found) if own.treatments]
+    past.sort(key=lambda campaign: (campaign.window.first if campaign.window else 0, campaign.name))
+    found = [*_logged_calls(view, horizon), *past, *(_of_launch(view, launch) for launch in launched(view))]
+    return [campaign for campaign in reversed(found) if campaign.treatments]
 
 
 def _members(client_ids: object, group: object, month: object = None, cost: object = None) -> pd.DataFrame:
@@ -61,12 +61,12 @@ def _members(client_ids: object, group: object, month: object = None, cost: obje
     return members.sort_values("client_id", ignore_index=True)
 
 
-def _of_launch(view: View, own: Launched) -> Campaign:
-    (treated, control), start = own.ids(view), own.launch.start
+def _of_launch(view: View, frozen: Launched) -> Campaign:
+    (treated, control), start = frozen.ids(view), frozen.launch.start
     groups = [TREATED] * len(treated) + [CONTROL] * len(control)
     members = _members(treated + control, groups, month_number(start) if start else None)
     visible = view.frame(f"SELECT DISTINCT client_id FROM {view.all_rows}")["client_id"]
-    return Campaign(own.name, "launch", members.merge(visible.astype("str")), own.launch.horizon_months, own)
+    return Campaign(frozen.name, "launch", members.merge(visible.astype("str")), frozen.launch.horizon_months, frozen)
 
 
 def _in_table(view: View, horizon: int) -> Iterator[Campaign]:
@@ -76,10 +76,10 @@ def _in_table(view: View, horizon: int) -> Iterator[Campaign]:
         f"""SELECT campaign, client_id, if(count(DISTINCT "group") = 1, min("group"), NULL) AS arm,
         min({MONTH})::DOUBLE AS month, sum(cost) AS cost FROM (SELECT DISTINCT * FROM campaigns) GROUP BY 1, 2"""
     )
-    for name, own in rows.groupby("campaign"):
+    for name, listed in rows.groupby("campaign"):
         # Held-out clients often have no date. Both groups must be watched over the same months.
-        month = own["month"].min() if own["month"].hasnans else own["month"]
-        yield Campaign(str(name), "table", _members(own["client_id"], own["arm"], month, own["cost"]), horizon)
+        month = listed["month"].min() if listed["month"].hasnans else listed["month"]
+        yield Campaign(str(name), "table", _members(listed["client_id"], listed["arm"], month, listed["cost"]), horizon)
 
 
 def _in_columns(view: View, horizon: int) -> Iterator[Campaign]:
@@ -89,14 +89,16 @@ def _in_columns(view: View, horizon: int) -> Iterator[Campaign]:
             rows = view.frame(f"SELECT client_id, {when} AS month, {quoted(column.name)} AS arm FROM {view.all_rows}")
             rows = rows.assign(arm=arms(column.name, rows["arm"])).sort_values("month")
             start = rows["month"][rows["arm"].notna() & (rows["arm"] != CONTROL)].min()
-            own = rows[rows["month"] >= start].dropna().drop_duplicates("client_id")
+            firsts = rows[rows["month"] >= start].dropna().drop_duplicates("client_id")
             month = start if start > rows["month"].min() else None
-            yield Campaign(column.name, "column", _members(own["client_id"], own["arm"], month), horizon)
+            yield Campaign(column.name, "column", _members(firsts["client_id"], firsts["arm"], month), horizon)
 
 
 def _logged_calls(view: View, horizon: int) -> Iterator[Campaign]:
     """A call falls in the month after the data that the caller had before them."""
-    runs = {own.subject: own.data["run"] for own in view.contacts(ever=True)[::-1] if own.data["outcome"] == "reached"}
+    runs = {
+        call.subject: call.data["run"] for call in view.contacts(ever=True)[::-1] if call.data["outcome"] == "reached"
+    }
     if runs:
         then = {run: view.of_run(run) for run in set(runs.values())}
         months = [next_month(then[run] or view) if dates_leaving(view) else None for run in runs.values()]

@@ -28,7 +28,7 @@ def launch(workspace: Workspace, caller: Caller, name: str, given: CampaignPlan,
     name, records = " ".join(name.split()), workspace.records
     with records.transaction():  # so that two launches cannot take the same clients
         view = View.now(workspace, caller)
-        if name.casefold() in {own.name.casefold() for own in known_campaigns(View.now(workspace))}:
+        if name.casefold() in {campaign.name.casefold() for campaign in known_campaigns(View.now(workspace))}:
             raise UserError(f"There is already a campaign named {name!r}. Choose another name.")
         plan = Plan.of(view, given)
         if seen not in (None, fingerprint(plan)):

@@ -56,7 +56,7 @@ class Plan:
                 *(worth.amount, busy, filter_sql(given.where, catalog), not_left_sql(catalog)),
             )
         )
-        clients = rows[~rows["busy"]].assign(worth=lambda own: own["worth"] * worth.factor)
+        clients = rows[~rows["busy"]].assign(worth=lambda free: free["worth"] * worth.factor)
         if clients.empty:
             raise UserError("No current client who passes these conditions is free to be contacted. Widen them.")
         learned = None if given.save_rate else targeting(view)

@@ -50,11 +50,11 @@ class Playbook:
     @classmethod
     def of(cls, view: View) -> Self:
         """The bank's documents with "playbook" in their name, or else the template."""
-        own = {name: key for name, key in view.documents.items() if "playbook" in PurePosixPath(name).stem.casefold()}
-        texts = {name: view.content(key) for name, key in own.items()} or {TEMPLATE.name: TEMPLATE.read_bytes()}
+        books = {name: key for name, key in view.documents.items() if "playbook" in PurePosixPath(name).stem.casefold()}
+        texts = {name: view.content(key) for name, key in books.items()} or {TEMPLATE.name: TEMPLATE.read_bytes()}
         found = (passage for name, text in texts.items() for passage in _passages(name, text))
         sections = groupby(found, lambda passage: passage.place)
-        return cls(list(own), [Play.of(place, " ".join(part.text for part in parts)) for place, parts in sections])
+        return cls(list(books), [Play.of(place, " ".join(part.text for part in parts)) for place, parts in sections])
 
     @property
     def note(self) -> str:
@@ -66,8 +66,8 @@ class Playbook:
 
     def play_for(self, subject: str) -> Play | None:
         """The play with the longest cue that fits, and among equals the first."""
-        own = stems(subject)
-        fits = [(len(cue), play) for play in self.plays for cue in play.cues if cue <= own]
+        subject_stems = stems(subject)
+        fits = [(len(cue), play) for play in self.plays for cue in play.cues if cue <= subject_stems]
         return max(fits, key=lambda fit: fit[0])[1] if fits else None
 
 

@@ -69,9 +69,9 @@ def launched(view: View) -> list[Launched]:
     entries = view.campaign_entries()
     stopped = {entry.subject for entry in entries if entry.data["action"] == "stop"}
     return [
-        Launched(own.subject, Launch.model_validate(data), own.at, own.position, own.subject in stopped)
-        for own in entries
-        if (data := dict(own.data)).pop("action") == "launch"
+        Launched(launch.subject, Launch.model_validate(data), launch.at, launch.position, launch.subject in stopped)
+        for launch in entries
+        if (data := dict(launch.data)).pop("action") == "launch"
     ]
 
 
@@ -88,13 +88,13 @@ class Running:
         now = cls({}, {}, {})
         for client_id, name, group in _open_rows(view):
             (now.held_out if group == CONTROL else now.treated)[client_id] = name
-        for own in (own for own in launched(view) if own.is_running(view)):
-            treated, control = own.ids(view)
-            since = (entry for entry in view.contacts() if entry.position > own.position)
+        for campaign in (each for each in launched(view) if each.is_running(view)):
+            treated, control = campaign.ids(view)
+            since = (entry for entry in view.contacts() if entry.position > campaign.position)
             reached = {entry.subject for entry in since if entry.data["outcome"] == "reached"}
-            now.held_out.update(dict.fromkeys(control, own.name))
-            now.treated.update(dict.fromkeys(treated, own.name))
-            now.waiting.update({client: own.name for client in treated if client not in reached})
+            now.held_out.update(dict.fromkeys(control, campaign.name))
+            now.treated.update(dict.fromkeys(treated, campaign.name))
+            now.waiting.update({client: campaign.name for client in treated if client not in reached})
         return now
 
     def call_order(self, ranking: Ranking) -> Sql:

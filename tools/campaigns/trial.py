@@ -25,8 +25,10 @@ RISK = "churn_probability"
 
 def outcome_columns(view: View) -> list[ProfiledColumn]:
     """In a table without months, such columns as `conversion` tell what came of the campaign."""
-    own = (column for column in view.catalog if column.role in ("input", "ignored") and says(column.name, "outcomes"))
-    return [] if dates_leaving(view) else [column for column in own if column.kind in ("number", "flag")]
+    outcomes = (
+        column for column in view.catalog if column.role in ("input", "ignored") and says(column.name, "outcomes")
+    )
+    return [] if dates_leaving(view) else [column for column in outcomes if column.kind in ("number", "flag")]
 
 
 def traits(view: View) -> dict[str, Sql]:
@@ -41,7 +43,8 @@ def traits(view: View) -> dict[str, Sql]:
     ]
     columns += [view.catalog[RISK]] if RISK in view.catalog and dates_leaving(view) else []
     return {
-        own.name: sql("{}::VARCHAR", column_sql(own)) if own.kind == "category" else as_float(own) for own in columns
+        trait.name: sql("{}::VARCHAR", column_sql(trait)) if trait.kind == "category" else as_float(trait)
+        for trait in columns
     }
 
 
@@ -74,19 +77,19 @@ class Trial:
     @cached_property
     def _at_launch(self) -> View | None:
         """A table without months is overwritten, so only the launch's own run has the clients as they were."""
-        own = self.campaign.launched
-        return self.view.of_run(own.launch.run) if own and not dates_leaving(self.view) else None
+        launched = self.campaign.launched
+        return self.view.of_run(launched.launch.run) if launched and not dates_leaving(self.view) else None
 
     @cached_property
     def _listed(self) -> pd.DataFrame:
         members = self.campaign.members.set_index("client_id")
-        own = members[members["group"].isin([self.treatment, CONTROL])]
-        own = own.assign(treated=own["group"] != CONTROL)
+        compared = members[members["group"].isin([self.treatment, CONTROL])]
+        compared = compared.assign(treated=compared["group"] != CONTROL)
         if self.campaign.has_control:
-            return own
+            return compared
         first = members["month"].min()
         others = self._rows_before(first, {}).index.difference(members.index)
-        return pd.concat([own, pd.DataFrame({"treated": False, "month": first}, others)])
+        return pd.concat([compared, pd.DataFrame({"treated": False, "month": first}, others)])
 
     @cached_property
     def clients(self) -> pd.DataFrame:
@@ -152,4 +155,4 @@ class Trial:
 def trials(view: View, campaign: Campaign) -> list[Trial]:
     """One for each treatment. Among several, the one with the largest effect is first."""
     found = [Trial(view, campaign, treatment) for treatment in campaign.treatments]
-    return sorted(found, key=lambda own: -own.effect.size if own.is_comparable else 1)
+    return sorted(found, key=lambda trial: -trial.effect.size if trial.is_comparable else 1)

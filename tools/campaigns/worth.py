@@ -41,7 +41,7 @@ class Worth:
     def of(cls, catalog: Catalog, given: Economics) -> Self:
         if given.value_per_client and (given.value or given.margin):
             raise UserError("Give one value for every client, or a column and a margin, not both.")
-        usual = value_column(Catalog(own for own in catalog if not says(own.name, "outcomes")))
+        usual = value_column(Catalog(candidate for candidate in catalog if not says(candidate.name, "outcomes")))
         column = None if given.value_per_client else catalog[given.value] if given.value else usual
         if column is None:
             if given.margin:

@@ -55,19 +55,19 @@ def comparison_words(test: Condition, catalog: Catalog) -> str:
 def _against_statistic(test: Condition, column: ProfiledColumn, catalog: Catalog) -> str:
     """As in "in the top quarter (at least 127,644)" or "over the average of their region"."""
     name, ordering = str(test.values[0]), (DATE_ORDERINGS if column.kind == "date" else ORDERINGS)[test.op]
-    own = f" of their {catalog[test.per].title}" if test.per else ""
+    within = f" of their {catalog[test.per].title}" if test.per else ""
     cut = "" if test.per else _operand_words(column, name, catalog)[0]
     if name in ("mean", "median"):
-        return f"{ordering} the {'average' if name == 'mean' else name}{own or f' of {cut}'}"
+        return f"{ordering} the {'average' if name == 'mean' else name}{within or f' of {cut}'}"
     side, percent = ("top", 100 - float(name[1:])) if ">" in test.op else ("bottom", float(name[1:]))
-    return f"in the {side} {FRACTIONS.get(percent, f'{percent:g}%')}{own or f' ({ordering} {cut})'}"
+    return f"in the {side} {FRACTIONS.get(percent, f'{percent:g}%')}{within or f' ({ordering} {cut})'}"
 
 
 def _operand_words(column: ProfiledColumn, value: Scalar, catalog: Catalog) -> list[str]:
     if column.kind == "date":
         return [_days_words(*days_of(column, value, catalog))]
     values = values_of(column, value, catalog)
-    return [value_words(column, rounded_cut(column, own) if is_statistic(column, value) else own) for own in values]
+    return [value_words(column, rounded_cut(column, word) if is_statistic(column, value) else word) for word in values]
 
 
 def _days_words(first: datetime.date, last: datetime.date) -> str:

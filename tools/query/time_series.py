@@ -176,15 +176,15 @@ def _is_external(view: View) -> Sql:
 
 def _with_clients(view: View, records: TimeSeries, join: str) -> TimeSeries:
     """Each record beside its client's row for that month."""
-    own = records.catalog
-    others = [column for column in view.catalog if column.name not in own and column.name != "client_id"]
+    columns = records.catalog
+    others = [column for column in view.catalog if column.name not in columns and column.name != "client_id"]
     same_month = "AND c.month = date_trunc('month', r._period)" if view.manifest.has_history else ""
     rows = sql(
         f"SELECT {{}} FROM ({{}}) r {join} {view.all_rows} c ON c.client_id = r.client_id {same_month}",
         joined(", ", [Sql("r.*"), *(sql("c.{}", column_sql(column)) for column in others)]),
         records.rows,
     )
-    return replace(records, rows=rows, catalog=view.catalog.of(sql("({})", rows), list(own)))
+    return replace(records, rows=rows, catalog=view.catalog.of(sql("({})", rows), list(columns)))
 
 
 def is_undated(view: View, column: ProfiledColumn) -> bool:

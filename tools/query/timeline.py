@@ -55,7 +55,7 @@ def _timeline(heading: str, key: Sql, periods: Sequence[Period], population: Pop
     cells = [period.start.isoformat() if heading == "month" else period.code for period in periods]
     names = {cell: period.words for cell, period in zip(cells, periods, strict=True)}
     split = Split(heading, key, cells.__getitem__, names.__getitem__, is_ordered=True, overlaps=heading == "period")
-    known = [at for at, own in enumerate(months) if own]
+    known = [at for at, month in enumerate(months) if month]
     return Timeline(split, {at: months[at] for at in known}, {at: periods[at] for at in known})
 
 

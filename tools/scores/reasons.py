@@ -55,15 +55,15 @@ def source_of(name: str, described: Mapping[str, Feature], catalog: Catalog) -> 
     for source in _WORDS["sources"]:
         if re.search(source["pattern"], name):
             column = catalog.meaning(source["meaning"]) if "meaning" in source else None
-            own = Factor(source["title"], source.get("kind", DISCUSSABLE))
-            return column_source(column, described) if column else own
+            factor = Factor(source["title"], source.get("kind", DISCUSSABLE))
+            return column_source(column, described) if column else factor
     title = re.sub(_WORDS["statistic"], "", name).replace("_", " ")
     return Factor(title, PRIVATE if re.search(_WORDS["private"], title) else DISCUSSABLE)
 
 
 def column_source(column: Column, described: Mapping[str, Feature]) -> Factor:
     """Engagement, and conduct that moves from month to month, can be discussed even where nobody can simply set it."""
-    moves = any(own.history and own.column == column.name for own in described.values())
+    moves = any(feature.history and feature.column == column.name for feature in described.values())
     is_conduct = column.meaning is None and (moves or column.domain == "media") and not is_settled(column.name)
     is_private = column.role == "score" or re.search(_WORDS["private"], column.title)
     kind = PRIVATE if is_private else DISCUSSABLE if column.actionable or is_conduct else FIXED
@@ -92,9 +92,9 @@ def client_reasons(effects: pd.Series, features: Features, client: Mapping[str, 
     for name, effect in effects[effects != 0].items():
         by_source.setdefault(source_of(name, features.described, catalog), {})[name] = effect
     reasons = []
-    for source, own in by_source.items():
-        total = sum(own.values())
-        leading = (pd.Series(own) * np.sign(total)).idxmax()
+    for source, inputs in by_source.items():
+        total = sum(inputs.values())
+        leading = (pd.Series(inputs) * np.sign(total)).idxmax()
         reasons.append(Reason(source, input_words(leading, features, client), total))
     return sorted(reasons, key=lambda reason: -abs(reason.effect))
 
@@ -141,12 +141,12 @@ def reason_sentences(reasons: Sequence[Reason], score: str = "it") -> str:
     """A short line for each of the strongest reasons on the side that leads, and a sentence for the other side."""
     faintest = FAINTEST_SHARE * sum(abs(reason.effect) for reason in reasons)
     sign = -1 if reasons and reasons[0].effect < 0 else 1
-    leading, opposing = ([own for own in reasons if side * own.effect > faintest] for side in (sign, -sign))
+    leading, opposing = ([reason for reason in reasons if side * reason.effect > faintest] for side in (sign, -sign))
     if not leading:
         return f"No one input moves {score} much."
     verb, other_verb = ("raises", "lowers")[::sign]
     lines = bulleted(f"What {verb} {score} most:", map(_reason_line, leading[:SPOKEN_REASONS]))
-    return sentences(lines, *(f"What {other_verb} it most: {_reason_line(own)}." for own in opposing[:1]))
+    return sentences(lines, *(f"What {other_verb} it most: {_reason_line(reason)}." for reason in opposing[:1]))
 
 
 def _reason_line(reason: Reason) -> str:

@@ -38,7 +38,7 @@ def briefing(view: View, where: Where = (), period: PeriodText = None) -> list[F
         detail=True,
         next_questions=[question for item in found if (question := item.chapter.next_question)],
     )
-    return [overview, *(_evidence(own) for item in found for own in _tables(item))]
+    return [overview, *(_evidence(finding) for item in found for finding in _tables(item))]
 
 
 def _line(view: View, item: Item) -> str:
@@ -47,7 +47,7 @@ def _line(view: View, item: Item) -> str:
 
 
 def _tables(item: Item) -> list[Finding]:
-    return [own for own in item.chapter.evidence if own.rows and (own.summary or not own.detail)]
+    return [finding for finding in item.chapter.evidence if finding.rows and (finding.summary or not finding.detail)]
 
 
 def _evidence(found: Finding) -> Finding:

@@ -45,7 +45,7 @@ def campaign_plan(view: View, arguments: CampaignPlan) -> list[Finding]:
     busy = f"Left out: {counted(plan.busy)} in a running campaign, snoozed or lately reached."
     main = table(
         RETURNS,
-        [[size, *plan.returns.loc[size, [own.key for own in RETURNS[1:]]]] for size in _sizes(plan)],
+        [[size, *plan.returns.loc[size, [heading.key for heading in RETURNS[1:]]]] for size in _sizes(plan)],
         title="Expected return by list size",
         summary=sentences(
             _lead(plan),
@@ -171,7 +171,7 @@ def _learning(plan: Plan) -> str:
 
 
 def _list(view: View, plan: Plan, ranked: str) -> Finding:
-    first = plan.listed.head(view.row_limit(None)).assign(net=lambda own: own["gain"] - plan.cost)
+    first = plan.listed.head(view.row_limit(None)).assign(net=lambda rows: rows["gain"] - plan.cost)
     return table(
         LISTED,
         first[["client_id", "risk", "worth", "effect", "net"]].to_numpy().tolist(),

@@ -85,13 +85,13 @@ def _overview(view: View) -> str:
         who = counted(current, "current client")
     else:
         who = counted(clients) + (f" ({clients - current:,} have left)" if clients > current else "")
-    own = sum(column.role not in ("score", "id") for column in view.catalog)
+    column_count = sum(column.role not in ("score", "id") for column in view.catalog)
     inputs = len(view.catalog.with_role("input"))
     as_of = f", as of {view.manifest.as_of}" if view.manifest.as_of else ""
     built = listed(title for name, title in _models(view) if name in view.manifest.stages)
     missing = listed((title for name, title in _models(view) if name in view.manifest.unsupported), "or")
     return (
-        f"The data has {who}{as_of}, with {counted(own, 'column')}, of which {inputs} are model inputs. "
+        f"The data has {who}{as_of}, with {counted(column_count, 'column')}, of which {inputs} are model inputs. "
         f"It supports {built}{f', but not {missing}' if missing else ''}."
     )
 

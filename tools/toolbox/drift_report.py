@@ -40,7 +40,7 @@ def drift_report(view: View, columns: tuple[str, ...] = ()) -> list[Finding]:
     by_kind = {kind: own for kind in TITLES if (own := [item for item in items if item.reference.kind == kind])}
     if not by_kind:
         raise UserError("This run has no inputs or scores of clients, so there is no drift to measure.")
-    first, *rest = [_table(view, kind, own, is_dated=report.month is not None) for kind, own in by_kind.items()]
+    first, *rest = [_table(view, kind, of_kind, is_dated=report.month is not None) for kind, of_kind in by_kind.items()]
     about = {
         "summary": _summary(report, by_kind, named=bool(columns)),
         "understood": f"drift since training of {listed(view.catalog[name].title for name in columns)}"
@@ -100,19 +100,19 @@ def _change(item: Measured) -> str:
 
 
 def _summary(report: Drift, by_kind: dict[str, list[Measured]], *, named: bool) -> str:
-    items = [item for own in by_kind.values() for item in own]
+    items = [item for of_kind in by_kind.values() for item in of_kind]
     if all(item.status == UNTESTED for item in items):
         reasons = listed(dict.fromkeys(item.why_untested for item in items))
         return f"Drift could not be tested: {reasons}. It is measured when a refresh brings new data."
     # The columns come first, so a cause is named before a score that followed it.
-    own = [item for item in items if item.reference.kind != "derived"]
-    moved = sorted((item for item in own if item.status in MOVES), key=lambda item: WORST_FIRST.index(item.status))
+    direct = [item for item in items if item.reference.kind != "derived"]
+    moved = sorted((item for item in direct if item.status in MOVES), key=lambda item: WORST_FIRST.index(item.status))
     lines = [
         f"{item.reference.title}: {MOVES.get(item.status, item.status)}, {_change(item)}"
         + (f" (PSI {formatted(item.psi, 'metric')})" if item.psi is not None else "")
-        for item in (own if named else moved[:NAMED])
+        for item in (direct if named else moved[:NAMED])
     ]
-    return sentences(bulleted(_verdict(own, moved), lines), _sudden(by_kind.get("derived", [])))
+    return sentences(bulleted(_verdict(direct, moved), lines), _sudden(by_kind.get("derived", [])))
 
 
 def _verdict(items: list[Measured], moved: list[Measured]) -> str:

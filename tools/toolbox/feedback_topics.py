@@ -97,11 +97,11 @@ def _complaints(view: View, arguments: FeedbackTopics, in_period: Sql, split: Sp
     if view.manifest.has_history:
         clients = """FROM history SEMI JOIN complaints USING (client_id)
         QUALIFY month = max(month) OVER (PARTITION BY client_id)"""
-    own = Sql("TRUE")
+    of_client = Sql("TRUE")
     if arguments.client_id:
         if (client := view.find_client(arguments.client_id)) is None:
             view.client(arguments.client_id)  # says that there is no such client
-        own = Sql("client_id = ?", (client,))
+        of_client = Sql("client_id = ?", (client,))
     query = sql(
         f"""SELECT client_id, _day AS day, _topic AS topic, _text AS text, NOT {{}} AS has_left, {{}} AS "group"
         FROM (SELECT client_id, date AS _day, topic AS _topic, text AS _text FROM complaints)
@@ -110,7 +110,7 @@ def _complaints(view: View, arguments: FeedbackTopics, in_period: Sql, split: Sp
             not_left_sql(catalog),
             split.key if split else Sql("0"),
             filter_sql(arguments.where, catalog),
-            own,
+            of_client,
             in_period,
         ),
     )
@@ -171,14 +171,20 @@ def _with_leaving(topics: pd.DataFrame, rows: pd.DataFrame) -> str:
     counts = [[int(side.sum()), int((~side).sum())] for side in (writers[is_own], writers[~is_own])]
     if fisher_exact(counts, alternative="greater").pvalue * len(large) >= BEYOND_CHANCE:
         return ""
-    own, others = (formatted(share, "percent") for share in (top["left"], writers[~is_own].mean()))
-    return f"Of those who wrote about “{top['topic']}”, {own} have left, against {others} of the others who wrote."
+    among_them, others = (formatted(share, "percent") for share in (top["left"], writers[~is_own].mean()))
+    return (
+        f"Of those who wrote about “{top['topic']}”, {among_them} have left, against {others} of the others who wrote."
+    )
 
 
 def _by_group(rows: pd.DataFrame, split: Split) -> Finding:
     cells = [
         [cell, topic, count]
-        for cell, own in groups(rows, split)
-        for topic, count in own["topic"].value_counts().sort_index().sort_values(ascending=False, kind="stable").items()
+        for cell, part in groups(rows, split)
+        for topic, count in part["topic"]
+        .value_counts()
+        .sort_index()
+        .sort_values(ascending=False, kind="stable")
+        .items()
     ]
     return table([group_heading(split), TOPIC, COUNT], cells, title=f"Complaints by {split.heading} and topic")

@@ -122,8 +122,8 @@ def _leading_reasons(view: View, client_ids: list[str]) -> pd.Series:
     leading = raising.idxmax(axis=1) if raising.size else pd.Series(dtype="str")
     for name in (name for name in titles if name in described and described[name].flag):
         # "Being an active member" would name the opposite of what is wrong.
-        own = values[name][leading.index[leading == titles[name]]].dropna()
-        leading.update(own.map({0: stated(described[name], False), 1: stated(described[name], True)}).astype("str"))
+        flags = values[name][leading.index[leading == titles[name]]].dropna()
+        leading.update(flags.map({0: stated(described[name], False), 1: stated(described[name], True)}).astype("str"))
     return leading
 
 
@@ -138,12 +138,12 @@ def _for_book(view: View, playbook: Playbook, where: Filter, limit: int | None) 
     headings += [Heading("leavers", "expected leavers", "about")]
     headings += [Heading("money", f"{balance.title} at risk", "estimate")] if balance else []
     rows: list[list[Any]] = [
-        [reason, *(own[heading.key] for heading in headings[1:]), *_cells(playbook.play_for(reason))]
-        for reason, own in groups.to_dict("index").items()
+        [reason, *(figures[heading.key] for heading in headings[1:]), *_cells(playbook.play_for(reason))]
+        for reason, figures in groups.to_dict("index").items()
     ]
     lines = [
         f"{row[0]} ({counted(row[1])}{f', about {money} at risk' if balance else ''}): {row[-1].removesuffix('.')}."
-        for row, money in zip(rows, (formatted(own, "estimate") for own in groups["money"]), strict=True)
+        for row, money in zip(rows, (formatted(amount, "estimate") for amount in groups["money"]), strict=True)
     ]
     who, measured = clients_words(where, view.catalog), latest_measured(view)
     among = f"Among the {len(clients):,} riskiest {who.removeprefix('all ')}"
@@ -171,7 +171,7 @@ def _for_pockets(view: View, playbook: Playbook, where: Filter) -> Iterator[Find
     keys, rows = ["pocket", "clients", "rate"], []
     for row in found.rows:
         cells = dict(zip(found.stable_keys, row, strict=True))
-        if levers := [as_noun(own.title) for own in open_ if f" and {own.name} " in f" and {cells['pocket']}"]:
+        if levers := [as_noun(lever.title) for lever in open_ if f" and {lever.name} " in f" and {cells['pocket']}"]:
             play = next(filter(None, map(playbook.play_for, levers)), None)
             rows.append([*(cells[key] for key in keys), listed(levers), *_cells(play)])
     headings = [Heading("pocket", "pocket", "text"), Heading("clients", "clients", "count")]

@@ -62,7 +62,10 @@ class Past:
             for name in clients.columns.drop([*ids, "month", LABEL])
         }
         return clients.assign(
-            **{name: own if own.hasnans else own.astype(clients[name].dtype) for name, own in columns.items()}
+            **{
+                name: values if values.hasnans else values.astype(clients[name].dtype)
+                for name, values in columns.items()
+            }
         )
 
 

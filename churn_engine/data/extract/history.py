@@ -141,14 +141,14 @@ def _as_sheet(extract: Extract, stays: Stays, derived: Added, inputs: set[str]) 
     source, months, id_header = extract.sheet, stays.months, extract.book.id_header
     taken = {key(header) for header in derived}
     cells = source.cells.drop(columns=[id_header, OPEN_ACCOUNTS], errors="ignore")
-    own = over_months(replace(source, cells=cells), months, stays.left, inputs, extract.opening)
-    own = {f"{header}_today" if key(header) in taken else header: column for header, column in own.items()}
+    monthly = over_months(replace(source, cells=cells), months, stays.left, inputs, extract.opening)
+    monthly = {f"{header}_today" if key(header) in taken else header: column for header, column in monthly.items()}
     client_ids = pd.Series(pd.Categorical.from_codes(months.client, pd.Index(extract.book.ids)))
     report = TableReport(name="clients", source=f"months of {source.report.source}", rows_read=len(client_ids))
     sheet = replace(
         source, cells=pd.DataFrame(index=client_ids.index), report=report, given={}, listed=extract.book.ids
     )
-    sheet.add({id_header: Addition(client_ids, ColumnSettings(role="id"), "named as an id")} | own | derived)
+    sheet.add({id_header: Addition(client_ids, ColumnSettings(role="id"), "named as an id")} | monthly | derived)
     return sheet
 
 

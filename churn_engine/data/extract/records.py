@@ -23,7 +23,7 @@ class Book:
     def numbers(self, client_ids: pd.Series) -> np.ndarray:
         """-1 for a stranger."""
         index = pd.Index(self.ids)
-        places = by_distinct(client_ids, lambda own: pd.Series(index.get_indexer(known_ids(own, self.ids))))
+        places = by_distinct(client_ids, lambda ids: pd.Series(index.get_indexer(known_ids(ids, self.ids))))
         return np.asarray(places.fillna(-1).to_numpy(np.int32))
 
     def records(self, table: pd.DataFrame) -> pd.DataFrame:

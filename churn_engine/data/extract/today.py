@@ -38,9 +38,11 @@ def over_months(sheet: Sheet, months: Months, left: np.ndarray, inputs: set[str]
             elif (lasts := _lasts(header, kind, values)) == "always":
                 found[header] = Addition(cells)
             else:
-                shown = is_latest | (left & (kind != "number")) | (lasts == "slow")
+                is_kept = is_latest | (left & (kind != "number")) | (lasts == "slow")
                 cells = cells.astype("Int64") if cells.dtype.kind in "iu" and kind != "number" else cells
-                found[header] = Addition(cells.where(shown), ColumnSettings(role="ignored", kind=kind), REASONS[lasts])
+                found[header] = Addition(
+                    cells.where(is_kept), ColumnSettings(role="ignored", kind=kind), REASONS[lasts]
+                )
     return found
 
 

@@ -150,8 +150,10 @@ def _is_void(values: pd.Series, left: np.ndarray) -> np.ndarray:
         size = np.abs(values.to_numpy(float, na_value=0.0))
         held = size[~left & (size > 0)]
         return np.asarray(size <= NEARLY_NOTHING * (np.median(held) if len(held) else 0))
-    said = by_distinct(values, lambda text: text.map(lambda v: truth(v) is False or fold(v) in lists("values")["void"]))
-    return np.asarray(said.isna() | said.eq(True))
+    means_no = by_distinct(
+        values, lambda text: text.map(lambda v: truth(v) is False or fold(v) in lists("values")["void"])
+    )
+    return np.asarray(means_no.isna() | means_no.eq(True))
 
 
 def separation(values: pd.Series, left: np.ndarray) -> float:

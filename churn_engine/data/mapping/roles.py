@@ -161,18 +161,18 @@ def to_entry(column: Column, edits: ColumnSettings | None) -> ColumnSettings:
 def _owners_yes(sheet: Sheet, draft: Draft) -> tuple[Scalar, ...]:
     """The owner's `yes` as this file spells it, with any that it has yet to show."""
     wanted, spelled = {_sense(value): value for value in draft.edits.yes}, distinct_values(draft.values)
-    shown = [value for value in spelled if _sense(value) in wanted]
-    unshown = [value for sense, value in wanted.items() if sense not in map(_sense, shown)]
+    present = [value for value in spelled if _sense(value) in wanted]
+    unshown = [value for sense, value in wanted.items() if sense not in map(_sense, present)]
     cause = f"{draft.header!r} never holds {examples(unshown)}, given as meaning yes; it holds {examples(spelled, 12)}"
     if unshown and len(spelled) > 1:
-        if not shown:
+        if not present:
             raise sheet.error(cause, f"List the right ones as yes under {_section(draft)}")
         sheet.report.warn(f"{cause}.")
-    return (*shown, *unshown)
+    return (*present, *unshown)
 
 
 def _sense(value: Scalar) -> bool | str:
-    return fold(value) if (said := truth(value)) is None else said
+    return fold(value) if (answer := truth(value)) is None else answer
 
 
 def _flag_yes(sheet: Sheet, draft: Draft) -> tuple[Scalar, ...]:

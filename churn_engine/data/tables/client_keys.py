@@ -78,8 +78,8 @@ def _stand_in_ids(sheet: Sheet) -> pd.Series:
 
 def with_made_ids(table: pd.DataFrame, columns: Sequence[Column]) -> pd.DataFrame:
     """A row keeps its id, and so its fold and contacts, in any file, labelled or not, whatever its columns' roles."""
-    own = [column for column in columns if column.name != AS_OF and column.note != AGE_NOTE]
-    names = [c.name for c in own if c.role not in ("id", "label") and not _is_a_place(c.name)]
+    kept = [column for column in columns if column.name != AS_OF and column.note != AGE_NOTE]
+    names = [c.name for c in kept if c.role not in ("id", "label") and not _is_a_place(c.name)]
     values = by_value(table[names or ["client_id"]])
     return table.assign(client_id=_content_ids(values)).sort_values("client_id", ignore_index=True)
 

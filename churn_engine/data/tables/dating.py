@@ -60,10 +60,14 @@ def as_of(
     saved: pd.Timestamp | None = None,
 ) -> pd.Series:
     """Each row's day: as stated, else the latest on which something happened, else the run's, else when `saved`."""
-    shown = _day_shown(days)
-    if stated is not None and stated.count() and not (shown and _is_past(days) and shown > stated.max() + LEEWAY):
+    stated_day = _day_shown(days)
+    if (
+        stated is not None
+        and stated.count()
+        and not (stated_day and _is_past(days) and stated_day > stated.max() + LEEWAY)
+    ):
         return stated.fillna(stated.max())
-    day = shown or (
+    day = stated_day or (
         earlier.rows[AS_OF].max() if earlier else (saved or pd.Timestamp.today()).normalize().replace(day=1)
     )
     return pd.Series(earlier.day_for(day, client_ids, days) if earlier else day, client_ids.index, DTYPE)
@@ -95,7 +99,9 @@ def _is_past(days: Dates) -> bool:
 
 def _day_shown(days: Dates) -> pd.Timestamp | None:
     """Where every date lies ahead, as renewals do, it is the first of them."""
-    filled = {name: own for name, own in days.items() if own.count() and not (states_the_day(name) or is_birth(name))}
+    filled = {
+        name: dates for name, dates in days.items() if dates.count() and not (states_the_day(name) or is_birth(name))
+    }
     past = [name for name in filled if looks_back(name)] or [name for name in filled if not looks_ahead(name)]
     if past:
         return max(edge(filled[name], 1) for name in past)

@@ -66,9 +66,11 @@ def _with_role(entries: Entries, role: Role) -> list[str]:
 
 
 def _id_header(sheet: Sheet, entries: Entries, columns: Sequence[Column]) -> str | None:
-    own = [column.name for column in columns if column.role == "id" and column.name != "client_id"]
-    header = sheet.find(*own, "client_id", *_with_role(entries, "id"))
-    if header is None and (expected := own or _with_role(entries, "id") or [h for h in sheet.cells if id_rank(h) > 2]):
+    id_names = [column.name for column in columns if column.role == "id" and column.name != "client_id"]
+    header = sheet.find(*id_names, "client_id", *_with_role(entries, "id"))
+    if header is None and (
+        expected := id_names or _with_role(entries, "id") or [h for h in sheet.cells if id_rank(h) > 2]
+    ):
         return sheet.require(expected[0], "Add the clients' ids under that name")
     if header is None and not has_source_row(columns):  # a stored run whose ids are its rows' numbers
         header, sheet.cells["client_id"] = "client_id", (sheet.cells.index + 1).astype("str")

@@ -112,7 +112,7 @@ def _read(sheet: Sheet, name: str, header: str, known: list[str], text: TextType
         return texts(sheet.cells[header])
     values = categories(sheet.cells[header], known, text)
     if name == "kind":
-        return by_distinct(values, lambda own: own.map(_our_kind).astype("str").astype(text))
+        return by_distinct(values, lambda kinds: kinds.map(_our_kind).astype("str").astype(text))
     return values.str.lower() if name == "emotion" else values
 
 
@@ -128,7 +128,7 @@ def _signals(sheet: Sheet, headers: set[str]) -> dict[str, pd.Series]:
     for header in sorted(headers, key=key):
         kind, values = infer(sheet, header)
         if kind == "flag" and values.dtype == "str":
-            values = by_distinct(values, lambda own: own.map(truth).astype(float))
+            values = by_distinct(values, lambda flags: flags.map(truth).astype(float))
         if kind in ("number", "flag") or not values.count():
             signals["_".join(header.lower().split())] = values.astype(float)
         else:

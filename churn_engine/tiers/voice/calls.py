@@ -45,12 +45,12 @@ def labelled_clips(calls: pd.DataFrame) -> pd.DataFrame:
 def require_enough(clips: pd.DataFrame, unusable: Collection[str]) -> None:
     """Speakers are left out twice over, to choose the head and to judge it, and each class must outlast that."""
     for side in ("negative", "positive"):
-        own = clips[clips["emotion"].map(CLASSES) == side]
-        if len(own) < MIN_CLIPS or own["speaker"].nunique() < MIN_SPEAKERS:
+        of_side = clips[clips["emotion"].map(CLASSES) == side]
+        if len(of_side) < MIN_CLIPS or of_side["speaker"].nunique() < MIN_SPEAKERS:
             lost = f" ({counted(len(unusable), 'recording')} could not be used)" if unusable else ""
             raise Unsupported(
                 f"Hearing emotion needs {MIN_CLIPS} labelled clips from {MIN_SPEAKERS} speakers in each class, "
-                f"and there are {len(own)} {side} ones from {own['speaker'].nunique()}{lost}. "
+                f"and there are {len(of_side)} {side} ones from {of_side['speaker'].nunique()}{lost}. "
                 "Add rows with audio, emotion and speaker to the calls table."
             )
 

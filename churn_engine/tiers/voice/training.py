@@ -90,9 +90,9 @@ def baseline_emotions(examples: Examples) -> Names:
     model = make_pipeline(StandardScaler(), LogisticRegression(class_weight="balanced", max_iter=1000))
     predicted = np.empty_like(examples.emotions)
     for condition in np.unique(examples.conditions):
-        own = examples.conditions == condition
-        folds = PredefinedSplit(examples.folds[own])
-        predicted[own] = cross_val_predict(model, examples.parts["mfcc"][own], examples.emotions[own], cv=folds)
+        rows = examples.conditions == condition
+        folds = PredefinedSplit(examples.folds[rows])
+        predicted[rows] = cross_val_predict(model, examples.parts["mfcc"][rows], examples.emotions[rows], cv=folds)
     return predicted
 
 
@@ -100,7 +100,8 @@ def figures(examples: Examples, predicted: Names) -> dict[str, VoiceFigures]:
     """The held-out figures under each condition."""
     masks = {condition: examples.conditions == condition for condition in np.unique(examples.conditions).tolist()}
     return {
-        name: _figures(examples.emotions[own], predicted[own], examples.speakers[own]) for name, own in masks.items()
+        name: _figures(examples.emotions[mask], predicted[mask], examples.speakers[mask])
+        for name, mask in masks.items()
     }
 
 

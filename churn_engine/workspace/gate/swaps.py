@@ -14,11 +14,17 @@ CHANGED = 0.5  # a column that agrees less with its own past may hold another's 
 
 def swapped(changes: Mapping[str, Change]) -> Iterator[tuple[str, str]]:
     """Each of two columns must be unlike its own past and like the other's, which "last month's balance" is not."""
-    enough = {name: own for name, own in changes.items() if min(len(own.old), len(own.new)) >= MANY_ROWS}
-    paired = {name: own for name, own in enough.items() if len(own.pairs) >= MANY_ROWS}
-    numbers = {name: own for name, own in enough.items() if _is_number(own) and own.old.nunique() >= FEWEST_ROWS}
-    yield from _pairs({n: own for n, own in paired.items() if _sameness(own, own) < CHANGED}, _has_values_of)
-    yield from _pairs({n: own for n, own in numbers.items() if _distance(own, own) > UNLIKE}, _has_spread_of)
+    enough = {name: change for name, change in changes.items() if min(len(change.old), len(change.new)) >= MANY_ROWS}
+    paired = {name: change for name, change in enough.items() if len(change.pairs) >= MANY_ROWS}
+    numbers = {
+        name: change for name, change in enough.items() if _is_number(change) and change.old.nunique() >= FEWEST_ROWS
+    }
+    yield from _pairs(
+        {n: change for n, change in paired.items() if _sameness(change, change) < CHANGED}, _has_values_of
+    )
+    yield from _pairs(
+        {n: change for n, change in numbers.items() if _distance(change, change) > UNLIKE}, _has_spread_of
+    )
 
 
 def _pairs(suspects: Mapping[str, Change], holds: Callable[[Change, Change], bool]) -> Iterator[tuple[str, str]]:

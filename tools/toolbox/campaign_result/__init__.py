@@ -45,9 +45,11 @@ def campaign_result(view: View, arguments: CampaignResult) -> list[Finding]:
         name, period = period, None
     fitting = _started_in(view, _named(known, name) if name else known, period)
     if not fitting:
-        raise UserError(f"No campaign fits {name or period!r}. There is {listed(repr(own.name) for own in known)}.")
+        raise UserError(
+            f"No campaign fits {name or period!r}. There is {listed(repr(campaign.name) for campaign in known)}."
+        )
     found = trials(view, fitting[0])
-    found.sort(key=lambda own: not _says(own.treatment, name or ""))
+    found.sort(key=lambda trial: not _says(trial.treatment, name or ""))
     return Result(found, arguments, arguments.where).findings(
         arguments.group, [c for c in known if c is not fitting[0]]
     )
@@ -55,12 +57,12 @@ def campaign_result(view: View, arguments: CampaignResult) -> list[Finding]:
 
 def _without_group_column(known: list[Campaign], arguments: CampaignResult) -> CampaignResult:
     """A condition on the column of groups names a treatment, and a split by it is what the answer has anyway."""
-    columns = {own.name.casefold(): own for own in known if own.source == "column"}
+    columns = {campaign.name.casefold(): campaign for campaign in known if campaign.source == "column"}
     for test in arguments.where:
-        if isinstance(test, Condition) and test.op in ("=", "in") and (own := columns.get(test.column.casefold())):
-            arms = [arm for value in test.values if (arm := arm_of(own.name, value)) != CONTROL]
+        if isinstance(test, Condition) and test.op in ("=", "in") and (named := columns.get(test.column.casefold())):
+            arms = [arm for value in test.values if (arm := arm_of(named.name, value)) != CONTROL]
             where = tuple(part for part in arguments.where if part is not test)
-            arguments = arguments.model_copy(update={"where": where, "campaign": next(iter(arms), own.name)})
+            arguments = arguments.model_copy(update={"where": where, "campaign": next(iter(arms), named.name)})
     is_by_arm = arguments.group and (arguments.group.column or "").casefold() in columns
     return arguments.model_copy(update={"group": None}) if is_by_arm else arguments
 
@@ -70,8 +72,10 @@ def _says(text: str, name: str) -> bool:
 
 
 def _named(known: list[Campaign], name: str) -> list[Campaign]:
-    exact = [own for own in known if own.name.casefold() == name.casefold()]
-    return exact or [own for own in known if any(_says(text, name) for text in (own.name, *own.treatments))]
+    exact = [campaign for campaign in known if campaign.name.casefold() == name.casefold()]
+    return exact or [
+        campaign for campaign in known if any(_says(text, name) for text in (campaign.name, *campaign.treatments))
+    ]
 
 
 def _started_in(view: View, known: list[Campaign], text: str | None) -> list[Campaign]:
@@ -80,4 +84,4 @@ def _started_in(view: View, known: list[Campaign], text: str | None) -> list[Cam
     if view.manifest.as_of is None:
         raise UserError("This data has no dates. Name the campaign instead of a period.")
     period = parse_period(text, view.manifest.as_of)
-    return [own for own in known if own.window and period.first <= own.window.first <= period.last]
+    return [campaign for campaign in known if campaign.window and period.first <= campaign.window.first <= period.last]

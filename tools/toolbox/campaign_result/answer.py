@@ -64,13 +64,13 @@ class Result:
         trial, among = self.trial, among_words(self.where, self.trial.view.catalog)
         if not trial.is_comparable:
             raise UserError(f"There is no one to compare {title(trial)} with: no other client has a known outcome.")
-        effects = {own: self.effect(own) for own in self.trials if own.is_comparable}
+        effects = {each: self.effect(each) for each in self.trials if each.is_comparable}
         is_measured = trial.is_randomised and not trial.is_too_early
         money = [self._money(effects[trial])] if is_measured else []
-        uplift = [] if self.where or group or not is_measured else [uplift_finding(own) for own in effects]
+        uplift = [] if self.where or group or not is_measured else [uplift_finding(each) for each in effects]
         group = group or (telling_group(trial) if uplift and is_proven(trial, effects[trial]) else None)
         split = [by_group(trial, self.clients(trial), group)] if group and not trial.is_too_early else []
-        rest = [verdict(own, effect, among) for own, effect in effects.items() if own is not trial]
+        rest = [verdict(each, effect, among) for each, effect in effects.items() if each is not trial]
         main = self._main(effects, sentences(verdict(trial, effects[trial], among), *rest), among)
         further = [*self._outcomes(), *self._others(others)] if is_measured else [*self._others(others)]
         return [main, *money, *split, *uplift, balance_finding(trial), *further]
@@ -79,7 +79,7 @@ class Result:
         trial, campaign = self.trial, self.trial.campaign
         is_sealed = trial.is_too_early and trial.is_randomised  # a look before the end invites stopping at a lucky time
         headings = [Heading("treatment", "treatment", "text"), *effect_headings(trial)]
-        rows = [[own.treatment if self.trials[1:] else campaign.name, *effect_cells(e)] for own, e in effects.items()]
+        rows = [[each.treatment if self.trials[1:] else campaign.name, *effect_cells(e)] for each, e in effects.items()]
         width = 3 if is_sealed else len(headings)
         region = trial.view.catalog.meaning("region") or trial.view.catalog.meaning("age")
         return table(
@@ -131,13 +131,13 @@ class Result:
         amount = trial.before({"amount": worth.amount})["amount"][clients.index].fillna(0)
         lost = -amount if worth.column in outcome_columns(trial.view) else amount * clients["left"]
         money = effect_on_amount(lost, clients["treated"]) if worth.column else effect
-        kept, held = ([effect.treated * own for own in (of.size, of.low, of.high)] for of in (effect, money))
+        kept, held = ([effect.treated * end for end in (of.size, of.low, of.high)] for of in (effect, money))
         cost, is_assumed = self._cost(clients[clients["treated"]])
-        net = [worth.factor * own - cost for own in held]
+        net = [worth.factor * end - cost for end in held]
         rows: list[list[Any]] = [
             ["clients kept", *kept],
             *([[f"{worth.column.title} kept", *held]] if worth.column else []),
-            ["value kept", *(worth.factor * own for own in held)],
+            ["value kept", *(worth.factor * end for end in held)],
             ["cost", cost, cost, cost],
             ["net return", *net],
         ]
@@ -169,8 +169,18 @@ class Result:
             clients = self.clients(trial)
             values = trial.before({column.name: as_float(column) for column in columns}).loc[clients.index]
             for name in (name for name in values if clients["treated"][values[name].notna()].nunique() == 2):
-                own = effect_on_amount(values[name], clients["treated"])
-                rows.append([trial.treatment, name, own.treated_mean, own.control_mean, -own.size, -own.high, -own.low])
+                effect = effect_on_amount(values[name], clients["treated"])
+                rows.append(
+                    [
+                        trial.treatment,
+                        name,
+                        effect.treated_mean,
+                        effect.control_mean,
+                        -effect.size,
+                        -effect.high,
+                        -effect.low,
+                    ]
+                )
         if rows:
             names = ["treatment", "outcome", "treated", "held out", "rise", "95% low", "95% high"]
             formats: list[Format] = ["text", "text", "number", "number", "number", "number", "number"]
@@ -180,12 +190,12 @@ class Result:
         if not others:
             return
         firsts = (trials(self.trial.view, campaign)[0] for campaign in others[:MOST_OTHERS])
-        said = {own.campaign.name: verdict(own) for own in firsts if own.is_comparable}
+        verdicts = {first.campaign.name: verdict(first) for first in firsts if first.is_comparable}
         yield table(
             [Heading("campaign", "campaign", "text"), Heading("months", "months", "text")],
-            [[own.name, own.window.code if own.window else ""] for own in others],
+            [[other.name, other.window.code if other.window else ""] for other in others],
             title="Other campaigns",
-            summary=bulleted("Also on record:", said.values()) if said else "",
+            summary=bulleted("Also on record:", verdicts.values()) if verdicts else "",
             detail=True,
         )
 

@@ -52,7 +52,7 @@ def explain_change(view: View, arguments: ExplainChange) -> list[Finding]:
     people = over(Period(min(before.period.first, after.period.first) - 12, max(before.period.last, after.period.last)))
     measured = catalog.underlying([measure.column] if measure and measure.column else [])
     # Held against themselves, new clients always rise from nothing, and a figure always explains itself.
-    idle = [] if figure.once else [own.name for own in (*measured, catalog.meaning("tenure")) if own]
+    idle = [] if figure.once else [column.name for column in (*measured, catalog.meaning("tenure")) if column]
     columns = attributes(view.catalog, arguments.columns, idle)
     if figure.of_leavers:
         people = before_closing(view, people, [*columns, *measured])
@@ -71,7 +71,7 @@ def explain_change(view: View, arguments: ExplainChange) -> list[Finding]:
         seed=view.manifest.settings.seed,
     )
     answer = ChangeAnswer(view, people, figure, before, after, change)
-    return answer.findings(f", by {listed(own.title for own in columns)}" if arguments.columns else "")
+    return answer.findings(f", by {listed(column.title for column in columns)}" if arguments.columns else "")
 
 
 def _periods(view: View, arguments: ExplainChange, figure: Figure) -> list[Period]:

@@ -116,7 +116,7 @@ class ChangeAnswer:
         who, moved = rule_words(part.rule, self.people.catalog), self.change.movement
         share = part.contribution / moved.change if self.change.verdict == "real" else 0
         if abs(part.mix) > abs(part.rate) and self.figure.name != "the number of clients":
-            before, after = (formatted(own, "percent") for own in part.shares)
+            before, after = (formatted(share, "percent") for share in part.shares)
             detail = f"they went from {before} to {after} of the clients, which is a change of mix"
         else:
             detail = f"for them it went {self._from_to(part.movement)}"
@@ -142,18 +142,20 @@ class ChangeAnswer:
         ]
         rows = [
             [
-                rule_text(own.rule, catalog) or REST,
+                rule_text(part.rule, catalog) or REST,
                 *(
                     self.scale * x
-                    for x in (own.movement.before, own.movement.after, own.mix, own.rate, own.contribution)
+                    for x in (part.movement.before, part.movement.after, part.mix, part.rate, part.contribution)
                 ),
             ]
-            for own in parts
+            for part in parts
         ]
-        labels = {"group": {**rule_labels([own.rule for own in parts if own.rule], catalog), REST: capitalised(REST)}}
+        labels = {
+            "group": {**rule_labels([part.rule for part in parts if part.rule], catalog), REST: capitalised(REST)}
+        }
         chart = Chart(kind="bar", x="group", y=["contribution"]) if parts else None
-        rest = rest_filter([own.rule for own in parts if own.rule], catalog)
-        filters = [rule_filter(own.rule, catalog) or rest for own in parts]
+        rest = rest_filter([part.rule for part in parts if part.rule], catalog)
+        filters = [rule_filter(part.rule, catalog) or rest for part in parts]
         return table(headings, rows, title=title, labels=labels, chart=chart, row_filters=filters)
 
     def _overall(self) -> Finding:
@@ -165,12 +167,12 @@ class ChangeAnswer:
         rows = [
             [
                 f"{self.before.period.shifted(-back).words} to {self.after.period.shifted(-back).words}",
-                *(self.scale * x for x in (own.before, own.after, own.change, *own.interval)),
-                *([own.after * self.a_year] if is_rate else []),
-                p_value(own.errors),
+                *(self.scale * x for x in (movement.before, movement.after, movement.change, *movement.interval)),
+                *([movement.after * self.a_year] if is_rate else []),
+                p_value(movement.errors),
             ]
-            for back, own in ((0, moved), (12, earlier))
-            if own
+            for back, movement in ((0, moved), (12, earlier))
+            if movement
         ]
         if is_rate:
             headings.append(Heading("annualised", "after, annualised", form))

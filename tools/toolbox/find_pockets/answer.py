@@ -136,8 +136,8 @@ class PocketsAnswer:
             money = outcome.money.format(self.value.title)
             lead += f" That is {formatted(first.value_hit, self._money_form)} of {money}."
         lines = [
-            f"{rule_words(own.rule, people.catalog)}: {self._rate(own.rate, own)} ({self._size(own)})"
-            for own in others[:2]
+            f"{rule_words(pocket.rule, people.catalog)}: {self._rate(pocket.rate, pocket)} ({self._size(pocket)})"
+            for pocket in others[:2]
         ]
         return bulleted(f"{lead} Also {direction}:", lines) if lines else lead
 
@@ -160,8 +160,11 @@ class PocketsAnswer:
             Heading("high", "95% interval to", "percent"),
         ]
         rows = [
-            [rule_text(own.rule, self.people.catalog), *(rate * self.months for rate in (own.confirmed, *own.interval))]
-            for own in found
+            [
+                rule_text(pocket.rule, self.people.catalog),
+                *(rate * self.months for rate in (pocket.confirmed, *pocket.interval)),
+            ]
+            for pocket in found
         ]
         notes = ["These clients had no part in the search, so their rate is free of its optimism."]
         return table(headings, rows, title="In the confirming half", labels=labels, notes=notes, detail=True)

@@ -47,8 +47,8 @@ def mistakes(view: View, event: Event, arguments: ModelPerformance) -> list[Find
     }
     found = [
         [kind, _words(view, pocket), *_figures(pocket)]
-        for kind, own in kinds.items()
-        for pocket in weak_spots(own[list(more)], own["wrong"], own["client_id"], view.manifest.settings.seed)
+        for kind, part in kinds.items()
+        for pocket in weak_spots(part[list(more)], part["wrong"], part["client_id"], view.manifest.settings.seed)
     ]
     basis = f"The rate of missed {event.cases} is among those who {event.happened}, and that of false alarms among "
     pockets = table(

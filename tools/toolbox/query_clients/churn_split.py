@@ -65,7 +65,9 @@ def churn_split(question: Question, cells: list[Cell], arguments: QueryClients) 
 def _shares_clients(question: Question) -> bool:
     for group in question.groups:
         if group.groups:
-            tests = joined(" + ", (sql("({} IS TRUE)::INT", filter_sql(own, question.catalog)) for own in group.groups))
+            tests = joined(
+                " + ", (sql("({} IS TRUE)::INT", filter_sql(where, question.catalog)) for where in group.groups)
+            )
             if question.view.rows(*sql("SELECT 1 FROM ({}) WHERE {} > 1 LIMIT 1", question.population.rows, tests)):
                 return True
     return False

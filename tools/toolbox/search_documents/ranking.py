@@ -21,7 +21,7 @@ def reranked(query: str, hits: list[Hit], reader: CrossEncoder) -> list[Passage]
     topical = sorted((hit for hit in hits if hit.topicality > LOWEST_MERIT), key=lambda hit: -hit.topicality)
     likeliest = dict.fromkeys([*hits[:NEAREST_READ], *topical[:TOPICAL_READ]])
     merits = {hit.passage: _merit(hit, reader.relevance(query, _titled(hit.passage))) for hit in likeliest}
-    return sorted((passage for passage in merits if merits[passage] >= LOWEST_MERIT), key=lambda own: -merits[own])
+    return sorted((passage for passage in merits if merits[passage] >= LOWEST_MERIT), key=lambda found: -merits[found])
 
 
 def near(hits: list[Hit]) -> list[Passage]:

@@ -49,7 +49,10 @@ def lives(view: View, where: Filter, groups: Sequence[Group]) -> Lives:
 
 def _date(catalog: Catalog, words: tuple[str, ...]) -> ProfiledColumn | None:
     dates = (column for column in catalog if column.kind == "date" and column.role != "month")
-    return next((own for own in dates if mentions(own.name, words) and not mentions(own.name, ["last", "birth"])), None)
+    return next(
+        (column for column in dates if mentions(column.name, words) and not mentions(column.name, ["last", "birth"])),
+        None,
+    )
 
 
 def _from_table(view: View, where: Filter) -> Lives:

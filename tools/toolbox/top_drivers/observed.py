@@ -56,6 +56,8 @@ def _rates(view: View, where: Filter, groups: list[Filter]) -> dict[Filter, floa
         return {}
     left = number_sql(catalog.label)
     tests = [filter_sql(group, catalog) for group in groups]
-    figures = joined(", ", (sql("count({}) FILTER ({}), avg({}) FILTER ({})", left, own, left, own) for own in tests))
+    figures = joined(
+        ", ", (sql("count({}) FILTER ({}), avg({}) FILTER ({})", left, test, left, test) for test in tests)
+    )
     (row,) = view.rows(*sql("SELECT {} FROM clients WHERE {}", figures, filter_sql(where, catalog)))
     return {group: rate for group, size, rate in zip(groups, row[::2], row[1::2], strict=True) if size >= SMALL_GROUP}
