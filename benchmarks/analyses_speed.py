@@ -18,11 +18,11 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
-from measuring import CLI, HERE, PEERS_PYTHON, PUBLIC, TABLES, command
+from measuring import CLI, HERE, PEERS_PYTHON, PUBLIC, TABLES, apart, command
 
 from churn_engine.partitions import PART_ROWS
 from churn_engine.workspace.draft import ROW_GROUP
-from churn_engine.workspace.run import LATEST, MANIFEST, Run, file_hash, table_file
+from churn_engine.workspace.run import LATEST, MANIFEST, file_hash, table_file
 from churn_engine.workspace.workspace import Workspace
 from tools.registry import call_tool, parse_arguments
 from tools.view import View
@@ -36,8 +36,9 @@ SPELLS = """SELECT min(tenure_months) - 1 AS entry, max(tenure_months) AS tenure
     FROM history GROUP BY client_id"""
 
 
-def enlarge(run: Run, clients: int) -> None:
+def enlarge(folder: Path, clients: int) -> None:
     """In parts and row groups of a build's own sizes. What no analysis reads is left out."""
+    run = Workspace(folder).run()
     manifest, random = json.loads((run.folder / MANIFEST).read_text()), np.random.default_rng(0)
     money = [column.name for column in run.own_columns if column.unit == "money"]
     tables = {name: run.table(name).filter(regex="^[^_]") for name in {LATEST, run.scored_table}}
@@ -58,14 +59,18 @@ def enlarge(run: Run, clients: int) -> None:
     (run.folder / MANIFEST).write_text(json.dumps(manifest | grown))
 
 
-def seconds(work: Callable[[], object], repeats: int = 3) -> float:
-    """The median, after one call that is not counted."""
+def each_time(work: Callable[[], object], repeats: int) -> list[float]:
     times = []
     for _ in range(repeats + 1):
         started = time.process_time()
         work()
         times.append(time.process_time() - started)
-    return median(times[1:])
+    return times
+
+
+def seconds(work: Callable[[], object], repeats: int = 3) -> float:
+    """The median, after one call that is not counted."""
+    return median(each_time(work, repeats)[1:])
 
 
 def lifelines_seconds(view: View, kind: str) -> tuple[float, float]:
@@ -90,17 +95,18 @@ def pysubgroup_seconds(view: View) -> float:
 def main(folder: Path, kind: str, clients: int) -> None:
     if not Workspace(folder).has_run:
         command(*CLI, *(["demo"] if kind == "history" else ["build", PUBLIC / TABLES["bank"]]), "--workspace", folder)
-    if Workspace(folder).run().table_files(LATEST, [0])[0].stat().st_size < 2e6:
-        enlarge(Workspace(folder).run(), clients)
+    if not Workspace(folder).run().manifest.part_starts:
+        apart(enlarge, folder, clients)
     view = View.now(Workspace(folder))
     view.rows("SET GLOBAL threads = 1")
-    print("Clients and rows:", *view.rows(f"SELECT (SELECT count(*) FROM clients), count(*) FROM {view.all_rows}"))
+    ((current, rows),) = view.rows(f"SELECT (SELECT count(*) FROM clients), count(*) FROM {view.all_rows}")
+    print(f"{current:,} clients in {rows:,} rows. A tool's first call also makes what the run keeps for later ones.")
     bare = seconds(lambda: view.rows(BARE[kind]), 7)
     print(f"{'bare grouped query':<20}{bare:8.3f}")
     for name in TOOLS:
         if kind == "history" or name != "explain_change":
-            own = seconds(partial(call_tool, view, parse_arguments(name, {})))
-            print(f"{name:<20}{own:8.3f}{own / bare:8.1f} times the query", flush=True)
+            first, *later = each_time(partial(call_tool, view, parse_arguments(name, {})), 3 if rows < 5e6 else 1)
+            print(f"{name:<20}{median(later):8.3f}{median(later) / bare:8.1f} times the query; first {first:.3f}")
     print("{:<20}{:8.3f}, of which the fit {:.3f}".format("lifelines", *lifelines_seconds(view, kind)))
     if kind == "table":
         print(f"{'pysubgroup':<20}{pysubgroup_seconds(view):8.3f}")
