@@ -104,18 +104,21 @@ class Adjusted:
         return gap, max(gap - reach, -1), min(gap + reach, 1)
 
 
-def adjusted_rates(left: ArrayLike, groups: ArrayLike, inputs: pd.DataFrame, weights: ArrayLike = 1.0) -> Adjusted:
+def adjusted_rates(
+    left: ArrayLike, groups: ArrayLike, inputs: pd.DataFrame, weights: ArrayLike = 1.0, *, insist: bool = False
+) -> Adjusted:
     """Standardisation by logistic regression (Lane and Nelder, 1982), with robust errors by the delta method.
 
     Numbers enter as lines that bend at their quintiles. For a sample, the `weights` of each group's leavers must add
     up to their true number, and likewise its others'. As in a two-phase study, only the adjustment is then sampled.
+    A number that all but restates the groups is left out, unless you `insist`.
     """
     outcome = np.asarray(left, dtype=float)
     weight = np.broadcast_to(np.asarray(weights, dtype=float), outcome.shape)
     codes, names = pd.factorize(np.asarray(groups), sort=True)
     # Robust errors vanish where all of a group left or none did. Two more outcomes' worth keeps them honest.
     least = np.diag(2 / np.bincount(codes, weight) ** 2)
-    apart = {name: _terms(column) for name, column in inputs.items() if not _restates(column, codes)}
+    apart = {name: _terms(column) for name, column in inputs.items() if insist or not _restates(column, codes)}
     terms = _strongest(apart, outcome)
     design = _independent(np.column_stack([np.eye(len(names))[codes], *terms.values()]))
     beta, inverse = _logistic(design, outcome, weight / weight.mean())

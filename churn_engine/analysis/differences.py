@@ -124,11 +124,11 @@ class _Cells:
         yield from self._difference(name, Condition(name), self._sizes, blanks, blanks)
 
     def _banded(self, alias: str, name: str) -> tuple[list[np.ndarray], dict[Condition, np.ndarray]]:
-        """Every stretch between two cuts. What sets one end of a scale apart shows in the mean."""
+        """Every stretch between two cuts, or beyond one."""
         count, total, squares, *counts = self._arrays(list(self._sums[alias]))
-        up_to = dict(zip(self._cuts[alias], counts, strict=True))
+        up_to = {-np.inf: 0 * count, **dict(zip(self._cuts[alias], counts, strict=True)), np.inf: count}
         bands = {Condition(name, low, high): up_to[high] - up_to[low] for low, high in combinations(up_to, 2)}
-        return [count, total, squares], bands
+        return [count, total, squares], {band: rows for band, rows in bands.items() if band.ends}
 
     def _by_value(self, alias: str, name: str) -> tuple[list[np.ndarray], dict[Condition, np.ndarray]]:
         cells = self._counts[self._counts[alias].notna()]

@@ -140,6 +140,19 @@ def test_flaws_are_counted_in_the_callers_rows(call, monthly, months):
     own = months[months["relationship_manager"] == "Ada Byron"]
     assert flaws()["age", "impossible"] == (months["age"] == 212).sum()
     assert flaws(ADA) == {("income", "blank"): own["income"].isna().sum()}
+    (blanks,) = call(monthly, "data_quality", columns=["income"], where=where("region", "=", "North"))[0].rows
+    assert blanks[3] == months.query("region == 'North'")["income"].isna().sum()
+
+
+def test_a_cut_in_churn_keeps_that_share_of_the_losses(call, bank_workspace, bank):
+    lost = bank.query("Exited == 1")["Balance"]
+    summary = call(bank_workspace, "value_at_risk", lead="lost", save_rate=0.1)[0].summary
+    assert f"would keep about {round(len(lost) / 10, -1):.0f} of them and {lost.sum() / 1e7:.0f}M of balance" in summary
+
+
+def test_a_date_can_be_the_figure(call, monthly, months):
+    found = call(monthly, "query_clients", measures=[{"stat": "max", "column": "month"}])[0]
+    assert f"{months['month'].max():%Y-%m-%d}" in found.summary
 
 
 @pytest.mark.parametrize(

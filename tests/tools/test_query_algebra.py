@@ -131,6 +131,7 @@ def test_a_skewed_column_gets_bands_that_show_its_shape(demo_workspace):
     found = query(demo_workspace, chart="histogram", columns=["total_balance"])
     assert found.chart.kind == "histogram"
     assert max(row[2] for row in found.rows) < 0.35
+    assert "skewed to the right" in found.summary
 
 
 def test_expected_outflow_is_spread_over_destinations_by_probability(demo_workspace):
@@ -153,6 +154,37 @@ def test_money_sent_to_one_institution_in_a_quarter(demo_workspace):
         sent.idxmax(),
         pytest.approx(sent.max()),
     ]
+
+
+def test_counts_and_means_of_money_sent_go_by_each_clients_total_as_lists_do(demo_workspace):
+    moves = demo_workspace.run().table("inputs/transactions.parquet").query("amount < 0 and date >= '2025-01-01'")
+    sent = -moves[moves["institution"].str.lower().str.contains("northbridge")].groupby("client_id")["amount"].sum()
+    where = [condition("institution", "=", "northbridge bank"), condition("external_outflow", ">", 5000)]
+    found = query(demo_workspace, where=where, measures=[COUNT, {"stat": "mean", "column": "external_outflow"}])
+    assert found.rows[0][:2] == pytest.approx([(sent > 5000).sum(), sent[sent > 5000].mean()])
+    assert query(demo_workspace, where=where).row_count == (sent > 5000).sum()
+
+
+def test_two_means_are_tested_for_chance(workspace, table):
+    balances = (part.dropna() for _, part in table.groupby("Churn")["Balance"])
+    found = query(workspace, measures=[{"stat": "mean", "column": "Balance"}], group_by=[{"column": "Churn"}])
+    assert f"could be chance (p = {stats.ttest_ind(*balances, equal_var=False).pvalue:.2f})" in found.summary
+
+
+def test_counts_by_who_left_compare_the_two_mixes(workspace, table):
+    mixes = pd.crosstab(table["Region"], table["Churn"], normalize="columns")
+    region = (mixes["Yes"] - mixes["No"]).idxmax()
+    found = query(workspace, measures=[COUNT], group_by=[REGION, {"column": "Churn"}])
+    assert "{}: {:.1%} of leavers, against {:.1%}".format(region, *mixes.loc[region, ["Yes", "No"]]) in found.summary
+
+
+def test_a_heat_map_without_groups_is_the_correlation_matrix(workspace, table):
+    flags = table[["Newsletter", "Churn"]].apply(lambda answers: answers.map({"Yes": 1, "No": 0}))
+    expected = table[["Age", "Balance"]].join(flags).corr()
+    ranked, matrix = call_tool(View.now(workspace), parse_arguments("query_clients", {"chart": "heatmap"}))
+    assert {(one, other): value for one, other, value in matrix.rows} == pytest.approx(expected.stack().to_dict())
+    assert ranked.rows[0][:2] == ["Age", "Churn"]
+    assert len(query(workspace, chart="heatmap", columns=["Age"]).rows) == 3
 
 
 def test_a_group_is_named_as_a_colleague_would(bank_workspace):

@@ -135,8 +135,8 @@ def test_two_groups_are_given_with_their_gap(workspace, table):
     rates = (table["Churn"] == "Yes").groupby(table["Age"] > 50).mean()
     split = {"where": [condition("Age", ">", 50)]}
     found = query(workspace, measures=[{"stat": "mean", "column": "Churn"}], group_by=[split])
-    assert found.summary.startswith(f"The churn rate is highest for clients aged over 50 ({rates[True]:.1%}")
-    assert f"a gap of {100 * (rates[True] - rates[False]):.1f} points." in found.summary
+    assert found.summary.startswith(f"The churn rate is higher for clients aged over 50 ({rates[True]:.1%}")
+    assert f"by {100 * (rates[True] - rates[False]):.1f} points." in found.summary
 
 
 def test_a_small_group_gets_an_interval(workspace, table):

@@ -58,6 +58,13 @@ class Catalog:
         other.added = (*self.added, *(column.name for column in columns))
         return other
 
+    def with_values(self, column: ProfiledColumn, values: Iterable[Scalar]) -> Self:
+        """For naming values that a category had in earlier months, since it lists only the latest month's."""
+        unlisted = [value for value in values if str(value) not in map(str, column.values)]
+        if column.kind != "category" or not unlisted:
+            return self
+        return self.of(self.table, [column.model_copy(update={"values": (*column.values, *unlisted)})])
+
     @property
     def unscoped(self) -> Self:
         """For naming a part of clients who have already been said to be the caller's."""

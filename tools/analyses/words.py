@@ -9,11 +9,9 @@ from churn_engine.wording import Format, capitalised, formatted
 from churn_engine.workspace.manifest import ProfiledColumn
 from tools.access.catalog import Catalog
 from tools.arguments import Condition, Filter
-from tools.evidence import Finding, plain
+from tools.evidence import Finding
 from tools.query.filters import clients_words
 from tools.query.groups import Split
-from tools.query.labels import label
-from tools.view import View
 
 OPPOSITES = {"=": "!=", "in": "not_in", "between": "not_between", "missing": "present"}
 OPPOSITES |= {">": "<=", "<=": ">", ">=": "<", "<": ">="}
@@ -89,13 +87,9 @@ def rule_text(rule: rules.Rule, catalog: Catalog) -> str:
 
 def rule_words(rule: rules.Rule, catalog: Catalog, where: Filter = ()) -> str:
     """As in "inactive clients aged 45 or over"."""
-    # A category may have had values in earlier months that the catalog, which lists the latest month's, lacks.
-    widened = [
-        column.model_copy(update={"values": (*{*column.values, *part.among},)})
-        for part in rule
-        if (column := catalog[part.column]).kind == "category" and not {*part.among} <= {*map(str, column.values)}
-    ]
-    return clients_words((*where, *as_conditions(rule, catalog)), catalog.of(catalog.table, widened).unscoped)
+    for part in rule:
+        catalog = catalog.with_values(catalog[part.column], part.among)
+    return clients_words((*where, *as_conditions(rule, catalog)), catalog.unscoped)
 
 
 def rule_labels(found: Sequence[rules.Rule], catalog: Catalog) -> dict[str, str]:
@@ -105,18 +99,6 @@ def rule_labels(found: Sequence[rules.Rule], catalog: Catalog) -> dict[str, str]
 def group_heading(split: Split) -> Heading:
     """Under the column's own name, its values get their labels."""
     return Heading(split.column.name if split.column else "group", split.heading, "text")
-
-
-def group_cell(split: Split, key: Any) -> Any:
-    return None if plain(key) is None else split.label(plain(key))
-
-
-def group_name(view: View, split: Split, key: Any) -> str:
-    cell = group_cell(split, key)
-    if cell is None:
-        return f"clients whose {split.heading} is blank"
-    is_coded = split.column is not None and split.column.kind == "category" and split.words(cell) == cell
-    return label(view, split.column, cell) if split.column and is_coded else split.words(cell)
 
 
 def among_words(where: Filter, catalog: Catalog) -> str:

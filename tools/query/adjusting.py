@@ -39,7 +39,8 @@ def held_equal(question: Question, cells: list[Cell], fitted: list[Cell], named:
     frame = question.view.frame(*_query(question, inputs, fitted, shares))
     left, groups = (frame.pop(name).to_numpy(int) for name in ("_left", "_group"))
     drawn = np.bincount(2 * groups + left, minlength=sizes.size).reshape(sizes.shape)
-    fit, months = adjusted_rates(left, groups, frame, ratio(sizes, drawn)[groups, left]), fitted[0].figures[0].months
+    fit = adjusted_rates(left, groups, frame, ratio(sizes, drawn)[groups, left], insist=bool(named))
+    months = fitted[0].figures[0].months
     if not fit.inputs or not {0, 1} <= set(fit.rates.index):
         return None
     return HeldEqual(

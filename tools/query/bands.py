@@ -30,7 +30,7 @@ def band_edges(group: Group, column: ProfiledColumn, catalog: Catalog, count: in
     if isinstance(group.every, float):
         return _multiples(low, high, group.every)
     is_years_of_months = column.unit == "months" and middle[3] > MONTH_STEPS[4]
-    if is_years_of_months or (middle[1] < middle[2] and high - low > SKEW * (middle[2] - middle[1])):
+    if is_years_of_months or (middle[1] < middle[3] and high - low > SKEW * (middle[2] - middle[1])):
         return _skewed_edges(column, middle, count)
     return _round_edges(low, high, column.whole_numbers, count)
 

@@ -10,8 +10,8 @@ from tools.access.sql import TRUE, Sql, among, joined, sql
 from tools.arguments import AnyOf, Condition, Filter, Measure
 from tools.query.filters import column_sql, filter_sql, number_sql
 from tools.query.groups import natural_order
-from tools.query.measures import aggregate_sql, is_churn_rate, is_rate
-from tools.query.question import Question, is_retention
+from tools.query.measures import aggregate_sql, is_churn_rate, is_rate, is_retention
+from tools.query.question import Question
 
 MAX_GROUPS = 20_000
 NULL = Sql("NULL")
@@ -120,7 +120,7 @@ def _both(one: Sql, other: Sql) -> Sql:
 
 def _count_sql(measure: Measure, question: Question, test: Sql) -> Sql:
     repeats = question.catalog.added or (question.pools(measure) and question.population.months > 1)
-    is_distinct = repeats and not is_churn_rate(measure, question.catalog)
+    is_distinct = repeats and not _is_over_months(measure, question)
     return among(Sql("count(DISTINCT client_id)" if is_distinct else "count(*)"), test)
 
 
@@ -134,7 +134,13 @@ def _cell(question: Question, keys: tuple[Any, ...], size: int, parts: tuple[Any
         if is_retention(measure, question.catalog) and value is not None:
             value, basis = 1 - value * months, round(basis / months)
         figures.append(Figure(value * months, basis, None, months) if is_over_months else Figure(value, basis, spread))
-    return Cell(keys, size if figures[0].months == 1 else size / months, tuple(figures))
+    is_averaged = months > 1 and _is_over_months(question.measures[0], question)
+    return Cell(keys, size / months if is_averaged else size, tuple(figures))
+
+
+def _is_over_months(measure: Measure, question: Question) -> bool:
+    """Such a figure rests on the average number of clients in the period's months."""
+    return is_churn_rate(measure, question.catalog) or is_retention(measure, question.catalog)
 
 
 def _with_empty_periods(question: Question, cells: list[Cell]) -> list[Cell]:

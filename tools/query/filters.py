@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from churn_engine.errors import UserError
 from churn_engine.workspace.manifest import ProfiledColumn
-from tools.access.catalog import Catalog
+from tools.access.catalog import Catalog, spellings
 from tools.access.sql import TRUE, Sql, joined, sql
 from tools.arguments import AnyOf, Condition, Filter
-from tools.query.literal import filter_words, value_words
+from tools.query.literal import NEGATIVE, filter_words, value_words
 from tools.query.operands import (
     among_sql,
     column_sql,
@@ -32,13 +32,13 @@ __all__ = [
     "filter_words",
     "not_left_sql",
     "number_sql",
+    "picks_leavers",
     "qualifier",
     "tested_names",
     "value_words",
 ]
 
 ORDERINGS = ("<", "<=", ">", ">=")
-NEGATIVE = ("!=", "not_in", "not_between")
 RANKS = {"top": "DESC", "bottom": "ASC"}
 
 
@@ -60,6 +60,18 @@ def conditions(where: Filter) -> Iterator[Condition]:
 def tested_names(where: Filter) -> list[str]:
     """Every column or formula that the conditions name."""
     return [name for test in conditions(where) for name in (test.column, test.other_column, test.per) if name]
+
+
+def picks_leavers(test: Condition | AnyOf, catalog: Catalog) -> bool | None:
+    """True for a condition that says "left", False for "has not left", and None for any other."""
+    label = catalog.label
+    if label is None or isinstance(test, AnyOf) or test.column.casefold() != label.name.casefold():
+        return None
+    if test.op not in ("=", "!=", "in", "not_in") or not test.values:
+        return None
+    values = {own for value in test.values for own in spellings(label, value)}
+    passing = {*label.values, *label.yes} - values if test.op in NEGATIVE else values
+    return {frozenset(label.yes): True, frozenset(label.values) - {*label.yes}: False}.get(frozenset(passing))
 
 
 def _part_sql(part: Condition | AnyOf, catalog: Catalog) -> Sql:

@@ -12,6 +12,7 @@ from churn_engine.workspace.manifest import ProfiledColumn
 from tools.access.catalog import Catalog
 from tools.access.sql import Sql, joined, sql
 from tools.arguments import Condition, Filter, Group, Operator
+from tools.evidence import plain
 from tools.query.bands import ROUND_BANDS, band_edges, band_labels
 from tools.query.filters import (
     clients_words,
@@ -22,8 +23,10 @@ from tools.query.filters import (
     tested_names,
     value_words,
 )
+from tools.query.labels import label
 from tools.query.periods import LENGTHS, Period, parse_period
 from tools.query.phrases import with_article
+from tools.view import View
 
 # Above this many possible values, a number is split into bands rather than by value.
 MAX_VALUES_UNBANDED = 24
@@ -53,7 +56,7 @@ def split_for(group: Group, catalog: Catalog, bands: int = ROUND_BANDS) -> Split
     if group.groups:
         return _listed(group.groups, catalog)
     if group.column is None:
-        raise UserError("This tool does not split by time.")
+        raise UserError("That cannot be split by month, quarter or year. Split by a column, or name one period.")
     column = catalog[group.column]
     if column.kind == "date":
         return _by_date(column, group)
@@ -79,6 +82,18 @@ def grouping_names(groups: Sequence[Group]) -> list[str]:
     """Every column or formula that the splits name."""
     tested = (name for group in groups for where in (group.where, *group.groups) for name in tested_names(where))
     return [*(group.column for group in groups if group.column), *tested]
+
+
+def group_cell(split: Split, key: Any) -> Any:
+    return None if plain(key) is None else split.label(plain(key))
+
+
+def group_name(view: View, split: Split, key: Any) -> str:
+    cell = group_cell(split, key)
+    if cell is None:
+        return f"clients whose {split.heading} is blank"
+    words = split.words(cell)
+    return label(view, split.column, cell) if split.column and words == cell else words
 
 
 def _test(column: ProfiledColumn, op: Operator, value: Any) -> Condition:
@@ -131,15 +146,12 @@ def _by_value(column: ProfiledColumn, catalog: Catalog) -> Split:
         return (_test(column, "=", value),)
 
     def words(value: Any) -> str:
-        if (
-            column.kind == "flag"
-            or str(value).casefold() in ("female", "male")
-            or (column.kind == "number" and column.meaning in ("age", "products"))
-        ):
-            return clients_words(picks(value), catalog.unscoped)
         if column.name == "risk_tier":
             return f"the {value} tier"
-        stands_alone = isinstance(value, str) and len(value) > 1 and value.casefold() not in (*RANKS, "yes", "no")
+        is_vague = str(value).casefold() in (*RANKS, "yes", "no", "female", "male")
+        if is_vague or column.kind == "flag" or column.meaning in ("age", "products", "gender"):
+            return clients_words(picks(value), catalog.with_values(column, [value]).unscoped)
+        stands_alone = isinstance(value, str) and len(value) > 1
         return value if stands_alone else f"{column.title} {value_words(column, value)}"
 
     return Split(

@@ -1,12 +1,15 @@
 """Measures as SQL and as words."""
 
+import datetime
+from typing import Any
+
 from churn_engine.errors import UserError
-from churn_engine.wording import Format, format_of
+from churn_engine.wording import Format, format_of, formatted
 from churn_engine.workspace.manifest import ProfiledColumn
 from tools.access.catalog import Catalog
 from tools.access.sql import Sql, sql
 from tools.arguments import Condition, Filter, Measure
-from tools.query.filters import clients_words, column_sql, number_sql, tested_names
+from tools.query.filters import clients_words, column_sql, number_sql, picks_leavers, tested_names
 
 AGGREGATES = {
     "sum": "fsum({})",
@@ -53,6 +56,12 @@ def is_churn_rate(measure: Measure, catalog: Catalog) -> bool:
     return measure.stat == "mean" and catalog[measure.column or ""].role == "label"
 
 
+def is_retention(measure: Measure, catalog: Catalog) -> bool:
+    """The share of clients who stayed, which over months is one less the churn rate."""
+    is_share = measure.stat == "share" and measure.column is None and len(measure.where) == 1
+    return is_share and picks_leavers(measure.where[0], catalog) is False
+
+
 def measured_names(measure: Measure) -> list[str]:
     return [name for name in (measure.column, measure.other_column, *tested_names(measure.where)) if name]
 
@@ -69,12 +78,21 @@ def measure_format(measure: Measure, catalog: Catalog) -> Format:
         return "count"
     if measure.stat == "correlation":
         return "metric"
+    if catalog[measure.column].kind == "date":
+        return "text"
     form = format_of(catalog[measure.column])
     return "number" if form == "text" or (form == "percent" and measure.stat == "sum") else form
 
 
+def value_text(measure: Measure, value: Any, catalog: Catalog) -> str:
+    is_date = isinstance(value, datetime.date)
+    return f"{value:%Y-%m-%d}" if is_date else formatted(value, measure_format(measure, catalog))
+
+
 def measure_words(measure: Measure, catalog: Catalog) -> str:
     """As in "average balance" or "churn rate"."""
+    if is_retention(measure, catalog):
+        return "retention rate"
     who = clients_words(measure.where, catalog.unscoped) if measure.where else ""
     running = "running " if measure.running else ""
     if measure.column is None:

@@ -16,7 +16,7 @@ Place = Literal["adjective", "plain", "with", "who", "whose", "where"]
 PLACES: tuple[Place, ...] = ("plain", "with", "who", "whose", "where")
 COMPASS = re.compile(r"((north|south)[- ]?)?(north|south|east|west)", re.IGNORECASE)
 PEOPLE = re.compile(r".*(citizen|member|student|owner|holder|employee|resident|customer|client|user|senior)")
-UNCOUNTED = re.compile(r".*(s|ing|ed|ance|ity|tion|support|children|tv|backup|internet|access)|.*[^a-z ].*")
+UNCOUNTED = re.compile(r".*(s|ing|ed|ance|ity|tion|support|children|tv|backup|internet|access|time)|.*[^a-z ].*")
 MONEY_ENDS = {"institution": "to or from", "destination": "to", "source_product": "from"}
 AMOUNTS = {
     ">": "more than {}",
@@ -125,9 +125,10 @@ def _amount(test: Condition, column: ProfiledColumn, catalog: Catalog) -> Phrase
     numbers = [value_words(column, value) for value in values]
     if column.meaning == "age":
         return Phrase("plain", f"aged {AGES[test.op].format(*numbers)}")
+    is_least = test.op == "<=" and values == [column.minimum] and not catalog.with_role("month")
     if things := re.fullmatch(r"number of (.+)s|(\w+) count|(products)", column.title):
         thing = (things[1] or things[2] or "product") + ("" if numbers == ["1"] and test.op != ">=" else "s")
-        return Phrase("with", f"{AMOUNTS[test.op].format(*numbers)} {thing}")
+        return Phrase("with", f"{AMOUNTS['=' if is_least else test.op].format(*numbers)} {thing}")
     if column.unit in ("days", "months", "years") and (
         name := re.fullmatch(rf"(.+?)( in)? {column.unit}", column.title)
     ):
@@ -154,9 +155,17 @@ def _membership(test: Condition, column: ProfiledColumn, catalog: Catalog) -> Ph
         return Phrase("plain", f"{'not ' if negated else ''}managed by {listed(names, 'or')}")
     if column.name == "risk_tier" and not negated:
         return Phrase("adjective", listed((f"{name}-risk" for name in names), "or"))
-    if not negated and [name.casefold() for name in names] in (["female"], ["male"]):
-        return Phrase("adjective", names[0].casefold())
-    return None
+    return None if negated or len(names) != 1 else _one_value(column, names[0].casefold())
+
+
+def _one_value(column: ProfiledColumn, value: str) -> Phrase | None:
+    if value in ("female", "male") or (column.meaning == "gender" and value in ("f", "m")):
+        return Phrase("adjective", "female" if value.startswith("f") else "male")
+    if value in ("low", "medium", "high"):
+        return Phrase("with", with_article(f"{value} {column.title}"))
+    # Beside "No internet service", a plain No is not all who lack the thing.
+    is_whole = not any(str(other).casefold().startswith("no ") for other in column.values)
+    return _flag(column, value == "yes") if value == "yes" or (value == "no" and is_whole) else None
 
 
 def _flag(column: ProfiledColumn, yes: bool) -> Phrase:
@@ -171,7 +180,9 @@ def _flag(column: ProfiledColumn, yes: bool) -> Phrase:
         return Phrase("who", f"are {no}{title.removeprefix('is ')}s")
     if title.startswith("is ") or re.fullmatch(r"\w+ed", title):
         return Phrase("who", f"are {no}{title.removeprefix('is ')}")
-    thing = title.removeprefix("has ").removeprefix("a ")
+    if re.match(r"\w{3,}[^e]ed \w+ing\b", title):  # "stopped paying in salary"
+        return Phrase("who", f"have {no}{title}")
+    thing = re.sub(r"\bcomplain$", "complaint", title.removeprefix("has ").removeprefix("a "))
     return Phrase("with", with_article(thing) if yes else f"no {thing}")
 
 

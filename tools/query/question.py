@@ -6,18 +6,18 @@ from functools import cached_property
 
 from churn_engine.errors import Unsupported, UserError
 from churn_engine.workspace.manifest import ProfiledColumn
-from tools.access.catalog import Catalog, spellings
+from tools.access.catalog import Catalog
 from tools.access.sql import TRUE, Sql, joined, sql
-from tools.arguments import AnyOf, Condition, Filter, Group, Measure
+from tools.arguments import Filter, Group, Measure
 from tools.query.bands import ROUND_BANDS
-from tools.query.filters import conditions, tested_names
+from tools.query.filters import conditions, picks_leavers, tested_names
 from tools.query.groups import Split, grouping_names, split_for
-from tools.query.literal import NEGATIVE
-from tools.query.measures import is_churn_rate, measured_names
+from tools.query.measures import is_churn_rate, is_retention, measured_names
 from tools.query.operands import is_forecast
 from tools.query.periods import EARLIEST, Period, parse_periods
 from tools.query.population import Population, history
-from tools.query.sources import source_rows
+from tools.query.sources import client_totals, source_rows
+from tools.query.time_series import FLOWS
 from tools.query.timeline import Timeline, calendar_timeline, daily_timeline, listed_timeline
 from tools.view import View
 
@@ -42,7 +42,7 @@ class Question:
         measured = [
             *(name for measure in self.measures for name in measured_names(measure)[: 1 if measure.column else None])
         ]
-        return source_rows(
+        found = source_rows(
             self.view,
             self.where,
             self._span(),
@@ -52,6 +52,16 @@ class Question:
             daily=any(group.every == "day" for group in self.groups),
             as_stored=self.as_stored,
         )
+        return client_totals(found, self.names) if self._is_by_client(found.catalog) else found
+
+    def _is_by_client(self, catalog: Catalog) -> bool:
+        """Whether transactions count as each client's total for the period. A plain sum is the same either way."""
+        if not self.measures or self.time_at is not None or self.as_stored:
+            return False
+        judged = (measure.column for measure in self.measures if measure.stat not in ("sum", "share"))
+        tested = (name for measure in self.measures for name in tested_names(measure.where))
+        names = [*filter(None, judged), *tested, *self._choosing()]
+        return any(column in FLOWS for column in catalog.underlying(names))
 
     @property
     def catalog(self) -> Catalog:
@@ -185,24 +195,6 @@ class Question:
         if texts and self.view.manifest.as_of is None:
             raise Unsupported("This data has one row per client. Comparing periods needs a month column.")
         return parse_periods(texts, self.view.manifest.as_of) if self.view.manifest.as_of else []
-
-
-def picks_leavers(test: Condition | AnyOf, catalog: Catalog) -> bool | None:
-    """True for a condition that says "left", False for "has not left", and None for any other."""
-    label = catalog.label
-    if label is None or isinstance(test, AnyOf) or test.column.casefold() != label.name.casefold():
-        return None
-    if test.op not in ("=", "!=", "in", "not_in") or not test.values:
-        return None
-    values = {own for value in test.values for own in spellings(label, value)}
-    passing = {*label.values, *label.yes} - values if test.op in NEGATIVE else values
-    return {frozenset(label.yes): True, frozenset(label.values) - {*label.yes}: False}.get(frozenset(passing))
-
-
-def is_retention(measure: Measure, catalog: Catalog) -> bool:
-    """The share of clients who stayed, which over months is one less the churn rate."""
-    is_share = measure.stat == "share" and measure.column is None and len(measure.where) == 1
-    return is_share and picks_leavers(measure.where[0], catalog) is False
 
 
 def is_state(column: ProfiledColumn) -> bool:

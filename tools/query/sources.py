@@ -7,10 +7,10 @@ from churn_engine.errors import Unsupported
 from churn_engine.workspace.manifest import ProfiledColumn
 from tools.access.sql import Sql, joined, sql
 from tools.arguments import Filter
-from tools.query.filters import column_sql
+from tools.query.filters import column_sql, tested_names
 from tools.query.periods import Period, month_number
 from tools.query.population import History, Population, over_period, population
-from tools.query.time_series import record_columns, require_dated, source_for
+from tools.query.time_series import INSTITUTION, record_columns, require_dated, source_for
 from tools.query.timeline import MONTH
 from tools.view import View
 
@@ -51,6 +51,39 @@ def source_rows(
             return _scored(replace(found, method=source.note), columns, view)
     found = population(view, where, period, churn=churn, as_stored=as_stored)
     return _scored(found, columns, view) if is_dated or found.months > 1 else found
+
+
+def client_totals(records: Population, names: Sequence[str] = ()) -> Population:
+    """A row for each client, and institution if that is named: the period's totals, and other values as they last were.
+
+    Conditions on what is added up apply to the totals, and the others to the records.
+    """
+    catalog = records.catalog
+    summed = {column for column in catalog if column.name in catalog.added and column.kind == "number"}
+    on_totals = tuple(test for test in records.where if summed & set(catalog.underlying(tested_names((test,)))))
+    on_records = tuple(test for test in records.where if test not in on_totals)
+    is_apart = INSTITUTION.name in catalog.added and INSTITUTION.name in map(str.casefold, names)
+    keys = ["client_id", INSTITUTION.name] if is_apart else ["client_id"]
+    values = (
+        sql("{} AS {}", _over_records(column, column in summed), column_sql(column))
+        for column in catalog
+        if column.name not in keys
+    )
+    totals = sql(
+        f"""(SELECT {", ".join(keys)}, bool_or(_left) AS _left, TRUE AS _last, max(_month) AS _month, {{}}
+        FROM ({{}}) GROUP BY {", ".join(keys)})""",
+        *(joined(", ", values), replace(records, where=on_records).rows),
+    )
+    method = f"Figures are over each client's total for the period{', with each institution' if is_apart else ''}."
+    return replace(records.over(totals), where=on_totals, method=method)
+
+
+def _over_records(column: ProfiledColumn, is_summed: bool) -> Sql:
+    if is_summed:
+        return sql("fsum({})" if column.unit == "money" or column.whole_numbers else "favg({})", column_sql(column))
+    if column.name == INSTITUTION.name:
+        return Sql("string_agg(DISTINCT institution, ', ' ORDER BY institution)")
+    return sql("arg_max({}, _month)", column_sql(column))
 
 
 def _months_of(view: View, table: str) -> History:

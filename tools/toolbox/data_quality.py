@@ -9,14 +9,16 @@ from churn_engine.analysis import quality
 from churn_engine.analysis.quality import Flaw
 from churn_engine.analysis.rows import Rows
 from churn_engine.data.report import DUPLICATE, DataReport, TableReport
-from churn_engine.wording import bulleted, capitalised, counted, format_of, formatted, listed
+from churn_engine.errors import UserError
+from churn_engine.wording import bulleted, capitalised, counted, format_of, formatted, listed, sentences
 from churn_engine.workspace.manifest import ProfiledColumn
 from tools.access.database import quoted
 from tools.access.sql import Sql, joined, sql
 from tools.analyses.selecting import rows_of
 from tools.analyses.words import Heading, table
+from tools.arguments import Filter, Where
 from tools.evidence import Chart, Finding
-from tools.query.filters import column_sql
+from tools.query.filters import clients_words, column_sql, filter_sql
 from tools.query.population import typical_clients
 from tools.tool import tool
 from tools.view import View
@@ -38,7 +40,7 @@ METHOD = (
     "zeros left out. It may well be true. Impossible values are an age outside 0 to 120, and a negative tenure, "
     "income or count."
 )
-IN_A_BOOK = "Duplicates and rows set aside are counted for the whole bank, so a book does not show them."
+IN_PART = "Duplicates and rows set aside are counted for the whole bank, so a part of it does not show them."
 
 
 class Problem(NamedTuple):
@@ -52,25 +54,28 @@ class Problem(NamedTuple):
 
 @tool("Are there blanks, duplicates or outliers in the data?")
 def data_quality(
-    view: View, columns: Annotated[tuple[str, ...], Field(description="Only these columns")] = ()
+    view: View, columns: Annotated[tuple[str, ...], Field(description="Only these columns")] = (), where: Where = ()
 ) -> list[Finding]:
     """Blanks, duplicates, outliers and impossible values, with the data report's warnings."""
     named = list(dict.fromkeys(view.catalog[name] for name in columns))
     checked = named or [column for column in view.catalog if column.role != "score" and column.name != "client_id"]
-    problems = [_in_words(flaw, view.catalog[flaw.column]) for flaw in _flaws(view, checked)]
-    if view.caller.book is None:
+    rows, is_whole = _rows(view, where), view.caller.book is None and not where
+    problems = [_in_words(flaw, view.catalog[flaw.column]) for flaw in _flaws(view, rows, checked)]
+    if is_whole:
         problems += _reported(view.reports.data, named)
     problems.sort(key=lambda problem: (problem.table != "clients", GRAVITY.index(problem.kind)))
-    subject = listed(column.title for column in named) or "the data"
+    whose = f" of {clients_words(where, view.catalog)}" if where else view.catalog.scope
+    subject = (listed(column.title for column in named) or "the data") + whose
+    ranges = [] if problems else [_range(view, rows, column) for column in named[:LINES]]
     findings = [
         table(
             HEADINGS,
             problems,
             title="What to check in the data",
-            summary=_summary(view, subject, named, problems),
-            understood=f"the quality of {subject}{view.catalog.scope}",
+            summary=sentences(_summary(subject, named, problems, counts_duplicates=is_whole and not named), *ranges),
+            understood=f"the quality of {subject}",
             labels={"rows": {"None": "–"}, "share": {"None": "–"}},
-            notes=[METHOD, IN_A_BOOK] if view.caller.book else [METHOD],
+            notes=[METHOD] if is_whole else [METHOD, IN_PART],
             next_questions=_next_questions(view, problems, named),
         )
     ]
@@ -82,10 +87,12 @@ def data_quality(
     return findings
 
 
-def _flaws(view: View, columns: Sequence[ProfiledColumn]) -> list[Flaw]:
+def _flaws(view: View, rows: Sql, columns: Sequence[ProfiledColumn]) -> list[Flaw]:
+    if not view.rows(*sql("SELECT 1 FROM {} LIMIT 1", rows)):
+        raise UserError("No client matches. Widen the conditions.")
     numbers = [column for column in columns if column.kind == "number"]
     selected = joined(", ", (sql("{} AS {}", column_sql(column), Sql(quoted(column.name))) for column in columns))
-    query = sql(f"SELECT {{}} FROM {_table(view)}", selected)
+    query = sql("SELECT {} FROM {}", selected, rows)
     return quality.data_quality(
         Rows(view.frame, {column.name: column.kind for column in columns}, *query),
         [column.name for column in columns],
@@ -94,9 +101,10 @@ def _flaws(view: View, columns: Sequence[ProfiledColumn]) -> list[Flaw]:
     )
 
 
-def _table(view: View) -> str:
+def _rows(view: View, where: Filter) -> Sql:
     """A history that was made from transactions only repeats each client's one row."""
-    return "history" if view.catalog.with_role("month") else "clients"
+    stored = Sql("history" if view.catalog.with_role("month") else "clients")
+    return sql("(FROM {} WHERE {})", stored, filter_sql(where, view.catalog.of(stored)))
 
 
 def _in_words(flaw: Flaw, column: ProfiledColumn) -> Problem:
@@ -142,25 +150,24 @@ def _unexpected_blanks(report: TableReport) -> dict[str, int]:
     return {name: count for name, count in report.blanks.items() if name not in OPTIONAL or count == report.rows_kept}
 
 
-def _summary(view: View, subject: str, named: Sequence[ProfiledColumn], problems: Sequence[Problem]) -> str:
+def _summary(
+    subject: str, named: Sequence[ProfiledColumn], problems: Sequence[Problem], *, counts_duplicates: bool
+) -> str:
     kinds = {"blank": "blanks", "duplicate": "duplicates", "outlier": "outliers", "impossible": "impossible values"}
-    if named or view.caller.book:
-        del kinds["duplicate"]
-    clear = listed((words for kind, words in kinds.items() if all(own.kind != kind for own in problems)), "or")
-    subject += view.catalog.scope
+    found = {problem.kind for problem in problems} | (set() if counts_duplicates else {"duplicate"})
+    clear = listed((words for kind, words in kinds.items() if kind not in found), "or")
     if not problems:
-        subject = subject if named else f"the clients' data{view.catalog.scope}"
-        return f"There are no {clear} in {subject}.{''.join(_range(view, column) for column in named[:LINES])}"
+        return f"There are no {clear} in {subject}."
     lead = f"{capitalised(subject)} {'have' if len(named) > 1 else 'has'} {f'no {clear}, but ' if clear else ''}"
-    lines = (own.words.rstrip(".") for own in problems[:LINES])
+    lines = (problem.words.rstrip(".") for problem in problems[:LINES])
     return bulleted(f"{lead}{counted(len(problems), 'thing')} to check:", lines)
 
 
-def _range(view: View, column: ProfiledColumn) -> str:
+def _range(view: View, rows: Sql, column: ProfiledColumn) -> str:
     if column.kind != "number":
         return ""
-    (ends,) = view.rows(*sql(f"SELECT min({{}}), max({{}}) FROM {_table(view)}", *[column_sql(column)] * 2))
-    return f" {capitalised(column.title)} runs from {' to '.join(formatted(end, format_of(column)) for end in ends)}."
+    (ends,) = view.rows(*sql("SELECT min({}), max({}) FROM {}", column_sql(column), column_sql(column), rows))
+    return f"{capitalised(column.title)} runs from {' to '.join(formatted(end, format_of(column)) for end in ends)}."
 
 
 def _next_questions(view: View, problems: Sequence[Problem], named: Sequence[ProfiledColumn]) -> list[str]:

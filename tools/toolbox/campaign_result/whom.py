@@ -7,13 +7,13 @@ import pandas as pd
 from churn_engine.campaigns.effects import Effect, clearest_divide, effect_on_rate, effects_differ
 from churn_engine.errors import Unsupported, UserError
 from churn_engine.wording import SMALL_GROUP, capitalised, formatted, listed
-from tools.analyses.words import Heading, group_cell, group_heading, group_name, table
+from tools.analyses.words import Heading, group_heading, table
 from tools.arguments import Group
 from tools.campaigns.learning import learn
 from tools.campaigns.trial import RISK, Trial
 from tools.campaigns.verdicts import interval, points
 from tools.evidence import Chart, Finding, plain
-from tools.query.groups import natural_order, split_for
+from tools.query.groups import group_cell, group_name, natural_order, split_for
 
 TOP = 0.3
 CURVES = {"uplift": "by uplift", "risk": "by risk", "random": "at random"}

@@ -72,7 +72,7 @@ def _answer(view: View, sides: Sides, result: Comparison, rows: list[Difference]
     real = [own for own in rows if own.is_real]
     lines = [_line(view, own, sides.names) for own in rows[:LINES]]
     if real:
-        lead = bulleted(f"{capitalised(who)} differ from {others} {'most ' * (len(lines) > 1)}in:", lines)
+        lead = bulleted(f"{capitalised(who)} differ from {others} {'most in' if len(lines) > 1 else 'in'}:", lines)
     else:
         lead = bulleted(f"{capitalised(who)} do not differ from {others} by more than chance would give.", lines)
     is_small = min(result.clients, result.other_clients) < SMALL_GROUP
@@ -84,7 +84,7 @@ def _answer(view: View, sides: Sides, result: Comparison, rows: list[Difference]
         sides,
         rows,
         title=f"{capitalised(name)} against {others}",
-        summary=sentences(lead, "With so few clients, only a large gap can show." * is_small, *people.notes),
+        summary=sentences(lead, "With so few clients, only a large gap can show." if is_small else "", *people.notes),
         understood=f"how {name}{among}{sides.when} differ from {others}",
         chart=Chart(kind="bar", x="trait", y=["effect"]) if rows else None,
         notes=[f"{capitalised(name)}: {result.clients:,}. {capitalised(others)}: {result.other_clients:,}.", *notes],

@@ -10,11 +10,10 @@ from churn_engine.workspace.manifest import ProfiledColumn
 from tools.access.sql import Sql, sql
 from tools.analyses.selecting import attributes, left_sql, required_label, tested
 from tools.arguments import Arguments, Filter, PeriodText, Where
-from tools.query.filters import clients_words, filter_sql
+from tools.query.filters import clients_words, filter_sql, picks_leavers
 from tools.query.operands import is_forecast
 from tools.query.periods import Period, first_day
 from tools.query.population import Population, before_closing, history, population
-from tools.query.question import picks_leavers
 from tools.view import View
 
 
@@ -86,7 +85,7 @@ def before_leaving(view: View, arguments: CompareGroups) -> Sides:
         raise Unsupported("This data does not say when clients left. The months before need a month column.")
     is_usual = all(picks_leavers(test, view.catalog) is False for test in arguments.against)
     if not (_is_about_leavers(view, arguments.group) and is_usual):
-        raise UserError("months_before compares leavers with stayers. Give other conditions under where.")
+        raise UserError("The months before leaving compare leavers with stayers. Other conditions can narrow both.")
     required_label(view.catalog)
     leaving, months = population(view, (), arguments.period, churn=True), arguments.months_before or 1
     period = leaving.period or history(view).span

@@ -9,8 +9,8 @@ from tools.access.catalog import Catalog
 from tools.access.sql import Sql, sql
 from tools.analyses.selecting import required_label
 from tools.arguments import Filter, Measure
-from tools.query.filters import clients_words, filter_sql, number_sql, qualifier
-from tools.query.question import is_state, picks_leavers
+from tools.query.filters import clients_words, filter_sql, number_sql, picks_leavers, qualifier
+from tools.query.question import is_state
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 from tools.evidence import Finding
 from tools.tool import tool
 from tools.toolbox.query_clients.arguments import QueryClients
+from tools.toolbox.query_clients.correlations import correlations
 from tools.toolbox.query_clients.distributions import DISTRIBUTIONS
 from tools.toolbox.query_clients.figures import client_figures
 from tools.toolbox.query_clients.listing import client_list
@@ -24,7 +25,10 @@ def query_clients(view: View, arguments: QueryClients) -> list[Finding]:
     chance. share: of clients, or of a column's total, that pass its `where` or, with none, are in each group.
     A group: a column (bands: starts, [] for round; quantiles: how many; every: a width, or a date's unit);
     `every` alone splits the history; `where` against the rest; or listed `groups` or `periods`.
+    A heatmap with no groups correlates `columns`: with one or none, all the inputs too.
     """
+    if arguments.chart == "heatmap" and not arguments.group_by:
+        return correlations(view, arguments)
     if arguments.chart in DISTRIBUTIONS:
         return DISTRIBUTIONS[arguments.chart](view, arguments)
     if arguments.measures or arguments.group_by or arguments.having:

@@ -4,17 +4,17 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from churn_engine.errors import UserError
-from churn_engine.wording import capitalised, formatted, sentences
+from churn_engine.wording import capitalised, sentences
 from tools.arguments import Condition, Group, Measure
 from tools.evidence import Chart, Finding
 from tools.query.cells import Cell, Figure, measured_cells
-from tools.query.measures import measure_format
 from tools.query.question import Question
 from tools.toolbox.query_clients.arguments import QueryClients
 from tools.toolbox.query_clients.figures import answer, question_for
 from tools.toolbox.query_clients.group_sentences import GroupWords
 from tools.toolbox.query_clients.remarks import caveats
 from tools.toolbox.query_clients.scatter import scatter
+from tools.toolbox.query_clients.single_sentences import spread
 from tools.view import View
 
 HISTOGRAM_BANDS = 25
@@ -39,7 +39,7 @@ def histogram(view: View, arguments: QueryClients) -> list[Finding]:
     words = GroupWords(question, 0, cells)
     most = sorted(words.valued(cells), key=lambda cell: -cell.clients)[:1]
     commonest = f"The {words.subject} is highest for {words.first_few(most)}." if most else finding.summary
-    summary = sentences(_middle(question, groups[0].column), commonest, *caveats(question))
+    summary = sentences(spread(question, groups[0].column), commonest, *caveats(question))
     return [finding.model_copy(update={"chart": chart, "summary": summary})]
 
 
@@ -57,18 +57,6 @@ def _with_empty_bands(question: Question) -> list[Cell]:
         return cells
     filled = [keys.get(key, Cell((key,), 0, (Figure(0, 0),))) for key in range(min(keys), max(keys) + 1)]
     return [*filled, *cells[len(keys) :]]
-
-
-def _middle(question: Question, name: str | None) -> str:
-    if name is None or question.catalog[name].kind != "number":
-        return ""
-    measures = [Measure(stat="percentile", column=name, percent=percent) for percent in (25, 50, 75)]
-    (cell,) = measured_cells(question.whole(*measures, where=question.where))
-    low, median, high = (
-        formatted(figure.value, measure_format(measures[0], question.catalog)) for figure in cell.figures
-    )
-    title = question.catalog[name].title
-    return f"The median {title} is {median}, and the middle half lie between {low} and {high}." if cell.clients else ""
 
 
 def box(view: View, arguments: QueryClients) -> list[Finding]:
@@ -90,7 +78,7 @@ def box(view: View, arguments: QueryClients) -> list[Finding]:
     whole = (
         {}
         if arguments.group_by
-        else {"summary": _middle(question, name), "labels": {"group": {row[0]: "Clients" for row in finding.rows}}}
+        else {"summary": spread(question, name), "labels": {"group": {row[0]: "Clients" for row in finding.rows}}}
     )
     return [
         finding.model_copy(
@@ -121,9 +109,7 @@ def _named(arguments: QueryClients, count: int) -> tuple[str, ...]:
     measured = (name for measure in arguments.measures for name in (measure.column, measure.other_column) if name)
     names = arguments.columns or tuple(dict.fromkeys(measured))
     if len(names) != count:
-        raise UserError(
-            f"A {arguments.chart} chart takes {'two columns' if count == 2 else 'one column'} in `columns`."
-        )
+        raise UserError(f"A {arguments.chart} chart takes {'two columns' if count == 2 else 'one column'}.")
     return names
 
 

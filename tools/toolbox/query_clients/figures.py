@@ -8,21 +8,21 @@ from churn_engine.wording import bulleted, capitalised, listed, sentences
 from tools.arguments import Filter, Measure
 from tools.evidence import Finding
 from tools.query.cells import Cell, cell_conditions, measured_cells
-from tools.query.filters import clients_words
+from tools.query.filters import clients_words, picks_leavers
 from tools.query.groups import Split
 from tools.query.measures import is_churn_rate, measure_words
-from tools.query.question import Question, picks_leavers
+from tools.query.question import Question
 from tools.query.totals import with_running_totals, with_shares
 from tools.toolbox.query_clients.arguments import QueryClients
-from tools.toolbox.query_clients.churn_split import churn_split
 from tools.toolbox.query_clients.follow_ups import follow_ups
-from tools.toolbox.query_clients.group_sentences import group_summary
+from tools.toolbox.query_clients.group_sentences import NAMED, group_summary
 from tools.toolbox.query_clients.ordering import ordered, passing, top_rows
 from tools.toolbox.query_clients.remarks import caveats, method_notes, when
 from tools.toolbox.query_clients.scatter import scatter
-from tools.toolbox.query_clients.single_sentences import figure_sentence
-from tools.toolbox.query_clients.table import chart_for, figure_table
+from tools.toolbox.query_clients.single_sentences import figure_sentence, spread
+from tools.toolbox.query_clients.table import COUNT, chart_for, figure_table
 from tools.toolbox.query_clients.time_sentences import time_summary
+from tools.toolbox.query_clients.verdicts import Verdict, churn_split, other_split
 from tools.view import View
 
 GROUPS_SHOWN = 100
@@ -38,7 +38,7 @@ def client_figures(view: View, arguments: QueryClients) -> list[Finding]:
 
 def question_for(view: View, arguments: QueryClients) -> Question:
     if arguments.columns:
-        raise UserError("`columns` belongs to a list of clients. Leave it out, or leave out the measures and groups.")
+        raise UserError("Further columns go with a list of clients, not with figures. Ask for one or the other.")
     if not arguments.group_by and (arguments.sort or arguments.limit or arguments.having or arguments.chart):
         raise UserError("A single figure cannot be sorted or cut, tested or charted. Add a group, or ask for a list.")
     asked = arguments.measures or tuple(test.measure for test in arguments.having[:1]) or (Measure(stat="count"),)
@@ -68,13 +68,10 @@ def answer(question: Question, arguments: QueryClients, measured: list[Cell]) ->
     every = with_shares(question, measured)
     cells = with_running_totals(question, ordered(passing(every, tests, question), arguments.sort, question))
     kept = top_rows(cells, arguments, question)
-    is_split = bool(question.splits) and not question.timeline and is_churn_rate(question.measures[0], question.catalog)
-    if arguments.allow_for and not is_split:
-        raise UserError("`allow_for` goes with the churn rate, split by something other than time.")
-    split = churn_split(question, every, arguments) if is_split else None
+    verdict = _verdict(question, arguments, every)
     is_cut = bool(arguments.limit) or bool(question.timeline)
     rows = kept if is_cut else kept[: max(GROUPS_SHOWN, question.view.row_limit(None))]
-    table = figure_table(question, rows, measured, split.adjusted if split else {})
+    table = figure_table(question, rows, measured, verdict.adjusted)
     by = f", by {listed(map(_split_words, question.splits))}" if question.splits else ""
     names = listed(measure_words(measure, question.catalog) for measure in question.measures)
     during = when(question, question.measures[0])
@@ -82,15 +79,24 @@ def answer(question: Question, arguments: QueryClients, measured: list[Cell]) ->
     return Finding(
         **table,
         title=capitalised(names + by),
-        summary=sentences(bulleted(lead, split.lines if split else ()), *caveats(question)),
-        understood=f"{names}, among {clients_words(question.where, question.catalog)}{during}{by}",
+        summary=sentences(bulleted(lead, verdict.lines), *caveats(question)),
+        understood=f"{_of_whom(question, names)}{during}{by}",
         total_rows=len(cells),
         row_filters=[_as_json(cell_conditions(cell, question)) for cell in rows] if question.splits else [],
-        notes=[*method_notes(question, every), *(split.notes if split else ())],
+        notes=[*method_notes(question, every), *verdict.notes],
         chart=chart_for(question, table, arguments.chart, every) if len(rows) > 1 or arguments.chart else None,
         detail=not question.splits or (question.timeline is not None and len(rows) > ROWS_IN_ANSWER),
         next_questions=follow_ups(question),
     )
+
+
+def _verdict(question: Question, arguments: QueryClients, cells: list[Cell]) -> Verdict:
+    is_split = bool(question.splits) and not question.timeline
+    if is_split and is_churn_rate(question.measures[0], question.catalog):
+        return churn_split(question, cells, arguments)
+    if arguments.allow_for:
+        raise UserError("Other columns can be held equal only in the churn rate, split by something other than time.")
+    return other_split(question, cells) if is_split and not (arguments.having or arguments.limit) else Verdict()
 
 
 def _lead(question: Question, arguments: QueryClients, cells: list[Cell], kept: list[Cell], groups: int) -> str:
@@ -99,7 +105,16 @@ def _lead(question: Question, arguments: QueryClients, cells: list[Cell], kept: 
         return sentences(*(figure_sentence(question, *pair) for pair in pairs))
     if question.timeline and not (arguments.sort or arguments.having or question.measures[0].running):
         return time_summary(question, kept)
-    return group_summary(question, arguments, cells, kept, groups)
+    summary = group_summary(question, arguments, cells, kept, groups)
+    is_spread = question.measures == (COUNT,) and len(question.splits) == 1 and len(kept) > NAMED
+    return (
+        sentences(spread(question, question.groups[0].column), summary) if is_spread and not arguments.sort else summary
+    )
+
+
+def _of_whom(question: Question, names: str) -> str:
+    who = clients_words(question.where, question.catalog)
+    return f"number of {who}" if question.measures == (COUNT,) and question.where else f"{names}, among {who}"
 
 
 def _as_json(where: Filter) -> list[dict[str, Any]]:

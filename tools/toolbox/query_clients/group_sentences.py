@@ -1,20 +1,21 @@
 """The sentences that lead figures by group: the highest and the lowest, or what the sort or the test asks for."""
 
-import datetime
 from collections.abc import Sequence
 
-from churn_engine.wording import SMALL_GROUP, bulleted, counted, formatted, listed, sentences
-from tools.query.cells import Cell, cell_conditions, cell_labels
+import numpy as np
+
+from churn_engine.analysis.association import chance_of_gaps
+from churn_engine.wording import SMALL_GROUP, bulleted, capitalised, counted, formatted, listed, sentences
+from tools.query.cells import Cell, cell_conditions
 from tools.query.filters import clients_words
-from tools.query.groups import Split
-from tools.query.labels import label
+from tools.query.groups import group_name
 from tools.query.literal import ORDERINGS
-from tools.query.measures import is_churn_rate, measure_format, measure_words, ordinal
+from tools.query.measures import is_churn_rate, measure_format, measure_words, ordinal, value_text
 from tools.query.question import Question
 from tools.query.totals import adds_up, shares
 from tools.toolbox.query_clients.arguments import Having, QueryClients, Sort
 from tools.toolbox.query_clients.ordering import sorted_measure
-from tools.toolbox.query_clients.remarks import when
+from tools.toolbox.query_clients.remarks import chance_words, when
 from tools.toolbox.query_clients.table import COUNT
 
 NAMED = 5
@@ -37,7 +38,7 @@ def group_summary(question: Question, arguments: QueryClients, cells: list[Cell]
         return f"The {words.subject} reaches {words.value(valued[-1])} by {words.name(valued[-1])}."
     if at is not None and (sort.per or sort.skip or len(kept) < len(cells)):
         return _ranking(words, sort, valued, words.valued(kept)) + among
-    return _ends(words, valued, arguments.sort) + among
+    return (_leavers_and_stayers(words, valued) or _ends(words, valued, arguments.sort)) + among
 
 
 class GroupWords:
@@ -78,21 +79,14 @@ class GroupWords:
     def name(self, cell: Cell, *, dated: bool = True) -> str:
         """Crossed groups of people become one phrase: "inactive clients with 4 products"."""
         question, at = self.question, self.question.time_at
-        names = list(map(self._name, question.splits, cell_labels(cell, question)))
+        names = [group_name(question.view, split, key) for split, key in zip(question.splits, cell.keys, strict=True)]
         time = names.pop(at) if at is not None else ""
         tests = cell_conditions(cell, question) if len(names) > 1 and any("clients" in name for name in names) else ()
         who = clients_words(tests, question.catalog.unscoped) if tests else " / ".join(names)
         return " in ".join(filter(None, (who, time))) if dated else who
 
-    def _name(self, split: Split, value: object) -> str:
-        if value is None:
-            return f"a blank {split.heading}"
-        words = split.words(value)
-        return label(self.question.view, split.column, value) if split.column and words == value else words
-
     def value(self, cell: Cell) -> str:
-        value = cell.figures[self.at].value
-        return formatted(f"{value:%Y-%m-%d}" if isinstance(value, datetime.date) else value, self.form)
+        return value_text(self.measure, cell.figures[self.at].value, self.question.catalog)
 
     def said(self, cell: Cell) -> str:
         figure, details = cell.figures[self.at], [self.value(cell)]
@@ -111,27 +105,50 @@ class GroupWords:
 
 
 def _ends(words: GroupWords, valued: list[Cell], sort: Sort | None) -> str:
-    descending = sort is None or sort.descending
     if len(valued) == 1:
         return f"There is one group, with this {words.subject}: {words.said(valued[0])}."
+    descending, large = sort is None or sort.descending, words.sizeable(valued)
+    ranked = sorted(large, key=lambda cell: cell.figures[words.at].value, reverse=descending)
+    first, last = (cell.figures[words.at].value for cell in (ranked[0], ranked[-1]))
     if words.measure == COUNT and len(valued) <= NAMED and not words.question.timeline:
-        by_size = sorted(valued, key=lambda cell: cell.figures[words.at].value, reverse=descending)
-        return f"The {words.subject}, {'most' if descending else 'fewest'} first: {words.first_few(by_size)}."
-    large = words.sizeable(valued)
-    values = [cell.figures[words.at].value for cell in large]
-    if min(values) == max(values):
-        group = "group" if large == valued else "sizeable group"
-        return f"The {words.subject} is {words.value(large[0])} in every {group}."
-    ends = [
-        f"{word} for {words.first_few([cell for cell in large if cell.figures[words.at].value == value], 3)}"
-        for word, value in (("highest", max(values)), ("lowest", min(values)))
-    ]
-    first, second = ends if descending else reversed(ends)
-    gap = ""
-    if len(valued) == 2 and isinstance(values[0], int | float):
-        size = formatted(max(values) - min(values), "points" if words.form == "percent" else words.form)
-        gap = f", a gap of {size.removeprefix('+')}"
-    return sentences(f"The {words.subject} is {first} and {second}{gap}.", _beyond(words, valued, large, sort))
+        by = listed(split.heading for split in words.question.splits)
+        return f"{capitalised(words.subject.removeprefix('number of '))}, by {by}: {words.first_few(ranked)}."
+    if first == last:
+        return f"The {words.subject} is {words.value(large[0])} in every {'' if large == valued else 'sizeable '}group."
+    more, most, least = ("higher", "highest", "lowest") if descending else ("lower", "lowest", "highest")
+    if len(valued) == 2 and words.form != "text":
+        gap = formatted(abs(first - last), "points" if words.form == "percent" else words.form).removeprefix("+")
+        return f"The {words.subject} is {more} for {words.said(ranked[0])} than for {words.said(ranked[1])}, by {gap}."
+    tops, bottoms = ([cell for cell in ranked if cell.figures[words.at].value == value] for value in (first, last))
+    lead = f"The {words.subject} is {most} for {words.first_few(tops, 3)}"
+    # Of many counts or totals, the smallest is no news.
+    if adds_up(words.measure) and len(valued) > NAMED and not words.question.timeline:
+        return f"{lead}, then {words.first_few(ranked[len(tops) :][:2])}."
+    return sentences(f"{lead} and {least} for {words.first_few(bottoms, 3)}.", _beyond(words, valued, large, sort))
+
+
+def _leavers_and_stayers(words: GroupWords, cells: list[Cell]) -> str:
+    """For a count by who left and by something else: the group that is most unlike among the two."""
+    question, label = words.question, words.question.catalog.label
+    columns = [split.column for split in question.splits]
+    if label is None or words.measure != COUNT or question.timeline or len(columns) != 2 or label not in columns:
+        return ""
+    at = columns.index(label)
+    split, keys = question.splits[1 - at], list(dict.fromkeys(cell.keys[1 - at] for cell in cells))
+    counts = np.zeros((2, len(keys)))
+    for cell in cells:
+        counts[int(cell.keys[at] in label.yes), keys.index(cell.keys[1 - at])] += cell.clients
+    if not counts.sum(axis=1).all() or len(keys) < 2 or split.overlaps:
+        return ""
+    stayers, leavers = counts / counts.sum(axis=1, keepdims=True)
+    top = int(np.argmax(leavers - stayers))
+    among = f" among {clients_words(question.where, question.catalog)}" if question.where else ""
+    return (
+        f"By {split.heading}, leavers{among}{when(question, COUNT)} differ from stayers most for "
+        f"{group_name(question.view, split, keys[top])}: {formatted(leavers[top], 'percent')} of leavers, against "
+        f"{formatted(stayers[top], 'percent')} of stayers. "
+        f"The difference {chance_words(chance_of_gaps(counts[1], counts.sum(axis=0)))}."
+    )
 
 
 def _beyond(words: GroupWords, valued: list[Cell], large: list[Cell], sort: Sort | None) -> str:

@@ -5,20 +5,23 @@ from functools import cached_property
 from typing import Any
 
 from churn_engine.errors import UserError
-from churn_engine.wording import counted, format_of, formatted, sentences
+from churn_engine.wording import bulleted, counted, format_of, sentences
 from churn_engine.workspace.manifest import ProfiledColumn
 from tools.access.sql import TRUE, Sql, among, joined, sql
 from tools.arguments import MAX_ROWS
 from tools.evidence import Chart, Finding, plain
-from tools.query.filters import clients_words, column_sql, conditions, counted_clients, filter_sql, tested_names
+from tools.query.filters import clients_words, column_sql, conditions, counted_clients
+from tools.query.labels import label
 from tools.query.measures import basis_note, ordinal
 from tools.query.question import Question
+from tools.query.sources import client_totals
 from tools.toolbox.query_clients.arguments import QueryClients, Sort
 from tools.toolbox.query_clients.ordering import kept_count
 from tools.toolbox.query_clients.remarks import caveats, when
 from tools.view import View
 
 MAX_CLIENTS = 2**31
+NAMED_GROUPS = 8
 
 
 def client_list(view: View, arguments: QueryClients) -> Finding:
@@ -60,9 +63,7 @@ class _Listing:
     def question(self) -> Question:
         given, sort = self.arguments, self.sort
         if given.allow_for or ((sort.per or sort.percent or sort.skip) and not sort.column):
-            raise UserError(
-                "A list takes no `allow_for`, and needs a column to sort by for `per`, `percent` or `skip`."
-            )
+            raise UserError("A list holds nothing equal, and its top or Nth clients need a column to sort by.")
         named = tuple(name for name in (sort.column, sort.per, *given.columns) if name)
         shown_names = tuple(name for name in named if name == sort.column or name not in self.view.catalog)
         return Question(
@@ -99,7 +100,7 @@ class _Listing:
         """A row for each client who matches, leavers too."""
         question = self.question
         if question.catalog.added:
-            return _client_totals(question)
+            return sql("({})", client_totals(question.population).rows)
         return sql(
             "(FROM ({}) WHERE {})",
             question.population.rows,
@@ -141,7 +142,7 @@ class _Listing:
         return self.view.rows(*query), total
 
     def _rows_per_group(self, columns: Sql, source: Sql, order: Sql) -> tuple[list[tuple[Any, ...]], int]:
-        sort, per = self.sort, column_sql(self.question.catalog[self.sort.per or ""])
+        sort, per = self.sort, column_sql(self._per)
         place = sql(f"row_number() OVER (PARTITION BY {{}} ORDER BY {{}}) - {sort.skip}", per, order)
         top = sql(f"ceil(round(count(*) OVER (PARTITION BY {{}}) * {sort.percent or 100} / 100, 6))", per)
         most = self.arguments.limit or (MAX_CLIENTS if sort.percent else 1)
@@ -157,7 +158,7 @@ class _Listing:
     def order_words(self) -> str:
         if self.ranked is None:
             return ""
-        per = f" in each {self.question.catalog[self.sort.per].title}" if self.sort.per else ""
+        per = f" in each {self._per.title}" if self.sort.per else ""
         return f", {'highest' if self.sort.descending else 'lowest'} {self.ranked.title} first{per}"
 
     def lead(self, rows: list[tuple[Any, ...]], total: int, rankable: int) -> str:
@@ -165,17 +166,33 @@ class _Listing:
             return f"Only {counted(rankable)} can be ranked." if rankable else "No client matches."
         question, sort, ranked = self.question, self.sort, self.ranked
         who = counted_clients(rankable, question.where, question.catalog) + when(question, None)
-        lead = f"Showing {len(rows):,} of {who}{self.order_words}."
-        if sort.percent:
-            end = "top" if sort.descending else "bottom"
-            lead = f"The {end} {sort.percent:g}% are {total:,} of {who}{self.order_words}."
-        if ranked is None or sort.per:
-            return lead
-        value = formatted(plain(rows[0][self.columns.index(ranked)]), format_of(ranked))
+        if ranked is None:
+            return f"There {'is' if rankable == 1 else 'are'} {who}."
+        end = "highest" if sort.descending else "lowest"
+        if sort.per:
+            return bulleted(f"Of {who}, the {end} {ranked.title} for each {self._per.title}:", self._firsts(rows))
+        first, value = rows[0][0], self._value(rows[0], ranked)
         if sort.skip:
-            place = f"{ordinal(sort.skip + 1)} {'highest' if sort.descending else 'lowest'}"
-            return f"The {place} {ranked.title} is {value}, that of {rows[0][0]}, among {who}."
-        return f"{lead} First is {rows[0][0]}, at {value}."
+            return f"The {ordinal(sort.skip + 1)} {end} {ranked.title} is {value}, that of {first}, among {who}."
+        lead = f"Of {who}, {first} has the {end} {ranked.title}: {value}."
+        if sort.percent:
+            return f"The {'top' if sort.descending else 'bottom'} {sort.percent:g}% are {counted(total)}. {lead}"
+        return f"{lead} The list has the first {len(rows):,}." if 1 < len(rows) < rankable else lead
+
+    @property
+    def _per(self) -> ProfiledColumn:
+        return self.question.catalog[self.sort.per or ""]
+
+    def _value(self, row: tuple[Any, ...], column: ProfiledColumn) -> str:
+        return label(self.view, column, plain(row[self.columns.index(column)]))
+
+    def _firsts(self, rows: list[tuple[Any, ...]]) -> list[str]:
+        """A line for the first client of each of the first groups."""
+        firsts: dict[str, str] = {}
+        for row in rows:
+            firsts.setdefault(self._value(row, self._per), f"{row[0]} ({self._value(row, self.ranked or self._per)})")
+        lines = [f"{group}: {client}" for group, client in firsts.items()]
+        return lines if len(lines) <= NAMED_GROUPS else [*lines[: NAMED_GROUPS - 1], "the others are in the table"]
 
     def chart(self) -> Chart | None:
         if self.arguments.chart is None:
@@ -183,29 +200,3 @@ class _Listing:
         if self.ranked is None or self.ranked.kind != "number" or self.arguments.chart == "heatmap":
             raise UserError("To chart a list of clients as bars or a line, sort it by a number. Or add a group.")
         return Chart(kind=self.arguments.chart, x="client_id", y=[self.ranked.name])
-
-
-def _client_totals(question: Question) -> Sql:
-    """Records as a row for each client: the period's totals, beside their other values as they last were."""
-    catalog, population = question.catalog, question.population
-    summed = [column for column in catalog if column.name in catalog.added and column.kind == "number"]
-    after = tuple(test for test in question.where if set(catalog.underlying(tested_names((test,)))) & set(summed))
-    before = tuple(test for test in question.where if test not in after)
-    values = [
-        sql("{} AS {}", _over_records(column, column in summed), column_sql(column))
-        for column in catalog
-        if column.name != "client_id"
-    ]
-    totals = sql(
-        "(SELECT client_id, bool_or(_left) AS _left, {} FROM ({}) GROUP BY 1)",
-        *(joined(", ", values), replace(population, where=before).rows),
-    )
-    return sql("(FROM {} WHERE {})", totals, filter_sql(after, catalog.of(totals)))
-
-
-def _over_records(column: ProfiledColumn, is_summed: bool) -> Sql:
-    if is_summed:
-        return sql("fsum({})" if column.unit == "money" or column.whole_numbers else "favg({})", column_sql(column))
-    if column.name == "institution":
-        return Sql("string_agg(DISTINCT institution, ', ' ORDER BY institution)")
-    return sql("arg_max({}, _month)", column_sql(column))

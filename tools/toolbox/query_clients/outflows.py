@@ -12,9 +12,9 @@ from tools.query.population import Population
 from tools.query.question import Question
 from tools.toolbox.query_clients.arguments import QueryClients
 from tools.toolbox.query_clients.figures import answer, question_for
+from tools.toolbox.query_clients.remarks import OUTFLOWS
 from tools.view import View
 
-AMOUNTS = ("expected_outflow", "predicted_amount")
 WEIGHTED = "Each client's amount is spread over the products and destinations by their probabilities."
 LIKELIEST = (
     "Each client counts wholly under their likeliest product and destination, however unsure that guess is, "
@@ -49,13 +49,13 @@ def _weighted(question: Question, arguments: QueryClients, plain: Finding) -> Fi
 
 
 def _is_total(measure: Measure) -> bool:
-    return measure.stat in ("sum", "share") and (measure.column or "").casefold() in AMOUNTS
+    return measure.stat in ("sum", "share") and (measure.column or "").casefold() in OUTFLOWS
 
 
 def _spread(population: Population, ends: list[str]) -> Population:
     """A row for each client and class, with that class's part of the amounts."""
     table = population.table
-    amounts = ", ".join(f"{amount} * _share.value AS {amount}" for amount in AMOUNTS)
+    amounts = ", ".join(f"{amount} * _share.value AS {amount}" for amount in OUTFLOWS)
     for name in ends:
         entries = f"unnest(map_entries({SHARES[name]}::JSON::MAP(VARCHAR, DOUBLE)))"
         rows = sql(f"SELECT *, {entries} AS _share FROM {{}}", table)

@@ -5,13 +5,22 @@ from tools.arguments import Measure
 from tools.query.cells import Cell
 from tools.query.measures import basis_note, is_churn_rate, measured_names
 from tools.query.periods import Period, month_number
-from tools.query.population import EMPTIED
+from tools.query.population import EMPTIED, history
 from tools.query.question import Question
 from tools.query.time_words import time_notes, unfinished_month
 
+SURE, LIKELY = 0.01, 0.05
+OUTFLOWS = ("expected_outflow", "predicted_amount")
 LEAVERS_LEFT_OUT = "Clients who have already left are not counted."
 CHURN_OVER_TIME = "A period's churn rate is its leavers divided by the average number of clients in its months."
 REGROUPED = "Clients are grouped by their values in each month, so a group's members change."
+
+
+def chance_words(chance: float) -> str:
+    p = "p < 0.001" if chance < 0.001 else f"p = {chance:.{2 if chance >= 0.1 else 3}f}"
+    if chance < LIKELY:
+        return f"is beyond chance ({p})" if chance < SURE else f"is borderline ({p}): significant at 5% but not at 1%"
+    return f"could be chance ({p})"
 
 
 def when(question: Question, measure: Measure | None) -> str:
@@ -40,7 +49,13 @@ def caveats(question: Question) -> list[str]:
         )
     if _reads_leavers_balance(question):
         said.append(EMPTIED)
-    return said
+        if (start := history(question.view).months[0]) in population.on_record:
+            said.append(f"The data has no month before {Period(start, start).words}, so there it stays empty.")
+    if any(measure.stat not in ("count", "sum", "share") for measure in question.measures):
+        said.append(population.method)
+    if any(column.name in OUTFLOWS and column.role == "score" for column in question.columns) and question.measures:
+        said.append(f"Outflows are predicted {question.view.reports.cascade.horizon_days} days ahead.")
+    return list(filter(None, said))
 
 
 def _has_flows(question: Question) -> bool:
@@ -72,4 +87,5 @@ def method_notes(question: Question, cells: list[Cell]) -> list[str]:
         blanks = sum(cell.clients - cell.figures[0].basis for cell in cells)
         if blanks and not question.timeline:
             notes.append(f"Left out: {counted(round(blanks))} with a blank {catalog[first.column].title}.")
-    return [note for note in notes if note not in caveats(question)]
+    said = caveats(question)
+    return [note for note in notes if note not in said]

@@ -5,14 +5,16 @@ from dataclasses import replace
 from churn_engine.wording import capitalised, counted, format_of, formatted, in_words, listed
 from tools.access.catalog import spellings
 from tools.arguments import Condition, Filter, Measure
-from tools.query.cells import Figure, overall
-from tools.query.filters import RANKS, clients_words, conditions, counted_clients
-from tools.query.measures import counted_by, figure_words, is_churn_rate, is_rate, measure_format
+from tools.query.cells import Figure, measured_cells, overall
+from tools.query.filters import RANKS, clients_words, conditions, counted_clients, picks_leavers
+from tools.query.measures import counted_by, figure_words, is_churn_rate, is_rate, value_text
 from tools.query.phrases import predicate
-from tools.query.question import Question, picks_leavers
+from tools.query.question import Question
 from tools.toolbox.query_clients.remarks import when
 from tools.toolbox.query_clients.table import annualised, everyone, figure_interval
 
+SKEWED = 0.1  # the mean's distance from the median, in interquartile ranges
+WEAK = 0.1  # of a correlation
 # For each amount of money that moves: its name, and the word before each column that says where.
 MOVES = {
     "external_outflow": ("money sent", {"institution": "to"}),
@@ -41,6 +43,22 @@ def figure_sentence(question: Question, measure: Measure, figure: Figure) -> str
     return sentence + (f" The group is small: its 95% interval is {interval}." if interval else "")
 
 
+def spread(question: Question, name: str | None) -> str:
+    """Where a number's values lie, and which way they lean."""
+    if name is None or question.catalog[name].kind != "number":
+        return ""
+    quartiles = [Measure(stat="percentile", column=name, percent=percent) for percent in (25, 50, 75)]
+    (cell,) = measured_cells(question.whole(*quartiles, Measure(stat="mean", column=name), where=question.where))
+    low, median, high, mean = figures = [figure.value for figure in cell.figures]
+    if median is None:
+        return ""
+    is_even = abs(mean - median) <= SKEWED * (high - low)
+    shape = "about even on both sides" if is_even else f"skewed to the {'right' if mean > median else 'left'}"
+    low, median, high, mean = (value_text(quartiles[0], value, question.catalog) for value in figures)
+    middle = "" if low == high else f", and the middle half lie between {low} and {high}"
+    return f"The median {question.catalog[name].title} is {median}{middle}. It is {shape}, with a mean of {mean}."
+
+
 def _own(measure: Measure) -> Filter:
     """The conditions that narrow whom a figure is about."""
     return () if measure.stat == "share" else measure.where
@@ -53,7 +71,7 @@ def _who(question: Question, where: Filter) -> str:
 def _count(question: Question, measure: Measure, figure: Figure) -> str:
     catalog, where, during = question.catalog, (*question.where, *measure.where), when(question, measure)
     total = everyone(question, measure) if where else 0
-    share = f"{formatted(figure.value / total, 'percent')} of all {total:,}" if total else ""
+    share = f"{formatted(figure.value / total, 'percent')} of all {total:,}" if 0 < figure.value < total else ""
     others = tuple(test for test in where if not picks_leavers(test, catalog))
     if others != where and catalog.label and not any(test.op in RANKS for test in conditions(others)):
         theirs = replace(question, where=others, given=question.population)
@@ -63,6 +81,7 @@ def _count(question: Question, measure: Measure, figure: Figure) -> str:
         return f"{counted_clients(figure.value, others, catalog)} left{during}{shares and ', '}{shares}."
     verbs = ("is", "are") if question.period is None else ("was", "were")
     who = counted_clients(figure.value, where, catalog)
+    who = who if figure.value else who.replace("0", "no", 1)
     return f"There {verbs[figure.value != 1]} {who}{during}{share and ', '}{share}."
 
 
@@ -117,7 +136,7 @@ def _money_moved(question: Question, measure: Measure, figure: Figure) -> str:
 
 def _plain(question: Question, measure: Measure, figure: Figure) -> str:
     catalog, where = question.catalog, (*question.where, *measure.where)
-    name, value = figure_words(measure, catalog), formatted(figure.value, measure_format(measure, catalog))
+    name, value = figure_words(measure, catalog), value_text(measure, figure.value, catalog)
     link = "among" if " of " in name or catalog.added else "of"
     whose = f" {link} {_who(question, where)}" if where or catalog.scope else ""
     verb = "was" if question.period or question.population.months > 1 else "is"
@@ -129,7 +148,7 @@ def _plain(question: Question, measure: Measure, figure: Figure) -> str:
 
 def _strength(correlation: float) -> str:
     """Cohen's thresholds."""
-    if abs(correlation) < 0.1:
+    if abs(correlation) < WEAK:
         return "they hardly move together"
     size = "weakly" if abs(correlation) < 0.3 else "moderately" if abs(correlation) < 0.5 else "strongly"
     return f"as one rises, the other {'rises' if correlation > 0 else 'falls'}, {size}"
@@ -141,5 +160,5 @@ def _against(question: Question, measure: Measure, link: str) -> str:
     whole = overall(
         question.alike(measure), measure.model_copy(update={"where": () if _own(measure) else measure.where})
     )
-    value = formatted(whole.value, measure_format(measure, question.catalog))
+    value = value_text(measure, whole.value, question.catalog)
     return f", against {value} {link} {clients_words((), question.catalog)}"

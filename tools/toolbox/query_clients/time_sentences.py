@@ -9,8 +9,8 @@ from tools.query.cells import Cell
 from tools.query.measures import is_churn_rate
 from tools.query.question import Question
 from tools.query.time_words import change_words
-from tools.toolbox.query_clients.churn_split import chance_words
 from tools.toolbox.query_clients.group_sentences import GroupWords
+from tools.toolbox.query_clients.remarks import chance_words
 from tools.toolbox.query_clients.table import annualised
 
 

@@ -58,7 +58,7 @@ def _split(arguments: SurvivalCurve, found: Lives) -> Split | None:
     if arguments.cohort is None:
         return split_for(arguments.group, found.people.catalog, GROUP_BANDS) if arguments.group else None
     if arguments.group:
-        raise UserError("Give a group or a cohort, not both. A condition under where narrows either.")
+        raise UserError("Give a group or a cohort, not both. A condition can narrow either.")
     length = LENGTHS[arguments.cohort]
     # Those who joined before the data starts were never seen whole, so they make one group.
     earlier = -1 if found.starts is None else found.starts // length - 1

@@ -10,9 +10,9 @@ from churn_engine.analysis import survival as engine
 from churn_engine.analysis.chance import FALSE_FIND_RATE
 from churn_engine.analysis.survival import Curve, Survival
 from churn_engine.wording import SMALL_GROUP, bulleted, capitalised, counted, formatted, sentences
-from tools.analyses.words import Heading, among_words, from_to, group_cell, group_heading, group_name, table
+from tools.analyses.words import Heading, among_words, from_to, group_heading, table
 from tools.evidence import Chart, Finding, plain
-from tools.query.groups import Split, natural_order
+from tools.query.groups import Split, group_cell, group_name, natural_order
 from tools.toolbox.survival_curve.lives import MONTHS_IN, Lives
 from tools.view import View
 

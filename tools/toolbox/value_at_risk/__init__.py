@@ -7,8 +7,8 @@ from tools.access.sql import Sql
 from tools.analyses.selecting import required_label, revenue_column, value_column
 from tools.analyses.words import Heading
 from tools.evidence import Finding
+from tools.query.filters import picks_leavers
 from tools.query.population import EMPTIED, before_closing, population
-from tools.query.question import picks_leavers
 from tools.tool import has_model, tool
 from tools.toolbox.value_at_risk.book import NO_VALUE, Book, ValueAtRisk
 from tools.toolbox.value_at_risk.forecasts import (
@@ -30,11 +30,13 @@ def value_at_risk(view: View, arguments: ValueAtRisk) -> list[Finding]:
     """Money lost to leavers, money at risk, leavers to expect or lifetime value, with ranges."""
     lead = arguments.lead
     if arguments.period and lead != "lost":
-        raise UserError("A forecast starts from today's clients. Give months_ahead, or ask what was lost in a period.")
+        raise UserError("A forecast starts from today's clients. Say how many months ahead, or ask what was lost then.")
     if arguments.months_ahead and lead not in ("at_risk", "leavers"):
-        raise UserError("months_ahead goes with at_risk or leavers.")
+        raise UserError("Only the money at risk and the leavers to expect look some months ahead.")
     if arguments.margin and lead != "lifetime_value":
-        raise UserError("margin goes with lifetime_value.")
+        raise UserError("A margin applies only to lifetime value.")
+    if arguments.save_rate and lead == "lifetime_value":
+        raise UserError("A cut in churn applies to the money lost or at risk, not to lifetime value.")
     value = _value(view, arguments)
     where = tuple(test for test in arguments.where if picks_leavers(test, view.catalog) is not (lead == "lost"))
     people = population(view, where, arguments.period, churn=lead == "lost")
@@ -78,7 +80,7 @@ def _lost(book: Book) -> list[Finding]:
         whole,
         parts,
         title=f"Lost to leavers{people.during}",
-        summary=sentences(summary, *people.notes),
+        summary=sentences(summary, book.kept_by_cut(whole["clients"], whole["lost"]), *people.notes),
         understood=f"the {value.title if value else 'number'} of leavers among {people.words}",
         notes=[EMPTIED] if people.period and value and value.meaning == "balance" else [],
     )

@@ -14,11 +14,11 @@ from churn_engine.wording import SMALL_GROUP, capitalised, formatted, sentences
 from churn_engine.workspace.manifest import ProfiledColumn
 from tools.access.sql import Sql
 from tools.analyses.selecting import rows_of
-from tools.analyses.words import Heading, among_words, group_cell, group_heading, group_name, table
+from tools.analyses.words import Heading, among_words, group_heading, table
 from tools.arguments import Arguments, Group, PeriodText, Where
 from tools.evidence import Chart, Finding, plain
 from tools.query.filters import clients_words, counted_clients, number_sql
-from tools.query.groups import Split, natural_order, split_for
+from tools.query.groups import Split, group_cell, group_name, natural_order, split_for
 from tools.query.population import Population
 from tools.view import View
 
@@ -33,6 +33,9 @@ class ValueAtRisk(Arguments):
     value: str | None = Field(None, description="The column to value by; by default the balance")
     months_ahead: int | None = Field(None, ge=1, le=24, description="By default the model's horizon")
     margin: float | None = Field(None, gt=0, le=1, description="The share of the value that the bank earns (a year)")
+    save_rate: float | None = Field(
+        None, gt=0, le=1, description="Also say what a cut in churn by this share would keep"
+    )
 
 
 @dataclass(frozen=True)
@@ -60,6 +63,13 @@ class Book:
     def who(self, count: float) -> str:
         words = counted_clients(int(count), self.people.where, self.people.catalog)
         return words if self.arguments.lead == "lost" else words.replace(" ", " current ", 1)
+
+    def kept_by_cut(self, leavers: float, money: float) -> str:
+        """The leavers who are kept are taken to be worth as much as the others."""
+        if (share := self.arguments.save_rate) is None:
+            return ""
+        worth = f" and {formatted(share * money, 'estimate')} of {self.value.title}" if self.value else ""
+        return f"A {100 * share:g}% cut in churn would keep about {formatted(share * leavers, 'about')} of them{worth}."
 
     def figures(self, work_out: Callable[[Rows], Figures]) -> tuple[pd.Series, tuple[Split, pd.DataFrame] | None]:
         """For all current clients, and for each group: by default the risk tiers."""

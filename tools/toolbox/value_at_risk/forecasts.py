@@ -71,7 +71,7 @@ def forecast(book: Book) -> list[Finding]:
         whole,
         parts,
         title=f"{capitalised(headings[0].words)}{within}",
-        summary=sentences(summary, qualifier),
+        summary=sentences(summary, book.kept_by_cut(whole["leavers"], whole["at_risk"]), qualifier),
         understood=f"{headings[0].words}{within} among current {book.people.words.removeprefix('all ')}",
         notes=[EXPOSURE, *_span_notes(horizon, months)],
     )
@@ -118,7 +118,7 @@ def lifetime(book: Book) -> list[Finding]:
     )
     if factor:
         headings = [
-            Heading("mean", "lifetime value each", "estimate"),
+            Heading("mean", "lifetime value per client", "estimate"),
             Heading("total", "in all", "estimate"),
             *headings,
         ]

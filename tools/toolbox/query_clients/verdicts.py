@@ -1,45 +1,40 @@
-"""What goes with a split of the churn rate: its direction, whether it is beyond chance, and what is left of the gap."""
+"""What goes with a split: whether it is beyond chance and, for churn, its direction and what is left of the gap."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from churn_engine.analysis.association import chance_of_gaps, trend
+from churn_engine.analysis.association import chance_of_gaps, chance_of_mean_gaps, trend
 from churn_engine.analysis.chance import p_value
 from churn_engine.wording import capitalised, formatted, listed
 from tools.access.sql import joined, sql
 from tools.query.adjusting import held_equal
 from tools.query.cells import Cell
 from tools.query.filters import filter_sql
+from tools.query.measures import is_rate, measured_names
 from tools.query.question import Question
 from tools.toolbox.query_clients.arguments import QueryClients
 from tools.toolbox.query_clients.group_sentences import GroupWords
+from tools.toolbox.query_clients.remarks import LIKELY, SURE, chance_words
 
-SURE, LIKELY = 0.01, 0.05
 STEADY = 0.7  # the part of the gaps that a straight line must explain for churn to "rise with" a column
 # With more rows the fit takes several times as long as the figures, which is wasted where there is no gap.
 MOST_ROWS_WITHOUT_GAP = 100_000
 WIDER = 1.1
+FEWEST_FOR_A_MEAN = 10
 MOST_GROUPS = 12
 OVER_ALL = "A rate passes 100% where more clients left a group over the period than it holds at any one time."
 ALL_INPUTS = ("all",)
 
 
 @dataclass(frozen=True)
-class ChurnSplit:
+class Verdict:
     lines: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     adjusted: dict[tuple[Any, ...], float] = field(default_factory=dict)
 
 
-def chance_words(chance: float) -> str:
-    p = "p < 0.001" if chance < 0.001 else f"p = {chance:.{2 if chance >= 0.1 else 3}f}"
-    if chance < LIKELY:
-        return f"is beyond chance ({p})" if chance < SURE else f"is borderline ({p}): significant at 5% but not at 1%"
-    return f"could be chance ({p})"
-
-
-def churn_split(question: Question, cells: list[Cell], arguments: QueryClients) -> ChurnSplit:
+def churn_split(question: Question, cells: list[Cell], arguments: QueryClients) -> Verdict:
     words = GroupWords(question)
     valued = words.valued(cells)
     if (
@@ -47,19 +42,44 @@ def churn_split(question: Question, cells: list[Cell], arguments: QueryClients) 
         or question.as_stored
         or question.catalog.label in question.catalog.underlying(question.splitting())
     ):
-        return ChurnSplit()
+        return Verdict()
     if _shares_clients(question):
-        return ChurnSplit(["Some clients are in more than one of these groups, so the gap is not tested."])
+        return Verdict(["Some clients are in more than one of these groups, so the gap is not tested."])
     hits, trials = zip(*((cell.figures[0].hits, cell.figures[0].basis) for cell in valued), strict=True)
     if sum(hits) in (0, sum(trials)):
-        return ChurnSplit()
+        return Verdict()
     chance = chance_of_gaps(hits, trials)
-    tested = f"The {'gap' if len(valued) == 2 else 'difference between the groups'} {chance_words(chance)}."
+    tested = _tested(valued, chance)
     passing = [OVER_ALL] if any(cell.figures[0].value > 1 for cell in valued) else []
     if (arguments.having or arguments.limit) and not arguments.allow_for:
-        return ChurnSplit([*passing, tested])
+        return Verdict([*passing, tested])
     held = _held_equal(question, words, valued, arguments.allow_for, is_real=chance < LIKELY)
     return replace(held, lines=[*passing, *_with_direction(question, hits, trials, chance, tested), *held.lines])
+
+
+def other_split(question: Question, cells: list[Cell]) -> Verdict:
+    """Whether an observed mean or rate differs beyond chance, where each client counts once."""
+    measure, catalog = question.measures[0], question.catalog
+    valued = GroupWords(question).valued(cells)
+    measured = catalog.underlying(measured_names(measure))
+    is_repeated = catalog.added or (question.pools(measure) and question.population.months > 1)
+    is_given = any(column.role == "score" or column in catalog.underlying(question.splitting()) for column in measured)
+    if is_repeated or is_given or question.as_stored or _shares_clients(question):
+        return Verdict()
+    figures = [cell.figures[0] for cell in valued]
+    if is_rate(measure, catalog) and len(figures) > 1:
+        chance = chance_of_gaps([figure.hits for figure in figures], [figure.basis for figure in figures])
+        return Verdict([_tested(valued, chance)])
+    means = [(figure.basis, figure.value, figure.spread) for figure in figures if figure.spread]
+    means = [mean for mean in means if mean[0] >= FEWEST_FOR_A_MEAN]
+    if len(means) < 2:
+        return Verdict()
+    note = f"Chance is judged by Welch's test, among the groups of {FEWEST_FOR_A_MEAN} clients or more."
+    return Verdict([_tested(valued, chance_of_mean_gaps(*zip(*means, strict=True)))], [note])
+
+
+def _tested(cells: list[Cell], chance: float) -> str:
+    return f"The {'gap' if len(cells) == 2 else 'difference between the groups'} {chance_words(chance)}."
 
 
 def _shares_clients(question: Question) -> bool:
@@ -91,15 +111,15 @@ def _with_direction(
 
 def _held_equal(
     question: Question, words: GroupWords, cells: list[Cell], named: tuple[str, ...], *, is_real: bool
-) -> ChurnSplit:
+) -> Verdict:
     if not (named or is_real) and sum(cell.figures[0].basis for cell in cells) > MOST_ROWS_WITHOUT_GAP:
-        return ChurnSplit(notes=["With no clear gap to explain, other inputs are allowed for only when you ask."])
+        return Verdict(notes=["With no clear gap to explain, other inputs are allowed for only when you ask."])
     ranked = sorted(words.sizeable(cells), key=lambda cell: cell.figures[0].value)
     high, low = ranked[-1], ranked[0]
     fitted = list(dict.fromkeys([high, low, *sorted(cells, key=lambda cell: -cell.clients)[:MOST_GROUPS]]))
     held = held_equal(question, cells, fitted, () if named == ALL_INPUTS else named)
     if held is None:
-        return ChurnSplit(["There is too little here to allow for anything else."] if named else [])
+        return Verdict(["There is too little here to allow for anything else."] if named else [])
     what = listed(held.titles) if named and named != ALL_INPUTS else "the other inputs"
     (gap, *ends), raw = held.gap, high.figures[0].value - low.figures[0].value
     notes = [f"Held equal by logistic regression{held.sampled}: {listed(held.titles)}. What remains proves no cause."]
@@ -107,7 +127,7 @@ def _held_equal(
     if is_real or len(cells) == 2:
         notes.append(f"The 95% interval of the gap that remains is {_points(ends[0])} to {_points(ends[1])}.")
     fate = _fate(raw, gap, ends) if is_real else f"the gap is {_points(gap)}"
-    return ChurnSplit([f"Allowing for {what}, {fate}."], notes, held.rates if len(fitted) == len(cells) else {})
+    return Verdict([f"Allowing for {what}, {fate}."], notes, held.rates if len(fitted) == len(cells) else {})
 
 
 def _fate(raw: float, gap: float, ends: list[float]) -> str:
