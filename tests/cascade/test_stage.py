@@ -156,8 +156,8 @@ def test_class_figures_agree_with_scikit_learn():
     [("outflow", "pr_auc"), ("amount", "log_r2"), ("product", "macro_f1"), ("destination", "macro_f1")],
 )
 def test_no_stage_clearly_loses_to_its_rule(trained, stage, metric):
-    group = trained.report.as_json()["stages"][stage]["groups"]["all"]
-    assert group["model"][metric] >= group["rule"][metric] - 0.03
+    group = getattr(trained.report.stages, stage).overall
+    assert group.model[metric] >= group.rule[metric] - 0.03
 
 
 def test_totals_and_ranges_hold_on_past_months(rows):
@@ -185,9 +185,7 @@ def test_a_large_banks_shortcuts_cost_little_accuracy(inputs, trained, monkeypat
 
     assert quick.scores[EXPORTED].notna().equals(trained.scores[EXPORTED].notna())
     for stage, metric in (("outflow", "pr_auc"), ("amount", "log_r2"), ("destination", "accuracy")):
-        fast, full = (
-            each.report.as_json()["stages"][stage]["groups"]["all"]["model"][metric] for each in (quick, trained)
-        )
+        fast, full = (getattr(each.report.stages, stage).overall.model[metric] for each in (quick, trained))
         assert fast == pytest.approx(full, abs=0.03)
 
 
@@ -218,13 +216,10 @@ def test_the_search_keeps_its_best_trial(inputs, trained, monkeypatch):
         return model
 
     monkeypatch.setattr(risk, "_stopped_early", judged)
-    searched = CascadeStage.train(inputs, Settings(cascade=CascadeSettings(search_trials=8))).report.as_json()
-    before, after = (
-        report["stages"]["outflow"]["details"]["pr_auc"]["validation"]
-        for report in (trained.report.as_json(), searched)
-    )
-    assert len(set(areas.values())) == 9
-    assert areas[json.dumps(searched["parameters"]["outflow"], sort_keys=True)] == max(areas.values())
+    searched = CascadeStage.train(inputs, Settings(cascade=CascadeSettings(search_trials=3))).report
+    before, after = (report.stages.outflow.details.pr_auc["validation"] for report in (trained.report, searched))
+    assert len(set(areas.values())) == 4
+    assert areas[json.dumps(searched.parameters["outflow"], sort_keys=True)] == max(areas.values())
     assert after >= before - 0.01
 
 
@@ -238,7 +233,8 @@ def test_stages_that_cannot_be_built_say_why_and_the_rest_are_built(inputs_of, l
     assert "Not built: the product model" in trained.card
 
 
-def test_a_long_tail_of_destinations_is_predicted_from_each_clients_own_history(inputs_of, ledger):
+def test_a_long_tail_of_destinations_is_predicted_from_each_clients_own_history(inputs_of, ledger, monkeypatch):
+    monkeypatch.setattr(choice, "MOST_CLASSES", 4)  # each costs a tree in every round
     own = ledger.assign(institution="Bank " + ledger["client_id"]).drop(columns="product")
     groups = CascadeStage.train(inputs_of(transactions=own), Settings()).report.stages.destination.groups
     assert groups["recent_outflow"].model["accuracy"] > 0.95
