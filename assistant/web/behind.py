@@ -1,70 +1,140 @@
 """From a bar of a chart to the clients whom it counts."""
 
 import json
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Query
 from pydantic import Json, TypeAdapter
 from starlette.responses import Response
 
+from assistant.web.charts import flow_mark
 from assistant.web.display import link
+from assistant.web.downloads import AsShown, Suffix, table_response
 from assistant.web.visit import Visiting
-from churn_engine.wording import capitalised
+from churn_engine.wording import capitalised, in_words
 from tools.access.catalog import Catalog
 from tools.arguments import Condition, Filter
+from tools.audit.way_out import WayOut
 from tools.evidence import Finding
+from tools.story.members import Bar, members
+from tools.toolbox.priority_list.reach import RANDOM
 from tools.toolbox.query_clients.arguments import QueryClients, Sort
+from tools.view import View
 
 router = APIRouter()
-PATH = "/portfolio/clients"
 FILTER = TypeAdapter(Filter)
+JsonQuery = Annotated[Json[Any], Query()]
 
 
 @dataclass(frozen=True)
 class Behind:
-    row: int
+    """`marks` are the bars that lead here, as the chart names them: by row, or by row and series, as in "0.1"."""
+
+    marks: str
     name: str
     href: str
 
 
-def behind(found: Finding, catalog: Catalog, where: Filter, period: str | None, of_leavers: bool) -> list[Behind]:
-    """A link for each row that is a group or a month. `where` and `period` are those of the call that gave it."""
-    if found.chart is None:
-        return []
-    keys, common = found.stable_keys, FILTER.dump_python(where, mode="json", exclude_defaults=True)
-    links = []
-    for at, (row, texts) in enumerate(zip(found.rows, found.formatted_rows(), strict=True)):
-        month = str(row[keys.index("month")])[:7] if "month" in keys else None
-        own = found.row_filters[at] if found.row_filters else _equal_to(keys[0], row[0], catalog)
-        if month or own:
-            conditions = json.dumps([*common, *([] if month else own)])
-            href = link(PATH, where=conditions, period=month or period, left=of_leavers or None)
-            links.append(Behind(at, month or capitalised(texts[0]), href))
-    return links
+@dataclass(frozen=True)
+class Links:
+    """The links of each kind of chart, on a page about the clients who pass `where`."""
+
+    catalog: Catalog
+    where: Filter
+
+    def groups(self, found: Finding, period: str | None = None, **listing: Any) -> Iterator[Behind]:
+        """One for each row that is a group or a month. `listing` goes to `clients_page`."""
+        keys = found.stable_keys
+        for at, (row, texts) in enumerate(zip(found.rows, found.formatted_rows(), strict=True)):
+            if "month" in keys:
+                month = str(row[keys.index("month")])[:7]
+                yield Behind(str(at), month, self._to_clients([], period=month, **listing))
+            elif tests := found.row_filters[at] if found.row_filters else self._equal_to(keys[0], row[0]):
+                yield Behind(str(at), capitalised(texts[0]), self._to_clients(tests, period=period, **listing))
+
+    def flows(self, found: Finding) -> Iterator[Behind]:
+        for side, (column, words) in enumerate([("source_product", "From"), ("destination", "To")]):
+            for name in dict.fromkeys(row[side] for row in found.rows if row[side]):
+                mark = flow_mark(side, name)
+                yield self._to_members(mark, f"{words} {in_words(name)}", kind="flow", name=name, side=column)
+
+    def retention(self, found: Finding) -> Iterator[Behind]:
+        """A cohort's curve leads to the cohort, and a step of a lone curve to those who left at it."""
+        if found.chart and found.chart.series:
+            for name, rows in groupby(range(len(found.rows)), lambda at: str(found.rows[at][0])):
+                if (year := name.removeprefix("before ")).isdecimal():
+                    span = {"above": int(year) - 1, "at_most": year} if year == name else {"at_most": int(year) - 1}
+                    yield self._to_members(" ".join(map(str, rows)), capitalised(name), kind="cohort", **span)
+            return
+        earlier, level = None, 1.0
+        for at, ((tenure, _, share, *_), texts) in enumerate(zip(found.rows, found.formatted_rows(), strict=True)):
+            if share < level:
+                yield self._to_members(str(at), texts[0], kind="tenure", above=earlier, at_most=tenure)
+            earlier, level = tenure, share
+
+    def campaign(self, found: Finding) -> Iterator[Behind]:
+        for at, (name, *_) in enumerate(found.rows):
+            for series, side in enumerate(("treated", "control")):
+                words = f"{name}: {found.columns[1 + series]}"
+                yield self._to_members(f"{at}.{series}", words, kind="campaign", name=name, side=side)
+
+    def drivers(self, found: Finding) -> Iterator[Behind]:
+        for at, (_, name, *_) in enumerate(found.rows):
+            yield self._to_members(str(at), capitalised(name), kind="input", name=name)
+
+    def reach(self, found: Finding) -> Iterator[Behind]:
+        """A random choice is an average, of no clients in particular."""
+        for at, (size, name, *_) in enumerate(found.rows):
+            if name != RANDOM:
+                yield self._to_members(str(at), f"{capitalised(name)}, {size}", kind="list", name=name, at_most=size)
+
+    def move(self, before: str, now: str) -> str:
+        return self._to_members("", "", kind="move", name=before, side=now).href
+
+    def _equal_to(self, name: str, value: Any) -> list[dict[str, Any]]:
+        if name not in self.catalog or self.catalog[name].kind != "category":
+            return []
+        return [{"column": name, "op": "missing"} if value is None else {"column": name, "op": "=", "values": [value]}]
+
+    def _to_clients(self, tests: list[dict[str, Any]], **query: Any) -> str:
+        common = FILTER.dump_python(self.where, mode="json", exclude_defaults=True)
+        return link("/portfolio/clients", where=json.dumps([*common, *tests]), **query)
+
+    def _to_members(self, marks: str, words: str, **bar: Any) -> Behind:
+        named = Bar(where=self.where, **bar).model_dump_json(exclude_defaults=True)
+        return Behind(marks, words, link("/portfolio/members", bar=named))
 
 
-def _equal_to(name: str, value: Any, catalog: Catalog) -> list[dict[str, Any]]:
-    if name not in catalog or catalog[name].kind != "category":
-        return []
-    return [{"column": name, "op": "missing"} if value is None else {"column": name, "op": "=", "values": [value]}]
-
-
-@router.get(PATH)
+@router.get("/portfolio/clients")
 def clients_page(
-    visit: Visiting, where: Annotated[Json[Any], Query()], period: str | None = None, left: bool = False
+    visit: Visiting, where: JsonQuery, period: str | None = None, left: bool = False, by_risk: bool = False
 ) -> Response:
-    """A period's leavers, largest first; or else the clients of a period, or today's, riskiest first."""
+    """A period's leavers, largest first; or its clients; or else those who stayed, riskiest first."""
     catalog, group = visit.view.catalog, FILTER.validate_python(where)
-    risks = [name for name in ("churn_probability", "outflow_probability") if name in catalog]
+    scores = [name for name in ("churn_probability", "outflow_probability") if name in catalog]
     if left and catalog.label:
         group = (*group, Condition(column=catalog.label.name, op="=", values=(True,)))
         balances = [column.name for column in catalog if column.meaning == "balance"]
         sorts = [*(Sort(column=name) for name in balances), None]
     else:
-        sorts = [Sort(column=risks[0]) if risks and not period else None]  # which leaves out leavers
+        sorts = [Sort(column=scores[0]) if scores and (by_risk or not period) else None]  # which leaves out leavers
     lists = (visit.show(QueryClients(where=group, period=period, sort=sort)) for sort in sorts)
     # A sorted list leaves out blanks, and must not be shorter than its bar.
-    clients = max(lists, key=lambda panel: [own.row_count for own in panel.evidence[:1]])
-    still_here = link(PATH, where=json.dumps(where)) if left else ""
+    clients = max(lists, key=lambda panel: [found.row_count for found in panel.evidence[:1]])
+    still_here = link("/portfolio/clients", where=json.dumps(where)) if left else ""
     return visit.page("clients", left=left, clients=clients, still_here=still_here)
+
+
+@router.get("/portfolio/members")
+def members_page(visit: Visiting, bar: JsonQuery) -> Response:
+    return visit.page("members", found=members(visit.view, Bar.model_validate(bar)), bar=json.dumps(bar))
+
+
+@router.get("/download/members.{suffix}")
+def members_file(visit: Visiting, view: AsShown, suffix: Suffix, bar: JsonQuery) -> Response:
+    found = members(View(visit.workspace, view.key, whole=True), Bar.model_validate(bar))
+    way_out = WayOut(visit.workspace, view, "[download] clients behind a bar")
+    return table_response(way_out, found, "clients", suffix, clients=[row[0] for row in found.rows])

@@ -4,9 +4,11 @@ import datetime
 from contextlib import suppress
 from typing import Annotated
 
+import pandas as pd
 from fastapi import APIRouter, Depends, Form, Query
 from starlette.responses import RedirectResponse, Response
 
+from assistant.web.downloads import AsShown, Suffix, table_response
 from assistant.web.headline import current, headline
 from assistant.web.sign_in import own_path
 from assistant.web.typed_change import Operation, typed_change
@@ -74,10 +76,25 @@ def book_page(visit: Visiting, capacity: Capacity, drawn: Annotated[int | None, 
 @router.get("/book/sheet")
 def call_sheet(visit: Visiting, capacity: Capacity) -> Response:
     calls = call_tool(visit.view, priority_list.given(capacity=capacity))[0]
-    told = stories(visit.view, [row[0] for row in calls.rows])
-    text = "\n\n".join([calls.summary, *(f"{client}\n{story.text}" for client, story in told.items())])
+    by_client = stories(visit.view, [row[0] for row in calls.rows])
+    text = "\n\n".join([calls.summary, *(f"{client}\n{story.text}" for client, story in by_client.items())])
     WayOut(visit.workspace, visit.view, "[call sheet] priority_list").log(text, evidence=[calls])
-    return visit.remember(visit.page("call_sheet", calls=calls, stories=told), "capacity", capacity)
+    return visit.remember(
+        visit.page("call_sheet", calls=calls, stories=by_client, capacity=capacity), "capacity", capacity
+    )
+
+
+@router.get("/download/call-sheet.{suffix}")
+def call_sheet_file(visit: Visiting, view: AsShown, suffix: Suffix, capacity: Capacity) -> Response:
+    """The call list, with each client's story beside their figures."""
+    calls = call_tool(view, priority_list.given(capacity=capacity))[0]
+    clients = [row[0] for row in calls.rows]
+    words = pd.DataFrame([story.cells for story in stories(view, clients).values()])
+    frame = pd.DataFrame(calls.rows, columns=calls.columns).join(words, rsuffix=" (story)")
+    way_out, about = WayOut(visit.workspace, view, "[download] call sheet"), {"evidence": calls.evidence_id}
+    return table_response(
+        way_out, calls, "call-sheet", suffix, clients=clients, evidence=[calls], about=about, frame=frame
+    )
 
 
 @router.get("/client")

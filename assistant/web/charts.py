@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 from typing import Any
+from urllib.parse import quote
 
 from assistant.rendering import headings
 from churn_engine.wording import Format, formatted, in_currency, in_words
@@ -168,7 +169,8 @@ class _Plot:
         name = group if group and len(chart.y) == 1 else f"{column.title} {group}".strip()
         spans = [f" ({ends[0].texts[row]} to {ends[1].texts[row]})" if ends else "" for row in rows]
         hints = [f"{self.x.texts[r]}<br>{name}: {column.texts[r]}{span}" for r, span in zip(rows, spans, strict=True)]
-        trace = {"name": name, self.up: column.at(rows), "hovertext": hints, "hoverinfo": "text", "customdata": rows}
+        trace = {"name": name, self.up: column.at(rows), "hovertext": hints, "hoverinfo": "text"}
+        trace |= {"customdata": rows, "meta": chart.y.index(y)}  # by which a click finds its link
         if chart.kind != "line":
             trace |= {"type": "scatter", "mode": "markers"} if chart.kind == "scatter" else {"type": "bar"}
             return [trace | ({f"error_{self.up}": _whiskers(rows, column, *ends)} if ends else {})]
@@ -201,6 +203,11 @@ def _whiskers(rows: Rows, column: _Column, low: _Column, high: _Column) -> Json:
     return {"type": "data", "symmetric": False, "array": gaps(high), "arrayminus": gaps(low)}
 
 
+def flow_mark(side: int, name: Any) -> str:
+    """By which a click on a source, or on a destination, finds its link."""
+    return quote(f"{side} {name}")
+
+
 def _flows(finding: Finding) -> Json:
     """All the money is drawn: the smaller destinations go together."""
     totals: Counter[str] = Counter()
@@ -216,8 +223,10 @@ def _flows(finding: Finding) -> Json:
     trace = {
         "type": "sankey",
         "valueformat": ".2s",
+        "arrangement": "fixed",  # a node that can be dragged cannot be clicked
         "node": {
             "label": [_escaped(in_words(formatted(name, "text"))) for _, name in nodes],
+            "customdata": [flow_mark(*node) for node in nodes],
             "pad": 10,
             "thickness": 12,
         },
@@ -225,6 +234,7 @@ def _flows(finding: Finding) -> Json:
             "source": [nodes.index((0, row[0])) for row in rows],
             "target": [nodes.index((1, row[1])) for row in rows],
             "value": [row[2] for row in rows],
+            "customdata": [flow_mark(1, to) if to in named else flow_mark(0, source) for source, to, _ in rows],
         },
     }
     return {

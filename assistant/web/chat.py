@@ -29,7 +29,8 @@ MAX_CONVERSATION_ID = 64
 HEAD = '<link rel="stylesheet" href="/web/app.css"><link rel="stylesheet" href="/web/chat.css">'
 HEAD += "".join(f'<script src="/web/{name}.js"></script>' for name in ("app", "forms", "chat"))
 # Gradio's other routes share files, state and event streams between users, take uploads and fetch URLs.
-OPEN_ROUTES = re.compile(rf"/|/config|/gradio_api/(info|run/predict)|{STATIC.pattern}")
+# If the request that fills the page is lost, Gradio asks for app_id until that answers, and then reloads.
+OPEN_ROUTES = re.compile(rf"/|/config|/gradio_api/(info|app_id|run/predict)|{STATIC.pattern}")
 # Gradio's queue streams results to whoever names a session. Without it, a result goes back on its own request.
 DIRECT: dict[str, Any] = {"queue": False, "show_progress": "hidden", "api_visibility": "private"}
 # Gradio converts each value in a thread of its own, which text does not need.

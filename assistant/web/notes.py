@@ -20,6 +20,7 @@ from churn_engine.workspace.notes import (
     Note,
     Overtaken,
     all_notes,
+    discard_notes,
     edit_note,
     move_note,
     read_note,
@@ -48,7 +49,10 @@ Number = Annotated[int | None, Query(ge=1)]
 @router.get("/notes")
 def notes_page(visit: Visiting, status: str = "all") -> Response:
     notes = _notes(visit, status, visit.view.key.position)
-    return visit.page("notes", notes=notes[:LISTED_NOTES], total=len(notes), chosen=status)
+    untouched = [note.id for note in notes if len(note.entries) == 1 and note.discardable_by(visit.caller.user)]
+    return visit.page(
+        "notes", notes=notes[:LISTED_NOTES], total=len(notes), chosen=status, untouched=untouched[:LISTED_NOTES]
+    )
 
 
 @router.get("/download/notes.{suffix}")
@@ -80,6 +84,12 @@ def draft_notes(
     drafts = [_draft(visit, group) for group in ([(one,) for one in ids] if each else [ids])]
     first, *others = [start_note(visit.workspace.records, visit.caller.user, draft) for draft in drafts]
     return go_to("/notes" if others else f"/notes/{first}")
+
+
+@router.post("/notes/discard", dependencies=WRITING)
+def discard(visit: Visiting, note: Annotated[tuple[str, ...], Form()]) -> Response:
+    discard_notes(visit.workspace.records, visit.caller.user, note)
+    return go_to("/notes" if note[1:] else f"/notes/{note[0]}")
 
 
 @router.get("/notes/{note_id}")
@@ -162,7 +172,8 @@ def note_file(visit: Visiting, note_id: str, suffix: Literal["md", "docx"], vers
 
 
 def _notes(visit: Visit, status: str, until: int) -> list[Note]:
-    return [note for note in all_notes(visit.workspace.records, until) if status in ("all", note.status)]
+    notes = all_notes(visit.workspace.records, until)
+    return [note for note in notes if note.status == status or (status == "all" and note.status != "discarded")]
 
 
 def _row(note: Note, run: str) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from fastapi import APIRouter
 from starlette.responses import Response
 
-from assistant.web.behind import Behind, behind
+from assistant.web.behind import Behind, Links
 from assistant.web.headline import headline
 from assistant.web.visit import Panel, Visit, Visiting
 from churn_engine.errors import UserError
@@ -23,6 +23,7 @@ from tools.toolbox.portfolio_trend.arguments import PortfolioTrend
 from tools.toolbox.priority_list import priority_list
 from tools.toolbox.query_clients.arguments import QueryClients, Sort
 from tools.toolbox.segment_weights import segment_weights
+from tools.toolbox.survival_curve import SurvivalCurve
 from tools.toolbox.top_drivers import TopDrivers
 
 router = APIRouter()
@@ -51,7 +52,7 @@ def portfolio_page(visit: Visiting, group: str = "", by: str = "segment", period
         if not (column.role == "manager" and visit.caller.book)
     ]
     risks = [name for name in ("churn_probability", "outflow_probability") if name in catalog]
-    risk = _risk(visit, where, by)
+    links = Links(catalog, where)
     return visit.page(
         "portfolio",
         group=group,
@@ -62,10 +63,10 @@ def portfolio_page(visit: Visiting, group: str = "", by: str = "segment", period
         story=story,
         periods=_periods(story),
         losses=_losses(story),
-        cards=[_card(story, chapter(visit.view, topic)) for topic in story.topics()],
+        cards=[_card(links, chapter(visit.view, topic)) for topic in story.topics()],
         headline=headline(visit, where),
-        risk=risk,
-        risk_links=[link for found in risk.evidence[:1] for link in behind(found, catalog, where, None, False)],
+        links=links,
+        risk=_risk(visit, where, by),
         weights=_show(visit, segment_weights.given()),
         trend=_show(visit, PortfolioTrend(where=where)),
         migration=_show(visit, PortfolioTrend(show="migration", where=where)),
@@ -80,11 +81,17 @@ def _show(visit: Visit, arguments: Arguments) -> Panel:
     return Panel.of(lambda: remembered(visit.view, arguments))
 
 
-def _card(story: Story, found: Chapter) -> Card:
-    if not found.evidence or isinstance(found.topic.calls[0], CampaignResult):  # its members are in no column
+def _card(links: Links, found: Chapter) -> Card:
+    if not (found.evidence and found.picture.chart):
         return Card(found, [])
-    period = getattr(found.topic.calls[0], "period", None)
-    return Card(found, behind(found.picture, story.view.catalog, story.where, period, found.topic.of_leavers))
+    match call := found.topic.calls[0]:
+        case CampaignResult():
+            behind = links.campaign(found.picture)
+        case SurvivalCurve():
+            behind = links.retention(found.picture)
+        case _:
+            behind = links.groups(found.picture, getattr(call, "period", None), left=found.topic.of_leavers or None)
+    return Card(found, [*behind])
 
 
 def _losses(story: Story) -> dict[str, str]:

@@ -1,6 +1,7 @@
 """Review notes. A note is its entries in the log: a draft, then edits, submissions and decisions."""
 
 import uuid
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
@@ -86,8 +87,12 @@ class Note:
     def authors(self) -> set[str]:
         return {entry.user for entry in self.standing if entry.data["action"] not in ("approved", "returned")}
 
+    def discardable_by(self, user: str) -> bool:
+        """A note that was once approved stays on the list."""
+        return self.status in ("draft", "returned") and user in self.authors and not self.approval_voided
+
     def undoable_by(self, user: str) -> Entry | None:
-        """A submission or a decision can be taken back by whoever made it, until something follows it."""
+        """A submission, a decision or a discarding can be taken back by whoever made it, until something follows it."""
         last = self.standing[-1]
         return last if last.user == user and self.status != "draft" else None
 
@@ -96,9 +101,13 @@ class Note:
 
 
 def all_notes(records: Records, until: int | None = None) -> list[Note]:
+    return notes_in(records.entries("note", until=until))
+
+
+def notes_in(entries: Iterable[Entry]) -> list[Note]:
     """The most recently changed first. One with a damaged entry is left to the audit log, which shows the damage."""
-    by_note = groupby(sorted(records.entries("note", until=until), key=attrgetter("subject")), attrgetter("subject"))
-    notes = (Note([*entries]) for _, entries in by_note)
+    by_note = groupby(sorted(entries, key=attrgetter("subject")), attrgetter("subject"))
+    notes = (Note([*group]) for _, group in by_note)
     sound = (note for note in notes if all(entry.is_sound for entry in note.entries))
     return sorted(sound, key=lambda note: -note.entries[-1].position)
 
@@ -143,6 +152,15 @@ def move_note(records: Records, user: str, note_id: str, seen: int, step: Step, 
         if step == "returned" and not comment:
             raise UserError("Say in the comment why the note is returned.")
         records.append("note", note_id, user, {"action": step, "version": seen, "comment": comment})
+
+
+def discard_notes(records: Records, user: str, note_ids: Iterable[str]) -> None:
+    """All of them or none. They leave the list, and stay in the log."""
+    with records.transaction():
+        for note in (read_note(records, note_id) for note_id in note_ids):
+            if not note.discardable_by(user):
+                raise UserError("Only its authors can discard a note, while it is a draft that was never approved.")
+            records.append("note", note.id, user, {"action": "discarded", "version": note.versions[-1].number})
 
 
 def undo_step(records: Records, user: str, note_id: str, position: int) -> None:

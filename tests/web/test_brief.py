@@ -1,6 +1,7 @@
 """The brief, the call sheet and the CRM text say why a client is on the list. Figures come from the stored files."""
 
 import html
+import io
 import re
 
 import pandas as pd
@@ -64,7 +65,10 @@ def test_the_brief_the_sheet_the_crm_text_and_the_log_tell_one_story(demo_worksp
     http, name = client(team, "ana"), ranked.index[0]
     brief, sheet = http.get(f"/client?id={name}").text, http.get("/book/sheet?capacity=3").text
     crm, logged = re.search(r'(?s)<p id="crm".*?</p>', brief)[0], demo_workspace.records.entries("turn")[-2:]
-    for line in stories(View.now(demo_workspace), [name])[name].lines.values():
+    file = pd.read_csv(io.BytesIO(http.get(html.unescape(re.search(r'href="([^"]*)">CSV', sheet)[1])).content))
+    assert [*file.client_id] == [*ranked.index[:3]]
+    for label, line in stories(View.now(demo_workspace), [name])[name].lines.items():
+        assert file[label.lower()][0] == line
         assert all(line in text_of(page) for page in (brief.partition("Timeline")[0], sheet, crm))
         assert all(line in entry.data["text"] for entry in logged)
     assert "threshold" not in text_of(re.sub(r"(?s)<details.*?</details>", "", brief.partition('class="method"')[0]))

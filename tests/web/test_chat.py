@@ -72,7 +72,10 @@ def test_questions_sent_without_waiting_each_get_their_answer(team, demo_workspa
 
 
 def test_a_lost_request_or_answer_is_made_up_for_and_logged_once(team, demo_workspace, visit, ask):
-    page = visit(team, "gus", "/?c=lossy")
+    page = visit(team, "gus", "/notes")
+    expect(page.get_by_role("heading", name="Review notes")).to_be_visible()
+    page.route("**/run/predict*", lambda route: route.abort(), times=1)  # the request that fills the page
+    page.goto("/?c=lossy")
     page.wait_for_function("() => window.chat?.key")
     page.route("**/run/predict*", lambda route: route.abort(), times=1)
     expect(ask(page, "How many clients are there?")).to_contain_text("clients")

@@ -16,6 +16,7 @@ from churn_engine.schema import Column
 from churn_engine.workspace.contacts import due_calls, record_contact, undo_contact
 from churn_engine.workspace.notes import all_notes, read_note
 from tools.brief.contacts import call_backs, week_of_contacts
+from tools.story.waiting import approvals
 from tools.view import View
 
 TODAY = datetime.datetime.now(datetime.UTC).date()
@@ -188,7 +189,7 @@ def note(team, demo_workspace, client):
     return path, read
 
 
-def test_only_the_text_on_screen_is_approved_and_a_decision_can_be_undone(team, client, note):
+def test_only_the_text_on_screen_is_approved_and_a_decision_can_be_undone(team, demo_workspace, client, note):
     (path, read), abe = note, client(team, "abe")
     screen = {"seen": 2, "text": read().versions[-1].texts, "step": "approved", "comment": "Fine by me"}
     refused = abe.post(f"{path}/decide", data=screen | {"judgement": "Do not call."})
@@ -199,7 +200,22 @@ def test_only_the_text_on_screen_is_approved_and_a_decision_can_be_undone(team, 
     assert (client(team, "ana").post(f"{path}/undo", data=approval).status_code, read().status) == (400, "approved")
     abe.post(f"{path}/undo", data=approval)
     assert (read().status, read().approval_voided, read().authors) == ("submitted", False, {"ana"})
+    assert read().id in [row[0] for row in approvals(View.now(demo_workspace)).rows]
     assert abe.get(f"{path}/decide").headers["location"] == path
+
+
+def test_drafts_are_discarded_by_their_author_and_can_be_brought_back(team, demo_workspace, client, note):
+    (submitted, _), ana, abe = note, client(team, "ana"), client(team, "abe")
+    abe.post("/notes", data={"top": 2, "each": "true"})
+    drafts = re.findall(r'name="note" value="(\w+)"', abe.get("/notes").text)
+    assert len(drafts) == 2
+    assert ana.post("/notes/discard", data={"note": drafts}).status_code == 400
+    assert ana.post("/notes/discard", data={"note": submitted.removeprefix("/notes/")}).status_code == 400
+    abe.post("/notes/discard", data={"note": drafts})
+    step = re.search(r'name="entry" value="(\d+)"', abe.get(f"/notes/{drafts[0]}").text)[1]
+    abe.post(f"/notes/{drafts[0]}/undo", data={"entry": step})
+    assert [name in abe.get("/notes").text for name in drafts] == [True, False]
+    assert [name in abe.get("/notes?status=discarded").text for name in drafts] == [False, True]
 
 
 def test_an_edit_conflict_shows_both_texts_and_keeps_the_colleagues_other_edits(team, client, note):

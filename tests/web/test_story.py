@@ -1,6 +1,7 @@
 """The chat's opening and Portfolio, in Chromium. Expected figures come from plain pandas."""
 
 import html
+import io
 import re
 
 import pandas as pd
@@ -9,6 +10,7 @@ import pytest
 from playwright.sync_api import expect
 
 from assistant.web.server import create_app
+from churn_engine.workspace.workspace import Workspace
 from tests.small_bank import small_table
 from tools.registry import call_tool, parse_arguments
 from tools.story.chapters import chapter
@@ -20,12 +22,20 @@ def card(page, name):
     return page.get_by_role("region", name=name, exact=True)
 
 
-def counts_behind(http, page, title):
-    """How many clients the link of each of a card's rows lists."""
+def links_of(page, title):
+    """The addresses behind a card's bars, by name."""
     section = re.search(f'<section class="card[^"]*" aria-label="{title}">.*?</section>', page, re.DOTALL)[0]
-    links = re.findall(r'<a href="([^"]*)" data-row="\d+">([^<]*)', section)
-    pages = {name: http.get(html.unescape(href)).raise_for_status().text for href, name in links}
-    return {name: listed_count(text) for name, text in pages.items()}
+    links = re.findall(r'<a href="(/portfolio/[^"]*)"[^>]*>([^<]*)', section)
+    return {html.unescape(name): html.unescape(href) for href, name in links}
+
+
+def counts_behind(http, page, title):
+    return {name: listed_count(http.get(href).raise_for_status().text) for name, href in links_of(page, title).items()}
+
+
+def table_behind(http, href):
+    file = re.search(r'href="([^"]*)">CSV', http.get(href).raise_for_status().text)[1]
+    return pd.read_csv(io.BytesIO(http.get(html.unescape(file)).content), dtype={"client_id": str})
 
 
 def listed_count(text):
@@ -85,6 +95,47 @@ def test_a_month_or_an_institution_leads_to_those_whom_it_counts(team, demo_work
     view = View.now(demo_workspace)
     senders = chapter(view, *Story.of(view).destinations()).picture.rows
     assert counts_behind(http, page, "Where the money went") == {name: count for name, _, count in senders} != {}
+
+
+def test_a_cohort_and_the_models_bars_lead_to_a_managers_own_clients(team, rows, client):
+    http, book = client(team, "ben"), rows[rows.relationship_manager == "Ben Carter"]
+    page, (before, latest) = http.get("/portfolio").text, sorted(rows.month.unique())[-2:]
+    then, now = (book[(book.month == month) & (book.churned == 0)].set_index("client_id") for month in (before, latest))
+
+    def behind(title, at):
+        name, href = [*links_of(page, title).items()][at]
+        return name, table_behind(http, href).set_index("client_id")
+
+    first = book.sort_values("month").drop_duplicates("client_id")
+    joined = (first.month.dt.year * 12 + first.month.dt.month - 1 - first.tenure_months) // 12
+    year, cohort = behind("Retention by cohort", -1)
+    assert set(cohort.index) == set(first.client_id[joined == int(year)]) != set()
+    _, stayed_low = behind("Tier migration", 0)
+    assert set(stayed_low.index) == set(then.index[then.risk_tier == "low"]) & set(now.index[now.risk_tier == "low"])
+    _, raised = behind("What drives the score", 0)
+    assert raised.iloc[:, 0].is_monotonic_decreasing
+    assert [*raised["churn probability"]] == pytest.approx([*now.churn_probability[raised.index]], abs=1e-5)
+    assert set(behind("Trend", -1)[1].index) == set(now.index)
+    assert set(behind("Fusion weights", 0)[1].index) == set(now.index[now.segment == "S1"])
+    for at, column in enumerate(["expected_outflow", "total_balance"]):
+        assert [*now[column][behind("What a campaign would reach", at)[1].index]] == [*now[column].nlargest(100)]
+    flows = links_of(page, "Outflow, from products to destinations")
+    parts = [table_behind(http, href).iloc[:, 1].sum() for name, href in flows.items() if name.startswith("From")]
+    assert sum(parts) == pytest.approx(now.expected_outflow.sum(), rel=0.01)
+
+
+def test_each_bar_of_a_campaign_and_each_step_of_retention_leads_to_its_clients(tmp_path, cli, serve, visit, client):
+    table = small_table().assign(Tenure=lambda rows: rows.index % 7, Campaign=["treated", "control", "treated"] * 200)
+    table.to_csv(tmp_path / "clients.csv", index=False)
+    cli("build", tmp_path / "clients.csv", "--workspace", tmp_path / "ws")
+    address = serve(create_app(Workspace(tmp_path / "ws"), "127.0.0.1"))
+    http = client(address)
+    leavers = table[table.Churn == "Yes"].Tenure.astype(str).value_counts().to_dict()
+    assert counts_behind(http, http.get("/portfolio").text, "Retention by tenure") == leavers
+    page = visit(address, path="/portfolio")
+    card(page, "The latest campaign").locator(".bars .point").last.click(force=True)
+    expect(page.get_by_role("heading", level=1)).to_contain_text("held out")
+    assert set(table_behind(http, page.url).client_id) == set(table["Customer ID"][table.Campaign == "control"])
 
 
 def test_the_groups_of_a_change_and_the_rest_select_each_leaver_once(demo_workspace, rows):

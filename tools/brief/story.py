@@ -30,6 +30,12 @@ class Story:
     notice: str  # of a running campaign
 
     @property
+    def cells(self) -> dict[str, str]:
+        """For a table, by heading."""
+        lines = {label.lower(): line for label, line in self.lines.items()}
+        return lines | {"opening question": self.say, "notice": self.notice}
+
+    @property
     def text(self) -> str:
         return "\n".join(filter(None, [self.notice, *(f"{label}: {line}" for label, line in self.lines.items())]))
 

@@ -2,6 +2,7 @@
 
 from churn_engine.wording import counted, listed
 from churn_engine.workspace.contacts import due_calls, ruling
+from churn_engine.workspace.notes import notes_in
 from tools.access.sql import sql
 from tools.arguments import Filter
 from tools.evidence import Finding
@@ -35,8 +36,8 @@ def call_backs(view: View, where: Filter) -> Finding:
 
 
 def approvals(view: View) -> Finding:
-    latest = {entry.subject: entry for entry in view.log_entries("note") if entry.is_sound}
-    rows = [[note, entry.at[:10]] for note, entry in latest.items() if entry.data["action"] == "submitted"]
+    notes = notes_in(view.log_entries("note"))
+    rows = [[note.id, note.standing[-1].at[:10]] for note in notes if note.status == "submitted"]
     rows.sort(key=lambda row: row[::-1])
     said = f"{counted(len(rows), 'review note')} {'await' if rows[1:] else 'awaits'} approval"
     return Finding(

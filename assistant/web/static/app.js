@@ -84,7 +84,8 @@ async function draw(element) {
 
 // A bar goes where its row's link in the same card goes. The links are there for the keyboard too.
 function followBars(element) {
-  const linkOf = ({ points }) => element.closest(".card")?.querySelector(`a[data-row="${points[0].customdata}"]`);
+  const linkOf = ({ points: [{ customdata: row, data }] }) =>
+    element.closest(".card")?.querySelector(`a[data-row~="${row}"], a[data-row="${row}.${data?.meta}"]`);
   element.on("plotly_click", (event) => linkOf(event)?.click());
   element.on("plotly_hover", (event) => element.classList.toggle("leads", Boolean(linkOf(event))));
   element.on("plotly_unhover", () => element.classList.remove("leads"));

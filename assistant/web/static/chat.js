@@ -13,10 +13,12 @@ const BUTTONS = '<p class="row"><button data-chat="resume">Ask again</button><bu
 const message = (role, text) => ({ role, content: [{ type: "text", text }], metadata: null });
 const asText = (text) => Object.assign(document.createElement("span"), { textContent: text }).innerHTML;
 const questionBox = () => document.querySelector("#question textarea");
+// What was typed or asked in a page that never filled, and was then reloaded.
+const early = JSON.parse(sessionStorage.getItem("early")) ?? {};
 
 window.chat = {
   answered: [],
-  queue: [], // of { question, after }, where `after` is the last answer that the page held when it was first sent
+  queue: early.queue ?? [], // of { question, after }, where `after` is the last answer that the page held when it was first sent
   trouble: "",
   pause: 0,
 
@@ -35,7 +37,8 @@ window.chat = {
   async start(route, messages) {
     while (!document.querySelector("[data-user]")) await new Promise(requestAnimationFrame);
     Object.assign(chat, { route, answered: messages ?? [], key: `${drafts.prefix()}chat ${chat.id}` });
-    const { typed, queue = [] } = drafts.read(chat.key);
+    const { typed = early.typed, queue = [] } = drafts.read(chat.key);
+    sessionStorage.removeItem("early");
     const lastAsked = chat.answered.at(-2)?.content[0].text ?? "";
     const wasAnswered = queue[0]?.after !== undefined && queue[0].after !== lastAnswer() && textOf(lastAsked) === queue[0].question;
     chat.queue.unshift(...queue.slice(wasAnswered ? 1 : 0));
@@ -80,9 +83,9 @@ window.chat = {
   },
 
   keep(typed = questionBox().value) {
-    if (!chat.key) return;
-    if (typed || chat.queue.length) localStorage.setItem(chat.key, JSON.stringify({ typed, queue: chat.queue }));
-    else localStorage.removeItem(chat.key);
+    const [storage, key] = chat.key ? [localStorage, chat.key] : [sessionStorage, "early"];
+    if (typed || chat.queue.length) storage.setItem(key, JSON.stringify({ typed, queue: chat.queue }));
+    else storage.removeItem(key);
   },
 
   changed() {

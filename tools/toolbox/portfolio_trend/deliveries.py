@@ -27,7 +27,7 @@ def book_deliveries(view: View, arguments: PortfolioTrend) -> list[Finding]:
         raise UserError("Moves are between two deliveries, for one group. Filter the clients, or ask for a trend.")
     name = (arguments.measure and arguments.measure.column) or (RISK if arguments.show == "movers" else TIER)
     column, show = view.catalog[name], _movers if arguments.show == "movers" else _migration
-    finding = show(view, _pairs(views[0], view, column, arguments.where), column, arguments)
+    finding = show(view, delivery_pairs(views[0], view, column, arguments.where), column, arguments)
     who = f", among {clients_words(arguments.where, view.catalog)}, since {delivery_name(views[0])}"
     return [finding.model_copy(update={"understood": finding.title.lower() + who, "notes": [NOTE]})]
 
@@ -56,7 +56,7 @@ def _trend(views: list[View], arguments: PortfolioTrend) -> Finding:
     )
 
 
-def _pairs(earlier: View, view: View, column: ProfiledColumn, where: Filter) -> pd.DataFrame:
+def delivery_pairs(earlier: View, view: View, column: ProfiledColumn, where: Filter) -> pd.DataFrame:
     """Today's clients in the group, with their value `before` and `now`, and whether they `were` and `are` clients."""
 
     def side(of: View, test: Sql, *names: str) -> pd.DataFrame:

@@ -39,7 +39,7 @@ def movers(view: View, arguments: PortfolioTrend, column: ProfiledColumn | None 
     """The clients whose value rose or fell most, in points of the column or in tiers."""
     column = column or _column(view, arguments) or main_score(view)
     is_tier = column.name == "risk_tier"
-    pairs = _pairs(view, arguments, column, column_sql(column) if is_tier else number_sql(column))
+    pairs = month_pairs(view, arguments, column, column_sql(column) if is_tier else number_sql(column))
     change = TIER_RANK.format("new") + " - " + TIER_RANK.format("old") if is_tier else "new - old"
     sign, verb = (1, "rose") if arguments.direction == "up" else (-1, "fell")
     keeps_leavers = not (is_tier or column.name in CHURN_SCORES)
@@ -84,7 +84,7 @@ def migration(view: View, arguments: PortfolioTrend) -> list[Finding]:
         column = view.catalog["risk_tier"]
     if column.kind not in ("category", "flag"):
         raise UserError(f"{column.name} has no groups to move between. Ask for its biggest movers instead.")
-    pairs = _pairs(view, arguments, column, column_sql(column))
+    pairs = month_pairs(view, arguments, column, column_sql(column))
     query = sql("SELECT joined, old, gone, new, count(*) FROM ({}) GROUP BY ALL", pairs.rows)
     cells = sorted(view.rows(*query), key=lambda cell: [*map(natural_order, cell[:4])])
     finding = Finding(
@@ -128,7 +128,7 @@ def _column(view: View, arguments: PortfolioTrend) -> ProfiledColumn | None:
     return view.catalog[arguments.measure.column] if arguments.measure and arguments.measure.column else None
 
 
-def _pairs(view: View, arguments: PortfolioTrend, column: ProfiledColumn, value: Sql) -> Pairs:
+def month_pairs(view: View, arguments: PortfolioTrend, column: ProfiledColumn, value: Sql) -> Pairs:
     """Conditions are tested on the later of a client's two rows."""
     require_dated(view, column)
     earlier, later = _months(view, column, arguments.months)

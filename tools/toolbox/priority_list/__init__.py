@@ -8,7 +8,7 @@ from churn_engine.wording import Format, counted, format_of, formatted, listed, 
 from churn_engine.workspace.contacts import REST_DAYS
 from tools.access.database import quoted
 from tools.access.sql import Sql, sql
-from tools.arguments import Limit, Where
+from tools.arguments import Filter, Limit, Where
 from tools.campaigns.running import Running, among_ids
 from tools.evidence import Finding
 from tools.query.filters import clients_words, filter_sql, not_left_sql
@@ -38,8 +38,7 @@ def priority_list(
     counts = sql("count(*), count(*) FILTER (NOT {}), count(*) FILTER ({} AND {})", stays, stays, rests)
     query = sql("SELECT {}, count(*) FILTER ({} AND {}) FROM clients WHERE {}", counts, stays, is_held, matches)
     [(matching, left, resting, held)] = view.rows(*query)
-    eligible = sql("{} AND {} AND NOT {} AND NOT {}", matches, stays, rests, is_held)
-    total = matching - left - resting - held
+    eligible, total = eligible_sql(view, where, running), matching - left - resting - held
     who = clients_words(where, view.catalog)
     if not total:
         findings = [
@@ -56,6 +55,11 @@ def priority_list(
         "next_questions": _next_questions(view, findings[0], reach),
     }
     return [findings[0].model_copy(update=said), *findings[1:]]
+
+
+def eligible_sql(view: View, where: Filter, running: Running) -> Sql:
+    barred = among_ids(view.resting_clients() | running.held_out.keys())
+    return sql("{} AND {} AND NOT {}", filter_sql(where, view.catalog), not_left_sql(view.catalog), barred)
 
 
 def _next_questions(view: View, first: Finding, reach: bool) -> list[str]:

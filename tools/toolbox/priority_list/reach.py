@@ -59,7 +59,7 @@ def _contacts(asked: int, pools: pd.Series) -> str:
     return counted(min(asked, round(pools.mean())), "contact")
 
 
-def _rival(view: View, ranking: Ranking) -> tuple[str, str]:
+def rival_list(view: View, ranking: Ranking) -> tuple[str, str]:
     """What a bank would do without the model, and its order in SQL."""
     if ranking.balance and view.rows(f"SELECT count({ranking.balance}) FROM clients")[0][0]:
         return "largest balances", f"{ranking.balance} DESC NULLS LAST"
@@ -70,7 +70,7 @@ def _reached(
     view: View, ranking: Ranking, source: str, where: Sql, figures: dict[str, str], asked: int
 ) -> tuple[pd.DataFrame, pd.Series]:
     """For each size and list, each figure's sum and share, as means over the periods; and the clients per period."""
-    rival, rival_order = _rival(view, ranking)
+    rival, rival_order = rival_list(view, ranking)
     places = [
         f"row_number() OVER (PARTITION BY _period ORDER BY {order}, client_id) AS {name}"
         for name, order in (("_ours", ranking.order), ("_rival", rival_order))
