@@ -36,7 +36,10 @@ class Sheet:
     def of(cls, found: Chapter, manifest: Manifest) -> Self:
         evidence = [item for item in found.evidence if isinstance(item, Evidence)]
         picture, points = found.picture, _points(found)
-        title = points.pop(0) if points and len(points[0]) <= LONGEST_TITLE else picture.title
+        length = found.topic.title_sentences
+        while length and len(" ".join(points[:length])) > LONGEST_TITLE:
+            length -= 1
+        title, points = " ".join(points[:length]) or picture.title, points[length:]
         drawn = drawing(picture, manifest)
         table = _cut(readable(picture, manifest), picture.row_count) if picture.rows and not drawn else None
         ids = {getattr(picture, "evidence_id", ""), *(item.evidence_id for item in evidence if item.summary)}
@@ -63,14 +66,14 @@ class Pack:
     @classmethod
     def of(cls, story: Story, pinned: list[Pin], answer_id: str) -> Self:
         view = story.view
-        found = [*(chapter(view, topic) for topic in story.topics()), *(_again(view, own) for own in pinned)]
+        found = [*(chapter(view, topic) for topic in story.topics()), *(_again(view, pin) for pin in pinned)]
         whose = f"{view.caller.book}’s clients" if view.caller.book else "All clients"
         return cls(
             subject=whose + (f", {story.period.words}" if story.period else ""),
             about={**view.manifest.provenance, "log entry": answer_id},
             notices=[*story.notes, *([SIMULATED] if view.manifest.settings.simulation else []), "Advisory only."],
-            sheets=[Sheet.of(own, view.manifest) for own in found if own.evidence],
-            missing={own.topic.title: own.problem for own in found if not own.evidence},
+            sheets=[Sheet.of(part, view.manifest) for part in found if part.evidence],
+            missing={part.topic.title: part.problem for part in found if not part.evidence},
         )
 
     @property
@@ -92,7 +95,7 @@ def _points(found: Chapter) -> list[str]:
     summaries = [found.summary] if found.topic.calls else dict.fromkeys(item.summary for item in found.evidence)
     lines = [line for summary in summaries for line in summary.splitlines()]
     parts = ([line.removeprefix(BULLET)] if line.startswith(BULLET) else SENTENCE_END.split(line) for line in lines)
-    return [part for own in parts for part in own if part]
+    return [part for line in parts for part in line if part]
 
 
 def _cut(table: ReportTable, total: int) -> ReportTable:

@@ -8,7 +8,7 @@ from pptx.dml.color import RGBColor
 from pptx.enum.text import MSO_ANCHOR, PP_ALIGN
 from pptx.util import Inches, Pt
 
-from assistant.pack.contents import Pack, Sheet
+from assistant.pack.contents import LONGEST_TITLE, Pack, Sheet
 from assistant.pack.deck_charts import add_chart
 from assistant.rendering import printable
 from churn_engine.wording import ReportTable
@@ -30,19 +30,24 @@ def deck(pack: Pack) -> bytes:
     cover = _slide(slides, "", pack.title, pack.provenance, (0.6, 2.3, 12.1, 1), 44)
     _text(cover, (0.6, 3.3, 12.1, 0.8), [pack.subject], 26, ACCENT)
     _text(cover, (0.6, 4.3, 12.1, 1.5), pack.notices, 14, MUTED)
-    _listing(slides, pack, "In brief", [f"{sheet.title} [{sheet.source}]" for sheet in pack.sheets])
+    _listing(slides, pack, "In brief", [(sheet.topic, sheet.title, sheet.source) for sheet in pack.sheets])
     for sheet in pack.sheets:
         _finding(slides, pack, sheet)
-    _listing(slides, pack, "What this data could not answer", [" — ".join(pair) for pair in pack.missing.items()])
+    _listing(slides, pack, "What this data could not answer", [(*pair, "") for pair in pack.missing.items()])
     slides.save(file)
     return file.getvalue()
 
 
-def _listing(slides: Any, pack: Pack, title: str, lines: list[str]) -> None:
+def _listing(slides: Any, pack: Pack, title: str, lines: list[tuple[str, str, str]]) -> None:
+    """Each line is a topic, its words and their evidence. The lines are shared evenly between slides."""
     count = -(-len(lines) // LINES_A_SLIDE)
     for at in range(count):
-        own = lines[at * len(lines) // count : (at + 1) * len(lines) // count]
-        _text(_slide(slides, pack.subject, title, pack.provenance), (0.6, 1.5, 12.1, 5.3), own, 16)
+        slide = _slide(slides, pack.subject, title, pack.provenance, (0.6, 0.65, 12.1, 0.6))
+        for row, line in enumerate(lines[at * len(lines) // count : (at + 1) * len(lines) // count]):
+            (topic, words, evidence), top = line, 1.4 + 0.78 * row
+            _text(slide, (0.6, top, 2.6, 0.75), [_short(topic, LONGEST_CELL)], 14, ACCENT)
+            _text(slide, (3.2, top, 8.3, 0.75), [words], 14 if len(words) < LONGEST_TITLE else 11)
+            _text(slide, (11.5, top, 1.2, 0.75), [evidence], 9, MUTED)
 
 
 def _finding(slides: Any, pack: Pack, sheet: Sheet) -> None:

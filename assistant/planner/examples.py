@@ -1,5 +1,7 @@
 """Questions that fit the loaded data."""
 
+from tools.access.sql import sql
+from tools.query.filters import not_left_sql
 from tools.view import View
 
 
@@ -11,7 +13,8 @@ def example_questions(view: View) -> list[str]:
     by = f" by {category.title}" if category else ""
     questions = []
     if "churn" in stages:
-        riskiest = view.rows("SELECT client_id FROM clients ORDER BY churn_probability DESC, client_id LIMIT 1")
+        query = "SELECT client_id FROM clients WHERE {} ORDER BY churn_probability DESC, client_id LIMIT 1"
+        riskiest = view.rows(*sql(query, not_left_sql(catalog)))
         questions += ["Which 10 clients are most likely to leave?"]
         questions += [f"Why does client {client_id} have that score?" for (client_id,) in riskiest]
         figure = "average churn risk" if view.manifest.has_history else "churn rate"

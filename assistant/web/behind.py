@@ -13,10 +13,10 @@ from starlette.responses import Response
 from assistant.web.charts import flow_mark
 from assistant.web.display import link
 from assistant.web.downloads import AsShown, Suffix, table_response
-from assistant.web.visit import Visiting
+from assistant.web.visit import Panel, Visit, Visiting
 from churn_engine.wording import capitalised, in_words
 from tools.access.catalog import Catalog
-from tools.arguments import Condition, Filter
+from tools.arguments import MAX_ROWS, Condition, Filter
 from tools.audit.way_out import WayOut
 from tools.evidence import Finding
 from tools.story.members import Bar, members
@@ -121,11 +121,17 @@ def clients_page(
         sorts = [*(Sort(column=name) for name in balances), None]
     else:
         sorts = [Sort(column=scores[0]) if scores and (by_risk or not period) else None]  # which leaves out leavers
-    lists = (visit.show(QueryClients(where=group, period=period, sort=sort)) for sort in sorts)
+    lists = (_in_full(visit, QueryClients(where=group, period=period, sort=sort)) for sort in sorts)
     # A sorted list leaves out blanks, and must not be shorter than its bar.
     clients = max(lists, key=lambda panel: [found.row_count for found in panel.evidence[:1]])
     still_here = link("/portfolio/clients", where=json.dumps(where)) if left else ""
     return visit.page("clients", left=left, clients=clients, still_here=still_here)
+
+
+def _in_full(visit: Visit, query: QueryClients) -> Panel:
+    """A list that is too long for a page gets no limit, which would cut its download too."""
+    whole = visit.show(query.model_copy(update={"limit": MAX_ROWS}))
+    return visit.show(query) if any(found.row_count > MAX_ROWS for found in whole.evidence[:1]) else whole
 
 
 @router.get("/portfolio/members")

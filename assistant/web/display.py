@@ -101,6 +101,8 @@ def _cell(column: str, text: str, style: str) -> Cell:
         return Cell(text, href=link("/client", id=text))
     if column == "answer_id":
         return Cell(text, href=f"/log/{text}")
+    if column == "note_id":
+        return Cell(text, href=f"/notes/{text}")
     if column == "at":
         return Cell(moment(text))
     if text and column in ("status", "replay"):

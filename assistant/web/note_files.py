@@ -31,8 +31,12 @@ def note_markdown(**values: Any) -> str:
 
 def as_word(markdown: str) -> bytes:
     import docx  # here, so that the app starts sooner
+    from docx.shared import Pt
 
     document, buffer = docx.Document(), io.BytesIO()
+    body, about = document.styles["Normal"].font, document.core_properties
+    body.name, body.size = "Calibri", Pt(10.5)
+    about.author = about.comments = ""  # both name python-docx
     for opening, content in pairwise(MarkdownIt("zero").enable(["heading", "escape"]).parse(markdown)):
         if content.children:
             text = "".join(part.content for part in content.children)

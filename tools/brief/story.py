@@ -89,8 +89,13 @@ def _changed(view: View, changes: dict[str, str]) -> str:
 
 def _behind_score(view: View, ranking: Ranking, raising: list[Reason]) -> str:
     whose = ", by TRIAD’s separate estimate" if uses_crm(view) and not ranking.by_outflow else ""
-    words = [reason.words + (f" ({PRIVATE})" if reason.source.kind == PRIVATE else "") for reason in raising]
+    words = [_marked(reason.words) if reason.source.kind == PRIVATE else reason.words for reason in raising]
     return f"Strongest signs of risk{whose}: {listed(words[:NAMED_REASONS]) or 'none'}."
+
+
+def _marked(words: str) -> str:
+    """As in "age (61; not to be quoted)"."""
+    return f"{words[:-1]}; {PRIVATE})" if words.endswith(")") else f"{words} ({PRIVATE})"
 
 
 def _at_stake(view: View, ranking: Ranking, client: Row) -> str:

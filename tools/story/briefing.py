@@ -59,9 +59,12 @@ def _for_manager(story: Story) -> list[Item]:
 
 
 def _for_auditor(story: Story) -> list[Item]:
-    calls = {"Drift": drift_report.given(), "Gaps": fairness_report.given(), "The data": data_quality.given()}
-    checks = [_item(story, Topic(title, (call,))) for title, call in calls.items()]
-    return [*checks, _waiting(approvals(story.view))]
+    topics = (
+        Topic("Drift", (drift_report.given(),)),
+        Topic("Gaps", (fairness_report.given(),), next_question="How accurate is the model?"),
+        Topic("The data", (data_quality.given(),)),
+    )
+    return [*(_item(story, topic) for topic in topics), _waiting(approvals(story.view))]
 
 
 def _first_calls(story: Story) -> Item:

@@ -25,6 +25,7 @@ class Topic:
     clients: str = ""
     money: str = ""
     of_leavers: bool = False  # whether its figures count leavers, not current clients
+    title_sentences: int = 1  # of its summary, that make a slide's title
     next_question: str = ""  # where its tools offer none
     draw: Callable[[Sequence[Finding]], Finding] = first_chart
 

@@ -11,7 +11,7 @@ from churn_engine.schema import Strict
 from churn_engine.wording import capitalised, formatted, in_words
 from tools.access.sql import TRUE, Sql, sql
 from tools.analyses.words import Heading, among_words, table
-from tools.arguments import Filter
+from tools.arguments import MAX_ROWS, Filter
 from tools.campaigns.known import known_campaigns
 from tools.campaigns.running import Running
 from tools.campaigns.trial import trials
@@ -54,7 +54,7 @@ def _listed(view: View, bar: Bar, who: str, headings: list[Heading], rows: pd.Da
     who += among_words(bar.where, view.catalog)
     return table(
         [CLIENT, *headings],
-        rows.head(view.row_limit(None)).to_numpy(object).tolist(),
+        rows.head(max(view.row_limit(None), MAX_ROWS)).to_numpy(object).tolist(),
         title=capitalised(f"clients {who}"),
         understood=f"clients {who}",
         total_rows=len(rows),
@@ -154,7 +154,7 @@ def _call_list(view: View, bar: Bar) -> Finding:
         *(Sql(", ".join(figures.values())), eligible_sql(view, bar.where, Running.of(view)), Sql(order)),
     )
     rows = view.frame(*query).head(int(bar.at_most))
-    return _listed(view, bar, f"at the top of the {name}", [*figures], rows)
+    return _listed(view, bar, f"at the top of the {name}" if name == OURS else f"with the {name}", [*figures], rows)
 
 
 LISTS: dict[str, Callable[[View, Bar], Finding]] = {

@@ -71,7 +71,7 @@ class Story:
         """One table shows no change, so there it is where churn is highest."""
         if self.period:
             call = ExplainChange(where=self.where, period=self.period.code)
-            return Topic("Where the change came from", (call,), of_leavers=True)
+            return Topic("Where the change came from", (call,), of_leavers=True, title_sentences=2)
         catalog = self.view.catalog
         inputs = [own for own in catalog.with_role("input") if own.kind == "category" and own.values[1:]]
         column = catalog.meaning("region") or next((own for own in inputs if len(own.values) <= MOST_GROUPS), None)

@@ -44,6 +44,7 @@ def approvals(view: View) -> Finding:
         title="Notes that await approval",
         summary=f"{said}, since {rows[0][1]}." if rows else "No review note awaits approval.",
         columns=["note", "submitted"],
+        column_keys=["note_id", "submitted"],
         formats=["text", "text"],
         rows=rows,
     )
