@@ -15,7 +15,7 @@ DESK, PHONE = {"width": 1366, "height": 768}, {"width": 390, "height": 800}
 PAGES = {
     "amara": ["/book", "/book/sheet?capacity=5", "/conversations"],
     "ana": ["/client?id=C000001", "/portfolio", "/campaigns", "/notes", "/data"],
-    "ben": ["/pack", "/portfolio/clients?where=[]&left=1"],
+    "ben": ["/pack", "/portfolio/clients?where=[]&left=1", '/portfolio/members?bar={"kind":"list","at_most":9}'],
     "gus": ["/governance", "/governance/performance", "/governance/fairness", "/governance/drift", "/log", "/log/none"],
 }
 SERIOUS = """async () => (await axe.run({ resultTypes: ["violations"] })).violations

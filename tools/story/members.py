@@ -64,7 +64,7 @@ def _listed(view: View, bar: Bar, who: str, headings: list[Heading], rows: pd.Da
 
 
 def _by_tenure(view: View, bar: Bar, who: str, test: Sql, value: Sql) -> Finding:
-    found = lives(view, bar.where)
+    found = lives(view, bar.where, ())
     within = sql("{} > {} AND {} <= {}", value, _number(bar.above), value, _number(bar.at_most))
     query = (
         "SELECT client_id, _exit, _gone::INTEGER FROM ({}) WHERE {} AND {} AND _exit >= _entry ORDER BY 3 DESC, 2, 1"
