@@ -90,7 +90,7 @@ def call_sheet_file(visit: Visiting, view: AsShown, suffix: Suffix, capacity: Ca
     calls = call_tool(view, priority_list.given(capacity=capacity))[0]
     clients = [row[0] for row in calls.rows]
     words = pd.DataFrame([story.cells for story in stories(view, clients).values()])
-    frame = pd.DataFrame(calls.rows, columns=calls.columns).join(words, rsuffix=" (story)")
+    frame = pd.DataFrame(calls.rows, columns=calls.columns).join(words, suffixes=("", " (story)"))
     way_out, about = WayOut(visit.workspace, view, "[download] call sheet"), {"evidence": calls.evidence_id}
     return table_response(
         way_out, calls, "call-sheet", suffix, clients=clients, evidence=[calls], about=about, frame=frame

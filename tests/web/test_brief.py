@@ -79,7 +79,7 @@ def test_one_table_gives_a_story_that_never_raises_age(small_workspace, serve, c
     oldest, leaver = clients.query("Churn == 'No'").Age.idxmax(), clients.query("Churn == 'Yes'").index[0]
     blank = clients[clients.Balance.isna()].query("Churn == 'No'").index[0]
     told = stories(View.now(small_workspace), [oldest, leaver, blank])
-    assert f"age ({clients.Age[oldest]}; not to be quoted)" in told[oldest].lines["What stands out"]
+    assert f"age ({clients.Age[oldest]})" in told[oldest].lines["What stands out"]
     assert not re.search(r"\bage\b", told[oldest].lines["What to raise"].lower())
     assert told[leaver].lines["At stake"] == "This client has already left."
     assert "balance" not in told[blank].lines["At stake"]

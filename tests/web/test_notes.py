@@ -110,7 +110,7 @@ def test_any_judgement_stays_text_in_markdown_and_word(records):
         assert sum(token.type == "heading_open" for token in tokens) == 7
         assert {part.type for token in tokens for part in token.children or []} <= {"text", "softbreak", "hardbreak"}
         written = "".join(part.text for part in docx.Document(io.BytesIO(as_word(markdown))).paragraphs)
-        assert "".join(f"x{judgement}Limits".replace("\x00", "").split()) in "".join(written.split())
+        assert "".join(f"x{judgement}Facts".replace("\x00", "").split()) in "".join(written.split())
 
     check()
 
