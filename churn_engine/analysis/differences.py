@@ -1,6 +1,7 @@
 """How one group of clients differs from another, column by column, in the columns' own units."""
 
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import Any
@@ -58,7 +59,10 @@ def compare_groups(
     source = as_rows(table)
     names = source.attributes(columns, inside, client, month)
     rows = source.select(
-        names, side=f"{source.column(inside)}::BOOLEAN", client=source.column(client), month=source.column(month, "0")
+        names,
+        side=f"{source.column(inside)}::BOOLEAN::TINYINT",
+        client=source.column(client),
+        month=source.column(month, "0"),
     )
     numbers = {alias: name for alias, name in names.items() if source.is_number(name)}
     sample = (source if typical is None else as_rows(typical)).select(numbers).frame() if numbers else pd.DataFrame()
@@ -67,7 +71,7 @@ def compare_groups(
     cells = _Cells(rows, list(names), cuts, repeats=client is not None)
     if min(cells.clients) < FEWEST_CLIENTS:
         return Comparison([], *cells.clients)
-    tried = [list(cells.differences(alias, name)) for alias, name in names.items()]
+    tried = [cells.differences(alias, name) for alias, name in names.items()]
     errors = needed(2 * sum(map(len, tried)))
     best = [_most_telling(found, errors) for found in tried if found]
     return Comparison(sorted(best, key=lambda found: (not found.is_real, -abs(found.effect))), *cells.clients)
@@ -101,7 +105,7 @@ class _Cells:
         self._sizes = self._arrays(self._sums[["n"]])[0]
         group, others = self._sizes
         self._weights = np.array([np.ones_like(group), ratio(group, others)]) * (others > 0)
-        distinct = rows.get("SELECT count(DISTINCT client) WHERE side").iat[0, 0] if repeats else group.sum()
+        distinct = rows.get("SELECT count(DISTINCT client) WHERE side = 1").iat[0, 0] if repeats else group.sum()
         self.clients = int(distinct), int(others[group > 0].max(initial=0))
 
     def _arrays(self, figures: Any) -> np.ndarray:
@@ -114,14 +118,17 @@ class _Cells:
     def _places(self, cells: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
         return 1 - cells["side"].to_numpy(int), self._months.get_indexer(cells["month"])
 
-    def differences(self, alias: str, name: str) -> Iterator[Difference]:
+    def differences(self, alias: str, name: str) -> list[Difference]:
+        """Of the mean, each trait and the blanks."""
         moments, traits = self._banded(alias, name) if alias in self._cuts else self._by_value(alias, name)
-        if self._rows.is_number(alias):
-            yield from self._difference(name, None, *moments)
-        for trait, count in traits.items():
-            yield from self._difference(name, trait, moments[0], count, count)
-        blanks = self._sizes - moments[0]
-        yield from self._difference(name, Condition(name), self._sizes, blanks, blanks)
+        present, blanks = moments[0], self._sizes - moments[0]
+        sums: dict[Condition | None, list[np.ndarray]] = {None: moments} if self._rows.is_number(alias) else {}
+        sums |= {trait: [present, count, count] for trait, count in traits.items()}
+        sums[Condition(name)] = [self._sizes, blanks, blanks]
+        count, total, squares = (np.array([*sums.values()]) * self._weights).sum(axis=3).transpose(1, 0, 2)
+        clients = np.array(self.clients) * ratio(count, (self._sizes * self._weights).sum(axis=1))
+        figures = zip(sums, clients.tolist(), ratio(total, count).tolist(), ratio(squares, count).tolist(), strict=True)
+        return [found for trait in figures if (found := _difference(name, *trait))]
 
     def _banded(self, alias: str, name: str) -> tuple[list[np.ndarray], dict[Condition, np.ndarray]]:
         """Every stretch between two cuts, or beyond one."""
@@ -140,23 +147,23 @@ class _Cells:
         traits = {Condition(name, among=(value,)): count for value, count in pairs if value is not False}
         return [np.tensordot(numbers**power, counts, 1) for power in range(3)], traits
 
-    def _difference(
-        self, name: str, trait: Condition | None, count: np.ndarray, total: np.ndarray, squares: np.ndarray
-    ) -> Iterator[Difference]:
-        """Nothing, where a side has too few values or all are alike."""
-        rows, size, *sums = (self._weights * np.array([self._sizes, count, total, squares])).sum(axis=2)
-        clients, (mean, square) = self.clients * ratio(size, rows), ratio(sums, size)
-        gap, variance = float(mean[0] - mean[1]), np.maximum(square - mean**2, 0)
-        if clients.min() < FEWEST_CLIENTS or variance.sum() + gap**2 <= 1e-12 * square.sum():
-            return
-        share = clients / clients.sum()
-        pooled = share @ variance + share.prod() * gap**2
-        error = float(np.sqrt((variance / (clients - 1)).sum()))
-        # On a skewed column, Welch's error is too small in one tail and the pooled error in the other.
-        safe_error = max(error, float(np.sqrt(pooled * (1 / clients).sum())))
-        spread = float(np.sqrt(variance.mean() or pooled))
-        interval = gap - Z_95 * error, gap + Z_95 * error
-        yield Difference(name, trait, float(mean[0]), float(mean[1]), interval, gap / spread, gap / safe_error)
+
+def _difference(
+    name: str, trait: Condition | None, clients: list[float], means: list[float], squares: list[float]
+) -> Difference | None:
+    """Each list has the group's figure, then the others'. Nothing, where a side has too few values or all are alike."""
+    (size, other_size), gap = clients, means[0] - means[1]
+    variance, other_variance = (max(square - mean**2, 0) for square, mean in zip(squares, means, strict=True))
+    if min(clients) < FEWEST_CLIENTS or variance + other_variance + gap**2 <= 1e-12 * sum(squares):
+        return None
+    share = size / (size + other_size)
+    pooled = share * variance + (1 - share) * other_variance + share * (1 - share) * gap**2
+    error = math.sqrt(variance / (size - 1) + other_variance / (other_size - 1))
+    # On a skewed column, Welch's error is too small in one tail and the pooled error in the other.
+    safe_error = max(error, math.sqrt(pooled * (1 / size + 1 / other_size)))
+    spread = math.sqrt((variance + other_variance) / 2 or pooled)
+    interval = gap - Z_95 * error, gap + Z_95 * error
+    return Difference(name, trait, means[0], means[1], interval, gap / spread, gap / safe_error)
 
 
 def _sums_sql(x: str, cuts: list[float]) -> str:

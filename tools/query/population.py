@@ -71,7 +71,7 @@ class Population:
 
     def each_client_once(self) -> "Population":
         """The period's leavers as they left, and the others in its last month."""
-        return self.only(Sql("_left OR _last"))
+        return self.only(Sql("_left OR _last")) if self.months > 1 else self
 
     def leavers(self) -> "Population":
         return self.only(Sql("_left"))

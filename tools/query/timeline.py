@@ -39,6 +39,8 @@ def calendar_timeline(unit: str, population: Population) -> Timeline:
     length, first = LENGTHS[unit], population.on_record[0] // LENGTHS[unit]
     count = population.on_record[-1] // length - first + 1
     periods = [Period.around((first + at) * length, length) for at in range(count)]
+    if count == 1 and unit != "month":  # "2025" would misname a question about December alone
+        periods = [Period(population.on_record[0], population.on_record[-1])]
     return _timeline(unit, sql(f"({{}} // {length} - {first})", MONTH), periods, population)
 
 

@@ -13,6 +13,7 @@ SURE, LIKELY = 0.01, 0.05
 OUTFLOWS = ("expected_outflow", "predicted_amount")
 LEAVERS_LEFT_OUT = "Clients who have already left are not counted."
 CHURN_OVER_TIME = "A period's churn rate is its leavers divided by the average number of clients in its months."
+OVER_ALL = "A rate passes 100% where more clients left a group over the period than it holds at any one time."
 REGROUPED = "Clients are grouped by their values in each month, so a group's members change."
 
 

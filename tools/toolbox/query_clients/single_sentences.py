@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from churn_engine.wording import capitalised, counted, format_of, formatted, in_words, listed
+from churn_engine.wording import capitalised, counted, format_of, formatted, in_words, listed, sentences
 from tools.access.catalog import spellings
 from tools.arguments import Condition, Filter, Measure
 from tools.query.cells import Figure, measured_cells, overall
@@ -10,7 +10,7 @@ from tools.query.filters import RANKS, clients_words, conditions, counted_client
 from tools.query.measures import counted_by, figure_words, is_churn_rate, is_rate, value_text
 from tools.query.phrases import predicate
 from tools.query.question import Question
-from tools.toolbox.query_clients.remarks import when
+from tools.toolbox.query_clients.remarks import OVER_ALL, when
 from tools.toolbox.query_clients.table import annualised, everyone, figure_interval
 
 SKEWED = 0.1  # the mean's distance from the median, in interquartile ranges
@@ -77,6 +77,8 @@ def _count(question: Question, measure: Measure, figure: Figure) -> str:
         theirs = replace(question, where=others, given=question.population)
         rate = overall(theirs, Measure(stat="mean", column=catalog.label.name), filtered=True)
         own = f"{formatted(rate.value, 'percent')} of {_base(rate)}" if rate.basis and (others or not share) else ""
+        if rate.basis and rate.value > 1:  # clients pass through such a group
+            own = f"from a group that held {_base(rate)} at a time"
         shares = listed(filter(None, (own, share)))
         return f"{counted_clients(figure.value, others, catalog)} left{during}{shares and ', '}{shares}."
     verbs = ("is", "are") if question.period is None else ("was", "were")
@@ -96,7 +98,7 @@ def _churn_rate(question: Question, measure: Measure, figure: Figure) -> str:
     text += f" ({figure.hits:,} of {base}){_against(question, measure, 'of')}."
     if question.population.period and figure.months * question.step != 12:
         text += f" That is {formatted(annualised(figure, question), 'percent')} a year."
-    return text
+    return sentences(text, OVER_ALL if figure.value > 1 else "")
 
 
 def _rate(question: Question, measure: Measure, figure: Figure) -> str:

@@ -1,5 +1,6 @@
 """The sentences that lead figures over time."""
 
+import math
 from collections import defaultdict
 from typing import Any
 
@@ -69,8 +70,11 @@ class _Course:
 
 
 def _last_step(course: _Course, line: list[Cell]) -> str:
-    if not course.is_churn or len(line) < 2:
+    if not course.is_churn:
         return ""
+    if len(line) == 1:
+        yearly = annualised(line[0].figures[0], course.question)
+        return "" if math.isclose(yearly, course.value(line[0])) else f"That is {formatted(yearly, 'percent')} a year."
     periods = course.question.timeline.months if course.question.timeline else {}
     earlier, later = (set(periods[cell.keys[course.at]]) for cell in line[-2:])
     if earlier & later:

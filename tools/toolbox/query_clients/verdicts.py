@@ -15,7 +15,7 @@ from tools.query.measures import is_rate, measured_names
 from tools.query.question import Question
 from tools.toolbox.query_clients.arguments import QueryClients
 from tools.toolbox.query_clients.group_sentences import GroupWords
-from tools.toolbox.query_clients.remarks import LIKELY, SURE, chance_words
+from tools.toolbox.query_clients.remarks import LIKELY, OVER_ALL, SURE, chance_words
 
 STEADY = 0.7  # the part of the gaps that a straight line must explain for churn to "rise with" a column
 # With more rows the fit takes several times as long as the figures, which is wasted where there is no gap.
@@ -23,7 +23,6 @@ MOST_ROWS_WITHOUT_GAP = 100_000
 WIDER = 1.1
 FEWEST_FOR_A_MEAN = 10
 MOST_GROUPS = 12
-OVER_ALL = "A rate passes 100% where more clients left a group over the period than it holds at any one time."
 ALL_INPUTS = ("all",)
 
 
