@@ -162,7 +162,7 @@ def _terms(column: pd.Series) -> np.ndarray:
 def _strongest(terms: dict[object, np.ndarray], outcome: np.ndarray) -> dict[object, np.ndarray]:
     """The inputs that go most with the outcome, as many as there are five leavers and five stayers for each term."""
     scaled = (outcome - outcome.mean()) / (outcome.std() or 1) / len(outcome)
-    strength = {name: float(np.abs(scaled @ own).max()) for name, own in terms.items() if own.size}
+    strength = {name: float(np.abs(scaled @ term).max()) for name, term in terms.items() if term.size}
     ranked = sorted((name for name in strength if strength[name] < GIVEAWAY), key=lambda name: -strength[name])
     room = min(outcome.sum(), len(outcome) - outcome.sum()) / LEAST_EXPECTED
     used = np.cumsum([terms[name].shape[1] for name in ranked])

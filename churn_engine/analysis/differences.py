@@ -191,9 +191,9 @@ def lead_up(table: Table, months_before: str, month: str, columns: Sequence[str]
     cells = rows.get(f"SELECT before, month, {figures} GROUP BY 1, 2 ORDER BY 1 DESC, 2")
     others = cells[cells["before"].isna()].set_index("month")
     found = [
-        (name, before, *(_mean(side[x], own[f"n{x}"]) for side in (own, others.reindex(own["month"]))))
+        (name, before, *(_mean(side[x], group[f"n{x}"]) for side in (group, others.reindex(group["month"]))))
         for x, name in names.items()
-        for before, own in cells.groupby("before", sort=False)
+        for before, group in cells.groupby("before", sort=False)
     ]
     return pd.DataFrame(found, columns=["column", "months_before", "group", "others"])
 

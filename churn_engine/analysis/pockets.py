@@ -138,8 +138,8 @@ def _proposals(sample: pd.DataFrame, columns: list[str], rate: float, low: bool,
 
 
 def _differs(rate: np.ndarray, other: float, low: bool) -> np.ndarray:
-    own, others = rate * (1 - other), other * (1 - rate)
-    return np.asarray(others >= LEAST_ODDS_RATIO * own if low else own >= LEAST_ODDS_RATIO * others)
+    odds, others = rate * (1 - other), other * (1 - rate)
+    return np.asarray(others >= LEAST_ODDS_RATIO * odds if low else odds >= LEAST_ODDS_RATIO * others)
 
 
 def _sums(rows: Rows, rules: list[Rule], confirms: str, *, repeats: bool) -> pd.DataFrame:
@@ -169,10 +169,10 @@ def _is_confirmed(sums: pd.DataFrame, number: int, low: bool, errors: float) -> 
     inside, outside = half.loc[number], half.drop(number).sum()
     if min(inside["clients"], outside["clients"]) < FEWEST_CLIENTS:
         return False
-    own, others = (min(1.0, float(ratio(side["hits"], side["exposure"]))) for side in (inside, outside))
+    rate, others = (min(1.0, float(ratio(side["hits"], side["exposure"]))) for side in (inside, outside))
     trials, other_trials = (_trials(side) * side["exposure"] / side["n"] for side in (inside, outside))
-    apart = errors_apart(own, trials, others, other_trials)
-    return bool(_differs(np.asarray(own), others, low)) and (-apart if low else apart) > errors
+    apart = errors_apart(rate, trials, others, other_trials)
+    return bool(_differs(np.asarray(rate), others, low)) and (-apart if low else apart) > errors
 
 
 def _pocket(rule: Rule, halves: pd.DataFrame, usual: float) -> Pocket:

@@ -4,6 +4,7 @@ It is the beam search of subgroup discovery (as in pysubgroup), with two departu
 column's conditions at once, and a rule may also swap a condition, so that an early cut is not final.
 """
 
+import heapq
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -38,8 +39,8 @@ class _Bins:
     members: np.ndarray  # bins by conditions
 
 
-def _ranked(merits: Mapping[Places, float]) -> list[Places]:
-    return sorted(merits, key=lambda rule: (-merits[rule], len(rule), rule))
+def _best(count: int, merits: Mapping[Places, float]) -> list[Places]:
+    return heapq.nsmallest(count, merits, key=lambda rule: (-merits[rule], len(rule), rule))
 
 
 class Search:
@@ -95,10 +96,10 @@ class Search:
             answers |= {rule: merit for rule, merit, will_do in found if will_do and merit > effort.least_merit}
             extended |= parents
             merits = {rule: merit for rule, merit, _ in found}
-            beam = [*_ranked(merits)[: effort.width], *_ranked(answers)[:1]]
+            beam = [*_best(effort.width, merits), *_best(1, answers)]
             shorter = {rule[:at] + rule[at + 1 :] for rule in beam for at in range(len(rule))}
             parents = {rule for rule in (*beam, *shorter) if len(rule) < effort.depth} - extended
-        return self._rule(next(iter(_ranked(answers)), ()))
+        return self._rule(next(iter(_best(1, answers)), ()))
 
     def _rule(self, places: Places) -> Rule:
         return tuple(self._conditions[place] for place in places)
@@ -124,7 +125,9 @@ class Search:
             chosen.update(
                 bins.places[np.argsort(-merits[bins.places], kind="stable")[: self._effort.per_column]].tolist()
             )
-        yield from ((tuple(sorted((*parent, at))), merits[at], will_do[at]) for at in sorted(chosen - {*parent}))
+        added = sorted(chosen - {*parent})
+        rules = (tuple(sorted((*parent, at))) for at in added)
+        return zip(rules, merits[added].tolist(), will_do[added].tolist(), strict=True)
 
     def _sums(self, parent: Places, figures: np.ndarray) -> np.ndarray:
         rows = np.flatnonzero(self.passes(self._rule(parent)))

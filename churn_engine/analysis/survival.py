@@ -118,11 +118,11 @@ def peak(bands: pd.DataFrame) -> pd.Series | None:
 
 def _stands_out(leavers: np.ndarray, trials: np.ndarray, least_ratio: float) -> np.ndarray:
     other_trials = trials.sum() - trials
-    own, others = ratio(leavers, trials), ratio(leavers.sum() - leavers, other_trials)
+    rates, others = ratio(leavers, trials), ratio(leavers.sum() - leavers, other_trials)
     if leavers.sum() == trials.sum():  # everyone left, so there is no telling them from stayers
-        return np.ones(len(own), dtype=bool)
-    errors = np.array([*map(errors_apart, own, trials, others, other_trials)])
-    return np.asarray((errors > needed(len(own) if least_ratio > 1 else 1)) & (own >= least_ratio * others))
+        return np.ones(len(rates), dtype=bool)
+    errors = np.array([*map(errors_apart, rates, trials, others, other_trials)])
+    return np.asarray((errors > needed(len(rates) if least_ratio > 1 else 1)) & (rates >= least_ratio * others))
 
 
 @dataclass(frozen=True)

@@ -78,8 +78,8 @@ def rule_text(rule: rules.Rule, catalog: Catalog) -> str:
     def text(test: Condition) -> str:
         column = catalog[test.column]
         is_flag = column.kind == "flag" and bool(test.values)
-        spelled = [own for own in column.values if (own in column.yes) in test.values] if is_flag else test.values
-        values = (f"{own:.12g}" if isinstance(own, float) else str(own) for own in spelled or test.values)
+        spelled = [value for value in column.values if (value in column.yes) in test.values] if is_flag else test.values
+        values = (f"{value:.12g}" if isinstance(value, float) else str(value) for value in spelled or test.values)
         return f"{test.column} {test.op} {(' to ' if test.op == 'between' else ', ').join(values)}".strip()
 
     return " and ".join(map(text, as_conditions(rule, catalog)))

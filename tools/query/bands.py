@@ -77,12 +77,12 @@ def _skewed_edges(column: ProfiledColumn, quantiles: list[float], count: int) ->
 
 
 def band_labels(column: ProfiledColumn, edges: list[float], *, rounded: bool = False) -> list[str]:
-    def said(edge: float) -> str:
+    def text(edge: float) -> str:
         return value_words(column, rounded_cut(column, edge) if rounded else edge)
 
     def between(start: float, end: float) -> str:
         if not (column.whole_numbers and start % 1 == end % 1 == 0):
-            return f"{said(start)} to under {said(end)}"
-        return " to ".join(dict.fromkeys([said(start), said(end - 1)]))
+            return f"{text(start)} to under {text(end)}"
+        return " to ".join(dict.fromkeys([text(start), text(end - 1)]))
 
-    return [f"under {said(edges[0])}", *(between(*pair) for pair in pairwise(edges)), f"{said(edges[-1])} and over"]
+    return [f"under {text(edges[0])}", *(between(*pair) for pair in pairwise(edges)), f"{text(edges[-1])} and over"]

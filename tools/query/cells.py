@@ -167,8 +167,8 @@ def cell_conditions(cell: Cell, question: Question) -> Filter:
     tests: list[Condition | AnyOf] = []
     for at, (split, key) in enumerate(zip(question.splits, cell.keys, strict=True)):
         blank = (Condition(column=split.column.name, op="missing"),) if split.column else ()
-        own = blank if key is None else split.picks(key)
-        if not own and at != question.time_at:
+        picking = blank if key is None else split.picks(key)
+        if not picking and at != question.time_at:
             return ()
-        tests += own
+        tests += picking
     return tuple(tests)

@@ -69,7 +69,7 @@ def picks_leavers(test: Condition | AnyOf, catalog: Catalog) -> bool | None:
         return None
     if test.op not in ("=", "!=", "in", "not_in") or not test.values:
         return None
-    values = {own for value in test.values for own in spellings(label, value)}
+    values = {spelling for value in test.values for spelling in spellings(label, value)}
     passing = {*label.values, *label.yes} - values if test.op in NEGATIVE else values
     return {frozenset(label.yes): True, frozenset(label.values) - {*label.yes}: False}.get(frozenset(passing))
 
@@ -95,7 +95,7 @@ def _comparable(one: ProfiledColumn, other: ProfiledColumn) -> Iterator[Sql]:
 
 
 def _value_sql(test: Condition, column: ProfiledColumn, catalog: Catalog) -> Sql:
-    values = [own for value in test.values for own in values_of(column, value, catalog)]
+    values = [spelling for value in test.values for spelling in values_of(column, value, catalog)]
     if test.op in ORDERINGS:
         return sql(f"{{}} {test.op} {{}}", ordered_sql(column), Sql("?", (values[0],)))
     if "between" in test.op:
@@ -117,8 +117,8 @@ def _date_sql(test: Condition, column: ProfiledColumn, catalog: Catalog) -> Sql:
 
 def _against_group(test: Condition, column: ProfiledColumn, per: ProfiledColumn, catalog: Catalog) -> Sql:
     groups = statistic_query(column, str(test.values[0]), catalog, per)
-    own = sql("(SELECT _value FROM ({}) WHERE _key = {})", groups, column_sql(per))
-    return sql(f"{{}} {test.op} {{}}", ordered_sql(column), own)
+    bar = sql("(SELECT _value FROM ({}) WHERE _key = {})", groups, column_sql(per))
+    return sql(f"{{}} {test.op} {{}}", ordered_sql(column), bar)
 
 
 def _rank_sql(test: Condition, others: Sql, catalog: Catalog) -> Sql:

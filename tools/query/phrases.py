@@ -75,7 +75,7 @@ def _around(noun: str, where: Filter, catalog: Catalog) -> str:
 def _after(phrases: list[Phrase]) -> str:
     text = ""
     for place in PLACES:
-        if parts := [words for own, words in phrases if own == place]:
+        if parts := [phrase.words for phrase in phrases if phrase.place == place]:
             link = " and" if place in ("whose", "where") and re.search(r" who(se)? ", text) else ""
             text += f" {' '.join(parts)}" if place == "plain" else f"{link} {place} {listed(parts)}"
     return text
@@ -121,7 +121,7 @@ def _phrase(part: Condition | AnyOf, catalog: Catalog) -> Phrase:
 def _amount(test: Condition, column: ProfiledColumn, catalog: Catalog) -> Phrase | None:
     if test.op not in AMOUNTS or any(isinstance(value, str) and value[:1].isalpha() for value in test.values):
         return None
-    values = sorted(own for value in test.values for own in values_of(column, value, catalog))
+    values = sorted(spelling for value in test.values for spelling in values_of(column, value, catalog))
     numbers = [value_words(column, value) for value in values]
     if column.meaning == "age":
         return Phrase("plain", f"aged {AGES[test.op].format(*numbers)}")
@@ -139,7 +139,7 @@ def _amount(test: Condition, column: ProfiledColumn, catalog: Catalog) -> Phrase
 
 
 def _membership(test: Condition, column: ProfiledColumn, catalog: Catalog) -> Phrase | None:
-    values = [own for value in test.values for own in values_of(column, value, catalog)]
+    values = [spelling for value in test.values for spelling in values_of(column, value, catalog)]
     names, negated = [str(value) for value in values], test.op in NEGATIVE
     if column.kind == "flag":
         answers = {value in column.yes for value in values} or {False}

@@ -29,7 +29,7 @@ class Question:
     period: str | None = None
     measures: tuple[Measure, ...] = ()
     groups: tuple[Group, ...] = ()
-    shown: tuple[str, ...] = ()  # columns that a list is ranked by, or a chart draws
+    displayed: tuple[str, ...] = ()  # columns that a list is ranked by, or a chart draws
     include_leavers: bool = False
     as_stored: bool = False
     bands: int = ROUND_BANDS
@@ -46,7 +46,7 @@ class Question:
             self.view,
             self.where,
             self._span(),
-            measured=[*measured, *self.shown],
+            measured=[*measured, *self.displayed],
             tested=self.names,
             churn=any(self.names_leavers(measure) for measure in self.measures or (None,)),
             daily=any(group.every == "day" for group in self.groups),
@@ -75,7 +75,7 @@ class Question:
     @property
     def names(self) -> list[str]:
         measured = [name for measure in self.measures for name in measured_names(measure)]
-        return [*measured, *self.shown, *self._choosing()]
+        return [*measured, *self.displayed, *self._choosing()]
 
     @cached_property
     def time_at(self) -> int | None:
@@ -162,13 +162,13 @@ class Question:
             return False
         if measure and is_retention(measure, self.view.catalog):
             return True
-        own = (*self.where, *(measure.where if measure else ()))
-        names = tested_names(tuple(test for test in own if picks_leavers(test, self.view.catalog) is not False))
+        tests = (*self.where, *(measure.where if measure else ()))
+        names = tested_names(tuple(test for test in tests if picks_leavers(test, self.view.catalog) is not False))
         names += [*self.splitting(), *((measure.column, measure.other_column) if measure else ())]
         return label.name.casefold() in {name.casefold() for name in names if name}
 
     def _looks_ahead(self, measure: Measure | None) -> bool:
-        names = [*self._choosing(), *self.shown, *(measured_names(measure) if measure else ())]
+        names = [*self._choosing(), *self.displayed, *(measured_names(measure) if measure else ())]
         return any(is_forecast(self.catalog[name], self.catalog) for name in names)
 
     def _choosing(self) -> list[str]:

@@ -10,7 +10,7 @@ from tools.arguments import Filter
 from tools.query.filters import column_sql, tested_names
 from tools.query.periods import Period, month_number
 from tools.query.population import History, Population, over_period, population
-from tools.query.time_series import INSTITUTION, record_columns, require_dated, source_for
+from tools.query.time_series import INSTITUTION, full_catalog, require_dated, source_for
 from tools.query.timeline import MONTH
 from tools.view import View
 
@@ -28,7 +28,7 @@ def source_rows(
 ) -> Population:
     """Figures are of the `measured` names. The `tested` ones choose or split the rows."""
     is_plain = all(name in view.catalog for name in (*measured, *tested))
-    catalog = view.catalog if is_plain else view.catalog.of(view.catalog.table, record_columns(view))
+    catalog = view.catalog if is_plain else full_catalog(view)
     columns = catalog.underlying([*measured, *tested])
     is_dated = period not in (None, "all") or (period == "all" and bool(view.catalog.with_role("month")))
     if is_dated and churn and not view.catalog.with_role("month"):
@@ -41,7 +41,7 @@ def source_rows(
         or daily
         or (is_dated and not view.catalog.with_role("month"))
     ):
-        names = [[column.name for column in own] for own in (catalog.underlying(measured), columns)]
+        names = [[column.name for column in read] for read in (catalog.underlying(measured), columns)]
         source = source_for(view, "day" if daily else "month", *names, join="JOIN" if as_stored else "LEFT JOIN")
         if source.table != "history":
             if churn:

@@ -35,7 +35,7 @@ class TimeSeries:
 def main_score(view: View) -> ProfiledColumn:
     """What "risk" over time means in this run."""
     moves = "churn_probability" in view.catalog and not is_undated(view, view.catalog["churn_probability"])
-    if not moves and "outflow_probability" in view.catalog:
+    if not (moves or view.deliveries) and "outflow_probability" in view.catalog:
         return view.catalog["outflow_probability"]
     view.require("churn")
     return view.catalog["churn_probability"]
@@ -72,8 +72,8 @@ def record_columns(view: View) -> list[ProfiledColumn]:
 
 
 def full_catalog(view: View) -> Catalog:
-    """Every column that can be followed over time."""
-    return Catalog([*flows(view), *signals(view), *view.catalog], view.catalog.scope)
+    """With the columns of the transactions and the daily activity."""
+    return view.catalog.of(view.catalog.table, record_columns(view))
 
 
 def source_for(

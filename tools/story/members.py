@@ -24,8 +24,7 @@ from tools.scores.ranking import Ranking
 from tools.scores.reasons import ASSOCIATION, source_of
 from tools.toolbox.campaign_result.answer import Result
 from tools.toolbox.portfolio_trend.arguments import PortfolioTrend
-from tools.toolbox.portfolio_trend.deliveries import delivery_pairs
-from tools.toolbox.portfolio_trend.moves import month_pairs
+from tools.toolbox.portfolio_trend.pairs import paired
 from tools.toolbox.priority_list import eligible_sql
 from tools.toolbox.priority_list.reach import OURS, rival_list
 from tools.toolbox.survival_curve.lives import lives
@@ -114,14 +113,9 @@ def _raised_by_input(view: View, bar: Bar) -> Finding:
 
 def _moved(view: View, bar: Bar) -> Finding:
     tier = view.catalog["risk_tier"]
-    if view.deliveries:
-        pairs = delivery_pairs(view.deliveries[-2], view, tier, bar.where)
-        before = pairs["before"].where(pairs["were"].isin([True]), "joined")
-        rows = pairs[(before == bar.name) & (pairs["now"].where(pairs["are"], "left") == bar.side)][["client_id"]]
-    else:
-        both = month_pairs(view, PortfolioTrend(where=bar.where), tier, column_sql(tier)).rows
-        test = Sql("if(joined, 'joined', old) = ? AND if(gone, 'left', new) = ?", (bar.name, bar.side))
-        rows = view.frame(*sql("SELECT client_id FROM ({}) WHERE {} ORDER BY 1", both, test))
+    pairs = paired(view, PortfolioTrend(where=bar.where), tier, column_sql(tier))
+    test = "if(joined, 'joined', old) = ? AND if(gone, 'left', new) = ?"
+    rows = pairs.clients.get(f"SELECT client_id WHERE {test} ORDER BY 1", (bar.name, bar.side))
     was = "joined" if bar.name == "joined" else f"were in the {bar.name} tier"
     now = "have left" if bar.side == "left" else f"are now in the {bar.side} tier"
     return _listed(view, bar, f"who {was} and {now}", [], rows)

@@ -79,7 +79,7 @@ def data_quality(
             next_questions=_next_questions(view, problems, named),
         )
     ]
-    counts = [[f"{own.column or own.table}: {own.kind}", own.share] for own in problems if own.share]
+    counts = [[f"{flaw.column or flaw.table}: {flaw.kind}", flaw.share] for flaw in problems if flaw.share]
     if counts:
         headings = [Heading("problem", "problem", "text"), HEADINGS[4]]
         chart = Chart(kind="bar", x="problem", y=["share"])
@@ -127,20 +127,22 @@ def _reported(report: DataReport, named: Sequence[ProfiledColumn]) -> Iterator[P
         for name in found:
             if name in names or not names:
                 yield Problem("clients", name, kind, None, None, f"{name} {words}")
-    for own in report.tables:
-        warnings = [text for text in own.warnings if not names or any(name in text for name in names)]
-        yield from (Problem(own.name, "", "warning", None, None, f"In {own.name}: {text}") for text in warnings)
+    for source in report.tables:
+        warnings = [text for text in source.warnings if not names or any(name in text for name in names)]
+        yield from (Problem(source.name, "", "warning", None, None, f"In {source.name}: {text}") for text in warnings)
         if names:
             continue
-        counts = [("", "duplicate", own.duplicates, "repeated another exactly")]
+        counts = [("", "duplicate", source.duplicates, "repeated another exactly")]
         counts += [
-            ("", "set aside", n, f"could not be used: {why}") for why, n in own.set_aside.items() if why != DUPLICATE
+            ("", "set aside", n, f"could not be used: {why}") for why, n in source.set_aside.items() if why != DUPLICATE
         ]
-        counts += [(name, "blank", n, f"left {name} blank") for name, n in _unexpected_blanks(own).items()]
+        counts += [(name, "blank", n, f"left {name} blank") for name, n in _unexpected_blanks(source).items()]
         for column, kind, rows, words in counts:
             if rows:
-                share = rows / max(own.rows_read, rows)
-                yield Problem(own.name, column, kind, rows, share, f"In {own.name}, {counted(rows, 'row')} {words}")
+                share = rows / max(source.rows_read, rows)
+                yield Problem(
+                    source.name, column, kind, rows, share, f"In {source.name}, {counted(rows, 'row')} {words}"
+                )
 
 
 def _unexpected_blanks(report: TableReport) -> dict[str, int]:
@@ -171,11 +173,11 @@ def _range(view: View, rows: Sql, column: ProfiledColumn) -> str:
 
 
 def _next_questions(view: View, problems: Sequence[Problem], named: Sequence[ProfiledColumn]) -> list[str]:
-    own = [
+    flawed = [
         (p.kind, view.catalog[p.column].title) for p in problems if p.table == "clients" and p.column in view.catalog
     ]
     asks = {"blank": "List the clients whose {} is blank", "outlier": "Which clients have the highest {}?"}
     asks["impossible"] = "Draw a histogram of {}"
-    questions = [asks[kind].format(title) for kind, title in own if kind in asks][:2]
+    questions = [asks[kind].format(title) for kind, title in flawed if kind in asks][:2]
     questions += [f"Draw a histogram of {column.title}" for column in named if column.kind == "number"][:1]
     return [*dict.fromkeys([*questions, "What columns does this data have?", "How accurate is the model?"])][:3]

@@ -55,11 +55,11 @@ def compare_groups(view: View, arguments: CompareGroups) -> list[Finding]:
             f"{sides.names[0]} number {result.clients:,}, and {sides.names[1]} {result.other_clients:,}. "
             "Widen the conditions, or choose other columns."
         )
-    real = [own for own in result.differences if own.is_real]
+    real = [gap for gap in result.differences if gap.is_real]
     listed_first = result.differences if arguments.columns else real
     findings = [_answer(view, sides, result, listed_first)]
     if arguments.months_before and listed_first:
-        findings.append(_course(view, rows, [own.column for own in listed_first[:LINES]]))
+        findings.append(_course(view, rows, [gap.column for gap in listed_first[:LINES]]))
     if others := result.differences[len(listed_first) :]:
         findings.append(_table(view, sides, others, title="No clear difference", detail=True))
     return findings
@@ -69,8 +69,8 @@ def _answer(view: View, sides: Sides, result: Comparison, rows: list[Difference]
     people, (name, others) = sides.people, sides.names
     among = f" among {clients_words(people.where, people.catalog)}" if people.where else people.catalog.scope
     who = f"the {result.clients:,} {name}{among}{sides.when}{',' if ',' in sides.when else ''}"
-    real = [own for own in rows if own.is_real]
-    lines = [_line(view, own, sides.names) for own in rows[:LINES]]
+    real = [gap for gap in rows if gap.is_real]
+    lines = [_line(view, gap, sides.names) for gap in rows[:LINES]]
     if real:
         lead = bulleted(f"{capitalised(who)} differ from {others} {'most in' if len(lines) > 1 else 'in'}:", lines)
     else:
@@ -92,16 +92,16 @@ def _answer(view: View, sides: Sides, result: Comparison, rows: list[Difference]
     )
 
 
-def _trait(view: View, own: Difference) -> tuple[str, str]:
+def _trait(view: View, gap: Difference) -> tuple[str, str]:
     """As evidence holds it, and in words."""
-    column = view.catalog[own.column]
-    if own.trait is None:
+    column = view.catalog[gap.column]
+    if gap.trait is None:
         return column.name, column.title
-    return rule_text((own.trait,), view.catalog), rule_words((own.trait,), view.catalog)
+    return rule_text((gap.trait,), view.catalog), rule_words((gap.trait,), view.catalog)
 
 
-def _form(view: View, own: Difference) -> Format:
-    return "percent" if own.trait else format_of(view.catalog[own.column])
+def _form(view: View, gap: Difference) -> Format:
+    return "percent" if gap.trait else format_of(view.catalog[gap.column])
 
 
 def _figure(value: float, form: Format) -> str:
@@ -110,13 +110,13 @@ def _figure(value: float, form: Format) -> str:
     return formatted(rounded if form == "number" else value, form)
 
 
-def _line(view: View, own: Difference, names: tuple[str, str]) -> str:
-    group, others = (_figure(value, _form(view, own)) for value in (own.group, own.others))
-    if own.trait is None:
+def _line(view: View, gap: Difference, names: tuple[str, str]) -> str:
+    group, others = (_figure(value, _form(view, gap)) for value in (gap.group, gap.others))
+    if gap.trait is None:
         group += " on average"
     elif names == ("leavers", "stayers"):
         group, others = f"{group} of leavers", f"{others} of stayers"
-    return f"{_trait(view, own)[1]}: {group}, against {others}{'' if own.is_real else ' (no clear difference)'}"
+    return f"{_trait(view, gap)[1]}: {group}, against {others}{'' if gap.is_real else ' (no clear difference)'}"
 
 
 def _table(view: View, sides: Sides, found: list[Difference], **fields: Any) -> Finding:
@@ -129,12 +129,12 @@ def _table(view: View, sides: Sides, found: list[Difference], **fields: Any) -> 
         Heading("effect", "effect size", "number"),
         Heading("is_real", "beyond chance", "text"),
     ]
-    rows = [[_trait(view, own)[0], own.group, own.others, *own.interval, own.effect, own.is_real] for own in found]
+    rows = [[_trait(view, gap)[0], gap.group, gap.others, *gap.interval, gap.effect, gap.is_real] for gap in found]
     # Each row has its own unit, so its figures are shown through labels.
-    labels = {"trait": {raw: capitalised(words) for raw, words in (_trait(view, own) for own in found)}}
-    for own in found:
-        form = _form(view, own)
-        for key, figure in zip(("group", "others", "low", "high"), (own.group, own.others, *own.interval), strict=True):
+    labels = {"trait": {raw: capitalised(words) for raw, words in (_trait(view, gap) for gap in found)}}
+    for gap in found:
+        form = _form(view, gap)
+        for key, figure in zip(("group", "others", "low", "high"), (gap.group, gap.others, *gap.interval), strict=True):
             is_gap = key in ("low", "high") and form == "percent"
             labels.setdefault(key, {})[str(figure)] = _figure(figure, "points" if is_gap else form)
     return table(headings, rows, labels=labels, **fields)
@@ -158,7 +158,7 @@ def _course(view: View, rows: Rows, names: list[str]) -> Finding:
 def _next_questions(view: View, sides: Sides, real: list[Difference]) -> list[str]:
     people, (name, _) = sides.people, sides.names
     among = among_words(people.where, people.catalog)
-    columns = [column for own in real if (column := view.catalog[own.column]).role != "label"]
+    columns = [column for gap in real if (column := view.catalog[gap.column]).role != "label"]
     if name != "leavers":
         return [f"What is the churn rate of {name}?", f"Where are the pockets of high churn among {name}?"]
     questions = [f"What is the churn rate by {column.title}{among}?" for column in columns[:1]]

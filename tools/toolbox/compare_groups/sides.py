@@ -49,7 +49,11 @@ def compared_columns(view: View, arguments: CompareGroups) -> list[ProfiledColum
     if arguments.columns:
         return columns
     if arguments.months_before:
-        return [own for own in columns if own.kind != "category" and own.meaning not in ("age", "tenure", "gender")]
+        return [
+            column
+            for column in columns
+            if column.kind != "category" and column.meaning not in ("age", "tenure", "gender")
+        ]
     is_open = arguments.group and not catalog.with_role("month")
     return [*columns, catalog.label] if is_open and catalog.label and catalog.label.name not in defining else columns
 

@@ -12,7 +12,7 @@ from tools.evidence import Finding
 from tools.query.periods import Period, parse_period, parse_periods
 from tools.query.population import DRAW, Population, before_closing, history
 from tools.query.sources import source_rows
-from tools.query.time_series import record_columns
+from tools.query.time_series import full_catalog
 from tools.tool import tool
 from tools.toolbox.explain_change.answer import ChangeAnswer, Span
 from tools.toolbox.explain_change.figures import Figure, figure_of, is_about_leavers, without_leaving
@@ -33,7 +33,7 @@ def explain_change(view: View, arguments: ExplainChange) -> list[Finding]:
     if not view.catalog.with_role("month"):
         raise Unsupported("This data has one row per client. Explaining a change needs a row per client and month.")
     measure = arguments.measure
-    catalog = view.catalog.of(view.catalog.table, record_columns(view)) if measure and measure.column else view.catalog
+    catalog = full_catalog(view)
     figure = figure_of(measure, arguments.where, catalog)
 
     def over(period: Period) -> Population:

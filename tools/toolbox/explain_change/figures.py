@@ -44,15 +44,15 @@ def figure_of(measure: Measure | None, where: Filter, catalog: Catalog) -> Figur
     measure = measure or Measure(stat="mean", column=required_label(catalog).name)
     if measure.stat not in ("count", "sum", "mean", "share") or (measure.stat == "share" and measure.column):
         raise UserError("Only a count, a sum, a mean or a share of clients can be split into parts. Ask for one.")
-    own = without_leaving(measure.where, catalog)
-    passes, whose = filter_sql(own, catalog), qualifier(own, catalog.unscoped)
+    tests = without_leaving(measure.where, catalog)
+    passes, whose = filter_sql(tests, catalog), qualifier(tests, catalog.unscoped)
     column = catalog[measure.column] if measure.column and catalog[measure.column] != catalog.label else None
     if of_leavers:
         return _of_leavers(measure.stat, column, passes, whose)
     if column is None:
-        if measure.stat == "share" and not own:
+        if measure.stat == "share" and not tests:
             raise UserError("A share needs conditions: the share of whom?")
-        is_count, who = measure.stat == "count", clients_words(own, catalog.unscoped).removeprefix("all ")
+        is_count, who = measure.stat == "count", clients_words(tests, catalog.unscoped).removeprefix("all ")
         name = f"the {'number' if is_count else 'share'} of {who}"
         return Figure(
             name, "count" if is_count else "percent", sql("({} IS TRUE)::INTEGER", passes), is_count, is_stock=True

@@ -10,7 +10,7 @@ from tools.query.cells import measured_cells
 from tools.query.time_series import full_catalog, main_score
 from tools.tool import Upgrade, tool
 from tools.toolbox.portfolio_trend.arguments import PortfolioTrend
-from tools.toolbox.portfolio_trend.deliveries import book_deliveries
+from tools.toolbox.portfolio_trend.deliveries import delivery_trend
 from tools.toolbox.portfolio_trend.moves import migration, movers
 from tools.toolbox.query_clients.arguments import QueryClients
 from tools.toolbox.query_clients.figures import answer, question_for
@@ -32,13 +32,14 @@ def _as_stored(_view: View, logged: dict[str, Any]) -> dict[str, Any]:
 )
 def portfolio_trend(view: View, arguments: PortfolioTrend) -> list[Finding]:
     """The book or a group over time; the clients who moved most; or the moves between tiers."""
-    if view.deliveries:
-        return book_deliveries(view, arguments)
+    if view.deliveries and (arguments.months not in (None, 1) or arguments.period != "month"):
+        raise UserError("This data has deliveries, not months. Ask how it has changed, without naming a period.")
     if arguments.show == "trend":
-        return [_trend(view, arguments)]
+        return [delivery_trend(view, arguments) if view.deliveries else _trend(view, arguments)]
     if arguments.split_by or arguments.period != "month":
         raise UserError("Moves are between two months, for one group. Filter the clients, or ask for a trend.")
-    view.require_history()
+    if not view.deliveries:
+        view.require_history()
     return [movers(view, arguments)] if arguments.show == "movers" else migration(view, arguments)
 
 

@@ -1,55 +1,36 @@
-"""Comparing each client in the latest month with an earlier one."""
+"""Comparing each client now with an earlier month or delivery."""
 
-import datetime
-from dataclasses import dataclass
 from typing import Any
 
-from churn_engine.errors import Unsupported, UserError
+from churn_engine.errors import UserError
 from churn_engine.wording import Format, capitalised, counted, format_of, formatted
 from churn_engine.workspace.manifest import ProfiledColumn
 from tools.access.catalog import CHURN_SCORES
-from tools.access.sql import TRUE, Sql, sql
-from tools.arguments import Filter
 from tools.evidence import Chart, Finding
-from tools.query.filters import clients_words, column_sql, filter_sql, not_left_sql, number_sql
+from tools.query.filters import clients_words, column_sql, number_sql
 from tools.query.groups import natural_order
-from tools.query.time_series import main_score, require_dated
-from tools.query.time_words import month_words, time_notes
+from tools.query.time_series import main_score
 from tools.toolbox.portfolio_trend.arguments import PortfolioTrend
+from tools.toolbox.portfolio_trend.pairs import Pairs, paired
 from tools.view import View
 
+ROUNDING = 1e-12  # a score that is worked out again may differ by this much
 TIER_RANK = "list_position(['low', 'mid', 'high'], {})"
-
-
-@dataclass(frozen=True)
-class Pairs:
-    """SQL for a row per client of either month, with `old` and `new` values, and the two months in words."""
-
-    rows: Sql
-    earlier: str
-    later: str
-    where: Filter
-
-    @property
-    def span(self) -> str:
-        return f"from {self.earlier} to {self.later}"
 
 
 def movers(view: View, arguments: PortfolioTrend, column: ProfiledColumn | None = None) -> Finding:
     """The clients whose value rose or fell most, in points of the column or in tiers."""
     column = column or _column(view, arguments) or main_score(view)
     is_tier = column.name == "risk_tier"
-    pairs = month_pairs(view, arguments, column, column_sql(column) if is_tier else number_sql(column))
+    pairs = paired(view, arguments, column, column_sql(column) if is_tier else number_sql(column))
     change = TIER_RANK.format("new") + " - " + TIER_RANK.format("old") if is_tier else "new - old"
     sign, verb = (1, "rose") if arguments.direction == "up" else (-1, "fell")
     keeps_leavers = not (is_tier or column.name in CHURN_SCORES)
-    query = sql(
-        f"""SELECT client_id, old, new, {change} AS change, count(*) OVER () FROM ({{}})
-        WHERE {sign} * change > 0 AND (stays OR {keeps_leavers}) ORDER BY {sign} * change DESC, client_id LIMIT {{}}""",
-        pairs.rows,
-        Sql("?", (view.row_limit(arguments.limit),)),
+    rows = pairs.rows(
+        f"""SELECT client_id, old, new, {change} AS change, count(*) OVER ()
+        WHERE {sign} * change > {ROUNDING} AND (stays OR {keeps_leavers})
+        ORDER BY {sign} * change DESC, client_id LIMIT {view.row_limit(arguments.limit)}"""
     )
-    rows = view.rows(*query)
     form = format_of(column)
     summary = f"No client's {column.title} {verb} {pairs.span}."
     if rows:
@@ -59,7 +40,7 @@ def movers(view: View, arguments: PortfolioTrend, column: ProfiledColumn | None 
             f"It {verb} most for {client}, from {formatted(old, form)} to {formatted(new, form)}."
         )
     change_form: Format = "points" if form == "percent" else "number" if form == "text" else form
-    left_out = "Clients without a value in both months are left out" + (
+    left_out = "Clients without a value at both times are left out" + (
         "." if keeps_leavers else ", as are those who have already left."
     )
     return Finding(
@@ -70,23 +51,23 @@ def movers(view: View, arguments: PortfolioTrend, column: ProfiledColumn | None 
         formats=["text", form, form, change_form],
         rows=[row[:-1] for row in rows],
         total_rows=rows[0][-1] if rows else 0,
-        notes=[*time_notes(view, [column]), left_out],
+        notes=[*pairs.notes, left_out],
         chart=Chart(kind="bar", x="client_id", y=["change"]) if len(rows) > 1 and not is_tier else None,
         next_questions=[f"Show the history of {row[0]}" for row in rows[:1]] + ["Who should I call first?"],
     )
 
 
 def migration(view: View, arguments: PortfolioTrend) -> list[Finding]:
-    """Every client of either month is in exactly one row, so the two months' counts reconcile."""
+    """Every client of either time is in exactly one row, so the two counts reconcile."""
     column = _column(view, arguments)
     if column is None or column.name == "churn_probability":
         view.require("tiers")
         column = view.catalog["risk_tier"]
     if column.kind not in ("category", "flag"):
         raise UserError(f"{column.name} has no groups to move between. Ask for its biggest movers instead.")
-    pairs = month_pairs(view, arguments, column, column_sql(column))
-    query = sql("SELECT joined, old, gone, new, count(*) FROM ({}) GROUP BY ALL", pairs.rows)
-    cells = sorted(view.rows(*query), key=lambda cell: [*map(natural_order, cell[:4])])
+    pairs = paired(view, arguments, column, column_sql(column))
+    cells = pairs.rows("SELECT joined, old, gone, new, count(*) GROUP BY ALL")
+    cells.sort(key=lambda cell: [*map(natural_order, cell[:4])])
     finding = Finding(
         title=capitalised(f"{column.title} {pairs.span}"),
         summary=_migration_summary(cells, column, pairs),
@@ -95,8 +76,8 @@ def migration(view: View, arguments: PortfolioTrend) -> list[Finding]:
         formats=["text", "text", "count"],
         rows=[["joined" if new_here else old, "left" if gone else new, n] for new_here, old, gone, new, n in cells],
         notes=[
-            *time_notes(view, [column]),
-            "Joined and left mean that a client was one at the end of only one of the two months.",
+            *pairs.notes,
+            "Joined and left mean that a client was one at only one of the two times.",
         ],
         chart=Chart(kind="bar", x="from", y=["clients"], series="to") if cells else None,
         next_questions=[f"How many clients are there by {column.title}?", "Whose risk rose most since last month?"],
@@ -118,7 +99,7 @@ def _migration_summary(cells: list[tuple[Any, ...]], column: ProfiledColumn, pai
         moved = f"{counted(up)} moved to a higher tier, {down:,} to a lower one"
     else:
         moved = f"{counted(up + down)} changed {column.title}"
-    unknown = f" {counted(blank)} had no {column.title} in one of the months." if blank else ""
+    unknown = f" {counted(blank)} had no {column.title} at one of the two times." if blank else ""
     return (
         f"{capitalised(pairs.span)}, {moved} and {same:,} did not move; {joined:,} joined and {left:,} left.{unknown}"
     )
@@ -126,44 +107,3 @@ def _migration_summary(cells: list[tuple[Any, ...]], column: ProfiledColumn, pai
 
 def _column(view: View, arguments: PortfolioTrend) -> ProfiledColumn | None:
     return view.catalog[arguments.measure.column] if arguments.measure and arguments.measure.column else None
-
-
-def month_pairs(view: View, arguments: PortfolioTrend, column: ProfiledColumn, value: Sql) -> Pairs:
-    """Conditions are tested on the later of a client's two rows."""
-    require_dated(view, column)
-    earlier, later = _months(view, column, arguments.months)
-    where = (*arguments.where, *(arguments.measure.where if arguments.measure else ()))
-
-    # Between groups, a client who left in a month is no longer in it. What a leaver's number fell to is still a move.
-    is_between_groups = column.kind != "number" and view.catalog.with_role("month") and not arguments.as_stored
-    present = not_left_sql(view.catalog) if is_between_groups else TRUE
-
-    def side(month: datetime.date) -> Sql:
-        return sql(
-            "SELECT client_id, {} AS value, {} IS TRUE AS matches, {} AS stays FROM history WHERE month = {} AND {}",
-            *(value, sql("({})", filter_sql(where, view.catalog)), not_left_sql(view.catalog), Sql("?", (month,))),
-            present,
-        )
-
-    rows = sql(
-        """SELECT client_id, a.value AS old, b.value AS new, b.stays,
-        a.matches IS NULL AS joined, b.matches IS NULL AS gone
-        FROM ({}) a FULL JOIN ({}) b USING (client_id) WHERE coalesce(b.matches, a.matches)""",
-        *(side(earlier), side(later)),
-    )
-    return Pairs(rows, month_words(earlier), month_words(later), where)
-
-
-def _months(view: View, column: ProfiledColumn, back: int | None) -> tuple[datetime.date, datetime.date]:
-    """By default the earlier month is the last one on record, which in quarterly data is three months back."""
-    later = (view.manifest.as_of or view.manifest.created.date()).replace(day=1)
-    query = sql(
-        "SELECT DISTINCT date_diff('month', month, {}), month::DATE FROM history WHERE {} IS NOT NULL",
-        *(Sql("?::DATE", (later,)), column_sql(column)),
-    )
-    months = dict(view.rows(*query))
-    back = back or min(filter(None, months), default=1)
-    if back not in months:
-        first = f" It starts in {month_words(min(months.values()))}." if months else ""
-        raise Unsupported(f"There is no {column.title} for {counted(back, 'month')} before the latest.{first}")
-    return months[back], later

@@ -44,7 +44,7 @@ def histogram(view: View, arguments: QueryClients) -> list[Finding]:
 
 
 def _bands(view: View, name: str) -> Group:
-    column = Question(view, shown=(name,)).catalog[name]
+    column = Question(view, displayed=(name,)).catalog[name]
     is_few = column.whole_numbers and (column.maximum or 0) - (column.minimum or 0) <= FEW_VALUES
     return Group(column=name, bands=None if is_few or column.kind != "number" else ())
 

@@ -88,7 +88,7 @@ class GroupWords:
     def value(self, cell: Cell) -> str:
         return value_text(self.measure, cell.figures[self.at].value, self.question.catalog)
 
-    def said(self, cell: Cell) -> str:
+    def with_figure(self, cell: Cell) -> str:
         figure, details = cell.figures[self.at], [self.value(cell)]
         if self.is_tiny(cell):
             details.append(f"from only {counted(max(round(figure.clients), 1))}")
@@ -100,13 +100,13 @@ class GroupWords:
 
     def first_few(self, cells: Sequence[Cell], most: int = NAMED) -> str:
         if len(cells) <= most:
-            return listed(map(self.said, cells))
-        return listed([*map(self.said, cells[: most - 1]), counted(len(cells) - most + 1, "other group")])
+            return listed(map(self.with_figure, cells))
+        return listed([*map(self.with_figure, cells[: most - 1]), counted(len(cells) - most + 1, "other group")])
 
 
 def _ends(words: GroupWords, valued: list[Cell], sort: Sort | None) -> str:
     if len(valued) == 1:
-        return f"There is one group, with this {words.subject}: {words.said(valued[0])}."
+        return f"There is one group, with this {words.subject}: {words.with_figure(valued[0])}."
     descending, large = sort is None or sort.descending, words.sizeable(valued)
     ranked = sorted(large, key=lambda cell: cell.figures[words.at].value, reverse=descending)
     first, last = (cell.figures[words.at].value for cell in (ranked[0], ranked[-1]))
@@ -118,7 +118,7 @@ def _ends(words: GroupWords, valued: list[Cell], sort: Sort | None) -> str:
     more, most, least = ("higher", "highest", "lowest") if descending else ("lower", "lowest", "highest")
     if len(valued) == 2 and words.form != "text":
         gap = formatted(abs(first - last), "points" if words.form == "percent" else words.form).removeprefix("+")
-        return f"The {words.subject} is {more} for {words.said(ranked[0])} than for {words.said(ranked[1])}, by {gap}."
+        return f"The {words.subject} is {more} for {' than for '.join(map(words.with_figure, ranked))}, by {gap}."
     tops, bottoms = ([cell for cell in ranked if cell.figures[words.at].value == value] for value in (first, last))
     lead = f"The {words.subject} is {most} for {words.first_few(tops, 3)}"
     # Of many counts or totals, the smallest is no news.
@@ -156,7 +156,7 @@ def _beyond(words: GroupWords, valued: list[Cell], large: list[Cell], sort: Sort
     descending, is_sorted = sort is None or sort.descending, sort is not None
     ahead = (max if descending else min)([*large, *valued], key=lambda cell: cell.figures[words.at].value)
     is_worth_it = ahead not in large and (is_sorted or not words.is_tiny(ahead))
-    return f"It is {'higher' if descending else 'lower'} still for {words.said(ahead)}." if is_worth_it else ""
+    return f"It is {'higher' if descending else 'lower'} still for {words.with_figure(ahead)}." if is_worth_it else ""
 
 
 def _ranking(words: GroupWords, sort: Sort, valued: list[Cell], kept: list[Cell]) -> str:
@@ -164,7 +164,9 @@ def _ranking(words: GroupWords, sort: Sort, valued: list[Cell], kept: list[Cell]
     if sort.per:
         per = words.question.catalog[sort.per].title if sort.per in words.question.catalog else sort.per
         more = [f"{len(kept) - 2 * NAMED:,} more in the table"] if len(kept) > 2 * NAMED else []
-        return bulleted(f"The {end} {words.subject} for each {per}:", [*map(words.said, kept[: 2 * NAMED]), *more])
+        return bulleted(
+            f"The {end} {words.subject} for each {per}:", [*map(words.with_figure, kept[: 2 * NAMED]), *more]
+        )
     large = [cell for cell in valued if not words.is_tiny(cell)]
     if sort.skip or not any(map(words.is_tiny, kept)) or not large:
         return f"The {words.subject} is {end} for {words.first_few(kept)}."
@@ -185,7 +187,7 @@ def _passing(words: GroupWords, tests: Sequence[Having], cells: list[Cell], grou
 
 def _tests_words(words: GroupWords, tests: Sequence[Having]) -> str:
     """As in "churn rate is over 20%"."""
-    catalog, said = words.question.catalog, []
+    catalog, parts = words.question.catalog, []
     for test in tests:
         bar = (
             "the overall one"
@@ -193,5 +195,5 @@ def _tests_words(words: GroupWords, tests: Sequence[Having]) -> str:
             else formatted(test.value, measure_format(test.measure, catalog))
         )
         bar = "the average group's" if test.value == "overall" and adds_up(test.measure) else bar
-        said.append(f"{measure_words(test.measure, catalog)} is {ORDERINGS[test.op]} {bar}")
-    return listed(said)
+        parts.append(f"{measure_words(test.measure, catalog)} is {ORDERINGS[test.op]} {bar}")
+    return listed(parts)

@@ -65,10 +65,8 @@ class _Listing:
         if given.allow_for or ((sort.per or sort.percent or sort.skip) and not sort.column):
             raise UserError("A list holds nothing equal, and its top or Nth clients need a column to sort by.")
         named = tuple(name for name in (sort.column, sort.per, *given.columns) if name)
-        shown_names = tuple(name for name in named if name == sort.column or name not in self.view.catalog)
-        return Question(
-            self.view, given.where, given.period, (), (), shown_names, given.include_leavers, given.as_stored
-        )
+        displayed = tuple(name for name in named if name == sort.column or name not in self.view.catalog)
+        return Question(self.view, given.where, given.period, (), (), displayed, given.include_leavers, given.as_stored)
 
     @cached_property
     def ranked(self) -> ProfiledColumn | None:
@@ -124,7 +122,7 @@ class _Listing:
 
     def rows(self, rankable: int) -> tuple[list[tuple[Any, ...]], int]:
         """The first rows, and how many the whole list has."""
-        sort, limit, shown_columns = self.sort, self.arguments.limit, joined(", ", map(column_sql, self.columns))
+        sort, limit, selected = self.sort, self.arguments.limit, joined(", ", map(column_sql, self.columns))
         value = column_sql(self.ranked) if self.ranked else TRUE
         order = (
             sql("{} DESC, client_id" if sort.descending else "{}, client_id", value)
@@ -133,12 +131,10 @@ class _Listing:
         )
         source = sql("{} WHERE {} AND {} IS NOT NULL", self.table, self.stays, value)
         if sort.per:
-            return self._rows_per_group(shown_columns, source, order)
+            return self._rows_per_group(selected, source, order)
         total = kept_count(rankable, self.arguments.model_copy(update={"limit": None}))
         most = min(self.view.row_limit(limit), total)
-        query = sql(
-            f"SELECT {{}} FROM {{}} ORDER BY {{}} LIMIT {most} OFFSET {sort.skip}", shown_columns, source, order
-        )
+        query = sql(f"SELECT {{}} FROM {{}} ORDER BY {{}} LIMIT {most} OFFSET {sort.skip}", selected, source, order)
         return self.view.rows(*query), total
 
     def _rows_per_group(self, columns: Sql, source: Sql, order: Sql) -> tuple[list[tuple[Any, ...]], int]:

@@ -37,26 +37,26 @@ def when(question: Question, measure: Measure | None) -> str:
 def caveats(question: Question) -> list[str]:
     """The sentences without which the answer would mislead."""
     population, measures = question.population, question.measures or (None,)
-    said = [
+    remarks = [
         *population.notes,
         *(question.timeline.partial(question.step) if _has_flows(question) and question.timeline else ()),
     ]
     as_of = question.view.manifest.as_of
     if as_of and population.period and population.period.last == month_number(as_of) and _has_flows(question):
-        said += unfinished_month(question.view)
+        remarks += unfinished_month(question.view)
     if not question.is_monthly and not all(map(question.keeps_leavers, measures)):
-        said.append(
+        remarks.append(
             LEAVERS_LEFT_OUT if not any(map(question.keeps_leavers, measures)) else "Risk covers current clients only."
         )
     if _reads_leavers_balance(question):
-        said.append(EMPTIED)
+        remarks.append(EMPTIED)
         if (start := history(question.view).months[0]) in population.on_record:
-            said.append(f"The data has no month before {Period(start, start).words}, so there it stays empty.")
+            remarks.append(f"The data has no month before {Period(start, start).words}, so there it stays empty.")
     if any(measure.stat not in ("count", "sum", "share") for measure in question.measures):
-        said.append(population.method)
+        remarks.append(population.method)
     if any(column.name in OUTFLOWS and column.role == "score" for column in question.columns) and question.measures:
-        said.append(f"Outflows are predicted {question.view.reports.cascade.horizon_days} days ahead.")
-    return list(filter(None, said))
+        remarks.append(f"Outflows are predicted {question.view.reports.cascade.horizon_days} days ahead.")
+    return list(filter(None, remarks))
 
 
 def _has_flows(question: Question) -> bool:
@@ -88,5 +88,5 @@ def method_notes(question: Question, cells: list[Cell]) -> list[str]:
         blanks = sum(cell.clients - cell.figures[0].basis for cell in cells)
         if blanks and not question.timeline:
             notes.append(f"Left out: {counted(round(blanks))} with a blank {catalog[first.column].title}.")
-    said = caveats(question)
-    return [note for note in notes if note not in said]
+    remarks = caveats(question)
+    return [note for note in notes if note not in remarks]

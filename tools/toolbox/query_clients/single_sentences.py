@@ -28,7 +28,9 @@ def figure_sentence(question: Question, measure: Measure, figure: Figure) -> str
     if measure.stat == "count":
         return _count(question, measure, figure)
     if not figure.basis:
-        return f"There are no {_who(question, (*question.where, *_own(measure)))}{when(question, measure)} to go by."
+        return (
+            f"There are no {_who(question, (*question.where, *_narrowing(measure)))}{when(question, measure)} to go by."
+        )
     if figure.value is None:
         return f"Too few clients have values for the {figure_words(measure, question.catalog)}."
     if measure.stat == "sum" and (moved := _money_moved(question, measure, figure)):
@@ -59,7 +61,7 @@ def spread(question: Question, name: str | None) -> str:
     return f"The median {question.catalog[name].title} is {median}{middle}. It is {shape}, with a mean of {mean}."
 
 
-def _own(measure: Measure) -> Filter:
+def _narrowing(measure: Measure) -> Filter:
     """The conditions that narrow whom a figure is about."""
     return () if measure.stat == "share" else measure.where
 
@@ -76,10 +78,12 @@ def _count(question: Question, measure: Measure, figure: Figure) -> str:
     if others != where and catalog.label and not any(test.op in RANKS for test in conditions(others)):
         theirs = replace(question, where=others, given=question.population)
         rate = overall(theirs, Measure(stat="mean", column=catalog.label.name), filtered=True)
-        own = f"{formatted(rate.value, 'percent')} of {_base(rate)}" if rate.basis and (others or not share) else ""
+        of_group = (
+            f"{formatted(rate.value, 'percent')} of {_base(rate)}" if rate.basis and (others or not share) else ""
+        )
         if rate.basis and rate.value > 1:  # clients pass through such a group
-            own = f"from a group that held {_base(rate)} at a time"
-        shares = listed(filter(None, (own, share)))
+            of_group = f"from a group that held {_base(rate)} at a time"
+        shares = listed(filter(None, (of_group, share)))
         return f"{counted_clients(figure.value, others, catalog)} left{during}{shares and ', '}{shares}."
     verbs = ("is", "are") if question.period is None else ("was", "were")
     who = counted_clients(figure.value, where, catalog)
@@ -102,7 +106,7 @@ def _churn_rate(question: Question, measure: Measure, figure: Figure) -> str:
 
 
 def _rate(question: Question, measure: Measure, figure: Figure) -> str:
-    who, are = _who(question, (*question.where, *_own(measure))), predicate(counted_by(measure), question.catalog)
+    who, are = _who(question, (*question.where, *_narrowing(measure))), predicate(counted_by(measure), question.catalog)
     is_pooled = measure.column and question.pools(measure) and question.population.months > 1
     counts = "in an average month" if is_pooled else f"({figure.hits:,} of {figure.basis:,})"
     text = f"{formatted(figure.value, 'percent')} of {who} {are} {counts}{_against(question, measure, 'of')}."
@@ -128,7 +132,7 @@ def _money_moved(question: Question, measure: Measure, figure: Figure) -> str:
     if not ends:
         return ""
     for end in ends:
-        names = (in_words(str(own)) for value in end.values for own in spellings(catalog[end.column], value))
+        names = (in_words(str(place)) for value in end.values for place in spellings(catalog[end.column], value))
         name += f" {links[catalog[end.column].name]} {listed(names, 'or')}"
     others = tuple(test for test in where if test not in ends)
     whose = f", for {_who(question, others)}," if others or catalog.scope else ""
@@ -157,10 +161,10 @@ def _strength(correlation: float) -> str:
 
 
 def _against(question: Question, measure: Measure, link: str) -> str:
-    if not (question.where or _own(measure)) or question.catalog.added:
+    if not (question.where or _narrowing(measure)) or question.catalog.added:
         return ""
     whole = overall(
-        question.alike(measure), measure.model_copy(update={"where": () if _own(measure) else measure.where})
+        question.alike(measure), measure.model_copy(update={"where": () if _narrowing(measure) else measure.where})
     )
     value = value_text(measure, whole.value, question.catalog)
     return f", against {value} {link} {clients_words((), question.catalog)}"

@@ -47,7 +47,7 @@ class _Course:
         self.words, self.question, self.at = GroupWords(question), question, question.time_at or 0
         self.split, months = question.splits[self.at], question.timeline.months if question.timeline else {}
         self.is_churn = is_churn_rate(question.measures[0], question.catalog)
-        self.is_annual = self.is_churn and len({len(own) for own in months.values()}) > 1
+        self.is_annual = self.is_churn and len({len(period) for period in months.values()}) > 1
         self.subject = ("annualised " if self.is_annual else "") + self.words.subject
         lines = defaultdict(list)
         for cell in sorted(self.words.valued(cells), key=lambda cell: months[cell.keys[self.at]]):
@@ -90,10 +90,10 @@ def _of_several(course: _Course) -> str:
     full = [line for line in course.lines if len(line) == longest]
     full = [line for line in full if not any(map(course.words.is_tiny, (line[0], line[-1])))] or full
     if longest == 1 or course.words.form == "text" or len(full) == 1:
-        said = (
+        changes = (
             f"for {course.name(line)} it {change_words(course.series(line), course.words.form)}" for line in full[:8]
         )
-        return f"The {course.subject}: {'; '.join(said)}."
+        return f"The {course.subject}: {'; '.join(changes)}."
 
     def change(line: list[Cell]) -> float:
         return float(course.value(line[-1]) - course.value(line[0]))

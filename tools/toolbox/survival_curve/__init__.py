@@ -71,7 +71,7 @@ def _split(arguments: SurvivalCurve, found: Lives) -> Split | None:
         f"{arguments.cohort} joined",
         key,
         code,
-        lambda own: f"those who joined {own if own.startswith('before') else f'in {own}'}",
+        lambda cohort: f"those who joined {cohort if cohort.startswith('before') else f'in {cohort}'}",
         is_ordered=True,
     )
 

@@ -185,8 +185,8 @@ class SurvivalAnswer:
         headings = [group, Heading("clients", "clients", "count"), Heading("leavers", "leavers", "count")]
         headings += [Heading(f"after_{mark:g}", f"here after {self._tenure(mark)}", "percent") for mark in marks]
         rows = [
-            [group_cell(split, key), own.clients, own.leavers, *(self._share(own, mark) for mark in marks)]
-            for key, own in groups.items()
+            [group_cell(split, key), curve.clients, curve.leavers, *(self._share(curve, mark) for mark in marks)]
+            for key, curve in groups.items()
         ]
         fields = self._fields(self._contrast(split, groups), f", by {split.heading}")
         fields["notes"].append("A share is unknown where a group was not followed from joining to that tenure.")
@@ -202,7 +202,7 @@ class SurvivalAnswer:
         ]
 
     def _contrast(self, split: Split, groups: dict[Any, Curve]) -> str:
-        sized = {key: self._share(own, self.at) for key, own in groups.items() if own.clients >= SMALL_GROUP}
+        sized = {key: self._share(curve, self.at) for key, curve in groups.items() if curve.clients >= SMALL_GROUP}
         shares = sorted(
             ((share, group_name(self.view, split, key)) for key, share in sized.items() if share is not None)
         )
@@ -212,8 +212,8 @@ class SurvivalAnswer:
         )
         if len(shares) < 2:
             only = (
-                f"For {name}, the only group followed that long, it is {formatted(own, 'percent')}."
-                for own, name in shares
+                f"For {name}, the only group followed that long, it is {formatted(share, 'percent')}."
+                for share, name in shares
             )
             return sentences(self._retention(), *only, verdict) if len(groups) > 1 else self._retention()
         (low, worst), (high, best) = shares[0], shares[-1]

@@ -57,7 +57,7 @@ def _value(view: View, arguments: ValueAtRisk) -> ProfiledColumn | None:
         return catalog[name]
     if found := revenue_column(catalog):
         return found
-    amounts = listed((own.title for own in catalog if own.unit == "money" and own.role != "score"), "or")
+    amounts = listed((column.title for column in catalog if column.unit == "money" and column.role != "score"), "or")
     raise Unsupported(f"This data has no revenue column. {f'Ask for {amounts}' if amounts else 'Add one'} instead.")
 
 

@@ -93,7 +93,7 @@ def _lately(book: Book, months: int, expected: pd.Series) -> str:
     record, catalog = history(book.view), book.view.catalog
     last = record.months[-2 if record.unrecorded else -1]
     recent = Period(last - months + 1, last)
-    if recent.first < record.months[0] or any(own.role == "score" for own in tested(catalog, book.people.where)):
+    if recent.first < record.months[0] or any(column.role == "score" for column in tested(catalog, book.people.where)):
         return ""
     leavers = population(book.view, book.people.where, recent, churn=True, as_stored=True).leavers()
     (left,) = catalog.fetch(sql("SELECT count(*) FROM ({})", leavers.rows))
