@@ -15,7 +15,7 @@ FIGURE = re.compile(
 
 
 @dataclass(frozen=True)
-class Figure:
+class WrittenFigure:
     """`value` is a fraction for a percentage. `margin` is how far its last digit lets the truth lie."""
 
     text: str
@@ -26,15 +26,15 @@ class Figure:
         return abs(self.value - value) <= self.margin * (1 + 1e-9)
 
 
-def as_figure(match: re.Match[str]) -> Figure:
+def as_figure(match: re.Match[str]) -> WrittenFigure:
     digits, scale = match["digits"].replace(",", ""), SCALES.get((match["scale"] or "").lower(), 1)
     whole, _, decimals = digits.partition(".")
     # "120,000" may stand for 120,946, but "100" does not stand for 149.
     zeros = min(len(whole) - len(whole.rstrip("0")), max(len(whole) - FEWEST_DIGITS, 0))
     step = 10.0 ** (-len(decimals) if decimals else zeros)
     sign = -1 if match["sign"] in ("-", "−") else 1
-    return Figure(match[0], sign * float(digits) * scale, step * scale / 2)
+    return WrittenFigure(match[0], sign * float(digits) * scale, step * scale / 2)
 
 
-def figures_in(text: str) -> list[Figure]:
+def figures_in(text: str) -> list[WrittenFigure]:
     return [as_figure(match) for match in FIGURE.finditer(text)]

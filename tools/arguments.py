@@ -17,6 +17,7 @@ MAX_ROWS = 1000
 Operator = Literal[
     "=", "!=", "<", "<=", ">", ">=", "between", "not_between", "in", "not_in", "missing", "present", "top", "bottom"
 ]
+VALUES_TAKEN = {"missing": 0, "present": 0, "between": 2, "not_between": 2}  # the other operators take one
 Calendar = Literal["day", "month", "quarter", "year"]
 
 
@@ -44,9 +45,7 @@ class Condition(Strict):
     def _has_its_values(self) -> Self:
         if self.other_column is not None and self.op not in ("=", "!=", "<", "<=", ">", ">="):
             raise ValueError("other_column goes with =, !=, <, <=, > or >=")
-        needed = (
-            0 if self.other_column else {"missing": 0, "present": 0, "between": 2, "not_between": 2}.get(self.op, 1)
-        )
+        needed = 0 if self.other_column else VALUES_TAKEN.get(self.op, 1)
         if len(self.values) != needed and not (self.op in ("in", "not_in") and self.values):
             raise ValueError(f"{self.op} takes {needed} value(s), not {len(self.values)}")
         return self

@@ -50,15 +50,16 @@ def call_tool(view: View, arguments: Arguments) -> list[Evidence]:
     with turnstile(), in_currency(currency):
         findings = [_in_own_words(finding, view, currency) for finding in all_tools()[call.tool].run(view, arguments)]
     # The same call gives another list once a contact is recorded, and each list needs an id of its own.
-    listed = [
-        [result.row_count, [row[0] for row in result.rows[:DEFAULT_ROWS] if isinstance(row[0], str)]]
-        for result in findings
-    ]
+    listed = [[finding.row_count, _first_names(finding)] for finding in findings]
     call_id = digest(json.dumps([view.key.run, view.caller.book, call.tool, call.arguments, listed]).encode())[:8]
     return [
         Evidence.model_construct(**dict(finding), **dict(call), evidence_id=f"E{call_id}.{number}", run=view.key.run)
         for number, finding in enumerate(findings, start=1)
     ]
+
+
+def _first_names(finding: Finding) -> list[str]:
+    return [row[0] for row in finding.rows[:DEFAULT_ROWS] if isinstance(row[0], str)]
 
 
 def _in_own_words(finding: Finding, view: View, currency: str) -> Finding:

@@ -8,7 +8,7 @@ from itertools import groupby
 
 from assistant.hosted.briefing import as_json
 from assistant.hosted.numerals import Origins, numerals_in
-from assistant.hosted.references import REFERENCE, Cell, Ungrounded, filled, pointed_at
+from assistant.hosted.references import REFERENCE, CellReference, Ungrounded, filled, pointed_at
 from assistant.hosted.results import Results, Table
 from assistant.hosted.spans import TOKEN
 from assistant.rendering import BYLINE, FROM_TOOLS, NOTES, UNDERSTOOD
@@ -75,7 +75,7 @@ class Grounds:
     def _pieces(self, prose: str, faults: list[str]) -> Iterator[Piece]:
         """Tokens are restored apart from the cells, which may hold text that looks like one."""
         targets = self._targets(prose, faults)
-        cited = [target for target in targets.values() if isinstance(target, Cell) and target.is_passage]
+        cited = [target for target in targets.values() if isinstance(target, CellReference) and target.is_passage]
         found = {span: filled(target) for span, target in targets.items()}
         origins, own_words = self._origins(), REFERENCE.sub(lambda match: "§" * len(match[0]), prose)
         for numeral in numerals_in(own_words, self.results.mask.tokens.restored):
@@ -90,7 +90,7 @@ class Grounds:
             done = end
         yield Piece(text=self._restored(prose[done:], faults))
 
-    def _targets(self, prose: str, faults: list[str]) -> dict[tuple[int, int], Table | Cell]:
+    def _targets(self, prose: str, faults: list[str]) -> dict[tuple[int, int], Table | CellReference]:
         targets = {}
         for reference in REFERENCE.finditer(prose):
             try:

@@ -9,7 +9,7 @@ from functools import partial
 
 from assistant.figures import figures_in
 from assistant.hosted.briefing import as_json
-from assistant.hosted.references import Cell, key_columns
+from assistant.hosted.references import CellReference, key_columns
 from assistant.hosted.results import Results, Table
 from assistant.hosted.words import listed_words, words
 from churn_engine.errors import UserError
@@ -91,7 +91,7 @@ class Origins:
         self._given = [*self._numerals(f"{asked} {as_json(calls).replace(',', ', ')}")]
         self._names = names
 
-    def of(self, numeral: Numeral, cited: Sequence[Cell] = (), counts: Sequence[int] = ()) -> Piece | None:
+    def of(self, numeral: Numeral, cited: Sequence[CellReference] = (), counts: Sequence[int] = ()) -> Piece | None:
         """The figure, linked if a result is its origin. `counts` are those of the reply's own parts."""
         if self._is_wording(numeral, counts) or any(_equal(numeral, given) for given in self._given):
             return Piece(text=numeral.text)
@@ -118,7 +118,7 @@ class Origins:
         sent = as_json([*self._names, *([t.sent.summary, t.sent.columns, t.rows] for t in self._tables)])
         return bool(re.search(rf"(?<![^\W_]){re.escape(numeral.key)}(?![^\W_])", sent.casefold()))
 
-    def _sentences(self, cited: Sequence[Cell]) -> Iterator[tuple[str, Callable[[str], Piece]]]:
+    def _sentences(self, cited: Sequence[CellReference]) -> Iterator[tuple[str, Callable[[str], Piece]]]:
         """The engine's own words, and the passages that the reply cites."""
         for table in self._tables:
             sent, echoes = table.sent, table.real.tool in ("search_documents", "audit_lookup")
@@ -129,7 +129,7 @@ class Origins:
             summary = [] if table.real.tool == "search_documents" else [sent.summary]
             yield self._without_data("\n".join([*summary, *wording])), partial(_from_sentence, table)
         for cell in cited:
-            passage = Cell(cell.table, cell.row, cell.table.real.columns.index("passage"))
+            passage = CellReference(cell.table, cell.row, cell.table.real.columns.index("passage"))
             yield passage.as_sent, lambda text: Piece(text=text)
 
     def _without_data(self, text: str) -> str:
@@ -138,7 +138,7 @@ class Origins:
                 text = re.sub(re.escape(name), "§", text, flags=re.IGNORECASE)
         return text
 
-    def _labels(self) -> Iterator[tuple[str, Cell]]:
+    def _labels(self) -> Iterator[tuple[str, CellReference]]:
         """The names of rows, such as "50 to 59"."""
         for table in self._tables:
             for cell in _cells(table):
@@ -150,8 +150,8 @@ def _equal(numeral: Numeral, given: Numeral) -> bool:
     return numeral.key == given.key or math.isclose(numeral.value, given.value)
 
 
-def _cells(table: Table) -> Iterator[Cell]:
-    return (Cell(table, row, column) for row in table.places for column in range(len(table.real.columns)))
+def _cells(table: Table) -> Iterator[CellReference]:
+    return (CellReference(table, row, column) for row in table.places for column in range(len(table.real.columns)))
 
 
 def _from_sentence(table: Table, text: str) -> Piece:

@@ -15,7 +15,7 @@ class Ungrounded(Exception):
 
 
 @dataclass(frozen=True)
-class Cell:
+class CellReference:
     """`row` and `column` count from 0, in the real table."""
 
     table: Table
@@ -63,7 +63,7 @@ def key_columns(table: Table) -> range:
     return range(min(max(groups, 2 if is_pair else 1), len(real.columns)))
 
 
-def pointed_at(reference: re.Match[str], tables: dict[str, Table]) -> Table | Cell:
+def pointed_at(reference: re.Match[str], tables: dict[str, Table]) -> Table | CellReference:
     table = tables.get(reference["table"])
     if table is None:
         raise Ungrounded(f"{reference[0]} names no table of this turn. Call a tool for it.")
@@ -77,14 +77,14 @@ def pointed_at(reference: re.Match[str], tables: dict[str, Table]) -> Table | Ce
     found = [at for at, heading in enumerate(headings) if _plain(heading) == _plain(wanted)]
     if not found:
         raise Ungrounded(f"{reference[0]} names no column of its table. The columns are: {', '.join(headings)}.")
-    return Cell(table, int(reference["row"]) - 1, headings.index(wanted) if wanted in headings else found[0])
+    return CellReference(table, int(reference["row"]) - 1, headings.index(wanted) if wanted in headings else found[0])
 
 
 def _plain(heading: str) -> str:
     return re.sub(r"[\s_*`]+", " ", heading).strip().casefold()
 
 
-def filled(target: Table | Cell) -> Piece:
+def filled(target: Table | CellReference) -> Piece:
     if isinstance(target, Table):
         return Piece(text=target.real.summary, evidence_id=target.real.evidence_id)
     if not target.is_passage:

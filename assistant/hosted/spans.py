@@ -27,17 +27,17 @@ LONG_ID = 5
 LONG_NUMBER = 7
 
 
-class Span(NamedTuple):
+class PrivateSpan(NamedTuple):
     start: int
     end: int
     kind: Kind
 
 
-def identifying_spans(text: str, known: Known, certain: Sequence[Directory]) -> Iterator[Span]:
+def identifying_spans(text: str, known: Known, certain: Sequence[Directory]) -> Iterator[PrivateSpan]:
     """In order, without overlap. The values in `certain` are names even where they are everyday words."""
     reading = _Reading(text, known, certain)
     spans = [span for at in range(len(reading.keys)) for span in reading.spans_at(at)]
-    spans += [Span(*match.span(), "VALUE") for match in CONTACT_DETAILS.finditer(text)]
+    spans += [PrivateSpan(*match.span(), "VALUE") for match in CONTACT_DETAILS.finditer(text)]
     end = 0
     for span in sorted(spans, key=lambda span: (span.start, -span.end)):
         if span.end > end:
@@ -51,19 +51,19 @@ class _Reading:
         self.words = list(WORD.finditer(text))
         self.keys = [folded(word[0]) for word in self.words]
 
-    def spans_at(self, at: int) -> Iterator[Span]:
+    def spans_at(self, at: int) -> Iterator[PrivateSpan]:
         start, end = self.words[at].span()
         listed = None
         for directory in (*self.certain, self.known.directory):
             count, kind = directory.longest(self.keys, at) or (0, None)
             if kind and count > 1:
-                yield Span(start, self.words[at + count - 1].end(), kind)
+                yield PrivateSpan(start, self.words[at + count - 1].end(), kind)
             listed = listed or (kind if count == 1 else None)
         if any(map(str.isdigit, self.keys[at])):
             if found := self._code(at, listed):
-                yield Span(start, end, found)
+                yield PrivateSpan(start, end, found)
         elif self._is_name(at, listed is not None):
-            yield Span(start, end, listed or "NAME")
+            yield PrivateSpan(start, end, listed or "NAME")
 
     def _code(self, at: int, listed: Kind | None) -> Kind | None:
         key = self.keys[at]

@@ -38,7 +38,7 @@ class Provider(Strict):
     claim: str
 
 
-class Directory(BaseModel):
+class AccountsFile(BaseModel):
     users: dict[str, Account] = {}
     provider: Provider | None = None
     session_key: str = Field(default_factory=secrets.token_hex)
@@ -58,14 +58,14 @@ class Accounts:
         """Still true once the last user is removed, so that removing users never opens the app."""
         return self.path.exists()
 
-    def read(self) -> Directory:
+    def read(self) -> AccountsFile:
         try:
-            return Directory.model_validate_json(self.path.read_bytes()) if self.in_use else Directory()
+            return AccountsFile.model_validate_json(self.path.read_bytes()) if self.in_use else AccountsFile()
         except ValidationError as error:
             raise UserError(f"Mend {self.path}: {problems(error)}") from error
 
     @contextmanager
-    def _editing(self) -> Iterator[Directory]:
+    def _editing(self) -> Iterator[AccountsFile]:
         self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         with FileLock(self.path.with_suffix(".lock")):
             directory = self.read()

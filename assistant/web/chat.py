@@ -17,7 +17,7 @@ from starlette.responses import PlainTextResponse, Response
 from assistant.assistant import MAX_QUESTION_LENGTH
 from assistant.planner.examples import example_questions
 from assistant.web.conversations import latest_titles
-from assistant.web.guard import NO_TELEMETRY, STATIC, Gate
+from assistant.web.guard import NO_TELEMETRY, STATIC, Guard
 from assistant.web.steps import watched
 from assistant.web.visit import Visit, go_to
 from churn_engine.errors import UserError
@@ -40,7 +40,7 @@ _answering: WeakValueDictionary[tuple[str, str], threading.Lock] = WeakValueDict
 
 
 def mount(app: FastAPI) -> None:
-    guards = {"middleware": [Middleware(Gate, _elsewhere)], "dependencies": [Depends(_text_only)]}
+    guards = {"middleware": [Middleware(Guard, _elsewhere)], "dependencies": [Depends(_text_only)]}
     gr.mount_gradio_app(
         app,
         _blocks(),

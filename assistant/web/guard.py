@@ -43,7 +43,7 @@ def is_loopback(host: str | None) -> bool:
 
 
 @dataclass
-class Gate:
+class Guard:
     """Middleware that answers with what `check` returns, if anything."""
 
     app: ASGIApp

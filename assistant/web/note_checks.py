@@ -4,15 +4,15 @@ import re
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 
-from assistant.figures import FIGURE, Figure, figures_in
+from assistant.figures import FIGURE, WrittenFigure, figures_in
 from assistant.web.number_words import in_digits
-from churn_engine.workspace.notes import Draft, Fact, Version
+from churn_engine.workspace.notes import Fact, NoteDraft, Version
 
 JUDGEMENT = "Analyst's judgement"
 TOKEN = re.compile(rf"{FIGURE.pattern}|[\w-]+", re.IGNORECASE)
 
 
-def flagged_figures(draft: Draft, version: Version) -> dict[str, list[str]]:
+def flagged_figures(draft: NoteDraft, version: Version) -> dict[str, list[str]]:
     """By the title of the part that holds them. A fact answers to its own evidence, the judgement to all of it."""
     found = {
         fact.title: [*_unsupported_edits(fact, text)] for fact, text in zip(draft.facts, version.texts, strict=True)
@@ -23,7 +23,7 @@ def flagged_figures(draft: Draft, version: Version) -> dict[str, list[str]]:
     return {part: [figure.text for figure in figures] for part, figures in found.items() if figures}
 
 
-def _unsupported_edits(fact: Fact, text: str) -> Iterator[Figure]:
+def _unsupported_edits(fact: Fact, text: str) -> Iterator[WrittenFigure]:
     before, after = ([match[0] for match in TOKEN.finditer(in_digits(each))] for each in (fact.text, text))
     values = _values(fact)
     for _, start, end, new_start, new_end in SequenceMatcher(None, before, after, autojunk=False).get_opcodes():
@@ -35,11 +35,11 @@ def _unsupported_edits(fact: Fact, text: str) -> Iterator[Figure]:
                 yield figure
 
 
-def _agree(one: Figure, other: Figure) -> bool:
+def _agree(one: WrittenFigure, other: WrittenFigure) -> bool:
     return one.rounds(other.value) or other.rounds(one.value)
 
 
-def _among(figure: Figure, values: list[float]) -> bool:
+def _among(figure: WrittenFigure, values: list[float]) -> bool:
     """Words may carry the sign, as in "fell by 3 points"."""
     return any(figure.rounds(value) or figure.rounds(abs(value)) for value in values)
 

@@ -15,9 +15,9 @@ from assistant.web.visit import Visit, Visiting, go_to, needs
 from churn_engine.errors import UserError
 from churn_engine.wording import counted, listed
 from churn_engine.workspace.notes import (
-    Draft,
     Fact,
     Note,
+    NoteDraft,
     Overtaken,
     all_notes,
     discard_notes,
@@ -191,10 +191,10 @@ def _row(note: Note, run: str) -> dict[str, Any]:
     }
 
 
-def _draft(visit: Visit, clients: tuple[str, ...]) -> Draft:
+def _draft(visit: Visit, clients: tuple[str, ...]) -> NoteDraft:
     answer = visit.logged(draft_review_note.given(client_ids=clients), "note")
     *facts, limits = answer.evidence
-    return Draft(
+    return NoteDraft(
         title=f"Review of {f'client {clients[0]}' if len(clients) == 1 else counted(len(clients))}",
         client_ids=[*clients],
         answer_id=answer.answer_id,

@@ -39,7 +39,7 @@ from assistant.web import (
 )
 from assistant.web.accounts import Accounts
 from assistant.web.display import rendered
-from assistant.web.guard import NO_TELEMETRY, Gate, ProtectiveHeaders, is_loopback, refusal
+from assistant.web.guard import NO_TELEMETRY, Guard, ProtectiveHeaders, is_loopback, refusal
 from assistant.web.once import Once
 from assistant.web.visit import FAILED, Visiting
 from churn_engine.errors import UserError
@@ -92,7 +92,7 @@ def create_app(workspace: Workspace, host: str, model: str | None = None, base_u
 
         add_provider(app, directory.provider)
     app.add_middleware(Once)
-    app.add_middleware(Gate, partial(refusal, accounts, is_loopback(host)))
+    app.add_middleware(Guard, partial(refusal, accounts, is_loopback(host)))
     app.add_middleware(SessionMiddleware, directory.session_key, "churn_assistant", SESSION_SECONDS)
     app.add_middleware(ProtectiveHeaders)
     for error in (UserError, HTTPException, ValidationError, RequestValidationError, Exception):

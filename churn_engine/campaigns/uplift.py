@@ -29,7 +29,7 @@ ROUNDS = 20
 
 
 @dataclass(frozen=True)
-class Encoding:
+class RankEncoding:
     """Numbers as ranks, so that no outlier steers the model, and categories as their commonest values."""
 
     quantiles: dict[str, Numbers]
@@ -39,14 +39,9 @@ class Encoding:
     def of(cls, table: pd.DataFrame) -> Self:
         known = {str(name): values.dropna() for name, values in table.items() if values.count()}
         numbers = {name: values.to_numpy(float) for name, values in known.items() if values.dtype.kind in "biuf"}
-        return cls(
-            {name: np.quantile(values, np.linspace(0, 1, 101)) for name, values in numbers.items()},
-            {
-                name: list(values.value_counts().index[:MOST_LEVELS])
-                for name, values in known.items()
-                if name not in numbers
-            },
-        )
+        quantiles = {name: np.quantile(values, np.linspace(0, 1, 101)) for name, values in numbers.items()}
+        counts = {name: values.value_counts() for name, values in known.items() if name not in numbers}
+        return cls(quantiles, {name: list(count.index[:MOST_LEVELS]) for name, count in counts.items()})
 
     @property
     def sources(self) -> list[str]:
@@ -58,9 +53,8 @@ class Encoding:
             values = table[name].to_numpy(float, na_value=np.nan)
             ranks = (np.searchsorted(cuts, values, "left") + np.searchsorted(cuts, values, "right")) / (2 * len(cuts))
             columns.append(np.where(np.isnan(values), 0.5, ranks))
-        columns += [
-            table[name].isin([level]).to_numpy(float) for name, levels in self.levels.items() for level in levels
-        ]
+        for name, levels in self.levels.items():
+            columns += [table[name].isin([level]).to_numpy(float) for level in levels]
         return np.column_stack(columns)
 
 
@@ -114,7 +108,7 @@ class Uplift:
     def fit(self, before: pd.DataFrame, treated: ArrayLike, left: ArrayLike, risk: ArrayLike | None = None) -> Self:
         """`risk` is the ranking to beat, and effects are learned relative to it. Else one is fitted out of fold."""
         self.treated_, self.left_ = np.asarray(treated, dtype=bool), np.asarray(left, dtype=float)
-        self.encoding_ = Encoding.of(before)
+        self.encoding_ = RankEncoding.of(before)
         self._check()
         matrix, share = self.encoding_.matrix(before), self.treated_.mean()
         self.folds_ = np.random.default_rng(self.random_state).permutation(len(matrix)) % FOLDS

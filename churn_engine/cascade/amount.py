@@ -18,7 +18,7 @@ from churn_engine.cascade.examples import (
     bucket_weights,
     has_recent_outflow,
 )
-from churn_engine.cascade.trees import Parameters, Rows, Trees, screened
+from churn_engine.cascade.trees import Parameters, TrainingRows, Trees, screened
 from churn_engine.evaluation.metrics import Floats, ratio
 from churn_engine.evaluation.splits import id_draws
 from churn_engine.schema import Strict
@@ -85,10 +85,12 @@ class Line(Strict):
         """The balance, which is 0 for an overdraft and NaN where it is unknown."""
         return np.asarray(values.reindex(columns=[self.balance])[self.balance].to_numpy(float).clip(min=0))
 
-    def residuals(self, outflows: Examples, columns: list[str]) -> Rows:
+    def residuals(self, outflows: Examples, columns: list[str]) -> TrainingRows:
         """What is left for the trees to learn, under the paper's bucket weights."""
         amounts, linear = outflows.label("amount"), self.predict(outflows.values(_linear_columns(self.balance)))
-        return Rows(outflows.values(columns), np.log1p(amounts) - linear, bucket_weights(amounts), pace=outflows.pace)
+        return TrainingRows(
+            outflows.values(columns), np.log1p(amounts) - linear, bucket_weights(amounts), pace=outflows.pace
+        )
 
 
 class LogAmount(Strict):
@@ -251,7 +253,7 @@ def _screen(outflows: Examples, parameters: Parameters) -> list[str]:
     """The balance counts through the line alone. In the trees' steps, a smaller one could raise the amount."""
     line = Line.fit(outflows)
 
-    def residuals(rows: Examples, columns: list[str]) -> Rows:
+    def residuals(rows: Examples, columns: list[str]) -> TrainingRows:
         return line.residuals(rows, [name for name in columns if name not in outflows.balance_inputs])
 
     return screened(outflows, residuals, parameters, COLUMNS_KEPT, [RECENT_AMOUNT])

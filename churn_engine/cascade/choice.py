@@ -21,7 +21,7 @@ from churn_engine.cascade.candidates import (
     habitual,
 )
 from churn_engine.cascade.examples import Examples, class_weights, thinning
-from churn_engine.cascade.trees import Rows, Trees, screened
+from churn_engine.cascade.trees import TrainingRows, Trees, screened
 from churn_engine.evaluation.metrics import SMALLEST_PROBABILITY, Floats, logit, sigmoid
 from churn_engine.features.family import by_frequency
 from churn_engine.schema import Strict
@@ -123,7 +123,7 @@ class ChoiceModel(Strict):
         return np.where(blend > 0, names, np.array(None)), np.where(blend > 0, blend, np.nan)
 
 
-def _candidate_rows(outflows: Examples, habit: Habit) -> Rows:
+def _candidate_rows(outflows: Examples, habit: Habit) -> TrainingRows:
     """Wrong candidates that the client has no history with are many and alike, so a weighted sample stands in."""
     values = outflows.values(habit.columns)
     names = habit.names(values)
@@ -134,7 +134,7 @@ def _candidate_rows(outflows: Examples, habit: Habit) -> Rows:
     weights = outflows.balance_weights().repeat(named.sum(axis=1))
     weights *= thinning(~right & ~is_known, MOST_STRANGERS, outflows.seed)
     kept = weights > 0
-    return Rows(rows[kept], right[kept], weights[kept], start[kept], outflows.pace)
+    return TrainingRows(rows[kept], right[kept], weights[kept], start[kept], outflows.pace)
 
 
 def _fit_paper(train: Examples, validation: Examples, habit: Habit) -> Trees:
@@ -142,10 +142,10 @@ def _fit_paper(train: Examples, validation: Examples, habit: Habit) -> Trees:
     classes, count = pd.Index(list(habit.shares)), len(habit.shares) + 1
     parameters = {**PAPER, "num_class": count, "seed": train.seed}
 
-    def rows(outflows: Examples, columns: list[str]) -> Rows:
+    def rows(outflows: Examples, columns: list[str]) -> TrainingRows:
         codes = classes.get_indexer(pd.Index(outflows.label(habit.target))) % count
         weights = outflows.balance_weights() * class_weights(codes)
-        return Rows(outflows.values(columns), codes, weights, pace=outflows.pace)
+        return TrainingRows(outflows.values(columns), codes, weights, pace=outflows.pace)
 
     columns = screened(train, rows, parameters, COLUMNS_KEPT, habit_columns(habit.target), SCREENING_ROUNDS)
     return Trees.stopped_early(parameters, rows(train, columns), rows(validation, columns), MOST_ROUNDS)

@@ -9,7 +9,7 @@ from churn_engine.cascade import measures
 from churn_engine.cascade.choice import ChoiceModel
 from churn_engine.cascade.examples import RECENT_AMOUNT, RECENT_DAYS, Examples, buckets
 from churn_engine.cascade.risk import RiskModel
-from churn_engine.cascade.training import Parts, Trial
+from churn_engine.cascade.training import EarlyFit, Parts
 from churn_engine.evaluation.metrics import (
     binary_metrics,
     calibration_bins,
@@ -38,7 +38,7 @@ BUCKET_NAMES = np.array(["under 500", "500 to 2,500", "2,500 to 12,500", "12,500
 
 
 def cascade_report(
-    trial: Trial, parts: Parts, scores: pd.DataFrame, features: Features, threshold: float, days: int
+    trial: EarlyFit, parts: Parts, scores: pd.DataFrame, features: Features, threshold: float, days: int
 ) -> CascadeReport:
     """`scores` are the trial's for the test rows."""
     cascade = trial.cascade

@@ -10,7 +10,7 @@ import pandas as pd
 
 from churn_engine import boosting
 from churn_engine.cascade.examples import RECENT_COUNT, Examples, has_recent_outflow, thinning
-from churn_engine.cascade.trees import Parameters, Rows, Trees, screened
+from churn_engine.cascade.trees import Parameters, TrainingRows, Trees, screened
 from churn_engine.evaluation.metrics import Calibrator, Floats, logit, ranking_metrics
 from churn_engine.schema import Strict
 
@@ -108,12 +108,12 @@ def search_risk_parameters(train: Examples, validation: Examples, trials: int) -
     return candidates[int(np.argmax(areas))]
 
 
-def _rows(examples: Examples, columns: list[str]) -> Rows:
+def _rows(examples: Examples, columns: list[str]) -> TrainingRows:
     pace = min(examples.pace, FASTEST_PACE)
-    return Rows(examples.values(columns), examples.label("outcome"), examples.balance_weights(), pace=pace)
+    return TrainingRows(examples.values(columns), examples.label("outcome"), examples.balance_weights(), pace=pace)
 
 
-def _thinned(examples: Examples, columns: list[str], most: int = MOST_QUIET_ROWS) -> Rows:
+def _thinned(examples: Examples, columns: list[str], most: int = MOST_QUIET_ROWS) -> TrainingRows:
     """Rows with no outflow for a year before or in the window are many and alike, so a weighted sample stands in."""
     quiet = (examples.label("outcome") == 0) & (examples.values(["outflow_count_365d"])["outflow_count_365d"] == 0)
     weights = thinning(quiet, most, examples.seed) * examples.balance_weights()

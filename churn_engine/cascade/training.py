@@ -55,7 +55,7 @@ class Parts:
 
 
 @dataclass(frozen=True)
-class Trial:
+class EarlyFit:
     """The cascade as trained on the early months, and the choices made on validation that every later fit keeps."""
 
     cascade: Cascade
@@ -64,7 +64,7 @@ class Trial:
     not_built: dict[str, str] = field(default_factory=dict)
 
 
-def run_trial(parts: Parts, search_trials: int) -> Trial:
+def run_trial(parts: Parts, search_trials: int) -> EarlyFit:
     for outcome, words in ((1, "with"), (0, "without")):
         what = f"The outflow classifier (stage 1) needs {FEWEST_FOR_RISK[0]} clients {words} an outflow"
         parts.require(FEWEST_FOR_RISK, what, outcome)
@@ -87,10 +87,10 @@ def run_trial(parts: Parts, search_trials: int) -> Trial:
         amount_parameters, amount_model = pool.submit(amount).result()
         destination, product = choices
         cascade = Cascade(risk=risk.result(), amount=amount_model, product=product, destination=destination)
-    return Trial(cascade, risk_parameters, amount_parameters, not_built)
+    return EarlyFit(cascade, risk_parameters, amount_parameters, not_built)
 
 
-def refit(examples: Examples, trial: Trial, past: pd.Series) -> tuple[Cascade, pd.DataFrame]:
+def refit(examples: Examples, trial: EarlyFit, past: pd.Series) -> tuple[Cascade, pd.DataFrame]:
     """Today's cascade from all labelled rows, and the `past` rows' scores from models that never saw their clients."""
     mature = examples.where(examples.label("outcome").notna())
     folds = hash_folds(examples.label("client_id"), FOLDS, examples.seed)

@@ -40,7 +40,7 @@ StoredBooster = Annotated[xgb.Booster, PlainValidator(_read), PlainSerializer(_w
 
 
 @dataclass(frozen=True)
-class Rows:
+class TrainingRows:
     """What XGBoost learns from. The trees add to `start`, where it is given."""
 
     values: pd.DataFrame
@@ -69,14 +69,16 @@ class Trees(Strict):
     columns: list[str]
 
     @classmethod
-    def stopped_early(cls, parameters: Parameters, rows: Rows, validation: Rows, most_rounds: int) -> Self:
+    def stopped_early(
+        cls, parameters: Parameters, rows: TrainingRows, validation: TrainingRows, most_rounds: int
+    ) -> Self:
         paced = rows.paced(parameters)
         binned, patience = rows.binned(paced["max_bin"]), PATIENCE // rows.pace
         booster = boosting.train_booster(paced, binned, most_rounds, validation.unbinned(), patience)
         return cls(booster=booster, columns=list(rows.values))
 
     @classmethod
-    def fit(cls, parameters: Parameters, rows: Rows, rounds: int) -> Self:
+    def fit(cls, parameters: Parameters, rows: TrainingRows, rounds: int) -> Self:
         paced = rows.paced(parameters)
         return cls(booster=xgb.train(paced, rows.binned(paced["max_bin"]), rounds), columns=list(rows.values))
 
@@ -96,7 +98,7 @@ class Trees(Strict):
 
 def screened(
     examples: Examples,
-    rows_of: Callable[[Examples, list[str]], Rows],
+    rows_of: Callable[[Examples, list[str]], TrainingRows],
     parameters: Parameters,
     keep: int,
     always: list[str],

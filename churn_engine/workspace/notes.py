@@ -24,7 +24,7 @@ class Fact(ReportTable):
     evidence_id: str
 
 
-class Draft(Strict):
+class NoteDraft(Strict):
     """What never changes in a note."""
 
     title: str
@@ -60,8 +60,8 @@ class Note:
         return self.entries[0].subject
 
     @cached_property
-    def draft(self) -> Draft:
-        return Draft.model_validate(self.entries[0].data["draft"])
+    def draft(self) -> NoteDraft:
+        return NoteDraft.model_validate(self.entries[0].data["draft"])
 
     @cached_property
     def versions(self) -> list[Version]:
@@ -121,7 +121,7 @@ def read_note(records: Records, note_id: str) -> Note:
     return Note(entries)
 
 
-def start_note(records: Records, user: str, draft: Draft, judgement: str = "") -> str:
+def start_note(records: Records, user: str, draft: NoteDraft, judgement: str = "") -> str:
     note_id = f"N{uuid.uuid4().hex[:9]}"
     first = _version("drafted", 1, [fact.text for fact in draft.facts], judgement)
     records.append("note", note_id, user, first | {"draft": draft.model_dump(mode="json")})

@@ -6,7 +6,7 @@ import pytest
 
 from churn_engine.errors import UserError
 from churn_engine.workspace.contacts import record_contact
-from churn_engine.workspace.notes import Draft, move_note, start_note
+from churn_engine.workspace.notes import NoteDraft, move_note, start_note
 from tests.small_bank import small_table
 from tools.access.caller import OPERATOR, Caller
 from tools.registry import call_tool, parse_arguments
@@ -75,7 +75,9 @@ def test_a_manager_hears_first_who_is_due_a_call_back_and_the_call_list_is_never
 
 def test_an_auditor_hears_first_what_awaits_approval(small_workspace):
     records = small_workspace.records
-    draft = Draft(title="A note", client_ids=[], answer_id="A1", provenance={"run": "run-0001"}, facts=[], limits=[])
+    draft = NoteDraft(
+        title="A note", client_ids=[], answer_id="A1", provenance={"run": "run-0001"}, facts=[], limits=[]
+    )
     waiting, decided, _unsent = (start_note(records, "ana", draft, "Call them.") for _ in range(3))
     for note, user, step in (
         (waiting, "ana", "submitted"),

@@ -13,14 +13,16 @@ from assistant.web.note_files import as_word, note_markdown
 from assistant.web.server import create_app
 from churn_engine.errors import UserError
 from churn_engine.workspace.contacts import record_contact
-from churn_engine.workspace.notes import Draft, Fact, Version, edit_note, move_note, read_note, start_note
+from churn_engine.workspace.notes import Fact, NoteDraft, Version, edit_note, move_note, read_note, start_note
 from churn_engine.workspace.records import Records
 from churn_engine.workspace.workspace import Workspace
 
 TEXT = "Client C000012 has a 21.4% chance, over the threshold of 16.6%. Balance is 120,946 and sentiment is -0.4."
 FACT = Fact(title="Score", text=TEXT, evidence_id="E1.1", columns=["risk", "age"], rows=[[0.21437, 62]])
 PROVENANCE = {"run": "run-0001", "data": "the bank's own"}
-DRAFT = Draft(title="Review", client_ids=["C000012"], answer_id="A1", provenance=PROVENANCE, facts=[FACT], limits=[])
+DRAFT = NoteDraft(
+    title="Review", client_ids=["C000012"], answer_id="A1", provenance=PROVENANCE, facts=[FACT], limits=[]
+)
 
 
 @pytest.fixture

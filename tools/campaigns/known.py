@@ -96,9 +96,8 @@ def _in_columns(view: View, horizon: int) -> Iterator[Campaign]:
 
 def _logged_calls(view: View, horizon: int) -> Iterator[Campaign]:
     """A call falls in the month after the data that the caller had before them."""
-    runs = {
-        call.subject: call.data["run"] for call in view.contacts(ever=True)[::-1] if call.data["outcome"] == "reached"
-    }
+    reached = [call for call in view.contacts(ever=True) if call.data["outcome"] == "reached"]
+    runs = {call.subject: call.data["run"] for call in reversed(reached)}  # of each client's first call
     if runs:
         then = {run: view.of_run(run) for run in set(runs.values())}
         months = [next_month(then[run] or view) if dates_leaving(view) else None for run in runs.values()]

@@ -56,9 +56,7 @@ def latest_measured(view: View) -> Trial | None:
     """The best treatment of the latest campaign whose effect can be known."""
     campaigns = known_campaigns(view) if view.catalog.label else []
     firsts = (trials(view, campaign)[0] for campaign in campaigns if campaign.has_control)
-    return next(
-        (trial for trial in firsts if trial.is_comparable and not trial.is_too_early and trial.is_randomised), None
-    )
+    return next((trial for trial in firsts if trial.is_measured), None)
 
 
 def latest_learned(view: View) -> Targeting | None:

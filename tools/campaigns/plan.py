@@ -88,16 +88,16 @@ class Plan:
     def sizes(self) -> tuple[int, int]:
         """The contacts and the holdout. A capacity is used in full; a budget only as far as contacts pay."""
         holdout, pool = self.given.holdout or 0, len(self.clients) if self.given.capacity else self.paying
-        if holdout > 1:
-            if holdout >= len(self.clients):
-                raise UserError(f"Only {len(self.clients):,} clients could be on the list. Hold out fewer.")
-            room = min(pool, len(self.clients) - round(holdout))
-        else:
-            room = pool - round(pool * holdout)
-        contacts = min(limit for limit in (room, self.given.capacity, self.affordable) if limit is not None)
-        if holdout > 1 or not contacts:
-            return contacts, round(holdout) if contacts else 0
-        return contacts, min(math.floor(contacts * holdout / (1 - holdout) + 0.5), pool - contacts)
+        if holdout <= 1:
+            contacts = self._within_limits(pool - round(pool * holdout))
+            return contacts, min(math.floor(contacts * holdout / (1 - holdout) + 0.5), pool - contacts)
+        if holdout >= len(self.clients):
+            raise UserError(f"Only {len(self.clients):,} clients could be on the list. Hold out fewer.")
+        contacts = self._within_limits(min(pool, len(self.clients) - round(holdout)))
+        return contacts, round(holdout) if contacts else 0
+
+    def _within_limits(self, contacts: int) -> int:
+        return min(limit for limit in (contacts, self.given.capacity, self.affordable) if limit is not None)
 
     @property
     def listed(self) -> pd.DataFrame:

@@ -88,7 +88,9 @@ class Running:
         now = cls({}, {}, {})
         for client_id, name, group in _open_rows(view):
             (now.held_out if group == CONTROL else now.treated)[client_id] = name
-        for campaign in (each for each in launched(view) if each.is_running(view)):
+        for campaign in launched(view):
+            if not campaign.is_running(view):
+                continue
             treated, control = campaign.ids(view)
             since = (entry for entry in view.contacts() if entry.position > campaign.position)
             reached = {entry.subject for entry in since if entry.data["outcome"] == "reached"}

@@ -25,10 +25,10 @@ RISK = "churn_probability"
 
 def outcome_columns(view: View) -> list[ProfiledColumn]:
     """In a table without months, such columns as `conversion` tell what came of the campaign."""
-    outcomes = (
-        column for column in view.catalog if column.role in ("input", "ignored") and says(column.name, "outcomes")
-    )
-    return [] if dates_leaving(view) else [column for column in outcomes if column.kind in ("number", "flag")]
+    if dates_leaving(view):
+        return []
+    figures = [column for column in view.catalog if column.kind in ("number", "flag")]
+    return [column for column in figures if column.role in ("input", "ignored") and says(column.name, "outcomes")]
 
 
 def traits(view: View) -> dict[str, Sql]:
@@ -41,7 +41,8 @@ def traits(view: View) -> dict[str, Sql]:
         if view.manifest.settings.triad.use_age or column.meaning not in ("age", "age_group")
         if not holds_groups(column.name, pd.Series(column.values))
     ]
-    columns += [view.catalog[RISK]] if RISK in view.catalog and dates_leaving(view) else []
+    if RISK in view.catalog and dates_leaving(view):
+        columns.append(view.catalog[RISK])
     return {
         trait.name: sql("{}::VARCHAR", column_sql(trait)) if trait.kind == "category" else as_float(trait)
         for trait in columns
@@ -142,6 +143,11 @@ class Trial:
         if window := self.campaign.window:
             return is_open(self.view, window.last)
         return self.campaign.source == "launch" and not self.clients["left"].any()
+
+    @property
+    def is_measured(self) -> bool:
+        """Whether its effect can be known."""
+        return self.is_comparable and not self.is_too_early and self.is_randomised
 
     @property
     def is_comparable(self) -> bool:

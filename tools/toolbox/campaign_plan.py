@@ -60,11 +60,9 @@ def campaign_plan(view: View, arguments: CampaignPlan) -> list[Finding]:
         notes=[METHOD, busy] if plan.busy else [METHOD],
         next_questions=["What should we do to keep clients?", "Did the last campaign work?"],
     )
-    return (
-        [main, _list(view, plan, ranked), _assumptions(plan), _figures(plan)]
-        if contacts
-        else [main, _assumptions(plan)]
-    )
+    if not contacts:
+        return [main, _assumptions(plan)]
+    return [main, _list(view, plan, ranked), _assumptions(plan), _figures(plan)]
 
 
 def _sizes(plan: Plan) -> list[int]:

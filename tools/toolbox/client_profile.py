@@ -31,9 +31,8 @@ def client_profile(
     asked = [catalog[name] for name in columns]
     client |= {column.name: _worked_out(view, client, column) for column in asked if isinstance(column, Formula)}
     name, scores = client["client_id"], [catalog[score] for score in HEADLINE_SCORES if score in catalog]
-    in_order = list(
-        dict.fromkeys([catalog["client_id"], *asked, *(column for column in catalog if column.role != "id")])
-    )
+    others = [column for column in catalog if column.role != "id"]
+    in_order = list(dict.fromkeys([catalog["client_id"], *asked, *others]))
     return [
         Finding(
             title=f"Client {name}",
@@ -63,11 +62,9 @@ def _overview(view: View, client: dict[str, Any]) -> str:
         risks.append(
             f"a {formatted(client['outflow_probability'], 'percent')} chance of moving money out within {days} days"
         )
-    tier = (
-        f", and {'were' if has_left(view, client) else 'is'} in the {client['risk_tier']} tier"
-        if "tiers" in view.manifest.stages
-        else ""
-    )
+    tier = ""
+    if "tiers" in view.manifest.stages:
+        tier = f", and {'were' if has_left(view, client) else 'is'} in the {client['risk_tier']} tier"
     opening = f"{subject(view, client, 'has', 'had')} {listed(risks)}{tier}." if risks else _plain_opening(view, client)
     facts = [column for column in (catalog.meaning("balance"), catalog.manager) if column]
     details = listed(f"their {column.title} is {_value_words(view, column, client)}" for column in facts)

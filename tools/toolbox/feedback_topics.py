@@ -20,6 +20,16 @@ RECENT_MONTHS = 3
 BEYOND_CHANCE = 0.05
 QUOTE_LENGTH = 200
 TOPIC, COUNT = Heading("topic", "topic", "text"), Heading("complaints", "complaints", "count")
+HEADINGS = (
+    TOPIC,
+    COUNT,
+    Heading("share", "share", "percent"),
+    Heading("clients", "clients", "count"),
+    Heading("recent", f"last {RECENT_MONTHS} months", "count"),
+    Heading("before", f"the {RECENT_MONTHS} before", "count"),
+    Heading("left", "clients who have left", "percent"),
+    Heading("quote", "for example", "text"),
+)
 METHOD = (
     "Topics are groups of similar texts, named by the words that set them apart. Clients are selected as they were "
     "last seen. Leaving after a complaint does not show that it was the cause."
@@ -43,7 +53,7 @@ def feedback_topics(view: View, arguments: FeedbackTopics) -> list[Finding]:
     """Topics of complaints and notes, with counts, quotations, what is rising and what goes with leaving."""
     if not view.has_table("complaints"):
         raise Unsupported("This data has no complaints. Add a complaints table with a client id, a date and a text.")
-    period = parse_period(arguments.period, view.manifest.as_of or _last_day(view).date()) if arguments.period else None
+    period = parse_period(arguments.period, _last_day(view).date()) if arguments.period else None
     split = _split(view, arguments.group)
     in_period = period.holds(Sql("_day")) if period else Sql("TRUE")
     rows = _complaints(view, arguments, in_period, None)
@@ -53,8 +63,9 @@ def feedback_topics(view: View, arguments: FeedbackTopics) -> list[Finding]:
     if rows.empty:
         return [table([TOPIC, COUNT], [], summary=f"There are no complaints from {asked}.", **fields)]
     topics = _topics(view, rows, with_trend=period is None)
+    headings = [heading for heading in HEADINGS if heading.key in topics]
     whole = table(
-        headings := [heading for heading in _headings() if heading.key in topics],
+        headings,
         topics[[heading.key for heading in headings]].head(view.row_limit(arguments.limit)).to_numpy(object).tolist(),
         summary=sentences(_commonest(topics, asked), _rising(topics), _with_leaving(topics, rows)),
         total_rows=len(topics),
@@ -63,19 +74,6 @@ def feedback_topics(view: View, arguments: FeedbackTopics) -> list[Finding]:
         **fields,
     )
     return [whole, _by_group(_complaints(view, arguments, in_period, split), split)] if split else [whole]
-
-
-def _headings() -> list[Heading]:
-    return [
-        TOPIC,
-        COUNT,
-        Heading("share", "share", "percent"),
-        Heading("clients", "clients", "count"),
-        Heading("recent", f"last {RECENT_MONTHS} months", "count"),
-        Heading("before", f"the {RECENT_MONTHS} before", "count"),
-        Heading("left", "clients who have left", "percent"),
-        Heading("quote", "for example", "text"),
-    ]
 
 
 def _last_day(view: View) -> pd.Timestamp:
@@ -102,17 +100,12 @@ def _complaints(view: View, arguments: FeedbackTopics, in_period: Sql, split: Sp
         if (client := view.find_client(arguments.client_id)) is None:
             view.client(arguments.client_id)  # says that there is no such client
         of_client = Sql("client_id = ?", (client,))
+    group = split.key if split else Sql("0")
     query = sql(
         f"""SELECT client_id, _day AS day, _topic AS topic, _text AS text, NOT {{}} AS has_left, {{}} AS "group"
         FROM (SELECT client_id, date AS _day, topic AS _topic, text AS _text FROM complaints)
         JOIN (FROM ({clients}) WHERE {{}} AND {{}}) USING (client_id) WHERE {{}}""",
-        *(
-            not_left_sql(catalog),
-            split.key if split else Sql("0"),
-            filter_sql(arguments.where, catalog),
-            of_client,
-            in_period,
-        ),
+        *(not_left_sql(catalog), group, filter_sql(arguments.where, catalog), of_client, in_period),
     )
     return view.frame(*query)
 
@@ -171,20 +164,13 @@ def _with_leaving(topics: pd.DataFrame, rows: pd.DataFrame) -> str:
     counts = [[int(side.sum()), int((~side).sum())] for side in (writers[is_own], writers[~is_own])]
     if fisher_exact(counts, alternative="greater").pvalue * len(large) >= BEYOND_CHANCE:
         return ""
-    among_them, others = (formatted(share, "percent") for share in (top["left"], writers[~is_own].mean()))
-    return (
-        f"Of those who wrote about “{top['topic']}”, {among_them} have left, against {others} of the others who wrote."
-    )
+    theirs, others = (formatted(share, "percent") for share in (top["left"], writers[~is_own].mean()))
+    return f"Of those who wrote about “{top['topic']}”, {theirs} have left, against {others} of the others who wrote."
 
 
 def _by_group(rows: pd.DataFrame, split: Split) -> Finding:
-    cells = [
-        [cell, topic, count]
-        for cell, part in groups(rows, split)
-        for topic, count in part["topic"]
-        .value_counts()
-        .sort_index()
-        .sort_values(ascending=False, kind="stable")
-        .items()
-    ]
+    cells = []
+    for cell, part in groups(rows, split):
+        counts = part["topic"].value_counts().sort_index().sort_values(ascending=False, kind="stable")
+        cells += [[cell, topic, count] for topic, count in counts.items()]
     return table([group_heading(split), TOPIC, COUNT], cells, title=f"Complaints by {split.heading} and topic")

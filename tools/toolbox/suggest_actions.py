@@ -60,10 +60,9 @@ def _for_client(view: View, playbook: Playbook, client_id: str, limit: int) -> F
     explained = Explained.of(view, [name])
     reasons = client_reasons(explained.effects.iloc[0], explained.features, client, view.catalog)
     faintest = FAINTEST_SHARE * sum(abs(reason.effect) for reason in reasons)
-    open_ = (
-        [] if has_left(view, client) else [r for r in reasons if r.effect > faintest and r.source.kind == DISCUSSABLE]
-    )
-    plays = [(reason, playbook.play_for(reason.source.title)) for reason in open_[:limit]]
+    raising = [] if has_left(view, client) else [reason for reason in reasons if reason.effect > faintest]
+    discussable = [reason for reason in raising if reason.source.kind == DISCUSSABLE]
+    plays = [(reason, playbook.play_for(reason.source.title)) for reason in discussable[:limit]]
     firsts = {play: reason for reason, play in reversed(plays) if play}
     lines = [
         sentences(f"{reason.words}:", play.do, play.say and f"Say: {play.say}")
@@ -136,7 +135,8 @@ def _for_book(view: View, playbook: Playbook, where: Filter, limit: int | None) 
     groups = groups.sort_values(["money", "leavers"], ascending=False).head(view.row_limit(limit))
     headings = [Heading("reason", "main reason", "text"), Heading("clients", "clients", "count")]
     headings += [Heading("leavers", "expected leavers", "about")]
-    headings += [Heading("money", f"{balance.title} at risk", "estimate")] if balance else []
+    if balance:
+        headings.append(Heading("money", f"{balance.title} at risk", "estimate"))
     rows: list[list[Any]] = [
         [reason, *(figures[heading.key] for heading in headings[1:]), *_cells(playbook.play_for(reason))]
         for reason, figures in groups.to_dict("index").items()
@@ -167,11 +167,13 @@ def _for_book(view: View, playbook: Playbook, where: Filter, limit: int | None) 
 def _for_pockets(view: View, playbook: Playbook, where: Filter) -> Iterator[Finding]:
     """The pockets of high risk that rest on something that can be changed."""
     found = find_pockets.run(view, find_pockets.given(where=where, outcome="risk"))[0]
-    open_ = [column for column in view.catalog.with_role("input") if column.actionable]
+    actionable = [column for column in view.catalog.with_role("input") if column.actionable]
     keys, rows = ["pocket", "clients", "rate"], []
     for row in found.rows:
         cells = dict(zip(found.stable_keys, row, strict=True))
-        if levers := [as_noun(lever.title) for lever in open_ if f" and {lever.name} " in f" and {cells['pocket']}"]:
+        if levers := [
+            as_noun(lever.title) for lever in actionable if f" and {lever.name} " in f" and {cells['pocket']}"
+        ]:
             play = next(filter(None, map(playbook.play_for, levers)), None)
             rows.append([*(cells[key] for key in keys), listed(levers), *_cells(play)])
     headings = [Heading("pocket", "pocket", "text"), Heading("clients", "clients", "count")]

@@ -21,7 +21,7 @@ BY_OWNER = "set in workspace.toml"
 
 
 @dataclass
-class Draft:
+class ColumnDraft:
     """A column of the source while it is being decided."""
 
     header: str
@@ -44,7 +44,7 @@ def export_name(header: str) -> str:
     return f"input_{header}" if header.lower() in RESERVED or header.startswith("_") else header
 
 
-def choose_label(sheet: Sheet, drafts: dict[str, Draft]) -> Draft | None:
+def choose_label(sheet: Sheet, drafts: dict[str, ColumnDraft]) -> ColumnDraft | None:
     label = next((draft for draft in drafts.values() if draft.role == "label"), None)
     if label is None:
         found = find_label(sheet, {header: draft.values for header, draft in drafts.items() if draft.role is None})
@@ -70,7 +70,7 @@ def choose_label(sheet: Sheet, drafts: dict[str, Draft]) -> Draft | None:
     return label
 
 
-def decide_roles(sheet: Sheet, drafts: dict[str, Draft], outcome: Outcome | None) -> None:
+def decide_roles(sheet: Sheet, drafts: dict[str, ColumnDraft], outcome: Outcome | None) -> None:
     for draft in drafts.values():
         if draft.is_ours:
             continue
@@ -85,7 +85,7 @@ def decide_roles(sheet: Sheet, drafts: dict[str, Draft], outcome: Outcome | None
         extra.role, extra.reason = "name", "a second column about the manager"
 
 
-def _decide_role(sheet: Sheet, draft: Draft, outcome: Outcome | None) -> None:
+def _decide_role(sheet: Sheet, draft: ColumnDraft, outcome: Outcome | None) -> None:
     facts = draft.header, draft.kind, draft.values
     if holds_groups(draft.header, draft.values):
         draft.decide("ignored", "a campaign's group, which is for measuring the campaign")
@@ -102,11 +102,11 @@ def _decide_role(sheet: Sheet, draft: Draft, outcome: Outcome | None) -> None:
     draft.decide("input", "")
 
 
-def _section(draft: Draft) -> str:
+def _section(draft: ColumnDraft) -> str:
     return f"[columns.{quoted(draft.header)}] in workspace.toml"
 
 
-def to_columns(sheet: Sheet, drafts: dict[str, Draft]) -> dict[str, Column]:
+def to_columns(sheet: Sheet, drafts: dict[str, ColumnDraft]) -> dict[str, Column]:
     """Each draft's full description, by header. An input's reason becomes that of its domain."""
     placed = describe.domains({h: draft.edits.domain for h, draft in drafts.items() if draft.role == "input"})
     owned = {h: draft.edits.meaning for h, draft in drafts.items() if draft.edits.meaning}
@@ -158,7 +158,7 @@ def to_entry(column: Column, edits: ColumnSettings | None) -> ColumnSettings:
     return entry if edits else entry.model_copy(update={"proposal": entry.checksum})
 
 
-def _owners_yes(sheet: Sheet, draft: Draft) -> tuple[Scalar, ...]:
+def _owners_yes(sheet: Sheet, draft: ColumnDraft) -> tuple[Scalar, ...]:
     """The owner's `yes` as this file spells it, with any that it has yet to show."""
     wanted, spelled = {_sense(value): value for value in draft.edits.yes}, distinct_values(draft.values)
     present = [value for value in spelled if _sense(value) in wanted]
@@ -175,7 +175,7 @@ def _sense(value: Scalar) -> bool | str:
     return fold(value) if (answer := truth(value)) is None else answer
 
 
-def _flag_yes(sheet: Sheet, draft: Draft) -> tuple[Scalar, ...]:
+def _flag_yes(sheet: Sheet, draft: ColumnDraft) -> tuple[Scalar, ...]:
     if draft.kind != "flag":
         return ()
     spelled = distinct_values(draft.values)

@@ -8,7 +8,7 @@ from churn_engine.data.bank import flag_values, with_text
 from churn_engine.data.mapping import describe, roles
 from churn_engine.data.mapping.id_and_month import SHORTEST_CODE, find_id, find_month, is_varied
 from churn_engine.data.mapping.leaks import Outcome
-from churn_engine.data.mapping.roles import Draft, export_name
+from churn_engine.data.mapping.roles import ColumnDraft, export_name
 from churn_engine.data.parsing.kinds import infer, read_as
 from churn_engine.data.parsing.text import ids, texts
 from churn_engine.data.report import DataReport, examples
@@ -105,7 +105,7 @@ def _with_role(sheet: Sheet, edits: Entries, role: Role) -> str | None:
     return next(iter(headers), None)
 
 
-def _read_drafts(sheet: Sheet, edits: Entries, key_columns: dict[str, Column], keys: Keys) -> dict[str, Draft]:
+def _read_drafts(sheet: Sheet, edits: Entries, key_columns: dict[str, Column], keys: Keys) -> dict[str, ColumnDraft]:
     """Every column but the keys under our own names, in an order that the file's does not affect."""
     drafts = {}
     for header in sorted(sheet.cells, key=fold):
@@ -114,23 +114,25 @@ def _read_drafts(sheet: Sheet, edits: Entries, key_columns: dict[str, Column], k
             drafts[header] = _draft(sheet, header, entry, keys)
         elif header.lower() != key.name:
             role: Role = "id" if key is CLIENT_ID else "ignored"
-            drafts[header] = Draft(header, key.kind, keys.table[key.name], entry, role, f"read as the {key.title}")
+            drafts[header] = ColumnDraft(
+                header, key.kind, keys.table[key.name], entry, role, f"read as the {key.title}"
+            )
     names = pd.Series([export_name(header).lower() for header in drafts], dtype="str")
     if names.duplicated().any():
         raise sheet.error(f"two columns would be exported as {examples(names[names.duplicated()])}", "Rename one")
     return drafts
 
 
-def _draft(sheet: Sheet, header: str, edits: ColumnSettings, keys: Keys) -> Draft:
+def _draft(sheet: Sheet, header: str, edits: ColumnSettings, keys: Keys) -> ColumnDraft:
     given, note = sheet.given.get(header, (ColumnSettings(), ""))
     entry = given.model_copy(update=edits.model_dump(exclude_defaults=True))
     kind, values = _read_column(sheet, header, entry)
     is_ours = given.role is not None and entry.role == given.role
     reason = note if is_ours else roles.BY_OWNER
-    return Draft(header, kind, keys.sorted(values), entry, entry.role, reason, note=note, is_ours=is_ours)
+    return ColumnDraft(header, kind, keys.sorted(values), entry, entry.role, reason, note=note, is_ours=is_ours)
 
 
-def _with_dating(sheet: Sheet, drafts: dict[str, Draft], keys: Keys, entries: Entries) -> dict[str, Draft]:
+def _with_dating(sheet: Sheet, drafts: dict[str, ColumnDraft], keys: Keys, entries: Entries) -> dict[str, ColumnDraft]:
     """Adds an age where there is only a date of birth, and without months the day from which dates count."""
     days = {header: draft.values for header, draft in drafts.items() if draft.kind == "date"}
     stated = [header for header in days if dating.states_the_day(header)]
@@ -145,12 +147,12 @@ def _with_dating(sheet: Sheet, drafts: dict[str, Draft], keys: Keys, entries: En
         saved = dating.saved_on(sheet, birth[1]) if birth else None
         today = dating.as_of(keys.table["client_id"], days, days[stated[0]] if stated else None, saved=saved)
         why = f"the day from which dates and ages count, here {today.max():%Y-%m-%d}"
-        drafts[dating.AS_OF] = Draft(dating.AS_OF, "date", today, role="ignored", reason=why)
+        drafts[dating.AS_OF] = ColumnDraft(dating.AS_OF, "date", today, role="ignored", reason=why)
     if birth:
         drafts[birth[0]].decide("name", "identifies a person; the models read the age")
         entry = entries["age"] if "age" in entries and entries["age"].edited else ColumnSettings()
         ages = dating.ages(keys.sorted(birth[1]), today)
-        drafts["age"] = Draft("age", "number", ages, entry, entry.role, roles.BY_OWNER, note=dating.AGE_NOTE)
+        drafts["age"] = ColumnDraft("age", "number", ages, entry, entry.role, roles.BY_OWNER, note=dating.AGE_NOTE)
     return {header: drafts[header] for header in sorted(drafts, key=fold)}
 
 
@@ -176,6 +178,6 @@ def _identifies(sheet: Sheet, header: str) -> bool:
     return not (text.str.isdigit().all() and text.str.len().max() < SHORTEST_CODE)
 
 
-def _outcome(label: Draft, table: pd.DataFrame) -> Outcome:
+def _outcome(label: ColumnDraft, table: pd.DataFrame) -> Outcome:
     left = flag_values(label.values, Column(name=label.header, kind="flag", role="label", title="", yes=label.yes))
     return Outcome.of(table, left)

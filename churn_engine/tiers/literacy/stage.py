@@ -23,7 +23,7 @@ from churn_engine.tiers.literacy.estimator import Estimator, Validated, validate
 log = logging.getLogger(__name__)
 
 
-class Fitted(Strict):
+class LiteracyModel(Strict):
     scale: survey.Scale
     estimator: Estimator | None
 
@@ -44,7 +44,7 @@ class LiteracyStage:
         ),
     )
 
-    fitted: Fitted
+    fitted: LiteracyModel
     answers: pd.DataFrame
 
     @classmethod
@@ -65,7 +65,7 @@ class LiteracyStage:
             undated_answers=int(answers["month"].isna().sum()) if inputs.features.has_months else 0,
             validation=latest.report(threshold) if latest else None,
         )
-        stage = cls(Fitted(scale=scale, estimator=latest.estimator if latest else None), answers)
+        stage = cls(LiteracyModel(scale=scale, estimator=latest.estimator if latest else None), answers)
         return Trained(stage, scores, report, literacy_card(report))
 
     def score(self, inputs: Inputs) -> pd.DataFrame:
@@ -82,7 +82,7 @@ class LiteracyStage:
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        fitted = Fitted.model_validate_json((folder / "literacy.json").read_bytes())
+        fitted = LiteracyModel.model_validate_json((folder / "literacy.json").read_bytes())
         return cls(fitted, pd.read_parquet(folder / "answers.parquet"))
 
 

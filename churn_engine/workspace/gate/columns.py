@@ -25,7 +25,7 @@ FEW_LEVELS = 20
 
 
 @dataclass(frozen=True)
-class Change:
+class ColumnChange:
     """A column's known and delivered values. Flags are 0 and 1.
 
     `same_clients` says that both describe the same people. If not, the delivered ones may honestly be unlike the book.
@@ -51,7 +51,7 @@ class Change:
         return pd.DataFrame({"old": [], "new": []})
 
 
-def fault(change: Change, kind: Kind) -> str | None:
+def fault(change: ColumnChange, kind: Kind) -> str | None:
     """The first way in which the column is broken."""
     if (cause := blanked(change)) or min(len(change.old), len(change.new)) < FEWEST_ROWS:
         return cause
@@ -63,7 +63,7 @@ def beyond_chance(found: int, rows: int, usual_found: int, usual_rows: int) -> b
     return found >= FEWEST_ROWS and bool(bdtrc(found - 1, rows, usual) < CHANCE)
 
 
-def blanked(change: Change) -> str | None:
+def blanked(change: ColumnChange) -> str | None:
     before, now = change.before.isna(), change.now.isna()
     filled, usually = 1 - now.mean(), 1 - before.mean()
     has_dried_up = change.same_clients and usually >= NOTABLE_SHARE / 2 and filled <= NOTABLE_SHARE * usually
@@ -74,7 +74,7 @@ def blanked(change: Change) -> str | None:
     return None
 
 
-def _flattened(change: Change) -> str | None:
+def _flattened(change: ColumnChange) -> str | None:
     """As when a failed join is filled with a default."""
     old, new = change.old, change.new
     could_be_alike = not change.same_clients and (old.dtype.kind != "f" or old.nunique() <= FEW_LEVELS)
@@ -84,7 +84,7 @@ def _flattened(change: Change) -> str | None:
     return f"holds one value in every row, which {usual:.0%} had before" if usual < MOST else None
 
 
-def _defaulted(change: Change) -> str | None:
+def _defaulted(change: ColumnChange) -> str | None:
     """As when a join fails for a part of the clients, and a default takes the place of their values."""
     pairs = change.pairs
     if len(pairs) < MANY_ROWS or pairs["old"].nunique() <= FEW_LEVELS:
@@ -109,7 +109,7 @@ def reset_for_leavers(before: pd.Series, now: pd.Series, left: pd.Series) -> str
     return None
 
 
-def _rescaled(change: Change) -> str | None:
+def _rescaled(change: ColumnChange) -> str | None:
     old, new = (values[values != 0].abs() for values in (change.old, change.new))
     if min(len(old), len(new)) < FEWEST_ROWS or old.nunique() == 1:
         return None
@@ -122,7 +122,7 @@ def _rescaled(change: Change) -> str | None:
     return None
 
 
-def _converted(change: Change) -> str | None:
+def _converted(change: ColumnChange) -> str | None:
     """Another currency changes every client's value by one factor, which life does not."""
     pairs = change.pairs[change.pairs["old"] != 0]
     if pairs["old"].nunique() <= FEW_LEVELS:
@@ -134,7 +134,7 @@ def _converted(change: Change) -> str | None:
     return None
 
 
-def _unsigned(change: Change) -> str | None:
+def _unsigned(change: ColumnChange) -> str | None:
     for sign, word in ((-1, "negative"), (1, "positive")):
         usual, signs = (np.sign(change.old) == sign).mean(), set(np.sign(change.new))
         if len(change.new) >= MANY_ROWS and usual >= 2 * NOTABLE_SHARE and sign not in signs and -sign in signs:
@@ -142,7 +142,7 @@ def _unsigned(change: Change) -> str | None:
     return None
 
 
-def reversed_signs(change: Change) -> str | None:
+def reversed_signs(change: ColumnChange) -> str | None:
     """For amounts of money in and out, whose balance of signs hardly moves."""
     usual, now = (change.old < 0).mean(), (change.new < 0).mean()
     if abs(now - usual) >= 3 * NOTABLE_SHARE:
@@ -150,7 +150,7 @@ def reversed_signs(change: Change) -> str | None:
     return None
 
 
-def _far_out(change: Change) -> str | None:
+def _far_out(change: ColumnChange) -> str | None:
     """As with a code for "unknown", or with one branch's rows in another unit."""
     low, high = change.old.min(), change.old.max()
     if len(change.old) < MANY_ROWS or high - low < NOTABLE_SHARE * abs(high):  # a year or an index moves on
@@ -164,7 +164,7 @@ def _far_out(change: Change) -> str | None:
     return None
 
 
-def _inverted(change: Change) -> str | None:
+def _inverted(change: ColumnChange) -> str | None:
     flipped = (change.pairs["old"] != change.pairs["new"]).groupby(change.pairs["old"]).mean()
     if len(change.pairs) >= MANY_ROWS and len(flipped) == 2 and flipped.min() >= MOST:
         return "has yes and no the other way round for most clients"
@@ -178,14 +178,14 @@ def agreement(old: pd.Series, new: pd.Series) -> float:
     return float(old.rank().corr(new.rank())) if min(old.nunique(), new.nunique()) > 1 else 1.0
 
 
-def scrambled(change: Change, least: float) -> str | None:
+def scrambled(change: ColumnChange, least: float) -> str | None:
     """For what seldom changes. A column that was sorted on its own keeps its values and loses their owners."""
     if len(change.pairs) >= MANY_ROWS and agreement(change.pairs["old"], change.pairs["new"]) < least:
         return "is unrelated to what the same clients had, as if its rows or codes were mixed up"
     return None
 
 
-def _recoded(change: Change) -> str | None:
+def _recoded(change: ColumnChange) -> str | None:
     """A new value is news. One that takes the place of a known value is a new code for it."""
     old, new = change.old, change.new
     unseen, gone = new[~new.isin(old.unique())], old[~old.isin(new.unique())]
@@ -196,7 +196,7 @@ def _recoded(change: Change) -> str | None:
     return None
 
 
-TESTS: dict[Kind, tuple[Callable[[Change], str | None], ...]] = {
+TESTS: dict[Kind, tuple[Callable[[ColumnChange], str | None], ...]] = {
     "number": (_flattened, _rescaled, _unsigned, _converted, _far_out, _defaulted),
     "flag": (_flattened, _inverted),
     "category": (_recoded, _flattened),

@@ -18,7 +18,7 @@ from churn_engine.workspace.gate.columns import (
     MANY_ROWS,
     MOST,
     NOTABLE_SHARE,
-    Change,
+    ColumnChange,
     agreement,
     beyond_chance,
     blanked,
@@ -125,7 +125,10 @@ class Comparison:
             (old, new, old.kind if old.kind == new.kind else "text") for old, new in self._columns("input")
         ]
         of_known, of_newcomers = (
-            {old.name: Change(_values(known, old, kind), _values(rows, new, kind), same) for old, new, kind in columns}
+            {
+                old.name: ColumnChange(_values(known, old, kind), _values(rows, new, kind), same)
+                for old, new, kind in columns
+            }
             for known, rows, same in ((before, now, True), (snapshot.book, newcomers, False))
         )
         yield from chain(swapped(of_known), swapped(of_newcomers))
@@ -178,7 +181,7 @@ class Comparison:
             before, book = (flag_values(rows[old.name], old) for rows in (snapshot.last_known, snapshot.book))
             now = flag_values(snapshot.delivered[new.name], new)
             if snapshot.is_new_month:
-                yield old.name, blanked(Change(book, now, same_clients=False)) or _no_leavers(book, now)
+                yield old.name, blanked(ColumnChange(book, now, same_clients=False)) or _no_leavers(book, now)
             if not snapshot.is_new_month:
                 yield old.name, _leavers_back(before.reindex(now.index), now)
             elif not _leavers_return(self.known, old):
@@ -218,10 +221,10 @@ def _record_faults(before: pd.DataFrame, now: pd.DataFrame) -> Iterator[Fault]:
     if len(now) >= max(MANY_ROWS, len(before) / 2):
         for name in before.columns.intersection(now.columns).difference(UNWATCHED):
             if before[name].dtype.kind in "biuf" and now[name].dtype.kind in "biuf":
-                change = Change(before[name].astype(float), now[name].astype(float), same_clients=True)
+                change = ColumnChange(before[name].astype(float), now[name].astype(float), same_clients=True)
                 yield name, fault(change, "number") or (reversed_signs(change) if name == "amount" else None)
             else:
-                yield name, fault(Change(before[name], now[name], same_clients=True), "category")
+                yield name, fault(ColumnChange(before[name], now[name], same_clients=True), "category")
 
 
 def _leavers_return(known: Bank, label: Column) -> bool:

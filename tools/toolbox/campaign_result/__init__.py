@@ -45,14 +45,11 @@ def campaign_result(view: View, arguments: CampaignResult) -> list[Finding]:
         name, period = period, None
     fitting = _started_in(view, _named(known, name) if name else known, period)
     if not fitting:
-        raise UserError(
-            f"No campaign fits {name or period!r}. There is {listed(repr(campaign.name) for campaign in known)}."
-        )
-    found = trials(view, fitting[0])
-    found.sort(key=lambda trial: not _says(trial.treatment, name or ""))
-    return Result(found, arguments, arguments.where).findings(
-        arguments.group, [c for c in known if c is not fitting[0]]
-    )
+        names = listed(repr(campaign.name) for campaign in known)
+        raise UserError(f"No campaign fits {name or period!r}. There is {names}.")
+    found = sorted(trials(view, fitting[0]), key=lambda trial: not _says(trial.treatment, name or ""))
+    others = [campaign for campaign in known if campaign is not fitting[0]]
+    return Result(found, arguments, arguments.where).findings(arguments.group, others)
 
 
 def _without_group_column(known: list[Campaign], arguments: CampaignResult) -> CampaignResult:
@@ -73,9 +70,7 @@ def _says(text: str, name: str) -> bool:
 
 def _named(known: list[Campaign], name: str) -> list[Campaign]:
     exact = [campaign for campaign in known if campaign.name.casefold() == name.casefold()]
-    return exact or [
-        campaign for campaign in known if any(_says(text, name) for text in (campaign.name, *campaign.treatments))
-    ]
+    return exact or [one for one in known if any(_says(text, name) for text in (one.name, *one.treatments))]
 
 
 def _started_in(view: View, known: list[Campaign], text: str | None) -> list[Campaign]:

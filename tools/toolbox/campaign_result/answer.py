@@ -65,21 +65,29 @@ class Result:
         if not trial.is_comparable:
             raise UserError(f"There is no one to compare {title(trial)} with: no other client has a known outcome.")
         effects = {each: self.effect(each) for each in self.trials if each.is_comparable}
-        is_measured = trial.is_randomised and not trial.is_too_early
-        money = [self._money(effects[trial])] if is_measured else []
-        uplift = [] if self.where or group or not is_measured else [uplift_finding(each) for each in effects]
-        group = group or (telling_group(trial) if uplift and is_proven(trial, effects[trial]) else None)
-        split = [by_group(trial, self.clients(trial), group)] if group and not trial.is_too_early else []
-        rest = [verdict(each, effect, among) for each, effect in effects.items() if each is not trial]
-        main = self._main(effects, sentences(verdict(trial, effects[trial], among), *rest), among)
-        further = [*self._outcomes(), *self._others(others)] if is_measured else [*self._others(others)]
-        return [main, *money, *split, *uplift, balance_finding(trial), *further]
+        rest = [verdict(other, effect, among) for other, effect in effects.items() if other is not trial]
+        findings = [self._main(effects, sentences(verdict(trial, effects[trial], among), *rest), among)]
+        seeks_whom = trial.is_measured and not self.where and group is None
+        if seeks_whom and is_proven(trial, effects[trial]):
+            group = telling_group(trial)
+        if trial.is_measured:
+            findings.append(self._money(effects[trial]))
+        if group and not trial.is_too_early:
+            findings.append(by_group(trial, self.clients(trial), group))
+        if seeks_whom:
+            findings += map(uplift_finding, effects)
+        findings.append(balance_finding(trial))
+        if trial.is_measured:
+            findings += self._outcomes()
+        return [*findings, *self._others(others)]
 
     def _main(self, effects: dict[Trial, Effect], summary: str, among: str) -> Finding:
         trial, campaign = self.trial, self.trial.campaign
         is_sealed = trial.is_too_early and trial.is_randomised  # a look before the end invites stopping at a lucky time
         headings = [Heading("treatment", "treatment", "text"), *effect_headings(trial)]
-        rows = [[each.treatment if self.trials[1:] else campaign.name, *effect_cells(e)] for each, e in effects.items()]
+        rows = [
+            [each.treatment if len(self.trials) > 1 else campaign.name, *effect_cells(e)] for each, e in effects.items()
+        ]
         width = 3 if is_sealed else len(headings)
         region = trial.view.catalog.meaning("region") or trial.view.catalog.meaning("age")
         return table(
@@ -145,7 +153,7 @@ class Result:
         if is_assumed:
             assumed.append(f"a contact costs {formatted(ASSUMED_COST, 'money')}")
         funds = f" and {_ranged(held, 'estimate')} of {worth.column.title}" if worth.column else ""
-        subject = capitalised(title(trial)) if self.trials[1:] else "It"
+        subject = capitalised(title(trial)) if len(self.trials) > 1 else "It"
         summary = (
             f"{subject} kept {_ranged(kept, 'count', ' clients')}{funds}. After costs of {formatted(cost, 'money')}, "
             f"the net return is {_ranged(net, 'estimate')}"
@@ -170,17 +178,8 @@ class Result:
             values = trial.before({column.name: as_float(column) for column in columns}).loc[clients.index]
             for name in (name for name in values if clients["treated"][values[name].notna()].nunique() == 2):
                 effect = effect_on_amount(values[name], clients["treated"])
-                rows.append(
-                    [
-                        trial.treatment,
-                        name,
-                        effect.treated_mean,
-                        effect.control_mean,
-                        -effect.size,
-                        -effect.high,
-                        -effect.low,
-                    ]
-                )
+                rise = -effect.size, -effect.high, -effect.low
+                rows.append([trial.treatment, name, effect.treated_mean, effect.control_mean, *rise])
         if rows:
             names = ["treatment", "outcome", "treated", "held out", "rise", "95% low", "95% high"]
             formats: list[Format] = ["text", "text", "number", "number", "number", "number", "number"]

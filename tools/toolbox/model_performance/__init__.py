@@ -82,12 +82,13 @@ def _refuse_what_it_lacks(arguments: ModelPerformance) -> None:
     if show != "metrics" and not (show == "mistakes" and model in WITH_MISTAKES):
         raise UserError(f"The {model} model has no {show} report. Ask for its metrics, or for the churn model's.")
     if metric and metric not in HAS_METRICS[model]:
-        known = listed((METRICS[key][0] if key in METRICS else key for key in HAS_METRICS[model]), "or")
-        raise UserError(
-            f"The {model} model has no {METRICS[metric][0] if metric in METRICS else metric}. Ask for {known}."
-        )
+        known = listed(map(_metric_name, HAS_METRICS[model]), "or")
+        raise UserError(f"The {model} model has no {_metric_name(metric)}. Ask for {known}.")
     is_grouped = bool(arguments.where or arguments.split_by)
-    if is_grouped and (
-        model not in WITH_GROUPS or (model == "amount" and (show != "metrics" or metric == "confusion"))
-    ):
+    is_whole_only = model == "amount" and (show != "metrics" or metric == "confusion")
+    if is_grouped and (model not in WITH_GROUPS or is_whole_only):
         raise UserError(f"This result of the {model} model is kept only for its whole test. Leave out the group.")
+
+
+def _metric_name(key: str) -> str:
+    return METRICS[key][0] if key in METRICS else key

@@ -45,11 +45,10 @@ def stage_results(view: View, arguments: ModelPerformance) -> list[Finding]:
         "classes": _classes(name, stage, metric),
         "confusion": _confusion(name, stage),
     }
-    by_class = name != "amount" and metric in ("precision", "recall")
-    lead = (
-        "confusion" if metric == "confusion" or arguments.show == "mistakes" else "classes" if by_class else "figures"
-    )
-    first = findings.pop(lead)
+    if metric == "confusion" or arguments.show == "mistakes":
+        first = findings.pop("confusion")
+    else:
+        first = findings.pop("classes" if name != "amount" and metric in ("precision", "recall") else "figures")
     about = {"understood": f"held-out results of the {name} model", "notes": [*first.notes, OUTFLOW.method(view)]}
     folded = [finding.model_copy(update={"summary": "", "detail": True}) for finding in findings.values()]
     return [first.model_copy(update=about), *folded, _by_recency(stage, report.metrics)]

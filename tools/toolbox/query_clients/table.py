@@ -21,7 +21,7 @@ MOST_BARS = 24
 COUNT = Measure(stat="count")
 
 
-class Column(NamedTuple):
+class TableColumn(NamedTuple):
     key: str
     heading: str
     form: Format
@@ -36,7 +36,7 @@ def figure_table(
     columns = [*groups, *_figure_columns(question, cells), *_companions(question, cells, measured)]
     if adjusted:
         rates = [adjusted.get(cell.keys) for cell in cells]
-        columns.append(Column("adjusted", "rate, others held equal", "percent", rates))
+        columns.append(TableColumn("adjusted", "rate, others held equal", "percent", rates))
     return {
         "columns": [column.heading for column in columns],
         "column_keys": [column.key for column in columns],
@@ -50,52 +50,52 @@ def figure_table(
     }
 
 
-def _group_columns(question: Question, cells: list[Cell]) -> Iterator[Column]:
+def _group_columns(question: Question, cells: list[Cell]) -> Iterator[TableColumn]:
     labels = [cell_labels(cell, question) for cell in cells]
     keys = [split.column.name if split.column else split.heading for split in question.splits]
     for at, (key, split) in enumerate(zip(keys, question.splits, strict=True)):
-        yield Column(
+        yield TableColumn(
             key if keys.index(key) == at else f"{key}_{at + 1}", split.heading, "text", [r[at] for r in labels]
         )
 
 
-def _figure_columns(question: Question, cells: list[Cell]) -> Iterator[Column]:
+def _figure_columns(question: Question, cells: list[Cell]) -> Iterator[TableColumn]:
     for at, measure in enumerate(question.measures):
         name, form = measure_words(measure, question.catalog), measure_format(measure, question.catalog)
-        yield Column(f"figure_{at + 1}", name, form, [cell.figures[at].value for cell in cells])
+        yield TableColumn(f"figure_{at + 1}", name, form, [cell.figures[at].value for cell in cells])
 
 
-def _companions(question: Question, cells: list[Cell], measured: list[Cell]) -> Iterator[Column]:
+def _companions(question: Question, cells: list[Cell], measured: list[Cell]) -> Iterator[TableColumn]:
     """What a reader would ask next about the first figure: of how many, what share, how sure."""
     first, figures = question.measures[0], [cell.figures[0] for cell in cells]
     is_churn = is_churn_rate(first, question.catalog)
     if is_churn:
-        yield Column("leavers", "leavers", "count", [figure.hits for figure in figures])
+        yield TableColumn("leavers", "leavers", "count", [figure.hits for figure in figures])
     if COUNT not in question.measures:
         heading = "average clients" if any(figure.months > 1 for figure in figures) else "clients"
-        yield Column("clients", heading, "count", [cell.clients for cell in cells])
+        yield TableColumn("clients", heading, "count", [cell.clients for cell in cells])
     if is_churn:
         yield from _churn_columns(question, figures)
     has_share = any(measure.stat == "share" for measure in question.measures)
     if first == COUNT and not has_share and len(question.splits) > (1 if question.timeline else 0):
         share = dict(zip((cell.keys for cell in measured), shares(question, measured, 0), strict=True))
-        yield Column("share", "share", "percent", [share[cell.keys] for cell in cells])
+        yield TableColumn("share", "share", "percent", [share[cell.keys] for cell in cells])
     is_part = first.stat == "count" and not question.splits and (question.where or first.where)
     if is_part and (total := everyone(question, first)):
-        yield Column("share", "share of all", "percent", [figures[0].value / total])
+        yield TableColumn("share", "share of all", "percent", [figures[0].value / total])
     for at, measure in enumerate(question.measures):
         intervals = [figure_interval(measure, cell.figures[at], question) for cell in cells]
         if any(intervals) and not (is_churn and at == 0) and not question.timeline:
             heading = f"95% interval of {measure_words(measure, question.catalog)}, in small groups"
-            yield Column(f"interval_{at + 1}", heading, "prose", intervals)
+            yield TableColumn(f"interval_{at + 1}", heading, "prose", intervals)
 
 
-def _churn_columns(question: Question, figures: list[Figure]) -> Iterator[Column]:
+def _churn_columns(question: Question, figures: list[Figure]) -> Iterator[TableColumn]:
     if question.population.period and any(figure.months * question.step != 12 for figure in figures):
-        yield Column("annualised", "annualised", "percent", [annualised(figure, question) for figure in figures])
+        yield TableColumn("annualised", "annualised", "percent", [annualised(figure, question) for figure in figures])
     ends = [figure.rate_interval if figure.basis else (None, None) for figure in figures]
-    yield Column("low", "95% interval from", "percent", [low for low, _ in ends])
-    yield Column("high", "95% interval to", "percent", [high for _, high in ends])
+    yield TableColumn("low", "95% interval from", "percent", [low for low, _ in ends])
+    yield TableColumn("high", "95% interval to", "percent", [high for _, high in ends])
 
 
 def everyone(question: Question, count: Measure) -> int:

@@ -36,9 +36,8 @@ class CrossEncoder:
         """The log-odds that the passage answers the question."""
         asked, (_, *read) = self._ids(question, MAX_QUESTION_TOKENS), self._ids(passage, MAX_TOKENS)
         feeds = {"ids": asked + read, "parts": [0] * len(asked) + [1] * len(read), "places": range(len(asked + read))}
-        return float(
-            self._session.run(None, {name: np.array(values, np.int64) for name, values in feeds.items()})[0].item()
-        )
+        arrays = {name: np.array(values, np.int64) for name, values in feeds.items()}
+        return float(self._session.run(None, arrays)[0].item())
 
     def _ids(self, text: str, most: int) -> list[int]:
         *ids, end = self._tokenizer.encode(text).ids

@@ -99,16 +99,11 @@ def _best_words(client: dict[str, Any], best: Option, goal: float) -> str:
 
 
 def _nothing_words(client: dict[str, Any], columns: list[ProfiledColumn]) -> str:
-    score = f"{client['client_id']}'s churn probability"
-    now, tried = (
-        formatted(client["churn_probability"], "percent"),
-        listed((as_noun(own.title) for own in columns), "or"),
-    )
-    return (
-        f"No change within reach to {tried} lowers client {score} of {now}."
-        if tried
-        else f"Client {score} is {now}. {NOTHING_TO_TRY}"
-    )
+    score, now = f"{client['client_id']}'s churn probability", formatted(client["churn_probability"], "percent")
+    if not columns:
+        return f"Client {score} is {now}. {NOTHING_TO_TRY}"
+    tried = listed((as_noun(column.title) for column in columns), "or")
+    return f"No change within reach to {tried} lowers client {score} of {now}."
 
 
 def _within_reach(view: View, column: ProfiledColumn, client: dict[str, Any]) -> list[Step]:
@@ -145,9 +140,8 @@ def _steps(view: View, column: ProfiledColumn, client: dict[str, Any]) -> Iterat
         inner = np.array(quantiles[1:-1])
         values = np.unique([float(f"{value:.3g}") for value in inner])
         values = values[(values != current) & (values >= quantiles[0]) & (values <= quantiles[-1])]
-        for value in values[
-            np.unique(np.linspace(0, len(values) - 1, min(len(values), MOST_VALUES)).round()).astype(int)
-        ]:
+        places = np.unique(np.linspace(0, len(values) - 1, min(len(values), MOST_VALUES)).round()).astype(int)
+        for value in values[places]:
             yield Step(column, float(value), _passed(inner, current, value))
 
 
