@@ -45,7 +45,7 @@ class ChurnReport(ModelReport):
     segments: list[Segment]
     influence: dict[str, float]
     segments_differ: bool
-    cautions: list[str]
+    cautions: list[str] = []
     agents: list[Metrics]
     baselines: list[Metrics]
 
