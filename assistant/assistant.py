@@ -3,7 +3,8 @@
 import logging
 import time
 from collections.abc import Callable
-from functools import cache
+from contextlib import suppress
+from functools import cache, partial
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -13,7 +14,7 @@ from assistant.embedded import embedded_reply
 from assistant.rendering import evidence_text
 from churn_engine import __version__
 from churn_engine.errors import UserError
-from churn_engine.workspace.records import digest
+from churn_engine.workspace.records import ErasedMeanwhile, digest
 from churn_engine.workspace.workspace import Workspace
 from tools.access.caller import OPERATOR, Caller
 from tools.access.turns import Answer, Status, Turn, new_answer_id
@@ -42,9 +43,12 @@ class Assistant:
     def turn(self, question: str, caller: Caller, conversation: str | None, steps: Steps | None = None) -> Turn:
         """As `ask`, but returns all that was logged. A hosted model's steps appear in `steps` as they run."""
         watched = Steps() if steps is None else steps
-        earlier = self.turns(caller, conversation, REMEMBERED_TURNS) if conversation else []
-        view = View.now(self.workspace, caller)
-        return self._turn(view, question, conversation, lambda: self._reply(question, view, earlier, watched))
+
+        def reply(view: View) -> Reply:
+            earlier = self.turns(caller, conversation, REMEMBERED_TURNS) if conversation else []
+            return self._reply(question, view, earlier, watched)
+
+        return self._turn(caller, question, conversation, reply)
 
     def call(
         self,
@@ -58,20 +62,18 @@ class Assistant:
 
         `send` makes the form in which the result leaves for a language model, which the log then keeps too.
         """
-        view = View.now(self.workspace, caller)
 
-        def reply() -> Reply:
+        def reply(view: View) -> Reply:
             outcome = run_tool(view, call.tool, call.arguments)
             status: Status = "declined" if outcome.error else "answered"
             sent = [send(view, outcome)] if send else []
             return Reply(status, outcome.error or evidence_text(outcome.evidence), door, [outcome], sent=sent)
 
-        return self._turn(view, f"[{door}] {call.tool}", None, reply).answer()
+        return self._turn(caller, f"[{door}] {call.tool}", None, reply).answer()
 
     def record(self, action: str, text: str, caller: Caller) -> Answer:
         """Logs a request that reached no tool."""
-        view = View.now(self.workspace, caller)
-        return self._turn(view, action, None, lambda: Reply("answered", text, "none")).answer()
+        return self._turn(caller, action, None, lambda _: Reply("answered", text, "none")).answer()
 
     def turns(self, caller: Caller, conversation: str, last: int = -1) -> list[Turn]:
         """The caller's own turns in a conversation, oldest first, as long as the caller's rights are the same."""
@@ -90,7 +92,13 @@ class Assistant:
 
         return hosted_reply(question, view, earlier, model, self.base_url, steps)
 
-    def _turn(self, view: View, question: str, conversation: str | None, make_reply: Callable[[], Reply]) -> Turn:
+    def _turn(self, caller: Caller, question: str, conversation: str | None, reply: Callable[[View], Reply]) -> Turn:
+        while True:
+            view = View.now(self.workspace, caller)
+            with suppress(ErasedMeanwhile):  # the answer may hold the client, so it is worked out again
+                return self._logged(view, question, conversation, partial(reply, view))
+
+    def _logged(self, view: View, question: str, conversation: str | None, make_reply: Callable[[], Reply]) -> Turn:
         started = time.perf_counter()
         answer_id = new_answer_id()
         reply = _never_failing(make_reply, answer_id)
@@ -116,7 +124,8 @@ class Assistant:
             prose=[*reply.prose],
         )
         # Logged before it is shown: an answer that could not be logged is not given.
-        self.workspace.records.append("turn", turn.conversation, view.caller.user, turn.model_dump(mode="json"))
+        data = turn.model_dump(mode="json")
+        self.workspace.records.append("turn", turn.conversation, view.caller.user, data, seen=view.key.position)
         return turn
 
 

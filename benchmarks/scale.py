@@ -29,7 +29,7 @@ def write_next_month(workspace: Path, folder: Path) -> None:
     folder.mkdir()
     for name in BY_MONTH + BY_DATE:
         when = "month" if name in BY_MONTH else "date"
-        rows = duckdb.read_parquet(list(map(str, run.table_files(input_table(name), run.parts_of(None)))))
+        rows = duckdb.read_parquet([str(run.path(f)) for f in run.table_files(input_table(name), run.parts_of(None))])
         rows = rows.filter(f"{when} >= '{run.manifest.as_of:%Y-%m-01}'")
         rows.select(f"* REPLACE (({when} + INTERVAL 1 MONTH)::DATE AS {when})").to_csv(str(folder / f"{name}.csv"))
 

@@ -15,6 +15,7 @@ from churn_engine.errors import Unsupported, UserError
 from churn_engine.settings import Settings
 from churn_engine.stage import Inputs
 from churn_engine.workspace.contacts import back_on, ruling, standing
+from churn_engine.workspace.erasure.erased import Erasure
 from churn_engine.workspace.manifest import MAX_LISTED_VALUES, ProfiledColumn
 from churn_engine.workspace.records import Entry, Records
 from churn_engine.workspace.run import Run
@@ -40,6 +41,7 @@ class View:
         self.manifest = self._run.manifest
         self.cache_folder = workspace.records.scratch / "cache"  # for what can be computed again
         self.has_read_log = False  # until then, no result depends on `key.position`
+        self.runs_read = {key.run}  # with any that it asked for and that is no longer kept
         self.stage, self.reports, self.require = self._run.stage, self._run.reports, self._run.require
 
     @classmethod
@@ -69,19 +71,21 @@ class View:
     @cached_property
     def at_training(self) -> "View":
         """The caller's view of the run that fitted the models."""
-        key = self.key.model_copy(update={"run": self.manifest.trained_in})
-        return View(self._workspace, key) if self.is_refreshed else self
+        return self._of_run(self.manifest.trained_in) if self.is_refreshed else self
 
     def of_run(self, run_id: str) -> "View | None":
         """The caller's view of another run, unless that is no longer kept."""
-        is_kept = run_id in self._workspace.run_ids()
-        return View(self._workspace, self.key.model_copy(update={"run": run_id})) if is_kept else None
+        self.runs_read.add(run_id)
+        return self._of_run(run_id) if run_id in self._workspace.run_ids() else None
+
+    def _of_run(self, run_id: str) -> "View":
+        self.runs_read.add(run_id)
+        return View(self._workspace, self.key.model_copy(update={"run": run_id}))
 
     @cached_property
     def deliveries(self) -> list["View"]:
         """The caller's view after each delivery of a table without months, oldest first. Empty until there are two."""
-        kept = [name for name in self._run.earlier_deliveries if name in self._workspace.run_ids()]
-        earlier = [View(self._workspace, self.key.model_copy(update={"run": name})) for name in kept]
+        earlier = list(filter(None, map(self.of_run, self._run.earlier_deliveries)))
         return [*earlier, self] if earlier else []
 
     @cached_property
@@ -103,7 +107,10 @@ class View:
         parts = self._run.parts_of(clients)
         try:
             return connect(self._run, self.caller.book, parts).cursor().execute(sql, parameters)
-        except (duckdb.IOException, duckdb.InvalidInputException):
+        except (duckdb.IOException, duckdb.InvalidInputException, UserError):
+            if now := self._run.rewritten():
+                self._run = now
+                return self._execute(sql, parameters, clients)
             self._run.check()  # names a file that was damaged after its first use
             raise
 
@@ -212,6 +219,10 @@ class View:
         after, until = (None, self.key.position) if at is None else (at - 1, min(at, self.key.position))
         entries = self._log.scan(kind, user=user, containing=containing, after=after, until=until)
         return filter(self.caller.may_read, entries)
+
+    def erasures(self, after: int = 0) -> dict[int, Erasure]:
+        """By position, also those after this view's: they have changed what it holds."""
+        return self._workspace.records.erasures(after)
 
     def users(self) -> set[str]:
         """Everyone in the log, so that their names can be kept from a language model."""

@@ -22,11 +22,16 @@ def audit() -> None:
 @workspace_option
 def verify(head: BinaryIO | None, folder: Path) -> None:
     """Check the log's chain and every run's files."""
-    from tools.audit.chain import verify_chain
+    from churn_engine.workspace.integrity import verified
 
     workspace = open_workspace(folder)
-    _fail_on(verify_chain(workspace, head.read() if head else None))
+    problems, cautions = verified(workspace, head.read() if head else None)
+    _fail_on(problems)
     click.echo(f"Intact: {workspace.records.head()[0]:,} entries{', with the kept head among them' if head else ''}.")
+    for position, erasure in workspace.records.erasures().items():
+        click.echo(f"Entry {position:,} {erasure.summary}.")
+    for caution in cautions:
+        click.echo(caution)
 
 
 @audit.command()
@@ -44,7 +49,7 @@ def head(folder: Path) -> None:
 def replay(answer_id: str | None, folder: Path) -> None:
     """Run one answer's tool calls again on the view that they had, or every answer's."""
     from tools.audit.entries import entry_id
-    from tools.audit.replay import IDENTICAL, Replayer
+    from tools.audit.replay import Replayer, is_fault, tally
     from tools.view import View
 
     view = View.now(_with_a_log(folder))
@@ -55,8 +60,8 @@ def replay(answer_id: str | None, folder: Path) -> None:
             click.echo(f"{entry_id(entry)} {results[-1]}")
     if answer_id and not results:
         raise UserError(f"The log holds no answer {answer_id}. Leave out the id to replay them all.")
-    click.echo(f"{results.count(IDENTICAL):,} of {len(results):,} identical.", err=True)
-    if results.count(IDENTICAL) < len(results):
+    click.echo(f"{tally(results)}.", err=True)
+    if any(map(is_fault, results)):
         raise click.exceptions.Exit(1)
 
 

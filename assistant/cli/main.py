@@ -24,6 +24,6 @@ def main(ctx: click.Context) -> None:
 for command in (
     *(building.demo, building.build, refreshing.refresh, building.retrain, spark.spark, runs.runs),
     *(building.score, exporting.export, reporting.report, building.compare),
-    *(asking.ask, serving.serve, serving.mcp, auditing.audit, users.users),
+    *(asking.ask, serving.serve, serving.mcp, auditing.audit, runs.erase, users.users),
 ):
     main.add_command(command)

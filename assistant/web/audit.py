@@ -10,10 +10,10 @@ from starlette.responses import Response
 from assistant.web.downloads import attachment
 from assistant.web.visit import Visit, Visiting, needs
 from churn_engine.errors import UserError
+from churn_engine.workspace.integrity import doubt_about, verify_chain
 from churn_engine.workspace.verification import head_text
 from tools.access.turns import Turn
 from tools.audit.bundle import write_bundle
-from tools.audit.chain import doubt_about, verify_chain
 from tools.audit.entries import Concerned, entry_id, find_entry
 from tools.audit.replay import Replayer
 from tools.toolbox.audit_lookup import AuditLookup

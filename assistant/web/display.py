@@ -39,7 +39,7 @@ STATUS_TONES = {
     **dict.fromkeys(["clarify", "submitted", drift.WATCH, fairness.WEAK_LINK, drift.OUT_OF_RANGE], "warn"),
     **dict.fromkeys(["declined", "returned", fairness.GAP, fairness.STANDS_IN, drift.SHIFTED], "bad"),
     "altered": "bad",
-    **dict.fromkeys(["recorded", "discarded"], "neutral"),
+    **dict.fromkeys(["recorded", "discarded", "erased"], "neutral"),
 }
 LONG_TEXT = 40
 LONE_FIGURE_CELLS = 3

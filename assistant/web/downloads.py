@@ -12,11 +12,12 @@ from assistant.web.visit import Visit, Visiting, needs
 from churn_engine import __version__
 from churn_engine.errors import UserError
 from churn_engine.wording import capitalised, counted
+from churn_engine.workspace.erasure.person import clients_in
 from churn_engine.workspace.exports import table_bytes
 from churn_engine.workspace.records import digest
 from tools.access.caller import ViewKey
 from tools.access.turns import Turn
-from tools.audit.entries import Concerned, clients_in, entry_id, find_entry
+from tools.audit.entries import Concerned, entry_id, find_entry
 from tools.audit.held_out_rows import held_out_rows, prediction_rows
 from tools.audit.replay import counterparts, rerun
 from tools.audit.way_out import WayOut

@@ -18,6 +18,7 @@ from churn_engine.errors import UserError
 from churn_engine.large.reading import Reader, stored_bank
 from churn_engine.large.sources import LargeTable, Piece, Rows, find_pieces, sheets_of
 from churn_engine.settings import Settings
+from churn_engine.workspace.erasure.erased import Erased
 from churn_engine.workspace.training import Stored
 
 log = logging.getLogger(__name__)
@@ -74,7 +75,12 @@ class Split:
 
 @contextmanager
 def split_if_large(
-    path: Path | None, settings: Settings, id_column: str | None, sample_rows: int, scratch: Path | None = None
+    path: Path | None,
+    settings: Settings,
+    id_column: str | None,
+    sample_rows: int,
+    erased: Erased,
+    scratch: Path | None = None,
 ) -> Iterator[Split | None]:
     """None for what is to be read whole: small files, or an extract, in which all clients' rows decide who left."""
     pieces = _tidy_pieces(path, settings, id_column)
@@ -83,6 +89,7 @@ def split_if_large(
     if rows <= sample_rows:
         yield None
         return
+    ids = ids[~ids.isin(erased.ids_among(ids))]  # a part is known by its least id
     if scratch:
         scratch.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=scratch) as folder:

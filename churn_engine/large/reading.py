@@ -19,6 +19,8 @@ from churn_engine.partitions import client_tables, rows_by_part
 from churn_engine.settings import Settings
 from churn_engine.wording import counted
 from churn_engine.workspace.draft import Draft
+from churn_engine.workspace.erasure.deliveries import without_erased
+from churn_engine.workspace.erasure.erased import Erased
 from churn_engine.workspace.tallies import InputTally, summed_hashes, value_hashes
 from churn_engine.workspace.training import Stored
 
@@ -48,16 +50,17 @@ class Reader:
     known: Known  # the spellings in the clients table, by column
     spellings: dict[str, list[str]]  # and in the others
     dates: Earlier | None
+    erased: Erased
 
     @classmethod
-    def of(cls, sample: Loaded, draft: Draft) -> Self:
+    def of(cls, sample: Loaded, draft: Draft, erased: Erased) -> Self:
         bank = sample.bank
         known = {c.name: _distinct([bank.clients], c.name) for c in bank.columns if c.kind in ("category", "flag")}
         others = [table for table in bank.tables.values() if table is not bank.clients]
         spellings = {name: _distinct(others, name) for name in ("institution", "kind", "product")}
         ids = bank.clients["client_id"].drop_duplicates()
         dates = Earlier(bank.clients[[AS_OF]].drop_duplicates(), of_same_export=True) if AS_OF in bank.clients else None
-        return cls(draft, sample.settings, bank.only([]), ids, known, spellings, dates)
+        return cls(draft, sample.settings, bank.only([]), ids, known, spellings, dates, erased)
 
     def route(self, piece: Piece) -> Iterator[tuple[int, Rows]]:
         source, fragment = piece
@@ -78,7 +81,8 @@ class Reader:
                 f"No sampled client has a row in {min(unsampled)}. Leave that table out, or {LARGER_SAMPLE}."
             )
         bank = replace(self.empty, through=None, **loaded.bank.tables)
-        return PartRead(loaded.report.tables, self.draft.store_inputs(number, bank), _hashes(bank, self.sampled_ids))
+        kept = without_erased(replace(loaded, bank=bank), self.erased)
+        return PartRead(kept.report.tables, self.draft.store_inputs(number, kept.bank), _hashes(bank, self.sampled_ids))
 
 
 def stored_bank(draft: Draft, parts: Sequence[PartRead], sample: Loaded, share: float, how: str) -> Stored:

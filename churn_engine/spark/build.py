@@ -14,6 +14,8 @@ from churn_engine.spark import sampling
 from churn_engine.spark.tasks import results
 from churn_engine.workspace.build import with_simulation
 from churn_engine.workspace.draft import Draft
+from churn_engine.workspace.erasure.deliveries import without_erased
+from churn_engine.workspace.erasure.erased import Erased
 from churn_engine.workspace.gate.gate import Gate
 from churn_engine.workspace.gate.objections import NO_CONSENT, Consent
 from churn_engine.workspace.run import Run
@@ -44,6 +46,7 @@ def build_on_spark(
         log.info("Drawing a sample of at most %s clients", f"{sample_clients:,}")
         share = sampling.highest_draw(pieces, sample_clients, settings.seed)
         sample = load_sheets(sampling.sample_sheets(pieces, share, settings.seed), unread, settings, target, id_column)
+        sample = without_erased(sample, erased := workspace.erased(), is_sample=True)
         ids = sample.bank.clients["client_id"]
         draft = Draft(folder, part_starts(ids, ids.nunique() / share / part_clients))
 
@@ -51,14 +54,14 @@ def build_on_spark(
             return results(spark.parallelize(parts, len(parts)), store)
 
         gate = Gate.before_build(workspace, consent, settings)
-        run = train_and_publish(workspace, _store(draft, pieces, sample, share), gate, "operator", on_executors)
+        run = train_and_publish(workspace, _store(draft, pieces, sample, share, erased), gate, "operator", on_executors)
         workspace.save_settings(run.manifest.settings, written)
         return run
 
 
-def _store(draft: Draft, pieces: "RDD[Piece]", sample: Loaded, share: float) -> Stored:
+def _store(draft: Draft, pieces: "RDD[Piece]", sample: Loaded, share: float, erased: Erased) -> Stored:
     log.info("Reading every client's rows, in %d parts", len(draft.starts))
-    reader = Reader.of(sample, draft)
+    reader = Reader.of(sample, draft, erased)
     routed = pieces.filter(lambda piece: piece[0].name != "context").flatMap(reader.route)
     parts = results(routed.groupByKey(len(draft.starts), int), reader.store)
     return stored_bank(draft, parts, sample, share, "Built on Spark.")

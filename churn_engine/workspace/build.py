@@ -15,6 +15,8 @@ from churn_engine.large.reading import Reader
 from churn_engine.schema import Column
 from churn_engine.settings import Settings
 from churn_engine.workspace.draft import Draft
+from churn_engine.workspace.erasure.deliveries import without_erased
+from churn_engine.workspace.erasure.erased import Erased
 from churn_engine.workspace.gate.gate import Gate
 from churn_engine.workspace.gate.objections import NO_CONSENT, Consent
 from churn_engine.workspace.run import Run
@@ -48,7 +50,7 @@ def build(
         if inactive_months is not None:
             extract = settings.extract.model_copy(update={"inactive_months": inactive_months or None})
             settings = settings.model_copy(update={"extract": extract})
-        stored = _read_and_store(folder, path, settings, target, id_column)
+        stored = _read_and_store(folder, path, settings, target, id_column, workspace.erased())
         pa.default_memory_pool().release_unused()  # Arrow would keep a large bank's memory from the models
         gate = Gate.before_build(workspace, consent, settings)
         run = train_and_publish(workspace, stored, gate, user)
@@ -91,14 +93,14 @@ def with_simulation(settings: Settings, path: Path | None) -> Settings:
 
 
 def _read_and_store(
-    folder: Path, path: Path | None, settings: Settings, target: str | None, id_column: str | None
+    folder: Path, path: Path | None, settings: Settings, target: str | None, id_column: str | None, erased: Erased
 ) -> Stored:
-    with split_if_large(path, settings, id_column, settings.training_rows, folder) as split:
+    with split_if_large(path, settings, id_column, settings.training_rows, erased, folder) as split:
         if split is None:
-            return _store(folder, load_bank(path, settings, target=target, id_column=id_column))
+            return _store(folder, without_erased(load_bank(path, settings, target=target, id_column=id_column), erased))
         log.info("Training on a sample of the clients, since they have more rows than training_rows")
-        sample = load_sheets(split.sample(), [], settings, target, id_column)
-        return split.store(Reader.of(sample, Draft(folder, split.starts)), sample)
+        sample = without_erased(load_sheets(split.sample(), [], settings, target, id_column), erased, is_sample=True)
+        return split.store(Reader.of(sample, Draft(folder, split.starts), erased), sample)
 
 
 def _store(folder: Path, loaded: Loaded) -> Stored:

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
+import pyarrow as pa
 
 from churn_engine import pipeline
 from churn_engine.data.bank import Bank, with_text
@@ -20,13 +21,12 @@ from churn_engine.partitions import client_tables, frontier, part_numbers
 from churn_engine.pipeline import Scored
 from churn_engine.schema import Column
 from churn_engine.stage import Inputs, Stage
+from churn_engine.workspace import patches
 from churn_engine.workspace.files import move
 from churn_engine.workspace.records import digest
 from churn_engine.workspace.run import FEATURE_NOTES, FEATURES, HISTORY, LATEST, file_hash, input_table, table_file
 from churn_engine.workspace.tallies import InputTally, ScoreTally, month_rows, profiled, row_hashes
 
-# Rows are sorted by client, so small row groups let one client be read without the rest.
-ROW_GROUP = 16_384
 ATTEMPTS = "attempts"
 
 
@@ -72,9 +72,8 @@ class Draft:
     def _store(self, name: str, number: int, table: pd.DataFrame) -> None:
         """The file appears whole under its one name, so a second attempt replaces the first and adds nothing."""
         attempt, final = self.path(f"{ATTEMPTS}/{uuid.uuid4().hex}"), self.path(table_file(name, number, self.starts))
-        # Categories become text, so that every reader sorts and compares them alike. Few fractions repeat.
-        repeating = list(table.select_dtypes(exclude="floating"))
-        with_text(table).to_parquet(attempt, index=False, row_group_size=ROW_GROUP, use_dictionary=repeating)
+        # Categories become text, so that every reader sorts and compares them alike.
+        patches.write(pa.Table.from_pandas(with_text(table), preserve_index=False), attempt)
         move(attempt, final)
 
     def store_models(self, scored: Scored) -> None:
@@ -92,7 +91,7 @@ class Draft:
 
     def store_reports(self, reports: Mapping[str, Any], cards: Mapping[str, str]) -> None:
         for name, report in reports.items():
-            self.path(f"reports/{name}.json").write_text(json.dumps(report, indent=1), encoding="utf-8")
+            self.path(f"reports/{name}.json").write_text(json.dumps(report), encoding="utf-8")
         for name, card in cards.items():
             self.path(f"cards/{name}.md").write_text(card, encoding="utf-8")
 

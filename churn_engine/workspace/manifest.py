@@ -5,7 +5,7 @@ import datetime
 from churn_engine.schema import Column, Scalar, Strict
 from churn_engine.settings import Settings
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MAX_LISTED_VALUES = 500
 
 
@@ -34,6 +34,7 @@ class Manifest(Strict):
     versions: dict[str, str]
     files: dict[str, str]  # path in the run -> SHA-256
     part_starts: tuple[str, ...] = ()  # where client tables are folders of parts: each part's least id, read loosely
+    patched_from: str | None = None  # the later run whose tables this one's patches apply to
 
     @property
     def provenance(self) -> dict[str, str]:

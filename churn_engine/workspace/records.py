@@ -1,31 +1,37 @@
-"""The records: one append-only, hash-chained log of turns, contacts, notes and runs, and content kept by hash."""
+"""The records: one hash-chained log of turns, contacts, notes and runs, and content kept by hash.
+
+Only an erasure changes what is there, and its own entry vouches for each change.
+"""
 
 import hashlib
 import json
 import logging
 import os
+import secrets
 import shutil
 import sqlite3
 import tempfile
 import threading
 import weakref
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from churn_engine.errors import UserError
-from churn_engine.workspace.verification import GENESIS, HASHED_FIELDS, Head, chained, head_text, parse_head
+from churn_engine.errors import TryAgain, UserError
+from churn_engine.workspace import verification
+from churn_engine.workspace.erasure.erased import Erased, Erasure, Fingerprint
+from churn_engine.workspace.verification import ERASURE, FIELDS, GENESIS, Head, head_text, parse_head
 
 log = logging.getLogger(__name__)
 
 PAGE = 200
 # Whatever a damaged row holds is read as text, so that it can be shown.
 ENTRY_COLUMNS = """position, CAST(kind AS TEXT), CAST(subject AS TEXT), CAST(at AS TEXT), CAST(user AS TEXT),
-    CAST(body AS TEXT), CAST(hash AS TEXT),
+    CAST(body AS TEXT), CAST(hash AS TEXT), CAST(seal AS TEXT), CAST(erased_by AS INTEGER),
     (SELECT CAST(hash AS TEXT) FROM log AS earlier WHERE earlier.position = log.position - 1)"""
 
 # The format version is the number of migrations applied. Append to this list; never edit an entry.
@@ -36,6 +42,10 @@ MIGRATIONS = (
             user TEXT NOT NULL, body TEXT NOT NULL, hash TEXT NOT NULL)""",
         "CREATE INDEX log_by_subject ON log (kind, subject, position)",
         "CREATE TABLE content (hash TEXT PRIMARY KEY, bytes BLOB NOT NULL)",
+    ),
+    (
+        "ALTER TABLE log ADD COLUMN seal TEXT NOT NULL DEFAULT ''",
+        "ALTER TABLE log ADD COLUMN erased_by INTEGER",
     ),
 )
 
@@ -51,11 +61,28 @@ class Entry:
     user: str
     body: str
     hash: str
+    seal: str
+    erased_by: int | None  # the position of the last erasure that changed it
     previous: str | None  # the hash of the entry before
+    vouched: str | None = None  # what that erasure says of its remains
+
+    @property
+    def remains(self) -> str:
+        return verification.remains(self.previous or GENESIS, vars(self))
 
     @cached_property
+    def is_altered(self) -> bool:
+        is_vouched = not self.erased_by or self.vouched == self.remains
+        return not (is_vouched and verification.is_linked(self.previous or GENESIS, vars(self)))
+
+    @property
+    def is_erased(self) -> bool:
+        """Whether it was about a client who was erased. One that only mentioned them has lost just the mention."""
+        return bool(self.erased_by) and not self.is_altered and "erased" in self.data
+
+    @property
     def is_sound(self) -> bool:
-        return self.hash == chained(self.previous or GENESIS, vars(self))
+        return not (self.is_altered or self.is_erased)
 
     @cached_property
     def data(self) -> Any:
@@ -65,7 +92,13 @@ class Entry:
             raise self.damaged() from error
 
     def damaged(self) -> UserError:
+        if self.is_erased:
+            return UserError(f"That record concerned a client who has been erased (entry {self.erased_by} of the log).")
         return UserError(f"Entry {self.position} of the log is damaged. Run `audit verify`.")
+
+
+class ErasedMeanwhile(TryAgain):
+    """What was read before an erasure may not be logged, or leave the app, after it."""
 
 
 def digest(content: bytes) -> str:
@@ -78,6 +111,7 @@ class Records:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._lock = threading.RLock()
+        self._erasures: dict[int, Erasure] = {}
         self.is_read_only = not all(os.access(place, os.W_OK) for place in (path.parent, path) if place.exists())
         self._takes_entries = not self.is_read_only
         self.scratch = self._private_copy() if self.is_read_only else path.parent  # a folder that can be written
@@ -162,16 +196,64 @@ class Records:
     def users(self) -> set[str]:
         return {user for (user,) in self._query("SELECT DISTINCT user FROM log")}
 
-    def append(self, kind: str, subject: str, user: str, data: Any) -> Entry:
+    def append(self, kind: str, subject: str, user: str, data: Any, *, seen: int | None = None) -> Entry:
+        """`seen` is the position at which `data` was read from the workspace, and must still hold no erased client."""
         if not self._takes_entries:
             raise UserError(f"{self.path.parent} is read-only, so nothing can be logged. Work on a writable copy.")
-        body = json.dumps(data, allow_nan=False)
         with self.transaction():
-            last, previous = self.head()
-            fields = (last + 1, kind, subject, datetime.now(UTC).isoformat(timespec="seconds"), user, body)
-            row = (*fields, chained(previous, dict(zip(HASHED_FIELDS, fields, strict=True))))
-            self._query("INSERT INTO log VALUES (?, ?, ?, ?, ?, ?, ?)", *row)
-        return Entry(*row, previous)
+            if seen is not None and self.erasures(after=seen):
+                raise ErasedMeanwhile("Data was erased while this was being prepared. Ask for it again.")
+            if kind != ERASURE:  # a question about an erased client must not bring their id back
+                subject, data = self.erased().unnamed([subject, data])
+            (last, previous), at = self.head(), datetime.now(UTC).isoformat(timespec="seconds")
+            body = json.dumps(data, allow_nan=False)
+            entry = Entry(last + 1, kind, subject, at, user, body, "", secrets.token_hex(16), None, previous)
+            entry = replace(entry, hash=verification.chained(previous, vars(entry)))
+            self._write("INSERT", entry)
+        return entry
+
+    def _write(self, verb: str, entry: Entry) -> None:
+        self._query(f"{verb} INTO log VALUES ({', '.join('?' * len(FIELDS))})", *(getattr(entry, n) for n in FIELDS))
+
+    def erase(self, user: str, erasure: Erasure, left: Iterable[Entry], content: Mapping[str, bytes]) -> Entry:
+        """Puts what is `left` of entries, and new content under old keys, in place of the old, and logs that."""
+        with self.transaction():
+            self._query("PRAGMA secure_delete = ON")
+            position, vouched = self.head()[0] + 1, {}
+            for entry in left:
+                [old] = self._select({"position = ?": entry.position}, "ASC", 1)
+                new = replace(entry, seal=old.seal and verification.sealed(vars(old)), erased_by=position)
+                self._write("REPLACE", new)
+                vouched[new.position] = new.remains
+            for key in content:
+                self._query("DELETE FROM content WHERE hash = ?", key)
+            replaced = {key: self.keep(new) for key, new in content.items()}
+            whole = erasure.model_copy(update={"entries": vouched, "content": replaced})
+            return self.append(ERASURE, "runs" if erasure.pruned else "a client", user, whole.model_dump(mode="json"))
+
+    def purge(self) -> None:
+        """SQLite keeps old bytes in free pages and in its write-ahead log."""
+        self._query("VACUUM")
+        [(is_busy, _, _)] = self._query("PRAGMA wal_checkpoint(TRUNCATE)")
+        if is_busy:
+            raise TryAgain(f"Another program holds {self.path} open, so old pages remain. Close it and run this again.")
+
+    def erasures(self, after: int = 0) -> dict[int, Erasure]:
+        """The sound ones, by position."""
+        with self._lock:
+            for row in self._rows({"kind = ?": ERASURE, "position > ?": max(self._erasures, default=0)}, "ASC", -1):
+                if (entry := Entry(*row)).is_sound:
+                    self._erasures[entry.position] = Erasure.model_validate_json(entry.body)
+            return {position: erasure for position, erasure in self._erasures.items() if position > after}
+
+    def erased(self) -> Erased:
+        """The clients who are kept out."""
+        keys = (erasure.fingerprint for erasure in self.erasures().values() if erasure.fingerprint)
+        return Erased.of(Fingerprint.model_validate_json(self.content(key)) for key in keys)
+
+    def last_revision(self) -> int:
+        """The position of the last entry that may have changed a run's files."""
+        return self._query("SELECT max(position) FROM log WHERE kind IN ('run', ?)", ERASURE)[0][0] or 0
 
     def entries(
         self,
@@ -203,9 +285,19 @@ class Records:
             after = page[-1].position
 
     def _select(self, tests: dict[str, Any], order: str, limit: int) -> list[Entry]:
+        entries = [Entry(*row) for row in self._rows(tests, order, limit)]
+        erasures = self.erasures() if any(entry.erased_by for entry in entries) else {}
+        return [
+            replace(own, vouched=erasures[own.erased_by].entries.get(own.position))
+            if own.erased_by in erasures
+            else own
+            for own in entries
+        ]
+
+    def _rows(self, tests: dict[str, Any], order: str, limit: int) -> list[Any]:
         given = {test: value for test, value in tests.items() if value is not None}
         sql = f"SELECT {ENTRY_COLUMNS} FROM log WHERE {' AND '.join(given) or 1} ORDER BY position {order} LIMIT ?"
-        return [Entry(*row) for row in self._query(sql, *given.values(), limit)]
+        return self._query(sql, *given.values(), limit)
 
     def keep(self, content: bytes) -> str:
         """Stores content and returns the hash that finds it."""
@@ -215,14 +307,21 @@ class Records:
         return key
 
     def content(self, key: str) -> bytes:
+        """The content, or what erasures have left of it."""
         rows = self._query("SELECT CAST(bytes AS BLOB) FROM content WHERE hash = ?", key)
+        if not rows:
+            key = self.successor(key)
+            rows = self._query("SELECT CAST(bytes AS BLOB) FROM content WHERE hash = ?", key)
         if not rows or digest(rows[0][0]) != key:
             raise UserError(f"Content {key[:12]} in {self.path} is missing or altered. Restore a backup.")
         return bytes(rows[0][0])
 
-    def checked_content(self) -> tuple[set[str], set[str]]:
-        """The hashes of the content that is sound, and of that which was altered."""
+    def successor(self, key: str) -> str:
+        for erasure in self.erasures().values():
+            key = erasure.content.get(key, key)
+        return key
+
+    def all_content(self) -> Iterator[tuple[str, bytes]]:
+        """Each key and its bytes, unchecked."""
         with self._using():
-            rows = self._db.execute("SELECT hash, CAST(bytes AS BLOB) FROM content")
-            found = {str(key): digest(content) == key for key, content in rows}
-        return {key for key in found if found[key]}, {key for key in found if not found[key]}
+            yield from self._db.execute("SELECT CAST(hash AS TEXT), CAST(bytes AS BLOB) FROM content")

@@ -1,8 +1,13 @@
-"""Reading a published run. Each file is checked against the manifest's hash before its first use."""
+"""Reading a published run. Each file is checked against the manifest's hash before its first use.
+
+Runs share what is unchanged. A refreshed run reads the models, cards and reports that it lacks from the run that
+trained them. Once another run has followed it, its tables are patches to that run's.
+"""
 
 import hashlib
 import json
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -10,6 +15,7 @@ from typing import TYPE_CHECKING, Any, Literal, overload
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from churn_engine import pipeline
 from churn_engine.data.bank import CLIENT_TABLES, TABLES, Bank
@@ -18,6 +24,8 @@ from churn_engine.features.builder import FeatureBuilder
 from churn_engine.features.table import Feature, Features
 from churn_engine.partitions import ONE_PART, in_order, part_numbers
 from churn_engine.stage import Inputs, Stage
+from churn_engine.workspace import patches
+from churn_engine.workspace.erasure.erased import NOBODY, Erased
 from churn_engine.workspace.manifest import FORMAT_VERSION, Manifest
 from churn_engine.workspace.reports import Reports
 
@@ -30,6 +38,8 @@ LATEST = "latest.parquet"
 HISTORY = "history.parquet"
 FEATURES = "features.parquet"
 FEATURE_NOTES = "features.json"
+INHERITED = (FEATURE_NOTES, "models/", "reports/", "cards/")
+PATCHED_FILES = 16  # that are kept in memory once they are whole
 OPEN_FILES = 64  # whose footers are kept, since parsing one costs more than reading a client
 
 
@@ -48,12 +58,15 @@ def table_file(table: str, number: int, starts: Sequence[str]) -> str:
 
 
 class Run:
-    def __init__(self, folder: Path) -> None:
+    """`erased` are the workspace's clients who are kept out of whatever is read for this run."""
+
+    def __init__(self, folder: Path, erased: Erased = NOBODY) -> None:
         self.folder = folder
+        self.erased = erased
         self.id = folder.name
         self._checked: set[str] = set()
         self._stages: dict[str, Stage] = {}
-        self._reader = lru_cache(maxsize=OPEN_FILES)(_reader)
+        self._opened = lru_cache(maxsize=OPEN_FILES)(_opened)
         self.manifest = self._read_manifest()
         self.reports = Reports(self.report, self.manifest.stages)
         self.own_columns = tuple(column for column in self.manifest.columns if column.role != "score")
@@ -75,9 +88,12 @@ class Run:
         )
 
     def path(self, name: str) -> Path:
-        """The checked path of a file or a folder in the run."""
+        """The checked path of a file or a folder of the run."""
         hashes = self.manifest.files
-        for file in [name] if name in hashes else [file for file in hashes if file.startswith(f"{name}/")]:
+        files = [name] if name in hashes else [file for file in hashes if file.startswith(f"{name}/")]
+        if not files and name.startswith(INHERITED) and self._trained:
+            return self._trained.path(name)
+        for file in files:
             if file not in self._checked:
                 if not (self.folder / file).is_file() or file_hash(self.folder / file) != hashes[file]:
                     raise self._damaged(file)
@@ -90,8 +106,31 @@ class Run:
         for name in self.manifest.files:
             self.path(name)
 
+    @cached_property
+    def _trained(self) -> "Run | None":
+        """The run that this one inherits from. A refreshed run of format 1 has copies."""
+        has_models = any(name.startswith("models/") for name in self.manifest.files)
+        return None if has_models else Run(self.folder.with_name(self.manifest.trained_in))
+
+    @cached_property
+    def _successor(self) -> "Run":
+        return Run(self.folder.with_name(str(self.manifest.patched_from)))
+
+    @cached_property
+    def names(self) -> dict[str, None]:
+        """Its files in order, also those that it inherits or holds as patches."""
+        names = [name.removesuffix(patches.SUFFIX) for name in self.manifest.files]
+        with suppress(UserError):  # its tables can be read without the run that trained it
+            names += [name for name in self._trained.names if name.startswith(INHERITED)] if self._trained else []
+        return dict.fromkeys(sorted(names))
+
     def has(self, name: str) -> bool:
-        return name in self.manifest.files or table_file(name, 0, self.starts) in self.manifest.files
+        return name in self.names or table_file(name, 0, self.starts) in self.names
+
+    def rewritten(self) -> "Run | None":
+        """The run as it is now, if an erasure or a later run has changed its files since it was opened."""
+        now = Run(self.folder, self.erased)
+        return None if now.manifest.files == self.manifest.files else now
 
     def parts_of(self, client_ids: Collection[str] | None) -> tuple[int, ...]:
         """The parts that may hold these clients, or all for None."""
@@ -99,9 +138,17 @@ class Run:
             return tuple(range(len(self.starts)))
         return tuple(np.unique(part_numbers(pd.Series(_never_empty(client_ids)), self.starts)).tolist())
 
-    def table_files(self, table: str, parts: Sequence[int]) -> list[Path]:
-        """The checked files of these parts."""
-        return list(map(self.path, dict.fromkeys(table_file(table, number, self.starts) for number in parts)))
+    def table_files(self, table: str, parts: Sequence[int]) -> list[str]:
+        return list(dict.fromkeys(table_file(table, number, self.starts) for number in parts))
+
+    def is_patched(self, file: str) -> bool:
+        return file + patches.SUFFIX in self.manifest.files
+
+    def whole(self, file: str) -> pa.Table:
+        """All the rows of one of its tables' files."""
+        if not self.is_patched(file):
+            return patches.read(self.path(file))
+        return patches.applied(patches.read(self.path(file + patches.SUFFIX)), self._successor.whole(file))
 
     def require(self, stage: str) -> None:
         if stage not in self.manifest.stages:
@@ -147,21 +194,32 @@ class Run:
 
     @cached_property
     def cards(self) -> dict[str, str]:
-        names = [name for name in self.manifest.files if name.startswith("cards/")]
+        names = [name for name in self.names if name.startswith("cards/")]
         return {Path(name).stem: self.path(name).read_text(encoding="utf-8") for name in names}
 
     def table(
         self, name: str, client_ids: Collection[str] | None = None, columns: list[str] | None = None
     ) -> pd.DataFrame:
         """Its rows in order of id, for all clients or some."""
-        files = self.table_files(name, self.parts_of(client_ids))
-        parts = [self._reader(path)(client_ids, columns) for path in files]
+        parts = [self._rows(file, client_ids, columns) for file in self.table_files(name, self.parts_of(client_ids))]
         return parts[0] if len(parts) == 1 else in_order(parts)
+
+    def _rows(self, file: str, client_ids: Collection[str] | None, columns: list[str] | None) -> pd.DataFrame:
+        from pyarrow import dataset  # a build and most questions do without
+
+        wanted = None if client_ids is None else dataset.field("client_id").isin(_never_empty(client_ids))
+        try:
+            source = _patched(self, file) if self.is_patched(file) else self._opened(self.path(file))
+            return source.to_table(columns=columns, filter=wanted).to_pandas()
+        except (OSError, pa.ArrowInvalid, UserError):
+            if now := self.rewritten():
+                return now._rows(file, client_ids, columns)
+            raise
 
     def parts(self, name: str, columns: list[str] | None = None) -> Iterator[pd.DataFrame]:
         """A table's rows, for each part in turn."""
         for number in self.parts_of(None):
-            yield pd.read_parquet(*self.table_files(name, [number]), columns=columns)
+            yield self._rows(table_file(name, number, self.starts), None, columns)
 
     def client_ids(self) -> pd.Series:
         """Of any month."""
@@ -245,17 +303,19 @@ class Run:
         return rows.loc[:, is_own], rows.loc[:, ~is_own]
 
 
-def _reader(path: Path) -> Callable[[Collection[str] | None, list[str] | None], pd.DataFrame]:
-    from pyarrow import dataset, fs  # a build and most questions do without
+def _opened(path: Path) -> Any:
+    from pyarrow import dataset, fs
 
     file = dataset.ParquetFileFormat().make_fragment(str(path), fs.LocalFileSystem())
     file.ensure_complete_metadata()
+    return file
 
-    def read(client_ids: Collection[str] | None, columns: list[str] | None) -> pd.DataFrame:
-        wanted = None if client_ids is None else dataset.field("client_id").isin(_never_empty(client_ids))
-        return file.to_table(columns=columns, filter=wanted).to_pandas()
 
-    return read
+@lru_cache(maxsize=PATCHED_FILES)
+def _patched(run: Run, file: str) -> Any:
+    from pyarrow import dataset
+
+    return dataset.dataset(run.whole(file))
 
 
 def _never_empty(client_ids: Collection[str]) -> list[str]:

@@ -24,6 +24,7 @@ from churn_engine.large.reading import Reader
 from churn_engine.settings import Settings
 from churn_engine.wording import listed
 from churn_engine.workspace.draft import Draft
+from churn_engine.workspace.erasure.deliveries import without_erased
 from churn_engine.workspace.gate.coverage import NEEDED_MONTHLY, stored_rows
 from churn_engine.workspace.gate.gate import Gate
 from churn_engine.workspace.gate.objections import NO_CONSENT, Consent
@@ -52,7 +53,9 @@ def load_for(
         as_of,
         whole=earlier_ids is not None,
     )
-    return load_like(path, settings, run.own_columns, _spellings(run), table_columns, earlier_ids, dates, past, sheets)
+    spellings = _spellings(run)
+    loaded = load_like(path, settings, run.own_columns, spellings, table_columns, earlier_ids, dates, past, sheets)
+    return without_erased(loaded, run.erased, is_sample=sheets is not None)
 
 
 def _spellings(run: Run) -> Known:
@@ -101,7 +104,7 @@ def _score_by_parts(run: Run, path: Path, today: Settings, consent: Consent) -> 
     """None unless the files are large, and a sample shows that they need nothing from the run but its models."""
     settings = run.manifest.settings.model_copy(update={"tables": today.tables})
     id_column = next((name for name, entry in settings.columns.items() if entry.role == "id"), None)
-    with split_if_large(path, settings, id_column, partitions.PART_ROWS) as split:
+    with split_if_large(path, settings, id_column, partitions.PART_ROWS, run.erased) as split:
         if split is None:
             return None
         sample = load_for(run, path, today, sheets=split.sample())
@@ -109,7 +112,7 @@ def _score_by_parts(run: Run, path: Path, today: Settings, consent: Consent) -> 
             return None
         Gate(run, "score", consent).check_scoring(sample.bank, sample.bank)
         draft = Draft(split.folder / "read", split.starts)
-        front = split.store(replace(Reader.of(sample, draft), known=_spellings(run)), sample).tally.front
+        front = split.store(replace(Reader.of(sample, draft, run.erased), known=_spellings(run)), sample).tally.front
         return _scored(run, (draft.inputs(number, front) for number in range(len(split.starts))), front)
 
 

@@ -18,9 +18,12 @@ from pydantic import ValidationError
 from churn_engine.data.sources.secrets import without_secrets
 from churn_engine.errors import UserError, problems
 from churn_engine.settings import Settings
+from churn_engine.workspace import sharing
+from churn_engine.workspace.erasure.erased import NOBODY, Erased
 from churn_engine.workspace.files import flush, move, replace_file
 from churn_engine.workspace.manifest import Manifest
 from churn_engine.workspace.records import Records
+from churn_engine.workspace.revision import Revision
 from churn_engine.workspace.run import MANIFEST, Run, file_hash
 
 DOCUMENT_SUFFIXES = (".md", ".txt", ".pdf", ".docx")
@@ -39,7 +42,7 @@ class Workspace:
         self._pointer = self.folder / "CURRENT"
         self._next = self.folder / "NEXT"  # names a run while it is being made current
         self._newest = self.runs_folder / "PUBLISHING"  # names a new run until it is logged
-        self._runs: dict[str, Run] = {}
+        self._runs: tuple[int, dict[str, Run]] = (0, {})  # as they were opened since the log's last revision
         self._kept: dict[tuple[Path, int, int], str] = {}
 
     @cached_property
@@ -50,6 +53,9 @@ class Workspace:
 
     def _empty(self) -> UserError:
         return UserError(f"{self.folder} holds no run. Run `churn-assistant build FILE` or `demo` first.")
+
+    def erased(self) -> Erased:
+        return self.records.erased() if self.has_run else NOBODY
 
     def settings(self) -> Settings:
         return parse_settings(self.settings_path.read_bytes() if self.settings_path.exists() else b"")
@@ -109,33 +115,61 @@ class Workspace:
         return run_id if is_unlogged else None
 
     def run_ids(self) -> list[str]:
+        self._open_runs()
         names = {path.name for path in self.runs_folder.glob("run-*") if RUN_ID.fullmatch(path.name)}
         return sorted(names.difference([self.unlogged_run()]))
 
     def run(self, run_id: str | None = None) -> Run:
         """The run with this id, or else the one that is current at this moment."""
         run_id = run_id or self.current_id()
-        if run_id not in self._runs:
+        runs = self._open_runs()
+        if run_id not in runs:
             if run_id not in self.run_ids():
                 raise UserError(f"There is no run {run_id!r}. `churn-assistant runs list` shows them.")
-            self._runs[run_id] = Run(self.runs_folder / run_id)
-        return self._runs[run_id]
+            runs[run_id] = Run(self.runs_folder / run_id, self.records.erased())
+        return runs[run_id]
+
+    def _open_runs(self) -> dict[str, Run]:
+        """Follows the log, in which another process may have revised runs, and been killed before their files moved."""
+        if self.runs_folder.is_dir() and (position := self.records.last_revision()) != self._runs[0]:
+            for revision in self._revisions():
+                revision.move_files()
+            self._runs = (position, {})
+        return self._runs[1]
+
+    def finish_revisions(self) -> None:
+        """Closes any that was killed. One that is under way is left to its own process."""
+        if self._revisions():
+            with suppress(UserError), self.building():
+                pass
+        self._open_runs()
+
+    def _revisions(self) -> list[Revision]:
+        """Those that were begun and are not yet closed."""
+        return [Revision(folder, self.records) for folder in self.runs_folder.glob("revision-*")]
+
+    def revise(self) -> Revision:
+        """Call it while `building`, which closes the revision."""
+        return Revision(self.runs_folder / f"revision-{self.records.last_revision()}", self.records).begin()
 
     def make_current(self, run_id: str, user: str) -> None:
         """Goes back, or forward again, to a run. The others are kept."""
-        run = self.run(run_id)
+        self.run(run_id)  # an unknown run is refused before the lock creates a folder
         with self.building():
+            run, revision = self.run(run_id), self.revise()
             run.check()
-            self._point_to(run_id, user, {"action": "use", "follows": self.current_id() if self.has_run else None})
+            sharing.unpatch(run, revision)
+            how = {"action": "use", "follows": self.current_id() if self.has_run else None}
+            self._point_to(run_id, user, how, revision.rewritten)
 
-    def _point_to(self, run_id: str, user: str, how: Mapping[str, Any]) -> None:
-        manifest = file_hash(self.runs_folder / run_id / MANIFEST)
+    def _point_to(self, run_id: str, user: str, how: Mapping[str, Any], rewritten: Mapping[str, str]) -> None:
+        manifest = rewritten.get(run_id) or file_hash(self.runs_folder / run_id / MANIFEST)
         replace_file(self._next, run_id)
-        self.records.append("run", run_id, user, {"manifest": manifest, **how})
+        self.records.append("run", run_id, user, {"manifest": manifest, **how, "rewritten": rewritten})
         move(self._next, self._pointer)
 
     def _tidy(self) -> None:
-        """Completes or undoes what a build has left, be it this one or one that was killed."""
+        """Completes or undoes what a build or an erasure has left, be it this one or one that was killed."""
         if self._logged_next():
             move(self._next, self._pointer)
         elif (run_id := self.unlogged_run()) and (self.runs_folder / run_id).exists():
@@ -143,6 +177,8 @@ class Workspace:
         self._next.unlink(missing_ok=True)
         self._newest.unlink(missing_ok=True)
         shutil.rmtree(self._draft, ignore_errors=True)
+        for revision in self._revisions():
+            revision.close()
 
     @contextmanager
     def building(self) -> Iterator[Path]:
@@ -152,7 +188,9 @@ class Workspace:
         try:
             lock = FileLock(self.folder / "build.lock", timeout=0).acquire()
         except Timeout as error:
-            raise UserError(f"Another build is running in {self.folder}. Wait for it to finish.") from error
+            raise UserError(
+                f"Another build is running in {self.folder}, or an erasure. Wait for it to finish."
+            ) from error
         with lock:
             self._tidy()
             try:
@@ -170,12 +208,17 @@ class Workspace:
     def publish(self, manifest: Manifest, user: str, how: Mapping[str, Any]) -> Run:
         """Makes the draft a run, and that run current. Call it while `building`. `how` goes into the log."""
         self.documents_folder.mkdir(exist_ok=True)
+        manifest = sharing.without_inherited(manifest, self._draft)
         (self._draft / MANIFEST).write_text(manifest.model_dump_json(indent=1), encoding="utf-8")
         for name in [*manifest.files, MANIFEST]:
             flush(self._draft / name)
         replace_file(self._newest, manifest.run_id)
         move(self._draft, self.runs_folder / manifest.run_id)
-        self._point_to(manifest.run_id, user, how)
+        revision = self.revise()
+        if self.has_run:
+            with suppress(UserError):  # a new build is the remedy for a damaged run
+                sharing.patch(self.run(), Run(self.runs_folder / manifest.run_id), revision)
+        self._point_to(manifest.run_id, user, how, revision.rewritten)
         return self.run(manifest.run_id)
 
 

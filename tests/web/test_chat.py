@@ -7,9 +7,9 @@ from playwright.sync_api import expect
 from assistant.assistant import Assistant
 from assistant.web.accounts import Accounts
 from assistant.web.server import create_app
+from churn_engine.workspace.integrity import verify_chain
 from churn_engine.workspace.workspace import Workspace
 from tools.access.caller import Caller
-from tools.audit.chain import verify_chain
 
 MARKUP = "<img src=x onerror=window.broken=1><a href=/x>[a](/x) **b** ${1+1} {{2}}</a>"
 

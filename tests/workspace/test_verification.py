@@ -128,6 +128,8 @@ def test_no_file_of_a_bundle_can_be_changed_or_dropped_along_with_its_checksum(f
         path.write_bytes(content)
     write("documents/waiver.md")(bundle)
     assert verify(bundle) == "documents/waiver.md was added.\n"
+    (bundle / "documents/waiver.md").rename(bundle / "waiver.md")
+    assert verify(bundle) == "waiver.md was added.\n"
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ import uuid
 from functools import lru_cache
 
 import duckdb
+import pyarrow as pa
 
 from churn_engine.errors import UserError
 from churn_engine.workspace.run import HISTORY, LATEST, Run
@@ -24,8 +25,12 @@ def quoted(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'
 
 
-@lru_cache(maxsize=64)
 def connect(run: Run, book: str | None, parts: tuple[int, ...]) -> duckdb.DuckDBPyConnection:
+    """A patched run is held in memory, so only few large ones stay open."""
+    return (_few if run.manifest.patched_from and len(run.starts) > 1 else _many)(run, book, parts)
+
+
+def _connect(run: Run, book: str | None, parts: tuple[int, ...]) -> duckdb.DuckDBPyConnection:
     # By default, rows that outgrow the memory would go to the working folder, outside the private workspace.
     spill = run.folder.parents[1] / f"spill-{uuid.uuid4().hex}"
     db = duckdb.connect(config={"autoinstall_known_extensions": False, "temp_directory": str(spill)})
@@ -34,17 +39,29 @@ def connect(run: Run, book: str | None, parts: tuple[int, ...]) -> duckdb.DuckDB
     db.execute("SET GLOBAL late_materialization_max_rows = 0")  # a list's few columns are read faster in one pass
     tables = [name for name, file in FILES.items() if run.has(file)]
     for name in tables:
-        files = [glob.escape(str(path)) for path in run.table_files(FILES[name], parts)]
-        # A column may be whole numbers in one part and fractions in another.
-        rows = db.read_parquet(files, hive_partitioning=False, union_by_name=True)
-        is_sampled = name in ("clients", "history")  # by `_row`, which costs nothing to read
-        rows.project("*, file_row_number AS _row" if is_sampled else "*").create_view(f"all_{name}")
+        _create_table(db, name, run, run.table_files(FILES[name], parts))
     if book is not None:
         _create_book(db, run, book)
     scope = "" if book is None else "WHERE client_id IN (FROM book)"
     for name in tables:
         db.execute(f"CREATE VIEW {name} AS FROM all_{name} {scope}")
     return db
+
+
+_few, _many = lru_cache(maxsize=2)(_connect), lru_cache(maxsize=64)(_connect)
+
+
+def _create_table(db: duckdb.DuckDBPyConnection, name: str, run: Run, files: list[str]) -> None:
+    """A column may be whole numbers in one part and fractions in another."""
+    is_sampled = name in ("clients", "history")  # by `_row`, which costs nothing to read
+    if any(map(run.is_patched, files)):
+        parts = map(run.whole, files)
+        numbered = (part.append_column("_row", pa.arange(0, len(part))) if is_sampled else part for part in parts)
+        db.from_arrow(pa.concat_tables(numbered, promote_options="permissive")).create(f"all_{name}")
+    else:
+        paths = [glob.escape(str(run.path(file))) for file in files]
+        rows = db.read_parquet(paths, hive_partitioning=False, union_by_name=True)
+        rows.project("*, file_row_number AS _row" if is_sampled else "*").create_view(f"all_{name}")
 
 
 def _create_book(db: duckdb.DuckDBPyConnection, run: Run, book: str) -> None:

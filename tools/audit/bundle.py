@@ -14,17 +14,17 @@ from typing import IO
 from jinja2 import Environment, PackageLoader
 
 from churn_engine.errors import UserError
+from churn_engine.workspace.integrity import verify_chain
 from churn_engine.workspace.records import Entry
 from churn_engine.workspace.run import MANIFEST
-from churn_engine.workspace.verification import BUNDLED, HASHED_FIELDS, head_text
+from churn_engine.workspace.verification import BUNDLED, FIELDS, head_text
 from churn_engine.workspace.workspace import Workspace
 from tools.access.caller import OPERATOR, Caller
 from tools.access.turns import Turn
 from tools.arguments import Arguments
-from tools.audit.chain import verify_chain
 from tools.audit.entries import Concerned, entry_id
 from tools.audit.progress import with_progress
-from tools.audit.replay import IDENTICAL, Replayer
+from tools.audit.replay import Replayer, is_fault, tally
 from tools.audit.way_out import WayOut
 from tools.evidence import Evidence
 from tools.registry import call_tool
@@ -81,7 +81,7 @@ class _Bundle:
     def __init__(self, archive: zipfile.ZipFile, view: View) -> None:
         self._archive, self._view = archive, view
         self._replayer, self._concerned = Replayer(view), Concerned(view)
-        self._replayed = 0
+        self._results: list[str] = []
         self.hashes: dict[str, str] = {}
         self.clients: set[str] = set()
         self.differences: list[str] = []
@@ -106,7 +106,7 @@ class _Bundle:
         index = template.render(
             about=view.manifest.provenance,
             problems=problems + self.differences,
-            replayed=self._replayed,
+            replayed=tally(self._results),
             reports={title: _report(view, arguments) for title, arguments in REPORTS.items()},
             records=page,
             pages=pages,
@@ -118,8 +118,8 @@ class _Bundle:
         self.clients |= self._concerned.by(entry)
         if entry.kind != "turn":
             return Record(entry, None, None)
-        self._replayed += 1
-        if (result := self._replayer.of_entry(entry)) != IDENTICAL:
+        self._results.append(result := self._replayer.of_entry(entry))
+        if is_fault(result):
             self.differences.append(f"Answer {entry_id(entry)}: {result}")
         turn = Turn.from_entry(entry) if entry.is_sound else None
         if turn and turn.export and (name := f"exports/{turn.export.clients}.txt") not in self.hashes:
@@ -129,7 +129,7 @@ class _Bundle:
 
 
 def _line(entry: Entry) -> bytes:
-    return json.dumps({name: getattr(entry, name) for name in (*HASHED_FIELDS, "hash")}).encode() + b"\n"
+    return json.dumps({name: getattr(entry, name) for name in FIELDS}).encode() + b"\n"
 
 
 def _run_files(workspace: Workspace) -> Iterator[tuple[str, bytes]]:

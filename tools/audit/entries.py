@@ -1,15 +1,13 @@
 """What the log's entries are called, and which clients they concern."""
 
 import re
-from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from typing import Any
 
 from churn_engine.errors import UserError
+from churn_engine.workspace.erasure.person import clients_in
 from churn_engine.workspace.records import Entry
 from tools.view import View
 
-CLIENT_KEYS = ("client_id", "client id", "client_ids")
 _ANSWER_ID = re.compile(r'"answer_id"\s*:\s*"(\w+)"')
 
 
@@ -33,7 +31,7 @@ class Concerned:
 
     def by(self, entry: Entry) -> set[str]:
         if entry.kind == "contact":
-            return {entry.subject}
+            return {entry.subject} - {""}
         with suppress(UserError, LookupError, TypeError, AttributeError):  # a damaged entry can hold anything
             if entry.kind == "note":
                 return self._notes.setdefault(entry.subject, set(clients_in(entry.data.get("draft"))))
@@ -41,7 +39,7 @@ class Concerned:
                 lists = (self._view.content(entry.data[group]) for group in ("treated", "control"))
                 return {client for ids in lists for client in ids.decode().splitlines()}
             if entry.kind == "turn":
-                named = clients_in([entry.data[part] for part in ("calls", "failed_calls", "evidence")])
+                named = clients_in([entry.data.get(part) for part in ("calls", "failed_calls", "evidence")])
                 return {*named, *self.exported(entry)}
         return set()
 
@@ -50,19 +48,3 @@ class Concerned:
             if export := turn.data.get("export"):
                 return self._view.content(export["clients"]).decode().splitlines()
         return []
-
-
-def clients_in(part: Any) -> Iterator[str]:
-    """The ids in a call or a table: as an argument, in a condition or in a column."""
-    if isinstance(part, list | tuple):
-        yield from (client for inner in part for client in clients_in(inner))
-    elif isinstance(part, Mapping):
-        named = [part.get(key) for key in CLIENT_KEYS]
-        if part.get("column") in CLIENT_KEYS:
-            named.append(part.get("values"))
-        if "rows" in part and "columns" in part:
-            keys = part.get("column_keys") or part["columns"]
-            named += [[row[at] for row in part["rows"]] for at, key in enumerate(keys) if key in CLIENT_KEYS]
-        for ids in named:
-            yield from (str(one) for one in (ids if isinstance(ids, list | tuple) else [ids]) if one is not None)
-        yield from clients_in([inner for key, inner in part.items() if key != "rows"])

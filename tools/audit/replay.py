@@ -2,11 +2,12 @@
 
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from churn_engine import __version__
 from churn_engine.errors import UserError
+from churn_engine.workspace.erasure.erased import Erasure
 from churn_engine.workspace.records import Entry
 from tools.access.turns import Turn
 from tools.evidence import Evidence, ToolCall
@@ -14,7 +15,7 @@ from tools.registry import all_tools, call_tool, parse_arguments
 from tools.tool import Upgrade
 from tools.view import View
 
-IDENTICAL, ALTERED = "identical", "altered"
+IDENTICAL, ALTERED, ERASED = "identical", "altered", "erased"
 REMEMBERED_CALLS = 5000
 
 
@@ -23,15 +24,26 @@ def replay(view: View, turn: Turn) -> str:
     return Replayer(view).of_turn(turn)
 
 
+def is_fault(result: str) -> bool:
+    return result != IDENTICAL and not result.startswith(ERASED)
+
+
+def tally(results: Sequence[str]) -> str:
+    erased = sum(result.startswith(ERASED) for result in results)
+    return f"{results.count(IDENTICAL):,} of {len(results):,} identical" + (f", {erased:,} erased" if erased else "")
+
+
 class Replayer:
     """Replays many turns. A call that was made again on the same data, as most in a long log are, runs once."""
 
     def __init__(self, view: View) -> None:
         self._view = view
-        self._results: dict[str, list[Evidence]] = {}
+        self._results: dict[str, tuple[list[Evidence], set[str]]] = {}  # each with the runs that it read
 
     def of_entry(self, entry: Entry) -> str:
         """An entry that fails its hash is never identical, whatever its tables hold."""
+        if entry.is_erased:
+            return f"{ERASED}: it concerned a client who was erased in entry {entry.erased_by}"
         try:
             result = self.of_turn(Turn.from_entry(entry))
         except UserError:
@@ -41,10 +53,20 @@ class Replayer:
         return f"{ALTERED}: entry {entry.position} fails its hash" + ("" if result == IDENTICAL else f"; {result}")
 
     def of_turn(self, turn: Turn) -> str:
+        """An answer that an erasure has changed does not say by how much, since that would be the client's figure."""
+        erasures = self._view.erasures(after=turn.view.position)
+        for position, erasure in erasures.items():
+            if turn.view.run in erasure.pruned:
+                return f"{ERASED}: its run, {turn.view.run}, was pruned in entry {position}"
+        then = None
         try:
-            results = [(call, self._rerun(turn, call)) for call in turn.calls]
+            result = self._compared(turn, then := self._view.as_in(turn))
         except UserError as error:
-            return f"could not be replayed: {error}"
+            result = f"could not be replayed: {error}"
+        return result if result == IDENTICAL or then is None else _erased_from(then, erasures) or result
+
+    def _compared(self, turn: Turn, then: View) -> str:
+        results = [(call, self._rerun(turn, then, call)) for call in turn.calls]
         for logged in turn.evidence:
             tables = next((tables for call, tables in results if call == logged.call), [])
             if logged.run != turn.view.run:
@@ -53,15 +75,23 @@ class Replayer:
                 return f"different: in {logged.evidence_id}, {found}.{_origin(logged.tool, turn.release)}"
         return IDENTICAL
 
-    def _rerun(self, turn: Turn, call: ToolCall) -> list[Evidence]:
+    def _rerun(self, turn: Turn, then: View, call: ToolCall) -> list[Evidence]:
         key = turn.view.model_dump_json(exclude={"position"}) + call.model_dump_json() + turn.release
-        if key in self._results:
-            return self._results[key]
-        then = self._view.as_in(turn)
-        tables = rerun(then, call, turn.release)
+        tables, runs = self._results.get(key) or (rerun(then, call, turn.release), then.runs_read)
+        then.runs_read.update(runs)
         if not then.has_read_log and len(self._results) < REMEMBERED_CALLS:
-            self._results[key] = tables
+            self._results[key] = tables, runs
         return tables
+
+
+def _erased_from(then: View, erasures: Mapping[int, Erasure]) -> str | None:
+    """The first of these erasures that changed anything which was read through this view."""
+    for position, erasure in erasures.items():
+        if then.runs_read.intersection(erasure.pruned):
+            return f"{ERASED}: it drew on a run that was pruned in entry {position}"
+        if then.runs_read.intersection(erasure.rewritten) or (then.has_read_log and erasure.fingerprint):
+            return f"{ERASED}: its figures counted a client erased in entry {position}, and cannot be checked"
+    return None
 
 
 def rerun(view: View, call: ToolCall, release: str) -> list[Evidence]:

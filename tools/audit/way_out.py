@@ -8,12 +8,13 @@ import pandas as pd
 
 from churn_engine import __version__
 from churn_engine.wording import counted
+from churn_engine.workspace.campaigns import keep_ids
+from churn_engine.workspace.erasure.person import clients_in
 from churn_engine.workspace.exports import table_bytes
 from churn_engine.workspace.files import replacing
 from churn_engine.workspace.records import Entry, digest
 from churn_engine.workspace.workspace import Workspace
 from tools.access.turns import Export, Turn, new_answer_id
-from tools.audit.entries import clients_in
 from tools.evidence import Evidence
 from tools.view import View
 
@@ -37,10 +38,16 @@ class WayOut:
         problems: Sequence[str] = (),
     ) -> Entry:
         """`evidence` can be replayed. `clients` are any beyond those in it, and `files` maps names to hashes."""
-        records, manifest = self.workspace.records, self.view.manifest
+        records = self.workspace.records
         named = {*clients, *(client for item in evidence for client in clients_in(dict(item)))}
-        kept = records.keep("".join(f"{client}\n" for client in sorted(named)).encode())
-        turn = Turn(
+        with records.transaction():  # an erasure finds the list with its entry, or neither
+            export = Export(clients=keep_ids(records, named), files=dict(files or {}), problems=[*problems])
+            turn = self._turn(text, evidence, export).model_dump(mode="json")
+            return records.append("turn", self.answer_id, self.view.caller.user, turn, seen=self.view.key.position)
+
+    def _turn(self, text: str, evidence: Sequence[Evidence], export: Export) -> Turn:
+        manifest = self.view.manifest
+        return Turn(
             answer_id=self.answer_id,
             status="answered",
             text=text,
@@ -52,9 +59,8 @@ class WayOut:
             calls=[*{item.call.model_dump_json(): item.call for item in evidence}.values()],
             planner="none",
             versions={"data": manifest.data_hash, "models": manifest.trained_in, "churn-assistant": __version__},
-            export=Export(clients=kept, files=dict(files or {}), problems=[*problems]),
+            export=export,
         )
-        return records.append("turn", turn.conversation, self.view.caller.user, turn.model_dump(mode="json"))
 
 
 def write_table(workspace: Workspace, command: str, table: pd.DataFrame, file: Path) -> None:

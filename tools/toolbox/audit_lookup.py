@@ -14,7 +14,7 @@ from churn_engine.workspace.records import Entry
 from tools.access.turns import Turn
 from tools.arguments import Arguments, Limit
 from tools.audit.entries import Concerned, entry_id
-from tools.audit.replay import ALTERED, IDENTICAL, Replayer
+from tools.audit.replay import ALTERED, ERASED, Replayer, tally
 from tools.evidence import Finding
 from tools.tool import Upgrade, tool
 from tools.view import DEFAULT_ROWS, View
@@ -23,7 +23,7 @@ COLUMNS = ["answer_id", "at", "user", "question", "status", "tool calls", "evide
 # A log of lookups would otherwise hold each earlier answer again and again.
 TEXT_SHOWN = 300
 RECORDED = "recorded"
-Kind = Literal["turn", "export", "contact", "note", "run", "campaign"]
+Kind = Literal["turn", "export", "contact", "note", "run", "campaign", "erasure"]
 EVERY_KIND = Upgrade(
     "0.1.0",
     arguments=lambda _view, logged: {**logged, "kind": "turn"},
@@ -37,7 +37,7 @@ class AuditLookup(Arguments):
     client_id: str | None = None
     user: str | None = None
     kind: Kind | None = Field(None, description="turn: questions and exports; export: only what left the app")
-    status: Literal["answered", "clarify", "declined", "altered"] | None = None
+    status: Literal["answered", "clarify", "declined", "altered", "erased"] | None = None
     text: str | None = Field(None, description="Words in a question, an answer or a comment; any id; a file's hash")
     since: str | None = Field(None, pattern=r"^[0-9]{4}-[0-9]{2}-[0-9]{2}$")
     until: str | None = Field(None, pattern=r"^[0-9]{4}-[0-9]{2}-[0-9]{2}$")
@@ -51,7 +51,9 @@ def audit_lookup(view: View, arguments: AuditLookup) -> list[Finding]:
     """The audit log, newest first: answers and their tool calls, exports, contacts, notes and runs. Can replay them."""
     kind, concerned = "turn" if arguments.kind == "export" else arguments.kind, Concerned(view)
     is_sound = {
-        entry.position: entry.is_sound for entry in view.log_entries(kind) if _matches(entry, arguments, concerned)
+        entry.position: not entry.is_altered
+        for entry in view.log_entries(kind)
+        if _matches(entry, arguments, concerned)
     }
     if arguments.answer_id and not is_sound:
         raise UserError(f"The log holds no answer {arguments.answer_id} that you may see.")
@@ -95,7 +97,7 @@ def _matches(entry: Entry, arguments: AuditLookup, concerned: Concerned) -> bool
         and (arguments.user or entry.user).casefold() == entry.user.casefold()
         and (arguments.since or day) <= day <= (arguments.until or day)
         and (arguments.status is None or arguments.status == _status(entry))
-        and (arguments.kind != "export" or (entry.is_sound and bool(entry.data.get("export"))))
+        and (arguments.kind != "export" or (not entry.is_altered and bool(entry.data.get("export"))))
         and (arguments.text is None or arguments.text.casefold() in _searched(entry).casefold())
     )
 
@@ -103,14 +105,14 @@ def _matches(entry: Entry, arguments: AuditLookup, concerned: Concerned) -> bool
 def _concerns(entry: Entry, client_id: str, concerned: Concerned) -> bool:
     """A question that got no answer, or a damaged entry, concerns every client whom it mentions."""
     named, status = concerned.by(entry), _status(entry)
-    if status not in ("answered", RECORDED):
+    if status not in ("answered", RECORDED, ERASED):
         named = named.union(re.findall(r"[\w-]+", entry.body if status == ALTERED else entry.data["question"]))
     return client_id.casefold() in map(str.casefold, named)
 
 
 def _status(entry: Entry) -> str:
     if not entry.is_sound:
-        return ALTERED
+        return ERASED if entry.is_erased else ALTERED
     return str(entry.data["status"]) if entry.kind == "turn" else RECORDED
 
 
@@ -128,7 +130,9 @@ def _searched(entry: Entry) -> str:
 
 def _event(entry: Entry) -> str:
     """Without people's comments, since a tool's rows may go to a hosted model. The log's pages show them."""
-    what = entry.data.get("outcome") or entry.data.get("action") or "made current" if entry.is_sound else "damaged"
+    if not entry.is_sound:
+        return f"[{entry.kind}] {entry.subject}: {ERASED if entry.is_erased else 'damaged'}"
+    what = entry.data.get("outcome") or entry.data.get("action") or "made current"
     return f"[{entry.kind}] {entry.subject}: {what.replace('_', ' ')}"
 
 
@@ -147,13 +151,13 @@ def _row(entry: Entry) -> list[Any]:
 
 
 def _outcome(results: list[str]) -> str:
-    return results[0].rstrip(".") if len(results) == 1 else f"{results.count(IDENTICAL)} of {len(results)} identical"
+    return results[0].rstrip(".") if len(results) == 1 else tally(results)
 
 
 def _summary(chosen: list[Entry], total: int) -> str:
     if not chosen:
         return "The log holds no such record."
-    if total > 1 or _status(chosen[0]) in (ALTERED, RECORDED):
+    if total > 1 or _status(chosen[0]) in (ALTERED, ERASED, RECORDED):
         part = f", of which {len(chosen):,} are shown" if len(chosen) < total else ""
         return f"The log holds {counted(total, 'such record')}{part}."
     turn = Turn.from_entry(chosen[0])

@@ -1,0 +1,1 @@
+"""Removing a client from everything that a workspace holds, and dropping old runs."""

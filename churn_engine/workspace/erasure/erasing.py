@@ -1,0 +1,86 @@
+"""Erasing a client. It is a person's act and no tool."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from churn_engine.errors import UserError
+from churn_engine.workspace.erasure import runs
+from churn_engine.workspace.erasure.erased import Erasure
+from churn_engine.workspace.erasure.log import LogSearch, content_left
+from churn_engine.workspace.erasure.person import Person
+from churn_engine.workspace.files import replace_file
+from churn_engine.workspace.integrity import require_intact
+from churn_engine.workspace.records import Entry
+from churn_engine.workspace.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Removal:
+    """`removed` counts each kind of thing. There is no `entry` if an earlier erasure had left nothing."""
+
+    removed: Counter[str]
+    entry: Entry | None
+    has_shared_names: bool = False
+    unread: tuple[str, ...] = ()  # the owner's files that could not be searched, or that name the client
+
+
+def erase(workspace: Workspace, client_id: str, user: str) -> Removal:
+    """Removes a client from every run and record, and keeps them out of later deliveries."""
+    workspace.current_id()  # an empty workspace is refused before the lock creates its folder
+    if not (client_id := client_id.strip()):
+        raise UserError("The id is empty. Give the client's id as the data spells it.")
+    with workspace.building():
+        require_intact(workspace)
+        records, revision = workspace.records, workspace.revise()
+        every = [workspace.run(run_id) for run_id in workspace.run_ids()]
+        person, has_shared_names = runs.identified(every, client_id)
+        removed = runs.remove_from(every, person, revision)
+        removed += Counter(runs=len(revision.rewritten), documents=_blank_documents(workspace, person))
+        if any(runs.has_recordings(run, person) for run in every):
+            _clear_voice_cache()
+        search = LogSearch(records, person)
+        search.catch_up()
+        with records.transaction():  # a running app logs nothing from here on
+            search.catch_up()
+            content = dict(content_left(records, person))
+            removed += search.removed + Counter(lists=len(content))
+            erased = records.erased()
+            if not (removed or erased.among([client_id])):
+                raise UserError(f"Nothing in {workspace.folder} is about a client {client_id}. Check the id.")
+            removed += Counter(uploads=len(list(workspace.folder.glob("uploads/*/files"))))
+            if not removed:
+                return Removal(removed, None)
+            fingerprint = records.keep(erased.fingerprint(person).model_dump_json().encode())
+            erasure = Erasure(action="erased", removed=removed, rewritten=revision.rewritten, fingerprint=fingerprint)
+            entry = records.erase(user, erasure, search.left, content)
+    return Removal(removed, entry, has_shared_names, _owners_files(workspace, person))
+
+
+def _blank_documents(workspace: Workspace, person: Person) -> int:
+    count = 0
+    for path in workspace.documents_folder.rglob("*"):
+        if path.suffix.lower() in (".md", ".txt") and path.is_file():
+            text = path.read_bytes().decode(errors="surrogateescape")
+            if (left := person.blanked(text, is_free=False)) != text:
+                replace_file(path, left.encode(errors="surrogateescape"))
+                count += 1
+    return count
+
+
+def _owners_files(workspace: Workspace, person: Person) -> tuple[str, ...]:
+    """What only the owner can mend: settings that name the client, PDF and Word documents, and files saved here."""
+    ours = ("runs", "cache", "uploads", "spill-", "records.sqlite", "CURRENT", "HEAD", "build.lock", "revision.lock")
+    names = []
+    for path in sorted(filter(lambda own: own.is_file(), workspace.folder.rglob("*"))):
+        if not (name := path.relative_to(workspace.folder).as_posix()).startswith(ours):
+            is_text = path.suffix.lower() in (".toml", ".json", ".md", ".txt")
+            if not is_text or person.blanked(text := path.read_text("utf-8", "replace"), is_free=False) != text:
+                names.append(name)
+    return tuple(names)
+
+
+def _clear_voice_cache() -> None:
+    """It is kept by content, so nothing says which recordings were theirs."""
+    from churn_engine.tiers.voice.cache import FeatureCache
+
+    FeatureCache(days=0)
