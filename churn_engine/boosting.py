@@ -29,7 +29,7 @@ def most_threads(cells: int) -> int | None:
 def side_by_side(fits: int = MOST_FITS_AT_ONCE) -> Iterator[ThreadPoolExecutor]:
     """Threads that share the cores between fits, which gains more on small fits than XGBoost's own threads do.
 
-    XGBoost keeps its random state by thread, so a fit must start and end within one job.
+    XGBoost keeps its random state by thread, so a fit must start and end within one job, or set `seed_per_iteration`.
     """
     cores = pa.cpu_count()  # unlike os.cpu_count, it heeds OMP_NUM_THREADS
     workers = min(cores, fits, MOST_FITS_AT_ONCE)

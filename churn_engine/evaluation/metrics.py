@@ -13,6 +13,7 @@ Floats = NDArray[np.float64]
 Z_95 = 1.959964
 RESAMPLES = 200
 SMALLEST_PROBABILITY = 1e-12
+SMALLEST_SLOPE = 0.01
 
 
 def logit(probability: ArrayLike) -> Floats:
@@ -168,6 +169,29 @@ def lift_table(
     return table
 
 
+def log_loss(outcome: Floats, log_odds: Floats) -> float:
+    """The total over all rows."""
+    return float((np.logaddexp(0, log_odds) - outcome * log_odds).sum())
+
+
+def fit_logistic(
+    inputs: Floats, outcome: ArrayLike, usual: float, pull: float, offset: float = 0.0
+) -> tuple[float, Floats]:
+    """The intercept and the positive coefficients of a logistic regression, which `pull` draws towards `usual`."""
+    from scipy.optimize import minimize
+
+    design, actual = np.column_stack([np.ones(len(inputs)), inputs]), np.asarray(outcome, dtype=float)
+    prior = np.append(offset, np.full(inputs.shape[1], usual))
+
+    def loss(parameters: Floats) -> tuple[float, Floats]:
+        log_odds, drift = design @ parameters, parameters - prior
+        gradient = (sigmoid(log_odds) - actual) @ design + pull * drift
+        return log_loss(actual, log_odds) + pull * float(drift @ drift) / 2, gradient
+
+    fitted = minimize(loss, prior, jac=True, bounds=[(None, None), *[(SMALLEST_SLOPE, None)] * inputs.shape[1]]).x
+    return float(fitted[0]), fitted[1:]
+
+
 class Calibrator(Strict):
     """Platt scaling of log-odds. Its slope is positive, so it keeps the ranking strict and contributions additive."""
 
@@ -176,19 +200,8 @@ class Calibrator(Strict):
 
     @classmethod
     def fit(cls, outcome: ArrayLike, log_odds: ArrayLike) -> "Calibrator":
-        from scipy.optimize import minimize
-
-        actual, margin = np.asarray(outcome, dtype=float), np.asarray(log_odds, dtype=float)
-
-        def loss(parameters: Floats) -> tuple[float, Floats]:
-            fitted = parameters[0] * margin + parameters[1]
-            error = sigmoid(fitted) - actual
-            # The pull towards "no change" matters only with a handful of rows, or with classes that do not overlap.
-            drift = parameters - (1.0, 0.0)
-            value = (np.logaddexp(0, fitted) - actual * fitted).sum() + drift @ drift / 2
-            return float(value), np.array([error @ margin, error.sum()]) + drift
-
-        slope, intercept = minimize(loss, (1.0, 0.0), jac=True, bounds=[(0.01, None), (None, None)]).x
+        # The pull towards "no change" matters only with a handful of rows, or with classes that do not overlap.
+        intercept, (slope,) = fit_logistic(np.asarray(log_odds, dtype=float)[:, None], outcome, usual=1.0, pull=1.0)
         return cls(slope=slope, intercept=intercept)
 
     def probability(self, log_odds: ArrayLike) -> Floats:

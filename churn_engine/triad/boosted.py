@@ -2,65 +2,35 @@
 
 It departs from the paper in three ways. The agents are boosted one-split trees. They are fused in log-odds, with an
 intercept b and a scale T for each segment, because an average of probabilities cannot be surer than its surest agent.
-And r, a small booster that starts from the rest, adds what inputs show only in combination, in one domain or several.
+And r adds what the agents miss. It starts as a small booster on the inputs that interact in pairs. Where boosters on
+all inputs predict held-out clients better, r also moves the score towards theirs, by their share of the blend.
 """
 
-import json
 import logging
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from itertools import chain
 from pathlib import Path
-from typing import Any, cast
+from typing import cast
 
 import numpy as np
 import pandas as pd
-import xgboost as xgb
 from numpy.typing import ArrayLike
 
 from churn_engine import boosting
 from churn_engine.evaluation.metrics import Calibrator, Floats, logit, sigmoid
 from churn_engine.evaluation.splits import sample_rows
+from churn_engine.triad.capacity import Weighted, blend
 from churn_engine.triad.estimator import Agent, Fold, Member, Training, Triad, member_outputs
 from churn_engine.triad.fusion import Fusion, fit_log_odds_fusion
-from churn_engine.triad.screening import ONE_LEVEL_A_SPLIT, interacting
+from churn_engine.triad.screening import interacting
 from churn_engine.triad.terms import CROSS_DOMAIN, TERM_TITLES
+from churn_engine.triad.trees import BoostedAgent, Grown, Recipe, grow
 
 log = logging.getLogger(__name__)
 
-COMMON = {
-    "objective": "binary:logistic",
-    "base_score": 0.5,
-    "max_bin": 64,
-    "lambda": 10,
-    "min_child_weight": 2,
-    **ONE_LEVEL_A_SPLIT,
-}
-AGENT = {**COMMON, "max_depth": 1, "eta": 0.5}
-CROSS = {**COMMON, "max_depth": 3, "eta": 0.2}
-ROUNDS_PER_CHECK = 5
-MOST_CHECKS = 80
-PATIENCE = 2
+AGENT = Recipe({"max_depth": 1, "eta": 0.5, "lambda": 10, "min_child_weight": 2}, may_be_empty=False)
+PAIRS = Recipe({"max_depth": 3, "eta": 0.2, "lambda": 10, "min_child_weight": 2})
 MOST_PAIR_ROWS = 20_000
-
-
-@dataclass(frozen=True)
-class BoostedAgent:
-    """Its output is what it adds to the log-odds that it started from."""
-
-    booster: xgb.Booster
-    columns: list[str]
-
-    def output(self, values: pd.DataFrame) -> Floats:
-        return boosting.margins(self.booster, boosting.to_matrix(values))
-
-    def contributions(self, values: pd.DataFrame) -> pd.DataFrame:
-        added = boosting.contributions(self.booster, boosting.to_matrix(values))
-        return pd.DataFrame(added[:, :-1], columns=self.columns)
-
-    def save(self, stem: Path) -> None:
-        self.booster.set_attr(columns=json.dumps(self.columns))
-        self.booster.save_model(stem.with_suffix(".ubj"))
 
 
 class BoostedTriad(Triad):
@@ -73,101 +43,76 @@ class BoostedTriad(Triad):
 
     @staticmethod
     def _load_agent(term: str, stem: Path) -> Agent:
-        booster = xgb.Booster(model_file=stem.with_suffix(".ubj"))
-        return BoostedAgent(booster, json.loads(str(booster.attr("columns"))))
+        return BoostedAgent.load(stem)
 
     def agent_probabilities(self, outputs: pd.DataFrame) -> pd.DataFrame:
         agents = outputs.drop(columns=CROSS_DOMAIN)
         return pd.DataFrame(sigmoid(agents + logit(self.fitted_.base_rate)), agents.index, agents.columns)
 
     def _fit_members(self, training: Training) -> tuple[list[Member], Fusion, Floats]:
-        folds, everyone = training.folds, np.arange(len(training.outcome))
         outcome, segment = training.outcome[training.held], training.segment[training.held]
-        base = np.full(len(everyone), logit(np.nanmean(training.outcome)))
-        members: list[Member] = [{} for _ in folds]
+        terms = {domain: _grow_agent(training, domain) for domain in training.folds[0].columns}
+        fusion = self.fit_fusion(_held_outputs(terms), outcome, segment, training.n_segments)
 
-        def add(term: str, growing: list[Growing]) -> Floats:
-            log.info("Fitting the churn model's %s", TERM_TITLES[term])
-            rounds, held_output = grow_in_step(growing, outcome, may_be_empty=term == CROSS_DOMAIN)
-            for member, own in zip(members, growing, strict=True):
-                member[term] = own.after(rounds)
-            return held_output
+        log.info("Fitting the churn model's %s", TERM_TITLES[CROSS_DOMAIN])
+        pairs = _grow_pairs(training, _members(terms), fusion)
+        candidates = blend(training, fusion.score(_held_outputs(terms), segment) + pairs.held_output)
+        share = sum(candidate.share for candidate in candidates)
+        # The agents keep their whole weight, so r takes back the share of it that the candidates stand in for.
+        usual = fusion.factors(segment).mean(axis=0)
+        taken_back = [Weighted(agent, -share * weight) for agent, weight in zip(terms.values(), usual, strict=True)]
+        terms[CROSS_DOMAIN] = _summed([Weighted(pairs, 1 - share), *candidates, *taken_back])
+        fusion = fusion.towards(float(logit(training.base_rate)), usual, share).with_term()
 
-        outputs = [
-            add(domain, [Growing(training, fold, fold.columns[domain], base, AGENT) for fold in folds])
-            for domain in folds[0].columns
-        ]
-        fusion = self.fit_fusion(np.column_stack(outputs), outcome, segment, training.n_segments)
-
-        def cross_domain(fold: Fold, member: Member) -> Growing:
-            # Each fold starts from its own agents: another fold's have seen this fold's outcomes.
-            start = fusion.score(member_outputs(member, training.values, everyone), training.segment)
-            return Growing(training, fold, self._paired_columns(training, fold, start), start, CROSS)
-
-        outputs.append(add(CROSS_DOMAIN, list(map(cross_domain, folds, members))))
-        log_odds = fusion.with_term().score(np.column_stack(outputs), segment)
+        log_odds = fusion.score(_held_outputs(terms), segment)
         calibrator = Calibrator.fit(outcome, log_odds)
-        return members, fusion.with_term().calibrated(calibrator), calibrator.probability(log_odds)
-
-    def _paired_columns(self, training: Training, fold: Fold, log_odds: Floats) -> list[str]:
-        rows = sample_rows(fold.train, MOST_PAIR_ROWS, self.random_state)
-        values = training.values[sorted(chain(*fold.columns.values()))].iloc[rows]
-        return interacting(values, training.outcome[rows], sigmoid(log_odds[rows]))
+        return _members(terms), fusion.calibrated(calibrator), calibrator.probability(log_odds)
 
     def interactions(self, X: pd.DataFrame, folds: ArrayLike | None = None) -> pd.DataFrame:
         """Inputs x inputs: the mean size of what a pair adds to the log-odds beyond what each adds alone."""
         values = self.as_trained(X)
         joint = np.zeros((len(X), values.shape[1], values.shape[1]))
         for agent, rows, factor in self.weighted_agents(values, folds):
-            matrix = boosting.to_matrix(values[agent.columns].iloc[rows])
-            places = values.columns.get_indexer(agent.columns)
-            pairs = boosting.interactions(cast(BoostedAgent, agent).booster, matrix)
-            joint[np.ix_(rows, places, places)] += factor[:, None, None] * pairs
+            for trees in cast(BoostedAgent, agent).boosters:
+                places = values.columns.get_indexer(pd.Index(trees.columns))
+                pairs = boosting.interactions(trees.booster, trees.matrix(values.iloc[rows]))
+                joint[np.ix_(rows, places, places)] += trees.weight * factor[:, None, None] * pairs
         return pd.DataFrame(2 * np.abs(joint).mean(axis=0), values.columns, values.columns)
 
 
-class Growing:
-    """One fold's booster while it is being trained, from the log-odds `start`. Nothing in it is random."""
-
-    def __init__(
-        self, training: Training, fold: Fold, columns: list[str], start: Floats, parameters: Mapping[str, Any]
-    ) -> None:
-        values, outcome = training.values[columns], training.outcome[fold.train]
-        matrix, types = boosting.to_matrix(values), boosting.feature_types(values)
-        self.columns, self.held, self.held_start = columns, matrix[fold.held], start[fold.held]
-        self.train = boosting.training_matrix(
-            matrix[fold.train], types, outcome, parameters["max_bin"], base_margin=start[fold.train]
-        )
-        threads = boosting.most_threads(len(fold.train) * len(columns))
-        self.booster = xgb.Booster({**parameters, "nthread": threads}, [self.train])
-
-    def grow(self, first: int, end: int) -> Floats:
-        """Boosts these rounds, and gives what they add to the held-out rows' log-odds."""
-        for number in range(first, end):
-            self.booster.update(self.train, number)
-        return boosting.margins(self.booster, self.held, (first, end)) if len(self.held) else np.empty(0)
-
-    def after(self, rounds: int) -> BoostedAgent:
-        # A slice cannot be empty.
-        return BoostedAgent(self.booster[:rounds] if rounds else xgb.train(CROSS, self.train, 0), self.columns)
+def _grow_agent(training: Training, domain: str) -> Grown:
+    log.info("Fitting the churn model's %s", TERM_TITLES[domain])
+    base = np.full(len(training.outcome), logit(training.base_rate))
+    return grow(training, AGENT, [fold.columns[domain] for fold in training.folds], [base] * len(training.folds))
 
 
-def grow_in_step(folds: Sequence[Growing], held_outcome: Floats, *, may_be_empty: bool) -> tuple[int, Floats]:
-    """The number of rounds with the least held-out loss, and the held-out rows' output after them.
+def _grow_pairs(training: Training, members: list[Member], fusion: Fusion) -> Grown:
+    # Each fold starts from its own agents: another fold's have seen this fold's outcomes.
+    everyone = np.arange(len(training.outcome))
+    starts = [fusion.score(member_outputs(member, training.values, everyone), training.segment) for member in members]
+    columns = [_paired_columns(training, fold, start) for fold, start in zip(training.folds, starts, strict=True)]
+    return grow(training, PAIRS, columns, starts)
 
-    The loss is pooled, so that no fold is tuned to its own held-out rows.
-    """
-    start = np.concatenate([fold.held_start for fold in folds])
 
-    def loss(output: Floats) -> float:
-        return float((np.logaddexp(0, start + output) - held_outcome * (start + output)).mean())
+def _paired_columns(training: Training, fold: Fold, log_odds: Floats) -> list[str]:
+    rows = sample_rows(fold.train, MOST_PAIR_ROWS, fold.seed)
+    values = training.values[sorted(chain(*fold.columns.values()))].iloc[rows]
+    return interacting(values, training.outcome[rows], sigmoid(log_odds[rows]))
 
-    output = np.zeros(len(start))
-    best_rounds, best_output, best_loss = 0, output, loss(output) if may_be_empty else np.inf
-    for rounds in range(ROUNDS_PER_CHECK, MOST_CHECKS * ROUNDS_PER_CHECK + 1, ROUNDS_PER_CHECK):
-        output = output + np.concatenate([fold.grow(rounds - ROUNDS_PER_CHECK, rounds) for fold in folds])
-        if (found := loss(output)) < best_loss:
-            best_rounds, best_output, best_loss = rounds, output, found
-        elif rounds - best_rounds >= PATIENCE * ROUNDS_PER_CHECK:
-            break
-    return best_rounds, best_output
+
+def _summed(parts: Sequence[Weighted]) -> Grown:
+    parts = [part for part in parts if part.share]
+    agents = [
+        BoostedAgent([trees for part in parts for trees in part.grown.agents[fold].times(part.share)])
+        for fold in range(len(parts[0].grown.agents))
+    ]
+    return Grown(agents, np.sum([part.share * part.grown.held_output for part in parts], axis=0))
+
+
+def _held_outputs(terms: dict[str, Grown]) -> Floats:
+    return np.column_stack([grown.held_output for grown in terms.values()])
+
+
+def _members(terms: dict[str, Grown]) -> list[Member]:
+    by_fold = zip(*(grown.agents for grown in terms.values()), strict=True)
+    return [dict(zip(terms, agents, strict=True)) for agents in by_fold]

@@ -20,7 +20,7 @@ from churn_engine.evaluation.metrics import Floats, f1_threshold
 from churn_engine.evaluation.splits import N_FOLDS, NO_FOLD, fold_shares, hash_folds
 from churn_engine.schema import DOMAINS, Domain, Scalar, Strict
 from churn_engine.triad.fusion import Fusion
-from churn_engine.triad.screening import screen
+from churn_engine.triad.screening import gains, screen
 from churn_engine.triad.segments import Segments
 
 Integers = NDArray[np.int64]
@@ -51,6 +51,8 @@ class Fold:
     train: Integers
     held: Integers
     columns: dict[str, list[str]]
+    all_columns: list[str]  # for a model of all domains at once
+    seed: int
 
 
 @dataclass(frozen=True)
@@ -64,6 +66,10 @@ class Training:
     @property
     def held(self) -> Integers:
         return np.concatenate([fold.held for fold in self.folds])
+
+    @property
+    def base_rate(self) -> float:
+        return float(np.nanmean(self.outcome))
 
 
 class Fitted(Strict):
@@ -100,17 +106,24 @@ class Triad(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
 
     `folds` gives each row's fold. In `fit`, a row is held out from its own fold's agents, and `NO_FOLD` from none.
     In scoring, a row gets its own fold's agents, and `NO_FOLD` the mean of all.
+    `derived` names the inputs that were computed from a history. They overlap, so only the best few are read.
     """
 
     scale: ClassVar[str]  # what the score's parts are measured in
 
     def __init__(
-        self, domains: Mapping[str, Domain], segment_by: Sequence[str] = (), n_segments: int = 4, random_state: int = 0
+        self,
+        domains: Mapping[str, Domain],
+        segment_by: Sequence[str] = (),
+        n_segments: int = 4,
+        random_state: int = 0,
+        derived: Sequence[str] = (),
     ) -> None:
         self.domains = domains
         self.segment_by = segment_by
         self.n_segments = n_segments
         self.random_state = random_state
+        self.derived = derived
 
     @staticmethod
     @abstractmethod
@@ -146,7 +159,7 @@ class Triad(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
             levels={name: column.cat.categories.tolist() for name, column in values.select_dtypes("category").items()},
             terms=list(self.members_[0]),
             n_folds=len(splits),
-            base_rate=np.nanmean(outcome),
+            base_rate=training.base_rate,
             segments=segments,
             fusion=fusion,
             threshold=f1_threshold(outcome[training.held], held_probability),
@@ -161,7 +174,8 @@ class Triad(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
         for number in range(fold.max() + 1):
             train, held = np.flatnonzero(labelled & (fold != number)), np.flatnonzero(labelled & (fold == number))
             require_both_classes(outcome[train], 1)
-            yield Fold(train, held, screen(values, outcome, train, domains, self.random_state))
+            gain = gains(values, outcome, train, domains, self.random_state)
+            yield Fold(train, held, *screen(gain, domains, self.derived), self.random_state * N_FOLDS + number)
 
     @property
     def classes_(self) -> Integers:

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import minimize
 
-from churn_engine.evaluation.metrics import Calibrator, Floats, sigmoid
+from churn_engine.evaluation.metrics import Calibrator, Floats, log_loss, sigmoid
 from churn_engine.schema import Strict
 
 SEGMENT_SHRINKAGE = 30.0
@@ -34,6 +34,13 @@ class Fusion(Strict):
         """The same fusion with one more output, added as it is."""
         return type(self)(intercepts=self.intercepts, coefficients=[[*row, 1.0] for row in self.coefficients])
 
+    def towards(self, intercept: float, coefficients: Floats, share: float) -> Self:
+        """Every segment moved this share of the way to one intercept and one set of coefficients."""
+        return type(self)(
+            intercepts=((1 - share) * np.array(self.intercepts) + share * intercept).tolist(),
+            coefficients=((1 - share) * np.array(self.coefficients) + share * coefficients).tolist(),
+        )
+
     def calibrated(self, calibrator: Calibrator) -> Self:
         return type(self)(
             intercepts=[calibrator.slope * intercept + calibrator.intercept for intercept in self.intercepts],
@@ -58,7 +65,7 @@ def fit_log_odds_fusion(
         gradient = np.column_stack([np.bincount(segment, column, n_segments) for column in errors.T])
         apart, drift = table - table.mean(axis=0), table.mean(axis=0) - neutral
         penalty = SEGMENT_SHRINKAGE * np.square(apart).sum() + drift @ drift
-        value = (np.logaddexp(0, log_odds) - outcome * log_odds).sum() + penalty / 2
+        value = log_loss(outcome, log_odds) + penalty / 2
         return float(value), tied(gradient + SEGMENT_SHRINKAGE * apart + drift / n_segments).ravel()
 
     bounds = [(None, None), *[(SMALLEST_COEFFICIENT, None)] * outputs.shape[1]] * n_segments

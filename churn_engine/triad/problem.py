@@ -109,7 +109,8 @@ class Problem:
 
     def estimator(self, form: str) -> Triad:
         domains = {name: feature.domain for name, feature in self.features.described.items()}
-        return FORMS[form](domains, self.segment_by, self.settings.triad.segments, self.settings.seed)
+        derived = [name for name, feature in self.features.described.items() if feature.history]
+        return FORMS[form](domains, self.segment_by, self.settings.triad.segments, self.settings.seed, derived)
 
     def trial(self) -> Trial:
         """On later months where the history allows it, else out of fold."""

@@ -1,6 +1,6 @@
 """Which columns are worth a model's time."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import combinations
 
 import numpy as np
@@ -14,6 +14,7 @@ from churn_engine.evaluation.metrics import Floats
 from churn_engine.evaluation.splits import sample_rows
 
 MOST_PER_DOMAIN = 20
+MOST_IN_ALL = 120
 MOST_PER_CLASS = 4_000
 ROUNDS = 40
 BINS = 16
@@ -30,17 +31,24 @@ PAIR_BANDS = 6
 FALSE_PAIR_RISK = 0.05
 
 
-def screen(
+def gains(
     values: pd.DataFrame, outcome: Floats, rows: NDArray[np.int64], domains: Mapping[str, list[str]], seed: int
-) -> dict[str, list[str]]:
-    """Each domain's columns: all of them, or those that gained most in a quick booster on a sample of `rows`."""
+) -> pd.Series:
+    """What each column gained in a quick booster on a sample of `rows`. Nothing is fitted if all will be kept."""
     if all(len(names) <= MOST_PER_DOMAIN for names in domains.values()):
-        return dict(domains)
+        return pd.Series(0.0, values.columns)
     sample = np.concatenate([sample_rows(rows[outcome[rows] == side], MOST_PER_CLASS, seed) for side in (0, 1)])
     binned = training_matrix(to_matrix(values.iloc[sample]), feature_types(values), outcome[sample], BINS)
-    gains = xgb.train({**SCREEN, "seed": seed}, binned, ROUNDS).get_score(importance_type="total_gain")
-    gain = pd.Series([gains.get(f"f{position}", 0.0) for position in range(values.shape[1])], values.columns)
-    return {domain: sorted(gain[names].nlargest(MOST_PER_DOMAIN).index) for domain, names in domains.items()}
+    gained = xgb.train({**SCREEN, "seed": seed}, binned, ROUNDS).get_score(importance_type="total_gain")
+    return pd.Series([gained.get(f"f{position}", 0.0) for position in range(values.shape[1])], values.columns)
+
+
+def screen(
+    gain: pd.Series, domains: Mapping[str, list[str]], derived: Sequence[str]
+) -> tuple[dict[str, list[str]], list[str]]:
+    """Each domain's best columns. Then all of those together with the best that are not derived."""
+    best = {domain: sorted(gain[names].nlargest(MOST_PER_DOMAIN).index) for domain, names in domains.items()}
+    return best, sorted(set(gain.drop(list(derived)).nlargest(MOST_IN_ALL).index).union(*best.values()))
 
 
 def interacting(values: pd.DataFrame, outcome: Floats, probability: Floats) -> list[str]:

@@ -1,0 +1,62 @@
+"""How deep the churn model's trees go. Held-out loss chooses, by stacking (Breiman, 1996)."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from churn_engine.evaluation.metrics import Floats, fit_logistic, logit
+from churn_engine.triad.estimator import Training
+from churn_engine.triad.trees import Grown, Recipe, grow
+
+# Each suits tables that the others do not: many weak signals, a few rules, rules of many conditions, small groups.
+DEEP = {"eta": 0.06, "subsample": 0.8, "min_child_weight": 0.5, "max_bin": 256}
+SETS_OF_LEVELS = {"max_cat_to_onehot": 4, "max_cat_threshold": 8}
+RECIPES = {
+    2: Recipe({"eta": 0.08, "subsample": 0.5, "colsample_bytree": 0.5, "min_child_weight": 2, "lambda": 5}, 300, 10),
+    4: Recipe({"eta": 0.1, "subsample": 0.8, "colsample_bytree": 0.8, "lambda": 2}, 200, 10),
+    6: Recipe(DEEP, 600, 10),
+    9: Recipe({**DEEP, **SETS_OF_LEVELS, "colsample_bytree": 0.6}, 600, 10),
+}
+FIRST_DEPTH = 4
+NEXT_DEPTHS = {4: (6, 2), 6: (9,)}
+PROMISING_SHARE = 0.25  # of the blend, for the depths beyond to be tried
+SMALLEST_SHARE = 0.1  # less does not repay the time that its reasons take
+PULL_TO_EQUAL_SHARES = 15.0
+ROWS_AT_SLOWEST_RATE, MOST_HASTE = 15_000, 3.0
+
+
+@dataclass(frozen=True)
+class Weighted:
+    """Trees, and their share of a sum."""
+
+    grown: Grown
+    share: float
+
+
+def blend(training: Training, held_log_odds: Floats) -> list[Weighted]:
+    """The boosters that improve on `held_log_odds`, which keep the share that is left over."""
+    base = float(logit(training.base_rate))
+    outcome, grown, waiting = training.outcome[training.held], dict[int, Grown](), [FIRST_DEPTH]
+
+    def shares() -> dict[int, float]:
+        outputs = np.column_stack([held_log_odds - base, *(trees.held_output for trees in grown.values())])
+        _, weights = fit_logistic(outputs, outcome, 1 / outputs.shape[1], PULL_TO_EQUAL_SHARES, offset=base)
+        return dict(zip(grown, weights[1:] / weights.sum(), strict=True))
+
+    while waiting:
+        depth = waiting.pop(0)
+        grown[depth] = _grow_at(depth, training, base)
+        if grown[depth].held_output.any() and shares()[depth] >= PROMISING_SHARE:
+            waiting += NEXT_DEPTHS.get(depth, ())
+    kept = [depth for depth, share in shares().items() if share >= SMALLEST_SHARE and grown[depth].held_output.any()]
+    grown = {depth: grown[depth] for depth in kept}
+    return [Weighted(grown[depth], share) for depth, share in shares().items()]
+
+
+def _grow_at(depth: int, training: Training, base: float) -> Grown:
+    recipe, folds = RECIPES[depth], training.folds
+    # Small steps average out noise, of which a step has less where it rests on more rows.
+    haste = np.clip(np.sqrt(len(folds[0].train) / ROWS_AT_SLOWEST_RATE), 1, MOST_HASTE)
+    parameters = {**recipe.parameters, "max_depth": depth, "eta": haste * recipe.parameters["eta"]}
+    starts = [np.full(len(training.outcome), base)] * len(folds)
+    return grow(training, replace(recipe, parameters=parameters), [fold.all_columns for fold in folds], starts)
