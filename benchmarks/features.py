@@ -13,7 +13,7 @@ import duckdb
 import numpy as np
 import pandas as pd
 from measuring import Cost, apart, measured, report, simulate
-from peers.window_sql import build_features
+from peers.window_sql import IS_TRANSFER, build_features
 
 from churn_engine.cascade.outflows import PRODUCTS, destinations
 from churn_engine.data.bank import Bank
@@ -47,7 +47,9 @@ def peer(folder: Path, join: bool) -> Cost:
     named = spellings.assign(destination=destinations(spellings["institution"], Settings().cascade)).dropna()
     db.from_df(named).create("destinations")
     kinds = [kind for (kind,) in db.sql("SELECT DISTINCT kind FROM transactions").fetchall()]
-    sent_to = db.sql("SELECT DISTINCT destination FROM transactions NATURAL JOIN destinations WHERE amount < 0")
+    # Only those that were sent an outflow have features. In a small bank, some institutions are never sent one.
+    outflows = f"FROM transactions NATURAL JOIN destinations WHERE amount < 0 AND {IS_TRANSFER}"
+    sent_to = db.sql(f"SELECT DISTINCT destination {outflows}")
     levels = {"destination": sorted(sent_to.df()["destination"]), "product": [*PRODUCTS]}
     with measured() as cost:
         build_features(db, kinds, levels, join=join)

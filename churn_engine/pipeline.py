@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 
 import pandas as pd
 
+from churn_engine.churn_models import SOURCES, TRIAD
 from churn_engine.data.bank import Bank
 from churn_engine.errors import Unsupported
 from churn_engine.features.builder import FeatureBuilder
@@ -82,9 +83,8 @@ def train(bank: Bank, settings: Settings) -> Scored:
     builder = FeatureBuilder.fit(bank, settings)
     inputs = unscored(bank, builder)
     stages, reports, cards, unsupported = {}, {}, {}, {}
-    for name in STAGES:
-        if name == "crm" and settings.tiers.churn_source != "crm":
-            continue
+    unwanted = {source.stage for source in SOURCES.values()} - {TRIAD.stage, SOURCES[settings.tiers.churn_source].stage}
+    for name in (name for name in STAGES if name not in unwanted):
         try:
             trained = stage_class(name).train(inputs, settings)
         except Unsupported as reason:

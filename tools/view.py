@@ -11,6 +11,7 @@ import duckdb
 import pandas as pd
 
 from churn_engine import pipeline
+from churn_engine.churn_models import source_among
 from churn_engine.errors import Unsupported, UserError
 from churn_engine.settings import Settings
 from churn_engine.stage import Inputs
@@ -43,6 +44,7 @@ class View:
         self.has_read_log = False  # until then, no result depends on `key.position`
         self.runs_read = {key.run}  # with any that it asked for and that is no longer kept
         self.stage, self.reports, self.require = self._run.stage, self._run.reports, self._run.require
+        self.churn_model, self.churn_source = self._run.churn_model, source_among(self._run.manifest.stages)
 
     @classmethod
     def now(cls, workspace: Workspace, caller: Caller = OPERATOR, *, whole: bool = False) -> Self:

@@ -9,7 +9,8 @@ import duckdb
 WINDOWS = (30, 90, 180, 365)
 EVER = "(PARTITION BY {} ORDER BY day RANGE UNBOUNDED PRECEDING)"
 
-SETUP = """
+IS_TRANSFER = "kind IN ('transfer', 'investment')"
+SETUP = f"""
 CREATE TABLE snapshots AS
     SELECT client_id, month, least(last_day(month), last) - DATE '1970-01-01' AS day
     FROM (SELECT client_id, date_trunc('month', min(date)) AS first FROM transactions GROUP BY 1),
@@ -18,7 +19,7 @@ CREATE TABLE snapshots AS
 CREATE TABLE external AS
     SELECT client_id, date::DATE - DATE '1970-01-01' AS day, amount < 0 AS outgoing, abs(amount) AS amount,
         destination, product
-    FROM transactions JOIN destinations USING (institution) WHERE kind IN ('transfer', 'investment') AND amount <> 0;
+    FROM transactions JOIN destinations USING (institution) WHERE {IS_TRANSFER} AND amount <> 0;
 CREATE TABLE outflows AS FROM external WHERE outgoing;
 CREATE TABLE inflows AS FROM external WHERE NOT outgoing;
 """

@@ -11,6 +11,7 @@ from typing import Any, Literal, Self
 import numpy as np
 import pandas as pd
 
+from churn_engine.churn_models import source_among
 from churn_engine.data.bank import flag_values
 from churn_engine.evaluation.fairness import UNTESTED
 from churn_engine.evaluation.splits import has_dated_label, month_span, sample_rows
@@ -145,9 +146,7 @@ def model_inputs(stages: Mapping[str, Any]) -> dict[str, set[str]]:
     """The features that the churn probability and the outflow probability each rest on."""
     used = {}
     if "churn" in stages:
-        used["churn"] = set(stages["churn"].model.inputs_used_)
-    if "crm" in stages:
-        used["churn"] = {term.feature for ensemble in stages["crm"].model.ensembles for term in ensemble.encoder.terms}
+        used["churn"] = set(stages[source_among(stages).stage].inputs_used)
     if "cascade" in stages:
         used["outflow"] = set(stages["cascade"].cascade.risk.trees.columns)
     return used

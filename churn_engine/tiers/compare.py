@@ -2,28 +2,30 @@
 
 import logging
 from dataclasses import dataclass, replace
+from typing import cast
 
 import numpy as np
 import pandas as pd
 
+from churn_engine.churn_models import SOURCES, ChurnModel
 from churn_engine.data.simulator.truth import hidden_truth
 from churn_engine.evaluation.metrics import Floats
+from churn_engine.pipeline import stage_class
 from churn_engine.reports.base import Metrics
 from churn_engine.settings import Settings
 from churn_engine.stage import Inputs
-from churn_engine.tiers import crm_stage, rule, tables
+from churn_engine.tiers import rule, tables
 from churn_engine.tiers.judging import Verdicts
 from churn_engine.tiers.literacy.survey import literacy_threshold
 from churn_engine.triad.judging import judged
 from churn_engine.triad.problem import Problem
-from churn_engine.triad.stage import decided, trial_scores
+from churn_engine.triad.stage import decided
 from churn_engine.triad.tables import results_table
 from churn_engine.wording import ReportTable, listed
 
 log = logging.getLogger(__name__)
 
 SIGNALS = {"literacy_score": "literacy", "voice_emotion": "voice"}
-SOURCES = {"triad": "TRIAD", "crm": crm_stage.NAME}
 Signals = tuple[str, ...]
 
 
@@ -56,14 +58,11 @@ class Trials:
     def fitted(self, source: str, signals: Signals) -> tuple[Floats, Metrics]:
         """Each row's probability, and the metrics of the test rows."""
         if (source, signals) not in self._fitted:
-            log.info("Fitting %s on %s", SOURCES[source], listed(["CRM data", *(SIGNALS[name] for name in signals)]))
+            name, model = SOURCES[source].name, cast(type[ChurnModel], stage_class(SOURCES[source].stage))
+            log.info("Fitting %s on %s", name, listed(["CRM data", *(SIGNALS[signal] for signal in signals)]))
             problem = Problem.of(replace(self.inputs, scores=self.inputs.scores[list(signals)]), self.settings)
-            if source == "crm":
-                probability = crm_stage.trial_probability(problem, self.trial)
-            else:
-                scores = trial_scores(problem, self.trial, self.settings.triad.form)
-                probability = scores["churn_probability"].to_numpy()
-            (metrics,) = judged({SOURCES[source]: probability}, problem, self.trial)
+            probability = model.trial_probability(problem, self.trial)
+            (metrics,) = judged({name: probability}, problem, self.trial)
             self._fitted[source, signals] = probability, metrics
         return self._fitted[source, signals]
 

@@ -7,6 +7,7 @@ from typing import ClassVar, Self
 import numpy as np
 import pandas as pd
 
+from churn_engine.churn_models import CRM
 from churn_engine.evaluation.metrics import Calibrator, Floats
 from churn_engine.evaluation.splits import NO_FOLD, fold_shares, known_clients, scoring_folds
 from churn_engine.reports.churn import CrmReport, Evaluation
@@ -23,9 +24,8 @@ from churn_engine.wording import escaped, listed
 
 log = logging.getLogger(__name__)
 
-NAME = "CRM network"
 CARD = f"""\
-# {NAME}
+# {CRM.name}
 
 The churn probability of this run comes from the CRM network, and so do the predicted leavers and the tiers. Segments,
 agent scores and reasons still describe TRIAD, whose probability is not the one shown.
@@ -64,10 +64,9 @@ class CrossFitted(Strict):
     def probability(self, values: pd.DataFrame, folds: Integers) -> Floats:
         return self.calibrator.probability(self.log_odds(values, folds))
 
-
-def trial_probability(problem: Problem, trial: Trial) -> Floats:
-    """From networks fitted for the trial alone. Its tuning and test rows are held out."""
-    return CrossFitted.fit(problem, trial.outcome, trial.folds).probability(problem.features.values, trial.folds)
+    @property
+    def inputs_used(self) -> list[str]:
+        return sorted({term.feature for ensemble in self.ensembles for term in ensemble.encoder.terms})
 
 
 class CrmStage(Strict):
@@ -86,13 +85,12 @@ class CrmStage(Strict):
         values, trial = problem.features.values, problem.trial()
         model = CrossFitted.fit(problem, problem.outcome, problem.folds)
         probability = model.probability(values, problem.folds)
-        tried = trial_probability(problem, trial) if trial.by_time else probability
-        (metrics,) = judged({NAME: tried}, problem, trial)
+        tried = cls.trial_probability(problem, trial) if trial.by_time else probability
+        (metrics,) = judged({CRM.name: tried}, problem, trial)
         probability[trial.test] = tried[trial.test]
-        used = {term.feature for ensemble in model.ensembles for term in ensemble.encoder.terms}
         report = CrmReport(
             threshold=metrics.threshold,
-            inputs={name: problem.features.described[name].title for name in sorted(used)},
+            inputs={name: problem.features.described[name].title for name in model.inputs_used},
             evaluation=Evaluation(by_time=trial.by_time, description=_description(trial)),
             metrics=metrics,
             **curves(tried, problem, trial),
@@ -102,6 +100,14 @@ class CrmStage(Strict):
         stage = cls(model=model, threshold=metrics.threshold, seed=settings.seed, known=known, known_folds=folds)
         scores = decided(pd.DataFrame({"churn_probability": probability}, values.index), stage.threshold)
         return Trained(stage, scores, report, _card(report, settings.simulation is not None))
+
+    @staticmethod
+    def trial_probability(problem: Problem, trial: Trial) -> Floats:
+        return CrossFitted.fit(problem, trial.outcome, trial.folds).probability(problem.features.values, trial.folds)
+
+    @property
+    def inputs_used(self) -> list[str]:
+        return self.model.inputs_used
 
     def score(self, inputs: Inputs) -> pd.DataFrame:
         values, client_ids = with_signals(inputs).values, inputs.features.keys["client_id"]

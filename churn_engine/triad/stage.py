@@ -119,6 +119,14 @@ class ChurnStage:
         stage = cls(model, facts, known_clients(problem.client_ids, settings.seed), problem.known_folds)
         return Trained(stage, scores, report, churn_card(report, settings.simulation is not None))
 
+    @staticmethod
+    def trial_probability(problem: Problem, trial: Trial) -> Floats:
+        return trial_scores(problem, trial, problem.settings.triad.form)["churn_probability"].to_numpy()
+
+    @property
+    def inputs_used(self) -> list[str]:
+        return self.model.inputs_used_
+
     def rows(self, inputs: Inputs) -> tuple[Features, Integers]:
         """These rows' inputs, and the fold of each client that training saw."""
         return with_signals(inputs), scoring_folds(

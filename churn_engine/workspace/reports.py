@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Collection
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
+from churn_engine.churn_models import source_among
 from churn_engine.data.report import DataReport
 from churn_engine.evaluation.drift import Drift
 from churn_engine.reports.cascade import CascadeReport
@@ -35,7 +36,7 @@ class Reports:
     @property
     def in_use(self) -> ModelReport:
         """That of the model which gives the churn probability."""
-        return self.crm if "crm" in self._stages else self.churn
+        return cast(ModelReport, getattr(self, source_among(self._stages).stage))
 
     @cached_property
     def cascade(self) -> CascadeReport:

@@ -11,13 +11,14 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, overload
+from typing import TYPE_CHECKING, Any, Literal, cast, overload
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from churn_engine import pipeline
+from churn_engine.churn_models import ChurnModel, source_among
 from churn_engine.data.bank import CLIENT_TABLES, TABLES, Bank
 from churn_engine.errors import Unsupported, UserError
 from churn_engine.features.builder import FeatureBuilder
@@ -166,6 +167,10 @@ class Run:
             self.require(name)
             self._stages[name] = pipeline.stage_class(name).load(self.path(f"models/{name}"))
         return self._stages[name]
+
+    def churn_model(self) -> ChurnModel:
+        """The model that gives the churn probability."""
+        return cast(ChurnModel, self.stage(source_among(self.manifest.stages).stage))
 
     @property
     def stages(self) -> list[Stage]:

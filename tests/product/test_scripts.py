@@ -18,7 +18,7 @@ RUNS = {
     "benchmarks/chat.py . 34 300 400": "were 50000? Page",
     "benchmarks/crowd.py 300 2": "2 people: ",
     "benchmarks/extract.py --clients 400": "test rows",
-    "benchmarks/features.py 2000": "DuckDB, with a range join",
+    "benchmarks/features.py 100": "DuckDB, with a range join",
     "benchmarks/paper_size.py 300": "features; PR-AUC",
     "benchmarks/reading.py 300 100": "transactions.csv, ",
     "benchmarks/scale.py . 0.1": "compare (load",

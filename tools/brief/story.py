@@ -14,7 +14,7 @@ from tools.campaigns.playbook import Playbook
 from tools.campaigns.running import Running
 from tools.query.filters import not_left_sql
 from tools.query.labels import currency_of
-from tools.scores.churn_model import chance_of_leaving, chance_warning, has_left, uses_crm
+from tools.scores.churn_model import chance_of_leaving, chance_warning, has_left
 from tools.scores.ranking import Ranking
 from tools.scores.reasons import DISCUSSABLE, FAINTEST_SHARE, PRIVATE, Reason
 from tools.view import View
@@ -88,8 +88,8 @@ def _changed(view: View, changes: dict[str, str]) -> str:
 
 
 def _behind_score(view: View, ranking: Ranking, raising: list[Reason]) -> str:
-    whose = ", by TRIAD’s separate estimate" if uses_crm(view) and not ranking.by_outflow else ""
     words = [_marked(reason.words) if reason.source.kind == PRIVATE else reason.words for reason in raising]
+    whose = "" if view.churn_source.gives_reasons or ranking.by_outflow else ", by TRIAD’s separate estimate"
     return f"Strongest signs of risk{whose}: {listed(words[:NAMED_REASONS]) or 'none'}."
 
 

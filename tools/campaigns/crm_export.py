@@ -19,7 +19,7 @@ from tools.campaigns.learning import Targeting, latest_learned
 from tools.campaigns.running import Running, among_ids
 from tools.evidence import plain
 from tools.query.filters import not_left_sql
-from tools.scores.churn_model import Explained, uses_crm
+from tools.scores.churn_model import Explained
 from tools.scores.ranking import Ranking
 from tools.scores.reasons import FAINTEST_SHARE, PRIVATE, SIMILAR_CLIENTS, source_of, stated
 from tools.view import View
@@ -99,7 +99,7 @@ class Export:
         return self.learned.today(self.view).to_frame("uplift")
 
     def _reasons(self, current: pd.DataFrame) -> pd.DataFrame:
-        if "churn" not in self.view.manifest.stages or uses_crm(self.view) or current.empty:
+        if "churn" not in self.view.manifest.stages or not self.view.churn_source.gives_reasons or current.empty:
             return pd.DataFrame(columns=REASONS, index=pd.Index([], dtype="str"), dtype="str")
         batches = (current.iloc[start : start + BATCH_ROWS] for start in range(0, len(current), BATCH_ROWS))
         return pd.concat(raising_reasons(self.view, batch) for batch in batches)

@@ -27,10 +27,6 @@ if TYPE_CHECKING:
 
 NOT_AN_OFFER = "This is an association, not the effect of an offer."
 UNUSED_ROLES = {"sensitive": "it is a sensitive attribute", "label": "it is the outcome", "ignored": "it is set aside"}
-CRM_NOTE = (
-    "The churn probability in use comes from the CRM network, which has no agents and gives no reasons. "
-    "What follows describes TRIAD's separate estimate, not that probability."
-)
 IncludeLeavers = Annotated[bool, Field(description="Also clients who have left")]
 WITH_LEAVERS = Upgrade("0.1.0", arguments=lambda _view, logged: {"include_leavers": True, **logged})
 
@@ -64,10 +60,6 @@ class Explained:
         return in_probability(self.contributions, self.starting_probability, self.probability)
 
 
-def uses_crm(view: View) -> bool:
-    return "crm" in view.manifest.stages
-
-
 def chance_of_leaving(view: View, client: dict[str, Any]) -> str:
     """As in "a predicted 12.0% chance of leaving within 6 months"."""
     horizon = view.reports.churn.horizon_months
@@ -77,12 +69,12 @@ def chance_of_leaving(view: View, client: dict[str, Any]) -> str:
 
 def score_sentences(view: View, client: dict[str, Any], triad_probability: float) -> str:
     """The client's probability, and what the reader must know before its parts."""
-    side = "over" if client["churn_predicted"] else "under"
+    side, source = "over" if client["churn_predicted"] else "under", view.churn_source
     return sentences(
         f"{subject(view, client, 'has', 'had')} {chance_of_leaving(view, client)}, {side} the threshold of "
         f"{formatted(client['_churn_threshold'], 'percent')} for a flag.",
         chance_warning(view),
-        f"{CRM_NOTE} TRIAD gives {formatted(triad_probability, 'percent')}." if uses_crm(view) else "",
+        "" if source.gives_reasons else f"{source.caveat} TRIAD gives {formatted(triad_probability, 'percent')}.",
     )
 
 
@@ -149,8 +141,7 @@ def group_sample(view: View, where: Filter, most: int, *, include_leavers: bool)
 
 def inputs_in_use(view: View) -> tuple[Mapping[str, Feature], Iterable[str]]:
     """The notes on the inputs, and the names of those behind the churn probability in use."""
-    stage = view.stage("churn")
-    return stage.facts.described, view.reports.crm.inputs if uses_crm(view) else stage.model.inputs_used_
+    return view.stage("churn").facts.described, view.churn_model().inputs_used
 
 
 def follows(name: str, feature: Feature, column: Column) -> bool:

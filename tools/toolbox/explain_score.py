@@ -7,7 +7,7 @@ from churn_engine.wording import formatted
 from tools.arguments import Limit
 from tools.evidence import Finding
 from tools.query.labels import label
-from tools.scores.churn_model import Explained, about_client, score_sentences, uses_crm
+from tools.scores.churn_model import Explained, about_client, score_sentences
 from tools.scores.reasons import (
     ASSOCIATION,
     client_reasons,
@@ -31,7 +31,8 @@ def explain_score(view: View, client_id: str, limit: Limit = None) -> list[Findi
         f"The effects add to a starting point of {formatted(explained.starting_probability[0], 'percent')}, that of "
         f"the client's segment: {label(view, view.catalog['segment'], client['segment'])}."
     )
-    title = f"Reasons for {'TRIAD’s estimate for' if uses_crm(view) else 'the score of'} client {client['client_id']}"
+    whose = "the score of" if view.churn_source.gives_reasons else "TRIAD’s estimate for"
+    title = f"Reasons for {whose} client {client['client_id']}"
     understood = f"the reasons for the churn score of client {client['client_id']}"
     findings = [
         reasons_finding(

@@ -60,10 +60,9 @@ def risk_tier(view: View, client_id: str) -> list[Finding]:
 
 def _churn(view: View, client: Row, report: TierReport) -> Signal:
     probability, threshold, points = client["churn_probability"], report.churn_threshold, client["_tier_churn"]
-    source = "the CRM network" if "crm" in view.manifest.stages else "TRIAD"
     value, limit = _distinct_words(probability, threshold, "%")
     reading = f"a churn probability of {value}, {'over' if points else 'not over'} the threshold of {limit}"
-    return Signal("churn probability", probability, threshold, points, source, reading)
+    return Signal("churn probability", probability, threshold, points, view.churn_source.in_a_sentence, reading)
 
 
 def _literacy(view: View, client: Row, report: TierReport) -> Signal:

@@ -6,7 +6,6 @@ from churn_engine.triad.terms import TERM_TITLES
 from churn_engine.wording import bulleted, formatted, listed, sentences
 from tools.evidence import Chart, Finding
 from tools.query.labels import segment_names
-from tools.scores.churn_model import CRM_NOTE, uses_crm
 from tools.tool import has_model, tool
 from tools.view import View
 
@@ -23,7 +22,7 @@ def segment_weights(view: View) -> list[Finding]:
     return [
         Finding(
             **dict(table),
-            summary=f"{CRM_NOTE} {summary}" if uses_crm(view) else summary,
+            summary=sentences(view.churn_source.caveat, summary),
             understood="each agent's weight and influence in each segment",
             chart=Chart(kind="bar", x="segment", y=[name for name in table.columns if name.endswith("weight")]),
             next_questions=["What is the average churn probability by segment?", "What drives churn risk the most?"],

@@ -92,7 +92,7 @@ def makes_groups(column: ProfiledColumn) -> bool:
 
 
 def _columns_in_use(view: View, event: Event) -> set[str | None]:
-    names = ("churn", "crm") if event.stage == "churn" else ("cascade",)
+    names = ("churn", view.churn_source.stage) if event.stage == "churn" else ("cascade",)
     used = model_inputs({name: view.stage(name) for name in names if name in view.manifest.stages})[event.name]
     described = view.inputs([]).features.described
     return {described[name].column if name in described else name for name in used}

@@ -14,7 +14,6 @@ from tools.access.sql import Sql
 from tools.evidence import Chart, Finding
 from tools.query.group_tables import by, group_words, groups, span, split_by, table
 from tools.query.groups import Split
-from tools.scores.churn_model import uses_crm
 from tools.scores.held_out import CHURN, OUTFLOW, Event, held_out, is_whole, scope, who
 from tools.toolbox.model_performance.arguments import ModelPerformance
 from tools.view import View
@@ -77,7 +76,8 @@ def _rivals(view: View, event: Event, rows: pd.DataFrame, *, whole: bool) -> lis
         intervals = {key: ends for key, ends in rule.intervals.items() if key not in areas}
         return [rule.model_copy(update={**areas, "intervals": intervals, "calibration_error": None})]
     triad = view.reports.churn
-    return [*([triad.metrics] if uses_crm(view) else []), *triad.baselines, *triad.agents] if whole else []
+    rivals = (triad.metrics, *triad.baselines, *triad.agents) if whole else ()
+    return [metrics for metrics in rivals if metrics.name != view.churn_source.name]
 
 
 def overall(event: Event, result: Metrics, rivals: Sequence[Metrics], metric: str | None, tested: str) -> list[Finding]:

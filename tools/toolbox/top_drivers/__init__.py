@@ -14,13 +14,11 @@ from tools.arguments import Arguments, Filter, Limit, Where
 from tools.evidence import Chart, Finding, plain
 from tools.query.filters import clients_words
 from tools.scores.churn_model import (
-    CRM_NOTE,
     WITH_LEAVERS,
     Explained,
     IncludeLeavers,
     chance_warning,
     group_sample,
-    uses_crm,
     why_not_an_input,
 )
 from tools.scores.reasons import (
@@ -101,7 +99,7 @@ def top_drivers(view: View, arguments: TopDrivers) -> list[Finding]:
     total = sum(driver.importance for driver in drivers) or 1
     table = Finding(
         title=f"What moves the churn scores of {who}",
-        summary=sentences(CRM_NOTE if uses_crm(view) else "", *said, chance_warning(view)),
+        summary=sentences(view.churn_source.caveat, *said, chance_warning(view)),
         understood=f"the inputs that matter {'least' if arguments.least else 'most'} to the churn scores of "
         + clients_words(arguments.where, view.catalog),
         columns=["rank", "input", "share of importance", "average effect", "pattern", "with the client"],
@@ -169,7 +167,7 @@ def _asked(
         if (source := column_source(column, explained.features.described)) in by_source:
             asked.append(by_source[source])
         else:
-            reason = why_not_an_input(view, column, explained.features.described, explained.stage.model.inputs_used_)
+            reason = why_not_an_input(view, column, explained.features.described, explained.stage.inputs_used)
             unused.append(reason or f"The churn model uses {column.title}, but its effect cannot be told on its own.")
     return asked, unused
 

@@ -14,7 +14,7 @@ from churn_engine.workspace.manifest import ProfiledColumn
 from tools.access.database import quoted
 from tools.evidence import Finding
 from tools.query.filters import value_words
-from tools.scores.churn_model import NOT_AN_OFFER, about_client, chance_warning, follows, has_left, uses_crm
+from tools.scores.churn_model import NOT_AN_OFFER, about_client, chance_warning, follows, has_left
 from tools.scores.reasons import as_noun
 from tools.view import View
 
@@ -174,7 +174,7 @@ def _options(view: View, stored: Inputs, steps: list[list[Step]], goal: float) -
             for name, value in own.items():
                 values.loc[[step in plan for plan in plans], name] = value
         inputs = Inputs(stored.bank, clients, replace(stored.features, keys=keys, values=values), scores)
-        probability = view.stage("crm" if uses_crm(view) else "churn").score(inputs)["churn_probability"]
+        probability = view.churn_model().score(inputs)["churn_probability"]
         return list(map(Option, plans, probability))
 
     singles = sorted(scored([(step,) for step in features]), key=lambda option: option.probability)
