@@ -31,6 +31,7 @@ log = logging.getLogger(__name__)
 AGENT = Recipe({"max_depth": 1, "eta": 0.5, "lambda": 10, "min_child_weight": 2}, may_be_empty=False)
 PAIRS = Recipe({"max_depth": 3, "eta": 0.2, "lambda": 10, "min_child_weight": 2})
 MOST_PAIR_ROWS = 20_000
+EXPLAINING_STEPS, FEWEST_EXPLAINED = 1e8, 10
 
 
 class BoostedTriad(Triad):
@@ -67,6 +68,11 @@ class BoostedTriad(Triad):
         log_odds = fusion.score(_held_outputs(terms), segment)
         calibrator = Calibrator.fit(outcome, log_odds)
         return _members(terms), fusion.calibrated(calibrator), calibrator.probability(log_odds)
+
+    def explainable_rows(self, *, in_pairs: bool = False) -> int:
+        _, *blended = cast(BoostedAgent, self.members_[0][CROSS_DOMAIN]).boosters
+        steps = sum(trees.path_length * (len(trees.columns) if in_pairs else 1) for trees in blended)
+        return max(FEWEST_EXPLAINED, int(EXPLAINING_STEPS / (steps + 1)))
 
     def interactions(self, X: pd.DataFrame, folds: ArrayLike | None = None) -> pd.DataFrame:
         """Inputs x inputs: the mean size of what a pair adds to the log-odds beyond what each adds alone."""

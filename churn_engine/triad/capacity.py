@@ -18,7 +18,7 @@ RECIPES = {
     9: Recipe({**DEEP, **SETS_OF_LEVELS, "colsample_bytree": 0.6}, 600, 10),
 }
 FIRST_DEPTH = 4
-NEXT_DEPTHS = {4: (6, 2), 6: (9,)}
+FURTHER_DEPTHS = ((6, 9), (2,))  # in each direction
 PROMISING_SHARE = 0.25  # of the blend, for the depths beyond to be tried
 SMALLEST_SHARE = 0.1  # less does not repay the time that its reasons take
 PULL_TO_EQUAL_SHARES = 15.0
@@ -36,20 +36,27 @@ class Weighted:
 def blend(training: Training, held_log_odds: Floats) -> list[Weighted]:
     """The boosters that improve on `held_log_odds`, which keep the share that is left over."""
     base = float(logit(training.base_rate))
-    outcome, grown, waiting = training.outcome[training.held], dict[int, Grown](), [FIRST_DEPTH]
+    grown: dict[int, Grown] = {}
 
     def shares() -> dict[int, float]:
         outputs = np.column_stack([held_log_odds - base, *(trees.held_output for trees in grown.values())])
-        _, weights = fit_logistic(outputs, outcome, 1 / outputs.shape[1], PULL_TO_EQUAL_SHARES, offset=base)
+        outcome, equal = training.outcome[training.held], 1 / outputs.shape[1]
+        _, weights = fit_logistic(outputs, outcome, equal, PULL_TO_EQUAL_SHARES, offset=base)
         return dict(zip(grown, weights[1:] / weights.sum(), strict=True))
 
-    while waiting:
-        depth = waiting.pop(0)
-        grown[depth] = _grow_at(depth, training, base)
-        if grown[depth].held_output.any() and shares()[depth] >= PROMISING_SHARE:
-            waiting += NEXT_DEPTHS.get(depth, ())
-    kept = [depth for depth, share in shares().items() if share >= SMALLEST_SHARE and grown[depth].held_output.any()]
-    grown = {depth: grown[depth] for depth in kept}
+    def is_promising(depth: int) -> bool:
+        trees = _grow_at(depth, training, base)
+        if trees.held_output.any():
+            grown[depth] = trees
+        return shares().get(depth, 0) >= PROMISING_SHARE
+
+    if not is_promising(FIRST_DEPTH):
+        return []
+    for depths in FURTHER_DEPTHS:
+        for depth in depths:
+            if not is_promising(depth):
+                break
+    grown = {depth: grown[depth] for depth, share in shares().items() if share >= SMALLEST_SHARE}
     return [Weighted(grown[depth], share) for depth, share in shares().items()]
 
 

@@ -3,6 +3,7 @@
 The method is TRIAD-FinNet++ (Verma et al., 2025, doi:10.5220/0013943700004919).
 """
 
+import sys
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -62,6 +63,7 @@ class Training:
     segment: Integers
     n_segments: int
     folds: list[Fold]
+    has_history: bool
 
     @property
     def held(self) -> Integers:
@@ -153,7 +155,7 @@ class Triad(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
         fold = hash_folds(X.index.to_series(), N_FOLDS, self.random_state) if folds is None else np.asarray(folds)
         splits = list(self._split(values, outcome, fold))
         segments = Segments.fit(values[list(self.segment_by)], self.n_segments, self.random_state)
-        training = Training(values, outcome, segments.assign(values), len(segments.centres), splits)
+        training = Training(values, outcome, segments.assign(values), len(segments.centres), splits, bool(self.derived))
         self.members_, fusion, held_probability = self._fit_members(training)
         self.fitted_ = Fitted(
             levels={name: column.cat.categories.tolist() for name, column in values.select_dtypes("category").items()},
@@ -217,6 +219,10 @@ class Triad(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
             for name, effect in zip(effects.columns, effects.to_numpy().T, strict=True):
                 added.setdefault(name, np.zeros(len(X)))[rows] += factor * effect
         return start, pd.DataFrame(dict(sorted(added.items())), X.index)
+
+    def explainable_rows(self, *, in_pairs: bool = False) -> int:
+        """How many rows' contributions, or interactions, take a few seconds. Only deep trees set a limit."""
+        return sys.maxsize
 
     def as_trained(self, X: pd.DataFrame) -> pd.DataFrame:
         """The inputs in use, with the category codes of training. An unseen category is a blank."""

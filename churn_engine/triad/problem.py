@@ -36,6 +36,7 @@ SIGNALS = {
 }
 PAPER_SEGMENTS: tuple[Meaning, ...] = ("risk_profile", "income", "age")
 OTHER_SEGMENTS: tuple[Meaning, ...] = ("tenure", "balance", "products")
+MOST_JUDGED_MONTHS = 50_000  # with more, fitting the baselines for every fold takes longer than TRIAD does
 COPIES_NOTE = (
     "The inputs and outcome of {} repeat or blend other clients', as after oversampling. Such copies are scored "
     "with their original, and count once in training and in every figure of the model."
@@ -124,8 +125,11 @@ class Problem:
                 return self._trial_by_time(self.horizon_months)
             except Unsupported as reason:
                 description += f" The model was not tested on later months, which may flatter it. {reason}"
-        labelled = self.outcome.notna().to_numpy()
-        return Trial(self.outcome, self.folds, labelled, labelled, by_time=False, description=description)
+        judged = self.outcome.notna().to_numpy()
+        if self.horizon_months and judged.sum() > MOST_JUDGED_MONTHS:
+            judged = judged & (self.folds == 0)
+            description += " With this many rows, the threshold and the figures are those of the first fold."
+        return Trial(self.outcome, self.folds, judged, judged, by_time=False, description=description)
 
     def _trial_by_time(self, horizon: int) -> Trial:
         split = time_split(self.features.keys, self.outcome.notna(), horizon, self.settings.seed)

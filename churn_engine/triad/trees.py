@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import count, takewhile
 from pathlib import Path
 from typing import Any, Self
@@ -46,6 +47,12 @@ class Trees:
 
     def matrix(self, values: pd.DataFrame) -> boosting.Matrix:
         return boosting.to_matrix(values[self.columns])
+
+    @cached_property
+    def path_length(self) -> float:
+        """About the total depth of all leaves, which the time for a row's Shapley values is proportional to."""
+        leaves = np.array([tree.count("leaf=") for tree in self.booster.get_dump()])
+        return float(leaves @ np.log2(leaves))
 
     def save(self, path: Path) -> None:
         self.booster.set_attr(columns=json.dumps(self.columns), weight=repr(float(self.weight)))

@@ -83,7 +83,8 @@ def top_drivers(view: View, arguments: TopDrivers) -> list[Finding]:
     view.require("churn")
     # In a single table, leavers are half of the story. With months, their last row shows only the closing.
     with_leavers = arguments.include_leavers or not view.catalog.with_role("month")
-    sample = group_sample(view, arguments.where, SAMPLE, include_leavers=with_leavers)
+    most = min(SAMPLE, view.stage("churn").model.explainable_rows())
+    sample = group_sample(view, arguments.where, most, include_leavers=with_leavers)
     explained, who = Explained.of(view, sample.client_ids), sample.who
     drivers = _drivers(view, explained)
     ordered = drivers[::-1] if arguments.least else drivers
@@ -117,7 +118,7 @@ def top_drivers(view: View, arguments: TopDrivers) -> list[Finding]:
         ],
         next_questions=_next_questions(view, explained, drivers),
     )
-    return [table, *map(_by_value, asked), *([_pair_table(pairs)] if len(pairs) else [])]
+    return [table, *map(_by_value, asked), *([_pair_table(pairs, _pair_sample(explained))] if len(pairs) else [])]
 
 
 def _drivers(view: View, explained: Explained) -> list[Driver]:
@@ -222,12 +223,16 @@ def _next_questions(view: View, explained: Explained, drivers: list[Driver]) -> 
     return [*by_column, "Where are the pockets of high churn?", "Who should I call first?"]
 
 
+def _pair_sample(explained: Explained) -> int:
+    return min(INTERACTION_SAMPLE, explained.stage.model.explainable_rows(in_pairs=True))
+
+
 def _pairs(view: View, explained: Explained) -> pd.Series:
     """The strength of each pair of sources, strongest first. The paper's form has no term for pairs."""
     model: Any = explained.stage.model
     if explained.stage.facts.form == "paper":
         return pd.Series()
-    step = math.ceil(len(explained.folds) / INTERACTION_SAMPLE)
+    step = math.ceil(len(explained.folds) / _pair_sample(explained))
     joint = model.interactions(explained.features.values.iloc[::step], explained.folds[::step])
     titles = {name: source_of(name, explained.features.described, view.catalog).title for name in joint}
     pairs = joint.stack().rename(titles).groupby(level=[0, 1]).sum()
@@ -235,15 +240,13 @@ def _pairs(view: View, explained: Explained) -> pd.Series:
     return distinct[distinct > 0].sort_values(ascending=False, kind="stable")
 
 
-def _pair_table(pairs: pd.Series) -> Finding:
+def _pair_table(pairs: pd.Series, clients: int) -> Finding:
     return Finding(
         title="Strongest interactions",
         columns=["input", "together with", "share of all interaction"],
         formats=["prose", "prose", "percent"],
         rows=[[*names, strength / pairs.sum()] for names, strength in pairs[:SHOWN_PAIRS].items()],
-        notes=[
-            f"Two inputs interact when the effect of one depends on the other. From up to {INTERACTION_SAMPLE} clients."
-        ],
+        notes=[f"Two inputs interact when the effect of one depends on the other. From up to {clients} clients."],
     )
 
 
