@@ -28,8 +28,9 @@ from churn_engine.triad.trees import BoostedAgent, Grown, Recipe, grow
 
 log = logging.getLogger(__name__)
 
-AGENT = Recipe({"max_depth": 1, "eta": 0.5, "lambda": 10, "min_child_weight": 2}, may_be_empty=False)
-PAIRS = Recipe({"max_depth": 3, "eta": 0.2, "lambda": 10, "min_child_weight": 2})
+STEADY = {"lambda": 10, "min_child_weight": 2}
+AGENT = Recipe({"max_depth": 1, "eta": 0.5, **STEADY}, rounds_per_check=5, may_be_empty=False)
+PAIRS = Recipe({"max_depth": 3, "eta": 0.2, **STEADY}, rounds_per_check=5)
 MOST_PAIR_ROWS = 20_000
 EXPLAINING_STEPS, FEWEST_EXPLAINED = 1e8, 10
 

@@ -9,17 +9,18 @@ from churn_engine.triad.estimator import Training
 from churn_engine.triad.trees import Grown, Recipe, grow
 
 # Each suits tables that the others do not: many weak signals, a few rules, rules of many conditions, small groups.
-DEEP = {"eta": 0.06, "subsample": 0.8, "min_child_weight": 0.5, "max_bin": 256}
+SHALLOW, MIDDLE, DEEP, DEEPEST = 2, 4, 6, 9
+FINE = {"eta": 0.06, "subsample": 0.8, "min_child_weight": 0.5, "max_bin": 256}
 SETS_OF_LEVELS = {"max_cat_to_onehot": 4, "max_cat_threshold": 8}
+CAUTIOUS = {"eta": 0.08, "subsample": 0.5, "colsample_bytree": 0.5, "min_child_weight": 2, "lambda": 5}
 RECIPES = {
-    2: Recipe({"eta": 0.08, "subsample": 0.5, "colsample_bytree": 0.5, "min_child_weight": 2, "lambda": 5}, 300, 10),
-    4: Recipe({"eta": 0.1, "subsample": 0.8, "colsample_bytree": 0.8, "lambda": 2}, 200, 10),
-    6: Recipe(DEEP, 600, 10),
-    9: Recipe({**DEEP, **SETS_OF_LEVELS, "colsample_bytree": 0.6}, 600, 10),
+    SHALLOW: Recipe(CAUTIOUS, most_rounds=300),
+    MIDDLE: Recipe({"eta": 0.1, "subsample": 0.8, "colsample_bytree": 0.8, "lambda": 2}, most_rounds=200),
+    DEEP: Recipe(FINE, most_rounds=600),
+    DEEPEST: Recipe({**FINE, **SETS_OF_LEVELS, "colsample_bytree": 0.6}, most_rounds=600),
 }
-FIRST_DEPTH = 4
-FURTHER_DEPTHS = ((6, 9), (2,))  # in each direction
-PROMISING_SHARE = 0.25  # of the blend, for the depths beyond to be tried
+USEFUL_SHARE = 0.25  # of the blend, for any other depth to be tried
+LEADING_SHARE = 0.4  # for a deeper one to be tried
 SMALLEST_SHARE = 0.1  # less does not repay the time that its reasons take
 PULL_TO_EQUAL_SHARES = 15.0
 ROWS_AT_SLOWEST_RATE, MOST_HASTE = 15_000, 3.0
@@ -44,18 +45,16 @@ def blend(training: Training, held_log_odds: Floats) -> list[Weighted]:
         _, weights = fit_logistic(outputs, outcome, equal, PULL_TO_EQUAL_SHARES, offset=base)
         return dict(zip(grown, weights[1:] / weights.sum(), strict=True))
 
-    def is_promising(depth: int) -> bool:
+    def share_of(depth: int) -> float:
         trees = _grow_at(depth, training, base)
         if trees.held_output.any():
             grown[depth] = trees
-        return shares().get(depth, 0) >= PROMISING_SHARE
+        return shares().get(depth, 0)
 
-    if not is_promising(FIRST_DEPTH):
+    if (share := share_of(MIDDLE)) < USEFUL_SHARE:
         return []
-    for depths in FURTHER_DEPTHS:
-        for depth in depths:
-            if not is_promising(depth):
-                break
+    wants_depth = share >= LEADING_SHARE and share_of(DEEP) >= LEADING_SHARE
+    share_of(DEEPEST if wants_depth else SHALLOW)
     grown = {depth: grown[depth] for depth, share in shares().items() if share >= SMALLEST_SHARE}
     return [Weighted(grown[depth], share) for depth, share in shares().items()]
 

@@ -33,7 +33,7 @@ class Recipe:
 
     parameters: Mapping[str, Any]
     most_rounds: int = 400
-    rounds_per_check: int = 5
+    rounds_per_check: int = 10
     may_be_empty: bool = True
 
 

@@ -10,6 +10,7 @@ from churn_engine import pipeline
 from churn_engine.errors import Unsupported
 from churn_engine.features.builder import FeatureBuilder
 from churn_engine.settings import Settings
+from churn_engine.triad.boosted import AGENT
 from churn_engine.triad.compare import compare
 from churn_engine.triad.copies import originals
 from churn_engine.triad.stage import ChurnStage
@@ -73,7 +74,7 @@ def test_rows_without_an_id_get_the_same_scores_in_any_order(clients, cli, tmp_p
 @pytest.mark.parametrize("form", FORMS)
 def test_a_clients_agents_never_saw_their_folds_outcomes(form, clients, inputs_of, monkeypatch):
     # The number of trees is chosen once from all folds, so it is held still here; a shuffle keeps the base rate.
-    monkeypatch.setattr("churn_engine.triad.boosted.MOST_CHECKS", 1)
+    monkeypatch.setattr("churn_engine.triad.boosted.AGENT", replace(AGENT, most_rounds=5))
     table = clients(600)
     before = train(inputs_of(table), form=form)
     in_fold = before.model.rows(inputs_of(table))[1] == 0

@@ -4,12 +4,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.optimize import minimize
+from scipy.special import expit
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 from sklearn.metrics import log_loss, roc_auc_score
-from sklearn.model_selection import cross_val_score
+from sklearn.model_selection import PredefinedSplit, cross_val_predict, cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.tree import DecisionTreeClassifier
+from xgboost import XGBClassifier
 
 from churn_engine.boosting import training_matrix
 from churn_engine.triad.boosted import BoostedTriad
@@ -67,13 +69,45 @@ def test_only_the_inputs_that_interact_reach_the_cross_domain_term(table):
 
 def test_a_wide_table_of_noise_scores_no_better_than_chance_and_its_one_signal_is_kept():
     random = np.random.default_rng(0)
-    values = pd.DataFrame(random.normal(size=(400, 150))).add_prefix("x")
+    values = pd.DataFrame(random.normal(size=(400, 60))).add_prefix("x")
     folds, model = np.arange(400) % 5, BoostedTriad(dict.fromkeys(values, "behavioral"))
     coin = random.random(400) < 0.5
     assert roc_auc_score(coin, model.fit(values, coin, folds).predict_proba(values, folds)[:, 1]) < 0.58
-    model.fit(values, values.x77 + random.normal(size=400) > 0, folds)
-    assert model.contributions(values, folds)[1].abs().mean().idxmax() == "x77"
-    assert len(model.inputs_used_) < 100
+    model.fit(values, values.x47 + random.normal(size=400) > 0, folds)
+    assert model.contributions(values, folds)[1].abs().mean().idxmax() == "x47"
+    assert [len(member["behavioral"].columns) for member in model.members_] == [20] * 5
+
+
+@pytest.fixture(scope="module")
+def parity():
+    """Who leaves depends on three inputs at once, and hardly on any one or two of them."""
+    random = np.random.default_rng(0)
+    values = pd.DataFrame(random.normal(size=(1000, 5)), columns=list(DOMAINS))
+    truth = np.sign(values[["age", "logins", "income"]] - 0.2).prod(axis=1)
+    left, folds = 4 * truth + random.logistic(size=1000) > 0, np.arange(1000) % 5
+    return BoostedTriad(DOMAINS, ["age", "spend"]).fit(values, left, folds), values, left, folds
+
+
+def test_deep_interactions_are_learned_as_well_as_xgboost_learns_them_and_stay_calibrated(parity):
+    model, values, left, folds = parity
+    ours = model.predict_proba(values, folds)[:, 1]
+    theirs = cross_val_predict(XGBClassifier(n_jobs=1), values, left, cv=PredefinedSplit(folds), method="predict_proba")
+    assert roc_auc_score(left, ours) > max(0.9, roc_auc_score(left, theirs[:, 1]) - 0.003)
+    assert ours.mean() == pytest.approx(left.mean(), abs=0.005)
+
+
+def test_a_blend_keeps_the_terms_and_exact_reasons_and_is_stored_whole(parity, tmp_path):
+    model, values, _, folds = parity
+    model.save(tmp_path)
+    stored = BoostedTriad.load(tmp_path, domains=DOMAINS, segment_by=["age", "spend"])
+    assert (stored.predict_proba(values, folds) == model.predict_proba(values, folds)).all()
+    rows, folds = values[:40], folds[:40]
+    parts, (start, added) = stored.parts(rows, folds), stored.contributions(rows, folds)
+    assert list(parts.terms) == ["behavioral", "media", "strategic", "cross_domain"]
+    assert expit(start + added.sum(axis=1).to_numpy()) == pytest.approx(parts.probability, abs=1e-9)
+    assert pd.Series(start).groupby([parts.segment, folds]).std().max() < 1e-4
+    assert set(added.abs().mean().nlargest(3).index) == {"age", "logins", "income"}
+    assert stored.explainable_rows(in_pairs=True) < stored.explainable_rows() < 10_000
 
 
 def test_the_stored_tree_and_neighbours_equal_scikit_learns(table):
