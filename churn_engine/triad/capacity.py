@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from churn_engine.evaluation.metrics import Floats, fit_logistic, logit
+from churn_engine.evaluation.splits import sample_rows
 from churn_engine.triad.estimator import Training
 from churn_engine.triad.trees import Grown, Recipe, grow
 
@@ -24,6 +25,8 @@ LEADING_SHARE = 0.4  # for a deeper one to be tried
 SMALLEST_SHARE = 0.1  # less does not repay the time that its reasons take
 PULL_TO_EQUAL_SHARES = 15.0
 ROWS_AT_SLOWEST_RATE, MOST_HASTE = 15_000, 3.0
+# A client's months are nearly alike, so more of them teach little, and deep trees mostly learn them by heart.
+MOST_HISTORY_ROWS, LEADING_SHARE_WITH_HISTORY = 40_000, 0.8
 
 
 @dataclass(frozen=True)
@@ -53,7 +56,8 @@ def blend(training: Training, held_log_odds: Floats) -> list[Weighted]:
 
     if (share := share_of(MIDDLE)) < USEFUL_SHARE:
         return []
-    wants_depth = share >= LEADING_SHARE and share_of(DEEP) >= LEADING_SHARE
+    leading = LEADING_SHARE_WITH_HISTORY if training.has_history else LEADING_SHARE
+    wants_depth = share >= leading and share_of(DEEP) >= leading
     share_of(DEEPEST if wants_depth else SHALLOW)
     grown = {depth: grown[depth] for depth, share in shares().items() if share >= SMALLEST_SHARE}
     return [Weighted(grown[depth], share) for depth, share in shares().items()]
@@ -61,8 +65,11 @@ def blend(training: Training, held_log_odds: Floats) -> list[Weighted]:
 
 def _grow_at(depth: int, training: Training, base: float) -> Grown:
     recipe, folds = RECIPES[depth], training.folds
+    if training.has_history:
+        folds = [replace(fold, train=sample_rows(fold.train, MOST_HISTORY_ROWS, fold.seed)) for fold in folds]
     # Small steps average out noise, of which a step has less where it rests on more rows.
     haste = np.clip(np.sqrt(len(folds[0].train) / ROWS_AT_SLOWEST_RATE), 1, MOST_HASTE)
     parameters = {**recipe.parameters, "max_depth": depth, "eta": haste * recipe.parameters["eta"]}
     starts = [np.full(len(training.outcome), base)] * len(folds)
-    return grow(training, replace(recipe, parameters=parameters), [fold.all_columns for fold in folds], starts)
+    columns = [fold.all_columns for fold in folds]
+    return grow(replace(training, folds=folds), replace(recipe, parameters=parameters), columns, starts)
