@@ -17,7 +17,6 @@ from tools.query.groups import Split, natural_order, split_for
 
 Rows = list[list[Any]]
 
-
 AGE_BANDS = (30, 40, 50, 60)
 MOST_NUMBERS_UNBANDED = 12
 MOST_GROUPS = 50

@@ -1,7 +1,6 @@
 """Groups of clients as a colleague names them: "inactive clients in Germany with 3 or more products"."""
 
 import re
-from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from churn_engine.wording import counted, in_words, listed
@@ -9,7 +8,7 @@ from churn_engine.workspace.manifest import ProfiledColumn
 from tools.access.catalog import Catalog
 from tools.arguments import AnyOf, Condition, Filter
 from tools.query.literal import NEGATIVE, comparison_words, filter_words, value_words
-from tools.query.operands import values_of
+from tools.query.operands import rank_of, values_of
 
 # In the order in which they follow the noun. An adjective goes before it.
 Place = Literal["adjective", "plain", "with", "who", "whose", "where"]
@@ -82,29 +81,37 @@ def _after(phrases: list[Phrase]) -> str:
 
 
 def _phrases(where: Filter, catalog: Catalog) -> list[Phrase]:
-    """A band of whole numbers is one phrase: at least 50 and under 60 is "50 to 59"."""
-    parts = list(where)
-    for start, end in pairwise(where):
-        match start, end:
-            case (
-                Condition(op=">=", values=(int() | float() as low,)),
-                Condition(op="<", values=(int() | float() as high,)),
-            ):
-                if (
-                    start.column == end.column
-                    and catalog[start.column].whole_numbers
-                    and low % 1 == high % 1 == 0
-                    and low < high
-                ):
-                    band = Condition(column=start.column, op="between", values=(low, high - 1))
-                    parts = [band if part is start else part for part in parts if part is not end]
-    return [_phrase(part, catalog) for part in parts]
+    """The two ends of a band make one phrase."""
+    phrases, parts = [], list(where)
+    while parts:
+        band = _band(parts[0], parts[1], catalog) if parts[1:] else None
+        phrases.append(band or _phrase(parts[0], catalog))
+        del parts[: 2 if band else 1]
+    return phrases
+
+
+def _band(start: Condition | AnyOf, end: Condition | AnyOf, catalog: Catalog) -> Phrase | None:
+    """Of whole numbers, at least 50 and under 60 is "50 to 59"."""
+    match start, end:
+        case (
+            Condition(op=">=" | ">" as opening, values=(int() | float() as low,), column=name),
+            Condition(op="<" | "<=" as closing, values=(int() | float() as high,), column=other),
+        ) if name == other and low < high and catalog[name].kind == "number":
+            if catalog[name].whole_numbers and (opening, closing) == (">=", "<") and low % 1 == high % 1 == 0:
+                return _phrase(Condition(column=name, op="between", values=(low, high - 1)), catalog)
+            ends = " and ".join(comparison_words(test, catalog) for test in (start, end) if isinstance(test, Condition))
+            if catalog[name].meaning == "age":
+                return Phrase("plain", f"aged {ends}")
+            return Phrase("with", f"{with_article(catalog[name].title)} of {ends}")
+    return None
 
 
 def _phrase(part: Condition | AnyOf, catalog: Catalog) -> Phrase:
     if isinstance(part, AnyOf):
         return Phrase("where", f"either {filter_words((part,), catalog)}")
     column = catalog[part.column]
+    if part.op in ("top", "bottom") and not part.per:
+        return Phrase("plain", f"in the {part.op} {rank_of(part.values[0]):,} by {column.title}")
     is_plain = part.values and not part.other_column and part.op not in ("top", "bottom")
     if is_plain and column.kind == "number" and (phrase := _amount(part, column, catalog)):
         return phrase

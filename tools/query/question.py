@@ -39,9 +39,7 @@ class Question:
     def population(self) -> Population:
         if self.given:
             return self.given
-        measured = [
-            *(name for measure in self.measures for name in measured_names(measure)[: 1 if measure.column else None])
-        ]
+        measured = [n for measure in self.measures for n in measured_names(measure)[: 1 if measure.column else None]]
         found = source_rows(
             self.view,
             self.where,

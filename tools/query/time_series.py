@@ -123,13 +123,16 @@ def _activity(view: View, period: str) -> TimeSeries:
     )
 
 
-def _transactions(view: View, period: str) -> TimeSeries:
-    records = sql(
-        f"""SELECT client_id, date_trunc('{period}', date)::DATE AS _period, fsum(amount) AS net_flow,
-            fsum(CASE WHEN amount < 0 AND {{}} THEN -amount ELSE 0 END) AS external_outflow
-            FROM transactions GROUP BY ALL""",
-        _is_external(view),
+def _flows_sql(view: View, period: str, key: str, rows: Sql) -> Sql:
+    return sql(
+        f"""SELECT {key}, date_trunc('{period}', date)::DATE AS _period, fsum(amount) AS net_flow,
+        fsum(CASE WHEN amount < 0 AND {{}} THEN -amount ELSE 0 END) AS external_outflow FROM {{}} GROUP BY ALL""",
+        *(_is_external(view), rows),
     )
+
+
+def _transactions(view: View, period: str) -> TimeSeries:
+    records = _flows_sql(view, period, "client_id", Sql("transactions"))
     note = f"Figures are over each client's total for the {period}, for clients with a transaction in it."
     return TimeSeries(records, Catalog(FLOWS), note, "transactions")
 
@@ -150,16 +153,12 @@ def _by_institution(view: View, period: str) -> TimeSeries:
     names = institutions(view)
     if not names:
         raise Unsupported("The transactions name no other institutions. Add that column and build again.")
-    records = sql(
-        f"""SELECT client_id, date_trunc('{period}', date)::DATE AS _period, _name AS institution,
-            fsum(amount) AS net_flow, fsum(CASE WHEN amount < 0 AND {{}} THEN -amount ELSE 0 END) AS external_outflow
-            FROM transactions JOIN {{}} ON institution = _spelled GROUP BY 1, 2, 3""",
-        _is_external(view),
-        Sql(
-            "(SELECT unnest(?::VARCHAR[]) AS _spelled, unnest(?::VARCHAR[]) AS _name)",
-            (list(names), list(names.values())),
-        ),
+    named = Sql(
+        """transactions JOIN (SELECT unnest(?::VARCHAR[]) AS _spelled, unnest(?::VARCHAR[]) AS _name)
+        ON institution = _spelled""",
+        (list(names), list(names.values())),
     )
+    records = _flows_sql(view, period, "client_id, _name AS institution", named)
     institution = INSTITUTION.model_copy(update={"values": tuple(dict.fromkeys(names.values()))[:MAX_LISTED_VALUES]})
     note = f"Figures are over each client's total with each other institution for the {period}."
     return TimeSeries(records, Catalog([*FLOWS, institution]), note, "transactions")

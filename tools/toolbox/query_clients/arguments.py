@@ -45,3 +45,9 @@ class QueryClients(Arguments):
     )
     include_leavers: bool = Field(False, description="Keep clients who have left in figures of risk")
     as_stored: AsStored = False
+
+    @property
+    def drawn(self) -> tuple[str, ...]:
+        """The columns of a chart, which its measures may also name."""
+        measured = (name for measure in self.measures for name in (measure.column, measure.other_column) if name)
+        return self.columns or tuple(dict.fromkeys(measured))

@@ -12,6 +12,7 @@ from tools.arguments import Measure
 from tools.evidence import Chart, Finding, plain
 from tools.query.filters import clients_words, number_sql
 from tools.query.measures import basis_note
+from tools.query.operands import is_forecast
 from tools.query.population import before_closing
 from tools.query.question import Question
 from tools.toolbox.query_clients.arguments import QueryClients
@@ -40,7 +41,9 @@ class Pair(NamedTuple):
 
 
 def correlations(view: View, arguments: QueryClients) -> list[Finding]:
-    columns, is_one = _columns(view, arguments.columns), len(arguments.columns) == 1
+    if arguments.having or arguments.allow_for or any(measure.stat != "correlation" for measure in arguments.measures):
+        raise UserError("A heat map of a figure takes two groups. With none, it shows correlations.")
+    columns, is_one = _columns(view, arguments.drawn), len(arguments.drawn) == 1
     label = view.catalog.label
     # Where the label is among the columns, the rows are those of a question about leavers.
     about = Measure(stat="max", column=(label if label and label in columns else columns[0]).name)
@@ -68,7 +71,8 @@ def _columns(view: View, names: tuple[str, ...]) -> list[ProfiledColumn]:
     columns = [view.catalog[name] for name in names]
     if len(columns) < 2:
         inputs = [column for column in view.catalog.with_role("input") if column.kind in ("number", "flag")]
-        columns += [*inputs[: MOST_COLUMNS - 2], *view.catalog.with_role("label")]
+        looks_ahead = any(is_forecast(column, view.catalog) for column in columns)  # and so leaves leavers out
+        columns += inputs[: MOST_COLUMNS - 2] + ([] if looks_ahead else view.catalog.with_role("label"))
     if not 1 < len(set(columns)) <= MOST_COLUMNS:
         raise UserError(f"Correlations take from 2 to {MOST_COLUMNS} columns of numbers, or of yes and no.")
     return list(dict.fromkeys(columns))

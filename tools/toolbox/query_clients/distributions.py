@@ -4,15 +4,13 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from churn_engine.errors import UserError
-from churn_engine.wording import capitalised, sentences
+from churn_engine.wording import capitalised
 from tools.arguments import Condition, Group, Measure
 from tools.evidence import Chart, Finding
 from tools.query.cells import Cell, Figure, measured_cells
 from tools.query.question import Question
 from tools.toolbox.query_clients.arguments import QueryClients
 from tools.toolbox.query_clients.figures import answer, question_for
-from tools.toolbox.query_clients.group_sentences import GroupWords
-from tools.toolbox.query_clients.remarks import caveats
 from tools.toolbox.query_clients.scatter import scatter
 from tools.toolbox.query_clients.single_sentences import spread
 from tools.view import View
@@ -32,15 +30,10 @@ def histogram(view: View, arguments: QueryClients) -> list[Finding]:
         )
     counts = _plain(arguments, measures=(Measure(stat="count"),), group_by=groups)
     question = replace(question_for(view, counts), bands=HISTOGRAM_BANDS)
-    cells = _with_empty_bands(question)
-    finding = answer(question, counts, cells)
+    finding = answer(question, counts, _with_empty_bands(question))
     x, *series = finding.stable_keys[: len(groups)]
     chart = Chart(kind="histogram", x=x, y=["figure_1"], series=series[0] if series else None)
-    words = GroupWords(question, 0, cells)
-    most = sorted(words.valued(cells), key=lambda cell: -cell.clients)[:1]
-    commonest = f"The {words.subject} is highest for {words.first_few(most)}." if most else finding.summary
-    summary = sentences(spread(question, groups[0].column), commonest, *caveats(question))
-    return [finding.model_copy(update={"chart": chart, "summary": summary})]
+    return [finding.model_copy(update={"chart": chart})]
 
 
 def _bands(view: View, name: str) -> Group:
@@ -105,9 +98,7 @@ def scatter_plot(view: View, arguments: QueryClients) -> list[Finding]:
 
 
 def _named(arguments: QueryClients, count: int) -> tuple[str, ...]:
-    """The columns to draw, which a measure may also name."""
-    measured = (name for measure in arguments.measures for name in (measure.column, measure.other_column) if name)
-    names = arguments.columns or tuple(dict.fromkeys(measured))
+    names = arguments.drawn
     if len(names) != count:
         raise UserError(f"A {arguments.chart} chart takes {'two columns' if count == 2 else 'one column'}.")
     return names

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from churn_engine.analysis.association import chance_of_gaps
-from churn_engine.wording import SMALL_GROUP, bulleted, capitalised, counted, formatted, listed, sentences
+from churn_engine.wording import SMALL_GROUP, bulleted, counted, formatted, listed, sentences
 from tools.query.cells import Cell, cell_conditions
 from tools.query.filters import clients_words
 from tools.query.groups import group_name
@@ -110,18 +110,20 @@ def _ends(words: GroupWords, valued: list[Cell], sort: Sort | None) -> str:
     descending, large = sort is None or sort.descending, words.sizeable(valued)
     ranked = sorted(large, key=lambda cell: cell.figures[words.at].value, reverse=descending)
     first, last = (cell.figures[words.at].value for cell in (ranked[0], ranked[-1]))
-    if words.measure == COUNT and len(valued) <= NAMED and not words.question.timeline:
-        by = listed(split.heading for split in words.question.splits)
-        return f"{capitalised(words.subject.removeprefix('number of '))}, by {by}: {words.first_few(ranked)}."
     if first == last:
         return f"The {words.subject} is {words.value(large[0])} in every {'' if large == valued else 'sizeable '}group."
+    if words.measure == COUNT and not words.question.timeline:
+        head, *rest = ranked if len(ranked) <= NAMED else ranked[:3]
+        among = clients_words(words.question.where, words.question.catalog) + when(words.question, COUNT)
+        end = "largest" if descending else "smallest"
+        return f"Among {among}, the {end} group is {words.with_figure(head)}, then {words.first_few(rest)}."
     more, most, least = ("higher", "highest", "lowest") if descending else ("lower", "lowest", "highest")
     if len(valued) == 2 and words.form != "text":
         gap = formatted(abs(first - last), "points" if words.form == "percent" else words.form).removeprefix("+")
         return f"The {words.subject} is {more} for {' than for '.join(map(words.with_figure, ranked))}, by {gap}."
     tops, bottoms = ([cell for cell in ranked if cell.figures[words.at].value == value] for value in (first, last))
     lead = f"The {words.subject} is {most} for {words.first_few(tops, 3)}"
-    # Of many counts or totals, the smallest is no news.
+    # Of many totals, the smallest is no news.
     if adds_up(words.measure) and len(valued) > NAMED and not words.question.timeline:
         return f"{lead}, then {words.first_few(ranked[len(tops) :][:2])}."
     return sentences(f"{lead} and {least} for {words.first_few(bottoms, 3)}.", _beyond(words, valued, large, sort))

@@ -155,7 +155,7 @@ class _Listing:
         if self.ranked is None:
             return ""
         per = f" in each {self._per.title}" if self.sort.per else ""
-        return f", {'highest' if self.sort.descending else 'lowest'} {self.ranked.title} first{per}"
+        return f", {self._end} {self.ranked.title} first{per}"
 
     def lead(self, rows: list[tuple[Any, ...]], total: int, rankable: int) -> str:
         if not rows:
@@ -164,7 +164,7 @@ class _Listing:
         who = counted_clients(rankable, question.where, question.catalog) + when(question, None)
         if ranked is None:
             return f"There {'is' if rankable == 1 else 'are'} {who}."
-        end = "highest" if sort.descending else "lowest"
+        end = self._end
         if sort.per:
             return bulleted(f"Of {who}, the {end} {ranked.title} for each {self._per.title}:", self._firsts(rows))
         first, value = rows[0][0], self._value(rows[0], ranked)
@@ -174,6 +174,11 @@ class _Listing:
         if sort.percent:
             return f"The {'top' if sort.descending else 'bottom'} {sort.percent:g}% are {counted(total)}. {lead}"
         return f"{lead} The list has the first {len(rows):,}." if 1 < len(rows) < rankable else lead
+
+    @property
+    def _end(self) -> str:
+        first, last = ("latest", "earliest") if self.ranked and self.ranked.kind == "date" else ("highest", "lowest")
+        return first if self.sort.descending else last
 
     @property
     def _per(self) -> ProfiledColumn:
