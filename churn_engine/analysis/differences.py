@@ -83,13 +83,17 @@ def _are_few(values: np.ndarray) -> bool:
 
 
 def _most_telling(tried: list[Difference], errors: float) -> Difference:
-    """A mean is the plainest, unless a value or band says much more, as where the middle of a scale leaves."""
+    """A mean is the plainest, unless a value or band says much more, as where the middle of a scale leaves.
+
+    The best of many bands always shows something, so it must be beyond chance in what it adds to the mean.
+    """
 
     def rank(found: Difference) -> tuple[bool, float, bool]:
         size = abs(found.effect) / (VALUE_MUST_BEAT_MEAN if found.trait else 1)
-        is_luck = found.trait and found.trait.ends and not found.is_real  # the best of many bands always shows some
-        return found.is_real, 0 if is_luck else round(size, 9), found.effect > 0
+        return found.is_real, round(size, 9), found.effect > 0
 
+    if (mean := tried[0]).trait is None:
+        tried = [mean, *(found for found in tried[1:] if abs(found.errors) > math.hypot(errors, mean.errors))]
     judged = (replace(d, is_real=abs(d.errors) > errors and abs(d.effect) >= SMALLEST_EFFECT) for d in tried)
     return max(judged, key=rank)
 
