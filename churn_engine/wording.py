@@ -165,6 +165,12 @@ def sentences(*parts: str) -> str:
     return text.lstrip()
 
 
+def a_chance(probability: float) -> str:
+    """As in "a 12.0% chance" or "an 18.4% chance"."""
+    percent = formatted(probability, "percent")
+    return f"{'an' if percent.startswith(('8', '11.', '18.')) else 'a'} {percent} chance"
+
+
 def counted(count: int, noun: str = "client") -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 

@@ -32,6 +32,12 @@ def test_the_list_and_its_return(book, ask, frame, limit):
     assert "Assumed" not in answer.summary
 
 
+def test_a_holdout_that_takes_everyone_is_not_blamed_on_the_returns(book, ask):
+    few = [{"column": "churn_probability", "op": "top", "values": [5]}]
+    with pytest.raises(UserError, match="leaves no one to contact"):
+        ask(book, "campaign_plan", where=few, holdout=0.95, cost_per_contact=0)
+
+
 def test_what_was_not_given_is_called_assumed(book, ask):
     summary = ask(book, "campaign_plan", cost_per_contact=5)[0].summary
     assert "own figures: a client is worth 2% of their balance and a contact keeps 15%" in summary

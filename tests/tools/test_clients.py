@@ -38,6 +38,8 @@ def test_arithmetic_on_columns_can_be_shown_and_described_but_not_changed(worksp
     (profile,) = call_tool(view, client_profile.given(client_id=client, columns=(formula,)))
     assert profile.rows[0][1] == pytest.approx(expected[at])
     assert call_tool(view, describe_data.given(columns=(formula,)))[0].rows[0][4] == expected.isna().sum()
+    drivers = call_tool(view, parse_arguments("top_drivers", {"columns": [formula]}))[0].summary.lower()
+    assert "balance" in drivers and "age" in drivers and "set aside" not in drivers
     with pytest.raises(UserError, match="Name an input column"):
         call_tool(view, parse_arguments("what_if", {"client_id": client, "changes": [{"column": formula, "value": 1}]}))
 
@@ -45,6 +47,14 @@ def test_arithmetic_on_columns_can_be_shown_and_described_but_not_changed(worksp
 def test_a_calculation_shows_the_digits_that_its_result_rests_on(workspace):
     (found,) = call_tool(View.now(workspace), parse_arguments("calculate", {"expression": "1.004 * 1000"}))
     assert found.summary == "1.004 × 1,000 = 1,004."
+
+
+@pytest.mark.parametrize(
+    ("tool", "given"), [("calculate", {"expression": "0x10"}), ("audit_lookup", {"since": "2027-13-45"})]
+)
+def test_what_only_looks_like_a_number_or_a_day_is_refused(workspace, tool, given):
+    with pytest.raises(UserError):
+        call_tool(View.now(workspace), parse_arguments(tool, given))
 
 
 def test_exports_hold_every_input_and_text_stays_text(workspace, table, cli, tmp_path):

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from assistant.figures import figures_in
 from assistant.rendering import printable
 from churn_engine.reports.churn import Segment
-from churn_engine.wording import bulleted, formatted, in_currency, in_words, sentences
+from churn_engine.wording import a_chance, bulleted, formatted, in_currency, in_words, sentences
 from churn_engine.workspace.workspace import Workspace
 from tests.small_bank import small_table
 from tools.query.labels import segment_names
@@ -103,3 +103,8 @@ def test_the_command_line_gives_the_answer_then_the_table_then_method_and_next_q
 
 def test_the_terminal_gets_no_control_character_and_keeps_every_space():
     assert printable("Anna\u00a0Berg\tleft\x1b[2J\n") == "Anna Berg left[2J\n"
+
+
+@pytest.mark.parametrize(("chance", "words"), [(0.184, "an 18.4%"), (0.08, "an 8.0%"), (0.011, "a 1.1%")])
+def test_a_chance_has_the_article_that_it_is_spoken_with(chance, words):
+    assert a_chance(chance) == f"{words} chance"

@@ -89,6 +89,8 @@ class Plan:
         """The contacts and the holdout. A capacity is used in full; a budget only as far as contacts pay."""
         holdout, pool = self.given.holdout or 0, len(self.clients) if self.given.capacity else self.paying
         if holdout <= 1:
+            if pool and round(pool * holdout) == pool:
+                raise UserError(f"That holdout takes all {pool:,} on the list, and leaves no one to contact. Lower it.")
             contacts = self._within_limits(pool - round(pool * holdout))
             return contacts, min(math.floor(contacts * holdout / (1 - holdout) + 0.5), pool - contacts)
         if holdout >= len(self.clients):

@@ -1,5 +1,6 @@
 """The tool that reads the audit log."""
 
+import datetime
 import json
 import random
 import re
@@ -39,8 +40,8 @@ class AuditLookup(Arguments):
     kind: Kind | None = Field(None, description="turn: questions and exports; export: only what left the app")
     status: Literal["answered", "clarify", "declined", "altered", "erased"] | None = None
     text: str | None = Field(None, description="Words in a question, an answer or a comment; any id; a file's hash")
-    since: str | None = Field(None, pattern=r"^[0-9]{4}-[0-9]{2}-[0-9]{2}$")
-    until: str | None = Field(None, pattern=r"^[0-9]{4}-[0-9]{2}-[0-9]{2}$")
+    since: datetime.date | None = None
+    until: datetime.date | None = None
     sample_seed: int | None = Field(None, description="Draw the rows at random, with this seed")
     replay: bool = False
     limit: Limit = None
@@ -95,7 +96,7 @@ def _matches(entry: Entry, arguments: AuditLookup, concerned: Concerned) -> bool
         (arguments.client_id is None or _concerns(entry, arguments.client_id, concerned))
         and (arguments.answer_id or entry_id(entry)).casefold() == entry_id(entry).casefold()
         and (arguments.user or entry.user).casefold() == entry.user.casefold()
-        and (arguments.since or day) <= day <= (arguments.until or day)
+        and str(arguments.since or day) <= day <= str(arguments.until or day)
         and (arguments.status is None or arguments.status == _status(entry))
         and (arguments.kind != "export" or (not entry.is_altered and bool(entry.data.get("export"))))
         and (arguments.text is None or arguments.text.casefold() in _searched(entry).casefold())

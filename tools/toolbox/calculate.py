@@ -33,6 +33,8 @@ def calculate(
     show_as: Literal["number", "percent", "points", "money", "estimate"] = "number",
 ) -> list[Finding]:
     """Arithmetic (+ - * /) on figures that other tools gave. Rates are fractions. Predicted money is an estimate."""
+    if not re.fullmatch(r"[-+*/().0-9eE\s]+", expression):  # Python would also read True, 0x10 and 1_000
+        raise UserError(ONLY_ARITHMETIC)
     try:
         result = _value(ast.parse(expression.strip(), mode="eval").body)
     except (SyntaxError, ValueError) as error:

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from churn_engine.campaigns.planning import POWER
-from churn_engine.wording import counted, formatted, listed, sentences
+from churn_engine.wording import a_chance, counted, formatted, listed, sentences
 from tools.analyses.words import Heading, table
 from tools.campaigns.learning import latest_measured
 from tools.campaigns.plan import ASSUMED_SAVE_RATE, CampaignPlan, Plan
@@ -155,7 +155,7 @@ def _learning(plan: Plan) -> str:
     size, each = contacts + held_out, design.each_needed()
     if each is None:
         return "No effect is expected, so a holdout would have none to detect."
-    chance = f"a {formatted(float(design.power(contacts, held_out)), 'percent')} chance" if held_out else ""
+    chance = a_chance(float(design.power(contacts, held_out))) if held_out else ""
     if (needed := design.holdout_needed(size)) is None:
         return sentences(
             f"The campaign is too small to learn from: detecting this effect takes {each:,} contacted and as many held "

@@ -4,7 +4,7 @@ from typing import Any
 
 from churn_engine.cascade.scores import DESTINATIONS, SOURCES
 from churn_engine.reports.cascade import CascadeReport
-from churn_engine.wording import Format, bulleted, formatted, in_words, sentences
+from churn_engine.wording import Format, a_chance, bulleted, formatted, in_words, sentences
 from tools.brief.drivers import outflow_reasons
 from tools.evidence import Finding
 from tools.scores.churn_model import about_client, subject
@@ -55,7 +55,7 @@ def cascade_prediction(view: View, client_id: str) -> list[Finding]:
 
 def _risk(view: View, client: Row, report: CascadeReport, flagged: bool) -> str:
     return (
-        f"{subject(view, client, 'has', 'had')} a {formatted(client['outflow_probability'], 'percent')} chance of "
+        f"{subject(view, client, 'has', 'had')} {a_chance(client['outflow_probability'])} of "
         f"moving money to another institution within {report.horizon_days} days, "
         f"{'over' if flagged else 'under'} the threshold of {formatted(report.threshold, 'percent')} for a flag."
     )

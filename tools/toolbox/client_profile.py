@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from churn_engine.wording import bulleted, capitalised, format_of, formatted, listed, sentences
+from churn_engine.wording import a_chance, bulleted, capitalised, format_of, listed, sentences
 from churn_engine.workspace.manifest import ProfiledColumn
 from tools.access.formulas import Formula
 from tools.access.sql import Sql, sql
@@ -59,9 +59,7 @@ def _overview(view: View, client: dict[str, Any]) -> str:
     risks = [chance_of_leaving(view, client)] if "churn" in view.manifest.stages else []
     if "cascade" in view.manifest.stages and not has_left(view, client):
         days = view.reports.cascade.horizon_days
-        risks.append(
-            f"a {formatted(client['outflow_probability'], 'percent')} chance of moving money out within {days} days"
-        )
+        risks.append(f"{a_chance(client['outflow_probability'])} of moving money out within {days} days")
     tier = ""
     if "tiers" in view.manifest.stages:
         tier = f", and {'were' if has_left(view, client) else 'is'} in the {client['risk_tier']} tier"

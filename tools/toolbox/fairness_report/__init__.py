@@ -57,7 +57,7 @@ def fairness_report(
     event = EVENTS[model]
     everyone, used = held_out(view, event), _columns_in_use(view, event)
     tested, lacking = _chosen(view, columns)
-    attributes = [_attribute(view, event, column, column.name in used) for column in tested]
+    attributes = [_attribute(view, event, column, used) for column in tested]
     overview = _overview(event, attributes, lacking).model_copy(
         update={
             "summary": " ".join([f"On {scope(view, everyone, ())}:", *_sentences(event, attributes, lacking)]),
@@ -98,7 +98,8 @@ def _columns_in_use(view: View, event: Event) -> set[str | None]:
     return {described[name].column if name in described else name for name in used}
 
 
-def _attribute(view: View, event: Event, column: ProfiledColumn, is_input: bool) -> Attribute:
+def _attribute(view: View, event: Event, column: ProfiledColumn, used: set[str | None]) -> Attribute:
+    is_input = any(part.name in used for part in view.catalog.underlying([column.name]))
     split = split_by(column.name, view.catalog)
     assert split is not None
     rows = held_out(view, event, split=split)

@@ -164,7 +164,7 @@ def _asked(
     """The drivers that the question names, and a sentence for each named column that is not one."""
     by_source = {driver.source: driver for driver in drivers}
     asked, unused = [], []
-    for column in dict.fromkeys(view.catalog[name] for name in arguments.columns):
+    for column in view.catalog.underlying(arguments.columns):
         if (source := column_source(column, explained.features.described)) in by_source:
             asked.append(by_source[source])
         else:
