@@ -12,18 +12,33 @@ from pydantic.fields import FieldInfo
 
 from assistant.cli.main import main
 from churn_engine.settings import Settings
-from churn_engine.wording import markdown_table
 from tools.registry import all_tools
 
 PAGE = Path(__file__).with_name("reference.md")
+INTRODUCTION = """# Reference
+
+[Commands](#commands), [settings](#settings) and [tools](#tools), written by `python docs/make_reference.py`.
+
+## Commands
+
+Each takes `--help`, and `--workspace DIRECTORY`: the folder with settings, runs and records (default `workspace`)."""
 
 
-def commands(command: click.Command, parent: click.Context | None, name: str) -> Iterator[str]:
-    context = click.Context(command, parent, name, terminal_width=110)
-    yield f"```text\n{command.get_help(context)}\n```"
+def bullet(term: str, meaning: str) -> str:
+    return f"- {term}: {meaning}" if meaning else f"- {term}"
+
+
+def commands(context: click.Context) -> Iterator[str]:
+    command = context.command
+    arguments = [param.make_metavar(context) for param in command.params if isinstance(param, click.Argument)]
+    yield f"### `{' '.join([context.command_path, *arguments])}`"
+    yield inspect.cleandoc(command.help or "")
+    options = [param for param in command.params if isinstance(param, click.Option) and "--workspace" not in param.opts]
+    records = filter(None, (option.get_help_record(context) for option in options))
+    yield "\n".join(bullet(f"`{usage}`", " ".join(meaning.split())) for usage, meaning in records)
     if isinstance(command, click.Group):
-        for child in command.list_commands(context):
-            yield from commands(command.commands[child], context, child)
+        for name in command.list_commands(context):
+            yield from commands(click.Context(command.commands[name], context, name))
 
 
 def parts(annotation: object) -> Iterator[object]:
@@ -36,23 +51,24 @@ def models_in(field: FieldInfo) -> list[type[BaseModel]]:
     return [part for part in parts(field.annotation) if isinstance(part, type) and issubclass(part, BaseModel)]
 
 
-def field_row(name: str, field: FieldInfo) -> list[str]:
-    choices = [part for part in parts(field.annotation) if isinstance(part, str)]
-    names = [model.__name__ for model in models_in(field)]
-    default = (
-        "required" if field.is_required() else "" if field.default in (None, (), {}) else json.dumps(field.default)
-    )
-    return [name, default, ", ".join([*choices, *names]), field.description or ""]
+def field_line(name: str, field: FieldInfo) -> str:
+    term = f"`{name}`"
+    if field.is_required():
+        term += ", required"
+    elif field.default not in (None, (), {}):
+        term = f"`{name} = {json.dumps(field.default)}`"
+    takes = [f"`{part}`" for part in parts(field.annotation) if isinstance(part, str)]
+    takes += [f"[{model.__name__}](#{model.__name__.lower()})" for model in models_in(field)]
+    return bullet(f"{term} ({', '.join(takes)})" if takes else term, field.description or "")
 
 
-def fields_table(fields: dict[str, FieldInfo]) -> str:
-    rows = [field_row(name, field) for name, field in fields.items()]
-    return markdown_table(["Name", "Default", "Takes", "Meaning"], rows) if rows else "No arguments."
+def field_list(fields: dict[str, FieldInfo]) -> str:
+    return "\n".join(field_line(name, field) for name, field in fields.items())
 
 
 def settings(model: type[BaseModel], path: str) -> Iterator[str]:
-    yield f"### `[{path}]`" if path else "### At the top of the file"
-    yield fields_table({name: field for name, field in model.model_fields.items() if not models_in(field)})
+    yield f"### `[{path}]`" if path else "In `workspace.toml`, shown with their defaults. At the top of the file:"
+    yield field_list({name: field for name, field in model.model_fields.items() if not models_in(field)})
     for name, field in model.model_fields.items():
         for section in models_in(field):
             each = ".NAME" if typing.get_origin(field.annotation) is dict else ""
@@ -60,28 +76,29 @@ def settings(model: type[BaseModel], path: str) -> Iterator[str]:
 
 
 def tools() -> Iterator[str]:
-    headings = {
-        tool.arguments: f"`{name}`\n\n{tool.description}\n\nFor example: {' '.join(tool.examples)}"
-        for name, tool in all_tools().items()
-    }
-    waiting = list(headings)
+    """Each tool, and then the parts that their arguments are made of."""
+    by_arguments = {tool.arguments: tool for tool in all_tools().values()}
+    waiting = list(by_arguments)
     for model in waiting:
-        yield "### " + headings.get(model, f"{model.__name__}\n\n{inspect.cleandoc(model.__doc__ or '')}".strip())
-        yield fields_table(model.model_fields)
+        if tool := by_arguments.get(model):
+            yield from (f"### `{tool.name}`", tool.description, " · ".join(f"*{example}*" for example in tool.examples))
+        else:
+            yield from (f"### {model.__name__}", inspect.cleandoc(model.__doc__ or ""))
+        yield field_list(model.model_fields)
         for field in model.model_fields.values():
             waiting += [part for part in models_in(field) if part not in waiting]
 
 
 def reference() -> str:
     sections = [
-        "# Reference\n\nWritten by `python docs/make_reference.py`.\n\n## Commands",
-        *commands(main, None, "churn-assistant"),
-        "## Settings in `workspace.toml`",
+        INTRODUCTION,
+        *commands(click.Context(main, info_name="churn-assistant")),
+        "## Settings",
         *settings(Settings, ""),
-        "## Tools, and the parts of their arguments",
+        "## Tools",
         *tools(),
     ]
-    return "\n\n".join(sections) + "\n"
+    return "\n\n".join(filter(None, sections)) + "\n"
 
 
 if __name__ == "__main__":

@@ -9,6 +9,8 @@ import shutil
 from importlib.util import find_spec
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
 import tomlkit
 
@@ -115,19 +117,36 @@ def test_the_settings_that_the_pages_show_are_valid():
 
 
 def test_the_notebook_example_runs(desk):
-    _new_tool, example = blocks(PROJECT / "docs/architecture.md", "python")
+    example, _library, _new_tool = blocks(PROJECT / "docs/architecture.md", "python")
     names = {}
     exec(example, names)
     assert (len(names["scores"]), len(names["new_scores"]), len(names["reasons"])) == (600, 100, 3)
     assert 0.5 < names["roc_auc"] < 1
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_library_example_runs():
+    _notebook, example, _new_tool = blocks(PROJECT / "docs/architecture.md", "python")
+    clients = small_table()
+    inputs = {"age": clients["Age"], "logins": clients["Balance"], "plan": clients["Region"].astype("category")}
+    names = {"X": pd.DataFrame(inputs), "y": clients["Age"] > 60, "folds": np.arange(600) % 5}
+    exec(example, names)
+    assert names["out_of_fold"][names["y"]].mean() > 0.8
+    assert names["pockets"]
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.+)", page.read_text(encoding="utf-8"), re.M)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", [*PAGES, PROJECT / "CHANGELOG.md"], ids=lambda page: str(page.relative_to(PROJECT)))
 def test_links_and_scripts_exist(page):
     text = page.read_text(encoding="utf-8")
     links = [page.parent / link for link in re.findall(r"\]\((?!https?:)([^)#]+)", text)]
     scripts = [PROJECT / path for path in re.findall(r"python3? ((?:benchmarks|examples|docs)/\S+\.py)", text)]
     assert [path for path in (*links, *scripts) if not path.exists()] == []
+    for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#([^)]+)", text):
+        assert anchor in anchors(page.parent / (file or page.name)), f"{file}#{anchor}"
 
 
 def test_the_reference_is_current():
