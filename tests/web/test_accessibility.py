@@ -117,5 +117,6 @@ def test_a_phone_shows_the_call_buttons_and_what_may_be_said(team, visit):
 
     assert_within_the_width(page.get_by_role("button", name="No answer"))
     page.get_by_role("region", name="Call list").locator("tbody a").first.click()
+    assert_within_the_width(page.get_by_role("region", name="Timeline").locator("td:last-child"))
     page.get_by_text("How the scores come about").click()
     assert_within_the_width(page.locator(".method td .badge:visible"))
