@@ -46,12 +46,14 @@ class Links:
     where: Filter
 
     def groups(self, found: Finding, period: str | None = None, **listing: Any) -> Iterator[Behind]:
-        """One for each row that is a group or a month. `listing` goes to `clients_page`."""
+        """One for each row that is a group, a month or a delivery. `listing` goes to `clients_page`."""
         keys = found.stable_keys
         for at, (row, texts) in enumerate(zip(found.rows, found.formatted_rows(), strict=True)):
             if "month" in keys:
                 month = str(row[keys.index("month")])[:7]
                 yield Behind(str(at), month, self._to_clients([], period=month, **listing))
+            elif keys[0] == "delivery" and "delivery" not in self.catalog:
+                yield self._to_members(str(at), row[0], kind="delivery", name=row[0])
             elif tests := found.row_filters[at] if found.row_filters else self._equal_to(keys[0], row[0]):
                 yield Behind(str(at), capitalised(texts[0]), self._to_clients(tests, period=period, **listing))
 

@@ -163,6 +163,21 @@ def test_on_one_table_tiles_and_risk_cover_current_clients_and_a_pocket_its_leav
     assert [*counts_behind(http, page, "Pockets of high churn").values()] == [row[2] for row in pockets.rows] != []
 
 
+def test_deliveries_and_the_moves_between_them_lead_to_their_clients(small_workspace, cli, serve, client, tmp_path):
+    def tiers():
+        return small_workspace.run().export().query("Churn == 'No'").set_index("client_id").risk_tier
+
+    before = tiers()
+    small_table().head(40).assign(Churn="Yes").to_csv(tmp_path / "new.csv", index=False)
+    cli("refresh", tmp_path / "new.csv", "--accept", "--workspace", small_workspace.folder)
+    http = client(serve(create_app(small_workspace, "127.0.0.1")))
+    page = http.get("/portfolio").text
+    assert [*counts_behind(http, page, "Trend").values()] == [len(before), len(tiers())]
+    moves = counts_behind(http, page, "Tier migration")
+    assert [*map(int, moves)] == [*moves.values()]
+    assert (before.drop(tiers().index) == "low").sum() in moves.values()
+
+
 def test_an_answer_is_pinned_by_its_asker_to_their_own_pack(team, client):
     amara, ben = client(team, "amara"), client(team, "ben")
     answer = re.search(r'name="answer" value="(\w+)"', amara.ask("How many clients do I have?")[-1])[1]

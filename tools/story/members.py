@@ -18,6 +18,7 @@ from tools.campaigns.trial import trials
 from tools.campaigns.verdicts import title
 from tools.campaigns.worth import Economics
 from tools.evidence import Finding
+from tools.query.deliveries import delivery_name
 from tools.query.filters import column_sql, filter_sql, not_left_sql
 from tools.scores.churn_model import Explained, group_sample
 from tools.scores.ranking import Ranking
@@ -32,14 +33,17 @@ from tools.view import View
 
 MOST_EXPLAINED = 20_000
 CLIENT, HAS_LEFT = Heading("client_id", "client_id", "text"), Heading("left", "has left", "text")
+RISK = Heading("risk", "churn probability", "percent")
 
 
 class Bar(Strict):
     """Each kind uses the fields that it needs."""
 
-    kind: Literal["cohort", "tenure", "campaign", "input", "move", "flow", "list"]
+    kind: Literal["cohort", "tenure", "campaign", "input", "delivery", "move", "flow", "list"]
     where: Filter = ()
-    name: str = ""  # of the campaign or treatment, the input, the earlier tier, the flow's end, or the list
+    name: str = (
+        ""  # of the campaign or treatment, the input, the delivery, the earlier tier, the flow's end, or the list
+    )
     side: str = ""  # "treated" or "control", the later tier, or the column of a flow's end
     above: float | None = None  # of years of joining, tenures, or places in a list
     at_most: float = 0
@@ -107,8 +111,17 @@ def _raised_by_input(view: View, bar: Bar) -> Finding:
     names = [name for name in effects if source_of(name, described, view.catalog).title == bar.name]
     rows = pd.DataFrame({"client_id": sorted(sample.client_ids), "effect": effects[names].sum(axis=1).to_numpy()})
     rows = rows.assign(risk=explained.probability).query("effect > 0").sort_values("effect", ascending=False)
-    headings = [Heading("effect", f"effect of {bar.name}", "points"), Heading("risk", "churn probability", "percent")]
+    headings = [Heading("effect", f"effect of {bar.name}", "points"), RISK]
     return _listed(view, bar, f"whose score is raised by {bar.name}", headings, rows, *sample.notes, ASSOCIATION)
+
+
+def _delivery(view: View, bar: Bar) -> Finding:
+    then = next((earlier for earlier in view.deliveries if delivery_name(earlier) == bar.name), None)
+    if then is None:
+        raise UserError(f"There is no delivery {bar.name!r}. Open Portfolio again.")
+    query = "SELECT client_id, churn_probability FROM clients WHERE {} AND {} ORDER BY 2 DESC, 1"
+    rows = then.frame(*sql(query, filter_sql(bar.where, then.catalog), not_left_sql(then.catalog)))
+    return _listed(view, bar, f"as of {bar.name}", [RISK], rows)
 
 
 def _moved(view: View, bar: Bar) -> Finding:
@@ -156,6 +169,7 @@ LISTS: dict[str, Callable[[View, Bar], Finding]] = {
     "tenure": _left_at_tenure,
     "campaign": _campaign,
     "input": _raised_by_input,
+    "delivery": _delivery,
     "move": _moved,
     "flow": _flow,
     "list": _call_list,
