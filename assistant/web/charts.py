@@ -169,7 +169,7 @@ class _Plot:
         name = group if group and len(chart.y) == 1 else f"{column.title} {group}".strip()
         spans = [f" ({ends[0].texts[row]} to {ends[1].texts[row]})" if ends else "" for row in rows]
         hints = [f"{self.x.texts[r]}<br>{name}: {column.texts[r]}{span}" for r, span in zip(rows, spans, strict=True)]
-        trace = {"name": name, self.up: column.at(rows), "hovertext": hints, "hoverinfo": "text"}
+        trace: Json = {"name": name, self.up: column.at(rows), "hovertext": hints, "hoverinfo": "text"}
         trace |= {"customdata": rows, "meta": chart.y.index(y)}  # by which a click finds its link
         if chart.kind != "line":
             trace |= {"type": "scatter", "mode": "markers"} if chart.kind == "scatter" else {"type": "bar"}

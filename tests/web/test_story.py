@@ -175,7 +175,7 @@ def test_deliveries_and_the_moves_between_them_lead_to_their_clients(small_works
     assert [*counts_behind(http, page, "Trend").values()] == [len(before), len(tiers())]
     moves = counts_behind(http, page, "Tier migration")
     assert [*map(int, moves)] == [*moves.values()]
-    assert (before.drop(tiers().index) == "low").sum() in moves.values()
+    assert {*before.drop(tiers().index).value_counts()} < {*moves.values()}
 
 
 def test_an_answer_is_pinned_by_its_asker_to_their_own_pack(team, client):
