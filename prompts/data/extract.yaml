@@ -28,7 +28,7 @@ one_product: [card, loan, mortgage, contract, complaint, case, ticket, app, onli
 loading: [updated, modified, loaded, load, etl, batch, extract, extracted, export, exported, resolved, resolution, due, birth, expiry, maturity]
 status: [status, state, closed, active, open]
 closed_codes: [c, cl, cls, clsd, clo]
-product: [product name, product type, account type, product, plan, type, product code, product cd, category, scheme type, account class, share type, product group]
+product: [product name, product type, account type, product, plan, type, product code, product cd, category, scheme type, account class, share type, product group, kind]
 amounts: [amount, value, price, spend, spent, revenue, sum, total]
 texts: [text, complaint, comment, feedback, note, narrative, verbatim, message, description, details, summary, body, remark, subject, particular, narration, memo]
 

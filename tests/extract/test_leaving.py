@@ -31,7 +31,7 @@ def test_every_layout_gives_the_true_leavers_and_months(layout, truth, load, tmp
     assert loaded.report.unread_files == []
     counts = loaded.report.leaving.counts
     assert (counts["Still clients"], counts["Left during the history"]) == (120 - len(left), len(left))
-    if loaded.bank.transactions is not None:
+    if layout not in warehouse.WITHOUT_LEDGER:
         assert loaded.bank.transactions["amount"].sum() == pytest.approx(tables["transactions"]["amount"].sum())
         assert set(loaded.bank.transactions["institution"].dropna()) == {"Monzo"}
 

@@ -204,6 +204,38 @@ def workbook_of_codes(folder, tables):
     return folder / "core.xlsx"
 
 
+def application_database(folder, tables):
+    """Every table's own key is `id` and counts from 1, and the ledger is a partitioned folder."""
+    accounts, ledger = tables["accounts"], tables["transactions"]
+    numbers = dict(zip(accounts["account_id"], accounts.index + 1, strict=True))
+    files = {
+        "users": named(tables["customers"], customer_id="id", region="region"),
+        "accounts": named(accounts, customer_id="user_id", open_date="created_at", close_date="closed_at"),
+    }
+    write(folder, files | {"accounts": files["accounts"].assign(id=accounts.index + 1)})
+    ledger = ledger.drop(columns="customer_id").assign(id=ledger.index + 1, year=ledger["date"].dt.year)
+    ledger["account_id"] = ledger["account_id"].map(numbers)
+    ledger.to_parquet(folder / "transactions", partition_cols="year")
+    return folder
+
+
+def surrogate_keys(folder, tables):
+    """The warehouse refers to clients and accounts by keys of its own, and the ledger by the account's number."""
+    customers, accounts = tables["customers"][["customer_id", "region"]], tables["accounts"]
+    keys = dict(zip(customers["customer_id"], customers.index[::-1], strict=True))
+    files = {
+        "dim_customer": customers.assign(customer_key=keys.values()),
+        "dim_account": accounts.drop(columns="customer_id")
+        .rename(columns={"account_id": "account_number"})
+        .assign(customer_key=accounts["customer_id"].map(keys)),
+        "fact_transaction": named(
+            tables["transactions"], account_id="acct", date="date", amount="amount", description="text"
+        ),
+    }
+    files["dim_account"].insert(0, "account_key", accounts.index)
+    return write(folder, files)
+
+
 def accounts_alone(folder, tables):
     return write(folder, {"export": tables["accounts"]}) / "export.csv"
 
@@ -221,6 +253,9 @@ LAYOUTS = (
     core_banking,
     table_a_product,
     workbook_of_codes,
+    application_database,
+    surrogate_keys,
     accounts_alone,
     customers_alone,
 )
+WITHOUT_LEDGER = (workbook, table_a_product, accounts_alone, customers_alone)

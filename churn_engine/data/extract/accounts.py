@@ -10,7 +10,7 @@ from churn_engine.data.extract.columns import read_days, snake
 from churn_engine.data.extract.records import Book, Months
 from churn_engine.data.parsing.kinds import read_as
 from churn_engine.data.parsing.text import ids
-from churn_engine.data.report import DUPLICATE
+from churn_engine.data.report import DUPLICATE, examples
 from churn_engine.data.sheet import Added, Sheet, added
 from churn_engine.data.sources.names import undated
 from churn_engine.data.tables.headers import client_header
@@ -35,6 +35,9 @@ def read_accounts(sheet: Sheet, book: Book) -> pd.DataFrame:
         _check_listed_once(sheet, table.filter([CLIENT, "opened", "product"]).assign(number=sheet.cells[number]))
     if "product" in table and table["product"].nunique() > MOST_PRODUCTS:
         table["product"] = product_groups(table["product"], CascadeSettings())
+    if not table["is_closed"].any() and len(dated := columns.date_headers(sheet)) > 1:
+        remedy = f'If one of {examples(dated, 6)} is the closing date, set columns.closed = "..." under {sheet.section}'
+        sheet.report.warn(f"No account was found to be closed. {remedy}.")
     sheet.report.totals["closed accounts"] = int(table["is_closed"].sum())
     return table
 

@@ -10,7 +10,7 @@ from churn_engine.data.parsing.text import by_distinct, ids
 from churn_engine.data.sheet import Sheet
 from churn_engine.data.tables.headers import client_header, find_header, money_header
 from churn_engine.data.tables.linking import known_ids
-from churn_engine.data.vocabulary import key, lists, mentions
+from churn_engine.data.vocabulary import key, lists, mentions, words
 
 Sheets = dict[str, Sheet]
 KNOWN_SHARE = 0.9
@@ -20,13 +20,23 @@ NARROW = 4  # columns
 
 
 def name_clients(sheets: Sheets, id_header: str | None) -> None:
-    """Gives a `client_id` to the sheets that have the clients' ids under another name."""
-    loose = [s for name, s in sheets.items() if name not in ("clients", "context") and not client_header(s, id_header)]
-    if loose and id_header and "clients" in sheets and (listed := sheets["clients"].find(id_header)):
-        known = ids(sheets["clients"], listed).dropna()
-        for sheet in loose:
-            if header := _holding_ids(sheet, known):
+    """Gives a `client_id` to the sheets that have the clients' ids under another name, or another key of theirs."""
+    clients = sheets.get("clients")
+    if clients is None or not id_header or not (listed := clients.find(id_header)) or len(sheets) == 1:
+        return
+    marked = [header for header in clients.cells if header != listed and words(header)[-1:] in (("key",), ("sk",))]
+    keys = [listed, *(header for header in marked if clients.cells[header].is_unique)]
+    for sheet in (sheet for name, sheet in sheets.items() if name not in ("clients", "context")):
+        named = client_header(sheet, id_header)
+        if named and (named not in keys[1:] or sheet.find(listed)):
+            continue
+        for own_key in [named] if named else keys:
+            if header := named or _holding_ids(sheet, ids(clients, own_key).dropna()):
+                if own_key != listed:
+                    by_key = ids(clients, listed).set_axis(ids(clients, own_key))
+                    sheet.cells[header] = _looked_up(ids(sheet, header, "category"), by_key)
                 sheet.cells = sheet.cells.rename(columns={header: "client_id"})
+                break
 
 
 def _holding_ids(sheet: Sheet, known: pd.Series) -> str | None:
@@ -87,10 +97,10 @@ def _refer(sheet: Sheet, header: str, listing: Sheet, number: str) -> None:
         sheet.cells = sheet.cells.rename(columns={header: "account_id"})
 
 
-def _looked_up(accounts: pd.Series, by_account: pd.Series) -> pd.Series:
-    by_account = by_account[by_account.index.notna() & ~by_account.index.duplicated()]
-    spelled = known_ids(accounts, by_account.index.to_series())
-    return by_distinct(spelled, lambda distinct: distinct.map(by_account).astype("str").astype("category"))
+def _looked_up(keys: pd.Series, by_key: pd.Series) -> pd.Series:
+    by_key = by_key[by_key.index.notna() & ~by_key.index.duplicated()]
+    spelled = known_ids(keys, by_key.index.to_series())
+    return by_distinct(spelled, lambda distinct: distinct.map(by_key).astype("str").astype("category"))
 
 
 def _accounts_of(sheet: Sheet) -> pd.Series:

@@ -35,7 +35,8 @@ def find_id(sheet: Sheet, *, alone: bool) -> tuple[str | None, str]:
     if best := max(ranks.values(), default=0):
         named = [header for header, rank in ranks.items() if rank == best]
         distinct = [header for header in named if len(named) > 1 and _is_distinct(sheet, header)]
-        return _only(sheet, distinct or named), "named as an id"
+        spoken = [header for header in distinct if not alone and words(header)[-1] != "key"]  # not a warehouse's own
+        return _only(sheet, spoken or distinct or named), "named as an id"
     for fits, why in ((_is_someones_id, "the only id that tells rows apart"), (_has_codes, "the only distinct codes")):
         if found := [header for header in sheet.cells if fits(sheet, header)]:
             sheet.report.warn(f"{_only(sheet, found)!r} was taken for the client's id. If it is not, use --id.")

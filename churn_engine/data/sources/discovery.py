@@ -13,7 +13,7 @@ from churn_engine.data.settings import TableSettings
 from churn_engine.data.sheet import Sheet
 from churn_engine.data.sources.files import read_file
 from churn_engine.data.sources.layout import tidy
-from churn_engine.data.sources.names import data_files, full_name, names_table, undated
+from churn_engine.data.sources.names import data_files, full_name, names_table, passed_over, undated
 from churn_engine.data.sources.secrets import holds_secret
 from churn_engine.data.sources.series import is_alike, stack
 from churn_engine.data.sources.workbooks import linked_tabs
@@ -51,6 +51,8 @@ def read_sheets(
                 )
     found.read_rest([file for file in listed if file not in files.values()])
     sheets, unread = {name: stack(series) for name, series in found.series.items()}, found.unread
+    if path and path.is_dir():
+        unread |= dict.fromkeys(passed_over(path, [*listed, *files.values()]), "its files are not named after it")
     stated = {name for name, spec in specs.items() if spec.model_dump(exclude_defaults=True).keys() - HABITS}
     if not delivery and (unknown := stated - {*TABLES, "accounts", "holders", *sheets}):
         raise UserError(f"workspace.toml has settings for the table {examples(unknown)}. Use {', '.join(TABLES)}.")

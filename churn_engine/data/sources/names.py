@@ -10,7 +10,10 @@ from churn_engine.data.vocabulary import table_named, unaccented
 WORKBOOKS = (".xlsx", ".xlsm", ".xls")
 SUFFIXES = (".csv", ".tsv", ".txt", ".asc", ".dat", ".psv", ".gz", ".parquet", *WORKBOOKS)
 REFUSED_SUFFIXES = (".xlsb", ".ods")  # found in a folder all the same, so that no table is passed over in silence
-NUMBERING = re.compile(r"(?i)^part-\d[^.]*|(?<![a-z])(?:[qhmw]|fy|part|sheet|tabelle|feuil|hoja)(?=[_ -]?\d)")
+NUMBERING = re.compile(
+    r"(?i)^part-\d[^.]*|^data_\d+(?=\.parquet)|[0-9a-f-]{32,}"  # as Spark, DuckDB and Arrow name their files
+    r"|(?<![a-z])(?:[qhmw]|fy|part|sheet|tabelle|feuil|hoja)(?=[_ -]?\d)"
+)
 
 
 def undated(name: str) -> tuple[str, ...]:
@@ -43,6 +46,13 @@ def data_files(folder: Path, *, nested: bool = False) -> list[Path]:
             elif not nested:
                 found += [f for f in data_files(path, nested=True) if undated(full_name(f)) == undated(path.name)]
     return found
+
+
+def passed_over(folder: Path, listed: list[Path]) -> list[str]:
+    """The folders within this one whose data files are not among those listed."""
+    inner = [path for path in sorted(folder.iterdir()) if path.is_dir() and not path.name.startswith(".")]
+    files = {path.name: [file for file in path.glob("*.*") if file.suffix.lower() in SUFFIXES] for path in inner}
+    return [f"The folder {name}" for name in files if set(files[name]) - set(listed)]
 
 
 def _is_period(folder: Path) -> bool:

@@ -17,6 +17,9 @@ from churn_engine.wording import listed
 
 Headers = dict[str, str]  # by our name for the column
 EXTRACT = lists("extract")
+ID = lists("roles")["id"]
+BARE_IDS = ("id", "uuid", "guid", "uid", "key")
+REFERRED_TO = [*ID["holders"], *EXTRACT["account_ids"], "holder", "owner"]
 SENTENCE_WORDS = 5
 FEW_SPELLINGS = 10
 
@@ -109,7 +112,17 @@ def _by_name(sheet: Sheet, id_header: str | None) -> Headers:
 
 def client_header(sheet: Sheet, id_header: str | None) -> str | None:
     named = [header for header in sheet.cells if id_rank(header) > 2]
+    if id_header and sheet.report.name != "clients" and _is_rows_own_id(sheet, id_header):
+        id_header = None
     return sheet.find("client_id", *filter(None, [id_header]), *(named if len(named) == 1 else []))
+
+
+def _is_rows_own_id(sheet: Sheet, name: str) -> bool:
+    """In an application's database every table has an `id`, and names its client or account in another column."""
+    if key(name) not in BARE_IDS or not (header := sheet.find(name)):
+        return False
+    references = [other for other in sheet.cells if other != header and mentions(other, REFERRED_TO)]
+    return any(mentions(other, ID["marks"]) for other in references) and sheet.cells[header].head(1000).is_unique
 
 
 def find_header(sheet: Sheet, name: str) -> str | None:
