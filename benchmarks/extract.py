@@ -27,7 +27,7 @@ def peer(files: Path, tested_file: Path, training_rows: int | None) -> tuple[Cos
 def engines_training_rows() -> int:
     from churn_engine.settings import Settings
 
-    return Settings().training_rows
+    return Settings().most_training_rows(has_history=True)
 
 
 def accuracy(workspace: Path, tested_file: Path) -> str:

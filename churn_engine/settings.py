@@ -39,10 +39,11 @@ class AssistantSettings(Strict):
 
 class Settings(Strict):
     seed: int = Field(0, ge=0, description="The same input and seed give the same scores.")
-    training_rows: int = Field(
-        1_000_000,
+    training_rows: int | None = Field(
+        None,
         ge=1000,
-        description="With more rows or client-months, `build` trains on a sample of clients that has about this many.",
+        description="With more rows, `build` trains on a sample of clients that has about this many. "
+        "Unset: a million rows, or 250,000 client-months.",
     )
     simulation: Simulation | None = Field(
         None, description="Set by a build of the simulated bank, to label its output."
@@ -55,3 +56,7 @@ class Settings(Strict):
     tiers: TierSettings = TierSettings()
     voice: VoiceSettings = VoiceSettings()
     assistant: AssistantSettings = AssistantSettings()
+
+    def most_training_rows(self, *, has_history: bool) -> int:
+        """A client-month has hundreds of features, where a row of a plain table has a few dozen."""
+        return self.training_rows or (250_000 if has_history else 1_000_000)

@@ -12,7 +12,7 @@ from peers.pandas_cascade import KEYS, SHARED, Panel, fit_and_score, flow_featur
 from xgboost import XGBClassifier
 
 HORIZON_MONTHS = 6
-KINDS = {"FPS": "transfer", "PAY": "salary", "POS": "purchase", "DD ": "payment", "ACC": "fee"}
+KINDS = {"FPS": "transfer", "PAY": "salary", "POS": "purchase", "DD ": "payment", "ACC": "fee", "CAS": "cash"}
 SUBJECTS = "(fee|app|wait|rate)"
 
 

@@ -105,5 +105,6 @@ def is_text(cells: pd.Series) -> bool:
 
 
 def release_memory() -> None:
-    """Arrow keeps what it has freed for itself, where NumPy cannot use it."""
+    """Arrow keeps what it has freed for itself, where NumPy cannot use it, and so does the system's allocator."""
     pa.default_memory_pool().release_unused()
+    pa.system_memory_pool().release_unused()

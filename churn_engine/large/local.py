@@ -12,6 +12,7 @@ import pyarrow as pa
 
 from churn_engine import partitions
 from churn_engine.data.load import Loaded
+from churn_engine.data.mapping.id_and_month import is_month_name
 from churn_engine.data.sheet import Sheet, release_memory
 from churn_engine.data.sources.names import data_files
 from churn_engine.errors import UserError
@@ -78,14 +79,17 @@ def split_if_large(
     path: Path | None,
     settings: Settings,
     id_column: str | None,
-    sample_rows: int,
     erased: Erased,
+    *,
+    sample_rows: int | None = None,
     scratch: Path | None = None,
 ) -> Iterator[Split | None]:
     """None for what is to be read whole: small files, or an extract, in which all clients' rows decide who left."""
     pieces = _tidy_pieces(path, settings, id_column)
     tables = list({table.name: table for table, _ in pieces}.values())
     ids, rows = _clients(tables[0], pieces) if pieces else (pd.Series(), 0)
+    has_months = any(is_month_name(header) for table in tables[:1] for header in table.schema.names)
+    sample_rows = sample_rows or settings.most_training_rows(has_history=has_months)
     if rows <= sample_rows:
         yield None
         return
@@ -93,9 +97,8 @@ def split_if_large(
     if scratch:
         scratch.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=scratch) as folder:
-        split = Split(
-            Path(folder), tables, partitions.part_starts(ids, rows / partitions.PART_ROWS), sample_rows / rows
-        )
+        starts = partitions.part_starts(ids, rows / partitions.PART_ROWS)
+        split = Split(Path(folder), tables, starts, sample_rows / rows)
         for table in tables:
             split.write(table, pieces, settings.seed)
         yield split

@@ -4,12 +4,11 @@ import logging
 from dataclasses import replace
 from pathlib import Path
 
-import pyarrow as pa
-
 from churn_engine import partitions
 from churn_engine.data.load import Loaded, load_bank, load_sheets
+from churn_engine.data.sheet import release_memory
 from churn_engine.data.simulator.settings import MARKER, Simulation
-from churn_engine.features.rows import client_rows
+from churn_engine.features.rows import client_rows, has_snapshots
 from churn_engine.large.local import split_if_large
 from churn_engine.large.reading import Reader
 from churn_engine.schema import Column
@@ -51,7 +50,7 @@ def build(
             extract = settings.extract.model_copy(update={"inactive_months": inactive_months or None})
             settings = settings.model_copy(update={"extract": extract})
         stored = _read_and_store(folder, path, settings, target, id_column, workspace.erased())
-        pa.default_memory_pool().release_unused()  # Arrow would keep a large bank's memory from the models
+        release_memory()
         gate = Gate.before_build(workspace, consent, settings)
         run = train_and_publish(workspace, stored, gate, user)
         workspace.save_settings(run.manifest.settings, written)
@@ -95,7 +94,7 @@ def with_simulation(settings: Settings, path: Path | None) -> Settings:
 def _read_and_store(
     folder: Path, path: Path | None, settings: Settings, target: str | None, id_column: str | None, erased: Erased
 ) -> Stored:
-    with split_if_large(path, settings, id_column, settings.training_rows, erased, folder) as split:
+    with split_if_large(path, settings, id_column, erased, scratch=folder) as split:
         if split is None:
             return _store(folder, without_erased(load_bank(path, settings, target=target, id_column=id_column), erased))
         log.info("Training on a sample of the clients, since they have more rows than training_rows")
@@ -107,9 +106,9 @@ def _store(folder: Path, loaded: Loaded) -> Stored:
     """Of a large bank, only the sample stays in memory."""
     bank, settings = loaded.bank, loaded.settings
     rows, share, starts = len(client_rows(bank)), 1.0, list(partitions.ONE_PART)
-    if rows > settings.training_rows:
+    if rows > (most := settings.most_training_rows(has_history=has_snapshots(bank))):
         log.info("Training on a sample of the clients, since %s rows are more than training_rows", f"{rows:,}")
-        share = settings.training_rows / rows
+        share = most / rows
         loaded = replace(loaded, bank=sample_of(bank, share, settings.seed))
         starts = partitions.part_starts(loaded.bank.clients["client_id"], rows / partitions.PART_ROWS)
     draft = Draft(folder, starts)

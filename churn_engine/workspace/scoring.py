@@ -104,7 +104,7 @@ def _score_by_parts(run: Run, path: Path, today: Settings, consent: Consent) -> 
     """None unless the files are large, and a sample shows that they need nothing from the run but its models."""
     settings = run.manifest.settings.model_copy(update={"tables": today.tables})
     id_column = next((name for name, entry in settings.columns.items() if entry.role == "id"), None)
-    with split_if_large(path, settings, id_column, partitions.PART_ROWS, run.erased) as split:
+    with split_if_large(path, settings, id_column, run.erased, sample_rows=partitions.PART_ROWS) as split:
         if split is None:
             return None
         sample = load_for(run, path, today, sheets=split.sample())

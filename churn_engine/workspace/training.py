@@ -9,6 +9,7 @@ import pandas as pd
 from churn_engine import pipeline
 from churn_engine.data.bank import Bank
 from churn_engine.data.load import Loaded
+from churn_engine.data.sheet import release_memory
 from churn_engine.evaluation.drift import drift_at_build
 from churn_engine.features.builder import FeatureBuilder
 from churn_engine.features.family import positions
@@ -53,21 +54,22 @@ def train_and_publish(workspace: Workspace, stored: Stored, gate: Gate, user: st
     scored = pipeline.train(stored.sample.bank, settings)
     draft.store_models(scored)
     _store_reports(stored, scored)
-    inputs, columns = scored.inputs, _export_columns(scored)
+    columns, stages, unsupported = _export_columns(scored), list(scored.stages), scored.unsupported
     if stored.share == 1 and len(draft.starts) == 1:
-        tallies = [draft.store_scores(0, inputs, inputs.rows, columns)]
+        tallies = [draft.store_scores(0, scored.inputs, scored.inputs.rows, columns)]
     else:
         log.info("Scoring every client")
-        ids = inputs.clients["client_id"]
-        parts = list(inputs.scores.set_axis(ids).groupby(part_numbers(ids, draft.starts)))
-        tallies = list(each(Scorer(draft, stored.tally.front, list(scored.stages), columns).store, parts))
+        ids = scored.inputs.clients["client_id"]
+        parts = list(scored.inputs.scores.set_axis(ids).groupby(part_numbers(ids, draft.starts)))
+        del scored  # the sample's features take as much memory as a part's
+        tallies = list(each(Scorer(draft, stored.tally.front, stages, columns).store, parts))
     run_id = workspace.next_run_id()
     manifest = Manifest(
         run_id=run_id,
         trained_in=run_id,
         settings=settings,
-        stages=tuple(scored.stages),
-        unsupported=scored.unsupported,
+        stages=tuple(stages),
+        unsupported=unsupported,
         **draft.finish(stored.tally, tallies, columns),
     )
     gate.check_scores(draft, manifest)
@@ -111,6 +113,7 @@ class Scorer:
 
     def store(self, part: Part) -> ScoreTally:
         (number, trained), models = part, self.draft.folder / "models"
+        release_memory()
         builder = FeatureBuilder.load(models / "features")
         stages = [pipeline.stage_class(name).load(models / name) for name in self.stages]
         inputs = _with_trained(score_part(self.draft.inputs(number, self.front), self.front, builder, stages), trained)

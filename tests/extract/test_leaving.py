@@ -153,6 +153,7 @@ def test_the_simulated_bank_has_the_same_leavers_in_raw_form(tmp_path):
     tidy, raw = simulate(150, 8)["clients"], load_bank(tmp_path, Settings()).bank.clients
     columns = ["client_id", "month", "churned", "tenure_months", "total_balance"]
     assert tidy["churned"].sum() > 5
+    assert raw.groupby("salary_stopped")["churned"].mean().diff().iloc[-1] > 0.05
     pd.testing.assert_frame_equal(raw[columns], tidy[columns], check_dtype=False)
 
 

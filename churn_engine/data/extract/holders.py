@@ -74,7 +74,11 @@ def _tells_apart(sheet: Sheet, header: str) -> bool:
 
 def _link(listing: Sheet, numbers: list[str], other: Sheet, id_header: str | None) -> tuple[str, str] | None:
     """A column of the listing, and the column of the other sheet that holds its values."""
-    if client_header(other, id_header) and account_header(other) and account_header(listing):
+    if (
+        client_header(other, id_header)
+        and account_header(listing)
+        and (account_header(other) or other.report.name in TABLES)
+    ):
         return None
     headers = [header for header in other.cells if header != client_header(other, id_header)]
     for number in sorted(numbers, key=lambda header: header != account_header(listing)):

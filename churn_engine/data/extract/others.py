@@ -120,11 +120,11 @@ def salaries(transactions: pd.DataFrame, months: Months) -> Added:
     paid = months.timeline(transactions.loc[_is_pay(transactions), [CLIENT, "date", "amount"]], "amount")
     has_stopped = paid.trailing().days_since_last() > PAY_CYCLE_DAYS
     why = f"a salary was paid in before, and none in the last {PAY_CYCLE_DAYS} days"
-    aliases = ("salary stopped", "stopped salary", "stopped paying in their salary")
+    aliases = ("salary stopped", "stopped paying in salary", "stopped paying in their salary")
     amounts = paid.calendar().total("amount").round(2)
     return {
         "salary_credits": added(amounts, "from the descriptions, in each month", "salary credits", unit="money"),
-        SALARY_STOPPED: added(has_stopped.astype(int), why, "stopped paying in salary", kind="flag", aliases=aliases),
+        SALARY_STOPPED: added(has_stopped.astype(int), why, "stopped salary", kind="flag", aliases=aliases),
     }
 
 

@@ -10,6 +10,7 @@ from churn_engine.data.simulator.story import pays_new_fee
 
 SHOPS = ("GREENFIELD GROCERY", "CORNER CAFE", "METRO FUEL", "PAGETURN BOOKS", "HOMEWARE DEPOT")
 LINES = {"deposit": "PAYROLL", "payment": "DD CITY UTILITIES", "fee": "ACCOUNT FEE"}
+LEAVERS_MOVE_PAY, STAYERS_MOVE_PAY = 0.3, 0.03
 CLOSES_ONE = 0.05  # of the clients had a further account, and closed it
 COMPLAINTS = {
     "fees": (
@@ -45,7 +46,7 @@ def as_extract(tables: dict[str, pd.DataFrame], lives: Lives, rng: Generator) ->
     return {name: table for name, table in tables.items() if name != "clients"} | {
         "customers": customers.assign(date_of_birth=born.dt.normalize()).reset_index(),
         "accounts": _accounts(tables["balances"], opened, month_end.where(last["churned"] == 1), rng),
-        "transactions": _described(tables["transactions"], rng),
+        "transactions": _described(tables["transactions"], _last_paydays(last, rng), rng),
         "complaints": _complaints(lives, rng),
     }
 
@@ -61,13 +62,23 @@ def _accounts(balances: pd.DataFrame, opened: pd.Series, closed: pd.Series, rng:
     return accounts
 
 
-def _described(transactions: pd.DataFrame, rng: Generator) -> pd.DataFrame:
+def _last_paydays(last: pd.DataFrame, rng: Generator) -> pd.Series:
+    """Some leavers move their salary first, and so do a few who stay."""
+    has_left, draws = last["churned"] == 1, rng.random(len(last))
+    months_before = np.where(has_left, rng.integers(1, 5, len(last)), rng.integers(1, 9, len(last)))
+    stops = last["month"] - pd.to_timedelta(30 * (months_before - 1), unit="D")
+    return stops.where(draws < np.where(has_left, LEAVERS_MOVE_PAY, STAYERS_MOVE_PAY))
+
+
+def _described(transactions: pd.DataFrame, last_paydays: pd.Series, rng: Generator) -> pd.DataFrame:
     kind, count = transactions["kind"], len(transactions)
     name = transactions["institution"].str.strip().str.upper().str.removesuffix(" INC.")
     is_outside = name.isin([institution.upper() for institution in INSTITUTIONS])
     direction = pd.Series(np.where(transactions["amount"] < 0, "FPS TFR TO ", "FPS TFR FROM "), kind.index, "str")
     line = kind.map(LINES).fillna(direction + name.where(is_outside, "OWN ACCOUNT"))
     line = line.mask(kind == "purchase", pd.Series(rng.choice([f"POS {shop}" for shop in SHOPS], count), kind.index))
+    is_paid_elsewhere = transactions["date"] >= transactions["client_id"].map(last_paydays)
+    line = line.mask((kind == "deposit") & is_paid_elsewhere, "CASH DEPOSIT")
     reference = pd.Series(rng.integers(100_000, 1_000_000, count), kind.index).astype("str")
     return transactions.drop(columns=["kind", "institution"]).assign(description=line + " REF " + reference)
 

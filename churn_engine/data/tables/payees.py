@@ -6,6 +6,7 @@ from itertools import dropwhile, takewhile
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from churn_engine.data.parsing.text import factorized
 from churn_engine.data.report import Payee
@@ -20,6 +21,7 @@ FEWEST_SENDERS = 5  # a person is paid by fewer of the bank's clients
 LISTED_OTHERS = 10
 NUMBERED_NAMES = {name: name.translate(str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")) for name in ("n26", "trading 212")}
 BREAK = "|"
+ZEROS = bytes.maketrans(b"123456789", b"0" * 9)
 
 
 def with_payees(sheet: Sheet, table: pd.DataFrame) -> pd.DataFrame:
@@ -31,7 +33,8 @@ def with_payees(sheet: Sheet, table: pd.DataFrame) -> pd.DataFrame:
         return table
     codes, lines = _lines(description, table.get("kind"))
     read = pd.DataFrame([_read(line) for line in lines], columns=["kind", "payee", "firm"], dtype="str")
-    rows = read.astype("category").take(codes).set_axis(table.index)
+    coded = {name: column.array.take(codes) for name, column in read.astype("category").items()}
+    rows = pd.DataFrame(coded, table.index, copy=False)
     kind = rows["kind"].cat.set_categories([*WORDS["kinds"], "investment", "other", RECEIPT])
     kind = kind.mask((kind == SALARY) & (table["amount"] <= 0), "payment")
     kind = kind.mask(rows["firm"].notna() & (table["amount"] > 0), RECEIPT)
@@ -49,7 +52,7 @@ def with_payees(sheet: Sheet, table: pd.DataFrame) -> pd.DataFrame:
 
 def _lines(description: pd.Series, kind: pd.Series | None) -> tuple[np.ndarray, list[str]]:
     """Each row's line among the distinct ones, which are few without their numbers. A type code leads the line."""
-    codes, distinct = factorized(description)
+    codes, distinct = _without_figures(description)
     text = distinct.astype("str").str.lower()
     for name, spared in NUMBERED_NAMES.items():
         text = text.str.replace(name, spared)
@@ -61,6 +64,28 @@ def _lines(description: pd.Series, kind: pd.Series | None) -> tuple[np.ndarray, 
     codes, pairs = pd.factorize((types.astype(np.int64) + 1) * len(lines) + codes)
     leads = ["", *names]
     return codes, [f"{leads[pair // len(lines)]} {BREAK} {lines[pair % len(lines)]}" for pair in pairs]
+
+
+def _without_figures(description: pd.Series) -> tuple[np.ndarray, pd.Series]:
+    """Codes and distinct lines, with every digit made 0, since a reference makes each of millions of lines unique."""
+    if description.dtype != "str":
+        return factorized(description)
+    chunks = pa.chunked_array(pa.array(description)).chunks
+    levelled = pa.chunked_array(map(_digits_as_zeros, chunks), pa.large_string()).dictionary_encode().to_pandas()
+    names = "|".join(re.sub(r"\d", "0", name) for name in NUMBERED_NAMES)
+    is_numbered = levelled.str.contains(names, case=False, na=False).to_numpy()
+    codes, distinct = factorized(levelled)
+    own_codes, as_written = factorized(description[is_numbered])
+    codes = codes.astype(np.int32)
+    codes[is_numbered] = len(distinct) + own_codes
+    return codes, pd.concat([distinct, as_written], ignore_index=True)
+
+
+def _digits_as_zeros(text: pa.Array) -> pa.Array:
+    """Many times faster than a regular expression. No byte of another character is a digit in UTF-8."""
+    nulls, offsets, letters = pa.concat_arrays([text.cast(pa.large_string())]).buffers()
+    zeroed = pa.py_buffer(letters.to_pybytes().translate(ZEROS))
+    return pa.Array.from_buffers(pa.large_string(), len(text), [nulls, offsets, zeroed])
 
 
 def _read(line: str) -> tuple[str, str | None, str | None]:
