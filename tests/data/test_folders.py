@@ -79,7 +79,7 @@ def test_a_table_may_come_in_several_files_that_overlap_if_they_agree(load, save
     ledger = pd.DataFrame({"client_id": "a", "date": days, "amount": -1 - pd.RangeIndex(len(days))})
     save(ledger[days <= "2026-02-05"].assign(load_date="2026-02-06"), "Transactions Jan 2026.csv")
     february = ledger[days >= "2026-02-01"].assign(load_date="2026-03-01")
-    save(february, "Transactions Feb 2026.csv")
+    save(february.assign(batch=7), "Transactions Feb 2026.csv")
     assert sorted(load(tmp_path).bank.transactions["amount"]) == sorted(ledger["amount"])
     save(february.replace({"amount": {february["amount"].iloc[0]: -999}}), "Transactions Feb 2026.csv")
     with pytest.raises(UserError, match="the files overlap"):

@@ -165,6 +165,8 @@ def _gathered(tidied: Tidied, sheet: Sheet, book: Book, records: Tables) -> tupl
     for other in tidied.absorbed:
         name, found = other.report.name, dict[str, pd.Series]()
         if name == "accounts":
+            if other.cells.empty:
+                raise other.error("there is a header but no rows", "Export the table again with its rows")
             found = todays_holdings(accounts := read_accounts(other, book), book)
         elif name == "holders":
             other.report.rows_kept = len(other.cells)

@@ -1,7 +1,7 @@
 """Finding each table's file or query, and applying the owner's names and codes to it."""
 
 import logging
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, count
 from pathlib import Path
@@ -15,7 +15,7 @@ from churn_engine.data.sources.files import read_file
 from churn_engine.data.sources.layout import tidy
 from churn_engine.data.sources.names import data_files, full_name, names_table, passed_over, undated
 from churn_engine.data.sources.secrets import holds_secret
-from churn_engine.data.sources.series import is_alike, stack
+from churn_engine.data.sources.series import check_alike, stack
 from churn_engine.data.sources.workbooks import linked_tabs
 from churn_engine.data.tables.headers import EXTRACT, header_of
 from churn_engine.data.vocabulary import is_only, key, lists, mentions, table_named
@@ -88,7 +88,8 @@ class Found:
 
     def read_rest(self, files: list[Path]) -> None:
         for file in files:
-            for tab in linked_tabs(file) or [None]:
+            tabs: Sequence[str | None] = linked_tabs(file) or (None,)
+            for tab in tabs:
                 self._read_other(file, tab)
         for file, tab in sorted(place for place, is_read in self.is_read.items() if not is_read):
             self._read_other(file, tab)
@@ -115,11 +116,7 @@ class Found:
         if name == "clients" and is_outranked:  # clients.csv is today's, whatever older files lie beside it
             return False
         try:
-            sheet = self._read(name, file, tab)
-            if not is_alike(first, sheet):
-                odd = examples(set(first.cells) ^ set(sheet.cells), 6)
-                cause = f"it is named like {first.report.source}, but only one of them has {odd}"
-                raise sheet.error(cause, "Give the files of one table the same columns, or keep one")
+            check_alike(first, sheet := self._read(name, file, tab))
         except UserError:
             if name in TABLES and (tab is None or undated(tab)):  # a sheet that is only numbered may hold anything
                 raise

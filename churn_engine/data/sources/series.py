@@ -10,14 +10,21 @@ from pandas.api.types import union_categoricals
 from churn_engine.data.extract.columns import WORDS, event_header
 from churn_engine.data.mapping.id_and_month import is_row_number_name
 from churn_engine.data.parsing.text import texts
+from churn_engine.data.report import examples
 from churn_engine.data.sheet import Sheet
+from churn_engine.data.tables.headers import named_headers
 from churn_engine.data.vocabulary import key, mentions
 
 COINCIDENCE = 0.5  # of the rows of their days: fewer equal rows are events that happened twice
 
 
-def is_alike(one: Sheet, other: Sheet) -> bool:
-    return set(map(key, one.cells)) == set(map(key, other.cells))
+def check_alike(first: Sheet, sheet: Sheet) -> None:
+    """A later export may have gained a column, unless it is one that the table is read by."""
+    odd = [header for one, other in ((first, sheet), (sheet, first)) for header in one.cells if not other.find(header)]
+    may_differ = first.report.name == "transactions" and (set(odd) <= set(first.cells) or set(odd) <= set(sheet.cells))
+    if odd and (not may_differ or any(set(odd) & set(named_headers(each, None).values()) for each in (first, sheet))):
+        cause = f"it is named like {first.report.source}, but only one of them has {examples(odd, 6)}"
+        raise sheet.error(cause, "Give the files of one table the same columns, or keep one")
 
 
 def stack(sheets: Sequence[Sheet]) -> Sheet:
@@ -26,7 +33,8 @@ def stack(sheets: Sequence[Sheet]) -> Sheet:
     if len(sheets) == 1:
         return first
     filled = [sheet for sheet in sheets if len(sheet.cells)] or [first]
-    cells = {header: _joined([sheet.cells.pop(sheet.find(header)) for sheet in filled]) for header in list(first.cells)}
+    headers = {key(header): header for sheet in sheets for header in sheet.cells}
+    cells = {header: _joined([_taken(sheet, header) for sheet in filled]) for header in headers.values()}
     whole = replace(first, cells=pd.DataFrame(cells, copy=False))
     for sheet in sheets[1:]:
         whole.report.add(sheet.report)
@@ -34,6 +42,12 @@ def stack(sheets: Sequence[Sheet]) -> Sheet:
         whole.report.source += f" to {sheets[-1].report.source} ({len(sheets)} files)"
     _drop_overlap(whole, pd.Series(np.repeat(np.arange(len(sheets), dtype=np.int32), lengths)))
     return whole
+
+
+def _taken(sheet: Sheet, name: str) -> pd.Series:
+    """The column leaves its sheet, so that the table is never held twice."""
+    header = sheet.find(name)
+    return sheet.cells.pop(header) if header else pd.Series(index=sheet.cells.index, dtype="str")
 
 
 def _joined(parts: list[pd.Series]) -> pd.Series:

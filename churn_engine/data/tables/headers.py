@@ -76,7 +76,7 @@ def _missing(sheet: Sheet, headers: Headers) -> list[str]:
 
 
 def _headers(sheet: Sheet, id_header: str | None) -> Headers:
-    found = _by_name(sheet, id_header)
+    found = named_headers(sheet, id_header)
     for name in _wanted(sheet):
         if name not in found and (header := _evident(sheet, name, found.values())):
             found[name] = header
@@ -94,13 +94,13 @@ def _wanted(sheet: Sheet) -> list[str]:
 def header_of(sheet: Sheet, name: str, remedy: str) -> str:
     """The column that a setting means, by the source's name for it or by ours."""
     if not sheet.find(name) and sheet.report.name in SHAPES and name != "client_id":
-        named = _by_name(sheet, None)
+        named = named_headers(sheet, None)
         if header := named.get(name) or _evident(sheet, name, named.values()):
             return header
     return sheet.require(name, remedy)
 
 
-def _by_name(sheet: Sheet, id_header: str | None) -> Headers:
+def named_headers(sheet: Sheet, id_header: str | None) -> Headers:
     found = {}
     for name in _wanted(sheet):
         header = client_header(sheet, id_header) if name == "client_id" else find_header(sheet, name)

@@ -5,6 +5,7 @@ from collections.abc import Collection
 import numpy as np
 import pandas as pd
 
+from churn_engine.data.mapping.id_and_month import id_rank
 from churn_engine.data.parsing.kinds import checked
 from churn_engine.data.parsing.numbers import numbers
 from churn_engine.data.parsing.text import matches, texts
@@ -49,7 +50,8 @@ def complete_transactions(sheet: Sheet, table: pd.DataFrame, unused: set[str]) -
         sheet.spec = sheet.spec.model_copy(update={"columns": sheet.spec.columns | {"kind": ""}})
     if reference:
         table = _drop_redelivered(sheet, table, texts(sheet.cells[reference]))
-    return table, unused - {*outgoing, reference}
+    accounts = {header for header in unused if id_rank(header) == 1}  # they have tied the rows to clients
+    return table, unused - {*outgoing, reference, *accounts}
 
 
 def _is_no_kind(sheet: Sheet, table: pd.DataFrame, outgoing: Collection[str]) -> bool:
