@@ -82,7 +82,7 @@ def unit(name: str, values: pd.Series) -> Unit | None:
 
 
 def _is_rating(values: pd.Series) -> bool:
-    return bool(values.dtype.kind in "iuf" and 0 < values.max() <= 10 and values.dropna().isin(range(11)).all())
+    return bool(values.count() and values.dropna().isin(range(1, 11)).all())
 
 
 def _unit_by_range(values: pd.Series) -> Unit | None:
