@@ -50,9 +50,11 @@ def split(bank: Bank, starts: Sequence[str]) -> Iterator[Bank]:
     tables = client_tables(bank)
     rows = {name: table.groupby(part_numbers(table["client_id"], starts)).indices for name, table in tables.items()}
     for number in range(len(starts)):
-        own = {name: table.take(rows[name].get(number, [])).reset_index(drop=True) for name, table in tables.items()}
+        of_part = {
+            name: table.take(rows[name].get(number, [])).reset_index(drop=True) for name, table in tables.items()
+        }
         # As a category, a part's ids would bring every client's along.
-        yield replace(bank, **{name: with_text(table) for name, table in own.items()})
+        yield replace(bank, **{name: with_text(table) for name, table in of_part.items()})
 
 
 def score_part(

@@ -33,7 +33,7 @@ def export(
     """
     from churn_engine.workspace.exports import check_suffix
     from tools.audit.way_out import WayOut, write_table, write_to_database
-    from tools.campaigns.crm_export import Export
+    from tools.campaigns.crm_export import CrmExport
 
     if ("://" in target) != bool(table) or (password_variable and not table):
         raise click.UsageError("A database needs both its URL and --table, and a file needs neither.")
@@ -42,7 +42,7 @@ def export(
     workspace = open_workspace(folder)
     workspace.records.allow_unlogged()
     action = f"[export] {table} in {target.partition('?')[0]}" if table else f"[export] {Path(target).name}"
-    source = Export(workspace, action)
+    source = CrmExport(workspace, action)
     rows = source.table([name.strip() for name in columns.split(",") if name.strip()], clients)
     if table:
         way_out = WayOut(workspace, source.view, action)

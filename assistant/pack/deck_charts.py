@@ -58,8 +58,8 @@ def _data(drawing: Drawing) -> Any:
     data._workbook_writer._open_worksheet = _text_only_sheet
     if drawing.labels:
         data.categories = [printable(label) or " " for label in drawing.labels]
-    for name, own in drawing.series.items():
-        points = [(x, 100 * y) for x, y in own] if drawing.form == "points" else own
+    for name, line in drawing.series.items():
+        points = [(x, 100 * y) for x, y in line] if drawing.form == "points" else line
         values = [[*map(dict(points).get, range(len(drawing.labels)))]] if drawing.labels else []
         series = data.add_series(printable(name), *values, number_format=_number_format(drawing))
         for point in () if drawing.labels else points:

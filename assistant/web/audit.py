@@ -46,16 +46,16 @@ def entry_page(visit: Visiting, answer_id: str, replayed: bool = False) -> Respo
     entry = find_entry(visit.view, answer_id)
     if entry is None:
         raise HTTPException(404, f"The log holds no answer {answer_id} that you may see.")
-    shown = {"entry": entry, "doubt": doubt_about(visit.workspace.records, entry)}
+    context = {"entry": entry, "doubt": doubt_about(visit.workspace.records, entry)}
     turn = None
     with suppress(UserError):
         turn = Turn.from_entry(entry) if entry.kind == "turn" else None
     if turn is None:
-        return visit.page("entry", **shown)
+        return visit.page("entry", **context)
     result = Replayer(visit.view).of_entry(entry) if replayed else None
     exported = Concerned(visit.view).exported(entry)
     manifest = visit.manifest_of(turn)
-    return visit.page("turn", **shown, turn=turn, replay=result, exported=exported, manifest=manifest, as_logged=True)
+    return visit.page("turn", **context, turn=turn, replay=result, exported=exported, manifest=manifest, as_logged=True)
 
 
 @router.get("/download/head", dependencies=WHOLE_LOG)

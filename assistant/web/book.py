@@ -19,7 +19,7 @@ from churn_engine.workspace.contacts import Outcome, record_contact, undo_contac
 from tools.arguments import MAX_ROWS
 from tools.audit.way_out import WayOut
 from tools.brief.contacts import call_backs, client_contacts, latest_contacts, week_of_contacts
-from tools.brief.story import Story, stories
+from tools.brief.story import ClientBrief, stories
 from tools.brief.timeline import timeline
 from tools.evidence import Evidence
 from tools.registry import call_tool
@@ -135,7 +135,7 @@ def client_brief(
     )
 
 
-def _story(view: View, client: str) -> Story | None:
+def _story(view: View, client: str) -> ClientBrief | None:
     """None for a client of an earlier month, and where there is no model to rank by."""
     with suppress(UserError):
         return stories(view, [view.client(client)["client_id"]])[client]

@@ -128,12 +128,12 @@ def _open(conversation: str | None, request: gr.Request) -> tuple[str, str, dict
     visit, conversation = _visit(request), _named(conversation)
     try:
         examples = [{"text": text} for text in example_questions(visit.view)]
-        shown = gr.update(value=_history(visit, conversation), examples=examples, placeholder=visit.part("welcome"))
+        chat = gr.update(value=_history(visit, conversation), examples=examples, placeholder=visit.part("welcome"))
         earlier = latest_titles(visit)
     except UserError as error:
-        shown, earlier = gr.update(value=[_unanswered(visit, error)]), {}
+        chat, earlier = gr.update(value=[_unanswered(visit, error)]), {}
     conversations = visit.part("conversations", conversations=earlier, current=conversation)
-    return conversation, visit.part("header", section="/"), shown, conversations
+    return conversation, visit.part("header", section="/"), chat, conversations
 
 
 def _history(visit: Visit, conversation: str) -> list[Message]:

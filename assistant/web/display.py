@@ -46,7 +46,7 @@ LONE_FIGURE_CELLS = 3
 
 
 @dataclass(frozen=True)
-class Cell:
+class PageCell:
     text: str
     style: str = ""
     href: str = ""
@@ -54,9 +54,9 @@ class Cell:
 
 
 @dataclass(frozen=True)
-class Table:
-    headings: list[Cell]
-    rows: list[list[Cell]]
+class PageTable:
+    headings: list[PageCell]
+    rows: list[list[PageCell]]
     notes: list[str]
 
 
@@ -77,42 +77,46 @@ def for_page(message: str) -> str:
     return message
 
 
-def table(found: ReportTable, manifest: Manifest, across: bool = False) -> Table:
+def table(found: ReportTable, manifest: Manifest, across: bool = False) -> PageTable:
     """A single wide row runs down the page, unless `across` is set."""
     finding = Finding.model_construct(**dict(found))
     text = readable(finding, manifest)
     titles = headings(finding, manifest)
     if len(text.columns) != len(titles) and not across:
         pairs = zip(titles, finding.stable_keys, finding.formatted_rows()[0], strict=True)
-        return Table([], [[Cell(title, "label"), _cell(name, value, "")] for title, name, value in pairs], text.notes)
+        return PageTable(
+            [], [[PageCell(title, "label"), _cell(name, value, "")] for title, name, value in pairs], text.notes
+        )
     styles = [
         "number" if key not in finding.labels and any(type(row[at]) in (int, float) for row in finding.rows) else ""
         for at, key in enumerate(finding.stable_keys)
     ]
-    return Table(
-        list(map(Cell, titles, styles)),
+    return PageTable(
+        list(map(PageCell, titles, styles)),
         [list(map(_cell, finding.stable_keys, row, styles)) for row in finding.formatted_rows()],
         text.notes,
     )
 
 
-def _cell(column: str, text: str, style: str) -> Cell:
+def _cell(column: str, text: str, style: str) -> PageCell:
     if column == "client_id":
-        return Cell(text, href=link("/client", id=text))
+        return PageCell(text, href=link("/client", id=text))
     if column == "answer_id":
-        return Cell(text, href=f"/log/{text}")
+        return PageCell(text, href=f"/log/{text}")
     if column == "note_id":
-        return Cell(text, href=f"/notes/{text}")
+        return PageCell(text, href=f"/notes/{text}")
     if column == "at":
-        return Cell(moment(text))
+        return PageCell(moment(text))
     if text and column in ("status", "replay"):
         is_difference = column == "replay" and text not in STATUS_TONES
-        return Cell(text, "long", tone="bad") if is_difference else Cell(text, tone=STATUS_TONES.get(text, "none"))
+        return (
+            PageCell(text, "long", tone="bad") if is_difference else PageCell(text, tone=STATUS_TONES.get(text, "none"))
+        )
     if column == "with the client":
-        return Cell(text, tone=REASON_TONES.get(text.lower(), "neutral"))
+        return PageCell(text, tone=REASON_TONES.get(text.lower(), "neutral"))
     if column == "risk_tier":
-        return Cell(text, tone=TIER_TONES.get(text.lower(), "none"))
-    return Cell(text, "long" if len(text) > LONG_TEXT else style)
+        return PageCell(text, tone=TIER_TONES.get(text.lower(), "none"))
+    return PageCell(text, "long" if len(text) > LONG_TEXT else style)
 
 
 def only(finding: Finding, *names: str) -> Finding:

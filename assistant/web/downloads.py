@@ -36,8 +36,8 @@ def _as_shown(visit: Visiting, view: Annotated[Json[Any] | None, Query()] = None
     key = visit.view.key.model_copy(update={"run": run or visit.view.key.run})
     if view is not None:
         key = ViewKey.model_validate(view)
-    own = visit.signed_in
-    if key.caller != own.model_copy(update={"book": own.book or key.caller.book}):
+    signed_in = visit.signed_in
+    if key.caller != signed_in.model_copy(update={"book": signed_in.book or key.caller.book}):
         raise HTTPException(403, "That link was made for someone else. Open the page yourself, and download from it.")
     if key.position > visit.view.key.position or key.asked_on > visit.view.key.asked_on:
         raise UserError("That link is not from this workspace's log. Open the page again.")
@@ -67,13 +67,13 @@ def table_file(
         tables = call_tool(view, parse_arguments(tool, arguments))
     if table > len(tables):
         raise UserError("That table is not part of the answer. Reload, or ask again.")
-    shown = tables[table - 1]
-    whole = _whole(View(visit.workspace, view.key, whole=True), shown, turn.release if turn else __version__)
-    found = whole.model_copy(update={"understood": shown.understood or tables[0].understood})
+    displayed = tables[table - 1]
+    whole = _whole(View(visit.workspace, view.key, whole=True), displayed, turn.release if turn else __version__)
+    found = whole.model_copy(update={"understood": displayed.understood or tables[0].understood})
     way_out = WayOut(visit.workspace, view, f"[download] {tool}")
     clients = {*clients_in(dict(whole)), *_of_entries(view, whole)}
     # The evidence of a logged answer is in the log already, under the release that can replay it.
-    evidence, about = [] if turn else [shown], {"evidence": shown.evidence_id}
+    evidence, about = [] if turn else [displayed], {"evidence": displayed.evidence_id}
     return table_response(way_out, found, tool, suffix, clients=clients, evidence=evidence, about=about)
 
 
@@ -84,11 +84,11 @@ def _logged(visit: Visit, view: View, answer_id: str) -> Turn:
     raise UserError(f"The log holds no sound answer {answer_id} of yours. Ask again.")
 
 
-def _whole(view: View, shown: Evidence, release: str) -> Evidence:
+def _whole(view: View, displayed: Evidence, release: str) -> Evidence:
     """A list that was cut to its first rows goes on to its end."""
-    if shown.row_count == len(shown.rows):
-        return shown
-    return counterparts(shown, rerun(view, shown.call, release))[0]
+    if displayed.row_count == len(displayed.rows):
+        return displayed
+    return counterparts(displayed, rerun(view, displayed.call, release))[0]
 
 
 def _of_entries(view: View, table: Evidence) -> set[str]:

@@ -56,9 +56,9 @@ def notes_page(visit: Visiting, status: str = "all") -> Response:
 
 
 @router.get("/download/notes.{suffix}")
-def notes_file(visit: Visiting, shown: AsShown, suffix: Suffix, status: str = "all") -> Response:
+def notes_file(visit: Visiting, seen: AsShown, suffix: Suffix, status: str = "all") -> Response:
     # A picked book does not narrow the notes.
-    view = View(visit.workspace, shown.key.model_copy(update={"caller": visit.signed_in}))
+    view = View(visit.workspace, seen.key.model_copy(update={"caller": visit.signed_in}))
     notes = _notes(visit, status, view.key.position)
     rows = pd.DataFrame([_row(note, view.key.run) for note in notes])
     found = Finding(title="Review notes", understood=f"{status} notes", columns=[*rows], rows=rows.to_numpy().tolist())
@@ -150,13 +150,13 @@ def _refused(visit: Visit, note_id: str, screen: Screen, error: UserError) -> Re
     note = read_note(visit.workspace.records, note_id)
     edits = screen.edits(note)
     typed = [edits.get(at, text) for at, text in enumerate(note.versions[-1].parts)]
-    shown: dict[str, Any] = {
+    context: dict[str, Any] = {
         "problem": str(error),
         "typed": typed,
         "rivals": screen.missed(note),
         "comment": screen.comment,
     }
-    page = visit.part("note", **_state(visit, note, None) | shown)
+    page = visit.part("note", **_state(visit, note, None) | context)
     return HTMLResponse(page, 409 if isinstance(error, Overtaken) else 400)
 
 

@@ -115,12 +115,12 @@ def _periods(story: Story) -> dict[str, list[Period]]:
     span = Period(months[0], months[-1])
     latest = [Period(max(span.last - length + 1, span.first), span.last) for length in (3, 6, 12)]
     calendar = {
-        f"{name.title()}s": [own for month in months[::-1] if (own := Period.around(month, length).within(span))]
+        f"{name.title()}s": [whole for month in months[::-1] if (whole := Period.around(month, length).within(span))]
         for name, length in reversed(LENGTHS.items())
     }
     groups, seen = {}, set[Period]()
     for name, periods in {**calendar, "Other periods": [*latest, story.period]}.items():
-        groups[name] = [own for own in dict.fromkeys(periods) if own not in seen]
+        groups[name] = [period for period in dict.fromkeys(periods) if period not in seen]
         seen.update(periods)
     return groups
 

@@ -131,7 +131,7 @@ def find_pieces(
         opened[name] = (_open_text if is_text else _open)(name, own_path, settings.tables.get(name, TableSettings()))
     if not opened.get("clients"):
         raise UserError(f"{path} has no clients. Add clients.parquet, as a file or a folder of them. {NO_EXTRACTS}")
-    heads = {name: _first_sheet(own) for name, own in opened.items() if own}
+    heads = {name: _first_sheet(opening) for name, opening in opened.items() if opening}
     unread = [entry.name for entry in listed if entry not in paths.values()]
     client_id = _client_id(heads["clients"], settings, id_column)
     _refuse_extracts(heads["clients"], unread, settings)

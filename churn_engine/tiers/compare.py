@@ -82,8 +82,8 @@ class Trials:
 def compare(inputs: Inputs, settings: Settings) -> list[ReportTable]:
     trials = Trials(inputs, settings)
     data = "simulated data" if settings.simulation else "this data"
-    own = trials.signals if settings.tiers.hybrid_fusion else ()
-    results = [trials.fitted(source, own)[1] for source in SOURCES]
+    fused_in = trials.signals if settings.tiers.hybrid_fusion else ()
+    results = [trials.fitted(source, fused_in)[1] for source in SOURCES]
     models = results_table(f"The CRM network beside TRIAD, on {data}", results, [trials.trial.description])
     fused = {name: trials.fused(fusion) for name, fusion in fusions(trials.signals).items()}
     outcome = trials.problem.outcome[trials.trial.test]
@@ -92,13 +92,15 @@ def compare(inputs: Inputs, settings: Settings) -> list[ReportTable]:
         return [models, counts.model_copy(update={"notes": [tables.NO_SIGNALS]})]
 
     targets = {
-        "observed churn": {name: Verdicts.on_churn(outcome, own.tier, own.points) for name, own in fused.items()}
+        "observed churn": {name: Verdicts.on_churn(outcome, rows.tier, rows.points) for name, rows in fused.items()}
     }
     hidden = None if settings.simulation is None else hidden_truth(settings.simulation)
     # An earlier release's simulator drew other clients.
     if hidden is not None and len(trials.tested.merge(hidden, on=["client_id", "month"])) == len(trials.tested):
         truth = true_tiers(trials.tested.assign(churn_predicted=outcome), hidden, trials.threshold)
-        targets["the true tier"] = {name: Verdicts.on_tiers(truth, own.tier, own.points) for name, own in fused.items()}
+        targets["the true tier"] = {
+            name: Verdicts.on_tiers(truth, rows.tier, rows.points) for name, rows in fused.items()
+        }
     client_ids = trials.tested["client_id"]
     return [
         models,

@@ -96,7 +96,7 @@ class CrmStage(Strict):
             **curves(tried, problem, trial),
         )
         known = known_clients(problem.client_ids, settings.seed).tolist()
-        folds = None if (own := problem.known_folds) is None else own.tolist()
+        folds = None if (known_folds := problem.known_folds) is None else known_folds.tolist()
         stage = cls(model=model, threshold=metrics.threshold, seed=settings.seed, known=known, known_folds=folds)
         scores = decided(pd.DataFrame({"churn_probability": probability}, values.index), stage.threshold)
         return Trained(stage, scores, report, _card(report, settings.simulation is not None))

@@ -213,9 +213,9 @@ class Triad(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
         start = self.fitted_.fusion.starts(self.fitted_.segments.assign(values))
         added: dict[str, Floats] = {}
         for agent, rows, factor in self.weighted_agents(values, folds):
-            own = values[agent.columns].iloc[rows]
-            effects = agent.contributions(own)
-            start[rows] += factor * (agent.output(own) - effects.to_numpy().sum(axis=1))
+            agent_inputs = values[agent.columns].iloc[rows]
+            effects = agent.contributions(agent_inputs)
+            start[rows] += factor * (agent.output(agent_inputs) - effects.to_numpy().sum(axis=1))
             for name, effect in zip(effects.columns, effects.to_numpy().T, strict=True):
                 added.setdefault(name, np.zeros(len(X)))[rows] += factor * effect
         return start, pd.DataFrame(dict(sorted(added.items())), X.index)

@@ -114,7 +114,7 @@ class ChurnStage:
             threshold=report.threshold,
             segment_by=problem.segment_by,
             described=dict(problem.features.described),
-            quantiles={name: own.quantile(QUANTILES, "nearest").tolist() for name, own in numbers.items()},
+            quantiles={name: column.quantile(QUANTILES, "nearest").tolist() for name, column in numbers.items()},
         )
         stage = cls(model, facts, known_clients(problem.client_ids, settings.seed), problem.known_folds)
         return Trained(stage, scores, report, churn_card(report, settings.simulation is not None))

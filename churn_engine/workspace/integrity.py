@@ -33,7 +33,7 @@ def verified(workspace: Workspace, head: str | bytes | None) -> tuple[list[str],
     if last_run and not chain.problems and last_run != workspace.current_id():
         problems.append(f"The log makes {last_run} current, but CURRENT names another. Choose one with `runs use`.")
     problems += _content_problems(records, needed, document_lists)
-    return problems, [caution for own in kept.values() for caution in chain.cautions(own)]
+    return problems, [caution for head in kept.values() for caution in chain.cautions(head)]
 
 
 def _needed(entry: Entry) -> list[str | None]:

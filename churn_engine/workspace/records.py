@@ -288,10 +288,10 @@ class Records:
         entries = [Entry(*row) for row in self._rows(tests, order, limit)]
         erasures = self.erasures() if any(entry.erased_by for entry in entries) else {}
         return [
-            replace(own, vouched=erasures[own.erased_by].entries.get(own.position))
-            if own.erased_by in erasures
-            else own
-            for own in entries
+            replace(entry, vouched=erasures[entry.erased_by].entries.get(entry.position))
+            if entry.erased_by in erasures
+            else entry
+            for entry in entries
         ]
 
     def _rows(self, tests: dict[str, Any], order: str, limit: int) -> list[Any]:

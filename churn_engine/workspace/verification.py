@@ -209,7 +209,9 @@ def main() -> int:
     problems: list[str] = []
     chain = Chain(heads)
     try:
-        problems.extend(bundle_problems(folder, chain, [own.name for own in paths if own.resolve().parent == folder]))
+        problems.extend(
+            bundle_problems(folder, chain, [file.name for file in paths if file.resolve().parent == folder])
+        )
     except (OSError, ValueError, LookupError, TypeError, AttributeError) as error:
         problems.append(f"The bundle is damaged: {error}.")
     held = [f"{name} (entry {position}) is in this log." for name, (position, _) in heads.items()]

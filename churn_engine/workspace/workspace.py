@@ -106,7 +106,9 @@ class Workspace:
     def _logged_next(self) -> str | None:
         """The log entry is what makes a run current, also if the process was killed before CURRENT could follow."""
         run_id = _named_in(self._next)
-        return run_id if run_id and [run_id] == [own.subject for own in self.records.entries("run", last=1)] else None
+        return (
+            run_id if run_id and [run_id] == [entry.subject for entry in self.records.entries("run", last=1)] else None
+        )
 
     def unlogged_run(self) -> str | None:
         """A folder that publishing has put in place and not logged. It is no run yet, and is never served."""

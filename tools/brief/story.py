@@ -24,7 +24,7 @@ OPEN_QUESTION = "Nothing behind the score can be discussed. Ask how things are g
 
 
 @dataclass(frozen=True)
-class Story:
+class ClientBrief:
     lines: dict[str, str]  # by label
     say: str  # an opening question from the playbook
     notice: str  # of a running campaign
@@ -40,7 +40,7 @@ class Story:
         return "\n".join(filter(None, [self.notice, *(f"{label}: {line}" for label, line in self.lines.items())]))
 
 
-def stories(view: View, client_ids: Sequence[str]) -> dict[str, Story]:
+def stories(view: View, client_ids: Sequence[str]) -> dict[str, ClientBrief]:
     if not client_ids:
         return {}
     ranking, playbook, running = Ranking.of(view), Playbook.of(view), Running.of(view)
@@ -50,14 +50,14 @@ def stories(view: View, client_ids: Sequence[str]) -> dict[str, Story]:
         reasons = (outflow_reasons if ranking.by_outflow else churn_reasons)(view, clients)
         changes = recent_changes(view, ranking, clients)
 
-        def story(name: str) -> Story:
+        def story(name: str) -> ClientBrief:
             client, raising = clients[name], _raising(reasons[name])
             closed = "Nothing: they have left." if has_left(view, client) else ""
             closed = closed or ("Nothing: do not call." if name in running.held_out else "")
             advice, say = (closed, "") if closed else _to_raise(changes[name], raising, playbook)
             why = sentences(_changed(view, changes[name]), _behind_score(view, ranking, raising))
             lines = {opening: why, "At stake": _at_stake(view, ranking, client), "What to raise": advice}
-            return Story(lines, say, running.notice(name))
+            return ClientBrief(lines, say, running.notice(name))
 
         return {name: story(name) for name in client_ids}
 

@@ -30,7 +30,7 @@ ADDED = [*REASONS, "call_rank", "uplift"]
 BATCH_ROWS = 50_000
 
 
-class Export:
+class CrmExport:
     """`action` is how the log names an export to this target."""
 
     def __init__(self, workspace: Workspace, action: str) -> None:

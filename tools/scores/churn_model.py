@@ -112,7 +112,7 @@ def about_client(view: View, client: dict[str, Any], *, besides: str) -> list[st
 
 
 @dataclass(frozen=True)
-class Sample:
+class GroupSample:
     """Some or all of a group. `who` names the whole group, and `notes` say if this is only a part of it."""
 
     client_ids: list[str]
@@ -121,7 +121,7 @@ class Sample:
     notes: list[str]
 
 
-def group_sample(view: View, where: Filter, most: int, *, include_leavers: bool) -> Sample:
+def group_sample(view: View, where: Filter, most: int, *, include_leavers: bool) -> GroupSample:
     """The whole group, or a seeded sample of `most`."""
     catalog, seed = view.catalog, view.manifest.settings.seed
     only_current = catalog.label is not None and not include_leavers
@@ -136,7 +136,7 @@ def group_sample(view: View, where: Filter, most: int, *, include_leavers: bool)
     total = rows[0][1]
     who = f"the {counted(total, noun)}{qualifier(where, catalog)}"
     notes = [f"Scores are those of a random sample of {most:,} (seed {seed}) of {who}."] if total > most else []
-    return Sample([client_id for client_id, _ in rows], total, who, notes)
+    return GroupSample([client_id for client_id, _ in rows], total, who, notes)
 
 
 def inputs_in_use(view: View) -> tuple[Mapping[str, Feature], Iterable[str]]:

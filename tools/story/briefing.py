@@ -49,7 +49,7 @@ def _for_analyst(story: Story) -> list[Item]:
     lost, change = _item(story, story.lost()), chapter(story.view, story.change())
     rates = [change] if story.period and change.evidence else [chapter(story.view, story.attrition()), change]
     # A rate is about the same leavers as the loss, and is read before it.
-    return [*(Item(own, lost.clients, lost.money) for own in rates), lost, _item(story, story.pockets()), *ahead]
+    return [*(Item(rate, lost.clients, lost.money) for rate in rates), lost, _item(story, story.pockets()), *ahead]
 
 
 def _for_manager(story: Story) -> list[Item]:

@@ -51,8 +51,8 @@ class Story:
 
     def topics(self) -> list[Topic]:
         past = [self.attrition(), self.lost(), self.change(), self.pockets(), self.retention()]
-        told = [topic for topic in past if topic.calls and self.view.catalog.label]
-        return [*told, self.at_risk(), *self.destinations(), *self.campaigns()]
+        covered = [topic for topic in past if topic.calls and self.view.catalog.label]
+        return [*covered, self.at_risk(), *self.destinations(), *self.campaigns()]
 
     def attrition(self) -> Topic:
         if self.period is None:
@@ -73,8 +73,8 @@ class Story:
             call = ExplainChange(where=self.where, period=self.period.code)
             return Topic("Where the change came from", (call,), of_leavers=True, title_sentences=2)
         catalog = self.view.catalog
-        inputs = [own for own in catalog.with_role("input") if own.kind == "category" and own.values[1:]]
-        column = catalog.meaning("region") or next((own for own in inputs if len(own.values) <= MOST_GROUPS), None)
+        inputs = [column for column in catalog.with_role("input") if column.kind == "category" and column.values[1:]]
+        column = catalog.meaning("region") or next((one for one in inputs if len(one.values) <= MOST_GROUPS), None)
         calls = (self.rate(None, Group(column=column.name)),) if column else ()
         return Topic("Where churn is highest", calls, of_leavers=True)
 

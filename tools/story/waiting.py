@@ -15,19 +15,19 @@ NAMED = 3
 def call_backs(view: View, where: Filter) -> Finding:
     """Current clients whose last call was not answered, or whose day to be called again has come."""
     contacts = view.contacts()
-    unanswered = (own for own in ruling(contacts).values() if own.data["outcome"] == "no_answer")
-    due = {own.subject: own.at[:10] for own in unanswered if not own.data["until"]}
-    due |= {client: own.data["until"] for client, own in due_calls(contacts, view.key.asked_on).items()}
+    unanswered = (call for call in ruling(contacts).values() if call.data["outcome"] == "no_answer")
+    due = {call.subject: call.at[:10] for call in unanswered if not call.data["until"]}
+    due |= {client: call.data["until"] for client, call in due_calls(contacts, view.key.asked_on).items()}
     query = sql(
         "SELECT client_id FROM clients WHERE {} AND {}", filter_sql(where, view.catalog), not_left_sql(view.catalog)
     )
     current = {client for (client,) in view.rows(*query)} if due else set()
     rows = sorted(([client, day] for client, day in due.items() if client in current), key=lambda row: row[::-1])
     first = listed(row[0] for row in rows[:NAMED])
-    said = f"{counted(len(rows))} {'are' if rows[1:] else 'is'} due a call back{', first' if rows[NAMED:] else ':'}"
+    lead = f"{counted(len(rows))} {'are' if rows[1:] else 'is'} due a call back{', first' if rows[NAMED:] else ':'}"
     return Finding(
         title="Due a call back",
-        summary=f"{said} {first}." if rows else "No one is due a call back.",
+        summary=f"{lead} {first}." if rows else "No one is due a call back.",
         columns=["client_id", "due since"],
         formats=["text", "text"],
         rows=rows,
@@ -39,10 +39,10 @@ def approvals(view: View) -> Finding:
     notes = notes_in(view.log_entries("note"))
     rows = [[note.id, note.standing[-1].at[:10]] for note in notes if note.status == "submitted"]
     rows.sort(key=lambda row: row[::-1])
-    said = f"{counted(len(rows), 'review note')} {'await' if rows[1:] else 'awaits'} approval"
+    lead = f"{counted(len(rows), 'review note')} {'await' if rows[1:] else 'awaits'} approval"
     return Finding(
         title="Notes that await approval",
-        summary=f"{said}, since {rows[0][1]}." if rows else "No review note awaits approval.",
+        summary=f"{lead}, since {rows[0][1]}." if rows else "No review note awaits approval.",
         columns=["note", "submitted"],
         column_keys=["note_id", "submitted"],
         formats=["text", "text"],

@@ -43,7 +43,7 @@ METHOD = (
 IN_PART = "Duplicates and rows set aside are counted for the whole bank, so a part of it does not show them."
 
 
-class Problem(NamedTuple):
+class DataProblem(NamedTuple):
     table: str
     column: str
     kind: str
@@ -107,17 +107,17 @@ def _rows(view: View, where: Filter) -> Sql:
     return sql("(FROM {} WHERE {})", stored, filter_sql(where, view.catalog.of(stored)))
 
 
-def _in_words(flaw: Flaw, column: ProfiledColumn) -> Problem:
+def _in_words(flaw: Flaw, column: ProfiledColumn) -> DataProblem:
     if flaw.kind == "blank":
         words = f"{column.title} is blank in {counted(flaw.cells, 'row')} ({formatted(flaw.share, 'percent')})"
     else:
         values = counted(flaw.cells, "outlier" if flaw.kind == "outlier" else "impossible value")
         words = f"{column.title} has {values}{', as far as' if flaw.cells > 1 else ':'} "
         words += formatted(flaw.example, format_of(column))
-    return Problem("clients", column.name, flaw.kind, flaw.cells, flaw.share, capitalised(words))
+    return DataProblem("clients", column.name, flaw.kind, flaw.cells, flaw.share, capitalised(words))
 
 
-def _reported(report: DataReport, named: Sequence[ProfiledColumn]) -> Iterator[Problem]:
+def _reported(report: DataReport, named: Sequence[ProfiledColumn]) -> Iterator[DataProblem]:
     """What reading the files found. The clients' own blanks are counted afresh, as a refresh adds to them."""
     names = {column.name for column in named}
     for kind, found, words in (
@@ -126,10 +126,12 @@ def _reported(report: DataReport, named: Sequence[ProfiledColumn]) -> Iterator[P
     ):
         for name in found:
             if name in names or not names:
-                yield Problem("clients", name, kind, None, None, f"{name} {words}")
+                yield DataProblem("clients", name, kind, None, None, f"{name} {words}")
     for source in report.tables:
         warnings = [text for text in source.warnings if not names or any(name in text for name in names)]
-        yield from (Problem(source.name, "", "warning", None, None, f"In {source.name}: {text}") for text in warnings)
+        yield from (
+            DataProblem(source.name, "", "warning", None, None, f"In {source.name}: {text}") for text in warnings
+        )
         if names:
             continue
         counts = [("", "duplicate", source.duplicates, "repeated another exactly")]
@@ -140,7 +142,7 @@ def _reported(report: DataReport, named: Sequence[ProfiledColumn]) -> Iterator[P
         for column, kind, rows, words in counts:
             if rows:
                 share = rows / max(source.rows_read, rows)
-                yield Problem(
+                yield DataProblem(
                     source.name, column, kind, rows, share, f"In {source.name}, {counted(rows, 'row')} {words}"
                 )
 
@@ -153,7 +155,7 @@ def _unexpected_blanks(report: TableReport) -> dict[str, int]:
 
 
 def _summary(
-    subject: str, named: Sequence[ProfiledColumn], problems: Sequence[Problem], *, counts_duplicates: bool
+    subject: str, named: Sequence[ProfiledColumn], problems: Sequence[DataProblem], *, counts_duplicates: bool
 ) -> str:
     kinds = {"blank": "blanks", "duplicate": "duplicates", "outlier": "outliers", "impossible": "impossible values"}
     found = {problem.kind for problem in problems} | (set() if counts_duplicates else {"duplicate"})
@@ -172,7 +174,7 @@ def _range(view: View, rows: Sql, column: ProfiledColumn) -> str:
     return f"{capitalised(column.title)} runs from {' to '.join(formatted(end, format_of(column)) for end in ends)}."
 
 
-def _next_questions(view: View, problems: Sequence[Problem], named: Sequence[ProfiledColumn]) -> list[str]:
+def _next_questions(view: View, problems: Sequence[DataProblem], named: Sequence[ProfiledColumn]) -> list[str]:
     flawed = [
         (p.kind, view.catalog[p.column].title) for p in problems if p.table == "clients" and p.column in view.catalog
     ]

@@ -37,10 +37,11 @@ def drift_report(view: View, columns: tuple[str, ...] = ()) -> list[Finding]:
         raise UserError("Drift is measured on the whole bank, which is more than your book. Ask an analyst for it.")
     report = view.reports.drift
     items = sorted(_chosen(view, report, columns), key=_severity)
-    by_kind = {kind: own for kind in TITLES if (own := [item for item in items if item.reference.kind == kind])}
+    kinds = [kind for kind in TITLES if any(item.reference.kind == kind for item in items)]
+    by_kind = {kind: [item for item in items if item.reference.kind == kind] for kind in kinds}
     if not by_kind:
         raise UserError("This run has no inputs or scores of clients, so there is no drift to measure.")
-    first, *rest = [_table(view, kind, of_kind, is_dated=report.month is not None) for kind, of_kind in by_kind.items()]
+    first, *rest = [_table(view, kind, by_kind[kind], is_dated=report.month is not None) for kind in kinds]
     about = {
         "summary": _summary(report, by_kind, named=bool(columns)),
         "understood": f"drift since training of {listed(view.catalog[name].title for name in columns)}"

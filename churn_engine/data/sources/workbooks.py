@@ -106,7 +106,9 @@ def _with_data(book: CalamineWorkbook, tabs: list[str]) -> list[str]:
     heights = {tab: grid.height for tab in tabs if min((grid := _grid(book, tab)).height, grid.width) > 1}
     heads = {tab: _head(book, tab) for tab in heights}
     headers = {tab: _headers(rows) for tab, rows in heads.items()}
-    tables = [tab for tab in heads if not any(descriptions(heads[tab], headers[own]) for own in heads if own != tab)]
+    tables = [
+        tab for tab in heads if not any(descriptions(heads[tab], headers[other]) for other in heads if other != tab)
+    ]
     if not tables:
         return tabs
     longest = max(tables, key=heights.__getitem__)

@@ -46,14 +46,14 @@ class Erased:
     @classmethod
     def of(cls, fingerprints: Iterable[Fingerprint]) -> Self:
         every = list(fingerprints)
-        return cls(every[0].salt, frozenset(key for own in every for key in own.hashes)) if every else cls()
+        return cls(every[0].salt, frozenset(key for one in every for key in one.hashes)) if every else cls()
 
     def __bool__(self) -> bool:
         return bool(self.hashes)
 
     def fingerprint(self, person: Person) -> Fingerprint:
         salted = Erased(self.salt or secrets.token_hex(16))
-        forms = {_forms(own)[person.is_exact] for own in person.ids}
+        forms = {_forms(id_)[person.is_exact] for id_ in person.ids}
         return Fingerprint(salt=salted.salt, hashes=sorted(map(salted._hash, forms)))
 
     def _hash(self, text: str) -> str:

@@ -71,7 +71,7 @@ def _owners_files(workspace: Workspace, person: Person) -> tuple[str, ...]:
     """What only the owner can mend: settings that name the client, PDF and Word documents, and files saved here."""
     ours = ("runs", "cache", "uploads", "spill-", "records.sqlite", "CURRENT", "HEAD", "build.lock", "revision.lock")
     names = []
-    for path in sorted(filter(lambda own: own.is_file(), workspace.folder.rglob("*"))):
+    for path in sorted(filter(lambda found: found.is_file(), workspace.folder.rglob("*"))):
         if not (name := path.relative_to(workspace.folder).as_posix()).startswith(ours):
             is_text = path.suffix.lower() in (".toml", ".json", ".md", ".txt")
             if not is_text or person.blanked(text := path.read_text("utf-8", "replace"), is_free=False) != text:

@@ -54,7 +54,8 @@ class LogSearch:
 
     def _empty(self, entry: Entry) -> None:
         left: dict[str, Any] = {"erased": True}
-        self.removed[NAMES[entry.kind]] += entry.kind != "note" or entry.subject not in self._emptied
+        if entry.kind != "note" or entry.subject not in self._emptied:
+            self.removed[NAMES[entry.kind]] += 1
         if entry.kind == "note":
             self._emptied.add(entry.subject)
         if entry.kind == "turn":

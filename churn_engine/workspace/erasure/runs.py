@@ -29,8 +29,8 @@ WITH_RANGES = ("reports/drift.json", "models/churn/facts.json")
 
 def identified(runs: Sequence[Run], client_id: str) -> tuple[Person, bool]:
     """The client with this id, however a run spells it, and whether others have one of their names too."""
-    spellings = [{own for table in _stored([run], CLIENTS) for own in _spellings(table, client_id)} for run in runs]
-    is_exact = any(len(own) > 1 for own in spellings)
+    spellings = [{id_ for table in _stored([run], CLIENTS) for id_ in _spellings(table, client_id)} for run in runs]
+    is_exact = any(len(forms) > 1 for forms in spellings)
     ids = set[str]().union(*spellings)
     if is_exact and client_id not in ids:
         raise UserError(f"{' and '.join(sorted(ids))} are different clients. Spell the id as the data does.")
@@ -38,7 +38,7 @@ def identified(runs: Sequence[Run], client_id: str) -> tuple[Person, bool]:
     columns = [column for run in runs for column in run.own_columns]
     names = {name for table in _stored(runs, CLIENTS) for name in tables.names_in(table, ids, columns)}
     shared = tables.shared_names(names, ids, _stored(runs, "inputs/"), columns)
-    id_columns = {name.lower() for own in columns if own.role == "id" for name in (own.name, own.title)}
+    id_columns = {name.lower() for column in columns if column.role == "id" for name in (column.name, column.title)}
     return Person(frozenset(ids), frozenset(names - shared), frozenset(id_columns), is_exact), bool(shared)
 
 
@@ -105,8 +105,8 @@ def _text_without(name: str, text: str, person: Person, extremes: Mapping[float,
 
 def _forget_fold(run: Run, person: Person, revision: Revision) -> None:
     """The churn model keeps a hash of each client whom it was trained with."""
-    own = known_clients(pd.Series(sorted(person.ids)), run.manifest.settings.seed)
-    is_own = np.isin(np.load(run.path(KNOWN)), own)
+    hashes = known_clients(pd.Series(sorted(person.ids)), run.manifest.settings.seed)
+    is_own = np.isin(np.load(run.path(KNOWN)), hashes)
     for name in (KNOWN, FOLDS):
         if is_own.any() and name in run.manifest.files:
             np.save(revision.path(run, name), np.load(run.path(name))[~is_own])

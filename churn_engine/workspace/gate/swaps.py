@@ -19,12 +19,10 @@ def swapped(changes: Mapping[str, ColumnChange]) -> Iterator[tuple[str, str]]:
     numbers = {
         name: change for name, change in enough.items() if _is_number(change) and change.old.nunique() >= FEWEST_ROWS
     }
-    yield from _pairs(
-        {n: change for n, change in paired.items() if _sameness(change, change) < CHANGED}, _has_values_of
-    )
-    yield from _pairs(
-        {n: change for n, change in numbers.items() if _distance(change, change) > UNLIKE}, _has_spread_of
-    )
+    changed = {n: change for n, change in paired.items() if _sameness(change, change) < CHANGED}
+    unlike = {n: change for n, change in numbers.items() if _distance(change, change) > UNLIKE}
+    yield from _pairs(changed, _has_values_of)
+    yield from _pairs(unlike, _has_spread_of)
 
 
 def _pairs(

@@ -58,11 +58,13 @@ def by_group(trial: Trial, clients: pd.DataFrame, group: Group) -> Finding:
         raise UserError("Groups that may overlap cannot be compared here. Ask for each on its own.")
     parts = clients.groupby(trial.before({"key": split.key})["key"][clients.index].astype(object), dropna=False)
     found = {
-        plain(key): effect_on_rate(own["left"], own["treated"]) for key, own in parts if own["treated"].nunique() > 1
+        plain(key): effect_on_rate(part["left"], part["treated"])
+        for key, part in parts
+        if part["treated"].nunique() > 1
     }
     keys = [int(key) if isinstance(key, float) and key.is_integer() else key for key in found]
     effects = {key: found[key] for key in sorted(keys, key=natural_order)}
-    large = {key: own for key, own in effects.items() if min(own.treated, own.control) >= SMALL_GROUP}
+    large = {key: effect for key, effect in effects.items() if min(effect.treated, effect.control) >= SMALL_GROUP}
     noun, heading = "effect" if trial.is_randomised else "gap", group_heading(split)
     summary = f"By {split.heading}, the {noun} differs no more than chance would make it."
     if len(large) < 2:
@@ -75,7 +77,7 @@ def by_group(trial: Trial, clients: pd.DataFrame, group: Group) -> Finding:
         summary = f"The {noun} differs by {split.heading}: it is largest for {most} and smallest for {least}."
     return table(
         [heading, *effect_headings(trial)],
-        [[group_cell(split, key), *effect_cells(own)] for key, own in effects.items()],
+        [[group_cell(split, key), *effect_cells(effect)] for key, effect in effects.items()],
         title=f"By {split.heading}",
         summary=summary,
         chart=Chart(kind="bar", x=heading.key, y=["effect"], intervals={"effect": ("low", "high")}),
@@ -94,11 +96,11 @@ def uplift_finding(trial: Trial) -> Finding:
     summary = f"{opening} is nothing to target: ranking by uplift does not beat ranking by risk beyond chance."
     if model.beats_risk:
         tops = (model.top(scores, TOP) for scores in (model.uplift_, model.risk_))
-        own, rival = (points(effect_on_rate(model.left_[top], model.treated_[top]).size) for top in tops)
+        by_uplift, rival = (points(effect_on_rate(model.left_[top], model.treated_[top]).size) for top in tops)
         titles = listed(trial.view.catalog[name].title for name in model.leading_columns())
         summary = (
             f"{capitalised(name)} helps some clients more than others{titles and f', going mostly by {titles}'}. "
-            f"On held-out rows, churn fell by {own} points among the top {TOP:.0%} by uplift, against {rival} "
+            f"On held-out rows, churn fell by {by_uplift} points among the top {TOP:.0%} by uplift, against {rival} "
             f"among the riskiest {TOP:.0%}. So uplift × value is the better ranking."
         )
     curves = [Heading(key, f"kept, {how}", "count") for key, how in CURVES.items()]

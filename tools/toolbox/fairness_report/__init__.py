@@ -171,8 +171,8 @@ def _widest_gap(event: Event, attribute: Attribute) -> str:
         return getattr(rates, gap).value, getattr(whole, gap).value
 
     gaps = [(label, gap, *pair(rates, gap)) for label, rates in attribute.groups for gap in rates.gaps]
-    label, gap, own, usual = max(gaps, key=lambda found: abs(found[2] - found[3]))
-    words = templates[gap].format(formatted(own, "percent"), formatted(usual, "percent"))
+    label, gap, value, usual = max(gaps, key=lambda found: abs(found[2] - found[3]))
+    words = templates[gap].format(formatted(value, "percent"), formatted(usual, "percent"))
     return f"Where {attribute.split.heading} is {'blank' if label is None else label}, {words}."
 
 

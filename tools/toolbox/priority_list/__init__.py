@@ -49,12 +49,12 @@ def priority_list(
     else:
         findings = [_with_campaigns(_list(view, ranking, running, eligible, capacity, total), running)]
     doubt = "" if ranking.by_outflow else chance_warning(view)
-    said = {
+    verdicts = {
         "summary": sentences(findings[0].summary, _left_out(left, resting, held), doubt),
         "understood": f"whom to contact first among {who}, by {ranking.words}",
         "next_questions": _next_questions(view, findings[0], reach),
     }
-    return [findings[0].model_copy(update=said), *findings[1:]]
+    return [findings[0].model_copy(update=verdicts), *findings[1:]]
 
 
 def eligible_sql(view: View, where: Filter, running: Running) -> Sql:

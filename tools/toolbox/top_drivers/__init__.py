@@ -94,20 +94,27 @@ def top_drivers(view: View, arguments: TopDrivers) -> list[Finding]:
     patterns = {driver.source.title: _pattern(view, arguments.where, explained, driver) for driver in spoken}
     if arguments.columns:
         lines = [*(_standing(driver, len(drivers), patterns[driver.source.title]) for driver in asked), *unused]
-        said = ["\n".join(lines)]
+        parts = ["\n".join(lines)]
     else:
-        said = [_leading(patterns, who, least=arguments.least), _leaning(drivers, arguments)]
+        parts = [_leading(patterns, who, least=arguments.least), _leaning(drivers, arguments)]
     total = sum(driver.importance for driver in drivers) or 1
     table = Finding(
         title=f"What moves the churn scores of {who}",
-        summary=sentences(view.churn_source.caveat, *said, chance_warning(view)),
+        summary=sentences(view.churn_source.caveat, *parts, chance_warning(view)),
         understood=f"the inputs that matter {'least' if arguments.least else 'most'} to the churn scores of "
         + clients_words(arguments.where, view.catalog),
         columns=["rank", "input", "share of importance", "average effect", "pattern", "with the client"],
         formats=["count", "prose", "percent", "points", "prose", "text"],
         rows=[
-            [own.rank, own.source.title, own.importance / total, own.mean_effect, own.pattern, own.source.kind]
-            for own in ordered[: arguments.limit or SHOWN_DRIVERS]
+            [
+                driver.rank,
+                driver.source.title,
+                driver.importance / total,
+                driver.mean_effect,
+                driver.pattern,
+                driver.source.kind,
+            ]
+            for driver in ordered[: arguments.limit or SHOWN_DRIVERS]
         ],
         total_rows=len(drivers),
         chart=Chart(kind="bar", x="input", y=["share of importance"]),
@@ -149,12 +156,12 @@ def _bands(explained: Explained, name: str) -> pd.Series:
     else:
         band = np.ceil(values.rank(pct=True) * BANDS).fillna(-1)
 
-    def words(own: pd.Series) -> str:
-        ends = (plain(end) for end in own.sort_values().iloc[[0, -1]])
+    def words(members: pd.Series) -> str:
+        ends = (plain(end) for end in members.sort_values().iloc[[0, -1]])
         spelled = (value_words(bool(end) if feature.flag and end is not None else end, feature) for end in ends)
         return " to ".join(dict.fromkeys(spelled))
 
-    labels = {number: words(own) for number, own in values.groupby(band)}
+    labels = {number: words(members) for number, members in values.groupby(band)}
     return band.map(labels).astype(pd.CategoricalDtype(list(dict.fromkeys(labels.values()))))
 
 
@@ -218,7 +225,7 @@ def _leaning(drivers: list[Driver], arguments: TopDrivers) -> str:
 
 def _next_questions(view: View, explained: Explained, drivers: list[Driver]) -> list[str]:
     features = (explained.features.described.get(driver.feature) for driver in drivers)
-    titles = [view.catalog[own.column].title for own in features if own and own.column]
+    titles = [view.catalog[feature.column].title for feature in features if feature and feature.column]
     by_column = [f"What is the churn rate by {title}?" for title in titles[:1]]
     return [*by_column, "Where are the pockets of high churn?", "Who should I call first?"]
 

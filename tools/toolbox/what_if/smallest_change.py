@@ -62,7 +62,7 @@ class Option:
 def smallest_change(view: View, client: dict[str, Any], *, any_size: bool = False) -> list[Finding]:
     view.require("churn")
     now, threshold, flagged = client["churn_probability"], client["_churn_threshold"], client["churn_predicted"]
-    columns = [own for own in view.catalog.with_role("input") if own.actionable and client[own.name] is not None]
+    columns = [item for item in view.catalog.with_role("input") if item.actionable and client[item.name] is not None]
     steps = [list((_steps if any_size else _within_reach)(view, column, client))[:MOST_VALUES] for column in columns]
     goal = threshold if flagged else now * (1 - WORTHWHILE_DROP)
     options = _best_options(_options(view, view.inputs([client["client_id"]]), steps, goal), now, goal)
@@ -117,7 +117,9 @@ def _within_reach(view: View, column: ProfiledColumn, client: dict[str, Any]) ->
         seen = (value for value in sorted(values - {now}) if quantiles[0] <= value <= quantiles[-1])
         return [Step(column, value, _passed(np.array(quantiles), now, value)) for value in seen]
     steps = _steps(view, column, client)
-    return [own for own in steps if own.size <= LONGEST_STEP or (column.whole_numbers and abs(own.value - now) <= 1)]
+    return [
+        step for step in steps if step.size <= LONGEST_STEP or (column.whole_numbers and abs(step.value - now) <= 1)
+    ]
 
 
 def _recent(view: View, column: ProfiledColumn, client: dict[str, Any]) -> set[float]:
@@ -147,7 +149,7 @@ def _steps(view: View, column: ProfiledColumn, client: dict[str, Any]) -> Iterat
 
 def _plausible_values(view: View, column: ProfiledColumn, client: dict[str, Any]) -> list[Any]:
     """Other values, but none that never goes with another of the client's, such as an add-on without its product."""
-    categories = [own.name for own in view.catalog.with_role("input") if own.kind in ("flag", "category")]
+    categories = [other.name for other in view.catalog.with_role("input") if other.kind in ("flag", "category")]
     peers, others = view.sample(categories), [name for name in categories if name != column.name]
     alike = pd.DataFrame({name: peers[name].isin([client[name]]) for name in others}, peers.index)
 
@@ -170,8 +172,8 @@ def _options(view: View, stored: Inputs, steps: list[list[Step]], goal: float) -
             table.iloc[copies].reset_index(drop=True)
             for table in (stored.features.values, stored.features.keys, stored.clients, stored.scores)
         )
-        for step, own in features.items():
-            for name, value in own.items():
+        for step, changes in features.items():
+            for name, value in changes.items():
                 values.loc[[step in plan for plan in plans], name] = value
         inputs = Inputs(stored.bank, clients, replace(stored.features, keys=keys, values=values), scores)
         probability = view.churn_model().score(inputs)["churn_probability"]
@@ -188,7 +190,7 @@ def _features_after(view: View, stored: Inputs, steps: list[list[Step]]) -> dict
     """The features that each step changes. One feature derives from one column, so a rebuild tries a step of each."""
     described, after = stored.features.described, {}
     for turn in range(max(map(len, steps), default=0)):
-        taken = [own[turn] for own in steps if turn < len(own)]
+        taken = [choices[turn] for choices in steps if turn < len(choices)]
         changed = {step.column.name: pd.Series(step.value, stored.clients.index) for step in taken}
         rebuilt = view.changed(stored, changed).features.values.iloc[0]
         for step in taken:
