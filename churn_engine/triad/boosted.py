@@ -16,7 +16,6 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from churn_engine import boosting
 from churn_engine.evaluation.metrics import Calibrator, Floats, logit, sigmoid
 from churn_engine.evaluation.splits import sample_rows
 from churn_engine.triad.capacity import Weighted, blend
@@ -80,10 +79,9 @@ class BoostedTriad(Triad):
         values = self.as_trained(X)
         joint = np.zeros((len(X), values.shape[1], values.shape[1]))
         for agent, rows, factor in self.weighted_agents(values, folds):
-            for trees in cast(BoostedAgent, agent).boosters:
-                places = values.columns.get_indexer(pd.Index(trees.columns))
-                pairs = boosting.interactions(trees.booster, trees.matrix(values.iloc[rows]))
-                joint[np.ix_(rows, places, places)] += trees.weight * factor[:, None, None] * pairs
+            places = values.columns.get_indexer(pd.Index(agent.columns))
+            pairs = cast(BoostedAgent, agent).interactions(values[agent.columns].iloc[rows])
+            joint[np.ix_(rows, places, places)] += factor[:, None, None] * pairs
         return pd.DataFrame(2 * np.abs(joint).mean(axis=0), values.columns, values.columns)
 
 

@@ -121,7 +121,7 @@ class ChurnStage:
 
     @staticmethod
     def trial_probability(problem: Problem, trial: Trial) -> Floats:
-        return trial_scores(problem, trial, problem.settings.triad.form)["churn_probability"].to_numpy()
+        return np.asarray(trial_scores(problem, trial, problem.settings.triad.form)["churn_probability"])
 
     @property
     def inputs_used(self) -> list[str]:

@@ -1,7 +1,7 @@
 """The boosted form's trees: grown for all folds in step, and stopped by their pooled held-out loss."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import count, takewhile
@@ -14,7 +14,7 @@ import xgboost as xgb
 
 from churn_engine import boosting
 from churn_engine.evaluation.metrics import Floats, log_loss
-from churn_engine.triad.estimator import Fold, Training
+from churn_engine.triad.estimator import Fold, Integers, Training
 from churn_engine.triad.screening import ONE_LEVEL_A_SPLIT
 
 COMMON = {
@@ -45,9 +45,6 @@ class Trees:
     columns: list[str]
     weight: float = 1.0
 
-    def matrix(self, values: pd.DataFrame) -> boosting.Matrix:
-        return boosting.to_matrix(values[self.columns])
-
     @cached_property
     def path_length(self) -> float:
         """About the total depth of all leaves, which the time for a row's Shapley values is proportional to."""
@@ -70,22 +67,33 @@ class BoostedAgent:
 
     boosters: Sequence[Trees]
 
-    @property
+    @cached_property
     def columns(self) -> list[str]:
         return list(dict.fromkeys(name for trees in self.boosters for name in trees.columns))
 
     def output(self, values: pd.DataFrame) -> Floats:
-        return np.asarray(
-            sum(trees.weight * boosting.margins(trees.booster, trees.matrix(values)) for trees in self.boosters)
-        )
+        outputs = [trees.weight * boosting.margins(trees.booster, matrix) for trees, _, matrix in self._read(values)]
+        return np.asarray(np.sum(outputs, axis=0))
 
     def contributions(self, values: pd.DataFrame) -> pd.DataFrame:
-        columns = pd.Index(self.columns)
-        added = np.zeros((len(values), len(columns)))
+        added = np.zeros(values.shape)
+        for trees, places, matrix in self._read(values):
+            added[:, places] += trees.weight * boosting.contributions(trees.booster, matrix)[:, :-1]
+        return pd.DataFrame(added, columns=values.columns)
+
+    def interactions(self, values: pd.DataFrame) -> Floats:
+        """Rows x inputs x inputs."""
+        joint = np.zeros((*values.shape, values.shape[1]))
+        for trees, places, matrix in self._read(values):
+            joint[:, places[:, None], places] += trees.weight * boosting.interactions(trees.booster, matrix)
+        return joint
+
+    def _read(self, values: pd.DataFrame) -> Iterator[tuple[Trees, Integers, boosting.Matrix]]:
+        """Each booster, the places of its inputs among `columns`, which `values` has in order, and those inputs."""
+        matrix = boosting.to_matrix(values)
         for trees in self.boosters:
-            shares = boosting.contributions(trees.booster, trees.matrix(values))[:, :-1]
-            added[:, columns.get_indexer(pd.Index(trees.columns))] += trees.weight * shares
-        return pd.DataFrame(added, columns=columns)
+            places = np.array([self.columns.index(name) for name in trees.columns])
+            yield trees, places, matrix.take(places, axis=1)
 
     def times(self, factor: float) -> list[Trees]:
         return [replace(trees, weight=float(factor * trees.weight)) for trees in self.boosters]
