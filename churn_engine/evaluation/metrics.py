@@ -17,12 +17,16 @@ SMALLEST_SLOPE = 0.01
 
 
 def logit(probability: ArrayLike) -> Floats:
-    clipped = np.clip(np.asarray(probability, dtype=float), SMALLEST_PROBABILITY, 1 - SMALLEST_PROBABILITY)
-    return np.asarray(np.log(clipped) - np.log1p(-clipped))
+    from scipy import special  # a question that needs no model should not wait for it
+
+    bounded = np.clip(np.asarray(probability, dtype=float), SMALLEST_PROBABILITY, 1 - SMALLEST_PROBABILITY)
+    return np.asarray(special.logit(bounded))
 
 
 def sigmoid(log_odds: ArrayLike) -> Floats:
-    return np.asarray(np.exp(-np.logaddexp(0.0, -np.asarray(log_odds, dtype=float))))
+    from scipy import special
+
+    return np.asarray(special.expit(np.asarray(log_odds, dtype=float)))
 
 
 def ratio(part: SupportsFloat, whole: SupportsFloat) -> float | None:
