@@ -1,7 +1,10 @@
 """The commands that serve: the web app, and the tools over MCP."""
 
+import sys
 from contextlib import nullcontext
+from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -51,13 +54,26 @@ def serve(
     if options and not path:
         raise UserError("--target, --id, --replace and --accept are for a build. Name a file or folder to build.")
     with background_build(folder, [*options, "--", str(path)]) if path else nullcontext() as wait_for_build:
+        _import_gradio()
         from assistant.web import server
 
         app = server.create_app(open_workspace(folder), host, model, base_url)
         listener = server.listen(host, port)
         if wait_for_build:
+            import_module("churn_engine.triad.stage")  # the first page needs it, and this core would only wait
             wait_for_build()
     server.run(app, listener, open_browser=open_browser)
+
+
+def _import_gradio() -> None:
+    """Without its optional MCP server, which the app does not use and which is a quarter of the import."""
+    modules: dict[str, Any] = sys.modules
+    modules.setdefault("mcp", None)  # Python's way to make an import fail
+    try:
+        import_module("gradio")
+    finally:
+        if modules["mcp"] is None:
+            del modules["mcp"]
 
 
 @click.command()
