@@ -22,6 +22,7 @@ RUNS = {
     "benchmarks/paper_size.py 300": "features; PR-AUC",
     "benchmarks/reading.py 300 100": "transactions.csv, ",
     "benchmarks/scale.py . 0.1": "compare (load",
+    "benchmarks/shapes/run.py development 0 tiny": "Lead over the better XGBoost",
     "benchmarks/simulated_bank.py 100": "with no earlier outflow",
     "benchmarks/spark.py 200 300 200": "an estimate for ten million",
     "benchmarks/startup.py 1 200": "The simulated bank",
@@ -87,7 +88,9 @@ def test_a_script_runs(command, in_one_process, needs, tmp_path, monkeypatch, ca
 
 def test_no_script_is_left_out():
     files = [
-        path for folder in ("benchmarks", "benchmarks/questions", "examples") for path in PROJECT.glob(f"{folder}/*.py")
+        path
+        for folder in ("benchmarks", "benchmarks/questions", "benchmarks/shapes", "examples")
+        for path in PROJECT.glob(f"{folder}/*.py")
     ]
     scripts = {path.relative_to(PROJECT).as_posix() for path in files if b'"__main__"' in path.read_bytes()}
     assert scripts == {command.split()[0] for command in RUNS} | NEED_THE_PEERS | FULL_SIZE_ONLY | TESTED_IN_FULL
