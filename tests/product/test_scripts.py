@@ -17,7 +17,7 @@ RUNS = {
     "benchmarks/cascade.py --clients 800": "top_3_accuracy",
     "benchmarks/chat.py . 34 300 400": "were 50000? Page",
     "benchmarks/crowd.py 300 2": "2 people: ",
-    "benchmarks/extract.py --clients 400": "test rows",
+    "benchmarks/extract.py --clients 1000": "test rows",
     "benchmarks/features.py 100": "DuckDB, with a range join",
     "benchmarks/paper_size.py 300": "features; PR-AUC",
     "benchmarks/reading.py 300 100": "transactions.csv, ",
