@@ -57,6 +57,12 @@ def test_what_only_looks_like_a_number_or_a_day_is_refused(workspace, tool, give
         call_tool(View.now(workspace), parse_arguments(tool, given))
 
 
+def test_the_month_column_is_described_by_the_whole_history(demo_workspace):
+    months = demo_workspace.run().bank().clients["month"]
+    (row,) = call_tool(View.now(demo_workspace), describe_data.given(columns=("month",)))[0].rows
+    assert months.nunique() > 1 and row[3] == f"{months.min():%Y-%m-%d} to {months.max():%Y-%m-%d}"
+
+
 def test_exports_hold_every_input_and_text_stays_text(workspace, table, cli, tmp_path):
     for suffix in ("csv", "xlsx", "parquet"):
         cli("export", tmp_path / f"scores.{suffix}", "--workspace", workspace.folder)

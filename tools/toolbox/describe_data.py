@@ -103,7 +103,8 @@ def _column_sentence(row: list[Any]) -> str:
 
 
 def _describe(view: View, column: ProfiledColumn) -> list[Any]:
-    source = sql("(SELECT {} AS value FROM clients)", column_sql(column))
+    table = view.all_rows if column.role == "month" else "clients"
+    source = sql(f"(SELECT {{}} AS value FROM {table})", column_sql(column))
     ((low, high, distinct, blanks),) = view.rows(
         *sql("SELECT min(value), max(value), count(DISTINCT value), count(*) - count(value) FROM {}", source)
     )
