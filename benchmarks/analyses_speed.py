@@ -21,7 +21,7 @@ import pandas as pd
 from measuring import CLI, HERE, PEERS_PYTHON, PUBLIC, TABLES, apart, command
 
 from churn_engine.partitions import PART_ROWS
-from churn_engine.workspace.draft import ROW_GROUP
+from churn_engine.workspace.patches import ROW_GROUP
 from churn_engine.workspace.run import LATEST, MANIFEST, file_hash, table_file
 from churn_engine.workspace.workspace import Workspace
 from tools.registry import call_tool, parse_arguments
