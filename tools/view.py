@@ -23,7 +23,7 @@ from churn_engine.workspace.run import Run
 from churn_engine.workspace.workspace import Workspace, parse_settings
 from tools.access.caller import OPERATOR, Caller, ViewKey
 from tools.access.catalog import Catalog
-from tools.access.database import connect, quoted
+from tools.access.database import Cursor, Database, database, quoted
 from tools.access.turns import Turn
 
 DEFAULT_ROWS = 25
@@ -103,12 +103,9 @@ class View:
     def row_limit(self, asked: int | None) -> int:
         return asked or (2**62 if self._whole else DEFAULT_ROWS)
 
-    def _execute(
-        self, sql: str, parameters: Sequence[Any], clients: Collection[str] | None
-    ) -> duckdb.DuckDBPyConnection:
-        parts = self._run.parts_of(clients)
+    def _execute(self, sql: str, parameters: Sequence[Any], clients: Collection[str] | None) -> Cursor:
         try:
-            return connect(self._run, self.caller.book, parts).cursor().execute(sql, parameters)
+            return database(self._run, self.caller.book).execute(sql, parameters, clients)
         except (duckdb.IOException, duckdb.InvalidInputException, UserError):
             if now := self._run.rewritten():
                 self._run = now
@@ -140,8 +137,9 @@ class View:
 
     def find_client(self, text: str) -> str | None:
         """The id, as the data spells it, of a client of any month whom the caller may see."""
-        for test in ("client_id = ?", "lower(client_id) = lower(?)"):
-            sql = f"SELECT DISTINCT client_id FROM {self.all_rows} WHERE {test} LIMIT 2"
+        exact, loose = "client_id = ?", "lower(client_id) = lower(?)"
+        for table, test in dict.fromkeys([("clients", exact), (self.all_rows, exact), (self.all_rows, loose)]):
+            sql = f"SELECT DISTINCT client_id FROM {table} WHERE {test} LIMIT 2"
             if found := self.rows(sql, [text], client=text):
                 return str(found[0][0]) if len(found) == 1 else None
         return None
@@ -249,7 +247,7 @@ class View:
 def _sample(run: Run, book: str | None, columns: tuple[str, ...]) -> pd.DataFrame:
     """Drawing it reads every client, which a question about one must not do each time."""
     sql = f"SELECT {', '.join(map(quoted, columns))} FROM clients ORDER BY md5(client_id) LIMIT {SAMPLE}"
-    return connect(run, book, run.parts_of(None)).cursor().execute(sql).df()
+    return database(run, book).execute(sql).df()
 
 
 @lru_cache(maxsize=64)
@@ -262,11 +260,10 @@ def _catalog(run: Run, settings: bytes, book: str | None) -> Catalog:
     ]
     if book is None:
         return Catalog(columns)
-    db = connect(run, book, run.parts_of(None)).cursor()
-    return Catalog((_within_book(column, db) for column in columns), " in your book")
+    return Catalog((_within_book(column, database(run, book)) for column in columns), " in your book")
 
 
-def _within_book(column: ProfiledColumn, db: duckdb.DuckDBPyConnection) -> ProfiledColumn:
+def _within_book(column: ProfiledColumn, db: Database) -> ProfiledColumn:
     """A category's values reach choosers, suggestions, errors and prompts, and one may be another book's alone."""
     if column.kind != "category" or column.role == "score":
         return column

@@ -15,6 +15,7 @@ import pyarrow.parquet as pq
 SUFFIX = ".patch.zst"
 # Rows are sorted by client, so small row groups let one client be read without the rest.
 ROW_GROUP = 16_384
+CELLS_A_GROUP = 2**19  # a table of hundreds of features has shorter groups
 # A patch's own columns, after the table's. In those, a null stands for the later table's cell.
 PLACE, ABSENT, BLANK = "_patch_place", "_patch_absent", "_patch_blank_"
 
@@ -30,7 +31,9 @@ def read(path: Path) -> pa.Table:
 def write(table: pa.Table, path: Path) -> None:
     repeating = [field.name for field in table.schema if not pa.types.is_floating(field.type)]
     if not path.name.endswith(SUFFIX):
-        pq.write_table(table, path, row_group_size=ROW_GROUP, use_dictionary=repeating)
+        pq.write_table(
+            table, path, row_group_size=min(ROW_GROUP, CELLS_A_GROUP // table.num_columns), use_dictionary=repeating
+        )
         return
     # Compressed as a whole, since most of a small patch is its footer.
     fractions = [name for name in table.column_names if name not in repeating]

@@ -6,6 +6,7 @@ trained them. Once another run has followed it, its tables are patches to that r
 
 import hashlib
 import json
+from bisect import bisect_right
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -13,7 +14,6 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, cast, overload
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 
@@ -23,10 +23,11 @@ from churn_engine.data.bank import CLIENT_TABLES, TABLES, Bank
 from churn_engine.errors import Unsupported, UserError
 from churn_engine.features.builder import FeatureBuilder
 from churn_engine.features.table import Feature, Features
-from churn_engine.partitions import ONE_PART, in_order, part_numbers
+from churn_engine.partitions import ONE_PART, in_order
 from churn_engine.stage import Inputs, Stage
 from churn_engine.workspace import patches
 from churn_engine.workspace.erasure.erased import NOBODY, Erased
+from churn_engine.workspace.erasure.person import loose_id
 from churn_engine.workspace.manifest import FORMAT_VERSION, Manifest
 from churn_engine.workspace.reports import Reports
 
@@ -137,7 +138,7 @@ class Run:
         """The parts that may hold these clients, or all for None."""
         if client_ids is None or len(self.starts) == 1:
             return tuple(range(len(self.starts)))
-        return tuple(np.unique(part_numbers(pd.Series(_never_empty(client_ids)), self.starts)).tolist())
+        return tuple(sorted({bisect_right(self.starts, loose_id(client)) - 1 for client in _never_empty(client_ids)}))
 
     def table_files(self, table: str, parts: Sequence[int]) -> list[str]:
         return list(dict.fromkeys(table_file(table, number, self.starts) for number in parts))
