@@ -11,6 +11,9 @@ from hypothesis import settings
 from assistant.cli.main import main
 from churn_engine.workspace.workspace import Workspace
 from tests.small_bank import small_table
+from tools.access.caller import OPERATOR
+from tools.registry import call_tool, parse_arguments
+from tools.view import View
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -34,6 +37,16 @@ def run_command(*words, fails=False):
 @pytest.fixture(scope="session")
 def cli():
     return run_command
+
+
+@pytest.fixture(scope="session")
+def call():
+    """Calls a tool by name, with its lists whole."""
+
+    def call_by_name(workspace, tool, caller=OPERATOR, **arguments):
+        return call_tool(View.now(workspace, caller, whole=True), parse_arguments(tool, arguments))
+
+    return call_by_name
 
 
 @pytest.fixture(scope="session")

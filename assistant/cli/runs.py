@@ -9,7 +9,7 @@ import click
 from assistant.cli.options import open_workspace, workspace_option
 
 REMOVED = {
-    "rows": "Their rows, in all tables and runs",
+    "rows": "Their stored rows, in all tables",
     "runs": "Runs changed",
     "answers": "Logged answers emptied",
     "notes": "Notes emptied",

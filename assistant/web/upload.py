@@ -104,7 +104,14 @@ class Upload:
 def _work(upload: Upload, user: str) -> None:
     workspace = upload.workspace
     progress = logging.getLogger("churn_engine")
-    progress.addHandler(logging.StreamHandler(sys.stdout))
+    handler, erased = logging.StreamHandler(sys.stdout), workspace.erased()
+
+    def unnamed(record: logging.LogRecord) -> bool:  # the lines stay in the workspace, and warnings quote ids
+        record.msg, record.args = erased.unnamed(record.getMessage()), ()
+        return True
+
+    handler.addFilter(unnamed)
+    progress.addHandler(handler)
     progress.setLevel(logging.INFO)
     try:
         files, settings, consent = upload.files, upload.settings(), upload.consent()

@@ -23,7 +23,7 @@ from typing import Any
 
 from churn_engine.errors import TryAgain, UserError
 from churn_engine.workspace import verification
-from churn_engine.workspace.erasure.erased import Erased, Erasure, Fingerprint
+from churn_engine.workspace.erasure.erased import NOBODY, Erased, Erasure, Fingerprint
 from churn_engine.workspace.verification import ERASURE, FIELDS, GENESIS, Head, head_text, parse_head
 
 log = logging.getLogger(__name__)
@@ -112,6 +112,7 @@ class Records:
         self.path = path
         self._lock = threading.RLock()
         self._erasures: dict[int, Erasure] = {}
+        self._erased = 0, NOBODY  # as of so many erasures
         self.is_read_only = not all(os.access(place, os.W_OK) for place in (path.parent, path) if place.exists())
         self._takes_entries = not self.is_read_only
         self.scratch = self._private_copy() if self.is_read_only else path.parent  # a folder that can be written
@@ -248,8 +249,10 @@ class Records:
 
     def erased(self) -> Erased:
         """The clients who are kept out."""
-        keys = (erasure.fingerprint for erasure in self.erasures().values() if erasure.fingerprint)
-        return Erased.of(Fingerprint.model_validate_json(self.content(key)) for key in keys)
+        keys = [erasure.fingerprint for erasure in self.erasures().values() if erasure.fingerprint]
+        if len(keys) != self._erased[0]:
+            self._erased = len(keys), Erased.of(Fingerprint.model_validate_json(self.content(key)) for key in keys)
+        return self._erased[1]
 
     def last_revision(self) -> int:
         """The position of the last entry that may have changed a run's files."""

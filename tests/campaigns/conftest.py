@@ -2,18 +2,6 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tools.access.caller import OPERATOR
-from tools.registry import call_tool, parse_arguments
-from tools.view import View
-
-
-@pytest.fixture(scope="session")
-def ask():
-    def call(workspace, tool, caller=OPERATOR, **arguments):
-        return call_tool(View.now(workspace, caller, whole=True), parse_arguments(tool, arguments))
-
-    return call
-
 
 @pytest.fixture(scope="session")
 def frame():

@@ -24,17 +24,17 @@ def correct(cli, book, savers, tmp_path):
     return deliver
 
 
-def test_reasons_and_ranks_are_those_of_the_chat(book, export, ask, tmp_path):
+def test_reasons_and_ranks_are_those_of_the_chat(book, export, call, tmp_path):
     launch(book, OPERATOR, "Winter", CampaignPlan(capacity=30, holdout=0.5))
     export(tmp_path / "out.parquet")
     rows = pd.read_parquet(tmp_path / "out.parquet").set_index("client_id")
     assert list(rows)[-4:] == ["reason_1", "reason_2", "reason_3", "call_rank"]
-    assert rows.call_rank.dropna().sort_values().index.tolist() == [r[0] for r in ask(book, "priority_list")[0].rows]
+    assert rows.call_rank.dropna().sort_values().index.tolist() == [r[0] for r in call(book, "priority_list")[0].rows]
     assert rows.query("churned == 1")[["reason_1", "call_rank"]].isna().all(axis=None)
     for client_id, row in rows.query("churned == 0").nlargest(8, "churn_probability").iterrows():
         said = [
             words.casefold()
-            for words, effect, _ in ask(book, "explain_score", client_id=client_id)[0].rows
+            for words, effect, _ in call(book, "explain_score", client_id=client_id)[0].rows
             if effect > 0
         ]
         exported = row.filter(like="reason_").dropna().str.casefold().tolist()

@@ -22,27 +22,27 @@ def gains(workspace):
 
 
 @pytest.mark.parametrize("limit", [{}, {"budget": 1010}, {"budget": 1e6}, {"capacity": 900}])
-def test_the_list_and_its_return(book, ask, frame, limit):
+def test_the_list_and_its_return(book, call, frame, limit):
     net = gains(book)
     size = limit.get("capacity") or min((net > 0).sum(), int(limit.get("budget", 1e9) // 20))
-    answer, listed, _, figures = ask(book, "campaign_plan", **FIGURES, **limit)
+    answer, listed, _, figures = call(book, "campaign_plan", **FIGURES, **limit)
     assert frame(listed).client_id.tolist() == net.index[:size].tolist()
     assert frame(figures).net[0] == pytest.approx(net[:size].sum())
     assert f"stops paying after {(net > 0).sum()} clients" in answer.summary
     assert "Assumed" not in answer.summary
 
 
-def test_a_holdout_that_takes_everyone_is_not_blamed_on_the_returns(book, ask):
+def test_a_holdout_that_takes_everyone_is_not_blamed_on_the_returns(book, call):
     few = [{"column": "churn_probability", "op": "top", "values": [5]}]
     with pytest.raises(UserError, match="leaves no one to contact"):
-        ask(book, "campaign_plan", where=few, holdout=0.95, cost_per_contact=0)
+        call(book, "campaign_plan", where=few, holdout=0.95, cost_per_contact=0)
 
 
-def test_what_was_not_given_is_called_assumed(book, ask):
-    summary = ask(book, "campaign_plan", cost_per_contact=5)[0].summary
+def test_what_was_not_given_is_called_assumed(book, call):
+    summary = call(book, "campaign_plan", cost_per_contact=5)[0].summary
     assert "own figures: a client is worth 2% of their balance and a contact keeps 15%" in summary
     assert "too small to learn from" in summary
-    assert ask(book, "campaign_plan", cost_per_contact=1e6)[0].summary.startswith("No campaign pays")
+    assert call(book, "campaign_plan", cost_per_contact=1e6)[0].summary.startswith("No campaign pays")
 
 
 def test_the_holdout_needed_is_the_least_with_enough_power():
@@ -67,20 +67,20 @@ def test_each_stratum_gives_its_share_whatever_the_order(size, share, seed):
     assert draw_holdout(clients[::-1], count, seed).sort_index().equals(held)
 
 
-def test_a_launch_puts_the_treated_first_and_the_held_out_nowhere(book, ask, frame):
+def test_a_launch_puts_the_treated_first_and_the_held_out_nowhere(book, call, frame):
     plan = CampaignPlan(value_per_client=900, capacity=80, holdout=0.2)
-    listed = set(frame(ask(book, "campaign_plan", **plan.model_dump())[1]).client_id)
+    listed = set(frame(call(book, "campaign_plan", **plan.model_dump())[1]).client_id)
     launch(book, OPERATOR, "Winter", plan)
     running = Running.of(View.now(book))
     assert (len(running.treated), {*running.treated, *running.held_out}) == (80, listed)
     called = set()
     for manager in ("Ada Byron", "Bo Diddley"):
-        calls = frame(ask(book, "priority_list", Caller(user="x", role="relationship", book=manager))[0])
+        calls = frame(call(book, "priority_list", Caller(user="x", role="relationship", book=manager))[0])
         assert not set(calls.client_id) & set(running.held_out)
         called |= set(calls.client_id[: (calls.campaign == "Winter").sum()])
     assert called == set(running.treated)
-    assert not listed & set(frame(ask(book, "campaign_plan", **plan.model_dump())[1]).client_id)
-    assert "do not reach out" in ask(book, "suggest_actions", client_id=min(running.held_out))[0].summary
+    assert not listed & set(frame(call(book, "campaign_plan", **plan.model_dump())[1]).client_id)
+    assert "do not reach out" in call(book, "suggest_actions", client_id=min(running.held_out))[0].summary
     with pytest.raises(UserError, match="already a campaign"):
         launch(book, OPERATOR, " winter", plan)
     with pytest.raises(UserError, match="list has changed"):

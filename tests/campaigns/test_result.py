@@ -51,8 +51,8 @@ def engine(people, tmp_path_factory):
     return engine
 
 
-def test_a_past_campaign_is_measured_by_assignment_over_its_horizon(engine, people, ask, frame):
-    main, money, *_ = ask(engine.workspace, "campaign_result", campaign="spring", margin=0.01)
+def test_a_past_campaign_is_measured_by_assignment_over_its_horizon(engine, people, call, frame):
+    main, money, *_ = call(engine.workspace, "campaign_result", campaign="spring", margin=0.01)
     rows = people[people.leaves >= 2].assign(left=people.leaves <= 3, lost=(people.leaves <= 3) * people.balance)
     gap, treated = -rows.groupby("treated")[["left", "lost"]].mean().diff().iloc[1], rows.treated.sum()
     assert frame(main).loc[0, ["treated", "effect"]].tolist() == pytest.approx([treated, gap.left])
@@ -62,26 +62,26 @@ def test_a_past_campaign_is_measured_by_assignment_over_its_horizon(engine, peop
     assert main.summary.startswith("“Spring” lowered churn")
 
 
-def test_a_group_is_split_by_what_it_was_before(engine, people, ask, frame):
+def test_a_group_is_split_by_what_it_was_before(engine, people, call, frame):
     group, where = {"column": "balance", "bands": [40_000]}, [{"column": "age", "op": ">", "values": [30]}]
-    split = frame(ask(engine.workspace, "campaign_result", period="2025-03", group=group, where=where)[2])
+    split = frame(call(engine.workspace, "campaign_result", period="2025-03", group=group, where=where)[2])
     rows = people.query("leaves >= 2 and age > 30")
     rates = (rows.leaves <= 3).groupby([rows.balance >= 40_000, rows.treated]).mean().unstack()
     assert split.effect.tolist() == pytest.approx((rates[False] - rates[True]).tolist())
 
 
-def test_no_cause_is_claimed_too_early_or_without_a_fair_draw(engine, people, ask, frame):
-    late, chosen = (ask(engine.workspace, "campaign_result", campaign=name)[0] for name in ("Late", "Chosen"))
+def test_no_cause_is_claimed_too_early_or_without_a_fair_draw(engine, people, call, frame):
+    late, chosen = (call(engine.workspace, "campaign_result", campaign=name)[0] for name in ("Late", "Chosen"))
     assert "too early to judge “Late”: its horizon runs to September 2025" in late.summary
     assert "effect" not in late.stable_keys
     assert "does not show an effect of the campaign: the groups were not balanced in age" in chosen.summary
     held_out = people[:200].query("not treated").client_id
-    assert not frame(ask(engine.workspace, "priority_list")[0]).client_id.isin(held_out).any()
+    assert not frame(call(engine.workspace, "priority_list")[0]).client_id.isin(held_out).any()
     with pytest.raises(UserError, match="No campaign fits 'Autumn'"):
-        ask(engine.workspace, "campaign_result", campaign="Autumn")
+        call(engine.workspace, "campaign_result", campaign="Autumn")
 
 
-def test_a_launch_and_plain_calls_are_followed_to_the_end(engine, people, ask, frame):
+def test_a_launch_and_plain_calls_are_followed_to_the_end(engine, people, call, frame):
     workspace, called = engine.workspace, people.query("leaves >= 8").tail(60)
     for client_id in called.client_id:
         record_contact(workspace.records, "ana", client_id, workspace.current_id(), "reached", None, "")
@@ -93,7 +93,7 @@ def test_a_launch_and_plain_calls_are_followed_to_the_end(engine, people, ask, f
     engine.refresh(monthly(people, [8, 9]))
     left = people.set_index("client_id").leaves <= 9
     groups = [[key for key, name in own.items() if name == "Autumn"] for own in (running.treated, running.held_out)]
-    result, calls = (ask(workspace, "campaign_result", campaign=name)[0] for name in ("Autumn", "calls"))
+    result, calls = (call(workspace, "campaign_result", campaign=name)[0] for name in ("Autumn", "calls"))
     assert frame(result).effect[0] == pytest.approx(left[groups[1]].mean() - left[groups[0]].mean())
     assert "shows no clear effect" in result.summary
     assert frame(calls).treated_rate[0] == pytest.approx(left[called.client_id].mean())
@@ -109,20 +109,20 @@ def test_a_stopped_campaign_frees_its_holdout(book):
     assert not Running.of(View.now(book)).held_out
 
 
-def test_a_single_table_with_a_group_column_teaches_whom_to_contact(cli, ask, frame, tmp_path):
+def test_a_single_table_with_a_group_column_teaches_whom_to_contact(cli, call, frame, tmp_path):
     rng, size = np.random.default_rng(6), 5000
     table = pd.DataFrame({"client_id": range(size), "age": rng.integers(20, 80, size), "app": rng.integers(0, 2, size)})
     table["arm"] = rng.choice(["Voucher", "Control"], size)
     risk = (0.15 + table.age / 300) * np.where((table.arm == "Voucher") & (table.app == 1), 0.3, 1)
     engine = Engine(tmp_path / "workspace")
     engine.build(table.assign(churned=(rng.random(size) < risk).astype(int)))
-    said = " ".join(item.summary for item in ask(engine.workspace, "campaign_result"))
+    said = " ".join(item.summary for item in call(engine.workspace, "campaign_result"))
     assert "“Voucher” lowered churn" in said
     assert "going mostly by app" in said
     assert "The effect differs by app" in said
     voucher = [{"column": "arm", "op": "=", "values": ["Voucher"]}]
-    assert ask(engine.workspace, "campaign_result", where=voucher, group={"column": "arm"})[0].summary in said
-    listed = frame(ask(engine.workspace, "campaign_plan", capacity=500)[1]).client_id.astype(int)
+    assert call(engine.workspace, "campaign_result", where=voucher, group={"column": "arm"})[0].summary in said
+    listed = frame(call(engine.workspace, "campaign_plan", capacity=500)[1]).client_id.astype(int)
     assert table.app[listed].all()
     cli("export", tmp_path / "out.csv", "--workspace", engine.workspace.folder)
     uplift = pd.read_csv(tmp_path / "out.csv").groupby("app").uplift.mean()

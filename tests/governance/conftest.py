@@ -1,17 +1,5 @@
 import pytest
 
-from tools.access.caller import OPERATOR
-from tools.registry import call_tool, parse_arguments
-from tools.view import View
-
-
-@pytest.fixture(scope="session")
-def call():
-    def call_by_name(workspace, tool, caller=OPERATOR, **arguments):
-        return call_tool(View.now(workspace, caller, whole=True), parse_arguments(tool, arguments))
-
-    return call_by_name
-
 
 @pytest.fixture(scope="session")
 def records():

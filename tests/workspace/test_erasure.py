@@ -21,6 +21,7 @@ from assistant.pack.pins import pin, pins
 from assistant.web.server import create_app
 from churn_engine import partitions
 from churn_engine.errors import TryAgain
+from churn_engine.large import local
 from churn_engine.workspace import verification
 from churn_engine.workspace.campaigns import keep_ids
 from churn_engine.workspace.contacts import record_contact
@@ -136,9 +137,14 @@ def test_later_deliveries_and_questions_do_not_bring_a_client_back(named, month_
     table = month_later(1).replace({HER: HER.lower()})
     assert "erased client" in deliver("refresh", table, named).stdout
     deliver("score", table, named, "--output", tmp_path / "scores.csv")
-    deliver("build", table, named)
     assert len(pd.read_csv(tmp_path / "scores.csv")) == named.run().manifest.client_count == len(table) - 1
     assert Assistant(named).call(profile(HER), door="test").status == "declined"
+    alone = table.iloc[[17]]
+    assert "Nothing has changed" in deliver("refresh", alone, named).stdout
+    deliver("score", alone, named, "--output", tmp_path / "scores.csv")
+    assert pd.read_csv(tmp_path / "scores.csv").empty
+    deliver("build", table, named)
+    assert named.run().manifest.client_count == len(table) - 1
     assert traces(named.folder) == []
 
 
@@ -154,6 +160,10 @@ def test_a_bank_of_several_parts_loses_the_client_at_which_one_starts(people, de
     assert traces(workspace.folder, [first]) == []
     assert set(workspace.run().table("latest.parquet", ids)["client_id"]) == ids - {first.upper()}
     assert View.now(workspace).find_client(workspace.run().starts[1])
+
+    monkeypatch.setattr(local, "LARGE_BYTES", 0)  # so that the files are read in parts, as on Spark
+    assert "in 3 parts" in deliver("build", table, workspace).stderr
+    assert (workspace.run().manifest.client_count, traces(workspace.folder, [first])) == (1199, [])
 
 
 @pytest.mark.parametrize("version", [1])
