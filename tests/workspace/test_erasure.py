@@ -29,7 +29,7 @@ from churn_engine.workspace.erasure.erased import Erasure
 from churn_engine.workspace.erasure.erasing import erase
 from churn_engine.workspace.erasure.person import Person
 from churn_engine.workspace.integrity import verify_chain
-from churn_engine.workspace.notes import Draft, all_notes, edit_note, start_note
+from churn_engine.workspace.notes import NoteDraft, all_notes, edit_note, start_note
 from churn_engine.workspace.workspace import Workspace
 from tools.access.caller import OPERATOR
 from tools.access.turns import Turn
@@ -68,7 +68,7 @@ def profile(client):
 
 
 def note_on(records, client, judgement):
-    draft = Draft(title="Review", client_ids=[client], answer_id="", provenance={"run": ""}, facts=[], limits=[])
+    draft = NoteDraft(title="Review", client_ids=[client], answer_id="", provenance={"run": ""}, facts=[], limits=[])
     note_id = start_note(records, "ana", draft)
     edit_note(records, "ana", note_id, 1, [], judgement)
 
