@@ -162,11 +162,11 @@ def test_a_bank_of_several_parts_loses_the_client_at_which_one_starts(people, de
     assert View.now(workspace).find_client(workspace.run().starts[1])
 
     monkeypatch.setattr(local, "LARGE_BYTES", 0)  # so that the files are read in parts, as on Spark
-    assert "in 3 parts" in deliver("build", table, workspace).stderr
+    assert "in 3 parts" in deliver("build", table, workspace, "--accept").stderr
     assert (workspace.run().manifest.client_count, traces(workspace.folder, [first])) == (1199, [])
 
 
-@pytest.mark.parametrize("version", [1])
+@pytest.mark.parametrize("version", [1, 2])
 def test_an_old_workspace_still_verifies_against_an_earlier_head(version, cli, tmp_path):
     with zipfile.ZipFile(Path(__file__).with_name(f"version_{version}.zip")) as archive:
         archive.extractall(folder := tmp_path / "old")

@@ -78,3 +78,14 @@ def test_a_version_1_workspace_opens_and_replays(cli, tmp_path):
     assert [note.status for note in all_notes(workspace.records)] == ["draft"]
     clients = len(workspace.run().export())
     assert Assistant(workspace).ask("How many clients are there?").evidence[0].rows == [[clients]]
+
+
+def test_a_version_2_workspace_opens_and_replays(cli, tmp_path):
+    """The archive holds one table with patched runs, a pruned run, an erased client, answers and a contact."""
+    with zipfile.ZipFile(Path(__file__).with_name("version_2.zip")) as archive:
+        archive.extractall(tmp_path)
+    workspace = Workspace(tmp_path)
+    assert (workspace.run().manifest.format_version, workspace.run("run-0003").manifest.patched_from) == (2, "run-0004")
+    assert "Intact" in cli("audit", "verify", "--workspace", tmp_path).stdout
+    assert "9 of 13 identical, 4 erased" in cli("audit", "replay", "--workspace", tmp_path).stderr
+    assert workspace.erased().ids_among(["00017", "00018"]) == {"00017"}
