@@ -31,15 +31,18 @@ def small_print(evidence: Sequence[Evidence], assumptions: Sequence[str] = ()) -
 
 
 def prose_text(prose: Sequence[Piece], signed: bool) -> str:
-    """A language model's words, with a footnote for each cell. Marks are letters, so none reads as a figure."""
-    marks: dict[str, str] = {}
+    """A model's words, with a line of footnotes for each table. Marks are letters, so none reads as a figure."""
+    marks: dict[tuple[str, str], str] = {}
     text = ""
     for piece in prose:
         text += piece.text
         if piece.cell and any(map(str.isdigit, piece.text)):
             rounds, letter = divmod(len(marks), len(ascii_lowercase))
-            text += " " + marks.setdefault(piece.source, f"[{ascii_lowercase[letter] * (rounds + 1)}]")
-    footnotes = [f"{mark} {capitalised(source)}" for source, mark in marks.items()]
+            text += " " + marks.setdefault((piece.scope, piece.source), f"[{ascii_lowercase[letter] * (rounds + 1)}]")
+    by_table: dict[str, list[str]] = {}
+    for (scope, source), mark in marks.items():
+        by_table.setdefault(scope, []).append(f"{mark} {source}")
+    footnotes = [f"{capitalised(scope)}: {'; '.join(cells)}." for scope, cells in by_table.items()]
     return "\n".join([text, "", BYLINE, *footnotes]) if signed else text
 
 

@@ -32,24 +32,33 @@ def offered_tools(view: View) -> list[dict[str, Any]]:
 
 
 def opening(question: str, view: View, earlier: Sequence[Turn], mask: Mask) -> str:
-    """One message of JSON, so that no header or earlier answer can pass for an instruction."""
-    summary: dict[str, Any] = {"question": mask.text(question)}
-    if view.caller.book:
-        summary = {"scope": "The tools see only this user's own clients.", **summary}
+    """One message of JSON, so that no header or earlier answer can pass for an instruction.
+
+    What changes least comes first, since a server's prompt cache ends at the first difference.
+    """
+    setting = {"data": view.manifest.provenance["data"]}
     if view.manifest.as_of:
-        summary = {"today": str(view.manifest.as_of), **summary}
-    room = MAX_FIRST_REQUEST - ENVELOPE - len(json.dumps([system_prompt(), offered_tools(view), as_json(summary)]))
-    if earlier:
-        summary = {"earlier": [_turn(turn, mask) for turn in earlier[-MAX_TURNS:]], **summary}
-    columns = [_column(column, mask) for column in _by_relevance(view, question)]
-    return as_json(
-        next(part for part in _ever_shorter(columns) if _size(part) <= room or not part["columns"]) | summary
-    )
+        setting["today"] = str(view.manifest.as_of)
+    if view.caller.book:
+        setting["scope"] = "The tools see only this user's own clients."
+    asked = {"question": mask.text(question)}
+    room = MAX_FIRST_REQUEST - ENVELOPE - _size([system_prompt(), offered_tools(view), as_json(setting | asked)])
+    history = {"earlier": [_turn(turn, mask) for turn in earlier[-MAX_TURNS:]]} if earlier else {}
+    return as_json(_columns(view, question, mask, room) | setting | history | asked)
+
+
+def _columns(view: View, question: str, mask: Mask, room: int) -> dict[str, Any]:
+    """The same for every question, unless the table is too wide: then those that it names are kept."""
+    whole = {"columns": [_column(column, mask) for column in view.catalog]}
+    if _size(as_json(whole)) <= room:
+        return whole
+    ranked = [_column(column, mask) for column in _by_relevance(view, question)]
+    return next(part for part in _ever_shorter(ranked) if _size(as_json(part)) <= room or not part["columns"])
 
 
 def _size(part: Any) -> int:
-    """On the wire, where the message is a string in JSON."""
-    return len(json.dumps(as_json(part)))
+    """On the wire."""
+    return len(json.dumps(part, separators=(",", ":")))
 
 
 def _by_relevance(view: View, question: str) -> list[ProfiledColumn]:
@@ -65,7 +74,6 @@ def _by_relevance(view: View, question: str) -> list[ProfiledColumn]:
 def _ever_shorter(columns: list[dict[str, Any]]) -> Iterator[dict[str, Any]]:
     """The last columns lose all but their names first, and only then are any left out."""
     names, rest = [column["name"] for column in columns], "describe_data has the rest"
-    yield {"columns": columns}
     for whole in range(len(columns) * 9 // 10, len(columns) // 10, -1 - len(columns) // 20):
         yield {"columns": [*columns[:whole], *names[whole:]], "more": rest}
     for named in (*range(len(columns), 0, -1 - len(columns) // 50), 0):

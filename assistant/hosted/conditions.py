@@ -9,6 +9,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from assistant.hosted.directory import key_words
+from assistant.hosted.numerals import numerals_in
 from assistant.planner.linking import link
 from assistant.planner.mentions import Mention
 from churn_engine.errors import UserError
@@ -22,14 +23,19 @@ from tools.view import View
 
 # Questions speak of these columns without their names.
 ROLE_WORDS = {
-    "label": re.compile(r"churn|leav|left|los[est]|stay|current|remain|exit|walk|quit|cancel|clos", re.IGNORECASE),
+    "label": re.compile(
+        r"churn|leav|left|los[est]|stay|still|current|remain|exit|walk|quit|cancel|clos", re.IGNORECASE
+    ),
     "score": re.compile(r"risk|score|likel|predict", re.IGNORECASE),
 }
+# A trend's `period` is its step.
+WHOLE_HISTORY = (None, "all", "day", "month", "quarter", "year")
 
 
 def unasked_note(calls: Sequence[ToolCall], questions: Sequence[str], view: View) -> str:
     conditions = [condition for call in calls for condition in _conditions(call.arguments)]
-    if not conditions:
+    periods = [period for call in calls if (period := call.arguments.get("period")) not in WHOLE_HISTORY]
+    if not conditions and not periods:
         return ""
     asked, unasked = " ".join(questions), []
     mentions = [mention for question in questions for mention in link(question, view).mentions]
@@ -37,7 +43,13 @@ def unasked_note(calls: Sequence[ToolCall], questions: Sequence[str], view: View
         with suppress(UserError):  # a column of the transactions, which the catalog lacks
             if not _is_named(condition, view.catalog[condition.column], asked, mentions):
                 unasked.append(filter_words((condition,), view.catalog))
+    if not _names_a_period(mentions):
+        unasked += [f"the period is {period}" for period in periods]
     return f"Chosen by the model, and not in your question: {listed(dict.fromkeys(unasked))}." if unasked else ""
+
+
+def _names_a_period(mentions: list[Mention]) -> bool:
+    return any(mention.kind == "P" for mention in mentions)
 
 
 def _conditions(given: Any) -> Iterator[Condition]:
@@ -58,10 +70,11 @@ def _is_named(condition: Condition, column: ProfiledColumn, asked: str, mentions
             meant = {str(spelling).casefold() for sense in senses for spelling in sense.values}
             return str(value).casefold() in meant or set(key_words(str(value))) <= set(key_words(asked))
         if column.kind == "date":
-            return has_column or any(mention.kind == "P" for mention in mentions)
+            return has_column or _names_a_period(mentions)
         if column.kind == "flag" or isinstance(value, str) or value == 0:
             return has_column or str(value) in key_words(asked)
         numbers = [mention.number for mention in mentions if mention.kind == "NUMBER"]
+        numbers += [numeral.value for numeral in numerals_in(asked, str)]  # also those in a period: "past six months"
         is_single = value == 1 and "single" in key_words(asked)
         return is_single or any(math.isclose(value * scale, number) for number in numbers for scale in (1, 100))
 

@@ -10,6 +10,7 @@ from typing import Literal
 from assistant.hosted.words import ordinary_words, words
 from churn_engine.schema import Column
 from tools.access.database import quoted
+from tools.query.labels import label
 from tools.view import View
 
 # A NUMBER is one that a client has as their id, where the text may as well mean a quantity.
@@ -91,13 +92,10 @@ class _Run:
 
 
 def known_in(view: View) -> Known:
-    own = [
-        word
-        for column in view.catalog
-        for text in (column.name, column.title, *column.aliases, *(() if kind_of(column) else column.values))
-        for word in key_words(str(text))
-    ]
-    capitalised = words("capitalised").union(own)
+    names = [name for column in view.catalog for name in (column.name, column.title, *column.aliases)]
+    values = [(column, value) for column in view.catalog if not kind_of(column) for value in column.values]
+    own = " ".join([*names, *(f"{value} {label(view, column, value)}" for column, value in values)])
+    capitalised = words("capitalised").union(key_words(own))
     directory = _directory(_Run((str(view.cache_folder), view.key.run, view.manifest.data_hash), view))
     return Known(directory, ordinary_words() | words("everyday") | capitalised, capitalised)
 

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from assistant.hosted.briefing import as_json
-from assistant.hosted.numerals import Origins, numerals_in
+from assistant.hosted.numerals import numerals_in
+from assistant.hosted.origins import Origins
 from assistant.hosted.references import REFERENCE, CellReference, Ungrounded, filled, pointed_at
 from assistant.hosted.results import Results, Table
 from assistant.hosted.spans import TOKEN
@@ -42,9 +43,7 @@ class Grounds:
 
     def check(self, reply: str) -> Grounded:
         """Raises `Ungrounded`, with every fault."""
-        marker, _, rest = _tidied(reply).partition(":")
-        status = STATUSES.get(marker.upper(), "answered")
-        prose = _tidied(reply if status == "answered" else rest)
+        status, prose = _status_and_prose(_tidied(reply))
         if not prose or len(prose) > MAX_LENGTH:
             raise Ungrounded("It was empty, or far too long.")
         faults = [*_form_faults(prose), *self._source_faults(prose, status)]
@@ -58,14 +57,16 @@ class Grounds:
     def arithmetic(self, expression: str) -> str:
         """With each reference as its cell's unrounded value. Any other number is held to the rule for prose."""
         origins, terms = self._origins(), len(REFERENCE.findall(expression))
+        # An average divides by the number of its terms, or of a table's rows.
+        factors = (*UNIT_FACTORS, terms, *(table.real.row_count for table in self.results.tables.values()))
         for numeral in numerals_in(REFERENCE.sub(" ", expression), self.results.mask.tokens.restored):
-            if not (terms and numeral.value in (*UNIT_FACTORS, terms)) and origins.of(numeral) is None:
+            if not (terms and numeral.value in factors) and origins.of(numeral) is None:
                 raise Ungrounded(f"{numeral.text} is a figure of your own. Write a reference to its cell.")
         return re.sub(r"(?<=\() +| +(?=\))", "", REFERENCE.sub(self._operand, expression))
 
     def _operand(self, reference: re.Match[str]) -> str:
         cell = pointed_at(reference, self.results.tables)
-        if isinstance(cell, Table) or type(cell.as_sent) not in (int, float):
+        if isinstance(cell, Table) or not cell.is_number:
             raise Ungrounded(f"{reference[0]} is not a cell that holds a number.")
         return f" {cell.raw!r} " if cell.raw >= 0 else f" ({cell.raw!r}) "
 
@@ -79,7 +80,7 @@ class Grounds:
         found = {span: filled(target) for span, target in targets.items()}
         origins, own_words = self._origins(), REFERENCE.sub(lambda match: "§" * len(match[0]), prose)
         for numeral in numerals_in(own_words, self.results.mask.tokens.restored):
-            if piece := origins.of(numeral, cited, [prose.count(BULLET)]):
+            if piece := origins.of(numeral, cited, prose.count(BULLET)):
                 span = (numeral.start, numeral.start + len(numeral.text))
                 found[span] = piece.model_copy(update={"text": self._restored(piece.text, faults)})
             else:
@@ -109,13 +110,17 @@ class Grounds:
     def _source_faults(self, prose: str, status: Status) -> Iterator[str]:
         """A quotation, a file's name or a source must be in a result. `understood` would only echo the model."""
         sent_parts = [[t.sent.summary, t.sent.columns, t.sent.rows, t.rows] for t in self.results.tables.values()]
-        given = (
-            as_json(["" if status == "answered" else self.asked, self.names, sent_parts]).replace("\\n", " ").casefold()
-        )
+        asked = "" if status == "answered" else self.asked  # a question back may quote the user
+        given = as_json([asked, self.names, sent_parts]).replace("\\n", " ").casefold()
         for match in SOURCE.finditer(TOKEN.sub("§", REFERENCE.sub("§", prose))):
             parts = (match[1] or match[2] or match[3]).split("§")
             if any(part.strip(" .,?").casefold() not in given for part in parts):
                 yield f"{match[0]} is in no result. Quote and cite by reference."
+
+
+def _status_and_prose(reply: str) -> tuple[Status, str]:
+    marker, _, rest = reply.partition(":")
+    return (STATUSES[marker.upper()], _tidied(rest)) if marker.upper() in STATUSES else ("answered", reply)
 
 
 def _tidied(reply: str) -> str:

@@ -31,6 +31,14 @@ class CellReference:
         return self.table.sent.rows[self.table.places.index(self.row)][self.column]
 
     @property
+    def shown(self) -> str:
+        return self.table.rows[self.row + 1][self.column]
+
+    @property
+    def is_number(self) -> bool:
+        return type(self.as_sent) in (int, float)
+
+    @property
     def is_passage(self) -> bool:
         real = self.table.real
         return real.tool == "search_documents" and real.columns[self.column] in ("citation", "passage")
@@ -45,9 +53,13 @@ class CellReference:
         is_label = self.column in key_columns(self.table)
         if not is_label:
             names.append(real.columns[self.column])
-        source = f"{', '.join(names).replace('_', ' ')} ({real.understood.rstrip('.') or real.title})"
-        place = {"evidence_id": real.evidence_id, "cell": None if is_label else (self.row, self.column)}
-        return Piece(text=cells[self.column] if text is None else text, source=source, **place)
+        return Piece(
+            text=cells[self.column] if text is None else text,
+            source=", ".join(names).replace("_", " "),
+            scope=real.understood.rstrip(".") or real.title,
+            evidence_id=real.evidence_id,
+            cell=None if is_label else (self.row, self.column),
+        )
 
 
 def _is_clear(label: str) -> bool:

@@ -21,6 +21,7 @@ from tools.registry import all_tools
 from tools.view import View
 
 PLAIN = "The language model's wording could not be checked against the evidence, so this is the plain result."
+FALLBACK = "The language model {}, so the embedded planner answered."
 
 
 def hosted_reply(
@@ -39,10 +40,8 @@ def hosted_reply(
             unasked = unasked_note([outcome.call for outcome in outcomes if not outcome.error], questions, view)
             reply = _reply(exchange.answer, outcomes, model, unasked)
         except Unavailable as reason:
-            embedded = embedded_reply(question, view, earlier)
-            reply = replace(
-                embedded, text=f"The language model {reason}, so the embedded planner answered.\n\n{embedded.text}"
-            )
+            reply = embedded_reply(question, view, earlier)
+            reply = replace(reply, text=f"{FALLBACK.format(reason)}\n\n{reply.text}")
     except Exception as error:
         raise Interrupted(error, exchange.sent) from error
     return replace(reply, sent=exchange.sent)

@@ -46,7 +46,8 @@ class Tokens:
 
     def _value(self, token: str) -> str:
         if token not in self._values:
-            raise UserError(f"{token} stands for nothing. Use only the tokens that you were given in this session.")
+            name = token.strip("[]")  # in its brackets, it would be masked on its way back to the model
+            raise UserError(f"{name} stands for nothing. Use only the tokens that you were given in this session.")
         return self._values[token]
 
 
@@ -63,22 +64,9 @@ class Mask:
         users = {view.caller.user, view.caller.book, *view.users()} - {OPERATOR.user}
         self._users = Directory(("NAME", user) for user in sorted(filter(None, users)))
         self._managers = [str(name) for column in view.catalog.with_role("manager") for name in column.values]
-        self._free_text = {
-            name.casefold()
-            for column in view.catalog
-            if column.kind in ("text", "category")
-            for name in (column.name, column.title)
-        }
-        self._kinds = (
-            NAMED
-            | QUOTED
-            | {
-                name.casefold(): kind
-                for column in view.catalog
-                if (kind := kind_of(column))
-                for name in (column.name, column.title)
-            }
-        )
+        headings = [(name.casefold(), column) for column in view.catalog for name in (column.name, column.title)]
+        self._free_text = {name for name, column in headings if column.kind in ("text", "category")}
+        self._kinds = NAMED | QUOTED | {name: kind for name, column in headings if (kind := kind_of(column))}
 
     def text(self, text: str, about: Sequence[ToolCall] = ()) -> str:
         return self._text(text, self._directory(about))

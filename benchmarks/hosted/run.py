@@ -16,6 +16,7 @@ from assistant.assistant import Assistant
 from churn_engine.workspace.workspace import Workspace
 
 HERE = Path(__file__).absolute().parent
+WAITING = "DECLINE: The reply is not written yet."
 
 
 class Relay(BaseHTTPRequestHandler):
@@ -25,10 +26,8 @@ class Relay(BaseHTTPRequestHandler):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.requests.append(request)
         step = len(self.server.requests) - 1
-        if step >= len(self.server.replies):
-            self.send_error(400)
-            return
-        body = json.dumps({"choices": [{"message": as_message(self.server.replies[step], step)}]}).encode()
+        reply = self.server.replies[step] if step < len(self.server.replies) else WAITING
+        body = json.dumps({"choices": [{"message": as_message(reply, step)}]}).encode()
         self.send_response(200)
         self.end_headers()
         self.wfile.write(body)
@@ -54,7 +53,11 @@ def converse(relay, assistant, question, replies, out):
             return write(out / "requests" / question["id"], relay.requests[-1])
     sent_back = sum(request["messages"][-1]["content"].startswith("That reply was not") for request in relay.requests)
     (out / "requests" / question["id"]).unlink(missing_ok=True)
-    result = {"answers": answers, "sent_back": sent_back, "first_request": len(json.dumps(relay.requests[0]))}
+    result = {
+        "answers": answers,
+        "sent_back": sent_back,
+        "first_request": len(json.dumps(relay.requests[0], separators=(",", ":"))),
+    }
     return write(out / "answers" / question["id"], question | result)
 
 
@@ -79,6 +82,7 @@ def main(bank, demo, out):
     done = [json.loads(path.read_text(encoding="utf-8")) for path in out.glob("answers/*")]
     turns, sent_back = sum(len(each["answers"]) for each in done), sum(each["sent_back"] for each in done)
     print(f"{len(done)} conversations finished, with {turns} answers. {sent_back} replies were sent back.")
+    print(f"The longest first request had {max((each['first_request'] for each in done), default=0):,} characters.")
 
 
 if __name__ == "__main__":

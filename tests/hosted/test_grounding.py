@@ -7,6 +7,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from assistant.assistant import Assistant
+from assistant.hosted.numerals import numerals_in
 from assistant.hosted.reply import PLAIN
 from assistant.rendering import BYLINE, FROM_TOOLS
 from tools.access.caller import OPERATOR
@@ -31,7 +32,7 @@ def test_the_prose_is_signed_and_footnoted_and_the_engines_own_words_follow(ask,
     prose, footnotes, engine, reading = answer.text.split("\n\n")
     assert prose == f"No: it is {truth['Germany']} [a] there, against {truth['France']} [b] in France."
     scope = answer.evidence[0].understood
-    assert footnotes.splitlines() == [BYLINE, f"[a] Germany, churn rate ({scope})", f"[b] France, churn rate ({scope})"]
+    assert footnotes.splitlines() == [BYLINE, f"C{scope[1:]}: [a] Germany, churn rate; [b] France, churn rate."]
     assert engine == f"{FROM_TOOLS} {answer.evidence[0].summary}"
     assert reading.startswith("Understood as:") and "aged over 50" in scope
 
@@ -47,6 +48,7 @@ def test_the_prose_is_signed_and_footnoted_and_the_engines_own_words_follow(ask,
         ("[CLIENT_A] holds {T2.1.balance}.", "32 holds {balance} [a]."),
         ("In all three countries, these two matter.", "In all three countries, these two matter."),
         ("A third party, last quarter or in the first half.", "A third party, last quarter or in the first half."),
+        ("Two caveats apply to all 3 rows.", "Two caveats apply to all 3 rows."),
         ("The 95% interval is wide.", "The 95% interval is wide."),
     ],
 )
@@ -59,7 +61,38 @@ def test_a_figure_copied_from_a_summary_is_traced_to_it(ask, workspace, truth):
     ask(QUESTION, BY_COUNTRY, f"It peaks at {truth['top']}.", conversation="copied")
     (turn,) = Assistant(workspace).turns(OPERATOR, "copied")
     assert [piece.text for piece in turn.prose] == ["It peaks at ", truth["top"], "."]
-    assert turn.prose[1].source == f"the tools' own words on “{turn.evidence[0].title}”"
+    assert (turn.prose[1].source, turn.prose[1].scope) == ("the tools' own words", turn.evidence[0].title)
+
+
+def test_a_figure_copied_from_one_cell_is_linked_to_it(ask, people):
+    means = people.groupby("country").balance.mean().sort_values()
+    country, middle = means.index[1], f"{means.iloc[1]:,.0f}"  # the summary gives only the highest and the lowest
+    by_country = {"measures": [{"stat": "mean", "column": "balance"}], "group_by": [{"column": "country"}]}
+    text = ask("Balances?", ("query_clients", by_country), f"It is {middle}.").text
+    assert text.startswith(f"It is {middle} [a].") and f"[a] {country}, average balance" in text
+
+
+def test_a_rows_name_can_be_put_in_other_words(ask):
+    by_age = {"measures": [RATE], "group_by": [{"column": "age", "bands": []}]}
+    written = "Look at those aged twenty, and in their 40s."
+    assert ask("Churn by age?", ("query_clients", by_age), written).text.startswith(written)
+
+
+@pytest.mark.parametrize(
+    ("source", "written", "is_copied"),
+    [
+        ("Of 60 female clients in Germany", "the 60 German women", True),
+        ("Clients fall into 5 folds", "by 5-fold validation", True),
+        ("Left out: 5 clients who have already left", "Another 5 who fit have already gone", True),
+        ("Of 60 female clients in Germany", "Just 60 customers", True),
+        ("Churn in Germany, with 3 products", "In Germany, 3 clients left", False),
+        ("Churn in Germany, with 3 products", "In Germany, 3 points more", False),
+        ("The churn rate of clients with 3 products", "The churn rate is 3 for clients", False),
+    ],
+)
+def test_a_small_number_is_copied_only_with_its_context(source, written, is_copied):
+    (original,), (copy,) = numerals_in(source, str), numerals_in(written, str)
+    assert copy.repeats(original) == is_copied
 
 
 def test_a_number_of_a_calls_arguments_can_be_repeated(ask):
@@ -73,6 +106,9 @@ FAULTS = {
     "They hold 50 million.": "“50 million” is a figure",
     "Forty clients left.": "“Forty” is a figure",
     "Three clients left.": "“Three” is a figure",
+    "It is the two points higher.": "“two” is a figure",
+    "It is three times that.": "“three” is a figure",
+    "Some 3 of them left.": "“3” is a figure",
     "That is tw\u200bice as many.": "“twice” is a figure",
     "About one in every few left.": "“one” is a figure",
     "About ½ left.": "“½” is a figure",

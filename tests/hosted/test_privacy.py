@@ -61,6 +61,11 @@ def test_a_name_and_an_ambiguous_number_are_restored_in_arguments_and_on_screen(
     assert answer.text.startswith("Núñez is 6")
 
 
+def test_the_model_is_told_which_token_it_made_up(ask, model):
+    ask("Who is that?", ("client_profile", {"client_id": "[CLIENT_Z]"}), "DECLINE: No.")
+    assert model.results[0]["error"].startswith("CLIENT_Z stands for nothing")
+
+
 def test_a_manager_can_be_called_by_one_name(ask, people):
     where = [{"column": "relationship_manager", "op": "=", "values": ["[NAME_A]"]}]
     answer = ask("How many are ingrid's?", ("query_clients", {"where": where, "measures": [{"stat": "count"}]}), "{T1}")

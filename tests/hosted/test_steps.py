@@ -52,6 +52,7 @@ def test_a_calculation_cannot_bring_in_a_figure(ask, model, expression, remedy):
         ("Churn among older clients?", "age", ">", 60, "age is over 60"),
         ("Churn among Spanish clients?", "country", "=", "Spain", None),
         ("Churn above 50k of balance?", "balance", ">", 50000, None),
+        ("Churn among those under twenty?", "age", "<", 20, None),
         ("How old are those who left?", "churned", "=", True, None),
     ],
 )
@@ -60,6 +61,27 @@ def test_a_condition_that_the_question_does_not_name_is_made_plain(ask, question
     text = ask(question, ("query_clients", {"where": where, "measures": [{"stat": "count"}]}), "{T1}").text
     notes = [line for line in text.splitlines() if line.startswith("Chosen by the model")]
     assert notes == ([f"Chosen by the model, and not in your question: {note}."] if note else [])
+
+
+@pytest.mark.parametrize(("question", "is_marked"), [("How many clients?", True), ("How many in March?", False)])
+def test_a_period_that_the_question_does_not_name_is_made_plain(demo_workspace, model, question, is_marked):
+    model.play(("query_clients", {"measures": [{"stat": "count"}], "period": "2025-03"}), "{T1}")
+    text = Assistant(demo_workspace, "scripted", model.url).ask(question).text
+    assert ("not in your question: the period is 2025-03." in text) == is_marked
+
+
+def test_an_average_can_divide_by_the_number_of_rows(ask, people):
+    third = ("calculate", {"expression": "{T1.1.clients} / 3", "show_as": "count"})
+    answer = ask("An even share?", BY_COUNTRY, third, "It is {T2.1.result}.")
+    assert answer.text.startswith(f"It is {(people.country == 'France').sum() / 3:.0f} [a].")
+
+
+def test_requests_differ_only_from_the_question_on_so_that_a_prompt_cache_works(ask, model):
+    bodies = []
+    for question in ("Churn by salary?", "Churn by country?"):
+        ask(question, "DECLINE: No.")
+        bodies.append(json.dumps(model.requests[0].body).replace(question, ""))
+    assert bodies[0] == bodies[1] and list(model.opening)[-1] == "question"
 
 
 def test_a_long_history_keeps_its_newest_months_and_flags_are_words(demo_workspace, model):
@@ -75,8 +97,9 @@ def test_a_long_history_keeps_its_newest_months_and_flags_are_words(demo_workspa
 def test_a_first_request_is_short_and_still_whole(demo_workspace, model):
     model.play("DECLINE: No.")
     Assistant(demo_workspace, "scripted", model.url).ask("Hello")
-    assert len(json.dumps(model.requests[0].body)) < 30_000
+    assert int(model.requests[0].headers["content-length"]) < 29_000
     assert [column["name"] for column in model.opening["columns"]] and "more" not in model.opening
+    assert model.opening["data"] == "simulated bank"
 
 
 def test_a_wide_table_is_cut_to_fit_and_keeps_the_column_that_is_asked_about(workspace):
@@ -86,7 +109,10 @@ def test_a_wide_table_is_cut_to_fit_and_keeps_the_column_that_is_asked_about(wor
     ]
     view.catalog = Catalog([*view.catalog, *extra])
     told = opening("Churn by extra_1999?", view, [], Mask(view, Tokens()))
-    assert len(json.dumps([told, tool_schemas(view)])) < 27_000 and "extra_1999" in json.loads(told)["columns"]
+    assert (
+        len(json.dumps([told, tool_schemas(view)], separators=(",", ":"))) < 27_000
+        and "extra_1999" in json.loads(told)["columns"]
+    )
 
 
 def test_only_tools_that_could_not_answer_are_left_out(workspace):

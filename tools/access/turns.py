@@ -39,7 +39,8 @@ class Piece(Strict):
     """A stretch of a language model's answer. A figure has the words that say where it is from."""
 
     text: str
-    source: str = ""
+    source: str = ""  # its row and column
+    scope: str = ""  # what its table is of
     evidence_id: str = ""
     cell: tuple[int, int] | None = None  # row and column, from 0
 

@@ -30,7 +30,7 @@ ONLY_ARITHMETIC = "Write the expression with numbers, brackets and + - * / alone
 def calculate(
     view: View,
     expression: Annotated[str, Field(max_length=500)],
-    show_as: Literal["number", "percent", "points", "money", "estimate"] = "number",
+    show_as: Literal["number", "count", "percent", "points", "money", "estimate"] = "number",
 ) -> list[Finding]:
     """Arithmetic (+ - * /) on figures that other tools gave. Rates are fractions. Predicted money is an estimate."""
     if not re.fullmatch(r"[-+*/().0-9eE\s]+", expression):  # Python would also read True, 0x10 and 1_000
