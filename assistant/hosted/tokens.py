@@ -46,8 +46,8 @@ class Tokens:
 
     def _value(self, token: str) -> str:
         if token not in self._values:
-            name = token.strip("[]")  # in its brackets, it would be masked on its way back to the model
-            raise UserError(f"{name} stands for nothing. Use only the tokens that you were given in this session.")
+            # Unnamed, since it would be masked on its way back to the model, and so read as another token.
+            raise UserError("A token stands for nothing. Use only the tokens that you were given in this session.")
         return self._values[token]
 
 

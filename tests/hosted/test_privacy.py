@@ -61,9 +61,9 @@ def test_a_name_and_an_ambiguous_number_are_restored_in_arguments_and_on_screen(
     assert answer.text.startswith("Núñez is 6")
 
 
-def test_the_model_is_told_which_token_it_made_up(ask, model):
+def test_a_made_up_token_is_not_answered_with_another(ask, model):
     ask("Who is that?", ("client_profile", {"client_id": "[CLIENT_Z]"}), "DECLINE: No.")
-    assert model.results[0]["error"].startswith("CLIENT_Z stands for nothing")
+    assert model.results[0]["error"].startswith("A token stands for nothing")
 
 
 def test_a_manager_can_be_called_by_one_name(ask, people):

@@ -25,7 +25,7 @@ def query_clients(view: View, arguments: QueryClients) -> list[Finding]:
     chance. share: of clients, or of a column's total, that pass its `where` or, with none, are in each group.
     A group: a column (bands: starts, [] for round; quantiles: how many; every: a width, or a date's unit);
     `every` alone splits the history; `where` against the rest; or listed `groups` or `periods`.
-    A heatmap with no groups correlates `columns`: with one or none, all the inputs too.
+    An ungrouped heatmap correlates `columns`; one or none: all inputs.
     """
     if arguments.chart == "heatmap" and not arguments.group_by:
         return correlations(view, arguments)
