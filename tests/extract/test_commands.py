@@ -40,7 +40,9 @@ def test_a_build_prints_its_definition(may, truth):
 @pytest.mark.parametrize("since", ["2020-01-01", "2025-06-01"])
 def test_the_next_extract_is_whole_or_one_month(since, workspace, tables, load, cli, tmp_path):
     recent = {name: tables[name][tables[name]["date"] >= since] for name in ("transactions", "complaints")}
-    files = warehouse.write(tmp_path / "june", tables | recent)
+    ledger = recent.pop("transactions")
+    recent |= {f"transactions_{year}": rows for year, rows in ledger.groupby(ledger["date"].dt.year)}
+    files = warehouse.write(tmp_path / "june", {name: tables[name] for name in ("customers", "accounts")} | recent)
     before = Workspace(workspace).run().table(input_table("clients"))
     cli("refresh", files, "--workspace", workspace)
     bank, whole = Workspace(workspace).run().bank(), load(tables).bank
