@@ -179,6 +179,17 @@ def test_a_short_history_is_tested_by_client_and_a_shorter_one_is_refused(monthl
         train(inputs_of(monthly[monthly.month < "2024-06"]))
 
 
+def test_a_large_short_history_is_judged_on_one_fold(monthly, inputs_of, monkeypatch):
+    monkeypatch.setattr("churn_engine.triad.problem.MOST_JUDGED_MONTHS", 100)
+    monkeypatch.setattr("churn_engine.triad.capacity.MOST_HISTORY_ROWS", 500)
+    inputs = inputs_of(monthly[monthly.month < "2024-11"])
+    trained = train(inputs)
+    judged = trained.scores["_churn_outcome"].notna() & (trained.model.rows(inputs)[1] == 0)
+    assert (trained.scores["_churn_held_out"] == judged).all()
+    assert {metrics.rows for metrics in (trained.report.metrics, *trained.report.baselines)} == {judged.sum()}
+    assert "those of the first fold" in trained.card
+
+
 def test_transactions_cannot_betray_a_label_that_has_no_date(clients, inputs_of):
     table = clients(300)
     days = pd.Series(pd.date_range("2024-01-15", periods=4, freq="30D"), name="date")
