@@ -73,14 +73,16 @@ class Origins:
             yield CellReference(cell.table, cell.row, cell.table.real.columns.index("passage")).as_sent, Piece(text="")
 
     def _row_name(self, numeral: Numeral) -> CellReference | None:
-        """As "50 to 59" is, which is also "their 50s"."""
+        """As "50 to 59" is, which is also "their 50s". In words, it needs its context: "three products"."""
         if numeral.has_unit:
             return None
         for table in self._tables:
             naming = [column for column in key_columns(table) if table.real.columns[column] != "rank"]
             for cell in (cell for cell in _cells(table) if cell.column in naming):
                 parts = self._numerals(self._without_data(cell.shown))
-                if any(numeral.equals(part) or numeral.key == f"{part.key}s" for part in parts):
+                if any(numeral.key in (part.key, f"{part.key}s") for part in parts):
+                    return cell
+                if numeral.key.isalpha() and self._fits_heading(numeral, cell):
                     return cell
         return None
 
@@ -92,7 +94,7 @@ class Origins:
 
     def _fits_heading(self, numeral: Numeral, cell: CellReference) -> bool:
         heading = cell.table.sent.columns[cell.column]
-        return any(map(numeral.repeats, self._numerals(f"{cell.shown} {heading}")))
+        return any(map(numeral.repeats, self._numerals(f"{self._without_data(cell.shown)} {heading}")))
 
     def _without_data(self, text: str) -> str:
         for name in self._names:

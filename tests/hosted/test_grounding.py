@@ -72,10 +72,11 @@ def test_a_figure_copied_from_one_cell_is_linked_to_it(ask, people):
     assert text.startswith(f"It is {middle} [a].") and f"[a] {country}, average balance" in text
 
 
-def test_a_rows_name_can_be_put_in_other_words(ask):
+@pytest.mark.parametrize(("written", "is_shown"), [("Look at those in their 40s.", True), ("It is twenty.", False)])
+def test_a_rows_name_is_no_source_for_another_figure(ask, written, is_shown):
     by_age = {"measures": [RATE], "group_by": [{"column": "age", "bands": []}]}
-    written = "Look at those aged twenty, and in their 40s."
-    assert ask("Churn by age?", ("query_clients", by_age), written).text.startswith(written)
+    text = ask("Churn by age?", ("query_clients", by_age), written, written).text
+    assert text.startswith(written if is_shown else PLAIN)
 
 
 @pytest.mark.parametrize(
