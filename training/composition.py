@@ -16,6 +16,8 @@ HOLE = re.compile(r"<([a-z]+)(\d?)>")
 NOT_A_NOUN = re.compile(
     r"(?:er|est|ed|ly|ers|\b(?:old|young|new|long|rich|wealthy|poor|far|big|earns?|pays?|spends?|make))$"
 )
+CLIENTS = re.compile(r"\b(of|for|among|many|which|do|the|our|all|list|show) (customers|clients|members)\b", re.IGNORECASE)
+PERCENTAGE = re.compile(r"percent|share|proportion|fraction|portion|pct|(?<!\d)%", re.IGNORECASE)
 FIGURES = ("churn", "retention", "count", "mean", "median", "sum", "min", "max", "stats", "std")
 TAKE_A_GROUP = (
     *FIGURES,
@@ -48,6 +50,13 @@ def nouns_of(lines: list[str]) -> dict[str, list[str]]:
     return {letter: sorted(words) for letter, words in found.items()}
 
 
+def _where(text: str, plan: str, test: str) -> str:
+    """A percentage of all clients becomes one of the group."""
+    if plan.startswith("count where") and PERCENTAGE.search(text):
+        return f"{plan.replace('count where', 'share')} where {test}"
+    return plan.replace("where ", f"where {test} and ") if "where " in plan else f"{plan} where {test}"
+
+
 class Composer:
     def __init__(self, lines: list[str], nouns: dict[str, list[str]], chance: Random) -> None:
         self.nouns, self.chance = nouns, chance
@@ -60,8 +69,8 @@ class Composer:
         ]
 
     def line(self) -> str:
-        makers = [self._framed, self._narrowed, self._split, self._dated, self._joined]
-        text, plan = self.chance.choices(makers, [6, 4, 1, 1, 2])[0]()
+        makers = [self._framed, self._narrowed, self._qualified, self._split, self._dated, self._joined]
+        text, plan = self.chance.choices(makers, [7, 2, 3, 1, 1, 2])[0]()
         return f"{text} => {plan}"
 
     def _base(self, heads: tuple[str, ...], without: str) -> tuple[str, str]:
@@ -77,8 +86,22 @@ class Composer:
         text, plan = self._base(TAKE_A_GROUP, "left|risk|age|voice")
         words, test = self._test(leaving=plan.startswith(("count", "mean", "median", "sum", "list")))
         frame = self._filled(self.chance.choice(PHRASES["narrowed"]).replace("<test>", words).replace("<q>", "@"))[0]
-        plan = plan.replace("where ", f"where {test} and ") if "where " in plan else f"{plan} where {test}"
-        return frame.replace("@", text), plan
+        return frame.replace("@", text), _where(text, plan, test)
+
+    def _qualified(self) -> tuple[str, str]:
+        """The one place where a question names its clients gets a word before it."""
+        text, plan = "", ""
+        while len(CLIENTS.findall(text)) != 1:
+            text, plan = self._base(TAKE_A_GROUP, "risk|age|voice|vs|by left|by \\(")
+        words, test = self._filled(self.chance.choice(PHRASES["adjectives"]))
+        return CLIENTS.sub(lambda found: f"{found[1]} {words} {found[2]}", text), _where(text, plan, test)
+
+    def _who(self) -> tuple[str, str]:
+        """A noun phrase such as "inactive Germans over 50"."""
+        parts = [self._filled(one) for one in self.chance.sample(PHRASES["adjectives"], self.chance.choice([1, 1, 2]))]
+        parts.append(self._filled(self.chance.choice(PHRASES["nouns"])))
+        parts += [self._test()] if self.chance.random() < 0.6 else []
+        return " ".join(words for words, _ in parts), " and ".join(test for _, test in parts if test)
 
     def _split(self) -> tuple[str, str]:
         text, plan = self._base(FIGURES, "by")
@@ -119,6 +142,10 @@ class Composer:
             return str(numbers[name]), str(numbers[name])
         if name == "test":
             return self._test()
+        if name == "who":
+            return self._who()
+        if name == "predicate":
+            return self._filled(self.chance.choice(PHRASES["predicates"]))
         if name == "clients":
             return chosen(PHRASES["clients"], self.chance), ""
         self.labels += 1

@@ -2,7 +2,7 @@
 
 from huggingface_hub import hf_hub_download
 from safetensors.torch import load_file
-from torch import Tensor, arange, autocast, cat, nn, randn, zeros
+from torch import Tensor, arange, autocast, cat, nn, rand, randn, zeros
 from torch.nn import functional
 
 from assistant.planner.encoding import FEATURES, MAX_PLAN
@@ -10,6 +10,7 @@ from assistant.planner.encoding import FEATURES, MAX_PLAN
 BASE_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 BASE_WIDTH, BASE_LAYERS, BASE_HEADS = 384, 6, 12
 WIDTH, LAYERS, HEADS = 256, 2, 8
+BLUR, MISSING = 0.25, 0.02
 HIDDEN = -1e4  # added to the score of what must not be seen
 
 
@@ -74,7 +75,11 @@ class Encoder(nn.Module):
     def forward(self, pieces: Tensor, features: Tensor) -> tuple[Tensor, Tensor]:
         """What the decoder reads, and each piece's log-odds of naming something that the table lacks."""
         bias = (pieces == 0)[:, None, None] * HIDDEN
-        state = self.norm(self.words(pieces) + self.places(arange(pieces.shape[1])) + features @ self.marks)
+        words = self.words(pieces)
+        if self.training:
+            # The corpus is soon learned by heart. Blurred and missing words keep the reader from trusting one wording.
+            words = (words + BLUR * words.std() * randn(words.shape)) * (rand(*pieces.shape, 1) > MISSING)
+        state = self.norm(words + self.places(arange(pieces.shape[1])) + features @ self.marks)
         # In training all the layers then work in half precision, with no conversions between them.
         state = state.bfloat16() if self.training else state
         for layer in self.layers:

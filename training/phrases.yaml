@@ -73,6 +73,45 @@ tests:
   - "who <d> {in|during} <p> => <d> = <p>"
   - "whose <d> is before <p> => <d> < <p>"
   - "whose <d> is after <p> => <d> > <p>"
+  - "{over|above|with over|with more than} <x> {in|on|} <n> => <n> > <x>"
+  - "{under|below} <x> {in|on|} <n> => <n> < <x>"
+  - "{<n>|w/ <n>} > <x> => <n> > <x>"
+  - "{<n>|w/ <n>} < <x> => <n> < <x>"
+  - "[{aged|age|ages}:n98] {<age> to 85|<age>-85|between <age> and 85} => n98 between <age> 85"
+  - "who have been with us {less than|under} <few> {years|months} => tenure < <few>"
+  - "who have been with us {more than|over} <few> {years|months} => tenure > <few>"
+  - "who are {not|n't} <f> => not <f>"
+# Conditions, as they come before "clients".
+adjectives:
+  - "<v> => <v>"
+  - "<v> => <v>"
+  - "[{female|male|German|French|retired|married|premium|urban|month-to-month}:v97] => v97"
+  - "<f> => <f>"
+  - "[{active|senior|verified|insured|paperless}:f96] => f96"
+  - "{in[active:f95]|non-[smoking:f95]|un[verified:f95]|non-[senior:f95]} => not f95"
+  - "{high |high-}<n> => <n> high"
+  - "{low |low-}<n> => <n> low"
+  - "{zero |zero-|no-}<n> => <n> = 0"
+  - "{single|one}-<n> => <n> = 1"
+  - "multi-<n> => <n> > 1"
+  - "{high-risk|high risk|at-risk} => risk high"
+  - "over-<age> => age > <age>"
+nouns: [customers, "{clients|members|users|accounts}", "[{Germans|women|men|Texans|graduates|retirees|renters}:v93] => v93"]
+# Conditions, as the verb of "how many clients ...".
+predicates:
+  - "{have|have a|use|are|hold|took} <f> => <f>"
+  - "[{clicked an ad|applied for a loan|complained|work overtime|opted in|stopped paying in their salary|smoke|own a house}:f94] => f94"
+  - "{don't have|do not have a|have no|are not|never had} <f> => not <f>"
+  - "{are in|are on|are|come from|use|live in} <v> => <v>"
+  - "have {a|} <n> {over|above|greater than} <x> => <n> > <x>"
+  - "have {fewer than|less than|under} <x> <n> => <n> < <x>"
+  - "have {at least <x>|<x> or more} <n> => <n> >= <x>"
+  - "have {no|zero} <n> => <n> = 0"
+  - "{have|had|made} {any|} <n> {at all|} => <n> > 0"
+  - "are {over|older than} <age> => age > <age>"
+  - "are {high risk|at high risk} => risk high"
+  - "{have left|churned|exited|have cancelled|did we lose} => left"
+  - "{are still with us|stayed|have not churned} => not left"
 # Conditions on leaving, for the heads that are not about it.
 leaving:
   - "{who left|who have churned|that exited|we lost|who cancelled} => left"
@@ -87,11 +126,22 @@ split: "{by|per|for each|split by|broken down by|across|, grouped by}"
 periods: "{last quarter|last month|last year|this year|this quarter|Q4|Q3 2025|2025|2024|March|October 2025|the last 6 months|3 months ago|the past 12 months|year to date|all history|2025-06}"
 # Two questions in one message.
 joined: "<q>{, and|? Also|. And|; also|? Then|, and also|. Separately,|? And separately,} <q2>"
-openers: "{Hi,|Hello!|Morning,|Hey|Quick question:|ok|Please|Thanks.|Sorry, one more:|Different question.|New topic:|OK start over.|For the board pack,|Out of curiosity,|My manager is asking:|Q:|Unrelated, but|Sanity check:}"
-closers: "{please|pls|thanks|Thank you!|if you can|when you get a sec|for my report|as a table|as a bar chart|in a chart|as a line chart|with a plot|right now|at the moment|in this dataset|overall}"
+openers: "{Hi,|Hello!|Morning,|Hey|Quick question:|ok|Please|Thanks.|Sorry, one more:|Different question.|New topic:|OK start over.|For the board pack,|Out of curiosity,|My manager is asking:|Q:|Unrelated, but|Sanity check:|Using SQL,|Task:|Objective:|Business question:|Customer Analysis:|Q.|7.|12)|KPI:|As a data analyst,|Based on the data,|From the dataset,|Can you tell me,|I was wondering,|Management wants to know:}"
+closers: "{please|pls|thanks|Thank you!|if you can|when you get a sec|for my report|as a table|as a bar chart|in a chart|as a line chart|with a plot|right now|at the moment|in this dataset|overall|(SQL)|(Power BI)|and round the result|. Explain your findings.|. Visualize it.|. What insights can you draw?|for the board}"
 
 # Whole examples, for lengths and nestings that people seldom write.
 frames:
+  - "How many <who> <predicate> => count where <who> and <predicate>"
+  - "How many <who> <predicate> {and|but|and also} <predicate2> => count where <who> and <predicate> and <predicate2>"
+  - "{Which|What} <who> <predicate> => list where <who> and <predicate>"
+  - "{Number of|Count|How many|Count of} <who> => count where <who>"
+  - "{Churn rate|Attrition|What's the churn} {of|for|among} <who> => churn where <who>"
+  - "{Do|Are} <who> {churn more|more likely to leave|leave more often|leaving faster} {than the rest|than others|} => churn by ( <who> )"
+  - "{Average|Mean} <n> {of|for} <who> => mean <n> where <who>"
+  - "{List|Show|Find|Identify} <who> => list where <who>"
+  - "{Top|Top|The top} <few> {at risk|at-risk|riskiest} {in|among} <v> => list where <v> sort risk desc top <few>"
+  - "{How many|Count of} <clients> <test> in <v> and <v2> => count where <test> and <v> or <v2>"
+  - "{list|show|give me|show me} the top <few> {of them|of those|of these} => list where those top <few>"
   - "{How many|Number of|Count the} <clients> <test> => count where <test>"
   - "{What is the churn rate|Attrition rate|Churn} {of|for|among} <clients> <test> => churn where <test>"
   - "{List|Show me|Pull up} <clients> <test> => list where <test>"
@@ -155,6 +205,25 @@ built_in:
     destination: "{destination|predicted destination|destination bank|competitor}"
     source: "{source product|likely source product}"
     voice: "{voice emotion|call emotion|tone of call}"
+
+# Phrases of one line can take each other's place, outside the marks.
+alike:
+  - customers, clients, members, users, subscribers, people, cardholders, policyholders, account holders, employees
+  - customer, client, member, user, subscriber, cardholder, policyholder, employee
+  - my clients, our clients, my customers, our customers, the bank's customers
+  - do we have, do I have, are there
+  - churned, exited, attrited, cancelled, left the bank, quit, left the company
+  - churn rate, attrition rate, exit rate, churn percentage, rate of churn, churn %, turnover rate, cancellation rate
+  - churners, leavers, churned customers, exited customers, attrited customers, lost customers
+  - average, mean, avg
+  - percentage, proportion, percent, share, fraction
+  - show me, display, give me, get me, pull up
+  - calculate, compute, work out, determine
+  - affect, influence, impact
+  - greater than, more than, higher than
+  - distribution, breakdown, spread
+  - factors, variables, features, attributes
+  - the dataset, the data, the table, the file, this dataset
 
 # Words that column names hold and questions also use for other things, so that linking marks them by mistake.
 false_links: >-

@@ -1,4 +1,4 @@
-"""Each epoch sees the corpus anew: with other columns, typos, and links that are weak, false or missing."""
+"""Each epoch sees the corpus anew: with other columns and words, typos, and links that are weak, false or missing."""
 
 import re
 from collections.abc import Iterator
@@ -11,12 +11,15 @@ from training.corpus import MARK, BadLine, Example, example
 COMPOSED = 0.28  # as a share of the corpus
 SWAPPED, WEAK, WIDENED, NARROWED = 0.3, 0.3, 0.25, 0.3  # of the mentions
 BUILT_IN, LACKING, FALSE_LINK, TYPO, CHATTY = 0.06, 0.06, 0.3, 0.1, 0.08  # of the examples
+REWORDED = 0.3  # of the phrases that have others like them
 # Unlinked, these words stand for built-in columns, and so are never lacking.
 IMPLIED = re.compile(
     r"age|old|young|tenure|long|new|balance|money|wealth|rich|active|risk|score|segment|tier|call|year|month"
 )
 UNMARKED_WORD = re.compile(r"\b[A-Za-z]{3,}\b(?![^\[]*\])(?!\[)")
 FALSE_LINKS = frozenset(PHRASES["false_links"].split())
+OTHERS = {phrase.lower(): line.split(", ") for line in PHRASES["alike"] for phrase in line.split(", ")}
+ALIKE = re.compile(rf"\b(?:{'|'.join(sorted(OTHERS, key=len, reverse=True))})\b(?![^\[]*\])", re.IGNORECASE)
 NO_LOOKUP = ("unknown", "unable", "offtopic", "act", "docs", "report", "hello", "thanks", "help", "log", "campaign")
 
 
@@ -33,6 +36,7 @@ class Variation:
 
     def varied(self, line: str, chance: Random) -> str:
         text, _, plan = line.rpartition(" => ")
+        text = ALIKE.sub(lambda found: _alike(found[0], chance), text)
         if chance.random() < BUILT_IN:
             text, plan = _with_built_in(text, plan, chance)
         text = self._with_other_mentions(text, plan, chance)
@@ -68,6 +72,10 @@ class Variation:
         # A column's own name may hold the word that asks for a figure, as "total balance" does.
         named = r"\b(total|average|avg|number of) \[(?=[^|]*\|[nN])"
         return re.sub(named, lambda m: f"[{m[1]} " if chance.random() < WIDENED else m[0], MARK.sub(other, text))
+
+
+def _alike(phrase: str, chance: Random) -> str:
+    return chance.choice(OTHERS[phrase.lower()]) if chance.random() < REWORDED else phrase
 
 
 def _with_built_in(text: str, plan: str, chance: Random) -> tuple[str, str]:
