@@ -51,18 +51,23 @@ class Binder:
             case ("set", _, *words):
                 return {"changes": (self._change(*words),)}
             case ("having", *words, op, size):
-                return {"having": (("size" if "count" in words else "figure", op, _fraction(number(size))),)}
+                limit = "overall" if size == "mean" else _fraction(number(size))
+                return {"having": (("size" if "count" in words else "figure", op, limit),)}
             case ("amount", name, *size):
                 return _amount(name, number(size[0] if size else "0"))
             case ("sort", _, operand, direction):
                 return {"sort": self.name(operand), "order": "highest" if direction == "desc" else "lowest"}
             case ("given" | "show" as name, _, *columns):
-                return {name: tuple(dict.fromkeys(map(self.name, columns)))}
+                return {name: tuple(dict.fromkeys(name for column in columns for name in self._names(column)))}
             case ("of" | "per" as name, _, column):
                 return {name: self.name(column)}
             case ("order", order):
                 return {"order": order}
         return {"running": True} if clause == ("switch", "running") else {}
+
+    def _names(self, operand: Any) -> list[str]:
+        """Where several columns can be given, all that a word may mean are."""
+        return [sense.column for sense in operand.senses] if isinstance(operand, Mention) else [self.name(operand)]
 
     def _head(self, head: str, *rest: Any) -> Parts:
         who = sum((self._who(*node[1:]) for node in rest if isinstance(node, tuple) and node[0] == "who"), ())
@@ -135,6 +140,9 @@ class Binder:
                 return self._banded(how, operand, size)
             case Mention(kind="V"):
                 return self._between_values(split)
+        columns = [self.conditions.catalog[name] for name in self._names(split) if isinstance(split, Mention)]
+        if len(columns) > 2 and all(map(yes_values, columns)):  # "by service" sets those with each side by side
+            return Group(groups=tuple((among(column.name, yes_values(column)),) for column in columns))
         return Group(column=self.name(split))
 
     def _banded(self, how: Any, operand: Any, size: list[Any]) -> Group:

@@ -11,10 +11,11 @@ from assistant.planner.queries import Call, leavers_apart, query_calls
 from assistant.planner.request import Request, Requests, Unclear
 from assistant.planner.words import heads, reply, word_file
 from tools.arguments import Arguments, Condition
-from tools.registry import all_tools, parse_arguments
+from tools.registry import all_tools
 from tools.toolbox.query_clients.arguments import QueryClients
 from tools.view import View
 
+MAX_CROSSED = 3
 MAX_REPEATS = 10  # calls for one request, where a tool takes one client or group at a time
 
 
@@ -22,7 +23,7 @@ def calls_for(requests: Requests, view: View) -> tuple[Arguments, ...]:
     calls: list[Arguments] = []
     for request in requests:
         for tool, arguments in _calls(_in_time(request, view), view):
-            call = parse_arguments(tool, {name: value for name, value in arguments.items() if value is not None})
+            call = all_tools()[tool].arguments(**{name: value for name, value in arguments.items() if value is not None})
             calls[-1:] = _joined(calls[-1], call) if calls else [call]
     return tuple(dict.fromkeys(calls))
 
@@ -95,6 +96,12 @@ def _as_other_requests(request: Request, view: View) -> list[Request]:
         return [request.changed(head="history")]
     if request.head in ("churn", "retention") and any(split.column == "cohort" for split in request.by):
         return [request.changed(head="survival")]
+    if request.head in ("calls", "reach") and request.settings:
+        return [request.changed(head="campaign")]
+    if request.by[MAX_CROSSED:]:
+        return [request.changed(by=(split,)) for split in request.by]
+    if request.periods[1:] and request.head in word_file("heads")["one_period"] and not request.explained:
+        return [request.changed(periods=(period,)) for period in request.periods]
     return [request.changed(head="list")] if request.head == "calls" and request.sort else []
 
 

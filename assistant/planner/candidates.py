@@ -9,7 +9,7 @@ from assistant.planner.binding import Binder
 from assistant.planner.calls import calls_for
 from assistant.planner.checks import agrees, passed_over
 from assistant.planner.conditions import Conditions, Rivals
-from assistant.planner.context import Context
+from assistant.planner.context import Context, NothingBefore
 from assistant.planner.followups import asked_why, followed
 from assistant.planner.grammar import Node, parse, symbols_of
 from assistant.planner.mentions import Marked, Mention, Sense, Span
@@ -22,7 +22,7 @@ from tools.registry import call_tool
 REFUSALS = ("act", "report", "offtopic", "unknown", "unable")
 SMALL_TALK = ("help", "hello", "thanks")
 MAX_RIVALS_ANSWERED = 3
-PASSING_OVER = 0.15  # the weight of a reading that leaves out a sure mention
+UNLIKELY = 0.15  # the weight of a reading that fits the question or the conversation badly
 
 
 @dataclass(frozen=True)
@@ -38,6 +38,10 @@ class Candidate:
     calls: frozenset[object] = frozenset()  # whatever the order of their conditions
 
     @property
+    def is_unlikely(self) -> bool:
+        return bool(self.unused) or isinstance(self.problem, NothingBefore)
+
+    @property
     def is_about_rows(self) -> bool:
         """Otherwise the question's words need not be the table's."""
         return self.reply in ("", "unknown", "unable") and all(request.head != "docs" for request in self.requests)
@@ -47,9 +51,9 @@ def candidates(readings: list[Reading], question: Marked, context: Context) -> l
     """The likeliest first. Plans that come to the same are one candidate."""
     made = [(_candidate(reading, question, context), reading.symbols) for reading in readings]
     kept = [new for new, plan in made if not new.is_about_rows or agrees(plan, question)]
-    sound = [replace(new, probability=new.probability * PASSING_OVER) if new.unused else new for new in kept]
+    sound = [replace(new, probability=new.probability * UNLIKELY) if new.is_unlikely else new for new in kept]
     # What the check takes from some readings goes to the others, though not without limit.
-    left = max(1 - sum(new.probability for new, _ in made) + sum(new.probability for new in sound), PASSING_OVER)
+    left = max(1 - sum(new.probability for new, _ in made) + sum(new.probability for new in sound), UNLIKELY)
     found: dict[object, Candidate] = {}
     for new in sound:
         key = new.calls, new.reply, new.rivals and new.rivals[0], str(new.problem)
@@ -66,7 +70,8 @@ def _candidate(reading: Reading, question: Marked, context: Context) -> Candidat
         options = list(_for_each_sense(plan, question, context, {}))
         rivals = [mention for mention in question.mentions if mention.senses[1:] and mention in reading.symbols]
         # Rival splits or figures make short answers, so each is given. Rival conditions are asked about.
-        if len(options) > MAX_RIVALS_ANSWERED or (options[1:] and (rivals[1:] or _is_tested(plan, rivals[0]))):
+        is_many = len(options) > MAX_RIVALS_ANSWERED and not rivals[0].senses[0].family
+        if is_many or (options[1:] and (rivals[1:] or _is_tested(plan, rivals[0]))):
             return Candidate(chance, rivals=(question.span_of(rivals[0]), options))
         requests: Requests = sum(options, ())
         calls = calls_for(requests, context.view)

@@ -10,11 +10,12 @@ from assistant.planner.columns import in_own_unit, levels_of, no_value, ranges_o
 from assistant.planner.context import Context, end_of
 from assistant.planner.grammar import Node
 from assistant.planner.mentions import Mention, Sense
-from assistant.planner.request import Unclear
+from assistant.planner.request import Request, Unclear
 from assistant.planner.words import reply, word_file
 from churn_engine.schema import Scalar
 from churn_engine.wording import listed
 from churn_engine.workspace.manifest import ProfiledColumn
+from tools.analyses.selecting import value_column
 from tools.arguments import AnyOf, Condition, Filter, Operator
 
 SIGNS = {"ratio": " / ", "minus": " - ", "times": " * ", "plus": " + "}
@@ -72,6 +73,8 @@ class Conditions:
         for column in self.catalog:
             if meant in (column.meaning, column.role) or (column.role, column.name) == ("score", meant):
                 return column.name
+        if operand == "money" and (worth := value_column(self.catalog)):
+            return worth.name
         raise Lacking(reply("no_column", title=title))
 
     def column(self, operand: Any) -> ProfiledColumn:
@@ -107,7 +110,8 @@ class Conditions:
         return (self._compared(test[1], test[2:]),)
 
     def _compared(self, operand: Any, test: tuple[Any, ...]) -> Condition:
-        column = self.column("tier" if operand == "risk" and test[0] in ("high", "mid", "low") else operand)
+        operand = "tier" if operand == "risk" and test[0] in ("high", "mid", "low") else operand
+        column = self._spoken_of(operand, test[-1]) or self.column(operand)
         match test:
             case ("blank",):
                 return Condition(column=column.name, op="missing")
@@ -131,11 +135,24 @@ class Conditions:
                 return _numeric(column, op, [self.amount(value, column)])
         return Condition(column=column.name, op=test[0], other_column=self.name(test[1]))
 
+    def _spoken_of(self, operand: Any, limit: Any) -> ProfiledColumn | None:
+        """After a figure, "how many are below 400?" is about its column, unless that could be an age."""
+        last = self.context.steps[-1].request if self.context.steps else Request(head="")
+        named = [self.catalog[name] for name in (*last.columns, last.sort) if name and name in self.catalog]
+        if operand not in ("age", "money") or not named or not isinstance(limit, Mention):
+            return None
+        is_age = operand == "age" and _spans(self.catalog.meaning("age"), limit.number)
+        return named[0] if _spans(named[0], limit.number) and not is_age else None
+
     def _range(self, low: Mention, high: Mention, column: ProfiledColumn) -> list[int | float]:
         """In "50 to 100k" and "1 to 2 years", the first number takes the second's scale and unit."""
         scale = high.scale if low.scale == 1 and low.number * high.scale <= high.number else 1
         ends = in_own_unit(low.number * scale, low.unit or high.unit, column), self.amount(high, column)
         return [plain(ends[0]), ends[1] + 9 * (high.unit == "decade")]
+
+
+def _spans(column: ProfiledColumn | None, value: float) -> bool:
+    return column is not None and (column.minimum or 0) <= value <= (column.maximum or 0)
 
 
 def among(column: str, values: tuple[Scalar, ...]) -> Condition:

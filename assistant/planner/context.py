@@ -19,6 +19,10 @@ class WhichClient(Unclear):
     pass
 
 
+class NothingBefore(Unclear):
+    pass
+
+
 @dataclass(frozen=True)
 class Step:
     request: Request
@@ -50,7 +54,7 @@ class Context:
     @property
     def last(self) -> Request:
         if not self.steps:
-            raise Unclear(reply("nothing_before"))
+            raise NothingBefore(reply("nothing_before"))
         return self.steps[-1].request
 
     def clients(self, place: int | None) -> tuple[str, ...]:

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 from itertools import pairwise
 
-from assistant.planner.columns import kind_of, levels_of
+from assistant.planner.columns import kind_of, levels_of, yes_values
 from assistant.planner.mentions import Sense
 from assistant.planner.reader import vocabulary
 from assistant.planner.tokens import tokenise
 from assistant.planner.words import stem, word_file, word_set
+from churn_engine.data.vocabulary import mentions
 from churn_engine.workspace.manifest import ProfiledColumn
 from tools.access.catalog import Catalog
 
@@ -44,11 +45,11 @@ class Lexicon:
         self.catalog = catalog
         self.names: dict[str, list[Name]] = defaultdict(list)  # by each key that can be a part of them
         self.spelled: set[str] = set()
-        for column in catalog:
-            for name in (*_column_names(column), *_value_names(column, catalog)):
-                self.spelled.update(name.words)
-                for key in name.accepts:
-                    self.names[key].append(name)
+        names = [name for column in catalog for name in (*_column_names(column), *_value_names(column, catalog))]
+        for name in (*names, *_family_names(catalog)):
+            self.spelled.update(name.words)
+            for key in name.accepts:
+                self.names[key].append(name)
 
 
 lexicon_for = lru_cache(maxsize=64)(Lexicon)
@@ -66,6 +67,9 @@ def _column_names(column: ProfiledColumn) -> Iterator[Name]:
             yield _fixed(sense, text)
         elif words := _name_words(text):
             yield Name(sense, words, _accepts(words), counts=kind_of(column) == "N")
+    initials = "".join(word[0] for word in _name_words(column.title) if word != "has")
+    if len(initials) > 1 and not vocabulary().is_word(initials):
+        yield _fixed(sense, initials, WEAK_MEANING)
     meanings = word_file("words")["meanings"]
     strong, _, weak = meanings.get(column.meaning or column.role, "").partition("|")
     for phrases, worth in ((strong, MEANING), (weak, WEAK_MEANING)):
@@ -73,6 +77,20 @@ def _column_names(column: ProfiledColumn) -> Iterator[Name]:
     for word in _name_words(column.title) if kind_of(column) == "F" else ():
         for phrase in filter(None, word_file("words")["opposites"].get(word, "").split(",")):
             yield _fixed(sense, phrase, ALIAS, opposite=True)
+
+
+def _family_names(catalog: Catalog) -> Iterator[Name]:
+    """Words such as "services" have each of their columns as a sense."""
+    families, inputs = word_file("words")["families"], [c for c in catalog if c.role in ("input", "sensitive")]
+    people = [column for column in inputs if mentions(column.title, families["demographics"]["columns"].split())]
+    services = [column for column in inputs if column.actionable and kind_of(column) == "F"]
+    services = [column for column in services if not mentions(column.title, families["services"]["unless"].split())]
+    for family, columns in (("demographics", people), ("services", services)):
+        phrases = families[family]["said"].split(",") if len(columns) > 2 else []
+        yield from (_fixed(Sense(c.name, family=True), phrase, SYNONYM) for c in columns for phrase in phrases)
+    if len(services) > 2:
+        total = Sense(" + ".join(column.name for column in services if len(yes_values(column)) == 1))
+        yield from (_fixed(total, phrase, ALIAS) for phrase in families["services"]["counted"].split(","))
 
 
 def _value_names(column: ProfiledColumn, catalog: Catalog) -> Iterator[Name]:

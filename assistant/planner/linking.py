@@ -29,7 +29,7 @@ ASKED = re.compile(r"\b(?:ask|log|question|answer|quer)", re.IGNORECASE)
 def link(question: str, view: View) -> Marked:
     text, lexicon = plain_text(question), lexicon_for(view.catalog)
     claimed = [*_ids(text, view), *_score_names(text, view)]
-    tokens = [_corrected(token, lexicon) for token in _outside(tokenise(text), claimed)]
+    tokens = _compounded([_corrected(token, text, lexicon) for token in _outside(tokenise(text), claimed)], lexicon)
     periods = [Span(text[at:end].lower(), at, end, Mention("P", text=meant)) for at, end, meant in periods_in(text)]
     for rivals in best_matches(tokens, text, lexicon):
         spans = _table_spans(rivals, tokens, lexicon)
@@ -67,11 +67,22 @@ def _outside(tokens: list[Token], spans: list[Span]) -> list[Token]:
     return [token for token in tokens if not any(_overlap(token, span) for span in spans)]
 
 
-def _corrected(token: Token, lexicon: Lexicon) -> Token:
+def _compounded(tokens: list[Token], lexicon: Lexicon) -> list[Token]:
+    joined = tokens[:1]
+    for token in tokens[1:]:
+        word = stem(joined[-1].word) + token.word.removesuffix("s")
+        if token.word in word_set("particles") and word in lexicon.spelled:
+            token = Token(word, joined.pop().start, token.end)
+        joined.append(token)
+    return joined
+
+
+def _corrected(token: Token, text: str, lexicon: Lexicon) -> Token:
     word = token.word
     if token.key not in lexicon.names and (full := word_file("words")["short_forms"].get(word)):
         return replace(token, word=full)
-    if len(word) < 4 or not word.isalpha() or token.key in lexicon.names or vocabulary().is_word(word):
+    is_acronym = text[token.start : token.end].isupper() and not text.isupper()
+    if len(word) < 4 or is_acronym or not word.isalpha() or token.key in lexicon.names or vocabulary().is_word(word):
         return token
     for words in (sorted(lexicon.spelled), vocabulary().known if len(word) > 4 else []):
         if near := process.extractOne(word, words, scorer=OSA.distance, score_cutoff=1 + (len(word) > 10)):
@@ -89,13 +100,23 @@ def _table_spans(rivals: list[Match], tokens: list[Token], lexicon: Lexicon) -> 
     senses = tuple(dict.fromkeys(match.name.sense for match in alike))
     if best.name.sense.values and column.role != "manager":
         senses = _pooled(senses)
-    elif numbers := tuple(sense for sense in senses if kind_of(lexicon.catalog[sense.column]) == "N"):
-        senses, column = numbers, lexicon.catalog[numbers[0].column]  # "pay" is an amount before it is a way of paying
+    elif best.name.sense.family:
+        return [Span(words, start, end, Mention("C", senses), weak=True)]
+    else:
+        senses = _amounts_first(senses, own, lexicon.catalog)
+        column = lexicon.catalog[senses[0].column]
     mention = Mention("V" if best.name.sense.values else kind_of(column), senses)
     words = "pensioners" if words in word_set("callings") and best.name.sense.values else words  # never all clients
     if best.name.opposite:
         return [Span("non", start, end), Span(column.title.removeprefix("is "), start, end, mention)]
     return [Span(words, start, end, mention, weak=best.is_weak)]
+
+
+def _amounts_first(senses: tuple[Sense, ...], tokens: list[Token], catalog: Catalog) -> tuple[Sense, ...]:
+    """ "Pay" is an amount before it is a way of paying, and money before it is a count."""
+    numbers = tuple(sense for sense in senses if kind_of(catalog[sense.column]) == "N")
+    is_paying = any(token.word in word_set("paying") for token in tokens)
+    return tuple(sense for sense in numbers if is_paying and catalog[sense.column].unit == "money") or numbers or senses
 
 
 def _for_leaving(words: str, catalog: Catalog) -> str:

@@ -51,9 +51,11 @@ def best_matches(tokens: Sequence[Token], text: str, lexicon: Lexicon) -> Iterat
 
 
 def _rivals(match: Match, best: Match) -> bool:
-    """A part of one value is as much a part of the others that hold it, however long they are."""
-    is_sibling = not best.whole and bool(match.name.sense.values and best.name.sense.values)
-    return match.score >= best.score - TIE or (is_sibling and match.name.sense.column == best.name.sense.column)
+    """A part of one value is as much a part of the others that hold it, however long they are. So it is with "plans"."""
+    one, other = match.name, best.name
+    is_sibling = bool(one.sense.values and other.sense.values) and one.sense.column == other.sense.column
+    is_plural = best.hits[-1].word.removesuffix("s") == one.words[-1] == other.words[-1] != best.hits[-1].word
+    return match.score >= best.score - TIE or (not best.whole and (is_sibling or (is_plural and not one.counts)))
 
 
 def _fixed(name: Name, tokens: Sequence[Token], start: int) -> Match | None:
@@ -87,7 +89,8 @@ def _loose(name: Name, tokens: Sequence[Token], start: int, keys: set[str]) -> M
         # Between two columns, "claims" prefers the one that says so, "transactions" the one that counts them,
         # and "ordered in the last 30 days" the one in days.
         score += 0.02 * any(token.word in name.words for token in hits)
-        score += 0.02 * (hits[-1].word.endswith("s") and not {"count", "number"}.isdisjoint(name.words))
+        is_plural = hits[-1].word.endswith("s") and hits[-1].word not in word_set("paying")
+        score += 0.02 * (is_plural and not {"count", "number"}.isdisjoint(name.words))
         score += 0.12 * any(token.unit == name.words[0] and before.word != "last" for before, token in pairwise(tokens))
         score -= 0.02 * ("total" in name.words and "total" not in keys)
     return Match(name, start, end, tuple(hits), score * name.worth, whole)
@@ -100,7 +103,7 @@ def _is_enough(name: Name, hits: list[Token], anywhere: set[str]) -> bool:
     if name.sense.values:  # nor does the middle of a name: credit is not Eastmere Credit Union
         return bool(telling) and (len(hits) > 1 or hits[0].word not in name.words[1:-1])
     is_spelled = any(_is_spelled_alike(token, name) and name.accepts[token.key][1] == 1 for token in telling)
-    return len(hits) > 2 or (bool(telling) and (name.counts or is_covered or is_spelled))
+    return len(hits) > 2 or (bool(telling) and (name.counts or is_covered or is_spelled or len(hits) > 1))
 
 
 def _is_cued(name: Name, tokens: Sequence[Token], start: int, anywhere: set[str]) -> bool:
@@ -130,7 +133,7 @@ def _run(name: Name, tokens: Sequence[Token], start: int) -> tuple[list[Token], 
 
 def _tells(token: Token, name: Name) -> bool:
     own = name.accepts[token.key][0]
-    is_generic = token.key in generic_keys() or (own in generic_keys() and not token.word.startswith(own))
+    is_generic = token.key in generic_keys() or (own in generic_keys() and not token.word.startswith(name.words))
     return token.number is None and not is_generic and token.word not in word_set("small")
 
 
@@ -148,14 +151,14 @@ def _as_value(match: Match, tokens: Sequence[Token], text: str, columns: list[Ma
     if first is last and (not _is_spelled_alike(first, match.name) or re.match(r".\d", text[first.start :])):
         return None
     if first.number is not None:  # "two years" is a contract only beside that word
-        is_compared = match.start > 0 and tokens[match.start - 1].word in word_set("comparing")
+        is_compared = first.unit == "ordinal" or match.start > 0 and tokens[match.start - 1].word in word_set("comparing")
         return match if gap == 0 or not (is_compared or (gap > NEAR and last.word.endswith("s"))) else None
     has_capitals = typed.isupper() or (typed.istitle() and match.start > 0 and (typed == value or len(typed) > 4))
     if (has_capitals and typed not in ("I", text) and not text.isupper()) or not all(map(_is_plain, match.hits)):
         return match
     if first is last and first.word in word_set("small"):
         return match if gap <= 1 and len(first.word) > 2 else None
-    if gap <= 1 or (first is not last and match.name.fixed):
+    if gap <= 1 or (first is not last and match.whole):
         return match
     is_possible = len(typed) > 2 and (gap <= NEAR or typed.casefold() in value.casefold())
     return replace(match, score=0.7 * match.score) if is_possible else None

@@ -19,6 +19,7 @@ class Sense:
 
     column: str
     values: tuple[Scalar, ...] = ()
+    family: bool = False  # it is meant together with its rivals, as by "demographics"
 
 
 @dataclass(frozen=True)

@@ -28,7 +28,7 @@ class Request(Strict):
     where: Filter = ()
     periods: tuple[str, ...] = ()
     given: tuple[str, ...] = ()
-    having: tuple[tuple[Literal["size", "figure"], str, float], ...] = ()
+    having: tuple[tuple[Literal["size", "figure"], str, float | Literal["overall"]], ...] = ()
     order: Literal["highest", "lowest"] | None = None
     sort: str | None = None
     top: int | None = None

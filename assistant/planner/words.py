@@ -29,6 +29,8 @@ def word_set(name: str) -> frozenset[str]:
 @lru_cache(maxsize=20_000)
 def stem(word: str) -> str:
     """Levels inflections only. A full stemmer would also merge "active" with "activity"."""
+    if word in word_set("unstemmed"):
+        return word.removesuffix("s")
     bare = _TAIL.sub("", _ENDING.sub("", _PLURAL.sub("", word)))
     return f"{bare[:-1]}i" if bare.endswith("y") and len(bare) > 2 else "use" if bare == "us" != word else bare
 

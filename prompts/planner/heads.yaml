@@ -53,6 +53,8 @@ values:
    lifetime: [lifetime_value, Lifetime value]}
 # For these, "this week" or "this month" only means now.
 about_now: [calls, reach, briefing, campaign, advice, drift]
+# These tools take one period, and are called for each of two.
+one_period: [topics, pockets, profile, value, briefing, effect]
 # The arguments that take each part of a request: whole, and where it has one member.
 usual_names:
   {clients: [client_ids, client_id], where: [where, ""], show: [columns, ""], top: [limit capacity, ""], periods: ["", period],

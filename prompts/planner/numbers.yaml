@@ -9,7 +9,19 @@ scales:
   {dozen: 12, hundred: 100, k: 1000, thousand: 1000, grand: 1000, lakh: 100000, m: 1000000, mm: 1000000, mn: 1000000,
    mil: 1000000, million: 1000000, bn: 1000000000, billion: 1000000000}
 # Written out before anything else is read.
-idioms: {per cent: percent, "six[- ]figures?": 100k+, "seven[- ]figures?": 1m+, "->": " to "}
+idioms:
+  per cent: percent
+  six[- ]figures?: 100k+
+  seven[- ]figures?: 1m+
+  "->": " to "
+  \ba year and a half: 18 months
+  \bhalf a year: 6 months
+  \ba decade: 10 years
+  \b(over|under|than|least|most|within|after|for|past) a (full )?(year|month|week)\b: \1 1 \3
+  \b(just|only|exactly|than|least) once\b: \1 1 time
+  \b(just|only|exactly|than|least) twice\b(?! (as|the|their)): \1 2 times
+  # The number of a question or a hypothesis is no quarter or half-year.
+  ^(Q\d+[.)]|H\d[.:)])\s: ""
 # Before "a million", the longest first.
 parts: {three quarters of: 0.75, a quarter of: 0.25, quarter of: 0.25, half of: 0.5, half: 0.5}
 # A word after a number, and its unit.

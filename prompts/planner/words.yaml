@@ -11,7 +11,7 @@ abbreviations:
    pref: preferred, prev: previous, prod: product, prods: products, pymt: payment, qty: quantity, rev: revenue, sal: salary,
    sat: satisfaction, sess: sessions, sub: subscription, subs: subscription, supp: support, svc: service, tix: tickets, tkt: ticket, tkts: tickets,
    tot: total, trans: transaction, trx: transaction, tx: transaction, txn: transaction, txns: transactions, util: utilization,
-   vmail: voicemail, vol: volume, wk: week, wks: weeks, yr: year, yrs: years, od: overdraft, dd: direct debit, mtg: mortgage}
+   vmail: voicemail, vol: volume, wk: week, wks: weeks, yr: year, yrs: years, od: overdraft, dd: direct debit, wh: warehouse, prov: province, dir: direct, mtg: mortgage}
 
 # Some tables call their clients so. In any other, these are a group.
 callings: student students patient patients donor donors tenant tenants
@@ -26,6 +26,7 @@ synonyms:
   - payment, pay, paid
   - number, count
   - amount, value, volume, size, sum
+  - order, basket
   - type, category, kind, class, level, tier, method, mode, status, band, bracket, grade, group, option, term, length, duration
   - ratio, rate, percent, percentage, share
   - score, rating, rated, index
@@ -38,13 +39,13 @@ synonyms:
   - complaint, complain, grievance
   - ticket, case, issue, request
   - support, helpdesk, care
-  - satisfaction, satisfied, csat, dissatisfied
-  - contact, call, interaction, touchpoint, touch, rang
+  - contact, call, interaction, touchpoint, touch
   - login, log, logged, logon, signin, session
   - visit, attend, attendance, checkin, trip
   - transaction, purchase, bought, buy
   - transaction, spend, spent
   - usage, utilization, utilisation, utilize, consumption, use
+  - utilization, utilisation, maxed
   - dependent, dependant, child, children, kid
   - partner, spouse, partnered
   - senior, elderly, pensioner, retiree
@@ -59,14 +60,14 @@ synonyms:
   - renew, renewal
   - discount, promo, promotion, promotional, coupon, voucher, offer
   - refer, referral, referred, friend
-  - satisfaction, csat, satisfied, happiness, happy
+  - satisfaction, csat, satisfied, dissatisfied, sentiment, happiness, happy, unhappy, happiest, unhappiest, mood
   - education, educated, degree, schooling, qualification
   - job, occupation, profession, employment, employed
   - marital, marriage
   - city, town
   - state, province
   - branch, office, store, site, club, gym, studio
-  - channel, source
+  - channel, source, acquisition
   - sale, sell, sold
   - purpose, reason
   - prior, previous, past, before, earlier, previously
@@ -79,12 +80,12 @@ synonyms:
   - withdraw, withdrew, withdrawn, withdrawal
   - generation, gen
   - foreign, foreigner, immigrant
-  - failure, fail, failed, bounced, declined
+  - failure, fail, failed, bounced, declined, nsf
   - freeze, frozen, pause, paused, suspended
   - acquisition, acquired, signup
   - device, hardware, platform
   - near, nearby, close, local
-  - distance, far, away
+  - distance, far, away, km, miles
   - late, overdue, delay, delayed, missed, delinquent, arrears
   - loan, lending, borrow, borrowed
   - apply, application, applicant, applied
@@ -107,10 +108,10 @@ synonyms:
   - international, abroad, overseas, roaming
   - data, gb, gigabyte, gig
   - seat, licence, license
-  - claim, claimed
+  - claim, claimed, claimant
   - trainer, training, coach
   - industry, sector, vertical
-  - active, activate, reactivate, reengage
+  - active, activity, activate, reactivate, reengage
 
 # A yes/no column with the first word in its name is "no" for a client whom the others describe.
 opposites:
@@ -308,6 +309,10 @@ value_words:
   - mailed, mail, posted
   - employed, employee
   - mobile, cell
+  - representative, rep
+  - executive, exec
+  - technician, tech
+  - laboratory, lab
 
 # Words for the columns that the engine knows by meaning or role, whatever a table calls them. Those after | are weak links.
 meanings:
@@ -326,7 +331,25 @@ meanings:
     geographical location, geographic location, area
   products: number of products, product count, product holding, product
   risk_profile: risk profile, risk appetite, risk tolerance, investor profile, investor type
-  manager: relationship manager, account manager, rm, advisor, adviser | manager, looks after, whose book, rep
+  manager: relationship manager, account manager, rm, advisor, adviser | manager, looks after, manages, whose book, whose clients, whose customers, whose portfolio, whose accounts, who on my team, rep
+
+# Words for several columns at once. A table's services are the yes/no columns that can be changed, but for those `unless` names.
+families:
+  demographics:
+    said: demographic, demographic factors, demographic groups, demographic variables
+    columns: age gender sex senior partner dependent dependant children marital married education occupation geography country
+  services:
+    said: services, add-ons, addons, add-on services, additional services, extra services, value added services, extras
+    counted: >-
+      number of services, service count, count of services, multiple services, more services, fewer services, how many services,
+      total services, number of add-ons, number of add-on services, number of additional services, more add-ons
+    unless: billing paperless renew active payment
+# A sum of money, where a word fits both an amount and a count.
+paying: spend spends spent spending spender spenders revenue pay pays paid
+# Their stems would be other words.
+unstemmed: rating ratings marketing
+# With a word before them, these make one: "signed up" is "signup".
+particles: up ups in ins out back on
 
 # Words that may stand between those of a column's name.
 joints: of the a an in on per since to their his her up as at has have is are was with / 's for from
@@ -334,7 +357,7 @@ joints: of the a an in on per since to their his her up as at has have is are wa
 generic: >-
   customer client member user account number count total average mean type category kind class level status band group score rate ratio
   value amount index flag indicator percent percentage share id code name input estimated last month year day week date time risk
-  churn bank has is service method mode option source citizen data change current used length duration size no not any model
+  churn bank has is service method mode option source citizen data change current used length duration size no not any model preferred row
 # Those of them that never do, even after `splitting`.
 clients: customer client member user account month year day week date time id name risk churn
 # Values that are written as words of any sentence. They count only beside their column's name.
