@@ -22,6 +22,7 @@ def train(context: click.Context, epochs: int, seed: int, output: Path) -> None:
     from huggingface_hub import hf_hub_download
 
     from assistant.planner.encoding import Encoding
+    from assistant.planner.grammar import keywords
     from training.export import export, fingerprint
     from training.fitting import fit
     from training.network import BASE_MODEL
@@ -29,7 +30,7 @@ def train(context: click.Context, epochs: int, seed: int, output: Path) -> None:
 
     corpus, tokenizer = list(lines()), hf_hub_download(BASE_MODEL, "tokenizer.json")
     facts = {"base": BASE_MODEL, "sources": fingerprint(), "examples": len(corpus), "epochs": epochs, "seed": seed}
-    facts |= vocabulary(corpus)
+    facts |= vocabulary(corpus) | {"keywords": " ".join(keywords())}
     export(*fit(Variation(corpus), Encoding(tokenizer), epochs, seed), tokenizer, facts, output)
 
 

@@ -14,7 +14,7 @@ CHOICE = re.compile(r"\{([^{}]*)\}")
 HOLE = re.compile(r"<([a-z]+)(\d?)>")
 # Such a word is a part of the sentence, or carries a direction, so no other can take its place.
 NOT_A_NOUN = re.compile(
-    r"(?:er|est|ed|ly|ers|\b(?:old|young|new|long|rich|wealthy|poor|far|big|earns?|pays?|spends?|make))$"
+    r"(?:er|est|ed|ly|ers|\b(?:old|young|new|long|rich|wealthy|poor|far|big|earns?|pays?|spends?|make|arpu|arpa|aov|mrr|revenue))$"
 )
 CLIENTS = re.compile(r"\b(of|for|among|many|which|do|the|our|all|list|show) (customers|clients|members)\b", re.IGNORECASE)
 PERCENTAGE = re.compile(r"percent|share|proportion|fraction|portion|pct|(?<!\d)%", re.IGNORECASE)

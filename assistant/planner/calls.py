@@ -60,6 +60,8 @@ def _calls(request: Request, view: View) -> Iterator[Call]:
     if others := _as_other_requests(request, view):
         yield from (call for other in others for call in _calls(other, view))
         return
+    if request.head == "churn" and request.order and _is_by_own_segments(request, view):
+        yield from _calls(request.without("by", "having").changed(head="pockets"), view)
     head = heads().get("change" if request.explained else request.head, {"tool": request.head})
     if head["tool"] == "query_clients":
         yield from query_calls(request, view)
@@ -70,6 +72,11 @@ def _calls(request: Request, view: View) -> Iterator[Call]:
         )
     else:
         raise Unclear(reply("unable"))
+
+
+def _is_by_own_segments(request: Request, view: View) -> bool:
+    """ "Which segments churn most?" asks for any groups, and not only for the model's segments."""
+    return request.split_columns == ("segment",) and view.catalog["segment"].role == "score"
 
 
 def _as_other_requests(request: Request, view: View) -> list[Request]:
@@ -96,6 +103,8 @@ def _as_other_requests(request: Request, view: View) -> list[Request]:
         return [request.changed(head="history")]
     if request.head in ("churn", "retention") and any(split.column == "cohort" for split in request.by):
         return [request.changed(head="survival")]
+    if (request.head, request.columns) == ("movers", ("external_outflow",)):
+        return [request.changed(head="list", columns=(), sort="external_outflow", order="highest")]
     if request.head in ("calls", "reach") and request.settings:
         return [request.changed(head="campaign")]
     if request.by[MAX_CROSSED:]:

@@ -75,8 +75,11 @@ def _candidate(reading: Reading, question: Marked, context: Context) -> Candidat
             return Candidate(chance, rivals=(question.span_of(rivals[0]), options))
         requests: Requests = sum(options, ())
         calls = calls_for(requests, context.view)
-    except (Unclear, UserError, ValidationError) as error:
-        return Candidate(chance, problem=Unclear(reply("too_much")) if isinstance(error, ValidationError) else error)
+    except (Unclear, UserError) as error:
+        return Candidate(chance, problem=error)
+    except ValidationError as error:
+        is_too_much = any(problem["type"].startswith(("too_long", "less_than")) for problem in error.errors())
+        return Candidate(chance, problem=Unclear(reply("too_much" if is_too_much else "unable")))
     named = {name for request in requests for name in request.named} | {"client_id"}
     unused = () if "docs" in reading.symbols else tuple(passed_over(reading.symbols, question, named))
     alike = ((type(call), *((n, frozenset(v) if n == "where" else v) for n, v in call)) for call in calls)

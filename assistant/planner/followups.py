@@ -89,7 +89,7 @@ def _widened(last: Request, edit: Request) -> Request:
     edit = edit.changed(where=rival, by=(Group(column=tested_names(rival)[0]),)) if rival else edit
     lists = {name: own for name, own in edit.stated.items() if isinstance(own, tuple)}
     wider = last.changed(**{name: tuple(dict.fromkeys(getattr(last, name) + own)) for name, own in lists.items()})
-    return wider.changed(where=pooled(wider.where))
+    return wider.changed(where=pooled(wider.where), top=(last.top or 0) + (edit.top or 0) or None)
 
 
 def _on_columns(where: Filter, names: Collection[str]) -> Filter:
@@ -148,6 +148,9 @@ def _with_number(last: Request, new: Mention, conditions: Conditions) -> Request
         return last.changed(changes=(*last.changes[:-1], change.model_copy(update={"value": value})))
     cut = "top_percent" if last.top_percent else "top"
     options = [(getattr(last, cut), new.number, last.changed(**{cut: plain(new.number)}))] if getattr(last, cut) else []
+    size = new.number / 100 if new.unit == "percent" else new.number
+    amounts = {name: old for name, old in last.settings.items() if type(old) in (int, float)}
+    options += [(old, size, last.changed(settings=last.settings | {name: size})) for name, old in amounts.items()]
     for at, test in enumerate(last.where):
         if isinstance(test, Condition) and test.column in conditions.catalog:
             value = conditions.amount(new, conditions.catalog[test.column])

@@ -45,7 +45,7 @@ class Lexicon:
         self.catalog = catalog
         self.names: dict[str, list[Name]] = defaultdict(list)  # by each key that can be a part of them
         self.spelled: set[str] = set()
-        names = [name for column in catalog for name in (*_column_names(column), *_value_names(column, catalog))]
+        names = [name for column in catalog for name in (*_column_names(column, catalog), *_value_names(column, catalog))]
         for name in (*names, *_family_names(catalog)):
             self.spelled.update(name.words)
             for key in name.accepts:
@@ -55,14 +55,14 @@ class Lexicon:
 lexicon_for = lru_cache(maxsize=64)(Lexicon)
 
 
-def _column_names(column: ProfiledColumn) -> Iterator[Name]:
+def _column_names(column: ProfiledColumn, catalog: Catalog) -> Iterator[Name]:
     sense = Sense(column.name)
     if column.role in ("score", "month"):
         yield from (_fixed(sense, alias) for alias in column.aliases if {*_words(alias)} - vocabulary().common)
         return
     yield _fixed(sense, column.name)
     yield _fixed(sense, "".join(filter(str.isalnum, column.name.casefold())))
-    for text in dict.fromkeys([column.title, column.name, *column.aliases]):
+    for text in dict.fromkeys([column.title, column.name, *column.aliases, *_as_change(column, catalog)]):
         if column.role in ("id", "label"):
             yield _fixed(sense, text)
         elif words := _name_words(text):
@@ -77,6 +77,13 @@ def _column_names(column: ProfiledColumn) -> Iterator[Name]:
     for word in _name_words(column.title) if kind_of(column) == "F" else ():
         for phrase in filter(None, word_file("words")["opposites"].get(word, "").split(",")):
             yield _fixed(sense, phrase, ALIAS, opposite=True)
+
+
+def _as_change(column: ProfiledColumn, catalog: Catalog) -> list[str]:
+    """Beside "transaction amount", a column "amount change" is also the change in that."""
+    what, is_change, when = column.title.partition(" change")
+    fuller = (other.title for other in catalog if {*what.split()} < {*other.title.split()} and other != column)
+    return [f"{title} change{when}" for title in fuller if is_change]
 
 
 def _family_names(catalog: Catalog) -> Iterator[Name]:

@@ -8,7 +8,7 @@ from itertools import pairwise
 from assistant.planner.lexicon import HAVERS, Lexicon, Name
 from assistant.planner.reader import vocabulary
 from assistant.planner.tokens import Token
-from assistant.planner.words import generic_keys, word_set
+from assistant.planner.words import generic_keys, word_file, word_set
 
 GENERIC_WEIGHT = 0.25
 SURE = 0.9  # a link that scores less is weak
@@ -138,7 +138,7 @@ def _tells(token: Token, name: Name) -> bool:
 
 
 def _weight(keys: set[str]) -> float:
-    return sum(GENERIC_WEIGHT if key in generic_keys() or key[0].isdigit() else 1 for key in keys)
+    return sum(GENERIC_WEIGHT if key in generic_keys() or key[-1].isdigit() else 1 for key in keys)
 
 
 def _as_value(match: Match, tokens: Sequence[Token], text: str, columns: list[Match]) -> Match | None:
@@ -151,7 +151,7 @@ def _as_value(match: Match, tokens: Sequence[Token], text: str, columns: list[Ma
     if first is last and (not _is_spelled_alike(first, match.name) or re.match(r".\d", text[first.start :])):
         return None
     if first.number is not None:  # "two years" is a contract only beside that word
-        is_compared = first.unit == "ordinal" or match.start > 0 and tokens[match.start - 1].word in word_set("comparing")
+        is_compared = first.word in word_file("numbers")["ordinals"] or match.start > 0 and tokens[match.start - 1].word in word_set("comparing")
         return match if gap == 0 or not (is_compared or (gap > NEAR and last.word.endswith("s"))) else None
     has_capitals = typed.isupper() or (typed.istitle() and match.start > 0 and (typed == value or len(typed) > 4))
     if (has_capitals and typed not in ("I", text) and not text.isupper()) or not all(map(_is_plain, match.hits)):

@@ -13,7 +13,7 @@ from assistant.planner.mentions import Marked, Span
 from assistant.planner.reader import read
 from assistant.planner.replying import chosen, completed
 from assistant.planner.request import Requests, Unclear, Understanding
-from assistant.planner.restating import parts_of, restated
+from assistant.planner.restating import parts_of, restated, sayable
 from assistant.planner.taught import ROOT, lesson_for
 from assistant.planner.tokens import tokenise
 from assistant.planner.words import heads, reply
@@ -79,7 +79,7 @@ def _decided(found: list[Candidate], question: Marked, view: View) -> Plan | Cla
 
 
 def _planned(requests: Requests, view: View, *notes: str) -> Plan:
-    reading = Understanding(requests=requests, parts=parts_of(requests, view.catalog)[0])
+    reading = Understanding(requests=requests, parts=parts_of(requests, sayable(view))[0])
     return Plan(calls_for(requests, view), notes, reading)
 
 
@@ -104,5 +104,5 @@ def _about_lacking(spans: list[Span], question: Marked, view: View) -> Clarify:
 
 
 def _asking(text: str, options: Sequence[Requests], view: View) -> Clarify:
-    choices = {restated(requests, view.catalog): requests for requests in options[:6]}
+    choices = {restated(requests, sayable(view)): requests for requests in options[:6]}
     return Clarify(text, tuple(choices), Understanding(choices=choices))

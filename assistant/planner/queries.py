@@ -59,7 +59,7 @@ def query_calls(request: Request, view: View) -> Iterator[Call]:
     # One value against the rest is the question; how the rest differ among themselves is the next.
     match request.by:
         case (Group(where=(Condition(op="=", column=name),)),) if name in catalog:
-            if 2 < len(catalog[name].values) <= MAX_VALUES_BESIDE:
+            if 2 < len(catalog[name].values) <= MAX_VALUES_BESIDE and not request.given:
                 yield from query_calls(request.changed(by=(Group(column=name),)), view)
 
 
@@ -68,6 +68,8 @@ def _as_the_table_allows(request: Request, view: View) -> Request:
     kinds = {name: view.catalog[name].kind if name in view.catalog else "number" for name in request.columns}
     numbers = tuple(name for name, kind in kinds.items() if kind == "number")
     splits = {name: Group(column=name) for name in kinds}
+    if request.head == "relate" and len(kinds) != 2:
+        return request.changed(chart="heatmap")
     if request.head == "relate" and view.catalog.label and splits.pop(view.catalog.label.name, None):
         return request.changed(head="churn", columns=(), by=(*splits.values(), *request.by))
     if (request.head == "relate" and len(numbers) < 2) or [*kinds.values()] == ["category"]:
@@ -78,6 +80,8 @@ def _as_the_table_allows(request: Request, view: View) -> Request:
     if request.head in ("min", "max") and request.nth and not request.by:
         order = "highest" if request.head == "max" else "lowest"
         return request.changed(head="list", sort=request.columns[0], order=order)
+    if {"external_outflow", "source_product"} <= request.named:
+        raise Lacking(reply("no_column", title="the products that past transfers left"))
     if "external_outflow" in request.named:  # money that did move has a receiver, and no predicted destination
         renamed = request.model_dump_json().replace('"column":"destination"', '"column":"institution"')
         return Request.model_validate_json(renamed)
@@ -110,6 +114,8 @@ def _figures(request: Request, catalog: Catalog) -> dict[str, Any]:
     by = tuple(dict.fromkeys([*([Group(column=request.per)] if request.per else []), *request.by]))
     if (request.chart, len(numbers)) in (("scatter", 2), ("box", 1)) and request.head != "churn":
         return {"chart": request.chart, "columns": plotted, "group_by": by if request.columns else by[1:]}
+    if request.head == "relate" and len(request.columns) != 2 and not by:
+        return {"chart": request.chart, "columns": request.columns}
     if not by and (request.top_percent or (request.top or 1) > 1 or request.having):
         raise Unclear(reply("unable"))
     measures = measures_of(request, catalog)

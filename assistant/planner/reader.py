@@ -93,7 +93,7 @@ def read(question: Marked) -> tuple[list[Reading], list[Span]]:
 
 def _search(inputs: dict[str, Any], question: Marked) -> Iterator[Reading]:
     """A beam search. A plan may end only once it has used every sure mention, or has said that it skips the rest."""
-    symbols: list[Symbol] = [*grammar.keywords(), *question.mentions]
+    symbols: list[Symbol] = [*facts()["keywords"].split(), *question.mentions]
     sure = {span.mention for span in question.spans if span.mention and not span.weak}
     beams = [_Beam((symbols.index(END),), 0, grammar.started())]
     while beams and len(beams[0].choices) < MAX_PLAN:

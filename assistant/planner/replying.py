@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from assistant.planner.linking import link
 from assistant.planner.mentions import Marked
 from assistant.planner.request import Requests, Understanding
-from assistant.planner.restating import parts_of
+from assistant.planner.restating import parts_of, sayable
 from assistant.planner.tokens import tokenise
 from assistant.planner.words import word_set
 from tools.access.turns import Turn
@@ -18,7 +18,7 @@ def chosen(message: str, view: View, earlier: Sequence[Turn]) -> Requests | None
         offered = (text for part in turn.reading.get("parts", ()) for text in part["edits"].values())
         if message in turn.reading.get("choices", ()) or message in offered:
             reading = Understanding.model_validate(turn.reading)
-            return reading.choices.get(message) or parts_of(reading.requests, view.catalog)[1].get(message)
+            return reading.choices.get(message) or parts_of(reading.requests, sayable(view))[1].get(message)
     choices = Understanding.model_validate(earlier[-1].reading).choices if earlier else {}
     return _typed_choice(message, choices) if choices else None
 

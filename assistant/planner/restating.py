@@ -11,11 +11,18 @@ from churn_engine.wording import listed
 from tools.access.catalog import Catalog
 from tools.arguments import AnyOf, Condition, Group
 from tools.query.filters import filter_words
+from tools.query.time_series import record_columns
+from tools.view import View
 
 MAX_OPTIONS = 6
 PERIODS = ("last month", "last quarter", "this year", "last year", "all")
 AKIN = ({"mean", "median", "sum"}, {"churn", "retention", "count"})
 Edits = dict[str, Request]
+
+
+def sayable(view: View) -> Catalog:
+    """A request may also name what only the transactions hold."""
+    return view.catalog.of(view.catalog.table, record_columns(view))
 
 
 def restated(requests: Requests, catalog: Catalog) -> str:

@@ -10,7 +10,7 @@ _TOKEN = re.compile(
     r"""(?P<sign>(?<![\w%)+-])-(?=[$€£]?\.?\d))? [$€£]?
       (?P<digits>\d{1,3}(?:,\d{3})+(?!\d)(?:\.\d+)?|\d{1,30}(?:\.\d+)?|(?<!\w)\.\d+)
       (?:(?P<ordinal>st|nd|rd|th)\b|(?P<decade>(?<=\b[1-9]0)'?s\b)|(?<=\d)s\b)?
-    | (?i:\b[a-z]2[a-z]\b|\bw/o\b) | [A-Z]{2,}s\b | [A-Z]+(?=[A-Z][a-z]{2}) | (?:[A-Z][a-z]+|[a-z]{2,})(?=[A-Z])
+    | (?i:\b[a-z]2[a-z]\b|\bw/o\b|(?<![^\W_])q[1-4](?![^\W_])) | [A-Z]{2,}s\b | [A-Z]+(?=[A-Z][a-z]{2}) | (?:[A-Z][a-z]+|[a-z]{2,})(?=[A-Z])
     | [^\W\d_]+?(?=n't\b) | n't\b | '(?:s|ve|re|m|d|ll)\b | [^\W\d_]+
     | (?:(?<=[\d%])|(?<=\d[kKm]))\s?-(?=\s?[$€£]?\d) | (?<=\s)-(?=\s) | [<>!]= | [<>=+*%#&/,;:().?!]""",
     re.VERBOSE,
@@ -66,10 +66,10 @@ def _token(match: re.Match[str]) -> Token:
 
 
 def _with_unit(token: Token, following: list[Token]) -> Token:
-    if token.number is None or token.unit:
+    if token.number is None:
         return token
     word = next((other.word for other in following if other.word != "+"), "")
-    return replace(token, unit=word_file("numbers")["units"].get(word, ""))
+    return replace(token, unit=word_file("numbers")["units"].get(word, token.unit))
 
 
 def _longer_number(before: list[Token], token: Token) -> tuple[int, Token] | None:

@@ -81,9 +81,11 @@ built_in:
   age: [age, age]
   money: [balance, balances]
   tenure: [tenure, tenure]
+  manager: [manager, relationship managers]
 
 # The tools' names for what a plan says.
-amounts: {at: at, budget: budget, cost: cost_per_contact, worth: value_per_client, saves: save_rate, holdout: holdout}
+amounts: {at: at, budget: budget, cost: cost_per_contact, worth: value_per_client, saves: save_rate, holdout: holdout,
+  uptake: uptake}
 metrics: {accuracy: accuracy, precision: precision, recall: recall, f1_score: f1, auc: roc_auc, pr_auc: pr_auc, confusion: confusion}
 models:
   {outflow_probability: outflow, expected_outflow: amount, predicted_amount: amount, source_product: product, destination: destination,

@@ -27,6 +27,7 @@ synonyms:
   - number, count
   - amount, value, volume, size, sum
   - order, basket
+  - change, drop, decline, decrease, fall, fell, growth, increase
   - type, category, kind, class, level, tier, method, mode, status, band, bracket, grade, group, option, term, length, duration
   - ratio, rate, percent, percentage, share
   - score, rating, rated, index
@@ -331,7 +332,7 @@ meanings:
     geographical location, geographic location, area
   products: number of products, product count, product holding, product
   risk_profile: risk profile, risk appetite, risk tolerance, investor profile, investor type
-  manager: relationship manager, account manager, rm, advisor, adviser | manager, looks after, manages, whose book, whose clients, whose customers, whose portfolio, whose accounts, who on my team, rep
+  manager: relationship manager, account manager, rm, advisor, adviser | manager, looks after, manages, rep
 
 # Words for several columns at once. A table's services are the yes/no columns that can be changed, but for those `unless` names.
 families:
@@ -352,7 +353,7 @@ unstemmed: rating ratings marketing
 particles: up ups in ins out back on
 
 # Words that may stand between those of a column's name.
-joints: of the a an in on per since to their his her up as at has have is are was with / 's for from
+joints: of the a an in on per since to their his her up as at has have is are was with / 's for from vs over (
 # Words that tell too little of which column is meant to link it alone.
 generic: >-
   customer client member user account number count total average mean type category kind class level status band group score rate ratio

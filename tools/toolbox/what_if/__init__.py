@@ -96,8 +96,11 @@ def _group(view: View, arguments: WhatIf) -> list[Finding]:
     stored, changes, rescored = _rescored(view, sample.client_ids, arguments)
     after = rescored.scores
     old, new = _group_figures(view, stored.scores), _group_figures(view, after)
+    # Each figure is a sum or a mean, so a random share of the group moves it by that share.
+    new = {key: value - (1 - arguments.uptake) * (value - old[key]) for key, value in new.items()}
     moves = [_move(title, old[title, form], new[title, form], form) for title, form in old]
     words, titles = listed(change.words for change in changes), [title for title, _ in old]
+    words += f" for a random {formatted(arguments.uptake, 'percent')} of them" if arguments.uptake < 1 else ""
     return [
         Finding(
             title=f"{capitalised(who)}, before and after",
