@@ -10,6 +10,7 @@ from assistant.planner.own_arguments import own_arguments
 from assistant.planner.queries import Call, leavers_apart, query_calls
 from assistant.planner.request import Request, Requests, Unclear
 from assistant.planner.words import heads, reply, word_file
+from tools.analyses.selecting import value_column
 from tools.arguments import Arguments, Condition
 from tools.registry import all_tools
 from tools.toolbox.query_clients.arguments import QueryClients
@@ -105,6 +106,13 @@ def _as_other_requests(request: Request, view: View) -> list[Request]:
         return [request.changed(head="survival")]
     if (request.head, request.columns) == ("movers", ("external_outflow",)):
         return [request.changed(head="list", columns=(), sort="external_outflow", order="highest")]
+    if request.head == "explain" and request.clients[MAX_REPEATS:]:
+        return [Request(head="drivers", where=(among("client_id", request.clients),))]
+    if request.topic == "lost" and any(split.every and not split.column for split in request.by):
+        worth, label = value_column(view.catalog), view.catalog.label
+        if worth and label:
+            where = tuple(dict.fromkeys([*request.where, among(label.name, (True,))]))
+            return [request.without("topic", "of").changed(head="sum", columns=(request.of or worth.name,), where=where)]
     if request.head in ("calls", "reach") and request.settings:
         return [request.changed(head="campaign")]
     if request.by[MAX_CROSSED:]:

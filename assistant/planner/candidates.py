@@ -10,7 +10,7 @@ from assistant.planner.calls import calls_for
 from assistant.planner.checks import agrees, passed_over
 from assistant.planner.conditions import Conditions, Rivals
 from assistant.planner.context import Context, NothingBefore
-from assistant.planner.followups import asked_why, followed
+from assistant.planner.followups import about_the_figure, followed, of_those
 from assistant.planner.grammar import Node, parse, symbols_of
 from assistant.planner.mentions import Marked, Mention, Sense, Span
 from assistant.planner.reader import Reading
@@ -111,7 +111,9 @@ def _bound(plan: Node, question: Marked, context: Context, chosen: Mapping[Menti
             calls = calls_for(requests[-1:], context.view) if is_needed else ()
             context = context.after(requests[-1], [found for call in calls for found in call_tool(context.view, call)])
         conditions = Conditions(context, chosen)
-        request = asked_why(part, context) or Binder(question, conditions, plan).request(part)
+        request = about_the_figure(part, context) or Binder(question, conditions, plan).request(part)
+        if "those" in symbols_of(part):
+            request = of_those(request, context.last)
         # In "why did it rise last quarter, and where?" the first answer holds the second.
         is_rich = request.explained or request.head in ("campaign", "effect")
         is_held = is_rich and any(earlier.changed(**request.stated) == earlier for earlier in requests)

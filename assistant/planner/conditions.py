@@ -67,6 +67,8 @@ class Conditions:
             case ("formula", sign, "(", *operands, ")"):
                 names = (f"({self.name(one)})" if isinstance(one, tuple) else self.name(one) for one in operands)
                 return SIGNS[sign].join(names)
+            case "it":
+                return self.context.column()
             case "sent" if self.context.view.has_table("transactions"):
                 return "external_outflow"
         meant, title = word_file("heads")["built_in"][operand]

@@ -12,6 +12,7 @@ from tools.access.catalog import CHURN_SCORES
 from tools.access.turns import Turn
 from tools.arguments import Condition, Filter
 from tools.evidence import Finding
+from tools.query.filters import tested_names
 from tools.view import View
 
 
@@ -70,6 +71,14 @@ class Context:
         if not 0 < abs(place) <= len(several):
             raise WhichClient(reply("which_client"))
         return (several[place - (place > 0)],)
+
+    def column(self) -> str:
+        """The column that the last answer was about."""
+        last = self.last
+        named = (*reversed(last.split_columns), *last.columns, last.sort, *reversed(tested_names(last.where)))
+        if name := next(filter(None, named), None):
+            return name
+        raise Unclear(reply("which_column"))
 
     def those(self) -> Filter:
         """The clients of the last answer; of its leading group, if it ranked groups."""

@@ -43,15 +43,28 @@ def followed(edit: Request, part: Node, conditions: Conditions) -> Request:
             edit = edit.changed(by=(), sort=name)  # after a ranking, "by balance" is another order
     if (last.head, edit.head) == ("churn", "count") and last.by:  # a churn rate comes with its counts
         edit = edit.changed(head="same", where=leavers_apart(edit.where, conditions.catalog)[1])
+    if (last.head, edit.head, edit.group) == ("value", "share", ()):  # and money with its share
+        edit = edit.changed(head="same")
     last = last if edit.head == "same" else _under_head(last, edit)
     return _widened(last, edit) if "add" in part[1] else _replaced(last, edit)
 
 
-def asked_why(part: Node, context: Context) -> Request | None:
-    """A bare "why?" is read as one about a client. After a figure it is about that figure."""
-    if symbols_of(part) != ["explain", "them"] or not context.steps or context.last.head not in FIGURES:
+def about_the_figure(part: Node, context: Context) -> Request | None:
+    """A bare "why?" or "what should we do about it?" is read as one about a client. After a figure it is about that."""
+    head, *rest = symbols_of(part)
+    if head not in ("explain", "advice") or rest != ["them"] or not context.steps or context.last.head not in FIGURES:
         return None
+    if head == "advice":
+        return Request(head="advice", where=leavers_apart(context.those(), context.view.catalog)[1])
     return context.last.without(*CLAUSES["by"], "chart").changed(explained=True, where=context.those())
+
+
+def of_those(request: Request, last: Request) -> Request:
+    """ "Those" are the clients of the last answer's period, and in its groups unless one of them led."""
+    if request.head in (*FIGURES, "list", "profile", "pockets", "topics") and not request.periods:
+        request = request.changed(periods=last.periods)
+    keeps_groups = request.head in FIGURES and last.head in FIGURES and not (request.by or last.order)
+    return request.changed(by=last.by) if keeps_groups else request
 
 
 def _under_head(last: Request, edit: Request) -> Request:
@@ -79,7 +92,9 @@ def _replaced(last: Request, edit: Request) -> Request:
     kept = tuple(part for part in last.where if is_exclusion or part not in rivals)
     over_time = [split for split in last.by if split.every and not split.column and edit.split_columns]
     parts = edit.stated | {"head": last.head, "where": (*kept, *edit.where), "settings": last.settings | edit.settings}
-    parts |= {"by": (*edit.by, *over_time)} if edit.by else {}  # a trend stays a trend
+    groups = [split for split in last.by if split.column and not edit.split_columns and last.head in FIGURES]
+    # A trend stays a trend, and groups stay apart over time.
+    parts |= {"by": (*groups, *edit.by, *over_time)} if edit.by else {}
     return last.without(*CUTS if edit.stated.keys() & CUTS else ()).changed(**parts)
 
 

@@ -111,8 +111,8 @@ def _is_cued(name: Name, tokens: Sequence[Token], start: int, anywhere: set[str]
     word, before, after = (tokens[at].word if 0 <= at < len(tokens) else "" for at in (start, start - 1, start + 1))
     if not name.counts:
         return before in word_set("splitting") and word == name.words[-1] and word not in word_set("clients")
-    is_listed = after in (",", "and", "or", "vs", "versus") and before not in word_set("splitting")
-    return is_listed and word in ("day", "week") and {*name.keys} - {"total"} <= anywhere
+    is_listed = not {",", "and", "or", "vs", "versus"}.isdisjoint((before, after)) and before not in word_set("splitting")
+    return is_listed and word in ("day", "week", "amount", "count") and {*name.keys} - {"total"} <= anywhere
 
 
 def _run(name: Name, tokens: Sequence[Token], start: int) -> tuple[list[Token], int]:
@@ -152,7 +152,8 @@ def _as_value(match: Match, tokens: Sequence[Token], text: str, columns: list[Ma
         return None
     if first.number is not None:  # "two years" is a contract only beside that word
         is_compared = first.word in word_file("numbers")["ordinals"] or match.start > 0 and tokens[match.start - 1].word in word_set("comparing")
-        return match if gap == 0 or not (is_compared or (gap > NEAR and last.word.endswith("s"))) else None
+        is_loose = last.word.endswith("s") or match.name.worth < 1
+        return match if gap == 0 or not (is_compared or (gap > NEAR and is_loose)) else None
     has_capitals = typed.isupper() or (typed.istitle() and match.start > 0 and (typed == value or len(typed) > 4))
     if (has_capitals and typed not in ("I", text) and not text.isupper()) or not all(map(_is_plain, match.hits)):
         return match

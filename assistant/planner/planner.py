@@ -20,6 +20,8 @@ from assistant.planner.words import heads, reply
 from churn_engine.errors import UserError
 from churn_engine.wording import listed
 from tools.access.turns import Turn
+from tools.access.formulas import MOST_NAMED
+from tools.registry import call_tool
 from tools.view import View
 
 MAX_TOKENS = 120
@@ -62,7 +64,7 @@ def _read(question: Marked, context: Context) -> Plan | Clarify | Decline:
 def _decided(found: list[Candidate], question: Marked, view: View) -> Plan | Clarify | Decline:
     """The fourth stage: answer when sure, and otherwise ask."""
     best = found[0]
-    if both := _both(*found[:2]):
+    if (both := _both(*found[:2])) and _can_run(both, view):
         return _planned(both, view, reply("both"))
     options = [candidate.requests for candidate in found if candidate.calls and candidate.probability > OFFERED][:3]
     if best.probability < SURE and best.reply != "act" and (options or best.calls):
@@ -80,6 +82,8 @@ def _decided(found: list[Candidate], question: Marked, view: View) -> Plan | Cla
 
 def _planned(requests: Requests, view: View, *notes: str) -> Plan:
     reading = Understanding(requests=requests, parts=parts_of(requests, sayable(view))[0])
+    sums = [view.catalog.underlying([name]) for request in requests for name in request.named if " + " in name]
+    notes += tuple(reply("added", titles=listed(c.title for c in parts)) for parts in sums if parts[MOST_NAMED:])
     return Plan(calls_for(requests, view), notes, reading)
 
 
@@ -92,6 +96,14 @@ def _both(best: Candidate, second: Candidate | None = None) -> Requests:
     is_short = len(requests) <= 3 and sum(request.head in ("list", "calls") for request in requests) < 2
     groups = {frozenset((*one.where, *one.group, *one.periods, *one.changes)) for one in requests}
     return requests if is_close and is_short and len(groups) == 1 else ()
+
+
+def _can_run(requests: Requests, view: View) -> bool:
+    """A second reading must not cost the first its answer."""
+    try:
+        return all(call_tool(view, call) for call in calls_for(requests, view))
+    except UserError:
+        return False
 
 
 def _about_lacking(spans: list[Span], question: Marked, view: View) -> Clarify:

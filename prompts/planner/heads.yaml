@@ -24,7 +24,7 @@ heads:
   pockets: {tool: find_pockets, says: Find pockets of unusual churn, covers: [columns, order, by, show]}
   drivers: {tool: top_drivers, says: What drives churn, covers: [order]}
   survival: {tool: survival_curve, says: Survival curve, covers: [by, order, periods]}
-  value: {tool: value_at_risk, says: Money, covers: [topic, order]}
+  value: {tool: value_at_risk, says: Money, covers: [topic, order, top]}
   quality: {tool: data_quality, says: Check the data quality}
   columns: {tool: describe_data, says: Describe the columns}
   briefing: {tool: briefing, says: What should I know today}

@@ -22,7 +22,7 @@ before_an_id: "# id client customer member account employee user subscriber reco
 
 # Words of one line can stand for each other in a column's name.
 synonyms:
-  - charge, bill, fee, cost, price, pay, paid, spend, spent, revenue, premium, dues, arpu, mrr, expenditure, invoice
+  - charge, bill, fee, cost, price, pay, payer, paid, spend, spent, revenue, premium, dues, arpu, mrr, expenditure, invoice
   - payment, pay, paid
   - number, count
   - amount, value, volume, size, sum
@@ -332,7 +332,7 @@ meanings:
     geographical location, geographic location, area
   products: number of products, product count, product holding, product
   risk_profile: risk profile, risk appetite, risk tolerance, investor profile, investor type
-  manager: relationship manager, account manager, rm, advisor, adviser | manager, looks after, manages, rep
+  manager: relationship manager, account manager, rm, rms, advisor, adviser | manager, looks after, manages, rep
 
 # Words for several columns at once. A table's services are the yes/no columns that can be changed, but for those `unless` names.
 families:

@@ -10,6 +10,7 @@ from churn_engine.schema import Scalar, Unit
 from churn_engine.workspace.manifest import ProfiledColumn
 
 MAX_LENGTH = 500
+MOST_NAMED = 3  # of the yes/no columns in a count of them
 # Each operator's SQL. Dividing by zero gives a blank.
 OPERATORS: dict[type[ast.operator], str] = {
     ast.Add: "({} + {})",
@@ -47,6 +48,8 @@ def parse_formula(text: str, columns: Mapping[str, ProfiledColumn]) -> Formula |
         raise UserError(f"{words[0]} holds no numbers, so it cannot be part of {text}.")
     title = "".join(gap + part for gap, part in zip(between, [*(part.title for part in parts), ""], strict=True))
     counts_flags = all(part.kind == "flag" or yes_values(part) for part in parts) and set("".join(between)) <= set("+ ")
+    if counts_flags and len(parts) > MOST_NAMED and all(part.actionable for part in parts):
+        title = "number of services"
     return Formula(
         name=text,
         kind="number",
