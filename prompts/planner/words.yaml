@@ -328,7 +328,7 @@ meanings:
     time as a customer | been with us, been with the bank, been with the company, banked with us, been customers, been clients,
     been members, been a customer, been a member, been a client, long standing, longest standing, long term, longest serving, years with us,
     years with the bank, months with us
-  region: geography | country, region, market, location, nation, nationality, territory, geographic, geographical, geographic region,
+  region: geography | live, based, country, region, market, location, nation, nationality, territory, geographic, geographical, geographic region,
     geographical location, geographic location, area
   products: number of products, product count, product holding, product
   risk_profile: risk profile, risk appetite, risk tolerance, investor profile, investor type
