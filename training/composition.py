@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from itertools import pairwise
 from pathlib import Path
 from random import Random
 
@@ -16,7 +17,9 @@ HOLE = re.compile(r"<([a-z]+)(\d?)>")
 NOT_A_NOUN = re.compile(
     r"(?:er|est|ed|ly|ers|\b(?:old|young|new|long|rich|wealthy|poor|far|big|earns?|pays?|spends?|make|arpu|arpa|aov|mrr|revenue))$"
 )
-CLIENTS = re.compile(r"\b(of|for|among|many|which|do|the|our|all|list|show) (customers|clients|members)\b", re.IGNORECASE)
+CLIENTS = re.compile(
+    r"\b(of|for|among|many|which|do|the|our|all|list|show) (customers|clients|members)\b", re.IGNORECASE
+)
 PERCENTAGE = re.compile(r"percent|share|proportion|fraction|portion|pct|(?<!\d)%", re.IGNORECASE)
 FIGURES = ("churn", "retention", "count", "mean", "median", "sum", "min", "max", "stats", "std")
 TAKE_A_GROUP = (
@@ -103,6 +106,20 @@ class Composer:
         parts += [self._test()] if self.chance.random() < 0.6 else []
         return " ".join(words for words, _ in parts), " and ".join(test for _, test in parts if test)
 
+    def _bands(self) -> tuple[str, str]:
+        """Listed bands of the column n91, which may share their edges, have names and be open at either end."""
+        step, gap = self.chance.choice([3, 5, 6, 10, 12, 20, 50, 100]), self.chance.randrange(2)
+        edges = [step * at for at in sorted(self.chance.sample(range(1, 12), self.chance.randrange(2, 6)))]
+        joint = self.chance.choice(["-", "-", " to "])
+        bands = [(f"{low + gap}{joint}{high}", f"between {low + gap} {high}") for low, high in pairwise(edges)]
+        first, last = (self._filled(self.chance.choice(PHRASES[end])) for end in ("first_band", "last_band"))
+        bands.insert(0, (first[0].replace("#", str(edges[0])), first[1].replace("#", str(edges[0]))))
+        bands.append((last[0].replace("#", str(edges[-1] + gap)), last[1].replace("#", str(edges[-1] + gap))))
+        form = self.chance.choice(["{1}", "{1}", "{0} ({1})", "{0}: {1}", "{1} as {0}"])
+        names = self.chance.choice(PHRASES["band_names"]).split(", ")
+        words = ", ".join(form.format(name, text) for name, (text, _) in zip(names, bands, strict=False))
+        return words, f"( {' vs '.join(f'n91 {test}' for _, test in bands)} )"
+
     def _split(self) -> tuple[str, str]:
         text, plan = self._base(FIGURES, "by")
         words, split = self._filled(
@@ -118,7 +135,7 @@ class Composer:
     def _joined(self) -> tuple[str, str]:
         heads = (*TAKE_A_GROUP, "profile", "quality", "fairness", "drift", "weights", "share")
         (first, plan), second = self._base(heads, "@"), self._base(heads, "@")
-        text, other = (re.sub(r"(?<=[|\s][ncfvdpia])(?=\d+\b)", "5", part) for part in second)
+        text, other = (re.sub(r"(?<=[|\s][ncfvdpiaNCFVD])(?=\d+\b)", "5", part) for part in second)
         return chosen(PHRASES["joined"], self.chance).replace("<q>", first).replace("<q2>", text), f"{plan} ; {other}"
 
     def _test(self, *, leaving: bool = False) -> tuple[str, str]:
@@ -142,6 +159,8 @@ class Composer:
             return str(numbers[name]), str(numbers[name])
         if name == "test":
             return self._test()
+        if name == "bands":
+            return self._bands()
         if name == "who":
             return self._who()
         if name == "predicate":

@@ -112,6 +112,10 @@ predicates:
   - "are {high risk|at high risk} => risk high"
   - "{have left|churned|exited|have cancelled|did we lose} => left"
   - "{are still with us|stayed|have not churned} => not left"
+# The ends of a list of bands, whose edge is #, and names for the bands.
+first_band: ["{under|below|less than|<} # => < #", "0-# => between 0 #", "{up to|<=} # => <= #"]
+last_band: ["{#+|# and above|# or more} => >= #", "{over|above|more than|>} # => > #"]
+band_names: ["low, medium, high, very high, top, extreme", "poor, fair, good, very good, excellent, exceptional", "A, B, C, D, E, F"]
 # Conditions on leaving, for the heads that are not about it.
 leaving:
   - "{who left|who have churned|that exited|we lost|who cancelled} => left"
@@ -131,6 +135,10 @@ closers: "{please|pls|thanks|Thank you!|if you can|when you get a sec|for my rep
 
 # Whole examples, for lengths and nestings that people seldom write.
 frames:
+  - "{Churn rate|Attrition|Calculate the churn rate} {by|for each|per} [{age|tenure|credit score|balance|spend}:n91] {group|band|bracket|bucket|range} (<bands>) => churn by <bands>"
+  - "{Segment|Group|Bucket|Categorize} customers by [{age|tenure|credit score|income|usage}:n91]{:| into| as} <bands>{, and show churn for each|. Which group churns most} => churn by <bands>"
+  - "{How many customers are in each|Count clients by|Distribution by} [{age|tenure|score|limit}:n91] {group|band|bracket}: <bands> => count by <bands>"
+  - "{Average|Mean} <n> {by|for each} [{age|tenure|credit score}:n91] {group|bracket} (<bands>) => mean <n> by <bands>"
   - "How many <who> <predicate> => count where <who> and <predicate>"
   - "How many <who> <predicate> {and|but|and also} <predicate2> => count where <who> and <predicate> and <predicate2>"
   - "{Which|What} <who> <predicate> => list where <who> and <predicate>"

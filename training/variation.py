@@ -8,7 +8,7 @@ from random import Random
 from training.composition import NOT_A_NOUN, PHRASES, Composer, chosen, nouns_of
 from training.corpus import MARK, BadLine, Example, example
 
-COMPOSED = 0.28  # as a share of the corpus
+COMPOSED = 0.25  # as a share of the corpus
 SWAPPED, WEAK, WIDENED, NARROWED = 0.3, 0.3, 0.25, 0.3  # of the mentions
 BUILT_IN, LACKING, FALSE_LINK, TYPO, CHATTY = 0.06, 0.06, 0.3, 0.1, 0.08  # of the examples
 REWORDED = 0.3  # of the phrases that have others like them

@@ -24,7 +24,9 @@ def calls_for(requests: Requests, view: View) -> tuple[Arguments, ...]:
     calls: list[Arguments] = []
     for request in requests:
         for tool, arguments in _calls(_in_time(request, view), view):
-            call = all_tools()[tool].arguments(**{name: value for name, value in arguments.items() if value is not None})
+            call = all_tools()[tool].arguments(
+                **{name: value for name, value in arguments.items() if value is not None}
+            )
             calls[-1:] = _joined(calls[-1], call) if calls else [call]
     return tuple(dict.fromkeys(calls))
 
@@ -112,7 +114,9 @@ def _as_other_requests(request: Request, view: View) -> list[Request]:
         worth, label = value_column(view.catalog), view.catalog.label
         if worth and label:
             where = tuple(dict.fromkeys([*request.where, among(label.name, (True,))]))
-            return [request.without("topic", "of").changed(head="sum", columns=(request.of or worth.name,), where=where)]
+            return [
+                request.without("topic", "of").changed(head="sum", columns=(request.of or worth.name,), where=where)
+            ]
     if request.head in ("calls", "reach") and request.settings:
         return [request.changed(head="campaign")]
     if request.by[MAX_CROSSED:]:

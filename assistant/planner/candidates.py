@@ -64,8 +64,9 @@ def candidates(readings: list[Reading], question: Marked, context: Context) -> l
 
 def _candidate(reading: Reading, question: Marked, context: Context) -> Candidate:
     plan, chance = parse(reading.symbols), reading.probability
-    if said := [name for name in (*REFUSALS, *SMALL_TALK * (len(plan) == 2)) if name in reading.symbols]:
-        return Candidate(chance, reply=said[0])
+    set_replies = REFUSALS if plan[2:] else (*REFUSALS, *SMALL_TALK)  # a greeting beside a question needs none
+    if replies := [name for name in set_replies if name in reading.symbols]:
+        return Candidate(chance, reply=replies[0])
     try:
         options = list(_for_each_sense(plan, question, context, {}))
         rivals = [mention for mention in question.mentions if mention.senses[1:] and mention in reading.symbols]

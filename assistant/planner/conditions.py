@@ -138,7 +138,12 @@ class Conditions:
         return Condition(column=column.name, op=test[0], other_column=self.name(test[1]))
 
     def _spoken_of(self, operand: Any, limit: Any) -> ProfiledColumn | None:
-        """After a figure, "how many are below 400?" is about its column, unless that could be an age."""
+        """The column that a number fits better than the built-in one: a score of 850 is no probability.
+
+        After a figure, "how many are below 400?" is about its column, unless that could be an age.
+        """
+        if operand == "risk" and isinstance(limit, Mention) and limit.number > 100:
+            return next((c for c in self.catalog if "score" in c.title and _spans(c, limit.number)), None)
         last = self.context.steps[-1].request if self.context.steps else Request(head="")
         named = [self.catalog[name] for name in (*last.columns, last.sort) if name and name in self.catalog]
         if operand not in ("age", "money") or not named or not isinstance(limit, Mention):
@@ -150,7 +155,7 @@ class Conditions:
         """In "50 to 100k" and "1 to 2 years", the first number takes the second's scale and unit."""
         scale = high.scale if low.scale == 1 and low.number * high.scale <= high.number else 1
         ends = in_own_unit(low.number * scale, low.unit or high.unit, column), self.amount(high, column)
-        return [plain(ends[0]), ends[1] + 9 * (high.unit == "decade")]
+        return [plain(ends[0]), ends[1] + 9 if high.unit == "decade" else ends[1]]
 
 
 def _spans(column: ProfiledColumn | None, value: float) -> bool:

@@ -70,7 +70,7 @@ class Context:
         )
         if not 0 < abs(place) <= len(several):
             raise WhichClient(reply("which_client"))
-        return (several[place - (place > 0)],)
+        return (several[place - 1 if place > 0 else place],)
 
     def column(self) -> str:
         """The column that the last answer was about."""

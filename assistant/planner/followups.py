@@ -142,7 +142,7 @@ def _swapped(last: Request, what: Any, conditions: Conditions) -> Request:
             return _with_number(last, number(what), conditions)
     column = conditions.column(what)
     if column.kind == "number" and last.columns:
-        return last.changed(columns=(*last.columns[: last.head == "relate"], column.name))
+        return last.changed(columns=(last.columns[0], column.name) if last.head == "relate" else (column.name,))
     if column.kind == "number" and last.sort:
         return last.changed(sort=column.name)
     match last.where[-1:]:
@@ -157,7 +157,8 @@ def _with_number(last: Request, new: Mention, conditions: Conditions) -> Request
     """The number takes the place of the last change's or else of the one that is most like it in size."""
     if last.changes:
         change = last.changes[-1]
-        sign = -1 if change.op != "set" and float(change.value) < (change.op == "multiply") else 1
+        unchanged = 1 if change.op == "multiply" else 0
+        sign = -1 if change.op != "set" and float(change.value) < unchanged else 1
         value = sign * conditions.amount(new, conditions.catalog[change.column])
         value = 1 + sign * new.number / 100 if change.op == "multiply" else value
         return last.changed(changes=(*last.changes[:-1], change.model_copy(update={"value": value})))

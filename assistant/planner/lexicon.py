@@ -45,7 +45,9 @@ class Lexicon:
         self.catalog = catalog
         self.names: dict[str, list[Name]] = defaultdict(list)  # by each key that can be a part of them
         self.spelled: set[str] = set()
-        names = [name for column in catalog for name in (*_column_names(column, catalog), *_value_names(column, catalog))]
+        names = [
+            name for column in catalog for name in (*_column_names(column, catalog), *_value_names(column, catalog))
+        ]
         for name in (*names, *_family_names(catalog)):
             self.spelled.update(name.words)
             for key in name.accepts:

@@ -85,7 +85,7 @@ def _corrected(token: Token, text: str, lexicon: Lexicon) -> Token:
     if len(word) < 4 or is_acronym or not word.isalpha() or token.key in lexicon.names or vocabulary().is_word(word):
         return token
     for words in (sorted(lexicon.spelled), vocabulary().known if len(word) > 4 else []):
-        if near := process.extractOne(word, words, scorer=OSA.distance, score_cutoff=1 + (len(word) > 10)):
+        if near := process.extractOne(word, words, scorer=OSA.distance, score_cutoff=2 if len(word) > 10 else 1):
             return replace(token, word=near[0])
     return token
 

@@ -111,7 +111,9 @@ def _is_cued(name: Name, tokens: Sequence[Token], start: int, anywhere: set[str]
     word, before, after = (tokens[at].word if 0 <= at < len(tokens) else "" for at in (start, start - 1, start + 1))
     if not name.counts:
         return before in word_set("splitting") and word == name.words[-1] and word not in word_set("clients")
-    is_listed = not {",", "and", "or", "vs", "versus"}.isdisjoint((before, after)) and before not in word_set("splitting")
+    is_listed = not {",", "and", "or", "vs", "versus"}.isdisjoint((before, after)) and before not in word_set(
+        "splitting"
+    )
     return is_listed and word in ("day", "week", "amount", "count") and {*name.keys} - {"total"} <= anywhere
 
 
@@ -151,7 +153,11 @@ def _as_value(match: Match, tokens: Sequence[Token], text: str, columns: list[Ma
     if first is last and (not _is_spelled_alike(first, match.name) or re.match(r".\d", text[first.start :])):
         return None
     if first.number is not None:  # "two years" is a contract only beside that word
-        is_compared = first.word in word_file("numbers")["ordinals"] or match.start > 0 and tokens[match.start - 1].word in word_set("comparing")
+        is_compared = (
+            first.word in word_file("numbers")["ordinals"]
+            or (match.start > 0
+            and tokens[match.start - 1].word in word_set("comparing"))
+        )
         is_loose = last.word.endswith("s") or match.name.worth < 1
         return match if gap == 0 or not (is_compared or (gap > NEAR and is_loose)) else None
     has_capitals = typed.isupper() or (typed.istitle() and match.start > 0 and (typed == value or len(typed) > 4))

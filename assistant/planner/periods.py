@@ -12,12 +12,12 @@ from tools.query.periods import MONTHS
 _ORDINALS = {"first": 1, "1st": 1, "second": 2, "2nd": 2, "third": 3, "3rd": 3, "fourth": 4, "4th": 4}
 _MAY = r"may(?= 20)|(?<=\b(?:in|of|to|vs) )may|(?<=\b(?:for|and) )may(?! i| we)|(?<=since )may"
 _MONTH = "|".join(f"{name}|{name[:3]}" for name in MONTHS if name != "may") + f"|sept|{_MAY}"
-_YEAR = r"(?<![$€£\d,.#-])(?:199\d|200[1-9]|20[12]\d|2030)(?![\w%+]|[,.]\d)"
+_YEAR = r"(?<![$€£\d,.#-])(?:199\d|200[1-9]|20[1-3]\d)(?![\w%+]|[,.]\d)"
 _PART = rf"(?:q[1-4]|h[12]|(?:{'|'.join(_ORDINALS)}) (?:quarter|half)|{_MONTH})\b"
 _NO_QUANTITY = "".join(f"(?<!{word} )" for word in ("than", "over", "under", "above", "below", "least", "top", "[<>=]"))
 _DAY = rf"(?:\d\d?(?:st|nd|rd|th)? (?:of )?(?:{_MONTH})|(?:{_MONTH}) \d\d?(?:st|nd|rd|th)?),? \d{{4}}"
 _CODED = rf"\d{{4}}-\d\d(?:-\d\d)?\b|{_YEAR}[- ]?[qh][1-4]\b|(?<!than )(?<!over )\d+ months? ago"
-_NAMED = rf"{_DAY}|{_CODED}|{_PART}(?:,? (?:of )?{_YEAR})?|{_NO_QUANTITY}{_YEAR}"
+_NAMED = rf"{_DAY}|{_CODED}|{_PART}(?:,? (?:of )?{_YEAR})?|{_NO_QUANTITY}(?!203[1-9]){_YEAR}"
 _UNIT = r"(?:day|week|month|quarter|year)"
 _RELATIVE = (
     rf"(?:last|past|previous|prior|latest|most recent|this|current|next|coming) (?:[\w-]+ )??(?:full )?{_UNIT}s?\b"

@@ -19,8 +19,8 @@ from assistant.planner.tokens import tokenise
 from assistant.planner.words import heads, reply
 from churn_engine.errors import UserError
 from churn_engine.wording import listed
-from tools.access.turns import Turn
 from tools.access.formulas import MOST_NAMED
+from tools.access.turns import Turn
 from tools.registry import call_tool
 from tools.view import View
 

@@ -75,6 +75,8 @@ def _as_the_table_allows(request: Request, view: View) -> Request:
     if (request.head == "relate" and len(numbers) < 2) or [*kinds.values()] == ["category"]:
         by = (*request.by, *(split for name, split in splits.items() if name not in numbers))
         return request.changed(head="mean" if numbers else "count", columns=numbers, by=by)
+    if request.given and request.head not in ("churn", "retention", "list"):  # held equal by a further split
+        return request.changed(given=(), by=(*request.by, *(Group(column=name) for name in request.given)))
     if request.running and not request.by and view.manifest.has_history:
         return request.changed(by=(Group(every="month"),))
     if request.head == "retention" and view.manifest.has_history:

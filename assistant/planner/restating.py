@@ -67,7 +67,9 @@ def _value(name: str, value: object, request: Request, catalog: Catalog) -> obje
                 text.replace("..", " to ").replace("all", "all history") for text in request.periods
             )
         case "having", _:
-            return listed(f"a {what} {op} {limit if limit == 'overall' else f'{limit:g}'}" for what, op, limit in request.having)
+            return listed(
+                f"a {what} {op} {limit if limit == 'overall' else f'{limit:g}'}" for what, op, limit in request.having
+            )
         case "order", _ if request.sort:
             return f"{value} {_title(request.sort, catalog)}"
         case _, tuple():

@@ -29,7 +29,7 @@ heads:
   columns: {tool: describe_data, says: Describe the columns}
   briefing: {tool: briefing, says: What should I know today}
   calls: {tool: priority_list, says: Whom to call first, covers: [order]}
-  reach: {tool: priority_list, says: What a call list would reach, sets: {reach: true}}
+  reach: {tool: priority_list, says: What a call list would reach, covers: [top_percent], sets: {reach: true}}
   campaign: {tool: campaign_plan, says: Plan a campaign, covers: [top_percent]}
   effect: {tool: campaign_result, says: Did the campaign work, covers: [order, top, show]}
   advice: {tool: suggest_actions, says: What should we do}
