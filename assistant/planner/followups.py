@@ -87,6 +87,8 @@ def _replaced(last: Request, edit: Request) -> Request:
         singled = [part for part in last.where if isinstance(part, Condition) and part.op == "="]
         singled = [test for test in singled if test.column in edit.split_columns]
         last = last.changed(where=tuple(part for part in last.where if part not in singled))
+    if last.group and _on_columns(last.group, tested_names(edit.where)):  # "and low risk?" profiles another group
+        edit = edit.changed(group=edit.where, where=())
     rivals = _on_columns(last.where, tested_names(edit.where))
     is_exclusion = all(test.op in ("!=", "not_in") for test in tests_in(edit.where))
     kept = tuple(part for part in last.where if is_exclusion or part not in rivals)

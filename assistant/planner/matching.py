@@ -51,7 +51,7 @@ def best_matches(tokens: Sequence[Token], text: str, lexicon: Lexicon) -> Iterat
 
 
 def _rivals(match: Match, best: Match) -> bool:
-    """A part of one value is as much a part of the others that hold it, however long they are. So it is with "plans"."""
+    """A part of one value is as much a part of the others that hold it, and "plans" are all the plans."""
     one, other = match.name, best.name
     is_sibling = bool(one.sense.values and other.sense.values) and one.sense.column == other.sense.column
     is_plural = best.hits[-1].word.removesuffix("s") == one.words[-1] == other.words[-1] != best.hits[-1].word
@@ -153,10 +153,8 @@ def _as_value(match: Match, tokens: Sequence[Token], text: str, columns: list[Ma
     if first is last and (not _is_spelled_alike(first, match.name) or re.match(r".\d", text[first.start :])):
         return None
     if first.number is not None:  # "two years" is a contract only beside that word
-        is_compared = (
-            first.word in word_file("numbers")["ordinals"]
-            or (match.start > 0
-            and tokens[match.start - 1].word in word_set("comparing"))
+        is_compared = first.word in word_file("numbers")["ordinals"] or (
+            match.start > 0 and tokens[match.start - 1].word in word_set("comparing")
         )
         is_loose = last.word.endswith("s") or match.name.worth < 1
         return match if gap == 0 or not (is_compared or (gap > NEAR and is_loose)) else None

@@ -19,8 +19,10 @@ _DAY = rf"(?:\d\d?(?:st|nd|rd|th)? (?:of )?(?:{_MONTH})|(?:{_MONTH}) \d\d?(?:st|
 _CODED = rf"\d{{4}}-\d\d(?:-\d\d)?\b|{_YEAR}[- ]?[qh][1-4]\b|(?<!than )(?<!over )\d+ months? ago"
 _NAMED = rf"{_DAY}|{_CODED}|{_PART}(?:,? (?:of )?{_YEAR})?|{_NO_QUANTITY}(?!203[1-9]){_YEAR}"
 _UNIT = r"(?:day|week|month|quarter|year)"
+A_YEAR_EARLIER = "a year earlier"
+_THEN = rf"(?:this time|(?:the )?same (?:time|period|month|quarter)) (?:last year|a year ago)|{A_YEAR_EARLIER}"
 _RELATIVE = (
-    rf"(?:last|past|previous|prior|latest|most recent|this|current|next|coming) (?:[\w-]+ )??(?:full )?{_UNIT}s?\b"
+    rf"{_THEN}|(?:last|past|previous|prior|latest|most recent|this|current|next|coming) (?:[\w-]+ )??(?:full )?{_UNIT}s?\b"
     rf"|the {_UNIT} before\b(?! they| leav| churn)|ytd|year[- ]to[- ]date"
     r"|all[- ](?:time|history|\d+ months)|(?:whole|entire|full) (?:period|history)"
 )
@@ -56,6 +58,8 @@ def _written(words: str) -> str:
 
 def _relative(words: str) -> str:
     """Empty where the words only look like a period, as "last billed month" does."""
+    if re.fullmatch(_THEN, words):
+        return A_YEAR_EARLIER
     if words.startswith(("all", "whole", "entire", "full", "y")):
         return "ytd" if words.startswith("y") else "all"
     if words.endswith("before"):

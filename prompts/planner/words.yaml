@@ -358,7 +358,7 @@ joints: of the a an in on per since to their his her up as at has have is are wa
 generic: >-
   customer client member user account number count total average mean type category kind class level status band group score rate ratio
   value amount index flag indicator percent percentage share id code name input estimated last month year day week date time risk
-  churn bank has is service method mode option source citizen data change current used length duration size no not any model preferred row
+  churn bank has is service method mode option source citizen data change current used length duration size no not any model preferred row trust
 # Those of them that never do, even after `splitting`.
 clients: customer client member user account month year day week date time id name risk churn
 # Values that are written as words of any sentence. They count only beside their column's name.

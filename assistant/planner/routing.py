@@ -1,0 +1,93 @@
+"""Requests that several tools answer together, or another tool than their head's."""
+
+import re
+
+from assistant.planner.columns import MONTHS_IN, names_a_period
+from assistant.planner.conditions import among
+from assistant.planner.periods import A_YEAR_EARLIER
+from assistant.planner.queries import leavers_apart
+from assistant.planner.request import Request
+from assistant.planner.words import word_file
+from tools.analyses.selecting import value_column
+from tools.arguments import Condition
+from tools.query.periods import parse_period
+from tools.view import View
+
+MAX_CROSSED = 3
+MAX_REPEATS = 10  # calls for one request, where a tool takes one client or group at a time
+
+
+def in_time(request: Request, view: View) -> Request:
+    """Leaves out a period that only says what a column or a prediction already covers."""
+    period, columns = "".join(request.periods), [view.catalog[name] for name in request.named if name in view.catalog]
+    if A_YEAR_EARLIER in request.periods:
+        others = (text for text in request.periods if text != A_YEAR_EARLIER)
+        now = parse_period(next(others, "last quarter"), view.manifest.as_of or view.key.asked_on)
+        return request.changed(periods=(now.code, now.shifted(-12).code))
+    ahead = re.fullmatch(r"next (\d+ )?(day|week|month|quarter|year)s?", period)
+    if ahead and request.head in ("value", "churn", "count") and all(column.role != "score" for column in columns):
+        months = {"months_ahead": max(1, round(int(ahead[1] or 1) * MONTHS_IN[f"{ahead[2]}s"]))}
+        where = leavers_apart(request.where, view.catalog)[1]
+        return request.changed(head="value", topic=request.topic or "leavers", periods=(), where=where, settings=months)
+    is_now = period.startswith("this") and request.head in word_file("heads")["about_now"]
+    is_in_a_name = period.startswith("last") and any(map(names_a_period, columns))
+    is_implied = not view.manifest.has_history and (is_in_a_name or period == "all")
+    return request.without("periods") if ahead or is_now or is_implied else request
+
+
+def routed(request: Request, view: View) -> list[Request]:
+    if others := _in_parts(request, view):
+        return [one for other in others for one in routed(other, view)]
+    request = _under_another_head(request, view)
+    # "Which segments churn most?" asks for any groups, and not only for the model's.
+    is_by_segment = request.split_columns == ("segment",) and view.catalog["segment"].role == "score"
+    if request.head == "churn" and request.order and is_by_segment and not request.explained:
+        return [request.without("by", "having").changed(head="pockets"), request]
+    return [request]
+
+
+def _in_parts(request: Request, view: View) -> list[Request]:
+    if request.explained and _is_over_time(request):
+        return [request.without("explained")]  # how a figure has moved, month by month, is its trend
+    if request.explained and not (view.manifest.has_history or request.periods):
+        # Nothing can be seen to change in one table, so the figure comes with what sets its clients apart.
+        group = (*request.where, *(part for split in request.by for part in split.where))
+        return [request.without("explained"), Request(head="profile" if group else "drivers", group=group)]
+    if request.head == "overview":
+        usual = (column for column in view.catalog if column.meaning in ("age", "tenure", "balance", "income"))
+        means = request.show or tuple(column.name for column in usual if column.kind == "number")
+        figures = [("count", ()), *([("churn", ())] if view.catalog.label else []), *(("mean", (n,)) for n in means)]
+        described = [] if request.where or request.by else [Request(head="columns", show=request.show)]
+        return [*(request.changed(head=head, columns=names, show=()) for head, names in figures), *described]
+    if request.by[MAX_CROSSED:]:
+        return [request.changed(by=(split,)) for split in request.by]
+    if request.periods[1:] and request.head in word_file("heads")["one_period"]:
+        return [request.changed(periods=(period,)) for period in request.periods]
+    return []
+
+
+def _under_another_head(request: Request, view: View) -> Request:
+    worth, label = value_column(view.catalog), view.catalog.label
+    match request:
+        case Request(head="advice" | "whatif", where=(Condition(column="client_id", values=ids),)):
+            return request.changed(where=(), clients=ids)
+        case Request(head="client" | "rule", periods=(when, *_)) if not when.startswith(("this", "next")):
+            return request.changed(head="history")
+        case Request(head="churn" | "retention") if "cohort" in request.split_columns:
+            return request.changed(head="survival")
+        case Request(head="movers", columns=("external_outflow" as sent,)):
+            return request.changed(head="list", columns=(), sort=sent, order="highest")
+        case Request(head="explain") if request.clients[MAX_REPEATS:]:
+            return Request(head="drivers", where=(among("client_id", request.clients),))
+        case Request(head="value", topic="lost") if _is_over_time(request) and worth and label:
+            where = tuple(dict.fromkeys([*request.where, among(label.name, (True,))]))
+            return request.without("topic", "of").changed(head="sum", columns=(request.of or worth.name,), where=where)
+        case Request(head="calls" | "reach") if request.settings:
+            return request.changed(head="campaign")
+        case Request(head="calls", sort=str()):
+            return request.changed(head="list")
+    return request
+
+
+def _is_over_time(request: Request) -> bool:
+    return any(split.every and not split.column for split in request.by)
