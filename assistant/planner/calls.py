@@ -17,7 +17,7 @@ from tools.view import View
 
 def calls_for(requests: Requests, view: View) -> tuple[Arguments, ...]:
     calls: list[Arguments] = []
-    for request in (one for request in requests for one in routed(in_time(request, view), view)):
+    for request in (part for whole in requests for part in routed(in_time(whole, view), view)):
         for tool, arguments in _calls(request, view):
             given = {name: value for name, value in arguments.items() if value is not None}
             call = all_tools()[tool].arguments(**given)

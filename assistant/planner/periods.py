@@ -22,8 +22,8 @@ _UNIT = r"(?:day|week|month|quarter|year)"
 A_YEAR_EARLIER = "a year earlier"
 _THEN = rf"(?:this time|(?:the )?same (?:time|period|month|quarter)) (?:last year|a year ago)|{A_YEAR_EARLIER}"
 _RELATIVE = (
-    rf"{_THEN}|(?:last|past|previous|prior|latest|most recent|this|current|next|coming) (?:[\w-]+ )??(?:full )?{_UNIT}s?\b"
-    rf"|the {_UNIT} before\b(?! they| leav| churn)|ytd|year[- ]to[- ]date"
+    rf"(?:last|past|previous|prior|latest|most recent|this|current|next|coming) (?:[\w-]+ )??(?:full )?{_UNIT}s?\b"
+    rf"|{_THEN}|the {_UNIT} before\b(?! they| leav| churn)|ytd|year[- ]to[- ]date"
     r"|all[- ](?:time|history|\d+ months)|(?:whole|entire|full) (?:period|history)"
 )
 _FROM = rf"(?<!compare )(?:from )?(?P<start>{_NAMED}) ?(?:to|through|until|-)"
