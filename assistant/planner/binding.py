@@ -8,7 +8,7 @@ from assistant.planner.conditions import Conditions, among, either, number, plai
 from assistant.planner.grammar import Node, symbols_of
 from assistant.planner.mentions import Marked, Mention
 from assistant.planner.request import Request, Unclear
-from assistant.planner.words import reply, word_file
+from assistant.planner.words import heads, reply, word_file
 from churn_engine.errors import UserError
 from tools.arguments import Condition, Filter, Group
 from tools.toolbox.what_if.arguments import Change
@@ -34,8 +34,8 @@ class Binder:
             parts |= {name: parts.get(name, ()) + own if type(own) is tuple else own for name, own in clause.items()}
         if len({change.column for change in parts["changes"]}) < len(parts["changes"]):
             raise Unclear(reply("unable"))
-        if parts["head"] == "log" and "at" in parts["settings"]:
-            parts["settings"]["sample_seed"] = parts["settings"].pop("at")
+        names = heads().get(parts["head"], {}).get("renames", {})
+        parts["settings"] = {names.get(name, name): value for name, value in parts["settings"].items()}
         return Request(**parts | {"where": parts["where"] + self.compared})
 
     def _clause(self, clause: Node) -> Parts:
@@ -76,6 +76,8 @@ class Binder:
                 return self._head(*rest) | {"explained": True}
             case "percentile":
                 return self._head("mean", *rest[1:]) | {"head": head, "settings": {"percent": number(rest[0]).number}}
+            case "profile" if rest[3:]:
+                return {"head": head, "by": (Group(groups=tuple(map(self.filter, rest[::2]))),)}
             case "share" | "profile":
                 return {"head": head} | dict(zip(("group", "against"), map(self.filter, rest[::2]), strict=False))
             case "value" | "model":

@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator
 
-from assistant.planner.conditions import among, negated
 from assistant.planner.context import WhichClient
 from assistant.planner.own_arguments import own_arguments
 from assistant.planner.queries import Call, query_calls
 from assistant.planner.request import Request, Requests, Unclear
-from assistant.planner.routing import MAX_REPEATS, in_time, routed
+from assistant.planner.routing import MAX_REPEATS, groups_of, in_time, routed
 from assistant.planner.words import heads, reply, word_file
 from tools.arguments import Arguments
 from tools.registry import all_tools
@@ -79,10 +78,7 @@ def _one_by_one(request: Request, part: str, view: View) -> list[Request]:
     """The request for each client or group, if that is the part which the tool cannot take."""
     repeats = [request.changed(clients=(one,)) for one in request.clients] if part == "clients" else []
     if part == "by":
-        split, name = request.by[0], request.by[0].column or ""
-        values = view.catalog[name].values if name in view.catalog else ()
-        groups = [*((among(name, (value,)),) for value in values), *split.groups]
-        groups += [split.where, negated(split.where)] if split.where else []
+        groups = groups_of(request.by[0], view)
         repeats = [request.changed(by=request.by[1:], where=(*request.where, *group)) for group in groups]
     if len(repeats) < 2:
         raise Unclear(reply("cannot_take", part=word_file("heads")["parts"].get(part, "that")))

@@ -86,7 +86,7 @@ class Context:
         where = (*last.where, *last.group)
         if last.clients:
             return (Condition(column="client_id", op="in", values=last.clients),)
-        if last.by and last.order:
+        if (last.by and last.order) or last.head == "pockets":
             leading = next((found.row_filters[0] for found in self.steps[-1].findings if found.row_filters), None)
             if not leading:
                 raise Unclear(reply("which_group"))

@@ -8,6 +8,7 @@ from assistant.planner.conditions import Conditions, negated, number, plain, poo
 from assistant.planner.context import Context
 from assistant.planner.grammar import Node, symbols_of
 from assistant.planner.mentions import Mention
+from assistant.planner.periods import A_YEAR_EARLIER
 from assistant.planner.queries import leavers_apart
 from assistant.planner.request import Request, Unclear
 from assistant.planner.words import reply
@@ -43,8 +44,12 @@ def followed(edit: Request, part: Node, conditions: Conditions) -> Request:
             edit = edit.changed(by=(), sort=name)  # after a ranking, "by balance" is another order
     if (last.head, edit.head) == ("churn", "count") and last.by:  # a churn rate comes with its counts
         edit = edit.changed(head="same", where=leavers_apart(edit.where, conditions.catalog)[1])
-    if (last.head, edit.head, edit.group) == ("value", "share", ()):  # and money with its share
+    if edit.head == "share" and not edit.group and last.head not in (*FIGURES, "list"):  # other answers hold shares
         edit = edit.changed(head="same")
+    if last.periods and edit.periods in ((A_YEAR_EARLIER,), ("previous year",)):
+        edit = edit.changed(periods=(last.periods[0], A_YEAR_EARLIER))
+    if last.head == "calls" and edit.sort:
+        last = Request(head="list", where=conditions.context.those())
     last = last if edit.head == "same" else _under_head(last, edit)
     return _widened(last, edit) if "add" in part[1] else _replaced(last, edit)
 
@@ -52,11 +57,14 @@ def followed(edit: Request, part: Node, conditions: Conditions) -> Request:
 def about_the_figure(part: Node, context: Context) -> Request | None:
     """A bare "why?" or "what should we do about it?" is read as one about a client. After a figure it is about that."""
     head, *rest = symbols_of(part)
-    if head not in ("explain", "advice") or rest != ["them"] or not context.steps or context.last.head not in FIGURES:
+    if head not in ("explain", "advice") or rest != ["them"] or not context.steps:
         return None
+    if context.last.head not in (*FIGURES, "pockets"):
+        return Request(head="advice") if head == "advice" and not any(step.clients for step in context.steps) else None
     if head == "advice":
         return Request(head="advice", where=leavers_apart(context.those(), context.view.catalog)[1])
-    return context.last.without(*CLAUSES["by"], "chart").changed(explained=True, where=context.those())
+    figure = Request(head="churn") if context.last.head == "pockets" else context.last
+    return figure.without(*CLAUSES["by"], "chart").changed(explained=True, where=context.those())
 
 
 def of_those(request: Request, last: Request) -> Request:

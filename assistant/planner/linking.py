@@ -31,9 +31,10 @@ def link(question: str, view: View) -> Marked:
     claimed = [*_ids(text, view), *_score_names(text, view)]
     tokens = _compounded([_corrected(token, text, lexicon) for token in _outside(tokenise(text), claimed)], lexicon)
     periods = [Span(text[at:end].lower(), at, end, Mention("P", text=meant)) for at, end, meant in periods_in(text)]
+    is_undated = view.manifest.as_of is None
     for rivals in best_matches(tokens, text, lexicon):
         spans = _table_spans(rivals, tokens, lexicon)
-        if not any(_overlap(period, spans[-1]) and not _holds(spans[-1], period) for period in periods):
+        if is_undated or not any(_overlap(period, spans[-1]) and not _holds(spans[-1], period) for period in periods):
             claimed += spans
     claimed += [period for period in periods if not any(_overlap(period, span) for span in claimed)]
     claimed += _people(_outside(tokens, claimed), text, view)

@@ -9,6 +9,7 @@ from assistant.planner.words import word_file
 from tools.arguments import Measure
 from tools.query.filters import tested_names
 from tools.query.periods import parse_period
+from tools.query.population import history
 from tools.view import View
 
 
@@ -50,6 +51,8 @@ def _change(request: Request, view: View) -> dict[str, Any]:
     today = view.manifest.as_of or view.key.asked_on
     ends = request.periods[0].split("..") if len(request.periods) == 1 else request.periods  # "from Q3 to Q4"
     periods = sorted(ends, key=lambda text: parse_period(text, today), reverse=True)
+    if periods == ["last year"] and (parse_period("last year", today).first <= history(view).span.first):
+        periods = ["this year", "last year"]  # "up on last year", where there is none before it
     measure = measure.model_copy(update={"where": (*measure.where, *leavers)})
     compared = dict(zip(("period", "against"), periods, strict=False))
     return {"measure": measure, "where": where, "columns": request.split_columns} | compared

@@ -20,7 +20,7 @@ _CODED = rf"\d{{4}}-\d\d(?:-\d\d)?\b|{_YEAR}[- ]?[qh][1-4]\b|(?<!than )(?<!over 
 _NAMED = rf"{_DAY}|{_CODED}|{_PART}(?:,? (?:of )?{_YEAR})?|{_NO_QUANTITY}(?!203[1-9]){_YEAR}"
 _UNIT = r"(?:day|week|month|quarter|year)"
 A_YEAR_EARLIER = "a year earlier"
-_THEN = rf"(?:this time|(?:the )?same (?:time|period|month|quarter)) (?:last year|a year ago)|{A_YEAR_EARLIER}"
+_THEN = r"(?:this time|(?:the )?same (?:time|period|month|quarter)) (?:last year|a year ago)|a year (?:earlier|ago)"
 _RELATIVE = (
     rf"(?:last|past|previous|prior|latest|most recent|this|current|next|coming) (?:[\w-]+ )??(?:full )?{_UNIT}s?\b"
     rf"|{_THEN}|the {_UNIT} before\b(?! they| leav| churn)|ytd|year[- ]to[- ]date"

@@ -3,13 +3,13 @@
 import re
 
 from assistant.planner.columns import MONTHS_IN, names_a_period
-from assistant.planner.conditions import among
+from assistant.planner.conditions import LEVELS, among, negated
 from assistant.planner.periods import A_YEAR_EARLIER
 from assistant.planner.queries import leavers_apart
 from assistant.planner.request import Request
 from assistant.planner.words import word_file
 from tools.analyses.selecting import value_column
-from tools.arguments import Condition
+from tools.arguments import Condition, Filter, Group
 from tools.query.periods import parse_period
 from tools.view import View
 
@@ -46,6 +46,13 @@ def routed(request: Request, view: View) -> list[Request]:
     return [request]
 
 
+def groups_of(split: Group, view: View) -> list[Filter]:
+    name = split.column or ""
+    values = view.catalog[name].values if name in view.catalog else ()
+    named = [split.where, negated(split.where)] if split.where else split.groups
+    return [*((among(name, (value,)),) for value in values), *named]
+
+
 def _in_parts(request: Request, view: View) -> list[Request]:
     if request.explained and _is_over_time(request):
         return [request.without("explained")]  # how a figure has moved, month by month, is its trend
@@ -59,6 +66,10 @@ def _in_parts(request: Request, view: View) -> list[Request]:
         figures = [("count", ()), *([("churn", ())] if view.catalog.label else []), *(("mean", (n,)) for n in means)]
         described = [] if request.where or request.by else [Request(head="columns", show=request.show)]
         return [*(request.changed(head=head, columns=names, show=()) for head, names in figures), *described]
+    if request.head == "profile" and request.by and 1 < len(groups := groups_of(request.by[0], view)) <= MAX_REPEATS:
+        part = "where" if request.group else "group"
+        groups = groups if request.group or groups[2:] else groups[:1]  # of two, each is the other's rest
+        return [request.changed(by=request.by[1:], **{part: (*getattr(request, part), *one)}) for one in groups]
     if request.by[MAX_CROSSED:]:
         return [request.changed(by=(split,)) for split in request.by]
     if request.periods[1:] and request.head in word_file("heads")["one_period"]:
@@ -68,8 +79,9 @@ def _in_parts(request: Request, view: View) -> list[Request]:
 
 def _under_another_head(request: Request, view: View) -> Request:
     worth, label = value_column(view.catalog), view.catalog.label
+    numbers = [column.name for column in view.catalog.with_role("input") if column.kind == "number"]
     match request:
-        case Request(head="advice" | "whatif", where=(Condition(column="client_id", values=ids),)):
+        case Request(head="advice" | "whatif", where=(Condition(column="client_id", values=ids),)) if not ids[1:]:
             return request.changed(where=(), clients=ids)
         case Request(head="client" | "rule", periods=(when, *_)) if not when.startswith(("this", "next")):
             return request.changed(head="history")
@@ -77,8 +89,13 @@ def _under_another_head(request: Request, view: View) -> Request:
             return request.changed(head="survival")
         case Request(head="movers", columns=("external_outflow" as sent,)):
             return request.changed(head="list", columns=(), sort=sent, order="highest")
-        case Request(head="explain") if request.clients[MAX_REPEATS:]:
-            return Request(head="drivers", where=(among("client_id", request.clients),))
+        case Request(head="explain" | "advice" as head) if request.clients[MAX_REPEATS:]:
+            return Request(head=head.replace("explain", "drivers"), where=(among("client_id", request.clients),))
+        case Request(head="pockets", columns=(name,)) if name in numbers:
+            op, values = LEVELS["low" if request.order == "lowest" else "high"]
+            return Request(head="profile", group=(Condition(column=name, op=op, values=values),), where=request.where)
+        case Request(head="calls", per=str(name)):
+            return request.changed(per=None, by=(Group(column=name),))
         case Request(head="value", topic="lost") if _is_over_time(request) and worth and label:
             where = tuple(dict.fromkeys([*request.where, among(label.name, (True,))]))
             return request.without("topic", "of").changed(head="sum", columns=(request.of or worth.name,), where=where)

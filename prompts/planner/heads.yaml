@@ -1,6 +1,6 @@
 # Each head of the plan language: its tool, how a request under it is said, and any arguments that it always sets.
 # `covers` names the parts of a request that need no argument of their usual name: the tool's own arguments take them
-# (own_arguments.py), or its answer always holds them.
+# (own_arguments.py), or its answer always holds them. `renames` gives its own names for amounts.
 heads:
   churn: {tool: query_clients, says: Churn rate}
   retention: {tool: query_clients, says: Retention rate}
@@ -24,7 +24,7 @@ heads:
   pockets: {tool: find_pockets, says: Find pockets of unusual churn, covers: [columns, order, by, show]}
   drivers: {tool: top_drivers, says: What drives churn, covers: [order]}
   survival: {tool: survival_curve, says: Survival curve, covers: [by, order, periods]}
-  value: {tool: value_at_risk, says: Money, covers: [topic, order, top]}
+  value: {tool: value_at_risk, says: Money, covers: [topic, order, top], renames: {value_per_client: margin}}
   quality: {tool: data_quality, says: Check the data quality}
   columns: {tool: describe_data, says: Describe the columns}
   briefing: {tool: briefing, says: What should I know today}
@@ -47,7 +47,7 @@ heads:
   fairness: {tool: fairness_report, says: Check the model for bias, covers: [by, where, show, of, order]}
   drift: {tool: drift_report, says: Check for drift, covers: [by, show, order, top]}
   docs: {tool: search_documents, says: Search the documents, covers: [by, where, show, order, top, periods]}
-  log: {tool: audit_lookup, says: Search the audit log, covers: [periods]}
+  log: {tool: audit_lookup, says: Search the audit log, covers: [periods], renames: {at: sample_seed}}
 values:
   {lost: [lost, Money lost to churn], risk: [at_risk, Money at risk], leavers: [leavers, Leavers to expect],
    lifetime: [lifetime_value, Lifetime value]}

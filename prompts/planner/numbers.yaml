@@ -17,7 +17,7 @@ idioms:
   \ba year and a half: 18 months
   \bhalf a year: 6 months
   \ba decade: 10 years
-  \b(over|under|than|least|most|within|after|for|past) a (full )?(year|month|week)\b: \1 1 \3
+  \b(over|under|than|least|most|within|after|for|past) a (full )?(year|month|week)\b(?! ago| earlier): \1 1 \3
   \b(just|only|exactly|than|least) once\b: \1 1 time
   \b(just|only|exactly|than|least) twice\b(?! (as|the|their)): \1 2 times
   # The number of a question or a hypothesis is no quarter or half-year.

@@ -325,10 +325,11 @@ meanings:
   income: income, salary, earn, earner, earnings, wage, annual income | pay, paid, make, payroll, compensation
   tenure: >-
     tenure, seniority, length of service, length of relationship, relationship length, longevity, time with us, time with the bank,
-    time as a customer | been with us, been with the bank, been with the company, banked with us, been customers, been clients,
+    time as a customer,
+    months on book | been with us, been with the bank, been with the company, banked with us, been customers, been clients,
     been members, been a customer, been a member, been a client, long standing, longest standing, long term, longest serving, years with us,
     years with the bank, months with us
-  region: geography | live, based, country, region, market, location, nation, nationality, territory, geographic, geographical, geographic region,
+  region: geography | live, country, region, market, location, nation, nationality, territory, geographic, geographical, geographic region,
     geographical location, geographic location, area
   products: number of products, product count, product holding, product
   risk_profile: risk profile, risk appetite, risk tolerance, investor profile, investor type
