@@ -7,7 +7,7 @@ import click
 
 from training.corpus import BadLine, example, lines, vocabulary
 
-EPOCHS = 14
+EPOCHS = 12
 SEED = 0
 
 
