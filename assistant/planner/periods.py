@@ -10,7 +10,7 @@ from assistant.planner.tokens import tokenise
 from tools.query.periods import MONTHS
 
 _ORDINALS = {"first": 1, "1st": 1, "second": 2, "2nd": 2, "third": 3, "3rd": 3, "fourth": 4, "4th": 4}
-_MAY = r"may(?= 20)|(?<=\b(?:in|of|to|vs) )may|(?<=\b(?:for|and) )may(?! i| we)|(?<=since )may"
+_MAY = r"may(?= 20)|(?<=\b(?:in|of|to|vs) )may|(?<=\b(?:for|and) )may(?! i| we| be| have| not)|(?<=since )may"
 _MONTH = "|".join(f"{name}|{name[:3]}" for name in MONTHS if name != "may") + f"|sept|{_MAY}"
 _YEAR = r"(?<![$€£\d,.#-])(?:199\d|200[1-9]|20[1-3]\d)(?![\w%+]|[,.]\d)"
 _PART = rf"(?:q[1-4]|h[12]|(?:{'|'.join(_ORDINALS)}) (?:quarter|half)|{_MONTH})\b"

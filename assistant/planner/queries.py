@@ -79,8 +79,6 @@ def _as_the_table_allows(request: Request, view: View) -> Request:
         return request.changed(given=(), by=(*request.by, *(Group(column=name) for name in request.given)))
     if request.running and not request.by and view.manifest.has_history:
         return request.changed(by=(Group(every="month"),))
-    if request.head == "retention" and view.manifest.has_history:
-        return request.changed(head="churn", order={"highest": "lowest", "lowest": "highest"}.get(request.order or ""))
     if request.head in ("min", "max") and request.nth and not request.by:
         order = "highest" if request.head == "max" else "lowest"
         return request.changed(head="list", sort=request.columns[0], order=order)

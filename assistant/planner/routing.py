@@ -87,6 +87,8 @@ def _under_another_head(request: Request, view: View) -> Request:
             return request.changed(head="history")
         case Request(head="churn" | "retention") if "cohort" in request.split_columns:
             return request.changed(head="survival")
+        case Request(head="survival", by=(_, *_)) if not (view.manifest.as_of or view.catalog.meaning("tenure")):
+            return request.changed(head="retention")  # with no lengths of stay, "stay longer" can only be "stay"
         case Request(head="movers", columns=("external_outflow" as sent,)):
             return request.changed(head="list", columns=(), sort=sent, order="highest")
         case Request(head="explain" | "advice" as head) if request.clients[MAX_REPEATS:]:

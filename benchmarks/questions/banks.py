@@ -1,10 +1,10 @@
-"""Two seeded, made-up banks for the question sets. No row is a real person."""
+"""Seeded, made-up banks for the question sets. No row is a real person."""
 
 import numpy as np
 import pandas as pd
 
 
-def _happens(rng: np.random.Generator, log_odds: np.ndarray) -> np.ndarray:
+def happens(rng: np.random.Generator, log_odds: np.ndarray) -> np.ndarray:
     return rng.random(len(log_odds)) < 1 / (1 + np.exp(-log_odds))
 
 
@@ -20,7 +20,7 @@ def cards() -> pd.DataFrame:
     inactive = rng.binomial(6, 0.36, n)
     contacts = rng.binomial(6, 0.4, n)
     count = rng.normal(72 - 3 * inactive, 22).clip(10, 140).round().astype(int)
-    left = _happens(
+    left = happens(
         rng,
         -2.6
         - 0.045 * (count - 65)
@@ -56,6 +56,20 @@ def cards() -> pd.DataFrame:
     for column, share in {"Education_Lvl": 0.06, "Income_Cat": 0.04, "Credit_Limit": 0.015}.items():
         table[column] = table[column].mask(rng.random(n) < share)
     return table
+
+
+def churners() -> pd.DataFrame:
+    """The same card holders, with fuller names and three derived columns."""
+    rng, table = np.random.default_rng(4), cards()
+    names = {
+        "Cust_Age": "Customer_Age",
+        "Education_Lvl": "Education_Level",
+        "Income_Cat": "Income_Category",
+        "Num_Products": "Total_Relationship_Count",
+        "Avg_Util_Ratio": "Avg_Utilization_Ratio",
+    }
+    changes = {f"Total_{what}_Chng_Q4_Q1": rng.gamma(9, 0.08, len(table)).round(3) for what in ("Amt", "Ct")}
+    return table.rename(columns=names).assign(Avg_Open_To_Buy=table.Credit_Limit - table.Total_Revolving_Bal, **changes)
 
 
 def _draw(rng: np.random.Generator, shares: dict[str, float], rows: int) -> np.ndarray:

@@ -2,11 +2,7 @@
 
 import numpy as np
 import pandas as pd
-
-
-def _draw(rng: np.random.Generator, log_odds: np.ndarray) -> np.ndarray:
-    """Draw one boolean outcome for each log-odds value."""
-    return rng.random(len(log_odds)) < 1 / (1 + np.exp(-log_odds))
+from banks import happens
 
 
 def staff(rows: int = 2500, seed: int = 11) -> pd.DataFrame:
@@ -65,7 +61,7 @@ def staff(rows: int = 2500, seed: int = 11) -> pd.DataFrame:
         - 0.3 * table.StockOptionLevel
         - 0.2 * table.WorkLifeBalance
     )
-    table["Attrition"] = np.where(_draw(rng, log_odds), "Yes", "No")
+    table["Attrition"] = np.where(happens(rng, log_odds), "Yes", "No")
     return table
 
 
@@ -112,7 +108,7 @@ def shoppers(rows: int = 2500, seed: int = 12) -> pd.DataFrame:
         - 0.25 * table.csat_score
         - 0.005 * table.cashback_amt
     )
-    table["churn"] = _draw(rng, log_odds).astype(int)
+    table["churn"] = happens(rng, log_odds).astype(int)
     for column in ("wh_to_home_km", "hrs_on_app", "days_since_last_ord"):
         table[column] = table[column].mask(rng.random(rows) < 0.04)
     return table
@@ -156,5 +152,5 @@ def mobile(rows: int = 2500, seed: int = 13) -> pd.DataFrame:
         - 0.7 * (table["Voice mail plan"] == "Yes")
         - 0.5 * (table["Family plan"] == "Yes")
     )
-    table["Churn"] = _draw(rng, log_odds)
+    table["Churn"] = happens(rng, log_odds)
     return table

@@ -9,16 +9,26 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-from banks import cards, savers
+from banks import cards, churners, savers
 from other_trades import mobile, shoppers, staff
+from subscriptions import gym, insurance, streaming
 
 HERE = Path(__file__).absolute().parent
 SHARED = Path(os.environ.get("CHURN_ASSISTANT_SHARED", "../shared")).absolute()
 SETS = {path.stem: path for path in [SHARED / "questions/open.jsonl", *sorted(HERE.glob("*.jsonl"))]}
 PUBLIC = {"bank": "Churn_Modelling.csv", "telco": "WA_Fn-UseC_-Telco-Customer-Churn.csv"}
-MADE_UP = {make.__name__: make for make in (cards, savers, staff, shoppers, mobile)}
+MADE_UP = {
+    make.__name__: make for make in (cards, churners, savers, staff, shoppers, mobile, streaming, insurance, gym)
+}
 # The judge knows the current clients of the other tables.
-CURRENT = {"savers": "closed = 0", "staff": "Attrition = 'No'"}
+CURRENT = {
+    "savers": "closed = 0",
+    "staff": "Attrition = 'No'",
+    "churners": "Attrition_Flag LIKE 'Exist%'",
+    "streaming": "Churn = 0",
+    "insurance": "Lapsed = 'No'",
+    "gym": "NOT cancelled::BOOLEAN",
+}
 # The judge calls `churn-assistant`, which sits beside this Python.
 ENVIRONMENT = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
 

@@ -112,7 +112,7 @@ synonyms:
   - claim, claimed, claimant
   - trainer, training, coach
   - industry, sector, vertical
-  - active, activity, activate, reactivate, reengage
+  - active, activity, engagement, engaged, activate, reactivate, reengage
 
 # A yes/no column with the first word in its name is "no" for a client whom the others describe.
 opposites:
@@ -341,7 +341,7 @@ families:
     said: demographic, demographic factors, demographic groups, demographic variables
     columns: age gender sex senior partner dependent dependant children marital married education occupation geography country
   services:
-    said: services, add-ons, addons, add-on services, additional services, extra services, value added services, extras
+    said: services, add-on, addon, add-on services, additional services, extra services, value added services, extras
     counted: >-
       number of services, service count, count of services, multiple services, more services, fewer services, how many services,
       total services, number of add-ons, number of add-on services, number of additional services, more add-ons

@@ -153,6 +153,10 @@ def test_a_what_if_equals_scoring_an_edited_file(bank, bank_workspace, cli, shar
     assert cells(group, "average churn probability")[1] == pytest.approx(expected.churn_probability.mean())
     assert cells(group, "number expected to leave")[1] == pytest.approx(expected.churn_probability.sum())
     assert cells(group, "number flagged")[1] == expected.churn_predicted.sum()
+    (part,) = call(bank, "what_if", where=GERMANY, changes=changes, uptake=0.25)
+    before = cells(group, "number expected to leave")[0]
+    after = 0.75 * before + 0.25 * expected.churn_probability.sum()
+    assert cells(part, "number expected to leave") == pytest.approx([before, after])
     (one,) = call(bank, "what_if", client_id=expected.client_id[0], changes=changes)
     assert cells(one, "churn probability")[1] == pytest.approx(expected.churn_probability[0])
     assert "association, not the effect of an offer" in one.summary
