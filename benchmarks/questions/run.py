@@ -17,18 +17,10 @@ HERE = Path(__file__).absolute().parent
 SHARED = Path(os.environ.get("CHURN_ASSISTANT_SHARED", "../shared")).absolute()
 SETS = {path.stem: path for path in [SHARED / "questions/open.jsonl", *sorted(HERE.glob("*.jsonl"))]}
 PUBLIC = {"bank": "Churn_Modelling.csv", "telco": "WA_Fn-UseC_-Telco-Customer-Churn.csv"}
-MADE_UP = {
-    make.__name__: make for make in (cards, churners, savers, staff, shoppers, mobile, streaming, insurance, gym)
-}
+MAKERS = (cards, churners, savers, staff, shoppers, mobile, streaming, insurance, gym)
+MADE_UP = {make.__name__: make for make in MAKERS}
 # The judge knows the current clients of the other tables.
-CURRENT = {
-    "savers": "closed = 0",
-    "staff": "Attrition = 'No'",
-    "churners": "Attrition_Flag LIKE 'Exist%'",
-    "streaming": "Churn = 0",
-    "insurance": "Lapsed = 'No'",
-    "gym": "NOT cancelled::BOOLEAN",
-}
+CURRENT = {"savers": "closed = 0", "staff": "Attrition = 'No'"}
 # The judge calls `churn-assistant`, which sits beside this Python.
 ENVIRONMENT = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
 
