@@ -122,6 +122,8 @@ class Binder:
                 op, value = "multiply", round(1 + (-abs(percent) if sign == "-" else percent) / 100, 12)
             case (_, "+" | "-" as sign, Mention(unit="ordinal", number=part)) if part > 2:  # "by a fifth"
                 op, value = "multiply", 1 + (-1 if sign == "-" else 1) / part
+            case (_, "+", Mention(unit="ordinal", number=2)):  # "a second product"
+                value = 2
             case (_, "*", size):
                 op, value = "multiply", _fraction(number(size))
             case (_, sign, size):

@@ -39,7 +39,7 @@ class Candidate:
 
     @property
     def is_unlikely(self) -> bool:
-        return bool(self.unused) or isinstance(self.problem, NothingBefore)
+        return bool(self.unused) or isinstance(self.problem, NothingBefore | UserError)
 
     @property
     def is_about_rows(self) -> bool:
@@ -118,6 +118,7 @@ def _bound(plan: Node, question: Marked, context: Context, chosen: Mapping[Menti
         # In "why did it rise last quarter, and where?" the first answer holds the second.
         is_rich = request.explained or request.head in ("campaign", "effect")
         is_held = is_rich and any(earlier.changed(**request.stated) == earlier for earlier in requests)
+        is_held |= any(earlier.head == "note" and earlier.clients == request.clients for earlier in requests)
         if request.head not in SMALL_TALK and not is_held:
             requests += (followed(request, part, conditions) if part[1][0] == "same" else request,)
     return requests

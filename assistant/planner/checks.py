@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 from assistant.planner.grammar import Symbol
 from assistant.planner.mentions import Marked, Span
@@ -26,6 +26,7 @@ def _disagreements(plan: tuple[Symbol, ...], question: Marked) -> Iterator[bool]
         fitting = {OPPOSITE[stated]} if must_flip else {stated, OPPOSITE[stated]} if may_flip else {stated}
         yield bool(planned) and planned.isdisjoint(fitting)
     for before, span in pairwise(question.spans):
+        yield before.words == "to" and (("+", span.mention) in pairs or ("-", span.mention) in pairs)
         if before.words in word_set("negating") and span.mention in plan and span.mention and span.mention.kind in "FV":
             yield CONTRASTS.isdisjoint(plan)
     if "not have" in " ".join(words) and ("between" in plan or not any(_comparators(question))):
@@ -35,6 +36,8 @@ def _disagreements(plan: tuple[Symbol, ...], question: Marked) -> Iterator[bool]
         yield between == "or" and (first.mention, "and", second.mention) in triples
     yield "either" in words and "and" in plan and "or" not in plan and "not" not in plan
     yield any(one == other and op in OPPOSITE for one, op, other in triples)
+    sides = [tuple(side) for is_joint, side in groupby(plan, lambda symbol: symbol in ("(", "vs", ")")) if not is_joint]
+    yield "vs" in plan and any(one == other for one, other in pairwise(sides))
 
 
 def _comparators(question: Marked) -> Iterator[tuple[Span, str]]:
@@ -61,4 +64,4 @@ def passed_over(plan: tuple[Symbol, ...], question: Marked, columns: set[str]) -
         if is_sure and not is_used and not mention.text.startswith(("next", "this", "all")):
             yield question.span_of(mention)
     if is_query and word_set("predictions").isdisjoint(plan):
-        yield from (span for span in question.spans if span.words in word_set("predicting"))
+        yield from (span for span in question.spans if span.words in word_set("predicting") and not span.mention)

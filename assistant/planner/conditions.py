@@ -17,6 +17,7 @@ from churn_engine.wording import listed
 from churn_engine.workspace.manifest import ProfiledColumn
 from tools.analyses.selecting import value_column
 from tools.arguments import AnyOf, Condition, Filter, Operator
+from tools.query.filters import tested_names
 
 SIGNS = {"ratio": " / ", "minus": " - ", "times": " * ", "plus": " + "}
 _TESTS = (("=", "!="), ("<", ">="), (">", "<="), ("between", "not_between"), ("in", "not_in"), ("missing", "present"))
@@ -144,12 +145,14 @@ class Conditions:
         """
         if operand == "risk" and isinstance(limit, Mention) and limit.number > 100:
             return next((c for c in self.catalog if "score" in c.title and _spans(c, limit.number)), None)
-        last = self.context.steps[-1].request if self.context.steps else Request(head="")
-        named = [self.catalog[name] for name in (*last.columns, last.sort) if name and name in self.catalog]
-        if operand not in ("age", "money") or not named or not isinstance(limit, Mention):
+        if operand not in ("age", "money") or not isinstance(limit, Mention):
             return None
-        is_age = operand == "age" and _spans(self.catalog.meaning("age"), limit.number)
-        return named[0] if _spans(named[0], limit.number) and not is_age else None
+        last = self.context.steps[-1].request if self.context.steps else Request(head="")
+        names = (*reversed(tested_names(last.where)), *last.columns, last.sort)
+        spoken = [self.catalog[name] for name in names if name and name in self.catalog]
+        sums = [] if self.catalog.meaning("balance") else [value_column(self.catalog), self.catalog.meaning("income")]
+        options = [self.catalog.meaning("age"), *spoken] if operand == "age" else [*spoken, *sums]
+        return next((column for column in options if _spans(column, limit.number)), None)
 
     def _range(self, low: Mention, high: Mention, column: ProfiledColumn) -> list[int | float]:
         """In "50 to 100k" and "1 to 2 years", the first number takes the second's scale and unit."""
@@ -159,7 +162,10 @@ class Conditions:
 
 
 def _spans(column: ProfiledColumn | None, value: float) -> bool:
-    return column is not None and (column.minimum or 0) <= value <= (column.maximum or 0)
+    if column is None:
+        return False
+    ranges = ranges_of(column).values() or [(column.minimum or 0, column.maximum or 0)]
+    return any(low <= value <= high for low, high in ranges)
 
 
 def among(column: str, values: tuple[Scalar, ...]) -> Condition:

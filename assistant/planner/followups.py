@@ -48,6 +48,9 @@ def followed(edit: Request, part: Node, conditions: Conditions) -> Request:
         edit = edit.changed(head="same")
     if last.periods and edit.periods in ((A_YEAR_EARLIER,), ("previous year",)):
         edit = edit.changed(periods=(last.periods[0], A_YEAR_EARLIER))
+    if edit.having and not (last.by or edit.by) and isinstance(limit := edit.having[0][2], float):
+        last = _with_number(last, Mention("NUMBER", number=limit), conditions)  # with no groups, it tests clients
+        edit = edit.without("having")
     if last.head == "calls" and edit.sort:
         last = Request(head="list", where=conditions.context.those())
     last = last if edit.head == "same" else _under_head(last, edit)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import pairwise
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
@@ -39,6 +40,9 @@ def link(question: str, view: View) -> Marked:
     claimed += [period for period in periods if not any(_overlap(period, span) for span in claimed)]
     claimed += _people(_outside(tokens, claimed), text, view)
     spans = sorted([*claimed, *plain_spans(_outside(tokens, claimed))], key=lambda span: span.start)
+    for at, (span, following) in enumerate(pairwise(spans)):
+        if span.words == "flagged" and following.mention and following.mention.kind == "F":  # and not by the model
+            spans[at] = replace(span, words="marked")
     return Marked(text, tuple(spans))
 
 
@@ -149,19 +153,18 @@ def _ids(text: str, view: View) -> Iterator[Span]:
         code = match[0]
         if LOG_ID.fullmatch(code):
             yield Span("#", *match.span(), Mention("A", text=code))
-        elif client := _client(code, view, cued=_is_cued(text[: match.start()])):
+        elif any(map(str.isdigit, code)) and (client := _client(code, text[: match.start()], view)):
             yield Span("#", *match.span(), Mention("I", text=client))
 
 
-def _is_cued(before: str) -> bool:
-    return not word_set("before_an_id").isdisjoint(token.word for token in tokenise(before.rstrip(": "))[-1:])
-
-
-def _client(code: str, view: View, *, cued: bool) -> str | None:
+def _client(code: str, before: str, view: View) -> str | None:
     """The id as the data spells it or, where the code can only be an id, as typed."""
-    digits = sum(map(str.isdigit, code))
+    digits, cues = sum(map(str.isdigit, code)), [token.word for token in tokenise(before.rstrip(": "))[-1:]]
+    cued = not word_set("before_an_id").isdisjoint(cues)
+    if digits > 2 and not word_set("maybe_before_an_id").isdisjoint(cues) and (client := view.find_client(code)):
+        return client
     is_quantity = len(tokenise(code)) == 1 or re.fullmatch(r"[\d.km]+-[\d.km]+|[qh]\d", code.lower())
-    if not digits or (is_quantity and not cued and not (code.isdigit() and digits > 4 and not code.endswith("00"))):
+    if is_quantity and not cued and not (code.isdigit() and digits > 4 and not code.endswith("00")):
         return None
     if code.isdigit() and "source_row" in view.catalog:  # a table with no ids of its own is known by its rows
         found = view.rows("SELECT client_id FROM clients WHERE source_row = ?", [float(code)]) if cued else []

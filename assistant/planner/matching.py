@@ -65,7 +65,7 @@ def _fixed(name: Name, tokens: Sequence[Token], start: int) -> Match | None:
         if token.word in ("-", "(", ")", "/", "&", "."):
             continue
         # The stem of a short code may be another word's: "ar" is that of "are".
-        is_other_code = len(word) < 3 and token.number is None and token.word not in (word, f"{word}s")
+        is_other_code = len(word) < 4 and token.number is None and token.word not in (word, f"{word}s")
         if token.key != name.keys[len(hits)] or is_other_code:
             return None
         hits.append(token)

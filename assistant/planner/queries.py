@@ -91,7 +91,8 @@ def _as_the_table_allows(request: Request, view: View) -> Request:
 
 
 def _ranking(request: Request, column: str | None) -> dict[str, Any]:
-    if not (request.order or request.top_percent or request.nth or request.per or (request.top and request.by)):
+    is_cut = request.top_percent or request.nth or request.per or (request.top and (request.by or column))
+    if not (request.order or is_cut):
         return {"limit": request.top}
     sort = {"column": column, "descending": request.order != "lowest", "skip": (request.nth or 1) - 1}
     return {
@@ -107,7 +108,8 @@ def _list(request: Request, catalog: Catalog) -> dict[str, Any]:
     request = request.changed(by=(), per=request.per or (splits[0] if splits and request.top else None))
     shown = [name for name in (*request.show, *splits) if name not in catalog or catalog[name].role != "id"]
     leavers = catalog.label is not None and among(catalog.label.name, (True,)) in request.where
-    return {"columns": shown, "include_leavers": leavers, **_ranking(request, request.sort or "churn_probability")}
+    risk = "churn_probability" if "churn_probability" in catalog else None
+    return {"columns": shown, "include_leavers": leavers, **_ranking(request, request.sort or risk)}
 
 
 def _figures(request: Request, catalog: Catalog) -> dict[str, Any]:

@@ -13,6 +13,7 @@ from tools.arguments import Condition, Filter, Group
 from tools.query.periods import parse_period
 from tools.view import View
 
+NOW = ("this week", "this month", "this quarter", "next")
 MAX_CROSSED = 3
 MAX_REPEATS = 10  # calls for one request, where a tool takes one client or group at a time
 
@@ -83,8 +84,14 @@ def _under_another_head(request: Request, view: View) -> Request:
     match request:
         case Request(head="advice" | "whatif", where=(Condition(column="client_id", values=ids),)) if not ids[1:]:
             return request.changed(where=(), clients=ids)
-        case Request(head="client" | "rule", periods=(when, *_)) if not when.startswith(("this", "next")):
+        case Request(head="client" | "rule" | "explain", periods=(when, *_)) if not when.startswith(NOW):
             return request.changed(head="history")
+        case Request(head="client" | "rule" | "explain") if _is_over_time(request):
+            return request.changed(head="history")
+        case Request(head="profile", settings={"months_before": _}) if not view.manifest.has_history:
+            return request.without("settings")
+        case Request(topic="calibration", where=(Condition(column="churn_probability"),)):
+            return request.without("where")  # it is shown for every level of the score
         case Request(head="churn" | "retention") if "cohort" in request.split_columns:
             return request.changed(head="survival")
         case Request(head="survival", by=(_, *_)) if not (view.manifest.as_of or view.catalog.meaning("tenure")):

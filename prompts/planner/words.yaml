@@ -18,6 +18,7 @@ callings: student students patient patients donor donors tenant tenants
 
 # Short forms in questions.
 short_forms: {biz: business, accts: accounts, acct: account, bals: balances, ttl: total, mgrs: managers, fico: credit, sal: salary}
+maybe_before_an_id: does will why 's reasons explain
 before_an_id: "# id client customer member account employee user subscriber record row person applicant patient sample instance case"
 
 # Words of one line can stand for each other in a column's name.
@@ -359,7 +360,7 @@ joints: of the a an in on per since to their his her up as at has have is are wa
 generic: >-
   customer client member user account number count total average mean type category kind class level status band group score rate ratio
   value amount index flag indicator percent percentage share id code name input estimated last month year day week date time risk
-  churn bank has is service method mode option source citizen data change current used length duration size no not any model preferred row trust
+  churn bank has is service method mode option source citizen data change current used length duration size no not any model row trust been
 # Those of them that never do, even after `splitting`.
 clients: customer client member user account month year day week date time id name risk churn
 # Values that are written as words of any sentence. They count only beside their column's name.
@@ -387,7 +388,7 @@ restricting: month quarter year not no without except leavers left churned staye
 # What a plan is checked against. @ is a number, and the first comparator that fits is the one stated.
 comparators:
   "<=": ' (at most|<=|(no|not) (more|greater|higher|older) than|less than or equal to) @| @( %| years)? (or|and) (less|fewer|under|below|younger|lower) (?!than|\d)'
-  ">=": ' (at least|>=|(no|not) (less|fewer|lower|younger) than|or equal to) @| @( %| years)? (\+|(or|and) (more|over|above|older|higher|up)) (?!than|\d)'
+  ">=": ' (at least|>=|(no|not) (less|fewer|lower|younger) than|or equal to) @| @( %| years)? (\+|(or|and) (more|over|above|older|higher|longer|up)) (?!than|\d)'
   ">": ' ((more|greater|higher|older) than|over|above|exceeding|exceeds|>) @'
   "<": ' ((less|fewer|lower|younger) than|under|below|<) @'
 negating: no non not without w/o excluding except outside
@@ -395,7 +396,7 @@ ruling_out: '\b(nobody|skip|ignor|exclud|except|omit)\w* (\w+ )?\w+$|\bnot (have
 # Heads under which a number that is left out may well be a condition.
 queries: churn retention count share mean median sum min max list calls whatif
 # Words for a prediction, and the parts of a plan that can stand for one.
-predicting: risk risky riskiest predicted
+predicting: risk risky riskiest predicted agent
 predictions: >-
   risk tier flagged outflow_risk expected_outflow predicted_amount destination source behavioural media strategic churn retention
   calls whatif same those
