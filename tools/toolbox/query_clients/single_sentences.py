@@ -87,7 +87,6 @@ def _count(question: Question, measure: Measure, figure: Figure) -> str:
         return f"{counted_clients(figure.value, others, catalog)} left{during}{shares and ', '}{shares}."
     verbs = ("is", "are") if question.period is None else ("was", "were")
     who = counted_clients(figure.value, where, catalog)
-    who = who if figure.value else who.replace("0", "no", 1)
     return f"There {verbs[figure.value != 1]} {who}{during}{share and ', '}{share}."
 
 
