@@ -25,10 +25,10 @@ def train(context: click.Context, epochs: int, seed: int, output: Path) -> None:
     from assistant.planner.grammar import keywords
     from training.export import export, fingerprint
     from training.fitting import fit
-    from training.network import BASE_MODEL
+    from training.network import BASE_MODEL, REVISION
     from training.variation import Variation
 
-    corpus, tokenizer = list(lines()), hf_hub_download(BASE_MODEL, "tokenizer.json")
+    corpus, tokenizer = list(lines()), hf_hub_download(BASE_MODEL, "tokenizer.json", revision=REVISION)
     facts = {"base": BASE_MODEL, "sources": fingerprint(), "examples": len(corpus), "epochs": epochs, "seed": seed}
     facts |= vocabulary(corpus) | {"keywords": " ".join(keywords())}
     export(*fit(Variation(corpus), Encoding(tokenizer), epochs, seed), tokenizer, facts, output)

@@ -8,6 +8,7 @@ from torch.nn import functional
 from assistant.planner.encoding import FEATURES, MAX_PLAN
 
 BASE_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
+REVISION = "1110a243fdf4706b3f48f1d95db1a4f5529b4d41"
 BASE_WIDTH, BASE_LAYERS, BASE_HEADS = 384, 6, 12
 WIDTH, LAYERS, HEADS = 256, 2, 8
 BLUR, MISSING = 0.25, 0.02
@@ -59,7 +60,7 @@ class Encoder(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        weights = load_file(hf_hub_download(BASE_MODEL, "model.safetensors"))
+        weights = load_file(hf_hub_download(BASE_MODEL, "model.safetensors", revision=REVISION))
         self.words = nn.Embedding.from_pretrained(weights["embeddings.word_embeddings.weight"])
         places = (
             weights["embeddings.position_embeddings.weight"] + weights["embeddings.token_type_embeddings.weight"][0]

@@ -8,7 +8,7 @@ from assistant.planner.conditions import Conditions, among, either, number, plai
 from assistant.planner.grammar import Node, symbols_of
 from assistant.planner.mentions import Marked, Mention
 from assistant.planner.request import Request, Unclear
-from assistant.planner.words import heads, reply, word_file
+from assistant.planner.words import heads, reply, word_file, word_set
 from churn_engine.errors import UserError
 from tools.arguments import Condition, Filter, Group
 from tools.toolbox.what_if.arguments import Change
@@ -22,7 +22,8 @@ class Binder:
     def __init__(self, question: Marked, conditions: Conditions, plan: Node) -> None:
         self.question, self.conditions, self.context = question, conditions, conditions.context
         self.name, self.filter = conditions.name, conditions.filter
-        self.skipped = [mention for mention in question.mentions if mention not in symbols_of(plan)]
+        self.symbols = symbols_of(plan)
+        self.skipped = [mention for mention in question.mentions if mention not in self.symbols]
         self.compared: Filter = ()  # the values that a split is narrowed to
 
     def request(self, part: Node) -> Request:
@@ -36,7 +37,19 @@ class Binder:
             raise Unclear(reply("unable"))
         names = heads().get(parts["head"], {}).get("renames", {})
         parts["settings"] = {names.get(name, name): value for name, value in parts["settings"].items()}
-        return Request(**parts | {"where": parts["where"] + self.compared})
+        request = Request(**parts | {"where": parts["where"] + self.compared})
+        if self._is_of_current(request):
+            return request.changed(where=(*request.where, *self.filter(("negated", "not", ("holds", "left")))))
+        return request
+
+    def _is_of_current(self, request: Request) -> bool:
+        """Whether the question says "active customers" or the like, and its one part has lost that."""
+        used = (span for span in self.question.spans if span.mention and span.mention not in self.skipped)
+        text, label = " ".join(span.words for span in self.question.spans), self.conditions.catalog.label
+        found = re.search(word_file("words")["current"], text)
+        if not found or label is None or any(found[1] in span.words for span in used):
+            return False
+        return request.head in word_set("of_current") and {"left", ";"}.isdisjoint(self.symbols)
 
     def _clause(self, clause: Node) -> Parts:
         match clause:
@@ -56,7 +69,9 @@ class Binder:
             case ("amount", name, *size):
                 return _amount(name, number(size[0] if size else "0"))
             case ("sort", _, operand, direction):
-                return {"sort": self.name(operand), "order": "highest" if direction == "desc" else "lowest"}
+                words = self.question.span_of(operand).words.split() if isinstance(operand, Mention) else ()
+                is_down = direction == "desc" and word_set("falling").isdisjoint(words)  # "fell most" is the least
+                return {"sort": self.name(operand), "order": "highest" if is_down else "lowest"}
             case ("given" | "show" as name, _, *columns):
                 return {name: tuple(dict.fromkeys(name for column in columns for name in self._names(column)))}
             case ("of" | "per" as name, _, column):

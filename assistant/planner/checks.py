@@ -55,7 +55,7 @@ def _comparators(question: Marked) -> Iterator[tuple[Span, str]]:
 
 
 def passed_over(plan: tuple[Symbol, ...], question: Marked, columns: set[str]) -> Iterator[Span]:
-    """Sure mentions that the plan skips, unless they are of the `columns` that it uses; and a risk that it ignores."""
+    """Sure mentions that the plan skips, unless they are of the `columns` that it uses; and telling words."""
     is_query = not word_set("queries").isdisjoint(plan)
     for mention in (mention for mention in question.mentions if mention not in plan):
         is_listed = question.text[question.span_of(mention).end :].startswith(" or ")
@@ -63,5 +63,7 @@ def passed_over(plan: tuple[Symbol, ...], question: Marked, columns: set[str]) -
         is_used = any(sense.column in columns for sense in mention.senses)
         if is_sure and not is_used and not mention.text.startswith(("next", "this", "all")):
             yield question.span_of(mention)
-    if is_query and word_set("predictions").isdisjoint(plan):
-        yield from (span for span in question.spans if span.words in word_set("predicting") and not span.mention)
+    kinds = {symbol if isinstance(symbol, str) else symbol.kind for symbol in plan}
+    for words, parts in word_file("words")["reaching"].items():
+        if is_query and kinds.isdisjoint(parts.split()):
+            yield from (span for span in question.spans if span.words in words.split() and not span.mention)

@@ -65,6 +65,8 @@ class Conditions:
         match operand:
             case Mention():
                 return self.sense(operand).column
+            case ("formula", "ratio", _, _, _, _, _, *_):
+                raise Unclear(reply("unable"))
             case ("formula", sign, "(", *operands, ")"):
                 names = (f"({self.name(one)})" if isinstance(one, tuple) else self.name(one) for one in operands)
                 return SIGNS[sign].join(names)

@@ -46,17 +46,13 @@ def link(question: str, view: View) -> Marked:
     return Marked(text, tuple(spans))
 
 
-def as_ours(question: Marked) -> Marked:
-    """A view holds only the caller's book, so "my clients" are all of its clients."""
-    plural = {"my": "our", "i": "we"}
-    return replace(question, spans=tuple(replace(s, words=plural.get(s.words, s.words)) for s in question.spans))
-
-
-def groups_of_people(question: Marked, view: View) -> list[Span]:
-    """Words such as "students" that are not linked, where the table does not call its clients so."""
+def unlinked_names(question: Marked, view: View) -> list[Span]:
+    """Words that lack their column: a new one after "average", or "students" where clients are not called so."""
     own = {stem(word) for word in lexicon_for(view.catalog).spelled}
     called = (span for span in question.spans if span.words in word_set("callings"))
-    return [span for span in called if not span.mention and stem(span.words) not in own]
+    measured = (span for before, span in pairwise(question.spans) if before.words in word_set("measuring"))
+    new = (span for span in measured if span.words.isalpha() and span.words not in vocabulary().common)
+    return [span for span in (*called, *new) if not span.mention and stem(span.words) not in own]
 
 
 def _overlap(one: Span | Token, other: Span) -> bool:

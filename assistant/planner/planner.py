@@ -8,7 +8,7 @@ from assistant.planner.candidates import Candidate, candidates
 from assistant.planner.conditions import Lacking
 from assistant.planner.context import Context, WhichClient
 from assistant.planner.examples import example_questions
-from assistant.planner.linking import as_ours, groups_of_people, link
+from assistant.planner.linking import link, unlinked_names
 from assistant.planner.mentions import Marked, Span
 from assistant.planner.reader import read
 from assistant.planner.replying import chosen, completed
@@ -48,10 +48,8 @@ def _read(question: Marked, context: Context) -> Plan | Clarify | Decline:
     lesson = lesson_for(question, context)
     question = lesson.rest if lesson else question
     readings, lacking = read(question)
-    lacking = lacking or groups_of_people(question, context.view)
+    lacking = lacking or unlinked_names(question, context.view)
     found = candidates(readings, question, context) or [Candidate(1, reply="unable")]
-    if found[0].reply == "unable" and (ours := as_ours(question)) != question:
-        return _read(ours, context)
     subject = " ".join(heads().get(request.head, {}).get("says", "") for request in found[0].requests)
     lacking = [span for span in lacking if len(span.words) < ROOT or span.words[:ROOT] not in subject]
     if lacking and (lesson or found[0].is_about_rows):

@@ -40,6 +40,8 @@ def measures_of(request: Request, catalog: Catalog) -> tuple[Measure, ...]:
         case _, ():
             raise Unclear(reply("which_column"))
     stats: Any = ("mean", "median", "min", "max", "std") if request.head == "stats" else [request.head]
+    if request.head == "stats" and any(catalog[name].kind == "date" for name in request.columns if name in catalog):
+        stats = ("min", "median", "max")
     own = {"percent": request.settings.get("percent"), "running": request.running}
     return tuple(Measure(stat=stat, column=name, **own) for name in request.columns for stat in stats)
 
@@ -82,8 +84,10 @@ def _as_the_table_allows(request: Request, view: View) -> Request:
     if request.head in ("min", "max") and request.nth and not request.by:
         order = "highest" if request.head == "max" else "lowest"
         return request.changed(head="list", sort=request.columns[0], order=order)
-    if {"external_outflow", "source_product"} <= request.named:
-        raise Lacking(reply("no_column", title="the products that past transfers left"))
+    if {"external_outflow", "source_product"} <= request.named:  # only the forecast knows the product
+        if request.periods or request.columns != ("external_outflow",):
+            raise Lacking(reply("no_column", title="the products that past transfers left"))
+        return request.changed(columns=("expected_outflow",))
     if "external_outflow" in request.named:  # money that did move has a receiver, and no predicted destination
         renamed = request.model_dump_json().replace('"column":"destination"', '"column":"institution"')
         return Request.model_validate_json(renamed)

@@ -6,8 +6,8 @@ from assistant.planner.columns import MONTHS_IN, names_a_period
 from assistant.planner.conditions import LEVELS, among, negated
 from assistant.planner.periods import A_YEAR_EARLIER
 from assistant.planner.queries import leavers_apart
-from assistant.planner.request import Request
-from assistant.planner.words import word_file
+from assistant.planner.request import Request, Unclear
+from assistant.planner.words import reply, word_file
 from tools.analyses.selecting import value_column
 from tools.arguments import Condition, Filter, Group
 from tools.query.periods import parse_period
@@ -19,7 +19,7 @@ MAX_REPEATS = 10  # calls for one request, where a tool takes one client or grou
 
 
 def in_time(request: Request, view: View) -> Request:
-    """Leaves out a period that only says what a column or a prediction already covers."""
+    """Leaves out a period, or "per month", that only says what a column or a prediction already covers."""
     period, columns = "".join(request.periods), [view.catalog[name] for name in request.named if name in view.catalog]
     if A_YEAR_EARLIER in request.periods:
         others = (text for text in request.periods if text != A_YEAR_EARLIER)
@@ -30,6 +30,9 @@ def in_time(request: Request, view: View) -> Request:
         months = {"months_ahead": max(1, round(int(ahead[1] or 1) * MONTHS_IN[f"{ahead[2]}s"]))}
         where = leavers_apart(request.where, view.catalog)[1]
         return request.changed(head="value", topic=request.topic or "leavers", periods=(), where=where, settings=months)
+    if not view.manifest.has_history and request.by[-1:] == (Group(every="month"),) and request.columns:
+        is_monthly = all("month" in view.catalog[name].title for name in request.columns)
+        request = request.changed(by=request.by[:-1]) if is_monthly else request
     is_now = period.startswith("this") and request.head in word_file("heads")["about_now"]
     is_in_a_name = period.startswith("last") and any(map(names_a_period, columns))
     is_implied = not view.manifest.has_history and (is_in_a_name or period == "all")
@@ -39,7 +42,7 @@ def in_time(request: Request, view: View) -> Request:
 def routed(request: Request, view: View) -> list[Request]:
     if others := _in_parts(request, view):
         return [one for other in others for one in routed(other, view)]
-    request = _under_another_head(request, view)
+    request = _under_another_head(_about_named_clients(request), view)
     # "Which segments churn most?" asks for any groups, and not only for the model's.
     is_by_segment = request.split_columns == ("segment",) and view.catalog["segment"].role == "score"
     if request.head == "churn" and request.order and is_by_segment and not request.explained:
@@ -78,41 +81,58 @@ def _in_parts(request: Request, view: View) -> list[Request]:
     return []
 
 
+def _about_named_clients(request: Request) -> Request:
+    match request:
+        case Request(head="advice" | "whatif", where=(Condition(column="client_id", values=(one,)),)):
+            return request.changed(where=(), clients=(one,))
+        case Request(head="list" | "count" | "share", where=(Condition(column="client_id", values=(one,)), *_)):
+            asked = tuple(sorted(request.named - {"client_id"}))
+            return Request(head="client", clients=(one,), show=asked) if asked else request
+        case Request(head="client" | "rule" | "explain"):
+            is_past = not all(when.startswith(NOW) for when in request.periods)
+            if is_past or _is_over_time(request):
+                return request.changed(head="history")
+    if request.head in ("explain", "advice") and request.clients[MAX_REPEATS:]:
+        return Request(head=request.head.replace("explain", "drivers"), where=(among("client_id", request.clients),))
+    return request
+
+
 def _under_another_head(request: Request, view: View) -> Request:
-    worth, label = value_column(view.catalog), view.catalog.label
     numbers = [column.name for column in view.catalog.with_role("input") if column.kind == "number"]
     match request:
-        case Request(head="advice" | "whatif", where=(Condition(column="client_id", values=ids),)) if not ids[1:]:
-            return request.changed(where=(), clients=ids)
-        case Request(head="client" | "rule" | "explain", periods=(when, *_)) if not when.startswith(NOW):
-            return request.changed(head="history")
-        case Request(head="client" | "rule" | "explain") if _is_over_time(request):
-            return request.changed(head="history")
-        case Request(head="profile", settings={"months_before": _}) if not view.manifest.has_history:
-            return request.without("settings")
-        case Request(topic="calibration", where=(Condition(column="churn_probability"),)):
-            return request.without("where")  # it is shown for every level of the score
         case Request(head="churn" | "retention") if "cohort" in request.split_columns:
             return request.changed(head="survival")
         case Request(head="survival", by=(_, *_)) if not (view.manifest.as_of or view.catalog.meaning("tenure")):
             return request.changed(head="retention")  # with no lengths of stay, "stay longer" can only be "stay"
+        case Request(head="profile", settings={"months_before": _}) if not view.manifest.has_history:
+            return request.without("settings")
+        case Request(topic="calibration", where=(Condition(column="churn_probability"),)):
+            return request.without("where")  # it is shown for every level of the score
         case Request(head="movers", columns=("external_outflow" as sent,)):
             return request.changed(head="list", columns=(), sort=sent, order="highest")
-        case Request(head="explain" | "advice" as head) if request.clients[MAX_REPEATS:]:
-            return Request(head=head.replace("explain", "drivers"), where=(among("client_id", request.clients),))
         case Request(head="pockets", columns=(name,)) if name in numbers:
             op, values = LEVELS["low" if request.order == "lowest" else "high"]
             return Request(head="profile", group=(Condition(column=name, op=op, values=values),), where=request.where)
-        case Request(head="calls", per=str(name)):
-            return request.changed(per=None, by=(Group(column=name),))
-        case Request(head="value", topic="lost") if _is_over_time(request) and worth and label:
-            where = tuple(dict.fromkeys([*request.where, among(label.name, (True,))]))
-            return request.without("topic", "of").changed(head="sum", columns=(request.of or worth.name,), where=where)
+        case Request(head="value"):
+            return _money(request, view)
         case Request(head="calls" | "reach") if request.settings:
             return request.changed(head="campaign")
+        case Request(head="calls", per=str(name)):
+            return request.changed(per=None, by=(Group(column=name),))
         case Request(head="calls", sort=str()):
             return request.changed(head="list")
     return request
+
+
+def _money(request: Request, view: View) -> Request:
+    """What was lost over time is a sum over the leavers."""
+    worth, label = view.catalog[request.of] if request.of else value_column(view.catalog), view.catalog.label
+    if worth and worth.meaning in ("products", "age", "tenure"):
+        raise Unclear(reply("unable"))
+    if not (request.topic == "lost" and _is_over_time(request) and worth and label):
+        return request
+    where = tuple(dict.fromkeys([*request.where, among(label.name, (True,))]))
+    return request.without("topic", "of").changed(head="sum", columns=(worth.name,), where=where)
 
 
 def _is_over_time(request: Request) -> bool:

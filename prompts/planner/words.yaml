@@ -69,7 +69,7 @@ synonyms:
   - city, town
   - state, province
   - branch, office, store, site, club, gym, studio
-  - channel, source, acquisition
+  - channel, source
   - sale, sell, sold
   - purpose, reason
   - prior, previous, past, before, earlier, previously
@@ -391,13 +391,20 @@ comparators:
   ">=": ' (at least|>=|(no|not) (less|fewer|lower|younger) than|or equal to) @| @( %| years)? (\+|(or|and) (more|over|above|older|higher|longer|up)) (?!than|\d)'
   ">": ' ((more|greater|higher|older) than|over|above|exceeding|exceeds|>) @'
   "<": ' ((less|fewer|lower|younger) than|under|below|<) @'
+# Clients who have not left, unless a column has the word. Under these heads a plan must not leave that out.
+current: '\b(active|live|existing|current|in force) (\S+ ){0,4}?(customer|client|member|user|subscriber|account|polic)\w*s\b'
+of_current: count list share mean median sum min max
+falling: fell fall fallen drop dropped decline declined decrease decreased
 negating: no non not without w/o excluding except outside
 ruling_out: '\b(nobody|skip|ignor|exclud|except|omit)\w* (\w+ )?\w+$|\bnot (have |be )?(at least|at most|over|under)$|not have \w+ than$'
 # Heads under which a number that is left out may well be a condition.
 queries: churn retention count share mean median sum min max list calls whatif
-# Words for a prediction, and the parts of a plan that can stand for one.
-predicting: risk risky riskiest predicted agent
-predictions: >-
-  risk tier flagged outflow_risk expected_outflow predicted_amount destination source behavioural media strategic churn retention
-  calls whatif same those
+# Words that a query must not pass over, and the parts of a plan that can stand for them.
+reaching:
+  risk risky riskiest predicted agent: >-
+    risk tier flagged outflow_risk expected_outflow predicted_amount destination source behavioural media strategic churn retention
+    calls whatif same those
+  cohort cohorts: cohort survival same where ( N C D
+# A word after one of these names a column.
+measuring: average avg mean median total
 excluding: never neither nobody none exclude skip skipping ignore ignoring omit drop remove out apart other minus dont isnt arent didnt doesnt

@@ -13,6 +13,13 @@ subscribers:
   Which segments have the highest churn?: mean(Churn) by input_segment sort -
   How many students left?: count where input_segment=Student & Churn=True
 bank:
+  What is the lowest credit score? / how many are below 400?: count where CreditScore<400
+  churn by credit score / use quintiles: mean(Exited) by CreditScore/5
+  how does churn differ across demographics: mean(Exited) by Age ; mean(Exited) by Gender ; mean(Exited) by Geography
+  show a correlation matrix: list chart=heatmap
+  what would we keep if churn fell by 10%: value_at_risk lead=lost save_rate=0.1
+  Q2. What is the median balance?: median(Balance)
+  Look up 15647311 / does she have a credit card?: client_profile client_id=15647311 columns=HasCrCard
   # Questions that are easily taken for others.
   Is churn higher in Germany than in France and Spain combined?: mean(Exited) by [Geography=Germany vs Geography in France,Spain]
   Who should I call first among wealthy Germans?: priority_list where Balance>=p75 & Geography=Germany
@@ -59,7 +66,7 @@ bank:
   which bank do leavers go to: ask
   where do the leavers live: count where Exited=True by Geography
   which is the country with the highest churn rate: mean(Exited) by Geography sort -
-  is Germany the worst country for churn rate: mean(Exited) by [Geography=Germany] sort - ; mean(Exited) by Geography sort -
+  is Germany the worst country for churn rate: mean(Exited) by Geography sort -
   which customers have the maximum credit score: list sort CreditScore-
   how many managers do we have: ask
   how many customers have money in the bank: count where Balance>0
@@ -186,7 +193,6 @@ bank:
   what if nobody had a card: what_if HasCrCard set False
   what if 15634602 were 5 years younger and married: ask
   what if 15634602 had a higher salary and 2 products: ask
-  what if the riskiest customer were active: ask
   what's the accuracy if the threshold were 0.3: ask
   is age more important for men than women: top_drivers where Gender=Male columns=Age ; top_drivers where Gender=Female columns=Age
   what should we do to reduce churn: suggest_actions
@@ -198,11 +204,11 @@ bank:
   what if 15634602 became active and closed her card: what_if client_id=15634602 IsActiveMember set True HasCrCard set False
   what if 15634602 became active and moved abroad: ask
   what if 15634602 became active or had 3 products: what_if client_id=15634602 IsActiveMember set True ; what_if client_id=15634602 NumOfProducts set 3
-  what if half the inactive customers became active: ask
+  what if half the inactive customers became active: what_if where IsActiveMember=False IsActiveMember set True uptake=0.5
   what if 100 inactive customers became active: ask
   regions with no leavers: mean(Exited) by Geography having mean(Exited)=0
   countries without any leavers: mean(Exited) by Geography having mean(Exited)=0
-  what are the odds a customer has a card: count where HasCrCard=True
+  what are the odds a customer has a card: share[HasCrCard=True]
   odds of being active: share[IsActiveMember=True]
   how likely is a woman to have a credit card: share[HasCrCard=True] where Gender=Female
   which product is most at risk: ask
@@ -230,9 +236,11 @@ bank:
   # One client, and no profile.
   whats keeping 15634602's risk so low: explain_score client_id=15634602
   Which credit union will 15634602 take her savings to?: cascade_prediction client_id=15634602
-  Which shop will 15634602 take her savings to?: ask
   Holding all else equal, score 15634602 as though she were 35 years old.: what_if client_id=15634602 Age set 35
 telco:
+  churn rate of customers with a tenure of over a year: mean(Churn) where tenure>12
+  how many active fiber users pay more than 90? they are my target: count where InternetService=Fiber optic & MonthlyCharges>90 & Churn=False
+  Who are the most valuable customers?: list sort MonthlyCharges-
   how many pay late: ask
   total charges for electronic check payers, summed: sum(TotalCharges) where PaymentMethod=Electronic check
   what if 7590-VHVEG got tech support and a discount: ask
@@ -284,6 +292,8 @@ software:
   how many earn more than 50k: ask
   mean loan balance, only counting people who have a loan: mean(loan_balance) where loan_balance>0
 demo:
+  how many left in Q3 / list them: list where churned=True period=Q3 include_leavers=True
+  churn by region / and month by month: mean(churned) by region,month
   Churn rate by month by region and income level: mean(churned) by region,income_level,month
   Which of Dev Patel's clients are high risk?: list where relationship_manager=Dev Patel & risk_tier=high
   Why is C000232 at risk, what would lower it, and where will the money go?: explain_score client_id=C000232 ; what_if client_id=C000232 ; cascade_prediction client_id=C000232
@@ -319,7 +329,7 @@ demo:
   who should I not bother calling: ask
   I have 10 calls, skip anyone under 30: priority_list capacity=10 where age>=30
   how accurate is the model / and the outflow one?: model_performance model=outflow metric=accuracy
-  how many got riskier since last month: portfolio_trend show=movers months=1 ; portfolio_trend show=migration months=1
+  how many got riskier since last month: portfolio_trend show=movers months=1
   which region got worse the most: explain_change mean(churned) columns=region
   whose clients are riskiest: mean(churn_probability) by relationship_manager sort -
   who has the riskiest clients: mean(churn_probability) by relationship_manager sort -
@@ -343,7 +353,7 @@ demo:
   monthly churn rate: mean(churned) by month
   how many transactions were there: ask
   how many clients have a loan: ask
-  does C000012 count as high risk: client_profile client_id=C000012 columns=risk_tier
+  does C000012 count as high risk: risk_tier client_id=C000012
   what's been logged about C000012: audit_lookup client_id=C000012
   Any chance C000198 shifts funds to another bank this quarter?: cascade_prediction client_id=C000198
   will C000198 leave this year: ask
