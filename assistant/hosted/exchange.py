@@ -43,7 +43,7 @@ class Exchange(AgentMiddleware):
         self.sent: list[dict[str, Any]] = []
         self.answer: Grounded | None = None
         self._model_calls = self._tool_calls = 0
-        self._retried = False
+        self._retried = self._must_call = False
 
     def wrap_tool_call(self, request: ToolCallRequest, handler: Callable[..., Any]) -> Any:
         call, step = request.tool_call, object()
@@ -88,8 +88,11 @@ class Exchange(AgentMiddleware):
         if len(as_json(outgoing)) > MAX_CONTEXT_CHARACTERS:
             raise Unavailable("needed more context than a turn may send")
         self.sent = outgoing
+        choice, self._must_call = "required" if self._must_call else None, False
         try:
-            (message,) = handler(request.override(messages=[*self.transcript], tools=self._tools)).result
+            (message,) = handler(
+                request.override(messages=[*self.transcript], tools=self._tools, tool_choice=choice)
+            ).result
         except ValidationError:  # LangChain cannot represent a call whose arguments are JSON but no object
             self.transcript.append(HumanMessage(MALFORMED))
             return self._ask(request, handler)
@@ -120,6 +123,8 @@ class Exchange(AgentMiddleware):
         except Ungrounded as problem:
             if not self._retried:
                 self._retried = True
+                # A small model makes up an answer, and does so again when told. A mere greeting has just one fault.
+                self._must_call = not self._grounds.results.tables and len(problem.args) > 1
                 remedy = "\n- ".join(
                     ["That reply was not shown. Write it again, and mend each of these:", *problem.args]
                 )

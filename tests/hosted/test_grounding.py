@@ -162,6 +162,12 @@ def test_a_retry_may_call_the_tool_that_it_lacked(ask, model, truth):
     assert answer.text.startswith(f"Spain has {truth['Spain']}")
 
 
+@pytest.mark.parametrize(("written", "choice"), [("There are 12.", "required"), ("Hello!", None)])
+def test_a_made_up_answer_must_be_followed_by_a_call(ask, model, written, choice):
+    ask(QUESTION, written, BY_COUNTRY, "{T1}")
+    assert [request.body.get("tool_choice") for request in model.requests] == [None, choice, None]
+
+
 def test_a_cut_off_reply_is_not_shown(ask):
     cut = {"choices": [{"finish_reason": "length", "message": {"role": "assistant", "content": "{T1} It is not"}}]}
     assert ask(QUESTION, BY_COUNTRY, cut, cut).text.startswith(PLAIN)
