@@ -114,10 +114,11 @@ def test_the_clients_whole_history_with_one_month_of_the_rest_loses_no_row(cli, 
 
 
 def test_the_models_their_reports_and_their_cards_are_carried_over(refreshed):
-    first, last = (refreshed.run(name).manifest for name in ("run-0001", "run-0003"))
-    kept = [name for name in first.files if name.startswith(("models/", "reports/c", "cards/c"))]
-    assert {name: last.files[name] for name in kept} == {name: first.files[name] for name in kept}
-    assert (last.trained_in, str(last.as_of)) == ("run-0001", "2025-12-31")
+    first, last = (refreshed.run(name) for name in ("run-0001", "run-0003"))
+    kept = [name for name in first.manifest.files if name.startswith(("models/", "reports/c", "cards/c"))]
+    assert kept
+    assert [last.path(name).read_bytes() for name in kept] == [first.path(name).read_bytes() for name in kept]
+    assert (last.manifest.trained_in, str(last.manifest.as_of)) == ("run-0001", "2025-12-31")
 
 
 @pytest.mark.parametrize("span", [(0, MONTHS), (BUILT_ON, BUILT_ON + 1), (MONTHS - 1, MONTHS)])

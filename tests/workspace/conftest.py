@@ -31,7 +31,7 @@ def deliver(cli, tmp_path):
 @pytest.fixture
 def named(built, people, tmp_path):
     people.to_csv(tmp_path / "people.csv", index=False)
-    return built("people", "build", tmp_path / "people.csv")
+    return built("named_people", "build", tmp_path / "people.csv")
 
 
 @pytest.fixture(scope="session")
