@@ -14,7 +14,7 @@ from pydantic import ValidationError
 from assistant.agent import Outcome, Steps
 from assistant.hosted.briefing import as_json
 from assistant.hosted.connection import FILTERED, Unavailable, failure
-from assistant.hosted.grounding import Grounded, Grounds
+from assistant.hosted.grounding import NO_RESULT, Grounded, Grounds
 from assistant.hosted.references import Ungrounded
 from churn_engine.errors import UserError
 from churn_engine.wording import capitalised
@@ -123,8 +123,7 @@ class Exchange(AgentMiddleware):
         except Ungrounded as problem:
             if not self._retried:
                 self._retried = True
-                # A small model makes up an answer, and does so again when told. A mere greeting has just one fault.
-                self._must_call = not self._grounds.results.tables and len(problem.args) > 1
+                self._must_call = NO_RESULT in problem.args  # told in words, a small model only writes again
                 remedy = "\n- ".join(
                     ["That reply was not shown. Write it again, and mend each of these:", *problem.args]
                 )

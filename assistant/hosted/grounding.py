@@ -18,6 +18,7 @@ from churn_engine.wording import BULLET
 from tools.access.turns import Piece, Status
 
 STATUSES: dict[str, Status] = {"CLARIFY": "clarify", "DECLINE": "declined"}
+NO_RESULT = "An answer needs a tool's result. Else start with CLARIFY: or DECLINE:."
 MAX_LENGTH = 6000
 UNIT_FACTORS = (1, 12, 100)
 LINK = re.compile(r"\w://|\bwww\.|\]\(|<[a-z/!]|\b(?:mailto|javascript|data):\S|\w@\w|\w\.[a-z]{2,}/", re.IGNORECASE)
@@ -48,7 +49,7 @@ class Grounds:
             raise Ungrounded("It was empty, or far too long.")
         faults = [*_form_faults(prose), *self._source_faults(prose, status)]
         if status == "answered" and not self.results.tables:
-            faults.append("An answer needs a tool's result. Else start with CLARIFY: or DECLINE:.")
+            faults.append(NO_RESULT)
         pieces = list(self._pieces(prose, faults))
         if faults:
             raise Ungrounded(*dict.fromkeys(faults))

@@ -162,7 +162,7 @@ def test_a_retry_may_call_the_tool_that_it_lacked(ask, model, truth):
     assert answer.text.startswith(f"Spain has {truth['Spain']}")
 
 
-@pytest.mark.parametrize(("written", "choice"), [("There are 12.", "required"), ("Hello!", None)])
+@pytest.mark.parametrize(("written", "choice"), [("I would filter it.", "required"), ("DECLINE: It is 12.", None)])
 def test_a_made_up_answer_must_be_followed_by_a_call(ask, model, written, choice):
     ask(QUESTION, written, BY_COUNTRY, "{T1}")
     assert [request.body.get("tool_choice") for request in model.requests] == [None, choice, None]
