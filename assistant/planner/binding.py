@@ -69,7 +69,7 @@ class Binder:
             case ("amount", name, *size):
                 return _amount(name, number(size[0] if size else "0"))
             case ("sort", _, operand, direction):
-                words = self.question.span_of(operand).words.split() if isinstance(operand, Mention) else ()
+                words = self.question.span_of(operand).words.split() if isinstance(operand, Mention) else []
                 is_down = direction == "desc" and word_set("falling").isdisjoint(words)  # "fell most" is the least
                 return {"sort": self.name(operand), "order": "highest" if is_down else "lowest"}
             case ("given" | "show" as name, _, *columns):
