@@ -103,7 +103,7 @@ def _replaced(last: Request, edit: Request) -> Request:
     rivals = _on_columns(last.where, tested_names(edit.where))
     is_exclusion = all(test.op in ("!=", "not_in") for test in tests_in(edit.where))
     kept = tuple(part for part in last.where if is_exclusion or part not in rivals)
-    over_time = [split for split in last.by if split.every and not split.column and edit.split_columns]
+    over_time = last.time_splits if edit.split_columns else ()
     parts = edit.stated | {"head": last.head, "where": (*kept, *edit.where), "settings": last.settings | edit.settings}
     groups = [split for split in last.by if split.column and not edit.split_columns and last.head in FIGURES]
     # A trend stays a trend, and groups stay apart over time.

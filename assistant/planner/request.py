@@ -52,6 +52,10 @@ class Request(Strict):
         return tuple(dict.fromkeys([*self.show, *(split.column for split in self.by if split.column), *tested]))
 
     @property
+    def time_splits(self) -> tuple[Group, ...]:
+        return tuple(split for split in self.by if split.every and not split.column)
+
+    @property
     def named(self) -> set[str]:
         """Every column that the request names."""
         tested = tested_names((*self.where, *self.group, *self.against))

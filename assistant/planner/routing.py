@@ -58,7 +58,7 @@ def groups_of(split: Group, view: View) -> list[Filter]:
 
 
 def _in_parts(request: Request, view: View) -> list[Request]:
-    if request.explained and _is_over_time(request):
+    if request.explained and request.time_splits:
         return [request.without("explained")]  # how a figure has moved, month by month, is its trend
     if request.explained and not (view.manifest.has_history or request.periods):
         # Nothing can be seen to change in one table, so the figure comes with what sets its clients apart.
@@ -90,7 +90,7 @@ def _about_named_clients(request: Request) -> Request:
             return Request(head="client", clients=(one,), show=asked) if asked else request
         case Request(head="client" | "rule" | "explain"):
             is_past = not all(when.startswith(NOW) for when in request.periods)
-            if is_past or _is_over_time(request):
+            if is_past or request.time_splits:
                 return request.changed(head="history")
     if request.head in ("explain", "advice") and request.clients[MAX_REPEATS:]:
         return Request(head=request.head.replace("explain", "drivers"), where=(among("client_id", request.clients),))
@@ -129,11 +129,7 @@ def _money(request: Request, view: View) -> Request:
     worth, label = view.catalog[request.of] if request.of else value_column(view.catalog), view.catalog.label
     if worth and worth.meaning in ("products", "age", "tenure"):
         raise Unclear(reply("unable"))
-    if not (request.topic == "lost" and _is_over_time(request) and worth and label):
+    if not (request.topic == "lost" and request.time_splits and worth and label):
         return request
     where = tuple(dict.fromkeys([*request.where, among(label.name, (True,))]))
     return request.without("topic", "of").changed(head="sum", columns=(worth.name,), where=where)
-
-
-def _is_over_time(request: Request) -> bool:
-    return any(split.every and not split.column for split in request.by)

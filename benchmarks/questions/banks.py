@@ -77,8 +77,7 @@ def _draw(rng: np.random.Generator, shares: dict[str, float], rows: int) -> np.n
 
 
 def _outcome(rng: np.random.Generator, log_odds: np.ndarray) -> np.ndarray:
-    noisy = log_odds + rng.normal(0, 0.5, len(log_odds))
-    return rng.random(len(noisy)) < 1 / (1 + np.exp(-noisy))
+    return happens(rng, log_odds + rng.normal(0, 0.5, len(log_odds)))
 
 
 def _with_blanks(rng: np.random.Generator, values: np.ndarray, share: float) -> pd.Series:
