@@ -21,6 +21,7 @@ from tools.registry import call_tool
 
 REFUSALS = ("act", "report", "offtopic", "unknown", "unable")
 SMALL_TALK = ("help", "hello", "thanks")
+IN_A_NOTE = ("client", "explain", "cascade")
 MAX_RIVALS_ANSWERED = 3
 UNLIKELY = 0.15  # the weight of a reading that fits the question or the conversation badly
 
@@ -118,7 +119,8 @@ def _bound(plan: Node, question: Marked, context: Context, chosen: Mapping[Menti
         # In "why did it rise last quarter, and where?" the first answer holds the second.
         is_rich = request.explained or request.head in ("campaign", "effect")
         is_held = is_rich and any(earlier.changed(**request.stated) == earlier for earlier in requests)
-        is_held |= any(earlier.head == "note" and earlier.clients == request.clients for earlier in requests)
+        is_noted = any(earlier.head == "note" and earlier.clients == request.clients for earlier in requests)
+        is_held |= is_noted and request.head in IN_A_NOTE
         if request.head not in SMALL_TALK and not is_held:
             requests += (followed(request, part, conditions) if part[1][0] == "same" else request,)
     return requests

@@ -292,6 +292,7 @@ software:
   how many earn more than 50k: ask
   mean loan balance, only counting people who have a loan: mean(loan_balance) where loan_balance>0
 demo:
+  Draft a review note on C000012. Also, what would lower their risk?: draft_review_note client_ids=('C000012',) ; what_if client_id=C000012
   how many left in Q3 / list them: list where churned=True period=Q3 include_leavers=True
   churn by region / and month by month: mean(churned) by region,month
   Churn rate by month by region and income level: mean(churned) by region,income_level,month
