@@ -41,7 +41,8 @@ class View:
         self._run = workspace.run(key.run)
         self.manifest = self._run.manifest
         self.cache_folder = workspace.records.scratch / "cache"  # for what can be computed again
-        self.has_read_log = False  # until then, no result depends on `key.position`
+        self.kinds_read: set[str | None] = set()  # of log entries, or None for all. Only they make `key.position` count
+        self._clients: dict[str, dict[str, Any]] = {}
         self.runs_read = {key.run}  # with any that it asked for and that is no longer kept
         self.stage, self.reports, self.require = self._run.stage, self._run.reports, self._run.require
         self.churn_model, self.churn_source = self._run.churn_model, source_among(self._run.manifest.stages)
@@ -96,9 +97,13 @@ class View:
         return parse_settings(self._workspace.records.content(self.key.settings))
 
     @cached_property
+    def shared_catalog(self) -> Catalog:
+        """One object for all views of a run, settings and book, by which a cache can be keyed. It reads no rows."""
+        return _catalog(self._run, self._workspace.records.content(self.key.settings), self.caller.book)
+
+    @cached_property
     def catalog(self) -> Catalog:
-        columns = _catalog(self._run, self._workspace.records.content(self.key.settings), self.caller.book)
-        return columns.over(self.rows, self.manifest.as_of)
+        return self.shared_catalog.over(self.rows, self.manifest.as_of)
 
     def row_limit(self, asked: int | None) -> int:
         return asked or (2**62 if self._whole else DEFAULT_ROWS)
@@ -123,6 +128,13 @@ class View:
     def frame(self, sql: str, parameters: Sequence[Any] = (), *, client: str | None = None) -> pd.DataFrame:
         return self._execute(sql, parameters, None if client is None else [client]).df()
 
+    def empty(self, table: str) -> pd.DataFrame:
+        """A table's columns, with no rows. Do not change the result."""
+        known = self.shared_catalog.empty_tables
+        if table not in known:
+            known[table] = self.frame(f"FROM {table} LIMIT 0", client="")  # one part of a large run shows them
+        return known[table]
+
     @property
     def all_rows(self) -> str:
         """The table with a row for every client and month."""
@@ -146,9 +158,10 @@ class View:
 
     def client(self, client_id: str) -> dict[str, Any]:
         """A client's row in the latest month. A client in another book looks the same as one who does not exist."""
-        cursor = self._execute("FROM clients WHERE client_id = ?", [client_id], [client_id])
-        if row := cursor.fetchone():
-            return dict(zip((column[0] for column in cursor.description), row, strict=True))
+        if client_id not in self._clients:
+            self._clients |= _by_id(self._execute("FROM clients WHERE client_id = ?", [client_id], [client_id]))
+        if client_id in self._clients:
+            return dict(self._clients[client_id])
         known = self.find_client(client_id)
         if known is None:
             raise UserError(f"There is no client {client_id} in {'your book' if self.caller.book else 'this data'}.")
@@ -158,9 +171,7 @@ class View:
 
     def clients(self, client_ids: Collection[str]) -> dict[str, dict[str, Any]]:
         """The latest rows of those among these clients whom the caller may see, by id."""
-        cursor = self._execute("FROM clients WHERE client_id IN (SELECT unnest(?))", [[*client_ids]], client_ids)
-        rows = [dict(zip((column[0] for column in cursor.description), row, strict=True)) for row in cursor.fetchall()]
-        return {row["client_id"]: row for row in rows}
+        return _by_id(self._execute("FROM clients WHERE client_id IN (SELECT unnest(?))", [[*client_ids]], client_ids))
 
     def client_rows(self, table: str, client_ids: Collection[str]) -> pd.DataFrame:
         """Their rows of an input table, such as `calls`. It is empty where the data has no such table."""
@@ -174,6 +185,8 @@ class View:
 
     def _current(self, client_ids: Collection[str], table: str = "clients") -> set[str]:
         """Those of these clients who are in the caller's latest month, or in another table."""
+        if not client_ids:
+            return set()
         sql = f"SELECT client_id FROM {table} WHERE client_id IN (SELECT unnest(?::VARCHAR[]))"
         return {client_id for (client_id,) in self._execute(sql, [[*client_ids]], client_ids).fetchall()}
 
@@ -206,10 +219,14 @@ class View:
     def content(self, key: str) -> bytes:
         return self._workspace.records.content(key)
 
-    @property
-    def _log(self) -> Records:
-        self.has_read_log = True
+    def _log(self, kind: str | None) -> Records:
+        self.kinds_read.add(kind)
         return self._workspace.records
+
+    def last_position(self, kind: str | None) -> int:
+        """That of the latest entry of this kind that the view holds."""
+        latest = self._log(kind).entries(kind, until=self.key.position, last=1)
+        return latest[0].position if latest else 0
 
     def log_entries(
         self, kind: str | None = None, containing: str | None = None, at: int | None = None
@@ -217,7 +234,7 @@ class View:
         """Oldest first: the whole log for an auditor, else the caller's own turns. `at` picks one position."""
         user = None if self.caller.audits else self.caller.user
         after, until = (None, self.key.position) if at is None else (at - 1, min(at, self.key.position))
-        entries = self._log.scan(kind, user=user, containing=containing, after=after, until=until)
+        entries = self._log(kind).scan(kind, user=user, containing=containing, after=after, until=until)
         return filter(self.caller.may_read, entries)
 
     def erasures(self, after: int = 0) -> dict[int, Erasure]:
@@ -226,21 +243,28 @@ class View:
 
     def users(self) -> set[str]:
         """Everyone in the log, so that their names can be kept from a language model."""
-        return self._log.users()
+        return self._log(None).users()
 
     def campaign_entries(self) -> list[Entry]:
         """Each launch and stop, oldest first."""
-        return [entry for entry in self._log.entries("campaign", until=self.key.position) if entry.is_sound]
+        entries = self._log("campaign").entries("campaign", until=self.key.position)
+        return [entry for entry in entries if entry.is_sound]
 
     def contacts(self, *, ever: bool = False) -> list[Entry]:
         """Standing contacts with the caller's clients, or all who `ever` were, oldest first, each under its client."""
-        entries = standing(self._log.entries("contact", until=self.key.position))
+        entries = standing(self._log("contact").entries("contact", until=self.key.position))
         visible = self._current({entry.subject for entry in entries}, self.all_rows if ever else "clients")
         return [entry for entry in entries if entry.subject in visible]
 
     def resting_clients(self) -> set[str]:
         """Clients who were reached lately, or whose day to be back on the list is still to come."""
         return {client for client, rule in ruling(self.contacts()).items() if back_on(rule) > self.key.asked_on}
+
+
+def _by_id(cursor: Cursor) -> dict[str, dict[str, Any]]:
+    names = [column[0] for column in cursor.description]
+    rows = (dict(zip(names, row, strict=True)) for row in cursor.fetchall())
+    return {row["client_id"]: row for row in rows}
 
 
 @lru_cache(maxsize=16)

@@ -28,7 +28,7 @@ ASKED = re.compile(r"\b(?:ask|log|question|answer|quer)", re.IGNORECASE)
 
 
 def link(question: str, view: View) -> Marked:
-    text, lexicon = plain_text(question), lexicon_for(view.catalog)
+    text, lexicon = plain_text(question), lexicon_for(view.shared_catalog)
     claimed = [*_ids(text, view), *_score_names(text, view)]
     tokens = _compounded([_corrected(token, text, lexicon) for token in _outside(tokenise(text), claimed)], lexicon)
     periods = [Span(text[at:end].lower(), at, end, Mention("P", text=meant)) for at, end, meant in periods_in(text)]
@@ -48,7 +48,7 @@ def link(question: str, view: View) -> Marked:
 
 def unlinked_names(question: Marked, view: View) -> list[Span]:
     """Words that lack their column: a new one after "average", or "students" where clients are not called so."""
-    own = {stem(word) for word in lexicon_for(view.catalog).spelled}
+    own = {stem(word) for word in lexicon_for(view.shared_catalog).spelled}
     called = (span for span in question.spans if span.words in word_set("callings"))
     measured = (span for before, span in pairwise(question.spans) if before.words in word_set("measuring"))
     new = (span for span in measured if span.words.isalpha() and span.words not in vocabulary().common)

@@ -57,13 +57,13 @@ def pick_book(visit: Visiting, back: Text, book: Text = "") -> Response:
 def book_page(visit: Visiting, capacity: Capacity, drawn: Annotated[int | None, Query(ge=0)] = None) -> Response:
     """`drawn` is the log's position when the list was drawn. It holds the rows still while calls are recorded."""
     list_view = visit.view if drawn is None else visit.view.until(drawn)
-    calls = visit.show(priority_list.given(capacity=capacity), list_view)
+    calls = visit.show_remembered(priority_list.given(capacity=capacity), list_view)
     page = visit.page(
         "book",
         capacity=capacity,
         headline=headline(visit, current(visit), "Clients who have not left"),
-        migration=visit.show(PortfolioTrend(show="migration")),
-        movers=visit.show(PortfolioTrend(show="movers")),
+        migration=visit.show_remembered(PortfolioTrend(show="migration")),
+        movers=visit.show_remembered(PortfolioTrend(show="movers")),
         calls=calls,
         list_key=list_view.key,
         latest=latest_contacts(visit.view),

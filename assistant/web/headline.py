@@ -30,4 +30,4 @@ def headline(visit: Visit, where: Filter, who: str = "Current clients") -> tuple
         "Expected outflow": ("expected_outflow", Measure(stat="sum", column="expected_outflow")),
     }
     measures = {label: measure for label, (column, measure) in wanted.items() if column in catalog}
-    return list(measures), visit.show(QueryClients(where=where, measures=tuple(measures.values())))
+    return list(measures), visit.show_remembered(QueryClients(where=where, measures=tuple(measures.values())))

@@ -11,7 +11,7 @@ from assistant.web.headline import headline
 from assistant.web.visit import Panel, Visit, Visiting
 from churn_engine.errors import UserError
 from churn_engine.wording import capitalised
-from tools.arguments import MAX_ROWS, Arguments, Condition, Filter, Group, Measure
+from tools.arguments import MAX_ROWS, Condition, Filter, Group, Measure
 from tools.query.filters import clients_words
 from tools.query.periods import LENGTHS, Period
 from tools.query.population import history
@@ -67,18 +67,14 @@ def portfolio_page(visit: Visiting, group: str = "", by: str = "segment", period
         headline=headline(visit, where),
         links=links,
         risk=_risk(visit, where, by),
-        weights=_show(visit, segment_weights.given()),
-        trend=_show(visit, PortfolioTrend(where=where)),
-        migration=_show(visit, PortfolioTrend(show="migration", where=where)),
-        drivers=_show(visit, TopDrivers(where=where)),
+        weights=visit.show_remembered(segment_weights.given()),
+        trend=visit.show_remembered(PortfolioTrend(where=where)),
+        migration=visit.show_remembered(PortfolioTrend(show="migration", where=where)),
+        drivers=visit.show_remembered(TopDrivers(where=where)),
         flows=_flows(visit, where),
-        reach=_show(visit, priority_list.given(where=where, reach=True)),
-        clients=_show(visit, QueryClients(where=where, sort=Sort(column=risks[0]) if risks else None)),
+        reach=visit.show_remembered(priority_list.given(where=where, reach=True)),
+        clients=visit.show_remembered(QueryClients(where=where, sort=Sort(column=risks[0]) if risks else None)),
     )
-
-
-def _show(visit: Visit, arguments: Arguments) -> Panel:
-    return Panel.of(lambda: remembered(visit.view, arguments))
 
 
 def _card(links: Links, found: Chapter) -> Card:
@@ -129,7 +125,7 @@ def _risk(visit: Visit, where: Filter, by: str) -> Panel:
     if reason := visit.view.manifest.unsupported.get("churn"):
         return Panel([], reason)
     risk = Measure(stat="mean", column="churn_probability")
-    return _show(visit, QueryClients(where=where, measures=(risk,), group_by=(Group(column=by),)))
+    return visit.show_remembered(QueryClients(where=where, measures=(risk,), group_by=(Group(column=by),)))
 
 
 def _flows(visit: Visit, where: Filter) -> Panel:
@@ -139,4 +135,6 @@ def _flows(visit: Visit, where: Filter) -> Panel:
         return Panel([], reason or " ".join(visit.view.reports.cascade.not_built.values()))
     amount = Measure(stat="sum", column="expected_outflow")
     groups = tuple(Group(column=name) for name in ends)
-    return _show(visit, QueryClients(where=where, measures=(amount,), group_by=groups, sort=Sort(), limit=MAX_ROWS))
+    return visit.show_remembered(
+        QueryClients(where=where, measures=(amount,), group_by=groups, sort=Sort(), limit=MAX_ROWS)
+    )

@@ -22,6 +22,7 @@ from tools.access.turns import Answer, Turn
 from tools.arguments import Arguments
 from tools.evidence import Evidence
 from tools.registry import as_call, call_tool
+from tools.story.remembered import remembered
 from tools.view import View
 
 YEAR_SECONDS = 365 * 24 * 3600
@@ -124,6 +125,10 @@ class Visit:
 
     def show(self, arguments: Arguments, view: View | None = None) -> Panel:
         return Panel.of(lambda: call_tool(view or self.view, arguments))
+
+    def show_remembered(self, arguments: Arguments, view: View | None = None) -> Panel:
+        """For a call on many clients, which every visit to a page repeats."""
+        return Panel.of(lambda: remembered(view or self.view, arguments))
 
     def logged(self, arguments: Arguments, door: str) -> Answer:
         """A call whose result is quoted elsewhere, and so must be in the audit log."""

@@ -43,6 +43,7 @@ FEATURE_NOTES = "features.json"
 INHERITED = (FEATURE_NOTES, "models/", "reports/", "cards/")
 PATCHED_FILES = 16  # that are kept in memory once they are whole
 OPEN_FILES = 64  # whose footers are kept, since parsing one costs more than reading a client
+RECENT_READS = 128  # of one client's rows, since a page or a conversation asks for the same ones several times
 
 
 def file_hash(path: Path) -> str:
@@ -69,6 +70,7 @@ class Run:
         self._checked: set[str] = set()
         self._stages: dict[str, Stage] = {}
         self._opened = lru_cache(maxsize=OPEN_FILES)(_opened)
+        self._read_lately = lru_cache(maxsize=RECENT_READS)(self._read)
         self.manifest = self._read_manifest()
         self.reports = Reports(self.report, self.manifest.stages)
         self.own_columns = tuple(column for column in self.manifest.columns if column.role != "score")
@@ -211,16 +213,21 @@ class Run:
         return parts[0] if len(parts) == 1 else in_order(parts)
 
     def _rows(self, file: str, client_ids: Collection[str] | None, columns: list[str] | None) -> pd.DataFrame:
-        from pyarrow import dataset  # a build and most questions do without
-
-        wanted = None if client_ids is None else dataset.field("client_id").isin(_never_empty(client_ids))
         try:
-            source = _patched(self, file) if self.is_patched(file) else self._opened(self.path(file))
-            return source.to_table(columns=columns, filter=wanted).to_pandas()
+            if client_ids is not None and len(client_ids) == 1 and columns is None:
+                return self._read_lately(file, tuple(client_ids), None).to_pandas()
+            return self._read(file, client_ids, columns).to_pandas()
         except (OSError, pa.ArrowInvalid, UserError):
             if now := self.rewritten():
                 return now._rows(file, client_ids, columns)
             raise
+
+    def _read(self, file: str, client_ids: Collection[str] | None, columns: list[str] | None) -> pa.Table:
+        from pyarrow import dataset  # a build and most questions do without
+
+        wanted = None if client_ids is None else dataset.field("client_id").isin(_never_empty(client_ids))
+        source = _patched(self, file) if self.is_patched(file) else self._opened(self.path(file))
+        return source.to_table(columns=columns, filter=wanted)
 
     def parts(self, name: str, columns: list[str] | None = None) -> Iterator[pd.DataFrame]:
         """A table's rows, for each part in turn."""

@@ -44,6 +44,7 @@ class Catalog:
         self.scope = scope
         self._columns = {column.name.casefold(): column for column in columns}
         self._fetched: dict[str, tuple[Any, ...]] = {}
+        self.empty_tables: dict[str, pd.DataFrame] = {}  # by name, for `View.empty`
 
     def over(self, reader: Reader, as_of: datetime.date | None) -> Self:
         """With the caller's rows at hand, for conditions such as "above the median" and "joined last month"."""

@@ -79,7 +79,7 @@ class Replayer:
         key = turn.view.model_dump_json(exclude={"position"}) + call.model_dump_json() + turn.release
         tables, runs = self._results.get(key) or (rerun(then, call, turn.release), then.runs_read)
         then.runs_read.update(runs)
-        if not then.has_read_log and len(self._results) < REMEMBERED_CALLS:
+        if not then.kinds_read and len(self._results) < REMEMBERED_CALLS:
             self._results[key] = tables, runs
         return tables
 
@@ -89,7 +89,7 @@ def _erased_from(then: View, erasures: Mapping[int, Erasure]) -> str | None:
     for position, erasure in erasures.items():
         if then.runs_read.intersection(erasure.pruned):
             return f"{ERASED}: it drew on a run that was pruned in entry {position}"
-        if then.runs_read.intersection(erasure.rewritten) or (then.has_read_log and erasure.fingerprint):
+        if then.runs_read.intersection(erasure.rewritten) or (then.kinds_read and erasure.fingerprint):
             return f"{ERASED}: its figures counted a client erased in entry {position}, and cannot be checked"
     return None
 

@@ -52,7 +52,7 @@ def require_dated(view: View, column: ProfiledColumn) -> None:
 
 def signals(view: View) -> list[ProfiledColumn]:
     """The activity table's columns. One that the clients table shares keeps its title and unit."""
-    found = signal_columns(view.frame("FROM activity LIMIT 0")) if view.has_table("activity") else ()
+    found = signal_columns(view.empty("activity")) if view.has_table("activity") else ()
     return [
         view.catalog[column.name].model_copy(update={"name": column.name, "yes": (1,), "values": (0, 1)})
         if column.name in view.catalog and view.catalog[column.name].kind == "flag"
@@ -139,7 +139,7 @@ def _transactions(view: View, period: str) -> TimeSeries:
 
 def institutions(view: View) -> dict[str, str]:
     """Each spelling of another institution in the caller's transactions, commonest first, with the name it goes by."""
-    if not view.has_table("transactions") or "institution" not in view.frame("FROM transactions LIMIT 0"):
+    if not view.has_table("transactions") or "institution" not in view.empty("transactions"):
         return {}
     counts = "SELECT institution, count(*) AS n FROM transactions WHERE institution IS NOT NULL GROUP BY 1"
     (found,) = view.catalog.fetch(Sql(f"SELECT list(institution ORDER BY n DESC, institution) FROM ({counts})"))
@@ -166,7 +166,9 @@ def _by_institution(view: View, period: str) -> TimeSeries:
 
 def _is_external(view: View) -> Sql:
     """The cascade's own rule, applied to each spelling of institution and kind."""
-    spellings = view.frame("SELECT DISTINCT COLUMNS('^(institution|kind)$') FROM transactions")
+    distinct = "SELECT DISTINCT COLUMNS('^(institution|kind)$') FROM transactions"
+    (found,) = view.catalog.fetch(Sql(f"SELECT list(spelling) FROM ({distinct}) AS spelling"))
+    spellings = pd.DataFrame(found, columns=view.empty("transactions").columns.intersection(["institution", "kind"]))
     debits = spellings.assign(client_id="", date=None, amount=-1.0)
     external = spellings.loc[qualifying_outflows(debits, view.manifest.settings.cascade).index]
     tests = (Sql(f"{name} IN (SELECT unnest(?::VARCHAR[]))", (list(external[name].unique()),)) for name in external)

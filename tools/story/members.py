@@ -137,7 +137,7 @@ def _moved(view: View, bar: Bar) -> Finding:
 def _flow(view: View, bar: Bar) -> Finding:
     """Each client's part, by probability. A run that kept no probabilities has only the likeliest end."""
     share = sql("({} = {})::DOUBLE", column_sql(view.catalog[bar.side]), Sql("?", (bar.name,)))
-    if (shares := SHARES.get(bar.side)) in view.frame("FROM clients LIMIT 0"):
+    if (shares := SHARES.get(bar.side)) in view.empty("clients"):
         share = Sql(f"({shares}::JSON::MAP(VARCHAR, DOUBLE))[?]", (bar.name,))
     query = sql(
         """SELECT client_id, expected_outflow * {} AS part, {} FROM clients

@@ -3,6 +3,7 @@
 import datetime
 from typing import Annotated, Any
 
+import pandas as pd
 from pydantic import Field
 
 from churn_engine.cascade.outflows import qualifying_outflows
@@ -46,8 +47,7 @@ def client_history(
     followed = list(dict.fromkeys(asked or usual))
     on_record = [*_series(view, client, catalog["client_id"])]
     recent = [month for month in on_record if _is_recent(month, on_record[-1], months)]
-    no_flow = dict.fromkeys(recent, 0.0)
-    series = {column: (no_flow if column in FLOWS else {}) | _series(view, client, column) for column in followed}
+    series = {c: _flow(view, client, c, recent) if c in FLOWS else _series(view, client, c) for c in followed}
     lines = [_sentence(c, series[c], recent, c == followed[0]) for c in followed[: len(asked) or COLUMNS_IN_WORDS]]
     drawn = [column for column in followed if column.kind == "number"]
     same_scale = [column.name for column in drawn if format_of(column) == format_of(drawn[0])]
@@ -91,6 +91,19 @@ def _series(view: View, client: str, column: ProfiledColumn) -> Series:
     return {month: plain(value) for month, value in view.rows(*query, client=client)}
 
 
+def _flow(view: View, client: str, column: ProfiledColumn, months: list[datetime.date]) -> Series:
+    """From the client's own transactions, since the queries on flows first read every spelling in the bank's."""
+    moved = _transactions(view, client, months[0])
+    if column.name == "external_outflow":
+        moved = qualifying_outflows(moved, view.manifest.settings.cascade)
+    totals = moved["amount"].groupby(moved["date"].dt.to_period("M").dt.start_time.dt.date).sum()
+    return {month: float(totals.get(month, 0)) for month in months}
+
+
+def _transactions(view: View, client: str, since: datetime.date) -> pd.DataFrame:
+    return view.frame("FROM transactions WHERE client_id = ? AND date >= ?", [client, since], client=client)
+
+
 def _sentence(column: ProfiledColumn, series: Series, months: list[datetime.date], in_full: bool) -> str:
     known = [(f"in {month_words(month)}", series[month]) for month in months if series.get(month) is not None]
     if not known:
@@ -128,8 +141,7 @@ def _notes(view: View, series: dict[ProfiledColumn, Series], months: list[dateti
 def _outflows(view: View, client: str, since: datetime.date) -> list[Finding]:
     if not view.has_table("transactions"):
         return []
-    transactions = view.frame("FROM transactions WHERE client_id = ? AND date >= ?", [client, since], client=client)
-    outflows = qualifying_outflows(transactions, view.manifest.settings.cascade)
+    outflows = qualifying_outflows(_transactions(view, client, since), view.manifest.settings.cascade)
     columns = ["date", "amount", "destination", "product"]
     finding = Finding(
         title=f"Money that client {client} sent to other institutions, latest first",

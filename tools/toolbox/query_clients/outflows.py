@@ -31,7 +31,7 @@ def with_weighted_outflows(view: View, arguments: QueryClients, findings: list[F
     plain, *rest = findings
     plain = plain.model_copy(update={"notes": [*plain.notes, LIKELIEST]})
     totals = tuple(measure for measure in question.measures if _is_total(measure))
-    is_stored = all(SHARES[name] in view.frame("FROM clients LIMIT 0") for name in ends)
+    is_stored = all(SHARES[name] in view.empty("clients") for name in ends)
     if not is_stored or question.measures[0] not in totals or (arguments.having and totals != question.measures):
         return [plain, *rest]
     weighted = _weighted(replace(question, measures=totals, given=_spread(question.population, ends)), arguments, plain)
