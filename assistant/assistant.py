@@ -9,8 +9,7 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from assistant.agent import Interrupted, Outcome, Reply, Steps, run_tool
-from assistant.embedded import embedded_reply
+from assistant.outcomes import Interrupted, Outcome, Reply, Steps, run_tool
 from assistant.rendering import evidence_text
 from churn_engine import __version__
 from churn_engine.errors import UserError
@@ -87,6 +86,8 @@ class Assistant:
         if model is None and self.base_url:
             raise UserError("--base-url names a server but no model. Add --model.")
         if model is None:
+            from assistant.embedded import embedded_reply
+
             return embedded_reply(question, view, earlier)
         from assistant.hosted.reply import hosted_reply
 

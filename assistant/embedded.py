@@ -8,7 +8,8 @@ from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage
 from langchain_core.outputs import ChatGeneration, ChatResult
 
-from assistant.agent import Agent, Reply, make_agent, outcomes_in, run_agent
+from assistant.agent import Agent, make_agent, outcomes_in, run_agent
+from assistant.outcomes import Reply
 from assistant.plan import Clarify, Plan
 from assistant.planner.planner import plan
 from assistant.rendering import evidence_text

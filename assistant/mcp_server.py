@@ -11,12 +11,12 @@ from mcp import types
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
-from assistant.agent import Outcome
 from assistant.assistant import SIMULATED, Assistant
 from assistant.hosted.briefing import as_json
 from assistant.hosted.results import Results, Table
 from assistant.hosted.schemas import tool_schemas
 from assistant.hosted.tokens import Mask, Tokens
+from assistant.outcomes import Outcome
 from churn_engine.errors import UserError
 from tools.access.caller import OPERATOR
 from tools.evidence import ToolCall

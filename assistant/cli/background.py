@@ -1,5 +1,7 @@
 """A build in a process of its own, so that the web app's libraries load meanwhile, on another core."""
 
+import atexit
+import gc
 import multiprocessing
 import os
 import signal
@@ -38,6 +40,7 @@ def background_build(folder: Path, words: list[str]) -> Iterator[Callable[[], No
 def _build(folder: Path, words: list[str]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is the parent's to answer
     threading.Thread(target=_end_with_parent, daemon=True).start()
+    atexit.register(gc.freeze)  # or the parent would wait while the collector takes every library apart
     Commands("churn-assistant", [build]).main(["build", f"--workspace={folder}", *words])
 
 

@@ -3,6 +3,7 @@
 import sys
 from contextlib import nullcontext
 from importlib import import_module
+from importlib.util import find_spec, module_from_spec
 from pathlib import Path
 from typing import Any
 
@@ -60,17 +61,31 @@ def serve(
         app = server.create_app(open_workspace(folder), host, model, base_url)
         listener = server.listen(host, port)
         if wait_for_build:
-            import_module("churn_engine.triad.stage")  # the first page needs it, and this core would only wait
+            _load_for_first_page()
             wait_for_build()
     server.run(app, listener, open_browser=open_browser)
 
 
+def _load_for_first_page() -> None:
+    """This core would otherwise only wait for the build."""
+    from tools.registry import all_tools
+
+    all_tools()
+    import_module("churn_engine.triad.stage")
+
+
 def _import_gradio() -> None:
-    """Without its optional MCP server, which the app does not use and which is a quarter of the import."""
+    """In a third of the time: without its MCP server, and without rewriting the type stubs of all its components."""
     modules: dict[str, Any] = sys.modules
+    if "gradio" in modules:
+        return
+    spec = find_spec("gradio")
+    assert spec is not None and spec.loader is not None
+    modules["gradio"] = module_from_spec(spec)  # empty so far, so that one of its parts can be imported first
     modules.setdefault("mcp", None)  # Python's way to make an import fail
     try:
-        import_module("gradio")
+        vars(import_module("gradio.component_meta"))["create_or_modify_pyi"] = lambda *_: None
+        spec.loader.exec_module(modules["gradio"])
     finally:
         if modules["mcp"] is None:
             del modules["mcp"]

@@ -11,11 +11,11 @@ from langchain_core.messages.tool import tool_call
 from langgraph.prebuilt.tool_node import ToolCallRequest
 from pydantic import ValidationError
 
-from assistant.agent import Outcome, Steps
 from assistant.hosted.briefing import as_json
 from assistant.hosted.connection import FILTERED, Unavailable, failure
 from assistant.hosted.grounding import NO_RESULT, Grounded, Grounds
 from assistant.hosted.references import Ungrounded
+from assistant.outcomes import Outcome, Steps
 from churn_engine.errors import UserError
 from churn_engine.wording import capitalised
 from tools.evidence import ToolCall

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from langchain_core.messages import AnyMessage, HumanMessage, SystemMessage
 
-from assistant.agent import Interrupted, Outcome, Reply, Steps, make_agent, outcomes_in, run_agent
+from assistant.agent import make_agent, outcomes_in, run_agent
 from assistant.embedded import embedded_reply
 from assistant.hosted.briefing import MAX_TURNS, offered_tools, opening, system_prompt
 from assistant.hosted.conditions import unasked_note
@@ -15,6 +15,7 @@ from assistant.hosted.exchange import Exchange
 from assistant.hosted.grounding import Grounded, Grounds
 from assistant.hosted.results import Results
 from assistant.hosted.tokens import Mask, Tokens
+from assistant.outcomes import Interrupted, Outcome, Reply, Steps
 from assistant.rendering import FROM_TOOLS, evidence_text, prose_text, small_print
 from tools.access.turns import Turn
 from tools.registry import all_tools

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from assistant.agent import Outcome
 from assistant.hosted.briefing import as_json
 from assistant.hosted.tokens import Mask
+from assistant.outcomes import Outcome
 from tools.evidence import Evidence
 from tools.view import DEFAULT_ROWS
 

@@ -3,6 +3,7 @@
 import json
 import re
 import threading
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 from weakref import WeakValueDictionary
@@ -132,6 +133,8 @@ def _open(conversation: str | None, request: gr.Request) -> tuple[str, str, dict
         earlier = latest_titles(visit)
     except UserError as error:
         chat, earlier = gr.update(value=[_unanswered(visit, error)]), {}
+    # The server starts without LangChain and the planner. They load while the first question is typed.
+    threading.Thread(target=import_module, args=["assistant.embedded"]).start()
     conversations = visit.part("conversations", conversations=earlier, current=conversation)
     return conversation, visit.part("header", section="/"), chat, conversations
 

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from fastapi import APIRouter
 
-from assistant.agent import Steps
+from assistant.outcomes import Steps
 from assistant.web.visit import Visit, Visiting
 
 router = APIRouter()

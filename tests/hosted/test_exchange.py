@@ -97,7 +97,7 @@ def test_a_model_can_ask_back_or_refuse(ask, step, status, text):
 
 
 def test_the_log_keeps_what_was_sent_though_a_tool_crashes(ask, workspace, monkeypatch):
-    monkeypatch.setattr("assistant.agent.call_tool", lambda *_: 1 / 0)
+    monkeypatch.setattr("assistant.outcomes.call_tool", lambda *_: 1 / 0)
     assert ask(QUESTION, COUNT, conversation="crash").text.startswith("Something went wrong (ZeroDivisionError)")
     (turn,) = Assistant(workspace).turns(OPERATOR, "crash")
     assert QUESTION in turn.sent[1]["content"]

@@ -1,10 +1,13 @@
 """A bank with more rows than `training_rows` is trained on a sample, and scored by parts."""
 
+import shutil
+
 import numpy as np
 import pandas as pd
 import pytest
 from starlette.testclient import TestClient
 
+from assistant.assistant import Assistant
 from assistant.web.server import create_app
 from churn_engine import boosting, partitions
 from churn_engine.data.bank import with_text
@@ -15,6 +18,8 @@ from churn_engine.large import local
 from churn_engine.workspace import comparison
 from churn_engine.workspace.scoring import score_file
 from churn_engine.workspace.workspace import Workspace
+
+LATER_PARTS = shutil.ignore_patterns("part-0000[1-9].parquet")
 
 
 @pytest.fixture(scope="module")
@@ -98,3 +103,11 @@ def test_bins_placed_by_a_sample_keep_a_rare_level_and_a_rare_flag():
     starts, cuts = boosting.training_matrix(matrix, ["c", "q"], matrix[:, 1]).get_quantile_cut()
     assert 7 in cuts[: starts[1]]
     assert 1 in cuts[starts[1] :]
+
+
+@pytest.mark.parametrize("question", ["Tell me about {}", "Why might {} leave?", "Show the history of {}"])
+def test_an_answer_about_one_client_reads_no_other_part(question, sampled, tmp_path):
+    question = question.format(sampled.run().export()["client_id"].iloc[0])
+    first_part = Workspace(shutil.copytree(sampled.folder, tmp_path / "copy", ignore=LATER_PARTS))
+    whole, answer = (Assistant(workspace).ask(question) for workspace in (sampled, first_part))
+    assert (answer.status, answer.evidence) == ("answered", whole.evidence)
