@@ -70,9 +70,9 @@ class Assistant:
 
         return self._turn(caller, f"[{door}] {call.tool}", None, reply).answer()
 
-    def record(self, action: str, text: str, caller: Caller) -> Answer:
+    def refuse(self, request: str, reason: str, caller: Caller) -> Answer:
         """Logs a request that reached no tool."""
-        return self._turn(caller, action, None, lambda _: Reply("answered", text, "none")).answer()
+        return self._turn(caller, request, None, lambda _: Reply("declined", reason, "none")).answer()
 
     def turns(self, caller: Caller, conversation: str, last: int = -1) -> list[Turn]:
         """The caller's own turns in a conversation, oldest first, as long as the caller's rights are the same."""
@@ -85,9 +85,10 @@ class Assistant:
         model = self.model or view.settings.assistant.model
         if model is None and self.base_url:
             raise UserError("--base-url names a server but no model. Add --model.")
-        if model is None:
-            from assistant.embedded import embedded_reply
+        # Also before a hosted turn: threads that enter LangChain by different modules can break each other's import.
+        from assistant.embedded import embedded_reply
 
+        if model is None:
             return embedded_reply(question, view, earlier)
         from assistant.hosted.reply import hosted_reply
 

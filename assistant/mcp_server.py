@@ -1,7 +1,6 @@
 """The tools over MCP. The client is taken to be a language model, so it gets tokens and capped rows."""
 
 import secrets
-from importlib.metadata import version
 from importlib.resources import files
 from string import ascii_uppercase
 from typing import Any
@@ -17,6 +16,7 @@ from assistant.hosted.results import Results, Table
 from assistant.hosted.schemas import tool_schemas
 from assistant.hosted.tokens import Mask, Tokens
 from assistant.outcomes import Outcome
+from churn_engine import __version__
 from churn_engine.errors import UserError
 from tools.access.caller import OPERATOR
 from tools.evidence import ToolCall
@@ -54,7 +54,7 @@ class Session:
         try:
             restored = ToolCall(tool=call.tool, arguments=self._tokens.restored(call.arguments))
         except UserError as error:
-            answer = self._assistant.record(f"[mcp] {call.tool}", f"Refused: {error}", OPERATOR)
+            answer = self._assistant.refuse(f"[mcp] {call.tool}", f"Refused: {error}", OPERATOR)
             return {"answer_id": answer.answer_id, "error": str(error)}
         sent: dict[str, Any] = {}
 
@@ -89,7 +89,7 @@ async def serve(assistant: Assistant) -> None:
     session = Session(assistant)
     server = Server(
         "churn-assistant",
-        version=version("churn-assistant"),
+        version=__version__,
         instructions=(files("prompts") / "mcp.md").read_text(encoding="utf-8"),
         on_list_tools=session.list_tools,
         on_call_tool=session.call_tool,

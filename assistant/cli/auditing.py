@@ -88,13 +88,15 @@ def bundle(file: Path, folder: Path) -> None:
 def held_out(file: Path, model: str, folder: Path) -> None:
     """Write the test rows behind a model's performance and fairness, as .csv, .xlsx or .parquet."""
     from tools.audit.held_out_rows import held_out_rows
-    from tools.audit.way_out import write_table
+    from tools.audit.way_out import WayOut
     from tools.scores.held_out import EVENTS
     from tools.view import View
 
     workspace = open_workspace(folder)
-    rows = held_out_rows(View.now(workspace), EVENTS[model])
-    write_table(workspace, "held-out", rows, file)
+    workspace.records.allow_unlogged()
+    view = View.now(workspace)
+    rows = held_out_rows(view, EVENTS[model])
+    WayOut(workspace, view, f"[held-out] {file.name}").write_file(rows, file)
     click.echo(f"Wrote {len(rows):,} rows to {file}.")
 
 

@@ -109,15 +109,18 @@ def score(path: Path, output: Path, folder: Path, accept: bool) -> None:
     from churn_engine.workspace.exports import check_suffix
     from churn_engine.workspace.gate.objections import Consent
     from churn_engine.workspace.scoring import score_file
-    from tools.audit.way_out import write_table
+    from tools.audit.way_out import WayOut
+    from tools.view import View
 
     check_suffix(output.suffix)
     if output.exists() and (output.samefile(path) or output.resolve().is_relative_to(path.resolve())):
         raise UserError("The output would replace a file of the input. Name another file.")
     workspace = open_workspace(folder)
-    run = workspace.run()
+    workspace.records.allow_unlogged()
+    view = View.now(workspace)
+    run = workspace.run(view.key.run)
     table = score_file(run, path, workspace.settings(), Consent(accept=accept))
-    write_table(workspace, "score", table, output)
+    WayOut(workspace, view, f"[score] {output.name}").write_file(table, output)
     click.echo(f"Wrote {len(table):,} rows from {run.id} to {output}.")
 
 

@@ -32,7 +32,7 @@ def export(
     TARGET is a .csv, .xlsx or .parquet file, or a database URL with --table.
     """
     from churn_engine.workspace.exports import check_suffix
-    from tools.audit.way_out import WayOut, write_table, write_to_database
+    from tools.audit.way_out import WayOut
     from tools.campaigns.crm_export import CrmExport
 
     if ("://" in target) != bool(table) or (password_variable and not table):
@@ -44,9 +44,9 @@ def export(
     action = f"[export] {table} in {target.partition('?')[0]}" if table else f"[export] {Path(target).name}"
     source = CrmExport(workspace, action)
     rows = source.table([name.strip() for name in columns.split(",") if name.strip()], clients)
+    way_out = WayOut(workspace, source.view, action)
     if table:
-        way_out = WayOut(workspace, source.view, action)
-        write_to_database(way_out, rows, target, table, password_variable, keep_others=clients == "changed")
+        way_out.write_to_database(rows, target, table, password_variable, keep_others=clients == "changed")
     else:
-        write_table(workspace, "export", rows, Path(target))
+        way_out.write_file(rows, Path(target))
     click.echo(f"Wrote {len(rows):,} rows from {source.view.key.run} to {table or target}.")

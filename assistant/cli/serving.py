@@ -61,21 +61,13 @@ def serve(
         app = server.create_app(open_workspace(folder), host, model, base_url)
         listener = server.listen(host, port)
         if wait_for_build:
-            _load_for_first_page()
+            import_module("churn_engine.triad.stage")  # the first page needs it, and this core would only wait
             wait_for_build()
     server.run(app, listener, open_browser=open_browser)
 
 
-def _load_for_first_page() -> None:
-    """This core would otherwise only wait for the build."""
-    from tools.registry import all_tools
-
-    all_tools()
-    import_module("churn_engine.triad.stage")
-
-
 def _import_gradio() -> None:
-    """In a third of the time: without its MCP server, and without rewriting the type stubs of all its components."""
+    """In half the time: without its MCP server, and without rewriting the type stubs of all its components."""
     modules: dict[str, Any] = sys.modules
     if "gradio" in modules:
         return

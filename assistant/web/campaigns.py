@@ -5,10 +5,10 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Form
 from starlette.responses import Response
 
+from assistant.web.group_chooser import SEPARATOR, chosen_group, offers_choices
 from assistant.web.visit import Visit, Visiting, go_to, needs
 from churn_engine.errors import UserError
 from churn_engine.workspace.campaigns import record_stop
-from tools.arguments import Condition
 from tools.campaigns.known import known_campaigns
 from tools.campaigns.launching import fingerprint, launch
 from tools.campaigns.plan import ASSUMED_SAVE_RATE, CampaignPlan, Plan
@@ -21,8 +21,6 @@ router = APIRouter(prefix="/campaigns")
 AMOUNTS = ("budget", "capacity", "cost_per_contact", "value_per_client")
 PERCENTS = ("margin", "save_rate", "holdout")
 USUAL_HOLDOUT = "20"
-MAX_CHOICES = 30
-SEPARATOR = "\x1f"  # between a column and a value. No header holds it.
 
 
 @router.get("")
@@ -42,8 +40,7 @@ def _typed(visit: Visit) -> CampaignPlan:
         if not form[name].replace(".", "", 1).isdecimal() or float(form[name]) > 100:
             raise UserError(f"Give the {name.replace('_', ' ')} as a percentage from 0 to 100.")
         given[name] = float(form[name]) / 100
-    column, _, value = form.get("group", "").partition(SEPARATOR)
-    return CampaignPlan(**given, where=(Condition(column=column, op="=", values=(value,)),) if column else ())
+    return CampaignPlan(**given, where=chosen_group(form.get("group", "")))
 
 
 @router.get("/plan")
@@ -51,16 +48,12 @@ def plan_page(visit: Visiting) -> Response:
     given = _typed(visit)
     panel = visit.show(given)
     plan = Plan.of(visit.view, given) if panel.evidence else None
-    groups = (
-        column
-        for column in visit.view.catalog
-        if column.kind == "category" and column.role in ("input", "score", "manager")
-    )
+    columns = filter(offers_choices, visit.view.catalog)
     return visit.page(
         "campaign_plan",
         typed={"holdout": USUAL_HOLDOUT, **visit.request.query_params},
         assumed={"cost_per_contact": f"{ASSUMED_COST:g}", "save_rate": f"{100 * ASSUMED_SAVE_RATE:g}"},
-        groups=[column for column in groups if 1 < len(column.values) <= MAX_CHOICES],
+        groups=[column for column in columns if column.role in ("input", "score", "manager")],
         separator=SEPARATOR,
         panel=panel,
         plan=plan,

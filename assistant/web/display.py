@@ -3,6 +3,7 @@
 import json
 import re
 import tomllib
+from collections.abc import Callable
 from dataclasses import dataclass
 from importlib.resources import files
 from itertools import groupby
@@ -160,26 +161,9 @@ _templates = jinja2.Environment(
     lstrip_blocks=True,
 )
 _templates.globals.update(link=link, download_query=download_query, TIER_TONES=TIER_TONES, STATUS_TONES=STATUS_TONES)
-_templates.filters.update(
-    {
-        each.__name__: each
-        for each in (
-            capitalised,
-            counted,
-            figure,
-            for_page,
-            listed,
-            markdown,
-            moment,
-            only,
-            record,
-            formatted,
-            table,
-            zip,
-        )
-    }
-)
-_templates.filters.update(after_prose=after_prose, layers=layers, blocks=blocks, outcome_words=outcome_words)
+_FILTERS: list[Callable[..., Any]] = [after_prose, blocks, capitalised, counted, figure, for_page, formatted, layers]
+_FILTERS += [listed, markdown, moment, only, outcome_words, record, table, zip]
+_templates.filters.update({function.__name__: function for function in _FILTERS})
 _templates.tests["tabled"] = is_tabled
 
 

@@ -7,11 +7,12 @@ from fastapi import APIRouter
 from starlette.responses import Response
 
 from assistant.web.behind import Behind, Links
+from assistant.web.group_chooser import SEPARATOR, chosen_group, offers_choices
 from assistant.web.headline import headline
 from assistant.web.visit import Panel, Visit, Visiting
 from churn_engine.errors import UserError
 from churn_engine.wording import capitalised
-from tools.arguments import MAX_ROWS, Condition, Filter, Group, Measure
+from tools.arguments import MAX_ROWS, Filter, Group, Measure
 from tools.query.filters import clients_words
 from tools.query.periods import LENGTHS, Period
 from tools.query.population import history
@@ -28,10 +29,6 @@ from tools.toolbox.top_drivers import TopDrivers
 
 router = APIRouter()
 
-MAX_CHOICES = 30
-# Between a column and a value in the group chooser. No header holds it.
-SEPARATOR = "\x1f"
-
 
 @dataclass(frozen=True)
 class Card:
@@ -41,15 +38,12 @@ class Card:
 
 @router.get("/portfolio")
 def portfolio_page(visit: Visiting, group: str = "", by: str = "segment", period: str = "") -> Response:
-    catalog = visit.view.catalog
-    column, _, value = group.partition(SEPARATOR)
-    where = (Condition(column=column, op="=", values=(value,)),) if group else ()
+    catalog, where = visit.view.catalog, chosen_group(group)
     story = Story.of(visit.view, where, period or None)
     splits = [
         column
         for column in catalog
-        if column.kind == "category" and 1 < len(column.values) <= MAX_CHOICES and column.role != "ignored"
-        if not (column.role == "manager" and visit.caller.book)
+        if offers_choices(column) and column.role != "ignored" and not (column.role == "manager" and visit.caller.book)
     ]
     risks = [name for name in ("churn_probability", "outflow_probability") if name in catalog]
     links = Links(catalog, where)

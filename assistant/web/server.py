@@ -44,6 +44,7 @@ from assistant.web.once import Once
 from assistant.web.visit import FAILED, Visiting
 from churn_engine.errors import UserError
 from churn_engine.workspace.workspace import Workspace
+from tools.registry import all_tools
 
 log = logging.getLogger(__name__)
 
@@ -108,6 +109,7 @@ def create_app(workspace: Workspace, host: str, model: str | None = None, base_u
     app.get("/web/plotly.js")(lambda: FileResponse(str(files("plotly") / "package_data" / "plotly.min.js")))
     app.mount("/web", StaticFiles(packages=[("assistant.web", "static")]))
     chat.mount(app)
+    all_tools()  # or else the first requests would import them side by side, which can fail
     return app
 
 

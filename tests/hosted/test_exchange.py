@@ -11,7 +11,7 @@ from assistant.assistant import Assistant
 from assistant.hosted import exchange
 from tests.hosted.scripted import COUNT, GERMANY, QUESTION, WORDS
 from tools.access.caller import OPERATOR
-from tools.audit.replay import replay
+from tools.audit.replay import Replayer
 from tools.registry import all_tools
 from tools.view import View
 
@@ -42,7 +42,7 @@ def test_a_whole_exchange_is_sent_shown_logged_and_replayed(ask, model, workspac
     (turn,) = Assistant(workspace).turns(OPERATOR, "whole")
     assert [message["content"] or None for message in turn.sent] == [message["content"] for message in model.messages]
     assert (turn.planner, turn.calls[0].arguments["client_id"]) == ("scripted", "32")
-    assert replay(View.now(workspace), turn) == "identical"
+    assert Replayer(View.now(workspace)).of_turn(turn) == "identical"
 
 
 def test_a_batch_runs_on_the_model_that_the_command_line_names(cli, model, workspace, germans, tmp_path):

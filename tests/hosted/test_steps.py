@@ -10,7 +10,7 @@ from assistant.hosted.schemas import tool_schemas
 from assistant.hosted.tokens import Mask, Tokens
 from tools.access.caller import OPERATOR
 from tools.access.catalog import Catalog
-from tools.audit.replay import replay
+from tools.audit.replay import Replayer
 from tools.evidence import ToolCall
 from tools.registry import all_tools
 from tools.view import View
@@ -25,7 +25,7 @@ def test_arithmetic_is_done_on_unrounded_cells_and_replays(ask, workspace, peopl
     rates = people.groupby("country").churned.mean()
     assert answer.evidence[1].rows == [[pytest.approx(rates.Germany / rates.France - 1, rel=1e-12)]]
     assert answer.text.startswith(f"It differs by {rates.Germany / rates.France - 1:.1%} [a].")
-    assert replay(View.now(workspace), Assistant(workspace).turns(OPERATOR, "sum")[0]) == "identical"
+    assert Replayer(View.now(workspace)).of_turn(Assistant(workspace).turns(OPERATOR, "sum")[0]) == "identical"
 
 
 @pytest.mark.parametrize(

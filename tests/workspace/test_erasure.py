@@ -35,6 +35,7 @@ from tools.access.caller import OPERATOR
 from tools.access.turns import Turn
 from tools.audit import bundle
 from tools.audit.way_out import WayOut
+from tools.campaigns.crm_export import CrmExport
 from tools.evidence import ToolCall
 from tools.registry import all_tools
 from tools.view import View
@@ -86,7 +87,7 @@ def test_a_client_goes_from_everywhere_and_nobody_else_does(named, month_later, 
     for months in (1, 2, 3):
         deliver("refresh", month_later(months), named)
         answers[months] = assistant.call(profile(OTHER), door="test")
-    answers["by name"] = assistant.record("what did mrs quarrington want?", "No idea.", OPERATOR)
+    answers["by name"] = assistant.refuse("what did mrs quarrington want?", "No idea.", OPERATOR)
     answers["search"] = assistant.call(ToolCall(tool="audit_lookup", arguments={}), door="test")
     record_contact(records, "ana", HER, "run-0004", "reached", None, "Is moving abroad")
     record_contact(records, "ana", OTHER, "run-0004", "reached", None, "Lives with Zoë Quarrington")
@@ -229,6 +230,17 @@ def test_a_forged_erasure_cannot_reword_an_answer_or_rewrite_what_came_before(as
 
     asked.records.erase("operator", Erasure(action="erased"), [replace(count, body=forged["body"])], {})
     assert verify_chain(asked, head) == ["Entry 2 was altered."]
+
+
+def test_an_export_that_was_read_before_an_erasure_is_not_written(asked, cli, monkeypatch, tmp_path):
+    def erased_meanwhile(export, *arguments, read=CrmExport.table):
+        rows = read(export, *arguments)
+        erase(Workspace(asked.folder), HER, "operator")
+        return rows
+
+    monkeypatch.setattr(CrmExport, "table", erased_meanwhile)
+    result = cli("export", tmp_path / "out.csv", "--columns", "client_id", "--workspace", asked.folder, fails=True)
+    assert (result.exit_code, (tmp_path / "out.csv").exists()) == (75, False)
 
 
 def test_a_running_app_follows_and_lets_nothing_out_that_it_read_before(asked, monkeypatch):

@@ -4,7 +4,7 @@ import pytest
 
 from assistant.assistant import Assistant
 from tools.access.turns import Turn
-from tools.audit.replay import replay
+from tools.audit.replay import Replayer
 from tools.evidence import Finding, ToolCall
 from tools.registry import all_tools
 from tools.tool import Upgrade
@@ -38,7 +38,9 @@ def replayed(demo_workspace, monkeypatch):
     def run(today, *upgrades, release="0.1.0"):
         monkeypatch.setattr(tool, "run", lambda view, arguments: today(arguments))
         monkeypatch.setattr(tool, "upgrades", upgrades)
-        return replay(View.now(demo_workspace), turn.model_copy(update={"versions": {"churn-assistant": release}}))
+        return Replayer(View.now(demo_workspace)).of_turn(
+            turn.model_copy(update={"versions": {"churn-assistant": release}})
+        )
 
     return run
 

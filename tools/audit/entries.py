@@ -18,8 +18,9 @@ def entry_id(entry: Entry) -> str:
 
 
 def find_entry(view: View, wanted: str) -> Entry | None:
-    entries = view.log_entries(containing=None if wanted.startswith("entry-") else wanted)
-    return next((entry for entry in entries if wanted in (entry_id(entry), f"entry-{entry.position}")), None)
+    if position := re.fullmatch(r"entry-([0-9]{1,18})", wanted):
+        return next(view.log_entries(at=int(position[1])), None)
+    return next((entry for entry in view.log_entries(containing=wanted) if entry_id(entry) == wanted), None)
 
 
 class Concerned:

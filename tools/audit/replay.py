@@ -19,11 +19,6 @@ IDENTICAL, ALTERED, ERASED = "identical", "altered", "erased"
 REMEMBERED_CALLS = 5000
 
 
-def replay(view: View, turn: Turn) -> str:
-    """The word "identical", or the first difference. Wording, further columns and further tables are no difference."""
-    return Replayer(view).of_turn(turn)
-
-
 def is_fault(result: str) -> bool:
     return result != IDENTICAL and not result.startswith(ERASED)
 
@@ -53,7 +48,10 @@ class Replayer:
         return f"{ALTERED}: entry {entry.position} fails its hash" + ("" if result == IDENTICAL else f"; {result}")
 
     def of_turn(self, turn: Turn) -> str:
-        """An answer that an erasure has changed does not say by how much, since that would be the client's figure."""
+        """The word "identical", or the first difference. Wording, further columns and further tables are none.
+
+        An answer that an erasure has changed does not say by how much, since that would be the client's figure.
+        """
         erasures = self._view.erasures(after=turn.view.position)
         for position, erasure in erasures.items():
             if turn.view.run in erasure.pruned:

@@ -21,7 +21,10 @@ from tools.view import View
 
 @dataclass(frozen=True)
 class WayOut:
-    """One thing that is about to leave. `action` says by which door, as in "[download] contacts"."""
+    """One thing that is about to leave. `action` says by which door, as in "[download] contacts".
+
+    `view` dates from before its rows were read, so that an erasure since then stops it.
+    """
 
     workspace: Workspace
     view: View
@@ -45,6 +48,28 @@ class WayOut:
             turn = self._turn(text, evidence, export).model_dump(mode="json")
             return records.append("turn", self.answer_id, self.view.caller.user, turn, seen=self.view.key.position)
 
+    def write_file(self, rows: pd.DataFrame, file: Path) -> None:
+        """Writes a table of clients. The file takes its name only once it is logged."""
+        content = table_bytes(self._marked(rows), file.suffix, self.view.manifest.provenance)
+        with replacing(file) as draft:
+            draft.write_bytes(content)
+            self._log_rows(rows, {file.name: digest(content)})
+
+    def write_to_database(
+        self, rows: pd.DataFrame, url: str, table: str, password_variable: str | None, *, keep_others: bool
+    ) -> None:
+        """The rows are committed only once they are logged."""
+        from churn_engine.workspace.database_export import writing  # SQLAlchemy is slow to import
+
+        with writing(self._marked(rows), url, table, password_variable, keep_others=keep_others):
+            self._log_rows(rows, {})
+
+    def _marked(self, rows: pd.DataFrame) -> pd.DataFrame:
+        return rows.assign(simulated=True) if self.view.manifest.settings.simulation else rows
+
+    def _log_rows(self, rows: pd.DataFrame, files: Mapping[str, str]) -> None:
+        self.log(f"{counted(len(rows), 'row')}.", clients=rows["client_id"].tolist(), files=files)
+
     def _turn(self, text: str, evidence: Sequence[Evidence], export: Export) -> Turn:
         manifest = self.view.manifest
         return Turn(
@@ -61,29 +86,3 @@ class WayOut:
             versions={"data": manifest.data_hash, "models": manifest.trained_in, "churn-assistant": __version__},
             export=export,
         )
-
-
-def write_table(workspace: Workspace, command: str, table: pd.DataFrame, file: Path) -> None:
-    """Writes a table of clients for the operator. The file takes its name only once it is logged."""
-    workspace.records.allow_unlogged()
-    view = View.now(workspace)
-    if view.manifest.settings.simulation:
-        table = table.assign(simulated=True)
-    content = table_bytes(table, file.suffix, view.manifest.provenance)
-    with replacing(file) as draft:
-        draft.write_bytes(content)
-        WayOut(workspace, view, f"[{command}] {file.name}").log(
-            f"{counted(len(table), 'row')}.", clients=table["client_id"].tolist(), files={file.name: digest(content)}
-        )
-
-
-def write_to_database(
-    way_out: WayOut, rows: pd.DataFrame, url: str, table: str, password_variable: str | None, *, keep_others: bool
-) -> None:
-    """The rows are committed only once they are logged."""
-    from churn_engine.workspace.database_export import writing  # SQLAlchemy is slow to import
-
-    if way_out.view.manifest.settings.simulation:
-        rows = rows.assign(simulated=True)
-    with writing(rows, url, table, password_variable, keep_others=keep_others):
-        way_out.log(f"{counted(len(rows), 'row')}.", clients=rows["client_id"].tolist())
