@@ -34,7 +34,7 @@ class Commands(click.Group):
             return super().invoke(ctx)
         except UserError as error:
             click.ClickException(str(error)).show()
-            ctx.exit(EXIT_CODES.get(type(error), 1))
+            ctx.exit(next((code for kind, code in EXIT_CODES.items() if isinstance(error, kind)), 1))
         except BrokenPipeError:
             raise
         except OSError as error:
