@@ -6,6 +6,7 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from churn_engine.data.bank import flag_values
+from churn_engine.data.mapping import describe
 from churn_engine.data.mapping.leaks import separation
 from churn_engine.errors import UserError
 from churn_engine.workspace.workspace import Workspace
@@ -274,3 +275,22 @@ def test_the_public_tables(load, shared, file, label, leavers, aside):
     loaded = load(path)
     assert {column.name for column in loaded.bank.with_role("input")} == set(pd.read_csv(path)) - aside - {label}
     assert sum(left(loaded)) == loaded.report.table("clients").totals["rows marked as left"] == leavers
+
+
+@pytest.mark.parametrize(
+    ("name", "title"),
+    [
+        ("wh_to_home_km", "warehouse to home km"),
+        ("CSAT", "customer satisfaction"),
+        ("nps_score", "net promoter score"),
+        ("n_txn_l3m", "number of transactions last 3 months"),
+        ("NumCompaniesWorked", "number of companies worked"),
+        ("login_cnt_30d", "login count 30 days"),
+        ("avg_mthly_dep_bal", "average monthly deposit balance"),
+        ("total_balance_today", "total balance today"),
+        ("dep_count", "dep count"),
+        ("no_claims_bonus", "no claims bonus"),
+    ],
+)
+def test_a_title_spells_out_short_forms_that_have_one_meaning(name, title):
+    assert describe.title(name) == title

@@ -16,10 +16,18 @@ ROWS_PER_CATEGORY = 20
 MOST_YEARS = 50
 YOUNGEST, OLDEST = 15, 110
 ROLES, WORDS = lists("roles"), lists("columns")
+SHORT_FORMS = lists("titles")["short_forms"]
+SHORT_FORM = re.compile(rf"\b(?:{'|'.join(sorted(SHORT_FORMS, key=len, reverse=True))})\b")
+SPANS = {"d": "days", "w": "weeks", "m": "months", "y": "years"}
 
 
 def title(name: str) -> str:
-    return " ".join(own_words(name)) or name.lower()
+    """The name in plain words: `n_txn_l3m` is "number of transactions last 3 months"."""
+    text = SHORT_FORM.sub(lambda short: SHORT_FORMS[short[0]], " ".join(own_words(name)))
+    text = re.sub(r"\bl(\d+) (?=[dwmy]\b)", r"last \1 ", text)
+    text = re.sub(r"\b([2-9]|\d\d+) ([dwmy])\b", lambda span: f"{span[1]} {SPANS[span[2]]}", text)
+    text = re.sub(r"^n (product|transaction|account|order|payment|call)\b", r"n \1s", text)
+    return re.sub(r"^(?:n|number) (?!of )(?=(?:\w+ )?\w+s\b)", "number of ", text) or name.lower()
 
 
 def is_identifying_name(name: str) -> bool:
