@@ -18,6 +18,7 @@ REMOVED = {
     "lists": "Lists of exports and campaigns, and kept copies, changed",
     "mentions": "Mentions blanked in others' rows and records, and in reports",
     "documents": "Documents changed",
+    "scans": "Kept copies of documents with no text to search, dropped",
     "uploads": "Waiting uploads deleted",
 }
 yes_option = click.option("--yes", is_flag=True, help="Do not ask first. Only a terminal is ever asked.")

@@ -16,7 +16,7 @@ from churn_engine.data.mapping.id_and_month import is_month_name
 from churn_engine.data.sheet import Sheet, release_memory
 from churn_engine.data.sources.names import data_files
 from churn_engine.errors import UserError
-from churn_engine.large.reading import Reader, stored_bank
+from churn_engine.large.reading import Reader
 from churn_engine.large.sources import LargeTable, Piece, Rows, find_pieces, sheets_of
 from churn_engine.settings import Settings
 from churn_engine.workspace.erasure.erased import Erased
@@ -37,6 +37,7 @@ class Split:
     tables: list[LargeTable]
     starts: list[str]
     share: float
+    erased: Erased
 
     def sample(self) -> dict[str, Sheet]:
         return sheets_of(self._rows(SAMPLE))
@@ -46,7 +47,7 @@ class Split:
         with _without_warnings():  # the report gathers them
             parts = [reader.store((number, self._rows(number))) for number in range(len(self.starts))]
         release_memory()
-        return stored_bank(reader.draft, parts, sample, self.share, "Read in parts.")
+        return reader.stored(parts, sample, self.share, "Read in parts.")
 
     def _rows(self, part: int | str) -> Iterator[Rows]:
         for table in self.tables:
@@ -69,7 +70,7 @@ class Split:
     def _routed(self, table: LargeTable, pieces: list[Piece], seed: int) -> Iterator[tuple[int | str, pa.Table]]:
         for rows in _chunks(table, pieces):
             ids = table.client_ids(rows)
-            yield SAMPLE, rows.filter(table.is_sampled(ids, self.share, seed))
+            yield SAMPLE, rows.filter(table.is_sampled(ids, self.share, seed, self.erased))
             if table.name != "context":
                 yield from partitions.rows_by_part(rows, ids, self.starts)
 
@@ -98,7 +99,7 @@ def split_if_large(
         scratch.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=scratch) as folder:
         starts = partitions.part_starts(ids, rows / partitions.PART_ROWS)
-        split = Split(Path(folder), tables, starts, sample_rows / rows)
+        split = Split(Path(folder), tables, starts, sample_rows / rows, erased)
         for table in tables:
             split.write(table, pieces, settings.seed)
         yield split

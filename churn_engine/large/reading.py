@@ -19,8 +19,9 @@ from churn_engine.partitions import client_tables, rows_by_part
 from churn_engine.settings import Settings
 from churn_engine.wording import counted
 from churn_engine.workspace.draft import Draft
-from churn_engine.workspace.erasure.deliveries import without_erased
+from churn_engine.workspace.erasure.deliveries import erased_in, without_erased
 from churn_engine.workspace.erasure.erased import Erased
+from churn_engine.workspace.erasure.person import Person
 from churn_engine.workspace.tallies import InputTally, summed_hashes, value_hashes
 from churn_engine.workspace.training import Stored
 
@@ -51,6 +52,7 @@ class Reader:
     spellings: dict[str, list[str]]  # and in the others
     dates: Earlier | None
     erased: Erased
+    erased_people: Person
 
     @classmethod
     def of(cls, sample: Loaded, draft: Draft, erased: Erased) -> Self:
@@ -60,7 +62,7 @@ class Reader:
         spellings = {name: _distinct(others, name) for name in ("institution", "kind", "product")}
         ids = bank.clients["client_id"].drop_duplicates()
         dates = Earlier(bank.clients[[AS_OF]].drop_duplicates(), of_same_export=True) if AS_OF in bank.clients else None
-        return cls(draft, sample.settings, bank.only([]), ids, known, spellings, dates, erased)
+        return cls(draft, sample.settings, bank.only([]), ids, known, spellings, dates, erased, erased_in(bank, erased))
 
     def route(self, piece: Piece) -> Iterator[tuple[int, Rows]]:
         source, fragment = piece
@@ -81,17 +83,18 @@ class Reader:
                 f"No sampled client has a row in {min(unsampled)}. Leave that table out, or {LARGER_SAMPLE}."
             )
         bank = replace(self.empty, through=None, **loaded.bank.tables)
-        kept = without_erased(replace(loaded, bank=bank), self.erased)
+        kept = without_erased(replace(loaded, bank=bank), self.erased, self.erased_people)
         return PartRead(kept.report.tables, self.draft.store_inputs(number, kept.bank), _hashes(bank, self.sampled_ids))
 
-
-def stored_bank(draft: Draft, parts: Sequence[PartRead], sample: Loaded, share: float, how: str) -> Stored:
-    tally = InputTally.total([part.tally for part in parts])
-    _check_sample(sample.bank, parts, tally.front.last_date)
-    bank, report = replace(sample.bank, through=tally.front.last_date), _whole_report(sample.report, parts)
-    sampled = bank.clients["client_id"].nunique()
-    note = DATA_NOTE.format(how=how, sampled=sampled, clients=tally.clients, seed=sample.settings.seed)
-    return Stored(draft, tally, replace(sample, bank=bank, report=report), share, note)
+    def stored(self, parts: Sequence[PartRead], sample: Loaded, share: float, how: str) -> Stored:
+        """The sample keeps its erased clients until it has been compared with the parts."""
+        tally = InputTally.total([part.tally for part in parts])
+        _check_sample(sample.bank, parts, tally.front.last_date)
+        sample = without_erased(sample, self.erased)
+        bank, report = replace(sample.bank, through=tally.front.last_date), _whole_report(sample.report, parts)
+        sampled = bank.clients["client_id"].nunique()
+        note = DATA_NOTE.format(how=how, sampled=sampled, clients=tally.clients, seed=sample.settings.seed)
+        return Stored(self.draft, tally, replace(sample, bank=bank, report=report), share, note)
 
 
 def _check_sample(sample: Bank, parts: Sequence[PartRead], last_date: pd.Timestamp | None) -> None:

@@ -28,6 +28,7 @@ from churn_engine.data.tables.headers import client_header, find_header
 from churn_engine.data.vocabulary import key, mentions
 from churn_engine.errors import UserError
 from churn_engine.settings import Settings
+from churn_engine.workspace.erasure.erased import Erased
 from churn_engine.workspace.sample import sample_draws
 
 # Old timestamps in nanoseconds cannot hold a date such as 9999-12-31.
@@ -76,9 +77,14 @@ class LargeTable:
             return pd.Series(index=range(len(table)), dtype="str")
         return ids(self._unprepared(table.select([self.id_header])), self.id_header, "category")
 
-    def is_sampled(self, client_ids: pd.Series, share: float, seed: int) -> np.ndarray:
-        """With the sampled clients' rows go the market's figures, and the clips that belong to no client."""
+    def is_sampled(self, client_ids: pd.Series, share: float, seed: int, erased: Erased) -> np.ndarray:
+        """With the sampled clients' rows go the market's figures, and the clips that belong to no client.
+
+        So do erased clients' own rows, which tell every part what names to leave out.
+        """
         draws = by_distinct(client_ids, lambda distinct: sample_draws(distinct, seed))
+        if erased and self.name == "clients":
+            draws = draws.mask(client_ids.isin(erased.ids_among(client_ids.dropna().unique())), 0)
         return np.asarray((draws <= share) | (client_ids.isna() & (self.name in ("calls", "context"))))
 
     def with_id(self, sheet: Sheet, header: str | None) -> Self:

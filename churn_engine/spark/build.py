@@ -7,14 +7,13 @@ from pathlib import Path
 from pyspark import RDD, SparkContext
 
 from churn_engine.data.load import Loaded, load_sheets
-from churn_engine.large.reading import Reader, stored_bank
+from churn_engine.large.reading import Reader
 from churn_engine.large.sources import Piece, find_pieces
 from churn_engine.partitions import part_starts
 from churn_engine.spark import sampling
 from churn_engine.spark.tasks import results
 from churn_engine.workspace.build import with_simulation
 from churn_engine.workspace.draft import Draft
-from churn_engine.workspace.erasure.deliveries import without_erased
 from churn_engine.workspace.erasure.erased import Erased
 from churn_engine.workspace.gate.gate import Gate
 from churn_engine.workspace.gate.objections import NO_CONSENT, Consent
@@ -45,9 +44,10 @@ def build_on_spark(
         pieces = spark.parallelize(found, min(len(found), 4 * spark.defaultParallelism))
         log.info("Drawing a sample of at most %s clients", f"{sample_clients:,}")
         share = sampling.highest_draw(pieces, sample_clients, settings.seed)
-        sample = load_sheets(sampling.sample_sheets(pieces, share, settings.seed), unread, settings, target, id_column)
-        sample = without_erased(sample, erased := workspace.erased(), is_sample=True)
+        sheets = sampling.sample_sheets(pieces, share, settings.seed, erased := workspace.erased())
+        sample = load_sheets(sheets, unread, settings, target, id_column)
         ids = sample.bank.clients["client_id"]
+        ids = ids[~ids.isin(erased.ids_among(ids.unique()))]  # a part is known by its least id
         draft = Draft(folder, part_starts(ids, ids.nunique() / share / part_clients))
 
         def on_executors(store: Callable[[Part], ScoreTally], parts: list[Part]) -> list[ScoreTally]:
@@ -64,4 +64,4 @@ def _store(draft: Draft, pieces: "RDD[Piece]", sample: Loaded, share: float, era
     reader = Reader.of(sample, draft, erased)
     routed = pieces.filter(lambda piece: piece[0].name != "context").flatMap(reader.route)
     parts = results(routed.groupByKey(len(draft.starts), int), reader.store)
-    return stored_bank(draft, parts, sample, share, "Built on Spark.")
+    return reader.stored(parts, sample, share, "Built on Spark.")

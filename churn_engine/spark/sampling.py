@@ -7,6 +7,7 @@ from churn_engine.data.sheet import Sheet
 from churn_engine.errors import UserError
 from churn_engine.large.sources import Piece, Rows, packed, sheets_of
 from churn_engine.spark.tasks import results, returning_mistakes
+from churn_engine.workspace.erasure.erased import Erased
 from churn_engine.workspace.sample import sample_draws
 
 
@@ -27,12 +28,12 @@ def highest_draw(pieces: "RDD[Piece]", size: int, seed: int) -> float:
     return float(draws.iloc[size - 1]) if len(draws) > size else 1.0
 
 
-def sample_sheets(pieces: "RDD[Piece]", highest: float, seed: int) -> dict[str, Sheet]:
+def sample_sheets(pieces: "RDD[Piece]", highest: float, seed: int, erased: Erased) -> dict[str, Sheet]:
     """The sampled clients' rows, with the market's figures and the clips that belong to no client."""
 
     def of_piece(piece: Piece) -> Rows:
         source, fragment = piece
         table = source.read(fragment)
-        return source, packed(table.filter(source.is_sampled(source.client_ids(table), highest, seed)))
+        return source, packed(table.filter(source.is_sampled(source.client_ids(table), highest, seed, erased)))
 
     return sheets_of(results(pieces, of_piece))

@@ -98,7 +98,7 @@ def _read_and_store(
         if split is None:
             return _store(folder, without_erased(load_bank(path, settings, target=target, id_column=id_column), erased))
         log.info("Training on a sample of the clients, since they have more rows than training_rows")
-        sample = without_erased(load_sheets(split.sample(), [], settings, target, id_column), erased, is_sample=True)
+        sample = load_sheets(split.sample(), [], settings, target, id_column)
         return split.store(Reader.of(sample, Draft(folder, split.starts), erased), sample)
 
 

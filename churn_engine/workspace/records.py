@@ -29,6 +29,7 @@ from churn_engine.workspace.verification import ERASURE, FIELDS, GENESIS, Head, 
 log = logging.getLogger(__name__)
 
 PAGE = 200
+WITHDRAWN = b"This copy was withdrawn by an erasure."  # what is left of a document that cannot be edited
 # Whatever a damaged row holds is read as text, so that it can be shown.
 ENTRY_COLUMNS = """position, CAST(kind AS TEXT), CAST(subject AS TEXT), CAST(at AS TEXT), CAST(user AS TEXT),
     CAST(body AS TEXT), CAST(hash AS TEXT), CAST(seal AS TEXT), CAST(erased_by AS INTEGER),
@@ -303,9 +304,9 @@ class Records:
         return self._query(sql, *given.values(), limit)
 
     def keep(self, content: bytes) -> str:
-        """Stores content and returns the hash that finds it."""
+        """Stores content and returns the hash that finds it. What an erasure has replaced is not stored again."""
         key = digest(content)
-        if not self._query("SELECT 1 FROM content WHERE hash = ?", key):
+        if not self._query("SELECT 1 FROM content WHERE hash = ?", key) and self.successor(key) == key:
             self._query("INSERT OR IGNORE INTO content VALUES (?, ?)", key, content)
         return key
 

@@ -55,7 +55,7 @@ def load_for(
     )
     spellings = _spellings(run)
     loaded = load_like(path, settings, run.own_columns, spellings, table_columns, earlier_ids, dates, past, sheets)
-    return without_erased(loaded, run.erased, is_sample=sheets is not None)
+    return loaded if sheets else without_erased(loaded, run.erased)  # a large bank's sample is compared with its parts
 
 
 def _spellings(run: Run) -> Known:

@@ -237,6 +237,18 @@ def test_a_later_build_passes_the_gate(cluster, cli, tmp_path):
     assert Workspace(tmp_path / "workspace").run_ids() == ["run-0001"]
 
 
+def test_an_erased_client_stays_out_also_of_a_bank_that_is_all_sampled(cluster, cli, tmp_path):
+    table = small_table().head(250).assign(Name=[f"Ann O{'bdklmnprst'[n % 10] * (3 + n // 10)}" for n in range(250)])
+    table["Remarks"] = [f"Case {number} was opened at the branch and is closed" for number in range(250)]
+    table.loc[17, "Name"], table.loc[240, "Remarks"] = "Zoë Quarrington", "Was referred by Zoë Quarrington last year"
+    build_small(cli, table, tmp_path)
+    cli("erase", "00017", "--workspace", tmp_path / "workspace")
+    build_small(cli, table, tmp_path)
+    run = Workspace(tmp_path / "workspace").run()
+    assert run.manifest.client_count == 249
+    assert "Quarrington" not in run.export().to_csv() + run.bank().clients.to_csv()
+
+
 def test_a_mistake_found_on_an_executor_is_one_line_and_publishes_nothing(cluster, cli, tmp_path):
     table = small_table().astype({"Age": "str"})
     table.loc[table.index[-25:], "Age"] = "ask Bo"

@@ -1,7 +1,10 @@
+import os
 import shutil
 import subprocess
 import sys
+import time
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -141,7 +144,7 @@ def test_too_few_labelled_clips_give_the_cause_and_keep_given_emotions(calls, tm
 def build_from_clips(cli, folder, clips, voice_settings):
     """Builds from a folder that holds labelled clips and nothing else."""
     (folder / "bank").mkdir()
-    names = [shutil.copy(audio, folder / "bank").split("/")[-1] for audio in clips["audio"]]
+    names = [Path(shutil.copy(audio, folder / "bank")).name for audio in clips["audio"]]
     clips.assign(audio=names).to_csv(folder / "bank/calls.csv", index=False)
     (folder / "workspace.toml").write_text(f"[voice]\nweights = '{voice_settings.weights}'\n")
     cli("build", folder / "bank", "--workspace", folder)
@@ -155,6 +158,25 @@ def test_labelled_clips_alone_build_a_card(cli, tmp_path, labelled, narrow_vgg):
     results, confusion = call_tool(view, ModelPerformance(model="voice"))
     assert "balanced accuracy of 100.0%" in results.summary
     assert sum(sum(row[1:]) for row in confusion.rows) == len(labelled)
+
+
+def test_an_erasure_empties_the_voice_cache_and_forgets_the_recordings(cli, tmp_path, labelled, narrow_vgg, cache):
+    own = labelled.head(2).assign(client_id=["K-00017", "K-00018"], date=DAY, emotion=None, speaker=None)
+    silent = tmp_path / "call with K-00017.wav"
+    soundfile.write(silent, np.zeros(16000), 8000)
+    run = build_from_clips(cli, tmp_path, pd.concat([labelled, own, own.head(1).assign(audio=silent)]), narrow_vgg)
+    assert "K-00017" in run.reports.voice.unusable[0].audio
+    tomorrow = time.time() + 86400
+    os.utime(next(cache.iterdir()), (tomorrow, tomorrow))  # as on a share whose clock is ahead
+
+    cli("erase", "K-00019", "--workspace", tmp_path, fails=True)
+    assert list(cache.iterdir())
+    cli("erase", "K-00017", "--workspace", tmp_path)
+
+    run = Workspace(tmp_path).run()
+    assert not list(cache.iterdir())
+    assert "K-00017" not in run.reports.voice.model_dump_json() + run.cards["data"] + run.bank().calls.to_csv()
+    assert run.export()[["client_id", "voice_emotion"]].to_numpy().tolist() == [["K-00018", "negative"]]
 
 
 @pytest.mark.heavy

@@ -11,6 +11,7 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
+import docx
 import pandas as pd
 import pyarrow as pa
 import pytest
@@ -30,7 +31,10 @@ from churn_engine.workspace.erasure.erasing import erase
 from churn_engine.workspace.erasure.person import Person
 from churn_engine.workspace.integrity import verify_chain
 from churn_engine.workspace.notes import NoteDraft, all_notes, edit_note, start_note
+from churn_engine.workspace.records import WITHDRAWN
 from churn_engine.workspace.workspace import Workspace
+from tests.documents.test_search import write_pdf
+from tests.hosted.scripted import running_model
 from tools.access.caller import OPERATOR
 from tools.access.turns import Turn
 from tools.audit import bundle
@@ -43,6 +47,8 @@ from tools.view import View
 HER, OTHER = "K-00017", "K-00018"
 MARKS = ("k-00017", "quarrington", "987654.25")
 COUNT = ToolCall(tool="query_clients", arguments={"measures": [{"stat": "count"}]})
+
+model = pytest.fixture(running_model, name="model")
 
 
 def traces(folder, marks=MARKS):
@@ -165,6 +171,82 @@ def test_a_bank_of_several_parts_loses_the_client_at_which_one_starts(people, de
     monkeypatch.setattr(local, "LARGE_BYTES", 0)  # so that the files are read in parts, as on Spark
     assert "in 3 parts" in deliver("build", table, workspace, "--accept").stderr
     assert (workspace.run().manifest.client_count, traces(workspace.folder, [first])) == (1199, [])
+
+
+def test_files_that_are_read_in_parts_lose_mentions_in_every_part(named, people, deliver, tmp_path, monkeypatch):
+    erase(named, HER, "operator")
+    others = people.drop(17).sample(900, replace=True, random_state=0).assign(Age=range(900))
+    table = pd.concat([people, others.assign(**{"Customer ID": [f"M-{number:05d}" for number in range(900)]})])
+    table.iloc[-1, table.columns.get_loc("Remarks")] = "Is a neighbour of Zoë Quarrington, our client K-00017"
+    named.settings_path.write_text("training_rows = 1000\n")
+    monkeypatch.setattr(partitions, "PART_ROWS", 400)
+    monkeypatch.setattr(local, "LARGE_BYTES", 0)
+    assert "in 3 parts" in deliver("build", table, named, "--replace").stderr
+    assert (named.run().manifest.client_count, traces(named.folder)) == (1199, [])
+    assert "Zoë" in set(named.run().export()["First name"])
+    assert "parts" in deliver("score", table, named, "--output", tmp_path / "scores.csv").stderr
+    assert "Quarrington" not in (tmp_path / "scores.csv").read_text(encoding="utf-8")
+
+
+def write_word(path, *runs, in_header=False):
+    document = docx.Document()
+    paragraph = (document.sections[0].header if in_header else document).add_paragraph()
+    for run in runs:
+        paragraph.add_run(run)
+    document.save(path)
+
+
+def test_the_logs_copies_of_documents_lose_her_and_do_not_come_back(named, cli):
+    folder, where = named.documents_folder, ("--workspace", named.folder)
+    write_pdf(folder / "letter.pdf", ["Contents", "Zoe Quarrington asked for a waiver."])
+    write_pdf(folder / "scan.pdf", [""])
+    write_pdf(folder / "fees.pdf", ["A fee waiver lasts twelve months."])
+    write_word(folder / "case.docx", "Zoë Quar", "rington left a message.")
+    write_word(folder / "form.docx", HER, in_header=True)
+    write_word(folder / "policy.docx", "Call within a week.")
+    for encoding in ("utf-16", "cp1252"):
+        (folder / f"{encoding}.txt").write_bytes("Zoë Quarrington came to the café.".encode(encoding))
+    before = {name: (folder / name).read_bytes() for name in ("fees.pdf", "policy.docx", "letter.pdf")}
+    Assistant(named).call(COUNT, door="test")
+
+    assert "letter.pdf" in cli("erase", HER, *where).stdout
+
+    later = Workspace(named.folder)
+    Assistant(later).call(COUNT, door="test")
+    kept = {name: later.records.content(key) for name, key in View.now(later).documents.items()}
+    gone = {name for name, content in kept.items() if content == WITHDRAWN}
+    assert gone == {"letter.pdf", "scan.pdf", "case.docx", "form.docx"}
+    assert (kept["fees.pdf"], kept["policy.docx"]) == (before["fees.pdf"], before["policy.docx"])
+    assert (folder / "letter.pdf").read_bytes() == before["letter.pdf"]
+    for encoding in ("utf-16", "cp1252"):
+        assert kept[f"{encoding}.txt"].decode(encoding) == "[erased] came to the café."
+    assert "records.sqlite" not in traces(named.folder)
+    assert verify_chain(later) == []
+    assert "already erased" in cli("erase", HER, *where).stdout
+
+
+def test_a_hosted_conversation_is_emptied_from_where_she_came_up_and_can_go_on(named, model, cli):
+    def ask(question, *steps):
+        model.play(*steps)
+        return Assistant(named, "scripted", model.url).ask(question, conversation="talk")
+
+    counting = ("query_clients", COUNT.arguments), "There are {T1.1.number of clients} clients."
+    answers = [
+        ask("How many clients are there?", *counting),
+        ask(f"Who is {HER}?", ("client_profile", {"client_id": "[CLIENT_A]"}), "Here is the profile."),
+        ask("And how many in all?", *counting),
+    ]
+    assert [answer.status for answer in answers] == ["answered"] * 3
+    assert "[CLIENT_" in named.records.entries("turn")[2].body
+
+    erase(named, HER, "operator")
+
+    assert [entry.is_erased for entry in named.records.entries("turn")] == [False, True, True]
+    assert "299" in ask("How many now?", *counting).text
+    assert [turn["question"] for turn in model.opening["earlier"]] == ["How many clients are there?"]
+    ask(f"Is {HER} still there?", ("client_profile", {"client_id": HER}), "No.")
+    assert (traces(named.folder), verify_chain(named)) == ([], [])
+    assert [result.partition(":")[0] for result in replayed(cli, named).values()][:4] == [*["erased"] * 3, "identical"]
 
 
 @pytest.mark.parametrize("version", [1, 2])

@@ -23,7 +23,7 @@ class FeatureCache:
         self._folder = platformdirs.user_cache_path("churn-assistant") / "voice"
         for path in self._folder.glob("*"):
             with suppress(FileNotFoundError):  # another build may be clearing it too
-                if time.time() - path.stat().st_mtime >= days * 86400:
+                if not days or time.time() - path.stat().st_mtime >= days * 86400:
                     path.unlink()
 
     def get(self, key: str, compute: Callable[[], Parts]) -> Parts:

@@ -6,7 +6,7 @@ from dataclasses import replace
 import pandas as pd
 import pyarrow as pa
 
-from churn_engine.data.bank import with_text
+from churn_engine.data.bank import Bank, with_text
 from churn_engine.data.load import Loaded
 from churn_engine.data.report import DataReport
 from churn_engine.partitions import client_tables
@@ -18,30 +18,31 @@ from churn_engine.workspace.erasure.person import Person
 REASON = "erased client"
 
 
-def without_erased(loaded: Loaded, erased: Erased, *, is_sample: bool = False) -> Loaded:
+def without_erased(loaded: Loaded, erased: Erased, known: Person | None = None) -> Loaded:
     """The delivery itself gives their names, so those too go from the report and from other clients' rows.
 
-    A sample keeps those rows as they are, since it is not stored and is compared with the files.
+    A part of a large bank may mention them without holding their rows, so it is told who is `known` to be in others.
     """
     if not erased:
         return loaded
     bank, report, lost = loaded.bank, erased.unnamed(loaded.report.model_dump(mode="json")), Counter[str]()
-    frames = client_tables(bank)
-    if ids := erased.ids_among({own for rows in frames.values() for own in rows["client_id"].dropna().unique()}):
-        person = _with_names(ids, loaded)
+    frames, found = client_tables(bank), erased_in(bank, erased)
+    ids, names = (found.ids | known.ids, found.names | known.names) if known else (found.ids, found.names)
+    if ids:
+        shared = tables.shared_names(names, ids, map(_texts, frames.values()), bank.columns)
+        person = Person(ids, names - shared, is_exact=True)
         for name, rows in frames.items():
-            kept = rows[~rows["client_id"].isin(person.ids)].reset_index(drop=True)
-            frames[name] = _blanked(kept, Person(frozenset()) if is_sample else person, loaded)
+            kept = rows[~rows["client_id"].isin(ids)].reset_index(drop=True)
+            frames[name] = _blanked(kept, person, loaded)
             lost[name] = len(rows) - len(kept)
         report = person.blanked_in(report, is_free=False)
     return replace(loaded, bank=replace(bank, **frames), report=_counted(DataReport.model_validate(report), lost))
 
 
-def _with_names(ids: frozenset[str], loaded: Loaded) -> Person:
-    bank = loaded.bank
-    names = tables.names_in(_texts(bank.clients), ids, bank.columns)
-    shared = tables.shared_names(names, ids, map(_texts, client_tables(bank).values()), bank.columns)
-    return Person(ids, frozenset(names - shared), is_exact=True)
+def erased_in(bank: Bank, erased: Erased) -> Person:
+    """The erased clients who have rows here, with all their names, also those that others share."""
+    ids = erased.ids_among(own for rows in client_tables(bank).values() for own in rows["client_id"].dropna().unique())
+    return Person(ids, frozenset(tables.names_in(_texts(bank.clients), ids, bank.columns) if ids else ()))
 
 
 def _texts(rows: pd.DataFrame) -> pa.Table:

@@ -4,13 +4,13 @@ from collections import Counter
 from dataclasses import dataclass
 
 from churn_engine.errors import UserError
-from churn_engine.workspace.erasure import runs
+from churn_engine.workspace.erasure import documents, runs
 from churn_engine.workspace.erasure.erased import Erasure
 from churn_engine.workspace.erasure.log import LogSearch, content_left
 from churn_engine.workspace.erasure.person import Person
 from churn_engine.workspace.files import replace_file
 from churn_engine.workspace.integrity import require_intact
-from churn_engine.workspace.records import Entry
+from churn_engine.workspace.records import WITHDRAWN, Entry
 from churn_engine.workspace.workspace import Workspace
 
 
@@ -36,8 +36,6 @@ def erase(workspace: Workspace, client_id: str, user: str) -> Removal:
         person, has_shared_names = runs.identified(every, client_id)
         removed = runs.remove_from(every, person, revision)
         removed += Counter(runs=len(revision.rewritten), documents=_blank_documents(workspace, person))
-        if any(runs.has_recordings(run, person) for run in every):
-            _clear_voice_cache()
         search = LogSearch(records, person)
         search.catch_up()
         with records.transaction():  # a running app logs nothing from here on
@@ -47,12 +45,15 @@ def erase(workspace: Workspace, client_id: str, user: str) -> Removal:
             erased = records.erased()
             if not (removed or erased.among([client_id])):
                 raise UserError(f"Nothing in {workspace.folder} is about a client {client_id}. Check the id.")
-            removed += Counter(uploads=len(list(workspace.folder.glob("uploads/*/files"))))
+            scans = {key: WITHDRAWN for key, kept in records.all_content() if documents.is_unreadable(kept)}
+            removed += Counter(scans=len(scans), uploads=len(list(workspace.folder.glob("uploads/*/files"))))
+            if any(map(runs.has_recordings, every)):
+                _clear_voice_cache()
             if not removed:
                 return Removal(removed, None)
             fingerprint = records.keep(erased.fingerprint(person).model_dump_json().encode())
             erasure = Erasure(action="erased", removed=removed, rewritten=revision.rewritten, fingerprint=fingerprint)
-            entry = records.erase(user, erasure, search.left, content)
+            entry = records.erase(user, erasure, search.left, content | scans)
     return Removal(removed, entry, has_shared_names, _owners_files(workspace, person))
 
 
@@ -60,21 +61,22 @@ def _blank_documents(workspace: Workspace, person: Person) -> int:
     count = 0
     for path in workspace.documents_folder.rglob("*"):
         if path.suffix.lower() in (".md", ".txt") and path.is_file():
-            text = path.read_bytes().decode(errors="surrogateescape")
-            if (left := person.blanked(text, is_free=False)) != text:
-                replace_file(path, left.encode(errors="surrogateescape"))
+            content = path.read_bytes()
+            if (left := documents.without(content, person)) not in (content, WITHDRAWN):
+                replace_file(path, left)
                 count += 1
     return count
 
 
 def _owners_files(workspace: Workspace, person: Person) -> tuple[str, ...]:
-    """What only the owner can mend: settings that name the client, PDF and Word documents, and files saved here."""
+    """What only the owner can mend: settings and file names with the client, and files that are not plain text."""
     ours = ("runs", "cache", "uploads", "spill-", "records.sqlite", "CURRENT", "HEAD", "build.lock", "revision.lock")
     names = []
     for path in sorted(filter(lambda found: found.is_file(), workspace.folder.rglob("*"))):
         if not (name := path.relative_to(workspace.folder).as_posix()).startswith(ours):
             is_text = path.suffix.lower() in (".toml", ".json", ".md", ".txt")
-            if not is_text or person.blanked(text := path.read_text("utf-8", "replace"), is_free=False) != text:
+            is_clear = is_text and documents.without(content := path.read_bytes(), person) == content
+            if not is_clear or person.blanked(name, is_free=False) != name:
                 names.append(name)
     return tuple(names)
 

@@ -4,10 +4,10 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
+from churn_engine.workspace.erasure import documents
 from churn_engine.workspace.erasure.person import Person
 from churn_engine.workspace.records import Entry, Records
 from churn_engine.workspace.verification import ERASURE
@@ -70,13 +70,10 @@ class LogSearch:
 
 def content_left(records: Records, person: Person) -> Iterator[tuple[str, bytes]]:
     """What is left of the kept content that names them: lists of ids, and copies of settings and documents."""
+    ids = {client_id.encode() for client_id in person.ids}
     for key, content in records.all_content():
-        with suppress(UnicodeDecodeError):
-            text = content.decode()
-            lines = text.splitlines()
-            if lines == sorted(lines) and not person.ids.isdisjoint(lines):
-                left = "".join(f"{line}\n" for line in lines if line not in person.ids)
-            else:
-                left = person.blanked(text, is_free=False)
-            if left != text:
-                yield key, left.encode()
+        lines = content.splitlines()
+        if lines == sorted(lines) and not ids.isdisjoint(lines):
+            yield key, b"".join(line + b"\n" for line in lines if line not in ids)
+        elif (left := documents.without(content, person)) != content:
+            yield key, left

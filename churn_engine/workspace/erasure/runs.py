@@ -52,9 +52,9 @@ def _spellings(table: pa.Table, client_id: str) -> list[str]:
     return list(ids.filter(pc.equal(pc.utf8_ltrim(pc.utf8_lower(ids), "0"), loose_id(client_id))).to_pylist())
 
 
-def has_recordings(run: Run, person: Person) -> bool:
-    calls = run.table(input_table("calls"), person.ids) if run.has(input_table("calls")) else pd.DataFrame()
-    return "audio" in calls and bool(calls["audio"].notna().any())
+def has_recordings(run: Run) -> bool:
+    """Anyone's: the client's may have been in a pruned run, or in a file that was only scored."""
+    return run.has(input_table("calls")) and "audio" in run.table(input_table("calls"), [])
 
 
 def remove_from(runs: Sequence[Run], person: Person, revision: Revision) -> Counter[str]:

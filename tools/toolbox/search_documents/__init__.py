@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 from pydantic import Field
 
 from churn_engine.wording import listed
+from churn_engine.workspace.records import WITHDRAWN
 from churn_engine.workspace.workspace import TEMPLATE_PREFIX
 from tools.access.passages import Passage, passages
 from tools.evidence import Finding
@@ -84,6 +85,9 @@ def _index(documents: tuple[tuple[str, bytes], ...], model: str, cache_folder: P
 
     read, unread = [], []
     for name, content in documents:
+        if content == WITHDRAWN:
+            unread.append(f"{name} may name an erased client, and is not searched until the file is replaced.")
+            continue
         try:
             found = passages(name, content)
         except Exception as error:  # the PDF and Word libraries raise many kinds, and one file must not stop the rest
