@@ -16,7 +16,7 @@ from churn_engine.schema import Column
 from churn_engine.workspace.contacts import due_calls, record_contact, undo_contact
 from churn_engine.workspace.notes import all_notes, read_note
 from tools.brief.contacts import call_backs, week_of_contacts
-from tools.story.waiting import approvals
+from tools.story.briefing import approvals
 from tools.view import View
 
 TODAY = datetime.datetime.now(datetime.UTC).date()

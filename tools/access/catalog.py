@@ -118,6 +118,11 @@ class Catalog:
         return next((column for column in self if column.meaning == meaning), None)
 
     @property
+    def is_monthly(self) -> bool:
+        """Whether the clients table has months, and so says when a client left."""
+        return bool(self.with_role("month"))
+
+    @property
     def label(self) -> ProfiledColumn | None:
         return next(iter(self.with_role("label")), None)
 

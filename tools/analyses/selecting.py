@@ -9,10 +9,10 @@ from churn_engine.schema import Kind
 from churn_engine.wording import listed
 from churn_engine.workspace.manifest import ProfiledColumn
 from tools.access.catalog import Catalog
-from tools.access.database import quoted
-from tools.access.sql import Sql, joined, sql
+from tools.access.sql import Sql, sql
 from tools.arguments import Filter
 from tools.query.filters import column_sql, conditions, number_sql
+from tools.query.operands import aliased
 from tools.query.population import Population
 from tools.view import View
 
@@ -25,9 +25,8 @@ def rows_of(view: View, people: Population, columns: Sequence[ProfiledColumn] = 
     """`client_id`, `month` if there is one, the columns under their names, and `more`."""
     keys = ["client_id", "month"] if people.period else ["client_id"]
     named = {**{key: Sql(key) for key in keys}, **{column.name: _typed(column) for column in columns}, **more}
-    parts = (sql("{} AS {}", value, Sql(quoted(name))) for name, value in named.items())
     kinds: dict[str, Kind] = {column.name: column.kind for column in columns}
-    query = sql("SELECT {} FROM ({})", joined(", ", parts), people.rows)
+    query = sql("SELECT {} FROM ({})", aliased(named), people.rows)
     return Rows(view.frame, dict.fromkeys(named, UNSTATED) | kinds, *query)
 
 

@@ -1,31 +1,18 @@
-"""The engine's rules as conditions and as words, and tables whose columns keep their keys."""
+"""The engine's rules as conditions and as words."""
 
 import math
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from churn_engine.analysis import rules
-from churn_engine.wording import Format, capitalised, formatted
+from churn_engine.wording import capitalised
 from churn_engine.workspace.manifest import ProfiledColumn
 from tools.access.catalog import Catalog
 from tools.arguments import Condition, Filter
-from tools.evidence import Finding
-from tools.query.filters import clients_words
-from tools.query.groups import Split
+from tools.query.filters import as_json, clients_words
 
 OPPOSITES = {"=": "!=", "in": "not_in", "between": "not_between", "missing": "present"}
 OPPOSITES |= {">": "<=", "<=": ">", ">=": "<", "<": ">="}
-
-
-class Heading(NamedTuple):
-    key: str
-    words: str
-    form: Format
-
-
-def table(headings: Sequence[Heading], rows: Sequence[Sequence[Any]], **fields: Any) -> Finding:
-    keys, words, forms = map(list, zip(*headings, strict=True))
-    return Finding(column_keys=keys, columns=words, formats=forms, rows=rows, **fields)
 
 
 def as_conditions(rule: rules.Rule, catalog: Catalog) -> tuple[Condition, ...]:
@@ -34,7 +21,7 @@ def as_conditions(rule: rules.Rule, catalog: Catalog) -> tuple[Condition, ...]:
 
 
 def rule_filter(rule: rules.Rule, catalog: Catalog) -> list[dict[str, Any]]:
-    return [test.model_dump(mode="json", exclude_defaults=True) for test in as_conditions(rule, catalog)]
+    return as_json(as_conditions(rule, catalog))
 
 
 def rest_filter(found: Sequence[rules.Rule], catalog: Catalog) -> list[dict[str, Any]]:
@@ -94,17 +81,3 @@ def rule_words(rule: rules.Rule, catalog: Catalog, where: Filter = ()) -> str:
 
 def rule_labels(found: Sequence[rules.Rule], catalog: Catalog) -> dict[str, str]:
     return {rule_text(rule, catalog): capitalised(rule_words(rule, catalog)) for rule in found}
-
-
-def group_heading(split: Split) -> Heading:
-    """Under the column's own name, its values get their labels."""
-    return Heading(split.column.name if split.column else "group", split.heading, "text")
-
-
-def among_words(where: Filter, catalog: Catalog) -> str:
-    """As in " among clients in Germany", for a next question; nothing for all clients."""
-    return f" among {clients_words(where, catalog.unscoped)}" if where else ""
-
-
-def from_to(low: float, high: float, form: Format) -> str:
-    return f"{formatted(low, form)} to {formatted(high, form)}"

@@ -2,15 +2,17 @@
 
 import datetime
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from churn_engine.wording import counted, formatted, in_currency, listed, sentences
 from churn_engine.workspace.contacts import due_calls
 from churn_engine.workspace.records import Entry
 from tools.access.sql import Sql, sql
+from tools.arguments import Filter
 from tools.evidence import Finding
-from tools.query.filters import not_left_sql
+from tools.query.filters import current_sql, not_left_sql
 from tools.query.labels import currency_of
+from tools.query.operands import among_ids
 from tools.scores.ranking import Ranking
 from tools.view import View
 
@@ -36,29 +38,22 @@ def latest_contacts(view: View) -> dict[str, list[Entry]]:
 
 
 def client_contacts(view: View, client_id: str) -> Finding:
-    entries = [entry for entry in view.contacts() if entry.subject == client_id]
-    return Finding(
-        title="Contacts",
-        understood=f"contacts with client {client_id}",
-        columns=COLUMNS,
-        rows=[_row(entry) for entry in entries[::-1]],
-    )
+    rows = [_row(entry) for entry in reversed(view.contacts()) if entry.subject == client_id]
+    return Finding(title="Contacts", understood=f"contacts with client {client_id}", columns=COLUMNS, rows=rows)
 
 
 def call_backs(view: View) -> Finding:
     """A promised call is due whether or not the client still ranks high enough for the list."""
     due = sorted(due_calls(view.contacts(), view.key.asked_on).values(), key=lambda entry: entry.data["until"])
-    current = {client for (client,) in view.rows(*sql("SELECT client_id FROM clients WHERE {}", _current(view, due)))}
+    current = current_among(view, (entry.subject for entry in due))
     rows = [[entry.subject, *_row(entry)] for entry in due if entry.subject in current]
     return Finding(title="Due a call back", columns=["client_id", *COLUMNS], rows=rows)
 
 
-def _current(view: View, entries: Sequence[Entry]) -> Sql:
-    return sql("{} AND {}", _among({entry.subject for entry in entries}), not_left_sql(view.catalog))
-
-
-def _among(clients: set[str]) -> Sql:
-    return Sql("client_id IN (SELECT unnest(?::VARCHAR[]))", (sorted(clients),))
+def current_among(view: View, client_ids: Iterable[str], where: Filter = ()) -> set[str]:
+    """Those who pass the conditions and have not left."""
+    tests = among_ids(client_ids), current_sql(where, view.catalog)
+    return {client for (client,) in view.rows(*sql("SELECT client_id FROM clients WHERE {} AND {}", *tests))}
 
 
 def week_of_contacts(view: View) -> Finding:
@@ -99,7 +94,7 @@ def _exposure(view: View) -> str:
     ranking, resting = Ranking.of(view), view.resting_clients()
     if ranking.size is None:
         return ""
-    parts = _among(resting), Sql(ranking.exposure), not_left_sql(view.catalog)
+    parts = among_ids(resting), Sql(ranking.exposure), not_left_sql(view.catalog)
     sums = dict(view.rows(*sql("SELECT {}, sum({}) FROM clients WHERE {} GROUP BY 1", *parts)))
     with in_currency(currency_of(view)):
         touched, untouched = (formatted(sums.get(rests) or 0, "estimate") for rests in (True, False))

@@ -16,7 +16,7 @@ from tools.query.filters import not_left_sql
 from tools.query.labels import currency_of
 from tools.scores.churn_model import chance_of_leaving, chance_warning, has_left
 from tools.scores.ranking import Ranking
-from tools.scores.reasons import DISCUSSABLE, FAINTEST_SHARE, PRIVATE, Reason
+from tools.scores.reasons import DISCUSSABLE, PRIVATE, Reason, notable
 from tools.view import View
 
 NAMED_REASONS = 2
@@ -51,7 +51,7 @@ def stories(view: View, client_ids: Sequence[str]) -> dict[str, ClientBrief]:
         changes = recent_changes(view, ranking, clients)
 
         def story(name: str) -> ClientBrief:
-            client, raising = clients[name], _raising(reasons[name])
+            client, raising = clients[name], notable(reasons[name])
             closed = "Nothing: they have left." if has_left(view, client) else ""
             closed = closed or ("Nothing: do not call." if name in running.held_out else "")
             advice, say = (closed, "") if closed else _to_raise(changes[name], raising, playbook)
@@ -74,11 +74,6 @@ def _ranked_rows(view: View, ranking: Ranking, client_ids: Sequence[str]) -> dic
     for name, exposure, place, among in places:
         clients[name] |= {"_exposure": exposure, "_place": place, "_among": among}
     return clients
-
-
-def _raising(reasons: list[Reason]) -> list[Reason]:
-    faintest = FAINTEST_SHARE * sum(abs(reason.effect) for reason in reasons)
-    return [reason for reason in reasons if reason.effect > faintest]
 
 
 def _changed(view: View, changes: dict[str, str]) -> str:

@@ -1,6 +1,7 @@
 """The export: a run's rows, with each client's reasons, place on the call list and uplift."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import cached_property
 from typing import Literal
 
@@ -16,9 +17,8 @@ from churn_engine.workspace.workspace import Workspace
 from tools.access.sql import sql
 from tools.access.turns import Turn
 from tools.campaigns.learning import Targeting, latest_learned
-from tools.campaigns.running import Running, among_ids
+from tools.campaigns.running import Running
 from tools.evidence import plain
-from tools.query.filters import not_left_sql
 from tools.scores.churn_model import Explained
 from tools.scores.ranking import Ranking
 from tools.scores.reasons import FAINTEST_SHARE, PRIVATE, SIMILAR_CLIENTS, source_of, stated
@@ -108,12 +108,9 @@ class CrmExport:
 def call_ranks(view: View) -> pd.DataFrame:
     """Each client's place on the whole bank's call list. Those who are not on it have none."""
     running, ids = Running.of(view), []
-    try:
-        order, barred = running.call_order(Ranking.of(view)), among_ids({*view.resting_clients(), *running.held_out})
-        query = "SELECT client_id FROM clients WHERE {} AND NOT {} ORDER BY {}"
-        ids = view.frame(*sql(query, not_left_sql(view.catalog), barred, order))["client_id"]
-    except Unsupported:
-        pass  # no model ranks clients
+    with suppress(Unsupported):  # no model ranks clients
+        clauses = running.callable_sql(view), running.call_order(Ranking.of(view))
+        ids = view.frame(*sql("SELECT client_id FROM clients WHERE {} ORDER BY {}", *clauses))["client_id"]
     return pd.DataFrame({"call_rank": range(1, len(ids) + 1)}, pd.Index(ids, dtype="str"), dtype="Int64")
 
 

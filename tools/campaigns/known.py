@@ -9,7 +9,7 @@ import pandas as pd
 from churn_engine.data.tables.campaigns import CONTROL, TREATED, arms, holds_groups
 from tools.access.database import quoted
 from tools.access.sql import Sql
-from tools.campaigns.running import Launched, dates_leaving, launched, next_month
+from tools.campaigns.running import Launched, launched, next_month
 from tools.query.groups import month_sql
 from tools.query.periods import Period, month_number
 from tools.view import View
@@ -85,7 +85,7 @@ def _in_table(view: View, horizon: int) -> Iterator[Campaign]:
 def _in_columns(view: View, horizon: int) -> Iterator[Campaign]:
     for column in view.catalog:
         if column.role in ("ignored", "input") and holds_groups(column.name, pd.Series(column.values)):
-            when = month_sql(Sql("month")).text if dates_leaving(view) else "0"
+            when = month_sql(Sql("month")).text if view.catalog.is_monthly else "0"
             rows = view.frame(f"SELECT client_id, {when} AS month, {quoted(column.name)} AS arm FROM {view.all_rows}")
             rows = rows.assign(arm=arms(column.name, rows["arm"])).sort_values("month")
             start = rows["month"][rows["arm"].notna() & (rows["arm"] != CONTROL)].min()
@@ -100,5 +100,5 @@ def _logged_calls(view: View, horizon: int) -> Iterator[Campaign]:
     runs = {call.subject: call.data["run"] for call in reversed(reached)}  # of each client's first call
     if runs:
         then = {run: view.of_run(run) for run in set(runs.values())}
-        months = [next_month(then[run] or view) if dates_leaving(view) else None for run in runs.values()]
+        months = [next_month(then[run] or view) if view.catalog.is_monthly else None for run in runs.values()]
         yield Campaign(LOGGED_CALLS, "calls", _members(list(runs), TREATED, months), horizon)

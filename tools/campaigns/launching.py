@@ -11,7 +11,7 @@ from tools.access.caller import Caller
 from tools.access.database import quoted
 from tools.campaigns.known import known_campaigns
 from tools.campaigns.plan import CampaignPlan, Plan
-from tools.campaigns.running import dates_leaving, next_month
+from tools.campaigns.running import next_month
 from tools.query.periods import first_day
 from tools.view import View
 
@@ -38,7 +38,7 @@ def launch(workspace: Workspace, caller: Caller, name: str, given: CampaignPlan,
         # The log's position makes each launch a new draw, which nobody chooses.
         strata, seed = _strata(view, plan.listed), view.manifest.settings.seed + view.key.position
         is_held = draw_holdout(strata, plan.sizes[1], seed)
-        start = next_month(view) if dates_leaving(view) else None
+        start = next_month(view) if view.catalog.is_monthly else None
         frozen = Launch(
             run=view.key.run,
             plan=given.model_dump(mode="json", exclude_defaults=True),

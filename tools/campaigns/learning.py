@@ -10,7 +10,7 @@ import pandas as pd
 from churn_engine.errors import Unsupported
 from tools.access.sql import Sql
 from tools.campaigns.known import known_campaigns
-from tools.campaigns.trial import RISK, Trial, selected, traits, trials
+from tools.campaigns.trial import RISK, Trial, by_client, traits, trials
 from tools.view import View
 
 if TYPE_CHECKING:
@@ -27,7 +27,7 @@ class Targeting:
 
     def today(self, view: View) -> pd.Series:
         """By client. One who has not changed since the fit gets the score of models that never saw them."""
-        clients = view.frame(*selected(traits(view), Sql("clients"))).set_index("client_id")
+        clients = by_client(view, traits(view), Sql("clients"))
         uplift = pd.Series(self.model.predict(clients, _risk(clients)) if len(clients) else [], clients.index, float)
         if not view.manifest.has_history:
             uplift.update(pd.Series(self.model.uplift_, self.client_ids))

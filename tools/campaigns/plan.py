@@ -13,9 +13,10 @@ from churn_engine.errors import UserError
 from tools.access.sql import sql
 from tools.arguments import Where
 from tools.campaigns.learning import Targeting, targeting
-from tools.campaigns.running import Running, among_ids
+from tools.campaigns.running import Running
 from tools.campaigns.worth import ASSUMED_COST, LARGEST, Economics, Worth
-from tools.query.filters import filter_sql, not_left_sql
+from tools.query.filters import current_sql
+from tools.query.operands import among_ids
 from tools.view import View
 
 ASSUMED_SAVE_RATE = 0.15
@@ -52,8 +53,8 @@ class Plan:
         rows = view.frame(
             *sql(
                 "SELECT client_id, churn_probability::DOUBLE AS risk, {} AS worth, {} AS busy FROM clients "
-                "WHERE {} AND {} AND churn_probability IS NOT NULL",
-                *(worth.amount, busy, filter_sql(given.where, catalog), not_left_sql(catalog)),
+                "WHERE {} AND churn_probability IS NOT NULL",
+                *(worth.amount, busy, current_sql(given.where, catalog)),
             )
         )
         clients = rows[~rows["busy"]].assign(worth=lambda free: free["worth"] * worth.factor)

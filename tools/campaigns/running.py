@@ -1,7 +1,6 @@
 """The campaigns that were launched here, and the clients whom a running campaign has a claim on."""
 
 import datetime
-from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Self
 
@@ -10,14 +9,13 @@ import pandas as pd
 from churn_engine.data.tables.campaigns import CONTROL
 from churn_engine.workspace.campaigns import Launch
 from tools.access.sql import Sql, sql
+from tools.arguments import Filter
+from tools.query.filters import current_sql
+from tools.query.operands import among_ids
 from tools.query.periods import first_day, month_number
 from tools.query.population import history
 from tools.scores.ranking import Ranking
 from tools.view import View
-
-
-def dates_leaving(view: View) -> bool:
-    return bool(view.catalog.with_role("month"))
 
 
 def next_month(view: View) -> int | None:
@@ -31,12 +29,9 @@ def is_open(view: View, last_month: int) -> bool:
     coming = next_month(view)
     if coming is None:
         return False
-    return last_month >= coming or (last_month == coming - 1 and dates_leaving(view) and bool(history(view).unrecorded))
-
-
-def among_ids(client_ids: Iterable[str]) -> Sql:
-    ids = sorted(client_ids)
-    return Sql("client_id IN (SELECT unnest(?::VARCHAR[]))", (ids,)) if ids else Sql("FALSE")
+    return last_month >= coming or (
+        last_month == coming - 1 and view.catalog.is_monthly and bool(history(view).unrecorded)
+    )
 
 
 @dataclass(frozen=True)
@@ -59,7 +54,7 @@ class Launched:
         start, horizon = self.launch.start, self.launch.horizon_months
         if self.is_stopped:
             return False
-        if start and dates_leaving(view):
+        if start and view.catalog.is_monthly:
             return is_open(view, month_number(start) + horizon - 1)
         return bool(pd.Timestamp(view.key.asked_on) < pd.Timestamp(self.at[:10]) + pd.DateOffset(months=horizon))
 
@@ -98,6 +93,12 @@ class Running:
             now.treated.update(dict.fromkeys(treated, campaign.name))
             now.waiting.update({client: campaign.name for client in treated if client not in reached})
         return now
+
+    def callable_sql(self, view: View, where: Filter = ()) -> Sql:
+        """True for the clients who belong on a call list."""
+        return sql(
+            "{} AND NOT {}", current_sql(where, view.catalog), among_ids({*view.resting_clients(), *self.held_out})
+        )
 
     def call_order(self, ranking: Ranking) -> Sql:
         usual = Sql(f"{ranking.order}, client_id")

@@ -10,13 +10,14 @@ import pandas as pd
 from churn_engine.campaigns.effects import Effect, balance, effect_on_rate
 from churn_engine.data.tables.campaigns import CONTROL, holds_groups, says
 from churn_engine.workspace.manifest import ProfiledColumn
-from tools.access.database import quoted
-from tools.access.sql import Sql, joined, sql
+from tools.access.sql import Sql, sql
 from tools.analyses.selecting import COMPARABLE_KINDS, required_label
+from tools.arguments import Filter
 from tools.campaigns.known import Campaign
-from tools.campaigns.running import dates_leaving, is_open
-from tools.query.filters import column_sql, number_sql
+from tools.campaigns.running import is_open
+from tools.query.filters import column_sql, filter_sql, number_sql
 from tools.query.groups import month_sql
+from tools.query.operands import aliased
 from tools.query.periods import first_day
 from tools.view import View
 
@@ -25,7 +26,7 @@ RISK = "churn_probability"
 
 def outcome_columns(view: View) -> list[ProfiledColumn]:
     """In a table without months, such columns as `conversion` tell what came of the campaign."""
-    if dates_leaving(view):
+    if view.catalog.is_monthly:
         return []
     figures = [column for column in view.catalog if column.kind in ("number", "flag")]
     return [column for column in figures if column.role in ("input", "ignored") and says(column.name, "outcomes")]
@@ -41,7 +42,7 @@ def traits(view: View) -> dict[str, Sql]:
         if view.manifest.settings.triad.use_age or column.meaning not in ("age", "age_group")
         if not holds_groups(column.name, pd.Series(column.values))
     ]
-    if RISK in view.catalog and dates_leaving(view):
+    if RISK in view.catalog and view.catalog.is_monthly:
         columns.append(view.catalog[RISK])
     return {
         trait.name: sql("{}::VARCHAR", column_sql(trait)) if trait.kind == "category" else as_float(trait)
@@ -53,9 +54,9 @@ def as_float(column: ProfiledColumn) -> Sql:
     return sql("({})::DOUBLE", number_sql(column))
 
 
-def selected(values: Mapping[str, Sql], source: Sql) -> Sql:
-    named = (sql("{} AS {}", value, Sql(quoted(name))) for name, value in values.items())
-    return sql("SELECT {} FROM {}", joined(", ", [Sql("client_id"), *named]), source)
+def by_client(view: View, values: Mapping[str, Sql], source: Sql) -> pd.DataFrame:
+    columns = aliased({"client_id": Sql("client_id"), **values})
+    return view.frame(*sql("SELECT {} FROM {}", columns, source)).set_index("client_id")
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,7 +80,7 @@ class Trial:
     def _at_launch(self) -> View | None:
         """A table without months is overwritten, so only the launch's own run has the clients as they were."""
         launched = self.campaign.launched
-        return self.view.of_run(launched.launch.run) if launched and not dates_leaving(self.view) else None
+        return self.view.of_run(launched.launch.run) if launched and not self.view.catalog.is_monthly else None
 
     @cached_property
     def _listed(self) -> pd.DataFrame:
@@ -97,13 +98,19 @@ class Trial:
         """By id: `treated`, `left`, `month` and `cost`, without those who had left before, or whose label is blank."""
         view, listed = self.view, self._listed
         left = as_float(required_label(view.catalog))
-        if not dates_leaving(view):
-            known = view.frame(*selected({"left": left}, Sql("clients"))).set_index("client_id")
-            return listed.join(known).dropna(subset="left")
+        if not view.catalog.is_monthly:
+            return listed.join(by_client(view, {"left": left}, Sql("clients"))).dropna(subset="left")
         query = sql("SELECT client_id, min({}) FROM history WHERE {} = 1 GROUP BY 1", month_sql(Sql("month")), left)
         left_in = pd.Series(dict(view.rows(*query)), dtype=float).reindex(listed.index)
         end = (listed["month"] + self.campaign.horizon).fillna(np.inf)
         return listed.assign(left=(left_in < end).astype(float))[~(left_in < listed["month"])]
+
+    def passing(self, where: Filter) -> pd.DataFrame:
+        """Those of `clients` who passed before their contact."""
+        if not where:
+            return self.clients
+        passes = sql("coalesce({}, FALSE)", filter_sql(where, self.view.catalog))
+        return self.clients[self.before({"passes": passes})["passes"].isin([True])]
 
     @property
     def set_aside(self) -> int:
@@ -120,9 +127,9 @@ class Trial:
         if self.view.manifest.has_history and not np.isnan(month):
             then = "SELECT coalesce(max(month) FILTER (month < ?), min(month)) FROM all_history"
             source = Sql(f"history WHERE month = ({then})", (first_day(int(month)),))
-        elif dates_leaving(self.view):
+        elif self.view.catalog.is_monthly:
             source = Sql("(FROM history QUALIFY month = min(month) OVER (PARTITION BY client_id))")
-        return (self._at_launch or self.view).frame(*selected(values, source)).set_index("client_id")
+        return by_client(self._at_launch or self.view, values, source)
 
     @cached_property
     def traits(self) -> pd.DataFrame:

@@ -3,7 +3,6 @@
 from churn_engine.campaigns.effects import Effect
 from churn_engine.data.tables.campaigns import TREATED
 from churn_engine.wording import capitalised, counted, formatted, listed
-from tools.campaigns.running import dates_leaving
 from tools.campaigns.trial import Trial
 
 
@@ -30,7 +29,7 @@ def is_proven(trial: Trial, effect: Effect) -> bool:
 
 
 def rates(trial: Trial, effect: Effect) -> str:
-    window = trial.campaign.window if dates_leaving(trial.view) else None
+    window = trial.campaign.window if trial.view.catalog.is_monthly else None
     during = (
         " so far" if trial.is_too_early else f" within {counted(trial.campaign.horizon, 'month')}" if window else ""
     )

@@ -158,10 +158,6 @@ def _with_empty_periods(question: Question, cells: list[Cell]) -> list[Cell]:
     return [found.get(keys) or replace(empty, keys=keys) for keys in every]
 
 
-def cell_labels(cell: Cell, question: Question) -> list[Any]:
-    return [None if key is None else split.label(key) for split, key in zip(question.splits, cell.keys, strict=True)]
-
-
 def cell_conditions(cell: Cell, question: Question) -> Filter:
     """The conditions that pick out a group's clients, but for its time. None, where a split has no such conditions."""
     tests: list[Condition | AnyOf] = []

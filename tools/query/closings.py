@@ -14,7 +14,7 @@ LEAVING = Sql("month::DATE || client_id")
 
 def until_leaving(table: str, catalog: Catalog) -> Sql:
     """Some exports go on listing a leaver, still marked, in every later month. Only the first mark is a leaving."""
-    if catalog.label is None or not catalog.with_role("month"):
+    if catalog.label is None or not catalog.is_monthly:
         return Sql(table)
     marked = sql("FROM all_history WHERE NOT {}", not_left_sql(catalog))
     if not catalog.fetch(sql("SELECT count(*) > count(DISTINCT client_id) {}", marked))[0]:
@@ -30,7 +30,7 @@ def until_leaving(table: str, catalog: Catalog) -> Sql:
 def with_balances(catalog: Catalog) -> Sql:
     """The monthly rows, where a leaver whose balance is gone has that of the month before."""
     balance, rows = catalog.meaning("balance"), until_leaving("history", catalog)
-    if balance is None or catalog.label is None or not catalog.with_role("month"):
+    if balance is None or catalog.label is None or not catalog.is_monthly:
         return rows
     return restored(rows, [balance], sql("NOT {} AND {}", not_left_sql(catalog), _is_empty(balance)), catalog)
 

@@ -1,6 +1,7 @@
 """Conditions as SQL. Tools also take their words for conditions from here."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from churn_engine.errors import UserError
 from churn_engine.workspace.manifest import ProfiledColumn
@@ -21,20 +22,19 @@ from tools.query.operands import (
     statistic_query,
     values_of,
 )
-from tools.query.phrases import clients_words, counted_clients, qualifier
+from tools.query.phrases import among_words, clients_words, counted_clients, qualifier, some_clients
 
+# What is defined elsewhere, and used by most who use conditions.
 __all__ = [
+    "among_words",
     "clients_words",
     "column_sql",
-    "conditions",
     "counted_clients",
-    "filter_sql",
     "filter_words",
     "not_left_sql",
     "number_sql",
-    "picks_leavers",
     "qualifier",
-    "tested_names",
+    "some_clients",
     "value_words",
 ]
 
@@ -50,6 +50,15 @@ def filter_sql(where: Filter, catalog: Catalog) -> Sql:
     tests = [_part_sql(part, catalog) for part in where if part not in ranks]
     others = joined(" AND ", tests or [TRUE])
     return sql("({})", joined(" AND ", [*tests, *(_rank_sql(part, others, catalog) for part in ranks)]))
+
+
+def current_sql(where: Filter, catalog: Catalog) -> Sql:
+    """True for the clients who pass and have not left."""
+    return sql("{} AND {}", filter_sql(where, catalog), not_left_sql(catalog))
+
+
+def as_json(where: Filter) -> list[dict[str, Any]]:
+    return [test.model_dump(mode="json", exclude_defaults=True) for test in where]
 
 
 def conditions(where: Filter) -> Iterator[Condition]:

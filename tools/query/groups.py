@@ -48,6 +48,14 @@ class Split:
     is_banded: bool = False
     picks: Callable[[Any], Filter] = lambda _key: ()  # the conditions that pick out a key's clients, if there are any
 
+    @property
+    def column_key(self) -> str:
+        """In a table. Under the column's own name, its values get their labels."""
+        return self.column.name if self.column else self.heading
+
+    def cell(self, key: Any) -> Any:
+        return None if plain(key) is None else self.label(plain(key))
+
 
 def split_for(group: Group, catalog: Catalog, bands: int = ROUND_BANDS) -> Split:
     """A split by anything but the history. `bands` is about how many to make, where they are left open."""
@@ -84,12 +92,8 @@ def grouping_names(groups: Sequence[Group]) -> list[str]:
     return [*(group.column for group in groups if group.column), *tested]
 
 
-def group_cell(split: Split, key: Any) -> Any:
-    return None if plain(key) is None else split.label(plain(key))
-
-
 def group_name(view: View, split: Split, key: Any) -> str:
-    cell = group_cell(split, key)
+    cell = split.cell(key)
     if cell is None:
         return f"clients whose {split.heading} is blank"
     words = split.words(cell)

@@ -2,6 +2,7 @@
 
 import datetime
 import re
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from churn_engine.errors import UserError
@@ -10,7 +11,7 @@ from churn_engine.workspace.manifest import ProfiledColumn
 from tools.access.catalog import FORECASTS, Catalog, spellings
 from tools.access.database import quoted
 from tools.access.formulas import Formula, yes_values
-from tools.access.sql import TRUE, Sql, sql
+from tools.access.sql import TRUE, Sql, joined, sql
 from tools.query.periods import parse_period
 
 STATISTIC = re.compile(r"mean|median|p([1-9]\d?(\.\d+)?)")
@@ -53,6 +54,16 @@ def among_sql(column: ProfiledColumn, values: list[Any]) -> Sql:
     return sql("{} IN {}", subject, Sql(f"({', '.join('?' * len(values))})", tuple(values)))
 
 
+def among_ids(client_ids: Iterable[str]) -> Sql:
+    ids = sorted(client_ids)
+    return Sql("client_id IN (SELECT unnest(?::VARCHAR[]))", (ids,)) if ids else Sql("FALSE")
+
+
+def aliased(values: Mapping[str, Sql]) -> Sql:
+    """What follows SELECT, to give each value its name."""
+    return joined(", ", (sql("{} AS {}", value, Sql(quoted(name))) for name, value in values.items()))
+
+
 def not_left_sql(catalog: Catalog) -> Sql:
     """True for clients who are not known to have left."""
     return TRUE if catalog.label is None else sql("({} IS DISTINCT FROM 1)", number_sql(catalog.label))
@@ -70,7 +81,7 @@ def statistic_query(column: ProfiledColumn, name: str, catalog: Catalog, per: Pr
     """A `_key` and a `_value` for each group. In every period, "high" is judged by the latest month's clients."""
     fraction = 0.5 if name in ("mean", "median") else float(name[1:]) / 100
     aggregate = "avg({})" if name == "mean" else f"quantile_cont({{}}, {fraction})"
-    is_current = catalog.with_role("month") or is_forecast(column, catalog)
+    is_current = catalog.is_monthly or is_forecast(column, catalog)
     return sql(
         f"SELECT {{}} AS _key, {aggregate} AS _value FROM {{}} WHERE {{}} {'GROUP BY 1' if per else ''}",
         column_sql(per) if per else Sql("NULL"),

@@ -39,6 +39,16 @@ def clients_words(where: Filter, catalog: Catalog) -> str:
     return _around("clients", where, catalog) if where else f"all clients{catalog.scope}"
 
 
+def some_clients(where: Filter, catalog: Catalog) -> str:
+    """Without "all", to follow "no" or "31% of"."""
+    return _around("clients", where, catalog)
+
+
+def among_words(where: Filter, catalog: Catalog) -> str:
+    """As in " among clients in Germany"; nothing for all clients."""
+    return f" among {clients_words(where, catalog.unscoped)}" if where else ""
+
+
 def counted_clients(count: int, where: Filter, catalog: Catalog) -> str:
     """As in "310 inactive clients aged over 50"."""
     number, noun = counted(count).split()
@@ -132,7 +142,7 @@ def _amount(test: Condition, column: ProfiledColumn, catalog: Catalog) -> Phrase
     numbers = [value_words(column, value) for value in values]
     if column.meaning == "age":
         return Phrase("plain", f"aged {AGES[test.op].format(*numbers)}")
-    is_least = test.op == "<=" and values == [column.minimum] and not catalog.with_role("month")
+    is_least = test.op == "<=" and values == [column.minimum] and not catalog.is_monthly
     if things := re.fullmatch(r"number of (.+)s|(\w+) count|(products)", column.title):
         thing = (things[1] or things[2] or "product") + ("" if numbers == ["1"] and test.op != ">=" else "s")
         return Phrase("with", f"{AMOUNTS['=' if is_least else test.op].format(*numbers)} {thing}")

@@ -19,6 +19,7 @@ from tools.view import View
 FLOW_PERIOD = "last 12 months"
 # With this many leavers in a usual month, a month with none is unrecorded: by chance it is one in twenty.
 USUAL_LEAVERS = 3
+UNDATED_LEAVING = "This data does not say when clients left. Churn over time needs a month column."
 EMPTIED = "Where closing emptied a leaver's balance, it is taken from the month before."
 # A number in [0, 1) for each stored row, to sample by: multiples of the golden ratio spread evenly.
 DRAW = "((_row * 2654435761 & 4294967295) / 4294967296)"
@@ -39,6 +40,11 @@ class History:
     def step(self) -> int:
         """The calendar months that a row stands for: three in quarterly data."""
         return max(1, round((self.span.months - 1) / max(1, len(self.months) - 1)))
+
+    @property
+    def last_recorded(self) -> int:
+        """The last month whose leavers are known."""
+        return self.months[-2 if self.unrecorded else -1]
 
     def months_in(self, period: Period) -> list[int]:
         return [month for month in self.months if period.first <= month <= period.last]
@@ -106,14 +112,14 @@ def population(
     as_stored: bool = False,
 ) -> Population:
     """By default the latest month or, for a question about `churn`, the last 12 whose leavers are recorded."""
-    catalog, is_monthly = view.catalog, bool(view.catalog.with_role("month"))
+    catalog, is_monthly = view.catalog, view.catalog.is_monthly
     if (period is None and (as_stored or not is_monthly)) or (period == "all" and not is_monthly):
         return _latest(catalog, where)
     if period is None and not churn:
         latest = month_number(view.manifest.as_of or view.manifest.created)
         return replace(_latest(catalog, where), period=Period(latest, latest), on_record=(latest,))
     if churn and not is_monthly:
-        raise Unsupported("This data does not say when clients left. Churn over time needs a month column.")
+        raise Unsupported(UNDATED_LEAVING)
     view.require_history()
     monthly = Sql("history") if as_stored else with_balances(catalog)
     rows = sql("SELECT *, month AS _month FROM {}", monthly)
@@ -122,7 +128,7 @@ def population(
 
 
 def _latest(catalog: Catalog, where: Filter) -> Population:
-    month = "month" if catalog.with_role("month") else "NULL::DATE"
+    month = "month" if catalog.is_monthly else "NULL::DATE"
     table = sql(f"(SELECT *, {month} AS _month, TRUE AS _last, NOT {{}} AS _left FROM clients)", not_left_sql(catalog))
     return Population(table, catalog.of(table), where)
 

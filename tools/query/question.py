@@ -116,7 +116,7 @@ class Question:
 
     @property
     def is_monthly(self) -> bool:
-        return bool(self.view.catalog.with_role("month"))
+        return self.view.catalog.is_monthly
 
     def whole(self, *measures: Measure, where: Filter = ()) -> "Question":
         """The same period as one group, for a figure to compare with."""

@@ -9,7 +9,7 @@ from tools.access.sql import Sql, joined, sql
 from tools.arguments import Filter
 from tools.query.filters import column_sql, tested_names
 from tools.query.periods import Period, month_number
-from tools.query.population import History, Population, over_period, population
+from tools.query.population import UNDATED_LEAVING, History, Population, over_period, population
 from tools.query.time_series import INSTITUTION, full_catalog, require_dated, source_for
 from tools.query.timeline import MONTH
 from tools.view import View
@@ -23,24 +23,21 @@ def source_rows(
     measured: Sequence[str],
     tested: Sequence[str],
     churn: bool,
-    daily: bool,
-    as_stored: bool,
+    daily: bool = False,
+    as_stored: bool = False,
 ) -> Population:
     """Figures are of the `measured` names. The `tested` ones choose or split the rows."""
     is_plain = all(name in view.catalog for name in (*measured, *tested))
     catalog = view.catalog if is_plain else full_catalog(view)
     columns = catalog.underlying([*measured, *tested])
-    is_dated = period not in (None, "all") or (period == "all" and bool(view.catalog.with_role("month")))
-    if is_dated and churn and not view.catalog.with_role("month"):
-        raise Unsupported("This data does not say when clients left. Churn over time needs a month column.")
+    is_monthly = view.catalog.is_monthly
+    is_dated = period not in (None, "all") or (period == "all" and is_monthly)
+    if is_dated and churn and not is_monthly:
+        raise Unsupported(UNDATED_LEAVING)
     if is_dated:
         for column in catalog.underlying(measured):
             require_dated(view, column)
-    if (
-        any(column.name in catalog.added for column in columns)
-        or daily
-        or (is_dated and not view.catalog.with_role("month"))
-    ):
+    if any(column.name in catalog.added for column in columns) or daily or (is_dated and not is_monthly):
         names = [[column.name for column in read] for read in (catalog.underlying(measured), columns)]
         source = source_for(view, "day" if daily else "month", *names, join="JOIN" if as_stored else "LEFT JOIN")
         if source.table != "history":

@@ -85,7 +85,7 @@ def source_for(
 
 
 def _records(view: View, period: str, measured: Collection[str], tested: Collection[str]) -> TimeSeries:
-    is_monthly = bool(view.catalog.with_role("month"))
+    is_monthly = view.catalog.is_monthly
     names = {name.casefold() for name in measured}
     dated = names if period == "day" or not is_monthly else {name for name in names if name not in view.catalog}
     dated = dated | {name.casefold() for name in tested if name not in view.catalog}
@@ -190,7 +190,7 @@ def _with_clients(view: View, records: TimeSeries, join: str) -> TimeSeries:
 
 def is_undated(view: View, column: ProfiledColumn) -> bool:
     """Whether the column comes from a clients table without months, and so is the same in every month."""
-    if view.catalog.with_role("month") or column.name not in view.catalog:
+    if view.catalog.is_monthly or column.name not in view.catalog:
         return False
     if column.name == "risk_tier":
         return view.reports.tiers.method == "bands"

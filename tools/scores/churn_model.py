@@ -14,10 +14,9 @@ from churn_engine.features.table import Feature, Features
 from churn_engine.schema import Column
 from churn_engine.triad.tables import NO_SKILL
 from churn_engine.wording import counted, formatted, sentences
-from tools.access.sql import TRUE, sql
 from tools.arguments import Filter
 from tools.evidence import MOST_NEXT_QUESTIONS
-from tools.query.filters import filter_sql, not_left_sql, qualifier
+from tools.query.filters import current_sql, filter_sql, qualifier
 from tools.scores.reasons import in_probability
 from tools.tool import Upgrade
 from tools.view import View
@@ -90,6 +89,10 @@ def has_left(view: View, client: dict[str, Any]) -> bool:
     return label is not None and client[label.name] in label.yes
 
 
+def left_notice(view: View, client: dict[str, Any]) -> str:
+    return f"Client {client['client_id']} has already left." if has_left(view, client) else ""
+
+
 def subject(view: View, client: dict[str, Any], present: str, past: str) -> str:
     """How an answer about a client opens. That they have left matters more than any score, so it comes first."""
     name = f"Client {client['client_id']}"
@@ -125,7 +128,7 @@ def group_sample(view: View, where: Filter, most: int, *, include_leavers: bool)
     """The whole group, or a seeded sample of `most`."""
     catalog, seed = view.catalog, view.manifest.settings.seed
     only_current = catalog.label is not None and not include_leavers
-    test = sql("{} AND {}", filter_sql(where, catalog), not_left_sql(catalog) if only_current else TRUE)
+    test = current_sql(where, catalog) if only_current else filter_sql(where, catalog)
     rows = view.rows(
         f"SELECT client_id, count(*) OVER () FROM clients WHERE {test.text} ORDER BY md5(client_id || ?) LIMIT ?",
         [*test.parameters, f":{seed}", most],

@@ -71,16 +71,13 @@ def held_out(
     if view.caller.book is not None:
         rows = rows[rows["client_id"].isin(view.frame(f"SELECT DISTINCT client_id FROM {view.all_rows}")["client_id"])]
     if rows.empty:
-        raise UserError(f"No held-out rows belong to {who(view, where)}, so nothing can be measured. Widen the group.")
+        who = clients_words(where, view.catalog)
+        raise UserError(f"No held-out rows belong to {who}, so nothing can be measured. Widen the group.")
     return rows
 
 
 def is_whole(view: View, where: Filter) -> bool:
     return not where and view.caller.book is None
-
-
-def who(view: View, where: Filter) -> str:
-    return clients_words(where, view.catalog)
 
 
 def scope(view: View, rows: pd.DataFrame, where: Filter, kind: str = "held-out") -> str:

@@ -17,6 +17,7 @@ from churn_engine.triad.terms import NEIGHBOURS
 from churn_engine.wording import Format, bulleted, counted, formatted, in_words, sentences
 from tools.access.catalog import Catalog
 from tools.evidence import Chart, Finding, plain
+from tools.query.tables import table
 
 DISCUSSABLE, FIXED, PRIVATE = "can be discussed", "cannot be changed", "not to be quoted"
 ASSOCIATION = "Reasons are associations that the model found in past data. They do not show why a client acts."
@@ -137,11 +138,16 @@ def stated(feature: Feature, value: Any) -> str:
     return f"{feature.title} ({value_words(value, feature)})"
 
 
+def notable(reasons: Sequence[Reason], sign: int = 1) -> list[Reason]:
+    """Those worth saying that raise the score or, with a `sign` of -1, lower it."""
+    faintest = FAINTEST_SHARE * sum(abs(reason.effect) for reason in reasons)
+    return [reason for reason in reasons if sign * reason.effect > faintest]
+
+
 def reason_sentences(reasons: Sequence[Reason], score: str = "it") -> str:
     """A short line for each of the strongest reasons on the side that leads, and a sentence for the other side."""
-    faintest = FAINTEST_SHARE * sum(abs(reason.effect) for reason in reasons)
     sign = -1 if reasons and reasons[0].effect < 0 else 1
-    leading, opposing = ([reason for reason in reasons if side * reason.effect > faintest] for side in (sign, -sign))
+    leading, opposing = notable(reasons, sign), notable(reasons, -sign)
     if not leading:
         return f"No one input moves {score} much."
     verb, other_verb = ("raises", "lowers")[::sign]
@@ -156,11 +162,10 @@ def _reason_line(reason: Reason) -> str:
 
 def reasons_finding(title: str, reasons: Sequence[Reason], limit: int | None = None, **more: Any) -> Finding:
     """`more` are further fields of the Finding."""
-    return Finding(
+    return table(
+        {"reason": "prose", "effect on the probability": "points", "with the client": "prose"},
+        [[reason.words, reason.effect, reason.source.kind] for reason in reasons[: limit or SHOWN_REASONS]],
         title=title,
-        columns=["reason", "effect on the probability", "with the client"],
-        formats=["prose", "points", "prose"],
-        rows=[[reason.words, reason.effect, reason.source.kind] for reason in reasons[: limit or SHOWN_REASONS]],
         total_rows=len(reasons),
         chart=Chart(kind="bar", x="reason", y=["effect on the probability"]) if reasons else None,
         **{"notes": [ASSOCIATION], **more},

@@ -10,23 +10,20 @@ from churn_engine.errors import UserError
 from churn_engine.schema import Strict
 from churn_engine.wording import capitalised, formatted, in_words
 from tools.access.sql import TRUE, Sql, sql
-from tools.analyses.words import Heading, among_words, table
 from tools.arguments import MAX_ROWS, Filter
 from tools.campaigns.known import known_campaigns
 from tools.campaigns.running import Running
 from tools.campaigns.trial import trials
 from tools.campaigns.verdicts import title
-from tools.campaigns.worth import Economics
 from tools.evidence import Finding
 from tools.query.deliveries import delivery_name
-from tools.query.filters import column_sql, filter_sql, not_left_sql
+from tools.query.filters import among_words, column_sql, current_sql
+from tools.query.tables import Heading, table
 from tools.scores.churn_model import Explained, group_sample
 from tools.scores.ranking import Ranking
 from tools.scores.reasons import ASSOCIATION, source_of
-from tools.toolbox.campaign_result.answer import Result
 from tools.toolbox.portfolio_trend.arguments import PortfolioTrend
 from tools.toolbox.portfolio_trend.pairs import paired
-from tools.toolbox.priority_list import eligible_sql
 from tools.toolbox.priority_list.reach import OURS, rival_list
 from tools.toolbox.survival_curve.lives import lives
 from tools.view import View
@@ -41,9 +38,7 @@ class Bar(Strict):
 
     kind: Literal["cohort", "tenure", "campaign", "input", "delivery", "move", "flow", "list"]
     where: Filter = ()
-    name: str = (
-        ""  # of the campaign or treatment, the input, the delivery, the earlier tier, the flow's end, or the list
-    )
+    name: str = ""  # of the campaign or treatment, input, delivery, earlier tier, end of a flow, or list
     side: str = ""  # "treated" or "control", the later tier, or the column of a flow's end
     above: float | None = None  # of years of joining, tenures, or places in a list
     at_most: float = 0
@@ -97,7 +92,7 @@ def _campaign(view: View, bar: Bar) -> Finding:
     trial = next((trial for trial in every if bar.name in (trial.campaign.name, trial.treatment)), None)
     if trial is None:
         raise UserError(f"No campaign is named {bar.name!r}. Open Portfolio again.")
-    clients, is_treated = Result([trial], Economics(), bar.where).clients(trial), bar.side == "treated"
+    clients, is_treated = trial.passing(bar.where), bar.side == "treated"
     left = clients["left"][clients["treated"] == is_treated].astype(int).sort_index()
     rows = left.sort_values(ascending=False, kind="stable").reset_index()
     others = "held out of" if trial.campaign.has_control else "outside"
@@ -119,8 +114,8 @@ def _delivery(view: View, bar: Bar) -> Finding:
     then = next((earlier for earlier in view.deliveries if delivery_name(earlier) == bar.name), None)
     if then is None:
         raise UserError(f"There is no delivery {bar.name!r}. Open Portfolio again.")
-    query = "SELECT client_id, churn_probability FROM clients WHERE {} AND {} ORDER BY 2 DESC, 1"
-    rows = then.frame(*sql(query, filter_sql(bar.where, then.catalog), not_left_sql(then.catalog)))
+    query = "SELECT client_id, churn_probability FROM clients WHERE {} ORDER BY 2 DESC, 1"
+    rows = then.frame(*sql(query, current_sql(bar.where, then.catalog)))
     return _listed(view, bar, f"as of {bar.name}", [RISK], rows)
 
 
@@ -141,8 +136,8 @@ def _flow(view: View, bar: Bar) -> Finding:
         share = Sql(f"({shares}::JSON::MAP(VARCHAR, DOUBLE))[?]", (bar.name,))
     query = sql(
         """SELECT client_id, expected_outflow * {} AS part, {} FROM clients
-        WHERE part > 0 AND {} AND {} ORDER BY part DESC, client_id""",
-        *(share, share, filter_sql(bar.where, view.catalog), not_left_sql(view.catalog)),
+        WHERE part > 0 AND {} ORDER BY part DESC, client_id""",
+        *(share, share, current_sql(bar.where, view.catalog)),
     )
     way = f"{'to' if bar.side == 'destination' else 'from'} {in_words(bar.name)}"
     headings = [Heading("part", f"expected outflow {way}", "estimate"), Heading("share", "probability", "percent")]
@@ -158,7 +153,7 @@ def _call_list(view: View, bar: Bar) -> Finding:
         figures[Heading("balance", "balance", "money")] = ranking.balance
     query = sql(
         "SELECT client_id, {} FROM clients WHERE {} ORDER BY {}, client_id",
-        *(Sql(", ".join(figures.values())), eligible_sql(view, bar.where, Running.of(view)), Sql(order)),
+        *(Sql(", ".join(figures.values())), Running.of(view).callable_sql(view, bar.where), Sql(order)),
     )
     rows = view.frame(*query).head(int(bar.at_most))
     return _listed(view, bar, f"at the top of the {name}" if name == OURS else f"with the {name}", [*figures], rows)

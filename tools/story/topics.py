@@ -10,8 +10,7 @@ from tools.query.filters import clients_words, filter_sql
 from tools.query.periods import Period
 from tools.query.population import history, population
 from tools.query.time_series import record_columns
-from tools.story.chapters import Topic
-from tools.story.pictures import against_last_year
+from tools.story.chapters import Topic, against_last_year
 from tools.toolbox.campaign_result import CampaignResult
 from tools.toolbox.explain_change import ExplainChange
 from tools.toolbox.find_pockets import find_pockets
@@ -38,7 +37,7 @@ class Story:
     def of(cls, view: View, where: Filter = (), period: str | None = None) -> Self:
         """Refuses a condition or a period that this data cannot honour, since each topic would only fall silent."""
         filter_sql(where, view.catalog)
-        if view.manifest.has_history and view.catalog.with_role("month"):
+        if view.manifest.has_history and view.catalog.is_monthly:
             people = population(view, where, period or _recent(view), churn=True)
             return cls(view, where, people.period, people.notes)
         if period not in (None, "all"):
@@ -130,6 +129,6 @@ def _code(period: Period | None) -> str | None:
 def _recent(view: View) -> Period:
     """The last three months whose leavers are recorded, or the last one if there are not three more before them."""
     record = history(view)
-    last = record.months[-2 if record.unrecorded else -1]
+    last = record.last_recorded
     length = RECENT_MONTHS if last - record.span.first + 1 >= 2 * RECENT_MONTHS else 1
     return Period(max(last - max(length, record.step) + 1, record.span.first), last)

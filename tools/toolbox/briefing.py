@@ -2,9 +2,9 @@
 
 from churn_engine.errors import Unsupported
 from churn_engine.wording import bulleted, sentences
-from tools.analyses.words import Heading, table
 from tools.arguments import PeriodText, Where
 from tools.evidence import Finding
+from tools.query.tables import Heading, table
 from tools.story.briefing import Item, items
 from tools.story.topics import Story
 from tools.tool import tool

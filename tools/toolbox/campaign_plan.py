@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 from churn_engine.campaigns.planning import POWER
 from churn_engine.wording import a_chance, counted, formatted, listed, sentences
-from tools.analyses.words import Heading, table
 from tools.campaigns.learning import latest_measured
 from tools.campaigns.plan import ASSUMED_SAVE_RATE, CampaignPlan, Plan
 from tools.campaigns.verdicts import is_proven, title
 from tools.evidence import Chart, Finding
 from tools.query.filters import clients_words
+from tools.query.tables import Heading, table
 from tools.scores.churn_model import chance_warning
 from tools.tool import tool
 from tools.view import View
@@ -134,12 +134,9 @@ def _effect(plan: Plan) -> Assumption:
 
 def _assumed(plan: Plan) -> str:
     assumed = [item.words for item in _stated(plan) if item.origin == "assumed"]
-    return sentences(
-        f"Clients are ranked by uplift × value, as learned from “{plan.learned.trial.campaign.name}”."
-        if plan.learned
-        else "",
-        f"Assumed, until you give your own figures: {listed(assumed)}." if assumed else "",
-    )
+    source = plan.learned and plan.learned.trial.campaign.name
+    ranking = f"Clients are ranked by uplift × value, as learned from “{source}”." if source else ""
+    return sentences(ranking, f"Assumed, until you give your own figures: {listed(assumed)}." if assumed else "")
 
 
 def _measured(view: View, plan: Plan) -> str:
@@ -180,13 +177,8 @@ def _list(view: View, plan: Plan, ranked: str) -> Finding:
 
 
 def _assumptions(plan: Plan) -> Finding:
-    headings = [
-        Heading("assumption", "assumption", "text"),
-        Heading("is", "is", "prose"),
-        Heading("by", "source", "text"),
-    ]
     rows = [[item.name, item.value, item.origin] for item in _stated(plan)]
-    return table(headings, rows, title="Assumptions", detail=True)
+    return table({"assumption": "text", "is": "prose", "source": "text"}, rows, title="Assumptions", detail=True)
 
 
 def _figures(plan: Plan) -> Finding:

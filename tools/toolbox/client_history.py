@@ -42,7 +42,7 @@ def client_history(
     catalog = full_catalog(view)
     asked = [catalog[name] for name in columns if catalog[name].role not in ("id", "month")]
     usual = [catalog[name] for name in USUAL if name in catalog and not is_undated(view, catalog[name])]
-    if (balance := catalog.meaning("balance")) and catalog.with_role("month"):
+    if (balance := catalog.meaning("balance")) and catalog.is_monthly:
         usual.append(balance)
     followed = list(dict.fromkeys(asked or usual))
     on_record = [*_series(view, client, catalog["client_id"])]
@@ -122,9 +122,7 @@ def _sentence(column: ProfiledColumn, series: Series, months: list[datetime.date
 def _ending(view: View, client: str, last: datetime.date) -> list[str]:
     label = view.catalog.label
     if label and _series(view, client, label)[last] in label.yes:
-        return [
-            f"This client left in {month_words(last)}." if view.catalog.with_role("month") else "This client has left."
-        ]
+        return [f"This client left in {month_words(last)}." if view.catalog.is_monthly else "This client has left."]
     is_current = view.rows("SELECT 1 FROM clients WHERE client_id = ?", [client], client=client)
     return [] if is_current else [f"This client has no rows after {month_words(last)}."]
 

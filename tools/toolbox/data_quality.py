@@ -12,14 +12,14 @@ from churn_engine.data.report import DUPLICATE, DataReport, TableReport
 from churn_engine.errors import UserError
 from churn_engine.wording import bulleted, capitalised, counted, format_of, formatted, listed, sentences
 from churn_engine.workspace.manifest import ProfiledColumn
-from tools.access.database import quoted
-from tools.access.sql import Sql, joined, sql
+from tools.access.sql import Sql, sql
 from tools.analyses.selecting import rows_of
-from tools.analyses.words import Heading, table
 from tools.arguments import Filter, Where
 from tools.evidence import Chart, Finding
 from tools.query.filters import clients_words, column_sql, filter_sql
+from tools.query.operands import aliased
 from tools.query.population import typical_clients
+from tools.query.tables import Heading, span, table
 from tools.tool import tool
 from tools.view import View
 
@@ -91,8 +91,7 @@ def _flaws(view: View, rows: Sql, columns: Sequence[ProfiledColumn]) -> list[Fla
     if not view.rows(*sql("SELECT 1 FROM {} LIMIT 1", rows)):
         raise UserError("No client matches. Widen the conditions.")
     numbers = [column for column in columns if column.kind == "number"]
-    selected = joined(", ", (sql("{} AS {}", column_sql(column), Sql(quoted(column.name))) for column in columns))
-    query = sql("SELECT {} FROM {}", selected, rows)
+    query = sql("SELECT {} FROM {}", aliased({column.name: column_sql(column) for column in columns}), rows)
     return quality.data_quality(
         Rows(view.frame, {column.name: column.kind for column in columns}, *query),
         [column.name for column in columns],
@@ -103,7 +102,7 @@ def _flaws(view: View, rows: Sql, columns: Sequence[ProfiledColumn]) -> list[Fla
 
 def _rows(view: View, where: Filter) -> Sql:
     """A history that was made from transactions only repeats each client's one row."""
-    stored = Sql("history" if view.catalog.with_role("month") else "clients")
+    stored = Sql("history" if view.catalog.is_monthly else "clients")
     return sql("(FROM {} WHERE {})", stored, filter_sql(where, view.catalog.of(stored)))
 
 
@@ -171,7 +170,7 @@ def _range(view: View, rows: Sql, column: ProfiledColumn) -> str:
     if column.kind != "number":
         return ""
     (ends,) = view.rows(*sql("SELECT min({}), max({}) FROM {}", column_sql(column), column_sql(column), rows))
-    return f"{capitalised(column.title)} runs from {' to '.join(formatted(end, format_of(column)) for end in ends)}."
+    return f"{capitalised(column.title)} runs from {span(ends, format_of(column))}."
 
 
 def _next_questions(view: View, problems: Sequence[DataProblem], named: Sequence[ProfiledColumn]) -> list[str]:

@@ -5,13 +5,14 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from churn_engine.triad.terms import TERM_TITLES
-from churn_engine.wording import capitalised, counted, format_of, formatted, listed
+from churn_engine.wording import capitalised, counted, format_of, listed
 from churn_engine.workspace.manifest import ProfiledColumn
 from tools.access.formulas import Formula
 from tools.access.sql import sql
 from tools.evidence import Finding
 from tools.query.filters import column_sql, not_left_sql
 from tools.query.labels import label
+from tools.query.tables import span
 from tools.tool import tool
 from tools.view import View
 
@@ -81,7 +82,7 @@ def _overview(view: View) -> str:
     ((clients, current),) = view.rows(
         *sql("SELECT count(*), count(*) FILTER ({}) FROM clients", not_left_sql(view.catalog))
     )
-    if view.catalog.with_role("month") and view.catalog.label:
+    if view.catalog.is_monthly and view.catalog.label:
         who = counted(current, "current client")
     else:
         who = counted(clients) + (f" ({clients - current:,} have left)" if clients > current else "")
@@ -111,7 +112,7 @@ def _describe(view: View, column: ProfiledColumn) -> list[Any]:
     if not distinct:
         values = "none"
     elif column.kind == "number":
-        values = f"{formatted(low, format_of(column))} to {formatted(high, format_of(column))}"
+        values = span((low, high), format_of(column))
     elif column.kind == "date":
         values = f"{low:%Y-%m-%d} to {high:%Y-%m-%d}"
     elif distinct <= VALUES_SHOWN and column.kind != "text":

@@ -9,7 +9,7 @@ from churn_engine.evaluation.drift import IN_RANGE, OUT_OF_RANGE, SHIFTED, STABL
 from churn_engine.evaluation.fairness import UNTESTED
 from churn_engine.wording import Format, bulleted, counted, formatted, listed, sentences
 from tools.evidence import Chart, Finding
-from tools.query.group_tables import table
+from tools.query.tables import table
 from tools.tool import tool
 from tools.view import View
 

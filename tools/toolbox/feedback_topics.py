@@ -6,13 +6,12 @@ from pydantic import Field
 from churn_engine.errors import Unsupported, UserError
 from churn_engine.wording import SMALL_GROUP, counted, formatted, sentences
 from tools.access.sql import Sql, sql
-from tools.analyses.words import Heading, group_heading, table
 from tools.arguments import Arguments, Group, Limit, PeriodText, Where
 from tools.evidence import Chart, Finding
 from tools.query.filters import clients_words, filter_sql, not_left_sql
-from tools.query.group_tables import groups
 from tools.query.groups import Split, split_for
 from tools.query.periods import parse_period
+from tools.query.tables import CLIENTS, Heading, groups, table
 from tools.tool import tool
 from tools.view import View
 
@@ -24,7 +23,7 @@ HEADINGS = (
     TOPIC,
     COUNT,
     Heading("share", "share", "percent"),
-    Heading("clients", "clients", "count"),
+    CLIENTS,
     Heading("recent", f"last {RECENT_MONTHS} months", "count"),
     Heading("before", f"the {RECENT_MONTHS} before", "count"),
     Heading("left", "clients who have left", "percent"),
@@ -173,4 +172,4 @@ def _by_group(rows: pd.DataFrame, split: Split) -> Finding:
     for cell, part in groups(rows, split):
         counts = part["topic"].value_counts().sort_index().sort_values(ascending=False, kind="stable")
         cells += [[cell, topic, count] for topic, count in counts.items()]
-    return table([group_heading(split), TOPIC, COUNT], cells, title=f"Complaints by {split.heading} and topic")
+    return table([TOPIC, COUNT], cells, split, title=f"Complaints by {split.heading} and topic")

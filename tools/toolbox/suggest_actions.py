@@ -9,14 +9,16 @@ from churn_engine.errors import UserError
 from churn_engine.wording import bulleted, capitalised, counted, formatted, listed, sentences
 from tools.access.database import quoted
 from tools.access.sql import sql
-from tools.analyses.words import Heading, table
 from tools.arguments import Filter, Limit, Where
+from tools.brief.drivers import churn_reasons
 from tools.campaigns.learning import latest_measured, targeting
 from tools.campaigns.playbook import Play, Playbook
-from tools.campaigns.running import Running, among_ids
+from tools.campaigns.running import Running
 from tools.campaigns.verdicts import verdict
 from tools.evidence import Finding
-from tools.query.filters import clients_words, filter_sql, not_left_sql
+from tools.query.filters import clients_words, current_sql
+from tools.query.operands import among_ids
+from tools.query.tables import CLIENTS, Heading, table
 from tools.scores.churn_model import Explained, about_client, chance_of_leaving, chance_warning, has_left
 from tools.scores.reasons import (
     ASSOCIATION,
@@ -24,12 +26,13 @@ from tools.scores.reasons import (
     FAINTEST_SHARE,
     SPOKEN_REASONS,
     as_noun,
-    client_reasons,
+    notable,
     source_of,
     stated,
 )
 from tools.tool import has_model, tool
 from tools.toolbox.find_pockets import find_pockets
+from tools.toolbox.find_pockets.answer import POCKET
 from tools.view import View
 
 MOST_CLIENTS, RISKIEST_SHARE, FEWEST_CLIENTS = 500, 0.2, 20
@@ -57,10 +60,7 @@ def _cells(play: Play | None) -> list[str]:
 def _for_client(view: View, playbook: Playbook, client_id: str, limit: int) -> Finding:
     client = view.client(client_id)
     name = client["client_id"]
-    explained = Explained.of(view, [name])
-    reasons = client_reasons(explained.effects.iloc[0], explained.features, client, view.catalog)
-    faintest = FAINTEST_SHARE * sum(abs(reason.effect) for reason in reasons)
-    raising = [] if has_left(view, client) else [reason for reason in reasons if reason.effect > faintest]
+    raising = [] if has_left(view, client) else notable(churn_reasons(view, {name: client})[name])
     discussable = [reason for reason in raising if reason.source.kind == DISCUSSABLE]
     plays = [(reason, playbook.play_for(reason.source.title)) for reason in discussable[:limit]]
     firsts = {play: reason for reason, play in reversed(plays) if play}
@@ -98,7 +98,7 @@ def _for_client(view: View, playbook: Playbook, client_id: str, limit: int) -> F
 
 def _riskiest(view: View, where: Filter) -> pd.DataFrame:
     catalog, held, held_out = view.catalog, view.catalog.meaning("balance"), among_ids(Running.of(view).held_out)
-    test = sql("{} AND {} AND NOT {}", filter_sql(where, catalog), not_left_sql(catalog), held_out)
+    test = sql("{} AND NOT {}", current_sql(where, catalog), held_out)
     clients = view.frame(
         f"""SELECT client_id, churn_probability AS risk, greatest({quoted(held.name) if held else 0}, 0) AS balance,
         count(*) OVER () AS total FROM clients WHERE {test.text} ORDER BY 2 DESC, 1 LIMIT {MOST_CLIENTS}""",
@@ -133,8 +133,7 @@ def _for_book(view: View, playbook: Playbook, where: Filter, limit: int | None) 
     )
     groups = clients.groupby("reason").agg(clients=("risk", "size"), leavers=("risk", "sum"), money=("money", "sum"))
     groups = groups.sort_values(["money", "leavers"], ascending=False).head(view.row_limit(limit))
-    headings = [Heading("reason", "main reason", "text"), Heading("clients", "clients", "count")]
-    headings += [Heading("leavers", "expected leavers", "about")]
+    headings = [Heading("reason", "main reason", "text"), CLIENTS, Heading("leavers", "expected leavers", "about")]
     if balance:
         headings.append(Heading("money", f"{balance.title} at risk", "estimate"))
     rows: list[list[Any]] = [
@@ -168,15 +167,18 @@ def _for_pockets(view: View, playbook: Playbook, where: Filter) -> Iterator[Find
     """The pockets of high risk that rest on something that can be changed."""
     found = find_pockets.run(view, find_pockets.given(where=where, outcome="risk"))[0]
     actionable = [column for column in view.catalog.with_role("input") if column.actionable]
-    keys, rows = ["pocket", "clients", "rate"], []
-    for row in found.rows:
-        cells = dict(zip(found.stable_keys, row, strict=True))
-        if levers := [
-            as_noun(lever.title) for lever in actionable if f" and {lever.name} " in f" and {cells['pocket']}"
-        ]:
+    rows = []
+    for row, tests in zip(found.rows, found.row_filters, strict=True):
+        cells, tested = dict(zip(found.stable_keys, row, strict=True)), {test["column"] for test in tests}
+        if levers := [as_noun(lever.title) for lever in actionable if lever.name in tested]:
             play = next(filter(None, map(playbook.play_for, levers)), None)
-            rows.append([*(cells[key] for key in keys), listed(levers), *_cells(play)])
-    headings = [Heading("pocket", "pocket", "text"), Heading("clients", "clients", "count")]
-    headings += [Heading("rate", "average risk", "percent"), Heading("lever", "open to change", "prose"), *PLAY]
+            rows.append([cells["pocket"], cells["clients"], cells["rate"], listed(levers), *_cells(play)])
+    headings = [
+        POCKET,
+        CLIENTS,
+        Heading("rate", "average risk", "percent"),
+        Heading("lever", "open to change", "prose"),
+        *PLAY,
+    ]
     if rows:
         yield table(headings, rows, title="Pockets of high risk that can be acted on", labels=found.labels)

@@ -10,16 +10,14 @@ import pandas as pd
 from churn_engine.campaigns.effects import Effect, effect_on_amount, effect_on_rate
 from churn_engine.errors import UserError
 from churn_engine.wording import Format, bulleted, capitalised, counted, formatted, sentences
-from tools.access.sql import sql
-from tools.analyses.words import Heading, among_words, from_to, table
 from tools.arguments import Filter, Group
 from tools.campaigns.known import Campaign
-from tools.campaigns.running import dates_leaving
 from tools.campaigns.trial import Trial, as_float, outcome_columns, trials
 from tools.campaigns.verdicts import is_proven, title, verdict
 from tools.campaigns.worth import ASSUMED_COST, Economics, Worth
 from tools.evidence import Chart, Finding
-from tools.query.filters import filter_sql
+from tools.query.filters import among_words
+from tools.query.tables import Heading, interval_headings, span, table
 from tools.toolbox.campaign_result.whom import (
     balance_finding,
     by_group,
@@ -50,14 +48,8 @@ class Result:
     def trial(self) -> Trial:
         return self.trials[0]
 
-    def clients(self, trial: Trial) -> pd.DataFrame:
-        if not self.where:
-            return trial.clients
-        passes = sql("coalesce({}, FALSE)", filter_sql(self.where, trial.view.catalog))
-        return trial.clients[trial.before({"passes": passes})["passes"].isin([True])]
-
     def effect(self, trial: Trial) -> Effect:
-        clients = self.clients(trial)
+        clients = trial.passing(self.where)
         return effect_on_rate(clients["left"], clients["treated"])
 
     def findings(self, group: Group | None, others: list[Campaign]) -> list[Finding]:
@@ -73,7 +65,7 @@ class Result:
         if trial.is_measured:
             findings.append(self._money(effects[trial]))
         if group and not trial.is_too_early:
-            findings.append(by_group(trial, self.clients(trial), group))
+            findings.append(by_group(trial, trial.passing(self.where), group))
         if seeks_whom:
             findings += map(uplift_finding, effects)
         findings.append(balance_finding(trial))
@@ -110,7 +102,7 @@ class Result:
             yield METHOD
         if trial.is_randomised and not campaign.launched:
             yield BELIEVED
-        is_dated = campaign.window and dates_leaving(trial.view)
+        is_dated = campaign.window and trial.view.catalog.is_monthly
         yield f"It covers {campaign.window.words}." if campaign.window and is_dated else UNDATED
         if trial.set_aside:
             yield f"Not counted: {counted(trial.set_aside)} who had left before, have no outcome or are in two groups."
@@ -134,7 +126,7 @@ class Result:
         return (ASSUMED_COST if each is None else each) * len(treated), each is None
 
     def _money(self, effect: Effect) -> Finding:
-        trial, clients = self.trial, self.clients(self.trial)
+        trial, clients = self.trial, self.trial.passing(self.where)
         worth = Worth.of(trial.view.catalog, self._given)
         amount = trial.before({"amount": worth.amount})["amount"][clients.index].fillna(0)
         lost = -amount if worth.column in outcome_columns(trial.view) else amount * clients["left"]
@@ -160,10 +152,13 @@ class Result:
         )
         if not (is_proven(trial, effect) and effect.size > 0):
             summary = f"After costs of {formatted(cost, 'money')}, its net return lies between "
-            summary += from_to(net[1], net[2], "estimate").replace(" to ", " and ")
-        ends = [Heading(key, words, "count") for key, words in (("low", "95% low"), ("high", "95% high"))]
+            summary += span(net[1:], "estimate").replace(" to ", " and ")
         return table(
-            [Heading("figure", "figure", "text"), Heading("estimate", "estimate", "count"), *ends],
+            [
+                Heading("figure", "figure", "text"),
+                Heading("estimate", "estimate", "count"),
+                *interval_headings("count"),
+            ],
             rows,
             title="Clients, money and return",
             summary=f"{summary}{', assuming that ' if assumed else ''}{' and '.join(assumed)}.",
@@ -174,16 +169,17 @@ class Result:
     def _outcomes(self) -> Iterator[Finding]:
         columns, rows = outcome_columns(self.trial.view), []
         for trial in self.trials if columns else ():
-            clients = self.clients(trial)
+            clients = trial.passing(self.where)
             values = trial.before({column.name: as_float(column) for column in columns}).loc[clients.index]
             for name in (name for name in values if clients["treated"][values[name].notna()].nunique() == 2):
                 effect = effect_on_amount(values[name], clients["treated"])
                 rise = -effect.size, -effect.high, -effect.low
                 rows.append([trial.treatment, name, effect.treated_mean, effect.control_mean, *rise])
         if rows:
-            names = ["treatment", "outcome", "treated", "held out", "rise", "95% low", "95% high"]
-            formats: list[Format] = ["text", "text", "number", "number", "number", "number", "number"]
-            yield Finding(title="Other outcomes, for each client", columns=names, formats=formats, rows=rows)
+            figures: dict[str, Format] = dict.fromkeys(["treated", "held out", "rise", "95% low", "95% high"], "number")
+            yield table(
+                {"treatment": "text", "outcome": "text", **figures}, rows, title="Other outcomes, for each client"
+            )
 
     def _others(self, others: list[Campaign]) -> Iterator[Finding]:
         if not others:
@@ -191,7 +187,7 @@ class Result:
         firsts = (trials(self.trial.view, campaign)[0] for campaign in others[:MOST_OTHERS])
         verdicts = {first.campaign.name: verdict(first) for first in firsts if first.is_comparable}
         yield table(
-            [Heading("campaign", "campaign", "text"), Heading("months", "months", "text")],
+            {"campaign": "text", "months": "text"},
             [[other.name, other.window.code if other.window else ""] for other in others],
             title="Other campaigns",
             summary=bulleted("Also on record:", verdicts.values()) if verdicts else "",
@@ -200,4 +196,4 @@ class Result:
 
 
 def _ranged(values: list[float], form: Format, noun: str = "") -> str:
-    return f"about {formatted(values[0], form)}{noun} ({from_to(values[1], values[2], form)})"
+    return f"about {formatted(values[0], form)}{noun} ({span(values[1:], form)})"

@@ -7,13 +7,13 @@ import pandas as pd
 from churn_engine.campaigns.effects import Effect, clearest_divide, effect_on_rate, effects_differ
 from churn_engine.errors import Unsupported, UserError
 from churn_engine.wording import SMALL_GROUP, capitalised, formatted, listed
-from tools.analyses.words import Heading, group_heading, table
 from tools.arguments import Group
 from tools.campaigns.learning import learn
 from tools.campaigns.trial import RISK, Trial
 from tools.campaigns.verdicts import interval, points
 from tools.evidence import Chart, Finding, plain
-from tools.query.groups import group_cell, group_name, natural_order, split_for
+from tools.query.groups import group_name, split_for
+from tools.query.tables import Heading, in_order, interval_headings, table
 
 TOP = 0.3
 CURVES = {"uplift": "by uplift", "risk": "by risk", "random": "at random"}
@@ -32,8 +32,7 @@ def effect_headings(trial: Trial) -> list[Heading]:
         Heading("treated_rate", "churn, treated", "percent"),
         Heading("control_rate", f"churn, {others}", "percent"),
         Heading("effect", "fall in churn" if trial.is_randomised else "gap", "points"),
-        Heading("low", "95% low", "points"),
-        Heading("high", "95% high", "points"),
+        *interval_headings("points"),
     ]
 
 
@@ -57,15 +56,10 @@ def by_group(trial: Trial, clients: pd.DataFrame, group: Group) -> Finding:
     if split.overlaps:
         raise UserError("Groups that may overlap cannot be compared here. Ask for each on its own.")
     parts = clients.groupby(trial.before({"key": split.key})["key"][clients.index].astype(object), dropna=False)
-    found = {
-        plain(key): effect_on_rate(part["left"], part["treated"])
-        for key, part in parts
-        if part["treated"].nunique() > 1
-    }
-    keys = [int(key) if isinstance(key, float) and key.is_integer() else key for key in found]
-    effects = {key: found[key] for key in sorted(keys, key=natural_order)}
+    compared = [(key, part) for key, part in in_order(parts) if part["treated"].nunique() > 1]
+    effects = {key: effect_on_rate(part["left"], part["treated"]) for key, part in compared}
     large = {key: effect for key, effect in effects.items() if min(effect.treated, effect.control) >= SMALL_GROUP}
-    noun, heading = "effect" if trial.is_randomised else "gap", group_heading(split)
+    noun = "effect" if trial.is_randomised else "gap"
     summary = f"By {split.heading}, the {noun} differs no more than chance would make it."
     if len(large) < 2:
         summary = f"By {split.heading}, there are too few clients to compare the {noun}."
@@ -76,11 +70,12 @@ def by_group(trial: Trial, clients: pd.DataFrame, group: Group) -> Finding:
         )
         summary = f"The {noun} differs by {split.heading}: it is largest for {most} and smallest for {least}."
     return table(
-        [heading, *effect_headings(trial)],
-        [[group_cell(split, key), *effect_cells(effect)] for key, effect in effects.items()],
+        effect_headings(trial),
+        [[split.cell(key), *effect_cells(effect)] for key, effect in effects.items()],
+        split,
         title=f"By {split.heading}",
         summary=summary,
-        chart=Chart(kind="bar", x=heading.key, y=["effect"], intervals={"effect": ("low", "high")}),
+        chart=Chart(kind="bar", x=split.column_key, y=["effect"], intervals={"effect": ("low", "high")}),
         notes=["A positive figure is less churn among the treated. Groups with no one to compare with are left out."],
     )
 
@@ -122,11 +117,10 @@ def balance_finding(trial: Trial) -> Finding:
         [catalog[name].title + (f": {formatted(value, 'text')}" if plain(value) is not None else ""), *figures]
         for name, value, *figures in balance[["column", "value", "treated", "control", "gap"]].to_numpy()
     ]
-    return Finding(
+    return table(
+        {"column": "text", "treated, mean": "number", "others, mean": "number", "gap in standard deviations": "metric"},
+        rows,
         title="The groups before the campaign",
         summary=summary if trial.is_randomised and rows else "",
-        columns=["column", "treated, mean", "others, mean", "gap in standard deviations"],
-        formats=["text", "number", "number", "metric"],
-        rows=rows,
         detail=True,
     )

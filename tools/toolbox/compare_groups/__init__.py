@@ -9,18 +9,13 @@ from churn_engine.errors import UserError
 from churn_engine.wording import SMALL_GROUP, Format, bulleted, capitalised, format_of, formatted, sentences
 from tools.access.sql import Sql
 from tools.analyses.selecting import rows_of
-from tools.analyses.words import Heading, among_words, rule_text, rule_words, table
+from tools.analyses.words import rule_text, rule_words
 from tools.evidence import Chart, Finding
-from tools.query.filters import clients_words, qualifier
+from tools.query.filters import among_words, clients_words, qualifier
 from tools.query.population import EMPTIED, typical_clients
+from tools.query.tables import Heading, table
 from tools.tool import tool
-from tools.toolbox.compare_groups.sides import (
-    CompareGroups,
-    Sides,
-    before_leaving,
-    compared_columns,
-    two_sides,
-)
+from tools.toolbox.compare_groups.sides import CompareGroups, Sides, before_leaving, compared_columns, two_sides
 from tools.view import View
 
 LINES = 4

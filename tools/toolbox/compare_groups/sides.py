@@ -54,7 +54,7 @@ def compared_columns(view: View, arguments: CompareGroups) -> list[ProfiledColum
             for column in columns
             if column.kind != "category" and column.meaning not in ("age", "tenure", "gender")
         ]
-    is_open = arguments.group and not catalog.with_role("month")
+    is_open = arguments.group and not catalog.is_monthly
     return [*columns, catalog.label] if is_open and catalog.label and catalog.label.name not in defining else columns
 
 
@@ -85,7 +85,7 @@ def two_sides(view: View, arguments: CompareGroups, columns: list[ProfiledColumn
 
 def before_leaving(view: View, arguments: CompareGroups) -> Sides:
     """The period's leavers in their last months as clients, beside those who had not left by its end."""
-    if not view.catalog.with_role("month"):
+    if not view.catalog.is_monthly:
         raise Unsupported("This data does not say when clients left. The months before need a month column.")
     is_usual = all(picks_leavers(test, view.catalog) is False for test in arguments.against)
     if not (_is_about_leavers(view, arguments.group) and is_usual):

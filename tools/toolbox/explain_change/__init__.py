@@ -27,10 +27,10 @@ class ExplainChange(Arguments):
     columns: tuple[str, ...] = Field((), description="Search only these")
 
 
-@tool("Why did churn go up last quarter, and where?", needs=lambda view: bool(view.catalog.with_role("month")))
+@tool("Why did churn go up last quarter, and where?", needs=lambda view: view.catalog.is_monthly)
 def explain_change(view: View, arguments: ExplainChange) -> list[Finding]:
     """Why a figure moved between two periods (by default last quarter and the one before), and in which groups."""
-    if not view.catalog.with_role("month"):
+    if not view.catalog.is_monthly:
         raise Unsupported("This data has one row per client. Explaining a change needs a row per client and month.")
     measure = arguments.measure
     catalog = full_catalog(view)
@@ -44,8 +44,6 @@ def explain_change(view: View, arguments: ExplainChange) -> list[Finding]:
             measured=[measure.column] if measure and measure.column else [],
             tested=[column.name for column in tested(catalog, arguments.where, measure.where if measure else ())],
             churn=is_about_leavers(measure, arguments.where, catalog),
-            daily=False,
-            as_stored=False,
         )
 
     before, after = (_covered(over(period), figure) for period in _periods(view, arguments, figure))

@@ -1,16 +1,18 @@
 """A change and its causes, in words and tables."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from churn_engine.analysis.chance import p_value
 from churn_engine.analysis.change import Change, Part
 from churn_engine.analysis.movement import Movement
 from churn_engine.wording import Format, capitalised, formatted, sentences
-from tools.analyses.words import Heading, rest_filter, rule_filter, rule_labels, rule_text, rule_words, table
+from tools.analyses.words import rest_filter, rule_filter, rule_labels, rule_text, rule_words
 from tools.evidence import Chart, Finding
-from tools.query.filters import clients_words
+from tools.query.filters import some_clients
 from tools.query.periods import Period
 from tools.query.population import EMPTIED, Population, history
+from tools.query.tables import Heading, interval_headings, table
 from tools.toolbox.explain_change.figures import Figure
 from tools.view import View
 
@@ -43,17 +45,15 @@ class ChangeAnswer:
         self.name, self.scale = self._name_and_scale()
         self.change_form: Format = "points" if figure.form == "percent" else figure.form
         if people.where or people.catalog.scope:
-            self.name += f" among {clients_words(people.where, people.catalog).removeprefix('all ')}"
+            self.name += f" among {some_clients(people.where, people.catalog)}"
 
     def _name_and_scale(self) -> tuple[str, float]:
         """The engine's figures are a month's. Periods of unequal length are put on one footing."""
         figure, is_even = self.figure, self.before.months == self.after.months
+        if figure.is_rate and is_even:
+            return figure.name, self.after.months
         if figure.is_rate:
-            return (
-                (figure.name, self.after.months)
-                if is_even
-                else (figure.name.replace("the ", "the annualised ", 1), self.a_year)
-            )
+            return figure.name.replace("the ", "the annualised ", 1), self.a_year
         if not figure.total or figure.is_stock:
             return figure.name, 1
         return (figure.name, self.after.period.months) if is_even else (f"{figure.name} a month", 1)
@@ -64,17 +64,15 @@ class ChangeAnswer:
         notes = [METHOD, *([] if self.figure.once else [PAIRED]), self.people.method]
         if self.figure.of_leavers and self.people.catalog.meaning("balance"):
             notes.append(EMPTIED)
-        main = self._parts(parts, f"Where the change came from, {words}").model_copy(
-            update={
-                "summary": sentences(
-                    self._lead(), self._where(by), *dict.fromkeys((*self.before.notes, *self.after.notes))
-                ),
-                "understood": f"why {self.name} moved from {words}{by}",
-                "notes": list(filter(None, notes)),
-                "next_questions": self._next_questions(),
-            }
+        main = self._parts(
+            parts,
+            title=f"Where the change came from, {words}",
+            summary=sentences(self._lead(), self._where(by), *dict.fromkeys((*self.before.notes, *self.after.notes))),
+            understood=f"why {self.name} moved from {words}{by}",
+            notes=list(filter(None, notes)),
+            next_questions=self._next_questions(),
         )
-        each_value = [self._parts(change.by_value, f"The change{by}")] if change.by_value else []
+        each_value = [self._parts(change.by_value, title=f"The change{by}")] if change.by_value else []
         return [main, self._overall(), *each_value, self._by_month()]
 
     def _shown(self, value: float, form: Format | None = None) -> str:
@@ -123,14 +121,11 @@ class ChangeAnswer:
         is_explained = not is_first and self.change.groups[0].contribution * moved.change >= 0.995 * moved.change**2
         if share <= 0 or is_explained:
             return f"{'But one group' if is_first else 'Another group'} did move, {who}: {detail}."
-        amount = (
-            "All of it"
-            if share >= 0.995 and is_first
-            else f"{'' if is_first else 'A further '}{min(share, 1):.0%} of it"
-        )
+        is_all, further = share >= 0.995 and is_first, "" if is_first else "A further "
+        amount = "All of it" if is_all else f"{further}{min(share, 1):.0%} of it"
         return f"{amount} comes from {who}: {detail}."
 
-    def _parts(self, parts: list[Part], title: str) -> Finding:
+    def _parts(self, parts: list[Part], **fields: Any) -> Finding:
         catalog, form = self.people.catalog, self.figure.form
         headings = [
             Heading("group", "group", "text"),
@@ -140,29 +135,19 @@ class ChangeAnswer:
             Heading("rate", "from rate", self.change_form),
             Heading("contribution", "part of the change", self.change_form),
         ]
-        rows = [
-            [
-                rule_text(part.rule, catalog) or REST,
-                *(
-                    self.scale * x
-                    for x in (part.movement.before, part.movement.after, part.mix, part.rate, part.contribution)
-                ),
-            ]
-            for part in parts
-        ]
-        labels = {
-            "group": {**rule_labels([part.rule for part in parts if part.rule], catalog), REST: capitalised(REST)}
-        }
+        rows, rules = [], [part.rule for part in parts if part.rule]
+        for part in parts:
+            figures = part.movement.before, part.movement.after, part.mix, part.rate, part.contribution
+            rows.append([rule_text(part.rule, catalog) or REST, *(self.scale * figure for figure in figures)])
+        labels = {"group": {**rule_labels(rules, catalog), REST: capitalised(REST)}}
         chart = Chart(kind="bar", x="group", y=["contribution"]) if parts else None
-        rest = rest_filter([part.rule for part in parts if part.rule], catalog)
-        filters = [rule_filter(part.rule, catalog) or rest for part in parts]
-        return table(headings, rows, title=title, labels=labels, chart=chart, row_filters=filters)
+        filters = [rule_filter(part.rule, catalog) or rest_filter(rules, catalog) for part in parts]
+        return table(headings, rows, labels=labels, chart=chart, row_filters=filters, **fields)
 
     def _overall(self) -> Finding:
         moved, earlier, form = self.change.movement, self.change.year_before, self.figure.form
         headings = [Heading("when", "when", "text"), Heading("before", "before", form), Heading("after", "after", form)]
-        for key, words in (("change", "change"), ("low", "95% interval from"), ("high", "95% interval to")):
-            headings.append(Heading(key, words, self.change_form))
+        headings += [Heading("change", "change", self.change_form), *interval_headings(self.change_form)]
         is_rate = self.figure.is_rate and self.scale != self.a_year
         rows = [
             [

@@ -9,7 +9,7 @@ from tools.access.catalog import Catalog
 from tools.access.sql import Sql, sql
 from tools.analyses.selecting import required_label
 from tools.arguments import Filter, Measure
-from tools.query.filters import clients_words, filter_sql, number_sql, picks_leavers, qualifier
+from tools.query.filters import filter_sql, number_sql, picks_leavers, qualifier, some_clients
 from tools.query.question import is_state
 
 
@@ -52,7 +52,7 @@ def figure_of(measure: Measure | None, where: Filter, catalog: Catalog) -> Figur
     if column is None:
         if measure.stat == "share" and not tests:
             raise UserError("A share needs conditions: the share of whom?")
-        is_count, who = measure.stat == "count", clients_words(tests, catalog.unscoped).removeprefix("all ")
+        is_count, who = measure.stat == "count", some_clients(tests, catalog.unscoped)
         name = f"the {'number' if is_count else 'share'} of {who}"
         return Figure(
             name, "count" if is_count else "percent", sql("({} IS TRUE)::INTEGER", passes), is_count, is_stock=True

@@ -14,9 +14,10 @@ from churn_engine.schema import Meaning
 from churn_engine.wording import Format, capitalised, formatted, listed
 from churn_engine.workspace.manifest import ProfiledColumn
 from tools.evidence import Chart, Finding
-from tools.query.group_tables import MOST_GROUPS, group_words, groups, span, split_by, table
+from tools.query.filters import clients_words
 from tools.query.groups import Split
-from tools.scores.held_out import EVENTS, Event, held_out, scope, who
+from tools.query.tables import MOST_GROUPS, group_words, groups, span, split_by, table
+from tools.scores.held_out import EVENTS, Event, held_out, scope
 from tools.tool import tool
 from tools.toolbox.fairness_report.proxies import age_proxies
 from tools.view import View
@@ -58,12 +59,21 @@ def fairness_report(
     everyone, used = held_out(view, event), _columns_in_use(view, event)
     tested, lacking = _chosen(view, columns)
     attributes = [_attribute(view, event, column, used) for column in tested]
-    overview = _overview(event, attributes, lacking).model_copy(
-        update={
-            "summary": " ".join([f"On {scope(view, everyone, ())}:", *_sentences(event, attributes, lacking)]),
-            "understood": f"fairness of the {event.name} model's flags, among {who(view, ())}",
-            "notes": [*LIMITS, event.method(view)],
-        }
+    overview = table(
+        {
+            "attribute": "text",
+            "status": "text",
+            "model input": "text",
+            "lowest flag rate over highest": "metric",
+            f"widest gap in missed {event.cases}": "percent",
+            "widest gap in false alarms": "percent",
+        },
+        [[one.split.heading, one.status, one.is_input, *fairness.disparities(one.rows)] for one in attributes]
+        + [[name, UNTESTED, None, None, None, None] for name in lacking],
+        title=f"Fairness of the {event.name} model",
+        summary=" ".join([f"On {scope(view, everyone, ())}:", *_sentences(event, attributes, lacking)]),
+        understood=f"fairness of the {event.name} model's flags, among {clients_words((), view.catalog)}",
+        notes=[*LIMITS, event.method(view)],
     )
     by_group = [_groups(event, attribute, detail=len(attributes) > 1) for attribute in attributes]
     about_age = not columns or any(column.meaning == "age" for column in tested)
@@ -106,22 +116,6 @@ def _attribute(view: View, event: Event, column: ProfiledColumn, used: set[str |
     members = {label: pd.Series(rows.index.isin(part.index), rows.index) for label, part in groups(rows, split)}
     rates = [(label, fairness.group_rates(rows, inside, len(members))) for label, inside in members.items()]
     return Attribute(split, is_input, rows, rates)
-
-
-def _overview(event: Event, attributes: list[Attribute], lacking: dict[str, str]) -> Finding:
-    rows = [[one.split.heading, one.status, one.is_input, *fairness.disparities(one.rows)] for one in attributes]
-    return table(
-        {
-            "attribute": "text",
-            "status": "text",
-            "model input": "text",
-            "lowest flag rate over highest": "metric",
-            f"widest gap in missed {event.cases}": "percent",
-            "widest gap in false alarms": "percent",
-        },
-        rows + [[name, UNTESTED, None, None, None, None] for name in lacking],
-        title=f"Fairness of the {event.name} model",
-    )
 
 
 def _sentences(event: Event, attributes: list[Attribute], lacking: dict[str, str]) -> list[str]:
@@ -177,8 +171,8 @@ def _widest_gap(event: Event, attribute: Attribute) -> str:
 
 
 def _groups(event: Event, attribute: Attribute, *, detail: bool) -> Finding:
-    heading, missed = attribute.split.heading, f"missed {event.cases}"
-    columns: dict[str, Format] = {heading: "text", "status": "text", "rows": "count", event.cases: "count"}
+    split, missed = attribute.split, f"missed {event.cases}"
+    columns: dict[str, Format] = {"status": "text", "rows": "count", event.cases: "count"}
     for name in ("flag rate", missed, "false alarms", "observed"):
         columns |= {name: "percent", f"{name}, 95% interval": "text"}
 
@@ -190,7 +184,8 @@ def _groups(event: Event, attribute: Attribute, *, detail: bool) -> Finding:
     return table(
         columns | {"predicted": "percent"},
         [[label, one.status, *cells(one)] for label, one in attribute.groups],
-        title=capitalised(f"{event.name} flags, errors and calibration by {heading}"),
-        chart=Chart(kind="bar", x=heading, y=["flag rate", missed, "false alarms"]),
+        split,
+        title=capitalised(f"{event.name} flags, errors and calibration by {split.heading}"),
+        chart=Chart(kind="bar", x=split.column_key, y=["flag rate", missed, "false alarms"]),
         detail=detail,
     )

@@ -1,14 +1,12 @@
 """Whether literacy and voice, which raise a client's tier, stand in for age."""
 
-import pandas as pd
-
 from churn_engine.evaluation import fairness
 from churn_engine.evaluation.fairness import Link, link_with_age
 from churn_engine.wording import Format, capitalised, formatted
 from tools.access.sql import Sql, joined, sql
 from tools.evidence import Chart, Finding
 from tools.query.filters import number_sql
-from tools.query.group_tables import groups, span, split_by, table
+from tools.query.tables import groups, span, split_by, table
 from tools.view import View
 
 # Each signal's score column, and its value as a number.
@@ -41,17 +39,14 @@ def age_proxies(view: View) -> list[Finding]:
     links = {name: link_with_age(rows[name], rows["age"]) for name in SIGNALS}
     formats: dict[str, Format] = {"average literacy score": "metric", "share of calls that are negative": "percent"}
     bands = table(
-        {split.heading: "text", "clients": "count", **formats},
-        [[label, len(part), *_means(part)] for label, part in groups(rows, split)],
+        {"clients": "count", **formats},
+        [[label, len(part), *part[[*SIGNALS]].astype(float).mean()] for label, part in groups(rows, split)],
+        split,
         title="Literacy and voice by age",
-        chart=Chart(kind="bar", x=split.heading, y=list(formats)),
+        chart=Chart(kind="bar", x=split.column_key, y=list(formats)),
         detail=True,
     )
     return [_links(links, " ".join(_sentence(name, link) for name, link in links.items())), bands]
-
-
-def _means(rows: pd.DataFrame) -> list[float]:
-    return [rows[name].mean() for name in SIGNALS]
 
 
 def _sentence(name: str, link: Link) -> str:

@@ -5,13 +5,15 @@ from dataclasses import dataclass
 from churn_engine.analysis.pockets import Pocket, Pockets
 from churn_engine.wording import Format, bulleted, capitalised, counted, formatted, sentences
 from churn_engine.workspace.manifest import ProfiledColumn
-from tools.analyses.words import Heading, rule_filter, rule_labels, rule_text, rule_words, table
+from tools.analyses.words import rule_filter, rule_labels, rule_text, rule_words
 from tools.evidence import Chart, Finding
 from tools.query.filters import clients_words
 from tools.query.population import EMPTIED, Population, history
+from tools.query.tables import Heading, interval_headings, table
 from tools.scores.churn_model import chance_warning
 from tools.view import View
 
+POCKET = Heading("pocket", "pocket", "text")
 METHOD = (
     "Rules of up to three conditions were sought on half of the clients, and kept only if the other half confirmed "
     "them beyond chance. No client is in two pockets at once. The figures cover both halves."
@@ -55,15 +57,12 @@ class PocketsAnswer:
         headings = self._headings()
         labels = {"pocket": rule_labels([pocket.rule for pocket in found], people.catalog)}
         everyone = capitalised(clients_words(people.where, people.catalog))
+        doubt = "" if self.is_observed else chance_warning(self.view)
         main = table(
             headings,
             [[figures[heading.key] for heading in headings] for figures in map(self._figures, found)],
             title=f"Pockets of {direction} {self.outcome.name}{people.during}",
-            summary=sentences(
-                self._lead(found, direction, among),
-                *people.notes,
-                "" if self.is_observed else chance_warning(self.view),
-            ),
+            summary=sentences(self._lead(found, direction, among), *people.notes, doubt),
             understood=f"groups with unusually {direction} {self.outcome.name} among {people.words}{among}",
             labels=labels,
             row_filters=[rule_filter(pocket.rule, people.catalog) for pocket in found],
@@ -81,7 +80,7 @@ class PocketsAnswer:
     def _headings(self) -> list[Heading]:
         outcome = self.outcome
         headings = [
-            Heading("pocket", "pocket", "text"),
+            POCKET,
             Heading("clients", "average clients" if self.months > 1 else "clients", "count"),
             Heading("hits", outcome.hits, outcome.hits_form),
             Heading("rate", outcome.rate, "percent"),
@@ -153,19 +152,11 @@ class PocketsAnswer:
         return formatted(rate * self.months, "percent")
 
     def _confirmation(self, found: list[Pocket], labels: dict[str, dict[str, str]]) -> Finding:
-        headings = [
-            Heading("pocket", "pocket", "text"),
-            Heading("confirmed", self.outcome.rate, "percent"),
-            Heading("low", "95% interval from", "percent"),
-            Heading("high", "95% interval to", "percent"),
-        ]
-        rows = [
-            [
-                rule_text(pocket.rule, self.people.catalog),
-                *(rate * self.months for rate in (pocket.confirmed, *pocket.interval)),
-            ]
-            for pocket in found
-        ]
+        headings = [POCKET, Heading("confirmed", self.outcome.rate, "percent"), *interval_headings("percent")]
+        rows = []
+        for pocket in found:
+            rates = (rate * self.months for rate in (pocket.confirmed, *pocket.interval))
+            rows.append([rule_text(pocket.rule, self.people.catalog), *rates])
         notes = ["These clients had no part in the search, so their rate is free of its optimism."]
         return table(headings, rows, title="In the confirming half", labels=labels, notes=notes, detail=True)
 

@@ -10,8 +10,9 @@ from churn_engine.reports.cascade import LaterStageReport, Metric, StageReport
 from churn_engine.wording import Format, bulleted, capitalised, counted, formatted, listed, sentences
 from tools.access.sql import Sql
 from tools.evidence import Chart, Finding
-from tools.query.group_tables import by, groups, span, split_by, table
-from tools.scores.held_out import OUTFLOW, held_out, is_whole, who
+from tools.query.filters import clients_words
+from tools.query.tables import by, groups, span, split_by, table
+from tools.scores.held_out import OUTFLOW, held_out, is_whole
 from tools.toolbox.model_performance.arguments import ModelPerformance
 from tools.view import View
 
@@ -129,17 +130,18 @@ def outflow_by_recency(view: View) -> Finding:
 
 
 def _amount_by_group(view: View, arguments: ModelPerformance, metrics: dict[str, Metric]) -> Finding:
-    split, scope = split_by(arguments.split_by, view.catalog), who(view, arguments.where)
+    split, scope = split_by(arguments.split_by, view.catalog), clients_words(arguments.where, view.catalog)
     rows = held_out(view, OUTFLOW, arguments.where, split, {name: Sql(column) for name, column in AMOUNTS.items()})
     asked = AMOUNT_KEYS.get(arguments.metric, AMOUNT_KEYS[None])
     keys = list(dict.fromkeys([*asked, *AMOUNT_KEYS[None], "mae"]))
     formats = {key: metrics[key].format for key in keys}
     total, parts = _amount_figures(rows), groups(rows, split) if split else [(scope, rows)]
     words = "; ".join(f"{metrics[key].title}: {formatted(total.get(key), formats[key])}" for key in asked)
-    columns: dict[str, Format] = {split.heading if split else "clients": "text", "outflows": "count"}
+    columns: dict[str, Format] = {"outflows": "count"} if split else {"clients": "text", "outflows": "count"}
     return table(
         columns | {metrics[key].title: formats[key] for key in keys},
         [[label, *map(_amount_figures(part).get, ["outflows", *keys])] for label, part in parts],
+        split,
         title=f"Stage 2: how much{by(split)}",
         summary=f"The amount model on {counted(total['outflows'], 'held-out outflow')} of {scope}, {words}.",
         understood=f"held-out results of the amount model, among {scope}",

@@ -9,19 +9,10 @@ from churn_engine.evaluation.metrics import calibration_error, lift_table
 from churn_engine.evaluation.rates import Rate
 from churn_engine.wording import Format, capitalised, formatted, listed
 from tools.evidence import Chart, Finding
-from tools.query.group_tables import (
-    Rows,
-    by,
-    figures_by_group,
-    group_words,
-    groups,
-    span,
-    split_by,
-    split_columns,
-    table,
-)
+from tools.query.filters import clients_words
 from tools.query.groups import Split
-from tools.scores.held_out import Event, held_out, scope, who
+from tools.query.tables import Rows, by, figures_by_group, group_words, groups, span, split_by, table
+from tools.scores.held_out import Event, held_out, scope
 from tools.toolbox.model_performance.arguments import ModelPerformance
 from tools.view import View
 
@@ -46,19 +37,14 @@ def calibration(view: View, event: Event, arguments: ModelPerformance) -> list[F
     )
     if split:
         summary += f" By {split.heading}, it is {_each(rows, split, _error)}."
-    columns: dict[str, Format] = {
-        "predicted": "percent",
-        "observed": "percent",
-        **dict.fromkeys(INTERVAL, "percent"),
-        "rows": "count",
-    }
+    columns: dict[str, Format] = dict.fromkeys(["predicted", "observed", *INTERVAL], "percent")
+    columns["rows"] = "count"
     finding = table(
-        split_columns(split, columns),
+        columns,
         figures_by_group(rows, split, _bands),
+        split,
         summary=summary,
-        chart=_curve("predicted", "observed", "predicted", split).model_copy(
-            update={"intervals": {"observed": INTERVAL}}
-        ),
+        chart=_curve("predicted", "observed", "predicted", split, intervals={"observed": INTERVAL}),
         notes=[
             "The calibration error is the mean gap within ten equally wide bands of probability.",
             "The table's bands hold equal shares of the rows, from the lowest scores up.",
@@ -111,8 +97,9 @@ def lift(view: View, event: Event, arguments: ModelPerformance) -> list[Finding]
     columns: dict[str, Format] = {"top share": "percent", "rows": "count", caught: "percent", "precision": "percent"}
     columns |= {"lift": "number", "caught at random": "percent"}
     finding = table(
-        split_columns(split, columns),
+        columns,
         figures_by_group(rows, split, points),
+        split,
         summary=summary,
         chart=_curve("top share", caught, "caught at random", split),
         notes=["Lift says whom a list would reach, not whether a contact would keep them.", event.method(view)],
@@ -126,10 +113,15 @@ def _each(rows: pd.DataFrame, split: Split, words: Callable[[pd.DataFrame], str]
     return listed(parts) if len(parts) <= GROUPS_IN_WORDS else f"{', '.join(parts[:GROUPS_IN_WORDS])} and so on"
 
 
-def _curve(x: str, y: str, diagonal: str, split: Split | None) -> Chart:
-    return Chart(kind="line", x=x, y=[y], series=split.heading) if split else Chart(kind="line", x=x, y=[y, diagonal])
+def _curve(x: str, y: str, diagonal: str, split: Split | None, **fields: Any) -> Chart:
+    return Chart(
+        kind="line", x=x, y=[y] if split else [y, diagonal], series=split.column_key if split else None, **fields
+    )
 
 
 def _naming(view: View, event: Event, arguments: ModelPerformance, split: Split | None) -> dict[str, str]:
     subject = f"{arguments.show} of the {event.name} model{by(split)}"
-    return {"title": capitalised(subject), "understood": f"held-out {subject}, among {who(view, arguments.where)}"}
+    return {
+        "title": capitalised(subject),
+        "understood": f"held-out {subject}, among {clients_words(arguments.where, view.catalog)}",
+    }

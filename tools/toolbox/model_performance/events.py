@@ -12,9 +12,10 @@ from churn_engine.reports.base import Metrics
 from churn_engine.wording import SMALL_GROUP, Format, bulleted, capitalised, formatted, sentences
 from tools.access.sql import Sql
 from tools.evidence import Chart, Finding
-from tools.query.group_tables import by, group_words, groups, span, split_by, table
+from tools.query.filters import clients_words
 from tools.query.groups import Split
-from tools.scores.held_out import CHURN, OUTFLOW, Event, held_out, is_whole, scope, who
+from tools.query.tables import by, group_words, groups, span, split_by, table
+from tools.scores.held_out import CHURN, OUTFLOW, Event, held_out, is_whole, scope
 from tools.toolbox.model_performance.arguments import ModelPerformance
 from tools.view import View
 
@@ -47,11 +48,8 @@ def event_metrics(view: View, event: Event, arguments: ModelPerformance) -> list
         result = view.reports.in_use.metrics
     else:
         result = measured(f"{event.name} model", rows, threshold, seed)
-    notes = [
-        event.method(view),
-        f"A client is flagged over a probability of {formatted(threshold, 'percent')}.",
-        INTERVALS,
-    ]
+    flagging = f"A client is flagged over a probability of {formatted(threshold, 'percent')}."
+    notes = [event.method(view), flagging, INTERVALS]
     tested = scope(view, rows, arguments.where)
     if split:
         findings = by_group(event, rows, split, arguments.metric, result, tested, seed)
@@ -62,7 +60,7 @@ def event_metrics(view: View, event: Event, arguments: ModelPerformance) -> list
             notes.append(f"The rule: {view.reports.cascade.stages.outflow.rule}")
     if event is CHURN and (split or not whole):
         notes.append("The baselines were measured on all held-out clients together, so they are not shown for a group.")
-    understood = f"held-out results of the {event.name} model, among {who(view, arguments.where)}"
+    understood = f"held-out results of the {event.name} model, among {clients_words(arguments.where, view.catalog)}"
     about = {"notes": notes + findings[0].notes, "understood": understood + by(split)}
     return [findings[0].model_copy(update=about), *findings[1:]]
 
@@ -84,7 +82,7 @@ def overall(event: Event, result: Metrics, rivals: Sequence[Metrics], metric: st
     key = metric if metric in METRICS else "roc_auc"
     verdict = "" if metric == "confusion" else _verdict(result, rivals, key)
     lines = [f"On {tested}, {lead(event, result, metric)}", verdict, _caution(event, [result])]
-    results = _results(event, "model", [result, *rivals], key, f"Results of the {event.name} model")
+    results = _results(event, None, [result, *rivals], key, f"Results of the {event.name} model")
     return _ordered(results, confusion(event, result), metric, lines)
 
 
@@ -101,11 +99,12 @@ def by_group(
     title = f"Results of the {event.name} model, by {split.heading}"
     headings = ("caught", "missed", "false alarms", "rightly not flagged")
     cells = table(
-        {split.heading: "text", **dict.fromkeys(headings, "count")},
+        dict.fromkeys(headings, "count"),
         [[result.name, *_cells(result)] for result in found],
+        split,
         title=f"Confusion counts, by {split.heading}",
     )
-    return _ordered(_results(event, split.heading, found, key, title), cells, metric, lines)
+    return _ordered(_results(event, split, found, key, title), cells, metric, lines)
 
 
 def _ordered(results: Finding, cells: Finding, metric: str | None, lines: list[str]) -> list[Finding]:
@@ -114,19 +113,20 @@ def _ordered(results: Finding, cells: Finding, metric: str | None, lines: list[s
     return [first.model_copy(update={"summary": summary}), second.model_copy(update={"detail": True})]
 
 
-def _results(event: Event, heading: str, results: Sequence[Metrics], key: str, title: str) -> Finding:
+def _results(event: Event, split: Split | None, results: Sequence[Metrics], key: str, title: str) -> Finding:
     """The metric asked for comes first, with its interval."""
     name, form = METRICS[key]
     others = [other for other in METRICS if other != key]
-    columns: dict[str, Format] = {heading: "text", name: form, "95% interval": "prose"}
-    columns |= dict(METRICS[other] for other in others)
+    columns: dict[str, Format] = {} if split else {"model": "text"}
+    columns |= {name: form, "95% interval": "prose", **dict(METRICS[other] for other in others)}
     columns |= {"rows": "count", "observed rate": "percent"}
     rest = [*others, "rows", "base_rate"]
     if event is not TIERED:  # a tier is no probability
         columns["calibration error"] = "metric"
         rest.append("calibration_error")
     rows = [[one.name, one.figure(key), span(one.intervals.get(key), form), *map(one.figure, rest)] for one in results]
-    return table(columns, rows, title=title, chart=Chart(kind="bar", x=heading, y=[name]) if len(rows) > 1 else None)
+    chart = Chart(kind="bar", x=split.column_key if split else "model", y=[name])
+    return table(columns, rows, split, title=title, chart=chart if len(rows) > 1 else None)
 
 
 def _cells(result: Metrics) -> tuple[int, int, int, int]:

@@ -9,9 +9,9 @@ from churn_engine.evaluation.rates import Rate
 from churn_engine.wording import Format, counted, formatted, listed
 from tools.access.sql import TRUE, Sql, sql
 from tools.evidence import Chart, Finding
-from tools.query.filters import filter_sql, not_left_sql
-from tools.query.group_tables import span, split_by, table
-from tools.scores.held_out import CHURN, OUTFLOW, Event, extent, judged_rows, scope, who
+from tools.query.filters import clients_words, filter_sql, not_left_sql
+from tools.query.tables import span, split_by, table
+from tools.scores.held_out import CHURN, OUTFLOW, Event, extent, judged_rows, scope
 from tools.toolbox.model_performance import events
 from tools.toolbox.model_performance.arguments import ModelPerformance
 from tools.view import View
@@ -56,7 +56,7 @@ def matured(view: View, event: Event, arguments: ModelPerformance) -> list[Findi
         cohorts,
         title=f"How the {event.name} predictions turned out",
         summary=" ".join(filter(None, sentences)),
-        understood=f"{event.name} predictions since training, among {who(view, arguments.where)}",
+        understood=f"{event.name} predictions since training, among {clients_words(arguments.where, view.catalog)}",
         chart=Chart(kind="bar", x=heading, y=["predicted", "observed"]) if len(known) else None,
         notes=[
             "Each prediction is the one given at the time, for a client who had not yet left."

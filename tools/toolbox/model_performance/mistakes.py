@@ -4,22 +4,21 @@ from typing import Any
 
 import pandas as pd
 
-from churn_engine.analysis import rules
 from churn_engine.evaluation.mistakes import WeakSpot, weak_spots
-from churn_engine.wording import Format, formatted
-from tools.arguments import Condition, Operator
+from churn_engine.wording import Format, formatted, sentences
+from tools.analyses.words import as_conditions
 from tools.evidence import Finding
-from tools.query.filters import column_sql, filter_words, number_sql
-from tools.query.group_tables import group_words, groups, span, split_by, table
+from tools.query.filters import clients_words, column_sql, filter_words, number_sql
 from tools.query.groups import Split
-from tools.scores.held_out import Event, held_out, scope, who
+from tools.query.tables import group_words, groups, span, split_by, table
+from tools.scores.held_out import Event, held_out, scope
 from tools.toolbox.model_performance.arguments import ModelPerformance
 from tools.view import View
 
 ANY = "any mistake"
 COLUMNS: dict[str, Format] = {
     "mistake": "text",
-    "kind of client": "text",
+    "kind of client": "prose",
     "rows": "count",
     "wrong": "count",
     "rate": "percent",
@@ -51,34 +50,21 @@ def mistakes(view: View, event: Event, arguments: ModelPerformance) -> list[Find
         for pocket in weak_spots(part[list(more)], part["wrong"], part["client_id"], view.manifest.settings.seed)
     ]
     basis = f"The rate of missed {event.cases} is among those who {event.happened}, and that of false alarms among "
+    totals = _totals(event, rows, scope(view, rows, arguments.where))
     pockets = table(
         COLUMNS,
         found,
         title=f"Where the {event.name} model is most often wrong",
-        summary=" ".join(
-            [
-                _totals(event, rows, scope(view, rows, arguments.where)),
-                *(_sentence(event, kind, found) for kind in kinds),
-            ]
-        ),
-        understood=f"held-out mistakes of the {event.name} model, among {who(view, arguments.where)}",
+        summary=sentences(totals, *(_sentence(event, kind, found) for kind in kinds)),
+        understood=f"held-out mistakes of the {event.name} model, among {clients_words(arguments.where, view.catalog)}",
         notes=[f"{basis}those who {event.did_not}.", METHOD],
     )
     return [_by_group(event, rows, split), pockets] if split else [pockets]
 
 
 def _words(view: View, pocket: WeakSpot) -> str:
-    where = [_condition(test) for test in pocket.rule]
-    name, cuts = where[0].column, {test.op: test.values[0] for test in where if test.values}
-    if name == where[-1].column and cuts.keys() == {">", "<="} and view.catalog[name].whole_numbers:
-        ends = tuple(sorted({int(cuts[">"]) + 1, int(cuts["<="])}))
-        where = [Condition(column=name, op="=" if len(ends) == 1 else "between", values=ends)]
-    return filter_words(tuple(where), view.catalog)
-
-
-def _condition(test: rules.Condition) -> Condition:
-    op: Operator = "=" if test.among else "missing" if not test.ends else ">" if test.above in test.ends else "<="
-    return Condition(column=test.column[1:], op=op, values=(*test.among, *test.ends))
+    rule = tuple(test._replace(column=test.column[1:]) for test in pocket.rule)
+    return filter_words(as_conditions(rule, view.catalog), view.catalog)
 
 
 def _figures(pocket: WeakSpot) -> list[Any]:
@@ -116,8 +102,9 @@ def _by_group(event: Event, rows: pd.DataFrame, split: Split) -> Finding:
     label, count, rate, *_ = max(found, key=lambda row: row[2])
     rate_columns: dict[str, Format] = dict.fromkeys(["wrong", f"missed {event.cases}", "false alarms"], "percent")
     return table(
-        {split.heading: "text", "rows": "count", **rate_columns},
+        {"rows": "count", **rate_columns},
         found,
+        split,
         title=f"Mistakes of the {event.name} model, by {split.heading}",
         summary=f"The {event.name} model is most often wrong for {group_words(split, label)}: "
         f"{formatted(rate, 'percent')} of {count:,} held-out rows.",

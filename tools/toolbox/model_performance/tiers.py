@@ -11,38 +11,29 @@ from churn_engine.tiers.voice.card import confusion_table, results_table
 from churn_engine.wording import Format, bulleted, counted, formatted, listed
 from tools.access.sql import Sql
 from tools.evidence import Chart, Finding
-from tools.query.group_tables import Rows, by, figures_by_group, span, split_by, split_columns, table
-from tools.scores.held_out import CHURN, held_out, scope, who
+from tools.query.filters import clients_words
+from tools.query.tables import Rows, by, figures_by_group, span, split_by, table
+from tools.scores.held_out import CHURN, held_out, scope
 from tools.toolbox.model_performance import events
 from tools.toolbox.model_performance.arguments import ModelPerformance
 from tools.toolbox.model_performance.curves import INTERVAL
 from tools.view import View
 
-TIER_COLUMNS: dict[str, Format] = {
-    "tier": "text",
-    "rows": "count",
-    "left": "count",
-    "churn rate": "percent",
-    **dict.fromkeys(INTERVAL, "percent"),
-}
+RATES: dict[str, Format] = dict.fromkeys(["churn rate", *INTERVAL], "percent")
 
 
 def tier_results(view: View, arguments: ModelPerformance) -> list[Finding]:
     report, split = view.reports.tiers, split_by(arguments.split_by, view.catalog)
     rows = held_out(view, CHURN, arguments.where, split, {"tier": Sql("risk_tier")})
+    series = split.column_key if split else None
     observed = table(
-        split_columns(split, TIER_COLUMNS),
+        {"tier": "text", "rows": "count", "left": "count", **RATES},
         figures_by_group(rows, split, _tier_rates),
+        split,
         title=f"Observed churn rate per risk tier{by(split)}",
         summary=_tier_summary(scope(view, rows, arguments.where), _tier_rates(rows)),
-        understood=f"held-out churn per risk tier, among {who(view, arguments.where)}",
-        chart=Chart(
-            kind="bar",
-            x="tier",
-            y=["churn rate"],
-            series=split.heading if split else None,
-            intervals={"churn rate": INTERVAL},
-        ),
+        understood=f"held-out churn per risk tier, among {clients_words(arguments.where, view.catalog)}",
+        chart=Chart(kind="bar", x="tier", y=["churn rate"], series=series, intervals={"churn rate": INTERVAL}),
         labels={"tier": {tier: tier.capitalize() for tier in TIERS}},
         notes=[report.rule, "Each held-out row counts in the tier that it had then."],
     )
@@ -82,7 +73,7 @@ def _as_forecast(view: View, rows: pd.DataFrame, arguments: ModelPerformance) ->
         first, *rest = events.overall(event, result, [alone], arguments.metric, tested)
     about = {
         "notes": ["A mid or high tier counts as a forecast of leaving.", events.INTERVALS],
-        "understood": f"held-out results of the risk tiers, among {who(view, arguments.where)}",
+        "understood": f"held-out results of the risk tiers, among {clients_words(arguments.where, view.catalog)}",
     }
     return [first.model_copy(update=about), *rest]
 

@@ -3,15 +3,18 @@
 from typing import Any
 
 from churn_engine.errors import UserError
+from churn_engine.wording import capitalised
 from tools.arguments import Group, Measure
-from tools.evidence import Finding
+from tools.evidence import Chart, Finding
 from tools.query.bands import even_edges
 from tools.query.cells import measured_cells
+from tools.query.deliveries import NOTE, RISK, course, delivery_name
+from tools.query.measures import measure_format, measure_words
 from tools.query.time_series import full_catalog, main_score
 from tools.tool import Upgrade, tool
 from tools.toolbox.portfolio_trend.arguments import PortfolioTrend
-from tools.toolbox.portfolio_trend.deliveries import delivery_trend
 from tools.toolbox.portfolio_trend.moves import migration, movers
+from tools.toolbox.query_clients import query_clients
 from tools.toolbox.query_clients.arguments import QueryClients
 from tools.toolbox.query_clients.figures import answer, question_for
 from tools.view import View
@@ -35,7 +38,7 @@ def portfolio_trend(view: View, arguments: PortfolioTrend) -> list[Finding]:
     if view.deliveries and (arguments.months not in (None, 1) or arguments.period != "month"):
         raise UserError("This data has deliveries, not months. Ask how it has changed, without naming a period.")
     if arguments.show == "trend":
-        return [delivery_trend(view, arguments) if view.deliveries else _trend(view, arguments)]
+        return [_by_delivery(view, arguments) if view.deliveries else _trend(view, arguments)]
     if arguments.split_by or arguments.period != "month":
         raise UserError("Moves are between two months, for one group. Filter the clients, or ask for a trend.")
     if not view.deliveries:
@@ -78,3 +81,28 @@ def _lines(view: View, arguments: PortfolioTrend) -> Group:
     if column.kind != "number" or (column.whole_numbers and (column.maximum or 0) - (column.minimum or 0) < FEW_VALUES):
         return Group(column=name)
     return Group(column=name, bands=even_edges(column) if arguments.as_stored else ())
+
+
+def _by_delivery(view: View, arguments: PortfolioTrend) -> Finding:
+    views = view.deliveries[-2:] if arguments.months else view.deliveries
+    catalog, measure = views[-1].catalog, arguments.measure or Measure(stat="mean", column=RISK)
+    groups = (Group(column=arguments.split_by),) if arguments.split_by else ()
+    query = QueryClients(where=arguments.where, measures=(measure,), group_by=groups)
+    found = [query_clients.run(view, query)[0] for view in views]
+    rows = [
+        [delivery_name(view), *row[: len(groups) + 1]]
+        for view, finding in zip(views, found, strict=True)
+        for row in finding.rows
+    ]
+    name, form = measure_words(measure, catalog), measure_format(measure, catalog)
+    split = [catalog[group.column or ""].name for group in groups]
+    return Finding(
+        title=capitalised(f"{name} by delivery"),
+        summary=f"There are {len(views)} deliveries. Now: {found[-1].summary}" if split else course(name, rows, form),
+        understood=f"{found[-1].understood}, by delivery",
+        columns=["delivery", *split, name],
+        formats=["text", *("text" for _ in split), form],
+        rows=rows,
+        notes=[NOTE],
+        chart=Chart(kind="line", x="delivery", y=[name], series=next(iter(split), None)),
+    )

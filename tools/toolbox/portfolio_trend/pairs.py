@@ -50,7 +50,7 @@ def paired(view: View, arguments: PortfolioTrend, column: ProfiledColumn, value:
         not_left_sql(view.catalog),
     )
     # Between groups, a client who has left is no longer in one. What a leaver's number fell to is still a move.
-    marks_leaving = bool(view.deliveries or view.catalog.with_role("month")) and not arguments.as_stored
+    marks_leaving = bool(view.deliveries or view.catalog.is_monthly) and not arguments.as_stored
     present = stays if column.kind != "number" and marks_leaving else TRUE
 
     def side(table: Sql, is_later: bool) -> Sql:

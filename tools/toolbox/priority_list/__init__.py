@@ -8,10 +8,12 @@ from churn_engine.wording import Format, counted, format_of, formatted, listed, 
 from churn_engine.workspace.contacts import REST_DAYS
 from tools.access.database import quoted
 from tools.access.sql import Sql, sql
-from tools.arguments import Filter, Limit, Where
-from tools.campaigns.running import Running, among_ids
+from tools.arguments import Limit, Where
+from tools.campaigns.running import Running
 from tools.evidence import Finding
 from tools.query.filters import clients_words, filter_sql, not_left_sql
+from tools.query.operands import among_ids
+from tools.query.tables import Heading, table
 from tools.scores.churn_model import about_client, chance_warning
 from tools.scores.ranking import Ranking
 from tools.tool import has_model, tool
@@ -38,16 +40,15 @@ def priority_list(
     counts = sql("count(*), count(*) FILTER (NOT {}), count(*) FILTER ({} AND {})", stays, stays, rests)
     query = sql("SELECT {}, count(*) FILTER ({} AND {}) FROM clients WHERE {}", counts, stays, is_held, matches)
     [(matching, left, resting, held)] = view.rows(*query)
-    eligible, total = eligible_sql(view, where, running), matching - left - resting - held
+    eligible, total = running.callable_sql(view, where), matching - left - resting - held
     who = clients_words(where, view.catalog)
     if not total:
-        findings = [
-            Finding(title="Priority list", summary=f"There is no one to contact among {who}.", columns=[], rows=[])
-        ]
+        nobody = f"There is no one to contact among {who}."
+        findings = [Finding(title="Priority list", summary=nobody, columns=[], rows=[])]
     elif reach:
         findings = reach_findings(view, ranking, capacity, eligible, matches)
     else:
-        findings = [_with_campaigns(_list(view, ranking, running, eligible, capacity, total), running)]
+        findings = [_list(view, ranking, running, eligible, capacity, total)]
     doubt = "" if ranking.by_outflow else chance_warning(view)
     verdicts = {
         "summary": sentences(findings[0].summary, _left_out(left, resting, held), doubt),
@@ -55,11 +56,6 @@ def priority_list(
         "next_questions": _next_questions(view, findings[0], reach),
     }
     return [findings[0].model_copy(update=verdicts), *findings[1:]]
-
-
-def eligible_sql(view: View, where: Filter, running: Running) -> Sql:
-    barred = among_ids(view.resting_clients() | running.held_out.keys())
-    return sql("{} AND {} AND NOT {}", filter_sql(where, view.catalog), not_left_sql(view.catalog), barred)
 
 
 def _next_questions(view: View, first: Finding, reach: bool) -> list[str]:
@@ -72,11 +68,8 @@ def _next_questions(view: View, first: Finding, reach: bool) -> list[str]:
 def _list(view: View, ranking: Ranking, running: Running, eligible: Sql, capacity: int | None, total: int) -> Finding:
     columns = _columns(view, ranking)
     select = ", ".join(expression for expression, _ in columns.values())
-    order = running.call_order(ranking)
-    rows = view.rows(
-        f"SELECT {select} FROM clients WHERE {eligible.text} ORDER BY {order.text} LIMIT ?",
-        [*eligible.parameters, *order.parameters, view.row_limit(capacity)],
-    )
+    query = sql("SELECT {} FROM clients WHERE {} ORDER BY {}", Sql(select), eligible, running.call_order(ranking))
+    rows = view.rows(*sql(f"{{}} LIMIT {view.row_limit(capacity)}", query))
     first = listed(row[0] for row in rows[:NAMED])
     size = f"The list has the top {len(rows):,} of" if len(rows) < total else "The list has all"
     summary = f"Start with {'client' if len(rows) == 1 else 'clients'} {first}. {size} {counted(total)} to contact"
@@ -86,29 +79,20 @@ def _list(view: View, ranking: Ranking, running: Running, eligible: Sql, capacit
         summary += f", ranked by {ranking.exposure_name.replace('_', ' ')}: about {exposure} in all."
     else:
         summary += f", ranked by {ranking.words}."
-    return Finding(
+    headings = [Heading(name, name, form) for name, (_, form) in columns.items()]
+    if waiting := sum(row[0] in running.waiting for row in rows):
+        summary += f" Those to contact for a campaign ({waiting:,} here) come first."
+        headings.append(Heading("campaign", "campaign", "text"))
+        rows = [(*row, running.waiting.get(row[0], "")) for row in rows]
+    return table(
+        headings,
+        rows,
         title="Priority list",
         summary=summary,
-        columns=list(columns),
-        formats=[form for _, form in columns.values()],
-        rows=rows,
         labels={name: {NOT_FLAGGED: "–"} for name in ("source_product", "destination") if name in columns},
         total_rows=total,
         notes=_notes(view, ranking),
     )
-
-
-def _with_campaigns(calls: Finding, running: Running) -> Finding:
-    names = [running.waiting.get(row[0], "") for row in calls.rows]
-    if not any(names):
-        return calls
-    more = {
-        "summary": f"{calls.summary} Those to contact for a campaign ({sum(map(bool, names)):,} here) come first.",
-        "columns": [*calls.columns, "campaign"],
-        "formats": [*calls.formats, "text"],
-        "rows": [[*row, name] for row, name in zip(calls.rows, names, strict=True)],
-    }
-    return calls.model_copy(update=more)
 
 
 def _columns(view: View, ranking: Ranking) -> dict[str, tuple[str, Format]]:

@@ -2,13 +2,11 @@
 
 from tools.evidence import Finding
 from tools.tool import tool
-from tools.toolbox.query_clients.arguments import QueryClients
+from tools.toolbox.query_clients.arguments import UPGRADES, QueryClients
 from tools.toolbox.query_clients.correlations import correlations
 from tools.toolbox.query_clients.distributions import DISTRIBUTIONS
 from tools.toolbox.query_clients.figures import client_figures
 from tools.toolbox.query_clients.listing import client_list
-from tools.toolbox.query_clients.outflows import with_weighted_outflows
-from tools.toolbox.query_clients.upgrades import UPGRADES
 from tools.view import View
 
 
@@ -32,5 +30,5 @@ def query_clients(view: View, arguments: QueryClients) -> list[Finding]:
     if arguments.chart in DISTRIBUTIONS:
         return DISTRIBUTIONS[arguments.chart](view, arguments)
     if arguments.measures or arguments.group_by or arguments.having:
-        return with_weighted_outflows(view, arguments, client_figures(view, arguments))
+        return client_figures(view, arguments)
     return [client_list(view, arguments)]

@@ -7,7 +7,6 @@ from churn_engine.errors import UserError
 from churn_engine.wording import bulleted, capitalised, formatted, sentences
 from churn_engine.workspace.manifest import ProfiledColumn
 from tools.access.sql import joined, sql
-from tools.analyses.words import Heading, table
 from tools.arguments import Measure
 from tools.evidence import Chart, Finding, plain
 from tools.query.filters import clients_words, number_sql
@@ -15,6 +14,7 @@ from tools.query.measures import basis_note
 from tools.query.operands import is_forecast
 from tools.query.population import before_closing
 from tools.query.question import Question
+from tools.query.tables import Heading, table
 from tools.toolbox.query_clients.arguments import QueryClients
 from tools.toolbox.query_clients.remarks import caveats, when
 from tools.toolbox.query_clients.single_sentences import WEAK

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import Any
 
 from churn_engine.errors import UserError
 from churn_engine.wording import capitalised
@@ -11,8 +12,8 @@ from tools.query.cells import Cell, Figure, measured_cells
 from tools.query.question import Question
 from tools.toolbox.query_clients.arguments import QueryClients
 from tools.toolbox.query_clients.figures import answer, question_for
-from tools.toolbox.query_clients.scatter import scatter
 from tools.toolbox.query_clients.single_sentences import spread
+from tools.toolbox.query_clients.table import scatter
 from tools.view import View
 
 HISTOGRAM_BANDS = 25
@@ -68,21 +69,11 @@ def box(view: View, arguments: QueryClients) -> list[Finding]:
     finding = answer(question, figures, measured_cells(question))
     chart = Chart(kind="box", x=finding.stable_keys[0], y=[f"figure_{number}" for number in (4, 2, 1, 3, 5)])
     title = f"spread of {question.catalog[name].title}" + (f", by {finding.columns[0]}" if arguments.group_by else "")
-    whole = (
-        {}
-        if arguments.group_by
-        else {"summary": spread(question, name), "labels": {"group": {row[0]: "Clients" for row in finding.rows}}}
-    )
-    return [
-        finding.model_copy(
-            update={
-                "chart": chart,
-                "title": capitalised(title),
-                "understood": f"{title}, among {question.population.words}",
-                **whole,
-            }
-        )
-    ]
+    about = f"{title}, among {question.population.words}"
+    update: dict[str, Any] = {"chart": chart, "title": capitalised(title), "understood": about}
+    if not arguments.group_by:
+        update |= {"summary": spread(question, name), "labels": {"group": {row[0]: "Clients" for row in finding.rows}}}
+    return [finding.model_copy(update=update)]
 
 
 def scatter_plot(view: View, arguments: QueryClients) -> list[Finding]:

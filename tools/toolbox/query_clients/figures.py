@@ -1,39 +1,45 @@
 """Figures over the clients, whole or by group."""
 
 from dataclasses import replace
-from typing import Any
 
+from churn_engine.cascade.scores import SHARES
 from churn_engine.errors import UserError
-from churn_engine.wording import bulleted, capitalised, listed, sentences
-from tools.arguments import Filter, Measure
+from churn_engine.wording import bulleted, capitalised, formatted, listed, sentences
+from tools.access.sql import sql
+from tools.arguments import Measure
 from tools.evidence import Finding
 from tools.query.cells import Cell, cell_conditions, measured_cells
-from tools.query.filters import clients_words, picks_leavers
+from tools.query.filters import as_json, clients_words, picks_leavers
 from tools.query.groups import Split
 from tools.query.measures import is_churn_rate, measure_words
+from tools.query.population import Population
 from tools.query.question import Question
 from tools.query.totals import with_running_totals, with_shares
 from tools.toolbox.query_clients.arguments import QueryClients
-from tools.toolbox.query_clients.follow_ups import follow_ups
 from tools.toolbox.query_clients.group_sentences import NAMED, group_summary
 from tools.toolbox.query_clients.ordering import ordered, passing, top_rows
-from tools.toolbox.query_clients.remarks import caveats, method_notes, when
-from tools.toolbox.query_clients.scatter import scatter
+from tools.toolbox.query_clients.remarks import OUTFLOWS, caveats, follow_ups, method_notes, when
 from tools.toolbox.query_clients.single_sentences import figure_sentence, spread
-from tools.toolbox.query_clients.table import COUNT, chart_for, figure_table
+from tools.toolbox.query_clients.table import COUNT, chart_for, figure_table, scatter
 from tools.toolbox.query_clients.time_sentences import time_summary
 from tools.toolbox.query_clients.verdicts import Verdict, churn_split, other_split
 from tools.view import View
 
 GROUPS_SHOWN = 100
 ROWS_IN_ANSWER = 36  # a longer table over time is left to its chart and the folded evidence
+WEIGHTED = "Each client's amount is spread over the products and destinations by their probabilities."
+LIKELIEST = (
+    "Each client counts wholly under their likeliest product and destination, however unsure that guess is, "
+    "which overstates the commonest ones."
+)
 
 
 def client_figures(view: View, arguments: QueryClients) -> list[Finding]:
     question = question_for(view, arguments)
     pairs = [measure for measure in question.measures if measure.stat == "correlation"]
     scatters = [scatter(question, measure).model_copy(update={"detail": True, "summary": ""}) for measure in pairs]
-    return [answer(question, arguments, measured_cells(question)), *scatters]
+    findings = [answer(question, arguments, measured_cells(question)), *scatters]
+    return _with_weighted_outflows(question, arguments, findings)
 
 
 def question_for(view: View, arguments: QueryClients) -> Question:
@@ -43,16 +49,16 @@ def question_for(view: View, arguments: QueryClients) -> Question:
         raise UserError("A single figure cannot be sorted or cut, tested or charted. Add a group, or ask for a list.")
     asked = arguments.measures or tuple(test.measure for test in arguments.having[:1]) or (Measure(stat="count"),)
     tested = dict.fromkeys(test.measure for test in arguments.having if test.measure not in asked)
-    question = Question(
+    measures = tuple(plain_measure(measure, view) for measure in (*asked, *tested))
+    return Question(
         view,
         arguments.where,
         arguments.period,
-        (*asked, *tested),
+        measures,
         arguments.group_by,
         include_leavers=arguments.include_leavers,
         as_stored=arguments.as_stored,
     )
-    return replace(question, measures=tuple(plain_measure(measure, view) for measure in question.measures))
 
 
 def plain_measure(measure: Measure, view: View) -> Measure:
@@ -82,9 +88,11 @@ def answer(question: Question, arguments: QueryClients, measured: list[Cell]) ->
         summary=sentences(bulleted(lead, verdict.lines), *caveats(question)),
         understood=f"{_of_whom(question, names)}{during}{by}",
         total_rows=len(cells),
-        row_filters=[_as_json(cell_conditions(cell, question)) for cell in rows] if question.splits else [],
+        row_filters=[as_json(cell_conditions(cell, question)) for cell in rows] if question.splits else [],
         notes=[*method_notes(question, every), *verdict.notes],
-        chart=chart_for(question, table, arguments.chart, every) if len(rows) > 1 or arguments.chart else None,
+        chart=chart_for(question, table["column_keys"], arguments.chart, every)
+        if len(rows) > 1 or arguments.chart
+        else None,
         detail=not question.splits or (question.timeline is not None and len(rows) > ROWS_IN_ANSWER),
         next_questions=follow_ups(question),
     )
@@ -117,9 +125,53 @@ def _of_whom(question: Question, names: str) -> str:
     return f"number of {who}" if question.measures == (COUNT,) and question.where else f"{names}, among {who}"
 
 
-def _as_json(where: Filter) -> list[dict[str, Any]]:
-    return [test.model_dump(mode="json", exclude_defaults=True) for test in where]
-
-
 def _split_words(split: Split) -> str:
     return f"whether {split.label(False)}" if split.heading == "group" and not split.overlaps else split.heading
+
+
+def _with_weighted_outflows(question: Question, arguments: QueryClients, findings: list[Finding]) -> list[Finding]:
+    """By destination or product, totals weighted by probability lead. Those that an export would give follow."""
+    view = question.view
+    ends = [name for name in SHARES if name in view.catalog and name in map(str.casefold, question.names)]
+    if not ends:
+        return findings
+    plain, *rest = findings
+    plain = plain.model_copy(update={"notes": [*plain.notes, LIKELIEST]})
+    totals = tuple(measure for measure in question.measures if _is_total(measure))
+    is_stored = all(SHARES[name] in view.empty("clients") for name in ends)
+    if not is_stored or question.measures[0] not in totals or (arguments.having and totals != question.measures):
+        return [plain, *rest]
+    weighted = _weighted(replace(question, measures=totals, given=_spread(question.population, ends)), arguments, plain)
+    folded = {"summary": "", "understood": "", "chart": None, "detail": totals == question.measures}
+    return [weighted, plain.model_copy(update={**folded, "title": f"{plain.title}, by each client's likeliest"}), *rest]
+
+
+def _weighted(question: Question, arguments: QueryClients, plain: Finding) -> Finding:
+    finding = _without_clients(answer(question, arguments, measured_cells(question)))
+    whole = formatted(plain.rows[0][0], plain.formats[0]) if plain.rows and not question.splits else ""
+    other = whole and f"Counting each client wholly under their likeliest one gives {whole}."
+    return finding.model_copy(
+        update={"summary": sentences(finding.summary, other), "notes": [*finding.notes, WEIGHTED]}
+    )
+
+
+def _is_total(measure: Measure) -> bool:
+    return measure.stat in ("sum", "share") and (measure.column or "").casefold() in OUTFLOWS
+
+
+def _spread(population: Population, ends: list[str]) -> Population:
+    """A row for each client and class, with that class's part of the amounts."""
+    table = population.table
+    amounts = ", ".join(f"{amount} * _share.value AS {amount}" for amount in OUTFLOWS)
+    for name in ends:
+        entries = f"unnest(map_entries({SHARES[name]}::JSON::MAP(VARCHAR, DOUBLE)))"
+        rows = sql(f"SELECT *, {entries} AS _share FROM {{}}", table)
+        table = sql(f"(SELECT * EXCLUDE (_share) REPLACE (_share.key AS {name}, {amounts}) FROM ({{}}))", rows)
+    return population.over(table)
+
+
+def _without_clients(finding: Finding) -> Finding:
+    """Every client has a part in every group, so their number says nothing."""
+    kept = [at for at, key in enumerate(finding.stable_keys) if key != "clients"]
+    lists = {name: [getattr(finding, name)[at] for at in kept] for name in ("columns", "column_keys", "formats")}
+    return finding.model_copy(update={**lists, "rows": [[row[at] for at in kept] for row in finding.rows]})

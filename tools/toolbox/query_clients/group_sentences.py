@@ -7,7 +7,7 @@ import numpy as np
 from churn_engine.analysis.association import chance_of_gaps
 from churn_engine.wording import SMALL_GROUP, bulleted, counted, formatted, listed, sentences
 from tools.query.cells import Cell, cell_conditions
-from tools.query.filters import clients_words
+from tools.query.filters import clients_words, some_clients
 from tools.query.groups import group_name
 from tools.query.literal import ORDERINGS
 from tools.query.measures import is_churn_rate, measure_format, measure_words, ordinal, value_text
@@ -53,7 +53,7 @@ class GroupWords:
     @property
     def subject(self) -> str:
         """As in "churn rate of inactive clients in 2025"."""
-        question, who = self.question, clients_words(self.question.where, self.question.catalog).removeprefix("all ")
+        question, who = self.question, some_clients(self.question.where, self.question.catalog)
         name = measure_words(self.measure, question.catalog)
         during = "" if question.timeline else when(question, self.measure)
         if name.endswith(" of clients"):

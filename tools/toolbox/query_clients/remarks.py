@@ -1,9 +1,11 @@
-"""What a reader must be told about the months and the clients that a figure covers."""
+"""What goes with a figure: the months and the clients that it covers, and the questions that follow from it."""
 
 from churn_engine.wording import counted
 from tools.arguments import Measure
 from tools.query.cells import Cell
-from tools.query.measures import basis_note, is_churn_rate, measured_names
+from tools.query.filters import some_clients
+from tools.query.measures import basis_note, figure_words, is_churn_rate, measured_names
+from tools.query.operands import is_forecast
 from tools.query.periods import Period, month_number
 from tools.query.population import EMPTIED, history
 from tools.query.question import Question
@@ -15,6 +17,8 @@ LEAVERS_LEFT_OUT = "Clients who have already left are not counted."
 CHURN_OVER_TIME = "A period's churn rate is its leavers divided by the average number of clients in its months."
 OVER_ALL = "A rate passes 100% where more clients left a group over the period than it holds at any one time."
 REGROUPED = "Clients are grouped by their values in each month, so a group's members change."
+MOST_VALUES = 12
+MOST_NAMED_CONDITIONS = 2
 
 
 def chance_words(chance: float) -> str:
@@ -90,3 +94,37 @@ def method_notes(question: Question, cells: list[Cell]) -> list[str]:
             notes.append(f"Left out: {counted(round(blanks))} with a blank {catalog[first.column].title}.")
     remarks = caveats(question)
     return [note for note in notes if note not in remarks]
+
+
+def follow_ups(question: Question) -> list[str]:
+    catalog, measure = question.view.catalog, question.measures[0]
+    if (
+        question.catalog.added
+        or len(question.where) > MOST_NAMED_CONDITIONS
+        or measure.stat not in ("count", "sum", "mean")
+    ):
+        return []
+    is_churn = is_churn_rate(measure, catalog)
+    who = some_clients(question.where, catalog.unscoped)
+    asked = f"What is the {figure_words(measure, catalog)} of {who}" if measure.column else f"How many {who} are there"
+    asked = asked if question.where else asked.removesuffix(" of clients")
+    unused = [
+        column.title
+        for column in catalog.with_role("input")
+        if column.kind == "category" and 1 < len(column.values) <= MOST_VALUES and column not in question.columns
+    ]
+    questions = [f"{asked} by {title}?" for title in unused[:1]]
+    if question.is_monthly and not question.timeline:
+        questions.append(f"{asked} by {'quarter' if question.names_leavers(measure) else 'month'}?")
+    if is_churn:
+        questions.append(
+            "Why did churn change last quarter?" if question.timeline else "Where are the pockets of high churn?"
+        )
+    if question.names_leavers(measure):
+        questions.append("What do leavers have in common?")
+    elif any(is_forecast(column, catalog) for column in question.columns):
+        questions.append("Who should I call first?")
+    elif catalog.label:
+        by = "".join(f" by {split.heading}" for split in question.splits[:1] if split.column)
+        questions.append(f"What is the churn rate{f' of {who}' if question.where else ''}{by}?")
+    return questions[:3]

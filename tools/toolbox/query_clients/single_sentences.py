@@ -6,7 +6,7 @@ from churn_engine.wording import capitalised, counted, format_of, formatted, in_
 from tools.access.catalog import spellings
 from tools.arguments import Condition, Filter, Measure
 from tools.query.cells import Figure, measured_cells, overall
-from tools.query.filters import RANKS, clients_words, conditions, counted_clients, picks_leavers
+from tools.query.filters import RANKS, clients_words, conditions, counted_clients, picks_leavers, some_clients
 from tools.query.measures import counted_by, figure_words, is_churn_rate, is_rate, value_text
 from tools.query.phrases import predicate
 from tools.query.question import Question
@@ -28,9 +28,8 @@ def figure_sentence(question: Question, measure: Measure, figure: Figure) -> str
     if measure.stat == "count":
         return _count(question, measure, figure)
     if not figure.basis:
-        return (
-            f"There are no {_who(question, (*question.where, *_narrowing(measure)))}{when(question, measure)} to go by."
-        )
+        who = some_clients((*question.where, *_narrowing(measure)), question.catalog)
+        return f"There are no {who}{when(question, measure)} to go by."
     if figure.value is None:
         return f"Too few clients have values for the {figure_words(measure, question.catalog)}."
     if measure.stat == "sum" and (moved := _money_moved(question, measure, figure)):
@@ -66,10 +65,6 @@ def _narrowing(measure: Measure) -> Filter:
     return () if measure.stat == "share" else measure.where
 
 
-def _who(question: Question, where: Filter) -> str:
-    return clients_words(where, question.catalog).removeprefix("all ")
-
-
 def _count(question: Question, measure: Measure, figure: Figure) -> str:
     catalog, where, during = question.catalog, (*question.where, *measure.where), when(question, measure)
     total = everyone(question, measure) if where else 0
@@ -97,7 +92,9 @@ def _base(rate: Figure) -> str:
 def _churn_rate(question: Question, measure: Measure, figure: Figure) -> str:
     where = (*question.where, *measure.where)
     base = f"{'an average ' if figure.months > 1 else ''}{figure.clients:,.0f}"
-    text = f"{formatted(figure.value, 'percent')} of {_who(question, where)} left{when(question, measure)}"
+    text = (
+        f"{formatted(figure.value, 'percent')} of {some_clients(where, question.catalog)} left{when(question, measure)}"
+    )
     text += f" ({figure.hits:,} of {base}){_against(question, measure, 'of')}."
     if question.population.period and figure.months * question.step != 12:
         text += f" That is {formatted(annualised(figure, question), 'percent')} a year."
@@ -105,7 +102,8 @@ def _churn_rate(question: Question, measure: Measure, figure: Figure) -> str:
 
 
 def _rate(question: Question, measure: Measure, figure: Figure) -> str:
-    who, are = _who(question, (*question.where, *_narrowing(measure))), predicate(counted_by(measure), question.catalog)
+    who = some_clients((*question.where, *_narrowing(measure)), question.catalog)
+    are = predicate(counted_by(measure), question.catalog)
     is_pooled = measure.column and question.pools(measure) and question.population.months > 1
     counts = "in an average month" if is_pooled else f"({figure.hits:,} of {figure.basis:,})"
     text = f"{formatted(figure.value, 'percent')} of {who} {are} {counts}{_against(question, measure, 'of')}."
@@ -115,7 +113,7 @@ def _rate(question: Question, measure: Measure, figure: Figure) -> str:
 def _holding(question: Question, measure: Measure, figure: Figure) -> str:
     catalog = question.catalog
     total = figure_words(measure.model_copy(update={"stat": "sum"}), catalog) if measure.column else "number"
-    whose = f" of {_who(question, question.where)}" if question.where or catalog.scope else ""
+    whose = f" of {some_clients(question.where, question.catalog)}" if question.where or catalog.scope else ""
     holders = capitalised(clients_words(measure.where, catalog.unscoped))
     return f"{holders} account for {formatted(figure.value, 'percent')} of the {total}{whose}{when(question, measure)}."
 
@@ -134,7 +132,7 @@ def _money_moved(question: Question, measure: Measure, figure: Figure) -> str:
         names = (in_words(str(place)) for value in end.values for place in spellings(catalog[end.column], value))
         name += f" {links[catalog[end.column].name]} {listed(names, 'or')}"
     others = tuple(test for test in where if test not in ends)
-    whose = f", for {_who(question, others)}," if others or catalog.scope else ""
+    whose = f", for {some_clients(others, question.catalog)}," if others or catalog.scope else ""
     during = f"{when(question, measure)} was" if catalog.added else " is"
     return f"The {name}{whose}{during} {formatted(figure.value, format_of(column))}."
 
@@ -143,7 +141,7 @@ def _plain(question: Question, measure: Measure, figure: Figure) -> str:
     catalog, where = question.catalog, (*question.where, *measure.where)
     name, value = figure_words(measure, catalog), value_text(measure, figure.value, catalog)
     link = "among" if " of " in name or catalog.added else "of"
-    whose = f" {link} {_who(question, where)}" if where or catalog.scope else ""
+    whose = f" {link} {some_clients(where, question.catalog)}" if where or catalog.scope else ""
     verb = "was" if question.period or question.population.months > 1 else "is"
     basis = "" if question.pools(measure) else f" ({counted(figure.basis)})"
     against = _against(question, measure, "for") if measure.stat in ("mean", "median") else ""

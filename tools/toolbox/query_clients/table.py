@@ -1,4 +1,4 @@
-"""The table of figures, and its chart."""
+"""The tables of figures and of points, and their charts."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
@@ -6,19 +6,23 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from churn_engine.errors import UserError
-from churn_engine.wording import Format, capitalised, formatted
+from churn_engine.wording import Format, capitalised, counted, format_of
+from tools.access.sql import Sql, joined, sql
 from tools.arguments import Measure
-from tools.evidence import Chart
-from tools.query.cells import Cell, Figure, cell_labels, overall
+from tools.evidence import Chart, Finding
+from tools.query.cells import Cell, Figure, keyed_rows, overall
+from tools.query.filters import filter_sql, number_sql
 from tools.query.groups import Split
 from tools.query.measures import is_churn_rate, is_rate, measure_format, measure_words
 from tools.query.question import Question
+from tools.query.tables import Heading, span, table
 from tools.query.totals import shares
 from tools.toolbox.query_clients.arguments import ChartKind
 
 UNSURE_GROUP = 100  # a figure from fewer clients comes with its interval
 MOST_BARS = 24
 COUNT = Measure(stat="count")
+POINTS = 500
 
 
 class TableColumn(NamedTuple):
@@ -51,12 +55,10 @@ def figure_table(
 
 
 def _group_columns(question: Question, cells: list[Cell]) -> Iterator[TableColumn]:
-    labels = [cell_labels(cell, question) for cell in cells]
-    keys = [split.column.name if split.column else split.heading for split in question.splits]
+    keys = [split.column_key for split in question.splits]
     for at, (key, split) in enumerate(zip(keys, question.splits, strict=True)):
-        yield TableColumn(
-            key if keys.index(key) == at else f"{key}_{at + 1}", split.heading, "text", [r[at] for r in labels]
-        )
+        labels = [split.cell(cell.keys[at]) for cell in cells]
+        yield TableColumn(key if keys.index(key) == at else f"{key}_{at + 1}", split.heading, "text", labels)
 
 
 def _figure_columns(question: Question, cells: list[Cell]) -> Iterator[TableColumn]:
@@ -125,19 +127,18 @@ def figure_interval(measure: Measure, figure: Figure, question: Question) -> str
         low, high = np.clip([figure.value - half, figure.value + half], *ends)
     else:
         return ""
-    form = measure_format(measure, question.catalog)
-    return f"{formatted(low, form)} to {formatted(high, form)}"
+    return span((low, high), measure_format(measure, question.catalog))
 
 
-def chart_for(question: Question, table: dict[str, Any], asked: ChartKind | None, cells: list[Cell]) -> Chart | None:
+def chart_for(question: Question, keys: list[str], asked: ChartKind | None, cells: list[Cell]) -> Chart | None:
     """Time, if there is any, runs across."""
     places = sorted(range(len(question.splits)), key=lambda place: place != question.time_at)
     if asked and (len(places) > 2 or (asked == "heatmap" and len(places) < 2)):
         raise UserError("A heat map takes two groups, and a bar or line chart one or two.")
     if len(places) > 2 or measure_format(question.measures[0], question.catalog) == "text":
         return None
-    x, *series = (table["column_keys"][place] for place in places)
-    has_ends = "low" in table["column_keys"] and not series
+    x, *series = (keys[place] for place in places)
+    has_ends = "low" in keys and not series
     return Chart(
         kind=asked or _usual_kind(question.splits[places[0]], len({cell.keys[places[0]] for cell in cells})),
         x=x,
@@ -156,3 +157,27 @@ def _overall_rate(cells: list[Cell]) -> tuple[str, float] | None:
 def _usual_kind(across: Split, count: int) -> ChartKind:
     is_calendar = across.column is None and across.is_ordered and not across.overlaps
     return "line" if (is_calendar and count > 2) or (across.is_ordered and count > MOST_BARS) else "bar"
+
+
+def scatter(question: Question, pair: Measure, *, grouped: bool = False) -> Finding:
+    """`pair` is the columns' correlation. If `grouped`, the first split gives the colours."""
+    catalog = question.catalog
+    x, y = catalog[pair.column or ""], catalog[pair.other_column or ""]
+    split = question.splits[0] if grouped else None
+    query = sql(
+        f"SELECT {{}} FROM ({{}}) WHERE {{}} AND {{}} ORDER BY md5(client_id), _month LIMIT {POINTS}",
+        joined(", ", [number_sql(x), number_sql(y), Sql("_key0" if split else "NULL")]),
+        keyed_rows(question, question.population.rows) if split else question.population.rows,
+        question.counts(pair),
+        filter_sql(pair.where, catalog),
+    )
+    points = question.view.rows(*query)
+    headings = [Heading("x", x.title, format_of(x)), Heading("y", y.title, format_of(y))]
+    if split:
+        headings.append(Heading(split.column_key, split.heading, "text"))
+    return table(
+        headings,
+        [[*point, split.cell(key)] if split else point for *point, key in points],
+        title=capitalised(f"{y.title} against {x.title}, for a sample of {counted(len(points))}"),
+        chart=Chart(kind="scatter", x="x", y=["y"], series=split.column_key if split else None),
+    )

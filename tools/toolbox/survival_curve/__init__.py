@@ -10,7 +10,7 @@ from tools.access.sql import Sql, sql
 from tools.analyses.selecting import required_label, rows_of
 from tools.arguments import Arguments, Calendar, Group, PeriodText, Where
 from tools.evidence import Finding
-from tools.query.filters import clients_words
+from tools.query.filters import some_clients
 from tools.query.groups import Split, split_for
 from tools.query.periods import LENGTHS, Period, parse_period
 from tools.tool import tool
@@ -38,7 +38,7 @@ def survival_curve(view: View, arguments: SurvivalCurve) -> list[Finding]:
     found = lives(view, arguments.where, [arguments.group] if arguments.group else [])
     if (arguments.cohort or arguments.joined) and not found.is_dated:
         raise Unsupported("This data does not say when clients joined. Cohorts need an opening date or monthly rows.")
-    people, who = found.people, clients_words(arguments.where, found.people.catalog).removeprefix("all ")
+    people, who = found.people, some_clients(arguments.where, found.people.catalog)
     if arguments.joined:
         (latest,) = people.catalog.fetch(sql("SELECT max(_joined)::INTEGER FROM {}", people.table))
         period = parse_period(arguments.joined, view.manifest.as_of or Period(latest, latest).end)
@@ -67,13 +67,11 @@ def _split(arguments: SurvivalCurve, found: Lives) -> Split | None:
         return f"before {code(earlier + 1)}" if at == earlier else Period.around(int(at) * length, length).code
 
     key = Sql(f"CASE WHEN _joined IS NOT NULL THEN greatest(_joined::INTEGER // {length}, {earlier}) END")
-    return Split(
-        f"{arguments.cohort} joined",
-        key,
-        code,
-        lambda cohort: f"those who joined {cohort if cohort.startswith('before') else f'in {cohort}'}",
-        is_ordered=True,
-    )
+
+    def words(cohort: str) -> str:
+        return f"those who joined {cohort if cohort.startswith('before') else f'in {cohort}'}"
+
+    return Split(f"{arguments.cohort} joined", key, code, words, is_ordered=True)
 
 
 def _at(arguments: SurvivalCurve, unit: str | None) -> float | None:

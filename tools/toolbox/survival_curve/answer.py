@@ -10,9 +10,10 @@ from churn_engine.analysis import survival as engine
 from churn_engine.analysis.chance import FALSE_FIND_RATE
 from churn_engine.analysis.survival import Curve, Survival
 from churn_engine.wording import SMALL_GROUP, bulleted, capitalised, counted, formatted, sentences
-from tools.analyses.words import Heading, among_words, from_to, group_heading, table
-from tools.evidence import Chart, Finding, plain
-from tools.query.groups import Split, group_cell, group_name, natural_order
+from tools.evidence import Chart, Finding
+from tools.query.filters import among_words
+from tools.query.groups import Split, group_name
+from tools.query.tables import CLIENTS, LEAVERS, Heading, in_order, interval_headings, span, table
 from tools.toolbox.survival_curve.lives import MONTHS_IN, Lives
 from tools.view import View
 
@@ -20,7 +21,7 @@ MOST_POINTS = 120
 MOST_CURVES = 8
 MILESTONES = {"months": (3, 6, 12, 24, 36, 60), "years": (1, 2, 3, 5, 10), "days": (30, 90, 180, 365, 730, 1825)}
 METHOD = "Kaplan-Meier: a client who is still here counts for as long as they have been seen. Intervals are 95%."
-INTERVAL = (Heading("low", "95% from", "percent"), Heading("high", "95% to", "percent"))
+INTERVAL = interval_headings("percent")
 
 
 class SurvivalAnswer:
@@ -80,8 +81,10 @@ class SurvivalAnswer:
         return [curve, self._hazard(bands), self._overview()]
 
     def _overview(self) -> Finding:
-        curve, headings = self.curve, [Heading(key, key, "count") for key in ("clients", "leavers")]
-        headings += [
+        curve = self.curve
+        headings = [
+            CLIENTS,
+            LEAVERS,
             Heading("median", "median lifetime", "number"),
             Heading("mean", "mean lifetime", "number"),
             Heading("until", "counting up to", "number"),
@@ -92,12 +95,8 @@ class SurvivalAnswer:
 
     def _curve_headings(self) -> list[Heading]:
         tenure = Heading("tenure", f"tenure in {self.unit}" if self.unit else "tenure", "number")
-        return [
-            tenure,
-            Heading("at_risk", "clients seen", "count"),
-            Heading("survival", "still here", "percent"),
-            *INTERVAL,
-        ]
+        seen, here = Heading("at_risk", "clients seen", "count"), Heading("survival", "still here", "percent")
+        return [tenure, seen, here, *INTERVAL]
 
     def _points(self, curve: Curve) -> list[list[Any]]:
         """Every step, or where there are too many, evenly spaced ones and those that the answer speaks of."""
@@ -117,11 +116,11 @@ class SurvivalAnswer:
         curve, found = self.curve, self.curve.at(self.at)
         reached = "" if self._is_whole(curve) else f" who reached {self._tenure(curve.start)}"
         if found is None or self.at < curve.start:
-            span = f"from {self._tenure(curve.start)} to {self._tenure(curve.steps.index[-1])}"
-            return f"The data follows {self.who} only {span}, so the share after {self._tenure(self.at)} is unknown."
+            seen = f"from {self._tenure(curve.start)} to {self._tenure(curve.steps.index[-1])}"
+            return f"The data follows {self.who} only {seen}, so the share after {self._tenure(self.at)} is unknown."
         return (
             f"{formatted(found[0], 'percent')} of {self.who}{reached} are still here after {self._tenure(self.at)} "
-            f"({from_to(*found[1:], 'percent')})."
+            f"({span(found[1:])})."
         )
 
     def _lifetime(self) -> list[str]:
@@ -160,12 +159,8 @@ class SurvivalAnswer:
         )
 
     def _hazard(self, bands: pd.DataFrame) -> Finding:
-        headings = [
-            self._curve_headings()[0]._replace(form="text"),
-            Heading("leavers", "leavers", "count"),
-            Heading("hazard", f"leaving {self._each()}", "percent"),
-            *INTERVAL,
-        ]
+        tenure = self._curve_headings()[0]._replace(form="text")
+        headings = [tenure, LEAVERS, Heading("hazard", f"leaving {self._each()}", "percent"), *INTERVAL]
         rows = [
             [self._band(band), int(band["leavers"]), band["hazard"], band["low"], band["high"]]
             for band in bands.to_dict("records")
@@ -178,27 +173,21 @@ class SurvivalAnswer:
         return found and found[0]
 
     def by_group(self, split: Split) -> list[Finding]:
-        groups = {
-            key: self.result.groups[key] for key in sorted(self.result.groups, key=lambda k: natural_order(plain(k)))
-        }
-        marks, group = sorted({*self.marks, self.at}), group_heading(split)
-        headings = [group, Heading("clients", "clients", "count"), Heading("leavers", "leavers", "count")]
-        headings += [Heading(f"after_{mark:g}", f"here after {self._tenure(mark)}", "percent") for mark in marks]
+        groups, marks = dict(in_order(self.result.groups.items())), sorted({*self.marks, self.at})
+        headings = [Heading(f"after_{mark:g}", f"here after {self._tenure(mark)}", "percent") for mark in marks]
         rows = [
-            [group_cell(split, key), curve.clients, curve.leavers, *(self._share(curve, mark) for mark in marks)]
+            [split.cell(key), curve.clients, curve.leavers, *(self._share(curve, mark) for mark in marks)]
             for key, curve in groups.items()
         ]
         fields = self._fields(self._contrast(split, groups), f", by {split.heading}")
         fields["notes"].append("A share is unknown where a group was not followed from joining to that tenure.")
         drawn = [key for key in groups if self._is_whole(groups[key])] or list(groups)
         drawn = sorted(drawn, key=lambda key: -groups[key].clients)[:MOST_CURVES]
-        points = [
-            [group_cell(split, key), *point] for key in groups if key in drawn for point in self._points(groups[key])
-        ]
-        chart = Chart(kind="line", x="tenure", y=["survival"], series=group.key, steps=True)
+        points = [[split.cell(key), *point] for key in groups if key in drawn for point in self._points(groups[key])]
+        chart = Chart(kind="line", x="tenure", y=["survival"], series=split.column_key, steps=True)
         return [
-            table(headings, rows, title=f"Retention by {split.heading}", **fields),
-            table([group, *self._curve_headings()], points, title="Clients who are still here", chart=chart),
+            table([CLIENTS, LEAVERS, *headings], rows, split, title=f"Retention by {split.heading}", **fields),
+            table(self._curve_headings(), points, split, title="Clients who are still here", chart=chart),
         ]
 
     def _contrast(self, split: Split, groups: dict[Any, Curve]) -> str:

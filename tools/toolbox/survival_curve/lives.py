@@ -44,7 +44,7 @@ class Lives:
 
 
 def lives(view: View, where: Filter, groups: Sequence[Group]) -> Lives:
-    return _from_months(view, where, groups) if view.catalog.with_role("month") else _from_table(view, where)
+    return _from_months(view, where, groups) if view.catalog.is_monthly else _from_table(view, where)
 
 
 def _date(catalog: Catalog, words: tuple[str, ...]) -> ProfiledColumn | None:

@@ -82,7 +82,7 @@ def top_drivers(view: View, arguments: TopDrivers) -> list[Finding]:
     """Which inputs matter most to the churn score for the book or a group, and the strongest interactions."""
     view.require("churn")
     # In a single table, leavers are half of the story. With months, their last row shows only the closing.
-    with_leavers = arguments.include_leavers or not view.catalog.with_role("month")
+    with_leavers = arguments.include_leavers or not view.catalog.is_monthly
     most = min(SAMPLE, view.stage("churn").model.explainable_rows())
     sample = group_sample(view, arguments.where, most, include_leavers=with_leavers)
     explained, who = Explained.of(view, sample.client_ids), sample.who
@@ -192,7 +192,7 @@ def _spoken(ordered: list[Driver], arguments: TopDrivers) -> list[Driver]:
 def _pattern(view: View, where: Filter, explained: Explained, driver: Driver) -> str:
     """Who left, where one table says so. Otherwise, the predicted risk."""
     feature = explained.features.described.get(driver.feature)
-    if feature is None or feature.column != driver.feature or view.catalog.with_role("month"):
+    if feature is None or feature.column != driver.feature or view.catalog.is_monthly:
         return driver.pattern
     column, values = view.catalog[driver.feature], explained.features.values[driver.feature]
     return (column.kind != "date" and observed_pattern(view, where, column, values)) or driver.pattern

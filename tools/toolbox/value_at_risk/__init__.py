@@ -5,16 +5,13 @@ from churn_engine.wording import formatted, listed, sentences
 from churn_engine.workspace.manifest import ProfiledColumn
 from tools.access.sql import Sql
 from tools.analyses.selecting import required_label, revenue_column, value_column
-from tools.analyses.words import Heading
 from tools.evidence import Finding
 from tools.query.filters import picks_leavers
 from tools.query.population import EMPTIED, before_closing, population
+from tools.query.tables import Heading
 from tools.tool import has_model, tool
 from tools.toolbox.value_at_risk.book import NO_VALUE, Book, ValueAtRisk
-from tools.toolbox.value_at_risk.forecasts import (
-    forecast,
-    lifetime,
-)
+from tools.toolbox.value_at_risk.forecasts import forecast, lifetime
 from tools.view import View
 
 LOSSES = "count(*) AS clients, coalesce(sum(v), 0) AS lost, median(v) AS median, count(*) - count(v) AS blank"

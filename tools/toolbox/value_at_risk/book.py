@@ -14,12 +14,12 @@ from churn_engine.wording import SMALL_GROUP, capitalised, formatted, sentences
 from churn_engine.workspace.manifest import ProfiledColumn
 from tools.access.sql import Sql
 from tools.analyses.selecting import rows_of
-from tools.analyses.words import Heading, among_words, group_heading, table
 from tools.arguments import Arguments, Group, PeriodText, Where
-from tools.evidence import Chart, Finding, plain
-from tools.query.filters import clients_words, counted_clients, number_sql
-from tools.query.groups import Split, group_cell, group_name, natural_order, split_for
+from tools.evidence import Chart, Finding
+from tools.query.filters import among_words, counted_clients, number_sql, some_clients
+from tools.query.groups import Split, group_name, split_for
 from tools.query.population import Population
+from tools.query.tables import Heading, in_order, table
 from tools.view import View
 
 NO_VALUE = "No column says what a client is worth."
@@ -78,7 +78,7 @@ class Book:
         if split and split.overlaps:
             whole = work_out(self.rows(Sql("0"))).whole
         if not whole["clients"]:
-            whom = clients_words(self.people.where, self.people.catalog).removeprefix("all ")
+            whom = some_clients(self.people.where, self.people.catalog)
             raise UserError(f"There are no current {whom}. Widen the conditions.")
         return whole, (split, groups) if split else None
 
@@ -87,31 +87,19 @@ class Book:
     ) -> list[Finding]:
         """The groups lead if they were asked for. The first heading after the clients is the one that is drawn."""
         keys, leading = [heading.key for heading in headings], headings[min(1, len(headings) - 1)]
-        total = table(
-            headings,
-            [[int(whole[key]) if key == "clients" else whole[key] for key in keys]],
-            next_questions=self._next_questions(),
-            **fields,
-        )
+        row = [int(whole[key]) if key == "clients" else whole[key] for key in keys]
+        total = table(headings, [row], next_questions=self._next_questions(), **fields)
         if parts is None or parts[1].empty:
             return [total]
         split, figures = parts
-        order = sorted(range(len(figures)), key=lambda at: natural_order(plain(figures.index[at])))
-        figures = figures.iloc[order]
+        figures = figures.iloc[[at for _, at in in_order((key, at) for at, key in enumerate(figures.index))]]
         if not split.is_ordered:
             figures = figures.sort_values(leading.key, ascending=False, kind="stable")
-        group, ends = group_heading(split), (f"{leading.key}_low", f"{leading.key}_high")
-        by_group = table(
-            [group, *headings],
-            [
-                [group_cell(split, key), *row]
-                for key, row in zip(figures.index, figures[keys].to_numpy(object), strict=True)
-            ],
-            title=f"{total.title}, by {split.heading}",
-            chart=Chart(
-                kind="bar", x=group.key, y=[leading.key], intervals={leading.key: ends} if ends[0] in keys else {}
-            ),
-        )
+        ends = f"{leading.key}_low", f"{leading.key}_high"
+        intervals = {leading.key: ends} if ends[0] in keys else {}
+        chart = Chart(kind="bar", x=split.column_key, y=[leading.key], intervals=intervals)
+        rows = [[split.cell(key), *row] for key, *row in figures[keys].itertuples()]
+        by_group = table(headings, rows, split, title=f"{total.title}, by {split.heading}", chart=chart)
         if self.arguments.group is None:
             return [total, by_group]
         texts = {name: getattr(total, name) for name in ("notes", "next_questions")}

@@ -12,10 +12,11 @@ from churn_engine.wording import Format, capitalised, counted, formatted, senten
 from churn_engine.workspace.manifest import ProfiledColumn
 from tools.access.sql import sql
 from tools.analyses.selecting import tested
-from tools.analyses.words import Heading, from_to
+from tools.campaigns.worth import HOLDINGS
 from tools.evidence import Finding
 from tools.query.periods import Period
 from tools.query.population import history, population
+from tools.query.tables import CLIENTS, Heading, span
 from tools.scores.churn_model import chance_warning
 from tools.toolbox.value_at_risk.book import NO_VALUE, Book
 
@@ -31,15 +32,10 @@ LIFETIME = (
 )
 UNDATED = "The data does not say when clients left, so this is for as long a time as its label covers."
 TIMES_A_YEAR = {"year": 1, "quarter": 4, "month": 12}
-CLIENTS = Heading("clients", "clients", "count")
 
 
 def _ranged(key: str, words: str, form: Format) -> list[Heading]:
-    return [
-        Heading(key, words, form),
-        Heading(f"{key}_low", f"{words}, low", form),
-        Heading(f"{key}_high", f"{words}, high", form),
-    ]
+    return [Heading(key, words, form), *(Heading(f"{key}_{end}", f"{words}, {end}", form) for end in ("low", "high"))]
 
 
 def forecast(book: Book) -> list[Finding]:
@@ -78,7 +74,7 @@ def forecast(book: Book) -> list[Finding]:
 
 
 def _likely(whole: pd.Series, heading: Heading) -> str:
-    return from_to(whole[f"{heading.key}_low"], whole[f"{heading.key}_high"], heading.form)
+    return span(whole[[f"{heading.key}_low", f"{heading.key}_high"]], heading.form)
 
 
 def _span_notes(horizon: int | None, months: int | None) -> list[str]:
@@ -91,7 +87,7 @@ def _span_notes(horizon: int | None, months: int | None) -> list[str]:
 def _lately(book: Book, months: int, expected: pd.Series) -> str:
     """The model learned from earlier months, so a reader must know if the latest ones were unlike its forecast."""
     record, catalog = history(book.view), book.view.catalog
-    last = record.months[-2 if record.unrecorded else -1]
+    last = record.last_recorded
     recent = Period(last - months + 1, last)
     if recent.first < record.months[0] or any(column.role == "score" for column in tested(catalog, book.people.where)):
         return ""
@@ -141,7 +137,7 @@ def _yearly(value: ProfiledColumn | None, margin: float | None) -> tuple[float, 
     if value is None:
         return 0, NO_VALUE
     share = f"{formatted(margin, 'percent')} of " if margin else ""
-    if value.meaning == "balance" or mentions(value.name, ["balance", "assets", "aum", "deposit"]):
+    if value.meaning == "balance" or mentions(value.name, HOLDINGS):
         if margin:
             return margin, f"That takes the bank to earn {share}{value.title} a year."
         return 0, f"To put that in money, give the yearly margin that the bank earns on {value.title}."

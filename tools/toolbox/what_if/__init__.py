@@ -16,8 +16,8 @@ from tools.scores.churn_model import (
     about_client,
     chance_warning,
     group_sample,
-    has_left,
     inputs_in_use,
+    left_notice,
     why_not_an_input,
 )
 from tools.tool import Upgrade, has_model, tool
@@ -69,12 +69,11 @@ def _one_client(view: View, client: dict[str, Any], arguments: WhatIf) -> list[F
     if "segment" in after and (segment := after["segment"].iloc[0]) != client["segment"]:
         names = (label(view, view.catalog["segment"], name) for name in (client["segment"], segment))
         moves.append("the segment goes from {} to {}".format(*names))
-    left = f"Client {client['client_id']} has already left." if has_left(view, client) else ""
     answer = _answer(f"For client {client['client_id']}, with {words}", moves)
     return [
         Finding(
             title=f"Client {client['client_id']}, before and after",
-            summary=sentences(left, answer, *_cautions(view, changes, rescored), NOT_AN_OFFER),
+            summary=sentences(left_notice(view, client), answer, *_cautions(view, changes, rescored), NOT_AN_OFFER),
             understood=f"the scores of client {client['client_id']} with {listed(own.words for own in changes)}",
             columns=["case", *(change.column.title for change in changes), *(column.title for column in columns)],
             labels={own.column.title: _labels(view, own) for own in changes},

@@ -14,7 +14,7 @@ from churn_engine.workspace.manifest import ProfiledColumn
 from tools.access.database import quoted
 from tools.evidence import Finding
 from tools.query.filters import value_words
-from tools.scores.churn_model import NOT_AN_OFFER, about_client, chance_warning, follows, has_left
+from tools.scores.churn_model import NOT_AN_OFFER, about_client, chance_warning, follows, left_notice
 from tools.scores.reasons import as_noun
 from tools.view import View
 
@@ -67,12 +67,11 @@ def smallest_change(view: View, client: dict[str, Any], *, any_size: bool = Fals
     goal = threshold if flagged else now * (1 - WORTHWHILE_DROP)
     options = _best_options(_options(view, view.inputs([client["client_id"]]), steps, goal), now, goal)
 
-    left = f"Client {client['client_id']} has already left." if has_left(view, client) else ""
     found = _best_words(client, options[0], goal) if options else _nothing_words(client, columns)
     return [
         Finding(
             title=f"Changes that lower the score of client {client['client_id']}",
-            summary=sentences(left, found, chance_warning(view)),
+            summary=sentences(left_notice(view, client), found, chance_warning(view)),
             understood=f"the smallest change that lowers the churn probability of client {client['client_id']}",
             columns=["change", "churn probability", "difference"],
             formats=["prose", "percent", "points"],
