@@ -101,7 +101,7 @@ def _priced(value: float, digits: str) -> str:
 
 def _number(value: float) -> str:
     if value == int(value):
-        return f"{value:,.0f}"
+        return f"{value:z,.0f}"
     decimals = 2 if abs(value) >= 1 else 2 - math.floor(math.log10(abs(value)))
     return f"{value:,.{decimals}f}".rstrip("0").rstrip(".")
 

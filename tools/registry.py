@@ -17,6 +17,7 @@ from tools.access.turnstile import turnstile
 from tools.arguments import Arguments
 from tools.evidence import Evidence, Finding, ToolCall
 from tools.query.labels import currency_of, with_labels
+from tools.query.phrases import ON_A_LIST
 from tools.tool import Tool
 from tools.view import DEFAULT_ROWS, View
 
@@ -65,5 +66,6 @@ def _first_names(finding: Finding) -> list[str]:
 def _in_own_words(finding: Finding, view: View, currency: str) -> Finding:
     """What every finding takes from the run: labels, the currency, and what "churn" stands for if it is not plain."""
     meaning = view.catalog.label_note if SPEAKS_OF_CHURN.search(finding.summary) else ""
-    update = {"currency": currency, "summary": sentences(finding.summary, meaning)}
+    askable = [question for question in finding.next_questions if ON_A_LIST not in question]
+    update = {"currency": currency, "summary": sentences(finding.summary, meaning), "next_questions": askable}
     return with_labels(finding, view).model_copy(update=update)

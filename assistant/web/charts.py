@@ -111,6 +111,8 @@ class _Plot:
         trace["hovertemplate"] = "%{y}, %{x}: %{text}<extra></extra>"
         trace["texttemplate"] = "%{text}" if len(self.labels) <= LABELLED_COLUMNS else ""
         trace["colorbar"] = value.axis | {"title": {"text": value.title, "side": "right"}, "thickness": 10}
+        if any(cell is not None and cell < 0 for cell in value.values):
+            trace["zmid"] = 0
         axis = {"type": "category", "showgrid": False, "ticks": ""}
         layout = {
             "xaxis": axis | self._upright_labels(),

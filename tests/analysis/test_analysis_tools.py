@@ -113,7 +113,7 @@ def test_a_cohorts_retention_equals_lifelines(call, monthly, months):
     )
     cohort = lives[(lives["first"] == 0) & (lives["start"].dt.year == 2024)]
     expected = KaplanMeierFitter().fit(cohort["last"], cohort["left"]).predict(12)
-    table = {row["group"]: row["after_12"] for row in records(call(monthly, "survival_curve", cohort="year")[0])}
+    table = {row["year joined"]: row["after_12"] for row in records(call(monthly, "survival_curve", cohort="year")[0])}
     assert table == {"before 2024": None, "2024": pytest.approx(expected), "2025": None}
     asked = call(monthly, "survival_curve", joined="2024", at=1, unit="years")[0]
     assert asked.summary.startswith(f"{expected:.1%} of clients who joined in 2024 are still here after 12 months")

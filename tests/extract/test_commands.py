@@ -75,6 +75,16 @@ def test_topics_are_counted_and_quoted(may, truth, cli):
         assert found["for example"].isin(own).all()
 
 
+def test_the_complaints_of_one_client_or_about_some_words_are_listed(may, truth, call):
+    complaints, workspace = warehouse.as_of(truth[0], MAY)["complaints"], Workspace(may[0])
+    client = complaints.iloc[:, 0].mode()[0]
+    (own,) = call(workspace, "feedback_topics", client_id=client)
+    assert sorted(row[-1] for row in own.rows) == sorted(complaints["text"][complaints.iloc[:, 0] == client])
+    assert [row[1] for row in own.rows] == sorted((row[1] for row in own.rows), reverse=True)
+    (fees,) = call(workspace, "feedback_topics", about="Fees")
+    assert 0 < fees.row_count == complaints["text"].str.contains(r"\bfees?\b", case=False).sum() < len(complaints)
+
+
 def test_topics_of_some_clients_in_a_period_by_group_replay(workspace, truth, cli):
     where = [{"column": "region", "op": "=", "values": ["North"]}]
     call = ToolCall(tool="feedback_topics", arguments={"where": where, "period": "2024", "group": {"every": "quarter"}})

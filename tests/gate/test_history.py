@@ -36,6 +36,11 @@ def test_a_client_has_a_point_for_each_delivery_since_they_joined(engine, runs):
         assert found == pytest.approx([run.loc[client, "churn_probability"] for run in known])
 
 
+def test_arithmetic_on_columns_has_a_history_too(engine, runs):
+    found = [row[1] for row in rows(engine, "client_history", client_id="00003", columns=["age * 2"])]
+    assert found == [2 * run.loc["00003", "age"] for run in runs]
+
+
 def test_the_book_has_a_trend(engine, runs):
     found = rows(engine, "portfolio_trend", measure={"stat": "sum", "column": "age"}, split_by="region")
     expected = [total for run in runs for total in run.groupby("region")["age"].sum()]

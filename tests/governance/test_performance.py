@@ -98,9 +98,9 @@ def test_each_kind_of_mistake_can_be_counted_again_from_its_words(call, bank_wor
 
     def passes(words):
         name, test = words.split(" is ", 1) if not words.startswith("is ") else words.rsplit(" is ", 1)
-        if test.startswith(("over", "at most")):
-            over = table[name] > float(test.split()[-1].replace(",", ""))
-            return over if test.startswith("over") else ~over
+        bound, _, number = test.rpartition(" ")
+        if compare := {"over": "gt", "at least": "ge", "under": "lt", "at most": "le"}.get(bound):
+            return getattr(table[name], compare)(float(number.replace(",", "")))
         return table[name].astype(str) == test
 
     simple = [row for row in first.rows if "between" not in row[1]]

@@ -63,7 +63,7 @@ def test_answers_from_an_earlier_role_or_book_are_no_longer_theirs(workspace, no
     earlier = (Caller(user=now.user, role="governance"), Caller(user=now.user, role="relationship", book="Bo Diddley"))
     for caller in (*earlier, now):
         last = Assistant(workspace).ask("Which 5 clients are the oldest?", caller)
-    (found,) = call_tool(View.now(workspace, now), AuditLookup())
+    found, *_ = call_tool(View.now(workspace, now), AuditLookup())
     assert [row[0] for row in found.rows] == [last.answer_id]
 
 

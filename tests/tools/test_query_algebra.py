@@ -44,7 +44,7 @@ def test_high_is_the_top_quarter_with_its_cut_stated(workspace, table):
     cut = table["Balance"].quantile(0.75)
     found = query(workspace, where=[condition("Balance", ">=", "p75")], measures=[COUNT])
     count = (table["Balance"] >= cut).sum()
-    assert found.rows[0] == pytest.approx([count, count / len(table)])
+    assert found.rows[0] == pytest.approx([count, count / len(table), len(table)])
     assert f"with a balance in the top quarter (at least {round(cut, 2):,.12g})" in found.summary
 
 
@@ -140,7 +140,9 @@ def test_expected_outflow_is_spread_over_destinations_by_probability(demo_worksp
     found = query(
         demo_workspace, measures=[{"stat": "sum", "column": "expected_outflow"}], group_by=[{"column": "destination"}]
     )
-    assert dict(found.rows) == pytest.approx(shares.mul(current["expected_outflow"], axis=0).sum().to_dict())
+    assert dict(row[:2] for row in found.rows) == pytest.approx(
+        shares.mul(current["expected_outflow"], axis=0).sum().to_dict()
+    )
 
 
 def test_money_sent_to_one_institution_in_a_quarter(demo_workspace):
@@ -181,7 +183,7 @@ def test_counts_by_who_left_compare_the_two_mixes(workspace, table):
 def test_a_heat_map_without_groups_is_the_correlation_matrix(workspace, table):
     flags = table[["Newsletter", "Churn"]].apply(lambda answers: answers.map({"Yes": 1, "No": 0}))
     expected = table[["Age", "Balance"]].join(flags).corr()
-    ranked, matrix = call_tool(View.now(workspace), parse_arguments("query_clients", {"chart": "heatmap"}))
+    matrix, ranked = call_tool(View.now(workspace), parse_arguments("query_clients", {"chart": "heatmap"}))
     assert {(one, other): value for one, other, value in matrix.rows} == pytest.approx(expected.stack().to_dict())
     assert ranked.rows[0][:2] == ["Age", "Churn"]
     assert len(query(workspace, chart="heatmap", columns=["Age"]).rows) == 3

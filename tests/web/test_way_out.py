@@ -40,7 +40,7 @@ def rows(response):
 
 
 def found(workspace, **search):
-    (table,) = call_tool(View.now(workspace), AuditLookup(**search))
+    table, *_ = call_tool(View.now(workspace), AuditLookup(**search))
     return [row[table.columns.index("question")] for row in table.rows]
 
 

@@ -13,6 +13,7 @@ from assistant.assistant import Assistant
 from tests.small_bank import small_table
 from tools.access.caller import Caller
 from tools.access.turns import Turn
+from tools.evidence import ToolCall
 from tools.registry import call_tool
 from tools.toolbox.audit_lookup import AuditLookup
 from tools.view import View
@@ -90,7 +91,7 @@ def test_the_bundle_verifies_with_python_alone(small_workspace, asked, cli, tmp_
 
 def test_the_lookup_finds_a_clients_turns_and_shows_others_only_to_auditors(small_workspace, asked):
     def questions(caller, **arguments):
-        (found,) = call_tool(View.now(small_workspace, caller), AuditLookup(**arguments))
+        found, *_ = call_tool(View.now(small_workspace, caller), AuditLookup(**arguments))
         return [row[found.columns.index("question")] for row in found.rows]
 
     auditor = Caller(user="gil", role="governance")
@@ -98,6 +99,17 @@ def test_the_lookup_finds_a_clients_turns_and_shows_others_only_to_auditors(smal
     assert questions(auditor, client_id="00007") == [QUESTIONS[1]]
     assert questions(auditor, status="declined") == [QUESTIONS[2]]
     assert questions(Caller(user="ann", role="analyst")) == []
+
+
+def test_the_lookup_counts_each_users_questions_apart_from_their_other_records(small_workspace):
+    assistant, ann, bob = Assistant(small_workspace), *(Caller(user=name, role="analyst") for name in ("ann", "bob"))
+    for caller in (ann, bob, bob):
+        assistant.ask("How many clients are there?", caller=caller)
+    assistant.call(ToolCall(tool="describe_data", arguments={}), ann, door="page")
+    _, by_user = call_tool(View.now(small_workspace), AuditLookup(kind="turn", limit=1))
+    assert by_user.rows == [["bob", 2, 0], ["ann", 1, 1]]
+    assert by_user.summary == "Questions were asked by bob (2) and ann (1)."
+    assert call_tool(View.now(small_workspace, ann), AuditLookup())[1].rows == [["ann", 1, 1]]
 
 
 def test_twenty_people_and_two_other_processes_leave_one_unbroken_log(small_workspace, cli):

@@ -18,6 +18,8 @@ from tools.view import View
 
 DESCRIBING_ROLES = ("input", "sensitive", "manager")
 COMPARABLE_KINDS = ("number", "flag", "category")
+UNDRAWN = ("limit", "open to buy", "available")
+MONTHLY_WORDS = ("monthly", "month", "mrr", "arpu")
 REVENUE = ("revenue", "profit", "margin", "mrr", "arr", "arpu", "fee", "charge", "premium", "bill", "price", "spend")
 
 
@@ -73,8 +75,8 @@ def revenue_column(catalog: Catalog) -> ProfiledColumn | None:
 
 
 def value_column(catalog: Catalog) -> ProfiledColumn | None:
-    """What a client is worth, unless the question says: never their own income."""
-    others = (column for column in _amounts(catalog) if column.unit == "money")
+    """What a client is worth, unless the question says: never their own income, or credit that they could draw."""
+    others = (column for column in _amounts(catalog) if column.unit == "money" and not mentions(column.name, UNDRAWN))
     return catalog.meaning("balance") or revenue_column(catalog) or next(others, None)
 
 

@@ -12,7 +12,7 @@ from churn_engine.wording import formatted
 from churn_engine.workspace.manifest import ProfiledColumn
 from tools.access.catalog import Catalog
 from tools.access.sql import Sql, sql
-from tools.analyses.selecting import value_column
+from tools.analyses.selecting import MONTHLY_WORDS, value_column
 from tools.arguments import Arguments
 from tools.query.filters import number_sql
 
@@ -51,7 +51,7 @@ class Worth:
         if column.kind != "number":
             raise UserError(f"{column.name} holds no amounts. Name a column that does, or give a value per client.")
         is_held = column.meaning == "balance" or mentions(column.name, HOLDINGS)
-        months = 12 if not is_held and mentions(column.name, ["monthly", "month", "mrr", "arpu"]) else 1
+        months = 12 if not is_held and mentions(column.name, MONTHLY_WORDS) else 1
         margin = given.margin or (ASSUMED_MARGIN if is_held else 1)
         share = "" if margin == 1 else f"{100 * margin:g}% of "
         words = f"{share}{months} months of their {column.title}" if months > 1 else f"{share}their {column.title}"

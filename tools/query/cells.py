@@ -1,5 +1,6 @@
 """Compiling a question to one query, and reading the figures of each group from it."""
 
+import math
 from dataclasses import dataclass, replace
 from itertools import product
 from typing import Any
@@ -130,6 +131,7 @@ def _cell(question: Question, keys: tuple[Any, ...], size: int, parts: tuple[Any
     figures = []
     for number, measure in enumerate(question.measures):
         value, basis, spread = parts[3 * number : 3 * number + 3]
+        value = None if isinstance(value, float) and math.isnan(value) else value  # the correlation of a constant
         is_over_months = months > 1 and value is not None and is_churn_rate(measure, question.catalog)
         if is_retention(measure, question.catalog) and value is not None:
             value, basis = 1 - value * months, round(basis / months)

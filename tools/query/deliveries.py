@@ -3,7 +3,9 @@
 from typing import Any
 
 from churn_engine.wording import Format, capitalised, format_of, formatted
+from tools.access.sql import Sql, joined, sql
 from tools.evidence import Chart, Finding
+from tools.query.filters import column_sql
 from tools.view import View
 
 RISK, TIER = "churn_probability", "risk_tier"
@@ -14,11 +16,11 @@ def client_deliveries(view: View, client_id: str, names: tuple[str, ...]) -> lis
     client, label = view.client(client_id)["client_id"], view.catalog.label
     usual = [name for name in (RISK, TIER, *([label.name] if label else [])) if name in view.catalog]
     columns = [view.catalog[name] for name in names or usual]
-    rows = [
-        [delivery_name(then), *(then.client(client)[column.name] for column in columns)]
-        for then in view.deliveries
-        if then.find_client(client) == client
-    ]
+    rows = []
+    for then in view.deliveries:
+        values = joined(", ", (column_sql(then.catalog[column.name]) for column in columns))
+        query = sql("SELECT {} FROM clients WHERE client_id = {}", values, Sql("?", (client,)))
+        rows += [[delivery_name(then), *row] for row in then.rows(*query, client=client)]
     first, form = columns[0], format_of(columns[0])
     finding = Finding(
         title=f"Client {client} by delivery",

@@ -6,6 +6,7 @@ from typing import Any
 from churn_engine.errors import UserError
 from churn_engine.workspace.manifest import ProfiledColumn
 from tools.access.catalog import Catalog, spellings
+from tools.access.formulas import Formula
 from tools.access.sql import TRUE, Sql, joined, sql
 from tools.arguments import AnyOf, Condition, Filter
 from tools.query.literal import NEGATIVE, filter_words, value_words
@@ -87,16 +88,27 @@ def _part_sql(part: Condition | AnyOf, catalog: Catalog) -> Sql:
     if isinstance(part, AnyOf):
         return sql("({})", joined(" OR ", (filter_sql(branch, catalog) for branch in part.any_of)))
     column = catalog[part.column]
-    if part.per and not (part.op in ORDERINGS and part.values and is_statistic(column, part.values[0])):
+    if part.per and not (part.op in (*ORDERINGS, "=") and part.values and is_statistic(column, part.values[0])):
         raise UserError("`per` goes with top, bottom, or a comparison with mean, median or a percentile such as p75.")
     if part.op in ("missing", "present"):
         return sql("{} IS NULL" if part.op == "missing" else "{} IS NOT NULL", column_sql(column))
+    if part.op in ("=", "!=") and (rounded := _equal_but_for_rounding(part, column, catalog)):
+        return sql("NOT {}", rounded) if part.op == "!=" else rounded
     if part.other_column:
         return sql(f"{{}} {part.op} {{}}", *_comparable(column, catalog[part.other_column]))
     if part.per:
         return _against_group(part, column, catalog[part.per], catalog)
     test = _date_sql(part, column, catalog) if column.kind == "date" else _value_sql(part, column, catalog)
     return sql("NOT ({})", test) if part.op in NEGATIVE else test
+
+
+def _equal_but_for_rounding(test: Condition, column: ProfiledColumn, catalog: Catalog) -> Sql | None:
+    """For arithmetic, where 0.1 + 0.2 is not quite 0.3."""
+    other = catalog[test.other_column] if test.other_column else None
+    if test.per or not (isinstance(column, Formula) or isinstance(other, Formula)):
+        return None
+    value = number_sql(other) if other else Sql("?::DOUBLE", (*values_of(column, test.values[0], catalog),))
+    return sql("(abs({} - {}) <= 1e-8 + 1e-12 * abs({}))", number_sql(column), value, value)
 
 
 def _comparable(one: ProfiledColumn, other: ProfiledColumn) -> Iterator[Sql]:

@@ -107,7 +107,7 @@ def _test(column: ProfiledColumn, op: Operator, value: Any) -> Condition:
 def _band_words(column: ProfiledColumn, label: str) -> str:
     if column.meaning == "age":
         return f"clients aged {label}"
-    if column.unit and (name := re.fullmatch(rf"(.+?)( in)? {column.unit}", column.title)):
+    if column.unit and (name := re.fullmatch(rf"(.*?\D)( in)? {column.unit}", column.title)):
         span, open_ended, _ = label.partition(" and over")
         return f"{name[1]} {span} {column.unit}{open_ended}"
     return f"{with_article(column.title)} {label if label.startswith('under') else f'of {label}'}"

@@ -14,6 +14,7 @@ from tools.query.periods import Period, month_number
 ORDERINGS = {"<": "under", "<=": "at most", ">": "over", ">=": "at least", "=": "equal to", "!=": "not equal to"}
 DATE_ORDERINGS = {"<": "before", "<=": "on or before", ">": "after", ">=": "on or after"}
 NEGATIVE = ("!=", "not_in", "not_between")
+STATISTIC_WORDS = {"mean": "average", "median": "median", "p0": "minimum", "p100": "maximum"}
 FRACTIONS = {25.0: "quarter", 50.0: "half"}
 
 
@@ -40,7 +41,7 @@ def comparison_words(test: Condition, catalog: Catalog) -> str:
     if test.op in ("top", "bottom"):
         within = f" of their {catalog[test.per].title}" if test.per else ""
         return f"among the {rank_of(test.values[0]):,} {'highest' if test.op == 'top' else 'lowest'}{within}"
-    if test.op in DATE_ORDERINGS and is_statistic(column, test.values[0]):
+    if (test.op in DATE_ORDERINGS or test.per) and is_statistic(column, test.values[0]):
         return _against_statistic(test, column, catalog)
     values = [words for value in test.values for words in _operand_words(column, value, catalog)] or ["no"]
     in_period = column.kind == "date" and "-" not in values[0]
@@ -57,8 +58,8 @@ def _against_statistic(test: Condition, column: ProfiledColumn, catalog: Catalog
     name, ordering = str(test.values[0]), (DATE_ORDERINGS if column.kind == "date" else ORDERINGS)[test.op]
     within = f" of their {catalog[test.per].title}" if test.per else ""
     cut = "" if test.per else _operand_words(column, name, catalog)[0]
-    if name in ("mean", "median"):
-        return f"{ordering} the {'average' if name == 'mean' else name}{within or f' of {cut}'}"
+    if name in STATISTIC_WORDS:
+        return f"{ordering} the {STATISTIC_WORDS[name]}{within or f' of {cut}'}"
     side, percent = ("top", 100 - float(name[1:])) if ">" in test.op else ("bottom", float(name[1:]))
     return f"in the {side} {FRACTIONS.get(percent, f'{percent:g}%')}{within or f' ({ordering} {cut})'}"
 

@@ -36,6 +36,8 @@ def aggregate_sql(measure: Measure, catalog: Catalog) -> Sql:
     """Any figure of a column but its share."""
     column = catalog[measure.column or ""]
     if measure.other_column is not None:
+        if catalog[measure.other_column] == column:
+            raise UserError(f"A correlation takes two different columns, and both are {column.title}. Name another.")
         return sql("corr({}, {})", number_sql(column), number_sql(catalog[measure.other_column]))
     if column.kind == "date" and measure.stat not in ("distinct", "min", "max", "median"):
         raise UserError(f"{column.name} holds dates. Ask for the earliest, the latest or the median.")

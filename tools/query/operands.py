@@ -14,7 +14,7 @@ from tools.access.formulas import Formula, yes_values
 from tools.access.sql import TRUE, Sql, joined, sql
 from tools.query.periods import parse_period
 
-STATISTIC = re.compile(r"mean|median|p([1-9]\d?(\.\d+)?)")
+STATISTIC = re.compile(r"mean|median|p(100|\d\d?(\.\d+)?)")
 
 
 def column_sql(column: ProfiledColumn) -> Sql:

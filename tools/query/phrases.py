@@ -16,6 +16,10 @@ PLACES: tuple[Place, ...] = ("plain", "with", "who", "whose", "where")
 COMPASS = re.compile(r"((north|south)[- ]?)?(north|south|east|west)", re.IGNORECASE)
 PEOPLE = re.compile(r".*(citizen|member|student|owner|holder|employee|resident|customer|client|user|senior)")
 UNCOUNTED = re.compile(r".*(s|ing|ed|ance|ity|tion|support|children|tv|backup|internet|access|time)|.*[^a-z ].*")
+VOWEL_SOUND = re.compile(r"[aio]|e(?!u)|u(?!ni|s[aeu]|ti|k\b)")
+COUNTED = re.compile(r"number of (.+)s|(\w+) count|(product)s|(?:n|num) (.+?)s?")
+MOST_SPELLED, ON_A_LIST = 5, "on the given list of"
+LIKELIEST_TO = "likeliest to move money"
 MONEY_ENDS = {"institution": "to or from", "destination": "to", "source_product": "from"}
 AMOUNTS = {
     ">": "more than {}",
@@ -122,6 +126,8 @@ def _phrase(part: Condition | AnyOf, catalog: Catalog) -> Phrase:
     column = catalog[part.column]
     if part.op in ("top", "bottom") and not part.per:
         return Phrase("plain", f"in the {part.op} {rank_of(part.values[0]):,} by {column.title}")
+    if column.role == "id" and len(part.values) > MOST_SPELLED:
+        return Phrase("plain", f"{'not ' if part.op in NEGATIVE else ''}{ON_A_LIST} {len(part.values):,}")
     is_plain = part.values and not part.other_column and part.op not in ("top", "bottom")
     if is_plain and column.kind == "number" and (phrase := _amount(part, column, catalog)):
         return phrase
@@ -143,12 +149,11 @@ def _amount(test: Condition, column: ProfiledColumn, catalog: Catalog) -> Phrase
     if column.meaning == "age":
         return Phrase("plain", f"aged {AGES[test.op].format(*numbers)}")
     is_least = test.op == "<=" and values == [column.minimum] and not catalog.is_monthly
-    if things := re.fullmatch(r"number of (.+)s|(\w+) count|(products)", column.title):
-        thing = (things[1] or things[2] or "product") + ("" if numbers == ["1"] and test.op != ">=" else "s")
+    if things := COUNTED.fullmatch(column.title):
+        thing = next(filter(None, things.groups())) + ("" if numbers == ["1"] and test.op != ">=" else "s")
         return Phrase("with", f"{AMOUNTS['=' if is_least else test.op].format(*numbers)} {thing}")
-    if column.unit in ("days", "months", "years") and (
-        name := re.fullmatch(rf"(.+?)( in)? {column.unit}", column.title)
-    ):
+    name = re.fullmatch(rf"(.*?\D)( in)? {column.unit}", column.title)  # but not "visits in 12 months"
+    if name and column.unit in ("days", "months", "years"):
         return Phrase("with", f"{with_article(name[1])} of {SPANS[test.op].format(*numbers)} {column.unit}")
     if test.op in ("=", "between"):
         return Phrase("with", f"{with_article(column.title)} of {' to '.join(numbers)}")
@@ -166,7 +171,7 @@ def _membership(test: Condition, column: ProfiledColumn, catalog: Catalog) -> Ph
         places = [f"the {name}" if COMPASS.fullmatch(name) else name for name in names]
         return Phrase("plain", f"outside {listed(places)}" if negated else f"in {listed(places, 'or')}")
     if (link := MONEY_ENDS.get(column.name)) and column.role in ("score", "ignored") and not negated:
-        how = "likeliest to move money" if column.role == "score" else "with money moving"
+        how = LIKELIEST_TO if column.role == "score" else "with money moving"
         return Phrase("plain", f"{how} {link} {listed(map(in_words, names), 'or')}")
     if column.role == "manager":
         return Phrase("plain", f"{'not ' if negated else ''}managed by {listed(names, 'or')}")
@@ -206,4 +211,4 @@ def _flag(column: ProfiledColumn, yes: bool) -> Phrase:
 def with_article(title: str) -> str:
     if UNCOUNTED.fullmatch(title) and not title.endswith("balance"):
         return title
-    return f"{'an' if title[:1] in 'aeio' else 'a'} {title}"
+    return f"{'an' if VOWEL_SOUND.match(title) else 'a'} {title}"

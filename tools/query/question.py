@@ -33,6 +33,7 @@ class Question:
     include_leavers: bool = False
     as_stored: bool = False
     bands: int = ROUND_BANDS
+    per: str | None = None  # the split within whose groups shares are taken
     given: Population | None = None  # rows to use in place of the run's own
 
     @cached_property
@@ -109,14 +110,17 @@ class Question:
             for at, group in enumerate(self.groups)
         ]
 
+    def place_of(self, name: str) -> int:
+        """Which of the groups splits by this column."""
+        for place, (group, split) in enumerate(zip(self.groups, self.splits, strict=True)):
+            if name.casefold() in (split.heading, (group.column or "").casefold()):
+                return place
+        raise UserError(f"Groups can be sorted by a measure or by themselves, and {name} is neither.")
+
     @cached_property
     def step(self) -> int:
         """The calendar months that a row stands for."""
-        return history(self.view).step if self.is_monthly and not self.catalog.added else 1
-
-    @property
-    def is_monthly(self) -> bool:
-        return self.view.catalog.is_monthly
+        return history(self.view).step if self.view.catalog.is_monthly and not self.catalog.added else 1
 
     def whole(self, *measures: Measure, where: Filter = ()) -> "Question":
         """The same period as one group, for a figure to compare with."""
@@ -149,7 +153,7 @@ class Question:
         """A client who has left has no future, and in monthly data is no longer part of the book."""
         if self.include_leavers or self.names_leavers(measure) or self.catalog.label is None:
             return True
-        if self.is_monthly:
+        if self.view.catalog.is_monthly:
             return self.pools(measure) and not self._looks_ahead(measure)
         return self.catalog.label in self.columns or not self._looks_ahead(measure)
 

@@ -11,9 +11,9 @@ from tools.query.question import Question
 
 
 def shares(question: Question, cells: list[Cell], at: int) -> list[float | None]:
-    """Each group's part of a count or a sum. Crossed with time, it is the part of its own period's."""
-    is_crossed = question.time_at is not None and len(question.splits) > 1
-    within = [question.time_at] if is_crossed and question.time_at is not None else []
+    """Each group's part of a count or a sum: of its own period's where crossed with time, or of its `per` group's."""
+    place = question.place_of(question.per) if question.per else question.time_at
+    within = [place] if place is not None and len(question.splits) > 1 else []
     if any(split.overlaps for place, split in enumerate(question.splits) if place not in within):
         groups = tuple(question.groups[place] for place in within)
         whole = measured_cells(replace(question, groups=groups, given=question.population))

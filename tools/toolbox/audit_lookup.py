@@ -4,25 +4,28 @@ import datetime
 import json
 import random
 import re
+from collections import Counter, defaultdict
 from contextlib import suppress
 from typing import Any, Literal
 
 from pydantic import Field
 
 from churn_engine.errors import UserError
-from churn_engine.wording import counted
+from churn_engine.wording import Format, counted, listed
 from churn_engine.workspace.records import Entry
 from tools.access.turns import Turn
 from tools.arguments import Arguments, Limit
 from tools.audit.entries import Concerned, entry_id
 from tools.audit.replay import ALTERED, ERASED, Replayer, tally
 from tools.evidence import Finding
+from tools.query.tables import table
 from tools.tool import Upgrade, tool
 from tools.view import DEFAULT_ROWS, View
 
 COLUMNS = ["answer_id", "at", "user", "question", "status", "tool calls", "evidence", "text shown", "run", "planner"]
 # A log of lookups would otherwise hold each earlier answer again and again.
 TEXT_SHOWN = 300
+NAMED_USERS = 3
 RECORDED = "recorded"
 Kind = Literal["turn", "export", "contact", "note", "run", "campaign", "erasure"]
 EVERY_KIND = Upgrade(
@@ -49,13 +52,14 @@ class AuditLookup(Arguments):
 
 @tool("Show the latest answers in the audit log.", upgrades=[EVERY_KIND])
 def audit_lookup(view: View, arguments: AuditLookup) -> list[Finding]:
-    """The audit log, newest first: answers and their tool calls, exports, contacts, notes and runs. Can replay them."""
+    """The audit log, newest first: answers with their calls, exports, contacts, notes, runs; who asked. Can replay."""
     kind, concerned = "turn" if arguments.kind == "export" else arguments.kind, Concerned(view)
-    is_sound = {
-        entry.position: not entry.is_altered
-        for entry in view.log_entries(kind)
-        if _matches(entry, arguments, concerned)
-    }
+    is_sound: dict[int, bool] = {}
+    by_user: dict[str, Counter[bool]] = defaultdict(Counter)
+    for entry in view.log_entries(kind):
+        if _matches(entry, arguments, concerned):
+            is_sound[entry.position] = not entry.is_altered
+            by_user[entry.user][_is_question(entry)] += 1
     if arguments.answer_id and not is_sound:
         raise UserError(f"The log holds no answer {arguments.answer_id} that you may see.")
     wanted = _chosen([*is_sound], view, arguments)
@@ -70,16 +74,30 @@ def audit_lookup(view: View, arguments: AuditLookup) -> list[Finding]:
     filters = arguments.model_dump(exclude_defaults=True, exclude={"replay", "limit"})
     where = " and ".join(f"{name.replace('_', ' ')} is {value}" for name, value in filters.items())
     whose = "the log's entries" if view.caller.audits else "your own logged answers"
-    return [
-        Finding(
-            title="Audit log",
-            summary=summary,
-            understood=f"{whose} where {where}" if where else whose,
-            columns=[*COLUMNS, "replay"] if arguments.replay else [*COLUMNS],
-            rows=rows,
-            total_rows=len(is_sound),
-        )
-    ]
+    found = Finding(
+        title="Audit log",
+        summary=summary,
+        understood=f"{whose} where {where}" if where else whose,
+        columns=[*COLUMNS, "replay"] if arguments.replay else [*COLUMNS],
+        rows=rows,
+        total_rows=len(is_sound),
+    )
+    return [found, _who_asked(by_user)] if len(is_sound) > 1 and not arguments.replay else [found]
+
+
+def _is_question(entry: Entry) -> bool:
+    """A turn that a page or an export made has its door in brackets."""
+    return entry.kind == "turn" and entry.is_sound and not entry.data["question"].startswith("[")
+
+
+def _who_asked(by_user: dict[str, Counter[bool]]) -> Finding:
+    rows = [(user, counts[True], counts[False]) for user, counts in sorted(by_user.items())]
+    rows.sort(key=lambda row: row[1:], reverse=True)
+    askers = [f"{user} ({asked:,})" for user, asked, _ in rows if asked]
+    lead = "Most questions were asked by" if askers[NAMED_USERS:] else "Questions were asked by"
+    summary = f"{lead} {listed(askers[:NAMED_USERS])}." if askers else ""
+    columns: dict[str, Format] = {"user": "text", "questions": "count", "other records": "count"}
+    return table(columns, rows, title="Records by user", summary=summary, detail=len(rows) == 1)
 
 
 def _chosen(positions: list[int], view: View, arguments: AuditLookup) -> set[int]:

@@ -167,10 +167,18 @@ def _summary(
 
 
 def _range(view: View, rows: Sql, column: ProfiledColumn) -> str:
+    """With a word on a long tail, which many would call outliers."""
     if column.kind != "number":
         return ""
-    (ends,) = view.rows(*sql("SELECT min({}), max({}) FROM {}", column_sql(column), column_sql(column), rows))
-    return f"{capitalised(column.title)} runs from {span(ends, format_of(column))}."
+    name, form = column_sql(column), format_of(column)
+    quartiles = sql("SELECT quantile_cont({}::DOUBLE, [0, 0.25, 0.75, 1]) FROM {}", name, rows)
+    low, lower, upper, high = view.rows(*quartiles)[0][0]
+    fence, text = upper + 3 * (upper - lower), f"{capitalised(column.title)} runs from {span((low, high), form)}."
+    if not upper < fence < high:
+        return text
+    ((far,),) = view.rows(*sql("SELECT count(*) FROM {} WHERE {} > {}", rows, name, Sql("?", (fence,))))
+    tail = f"{counted(far, 'value')} over {formatted(fence, form)}"
+    return f"{text} It has a long tail, with {tail}, but on the log scale none stands apart."
 
 
 def _next_questions(view: View, problems: Sequence[DataProblem], named: Sequence[ProfiledColumn]) -> list[str]:

@@ -49,8 +49,8 @@ def describe_data(
         title="Columns",
         summary="\n".join(map(_column_sentence, rows)) if columns else _overview(view),
         understood=f"a description of {listed(columns) or 'the data'}",
-        columns=["column", "meaning", "use", "values", "blanks"],
-        formats=["text", "text", "prose", "prose", "count"],
+        columns=["column", "meaning", "use", "values", "blanks", "different values"],
+        formats=["text", "text", "prose", "prose", "count", "count"],
         rows=rows,
         next_questions=_next_questions(view, chosen),
     )
@@ -98,7 +98,7 @@ def _overview(view: View) -> str:
 
 
 def _column_sentence(row: list[Any]) -> str:
-    name, title, use, values, blanks = row
+    name, title, use, values, blanks, _ = row
     missing = counted(blanks, "blank") if blanks else "no blanks"
     return f"{capitalised(title)} ({name}): {use.rstrip('.')}. Values: {values}, with {missing}."
 
@@ -120,8 +120,8 @@ def _describe(view: View, column: ProfiledColumn) -> list[Any]:
         values = ", ".join(label(view, column, value) if column.role == "score" else str(value) for (value,) in present)
     else:
         values = counted(distinct, "different value")
-    use = _use(column)
-    return [column.name, column.title, f"{use}. {capitalised(column.note)}" if column.note else use, values, blanks]
+    use = f"{_use(column)}. {capitalised(column.note)}" if column.note else _use(column)
+    return [column.name, column.title, use, values, blanks, distinct]
 
 
 def _use(column: ProfiledColumn) -> str:

@@ -1,5 +1,8 @@
 """The tool that says what clients complain or write about, what is rising, and what goes with leaving."""
 
+import re
+from textwrap import shorten
+
 import pandas as pd
 from pydantic import Field
 
@@ -40,6 +43,7 @@ class FeedbackTopics(Arguments):
     period: PeriodText = None
     group: Group | None = None
     client_id: str | None = Field(None, description="One client's own complaints")
+    about: str | None = Field(None, description="Only those with these words")
     limit: Limit = None
 
 
@@ -58,9 +62,12 @@ def feedback_topics(view: View, arguments: FeedbackTopics) -> list[Finding]:
     rows = _complaints(view, arguments, in_period, None)
     whom = f"client {arguments.client_id}" if arguments.client_id else clients_words(arguments.where, view.catalog)
     asked = f"{whom} {period.during if period else 'over the whole history'}"
+    asked += f" about “{arguments.about}”" if arguments.about else ""
     fields = {"title": "Complaints by topic", "understood": f"the topics of complaints from {asked}", "notes": [METHOD]}
     if rows.empty:
         return [table([TOPIC, COUNT], [], summary=f"There are no complaints from {asked}.", **fields)]
+    if (arguments.client_id or arguments.about) and not split:
+        return [_each_complaint(rows, asked, view.row_limit(arguments.limit))]
     topics = _topics(view, rows, with_trend=period is None)
     headings = [heading for heading in HEADINGS if heading.key in topics]
     whole = table(
@@ -73,6 +80,23 @@ def feedback_topics(view: View, arguments: FeedbackTopics) -> list[Finding]:
         **fields,
     )
     return [whole, _by_group(_complaints(view, arguments, in_period, split), split)] if split else [whole]
+
+
+def _each_complaint(rows: pd.DataFrame, asked: str, limit: int) -> Finding:
+    latest = rows.sort_values(["day", "client_id", "text"], ascending=[False, True, True]).head(limit)
+    latest = latest.assign(day=latest["day"].dt.strftime("%Y-%m-%d"))
+    first, writers = latest.iloc[0], rows["client_id"].nunique()
+    count = f"There {'is' if len(rows) == 1 else 'are'} {counted(len(rows), 'complaint')} from {asked}"
+    quote = f": “{shorten(first['text'], QUOTE_LENGTH, placeholder='…')}”" if pd.notna(first["text"]) else "."
+    return table(
+        dict.fromkeys(["client_id", "date", "topic", "complaint"], "text"),
+        latest[["client_id", "day", "topic", "text"]].to_numpy(object),
+        title="Complaints, latest first",
+        summary=f"{count}{f', by {counted(writers)}' if writers > 1 else ''}. The latest is of {first['day']}{quote}",
+        understood=f"the complaints from {asked}",
+        total_rows=len(rows),
+        next_questions=[f"Tell me about client {first['client_id']}", "What do clients complain about?"],
+    )
 
 
 def _last_day(view: View) -> pd.Timestamp:
@@ -106,7 +130,13 @@ def _complaints(view: View, arguments: FeedbackTopics, in_period: Sql, split: Sp
         JOIN (FROM ({clients}) WHERE {{}} AND {{}}) USING (client_id) WHERE {{}}""",
         *(not_left_sql(catalog), group, filter_sql(arguments.where, catalog), of_client, in_period),
     )
-    return view.frame(*query)
+    rows = view.frame(*query)
+    for word in (arguments.about or "").split():
+        # "Rates" also finds "rate", and "app" does not find "happy".
+        pattern = rf"\b{re.escape(word.removesuffix('s') if len(word) > 3 else word)}(?:s|es|ed|ing)?\b"
+        has_word = rows["text"].astype("str").str.contains(pattern, case=False, na=False)
+        rows = rows[has_word | rows["topic"].eq(arguments.about)]
+    return rows
 
 
 def _topics(view: View, rows: pd.DataFrame, *, with_trend: bool) -> pd.DataFrame:

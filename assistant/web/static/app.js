@@ -31,7 +31,8 @@ function paint(trace, color, ink, isAlone) {
     trace.textfont = { shadow: "none", color: ink };
   } else if (trace.type === "heatmap") {
     // See-through, so that the page's own ink can be read on every cell in either theme.
-    Object.assign(trace, { colorscale: [[0, "rgba(20, 153, 138, 0.08)"], [1, "rgba(20, 153, 138, 0.85)"]], textfont: { color: ink } });
+    const below = trace.zmid === 0 ? [[0, "rgba(216, 96, 143, 0.85)"], [0.5, "rgba(216, 96, 143, 0.04)"], [0.5, "rgba(20, 153, 138, 0.04)"]] : [[0, "rgba(20, 153, 138, 0.08)"]];
+    Object.assign(trace, { colorscale: [...below, [1, "rgba(20, 153, 138, 0.85)"]], textfont: { color: ink } });
     trace.colorbar.outlinewidth = 0;
   } else if (trace.fill) {
     Object.assign(trace, { fillcolor: `${color}2e`, line: { ...trace.line, width: 0 } });

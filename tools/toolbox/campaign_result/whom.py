@@ -60,15 +60,15 @@ def by_group(trial: Trial, clients: pd.DataFrame, group: Group) -> Finding:
     effects = {key: effect_on_rate(part["left"], part["treated"]) for key, part in compared}
     large = {key: effect for key, effect in effects.items() if min(effect.treated, effect.control) >= SMALL_GROUP}
     noun = "effect" if trial.is_randomised else "gap"
-    summary = f"By {split.heading}, the {noun} differs no more than chance would make it."
-    if len(large) < 2:
-        summary = f"By {split.heading}, there are too few clients to compare the {noun}."
-    elif effects_differ(list(large.values())):
+    summary = f"By {split.heading}, there are too few clients to compare the {noun}."
+    if len(large) > 1:
         most, least = (
             f"{group_name(trial.view, split, key)} ({points(large[key].size)} points, {interval(large[key])})"
             for key in (pick(large, key=lambda key: large[key].size) for pick in (max, min))
         )
-        summary = f"The {noun} differs by {split.heading}: it is largest for {most} and smallest for {least}."
+        summary = f"By {split.heading}, the {noun} differs no more than chance would make it. It is largest for {most}."
+        if effects_differ(list(large.values())):
+            summary = f"The {noun} differs by {split.heading}: it is largest for {most} and smallest for {least}."
     return table(
         effect_headings(trial),
         [[split.cell(key), *effect_cells(effect)] for key, effect in effects.items()],

@@ -62,4 +62,5 @@ def _outcome(view: View, people: Population, outcome: str) -> tuple[Sql, Profile
     view.require("churn" if outcome == "risk" else "cascade")
     if outcome == "risk":
         return number_sql(catalog["churn_probability"]), value_column(catalog)
-    return number_sql(catalog["outflow_probability"]), catalog["predicted_amount"]
+    amount = next((column for column in catalog.with_role("score") if column.name == "predicted_amount"), None)
+    return number_sql(catalog["outflow_probability"]), amount

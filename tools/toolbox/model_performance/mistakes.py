@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 
 from churn_engine.evaluation.mistakes import WeakSpot, weak_spots
-from churn_engine.wording import Format, formatted, sentences
+from churn_engine.wording import SMALL_GROUP, Format, formatted, sentences
 from tools.analyses.words import as_conditions
 from tools.evidence import Finding
 from tools.query.filters import clients_words, column_sql, filter_words, number_sql
@@ -99,7 +99,7 @@ def _by_group(event: Event, rows: pd.DataFrame, split: Split) -> Finding:
         return [part["wrong"].mean(), *(part["wrong"][part["outcome"] == side].mean() for side in (1, 0))]
 
     found = [[label, len(part), *rates(part)] for label, part in groups(rows, split)]
-    label, count, rate, *_ = max(found, key=lambda row: row[2])
+    label, count, rate, *_ = max(found, key=lambda row: (row[1] >= SMALL_GROUP, row[2]))
     rate_columns: dict[str, Format] = dict.fromkeys(["wrong", f"missed {event.cases}", "false alarms"], "percent")
     return table(
         {"rows": "count", **rate_columns},

@@ -25,7 +25,7 @@ LINES = 3
 METHOD = "Pearson's correlation, over the clients who have both values; yes counts as 1. It sees straight lines only."
 HEADINGS = (
     Heading("column", "column", "text"),
-    Heading("other", "with", "text"),
+    Heading("other", "other column", "text"),
     Heading("correlation", "correlation", "metric"),
 )
 
@@ -37,7 +37,7 @@ class Pair(NamedTuple):
 
     @property
     def words(self) -> str:
-        return f"{self.column.title} and {self.other.title} ({formatted(self.correlation, 'metric')})"
+        return f"{_name(self.column)} and {_name(self.other)} ({formatted(self.correlation, 'metric')})"
 
 
 def correlations(view: View, arguments: QueryClients) -> list[Finding]:
@@ -56,14 +56,22 @@ def correlations(view: View, arguments: QueryClients) -> list[Finding]:
         HEADINGS,
         _rows(pairs[: view.row_limit(arguments.limit)]),
         title=capitalised(title),
-        summary=sentences(_lead(pairs, who), "" if is_one else _with_leaving(pairs), *caveats(question)),
-        understood=f"{title}, among {who}",
         total_rows=len(pairs),
-        notes=[METHOD, *basis_note(question.columns)],
         chart=Chart(kind="bar", x="other", y=["correlation"]) if is_one else None,
-        next_questions=[f"Draw a scatter plot of {pair.column.title} against {pair.other.title}" for pair in pairs[:1]],
     )
-    return [ranked] if is_one else [ranked, _matrix(columns, pairs)]
+    answer = {
+        "summary": sentences(_lead(pairs, who), "" if is_one else _with_leaving(pairs), *caveats(question)),
+        "understood": f"{title}, among {who}",
+        "notes": [METHOD, *basis_note(question.columns)],
+        "next_questions": [f"Draw a scatter plot of {pairs[0].column.title} against {pairs[0].other.title}"],
+    }
+    # A folded table is drawn only where it carries the answer.
+    first, *rest = [ranked] if is_one else [_matrix(columns, pairs), ranked]
+    return [first.model_copy(update=answer), *rest]
+
+
+def _name(column: ProfiledColumn) -> str:
+    return "leaving" if column.role == "label" else column.title
 
 
 def _columns(view: View, names: tuple[str, ...]) -> list[ProfiledColumn]:

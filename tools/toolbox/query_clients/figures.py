@@ -12,11 +12,12 @@ from tools.query.cells import Cell, cell_conditions, measured_cells
 from tools.query.filters import as_json, clients_words, picks_leavers
 from tools.query.groups import Split
 from tools.query.measures import is_churn_rate, measure_words
+from tools.query.phrases import LIKELIEST_TO
 from tools.query.population import Population
 from tools.query.question import Question
 from tools.query.totals import with_running_totals, with_shares
 from tools.toolbox.query_clients.arguments import QueryClients
-from tools.toolbox.query_clients.group_sentences import NAMED, group_summary
+from tools.toolbox.query_clients.group_sentences import NAMED, further_figures, group_summary
 from tools.toolbox.query_clients.ordering import ordered, passing, top_rows
 from tools.toolbox.query_clients.remarks import OUTFLOWS, caveats, follow_ups, method_notes, when
 from tools.toolbox.query_clients.single_sentences import figure_sentence, spread
@@ -58,6 +59,7 @@ def question_for(view: View, arguments: QueryClients) -> Question:
         arguments.group_by,
         include_leavers=arguments.include_leavers,
         as_stored=arguments.as_stored,
+        per=arguments.sort.per if arguments.sort else None,
     )
 
 
@@ -85,7 +87,9 @@ def answer(question: Question, arguments: QueryClients, measured: list[Cell]) ->
     return Finding(
         **table,
         title=capitalised(names + by),
-        summary=sentences(bulleted(lead, verdict.lines), *caveats(question)),
+        summary=sentences(
+            bulleted(lead, verdict.lines), *further_figures(question, arguments, kept), *caveats(question)
+        ),
         understood=f"{_of_whom(question, names)}{during}{by}",
         total_rows=len(cells),
         row_filters=[as_json(cell_conditions(cell, question)) for cell in rows] if question.splits else [],
@@ -114,10 +118,12 @@ def _lead(question: Question, arguments: QueryClients, cells: list[Cell], kept: 
     if question.timeline and not (arguments.sort or arguments.having or question.measures[0].running):
         return time_summary(question, kept)
     summary = group_summary(question, arguments, cells, kept, groups)
-    is_spread = question.measures == (COUNT,) and len(question.splits) == 1 and len(kept) > NAMED
-    return (
-        sentences(spread(question, question.groups[0].column), summary) if is_spread and not arguments.sort else summary
-    )
+    if question.measures != (COUNT,) or len(question.splits) > 1 or len(kept) <= NAMED or arguments.sort:
+        return summary
+    split, values = question.splits[0], sum(None not in cell.keys for cell in cells)
+    is_category = split.column and split.column.kind in ("category", "text") and not arguments.having
+    variety = f"There are {values:,} different values of {split.heading}." if is_category else ""
+    return sentences(variety or spread(question, question.groups[0].column), summary)
 
 
 def _of_whom(question: Question, names: str) -> str:
@@ -150,9 +156,9 @@ def _weighted(question: Question, arguments: QueryClients, plain: Finding) -> Fi
     finding = _without_clients(answer(question, arguments, measured_cells(question)))
     whole = formatted(plain.rows[0][0], plain.formats[0]) if plain.rows and not question.splits else ""
     other = whole and f"Counting each client wholly under their likeliest one gives {whole}."
-    return finding.model_copy(
-        update={"summary": sentences(finding.summary, other), "notes": [*finding.notes, WEIGHTED]}
-    )
+    texts = {"summary": sentences(finding.summary, other), "understood": finding.understood}
+    texts = {name: text.replace(LIKELIEST_TO, "who may move money") for name, text in texts.items()}
+    return finding.model_copy(update={**texts, "notes": [*finding.notes, WEIGHTED]})
 
 
 def _is_total(measure: Measure) -> bool:

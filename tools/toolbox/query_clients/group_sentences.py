@@ -7,8 +7,8 @@ import numpy as np
 from churn_engine.analysis.association import chance_of_gaps
 from churn_engine.wording import SMALL_GROUP, bulleted, counted, formatted, listed, sentences
 from tools.query.cells import Cell, cell_conditions
-from tools.query.filters import clients_words, some_clients
-from tools.query.groups import group_name
+from tools.query.filters import among_words, clients_words, some_clients
+from tools.query.groups import group_name, natural_order
 from tools.query.literal import ORDERINGS
 from tools.query.measures import is_churn_rate, measure_format, measure_words, ordinal, value_text
 from tools.query.question import Question
@@ -16,9 +16,10 @@ from tools.query.totals import adds_up, shares
 from tools.toolbox.query_clients.arguments import Having, QueryClients, Sort
 from tools.toolbox.query_clients.ordering import sorted_measure
 from tools.toolbox.query_clients.remarks import chance_words, when
-from tools.toolbox.query_clients.table import COUNT
+from tools.toolbox.query_clients.table import COUNT, annualised
 
 NAMED = 5
+FEW_FIGURES = 4
 TAIL = 0.05  # of the average band's clients
 
 
@@ -29,7 +30,8 @@ def group_summary(question: Question, arguments: QueryClients, cells: list[Cell]
     words = GroupWords(question, at or 0, cells if len(cells) == groups else [])
     if not groups:
         return "No client matches."
-    if arguments.having and (not cells or not (arguments.limit or sort.percent)):
+    only_sizes = words.measure != COUNT and all(test.measure == COUNT for test in arguments.having)
+    if arguments.having and (not cells or not (arguments.limit or sort.percent or only_sizes)):
         return _passing(words, arguments.having, cells, groups)
     if not (valued := words.valued(cells)) or not kept:
         return "No group has such a figure." if kept else f"There are only {counted(len(cells), 'group')}."
@@ -38,7 +40,21 @@ def group_summary(question: Question, arguments: QueryClients, cells: list[Cell]
         return f"The {words.subject} reaches {words.value(valued[-1])} by {words.name(valued[-1])}."
     if at is not None and (sort.per or sort.skip or len(kept) < len(cells)):
         return _ranking(words, sort, valued, words.valued(kept)) + among
-    return (_leavers_and_stayers(words, valued) or _ends(words, valued, arguments.sort)) + among
+    crossed = _leavers_and_stayers(words, valued) or ("" if arguments.sort or among else _commonest(words, valued))
+    return (crossed or _ends(words, valued, arguments.sort)) + among
+
+
+def further_figures(question: Question, arguments: QueryClients, cells: list[Cell]) -> list[str]:
+    """A sentence for each of the first other figures asked for. Many figures of one column are left to the table."""
+    if question.timeline or not question.splits or arguments.sort or arguments.having or arguments.limit:
+        return []
+    columns, lines = [measure.column for measure in question.measures], []
+    for at, measure in list(enumerate(question.measures))[1:]:
+        is_news = len(columns) <= FEW_FIGURES or columns.index(measure.column) == at
+        words = GroupWords(question, at)
+        if is_news and measure.column and not measure.running and len(valued := words.valued(cells)) > 1:
+            lines.append(_ends(words, valued, None))
+    return lines[:FEW_FIGURES]
 
 
 class GroupWords:
@@ -70,11 +86,12 @@ class GroupWords:
         return not is_exact and cell.figures[self.at].clients < SMALL_GROUP
 
     def sizeable(self, cells: list[Cell]) -> list[Cell]:
-        """The groups that a headline may rest on; all of them, if fewer than two are. A band's far tail is not one."""
+        """The groups that a headline may rest on; smaller ones, if fewer than two are. A band's far tail is not one."""
         is_banded = any(split.is_banded for split in self.question.splits) and not adds_up(self.measure)
         least = TAIL * sum(cell.clients for cell in cells) / len(cells) if is_banded else 0
         large = [cell for cell in cells if not self.is_tiny(cell) and cell.clients >= least]
-        return large if len(large) > 1 else cells
+        modest = [cell for cell in cells if cell.clients >= SMALL_GROUP / 3]
+        return next((some for some in (large, modest) if len(some) > 1), cells)
 
     def name(self, cell: Cell, *, dated: bool = True) -> str:
         """Crossed groups of people become one phrase: "inactive clients with 4 products"."""
@@ -94,6 +111,8 @@ class GroupWords:
             details.append(f"from only {counted(max(round(figure.clients), 1))}")
         elif is_churn_rate(self.measure, self.question.catalog):
             details.append(f"{figure.hits:,} of {figure.clients:,.0f}")
+            if figure.value > 1:
+                details.append(f"or {formatted(annualised(figure, self.question) / 12, 'percent')} a month")
         elif (share := self._shares.get(cell.keys)) is not None:
             details.append(f"or {formatted(share, 'percent')}")
         return f"{self.name(cell)} ({', '.join(details)})"
@@ -106,6 +125,10 @@ class GroupWords:
 
 def _ends(words: GroupWords, valued: list[Cell], sort: Sort | None) -> str:
     if len(valued) == 1:
+        group, *others = words.question.groups
+        if group.where and not others and valued[0].keys[0]:
+            nobody = some_clients((*words.question.where, *group.where), words.question.catalog)
+            return f"There are no {nobody} to compare. The {words.subject} is {words.value(valued[0])}."
         return f"There is one group, with this {words.subject}: {words.with_figure(valued[0])}."
     descending, large = sort is None or sort.descending, words.sizeable(valued)
     ranked = sorted(large, key=lambda cell: cell.figures[words.at].value, reverse=descending)
@@ -153,12 +176,32 @@ def _leavers_and_stayers(words: GroupWords, cells: list[Cell]) -> str:
     )
 
 
+def _commonest(words: GroupWords, cells: list[Cell]) -> str:
+    """For a count by two splits: the commonest group of the first, in each of the second's."""
+    question = words.question
+    if words.measure != COUNT or question.timeline or len(question.splits) != 2 or question.splits[0].overlaps:
+        return ""
+    (first, second), lines = question.splits, []
+    for key in sorted({cell.keys[1] for cell in cells}, key=natural_order):
+        own = [cell for cell in cells if cell.keys[1] == key]
+        top = max(own, key=lambda cell: cell.clients)
+        ties = listed(group_name(question.view, first, cell.keys[0]) for cell in own if cell.clients == top.clients)
+        part = f"{top.clients:,} of {sum(cell.clients for cell in own):,}"
+        lines.append(f"{group_name(question.view, second, key)}: {ties} ({part})")
+    among = among_words(question.where, question.catalog) + when(question, COUNT)
+    lead = f"The commonest {first.heading} for each {second.heading}{among}:"
+    return bulleted(lead, lines) if 1 < len(lines) <= 2 * NAMED and first.column and second.column else ""
+
+
 def _beyond(words: GroupWords, valued: list[Cell], large: list[Cell], sort: Sort | None) -> str:
     """A small group that goes further than the headline's. A tiny one is named only where it leads a sorted table."""
     descending, is_sorted = sort is None or sort.descending, sort is not None
     ahead = (max if descending else min)([*large, *valued], key=lambda cell: cell.figures[words.at].value)
     is_worth_it = ahead not in large and (is_sorted or not words.is_tiny(ahead))
-    return f"It is {'higher' if descending else 'lower'} still for {words.with_figure(ahead)}." if is_worth_it else ""
+    if is_worth_it:
+        return f"It is {'higher' if descending else 'lower'} still for {words.with_figure(ahead)}."
+    named, every = ([cell.figures[words.at].value for cell in cells] for cells in (large, valued))
+    return "" if (min(named), max(named)) == (min(every), max(every)) else "That leaves the smallest groups aside."
 
 
 def _ranking(words: GroupWords, sort: Sort, valued: list[Cell], kept: list[Cell]) -> str:

@@ -164,12 +164,12 @@ class _Listing:
         who = counted_clients(rankable, question.where, question.catalog) + when(question, None)
         if ranked is None:
             return f"There {'is' if rankable == 1 else 'are'} {who}."
-        end = self._end
+        end = f"{ordinal(sort.skip + 1)} {self._end}" if sort.skip else self._end
         if sort.per:
             return bulleted(f"Of {who}, the {end} {ranked.title} for each {self._per.title}:", self._firsts(rows))
         first, value = rows[0][0], self._value(rows[0], ranked)
         if sort.skip:
-            return f"The {ordinal(sort.skip + 1)} {end} {ranked.title} is {value}, that of {first}, among {who}."
+            return f"The {end} {ranked.title} is {value}, that of {first}, among {who}."
         lead = f"Of {who}, {first} has the {end} {ranked.title}: {value}."
         if sort.percent:
             return f"The {'top' if sort.descending else 'bottom'} {sort.percent:g}% are {counted(total)}. {lead}"

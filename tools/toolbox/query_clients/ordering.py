@@ -20,10 +20,11 @@ DIGITS = 12  # so that 10 of 50 is not "over 20%" by a rounding error
 
 def passing(cells: list[Cell], tests: Sequence[tuple[int, Having]], question: Question) -> list[Cell]:
     """Each test comes with the place of its measure."""
+    every = cells
     for at, test in tests:
         if measure_format(question.measures[at], question.catalog) == "text":
             raise UserError("A group can be tested on a number, not on a date.")
-        bar = threshold(test, at, cells, question)
+        bar = threshold(test, at, every, question)
         valued = (cell for cell in cells if cell.figures[at].value is not None and bar is not None)
         cells = [cell for cell in valued if TESTS[test.op](round(cell.figures[at].value, DIGITS), round(bar, DIGITS))]
     return cells
@@ -50,7 +51,7 @@ def ordered(cells: list[Cell], sort: Sort | None, question: Question) -> list[Ce
     if sort is None:
         return cells
     if (at := sorted_measure(sort, question)) is None:
-        place = _split_place(sort.column or "", question)
+        place = question.place_of(sort.column or "")
         return sorted(cells, key=lambda cell: natural_order(cell.keys[place]), reverse=sort.descending)
     # A blank is no answer to "which is highest", so it goes last.
     blank = [cell for cell in cells if None in cell.keys or cell.figures[at].value is None]
@@ -61,7 +62,7 @@ def ordered(cells: list[Cell], sort: Sort | None, question: Question) -> list[Ce
 def top_rows(cells: list[Cell], arguments: QueryClients, question: Question) -> list[Cell]:
     """The ordered groups that the limit keeps, overall or for each value of `per`."""
     sort = arguments.sort or Sort()
-    place = _split_place(sort.per, question) if sort.per else None
+    place = question.place_of(sort.per) if sort.per else None
     parts = defaultdict(list)
     for cell in cells:
         parts[None if place is None else cell.keys[place]].append(cell)
@@ -76,10 +77,3 @@ def kept_count(ranked: int, arguments: QueryClients) -> int:
     """A top percent is rounded up, so that it is never nobody."""
     percent = arguments.sort and arguments.sort.percent
     return min(arguments.limit or ranked, math.ceil(round(ranked * (percent or 100) / 100, 6)))
-
-
-def _split_place(name: str, question: Question) -> int:
-    for place, (group, split) in enumerate(zip(question.groups, question.splits, strict=True)):
-        if name.casefold() in (split.heading, (group.column or "").casefold()):
-            return place
-    raise UserError(f"Groups can be sorted by a measure or by themselves, and {name} is neither.")

@@ -48,7 +48,7 @@ def caveats(question: Question) -> list[str]:
     as_of = question.view.manifest.as_of
     if as_of and population.period and population.period.last == month_number(as_of) and _has_flows(question):
         remarks += unfinished_month(question.view)
-    if not question.is_monthly and not all(map(question.keeps_leavers, measures)):
+    if not question.catalog.is_monthly and not all(map(question.keeps_leavers, measures)):
         remarks.append(
             LEAVERS_LEFT_OUT if not any(map(question.keeps_leavers, measures)) else "Risk covers current clients only."
         )
@@ -69,7 +69,11 @@ def _has_flows(question: Question) -> bool:
 
 def _reads_leavers_balance(question: Question) -> bool:
     """A list always shows the balance."""
-    if not question.is_monthly or question.as_stored or (balance := question.catalog.meaning("balance")) is None:
+    if (
+        not question.catalog.is_monthly
+        or question.as_stored
+        or (balance := question.catalog.meaning("balance")) is None
+    ):
         return False
     return any(
         question.names_leavers(measure)
@@ -82,7 +86,7 @@ def method_notes(question: Question, cells: list[Cell]) -> list[str]:
     population, catalog = question.population, question.catalog
     notes = time_notes(question.view, question.columns) if question.timeline else basis_note(question.columns)
     notes += filter(None, [population.method])
-    if population.months > 1 and question.is_monthly:
+    if population.months > 1 and question.catalog.is_monthly:
         if any(is_churn_rate(measure, catalog) for measure in question.measures):
             notes += [CHURN_OVER_TIME, *([EMPTIED] if catalog.meaning("balance") in question.columns else ())]
         if question.where or len(question.splits) > (1 if question.timeline else 0):
@@ -114,7 +118,7 @@ def follow_ups(question: Question) -> list[str]:
         if column.kind == "category" and 1 < len(column.values) <= MOST_VALUES and column not in question.columns
     ]
     questions = [f"{asked} by {title}?" for title in unused[:1]]
-    if question.is_monthly and not question.timeline:
+    if question.catalog.is_monthly and not question.timeline:
         questions.append(f"{asked} by {'quarter' if question.names_leavers(measure) else 'month'}?")
     if is_churn:
         questions.append(

@@ -1,9 +1,11 @@
 """The sentence for one figure."""
 
+import ast
 from dataclasses import replace
 
 from churn_engine.wording import capitalised, counted, format_of, formatted, in_words, listed, sentences
 from tools.access.catalog import spellings
+from tools.access.formulas import OPERATORS, Formula
 from tools.arguments import Condition, Filter, Measure
 from tools.query.cells import Figure, measured_cells, overall
 from tools.query.filters import RANKS, clients_words, conditions, counted_clients, picks_leavers, some_clients
@@ -31,7 +33,7 @@ def figure_sentence(question: Question, measure: Measure, figure: Figure) -> str
         who = some_clients((*question.where, *_narrowing(measure)), question.catalog)
         return f"There are no {who}{when(question, measure)} to go by."
     if figure.value is None:
-        return f"Too few clients have values for the {figure_words(measure, question.catalog)}."
+        return f"Too few clients have different values to give the {figure_words(measure, question.catalog)}."
     if measure.stat == "sum" and (moved := _money_moved(question, measure, figure)):
         return moved
     if is_churn_rate(measure, question.catalog):
@@ -41,7 +43,8 @@ def figure_sentence(question: Question, measure: Measure, figure: Figure) -> str
     else:
         sentence = _holding(question, measure, figure) if measure.stat == "share" else _plain(question, measure, figure)
     interval = figure_interval(measure, figure, question)
-    return sentence + (f" The group is small: its 95% interval is {interval}." if interval else "")
+    small = f"The group is small: its 95% interval is {interval}." if interval else ""
+    return sentences(sentence, small, _ratio_of_totals(question, measure) if measure.column else "")
 
 
 def spread(question: Question, name: str | None) -> str:
@@ -147,6 +150,20 @@ def _plain(question: Question, measure: Measure, figure: Figure) -> str:
     against = _against(question, measure, "for") if measure.stat in ("mean", "median") else ""
     meaning = f": {_strength(figure.value)}" if measure.stat == "correlation" else ""
     return f"The {name}{whose}{when(question, measure)} {verb} {value}{basis}{against}{meaning}."
+
+
+def _ratio_of_totals(question: Question, measure: Measure) -> str:
+    """A bank's "loans to deposits" is total over total, which can be far from the average client's ratio."""
+    column = question.catalog[measure.column or ""]
+    if measure.stat != "mean" or not isinstance(column, Formula) or column.template != OPERATORS[ast.Div]:
+        return ""
+    if any(part.kind != "number" for part in column.parts):
+        return ""
+    known = tuple(Condition(column=part.name, op="present") for part in column.parts)
+    sums = (Measure(stat="sum", column=part.name, where=(*measure.where, *known)) for part in column.parts)
+    (cell,) = measured_cells(question.alike(measure).whole(*sums, where=question.where))
+    top, bottom = (figure.value for figure in cell.figures)
+    return f"The ratio of their totals is {formatted(top / bottom)}." if bottom else ""
 
 
 def _strength(correlation: float) -> str:

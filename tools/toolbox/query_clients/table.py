@@ -73,18 +73,25 @@ def _companions(question: Question, cells: list[Cell], measured: list[Cell]) -> 
     is_churn = is_churn_rate(first, question.catalog)
     if is_churn:
         yield TableColumn("leavers", "leavers", "count", [figure.hits for figure in figures])
-    if COUNT not in question.measures:
-        heading = "average clients" if any(figure.months > 1 for figure in figures) else "clients"
+    omits_leavers = not question.keeps_leavers(first) and question.keeps_leavers(COUNT)
+    if COUNT not in question.measures or omits_leavers:
+        is_average = any(figure.months > 1 for figure in figures)
+        heading = "average clients" if is_average else "current clients" if omits_leavers else "clients"
         yield TableColumn("clients", heading, "count", [cell.clients for cell in cells])
     if is_churn:
         yield from _churn_columns(question, figures)
     has_share = any(measure.stat == "share" for measure in question.measures)
-    if first == COUNT and not has_share and len(question.splits) > (1 if question.timeline else 0):
+    is_total = first.stat == "sum" and not first.running and all((cell.figures[0].value or 0) >= 0 for cell in measured)
+    if (first == COUNT or is_total) and not has_share and len(question.splits) > (1 if question.timeline else 0):
         share = dict(zip((cell.keys for cell in measured), shares(question, measured, 0), strict=True))
-        yield TableColumn("share", "share", "percent", [share[cell.keys] for cell in cells])
+        heading = (
+            f"share of its {question.splits[question.place_of(question.per)].heading}" if question.per else "share"
+        )
+        yield TableColumn("share", heading, "percent", [share[cell.keys] for cell in cells])
     is_part = first.stat == "count" and not question.splits and (question.where or first.where)
     if is_part and (total := everyone(question, first)):
         yield TableColumn("share", "share of all", "percent", [figures[0].value / total])
+        yield TableColumn("all", "all clients", "count", [total])
     for at, measure in enumerate(question.measures):
         intervals = [figure_interval(measure, cell.figures[at], question) for cell in cells]
         if any(intervals) and not (is_churn and at == 0) and not question.timeline:
@@ -103,7 +110,7 @@ def _churn_columns(question: Question, figures: list[Figure]) -> Iterator[TableC
 def everyone(question: Question, count: Measure) -> int:
     """The clients whom a count would cover without its conditions; 0 where it runs over months or records."""
     is_flow = question.names_leavers(count) or (question.pools(count) and question.population.months > 1)
-    if question.catalog.added or (question.is_monthly and is_flow):
+    if question.catalog.added or (question.catalog.is_monthly and is_flow):
         return 0
     return int(overall(question.alike(count), COUNT).value)
 

@@ -4,6 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+import numpy as np
+import pandas as pd
+
 from churn_engine.analysis.association import chance_of_gaps, chance_of_mean_gaps, trend
 from churn_engine.analysis.chance import p_value
 from churn_engine.wording import capitalised, formatted, listed
@@ -16,12 +19,14 @@ from tools.query.question import Question
 from tools.toolbox.query_clients.arguments import QueryClients
 from tools.toolbox.query_clients.group_sentences import GroupWords
 from tools.toolbox.query_clients.remarks import LIKELY, OVER_ALL, SURE, chance_words
+from tools.toolbox.query_clients.table import COUNT
 
 STEADY = 0.7  # the part of the gaps that a straight line must explain for churn to "rise with" a column
 # With more rows the fit takes several times as long as the figures, which is wasted where there is no gap.
 MOST_ROWS_WITHOUT_GAP = 100_000
 WIDER = 1.1
 FEWEST_FOR_A_MEAN = 10
+FEWEST_EXPECTED = 5
 MOST_GROUPS = 12
 ALL_INPUTS = ("all",)
 
@@ -60,11 +65,13 @@ def other_split(question: Question, cells: list[Cell]) -> Verdict:
     """Whether an observed mean or rate differs beyond chance, where each client counts once."""
     measure, catalog = question.measures[0], question.catalog
     valued = GroupWords(question).valued(cells)
-    measured = catalog.underlying(measured_names(measure))
+    measured, splitting = catalog.underlying(measured_names(measure)), catalog.underlying(question.splitting())
     is_repeated = catalog.added or (question.pools(measure) and question.population.months > 1)
-    is_given = any(column.role == "score" or column in catalog.underlying(question.splitting()) for column in measured)
+    is_given = any(column.role == "score" or column in splitting for column in measured)
     if is_repeated or is_given or question.as_stored or _shares_clients(question):
         return Verdict()
+    if measure == COUNT and len(question.splits) == 2 and catalog.label not in splitting:
+        return Verdict(_association(question, valued))
     figures = [cell.figures[0] for cell in valued]
     if is_rate(measure, catalog) and len(figures) > 1:
         chance = chance_of_gaps([figure.hits for figure in figures], [figure.basis for figure in figures])
@@ -75,6 +82,20 @@ def other_split(question: Question, cells: list[Cell]) -> Verdict:
         return Verdict()
     note = f"Chance is judged by Welch's test, among the groups of {FEWEST_FOR_A_MEAN} clients or more."
     return Verdict([_tested(valued, chance_of_mean_gaps(*zip(*means, strict=True)))], [note])
+
+
+def _association(question: Question, cells: list[Cell]) -> list[str]:
+    """Pearson's chi-square test, where the counts are large enough for it."""
+    from scipy.special import chdtrc
+
+    if not cells:
+        return []
+    counts = pd.Series({cell.keys: cell.clients for cell in cells}).unstack(fill_value=0).to_numpy()
+    expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / counts.sum()
+    if min(counts.shape) < 2 or (expected < FEWEST_EXPECTED).mean() > 0.2:
+        return []
+    chance = chdtrc((counts.shape[0] - 1) * (counts.shape[1] - 1), ((counts - expected) ** 2 / expected).sum())
+    return [f"The link between {listed(split.heading for split in question.splits)} {chance_words(chance)}."]
 
 
 def _tested(cells: list[Cell], chance: float) -> str:

@@ -8,7 +8,7 @@ from churn_engine.analysis import survival as engine
 from churn_engine.errors import Unsupported, UserError
 from tools.access.sql import Sql, sql
 from tools.analyses.selecting import required_label, rows_of
-from tools.arguments import Arguments, Calendar, Group, PeriodText, Where
+from tools.arguments import Arguments, Group, PeriodText, Where
 from tools.evidence import Finding
 from tools.query.filters import some_clients
 from tools.query.groups import Split, split_for
@@ -25,7 +25,7 @@ GROUP_BANDS = 4
 class SurvivalCurve(Arguments):
     where: Where = ()
     group: Group | None = None
-    cohort: Calendar | None = Field(None, description="Group by when clients joined")
+    cohort: Literal["month", "quarter", "year"] | None = Field(None, description="Group by when clients joined")
     joined: PeriodText = None
     at: float | None = Field(None, gt=0, description="The tenure at which to give the share who are still here")
     unit: Literal["months", "years"] | None = Field(None, description="Of `at`; by default the tenure's own")

@@ -62,9 +62,9 @@ class Driver:
         risks = self.bands["risk"][self.bands["size"] >= SMALL_GROUP]
         if risks.nunique() < 2:
             return "no clear difference by value in this group"
-        at = "at" if self.strongest == self.source.title else f"where {self.strongest} is"
+        part = "" if self.strongest == self.source.title else f"mostly through {self.strongest}, where "
         return (
-            f"risk is highest {at} {risks.idxmax()} ({formatted(risks.max(), 'percent')}), "
+            f"{part}risk is highest at {risks.idxmax()} ({formatted(risks.max(), 'percent')}), "
             f"lowest at {risks.idxmin()} ({formatted(risks.min(), 'percent')})"
         )
 

@@ -1,10 +1,11 @@
 """The tool that puts leavers in money: lost, at risk, or still to come from those who stay."""
 
+from churn_engine.data.vocabulary import mentions
 from churn_engine.errors import Unsupported, UserError
 from churn_engine.wording import formatted, listed, sentences
 from churn_engine.workspace.manifest import ProfiledColumn
 from tools.access.sql import Sql
-from tools.analyses.selecting import required_label, revenue_column, value_column
+from tools.analyses.selecting import MONTHLY_WORDS, required_label, revenue_column, value_column
 from tools.evidence import Finding
 from tools.query.filters import picks_leavers
 from tools.query.population import EMPTIED, before_closing, population
@@ -30,11 +31,11 @@ def value_at_risk(view: View, arguments: ValueAtRisk) -> list[Finding]:
         raise UserError("A forecast starts from today's clients. Say how many months ahead, or ask what was lost then.")
     if arguments.months_ahead and lead not in ("at_risk", "leavers"):
         raise UserError("Only the money at risk and the leavers to expect look some months ahead.")
-    if arguments.margin and lead != "lifetime_value":
-        raise UserError("A margin applies only to lifetime value.")
     if arguments.save_rate and lead == "lifetime_value":
         raise UserError("A cut in churn applies to the money lost or at risk, not to lifetime value.")
     value = _value(view, arguments)
+    if arguments.margin and value is None and lead != "lifetime_value":
+        raise UserError(f"{NO_VALUE} A margin needs one.")
     where = tuple(test for test in arguments.where if picks_leavers(test, view.catalog) is not (lead == "lost"))
     people = population(view, where, arguments.period, churn=lead == "lost")
     if lead == "lost":
@@ -68,6 +69,8 @@ def _lost(book: Book) -> list[Finding]:
     if value:
         headings += [Heading("lost", f"{value.title} lost", "money"), Heading("median", "median leaver's", "money")]
         summary += f", with {formatted(whole['lost'], 'money')} of {value.title} between them."
+        if value == revenue_column(people.catalog) and mentions(value.name, MONTHLY_WORDS):
+            summary += f" That is {formatted(12 * whole['lost'], 'money')} a year."
         if whole["blank"]:
             summary += f" It is blank for {whole['blank']:,.0f} of them."
     else:
@@ -77,7 +80,7 @@ def _lost(book: Book) -> list[Finding]:
         whole,
         parts,
         title=f"Lost to leavers{people.during}",
-        summary=sentences(summary, book.kept_by_cut(whole["clients"], whole["lost"]), *people.notes),
+        summary=sentences(summary, *book.assuming(whole["clients"], whole["lost"]), *people.notes),
         understood=f"the {value.title if value else 'number'} of leavers among {people.words}",
         notes=[EMPTIED] if people.period and value and value.meaning == "balance" else [],
     )

@@ -1,6 +1,6 @@
 """The clients to value, and their figures as tables: for all of them, and by group."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
@@ -9,12 +9,14 @@ from pydantic import Field
 
 from churn_engine.analysis.rows import Rows
 from churn_engine.analysis.value import Figures
+from churn_engine.data.vocabulary import mentions
 from churn_engine.errors import UserError
 from churn_engine.wording import SMALL_GROUP, capitalised, formatted, sentences
 from churn_engine.workspace.manifest import ProfiledColumn
 from tools.access.sql import Sql
 from tools.analyses.selecting import rows_of
 from tools.arguments import Arguments, Group, PeriodText, Where
+from tools.campaigns.worth import HOLDINGS
 from tools.evidence import Chart, Finding
 from tools.query.filters import among_words, counted_clients, number_sql, some_clients
 from tools.query.groups import Split, group_name, split_for
@@ -22,6 +24,7 @@ from tools.query.population import Population
 from tools.query.tables import Heading, in_order, table
 from tools.view import View
 
+TIMES_A_YEAR = {"year": 1, "quarter": 4, "month": 12}
 NO_VALUE = "No column says what a client is worth."
 
 
@@ -64,12 +67,15 @@ class Book:
         words = counted_clients(int(count), self.people.where, self.people.catalog)
         return words if self.arguments.lead == "lost" else words.replace(" ", " current ", 1)
 
-    def kept_by_cut(self, leavers: float, money: float) -> str:
-        """The leavers who are kept are taken to be worth as much as the others."""
-        if (share := self.arguments.save_rate) is None:
-            return ""
-        worth = f" and {formatted(share * money, 'estimate')} of {self.value.title}" if self.value else ""
-        return f"A {100 * share:g}% cut in churn would keep about {formatted(share * leavers, 'about')} of them{worth}."
+    def assuming(self, leavers: float, money: float) -> Iterator[str]:
+        """What follows from the question's margin and cut in churn. Those kept are taken to be worth the average."""
+        if (margin := self.arguments.margin) and self.value:
+            income, _ = yearly(self.value, margin)
+            yield f"At a margin of {100 * margin:g}%, that is about {formatted(income * money, 'estimate')} a year."
+        if share := self.arguments.save_rate:
+            worth = f" and {formatted(share * money, 'estimate')} of {self.value.title}" if self.value else ""
+            kept = formatted(share * leavers, "about")
+            yield f"A {100 * share:g}% cut in churn would keep about {kept} of them{worth}."
 
     def figures(self, work_out: Callable[[Rows], Figures]) -> tuple[pd.Series, tuple[Split, pd.DataFrame] | None]:
         """For all current clients, and for each group: by default the risk tiers."""
@@ -113,8 +119,9 @@ class Book:
         sized = (figures[figures["clients"] >= SMALL_GROUP] if is_mean else figures)[leading.key].dropna()
         if sized.empty:
             return ""
-        name, verb = group_name(self.view, split, sized.idxmax()), "are" if leading.words.endswith("s") else "is"
-        return f"{capitalised(leading.words)} {verb} highest for {name}: {formatted(sized.max(), leading.form)}."
+        subject = f"the number of {leading.words}" if leading.form in ("count", "about") else leading.words
+        name = group_name(self.view, split, sized.idxmax())
+        return f"{capitalised(subject)} is highest for {name}: {formatted(sized.max(), leading.form)}."
 
     def _next_questions(self) -> list[str]:
         among = among_words(self.people.where, self.people.catalog)
@@ -122,3 +129,17 @@ class Book:
             return [f"How many leavers should we expect{among}?", f"What do leavers have in common{among}?"]
         past = f"What did we lose in {self.value.title}{among}?" if self.value else f"What is the churn rate{among}?"
         return [f"Who should we call first{among}?", f"Which kinds of client are most at risk{among}?", past]
+
+
+def yearly(value: ProfiledColumn | None, margin: float | None) -> tuple[float, str]:
+    """What turns the column into a year's earnings (0 if nothing can), and how to say so."""
+    if value is None:
+        return 0, NO_VALUE
+    share = f"{formatted(margin, 'percent')} of " if margin else ""
+    if value.meaning == "balance" or mentions(value.name, HOLDINGS):
+        if margin:
+            return margin, f"That takes the bank to earn {share}{value.title} a year."
+        return 0, f"To put that in money, give the yearly margin that the bank earns on {value.title}."
+    spans = {"year": ["annual", "yearly", "year", "arr", "12"], "quarter": ["quarterly", "quarter"]}
+    span = next((span for span, words in spans.items() if mentions(value.name, words)), "month")
+    return (margin or 1) * TIMES_A_YEAR[span], f"That takes {share}{value.title} as earned each {span}."

@@ -5,20 +5,18 @@ import math
 import pandas as pd
 
 from churn_engine.analysis import value as engine
+from churn_engine.analysis.chance import ratio
 from churn_engine.analysis.rows import Rows
 from churn_engine.analysis.value import Figures
-from churn_engine.data.vocabulary import mentions
 from churn_engine.wording import Format, capitalised, counted, formatted, sentences
-from churn_engine.workspace.manifest import ProfiledColumn
 from tools.access.sql import sql
 from tools.analyses.selecting import tested
-from tools.campaigns.worth import HOLDINGS
 from tools.evidence import Finding
 from tools.query.periods import Period
 from tools.query.population import history, population
 from tools.query.tables import CLIENTS, Heading, span
 from tools.scores.churn_model import chance_warning
-from tools.toolbox.value_at_risk.book import NO_VALUE, Book
+from tools.toolbox.value_at_risk.book import NO_VALUE, Book, yearly
 
 ASSUMED_HORIZON = 12
 EXPOSURE = (
@@ -31,7 +29,6 @@ LIFETIME = (
     f"{engine.LIFETIME_YEARS} years count, and they are not discounted."
 )
 UNDATED = "The data does not say when clients left, so this is for as long a time as its label covers."
-TIMES_A_YEAR = {"year": 1, "quarter": 4, "month": 12}
 
 
 def _ranged(key: str, words: str, form: Format) -> list[Heading]:
@@ -52,9 +49,13 @@ def forecast(book: Book) -> list[Finding]:
     if value and book.arguments.lead == "at_risk":
         held = Heading("value", value.title, "money")
         headings = [*_ranged("at_risk", f"{value.title} at risk", "estimate"), held, counts[0]]
+        headings.append(Heading("share", "share at risk", "percent"))
+        for figures in (whole, parts[1]) if parts else (whole,):
+            figures["share"] = ratio(figures["at_risk"], figures["value"])[()]
         summary = (
-            f"About {money} of {value.title} is at risk{within} (likely {_likely(whole, headings[0])}), out of "
-            f"{formatted(whole['value'], 'money')} across {who}. About {leavers} of them are expected to leave."
+            f"About {money} of {value.title} is at risk{within} (likely {_likely(whole, headings[0])}): "
+            f"{formatted(whole['share'], 'percent')} of the {formatted(whole['value'], 'money')} across {who}. "
+            f"About {leavers} of them are expected to leave."
         )
     else:
         headings = [*counts, Heading("at_risk", f"{value.title} at risk", "estimate")] if value else counts
@@ -67,7 +68,7 @@ def forecast(book: Book) -> list[Finding]:
         whole,
         parts,
         title=f"{capitalised(headings[0].words)}{within}",
-        summary=sentences(summary, book.kept_by_cut(whole["leavers"], whole["at_risk"]), qualifier),
+        summary=sentences(summary, *book.assuming(whole["leavers"], whole["at_risk"]), qualifier),
         understood=f"{headings[0].words}{within} among current {book.people.words.removeprefix('all ')}",
         notes=[EXPOSURE, *_span_notes(horizon, months)],
     )
@@ -101,11 +102,11 @@ def _lately(book: Book, months: int, expected: pd.Series) -> str:
 
 def lifetime(book: Book) -> list[Finding]:
     horizon, value = book.view.reports.churn.horizon_months, book.value
-    factor, basis = _yearly(value, book.arguments.margin)
+    factor, basis = yearly(value, book.arguments.margin)
 
     def work_out(rows: Rows) -> Figures:
-        yearly = rows.then("SELECT kind, p, v * ? AS v", [float(factor)])
-        return engine.lifetime_value(yearly, "p", "v", horizon_months=horizon or ASSUMED_HORIZON, group="kind")
+        earnings = rows.then("SELECT kind, p, v * ? AS v", [float(factor)])
+        return engine.lifetime_value(earnings, "p", "v", horizon_months=horizon or ASSUMED_HORIZON, group="kind")
 
     whole, parts = book.figures(work_out)
     headings = [Heading("years", "years to come", "about")]
@@ -130,17 +131,3 @@ def lifetime(book: Book) -> list[Finding]:
         understood=f"the lifetime value of current {book.people.words.removeprefix('all ')}",
         notes=[LIFETIME],
     )
-
-
-def _yearly(value: ProfiledColumn | None, margin: float | None) -> tuple[float, str]:
-    """What turns the column into a year's earnings (0 if nothing can), and how to say so."""
-    if value is None:
-        return 0, NO_VALUE
-    share = f"{formatted(margin, 'percent')} of " if margin else ""
-    if value.meaning == "balance" or mentions(value.name, HOLDINGS):
-        if margin:
-            return margin, f"That takes the bank to earn {share}{value.title} a year."
-        return 0, f"To put that in money, give the yearly margin that the bank earns on {value.title}."
-    spans = {"year": ["annual", "yearly", "year", "arr", "12"], "quarter": ["quarterly", "quarter"]}
-    span = next((span for span, words in spans.items() if mentions(value.name, words)), "month")
-    return (margin or 1) * TIMES_A_YEAR[span], f"That takes {share}{value.title} as earned each {span}."

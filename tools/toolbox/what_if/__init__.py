@@ -42,6 +42,8 @@ def what_if(view: View, arguments: WhatIf) -> list[Finding]:
     if arguments.client_id is not None and arguments.where:
         raise UserError("A what-if is for one client or for a group. Give the client or the conditions, not both.")
     if arguments.client_id is not None:
+        if arguments.uptake < 1:
+            raise UserError("A share that takes up a change goes with a group. Leave it out for one client.")
         client = view.client(arguments.client_id)
         if arguments.changes:
             return _one_client(view, client, arguments)
