@@ -11,12 +11,11 @@ import pandas as pd
 from measuring import measured
 
 from churn_engine import pipeline
-from churn_engine.cascade.settings import CascadeSettings
 from churn_engine.cascade.stage import CascadeStage
 from churn_engine.data.load import load_bank
 from churn_engine.data.simulator.files import write_files
 from churn_engine.features.builder import FeatureBuilder
-from churn_engine.settings import Settings
+from churn_engine.settings import CascadeSettings, Settings
 
 SHOWN = {
     "outflow": ["pr_auc", "precision", "recall", "precision_top_1", "capture_top_5", "calibration_error"],

@@ -14,11 +14,10 @@ from churn_engine import pipeline
 from churn_engine.data.load import load_bank
 from churn_engine.evaluation.metrics import calibration_error, ranking_metrics
 from churn_engine.features.builder import FeatureBuilder
-from churn_engine.settings import Settings
+from churn_engine.settings import Settings, TriadSettings
 from churn_engine.stage import Inputs
-from churn_engine.triad.baselines import QUICK_BASELINES, held_out_probability, xgboost_learner
+from churn_engine.triad.judging import QUICK_BASELINES, held_out_probability, xgboost_learner
 from churn_engine.triad.problem import Problem
-from churn_engine.triad.settings import TriadSettings
 from churn_engine.triad.stage import ChurnStage, trial_scores
 
 DATA = Path(os.environ.get("CHURN_ASSISTANT_SHARED", "../shared")) / "data" / "churn"

@@ -16,14 +16,12 @@ import soundfile
 from scipy import ndimage
 
 from churn_engine.reports.tiers import VoiceFigures
-from churn_engine.tiers.voice.audio import RATE, over_telephone
+from churn_engine.settings import VoiceSettings
+from churn_engine.tiers.voice.audio import RATE, brightness, over_telephone, separated
 from churn_engine.tiers.voice.calls import labelled_clips, read_calls
 from churn_engine.tiers.voice.head import Examples, fit_head, held_out_emotions, speaker_folds
-from churn_engine.tiers.voice.listener import TELEPHONE_SNR_DB, Listener, pooled
-from churn_engine.tiers.voice.maps import brightness, separated
-from churn_engine.tiers.voice.settings import VoiceSettings
+from churn_engine.tiers.voice.listener import TELEPHONE_SNR_DB, Listener, Vgg, pooled
 from churn_engine.tiers.voice.training import CONDITIONS, VIEWS, baseline_emotions, figures, read_examples
-from churn_engine.tiers.voice.vgg import Vgg
 from churn_engine.wording import ReportTable
 
 EMODB = Path(os.environ.get("CHURN_ASSISTANT_SHARED", "../shared")).resolve() / "data/emodb"

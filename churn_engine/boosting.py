@@ -1,6 +1,6 @@
 """XGBoost over plain arrays, which it reads many times faster than data frames."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
@@ -69,16 +69,6 @@ def training_matrix(
         options["ref"] = training_matrix(sample, types, np.zeros(len(sample)), max_bin)
     return xgb.QuantileDMatrix(
         matrix, label, feature_types=list(types), enable_categorical=True, max_bin=max_bin, **options
-    )
-
-
-def train_booster(
-    parameters: Mapping[str, Any], rows: xgb.DMatrix, rounds: int, validation: xgb.DMatrix, patience: int = 20
-) -> xgb.Booster:
-    """Boost until `validation` stops improving, and keep the best round's trees. `max_bin` must match the rows'."""
-    stop = xgb.callback.EarlyStopping(rounds=patience, save_best=True)
-    return xgb.train(
-        {"max_bin": 64, **parameters}, rows, rounds, evals=[(validation, "v")], callbacks=[stop], verbose_eval=False
     )
 
 

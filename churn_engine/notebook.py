@@ -10,13 +10,13 @@ from typing import Any
 import pandas as pd
 
 from churn_engine.data.bank import TABLES
-from churn_engine.data.settings import TableSettings
 from churn_engine.data.sources.discovery import prepared
 from churn_engine.data.sources.files import read_file
 from churn_engine.data.tables.client_keys import SOURCE_ROW
 from churn_engine.data.tables.new_clients import keys_by_row
 from churn_engine.data.vocabulary import key
 from churn_engine.errors import UserError
+from churn_engine.settings import TableSettings
 from churn_engine.workspace.build import build, retrain
 from churn_engine.workspace.gate.objections import Consent, Stopped
 from churn_engine.workspace.refresh import refresh

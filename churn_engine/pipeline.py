@@ -7,14 +7,13 @@ from dataclasses import dataclass, field, replace
 
 import pandas as pd
 
-from churn_engine.churn_models import SOURCES, TRIAD
 from churn_engine.data.bank import Bank
 from churn_engine.errors import Unsupported
 from churn_engine.features.builder import FeatureBuilder
 from churn_engine.features.rows import client_rows, has_snapshots
 from churn_engine.reports.base import Report
 from churn_engine.settings import Settings
-from churn_engine.stage import Inputs, Stage
+from churn_engine.stage import SOURCES, TRIAD, Inputs, Stage
 
 log = logging.getLogger(__name__)
 

@@ -1,6 +1,7 @@
 """What a column is: the words that the reader, the models, the tools and the planner share."""
 
-from typing import Literal, get_args
+from pathlib import Path
+from typing import Any, ClassVar, Literal, Self, get_args
 
 from pydantic import BaseModel, ConfigDict
 
@@ -38,6 +39,19 @@ class Strict(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
 
+class JsonFile(Strict):
+    """A value stored in a folder under its `name`. A field with a file of its own gets the folder as context."""
+
+    name: ClassVar[str]
+
+    def save(self, folder: Path) -> None:
+        (folder / f"{self.name}.json").write_text(self.model_dump_json(context=folder), encoding="utf-8")
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        return cls.model_validate_json((folder / f"{cls.name}.json").read_bytes(), context=folder)
+
+
 class Column(Strict):
     """One column of the clients table or of the scores, under its name in the export."""
 
@@ -53,3 +67,7 @@ class Column(Strict):
     actionable: bool = False  # the bank or the client can change it
     aliases: tuple[str, ...] = ()
     note: str = ""  # why a column is set aside, or what a score means
+
+
+def score_column(name: str, kind: Kind, note: str, *, title: str = "", **facts: Any) -> Column:
+    return Column(name=name, kind=kind, role="score", title=title or name.replace("_", " "), note=note, **facts)

@@ -11,10 +11,9 @@ import duckdb
 import pandas as pd
 
 from churn_engine import pipeline
-from churn_engine.churn_models import source_among
 from churn_engine.errors import Unsupported, UserError
 from churn_engine.settings import Settings
-from churn_engine.stage import Inputs
+from churn_engine.stage import Inputs, source_among
 from churn_engine.workspace.contacts import back_on, ruling, standing
 from churn_engine.workspace.erasure.erased import Erasure
 from churn_engine.workspace.manifest import MAX_LISTED_VALUES, ProfiledColumn

@@ -58,12 +58,12 @@ def use(run_id: str, folder: Path) -> None:
 def prune(keep: int, before: datetime.datetime | None, yes: bool, folder: Path) -> None:
     """Drop old runs for good. The current run stays, as does any that trained the models of one that stays."""
     from churn_engine.wording import listed
-    from churn_engine.workspace.erasure import pruning
+    from churn_engine.workspace.erasure import erasing
 
     workspace = open_workspace(folder)
-    if old := pruning.prunable(workspace, keep, before.date() if before else None):
+    if old := erasing.prunable(workspace, keep, before.date() if before else None):
         _confirm(f"Drop {listed(old)}? Their answers can then no longer be replayed.", yes)
-    size = pruning.prune(workspace, old, "operator")
+    size = erasing.prune(workspace, old, "operator")
     click.echo(f"Pruned {listed(old)}: {size / 1e6:,.1f} MB." if old else "There is no run to prune.")
     click.echo(f"Kept {listed(workspace.run_ids())}.")
 

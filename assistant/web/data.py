@@ -17,10 +17,10 @@ from assistant.web.guard import UPLOAD_PATH
 from assistant.web.mapping_form import CHOICES, DATE_FORMATS, FORM_TABLES, TABLE_COLUMNS, corrected, for_upload, propose
 from assistant.web.upload import Review, Upload
 from assistant.web.visit import Visit, Visiting, go_to, needs
-from churn_engine.data.simulator.settings import MARKER
 from churn_engine.data.sources.limits import MAX_BYTES
 from churn_engine.data.sources.names import SUFFIXES
 from churn_engine.errors import UserError
+from churn_engine.settings import SIMULATION_FILE
 from churn_engine.workspace.gate.objections import Consent
 from churn_engine.workspace.lineage import listed_runs
 
@@ -147,6 +147,6 @@ def _file_name(file: UploadFile) -> str:
     name = RESERVED.sub("_", (file.filename or "").rpartition("/")[2])
     if not name.isprintable() or len(name.encode()) > MAX_NAME_BYTES:
         raise UserError("A file's name is too long or has odd characters. Rename it.")
-    if Path(name).suffix.lower() not in SUFFIXES and name != MARKER:
+    if Path(name).suffix.lower() not in SUFFIXES and name != SIMULATION_FILE:
         raise UserError(f"{name!r} is not a data file. Upload {', '.join(SUFFIXES)}.")
     return name

@@ -12,17 +12,15 @@ from pydantic import ValidationError
 from starlette.datastructures import FormData
 
 from churn_engine.data.bank import TABLES
-from churn_engine.data.extract.settings import ExtractSettings
 from churn_engine.data.load import Loaded, load_bank
 from churn_engine.data.mapping.roles import export_name
 from churn_engine.data.parsing.text import categories
 from churn_engine.data.report import DataReport
-from churn_engine.data.settings import ColumnSettings, TableSettings
 from churn_engine.data.sources.discovery import read_sheets
 from churn_engine.data.tables.headers import SHAPES
 from churn_engine.errors import UserError
 from churn_engine.schema import DOMAINS, Kind
-from churn_engine.settings import Settings
+from churn_engine.settings import ColumnSettings, ExtractSettings, Settings, TableSettings
 from churn_engine.triad.terms import TERM_TITLES
 from churn_engine.workspace.run import Run
 from churn_engine.workspace.scoring import load_delivery

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from churn_engine.evaluation.metrics import Z_95
+from churn_engine.evaluation.metrics import Z_95, sigmoid
 
 LEAST_EXPECTED = 5  # Cochran's rule for the chi-squared approximation
 KNOTS = (0.2, 0.4, 0.6, 0.8)
@@ -122,10 +122,10 @@ def adjusted_rates(
     terms = _strongest(apart, outcome)
     design = _independent(np.column_stack([np.eye(len(names))[codes], *terms.values()]))
     beta, inverse = _logistic(design, outcome, weight / weight.mean())
-    scores = design * (outcome - _expit(design @ beta))[:, None]
+    scores = design * (outcome - sigmoid(design @ beta))[:, None]
     covariance = inverse @ _spread(scores, weight, 2 * codes + outcome) @ inverse / weight.mean() ** 2
     others, share = design[:, len(names) :], weight / weight.sum()
-    chances = _expit((others @ beta[len(names) :])[:, None] + beta[: len(names)])
+    chances = sigmoid((others @ beta[len(names) :])[:, None] + beta[: len(names)])
     slopes = chances * (1 - chances) * share[:, None]
     gradient = np.hstack([np.diag(slopes.sum(axis=0)), slopes.T @ others])
     spread = pd.DataFrame(gradient @ covariance @ gradient.T + least, names, names)
@@ -190,7 +190,7 @@ def _logistic(design: np.ndarray, outcome: np.ndarray, weight: np.ndarray) -> tu
     beta = np.zeros(design.shape[1])
     best = loss(beta)
     for _ in range(50):
-        chance = _expit(design @ beta)
+        chance = sigmoid(design @ beta)
         scaled = design * np.sqrt(weight * chance * (1 - chance))[:, None]
         inverse = np.linalg.inv(scaled.T @ scaled + RIDGE * np.eye(len(beta)))
         step = inverse @ (design.T @ (weight * (outcome - chance)) - RIDGE * beta)
@@ -211,7 +211,3 @@ def _spread(scores: np.ndarray, weight: np.ndarray, strata: np.ndarray) -> np.nd
         drawn = (scores[rows] - scores[rows].mean(axis=0)) * np.sqrt(weight[rows] * (weight[rows] - 1))[:, None]
         spread += drawn.T @ drawn
     return np.asarray(spread)
-
-
-def _expit(logits: np.ndarray) -> np.ndarray:
-    return np.asarray(0.5 + 0.5 * np.tanh(logits / 2))

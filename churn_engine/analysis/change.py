@@ -13,11 +13,10 @@ import pandas as pd
 
 from churn_engine.analysis.causes import Cause, causes, cell_figures, unit_figures
 from churn_engine.analysis.chance import ratio
-from churn_engine.analysis.movement import ECHO, SUMS, Figure, Movement, Verdict
+from churn_engine.analysis.movement import ECHO, SUMS, Cells, Figure, Movement, TwoPeriods, Verdict
 from churn_engine.analysis.rows import Table, as_rows, draw, month_number, row_draw
 from churn_engine.analysis.rules import Condition, Rule, candidates, renamed
 from churn_engine.analysis.search import Effort, Search
-from churn_engine.analysis.two_periods import Cells, TwoPeriods
 from churn_engine.errors import UserError
 from churn_engine.evaluation.metrics import Z_95
 

@@ -7,8 +7,7 @@ import pandas as pd
 
 from churn_engine.cascade.amount import log_r2
 from churn_engine.cascade.examples import BUCKET_EDGES, buckets
-from churn_engine.evaluation.metrics import RESAMPLES, Floats, binary_metrics, class_figures, lift_table, ratio
-from churn_engine.evaluation.rates import Rate
+from churn_engine.evaluation.metrics import RESAMPLES, Floats, Rate, binary_metrics, class_figures, lift_table, ratio
 from churn_engine.reports.cascade import Figures
 from churn_engine.schema import Unit
 

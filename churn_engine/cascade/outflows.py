@@ -13,9 +13,9 @@ from typing import get_args
 
 import pandas as pd
 
-from churn_engine.cascade.settings import CascadeSettings, Product
 from churn_engine.data.report import examples, quoted
 from churn_engine.features.family import by_frequency
+from churn_engine.settings import CascadeSettings, Product
 from churn_engine.wording import counted, listed
 
 PRODUCTS: tuple[Product, ...] = get_args(Product)

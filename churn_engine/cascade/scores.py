@@ -1,6 +1,6 @@
 """The names and meanings of the cascade's score columns."""
 
-from churn_engine.schema import Column, Kind, Unit
+from churn_engine.schema import score_column
 
 # The score columns of the three likeliest destinations, each with that of its probability.
 DESTINATIONS = (
@@ -11,16 +11,12 @@ DESTINATIONS = (
 SOURCES = (("source_product", "_product_probability"),)
 # The column with every class's share of a client's expected outflow: a JSON object whose values add up to 1.
 SHARES = {"source_product": "_product_shares", "destination": "_destination_shares"}
-
-
-def _score(name: str, kind: Kind, unit: Unit | None, note: str) -> Column:
-    return Column(name=name, kind=kind, role="score", title=name.replace("_", " "), unit=unit, note=note)
-
-
 COLUMNS = (
-    _score("outflow_probability", "number", "rate", "The chance that money leaves for another institution soon."),
-    _score("predicted_amount", "number", "money", "How much leaves on average, if any does."),
-    _score("expected_outflow", "number", "money", "The outflow probability times the predicted amount."),
-    _score("source_product", "category", None, "The product that the money most likely leaves, if any does."),
-    _score("destination", "category", None, "The institution that the money most likely goes to, if any does."),
+    score_column(
+        "outflow_probability", "number", "The chance that money leaves for another institution soon.", unit="rate"
+    ),
+    score_column("predicted_amount", "number", "How much leaves on average, if any does.", unit="money"),
+    score_column("expected_outflow", "number", "The outflow probability times the predicted amount.", unit="money"),
+    score_column("source_product", "category", "The product that the money most likely leaves, if any does."),
+    score_column("destination", "category", "The institution that the money most likely goes to, if any does."),
 )

@@ -1,30 +1,25 @@
 """The fragmentation cascade as a stage of the pipeline."""
 
 import math
-from pathlib import Path
 from typing import ClassVar, Self
 
 import numpy as np
 import pandas as pd
 
-from churn_engine.cascade.card import cascade_card
-from churn_engine.cascade.examples import Examples
-from churn_engine.cascade.labels import outflow_labels, require_outflows
+from churn_engine.cascade.examples import Examples, outflow_labels, require_outflows
 from churn_engine.cascade.model import Cascade
 from churn_engine.cascade.outflows import usual_spellings
-from churn_engine.cascade.report import cascade_report
+from churn_engine.cascade.report import cascade_card, cascade_report
 from churn_engine.cascade.scores import COLUMNS
 from churn_engine.cascade.training import Parts, refit, run_trial
 from churn_engine.evaluation.metrics import f1_threshold
 from churn_engine.evaluation.splits import time_split
-from churn_engine.schema import Column, Strict
+from churn_engine.schema import Column, JsonFile
 from churn_engine.settings import Settings
 from churn_engine.stage import Inputs, Trained
 
-FILE = "cascade.json"
 
-
-class CascadeStage(Strict):
+class CascadeStage(JsonFile):
     name: ClassVar[str] = "cascade"
     columns: ClassVar[tuple[Column, ...]] = COLUMNS
 
@@ -71,10 +66,3 @@ class CascadeStage(Strict):
 
     def _latest(self, values: pd.DataFrame, latest: pd.Series) -> pd.DataFrame:
         return self.cascade.predict(values, np.flatnonzero(latest), self.spellings)
-
-    def save(self, folder: Path) -> None:
-        (folder / FILE).write_text(self.model_dump_json(context=folder), encoding="utf-8")
-
-    @classmethod
-    def load(cls, folder: Path) -> Self:
-        return cls.model_validate_json((folder / FILE).read_bytes(), context=folder)

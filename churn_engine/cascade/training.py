@@ -9,8 +9,7 @@ import pandas as pd
 
 from churn_engine.boosting import side_by_side
 from churn_engine.cascade.amount import AmountModel, choose_amount_parameters
-from churn_engine.cascade.candidates import Target
-from churn_engine.cascade.choice import ChoiceModel
+from churn_engine.cascade.choice import ChoiceModel, Target
 from churn_engine.cascade.examples import Examples
 from churn_engine.cascade.model import Cascade
 from churn_engine.cascade.risk import RiskModel, search_risk_parameters

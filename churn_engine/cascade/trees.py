@@ -73,8 +73,9 @@ class Trees(Strict):
         cls, parameters: Parameters, rows: TrainingRows, validation: TrainingRows, most_rounds: int
     ) -> Self:
         paced = rows.paced(parameters)
-        binned, patience = rows.binned(paced["max_bin"]), PATIENCE // rows.pace
-        booster = boosting.train_booster(paced, binned, most_rounds, validation.unbinned(), patience)
+        binned, watched = rows.binned(paced["max_bin"]), [(validation.unbinned(), "validation")]
+        stop = xgb.callback.EarlyStopping(rounds=PATIENCE // rows.pace, save_best=True)
+        booster = xgb.train(dict(paced), binned, most_rounds, evals=watched, callbacks=[stop], verbose_eval=False)
         return cls(booster=booster, columns=list(rows.values))
 
     @classmethod

@@ -15,19 +15,18 @@ from churn_engine.data.bank import Bank
 from churn_engine.data.extract.earlier import NO_PAST, Past
 from churn_engine.data.extract.tidying import Tidied, tidy_extract
 from churn_engine.data.report import DataReport
-from churn_engine.data.settings import TableSettings
 from churn_engine.data.sheet import Sheet, release_memory
 from churn_engine.data.sources.discovery import no_table, read_sheets
 from churn_engine.data.tables.checks import check_label, check_months, check_words, summarise
 from churn_engine.data.tables.clients import CLIENT_ID, Clients, Entries, read_clients
 from churn_engine.data.tables.dating import Earlier
-from churn_engine.data.tables.linking import with_earlier, without_former
 from churn_engine.data.tables.new_clients import Known, conform_clients
 from churn_engine.data.tables.others import distinct, read_tables, settle_table
 from churn_engine.data.tables.own_bank import with_own_bank
+from churn_engine.data.tables.rows import with_earlier, without_former
 from churn_engine.errors import UserError
 from churn_engine.schema import Column, Role
-from churn_engine.settings import Settings
+from churn_engine.settings import Settings, TableSettings
 
 TEACH_WITHOUT_LABEL = {"transactions", "literacy", "calls"}
 
@@ -45,8 +44,7 @@ def load_bank(
     """Read a file, a folder or the sources in the settings, and decide what each column is."""
     sheets, unread = read_sheets(path, settings.tables)
     _forget_habits(sheets)
-    extract = settings.extract.model_copy(update={"derived_by": None, "first_month": None})
-    tidied = tidy_extract(sheets, settings.model_copy(update={"extract": extract}), target, id_column)
+    tidied = tidy_extract(sheets, settings.changed("extract", derived_by=None, first_month=None), target, id_column)
     if not tidied.sheets:
         raise no_table(path, unread | tidied.unread)
     loaded = load_sheets(tidied.sheets, [], tidied.settings, tidied.target, id_column, tidied.tables)
@@ -133,9 +131,8 @@ def load_like(
     Those tables may have rows of `earlier_ids`, the run's clients, whether or not the new clients table lists them.
     """
     sheets, unread = (sheets, {}) if sheets else read_sheets(path, settings.tables, delivery=True)
-    id_header = next((name for name, entry in settings.columns.items() if entry.role == "id"), None)
-    is_there = "clients" in sheets and id_header and sheets["clients"].find(id_header)
-    tidied = tidy_extract(sheets, settings, None, id_header if is_there else None, past.with_records)
+    is_there = "clients" in sheets and settings.id_header and sheets["clients"].find(settings.id_header)
+    tidied = tidy_extract(sheets, settings, None, settings.id_header if is_there else None, past.with_records)
     if not (sheets := tidied.sheets):
         raise no_table(path, unread | tidied.unread)
     for name, why in (unread | tidied.unread).items():
@@ -163,29 +160,28 @@ def assemble(
     read: dict[str, pd.DataFrame] | None = None,
 ) -> Loaded:
     """`spellings` are those to prefer in the other tables, by column. `read` is emptied, to free its memory."""
-    entries = clients.entries if clients else settings.columns
-    id_header = id_column or next((name for name, entry in entries.items() if entry.role == "id"), None)
+    settings = settings.model_copy(update={"columns": clients.entries}) if clients else settings
     tables: dict[str, pd.DataFrame] = {}
     ids = clients.table["client_id"] if clients else None
     if ids is not None and earlier_ids is not None:
         ids = with_earlier(ids, earlier_ids)
-    read = read or read_tables(sheets, id_header, spellings)
+    read = read or read_tables(sheets, id_column or settings.id_header, spellings)
     for name in list(read):
         listed = sheets["clients"].listed if "clients" in sheets else None
         table = read.pop(name) if listed is None else without_former(sheets[name], read.pop(name), listed, ids)
         tables[name] = settle_table(sheets[name], table, ids, expected.get(name, ()))
         check_words(sheets[name], tables[name], settings.cascade)
-    clients = clients or _clients_from_ids(tables, entries)
+    clients = clients or _clients_from_ids(tables, settings.columns)
     bank = Bank(clients.table, tuple(clients.report.columns), **{n: t for n, t in tables.items() if len(t)})
     for name, sheet in sheets.items():
         summarise(sheet.report, tables.get(name, bank.clients), bank)
     report = clients.report.model_copy(update={"tables": [s.report for s in sheets.values()], "unread_files": unread})
     release_memory()
-    return Loaded(bank, settings.model_copy(update={"columns": entries}), report)
+    return Loaded(bank, settings, report)
 
 
 def _clients_from_ids(tables: dict[str, pd.DataFrame], entries: Entries) -> Clients:
-    found = set(distinct(tables, "client_id"))
+    found = set(distinct(tables.values(), "client_id"))
     if not found and "calls" not in tables:  # labelled clips train the voice model with no client
         raise UserError("No row of any table names a client. Add a clients table, or rows with a client_id.")
     report = DataReport(tables=[], columns=[CLIENT_ID], reasons={"client_id": "gathered from the other tables"})

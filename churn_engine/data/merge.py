@@ -9,8 +9,7 @@ import pandas as pd
 
 from churn_engine.data.bank import Bank, by_value, with_text
 from churn_engine.data.parsing.text import categories
-from churn_engine.data.tables.linking import known_ids
-from churn_engine.data.tables.rows import sort_rows
+from churn_engine.data.tables.rows import known_ids, sort_rows
 
 SPELLED = ("institution", "product", "kind")
 # What a row stands for. Transactions and calls have no such key.

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Sequence
 
 from pydantic import BaseModel
 
-from churn_engine.data.settings import PayeeRole
 from churn_engine.schema import Column
+from churn_engine.settings import PayeeRole
 from churn_engine.wording import escaped, markdown_table
 
 DUPLICATE = "exact duplicate"

@@ -9,10 +9,10 @@ import pandas as pd
 import pyarrow as pa
 
 from churn_engine.data.report import TableReport, examples
-from churn_engine.data.settings import ColumnSettings, TableSettings
 from churn_engine.data.vocabulary import key
 from churn_engine.errors import UserError
 from churn_engine.schema import Unit
+from churn_engine.settings import ColumnSettings, TableSettings
 
 BINARY = "(binary data)"  # stands for a cell of bytes
 

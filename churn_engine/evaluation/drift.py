@@ -11,13 +11,12 @@ from typing import Any, Literal, Self
 import numpy as np
 import pandas as pd
 
-from churn_engine.churn_models import source_among
 from churn_engine.data.bank import flag_values
 from churn_engine.evaluation.fairness import UNTESTED
 from churn_engine.evaluation.splits import has_dated_label, month_span, sample_rows
 from churn_engine.pipeline import Scored, with_scores
 from churn_engine.schema import Column, Strict
-from churn_engine.stage import Inputs, Stage
+from churn_engine.stage import Inputs, Stage, source_among
 
 SHIFTED, WATCH, STABLE = "shifted", "watch", "stable"
 OUT_OF_RANGE, IN_RANGE = "outside training range", "within training range"

@@ -8,8 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from churn_engine.evaluation.metrics import Z_95
-from churn_engine.evaluation.rates import Rate
+from churn_engine.evaluation.metrics import Z_95, Rate
 
 UNTESTED = "could not be tested"
 GAP, NO_GAP, PARTLY_TESTED = "gap found", "no clear gap", "partly tested"

@@ -12,7 +12,7 @@ import pandas as pd
 from churn_engine.analysis.chance import needed
 from churn_engine.analysis.rules import Condition, Rule, passes
 from churn_engine.analysis.search import Effort, Scores, Search
-from churn_engine.evaluation.rates import Rate
+from churn_engine.evaluation.metrics import Rate
 from churn_engine.evaluation.splits import id_draws, sample_rows
 
 PROPOSALS = 3

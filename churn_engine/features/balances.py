@@ -8,11 +8,12 @@ import numpy as np
 import pandas as pd
 
 from churn_engine.cascade.outflows import PRODUCTS, product_groups
-from churn_engine.cascade.settings import CascadeSettings
 from churn_engine.data.bank import Bank
-from churn_engine.features.family import Derived, Family, Partition, months_words, positions, words
+from churn_engine.features.family import Derived, Family, Partition, positions, words
 from churn_engine.features.timeline import CLIENT, Timeline, ratio
 from churn_engine.schema import Strict
+from churn_engine.settings import CascadeSettings
+from churn_engine.wording import counted
 
 LAGS = (1, 3, 6)  # months
 BalanceAt = Callable[[int], np.ndarray]  # from so many months ago to the balances then
@@ -71,7 +72,7 @@ def _total(past: dict[int, np.ndarray]) -> Family:
     now = past[0]
     yield Derived("balance", "balance of all accounts", now, "money")
     for lag in LAGS:
-        change, period = now - past[lag], f"balance of all accounts over {months_words(lag)}"
+        change, period = now - past[lag], f"balance of all accounts over {counted(lag, 'month')}"
         yield Derived(f"balance_change_{lag}m", f"change in {period}", change, "money")
         yield Derived(
             f"balance_growth_{lag}m", f"relative change in {period}", ratio(change, np.abs(past[lag])), "rate"
@@ -89,7 +90,7 @@ def _product(name: str, balance_at: BalanceAt, total: np.ndarray) -> Family:
     for lag in LAGS:
         change = now - balance_at(lag)
         yield Derived(
-            f"balance_change_{lag}m_in:{name}", f"change in {title} over {months_words(lag)}", change, "money"
+            f"balance_change_{lag}m_in:{name}", f"change in {title} over {counted(lag, 'month')}", change, "money"
         )
 
 

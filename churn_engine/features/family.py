@@ -54,9 +54,13 @@ def positions(values: pd.Series, levels: tuple[str, ...] | pd.Index) -> np.ndarr
     return np.asarray(np.append(pd.Index(levels, dtype="str").get_indexer(distinct.astype("str")), -1)[codes])
 
 
-def months_words(months: int) -> str:
-    return "1 month" if months == 1 else f"{months} months"
-
-
 def words(name: str) -> str:
     return {"gic": "GICs", "other": "other products"}.get(name, name.replace("_", " "))
+
+
+def as_float32(values: np.ndarray) -> np.ndarray:
+    """XGBoost refuses infinities, so a value beyond float32 is held at its limit."""
+    limit = np.finfo(np.float32).max
+    with np.errstate(over="ignore"):
+        narrow = values.astype(np.float32)
+    return np.asarray(narrow.clip(-limit, limit, out=narrow))

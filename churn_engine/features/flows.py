@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from churn_engine.cascade.outflows import PRODUCTS, qualifying_outflows
-from churn_engine.cascade.settings import CascadeSettings
 from churn_engine.features.family import WINDOWS, Derived, Family, Partition, most_used, positions, words
 from churn_engine.features.timeline import CLIENT, Timeline, ratio
 from churn_engine.schema import Strict
+from churn_engine.settings import CascadeSettings
 
 MAX_DESTINATIONS = 40
 MAX_KINDS = 8

@@ -13,9 +13,8 @@ import pyarrow as pa
 from churn_engine.data.bank import Bank, flag_values
 from churn_engine.errors import UserError
 from churn_engine.features.balances import Balances
-from churn_engine.features.family import Derived, Family, Partition, positions
+from churn_engine.features.family import Derived, Family, Partition, as_float32, positions
 from churn_engine.features.flows import Flows
-from churn_engine.features.profile import as_float32
 from churn_engine.features.signals import (
     call_counts,
     complaint_counts,

@@ -6,9 +6,10 @@ import numpy as np
 import pandas as pd
 
 from churn_engine.data.mapping import describe
-from churn_engine.features.family import Derived, Family, Partition, months_words
+from churn_engine.features.family import Derived, Family, Partition
 from churn_engine.features.timeline import Timeline
 from churn_engine.schema import Column
+from churn_engine.wording import counted
 
 
 def signal_columns(table: pd.DataFrame | None, leave_out: Collection[str] = ()) -> tuple[Column, ...]:
@@ -37,7 +38,7 @@ def monthly_trends(part: Partition, columns: Sequence[Column]) -> Family:
         now = timeline.calendar().last(name)
         for months in (1, 3):
             change = now - timeline.calendar(1, months).last(name)
-            period = months_words(months)
+            period = counted(months, "month")
             yield Derived(
                 f"{name}_change_{months}m", f"change in {title} over {period}", change, column.unit, domain, name
             )

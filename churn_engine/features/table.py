@@ -1,6 +1,6 @@
 """The models' inputs: a row per client, or per client and month."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -39,10 +39,9 @@ class Features:
         """The rows under a boolean mask or a list of index labels, which they keep."""
         return type(self)(self.keys.loc[selection], self.values.loc[selection], self.described)
 
-    def without_history(self) -> Self:
-        """The clients table's own columns alone."""
-        plain = {name: feature for name, feature in self.described.items() if not feature.history}
-        return type(self)(self.keys, self.values[list(plain)], plain)
+    def only(self, wanted: Callable[[Feature], bool]) -> Self:
+        kept = {name: feature for name, feature in self.described.items() if wanted(feature)}
+        return type(self)(self.keys, self.values[list(kept)], kept)
 
     def joined(self, values: pd.DataFrame, described: Mapping[str, Feature]) -> Self:
         return type(self)(self.keys, pd.concat([self.values, values], axis=1), {**self.described, **described})

@@ -11,7 +11,7 @@ from typing import Literal, Self
 import numpy as np
 import pandas as pd
 
-from churn_engine.data.ordering import order_by
+from churn_engine.data.tables.rows import order_by
 
 CLIENT = "_client"  # the column with a record's client as a number
 CLIENT_STRIDE = 2**32

@@ -10,13 +10,13 @@ import pandas as pd
 from churn_engine.data.bank import Bank
 from churn_engine.data.load import Loaded, assemble
 from churn_engine.data.report import DataReport, TableReport
-from churn_engine.data.settings import TableSettings
 from churn_engine.data.tables.dating import AS_OF, Earlier
 from churn_engine.data.tables.new_clients import Known, conform_clients
+from churn_engine.data.tables.others import distinct
 from churn_engine.errors import UserError
 from churn_engine.large.sources import Piece, Rows, packed, sheets_of
 from churn_engine.partitions import client_tables, rows_by_part
-from churn_engine.settings import Settings
+from churn_engine.settings import Settings, TableSettings
 from churn_engine.wording import counted
 from churn_engine.workspace.draft import Draft
 from churn_engine.workspace.erasure.deliveries import erased_in, without_erased
@@ -57,9 +57,9 @@ class Reader:
     @classmethod
     def of(cls, sample: Loaded, draft: Draft, erased: Erased) -> Self:
         bank = sample.bank
-        known = {c.name: _distinct([bank.clients], c.name) for c in bank.columns if c.kind in ("category", "flag")}
+        known = {c.name: distinct([bank.clients], c.name) for c in bank.columns if c.kind in ("category", "flag")}
         others = [table for table in bank.tables.values() if table is not bank.clients]
-        spellings = {name: _distinct(others, name) for name in ("institution", "kind", "product")}
+        spellings = {name: distinct(others, name) for name in ("institution", "kind", "product")}
         ids = bank.clients["client_id"].drop_duplicates()
         dates = Earlier(bank.clients[[AS_OF]].drop_duplicates(), of_same_export=True) if AS_OF in bank.clients else None
         return cls(draft, sample.settings, bank.only([]), ids, known, spellings, dates, erased, erased_in(bank, erased))
@@ -138,10 +138,6 @@ def _summed(sampled: TableReport, parts: list[TableReport]) -> TableReport:
     if len(warnings) > LISTED_WARNINGS:
         total.warnings.append(f"The parts gave {len(warnings) - LISTED_WARNINGS:,} more warnings.")
     return total
-
-
-def _distinct(tables: list[pd.DataFrame], column: str) -> list[str]:
-    return [value for table in tables if column in table for value in table[column].dropna().unique().tolist()]
 
 
 def _hashes(bank: Bank, client_ids: pd.Series) -> dict[str, int]:

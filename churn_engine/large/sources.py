@@ -17,7 +17,6 @@ from churn_engine.data.extract.leaving import plain_label
 from churn_engine.data.mapping.id_and_month import find_id, is_month_name
 from churn_engine.data.parsing.text import by_distinct, ids
 from churn_engine.data.report import TableReport, examples
-from churn_engine.data.settings import TableSettings
 from churn_engine.data.sheet import Sheet
 from churn_engine.data.sources.delimited import REPETITIVE, SAMPLE_LINES, Layout, find_layout, stream_delimited
 from churn_engine.data.sources.discovery import prepared, table_files
@@ -27,9 +26,9 @@ from churn_engine.data.tables.clients import owners_entries
 from churn_engine.data.tables.headers import client_header, find_header
 from churn_engine.data.vocabulary import key, mentions
 from churn_engine.errors import UserError
-from churn_engine.settings import Settings
+from churn_engine.partitions import sample_draws
+from churn_engine.settings import Settings, TableSettings
 from churn_engine.workspace.erasure.erased import Erased
-from churn_engine.workspace.sample import sample_draws
 
 # Old timestamps in nanoseconds cannot hold a date such as 9999-12-31.
 PARQUET = dataset.ParquetFileFormat(dataset.ParquetReadOptions(coerce_int96_timestamp_unit="us"))

@@ -7,20 +7,19 @@ from typing import cast
 import numpy as np
 import pandas as pd
 
-from churn_engine.churn_models import SOURCES, ChurnModel
-from churn_engine.data.simulator.truth import hidden_truth
+from churn_engine.data.simulator.lives import hidden_truth
 from churn_engine.evaluation.metrics import Floats
 from churn_engine.pipeline import stage_class
 from churn_engine.reports.base import Metrics
 from churn_engine.settings import Settings
-from churn_engine.stage import Inputs
-from churn_engine.tiers import rule, tables
+from churn_engine.stage import SOURCES, ChurnModel, Inputs
+from churn_engine.tiers import judging, rule
 from churn_engine.tiers.judging import Verdicts
 from churn_engine.tiers.literacy.survey import literacy_threshold
+from churn_engine.triad.card import results_table
 from churn_engine.triad.judging import judged
 from churn_engine.triad.problem import Problem
 from churn_engine.triad.stage import decided
-from churn_engine.triad.tables import results_table
 from churn_engine.wording import ReportTable, listed
 
 log = logging.getLogger(__name__)
@@ -42,8 +41,7 @@ class Trials:
     """Churn models on one split, each fitted once, when it is first needed."""
 
     def __init__(self, inputs: Inputs, settings: Settings) -> None:
-        hybrid = settings.tiers.model_copy(update={"hybrid_fusion": True})
-        self.inputs, self.settings = inputs, settings.model_copy(update={"tiers": hybrid})
+        self.inputs, self.settings = inputs, settings.changed("tiers", hybrid_fusion=True)
         self.problem = Problem.of(inputs, self.settings)
         self.trial = self.problem.trial()
         self.signals = tuple(self.tested.filter(list(SIGNALS)).dropna(axis=1, how="all"))
@@ -87,9 +85,9 @@ def compare(inputs: Inputs, settings: Settings) -> list[ReportTable]:
     models = results_table(f"The CRM network beside TRIAD, on {data}", results, [trials.trial.description])
     fused = {name: trials.fused(fusion) for name, fusion in fusions(trials.signals).items()}
     outcome = trials.problem.outcome[trials.trial.test]
-    counts = tables.counts_table(data, {name: rows["tier"] for name, rows in fused.items()}, outcome)
+    counts = judging.counts_table(data, {name: rows["tier"] for name, rows in fused.items()}, outcome)
     if not trials.signals:
-        return [models, counts.model_copy(update={"notes": [tables.NO_SIGNALS]})]
+        return [models, counts.model_copy(update={"notes": [judging.NO_SIGNALS]})]
 
     targets = {
         "observed churn": {name: Verdicts.on_churn(outcome, rows.tier, rows.points) for name, rows in fused.items()}
@@ -104,11 +102,11 @@ def compare(inputs: Inputs, settings: Settings) -> list[ReportTable]:
     client_ids = trials.tested["client_id"]
     return [
         models,
-        *(tables.measures_table(data, target, found, client_ids, settings.seed) for target, found in targets.items()),
-        tables.roc_table(data, list(targets.values())),
+        *(judging.measures_table(data, target, found, client_ids, settings.seed) for target, found in targets.items()),
+        judging.roc_table(data, list(targets.values())),
         counts,
-        tables.correlation_table(data, _correlated(trials, fused["hybrid"]["tier"])),
-        tables.PAPER_RESULTS,
+        judging.correlation_table(data, _correlated(trials, fused["hybrid"]["tier"])),
+        judging.PAPER_RESULTS,
     ]
 
 

@@ -9,26 +9,25 @@ from sklearn.tree import DecisionTreeClassifier
 
 from churn_engine.settings import Settings
 from churn_engine.stage import Inputs
-from churn_engine.triad.baselines import (
+from churn_engine.triad.card import PAPER_RESULTS, class_table, results_table
+from churn_engine.triad.judging import (
     MOST_DENSE_ROWS,
     QUICK_BASELINES,
     Learner,
     held_out_probability,
+    judged,
     on_encoded,
     xgboost_learner,
 )
-from churn_engine.triad.judging import judged
-from churn_engine.triad.paper_agents import SMALLEST_LEAF, TREE_DEPTH
+from churn_engine.triad.paper import SMALLEST_LEAF, TREE_DEPTH
 from churn_engine.triad.problem import Problem
 from churn_engine.triad.stage import trial_scores
-from churn_engine.triad.tables import PAPER_RESULTS, class_table, results_table
 from churn_engine.wording import ReportTable
 
 log = logging.getLogger(__name__)
 
 MOST_SVM_ROWS = 8_000  # its cost grows with the square of the rows
 FORM_NAMES = {"paper": "TRIAD, the paper's form", "boosted": "TRIAD, boosted form"}
-
 
 LEARNERS: dict[str, Learner] = {
     "Decision tree": on_encoded(

@@ -19,10 +19,9 @@ from sklearn.utils.validation import check_is_fitted
 from churn_engine.errors import Unsupported
 from churn_engine.evaluation.metrics import Floats, f1_threshold
 from churn_engine.evaluation.splits import N_FOLDS, NO_FOLD, fold_shares, hash_folds
-from churn_engine.schema import DOMAINS, Domain, Scalar, Strict
-from churn_engine.triad.fusion import Fusion
+from churn_engine.schema import DOMAINS, Domain, JsonFile, Scalar
+from churn_engine.triad.fusion import Fusion, Segments
 from churn_engine.triad.screening import gains, screen
-from churn_engine.triad.segments import Segments
 
 Integers = NDArray[np.int64]
 FEWEST_PER_CLASS = 5
@@ -74,8 +73,10 @@ class Training:
         return float(np.nanmean(self.outcome))
 
 
-class Fitted(Strict):
+class Fitted(JsonFile):
     """All that a fit learns, but the agents."""
+
+    name: ClassVar[str] = "fitted"
 
     levels: dict[str, list[Scalar]]
     terms: list[str]
@@ -251,7 +252,7 @@ class Triad(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
                 yield agent, rows, share * factors[rows, position]
 
     def save(self, folder: Path) -> None:
-        (folder / "fitted.json").write_text(self.fitted_.model_dump_json(), encoding="utf-8")
+        self.fitted_.save(folder)
         for number, member in enumerate(self.members_):
             for term, agent in member.items():
                 agent.save(folder / f"fold{number}_{term}")
@@ -259,7 +260,7 @@ class Triad(ClassifierMixin, BaseEstimator, ABC):  # type: ignore[misc]
     @classmethod
     def load(cls, folder: Path, **parameters: Any) -> Self:
         model = cls(**parameters)
-        model.fitted_ = Fitted.model_validate_json((folder / "fitted.json").read_bytes())
+        model.fitted_ = Fitted.load(folder)
         model.members_ = [
             {term: cls._load_agent(term, folder / f"fold{number}_{term}") for term in model.fitted_.terms}
             for number in range(model.fitted_.n_folds)

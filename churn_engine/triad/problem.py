@@ -8,6 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from churn_engine.errors import Unsupported
+from churn_engine.evaluation.metrics import Rate
 from churn_engine.evaluation.splits import (
     N_FOLDS,
     NO_FOLD,
@@ -23,7 +24,7 @@ from churn_engine.features.table import Feature, Features
 from churn_engine.schema import Meaning
 from churn_engine.settings import Settings
 from churn_engine.stage import Inputs
-from churn_engine.triad import copies, leaks
+from churn_engine.triad import copies
 from churn_engine.triad.boosted import BoostedTriad
 from churn_engine.triad.estimator import FEWEST_PER_CLASS, Integers, Triad, require_both_classes
 from churn_engine.triad.paper import PaperTriad
@@ -40,6 +41,13 @@ MOST_JUDGED_MONTHS = 50_000  # with more, fitting the baselines for every fold t
 COPIES_NOTE = (
     "The inputs and outcome of {} repeat or blend other clients', as after oversampling. Such copies are scored "
     "with their original, and count once in training and in every figure of the model."
+)
+
+SURVEY_GAP_ERRORS = 3
+
+SURVEY_CAUTION = (
+    "Literacy is not an input of the churn model: leavers and stayers were not surveyed alike, so a survey result "
+    "would give away who left. It still counts towards the risk tier."
 )
 
 
@@ -86,7 +94,7 @@ class Problem:
             )
         client_outcomes = pd.concat([inputs.features.keys["client_id"], outcome], axis=1).drop_duplicates()
         require_both_classes(client_outcomes.iloc[:, 1], FEWEST_PER_CLASS)
-        barred, cautions = (set[str](), []) if horizon else leaks.find(inputs, outcome)
+        barred, cautions = (set[str](), []) if horizon else _leaks(inputs, outcome)
         if len(originals):
             cautions.append(COPIES_NOTE.format(counted(len(originals))))
         features = _usable_features(inputs, settings, outcome.notna(), barred)
@@ -151,7 +159,8 @@ class Problem:
 
 def _usable_features(inputs: Inputs, settings: Settings, labelled: pd.Series, barred: set[str]) -> Features:
     if inputs.features.has_months and not has_dated_label(inputs):
-        features = inputs.features.without_history()  # what came after a client left would give the label away
+        # What came after a client left would give the label away.
+        features = inputs.features.only(lambda feature: not feature.history)
     else:
         features = with_signals(inputs) if settings.tiers.hybrid_fusion else inputs.features
     if not settings.triad.use_age:
@@ -183,3 +192,22 @@ def _segment_columns(inputs: Inputs, features: Features) -> list[str]:
     numbers = features.values.filter([column.name for column in inputs.bank.columns]).select_dtypes("number")
     distinct = numbers.nunique().sort_index().sort_values(ascending=False, kind="stable")
     return list(dict.fromkeys([*chosen, *meaning(OTHER_SEGMENTS), *distinct.index, *features.described]))[:2]
+
+
+def _leaks(inputs: Inputs, outcome: pd.Series) -> tuple[set[str], list[str]]:
+    """The signals that would give away a label that has no date, and what the user should be told."""
+    barred, cautions = {"voice_emotion"}, []  # those who left long ago have made no recent call
+    if _survey_betrays(inputs, outcome):
+        barred.add("literacy_score")
+        cautions.append(SURVEY_CAUTION)
+    return barred, cautions
+
+
+def _survey_betrays(inputs: Inputs, outcome: pd.Series) -> bool:
+    """As where only those who stayed could be asked. A model can tell an answer from an estimate by its value."""
+    if inputs.bank.literacy is None or "literacy_score" not in inputs.scores:
+        return False
+    client_ids = inputs.features.keys["client_id"]
+    surveyed = client_ids.isin(inputs.bank.literacy.dropna(subset="score")["client_id"])
+    left, stayed = (Rate.of(surveyed[outcome == side], client_ids[outcome == side]) for side in (1, 0))
+    return abs(left.errors_above(stayed)) > SURVEY_GAP_ERRORS

@@ -10,11 +10,10 @@ from churn_engine.evaluation.splits import id_draws
 from churn_engine.features.table import Feature
 from churn_engine.reports.churn import ChurnReport, Evaluation, Segment
 from churn_engine.schema import DOMAINS
-from churn_engine.triad.baselines import QUICK_BASELINES, held_out_probability
 from churn_engine.triad.estimator import Parts, Triad
-from churn_engine.triad.judging import curves, judged
+from churn_engine.triad.fusion import segment_name
+from churn_engine.triad.judging import QUICK_BASELINES, curves, held_out_probability, judged
 from churn_engine.triad.problem import Problem, Trial
-from churn_engine.triad.segments import segment_name
 from churn_engine.triad.terms import TERM_TITLES
 from churn_engine.wording import capitalised, formatted, listed
 

@@ -13,61 +13,56 @@ from churn_engine.boosting import most_threads
 from churn_engine.evaluation.metrics import Floats
 from churn_engine.evaluation.splits import known_clients, scoring_folds
 from churn_engine.features.table import Feature, Features
-from churn_engine.schema import DOMAINS, Column, Strict
+from churn_engine.schema import DOMAINS, Column, JsonFile, score_column
 from churn_engine.settings import Settings
 from churn_engine.stage import Inputs, Trained
-from churn_engine.triad.card import churn_card
+from churn_engine.triad.card import NO_SKILL, churn_card
 from churn_engine.triad.estimator import Integers, Parts, Triad
+from churn_engine.triad.fusion import segment_name
 from churn_engine.triad.problem import FORMS, Problem, Trial, with_signals
 from churn_engine.triad.report import churn_report
-from churn_engine.triad.segments import segment_name
-from churn_engine.triad.tables import NO_SKILL
 from churn_engine.triad.terms import TERM_TITLES
 
 log = logging.getLogger(__name__)
 
 QUANTILES = np.linspace(0, 1, 21)
 COLUMNS = (
-    Column(
-        name="churn_probability",
-        kind="number",
-        role="score",
-        title="churn probability",
+    score_column(
+        "churn_probability",
+        "number",
+        "The predicted chance of leaving, from a model that never saw this client's outcome.",
         unit="rate",
-        note="The predicted chance of leaving, from a model that never saw this client's outcome.",
     ),
-    Column(
-        name="churn_predicted",
-        kind="flag",
-        role="score",
+    score_column(
+        "churn_predicted",
+        "flag",
+        "1 where the churn probability is over the threshold that gave the best F1 in validation.",
         title="predicted to leave",
         yes=(1,),
-        note="1 where the churn probability is over the threshold that gave the best F1 in validation.",
     ),
-    Column(
-        name="segment",
-        kind="category",
-        role="score",
-        title="segment",
+    score_column(
+        "segment",
+        "category",
+        "A group of similar clients, with its own weights for the three agents.",
         aliases=("cluster",),
-        note="A group of similar clients, with its own weights for the three agents.",
     ),
     *(
-        Column(
-            name=f"p_{domain}",
-            kind="number",
-            role="score",
+        score_column(
+            f"p_{domain}",
+            "number",
+            f"The chance of leaving as the {TERM_TITLES[domain]} sees it; blank if that agent has no inputs.",
             title=f"{TERM_TITLES[domain]} score",
             unit="rate",
-            note=f"The chance of leaving as the {TERM_TITLES[domain]} sees it; blank if that agent has no inputs.",
         )
         for domain in DOMAINS
     ),
 )
 
 
-class Facts(Strict):
+class Facts(JsonFile):
     """What scoring and explaining need beside the estimator."""
+
+    name: ClassVar[str] = "facts"
 
     form: str
     seed: int
@@ -139,14 +134,14 @@ class ChurnStage:
 
     def save(self, folder: Path) -> None:
         self.model.save(folder)
-        (folder / "facts.json").write_text(self.facts.model_dump_json(), encoding="utf-8")
+        self.facts.save(folder)
         np.save(folder / "known.npy", self.known)
         if self.known_folds is not None:
             np.save(folder / "folds.npy", self.known_folds)
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        facts = Facts.model_validate_json((folder / "facts.json").read_bytes())
+        facts = Facts.load(folder)
         domains = {name: feature.domain for name, feature in facts.described.items()}
         model = FORMS[facts.form].load(folder, domains=domains, segment_by=facts.segment_by, random_state=facts.seed)
         folds = np.load(folder / "folds.npy") if (folder / "folds.npy").exists() else None

@@ -7,19 +7,18 @@ from pathlib import Path
 from churn_engine import partitions
 from churn_engine.data.load import Loaded, load_bank, load_sheets
 from churn_engine.data.sheet import release_memory
-from churn_engine.data.simulator.settings import MARKER, Simulation
 from churn_engine.features.rows import client_rows, has_snapshots
 from churn_engine.large.local import split_if_large
 from churn_engine.large.reading import Reader
+from churn_engine.partitions import sample_of
 from churn_engine.schema import Column
-from churn_engine.settings import Settings
+from churn_engine.settings import SIMULATION_FILE, Settings, Simulation
 from churn_engine.workspace.draft import Draft
 from churn_engine.workspace.erasure.deliveries import without_erased
 from churn_engine.workspace.erasure.erased import Erased
 from churn_engine.workspace.gate.gate import Gate
 from churn_engine.workspace.gate.objections import NO_CONSENT, Consent
 from churn_engine.workspace.run import Run
-from churn_engine.workspace.sample import sample_of
 from churn_engine.workspace.tallies import InputTally
 from churn_engine.workspace.training import Stored, train_and_publish
 from churn_engine.workspace.workspace import Workspace
@@ -47,8 +46,7 @@ def build(
         written = workspace.settings()
         settings = with_simulation(settings or written, path)
         if inactive_months is not None:
-            extract = settings.extract.model_copy(update={"inactive_months": inactive_months or None})
-            settings = settings.model_copy(update={"extract": extract})
+            settings = settings.changed("extract", inactive_months=inactive_months or None)
         stored = _read_and_store(folder, path, settings, target, id_column, workspace.erased())
         release_memory()
         gate = Gate.before_build(workspace, consent, settings)
@@ -63,12 +61,12 @@ def retrain(workspace: Workspace, *, user: str = "operator") -> Run:
     with workspace.building() as folder:
         run = workspace.run()
         log.info("Reading the data of %s", run.id)
-        mapping = {
-            name: getattr(run.manifest.settings, name) for name in ("tables", "columns", "extract", "simulation")
-        }
-        if silence := run.manifest.settings.extract.inactive_months:
-            mapping["triad"] = workspace.settings().triad.model_copy(update={"horizon_months": silence})
-        stored = _store(folder, _as_loaded(run, workspace.settings().model_copy(update=mapping)))
+        earlier = run.manifest.settings
+        mapping = {name: getattr(earlier, name) for name in ("tables", "columns", "extract", "simulation")}
+        settings = workspace.settings().model_copy(update=mapping)
+        if silence := earlier.extract.inactive_months:
+            settings = settings.changed("triad", horizon_months=silence)
+        stored = _store(folder, _as_loaded(run, settings))
         stored.draft.store_reports({"deliveries": {"earlier": run.earlier_deliveries}}, {})
         note = f"The models were trained on all that {run.id} held. The tables below are those of its last delivery."
         return train_and_publish(workspace, replace(stored, data_note=note), Gate(run, "retrain", NO_CONSENT), user)
@@ -87,7 +85,7 @@ def rehearse_build(folder: Path, loaded: Loaded, gate: Gate) -> None:
 
 def with_simulation(settings: Settings, path: Path | None) -> Settings:
     """The settings, which say whether the files are the simulated bank's."""
-    marker = path / MARKER if path and (path / MARKER).exists() else None
+    marker = path / SIMULATION_FILE if path and (path / SIMULATION_FILE).exists() else None
     return settings.model_copy(update={"simulation": marker and Simulation.model_validate_json(marker.read_bytes())})
 
 

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import pyarrow as pa
 
+from churn_engine.partitions import sampled_ids
 from churn_engine.tiers import compare as tiers
 from churn_engine.triad import compare as triad
 from churn_engine.wording import ReportTable
 from churn_engine.workspace.run import Run
-from churn_engine.workspace.sample import sampled_ids
 
 
 def comparison(run: Run) -> Iterator[ReportTable]:

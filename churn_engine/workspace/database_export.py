@@ -1,6 +1,5 @@
 """Writing an export into a database table, so that its readers see the old rows or the new and nothing between."""
 
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -27,10 +26,8 @@ def writing(
     """
     if holds_secret(url):
         raise UserError("The URL holds a password. Put it in an environment variable, named by --password-variable.")
-    if password_variable and password_variable not in os.environ:
-        raise UserError(f"The environment variable {password_variable} is not set. Set it to the database password.")
     try:
-        engine = engine_for(url, os.environ[password_variable] if password_variable else None)
+        engine = engine_for(url, password_variable)
         with _connected(engine) as connection, connection.begin():
             _replace(connection, rows, table, keep_others)
             yield

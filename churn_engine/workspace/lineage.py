@@ -7,7 +7,7 @@ from churn_engine.wording import counted
 from churn_engine.workspace.records import Entry
 from churn_engine.workspace.workspace import Workspace
 
-MADE = {"build": "built", "refresh": "refreshed", "retrain": "retrained"}
+MADE = {"build": "built", "refresh": "refreshed", "retrain": "retrained", "use": "made current"}
 
 
 @dataclass(frozen=True)

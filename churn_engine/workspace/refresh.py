@@ -15,22 +15,20 @@ from churn_engine.data.bank import Bank
 from churn_engine.data.load import Loaded
 from churn_engine.data.merge import Delivery
 from churn_engine.data.report import DataReport
-from churn_engine.data.simulator.settings import MARKER
-from churn_engine.data.tables.linking import loose_ids
+from churn_engine.data.tables.rows import loose_ids
 from churn_engine.errors import UserError
 from churn_engine.evaluation.drift import drift_at_refresh
 from churn_engine.features.rows import client_rows, has_snapshots
-from churn_engine.settings import Settings
+from churn_engine.settings import SIMULATION_FILE, Settings
 from churn_engine.wording import counted
 from churn_engine.workspace.draft import Draft
-from churn_engine.workspace.follow_up import FollowUp, label_changes, undated_label
 from churn_engine.workspace.gate.coverage import RECENT_MONTHS
 from churn_engine.workspace.gate.gate import Gate
-from churn_engine.workspace.gate.identity import has_lasting_ids
 from churn_engine.workspace.gate.objections import NO_CONSENT, Consent
+from churn_engine.workspace.gate.values import has_lasting_ids
 from churn_engine.workspace.manifest import Manifest
-from churn_engine.workspace.rescoring import Rescorer
-from churn_engine.workspace.run import FEATURE_NOTES, LATEST, Run
+from churn_engine.workspace.rescoring import FollowUp, Rescorer, label_changes, undated_label
+from churn_engine.workspace.run import INHERITED, LATEST, Run
 from churn_engine.workspace.scoring import load_delivery
 from churn_engine.workspace.tallies import InputTally, value_hashes
 from churn_engine.workspace.workspace import Workspace
@@ -73,7 +71,7 @@ def refresh(
     workspace.run()  # an empty workspace is refused before the lock creates its folder
     with workspace.building() as folder:
         run = workspace.run()
-        if path is not None and (path / MARKER).exists() and run.manifest.settings.simulation is None:
+        if path is not None and (path / SIMULATION_FILE).exists() and run.manifest.settings.simulation is None:
             raise UserError(f"{path} is simulated, and this workspace holds your own data. Name another workspace.")
         log.info("Reading %s", path or "the tables in workspace.toml")
         loaded, gate = load_delivery(run, path, settings or workspace.settings()), Gate(run, "refresh", consent)
@@ -149,7 +147,7 @@ def _rescore(run: Run, merged: Merged) -> Manifest:
     """Completes the draft. The models, with their reports and cards, are the earlier run's."""
     draft, earlier = merged.draft, run.manifest
     for name in earlier.files:
-        if name.startswith((FEATURE_NOTES, "models/", "reports/", "cards/")):
+        if name.startswith(INHERITED):
             shutil.copyfile(run.path(name), draft.path(name))
     drift = run.reports.drift
     references, ids = [item.reference for item in drift.items], loose_ids(merged.delivered.clients["client_id"])

@@ -4,12 +4,12 @@ from collections.abc import Callable, Collection
 from functools import cached_property
 from typing import Any, cast
 
-from churn_engine.churn_models import source_among
 from churn_engine.data.report import DataReport
 from churn_engine.evaluation.drift import Drift
 from churn_engine.reports.cascade import CascadeReport
 from churn_engine.reports.churn import ChurnReport, CrmReport, ModelReport
 from churn_engine.reports.tiers import LiteracyReport, TierReport, VoiceReport
+from churn_engine.stage import source_among
 
 
 class Reports:

@@ -18,13 +18,12 @@ import pandas as pd
 import pyarrow as pa
 
 from churn_engine import pipeline
-from churn_engine.churn_models import ChurnModel, source_among
 from churn_engine.data.bank import CLIENT_TABLES, TABLES, Bank
 from churn_engine.errors import Unsupported, UserError
 from churn_engine.features.builder import FeatureBuilder
 from churn_engine.features.table import Feature, Features
 from churn_engine.partitions import ONE_PART, in_order
-from churn_engine.stage import Inputs, Stage
+from churn_engine.stage import ChurnModel, Inputs, Stage, source_among
 from churn_engine.workspace import patches
 from churn_engine.workspace.erasure.erased import NOBODY, Erased
 from churn_engine.workspace.erasure.person import loose_id

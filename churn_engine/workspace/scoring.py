@@ -15,9 +15,9 @@ from churn_engine.data.load import Loaded, load_like
 from churn_engine.data.merge import Delivery
 from churn_engine.data.sheet import Sheet
 from churn_engine.data.tables.dating import Earlier
-from churn_engine.data.tables.linking import known_ids
 from churn_engine.data.tables.new_clients import Known
 from churn_engine.data.tables.own_bank import names_of_own_bank
+from churn_engine.data.tables.rows import known_ids
 from churn_engine.features.rows import client_rows
 from churn_engine.large.local import split_if_large
 from churn_engine.large.reading import Reader
@@ -103,8 +103,7 @@ def score_file(run: Run, path: Path, today: Settings, consent: Consent = NO_CONS
 def _score_by_parts(run: Run, path: Path, today: Settings, consent: Consent) -> pd.DataFrame | None:
     """None unless the files are large, and a sample shows that they need nothing from the run but its models."""
     settings = run.manifest.settings.model_copy(update={"tables": today.tables})
-    id_column = next((name for name, entry in settings.columns.items() if entry.role == "id"), None)
-    with split_if_large(path, settings, id_column, run.erased, sample_rows=partitions.PART_ROWS) as split:
+    with split_if_large(path, settings, settings.id_header, run.erased, sample_rows=partitions.PART_ROWS) as split:
         if split is None:
             return None
         sample = load_for(run, path, today, sheets=split.sample())

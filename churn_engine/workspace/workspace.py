@@ -18,12 +18,11 @@ from pydantic import ValidationError
 from churn_engine.data.sources.secrets import without_secrets
 from churn_engine.errors import UserError, problems
 from churn_engine.settings import Settings
-from churn_engine.workspace import sharing
 from churn_engine.workspace.erasure.erased import NOBODY, Erased
 from churn_engine.workspace.files import flush, move, replace_file
 from churn_engine.workspace.manifest import Manifest
 from churn_engine.workspace.records import Records
-from churn_engine.workspace.revision import Revision
+from churn_engine.workspace.revision import Revision, patch, unpatch, without_inherited
 from churn_engine.workspace.run import MANIFEST, Run, file_hash
 
 DOCUMENT_SUFFIXES = (".md", ".txt", ".pdf", ".docx")
@@ -160,7 +159,7 @@ class Workspace:
         with self.building():
             run, revision = self.run(run_id), self.revise()
             run.check()
-            sharing.unpatch(run, revision)
+            unpatch(run, revision)
             how = {"action": "use", "follows": self.current_id() if self.has_run else None}
             self._point_to(run_id, user, how, revision.rewritten)
 
@@ -210,7 +209,7 @@ class Workspace:
     def publish(self, manifest: Manifest, user: str, how: Mapping[str, Any]) -> Run:
         """Makes the draft a run, and that run current. Call it while `building`. `how` goes into the log."""
         self.documents_folder.mkdir(exist_ok=True)
-        manifest = sharing.without_inherited(manifest, self._draft)
+        manifest = without_inherited(manifest, self._draft)
         (self._draft / MANIFEST).write_text(manifest.model_dump_json(indent=1), encoding="utf-8")
         for name in [*manifest.files, MANIFEST]:
             flush(self._draft / name)
@@ -219,7 +218,7 @@ class Workspace:
         revision = self.revise()
         if self.has_run:
             with suppress(UserError):  # a new build is the remedy for a damaged run
-                sharing.patch(self.run(), Run(self.runs_folder / manifest.run_id), revision)
+                patch(self.run(), Run(self.runs_folder / manifest.run_id), revision)
         self._point_to(manifest.run_id, user, how, revision.rewritten)
         return self.run(manifest.run_id)
 

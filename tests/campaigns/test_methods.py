@@ -7,7 +7,7 @@ from churn_engine.campaigns.effects import balance, effect_on_rate
 from churn_engine.campaigns.uplift import Uplift
 from churn_engine.data.simulator.campaign import HELPS_UNDER_AGE, SAVE_RATE, draw_campaign, true_effects
 from churn_engine.data.simulator.lives import draw_lives
-from churn_engine.data.simulator.settings import Simulation
+from churn_engine.settings import Simulation
 
 
 @pytest.mark.parametrize(("leavers", "sizes"), [((30, 21), (400, 100)), ((0, 3), (50, 20))])

@@ -3,9 +3,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from churn_engine.cascade.labels import outflows_between
+from churn_engine.cascade.examples import outflows_between
 from churn_engine.cascade.outflows import destinations, product_groups, qualifying_outflows, usual_spellings
-from churn_engine.cascade.settings import CascadeSettings
+from churn_engine.settings import CascadeSettings
 
 SETTINGS = CascadeSettings(own_bank=("Home Bank",), institutions={"NB": "Northbridge Bank"}, products={"P7": "gic"})
 START = pd.Timestamp("2024-01-01")

@@ -9,14 +9,12 @@ from sklearn.metrics import average_precision_score, f1_score, r2_score
 
 from churn_engine import pipeline
 from churn_engine.cascade import choice, examples, risk
-from churn_engine.cascade.examples import Examples, bucket_weights, class_weights, thinning
-from churn_engine.cascade.labels import outflow_labels
+from churn_engine.cascade.examples import Examples, bucket_weights, class_weights, outflow_labels, thinning
 from churn_engine.cascade.measures import choice_figures, rate_intervals
-from churn_engine.cascade.settings import CascadeSettings
 from churn_engine.cascade.stage import CascadeStage
 from churn_engine.errors import Unsupported
 from churn_engine.evaluation import splits
-from churn_engine.settings import Settings
+from churn_engine.settings import CascadeSettings, Settings
 
 EXPORTED = ["outflow_probability", "predicted_amount", "expected_outflow", "source_product", "destination"]
 

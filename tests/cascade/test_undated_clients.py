@@ -3,12 +3,10 @@
 import numpy as np
 import pytest
 
-from churn_engine.cascade.examples import Examples
-from churn_engine.cascade.labels import outflow_labels
-from churn_engine.cascade.settings import CascadeSettings
+from churn_engine.cascade.examples import Examples, outflow_labels
 from churn_engine.cascade.stage import CascadeStage
 from churn_engine.errors import Unsupported
-from churn_engine.settings import Settings
+from churn_engine.settings import CascadeSettings, Settings
 from churn_engine.workspace.workspace import Workspace
 from tools.registry import call_tool, parse_arguments
 from tools.view import View

@@ -211,7 +211,7 @@ def test_clients_without_months_are_seen_from_their_first_transaction_to_the_las
     np.testing.assert_equal(values["balance"].to_numpy(), [1250, 1250, 1250, 70, np.nan])
     np.testing.assert_equal(values["days_since_first_transaction"].to_numpy(), [21, 50, 62, 0, np.nan])
     np.testing.assert_equal(values["outflow_amount_90d_to:Elm Bank"].to_numpy(), [200, 200, 450, 0, 0])
-    assert list(features.without_history().values) == ["age"]
+    assert list(features.only(lambda feature: not feature.history).values) == ["age"]
     assert_frame_equal(keyed(builder.transform(bank.only(["a"]))), values[:3])
 
 

@@ -6,11 +6,10 @@ from pandas.testing import assert_frame_equal
 from scipy.stats import fisher_exact
 
 from churn_engine.cascade.outflows import qualifying_outflows
-from churn_engine.cascade.settings import CascadeSettings
 from churn_engine.data.simulator.files import simulate, write_files
-from churn_engine.data.simulator.settings import Simulation
-from churn_engine.data.simulator.truth import hidden_truth
+from churn_engine.data.simulator.lives import hidden_truth
 from churn_engine.errors import UserError
+from churn_engine.settings import CascadeSettings, Simulation
 
 
 @pytest.fixture(scope="module")

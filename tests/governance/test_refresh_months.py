@@ -5,7 +5,7 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from churn_engine import partitions, pipeline
-from churn_engine.cascade.labels import outflow_labels
+from churn_engine.cascade.examples import outflow_labels
 from churn_engine.data.simulator.files import simulate
 from churn_engine.evaluation.splits import churn_outcome
 from churn_engine.wording import formatted

@@ -7,8 +7,8 @@ from scipy.stats import binomtest
 
 from churn_engine.evaluation import fairness
 from churn_engine.evaluation.drift import Bins, psi
+from churn_engine.evaluation.metrics import Rate
 from churn_engine.evaluation.mistakes import weak_spots
-from churn_engine.evaluation.rates import Rate
 
 
 def clients(random, size=2000):

@@ -17,9 +17,9 @@ from churn_engine import pipeline
 from churn_engine.data.load import load_bank
 from churn_engine.data.simulator.files import simulate
 from churn_engine.evaluation.splits import NO_FOLD, scoring_folds
+from churn_engine.partitions import sample_draws
 from churn_engine.settings import Settings
 from churn_engine.wording import formatted
-from churn_engine.workspace.sample import sample_draws
 from churn_engine.workspace.workspace import Workspace
 from tests.small_bank import small_table
 from tools.access.caller import OPERATOR

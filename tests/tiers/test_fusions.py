@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from sklearn import metrics
 
-from churn_engine.data.simulator.truth import hidden_truth
+from churn_engine.data.simulator.lives import hidden_truth
 from churn_engine.settings import Settings
 from churn_engine.tiers.compare import compare
 from churn_engine.tiers.judging import Verdicts

@@ -8,9 +8,9 @@ from sklearn.neighbors import KNeighborsRegressor
 
 from churn_engine.errors import Unsupported
 from churn_engine.features.encoding import Encoder
+from churn_engine.tiers.crm_stage import MOST_INPUTS, Ensemble
 from churn_engine.tiers.literacy import coreg
-from churn_engine.tiers.literacy.smogn import smogn
-from churn_engine.tiers.network import MOST_INPUTS, Ensemble
+from churn_engine.tiers.literacy.coreg import smogn
 
 
 @settings(derandomize=True, max_examples=25, deadline=None)

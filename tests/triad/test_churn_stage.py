@@ -181,7 +181,7 @@ def test_a_short_history_is_tested_by_client_and_a_shorter_one_is_refused(monthl
 
 def test_a_large_short_history_is_judged_on_one_fold(monthly, inputs_of, monkeypatch):
     monkeypatch.setattr("churn_engine.triad.problem.MOST_JUDGED_MONTHS", 100)
-    monkeypatch.setattr("churn_engine.triad.capacity.MOST_HISTORY_ROWS", 500)
+    monkeypatch.setattr("churn_engine.triad.boosted.MOST_HISTORY_ROWS", 500)
     inputs = inputs_of(monthly[monthly.month < "2024-11"])
     trained = train(inputs)
     judged = trained.scores["_churn_outcome"].notna() & (trained.model.rows(inputs)[1] == 0)

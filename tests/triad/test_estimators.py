@@ -16,8 +16,7 @@ from xgboost import XGBClassifier
 from churn_engine.boosting import training_matrix
 from churn_engine.triad.boosted import BoostedTriad
 from churn_engine.triad.fusion import fit_log_odds_fusion, fit_soft_vote, project_to_simplex
-from churn_engine.triad.paper import PaperTriad
-from churn_engine.triad.paper_agents import NeighboursAgent, TreeAgent
+from churn_engine.triad.paper import NeighboursAgent, PaperTriad, TreeAgent
 from churn_engine.triad.screening import interacting
 
 DOMAINS = {"age": "behavioral", "spend": "behavioral", "logins": "media", "income": "strategic", "plan": "strategic"}

@@ -7,7 +7,7 @@ import pytest
 import soundfile
 from safetensors.numpy import save_file
 
-from churn_engine.tiers.voice.settings import VoiceSettings
+from churn_engine.settings import VoiceSettings
 
 PITCHES = {"anger": 330, "happiness": 240, "neutral": 150, "sadness": 95}
 

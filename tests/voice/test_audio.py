@@ -10,11 +10,9 @@ from safetensors.numpy import load_file
 from scipy import signal
 
 from churn_engine.errors import UserError
-from churn_engine.tiers.voice.audio import RATE, Unusable, over_telephone, speech_windows
-from churn_engine.tiers.voice.listener import Listener
-from churn_engine.tiers.voice.maps import separated
-from churn_engine.tiers.voice.settings import VoiceSettings
-from churn_engine.tiers.voice.vgg import Vgg
+from churn_engine.settings import VoiceSettings
+from churn_engine.tiers.voice.audio import RATE, Unusable, over_telephone, separated, speech_windows
+from churn_engine.tiers.voice.listener import Listener, Vgg
 
 NOISE = np.random.default_rng(0).normal(0, 0.05, 32000)
 

@@ -382,7 +382,7 @@ def test_a_short_id_is_found_where_ids_belong():
 KILLED = """
 import itertools, os, shutil, signal, sys
 from assistant.cli.main import main
-from churn_engine.workspace.erasure import erasing, pruning
+from churn_engine.workspace.erasure import erasing
 from churn_engine.workspace.records import Records
 folder, every, *words = sys.argv[1:]
 for last in itertools.count(0, int(every)):

@@ -98,6 +98,7 @@ def test_a_deleted_log_neither_replays_nor_can_be_begun_again(folder, cli):
     assert "was deleted" in cli("audit", "replay", "--workspace", folder, fails=True).stderr
     cli("runs", "use", "run-0001", "--workspace", folder)
     assert "an earlier log was removed" in cli("audit", "verify", "--workspace", folder, fails=True).stdout
+    assert "made current" in cli("runs", "list", "--workspace", folder).stdout
 
 
 def unpacked(cli, folder, fails=False):

@@ -12,7 +12,7 @@ from pydantic import Field
 from churn_engine.errors import UserError
 from churn_engine.features.table import Feature, Features
 from churn_engine.schema import Column
-from churn_engine.triad.tables import NO_SKILL
+from churn_engine.triad.card import NO_SKILL
 from churn_engine.wording import counted, formatted, sentences
 from tools.arguments import Filter
 from tools.evidence import MOST_NEXT_QUESTIONS

@@ -1,7 +1,7 @@
 """The segments, with each agent's weight and influence."""
 
 from churn_engine.reports.churn import Segment
-from churn_engine.triad.tables import segments_verdict, weights_table
+from churn_engine.triad.card import segments_verdict, weights_table
 from churn_engine.triad.terms import TERM_TITLES
 from churn_engine.wording import bulleted, formatted, listed, sentences
 from tools.evidence import Chart, Finding

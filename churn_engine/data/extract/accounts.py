@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 
 from churn_engine.cascade.outflows import product_groups
-from churn_engine.cascade.settings import CascadeSettings
 from churn_engine.data.extract import columns
 from churn_engine.data.extract.columns import read_days, snake
 from churn_engine.data.extract.records import Book, Months
@@ -14,10 +13,10 @@ from churn_engine.data.report import DUPLICATE, examples
 from churn_engine.data.sheet import Added, Sheet, added
 from churn_engine.data.sources.names import undated
 from churn_engine.data.tables.headers import client_header
-from churn_engine.data.tables.linking import known_ids
-from churn_engine.data.tables.rows import FEW_CONFLICTS
+from churn_engine.data.tables.rows import FEW_CONFLICTS, known_ids
 from churn_engine.data.vocabulary import lists, mentions
 from churn_engine.features.timeline import CLIENT
+from churn_engine.settings import CascadeSettings
 
 OPEN_ACCOUNTS = "open_accounts"
 MOST_PRODUCTS = 12

@@ -163,8 +163,3 @@ def _says_closed(value: str) -> bool:
 
 def snake(name: str) -> str:
     return "_".join(own_words(name)) or re.sub(r"\W+", "_", name.casefold())
-
-
-def is_about_use(header: str) -> bool:
-    """An "active" flag may say that a client banks little, and not that they have gone."""
-    return mentions(header, ["active"])

@@ -10,7 +10,7 @@ from churn_engine.data.bank import Bank, with_text
 from churn_engine.data.extract.history import LABEL
 from churn_engine.data.merge import restated
 from churn_engine.data.tables.dating import WEEKEND
-from churn_engine.data.tables.linking import known_ids
+from churn_engine.data.tables.rows import known_ids
 
 KEYS = ["client_id", "month"]
 

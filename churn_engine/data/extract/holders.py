@@ -9,7 +9,7 @@ from churn_engine.data.parsing.kinds import is_measure
 from churn_engine.data.parsing.text import by_distinct, ids
 from churn_engine.data.sheet import Sheet
 from churn_engine.data.tables.headers import client_header, find_header, money_header
-from churn_engine.data.tables.linking import known_ids
+from churn_engine.data.tables.rows import known_ids
 from churn_engine.data.vocabulary import key, lists, mentions, words
 
 Sheets = dict[str, Sheet]

@@ -9,11 +9,12 @@ from churn_engine.data.extract import columns
 from churn_engine.data.extract.accounts import held, last_closings
 from churn_engine.data.extract.columns import WORDS, read_days
 from churn_engine.data.extract.records import Book, Months, month_of, months_between
-from churn_engine.data.extract.settings import Definition, ExtractSettings
 from churn_engine.data.mapping.labels import MOST_LABEL_VALUES, label_rank, leaving_values
 from churn_engine.data.parsing.text import flags
 from churn_engine.data.sheet import Sheet
+from churn_engine.data.vocabulary import mentions
 from churn_engine.features.timeline import CLIENT
+from churn_engine.settings import Definition, ExtractSettings
 
 DISPUTED_SHARE = 0.2
 
@@ -74,7 +75,8 @@ def _own_closings(sheet: Sheet, settings: ExtractSettings) -> Closings | None:
         return None
     day, status = read_days(sheet, header), columns.closed_by_status(sheet)
     has_left = day.notna()
-    if status and status[1][has_left].mean() > 1 - DISPUTED_SHARE and not columns.is_about_use(status[0]):
+    # An "active" flag may say that a client banks little, and not that they have gone.
+    if status and status[1][has_left].mean() > 1 - DISPUTED_SHARE and not mentions(status[0], ["active"]):
         has_left |= status[1]
     return Closings("closing date", f"A client has left in the month of their {header!r}.", has_left, day)
 

@@ -7,8 +7,7 @@ from churn_engine.data.extract import columns
 from churn_engine.data.extract.columns import WORDS, read_days, snake
 from churn_engine.data.extract.records import Book, Months, month_of
 from churn_engine.data.mapping import describe
-from churn_engine.data.parsing.kinds import infer
-from churn_engine.data.parsing.text import by_distinct, truth
+from churn_engine.data.parsing.kinds import infer_figures
 from churn_engine.data.report import DUPLICATE, examples
 from churn_engine.data.sheet import Added, Addition, Sheet, added
 from churn_engine.data.tables.payees import RECEIPT, SALARY
@@ -50,9 +49,7 @@ def _figures(sheet: Sheet, headers: list[str]) -> dict[str, pd.Series]:
     figures, marks = {}, lists("roles")["id"]["marks"]
     for header in headers:
         if not set(words(header)[-1:]) & set(marks):
-            kind, values = infer(sheet, header)
-            if kind == "flag" and values.dtype == "str":
-                values = by_distinct(values, lambda distinct: distinct.map(truth).astype(float))
+            kind, values = infer_figures(sheet, header)
             if kind in ("number", "flag"):
                 figures[header] = values.astype(float)
     return figures

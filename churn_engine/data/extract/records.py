@@ -9,7 +9,7 @@ import pandas as pd
 from churn_engine.data.parsing.text import by_distinct, ids
 from churn_engine.data.sheet import Sheet
 from churn_engine.data.tables.headers import client_header
-from churn_engine.data.tables.linking import known_ids, link_clients
+from churn_engine.data.tables.rows import known_ids, link_clients
 from churn_engine.features.timeline import CLIENT, Snapshots, Timeline
 
 

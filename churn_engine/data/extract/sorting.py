@@ -16,12 +16,12 @@ from churn_engine.data.extract.holders import (
 )
 from churn_engine.data.mapping.id_and_month import find_id, id_rank
 from churn_engine.data.parsing.text import ids
-from churn_engine.data.settings import TableSettings
 from churn_engine.data.sheet import Sheet
 from churn_engine.data.sources.discovery import renamed
 from churn_engine.data.tables.headers import client_header, find_header, is_direction, money_header, text_header
-from churn_engine.data.tables.linking import known_ids
+from churn_engine.data.tables.rows import known_ids
 from churn_engine.data.vocabulary import lists, mentions, words
+from churn_engine.settings import TableSettings
 
 PLACED = (*TABLES, "accounts", "holders")
 NO_CLIENT = "it has no client id, and no account number that another table ties to one"

@@ -9,18 +9,15 @@ import pandas as pd
 from churn_engine.data.bank import TABLES
 from churn_engine.data.extract import columns, others
 from churn_engine.data.extract.accounts import read_accounts, todays_holdings
-from churn_engine.data.extract.history import LABEL, Extract, monthly_sheet
+from churn_engine.data.extract.history import LABEL, Extract, monthly_sheet, over_months
 from churn_engine.data.extract.holders import Sheets
 from churn_engine.data.extract.leaving import Closings, find_closings
 from churn_engine.data.extract.records import Book, Months, month_of
-from churn_engine.data.extract.settings import ExtractSettings
 from churn_engine.data.extract.sorting import sort_sheets
-from churn_engine.data.extract.today import over_months
 from churn_engine.data.mapping.id_and_month import find_id, find_month
 from churn_engine.data.parsing.dates import dates
 from churn_engine.data.parsing.text import ids
 from churn_engine.data.report import DUPLICATE, Leaving, TableReport
-from churn_engine.data.settings import ColumnSettings, TableSettings
 from churn_engine.data.sheet import Added, Addition, Sheet
 from churn_engine.data.tables.clients import owners_entries
 from churn_engine.data.tables.headers import client_header
@@ -30,7 +27,7 @@ from churn_engine.data.vocabulary import key
 from churn_engine.errors import UserError
 from churn_engine.features.timeline import CLIENT
 from churn_engine.schema import Role
-from churn_engine.settings import Settings
+from churn_engine.settings import ColumnSettings, ExtractSettings, Settings, TableSettings
 
 Tables = dict[str, pd.DataFrame]
 WithPast = Callable[[Tables], Tables]  # adds a run's earlier records to a delivery's
@@ -49,9 +46,6 @@ class Tidied:
     tables: Tables = field(default_factory=dict)
     absorbed: list[Sheet] = field(default_factory=list)
     leaving: Leaving | None = None
-
-    def set_extract(self, **values: object) -> None:
-        self.settings = self.settings.model_copy(update={"extract": self.settings.extract.model_copy(update=values)})
 
 
 def tidy_extract(
@@ -98,8 +92,8 @@ def _settle_target(tidied: Tidied) -> bool:
         if not columns.read_days(sheet, header).hasnans:
             raise sheet.error(f"{header!r} has a date for every client", "Name one that is blank for those who stay")
         entries = {name: entry for name, entry in settings.columns.items() if entry.role != "label"}
-        tidied.target, tidied.settings = None, settings.model_copy(update={"columns": entries})
-        tidied.set_extract(closing_column=header)
+        tidied.target = None
+        tidied.settings = settings.model_copy(update={"columns": entries}).changed("extract", closing_column=header)
         return False
     return bool(named)
 
@@ -196,14 +190,12 @@ def _can_be_dated(extract: Extract, closings: Closings, settings: ExtractSetting
 def _derive_months(tidied: Tidied, extract: Extract, closings: Closings | None) -> None:
     settings, source = tidied.settings, extract.sheet
     if silence := settings.extract.inactive_months:
-        triad = settings.triad.model_copy(update={"horizon_months": silence})
-        settings = tidied.settings = settings.model_copy(update={"triad": triad})
+        settings = settings.changed("triad", horizon_months=silence)
     inputs = {header for header, entry in owners_entries(source, settings.columns).items() if entry.role == "input"}
     horizon = settings.triad.horizon_months
     tidied.sheets["clients"], tidied.leaving = monthly_sheet(extract, closings, settings.extract, inputs, horizon)
-    tidied.set_extract(
-        derived_by=closings.definition if closings else "silence", first_month=tidied.leaving.first_month
-    )
+    definition = closings.definition if closings else "silence"
+    tidied.settings = settings.changed("extract", derived_by=definition, first_month=tidied.leaving.first_month)
     source.report.name, source.report.rows_kept = "client list", len(source.cells)
     tidied.absorbed.insert(0, source)
 

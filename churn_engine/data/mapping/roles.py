@@ -10,11 +10,11 @@ from churn_engine.data.mapping.leaks import Outcome, find_leak
 from churn_engine.data.parsing.dates import looks_like_dates
 from churn_engine.data.parsing.text import flags, truth
 from churn_engine.data.report import examples, quoted
-from churn_engine.data.settings import ColumnSettings
 from churn_engine.data.sheet import Sheet
 from churn_engine.data.tables.campaigns import holds_groups
 from churn_engine.data.vocabulary import fold, lists, mentions
 from churn_engine.schema import SCORE_COLUMNS, Column, Kind, Role, Scalar
+from churn_engine.settings import ColumnSettings
 
 RESERVED = {*SCORE_COLUMNS, "client_id", "month"}
 BY_OWNER = "set in workspace.toml"

@@ -7,7 +7,7 @@ import pandas as pd
 
 from churn_engine.data.parsing.dates import dates, looks_like_dates, without_never
 from churn_engine.data.parsing.numbers import numbers
-from churn_engine.data.parsing.text import categories, flags, texts, truth
+from churn_engine.data.parsing.text import by_distinct, categories, flags, texts, truth
 from churn_engine.data.report import examples
 from churn_engine.data.sheet import Sheet, is_text
 from churn_engine.data.vocabulary import is_only, lists, mentions, words
@@ -46,6 +46,13 @@ def infer(sheet: Sheet, header: str, date_format: str | None = None) -> tuple[Ki
     elif len(distinct) > FEW_VALUES and distinct.str.fullmatch(r"-?[0-9][0-9.,' ]*\pL+\.?").all():
         sheet.report.warn(f"Column {header!r} was read as text ({examples(distinct)}). For numbers, remove the units.")
     return "category", spelled
+
+
+def infer_figures(sheet: Sheet, header: str) -> tuple[Kind, pd.Series]:
+    """As `infer`, with a flag in words as 1 and 0."""
+    kind, values = infer(sheet, header)
+    is_in_words = kind == "flag" and values.dtype == "str"
+    return kind, by_distinct(values, lambda distinct: distinct.map(truth).astype(float)) if is_in_words else values
 
 
 def read_as(

@@ -13,10 +13,10 @@ from churn_engine.data.bank import TABLES
 from churn_engine.data.simulator.campaign import draw_campaign
 from churn_engine.data.simulator.ledger import keep_ledger
 from churn_engine.data.simulator.lives import Lives, draw_lives
-from churn_engine.data.simulator.settings import MARKER, Simulation
 from churn_engine.data.simulator.signals import draw_activity, draw_calls, draw_survey
 from churn_engine.data.simulator.warehouse import as_extract
 from churn_engine.errors import UserError
+from churn_engine.settings import SIMULATION_FILE, Simulation
 
 KEYS = ["client_id", "month", "date"]
 MONTHLY_SIGNALS = {
@@ -63,7 +63,7 @@ def write_files(folder: Path, clients: int = 3000, months: int = 24, seed: int =
     tables = simulate(clients, months, seed, raw=raw)
     folder.mkdir(parents=True, exist_ok=True)
     marker = Simulation(clients=clients, months=months, seed=seed)
-    (folder / MARKER).write_text(marker.model_dump_json() + "\n", encoding="utf-8")
+    (folder / SIMULATION_FILE).write_text(marker.model_dump_json() + "\n", encoding="utf-8")
     for name, table in tables.items():
         days = {key: pd.ArrowDtype(pa.date32()) for key in table.select_dtypes("datetime")}
         csv.write_csv(pa.Table.from_pandas(table.astype(days), preserve_index=False), folder / f"{name}.csv")
@@ -77,7 +77,7 @@ def _refuse_real_data(folder: Path) -> None:
         for path in folder.glob("*.*")
         if path.name.split(".")[0].lower() in (*TABLES, "customers", "accounts")
     ]
-    if found and not (folder / MARKER).exists():
+    if found and not (folder / SIMULATION_FILE).exists():
         raise UserError(f"{folder} already holds {min(found)}, which is not simulated. Choose another folder.")
 
 

@@ -6,9 +6,8 @@ from numpy.random import Generator
 from scipy.special import expit
 
 from churn_engine.cascade.outflows import PRODUCTS
-from churn_engine.data.simulator.lives import MOVING, SHOPPING, Lives
+from churn_engine.data.simulator.lives import MONTHLY_FEE, MOVING, SHOPPING, Lives, pays_new_fee
 from churn_engine.data.simulator.people import BANKS, INSTITUTIONS, choose
-from churn_engine.data.simulator.story import MONTHLY_FEE, pays_new_fee
 
 CHEQUING, MUTUAL_FUNDS, WEALTH_MANAGEMENT = map(PRODUCTS.index, ("chequing", "mutual_funds", "wealth_management"))
 NAMES = (*INSTITUTIONS, "Own bank", "Internal", "Unknown", "N/A", None)

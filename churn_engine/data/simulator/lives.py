@@ -1,4 +1,7 @@
-"""The hidden course of each relationship: the market, moods, shopping around, moving money and leaving."""
+"""The hidden course of each relationship: the market, moods, shopping around, moving money and leaving.
+
+Each planted effect is sized so that an ordinary test finds it among 3,000 clients, and for no model's score.
+"""
 
 from dataclasses import dataclass
 from typing import Any
@@ -10,14 +13,20 @@ from pandas.api.extensions import ExtensionArray
 from scipy.special import expit
 
 from churn_engine.data.simulator.people import draw_holdings, draw_people
-from churn_engine.data.simulator.settings import Simulation
-from churn_engine.data.simulator.story import pays_new_fee, planted_log_odds
+from churn_engine.settings import Simulation
 
 LAST_MONTH = "2025-12-01"
 WARM_UP_MONTHS = 12  # so that the first month is like any other
 SETTLED, SHOPPING, MOVING = range(3)
 EMOTIONS = ("anger", "sadness", "neutral", "happiness")
 EMOTION_EDGES = (-1.35, -0.8, 0.5)  # moods between one emotion and the next
+
+FEE_REGION = "West"
+FEE_MONTHS = 3  # the data's last quarter
+MONTHLY_FEE = 15.0
+PEAK_TENURE = 4  # months after joining, when a welcome offer ends
+POCKET_INCOME = "High"
+POCKET_PRODUCTS = 2  # at most: their main bank is elsewhere
 
 
 @dataclass(frozen=True)
@@ -112,3 +121,29 @@ def chance_of_leaving(people: pd.DataFrame, holdings: np.ndarray, mood: np.ndarr
     grievance = -mood * (1.05 - 0.25 * people["appetite"].to_numpy())
     log_odds = -5.6 + disposition.to_numpy() + grievance + np.take([0, 1, 2], phase)
     return np.asarray(expit(log_odds + planted_log_odds(people, products, tenure)))
+
+
+def pays_new_fee(people: pd.DataFrame, months: int) -> np.ndarray:
+    """Months by clients: who is charged the monthly account fee that one region brings in."""
+    return np.outer(np.arange(months) >= months - FEE_MONTHS, people["region"] == FEE_REGION)
+
+
+def planted_log_odds(people: pd.DataFrame, products: np.ndarray, tenure: np.ndarray) -> np.ndarray:
+    """Months by clients, like `tenure`: what the fee, the early peak and the pocket add to the log-odds of leaving."""
+    early_peak = np.exp(-(((tenure - PEAK_TENURE) / 2.5) ** 2))
+    in_pocket = (people["income_level"] == POCKET_INCOME).to_numpy() & (products <= POCKET_PRODUCTS)
+    return np.asarray(1.6 * pays_new_fee(people, len(tenure)) + 2.0 * early_peak + 1.9 * in_pocket)
+
+
+def hidden_truth(simulation: Simulation) -> pd.DataFrame:
+    """Each client-month's true `literacy` (0 to 1), `emotion`, and whether that is `negative`. It is never an input."""
+    lives = draw_lives(simulation)
+    step, client = np.nonzero(lives.present)
+    emotion = emotions(lives.mood[step, client])
+    truth = {
+        **lives.keys(step, client),
+        "literacy": lives.people["literacy"].to_numpy()[client],
+        "emotion": emotion,
+        "negative": np.isin(emotion, ["anger", "sadness"]),
+    }
+    return pd.DataFrame(truth).sort_values(["client_id", "month"], ignore_index=True)

@@ -4,9 +4,8 @@ import numpy as np
 import pandas as pd
 from numpy.random import Generator
 
-from churn_engine.data.simulator.lives import Lives
+from churn_engine.data.simulator.lives import Lives, pays_new_fee
 from churn_engine.data.simulator.people import INSTITUTIONS
-from churn_engine.data.simulator.story import pays_new_fee
 
 SHOPS = ("GREENFIELD GROCERY", "CORNER CAFE", "METRO FUEL", "PAGETURN BOOKS", "HOMEWARE DEPOT")
 LINES = {"deposit": "PAYROLL", "payment": "DD CITY UTILITIES", "fee": "ACCOUNT FEE"}

@@ -9,10 +9,11 @@ import sqlalchemy
 from sqlalchemy.exc import SQLAlchemyError
 
 from churn_engine.data.report import TableReport
-from churn_engine.data.settings import TableSettings
 from churn_engine.data.sheet import Sheet
 from churn_engine.data.sources.files import from_arrow
 from churn_engine.data.sources.limits import MAX_CELLS
+from churn_engine.errors import UserError
+from churn_engine.settings import TableSettings
 
 BATCH_CELLS = 500_000
 CONNECT_SECONDS = 15
@@ -22,7 +23,8 @@ def read_query(name: str, spec: TableSettings) -> Sheet:
     """The query's rows. Its transaction is never committed, and on PostgreSQL it is read-only."""
     sheet = Sheet(pd.DataFrame(), spec, TableReport(name=name, source=f"the query for {name}"))
     try:
-        sheet.cells = _fetch(_engine(sheet).execution_options(postgresql_readonly=True), sheet)
+        engine = engine_for(spec.url or "", spec.password_variable)
+        sheet.cells = _fetch(engine.execution_options(postgresql_readonly=True), sheet)
     except MemoryError as error:
         raise sheet.error("its rows do not fit in memory", "Select less") from error
     except (SQLAlchemyError, ImportError, pa.ArrowException) as error:
@@ -31,16 +33,12 @@ def read_query(name: str, spec: TableSettings) -> Sheet:
     return sheet
 
 
-def _engine(sheet: Sheet) -> sqlalchemy.Engine:
-    if (variable := sheet.spec.password_variable) and variable not in os.environ:
-        raise sheet.error(f"the environment variable {variable} is not set", "Set it to the database password")
-    return engine_for(sheet.spec.url or "", os.environ[variable] if variable else None)
-
-
-def engine_for(text: str, password: str | None) -> sqlalchemy.Engine:
+def engine_for(text: str, password_variable: str | None) -> sqlalchemy.Engine:
+    if password_variable and password_variable not in os.environ:
+        raise UserError(f"The environment variable {password_variable} is not set. Set it to the database password.")
     url = sqlalchemy.make_url(text)
-    if password is not None:
-        url = _with_password(url, password)
+    if password_variable:
+        url = _with_password(url, os.environ[password_variable])
     if url.get_backend_name() == "postgresql":
         url = url.update_query_dict({"connect_timeout": str(CONNECT_SECONDS), **url.query})
     return sqlalchemy.create_engine(url, poolclass=sqlalchemy.NullPool)

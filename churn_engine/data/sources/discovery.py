@@ -9,7 +9,6 @@ from pathlib import Path
 from churn_engine.data.bank import TABLES
 from churn_engine.data.parsing.text import matches, recode
 from churn_engine.data.report import examples
-from churn_engine.data.settings import TableSettings
 from churn_engine.data.sheet import Sheet
 from churn_engine.data.sources.files import read_file
 from churn_engine.data.sources.layout import tidy
@@ -20,6 +19,7 @@ from churn_engine.data.sources.workbooks import linked_tabs
 from churn_engine.data.tables.headers import EXTRACT, header_of
 from churn_engine.data.vocabulary import is_only, key, lists, mentions, table_named
 from churn_engine.errors import UserError
+from churn_engine.settings import TableSettings
 
 Place = tuple[Path, str]  # a workbook and one of its sheets
 Words = tuple[tuple[str, ...], tuple[str, ...] | None]  # of the names of a file and its sheet, without their dates

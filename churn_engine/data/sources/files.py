@@ -13,13 +13,13 @@ import pyarrow.parquet
 from python_calamine import CalamineError
 
 from churn_engine.data.report import TableReport
-from churn_engine.data.settings import TableSettings
 from churn_engine.data.sheet import BINARY, Sheet, release_memory
 from churn_engine.data.sources.delimited import read_delimited
 from churn_engine.data.sources.limits import MAX_BYTES, MAX_CELLS, check_size
 from churn_engine.data.sources.names import WORKBOOKS
 from churn_engine.data.sources.workbooks import read_workbook
 from churn_engine.errors import UserError
+from churn_engine.settings import TableSettings
 
 UUID_BYTES = 16
 DAMAGE = (OSError, EOFError, RuntimeError, zlib.error, zipfile.BadZipFile, CalamineError, pa.ArrowException, csv.Error)

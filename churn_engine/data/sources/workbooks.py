@@ -5,6 +5,7 @@ import re
 import zipfile
 import zlib
 from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 
 import pandas as pd
@@ -13,7 +14,6 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 from churn_engine.data.mapping.id_and_month import id_rank
 from churn_engine.data.report import examples
 from churn_engine.data.sheet import Sheet
-from churn_engine.data.sources.dictionary import descriptions
 from churn_engine.data.sources.layout import header_row
 from churn_engine.data.sources.limits import (
     MAX_COLUMNS,
@@ -27,6 +27,8 @@ from churn_engine.data.vocabulary import key, table_named
 from churn_engine.errors import UserError
 
 SUMMARY_SHARE = 0.2  # of the longest sheet's rows
+
+Rows = Sequence[Sequence[str]]
 
 
 def read_workbook(path: Path, sheet: Sheet) -> pd.DataFrame:
@@ -143,3 +145,13 @@ def _cell_text(cell: object) -> str:
         # A fourth decimal keeps a true number such as 1.234 from looking like thousands.
         return text + "0" if text[-4:-3] == "." and "e" not in text else text
     return cell.isoformat() if isinstance(cell, datetime.date) else str(cell)
+
+
+def descriptions(rows: Rows, headers: Sequence[str]) -> dict[str, str]:
+    """Each header's longest text in these rows, or nothing unless one of their columns lists most of the headers."""
+    named = {key(header): header for header in headers if header.strip()}
+    for place in range(len(rows[0]) if rows else 0):
+        found = {named[key(row[place])]: row[place + 1 :] for row in rows if key(row[place]) in named}
+        if len(found) > max(1, min(len(named), len(rows)) / 2):
+            return {header: max(cells, key=len, default="").strip() for header, cells in found.items()}
+    return {}

@@ -3,13 +3,13 @@
 import pandas as pd
 
 from churn_engine.cascade.outflows import uncounted_kinds, ungrouped_products
-from churn_engine.cascade.settings import CascadeSettings
 from churn_engine.data.bank import Bank, flag_values
 from churn_engine.data.mapping.roles import export_name
 from churn_engine.data.report import DUPLICATE, TableReport, examples, quoted
 from churn_engine.data.sheet import Sheet
 from churn_engine.data.tables.rows import repeats_previous
 from churn_engine.schema import SILENCE_NOTE
+from churn_engine.settings import CascadeSettings
 from churn_engine.tiers.voice.calls import CLASSES, read_calls
 from churn_engine.wording import counted, listed
 

@@ -12,12 +12,12 @@ from churn_engine.data.mapping.roles import ColumnDraft, export_name
 from churn_engine.data.parsing.kinds import infer, read_as
 from churn_engine.data.parsing.text import ids, texts
 from churn_engine.data.report import DataReport, examples
-from churn_engine.data.settings import ColumnSettings
 from churn_engine.data.sheet import Sheet
 from churn_engine.data.tables import dating
 from churn_engine.data.tables.client_keys import Keys, read_keys, with_made_ids
 from churn_engine.data.vocabulary import fold
 from churn_engine.schema import Column, Kind, Role
+from churn_engine.settings import ColumnSettings
 
 CLIENT_ID = Column(name="client_id", kind="text", role="id", title="client id")
 MONTH = Column(name="month", kind="date", role="month", title="month")

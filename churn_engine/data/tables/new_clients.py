@@ -11,12 +11,12 @@ from churn_engine.data.mapping.roles import export_name
 from churn_engine.data.parsing.kinds import infer, read_as
 from churn_engine.data.parsing.text import narrow, truth
 from churn_engine.data.report import DataReport, examples
-from churn_engine.data.settings import ColumnSettings
 from churn_engine.data.sheet import Sheet, is_text
 from churn_engine.data.tables import dating
 from churn_engine.data.tables.client_keys import Keys, has_source_row, read_keys, with_made_ids
 from churn_engine.data.tables.clients import Clients, Entries
 from churn_engine.schema import Column, Role, Scalar
+from churn_engine.settings import ColumnSettings
 
 Known = Mapping[str, Collection[Scalar]]
 

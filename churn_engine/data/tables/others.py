@@ -1,21 +1,20 @@
 """Reading the tables beside `clients`, whose columns are fixed."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
+from pathlib import Path
 
 import pandas as pd
 
 from churn_engine.data.parsing.dates import dates
-from churn_engine.data.parsing.kinds import checked, infer
+from churn_engine.data.parsing.kinds import checked, infer_figures
 from churn_engine.data.parsing.numbers import numbers
-from churn_engine.data.parsing.text import TextType, by_distinct, categories, ids, texts, truth
+from churn_engine.data.parsing.text import TextType, by_distinct, categories, ids, texts
 from churn_engine.data.report import examples
 from churn_engine.data.sheet import Sheet
-from churn_engine.data.tables.calls import complete_calls
 from churn_engine.data.tables.campaigns import complete_campaigns
 from churn_engine.data.tables.headers import SHAPES, Headers, require_headers
-from churn_engine.data.tables.linking import link_clients
 from churn_engine.data.tables.payees import with_payees
-from churn_engine.data.tables.rows import drop_rows, one_row_each, sort_rows
+from churn_engine.data.tables.rows import drop_rows, link_clients, one_row_each, sort_rows
 from churn_engine.data.tables.transactions import complete_transactions, join_debits_and_credits
 from churn_engine.data.vocabulary import key, lists, words
 from churn_engine.wording import listed
@@ -36,12 +35,12 @@ def read_tables(
     """Every table but `clients`. Products are named in two of them, which must spell them alike."""
     tables: dict[str, pd.DataFrame] = {}
     for name, headers in find_columns(sheets, id_header).items():
-        tables[name] = read_table(sheets[name], headers, spellings or {"product": distinct(tables, "product")})
+        tables[name] = read_table(sheets[name], headers, spellings or {"product": distinct(tables.values(), "product")})
     return tables
 
 
-def distinct(tables: dict[str, pd.DataFrame], column: str) -> list[str]:
-    return [value for table in tables.values() if column in table for value in table[column].unique().dropna().tolist()]
+def distinct(tables: Iterable[pd.DataFrame], column: str) -> list[str]:
+    return [value for table in tables if column in table for value in table[column].dropna().unique().tolist()]
 
 
 def read_table(sheet: Sheet, headers: Headers, spellings: dict[str, list[str]]) -> pd.DataFrame:
@@ -126,11 +125,34 @@ def _signals(sheet: Sheet, headers: set[str]) -> dict[str, pd.Series]:
     """The other columns as numbers, under lower-case names so that a header's case changes nothing."""
     signals = {}
     for header in sorted(headers, key=key):
-        kind, values = infer(sheet, header)
-        if kind == "flag" and values.dtype == "str":
-            values = by_distinct(values, lambda flags: flags.map(truth).astype(float))
+        kind, values = infer_figures(sheet, header)
         if kind in ("number", "flag") or not values.count():
             signals["_".join(header.lower().split())] = values.astype(float)
         else:
             sheet.report.warn(f"Column {header!r} holds no figures and was not used.")
     return signals
+
+
+def complete_calls(sheet: Sheet, table: pd.DataFrame) -> pd.DataFrame:
+    blanks = {"client_id": "str", "date": "datetime64[us]"}
+    table = table.assign(**{n: pd.Series(index=table.index, dtype=t) for n, t in blanks.items() if n not in table})
+    if "audio" in table:
+        table["audio"] = _audio_paths(sheet, table["audio"])
+    content = table[[name for name in ("audio", "emotion") if name in table]]
+    table = drop_rows(sheet, table, content.isna().all(axis=1), "neither audio nor emotion")
+    return drop_rows(sheet, table, table["client_id"].notna() & table["date"].isna(), "no date")
+
+
+def _audio_paths(sheet: Sheet, names: pd.Series) -> pd.Series:
+    """Absolute paths. A table must not be able to point the engine at files outside its own folder."""
+    folder = (sheet.folder or Path()).resolve()
+
+    def resolve(distinct: pd.Series) -> pd.Series:
+        paths = {name: (folder / name.replace("\\", "/")).resolve() for name in distinct}
+        if outside := [name for name, path in paths.items() if not path.is_relative_to(folder)]:
+            raise sheet.error(f"the audio {examples(outside)} lies outside this table's folder", "Move it there")
+        if missing := [name for name, path in paths.items() if not path.is_file()]:
+            sheet.report.warn(f"{len(missing):,} audio files do not exist ({examples(missing)}).")
+        return pd.Series(map(str, paths.values()), dtype="str")
+
+    return by_distinct(names, resolve)

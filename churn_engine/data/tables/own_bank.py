@@ -5,9 +5,9 @@ from collections.abc import Collection
 import pandas as pd
 
 from churn_engine.cascade.outflows import destinations, qualifying_outflows
-from churn_engine.cascade.settings import CascadeSettings
 from churn_engine.data.report import examples, quoted
 from churn_engine.data.sheet import Sheet
+from churn_engine.settings import CascadeSettings
 
 FEWEST_TRANSFERS = 10
 RETURNED_SHARE = 0.3  # the others may be payments to the bank's other clients

@@ -10,9 +10,9 @@ import pyarrow as pa
 
 from churn_engine.data.parsing.text import factorized
 from churn_engine.data.report import Payee
-from churn_engine.data.settings import PayeeRole
 from churn_engine.data.sheet import Sheet
 from churn_engine.data.vocabulary import lists, unaccented
+from churn_engine.settings import PayeeRole
 
 WORDS = lists("payees")
 SALARY = "salary"

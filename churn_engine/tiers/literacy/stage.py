@@ -13,17 +13,19 @@ from churn_engine.errors import Unsupported
 from churn_engine.evaluation.splits import N_FOLDS, NO_FOLD, batches, hash_folds
 from churn_engine.features.table import Features
 from churn_engine.reports.tiers import LiteracyReport
-from churn_engine.schema import Column, Strict
+from churn_engine.schema import Column, JsonFile, score_column
 from churn_engine.settings import Settings
 from churn_engine.stage import Inputs, Trained
 from churn_engine.tiers.literacy import survey
 from churn_engine.tiers.literacy.card import FEWEST_ANSWERS, literacy_card
-from churn_engine.tiers.literacy.estimator import Estimator, Validated, validate
+from churn_engine.tiers.literacy.learners import Estimator, Validated, validate
 
 log = logging.getLogger(__name__)
 
 
-class LiteracyModel(Strict):
+class LiteracyModel(JsonFile):
+    name: ClassVar[str] = "literacy"
+
     scale: survey.Scale
     estimator: Estimator | None
 
@@ -34,13 +36,12 @@ class LiteracyStage:
 
     name: ClassVar[str] = "literacy"
     columns: ClassVar[tuple[Column, ...]] = (
-        Column(
-            name="literacy_score",
-            kind="number",
-            role="score",
+        score_column(
+            "literacy_score",
+            "number",
+            "From 0 to 1: the client's own survey result, or else an estimate from those who were surveyed.",
             title="financial literacy score",
             aliases=("literacy", "financial literacy"),
-            note="From 0 to 1: the client's own survey result, or else an estimate from those who were surveyed.",
         ),
     )
 
@@ -77,13 +78,12 @@ class LiteracyStage:
         return _scores(survey.surveyed_scores(answers, inputs.features.keys), estimates)
 
     def save(self, folder: Path) -> None:
-        (folder / "literacy.json").write_text(self.fitted.model_dump_json(), encoding="utf-8")
+        self.fitted.save(folder)
         self.answers.to_parquet(folder / "answers.parquet", index=False)
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        fitted = LiteracyModel.model_validate_json((folder / "literacy.json").read_bytes())
-        return cls(fitted, pd.read_parquet(folder / "answers.parquet"))
+        return cls(LiteracyModel.load(folder), pd.read_parquet(folder / "answers.parquet"))
 
 
 def _scores(surveyed: pd.Series, estimates: pd.Series) -> pd.DataFrame:
@@ -92,11 +92,8 @@ def _scores(surveyed: pd.Series, estimates: pd.Series) -> pd.DataFrame:
 
 def _allowed(inputs: Inputs, settings: Settings) -> Features:
     """Where age is kept from the churn model, it must not reach it by way of literacy."""
-    features, ages = inputs.features, inputs.bank.age_columns
-    if settings.triad.use_age or not ages:
-        return features
-    kept = {name: feature for name, feature in features.described.items() if feature.column not in ages}
-    return Features(features.keys, features.values[list(kept)], kept)
+    ages = set() if settings.triad.use_age else inputs.bank.age_columns
+    return inputs.features.only(lambda feature: feature.column not in ages) if ages else inputs.features
 
 
 def _estimates_over_time(

@@ -5,7 +5,7 @@ import pandas as pd
 from churn_engine.errors import Unsupported
 from churn_engine.evaluation.splits import month_numbers
 from churn_engine.schema import Strict
-from churn_engine.tiers.settings import TierSettings
+from churn_engine.settings import TierSettings
 
 
 class Scale(Strict):

@@ -1,4 +1,7 @@
-"""From a recording to short windows of speech at the telephone's rate."""
+"""From a recording to short windows of speech at the telephone's rate, and to the Mel maps that VGG16 looks at.
+
+The paper averages the harmonic and percussive maps. Ours keep them apart, as colours beside the whole spectrum.
+"""
 
 import math
 from collections.abc import Iterator
@@ -8,7 +11,7 @@ import librosa
 import numpy as np
 import soundfile
 from numpy.typing import NDArray
-from scipy import ndimage, signal
+from scipy import fft, ndimage, signal
 
 Samples = NDArray[np.float32]
 
@@ -20,6 +23,13 @@ SILENCE_DB = -65
 FAINT = 0.01  # of the loudest channel's energy
 UNRELATED = 0.2  # a correlation
 TELEPHONE_BAND = signal.butter(4, [300, 3400], "bandpass", fs=RATE, output="sos")
+
+BANDS = 96
+FFT_SIZE = 256  # 32 ms
+HOP = 80  # 10 ms
+MEDIAN_WIDTH = 17
+RANGE_DB = 80
+MEL_FILTERS = librosa.filters.mel(sr=RATE, n_fft=FFT_SIZE, n_mels=BANDS)
 
 
 class Unusable(Exception):
@@ -94,3 +104,36 @@ def over_telephone(samples: Samples, snr_db: float, random: np.random.Generator)
     """The samples through a telephone's band of 300 to 3,400 Hz, with white noise in that band."""
     voice, noise = signal.sosfilt(TELEPHONE_BAND, [samples, random.normal(size=len(samples))])
     return np.asarray(voice + noise * voice.std() / noise.std() / 10 ** (snr_db / 20), dtype=np.float32)
+
+
+def separated(power: Samples) -> Samples:
+    """A power spectrogram's harmonic part, percussive part and whole: `librosa.decompose.hpss`, but quicker."""
+    harmonic, percussive = _running_median(power), _running_median(power.T).T
+    share = harmonic / (harmonic + percussive + 1e-20)
+    return np.stack([power * share**2, power * (1 - share) ** 2, power])
+
+
+def _running_median(rows: Samples) -> Samples:
+    # SciPy's quick median is for one dimension only, so the padded rows are laid end to end.
+    half = MEDIAN_WIDTH // 2
+    padded = np.pad(rows, ((0, 0), (half, half)), "symmetric")
+    return np.asarray(ndimage.median_filter(padded.ravel(), MEDIAN_WIDTH).reshape(padded.shape)[:, half:-half])
+
+
+def brightness(mel: Samples) -> Samples:
+    """Decibels below the peak, from 0 to 1, so that the recording's volume does not matter."""
+    return np.asarray(1 + 10 * np.log10(mel / mel.max() + 10 ** (-RANGE_DB / 10)) / RANGE_DB)
+
+
+def mel_maps(samples: Samples) -> dict[str, Samples]:
+    """Two images of colour × band × time. `levelled` divides each band by its mean, to cancel the line's timbre."""
+    spectrum = librosa.stft(samples / np.abs(samples).max(), n_fft=FFT_SIZE, hop_length=HOP)
+    mel = MEL_FILTERS @ separated(np.abs(spectrum) ** 2)
+    band_means = mel[2].mean(axis=1, keepdims=True) + mel[2].mean() * 1e-5
+    return {"plain": brightness(mel), "levelled": brightness(mel / band_means)}
+
+
+def mfcc_statistics(image: Samples) -> Samples:
+    """The baseline's features: the mean and the spread of 20 cepstral coefficients."""
+    cepstrum = fft.dct(image[2], axis=0, norm="ortho")[:20]
+    return np.concatenate([cepstrum.mean(axis=1), cepstrum.std(axis=1)])

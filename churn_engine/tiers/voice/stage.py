@@ -12,8 +12,8 @@ import pandas as pd
 
 from churn_engine.errors import Unsupported, UserError
 from churn_engine.reports.tiers import HeadReport, UnusableClip, VoiceReport
-from churn_engine.schema import Column, Strict
-from churn_engine.settings import Settings
+from churn_engine.schema import Column, JsonFile, score_column
+from churn_engine.settings import Settings, VoiceSettings
 from churn_engine.stage import Inputs, Trained
 from churn_engine.tiers.voice.calls import (
     NOT_FOUND,
@@ -26,7 +26,6 @@ from churn_engine.tiers.voice.calls import (
 )
 from churn_engine.tiers.voice.card import voice_card
 from churn_engine.tiers.voice.head import Head
-from churn_engine.tiers.voice.settings import VoiceSettings
 from churn_engine.wording import counted
 
 log = logging.getLogger(__name__)
@@ -38,8 +37,10 @@ NO_EMOTION = (
 )
 
 
-class Setup(Strict):
+class Setup(JsonFile):
     """What scoring needs besides the head. `fingerprint` identifies the features that the head was trained on."""
+
+    name: ClassVar[str] = "setup"
 
     call_days: int
     voice: VoiceSettings
@@ -50,13 +51,11 @@ class Setup(Strict):
 class VoiceStage:
     name: ClassVar[str] = "voice"
     columns: ClassVar[tuple[Column, ...]] = (
-        Column(
-            name="voice_emotion",
-            kind="category",
-            role="score",
-            title="voice emotion",
+        score_column(
+            "voice_emotion",
+            "category",
+            "Negative (anger, sadness) or positive (happiness, neutral) in the latest call; blank without one.",
             aliases=("call emotion", "emotion", "voice"),
-            note="Negative (anger, sadness) or positive (happiness, neutral) in the latest call; blank without one.",
         ),
     )
 
@@ -96,13 +95,13 @@ class VoiceStage:
         return self._scores(self._heard(read_calls(inputs.bank.calls), inputs, {}), inputs)
 
     def save(self, folder: Path) -> None:
-        (folder / "setup.json").write_text(self.setup.model_dump_json(), encoding="utf-8")
+        self.setup.save(folder)
         if self.head:
             self.head.save(folder / "head.npz")
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        setup = Setup.model_validate_json((folder / "setup.json").read_bytes())
+        setup = Setup.load(folder)
         return cls(setup, Head.load(folder / "head.npz") if setup.fingerprint else None)
 
     def _with_head(self, clips: pd.DataFrame, unusable: dict[str, str]) -> tuple[Self, HeadReport]:

@@ -2,12 +2,13 @@
 
 import re
 import tomllib
-import unicodedata
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache, cached_property
 from importlib.resources import files
 from typing import Any
+
+from churn_engine.data.vocabulary import unaccented
 
 BLANKED = "[erased]"
 CLIENT_KEYS = ("client_id", "client id", "client_ids", "client")
@@ -47,7 +48,7 @@ class Person:
     @cached_property
     def _marks(self) -> set[str]:
         ids = self.ids if self.is_exact else {*self.ids, *map(loose_id, self.ids)}
-        return {*ids, *self.names, *map(_without_accents, self.names)} - {""}
+        return {*ids, *self.names, *map(unaccented, self.names)} - {""}
 
     @cached_property
     def hint(self) -> str:
@@ -103,10 +104,6 @@ def _any(marks: Iterable[str]) -> str:
         return r"[\s,_-]+".join(words)
 
     return "|".join(map(spelled, sorted(marks, key=len, reverse=True))) or NEVER
-
-
-def _without_accents(text: str) -> str:
-    return "".join(part for part in unicodedata.normalize("NFKD", text) if not unicodedata.combining(part))
 
 
 @cache

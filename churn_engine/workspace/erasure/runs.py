@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from churn_engine.data.tables.linking import loose_ids
+from churn_engine.data.tables.rows import loose_ids
 from churn_engine.errors import UserError
 from churn_engine.evaluation.splits import known_clients
 from churn_engine.workspace import patches

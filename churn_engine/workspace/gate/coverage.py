@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from churn_engine.data.bank import Bank, flag_values
-from churn_engine.data.tables.linking import loose_ids
+from churn_engine.data.tables.rows import loose_ids
 from churn_engine.wording import counted
 from churn_engine.workspace.draft import Draft
 from churn_engine.workspace.gate.columns import FEWEST_ROWS, MANY_ROWS, NOTABLE_SHARE

@@ -5,17 +5,18 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, Literal, Self
 
-from churn_engine.data.bank import Bank
+import pandas as pd
+
+from churn_engine.data.bank import Bank, flag_values
 from churn_engine.errors import UserError
 from churn_engine.settings import Settings
 from churn_engine.workspace.draft import Draft
 from churn_engine.workspace.gate import coverage
-from churn_engine.workspace.gate.identity import unmatched_rows
+from churn_engine.workspace.gate.columns import MANY_ROWS
 from churn_engine.workspace.gate.objections import Consent, Objection, Stopped
-from churn_engine.workspace.gate.scores import shifted_scores
-from churn_engine.workspace.gate.values import Comparison
+from churn_engine.workspace.gate.values import Comparison, unmatched_rows
 from churn_engine.workspace.manifest import Manifest
-from churn_engine.workspace.run import Run
+from churn_engine.workspace.run import LATEST, Run
 from churn_engine.workspace.tallies import InputTally
 from churn_engine.workspace.workspace import Workspace
 
@@ -26,6 +27,10 @@ Action = Literal["build", "refresh", "retrain", "score"]
 REFRESH_INSTEAD = "Add them to the data in use with `refresh`, or pass --replace to start again from them alone."
 DELIVER_ALL = "Deliver the missing rows too, or pass --replace if these are all."
 WHOLE_BOOK = "Deliver the clients under their known ids, or pass --replace if this table is the whole book."
+
+WATCHED = ("churn_probability", "outflow_probability")
+FACTOR = 1.5
+LEAST_MOVE = 0.03
 
 
 @dataclass(frozen=True)
@@ -108,3 +113,19 @@ def _choices(manifest: Manifest) -> object:
     settings = manifest.settings
     edited = {name: entry for name, entry in settings.columns.items() if entry.edited}
     return settings.triad, settings.cascade, settings.tiers, edited
+
+
+def shifted_scores(run: Run, draft: Draft, manifest: Manifest) -> Iterator[Objection]:
+    both = {column.name for column in run.manifest.columns} & {column.name for column in manifest.columns}
+    watched = [column for column in manifest.columns if column.name in both and column.name in WATCHED]
+    label = next((column for column in manifest.columns if column.role == "label"), None)
+    names, parts = ["client_id", *(column.name for column in watched)], []
+    for known in run.parts(LATEST, names):
+        rows = draft.rows_near(LATEST, known["client_id"], [*names, *([label.name] if label else [])])
+        rows = rows[flag_values(rows[label.name], label) != 1] if label else rows
+        parts.append(known.merge(rows[names], on="client_id", suffixes=("_before", "")).drop(columns="client_id"))
+    pairs = pd.concat(parts)
+    for column in watched if len(pairs) >= MANY_ROWS else ():
+        before, now = pairs[f"{column.name}_before"].mean(), pairs[column.name].mean()
+        if abs(now - before) >= LEAST_MOVE and max(now, before) >= FACTOR * min(now, before):
+            yield Objection(f"The same clients' mean {column.title} would go from {before:.1%} to {now:.1%}.")

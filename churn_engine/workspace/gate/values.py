@@ -8,10 +8,12 @@ from typing import Self
 
 import pandas as pd
 
-from churn_engine.data.bank import Bank, flag_values, with_text
+from churn_engine.data.bank import Bank, by_value, flag_values, with_text
+from churn_engine.data.mapping.id_and_month import is_row_number_name
 from churn_engine.data.merge import months_of
 from churn_engine.data.tables.dating import AS_OF
-from churn_engine.data.tables.linking import loose_ids
+from churn_engine.data.tables.rows import loose_ids
+from churn_engine.partitions import sampled_ids
 from churn_engine.schema import Column, Kind
 from churn_engine.workspace.gate.columns import (
     FEWEST_ROWS,
@@ -26,11 +28,10 @@ from churn_engine.workspace.gate.columns import (
     reset_for_leavers,
     reversed_signs,
     scrambled,
+    swapped,
 )
 from churn_engine.workspace.gate.objections import Objection
-from churn_engine.workspace.gate.swaps import swapped
 from churn_engine.workspace.run import Run
-from churn_engine.workspace.sample import sampled_ids
 
 SAMPLED_CLIENTS = 5_000
 UNWATCHED = ("client_id", "date", "month", "audio", "speaker")
@@ -262,3 +263,30 @@ def _exodus(book: pd.Series, now: pd.Series) -> str | None:
     if left.sum() >= FEWEST_ROWS and left.mean() > most:
         return f"says that {left.mean():.0%} of the remaining clients have left, against {book.mean():.1%} before"
     return None
+
+
+def has_lasting_ids(run: Run) -> bool:
+    columns = run.manifest.settings.columns
+    return not columns or any(c.role == "id" and not is_row_number_name(name) for name, c in columns.items())
+
+
+def unmatched_rows(run: Run, comparison: Comparison, delivered_count: int) -> Iterator[str]:
+    known, delivered = (bank.clients for bank in (comparison.known, comparison.delivered))
+    inputs = [column.name for column in comparison.known.with_role("input")]
+    if comparison.known.has_months or not inputs:
+        return
+    old, new = (_contents(rows, inputs) for rows in (known, delivered))
+    is_known = new.index.isin(old.index)
+    is_another_book = (~is_known).mean() * delivered_count >= run.manifest.client_count / 2
+    if has_lasting_ids(run):
+        unlisted = old[~old.index.isin(new.index) & ~old.duplicated(keep=False)]
+        copies, sampled = new[~is_known].isin(unlisted), min(len(old) / run.manifest.client_count, 1)
+        if is_another_book and copies.sum() >= max(MANY_ROWS, sampled * len(copies) / 2):
+            yield "Most rows under new ids are those of known clients, who would be in the book twice."
+    elif is_another_book or (old.reindex(new.index[is_known]) != new[is_known]).any():
+        yield "The table has no client id, so its rows cannot be matched to those of the clients in the book."
+
+
+def _contents(rows: pd.DataFrame, inputs: list[str]) -> pd.Series:
+    hashes = pd.util.hash_pandas_object(by_value(rows[inputs]), index=False).set_axis(loose_ids(rows["client_id"]))
+    return hashes[~hashes.index.duplicated()]

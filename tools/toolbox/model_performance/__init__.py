@@ -1,7 +1,7 @@
 """The tool for how well each model did on rows that it never saw."""
 
 from churn_engine.errors import UserError
-from churn_engine.triad.tables import PAPER_RESULTS
+from churn_engine.triad.card import PAPER_RESULTS
 from churn_engine.wording import listed
 from tools.evidence import MOST_NEXT_QUESTIONS, Finding
 from tools.scores.held_out import CHURN, EVENTS, Event, is_whole

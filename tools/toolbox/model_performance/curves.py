@@ -5,8 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from churn_engine.evaluation.metrics import calibration_error, lift_table
-from churn_engine.evaluation.rates import Rate
+from churn_engine.evaluation.metrics import Rate, calibration_error, lift_table
 from churn_engine.wording import Format, capitalised, formatted, listed
 from tools.evidence import Chart, Finding
 from tools.query.filters import clients_words

@@ -4,8 +4,7 @@ from typing import Any
 
 import pandas as pd
 
-from churn_engine.evaluation.metrics import binary_metrics
-from churn_engine.evaluation.rates import Rate
+from churn_engine.evaluation.metrics import Rate, binary_metrics
 from churn_engine.wording import Format, counted, formatted, listed
 from tools.access.sql import TRUE, Sql, sql
 from tools.evidence import Chart, Finding

@@ -3,8 +3,7 @@
 import pandas as pd
 
 from churn_engine.errors import Unsupported
-from churn_engine.evaluation.metrics import rate_interval
-from churn_engine.evaluation.rates import Rate
+from churn_engine.evaluation.metrics import Rate, rate_interval
 from churn_engine.tiers.literacy.card import FEWEST_ANSWERS, learners_table
 from churn_engine.tiers.rule import TIERS
 from churn_engine.tiers.voice.card import confusion_table, results_table
