@@ -161,6 +161,13 @@ def test_an_identity_has_no_exceptions_from_rounding(ask, rows, other):
     assert [ask(where=[test | {"op": op}]).row_count for op in ("=", "!=")] == [len(rows), 0]
 
 
+def test_a_running_total_says_where_it_passes_its_half(ask, rows):
+    running = rows["tenure"].value_counts().sort_index().cumsum()
+    half = running[running >= len(rows) / 2]
+    summary = ask(measures=[COUNT, COUNT | {"running": True}], group_by=by("tenure")).summary
+    assert f"reaches {half.iloc[0]} by tenure {half.index[0]} and {len(rows)} by tenure 9." in summary
+
+
 def test_a_long_list_of_clients_is_not_spelled_out(ask, rows):
     where = [{"column": "client_id", "op": "in", "values": rows["client_id"][:50].tolist()}]
     found = ask("value_at_risk", where=where)

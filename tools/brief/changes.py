@@ -8,6 +8,7 @@ import pandas as pd
 from churn_engine.cascade.outflows import qualifying_outflows, usual_spellings
 from churn_engine.schema import Column
 from churn_engine.wording import counted, format_of, formatted
+from tools.access.sql import Sql
 from tools.brief.drivers import Row
 from tools.scores.ranking import Ranking
 from tools.view import View
@@ -56,11 +57,8 @@ def _complaints(view: View, clients: Mapping[str, Row]) -> Phrases:
         return
     for name, recent in complaints[_days_ago(view, complaints) < RECENT_DAYS].groupby("client_id"):
         last = f"{pd.Timestamp(recent['date'].max()):%Y-%m-%d}"
-        yield (
-            str(name),
-            COMPLAINT,
-            f"{counted(len(recent), 'complaint')}{', the last' if len(recent) > 1 else ''} on {last}",
-        )
+        count = counted(len(recent), "complaint") + (", the last" if len(recent) > 1 else "")
+        yield str(name), COMPLAINT, f"{count} on {last}"
 
 
 def _moves(view: View, ranking: Ranking, clients: Mapping[str, Row]) -> Phrases:
@@ -88,7 +86,7 @@ def _earlier_rows(view: View, client_ids: list[str]) -> tuple[str, list[Row]]:
         return "since the last delivery", rows.to_dict("records")
     if not view.manifest.has_history:
         return "", []
-    [(latest,)] = view.rows("SELECT max(month) FROM clients")
+    (latest,) = view.catalog.fetch(Sql("SELECT max(month) FROM clients"))
     month: datetime.date = (pd.Timestamp(latest) - pd.DateOffset(months=RECENT_MONTHS)).date()
     only = client_ids[0] if len(client_ids) == 1 else None
     rows = view.frame(f"FROM history WHERE month = ? AND {theirs}", [month, client_ids], client=only)

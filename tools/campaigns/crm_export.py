@@ -21,7 +21,7 @@ from tools.campaigns.running import Running
 from tools.evidence import plain
 from tools.scores.churn_model import Explained
 from tools.scores.ranking import Ranking
-from tools.scores.reasons import FAINTEST_SHARE, PRIVATE, SIMILAR_CLIENTS, source_of, stated
+from tools.scores.reasons import FAINTEST_SHARE, PRIVATE, SIMILAR_CLIENTS, stated
 from tools.view import View
 
 Clients = Literal["all", "current", "changed"]
@@ -120,7 +120,7 @@ def raising_reasons(view: View, rows: pd.DataFrame) -> pd.DataFrame:
     features, effects = explained.features, explained.effects
     ids = pd.Index(features.keys["client_id"])
     rows = rows.set_index("client_id").loc[ids]
-    codes, sources = pd.factorize(pd.Series([source_of(name, features.described, view.catalog) for name in effects]))
+    codes, sources = pd.factorize(pd.Series(explained.sources(view.catalog)))
     each = effects.to_numpy()
     totals = each @ np.eye(len(sources))[codes]
     order = np.argsort(-totals, axis=1, kind="stable")[:, : len(REASONS)]

@@ -127,16 +127,10 @@ def _in_or_out(where: Filter, catalog: Catalog) -> Split:
 
 
 def _listed(groups: Sequence[Filter], catalog: Catalog) -> Split:
-    names = {filter_words(where, catalog): clients_words(where, catalog.unscoped) for where in groups}
+    labels = [filter_words(where, catalog) for where in groups]
+    names = {label: clients_words(where, catalog.unscoped) for label, where in zip(labels, groups, strict=True)}
     key = membership_sql([filter_sql(where, catalog) for where in groups])
-    return Split(
-        "group",
-        key,
-        lambda at: filter_words(groups[at], catalog),
-        names.__getitem__,
-        overlaps=True,
-        picks=groups.__getitem__,
-    )
+    return Split("group", key, labels.__getitem__, names.__getitem__, overlaps=True, picks=groups.__getitem__)
 
 
 def membership_sql(tests: Sequence[Sql]) -> Sql:

@@ -62,9 +62,7 @@ def counted_clients(count: int, where: Filter, catalog: Catalog) -> str:
 def qualifier(where: Filter, catalog: Catalog) -> str:
     """What follows "310 clients", if anything: " in your book aged over 50 who are inactive"."""
     phrases = _phrases(where, catalog)
-    after = [
-        Phrase("who", f"are {words}") if place == "adjective" else Phrase(place, words) for place, words in phrases
-    ]
+    after = [Phrase("who", f"are {phrase.words}") if phrase.place == "adjective" else phrase for phrase in phrases]
     return catalog.scope + _after(after)
 
 
@@ -77,12 +75,8 @@ def predicate(where: Filter, catalog: Catalog) -> str:
 
 def _around(noun: str, where: Filter, catalog: Catalog) -> str:
     phrases = _phrases(where, catalog)
-    return (
-        "".join(f"{words} " for place, words in phrases if place == "adjective")
-        + noun
-        + catalog.scope
-        + _after(phrases)
-    )
+    adjectives = "".join(f"{words} " for place, words in phrases if place == "adjective")
+    return adjectives + noun + catalog.scope + _after(phrases)
 
 
 def _after(phrases: list[Phrase]) -> str:

@@ -27,15 +27,15 @@ def change_words(series: Sequence[tuple[str, Any]], form: Format) -> str:
     )
 
 
-def landmarks(series: Sequence[tuple[str, Any]], form: Format) -> str:
-    """A sentence, after a space, on the last point but one and the extremes."""
+def extremes(series: Sequence[tuple[str, Any]], form: Format, said: Sequence[tuple[str, Any]] = ()) -> str:
+    """As in "highest in May 2025 (5) and lowest in June 2025". Figures that were `said` are not repeated."""
     if len(series) < 3 or len({value for _, value in series}) == 1:
         return ""
     high, low = (pick(series, key=lambda point: point[1]) for pick in (max, min))
-    marks = [
-        f"{word} {when} ({formatted(value, form)})" for word, (when, value) in (("highest", high), ("lowest", low))
-    ]
-    return f" It was {formatted(series[-2][1], form)} {series[-2][0]}, {listed(marks)}."
+    return listed(
+        f"{word} {point[0]}" + ("" if point in said else f" ({formatted(point[1], form)})")
+        for word, point in (("highest", high), ("lowest", low))
+    )
 
 
 def time_notes(view: View, columns: list[ProfiledColumn]) -> list[str]:

@@ -14,10 +14,11 @@ from churn_engine.features.table import Feature, Features
 from churn_engine.schema import Column
 from churn_engine.triad.card import NO_SKILL
 from churn_engine.wording import counted, formatted, sentences
+from tools.access.catalog import Catalog
 from tools.arguments import Filter
 from tools.evidence import MOST_NEXT_QUESTIONS
 from tools.query.filters import current_sql, filter_sql, qualifier
-from tools.scores.reasons import in_probability
+from tools.scores.reasons import Factor, in_probability, source_of
 from tools.tool import Upgrade
 from tools.view import View
 
@@ -57,6 +58,10 @@ class Explained:
     @property
     def effects(self) -> pd.DataFrame:
         return in_probability(self.contributions, self.starting_probability, self.probability)
+
+    def sources(self, catalog: Catalog) -> dict[str, Factor]:
+        """What each input is about."""
+        return {name: source_of(name, self.features.described, catalog) for name in self.contributions}
 
 
 def chance_of_leaving(view: View, client: dict[str, Any]) -> str:

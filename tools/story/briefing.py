@@ -9,6 +9,7 @@ from churn_engine.workspace.notes import notes_in
 from tools.arguments import Filter
 from tools.brief.contacts import current_among
 from tools.evidence import Finding
+from tools.query.tables import Heading, table
 from tools.story.chapters import Chapter, Topic, chapter
 from tools.story.topics import Story
 from tools.toolbox.data_quality import data_quality
@@ -114,11 +115,6 @@ def approvals(view: View) -> Finding:
     rows = [[note.id, note.standing[-1].at[:10]] for note in notes if note.status == "submitted"]
     rows.sort(key=lambda row: row[::-1])
     lead = f"{counted(len(rows), 'review note')} {'await' if rows[1:] else 'awaits'} approval"
-    return Finding(
-        title="Notes that await approval",
-        summary=f"{lead}, since {rows[0][1]}." if rows else "No review note awaits approval.",
-        columns=["note", "submitted"],
-        column_keys=["note_id", "submitted"],
-        formats=["text", "text"],
-        rows=rows,
-    )
+    summary = f"{lead}, since {rows[0][1]}." if rows else "No review note awaits approval."
+    headings = [Heading("note_id", "note", "text"), Heading("submitted", "submitted", "text")]
+    return table(headings, rows, title="Notes that await approval", summary=summary)

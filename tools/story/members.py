@@ -21,7 +21,7 @@ from tools.query.filters import among_words, column_sql, current_sql
 from tools.query.tables import Heading, table
 from tools.scores.churn_model import Explained, group_sample
 from tools.scores.ranking import Ranking
-from tools.scores.reasons import ASSOCIATION, source_of
+from tools.scores.reasons import ASSOCIATION
 from tools.toolbox.portfolio_trend.arguments import PortfolioTrend
 from tools.toolbox.portfolio_trend.pairs import paired
 from tools.toolbox.priority_list.reach import OURS, rival_list
@@ -102,8 +102,8 @@ def _campaign(view: View, bar: Bar) -> Finding:
 def _raised_by_input(view: View, bar: Bar) -> Finding:
     sample = group_sample(view, bar.where, MOST_EXPLAINED, include_leavers=False)
     explained = Explained.of(view, sample.client_ids)
-    effects, described = explained.effects, explained.features.described
-    names = [name for name in effects if source_of(name, described, view.catalog).title == bar.name]
+    effects = explained.effects
+    names = [name for name, source in explained.sources(view.catalog).items() if source.title == bar.name]
     rows = pd.DataFrame({"client_id": sorted(sample.client_ids), "effect": effects[names].sum(axis=1).to_numpy()})
     rows = rows.assign(risk=explained.probability).query("effect > 0").sort_values("effect", ascending=False)
     headings = [Heading("effect", f"effect of {bar.name}", "points"), RISK]

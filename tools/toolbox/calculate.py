@@ -13,6 +13,7 @@ from pydantic import Field
 from churn_engine.errors import UserError
 from churn_engine.wording import formatted
 from tools.evidence import Finding
+from tools.query.tables import table
 from tools.tool import tool
 from tools.view import View
 
@@ -45,8 +46,7 @@ def calculate(
         raise UserError("That has no result: it divides by zero, or is too large.")
     working = NUMBER.sub(_operand, " ".join(expression.split())).replace("*", "×")
     summary = f"{working} = {formatted(result, show_as)}."
-    table = {"columns": ["result"], "rows": [[result]], "formats": [show_as]}
-    return [Finding(title=working, summary=summary, **table)]
+    return [table({"result": show_as}, [[result]], title=working, summary=summary)]
 
 
 def _operand(match: re.Match[str]) -> str:

@@ -85,9 +85,8 @@ def _lead(plan: Plan) -> str:
     held = f" and hold out {held_out:,} more" if held_out else ""
     return (
         f"Contact {counted(contacts)}{held}, at a cost of {formatted(expected['cost'], 'money')}. That should keep "
-        "about "
-        f"{formatted(expected['kept'], 'about')} of them, worth {formatted(expected['value_kept'], 'estimate')}: a net "
-        f"{'return' if expected['net'] >= 0 else 'loss'} of about {formatted(abs(expected['net']), 'estimate')}."
+        f"about {formatted(expected['kept'], 'about')} of them, worth {formatted(expected['value_kept'], 'estimate')}: "
+        f"a net {'return' if expected['net'] >= 0 else 'loss'} of about {formatted(abs(expected['net']), 'estimate')}."
     )
 
 
@@ -194,11 +193,7 @@ def _figures(plan: Plan) -> Finding:
         Heading("each_needed", "needed in each of two equal groups", "count"): design.each_needed(),
     }
     note = f"The sizes needed give an {POWER:.0%} chance of a result that chance alone would give once in 100."
+    labels = {"holdout_needed": {"None": "More than half"}}
     return table(
-        list(figures),
-        [list(figures.values())],
-        title="The plan in figures",
-        notes=[note],
-        detail=True,
-        labels={"holdout_needed": {"None": "More than half"}},
+        [*figures], [[*figures.values()]], title="The plan in figures", notes=[note], detail=True, labels=labels
     )

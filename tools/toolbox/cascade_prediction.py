@@ -7,6 +7,7 @@ from churn_engine.reports.cascade import CascadeReport
 from churn_engine.wording import Format, a_chance, bulleted, formatted, in_words, sentences
 from tools.brief.drivers import outflow_reasons
 from tools.evidence import Finding
+from tools.query.tables import table
 from tools.scores.churn_model import about_client, subject
 from tools.scores.reasons import reason_sentences, reasons_finding
 from tools.tool import has_model, tool
@@ -36,14 +37,13 @@ def cascade_prediction(view: View, client_id: str) -> list[Finding]:
     if flagged and "destination" in client:
         columns["destination"] = ("destination", "text")
     lines = [*_amount(client), *_route(client, flagged)]
-    prediction = Finding(
+    prediction = table(
+        dict(columns.values()),
+        [[client[name] for name in columns]],
         title=f"Outflow prediction for client {client['client_id']}",
         summary=sentences(
             _risk(view, client, report, flagged), bulleted("If money does leave:", lines) if lines else ""
         ),
-        columns=[name for name, _ in columns.values()],
-        formats=[form for _, form in columns.values()],
-        rows=[[client[name] for name in columns]],
         notes=[*_amount_notes(client), *report.not_built.values()],
         next_questions=about_client(view, client, besides="outflow"),
     )
@@ -92,11 +92,5 @@ def _route(client: Row, flagged: bool) -> list[str]:
 
 def _destinations(client: Row, flagged: bool) -> list[Finding]:
     rows = [[client[name], client[probability]] for name, probability in DESTINATIONS if client.get(name)]
-    finding = Finding(
-        title="Likeliest destinations, if money leaves",
-        columns=["destination", "probability"],
-        formats=["text", "percent"],
-        rows=rows,
-        detail=not flagged,
-    )
-    return [finding] if rows else []
+    columns: dict[str, Format] = {"destination": "text", "probability": "percent"}
+    return [table(columns, rows, title="Likeliest destinations, if money leaves", detail=not flagged)] if rows else []

@@ -7,14 +7,14 @@ import pandas as pd
 from pydantic import Field
 
 from churn_engine.cascade.outflows import qualifying_outflows
-from churn_engine.wording import bulleted, capitalised, counted, format_of, in_words, listed, sentences
+from churn_engine.wording import bulleted, capitalised, counted, format_of, formatted, in_words, listed, sentences
 from churn_engine.workspace.manifest import ProfiledColumn
 from tools.access.sql import Sql, sql
 from tools.evidence import Chart, Finding, plain
 from tools.query.deliveries import client_deliveries
 from tools.query.filters import column_sql, value_words
 from tools.query.time_series import FLOWS, full_catalog, is_undated, source_for
-from tools.query.time_words import change_words, landmarks, month_words, time_notes, unfinished_month
+from tools.query.time_words import change_words, extremes, month_words, time_notes, unfinished_month
 from tools.scores.churn_model import about_client
 from tools.tool import tool
 from tools.view import View
@@ -110,7 +110,9 @@ def _sentence(column: ProfiledColumn, series: Series, months: list[datetime.date
         return f"There is no {column.title} on record."
     if column.kind == "number":
         form = format_of(column)
-        return f"{capitalised(column.title)} {change_words(known, form)}.{landmarks(known, form) if in_full else ''}"
+        marks = extremes(known, form) if in_full else ""
+        more = marks and f"It was {formatted(known[-2][1], form)} {known[-2][0]}, {marks}."
+        return sentences(f"{capitalised(column.title)} {change_words(known, form)}.", more)
     changes = [now for now, before in zip(known[1:], known, strict=False) if now[1] != before[1]]
     if not changes:
         return f"{capitalised(column.title)} was {value_words(column, known[0][1])} in every month that has one."

@@ -34,19 +34,12 @@ def explain_score(view: View, client_id: str, limit: Limit = None) -> list[Findi
     whose = "the score of" if view.churn_source.gives_reasons else "TRIAD’s estimate for"
     title = f"Reasons for {whose} client {client['client_id']}"
     understood = f"the reasons for the churn score of client {client['client_id']}"
-    findings = [
-        reasons_finding(
-            title,
-            reasons,
-            limit,
-            summary=summary,
-            understood=understood,
-            notes=[start, ASSOCIATION],
-            next_questions=about_client(view, client, besides="reasons"),
-        ),
-        _sum(explained, client),
-    ]
-    return [*findings, _paper_workings(explained)] if explained.stage.facts.form == "paper" else findings
+    fields = {"summary": summary, "understood": understood, "notes": [start, ASSOCIATION]}
+    main = reasons_finding(
+        title, reasons, limit, **fields, next_questions=about_client(view, client, besides="reasons")
+    )
+    workings = [_paper_workings(explained)] if explained.stage.facts.form == "paper" else []
+    return [main, _sum(explained, client), *workings]
 
 
 def _sum(explained: Explained, client: dict[str, Any]) -> Finding:

@@ -7,6 +7,7 @@ from churn_engine.reports.tiers import TierReport
 from churn_engine.tiers.rule import MID_BAND
 from churn_engine.wording import bulleted, counted, formatted, sentences
 from tools.evidence import Finding
+from tools.query.tables import table
 from tools.scores.churn_model import about_client, chance_warning, subject
 from tools.tool import has_model, tool
 from tools.view import View
@@ -48,11 +49,10 @@ def risk_tier(view: View, client_id: str) -> list[Finding]:
             notes=[report.rule, PRIVATE] if by_rule else [],
             next_questions=about_client(view, client, besides=""),
         ),
-        Finding(
+        table(
+            {"signal": "text", "value": "metric", "threshold": "metric", "points": "count", "source": "text"},
+            [[item.name, item.value, item.threshold, item.points, item.source] for item in signals],
             title="Signals and thresholds",
-            columns=["signal", "value", "threshold", "points", "source"],
-            formats=["text", "metric", "metric", "count", "text"],
-            rows=[[item.name, item.value, item.threshold, item.points, item.source] for item in signals],
             detail=not by_rule,
         ),
     ]

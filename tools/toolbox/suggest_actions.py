@@ -20,19 +20,9 @@ from tools.query.filters import clients_words, current_sql
 from tools.query.operands import among_ids
 from tools.query.tables import CLIENTS, Heading, table
 from tools.scores.churn_model import Explained, about_client, chance_of_leaving, chance_warning, has_left
-from tools.scores.reasons import (
-    ASSOCIATION,
-    DISCUSSABLE,
-    FAINTEST_SHARE,
-    SPOKEN_REASONS,
-    as_noun,
-    notable,
-    source_of,
-    stated,
-)
+from tools.scores.reasons import ASSOCIATION, DISCUSSABLE, FAINTEST_SHARE, SPOKEN_REASONS, as_noun, notable, stated
 from tools.tool import has_model, tool
-from tools.toolbox.find_pockets import find_pockets
-from tools.toolbox.find_pockets.answer import POCKET
+from tools.toolbox.find_pockets import POCKET, find_pockets
 from tools.view import View
 
 MOST_CLIENTS, RISKIEST_SHARE, FEWEST_CLIENTS = 500, 0.2, 20
@@ -113,7 +103,7 @@ def _leading_reasons(view: View, client_ids: list[str]) -> pd.Series:
     """By client, the title of what raises their risk most among the things that can be talked about, if any does."""
     explained = Explained.of(view, client_ids)
     effects = explained.effects.set_axis(explained.features.keys["client_id"])
-    sources = {name: source_of(name, explained.features.described, view.catalog) for name in effects}
+    sources = explained.sources(view.catalog)
     titles = {name: source.title for name, source in sources.items() if source.kind == DISCUSSABLE}
     described, values = explained.features.described, explained.features.values.set_axis(effects.index)
     by_source = effects[list(titles)].T.groupby(titles).sum().T

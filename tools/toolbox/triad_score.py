@@ -7,6 +7,7 @@ from churn_engine.triad.terms import CROSS_DOMAIN, TERM_TITLES
 from churn_engine.wording import bulleted, formatted, listed, sentences
 from tools.evidence import Chart, Finding
 from tools.query.labels import segment_names
+from tools.query.tables import table
 from tools.scores.churn_model import about_client, score_sentences
 from tools.tool import has_model, tool
 from tools.view import View
@@ -32,7 +33,9 @@ def triad_score(view: View, client_id: str) -> list[Finding]:
     boosted = CROSS_DOMAIN in terms
     start = [["segment's intercept", None, None, parts.start[0]]] if boosted else []
     return [
-        Finding(
+        table(
+            {"agent": "prose", "probability": "percent", "weight": "percent"},
+            [*(row[:3] for row in rows[: len(agents)]), ["fused score", probability, 1.0]],
             title=f"The agents' scores for client {client['client_id']}",
             summary=sentences(
                 score_sentences(view, client, probability),
@@ -40,9 +43,6 @@ def triad_score(view: View, client_id: str) -> list[Finding]:
                 _agreement(agents, report.base_rate),
             ),
             understood=f"the agents, weights and fused score of client {client['client_id']}",
-            columns=["agent", "probability", "weight"],
-            formats=["prose", "percent", "percent"],
-            rows=[*(row[:3] for row in rows[: len(agents)]), ["fused score", probability, 1.0]],
             chart=Chart(kind="bar", x="agent", y=["probability"], reference=("Usual rate", report.base_rate)),
             notes=[
                 f"The weights are those of the client's segment: {segment_names(report.segments)[segment.name]}.",
@@ -50,11 +50,10 @@ def triad_score(view: View, client_id: str) -> list[Finding]:
             ],
             next_questions=about_client(view, client, besides=""),
         ),
-        Finding(
+        table(
+            {"term": "text", f"adds, in {stage.model.scale}": "metric"},
+            [*([row[0], row[3]] for row in [*start, *rows]), ["total", parts.start[0] + terms.sum()]],
             title="How the terms add up",
-            columns=["term", f"adds, in {stage.model.scale}"],
-            formats=["text", "metric"],
-            rows=[*([row[0], row[3]] for row in [*start, *rows]), ["total", parts.start[0] + terms.sum()]],
             notes=[_formula(segment, report) if boosted else "Each term is an agent's probability times its weight."],
             detail=True,
         ),

@@ -138,12 +138,8 @@ def _table(view: View, sides: Sides, found: list[Difference], **fields: Any) -> 
 def _course(view: View, rows: Rows, names: list[str]) -> Finding:
     """The leading columns in each of the months before leaving."""
     numbers = [name for name in names if view.catalog[name].kind != "category"]
-    headings = [
-        Heading("column", "column", "text"),
-        Heading("month", "months to leaving", "count"),
-        Heading("group", "leavers", "number"),
-        Heading("others", "stayers", "number"),
-    ]
+    headings = [Heading("column", "column", "text"), Heading("month", "months to leaving", "count")]
+    headings += [Heading("group", "leavers", "number"), Heading("others", "stayers", "number")]
     course = differences.lead_up(rows, "_before", "month", numbers)
     cells = [[name, -int(before), *means] for name, before, *means in course.itertuples(index=False)]
     titles = {name: capitalised(view.catalog[name].title) for name in numbers}

@@ -49,11 +49,8 @@ def compared_columns(view: View, arguments: CompareGroups) -> list[ProfiledColum
     if arguments.columns:
         return columns
     if arguments.months_before:
-        return [
-            column
-            for column in columns
-            if column.kind != "category" and column.meaning not in ("age", "tenure", "gender")
-        ]
+        settled = ("age", "tenure", "gender")
+        return [column for column in columns if column.kind != "category" and column.meaning not in settled]
     is_open = arguments.group and not catalog.is_monthly
     return [*columns, catalog.label] if is_open and catalog.label and catalog.label.name not in defining else columns
 

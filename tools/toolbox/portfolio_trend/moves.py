@@ -75,10 +75,7 @@ def migration(view: View, arguments: PortfolioTrend) -> list[Finding]:
         columns=["from", "to", "clients"],
         formats=["text", "text", "count"],
         rows=[["joined" if new_here else old, "left" if gone else new, n] for new_here, old, gone, new, n in cells],
-        notes=[
-            *pairs.notes,
-            "Joined and left mean that a client was one at only one of the two times.",
-        ],
+        notes=[*pairs.notes, "Joined and left mean that a client was one at only one of the two times."],
         chart=Chart(kind="bar", x="from", y=["clients"], series="to") if cells else None,
         next_questions=[f"How many clients are there by {column.title}?", "Whose risk rose most since last month?"],
     )

@@ -45,10 +45,8 @@ class Pairs:
 
 
 def paired(view: View, arguments: PortfolioTrend, column: ProfiledColumn, value: Sql) -> Pairs:
-    where, stays = (
-        (*arguments.where, *(arguments.measure.where if arguments.measure else ())),
-        not_left_sql(view.catalog),
-    )
+    where = (*arguments.where, *(arguments.measure.where if arguments.measure else ()))
+    stays = not_left_sql(view.catalog)
     # Between groups, a client who has left is no longer in one. What a leaver's number fell to is still a move.
     marks_leaving = bool(view.deliveries or view.catalog.is_monthly) and not arguments.as_stored
     present = stays if column.kind != "number" and marks_leaving else TRUE

@@ -8,14 +8,13 @@ from churn_engine.wording import bulleted, capitalised, formatted, listed, sente
 from tools.access.sql import sql
 from tools.arguments import Measure
 from tools.evidence import Finding
-from tools.query.cells import Cell, cell_conditions, measured_cells
+from tools.query.cells import Cell, cell_conditions, measured_cells, with_running_totals, with_shares
 from tools.query.filters import as_json, clients_words, picks_leavers
 from tools.query.groups import Split
 from tools.query.measures import is_churn_rate, measure_words
 from tools.query.phrases import LIKELIEST_TO
 from tools.query.population import Population
 from tools.query.question import Question
-from tools.query.totals import with_running_totals, with_shares
 from tools.toolbox.query_clients.arguments import QueryClients
 from tools.toolbox.query_clients.group_sentences import NAMED, further_figures, group_summary
 from tools.toolbox.query_clients.ordering import ordered, passing, top_rows
@@ -118,10 +117,16 @@ def _lead(question: Question, arguments: QueryClients, cells: list[Cell], kept: 
     if question.timeline and not (arguments.sort or arguments.having or question.measures[0].running):
         return time_summary(question, kept)
     summary = group_summary(question, arguments, cells, kept, groups)
-    if question.measures != (COUNT,) or len(question.splits) > 1 or len(kept) <= NAMED or arguments.sort:
+    if (
+        question.measures != (COUNT,)
+        or len(question.splits) > 1
+        or len(kept) <= NAMED
+        or arguments.sort
+        or arguments.having
+    ):
         return summary
     split, values = question.splits[0], sum(None not in cell.keys for cell in cells)
-    is_category = split.column and split.column.kind in ("category", "text") and not arguments.having
+    is_category = split.column and split.column.kind in ("category", "text")
     variety = f"There are {values:,} different values of {split.heading}." if is_category else ""
     return sentences(variety or spread(question, question.groups[0].column), summary)
 

@@ -6,13 +6,12 @@ import numpy as np
 
 from churn_engine.analysis.association import chance_of_gaps
 from churn_engine.wording import SMALL_GROUP, bulleted, counted, formatted, listed, sentences
-from tools.query.cells import Cell, cell_conditions
+from tools.query.cells import Cell, adds_up, cell_conditions, shares
 from tools.query.filters import among_words, clients_words, some_clients
 from tools.query.groups import group_name, natural_order
 from tools.query.literal import ORDERINGS
 from tools.query.measures import is_churn_rate, measure_format, measure_words, ordinal, value_text
 from tools.query.question import Question
-from tools.query.totals import adds_up, shares
 from tools.toolbox.query_clients.arguments import Having, QueryClients, Sort
 from tools.toolbox.query_clients.ordering import sorted_measure
 from tools.toolbox.query_clients.remarks import chance_words, when
@@ -37,7 +36,7 @@ def group_summary(question: Question, arguments: QueryClients, cells: list[Cell]
         return "No group has such a figure." if kept else f"There are only {counted(len(cells), 'group')}."
     among = f" Only groups whose {_tests_words(words, arguments.having)} are counted." if arguments.having else ""
     if question.measures[words.at].running:
-        return f"The {words.subject} reaches {words.value(valued[-1])} by {words.name(valued[-1])}."
+        return _running_total(words, valued)
     if at is not None and (sort.per or sort.skip or len(kept) < len(cells)):
         return _ranking(words, sort, valued, words.valued(kept)) + among
     crossed = _leavers_and_stayers(words, valued) or ("" if arguments.sort or among else _commonest(words, valued))
@@ -52,8 +51,8 @@ def further_figures(question: Question, arguments: QueryClients, cells: list[Cel
     for at, measure in list(enumerate(question.measures))[1:]:
         is_news = len(columns) <= FEW_FIGURES or columns.index(measure.column) == at
         words = GroupWords(question, at)
-        if is_news and measure.column and not measure.running and len(valued := words.valued(cells)) > 1:
-            lines.append(_ends(words, valued, None))
+        if (measure.running or (is_news and measure.column)) and len(valued := words.valued(cells)) > 1:
+            lines.append(_running_total(words, valued) if measure.running else _ends(words, valued, None))
     return lines[:FEW_FIGURES]
 
 
@@ -121,6 +120,14 @@ class GroupWords:
         if len(cells) <= most:
             return listed(map(self.with_figure, cells))
         return listed([*map(self.with_figure, cells[: most - 1]), counted(len(cells) - most + 1, "other group")])
+
+
+def _running_total(words: GroupWords, cells: list[Cell]) -> str:
+    """Where it passes its half, and where it ends."""
+    total = cells[-1].figures[words.at].value
+    half = next((cell for cell in cells if cell.figures[words.at].value >= total / 2), cells[-1])
+    marks = dict.fromkeys([half, cells[-1]] if len(words.question.splits) == 1 else cells[-1:])
+    return f"The {words.subject} reaches {listed(f'{words.value(cell)} by {words.name(cell)}' for cell in marks)}."
 
 
 def _ends(words: GroupWords, valued: list[Cell], sort: Sort | None) -> str:
@@ -234,11 +241,8 @@ def _tests_words(words: GroupWords, tests: Sequence[Having]) -> str:
     """As in "churn rate is over 20%"."""
     catalog, parts = words.question.catalog, []
     for test in tests:
-        bar = (
-            "the overall one"
-            if test.value == "overall"
-            else formatted(test.value, measure_format(test.measure, catalog))
-        )
-        bar = "the average group's" if test.value == "overall" and adds_up(test.measure) else bar
+        bar = "the average group's" if adds_up(test.measure) else "the overall one"
+        if test.value != "overall":
+            bar = formatted(test.value, measure_format(test.measure, catalog))
         parts.append(f"{measure_words(test.measure, catalog)} is {ORDERINGS[test.op]} {bar}")
     return listed(parts)

@@ -99,11 +99,8 @@ class _Listing:
         question = self.question
         if question.catalog.added:
             return sql("({})", client_totals(question.population).rows)
-        return sql(
-            "(FROM ({}) WHERE {})",
-            question.population.rows,
-            replace(question, include_leavers=True, given=question.population).counts(None),
-        )
+        each_once = replace(question, include_leavers=True, given=question.population).counts(None)
+        return sql("(FROM ({}) WHERE {})", question.population.rows, each_once)
 
     @property
     def stays(self) -> Sql:
@@ -112,13 +109,8 @@ class _Listing:
     def counts(self) -> tuple[Any, ...]:
         """Those who match; of them, those who are still clients where that matters; and of those, the rankable."""
         rankable = sql("count({})", column_sql(self.ranked) if self.ranked else Sql("*"))
-        query = sql(
-            "SELECT count(*), {}, {} FROM {}",
-            among(Sql("count(*)"), self.stays),
-            among(rankable, self.stays),
-            self.table,
-        )
-        return self.view.rows(*query)[0]
+        counts = among(Sql("count(*)"), self.stays), among(rankable, self.stays)
+        return self.view.rows(*sql("SELECT count(*), {}, {} FROM {}", *counts, self.table))[0]
 
     def rows(self, rankable: int) -> tuple[list[tuple[Any, ...]], int]:
         """The first rows, and how many the whole list has."""

@@ -7,11 +7,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from churn_engine.errors import UserError
-from tools.query.cells import Cell, overall
+from tools.query.cells import Cell, adds_up, overall
 from tools.query.groups import natural_order
 from tools.query.measures import measure_format
 from tools.query.question import Question
-from tools.query.totals import adds_up
 from tools.toolbox.query_clients.arguments import Having, QueryClients, Sort
 
 TESTS = {"=": operator.eq, "!=": operator.ne, "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}

@@ -102,11 +102,8 @@ def method_notes(question: Question, cells: list[Cell]) -> list[str]:
 
 def follow_ups(question: Question) -> list[str]:
     catalog, measure = question.view.catalog, question.measures[0]
-    if (
-        question.catalog.added
-        or len(question.where) > MOST_NAMED_CONDITIONS
-        or measure.stat not in ("count", "sum", "mean")
-    ):
+    is_simple = len(question.where) <= MOST_NAMED_CONDITIONS and measure.stat in ("count", "sum", "mean")
+    if question.catalog.added or not is_simple:
         return []
     is_churn = is_churn_rate(measure, catalog)
     who = some_clients(question.where, catalog.unscoped)

@@ -10,13 +10,12 @@ from churn_engine.wording import Format, capitalised, counted, format_of
 from tools.access.sql import Sql, joined, sql
 from tools.arguments import Measure
 from tools.evidence import Chart, Finding
-from tools.query.cells import Cell, Figure, keyed_rows, overall
+from tools.query.cells import Cell, Figure, keyed_rows, overall, shares
 from tools.query.filters import filter_sql, number_sql
 from tools.query.groups import Split
 from tools.query.measures import is_churn_rate, is_rate, measure_format, measure_words
 from tools.query.question import Question
 from tools.query.tables import Heading, span, table
-from tools.query.totals import shares
 from tools.toolbox.query_clients.arguments import ChartKind
 
 UNSURE_GROUP = 100  # a figure from fewer clients comes with its interval

@@ -5,11 +5,11 @@ from collections import defaultdict
 from typing import Any
 
 from churn_engine.analysis.association import chance_of_gaps
-from churn_engine.wording import Format, formatted, listed, sentences
+from churn_engine.wording import formatted, sentences
 from tools.query.cells import Cell
 from tools.query.measures import is_churn_rate
 from tools.query.question import Question
-from tools.query.time_words import change_words
+from tools.query.time_words import change_words, extremes
 from tools.toolbox.query_clients.group_sentences import GroupWords
 from tools.toolbox.query_clients.remarks import chance_words
 from tools.toolbox.query_clients.table import annualised
@@ -24,20 +24,9 @@ def time_summary(question: Question, cells: list[Cell]) -> str:
     (line,) = course.lines
     series, whose = course.series(line), f" for {course.name(line)}" if len(question.splits) > 1 else ""
     lead = f"The {course.subject}{whose} {change_words(series[-2:], course.words.form)}."
-    return sentences(lead, _last_step(course, line), _longer_view(series, course.words.form))
-
-
-def _longer_view(series: list[tuple[str, Any]], form: Format) -> str:
-    """Where it started, and its extremes."""
-    if len(series) < 3 or len({value for _, value in series}) == 1:
-        return ""
-    (start, first), marks = series[0], []
-    for word, pick in (("highest", max), ("lowest", min)):
-        when, value = extreme = pick(series, key=lambda point: point[1])
-        marks.append(
-            f"{word} {when}" + ("" if extreme in (series[0], *series[-2:]) else f" ({formatted(value, form)})")
-        )
-    return f"It started at {formatted(first, form)} {start}, and was {listed(marks)}."
+    (start, first), marks = series[0], extremes(series, course.words.form, said=[series[0], *series[-2:]])
+    earlier = marks and f"It started at {formatted(first, course.words.form)} {start}, and was {marks}."
+    return sentences(lead, _last_step(course, line), earlier)
 
 
 class _Course:

@@ -49,10 +49,8 @@ def lives(view: View, where: Filter, groups: Sequence[Group]) -> Lives:
 
 def _date(catalog: Catalog, words: tuple[str, ...]) -> ProfiledColumn | None:
     dates = (column for column in catalog if column.kind == "date" and column.role != "month")
-    return next(
-        (column for column in dates if mentions(column.name, words) and not mentions(column.name, ["last", "birth"])),
-        None,
-    )
+    named = (column for column in dates if mentions(column.name, words))
+    return next((column for column in named if not mentions(column.name, ["last", "birth"])), None)
 
 
 def _from_table(view: View, where: Filter) -> Lives:
@@ -63,11 +61,8 @@ def _from_table(view: View, where: Filter) -> Lives:
         length, unit = column_sql(tenure), tenure.unit if tenure.unit in MONTHS_IN else None
     elif opened and closed:
         as_of, ends = view.manifest.as_of, [month_sql(column_sql(date)) for date in (opened, closed)]
-        now = (
-            month_number(as_of)
-            if as_of
-            else catalog.fetch(sql("SELECT max(greatest({}, {})) FROM all_clients", *ends))[0]
-        )
+        latest = sql("SELECT max(greatest({}, {})) FROM all_clients", *ends)
+        now = month_number(as_of) if as_of else catalog.fetch(latest)[0]
         length, unit = sql(f"if(_left, {{}}, {now}) - {{}}", ends[1], joined), "months"
     else:
         raise Unsupported("This data does not say how long clients stayed. That needs tenure, two dates, or months.")

@@ -9,10 +9,11 @@ import pandas as pd
 from pydantic import Field
 
 from churn_engine.triad.terms import NEIGHBOURS
-from churn_engine.wording import SMALL_GROUP, bulleted, capitalised, formatted, listed, sentences
+from churn_engine.wording import SMALL_GROUP, Format, bulleted, capitalised, formatted, listed, sentences
 from tools.arguments import Arguments, Filter, Limit, Where
 from tools.evidence import Chart, Finding, plain
 from tools.query.filters import clients_words
+from tools.query.tables import CLIENTS, Heading, table
 from tools.scores.churn_model import (
     WITH_LEAVERS,
     Explained,
@@ -40,6 +41,9 @@ INTERACTION_SAMPLE = 300
 SHOWN_DRIVERS = 10
 SHOWN_PAIRS = 5
 MOST_SPOKEN = 5
+COLUMNS: dict[str, Format] = {"rank": "count", "input": "prose", "share of importance": "percent"}
+COLUMNS |= {"average effect": "points", "pattern": "prose", "with the client": "text"}
+IMPORTANCE = "Importance is how far an input moves a predicted probability, up or down, on average."
 NOTABLE = 0.005  # an average effect worth a mention
 
 
@@ -54,6 +58,9 @@ class Driver:
     feature: str  # the strongest input's name
     strongest: str  # and its title
     bands: pd.DataFrame
+
+    def row(self, total: float) -> list[Any]:
+        return [self.rank, self.source.title, self.importance / total, self.mean_effect, self.pattern, self.source.kind]
 
     @property
     def pattern(self) -> str:
@@ -98,42 +105,27 @@ def top_drivers(view: View, arguments: TopDrivers) -> list[Finding]:
     else:
         parts = [_leading(patterns, who, least=arguments.least), _leaning(drivers, arguments)]
     total = sum(driver.importance for driver in drivers) or 1
-    table = Finding(
+    main = table(
+        COLUMNS,
+        [driver.row(total) for driver in ordered[: arguments.limit or SHOWN_DRIVERS]],
         title=f"What moves the churn scores of {who}",
         summary=sentences(view.churn_source.caveat, *parts, chance_warning(view)),
         understood=f"the inputs that matter {'least' if arguments.least else 'most'} to the churn scores of "
         + clients_words(arguments.where, view.catalog),
-        columns=["rank", "input", "share of importance", "average effect", "pattern", "with the client"],
-        formats=["count", "prose", "percent", "points", "prose", "text"],
-        rows=[
-            [
-                driver.rank,
-                driver.source.title,
-                driver.importance / total,
-                driver.mean_effect,
-                driver.pattern,
-                driver.source.kind,
-            ]
-            for driver in ordered[: arguments.limit or SHOWN_DRIVERS]
-        ],
         total_rows=len(drivers),
         chart=Chart(kind="bar", x="input", y=["share of importance"]),
-        notes=[
-            "Importance is how far an input moves a predicted probability, up or down, on average.",
-            *sample.notes,
-            ASSOCIATION,
-        ],
+        notes=[IMPORTANCE, *sample.notes, ASSOCIATION],
         next_questions=_next_questions(view, explained, drivers),
     )
-    return [table, *map(_by_value, asked), *([_pair_table(pairs, _pair_sample(explained))] if len(pairs) else [])]
+    return [main, *map(_by_value, asked), *([_pair_table(pairs, _pair_sample(explained))] if len(pairs) else [])]
 
 
 def _drivers(view: View, explained: Explained) -> list[Driver]:
     """Most important first."""
     effects, features = explained.effects, explained.features
     by_source: dict[Factor, list[str]] = {}
-    for name in effects:
-        by_source.setdefault(source_of(name, features.described, view.catalog), []).append(name)
+    for name, source in explained.sources(view.catalog).items():
+        by_source.setdefault(source, []).append(name)
     totals = {source: effects[names].sum(axis=1) for source, names in by_source.items()}
     drivers, probability = [], pd.Series(explained.probability, effects.index)
     for rank, source in enumerate(sorted(totals, key=lambda source: -totals[source].abs().mean()), start=1):
@@ -248,22 +240,20 @@ def _pairs(view: View, explained: Explained) -> pd.Series:
 
 
 def _pair_table(pairs: pd.Series, clients: int) -> Finding:
-    return Finding(
+    return table(
+        {"input": "prose", "together with": "prose", "share of all interaction": "percent"},
+        [[*names, strength / pairs.sum()] for names, strength in pairs[:SHOWN_PAIRS].items()],
         title="Strongest interactions",
-        columns=["input", "together with", "share of all interaction"],
-        formats=["prose", "prose", "percent"],
-        rows=[[*names, strength / pairs.sum()] for names, strength in pairs[:SHOWN_PAIRS].items()],
         notes=[f"Two inputs interact when the effect of one depends on the other. From up to {clients} clients."],
     )
 
 
 def _by_value(driver: Driver) -> Finding:
     by = "value" if driver.strongest == driver.source.title else driver.strongest
-    return Finding(
-        title=f"Effect of {driver.source.title}, by {by}",
-        columns=[driver.strongest, "clients", "average effect"],
-        column_keys=["value", "clients", "average effect"],
-        formats=["prose", "count", "points"],
-        rows=list(driver.bands[["size", "mean"]].itertuples()),
-        chart=Chart(kind="bar", x="value", y=["average effect"]),
-    )
+    headings = [
+        Heading("value", driver.strongest, "prose"),
+        CLIENTS,
+        Heading("average effect", "average effect", "points"),
+    ]
+    rows, chart = driver.bands[["size", "mean"]].itertuples(), Chart(kind="bar", x="value", y=["average effect"])
+    return table(headings, rows, title=f"Effect of {driver.source.title}, by {by}", chart=chart)

@@ -46,11 +46,11 @@ def what_if(view: View, arguments: WhatIf) -> list[Finding]:
             raise UserError("A share that takes up a change goes with a group. Leave it out for one client.")
         client = view.client(arguments.client_id)
         if arguments.changes:
-            return _one_client(view, client, arguments)
-        return smallest_change(view, client, any_size=arguments.any_size)
+            return [_one_client(view, client, arguments)]
+        return [smallest_change(view, client, any_size=arguments.any_size)]
     if not arguments.changes:
         raise UserError("Say what should change, or name one client to find the smallest change that lowers a score.")
-    return _group(view, arguments)
+    return [_group(view, arguments)]
 
 
 def _rescored(view: View, client_ids: list[str], arguments: WhatIf) -> tuple[Inputs, list[Changed], Inputs]:
@@ -60,7 +60,7 @@ def _rescored(view: View, client_ids: list[str], arguments: WhatIf) -> tuple[Inp
     return stored, changes, view.rescored(changed)
 
 
-def _one_client(view: View, client: dict[str, Any], arguments: WhatIf) -> list[Finding]:
+def _one_client(view: View, client: dict[str, Any], arguments: WhatIf) -> Finding:
     stored, changes, rescored = _rescored(view, [client["client_id"]], arguments)
     after = rescored.scores
     scores = (*PROBABILITIES, "risk_tier", "predicted_amount", "expected_outflow")
@@ -72,25 +72,23 @@ def _one_client(view: View, client: dict[str, Any], arguments: WhatIf) -> list[F
         names = (label(view, view.catalog["segment"], name) for name in (client["segment"], segment))
         moves.append("the segment goes from {} to {}".format(*names))
     answer = _answer(f"For client {client['client_id']}, with {words}", moves)
-    return [
-        Finding(
-            title=f"Client {client['client_id']}, before and after",
-            summary=sentences(left_notice(view, client), answer, *_cautions(view, changes, rescored), NOT_AN_OFFER),
-            understood=f"the scores of client {client['client_id']} with {listed(own.words for own in changes)}",
-            columns=["case", *(change.column.title for change in changes), *(column.title for column in columns)],
-            labels={own.column.title: _labels(view, own) for own in changes},
-            formats=["text", *(format_of(change.column) for change in changes), *map(format_of, columns)],
-            rows=[
-                ["before", *(change.before.iloc[0] for change in changes), *(pair[0] for pair in pairs.values())],
-                ["after", *(change.after.iloc[0] for change in changes), *(pair[1] for pair in pairs.values())],
-            ],
-            notes=_notes(view),
-            next_questions=about_client(view, client, besides=""),
-        )
-    ]
+    return Finding(
+        title=f"Client {client['client_id']}, before and after",
+        summary=sentences(left_notice(view, client), answer, *_cautions(view, changes, rescored), NOT_AN_OFFER),
+        understood=f"the scores of client {client['client_id']} with {listed(own.words for own in changes)}",
+        columns=["case", *(change.column.title for change in changes), *(column.title for column in columns)],
+        labels={own.column.title: _labels(view, own) for own in changes},
+        formats=["text", *(format_of(change.column) for change in changes), *map(format_of, columns)],
+        rows=[
+            ["before", *(change.before.iloc[0] for change in changes), *(pair[0] for pair in pairs.values())],
+            ["after", *(change.after.iloc[0] for change in changes), *(pair[1] for pair in pairs.values())],
+        ],
+        notes=_notes(view),
+        next_questions=about_client(view, client, besides=""),
+    )
 
 
-def _group(view: View, arguments: WhatIf) -> list[Finding]:
+def _group(view: View, arguments: WhatIf) -> Finding:
     most = MOST_WITH_HISTORY if view.manifest.has_history else MOST_CLIENTS
     sample = group_sample(view, arguments.where, most, include_leavers=arguments.include_leavers)
     who = f"a random {most:,} of {sample.who}" if sample.notes else sample.who
@@ -102,21 +100,19 @@ def _group(view: View, arguments: WhatIf) -> list[Finding]:
     moves = [_move(title, old[title, form], new[title, form], form) for title, form in old]
     words, titles = listed(change.words for change in changes), [title for title, _ in old]
     words += f" for a random {formatted(arguments.uptake, 'percent')} of them" if arguments.uptake < 1 else ""
-    return [
-        Finding(
-            title=f"{capitalised(who)}, before and after",
-            summary=sentences(
-                _answer(f"For {who}, with {words}", moves), *_cautions(view, changes, rescored), NOT_AN_OFFER
-            ),
-            understood=f"the scores of {clients_words(arguments.where, view.catalog)} with {words}",
-            columns=["case", *titles, "clients"],
-            formats=["text", *(form for _, form in old), "count"],
-            rows=[["before", *old.values(), len(after)], ["after", *new.values(), len(after)]],
-            chart=Chart(kind="bar", x="case", y=titles[:1]),
-            notes=[*_notes(view), *sample.notes],
-            next_questions=["What drives churn risk the most?", "Who should I call first?"],
-        )
-    ]
+    return Finding(
+        title=f"{capitalised(who)}, before and after",
+        summary=sentences(
+            _answer(f"For {who}, with {words}", moves), *_cautions(view, changes, rescored), NOT_AN_OFFER
+        ),
+        understood=f"the scores of {clients_words(arguments.where, view.catalog)} with {words}",
+        columns=["case", *titles, "clients"],
+        formats=["text", *(form for _, form in old), "count"],
+        rows=[["before", *old.values(), len(after)], ["after", *new.values(), len(after)]],
+        chart=Chart(kind="bar", x="case", y=titles[:1]),
+        notes=[*_notes(view), *sample.notes],
+        next_questions=["What drives churn risk the most?", "Who should I call first?"],
+    )
 
 
 def _group_figures(view: View, scores: pd.DataFrame) -> dict[tuple[str, Format], float]:

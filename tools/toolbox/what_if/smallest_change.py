@@ -14,6 +14,7 @@ from churn_engine.workspace.manifest import ProfiledColumn
 from tools.access.database import quoted
 from tools.evidence import Finding
 from tools.query.filters import value_words
+from tools.query.tables import table
 from tools.scores.churn_model import NOT_AN_OFFER, about_client, chance_warning, follows, left_notice
 from tools.scores.reasons import as_noun
 from tools.view import View
@@ -59,7 +60,7 @@ class Option:
         return listed(step.words(client) for step in self.steps)
 
 
-def smallest_change(view: View, client: dict[str, Any], *, any_size: bool = False) -> list[Finding]:
+def smallest_change(view: View, client: dict[str, Any], *, any_size: bool = False) -> Finding:
     view.require("churn")
     now, threshold, flagged = client["churn_probability"], client["_churn_threshold"], client["churn_predicted"]
     columns = [item for item in view.catalog.with_role("input") if item.actionable and client[item.name] is not None]
@@ -68,22 +69,20 @@ def smallest_change(view: View, client: dict[str, Any], *, any_size: bool = Fals
     options = _best_options(_options(view, view.inputs([client["client_id"]]), steps, goal), now, goal)
 
     found = _best_words(client, options[0], goal) if options else _nothing_words(client, columns)
-    return [
-        Finding(
-            title=f"Changes that lower the score of client {client['client_id']}",
-            summary=sentences(left_notice(view, client), found, chance_warning(view)),
-            understood=f"the smallest change that lowers the churn probability of client {client['client_id']}",
-            columns=["change", "churn probability", "difference"],
-            formats=["prose", "percent", "points"],
-            rows=[[option.words(client), option.probability, option.probability - now] for option in options],
-            notes=[
-                f"Tried: {counted(sum(map(len, steps)), 'value')} within the client's reach, of "
-                f"{counted(len(columns), 'input')} that the bank or the client can change. Fewer changes come first, "
-                "then those that move the client past the fewest others."
-            ],
-            next_questions=about_client(view, client, besides="lower"),
-        )
-    ]
+    tried = (
+        f"Tried: {counted(sum(map(len, steps)), 'value')} within the client's reach, of "
+        f"{counted(len(columns), 'input')} that the bank or the client can change. Fewer changes come first, "
+        "then those that move the client past the fewest others."
+    )
+    return table(
+        {"change": "prose", "churn probability": "percent", "difference": "points"},
+        [[option.words(client), option.probability, option.probability - now] for option in options],
+        title=f"Changes that lower the score of client {client['client_id']}",
+        summary=sentences(left_notice(view, client), found, chance_warning(view)),
+        understood=f"the smallest change that lowers the churn probability of client {client['client_id']}",
+        notes=[tried],
+        next_questions=about_client(view, client, besides="lower"),
+    )
 
 
 def _best_words(client: dict[str, Any], best: Option, goal: float) -> str:
