@@ -94,7 +94,7 @@ def test_a_month_or_an_institution_leads_to_those_whom_it_counts(team, demo_work
     assert counts_behind(http, page, "Attrition over time") == by_month.to_dict()
     view = View.now(demo_workspace)
     senders = chapter(view, *Story.of(view).destinations()).picture.rows
-    assert counts_behind(http, page, "Where the money went") == {name: count for name, _, count in senders} != {}
+    assert counts_behind(http, page, "Where the money went") == {name: count for name, _, count, _ in senders} != {}
 
 
 def test_a_cohort_and_the_models_bars_lead_to_a_managers_own_clients(team, rows, client):
