@@ -15,6 +15,8 @@ import docx
 import pandas as pd
 import pyarrow as pa
 import pytest
+from pypdf import PdfWriter
+from pypdf.generic import ArrayObject, NameObject, NullObject
 from starlette.testclient import TestClient
 
 from assistant.assistant import Assistant
@@ -41,7 +43,8 @@ from tools.audit import bundle
 from tools.audit.way_out import WayOut
 from tools.campaigns.crm_export import CrmExport
 from tools.evidence import ToolCall
-from tools.registry import all_tools
+from tools.registry import all_tools, call_tool, parse_arguments
+from tools.story.remembered import remembered
 from tools.view import View
 
 HER, OTHER = "K-00017", "K-00018"
@@ -223,6 +226,34 @@ def test_the_logs_copies_of_documents_lose_her_and_do_not_come_back(named, cli):
     assert "records.sqlite" not in traces(named.folder)
     assert verify_chain(later) == []
     assert "already erased" in cli("erase", HER, *where).stdout
+
+
+def test_awkward_documents_lose_her_too(named):
+    folder = named.documents_folder
+    write_pdf(folder / "letter.pdf", ["Zoe Quarrington asked for a waiver."])
+    pdf = PdfWriter(folder / "letter.pdf")
+    pdf.pages[0][NameObject("/Annots")] = ArrayObject([NullObject()])  # as an editor leaves a deleted note
+    pdf.write(folder / "letter.pdf")
+    write_word(folder / "scan.docx")
+    (folder / "pasted.txt").write_bytes("Zoë Quarrington came to the caf".encode() + b"\xe9\x81.")
+    Assistant(named).call(COUNT, door="test")
+
+    erase(named, HER, "operator")
+
+    view = View.now(Workspace(named.folder))
+    kept = [view.content(view.documents[name]) for name in ("letter.pdf", "scan.docx", "pasted.txt")]
+    assert kept == [WITHDRAWN, WITHDRAWN, b"[erased] came to the caf\xe9\x81."]
+
+
+def test_what_a_page_read_before_an_erasure_is_not_kept_for_later_visits(named, month_later, deliver):
+    for months in (1, 2):  # the run between is held in memory
+        deliver("refresh", month_later(months), named)
+    trend = parse_arguments("portfolio_trend", {"measure": {"stat": "count"}})
+    begun = View.now(named)
+    call_tool(begun, trend)
+    erase(Workspace(named.folder), HER, "operator")
+    remembered(begun, trend)
+    assert remembered(View.now(named), trend)[0].rows == call_tool(View.now(named), trend)[0].rows
 
 
 def test_a_hosted_conversation_is_emptied_from_where_she_came_up_and_can_go_on(named, model, cli):

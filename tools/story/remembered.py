@@ -27,7 +27,8 @@ def remembered(view: View, arguments: Arguments) -> list[Evidence]:
     result = next((kept for kept in place if kept.log_state == _log_state(view, kept.kinds_read)), None)
     if result is None:
         result = _worked_out(view, arguments)
-        place[:] = [result]
+        if not view.erasures(after=view.key.position):  # or else the view may still hold the client's rows
+            place[:] = [result]
     view.runs_read.update(result.runs_read)
     view.kinds_read.update(result.kinds_read)
     return result.evidence

@@ -9,6 +9,7 @@ import pyarrow as pa
 from churn_engine.data.bank import Bank, with_text
 from churn_engine.data.load import Loaded
 from churn_engine.data.report import DataReport
+from churn_engine.data.tables.others import distinct
 from churn_engine.partitions import client_tables
 from churn_engine.wording import counted
 from churn_engine.workspace.erasure import tables
@@ -41,7 +42,7 @@ def without_erased(loaded: Loaded, erased: Erased, known: Person | None = None) 
 
 def erased_in(bank: Bank, erased: Erased) -> Person:
     """The erased clients who have rows here, with all their names, also those that others share."""
-    ids = erased.ids_among(own for rows in client_tables(bank).values() for own in rows["client_id"].dropna().unique())
+    ids = erased.ids_among(distinct(client_tables(bank).values(), "client_id"))
     return Person(ids, frozenset(tables.names_in(_texts(bank.clients), ids, bank.columns) if ids else ()))
 
 

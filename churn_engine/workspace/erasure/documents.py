@@ -4,6 +4,7 @@ import html
 import io
 import re
 import zipfile
+from typing import NamedTuple
 
 import chardet
 
@@ -14,50 +15,60 @@ from churn_engine.workspace.records import WITHDRAWN
 MAX_UNPACKED_BYTES = 200 * 2**20
 
 
+class _Words(NamedTuple):
+    """Of a PDF or Word file. Both are empty if any of it cannot be read."""
+
+    on_pages: str = ""
+    anywhere: str = ""
+
+
 def without(content: bytes, person: Person) -> bytes:
     """Text loses the client's id and names. A PDF or Word file cannot be edited, so it goes whole."""
-    if (text := _packed_text(content)) is not None:
-        return content if person.blanked(text, is_free=False) == text else WITHDRAWN
-    detected = chardet.detect(content, max_bytes=len(content) + 1, include_encodings=ENCODINGS)["encoding"]
-    encoding = "utf-8" if detected in (None, "ascii") else str(detected)
-    text = content.decode(encoding, "replace")
-    left = person.blanked(text, is_free=False)
-    return content if left == text else left.encode(encoding, "replace")
+    if words := _packed_words(content):
+        return content if person.blanked(words.anywhere, is_free=False) == words.anywhere else WITHDRAWN
+    detected = chardet.detect(content, max_bytes=len(content) + 1, include_encodings=ENCODINGS)["encoding"] or "utf-8"
+    is_wide = detected.lower().startswith("utf-16")
+    errors = "replace" if is_wide else "surrogateescape"
+    # One pasted byte makes a file in UTF-8 look like cp1252.
+    for encoding in [detected] if is_wide else ["utf-8", detected]:
+        text = content.decode(encoding, errors)
+        if (left := person.blanked(text, is_free=False)) != text:
+            content = left.encode(encoding, errors)
+    return content
 
 
 def is_unreadable(content: bytes) -> bool:
-    """A scan, or a locked or damaged file: it could name anyone, and no answer can have quoted it."""
-    text = _packed_text(content, with_properties=False)
-    return text is not None and not text.strip()
+    """A scan, or a locked or damaged file: it could name anyone."""
+    words = _packed_words(content)
+    return words is not None and not words.on_pages.strip()
 
 
-def _packed_text(content: bytes, *, with_properties: bool = True) -> str | None:
-    """All the words of a PDF or Word file, and None for plain text."""
+def _packed_words(content: bytes) -> _Words | None:
+    """None for plain text."""
     try:
         if b"%PDF-" in content[:1024]:
-            return _pdf_text(content, with_properties)
-        return _word_text(content) if content.startswith(b"PK\3\4") else None
+            return _pdf_words(content)
+        return _word_words(content) if content.startswith(b"PK\3\4") else None
     except Exception:  # the libraries raise many kinds
-        return ""
+        return _Words()
 
 
-def _pdf_text(content: bytes, with_properties: bool) -> str:
+def _pdf_words(content: bytes) -> _Words:
     from pypdf import PdfReader
 
     pdf = PdfReader(io.BytesIO(content))
-    texts = [page.extract_text() for page in pdf.pages]
-    if with_properties:
-        notes = [note.get_object() for page in pdf.pages for note in page.get("/Annots", ())]
-        texts += [note[key] for note in notes for key in ("/Contents", "/V") if key in note]
-        texts += (pdf.metadata or {}).values()
-    return "\n".join(map(str, texts))
+    pages = "\n".join(page.extract_text() for page in pdf.pages)
+    notes = [note.get_object() for page in pdf.pages for note in page.get("/Annots", ())]
+    texts = [note[key] for note in notes if isinstance(note, dict) for key in ("/Contents", "/V") if key in note]
+    return _Words(pages, "\n".join(map(str, [pages, *texts, *(pdf.metadata or {}).values()])))
 
 
-def _word_text(content: bytes) -> str:
+def _word_words(content: bytes) -> _Words:
     """With headers, comments and tracked deletions. Word may cut a name into several runs."""
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_BYTES:
-            return ""
+            return _Words()
         xml = b"".join(archive.read(name) for name in archive.namelist() if name.endswith(".xml"))
-    spaced = re.sub(r"</w:p>|<w:(?:tab|br)\b[^>]*>|<(?!/?w:)[^>]*>", "\n", xml.decode(errors="replace"))
-    return html.unescape(re.sub("<[^>]*>", "", spaced))
+    tagged = xml.decode(errors="replace")
+    spaced = re.sub(r"</w:p>|<w:(?:tab|br)\b[^>]*>|<(?!/?w:)[^>]*>", "\n", tagged)
+    return _Words("".join(re.findall(r">([^<>]*)</w:t>", tagged)), html.unescape(re.sub("<[^>]*>", "", spaced)))
