@@ -175,6 +175,11 @@ def counted(count: int, noun: str = "client") -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def ordinal(number: float) -> str:
+    suffix = "th" if 10 < number % 100 < 14 else {1.0: "st", 2.0: "nd", 3.0: "rd"}.get(number % 10, "th")
+    return f"{number:g}{suffix}"
+
+
 def listed(parts: Iterable[str], last: str = "and") -> str:
     """The parts as in "a, b and c"."""
     items = list(parts)

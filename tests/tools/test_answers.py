@@ -5,8 +5,15 @@ import pandas as pd
 import pytest
 from scipy import stats
 
+from churn_engine.data.mapping.describe import title
 from churn_engine.errors import UserError
 from churn_engine.wording import formatted
+from churn_engine.workspace.manifest import ProfiledColumn
+from tools.access.catalog import Catalog
+from tools.arguments import Condition
+from tools.campaigns.worth import Economics, Worth
+from tools.query.filters import clients_words
+from tools.toolbox.value_at_risk.book import yearly
 
 COUNT = {"stat": "count"}
 
@@ -17,6 +24,10 @@ def mean(column):
 
 def by(*columns):
     return [{"column": column} for column in columns]
+
+
+def column(name, kind="number", **facts):
+    return ProfiledColumn(name=name, title=title(name), kind=kind, role="input", **facts)
 
 
 @pytest.fixture(scope="module")
@@ -104,6 +115,23 @@ def test_a_group_with_nobody_in_it_is_said_to_be_empty(ask):
     assert ask(measures=[mean("churned")], group_by=[blank]).summary.startswith("There are no clients whose age is")
 
 
+def test_a_group_that_is_only_small_or_has_no_figure_is_not_said_to_be_empty(ask):
+    west = {"where": [{"column": "region", "op": "=", "values": ["West"]}]}
+    large = {"measure": COUNT, "op": ">=", "value": 100}
+    assert "There are no" not in ask(measures=[mean("age")], group_by=[west], having=[large]).summary
+    newest = {"where": [{"column": "tenure", "op": "=", "values": [0]}]}
+    assert "There are no" not in ask(measures=[mean("age / tenure")], group_by=[newest]).summary
+
+
+def test_a_share_of_all_clients_is_not_called_a_share_of_the_group(ask):
+    assert ask(group_by=by("region"), sort={"per": "region"}, limit=1).columns[-1] == "share"
+
+
+def test_a_count_by_two_long_lists_builds_no_table_of_every_pair(ask, monkeypatch):
+    monkeypatch.delattr(pd.Series, "unstack")
+    assert "link between" not in ask(group_by=by("client_id", "branch")).summary
+
+
 def test_an_average_ratio_comes_with_the_ratio_of_the_totals(ask, rows):
     expected = rows["credit_limit"].sum() / rows["monthly_charges"].sum()
     assert f"their totals is {expected:.2f}" in ask(measures=[mean("credit_limit / monthly_charges")]).summary
@@ -116,10 +144,46 @@ def test_monthly_revenue_that_was_lost_is_also_given_for_a_year(ask, rows):
 
 def test_a_margin_turns_what_was_lost_into_income(ask, rows):
     income = 0.2 * 12 * rows["monthly_charges"][rows["churned"] == 1].sum()
+    summary = ask("value_at_risk", lead="lost", margin=0.2).summary
     assert (
-        f"20%, that is about {float(f'{income:.2g}'):,.0f} a year"
-        in ask("value_at_risk", lead="lost", margin=0.2).summary
+        f"about {float(f'{income:.2g}'):,.0f} a year. That takes 20.0% of monthly charges as earned each month"
+        in summary
     )
+
+
+@pytest.mark.parametrize(
+    ("name", "times"),
+    [
+        ("monthly_fee", 12),
+        ("fee_last_month", 12),
+        ("revenue_12_months", 1),
+        ("revenue_last_6_months", 2),
+        ("revenue_l3m", 4),
+        ("avg_monthly_fee_12m", 12),
+        ("quarterly_fee", 4),
+        ("annual_fee", 1),
+    ],
+)
+def test_revenue_is_put_by_the_year_alike_for_lifetime_value_and_for_campaigns(name, times):
+    revenue = column(name, unit="money")
+    assert (yearly(revenue, None)[0], Worth.of(Catalog([revenue]), Economics()).factor) == (times, times)
+
+
+@pytest.mark.parametrize(
+    ("name", "test", "words"),
+    [
+        ("n_txn_l3m", {"values": [1]}, "with 1 transaction last 3 months"),
+        ("n_children", {"values": [2]}, "with 2 children"),
+        ("num_policies", {"values": [1]}, "with 1 policy"),
+        ("n_complaint", {"values": [2]}, "with 2 complaints"),
+        ("login_count", {"values": [2]}, "with 2 logins"),
+        ("age", {"values": ["p75"], "per": "region"}, "whose age is equal to the 75th percentile of their region"),
+        ("opened", {"values": ["p100"], "per": "region"}, "whose opened is equal to the maximum of their region"),
+    ],
+)
+def test_an_equality_is_worded_as_one(name, test, words):
+    catalog = Catalog([column(name, "date" if name == "opened" else "number"), column("region", "category")])
+    assert clients_words((Condition(column=name, op="=", **test),), catalog) == f"clients {words}"
 
 
 def test_a_sum_by_group_has_its_share_of_the_total(ask, rows):

@@ -1,9 +1,10 @@
 """A population as the rows that the engine analyses, and the columns worth analysing."""
 
+import re
 from collections.abc import Collection, Sequence
 
 from churn_engine.analysis.rows import UNSTATED, Rows
-from churn_engine.data.vocabulary import mentions
+from churn_engine.data.vocabulary import mentions, words
 from churn_engine.errors import Unsupported, UserError
 from churn_engine.schema import Kind
 from churn_engine.wording import listed
@@ -19,7 +20,9 @@ from tools.view import View
 DESCRIBING_ROLES = ("input", "sensitive", "manager")
 COMPARABLE_KINDS = ("number", "flag", "category")
 UNDRAWN = ("limit", "open to buy", "available")
-MONTHLY_WORDS = ("monthly", "month", "mrr", "arpu")
+HOLDINGS = ("balance", "assets", "aum", "deposit")
+MONTHLY = ("monthly", "per month", "mrr", "arpu")
+SPANS = {12: ("annual", "yearly", "year", "arr", "12"), 3: ("quarterly", "quarter"), 1: ("month",)}
 REVENUE = ("revenue", "profit", "margin", "mrr", "arr", "arpu", "fee", "charge", "premium", "bill", "price", "spend")
 
 
@@ -72,6 +75,20 @@ def revenue_column(catalog: Catalog) -> ProfiledColumn | None:
         if mentions(column.name, [word]) and not mentions(column.name, ["total", "lifetime", "cumulative", "refund"])
     )
     return next(found, None)
+
+
+def is_held(column: ProfiledColumn) -> bool:
+    """Whether it is the client's money, on which the bank earns only a margin."""
+    return column.meaning == "balance" or mentions(column.name, HOLDINGS)
+
+
+def months_covered(column: ProfiledColumn) -> int | None:
+    """Over how many months an amount is paid, if its name says: 1 for `monthly_fee`, 6 for `fees_last_6_months`."""
+    if mentions(column.name, MONTHLY):
+        return 1
+    if window := re.search(r"\bl?([1-9]\d?) (?:m|months?)\b", " ".join(words(column.name))):
+        return 1 if mentions(column.name, ["average"]) else int(window[1])
+    return next((months for months, names in SPANS.items() if mentions(column.name, names)), None)
 
 
 def value_column(catalog: Catalog) -> ProfiledColumn | None:

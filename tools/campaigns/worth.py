@@ -6,19 +6,17 @@ from typing import Annotated, Self
 from pydantic import Field
 
 from churn_engine.data.tables.campaigns import says
-from churn_engine.data.vocabulary import mentions
 from churn_engine.errors import UserError
 from churn_engine.wording import formatted
 from churn_engine.workspace.manifest import ProfiledColumn
 from tools.access.catalog import Catalog
 from tools.access.sql import Sql, sql
-from tools.analyses.selecting import MONTHLY_WORDS, value_column
+from tools.analyses.selecting import is_held, months_covered, value_column
 from tools.arguments import Arguments
 from tools.query.filters import number_sql
 
 ASSUMED_COST, ASSUMED_WORTH, ASSUMED_MARGIN = 10.0, 500.0, 0.02
 LARGEST = 1e15
-HOLDINGS = ("balance", "assets", "aum", "deposit")
 
 
 class Economics(Arguments):
@@ -50,12 +48,12 @@ class Worth:
             return cls(None, amount, formatted(amount, "money"), not given.value_per_client)
         if column.kind != "number":
             raise UserError(f"{column.name} holds no amounts. Name a column that does, or give a value per client.")
-        is_held = column.meaning == "balance" or mentions(column.name, HOLDINGS)
-        months = 12 if not is_held and mentions(column.name, MONTHLY_WORDS) else 1
-        margin = given.margin or (ASSUMED_MARGIN if is_held else 1)
+        held = is_held(column)
+        times = 1 if held else 12 / (months_covered(column) or 12)
+        margin = given.margin or (ASSUMED_MARGIN if held else 1)
         share = "" if margin == 1 else f"{100 * margin:g}% of "
-        words = f"{share}{months} months of their {column.title}" if months > 1 else f"{share}their {column.title}"
-        return cls(column, margin * months, words, not given.margin and (is_held or not given.value))
+        words = f"{share}their {column.title}" if times == 1 else f"{share}12 months of their {column.title}"
+        return cls(column, margin * times, words, not given.margin and (held or not given.value))
 
     @property
     def amount(self) -> Sql:

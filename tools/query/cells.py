@@ -57,7 +57,7 @@ class Cell:
 
 
 def measured_cells(question: Question) -> list[Cell]:
-    """In the groups' natural order. Shares of the total and running totals are left to `totals`."""
+    """In the groups' natural order. Shares of the total and running totals are added afterwards."""
     width = len(question.splits)
     figures = [part for measure in question.measures for part in _figure_sql(measure, question)]
     size = _count_sql(question.measures[0], question, question.counts(question.measures[0]))

@@ -4,7 +4,7 @@ import datetime
 from typing import Any
 
 from churn_engine.schema import Scalar
-from churn_engine.wording import format_of, listed
+from churn_engine.wording import format_of, listed, ordinal
 from churn_engine.workspace.manifest import ProfiledColumn
 from tools.access.catalog import Catalog
 from tools.arguments import AnyOf, Condition, Filter
@@ -42,7 +42,7 @@ def comparison_words(test: Condition, catalog: Catalog) -> str:
         within = f" of their {catalog[test.per].title}" if test.per else ""
         return f"among the {rank_of(test.values[0]):,} {'highest' if test.op == 'top' else 'lowest'}{within}"
     if (test.op in DATE_ORDERINGS or test.per) and is_statistic(column, test.values[0]):
-        return _against_statistic(test, column, catalog)
+        return _against_statistic(test, orderings[test.op], column, catalog)
     values = [words for value in test.values for words in _operand_words(column, value, catalog)] or ["no"]
     in_period = column.kind == "date" and "-" not in values[0]
     if test.op in DATE_ORDERINGS:
@@ -53,13 +53,15 @@ def comparison_words(test: Condition, catalog: Catalog) -> str:
     return f"{negation}{'in ' if in_period else ''}{listed(values, 'or')}"
 
 
-def _against_statistic(test: Condition, column: ProfiledColumn, catalog: Catalog) -> str:
+def _against_statistic(test: Condition, ordering: str, column: ProfiledColumn, catalog: Catalog) -> str:
     """As in "in the top quarter (at least 127,644)" or "over the average of their region"."""
-    name, ordering = str(test.values[0]), (DATE_ORDERINGS if column.kind == "date" else ORDERINGS)[test.op]
+    name = str(test.values[0])
     within = f" of their {catalog[test.per].title}" if test.per else ""
     cut = "" if test.per else _operand_words(column, name, catalog)[0]
     if name in STATISTIC_WORDS:
         return f"{ordering} the {STATISTIC_WORDS[name]}{within or f' of {cut}'}"
+    if test.op == "=":
+        return f"{ordering} the {ordinal(float(name[1:]))} percentile{within}"
     side, percent = ("top", 100 - float(name[1:])) if ">" in test.op else ("bottom", float(name[1:]))
     return f"in the {side} {FRACTIONS.get(percent, f'{percent:g}%')}{within or f' ({ordering} {cut})'}"
 

@@ -4,7 +4,7 @@ import datetime
 from typing import Any
 
 from churn_engine.errors import UserError
-from churn_engine.wording import Format, format_of, formatted
+from churn_engine.wording import Format, format_of, formatted, ordinal
 from churn_engine.workspace.manifest import ProfiledColumn
 from tools.access.catalog import Catalog
 from tools.access.sql import Sql, sql
@@ -120,11 +120,6 @@ def figure_words(measure: Measure, catalog: Catalog) -> str:
     stat = {"min": "earliest", "max": "latest"}.get(measure.stat) if column.kind == "date" else None
     stat = stat or STAT_WORDS[measure.stat]
     return f"{stat} {column.title.removeprefix(f'{stat} ')}"
-
-
-def ordinal(number: float) -> str:
-    suffix = "th" if 10 < number % 100 < 14 else {1.0: "st", 2.0: "nd", 3.0: "rd"}.get(number % 10, "th")
-    return f"{number:g}{suffix}"
 
 
 def basis_note(columns: list[ProfiledColumn]) -> list[str]:

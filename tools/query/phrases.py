@@ -17,7 +17,8 @@ COMPASS = re.compile(r"((north|south)[- ]?)?(north|south|east|west)", re.IGNOREC
 PEOPLE = re.compile(r".*(citizen|member|student|owner|holder|employee|resident|customer|client|user|senior)")
 UNCOUNTED = re.compile(r".*(s|ing|ed|ance|ity|tion|support|children|tv|backup|internet|access|time)|.*[^a-z ].*")
 VOWEL_SOUND = re.compile(r"[aio]|e(?!u)|u(?!ni|s[aeu]|ti|k\b)")
-COUNTED = re.compile(r"number of (.+)s|(\w+) count|(product)s|(?:n|num) (.+?)s?")
+PLURAL = re.compile(r"(?:ie)?(?<![su])s\b|\b(?:children|people)\b")
+COUNTED = re.compile(rf"number of (.*(?:{PLURAL.pattern}).*)|n (.+)|(\w+) count|(products)")
 MOST_SPELLED, ON_A_LIST = 5, "on the given list of"
 LIKELIEST_TO = "likeliest to move money"
 MONEY_ENDS = {"institution": "to or from", "destination": "to", "source_product": "from"}
@@ -144,7 +145,7 @@ def _amount(test: Condition, column: ProfiledColumn, catalog: Catalog) -> Phrase
         return Phrase("plain", f"aged {AGES[test.op].format(*numbers)}")
     is_least = test.op == "<=" and values == [column.minimum] and not catalog.is_monthly
     if things := COUNTED.fullmatch(column.title):
-        thing = next(filter(None, things.groups())) + ("" if numbers == ["1"] and test.op != ">=" else "s")
+        thing = _things(next(filter(None, things.groups())), is_one=numbers == ["1"] and test.op != ">=")
         return Phrase("with", f"{AMOUNTS['=' if is_least else test.op].format(*numbers)} {thing}")
     name = re.fullmatch(rf"(.*?\D)( in)? {column.unit}", column.title)  # but not "visits in 12 months"
     if name and column.unit in ("days", "months", "years"):
@@ -152,6 +153,14 @@ def _amount(test: Condition, column: ProfiledColumn, catalog: Catalog) -> Phrase
     if test.op in ("=", "between"):
         return Phrase("with", f"{with_article(column.title)} of {' to '.join(numbers)}")
     return None
+
+
+def _things(name: str, *, is_one: bool) -> str:
+    """What a column counts. The noun need not come last, as in "calls last 3 months"."""
+    if not PLURAL.search(name):
+        return name if is_one else f"{name}s"
+    singular = {"ies": "y", "s": "", "children": "child", "people": "person"}
+    return PLURAL.sub(lambda ending: singular[ending[0]], name, count=1) if is_one else name
 
 
 def _membership(test: Condition, column: ProfiledColumn, catalog: Catalog) -> Phrase | None:

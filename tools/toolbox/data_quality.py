@@ -173,7 +173,8 @@ def _range(view: View, rows: Sql, column: ProfiledColumn) -> str:
     name, form = column_sql(column), format_of(column)
     quartiles = sql("SELECT quantile_cont({}::DOUBLE, [0, 0.25, 0.75, 1]) FROM {}", name, rows)
     low, lower, upper, high = view.rows(*quartiles)[0][0]
-    fence, text = upper + 3 * (upper - lower), f"{capitalised(column.title)} runs from {span((low, high), form)}."
+    fence = upper + quality.FAR_OUT * (upper - lower)
+    text = f"{capitalised(column.title)} runs from {span((low, high), form)}."
     if not upper < fence < high:
         return text
     ((far,),) = view.rows(*sql("SELECT count(*) FROM {} WHERE {} > {}", rows, name, Sql("?", (fence,))))

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from churn_engine.analysis.association import chance_of_gaps
-from churn_engine.wording import SMALL_GROUP, bulleted, counted, formatted, listed, sentences
+from churn_engine.wording import SMALL_GROUP, bulleted, counted, formatted, listed, ordinal, sentences
 from tools.query.cells import Cell, adds_up, cell_conditions, shares
 from tools.query.filters import among_words, clients_words, some_clients
 from tools.query.groups import group_name, natural_order
 from tools.query.literal import ORDERINGS
-from tools.query.measures import is_churn_rate, measure_format, measure_words, ordinal, value_text
+from tools.query.measures import is_churn_rate, measure_format, measure_words, value_text
 from tools.query.question import Question
 from tools.toolbox.query_clients.arguments import Having, QueryClients, Sort
 from tools.toolbox.query_clients.ordering import sorted_measure
@@ -39,6 +39,10 @@ def group_summary(question: Question, arguments: QueryClients, cells: list[Cell]
         return _running_total(words, valued)
     if at is not None and (sort.per or sort.skip or len(kept) < len(cells)):
         return _ranking(words, sort, valued, words.valued(kept)) + among
+    group, *others = question.groups
+    if groups == 1 and group.where and not others and valued[0].keys[0]:
+        nobody = some_clients((*question.where, *group.where), question.catalog)
+        return f"There are no {nobody} to compare. The {words.subject} is {words.value(valued[0])}."
     crossed = _leavers_and_stayers(words, valued) or ("" if arguments.sort or among else _commonest(words, valued))
     return (crossed or _ends(words, valued, arguments.sort)) + among
 
@@ -132,10 +136,6 @@ def _running_total(words: GroupWords, cells: list[Cell]) -> str:
 
 def _ends(words: GroupWords, valued: list[Cell], sort: Sort | None) -> str:
     if len(valued) == 1:
-        group, *others = words.question.groups
-        if group.where and not others and valued[0].keys[0]:
-            nobody = some_clients((*words.question.where, *group.where), words.question.catalog)
-            return f"There are no {nobody} to compare. The {words.subject} is {words.value(valued[0])}."
         return f"There is one group, with this {words.subject}: {words.with_figure(valued[0])}."
     descending, large = sort is None or sort.descending, words.sizeable(valued)
     ranked = sorted(large, key=lambda cell: cell.figures[words.at].value, reverse=descending)
@@ -188,16 +188,17 @@ def _commonest(words: GroupWords, cells: list[Cell]) -> str:
     question = words.question
     if words.measure != COUNT or question.timeline or len(question.splits) != 2 or question.splits[0].overlaps:
         return ""
-    (first, second), lines = question.splits, []
-    for key in sorted({cell.keys[1] for cell in cells}, key=natural_order):
+    (first, second), keys, lines = question.splits, {cell.keys[1] for cell in cells}, []
+    if not (1 < len(keys) <= 2 * NAMED and first.column and second.column):
+        return ""
+    for key in sorted(keys, key=natural_order):
         own = [cell for cell in cells if cell.keys[1] == key]
         top = max(own, key=lambda cell: cell.clients)
         ties = listed(group_name(question.view, first, cell.keys[0]) for cell in own if cell.clients == top.clients)
         part = f"{top.clients:,} of {sum(cell.clients for cell in own):,}"
         lines.append(f"{group_name(question.view, second, key)}: {ties} ({part})")
     among = among_words(question.where, question.catalog) + when(question, COUNT)
-    lead = f"The commonest {first.heading} for each {second.heading}{among}:"
-    return bulleted(lead, lines) if 1 < len(lines) <= 2 * NAMED and first.column and second.column else ""
+    return bulleted(f"The commonest {first.heading} for each {second.heading}{among}:", lines)
 
 
 def _beyond(words: GroupWords, valued: list[Cell], large: list[Cell], sort: Sort | None) -> str:

@@ -5,14 +5,14 @@ from functools import cached_property
 from typing import Any
 
 from churn_engine.errors import UserError
-from churn_engine.wording import bulleted, counted, format_of, sentences
+from churn_engine.wording import bulleted, counted, format_of, ordinal, sentences
 from churn_engine.workspace.manifest import ProfiledColumn
 from tools.access.sql import TRUE, Sql, among, joined, sql
 from tools.arguments import MAX_ROWS
 from tools.evidence import Chart, Finding, plain
 from tools.query.filters import clients_words, column_sql, conditions, counted_clients
 from tools.query.labels import label
-from tools.query.measures import basis_note, ordinal
+from tools.query.measures import basis_note
 from tools.query.question import Question
 from tools.query.sources import client_totals
 from tools.toolbox.query_clients.arguments import QueryClients, Sort

@@ -83,9 +83,8 @@ def _companions(question: Question, cells: list[Cell], measured: list[Cell]) -> 
     is_total = first.stat == "sum" and not first.running and all((cell.figures[0].value or 0) >= 0 for cell in measured)
     if (first == COUNT or is_total) and not has_share and len(question.splits) > (1 if question.timeline else 0):
         share = dict(zip((cell.keys for cell in measured), shares(question, measured, 0), strict=True))
-        heading = (
-            f"share of its {question.splits[question.place_of(question.per)].heading}" if question.per else "share"
-        )
+        per = question.per if len(question.splits) > 1 else None
+        heading = f"share of its {question.splits[question.place_of(per)].heading}" if per else "share"
         yield TableColumn("share", heading, "percent", [share[cell.keys] for cell in cells])
     is_part = first.stat == "count" and not question.splits and (question.where or first.where)
     if is_part and (total := everyone(question, first)):

@@ -1,5 +1,6 @@
 """What goes with a split: whether it is beyond chance and, for churn, its direction and what is left of the gap."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -7,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from churn_engine.analysis.association import chance_of_gaps, chance_of_mean_gaps, trend
+from churn_engine.analysis.association import LEAST_EXPECTED, chance_of_gaps, chance_of_mean_gaps, trend
 from churn_engine.analysis.chance import p_value
 from churn_engine.wording import capitalised, formatted, listed
 from tools.access.sql import joined, sql
@@ -26,7 +27,6 @@ STEADY = 0.7  # the part of the gaps that a straight line must explain for churn
 MOST_ROWS_WITHOUT_GAP = 100_000
 WIDER = 1.1
 FEWEST_FOR_A_MEAN = 10
-FEWEST_EXPECTED = 5
 MOST_GROUPS = 12
 ALL_INPUTS = ("all",)
 
@@ -88,11 +88,12 @@ def _association(question: Question, cells: list[Cell]) -> list[str]:
     """Pearson's chi-square test, where the counts are large enough for it."""
     from scipy.special import chdtrc
 
-    if not cells:
+    pairs = math.prod(len({cell.keys[place] for cell in cells}) for place in (0, 1))
+    if not 0 < pairs <= sum(cell.clients for cell in cells):  # too sparse to test, and perhaps too large to build
         return []
     counts = pd.Series({cell.keys: cell.clients for cell in cells}).unstack(fill_value=0).to_numpy()
     expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / counts.sum()
-    if min(counts.shape) < 2 or (expected < FEWEST_EXPECTED).mean() > 0.2:
+    if min(counts.shape) < 2 or (expected < LEAST_EXPECTED).mean() > 0.2:
         return []
     chance = chdtrc((counts.shape[0] - 1) * (counts.shape[1] - 1), ((counts - expected) ** 2 / expected).sum())
     return [f"The link between {listed(split.heading for split in question.splits)} {chance_words(chance)}."]

@@ -1,11 +1,10 @@
 """The tool that puts leavers in money: lost, at risk, or still to come from those who stay."""
 
-from churn_engine.data.vocabulary import mentions
 from churn_engine.errors import Unsupported, UserError
 from churn_engine.wording import formatted, listed, sentences
 from churn_engine.workspace.manifest import ProfiledColumn
 from tools.access.sql import Sql
-from tools.analyses.selecting import MONTHLY_WORDS, required_label, revenue_column, value_column
+from tools.analyses.selecting import months_covered, required_label, revenue_column, value_column
 from tools.evidence import Finding
 from tools.query.filters import picks_leavers
 from tools.query.population import EMPTIED, before_closing, population
@@ -69,7 +68,7 @@ def _lost(book: Book) -> list[Finding]:
     if value:
         headings += [Heading("lost", f"{value.title} lost", "money"), Heading("median", "median leaver's", "money")]
         summary += f", with {formatted(whole['lost'], 'money')} of {value.title} between them."
-        if value == revenue_column(people.catalog) and mentions(value.name, MONTHLY_WORDS):
+        if value == revenue_column(people.catalog) and months_covered(value) == 1:
             summary += f" That is {formatted(12 * whole['lost'], 'money')} a year."
         if whole["blank"]:
             summary += f" It is blank for {whole['blank']:,.0f} of them."

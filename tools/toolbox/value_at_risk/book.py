@@ -9,14 +9,12 @@ from pydantic import Field
 
 from churn_engine.analysis.rows import Rows
 from churn_engine.analysis.value import Figures
-from churn_engine.data.vocabulary import mentions
 from churn_engine.errors import UserError
 from churn_engine.wording import SMALL_GROUP, capitalised, formatted, sentences
 from churn_engine.workspace.manifest import ProfiledColumn
 from tools.access.sql import Sql
-from tools.analyses.selecting import rows_of
+from tools.analyses.selecting import is_held, months_covered, rows_of
 from tools.arguments import Arguments, Group, PeriodText, Where
-from tools.campaigns.worth import HOLDINGS
 from tools.evidence import Chart, Finding
 from tools.query.filters import among_words, counted_clients, number_sql, some_clients
 from tools.query.groups import Split, group_name, split_for
@@ -24,7 +22,7 @@ from tools.query.population import Population
 from tools.query.tables import Heading, in_order, table
 from tools.view import View
 
-TIMES_A_YEAR = {"year": 1, "quarter": 4, "month": 12}
+SPAN_NAMES = {1: "month", 3: "quarter", 12: "year"}
 NO_VALUE = "No column says what a client is worth."
 
 
@@ -70,8 +68,8 @@ class Book:
     def assuming(self, leavers: float, money: float) -> Iterator[str]:
         """What follows from the question's margin and cut in churn. Those kept are taken to be worth the average."""
         if (margin := self.arguments.margin) and self.value:
-            income, _ = yearly(self.value, margin)
-            yield f"At a margin of {100 * margin:g}%, that is about {formatted(income * money, 'estimate')} a year."
+            factor, basis = yearly(self.value, margin)
+            yield f"The income on that money is about {formatted(factor * money, 'estimate')} a year. {basis}"
         if share := self.arguments.save_rate:
             worth = f" and {formatted(share * money, 'estimate')} of {self.value.title}" if self.value else ""
             kept = formatted(share * leavers, "about")
@@ -136,10 +134,10 @@ def yearly(value: ProfiledColumn | None, margin: float | None) -> tuple[float, s
     if value is None:
         return 0, NO_VALUE
     share = f"{formatted(margin, 'percent')} of " if margin else ""
-    if value.meaning == "balance" or mentions(value.name, HOLDINGS):
+    if is_held(value):
         if margin:
             return margin, f"That takes the bank to earn {share}{value.title} a year."
         return 0, f"To put that in money, give the yearly margin that the bank earns on {value.title}."
-    spans = {"year": ["annual", "yearly", "year", "arr", "12"], "quarter": ["quarterly", "quarter"]}
-    span = next((span for span, words in spans.items() if mentions(value.name, words)), "month")
-    return (margin or 1) * TIMES_A_YEAR[span], f"That takes {share}{value.title} as earned each {span}."
+    months = months_covered(value) or 1
+    span = SPAN_NAMES.get(months, f"{months} months")
+    return (margin or 1) * 12 / months, f"That takes {share}{value.title} as earned each {span}."
