@@ -195,7 +195,7 @@ class View:
 
     def changed(self, stored: Inputs, values: Mapping[str, pd.Series]) -> Inputs:
         """Rows from `inputs` with new values (on the same index) for input columns, literacy or voice."""
-        signals = {name: own for name, own in values.items() if name in stored.scores}
+        signals = {name: column for name, column in values.items() if name in stored.scores}
         clients = stored.clients.assign(**{name: values[name] for name in values.keys() - signals.keys()})
         return self._run.with_clients(replace(stored, clients=clients, scores=stored.scores.assign(**signals)))
 

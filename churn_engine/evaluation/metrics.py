@@ -123,7 +123,7 @@ def intervals_of_each(
     random = np.random.default_rng(seed)
     weights = (random.poisson(size=len(distinct)).astype(float)[clients] for _ in range(RESAMPLES))
     draws = [[ranking.figures(threshold, weight) for ranking, threshold in rankings] for weight in weights]
-    tables = (pd.DataFrame(list(own), dtype=float).drop(columns="support") for own in zip(*draws, strict=True))
+    tables = (pd.DataFrame(list(figures), dtype=float).drop(columns="support") for figures in zip(*draws, strict=True))
     return [
         {str(name): ends.tolist() for name, ends in table.quantile([0.025, 0.975]).dropna(axis=1).items()}
         for table in tables

@@ -116,7 +116,7 @@ def _chances(rows: np.ndarray, scale: np.ndarray, places: np.ndarray) -> np.ndar
     """For each of these rows, the least chance among the pairs of neighbours on whose line it lies, or 1."""
     near, rounding = _nearest(rows / scale, rows[places] / scale, NEIGHBOURS + 1)[:, 1:], _rounding(rows)
     blocks = (slice(start, start + BLOCK) for start in range(0, len(places), BLOCK))
-    return np.concatenate([_on_lines((rows[near[own]] - rows[places[own], None]) / rounding) for own in blocks])
+    return np.concatenate([_on_lines((rows[near[block]] - rows[places[block], None]) / rounding) for block in blocks])
 
 
 def _rounding(rows: np.ndarray) -> np.ndarray:

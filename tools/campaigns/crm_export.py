@@ -69,8 +69,8 @@ class CrmExport:
 
     def _earlier(self) -> View | None:
         """What this target was last given, or else the run before."""
-        entries = (own for own in self.view.log_entries("turn", containing='"[export] ') if own.is_sound)
-        turns = [Turn.model_validate(own.data) for own in entries if own.data["question"] == self._action]
+        entries = (entry for entry in self.view.log_entries("turn", containing='"[export] ') if entry.is_sound)
+        turns = [Turn.model_validate(entry.data) for entry in entries if entry.data["question"] == self._action]
         if turns:
             return self.view.as_in(turns[-1]) if self.view.of_run(turns[-1].view.run) else None
         runs = [name for name in self._workspace.run_ids() if name < self.view.key.run]
@@ -131,7 +131,7 @@ def raising_reasons(view: View, rows: pd.DataFrame) -> pd.DataFrame:
         for at in np.unique(leading[counts]):
             whose, warning = counts & (leading == at), f" ({PRIVATE})" if sources[codes[at]].kind == PRIVATE else ""
             words = _words(effects.columns[at], explained, rows, whose)
-            reasons[whose, place] = [capitalised(own) + warning for own in words]
+            reasons[whose, place] = [capitalised(phrase) + warning for phrase in words]
     return pd.DataFrame(reasons, ids, REASONS, dtype="str")
 
 

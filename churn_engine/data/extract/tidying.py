@@ -110,7 +110,7 @@ def _listed(tidied: Tidied, records: Tables) -> Sheet:
     """Without a clients table, the clients are the ids in the others."""
     found = [table["client_id"] for table in records.values() if "client_id" in table]
     found += [ids(sheet, str(client_header(sheet, None))) for sheet in tidied.absorbed]
-    listed = sorted({client for own in found for client in own.dropna().unique()})
+    listed = sorted({client for column in found for client in column.dropna().unique()})
     if not listed:
         raise UserError("No row of any table names a client. Add a clients table, or rows with a client_id.")
     report = TableReport(name="clients", source="the other tables' clients", rows_read=len(listed))
@@ -206,7 +206,7 @@ def _add_undated(extract: Extract, closings: Closings | None) -> None:
     months = Months(np.arange(count), np.full(count, np.datetime64(FOR_EVER, "M")), FOR_EVER)
     for name, events in extract.events.items():
         found |= others.summed(name, events, months, ever=True)
-    found = {header: Addition(own.values, ColumnSettings(role="ignored"), UNDATED) for header, own in found.items()}
+    found = {header: Addition(new.values, ColumnSettings(role="ignored"), UNDATED) for header, new in found.items()}
     if closings and not extract.sheet.find(LABEL):
         label = ColumnSettings(role="label", yes=(1,))
         found[LABEL] = Addition(closings.has_left.astype(int), label, closings.words)
@@ -230,4 +230,4 @@ def _add_to_months(
     inputs = {header for header, entry in owners_entries(joined, settings.columns).items() if entry.role == "input"}
     found = over_months(joined, months, np.zeros(len(rows), bool), inputs, None) | extract.monthly(months)
     places = sheet.cells.index[rows]
-    sheet.add({h: replace(own, values=own.values.set_axis(places)) for h, own in found.items() if not sheet.find(h)})
+    sheet.add({h: replace(new, values=new.values.set_axis(places)) for h, new in found.items() if not sheet.find(h)})

@@ -148,7 +148,7 @@ def _is_filler(word: str) -> bool:
 def _pattern(name: str, kind: str | None = None) -> re.Pattern[str]:
     phrases = WORDS[name][kind] if kind else WORDS[name]
     if isinstance(phrases, dict):
-        phrases = [phrase for own in phrases.values() for phrase in own]
+        phrases = [phrase for group in phrases.values() for phrase in group]
     return re.compile(rf"\b(?:{'|'.join(sorted(phrases, key=len, reverse=True))})\b")
 
 

@@ -61,8 +61,8 @@ class Person:
         rare = {mark for mark in self._marks if mark.isalpha() and len(mark) > 2 and mark.lower() not in _words()}
         flags = re.NOFLAG if self.is_exact and not self.names else re.IGNORECASE
         return {
-            is_free: re.compile(rf"(?:(?P<cue>(?i:{CUE}))(?:{_any(self._marks)})|{START}(?:{_any(own)})){END}", flags)
-            for is_free, own in ((False, distinct), (True, distinct | rare))
+            is_free: re.compile(rf"(?:(?P<cue>(?i:{CUE}))(?:{_any(self._marks)})|{START}(?:{_any(marks)})){END}", flags)
+            for is_free, marks in ((False, distinct), (True, distinct | rare))
         }
 
     @cached_property

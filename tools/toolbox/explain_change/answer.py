@@ -75,17 +75,17 @@ class ChangeAnswer:
         each_value = [self._parts(change.by_value, title=f"The change{by}")] if change.by_value else []
         return [main, self._overall(), *each_value, self._by_month()]
 
-    def _shown(self, value: float, form: Format | None = None) -> str:
+    def _text(self, value: float, form: Format | None = None) -> str:
         is_rough = self.figure.form == "number" and abs(value * self.scale) < 100
         return formatted(round(value * self.scale, 3) if is_rough else value * self.scale, form or self.figure.form)
 
     def _from_to(self, moved: Movement) -> str:
-        return f"from {self._shown(moved.before)} to {self._shown(moved.after)}"
+        return f"from {self._text(moved.before)} to {self._text(moved.after)}"
 
     def _lead(self) -> str:
         change, moved = self.change, self.change.movement
-        before = f"{self._shown(moved.before)} in {self.before.period.words}"
-        after = f"{self._shown(moved.after)} in {self.after.period.words}"
+        before = f"{self._text(moved.before)} in {self.before.period.words}"
+        after = f"{self._text(moved.after)} in {self.after.period.words}"
         if moved.change == 0:
             return f"{capitalised(self.name)} was {before}, and {after} too."
         lead = f"{capitalised(self.name)} {'rose' if moved.change > 0 else 'fell'} from {before} to {after}"

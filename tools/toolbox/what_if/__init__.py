@@ -75,9 +75,9 @@ def _one_client(view: View, client: dict[str, Any], arguments: WhatIf) -> Findin
     return Finding(
         title=f"Client {client['client_id']}, before and after",
         summary=sentences(left_notice(view, client), answer, *_cautions(view, changes, rescored), NOT_AN_OFFER),
-        understood=f"the scores of client {client['client_id']} with {listed(own.words for own in changes)}",
+        understood=f"the scores of client {client['client_id']} with {listed(change.words for change in changes)}",
         columns=["case", *(change.column.title for change in changes), *(column.title for column in columns)],
-        labels={own.column.title: _labels(view, own) for own in changes},
+        labels={change.column.title: _labels(view, change) for change in changes},
         formats=["text", *(format_of(change.column) for change in changes), *map(format_of, columns)],
         rows=[
             ["before", *(change.before.iloc[0] for change in changes), *(pair[0] for pair in pairs.values())],
@@ -138,7 +138,7 @@ def _answer(opening: str, moves: list[str]) -> str:
 
 
 def _labels(view: View, change: Changed) -> dict[str, str]:
-    values = [plain(own.iloc[0]) for own in (change.before, change.after)]
+    values = [plain(side.iloc[0]) for side in (change.before, change.after)]
     return {str(value): label(view, change.column, value) for value in values if change.column.kind != "number"}
 
 
