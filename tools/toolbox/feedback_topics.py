@@ -1,6 +1,7 @@
 """The tool that says what clients complain or write about, what is rising, and what goes with leaving."""
 
 import re
+from functools import partial
 from textwrap import shorten
 
 import pandas as pd
@@ -63,21 +64,21 @@ def feedback_topics(view: View, arguments: FeedbackTopics) -> list[Finding]:
     whom = f"client {arguments.client_id}" if arguments.client_id else clients_words(arguments.where, view.catalog)
     asked = f"{whom} {period.during if period else 'over the whole history'}"
     asked += f" about “{arguments.about}”" if arguments.about else ""
-    fields = {"title": "Complaints by topic", "understood": f"the topics of complaints from {asked}", "notes": [METHOD]}
+    by_topic = partial(table, title="Complaints by topic", understood=f"the topics of complaints from {asked}")
     if rows.empty:
-        return [table([TOPIC, COUNT], [], summary=f"There are no complaints from {asked}.", **fields)]
+        return [by_topic([TOPIC, COUNT], [], summary=f"There are no complaints from {asked}.", notes=[METHOD])]
     if (arguments.client_id or arguments.about) and not split:
         return [_each_complaint(rows, asked, view.row_limit(arguments.limit))]
     topics = _topics(view, rows, with_trend=period is None)
     headings = [heading for heading in HEADINGS if heading.key in topics]
-    whole = table(
+    whole = by_topic(
         headings,
         topics[[heading.key for heading in headings]].head(view.row_limit(arguments.limit)).to_numpy(object).tolist(),
         summary=sentences(_commonest(topics, asked), _rising(topics), _with_leaving(topics, rows)),
         total_rows=len(topics),
         chart=Chart(kind="bar", x=TOPIC.key, y=[COUNT.key]),
         next_questions=["What do clients who left complain about?", "What did clients complain about last quarter?"],
-        **fields,
+        notes=[METHOD],
     )
     return [whole, _by_group(_complaints(view, arguments, in_period, split), split)] if split else [whole]
 
