@@ -1,6 +1,7 @@
 """One turn's exchange with a hosted model, as middleware of the agent's loop."""
 
 import logging
+from collections import Counter
 from collections.abc import Callable
 from itertools import takewhile
 from typing import Any
@@ -25,6 +26,7 @@ log = logging.getLogger(__name__)
 
 MAX_MODEL_CALLS = 8
 MAX_TOOL_CALLS = 12
+MAX_SAME_CALLS = 2  # a small model can repeat one until the turn ends
 MAX_CONTEXT_CHARACTERS = 120_000
 MALFORMED = as_json({"error": "The arguments were not a JSON object. Call the tool again with valid JSON."})
 
@@ -42,7 +44,8 @@ class Exchange(AgentMiddleware):
         self._tools, self._grounds, self._steps = tools, grounds, steps
         self.sent: list[dict[str, Any]] = []
         self.answer: Grounded | None = None
-        self._model_calls = self._tool_calls = 0
+        self._model_calls = 0
+        self._tool_calls: Counter[str] = Counter()
         self._retried = self._must_call = False
 
     def wrap_tool_call(self, request: ToolCallRequest, handler: Callable[..., Any]) -> Any:
@@ -105,10 +108,13 @@ class Exchange(AgentMiddleware):
         return message
 
     def _note_calls(self, message: AIMessage) -> None:
-        self._tool_calls += len(message.tool_calls) + len(message.invalid_tool_calls)
-        if self._tool_calls > MAX_TOOL_CALLS:
+        calls = (*message.tool_calls, *message.invalid_tool_calls)
+        self._tool_calls.update(as_json([call["name"], call["args"]]) for call in calls)
+        if self._tool_calls.total() > MAX_TOOL_CALLS:
             raise Unavailable("asked for too many tool calls")
-        if not all(call["id"] for call in (*message.tool_calls, *message.invalid_tool_calls)):
+        if max(self._tool_calls.values()) > MAX_SAME_CALLS:
+            raise Unavailable("kept repeating a call")
+        if not all(call["id"] for call in calls):
             raise Unavailable("sent a tool call with no id")
         # Servers refuse a history that holds broken JSON, so such a call is repeated without its arguments.
         broken = [tool_call(name=call["name"] or "", args={}, id=call["id"]) for call in message.invalid_tool_calls]

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from assistant.hosted.briefing import as_json
-from assistant.hosted.numerals import numerals_in
+from assistant.hosted.numerals import numerals_in, ratios_in
 from assistant.hosted.origins import Origins
 from assistant.hosted.references import REFERENCE, CellReference, Ungrounded, filled, pointed_at
 from assistant.hosted.results import Results, Table
@@ -59,7 +59,12 @@ class Grounds:
         """With each reference as its cell's unrounded value. Any other number is held to the rule for prose."""
         origins, terms = self._origins(), len(REFERENCE.findall(expression))
         # An average divides by the number of its terms, or of a table's rows.
-        factors = (*UNIT_FACTORS, terms, *(table.real.row_count for table in self.results.tables.values()))
+        factors: tuple[float, ...] = (
+            *UNIT_FACTORS,
+            terms,
+            *(table.real.row_count for table in self.results.tables.values()),
+        )
+        factors += tuple(ratios_in(self.asked))
         for numeral in numerals_in(REFERENCE.sub(" ", expression), self.results.mask.tokens.restored):
             if not (terms and numeral.value in factors) and origins.of(numeral) is None:
                 raise Ungrounded(f"{numeral.text} is a figure of your own. Write a reference to its cell.")

@@ -15,6 +15,17 @@ WORD = re.compile(
     r"(?: ?%| (?:per ?cent|thousand|million|billion|trillion)\b)?",
     re.IGNORECASE,
 )
+RATIOS = {
+    "half": 2,
+    "halve": 2,
+    "double": 2,
+    "twice": 2,
+    "third": 3,
+    "triple": 3,
+    "quarter": 4,
+    "fifth": 5,
+    "tenth": 10,
+}
 NEAR = 4  # words on each side
 STEM = 4  # letters, so that "German" is "Germany"
 
@@ -84,6 +95,13 @@ def numerals_in(text: str, restored: Callable[[str], str]) -> Iterator[Numeral]:
     for at, match in enumerate(found, start=NEAR):
         if _is_figure(keys[at - 1], keys[at], keys[at + 1]):
             yield Numeral(match[0], match.start(), keys[at], keys[at - NEAR : at], keys[at + 1 : at + 1 + NEAR])
+
+
+def ratios_in(text: str) -> Iterator[float]:
+    """What "a quarter" can be in arithmetic: 4 or 0.25."""
+    for word in re.findall(r"[a-z]+", text.casefold()):
+        if times := RATIOS.get(word.removesuffix("s")):
+            yield from (times, 1 / times)
 
 
 def _key(word: str, restored: Callable[[str], str]) -> str:

@@ -5,6 +5,7 @@
 QUESTIONS is a file whose folder holds check.py, which judges the answers. WORKSPACE is built from Churn_Modelling.csv;
 on a slow machine, raise its `timeout_seconds`. Each result is added to OUT as it comes, and a second run goes on from
 there. The conditions of each call are printed beside the question, to be read for any that the model invented.
+With --calls-only, a turn ends at its first result, in the tool's own words: on a CPU, that is ten times as quick.
 """
 
 import argparse
@@ -14,8 +15,11 @@ import runpy
 import subprocess
 import sys
 import tempfile
+import threading
 from collections import Counter
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
+from urllib.request import Request, urlopen
 
 import duckdb
 
@@ -23,6 +27,30 @@ SAMPLE, SEED = 30, 0
 COMMAND = [sys.executable, "-m", "assistant"]
 FELL_BACK = "so the embedded planner answered"
 MARKED = "Chosen by the model"
+
+
+class CallsOnly(BaseHTTPRequestHandler):
+    """Passes a request on to the model, unless it holds a result to be worded."""
+
+    def do_POST(self):
+        request = self.rfile.read(int(self.headers["Content-Length"]))
+        if json.loads(request)["messages"][-1]["content"].startswith('{"T'):
+            reply = json.dumps({"choices": [{"message": {"role": "assistant", "content": "{T1}"}}]}).encode()
+        else:
+            reply = urlopen(Request(f"{self.server.base_url}/chat/completions", request)).read()
+        self.send_response(200)
+        self.end_headers()
+        self.wfile.write(reply)
+
+    def log_message(self, *_):
+        pass
+
+
+def relayed(base_url):
+    relay = HTTPServer(("127.0.0.1", 0), CallsOnly)
+    relay.base_url = base_url
+    threading.Thread(target=relay.serve_forever, daemon=True).start()
+    return f"http://127.0.0.1:{relay.server_port}/v1"
 
 
 def lines(path):
@@ -67,7 +95,9 @@ def main():
         parser.add_argument(name, type=Path)
     for name in ("--model", "--base-url"):
         parser.add_argument(name, required=True)
+    parser.add_argument("--calls-only", action="store_true")
     options = parser.parse_args()
+    options.base_url = relayed(options.base_url) if options.calls_only else options.base_url
     sample = random.Random(SEED).sample([each for each in lines(options.questions) if each["data"] == "bank"], SAMPLE)
     finished = {result["id"] for result in lines(options.out)}
     if remaining := [question for question in sample if question["id"] not in finished]:

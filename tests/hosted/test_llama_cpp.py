@@ -144,8 +144,8 @@ def test_a_real_server_takes_every_schema_a_call_and_its_result(url, log, worksp
     assert call["tool_calls"][0]["function"]["name"] in all_tools()
     assert result["tool_call_id"] == call["tool_calls"][0]["id"]
     assert "T1" in json.loads(result["content"])
-    # The model's words are junk, so it ends in the plain rendering or at the limit on steps, never in an HTTP error.
-    assert answer.text.startswith(("The language model's wording", "The language model took too many steps"))
+    # The model's words are junk, so it ends in the plain rendering or at the limit on repeats, never in an HTTP error.
+    assert answer.text.startswith(("The language model's wording", "The language model kept repeating a call"))
     assert answer.evidence[0].tool == "segment_weights"
     # A schema that it cannot compile, such as a pattern with \d, is only logged.
     assert "failed to parse grammar" not in log.read_text(errors="replace")

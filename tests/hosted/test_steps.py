@@ -76,6 +76,12 @@ def test_an_average_can_divide_by_the_number_of_rows(ask, people):
     assert answer.text.startswith(f"It is {(people.country == 'France').sum() / 3:.0f} [a].")
 
 
+def test_a_calculation_can_use_a_fraction_that_the_question_has_in_words(ask, people):
+    part = ("calculate", {"expression": "{T1.1.clients} * 0.25", "show_as": "count"})
+    answer = ask("What is a quarter of the largest country?", BY_COUNTRY, part, "It is {T2.1.result}.")
+    assert answer.text.startswith(f"It is {(people.country == 'France').sum() / 4:.0f} [a].")
+
+
 def test_requests_differ_only_from_the_question_on_so_that_a_prompt_cache_works(ask, model):
     bodies = []
     for question in ("Churn by salary?", "Churn by country?"):
