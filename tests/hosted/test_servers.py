@@ -27,7 +27,7 @@ def gemini(step):
 
 
 def test_gemini_gets_no_store_and_its_signatures_back(ask, germans):
-    answer = ask(QUESTION, gemini([COUNT, COUNT]), gemini(COUNT), gemini(WORDS))
+    answer = ask(QUESTION, gemini([COUNT, ("query_clients", {})]), gemini(COUNT), gemini(WORDS))
     assert answer.text.startswith(f"Germany has {germans} [a] clients.")
 
 
