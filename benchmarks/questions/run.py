@@ -10,6 +10,7 @@ from collections import Counter
 from pathlib import Path
 
 from banks import cards, churners, savers
+from new_trades import businesses, mortgages
 from other_trades import mobile, shoppers, staff
 from subscriptions import gym, insurance, streaming
 
@@ -17,10 +18,17 @@ HERE = Path(__file__).absolute().parent
 SHARED = Path(os.environ.get("CHURN_ASSISTANT_SHARED", "../shared")).absolute()
 SETS = {path.stem: path for path in [SHARED / "questions/open.jsonl", *sorted(HERE.glob("*.jsonl"))]}
 PUBLIC = {"bank": "Churn_Modelling.csv", "telco": "WA_Fn-UseC_-Telco-Customer-Churn.csv"}
-MAKERS = (cards, churners, savers, staff, shoppers, mobile, streaming, insurance, gym)
+MAKERS = (cards, churners, savers, staff, shoppers, mobile, streaming, insurance, gym, mortgages, businesses)
 MADE_UP = {make.__name__: make for make in MAKERS}
 # The judge knows the current clients of the other tables.
-CURRENT = {"savers": "closed = 0", "staff": "Attrition = 'No'"}
+CURRENT = {
+    "savers": "closed = 0",
+    "staff": "Attrition = 'No'",
+    "mortgages": "REDEEMED_FLG = 'N'",
+    "businesses": "switched_out = 0",
+}
+# A build does not find these labels by itself.
+TARGETS = {"mortgages": "REDEEMED_FLG", "businesses": "switched_out"}
 # The judge calls `churn-assistant`, which sits beside this Python.
 ENVIRONMENT = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
 
@@ -31,7 +39,8 @@ def build_command(table: str, folder: Path) -> list[str]:
     if table in PUBLIC:
         return ["build", str(SHARED / "data" / "churn" / PUBLIC[table])]
     MADE_UP[table]().to_csv(folder / f"{table}.csv", index=False)
-    return ["build", str(folder / f"{table}.csv")]
+    target = ["--target", TARGETS[table]] if table in TARGETS else []
+    return ["build", str(folder / f"{table}.csv"), *target]
 
 
 def missed(questions: Path, table: str, folder: Path) -> list[str]:
