@@ -27,8 +27,8 @@ CURRENT = {
     "mortgages": "REDEEMED_FLG = 'N'",
     "businesses": "switched_out = 0",
 }
-# A build does not find these labels by itself.
-TARGETS = {"mortgages": "REDEEMED_FLG", "businesses": "switched_out"}
+# A build asks for this label, since points are redeemed too.
+TARGETS = {"mortgages": "REDEEMED_FLG"}
 # The judge calls `churn-assistant`, which sits beside this Python.
 ENVIRONMENT = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
 

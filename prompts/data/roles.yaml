@@ -15,7 +15,7 @@ label:
   churn: [churn, churned, churner, attrition, attrited, attrite, exited, defected, defection, leaver]
   # About leaving when they stand alone.
   left: [left, leave, exit, closed, closure, cancelled, canceled, cancel, cancellation, terminated, termination, lapsed, lapse, lost,
-    departed, quit, unsubscribed, gone, former, deactivated, discontinued, ended, abandoned, dropped, dropout, withdrew]
+    departed, quit, unsubscribed, gone, former, deactivated, discontinued, ended, abandoned, dropped, dropout, withdrew, switched away, switched out, ported out]
   stayed: [retained, retention, stayed, stay, staying, renewed, renewal, remained, kept, survived, still, still active]
   # Say which way a chosen label points, but are too common in inputs to mark a label by themselves.
   present: [active, existing, current, open, loyal, joined, new, live, subscribed, ongoing]

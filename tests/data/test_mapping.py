@@ -38,6 +38,9 @@ def left(loaded):
         ("Gekündigt", "nein", "ja"),
         ("Statut", "Actif", "Fermé"),
         ("Baja", "No", "Sí"),
+        ("switched_away", "No", "Yes"),
+        ("SWITCHED_OUT_FLG", "N", "Y"),
+        ("PortedOut", 0, 1),
     ],
 )
 def test_the_label_and_its_sense_are_found(load, clients, name, stayed, gone):
