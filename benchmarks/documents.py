@@ -1,52 +1,43 @@
-"""How often the document search cites the right section, and is silent where there is none.
+"""How often the document search cites the right passage, and is silent where there is none.
 
-python -m benchmarks.documents WORKSPACE [tuning], on a workspace that `demo` built.
+python -m benchmarks.documents WORKSPACE [tuning], on a workspace that `demo` built. It works on a copy.
 """
 
+import shutil
 import sys
+import tempfile
 from collections import Counter
 from pathlib import Path
-from unittest.mock import patch
 
 import yaml
 
 from churn_engine.workspace.workspace import Workspace
-from tools.toolbox.search_documents import _index, index, search_documents
+from tools.toolbox.search_documents import search_documents
 from tools.view import View
 
-
-def queries(name: str) -> dict[str, list[str]]:
-    sets = yaml.safe_load(Path(__file__).with_suffix(".yaml").read_text(encoding="utf-8"))
-    return dict(sets[name])
+HERE = Path(__file__).parent
 
 
-def outcomes(view: View, questions: dict[str, list[str]], *, rerank: bool = True) -> Counter[str]:
-    counts: Counter[str] = Counter()
-    for query, sections in questions.items():
-        rows = search_documents.run(view, search_documents.given(query, rerank))[0].rows
-        right = [_is_among(sections, str(document), str(place)) for _, document, place, _ in rows]
-        if not sections:
-            counts["unanswerable, quoted" if rows else "unanswerable, silent"] += 1
-        elif any(right):
-            counts["quoted" if right[0] else "cited second or third"] += 1
-        else:
-            counts["only other passages" if rows else "silent"] += 1
-    return counts
+def outcomes(folder: Path, name: str = "final") -> Counter[str]:
+    questions = yaml.safe_load((HERE / "documents.yaml").read_text(encoding="utf-8"))[name]
+    with tempfile.TemporaryDirectory() as scratch:
+        workspace = Workspace(shutil.copytree(folder, Path(scratch, "workspace")))
+        shutil.copytree(HERE / "policies", workspace.documents_folder, dirs_exist_ok=True)
+        view = View.now(workspace)
+        return Counter(_outcome(view, query, phrases) for query, phrases in questions.items())
 
 
-def _is_among(sections: list[str], document: str, place: str) -> bool:
-    pairs = (section.split(":") for section in sections)
-    return any(name in document and heading.lower() in place.lower() for name, heading in pairs)
-
-
-def main(folder: str, name: str = "held_out") -> None:
-    view, questions = View.now(Workspace(Path(folder))), queries(name)
-    print("As shipped:", outcomes(view, questions))
-    print("Without reranking:", outcomes(view, questions, rerank=False))
-    _index.cache_clear()
-    with patch.dict(index.TOPICS, clear=True):
-        print("Without topics:", outcomes(view, questions))
+def _outcome(view: View, query: str, phrases: list[str]) -> str:
+    rows = search_documents.run(view, search_documents.given(query))[0].rows
+    right = [any(phrase in str(passage) for phrase in phrases) for *_, passage in rows]
+    if not phrases:
+        return "unanswerable, quoted" if rows else "unanswerable, silent"
+    for among, outcome in [(1, "quoted"), (3, "cited second or third"), (5, "cited fourth or fifth")]:
+        if any(right[:among]):
+            return outcome
+    return "only other passages" if rows else "silent"
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    for outcome, count in outcomes(Path(sys.argv[1]), *sys.argv[2:]).most_common():
+        print(f"{count:3} {outcome}")

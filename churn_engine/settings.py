@@ -163,10 +163,15 @@ class AssistantSettings(Strict):
     proxy: str | None = Field(None, pattern=URL, description="An HTTP proxy for the model. HTTPS_PROXY is not read.")
     max_rows: int = Field(100, ge=0, description="The most table rows that a turn, or an MCP call, sends to a model.")
     timeout_seconds: float = Field(60, gt=0, description="The time a hosted model has for a whole turn.")
-    embedding_model: str = Field("Xenova/all-MiniLM-L6-v2", description="A Hugging Face model name, or a folder.")
-    reranking_model: str = Field(
-        "cross-encoder/ms-marco-MiniLM-L6-v2", description="A BERT cross-encoder's Hugging Face name, or a folder."
+    embedding_model: str | None = Field(
+        None, description="A Hugging Face model name, or a folder. Unset: the one in the package."
     )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_retired(cls, given: object) -> object:
+        """A run's manifest, which is never rewritten, may hold a setting that is gone."""
+        return {key: given[key] for key in given if key != "reranking_model"} if isinstance(given, dict) else given
 
 
 class Settings(Strict):

@@ -24,7 +24,7 @@ OTHER = "other"
 STOP_WORDS = sorted({*ENGLISH_STOP_WORDS - {"interest", "bill", "call"}, *lists("extract")["empty_words"]})
 
 
-def with_topics(complaints: pd.DataFrame, model: str, seed: int, report: TableReport) -> pd.DataFrame:
+def with_topics(complaints: pd.DataFrame, model: str | None, seed: int, report: TableReport) -> pd.DataFrame:
     """By meaning where the embedding `model` can be had, and else by shared words."""
     texts = _plain(complaints["text"])
     distinct = texts[texts != ""].drop_duplicates().sort_values()
@@ -54,7 +54,7 @@ def _vectorizer(texts: pd.Series) -> TfidfVectorizer | None:
     return vectorizer.fit(texts) if any(map(vectorizer.build_analyzer(), texts)) else None
 
 
-def _vectors(texts: pd.Series, model: str, seed: int, report: TableReport) -> np.ndarray | None:
+def _vectors(texts: pd.Series, model: str | None, seed: int, report: TableReport) -> np.ndarray | None:
     from churn_engine.embedding import embedder  # onnxruntime is slow to import
 
     try:

@@ -1,29 +1,23 @@
+import re
 import shutil
 import subprocess
 import sys
 
 import docx
-import numpy as np
 import pytest
 from pypdf import PdfWriter
 from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject
-from safetensors.numpy import load_file
-from scipy.special import ndtr, softmax
-from scipy.stats import zscore
+from sklearn.metrics import accuracy_score, recall_score
 
-from benchmarks.documents import outcomes, queries
-from churn_engine.embedding import load_tokenizer
+from benchmarks.documents import outcomes
+from churn_engine.embedding import PUBLISHED, SHIPPED, embedder
 from churn_engine.errors import UserError
-from churn_engine.pretrained import model_file
-from churn_engine.settings import AssistantSettings
 from churn_engine.workspace.workspace import Workspace
 from tools.access.passages import passages
 from tools.audit.replay import rerun
 from tools.evidence import ToolCall
 from tools.registry import call_tool
 from tools.toolbox.search_documents import search_documents
-from tools.toolbox.search_documents.cross_encoder import cross_encoder
-from tools.toolbox.search_documents.index import TOPICS
 from tools.view import View
 
 
@@ -61,9 +55,11 @@ def own(bank_workspace, tmp_path):
         ("Tell me about the risk tier", "Risk tier"),
         ("does any of our data go to OpenAI", "Where client data goes"),
         ("what is PSI", "Drift and PSI"),
+        ("Is there a human in the loop?", "A person decides"),
+        ("right to be forgotten", "Data retention and erasure"),
         ("how was the threshold chosen", "Threshold"),
-        ("What can the scores be used for?", "What the scores may be used for"),
-        ("What is the permitted use?", "What the scores may be used for"),
+        ("What can the scores be used for?", "Permitted uses: what scores can be used for"),
+        ("What is the permitted use?", "Permitted uses: what scores can be used for"),
         ("What accuracy does the paper give?", "The paper's figures"),
     ],
 )
@@ -81,26 +77,30 @@ def test_silence_is_said(bank_workspace, query):
     assert "silent" in found.summary
 
 
-def test_the_held_out_questions_do_not_get_worse(demo_workspace):
-    counts = outcomes(View.now(demo_workspace), queries("held_out"))
+def test_the_final_questions_do_not_get_worse(demo_workspace):
+    counts = outcomes(demo_workspace.folder)
     # A little below what was measured, since the model cards change with the models.
-    assert counts["quoted"] + counts["cited second or third"] >= 42 and counts["unanswerable, silent"] >= 14, counts
+    assert counts["quoted"] + counts["cited second or third"] + counts["cited fourth or fifth"] >= 54, counts
+    assert counts["quoted"] >= 42 and counts["unanswerable, silent"] >= 11, counts
 
 
-@pytest.mark.parametrize("query", ["What does the card say about accuracy?", "what does the model card say on recall"])
-def test_this_models_figures_are_quoted_and_not_the_papers(bank_workspace, query):
+@pytest.mark.parametrize(
+    ("query", "name", "measure"),
+    [
+        ("What does the card say about accuracy?", "Accuracy", accuracy_score),
+        ("what does the model card say on recall", "Recall", recall_score),
+    ],
+)
+def test_this_models_figures_are_quoted_and_not_the_papers(bank_workspace, query, name, measure):
     clients = View.now(bank_workspace).frame("FROM clients")
     found = search(bank_workspace, query)
-    assert f"Model: TRIAD; Accuracy: {(clients['churn_predicted'] == clients['Exited']).mean():.3f}" in found.summary
+    figure = measure(clients["Exited"], clients["churn_predicted"])
+    assert re.search(rf"Model: TRIAD;((?!Model:).)* {name}: {figure:.3f}", found.summary)
     assert not any("paper" in place for _, _, place, _ in found.rows)
 
 
-def test_every_topic_belongs_to_a_section(demo_workspace):
-    view = View.now(demo_workspace)
-    documents = {f"model card:{name}.md": card.encode() for name, card in view.cards.items()}
-    documents |= {name: view.content(key) for name, key in view.documents.items()}
-    for name, sections in TOPICS.items():
-        assert sections.keys() <= {passage.place for passage in passages(name, documents[name])}
+def test_the_churn_card_answers_on_accuracy_where_there_are_several_cards(demo_workspace):
+    assert "Model: TRIAD; Accuracy: " in search(demo_workspace, "What does the card say about accuracy?").summary
 
 
 def test_a_search_of_the_first_release_is_run_again_as_it_was(bank_workspace):
@@ -109,37 +109,14 @@ def test_a_search_of_the_first_release_is_run_again_as_it_was(bank_workspace):
     assert [any("paper" in row[2] for row in found.rows) for found in (then, now)] == [True, False]
 
 
-def test_the_cross_encoder_agrees_with_a_plain_calculation():
-    name, question, passage = AssistantSettings().reranking_model, "Who approves a note?", "A second person does."
-    weights = load_file(model_file(name, "model.safetensors", ""))
-    asked, read = (load_tokenizer(name, "").encode(text).ids for text in (question, passage))
-    ids, parts = asked + read[1:], [0] * len(asked) + [1] * len(read[1:])
-
-    def dense(values, module):
-        return values @ weights[f"{module}.weight"].T + weights[f"{module}.bias"]
-
-    def normal(values, module):
-        return zscore(values, axis=1) * weights[f"{module}.LayerNorm.weight"] + weights[f"{module}.LayerNorm.bias"]
-
-    rows = {"word": ids, "token_type": parts, "position": range(len(ids))}
-    state = sum(weights[f"bert.embeddings.{kind}_embeddings.weight"][list(at)] for kind, at in rows.items())
-    state = normal(state, "bert.embeddings")
-    for layer in (f"bert.encoder.layer.{at}" for at in range(6)):
-        roles = (np.hsplit(dense(state, f"{layer}.attention.self.{role}"), 12) for role in ("query", "key", "value"))
-        mixed = np.hstack([softmax(q @ k.T / 32**0.5, axis=1) @ v for q, k, v in zip(*roles, strict=True)])
-        state = normal(state + dense(mixed, f"{layer}.attention.output.dense"), f"{layer}.attention.output")
-        wide = dense(state, f"{layer}.intermediate.dense")
-        state = normal(state + dense(wide * ndtr(wide), f"{layer}.output.dense"), f"{layer}.output")
-    expected = dense(np.tanh(dense(state[0], "bert.pooler.dense")), "classifier").item()
-    assert cross_encoder(name).relevance(question, passage) == pytest.approx(expected, abs=1e-3)
+def test_the_shipped_model_agrees_with_the_published_one():
+    for text in ("Who approves a note?", "A final response shall be issued within eight weeks."):
+        assert embedder(None).vector(text) @ embedder(PUBLISHED).vector(text) > 0.99
 
 
-def test_a_damaged_cross_encoder_is_named(tmp_path):
-    for name in ("tokenizer.json", "config.json"):
-        shutil.copy(model_file(AssistantSettings().reranking_model, name, ""), tmp_path / name)
-    (tmp_path / "model.safetensors").write_bytes(b"cut short")
-    with pytest.raises(UserError, match=r"is damaged.*assistant\.reranking_model"):
-        cross_encoder(str(tmp_path))
+@pytest.mark.parametrize("query", [" ", "\u200b", "?", "what is it", "word " * 2000], ids=range(5))
+def test_a_question_without_substance_gets_silence(bank_workspace, query):
+    assert search(bank_workspace, query).rows == []
 
 
 def test_the_first_searches_of_a_process_can_come_at_once(own):
@@ -186,6 +163,15 @@ def test_a_table_loses_no_cell(table, text):
     assert [passage.text for passage in passages("fees.md", table.encode())] == [text]
 
 
+def test_a_numbered_heading_starts_a_section_and_a_numbered_item_does_not():
+    text = b"1 SCOPE\n\n1.1 It applies to:\n1. Branches\n2. Call centres\nAll comply.\n\n2 APPEALS\nWrite to us."
+    found = passages("standard.txt", text)
+    assert [(passage.place, passage.text[-12:]) for passage in found] == [
+        ("1 SCOPE", " All comply."),
+        ("2 APPEALS", "Write to us."),
+    ]
+
+
 def test_a_note_replaces_its_template_and_an_old_view_keeps_the_old_one(own):
     query = "May scores be used for lending?"
     before = View.now(own)
@@ -202,6 +188,5 @@ def test_the_model_can_come_from_a_folder(own, tmp_path):
         settings.write(f"\n[assistant]\nembedding_model = '{folder}'\n")
     with pytest.raises(UserError, match=r"has no tokenizer\.json"):
         search(own, "what is PSI")
-    for name in ("tokenizer.json", "onnx/model.onnx"):
-        shutil.copy(model_file("Xenova/all-MiniLM-L6-v2", name, ""), folder / name)
+    shutil.copytree(SHIPPED, folder, dirs_exist_ok=True)
     assert search(own, "what is PSI").rows[0][2] == "Drift and PSI"

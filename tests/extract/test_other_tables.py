@@ -100,12 +100,13 @@ def test_events_join_a_table_that_has_its_own_label(is_monthly, load):
     assert ("logins_count" in [column.name for column in bank.with_role("input")]) == is_monthly
 
 
-def test_topics_are_found_without_the_embedding_model(tables, load):
-    loaded = load(tables)
+@pytest.mark.parametrize("has_model", [True, False])
+def test_topics_are_found_with_the_packaged_model_or_with_none(tables, load, has_model):
+    loaded = load(tables, assistant={}) if has_model else load(tables)
     for subject, texts in warehouse.TEXTS.items():
         topics = loaded.bank.complaints.set_index("text").loc[texts, "topic"]
         assert all(subject in topic for topic in topics)
-    assert "shared words" in loaded.report.markdown()
+    assert ("shared words" in loaded.report.markdown()) != has_model
 
 
 def test_events_may_come_in_a_file_a_year(tables, load):

@@ -1,4 +1,4 @@
-"""With its models cached, no door of the product opens a connection, whatever the environment invites it to do.
+"""No door of the product opens a connection, whatever the environment invites it to do.
 
 System calls show what native libraries do too, which a patched `socket` module would miss.
 """
@@ -11,7 +11,6 @@ import sys
 
 import pytest
 
-from assistant.assistant import Assistant
 from tests.product.doors import PROGRAM, browsing, mcp_result, run
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs strace")
@@ -41,6 +40,7 @@ class Watch:
         invitations |= {"OPENAI_API_KEY": "unused", "LANGSMITH_API_KEY": "unused", "CHROMA_OTEL_GRANULARITY": "all"}
         invitations |= {"CHROMA_API_IMPL": "chromadb.api.fastapi.FastAPI", "CHROMA_SERVER_HOST": "127.0.0.1"}
         invitations |= {"CHROMA_SERVER_HTTP_PORT": str(bystander.server_port), "HF_HUB_OFFLINE": "0"}
+        invitations |= {"HF_HUB_CACHE": str(folder / "no-models")}
         # This process has the product's own switches, which the watched one must set for itself.
         inherited = {name: value for name, value in os.environ.items() if "DISABLE_TELEMETRY" not in name}
         self.options = {"env": inherited | invitations, "cwd": folder}
@@ -58,7 +58,6 @@ class Watch:
 @pytest.fixture
 def watch(small_workspace, bystander, needs, tmp_path):
     needs(shutil.which("strace"), "strace")
-    assert RULE in Assistant(small_workspace).ask(POLICY).text  # downloads the embedding model, if need be
     shutil.copytree(small_workspace.folder, tmp_path / "workspace")
     return Watch(tmp_path, bystander)
 

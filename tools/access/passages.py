@@ -3,7 +3,7 @@
 import io
 import re
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import zip_longest
 from pathlib import PurePosixPath
@@ -15,6 +15,7 @@ from churn_engine.data.sources.delimited import ENCODINGS
 
 # The embedding model reads about 190 words.
 PASSAGE_WORDS = 130
+KINDS = {"model card": "model card", "template": "governance notes"}  # by a name's prefix, as questions call them
 MAX_UNPACKED_BYTES = 200 * 2**20
 WORD_UNSEEN = (
     ".//w:del | .//w:moveFrom | .//w:tr[w:trPr/w:del] | .//w:sdt[w:sdtPr/w:showingPlcHdr]//w:r"
@@ -24,6 +25,8 @@ WORD_WRAPPERS = " | ".join(
     f".//w:{tag}"
     for tag in ("ins", "moveTo", "sdt", "sdtContent", "smartTag", "customXml", "fldSimple", "dir", "bdo", "txbxContent")
 )
+# "4.2 Appeals" on a line of its own, between two sentences. An item of a list follows a colon or another item.
+NUMBERED_HEADING = re.compile(r"(?:\A|(?<=\.) *\n)\s*(\d+(?:\.\d+)*\.? +[A-Z][^.\n]{2,50})\n(?=\s*(?:[A-Z]|\d+\.\d))")
 
 Section = tuple[str, list[str]]  # where it is, and its paragraphs
 
@@ -33,16 +36,37 @@ class Passage:
     document: str
     place: str  # a heading or a page
     text: str
+    opens_section: bool
 
     @property
-    def searched(self) -> str:
+    def headed(self) -> str:
         return f"{self.place}. {self.text}"
 
+    @property
+    def titled(self) -> str:
+        """A heading such as "Limits" says little without its document's name."""
+        kind, _, name = self.document.rpartition(":")
+        title = re.sub(r"[-_]", " ", PurePosixPath(name).stem)
+        return f"{title} {KINDS.get(kind, '')}: {self.headed}"
 
-def passages(document: str, content: bytes) -> list[Passage]:
-    readers = {".pdf": _pdf_sections, ".docx": _word_sections}
+
+def passages(document: str, content: bytes, *, numbered_headings: bool = True) -> list[Passage]:
+    readers: dict[str, Callable[[bytes], Iterable[Section]]] = {".pdf": _pdf_sections, ".docx": _word_sections}
     sections = readers.get(PurePosixPath(document).suffix.lower(), _text_sections)(content)
-    return [Passage(document, place, text) for place, paragraphs in sections for text in _packed(paragraphs)]
+    if numbered_headings:
+        sections = [part for section in sections for part in _numbered_sections(*section)]
+    return [
+        Passage(document, place, text, opens_section=at == 0)
+        for place, paragraphs in sections
+        for at, text in enumerate(_packed(paragraphs))
+    ]
+
+
+def _numbered_sections(place: str, paragraphs: list[str]) -> Iterator[Section]:
+    """In a PDF or plain text, a heading is known only by its number."""
+    first, *rest = NUMBERED_HEADING.split("\n\n".join(paragraphs))
+    for heading, body in [("", first), *zip(rest[::2], rest[1::2], strict=True)]:
+        yield ", ".join(filter(None, [place, heading.strip()])), body.split("\n\n")
 
 
 def _text_sections(content: bytes) -> Iterator[Section]:

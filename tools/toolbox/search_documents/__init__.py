@@ -1,10 +1,12 @@
 """The tool that quotes the model cards and the governance notes."""
 
 from functools import lru_cache
+from operator import attrgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from pydantic import Field
+from pydantic.json_schema import SkipJsonSchema
 
 from churn_engine.wording import listed
 from churn_engine.workspace.records import WITHDRAWN
@@ -17,7 +19,6 @@ from tools.view import View
 if TYPE_CHECKING:
     from tools.toolbox.search_documents.index import Index
 
-PASSAGES_SHOWN = 3
 CARD_PREFIX = "model card:"
 NEXT_QUESTIONS = ("What are the limits of the model?", "May scores be used for lending?", "Is the model fair?")
 TEMPLATE_NOTE = "A template is a default note, and not yet the bank's own policy."
@@ -25,23 +26,24 @@ SILENT = (
     "The documents are silent on this, as far as a search can tell: no passage of the model cards or governance notes "
     "is close to it. They may put it in other words."
 )
-Rerank = Annotated[bool, Field(description="False skips the cross-encoder: faster, but it misses more")]
-NOT_RERANKED = Upgrade("0.1.0", arguments=lambda _view, logged: {"rerank": False, **logged})
+# For replay: release 0.1.0 cut, embedded and ranked passages in its own way.
+FIRST_RELEASE = Upgrade("0.1.0", arguments=lambda _view, logged: {"first_release": True, **logged})
 
 
-@tool("May scores be used for lending?", upgrades=[NOT_RERANKED])
-def search_documents(view: View, query: Annotated[str, Field(min_length=1)], rerank: Rerank = True) -> list[Finding]:
+@tool("May scores be used for lending?", upgrades=[FIRST_RELEASE])
+def search_documents(
+    view: View, query: Annotated[str, Field(min_length=1)], first_release: SkipJsonSchema[bool] = False
+) -> list[Finding]:
     """Cited passages from the model cards and governance notes: policy, permitted use, definitions, method, limits."""
-    from tools.toolbox.search_documents.cross_encoder import cross_encoder
-    from tools.toolbox.search_documents.ranking import near, reranked
+    from tools.toolbox.search_documents.ranking import answering, as_first_released
 
     # The data report quotes clients' cells, so it is no document.
     documents = {f"{CARD_PREFIX}{name}.md": card.encode() for name, card in view.cards.items() if name != "data"}
     documents |= {name: view.content(key) for name, key in view.documents.items()}
-    index, unread = _index(tuple(documents.items()), view.settings.assistant.embedding_model, view.cache_folder)
+    model = view.settings.assistant.embedding_model
+    index, unread = _index(tuple(documents.items()), model, view.cache_folder, first_release)
     hits, absent = index.search(query)
-    best = reranked(query, hits, cross_encoder(view.settings.assistant.reranking_model)) if rerank else near(hits)
-    found = best[:PASSAGES_SHOWN]
+    found = as_first_released(hits) if first_release else answering(query, hits, index)
     notes = [*unread]
     if absent:
         notes.append(f"No document has the word {listed((f'“{word}”' for word in absent), 'or')}.")
@@ -78,9 +80,11 @@ def _title(document: str) -> str:
 
 
 @lru_cache(maxsize=8)
-def _index(documents: tuple[tuple[str, bytes], ...], model: str, cache_folder: Path) -> tuple["Index", list[str]]:
+def _index(
+    documents: tuple[tuple[str, bytes], ...], model: str | None, cache_folder: Path, first_release: bool
+) -> tuple["Index", list[str]]:
     """The index, and a sentence on each document that is not in it."""
-    from churn_engine.embedding import embedder
+    from churn_engine.embedding import PUBLISHED, embedder
     from tools.toolbox.search_documents.index import Index
 
     read, unread = [], []
@@ -89,7 +93,7 @@ def _index(documents: tuple[tuple[str, bytes], ...], model: str, cache_folder: P
             unread.append(f"{name} may name an erased client, and is not searched until the file is replaced.")
             continue
         try:
-            found = passages(name, content)
+            found = passages(name, content, numbered_headings=not first_release)
         except Exception as error:  # the PDF and Word libraries raise many kinds, and one file must not stop the rest
             unread.append(f"{name} could not be read and was not searched ({type(error).__name__}).")
             continue
@@ -97,4 +101,6 @@ def _index(documents: tuple[tuple[str, bytes], ...], model: str, cache_folder: P
             read.append(found)
         else:
             unread.append(f"{name} has no text (a scan needs text recognition first) and was not searched.")
-    return Index(read, embedder(model), cache_folder), unread
+    if first_release:
+        return Index(read, attrgetter("headed"), embedder(model or PUBLISHED), cache_folder), unread
+    return Index(read, attrgetter("titled"), embedder(model), cache_folder), unread

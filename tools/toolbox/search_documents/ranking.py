@@ -1,40 +1,51 @@
-"""Which of the index's hits answer a question, best first. The constants were chosen on the `tuning` queries."""
+"""Which of the index's hits answer a question, best first. Never choose a constant on the `final` questions."""
 
 import re
-from pathlib import PurePosixPath
+
+import numpy as np
 
 from tools.access.passages import Passage
-from tools.toolbox.search_documents.cross_encoder import CrossEncoder
-from tools.toolbox.search_documents.index import Hit
+from tools.toolbox.search_documents.index import Hit, Index
 
-NEAREST_READ, TOPICAL_READ = 6, 3
-COVERAGE_WEIGHT, RELEVANCE_WEIGHT = 0.1, 0.02
-LOWEST_MERIT = 0.3
+HITS_READ, MOST_CITED = 20, 5
+PROMINENCE_WEIGHT, COVERAGE_WEIGHT = 0.7, 0.1
+LOWEST_MERIT = 0.55  # of the best passage, or the documents are silent
+MOST_BEHIND = 0.3  # how far short of the best a cited passage may fall
+# These two only order the passages, since a fitting heading is no sign that the answer is under it.
+HEADING_WEIGHT = 0.2
+OPENING_BONUS = 0.1  # a section starts with its main point, and a table with its main row
 PAPER_SECTION = "The paper's figures"
 PAPER_WORDS = re.compile(r"\b(papers?|publi(shed|cation)|article|study|authors?|literature|verma|finnet)\b", re.I)
 
 
-def reranked(query: str, hits: list[Hit], reader: CrossEncoder) -> list[Passage]:
-    """The cross-encoder is slow, so it reads only the likeliest hits."""
+def answering(query: str, hits: list[Hit], index: Index) -> list[Passage]:
     if not PAPER_WORDS.search(query):  # the paper's accuracy must not pass for this model's
         hits = [hit for hit in hits if hit.passage.place != PAPER_SECTION]
-    topical = sorted((hit for hit in hits if hit.topicality > LOWEST_MERIT), key=lambda hit: -hit.topicality)
-    likeliest = dict.fromkeys([*hits[:NEAREST_READ], *topical[:TOPICAL_READ]])
-    merits = {hit.passage: _merit(hit, reader.relevance(query, _titled(hit.passage))) for hit in likeliest}
-    return sorted((passage for passage in merits if merits[passage] >= LOWEST_MERIT), key=lambda found: -merits[found])
+    merits = _merits(query, hits[:HITS_READ], index)
+    best = max(merits.values(), default=0)
+    if best < LOWEST_MERIT:
+        return []
+    standing = {
+        passage: merit + HEADING_WEIGHT * index.similarity(query, passage.place) + OPENING_BONUS * passage.opens_section
+        for passage, merit in merits.items()
+        if merit >= best - MOST_BEHIND
+    }
+    return sorted(standing, key=lambda passage: -standing[passage])[:MOST_CITED]
 
 
-def near(hits: list[Hit]) -> list[Passage]:
-    """Without the cross-encoder: near in meaning, or sharing the question's rarer words, or a fair part of each."""
-    return [hit.passage for hit in hits if hit.retrieved and hit.similarity + 0.4 * hit.coverage >= 0.52]
+def _merits(query: str, hits: list[Hit], index: Index) -> dict[Passage, float]:
+    """Each token of the query finds its nearest in the passage, as in ColBERT (Khattab and Zaharia, 2020)."""
+    asked, weights = index.token_directions(query), index.token_weights(query)
+    if not len(asked):
+        return {}
+    merits = {}
+    for hit in hits:
+        nearest = (asked @ index.token_directions(hit.passage.titled).T).max(axis=1)
+        match = float(np.average(nearest, weights=weights))
+        merits[hit.passage] = match + PROMINENCE_WEIGHT * hit.prominence + COVERAGE_WEIGHT * hit.coverage
+    return merits
 
 
-def _merit(hit: Hit, relevance: float) -> float:
-    return max(hit.similarity, hit.topicality) + COVERAGE_WEIGHT * hit.coverage + RELEVANCE_WEIGHT * relevance
-
-
-def _titled(passage: Passage) -> str:
-    """A heading such as "Limits" says little without its document's name."""
-    kind, _, name = passage.document.rpartition(":")
-    title = re.sub(r"[-_]", " ", PurePosixPath(name).stem)
-    return f"{title}{' model card' if kind == 'model card' else ''}: {passage.searched}"
+def as_first_released(hits: list[Hit]) -> list[Passage]:
+    """Near in meaning, or sharing the question's rarer words, or a fair part of each."""
+    return [hit.passage for hit in hits if hit.similarity + 0.4 * hit.coverage >= 0.52][:3]
