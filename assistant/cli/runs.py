@@ -11,7 +11,7 @@ from assistant.cli.options import open_workspace, workspace_option
 REMOVED = {
     "rows": "Their stored rows, in all tables",
     "runs": "Runs changed",
-    "answers": "Logged answers emptied",
+    "answers": "Logged answers emptied (they cannot be replayed)",
     "notes": "Notes emptied",
     "contacts": "Contacts emptied",
     "pins": "Pins emptied",
@@ -79,7 +79,9 @@ def erase(client_id: str, yes: bool, folder: Path) -> None:
     from churn_engine.workspace.erasure import erasing
     from churn_engine.workspace.verification import head_text
 
-    _confirm(f"Erase client {client_id}? This cannot be undone.", yes)
+    _confirm(
+        f"Erase client {client_id}? Answers that name them can then never be replayed. This cannot be undone.", yes
+    )
     removal = erasing.erase(open_workspace(folder), client_id, "operator")
     if removal.entry is None:
         click.echo("That client is already erased, and nothing of them is left.")

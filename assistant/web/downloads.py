@@ -22,6 +22,7 @@ from tools.audit.held_out_rows import held_out_rows, prediction_rows
 from tools.audit.replay import counterparts, rerun
 from tools.audit.way_out import WayOut
 from tools.brief.contacts import client_contacts, week_of_contacts
+from tools.campaigns.known import known_campaigns
 from tools.evidence import Evidence, Finding
 from tools.registry import call_tool, parse_arguments
 from tools.scores.held_out import EVENTS
@@ -107,6 +108,17 @@ def contacts_file(visit: Visiting, view: AsShown, suffix: Suffix, client: str = 
     found = client_contacts(view, *named) if named else week_of_contacts(view)
     way_out = WayOut(visit.workspace, view, "[download] contacts")
     return table_response(way_out, found, "contacts", suffix, clients=[*named, *clients_in(dict(found))])
+
+
+@router.get("/download/campaign.{suffix}", dependencies=[needs("run campaigns")])
+def campaign_file(visit: Visiting, view: AsShown, suffix: Suffix, campaign: str) -> Response:
+    """Whom to contact and whom to leave alone, for those who send the letters."""
+    members = next((known.members for known in known_campaigns(view) if known.name == campaign), None)
+    if members is None:
+        raise UserError(f"There is no campaign named {campaign!r}. Open the page again.")
+    found = Finding(title="Clients of a campaign", understood=f"the clients of “{campaign}”", columns=[], rows=[])
+    way_out, rows = WayOut(visit.workspace, view, "[download] campaign"), members[["client_id", "group"]]
+    return table_response(way_out, found, "campaign", suffix, clients=rows["client_id"].tolist(), frame=rows)
 
 
 @router.get("/download/held-out.{suffix}", dependencies=[needs("review models")])

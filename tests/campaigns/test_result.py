@@ -109,6 +109,17 @@ def test_a_stopped_campaign_frees_its_holdout(book):
     assert not Running.of(View.now(book)).held_out
 
 
+def test_without_months_a_running_campaign_gives_its_result_so_far(book, savers, call):
+    launch(book, OPERATOR, "Winter", CampaignPlan(capacity=100, holdout=100))
+    gone = sorted(Running.of(View.now(book)).held_out)[:30]
+    Engine(book.folder).refresh(savers.assign(churned=savers.churned | savers.client_id.isin(gone)), accept=True)
+    early = call(book, "campaign_result")[0].summary
+    assert early.startswith("“Winter”, which is still running, lowered churn by 30.0 points")
+    assert "treated left so far" in early
+    record_stop(book.records, "ana", "Winter")
+    assert call(book, "campaign_result")[0].summary.startswith("“Winter” lowered churn by 30.0 points")
+
+
 def test_a_single_table_with_a_group_column_teaches_whom_to_contact(cli, call, frame, tmp_path):
     rng, size = np.random.default_rng(6), 5000
     table = pd.DataFrame({"client_id": range(size), "age": rng.integers(20, 80, size), "app": rng.integers(0, 2, size)})

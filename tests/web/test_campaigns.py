@@ -1,3 +1,4 @@
+import pandas as pd
 from playwright.sync_api import expect
 
 from assistant.web.accounts import Accounts
@@ -28,6 +29,11 @@ def test_an_analyst_launches_and_a_manager_calls(serve, visit, client, small_wor
     sheet = ada.get("/book/sheet", params={"capacity": 1000}).text
     assert {f">{name}<" in sheet for name in own if name in running.treated} == {True}
     assert {f">{name}<" in sheet for name in own if name in running.held_out} == {False}
+    with page.expect_download() as download:
+        page.locator(".caption", has_text="Each client, as treated").get_by_role("link", name="CSV").click()
+    groups = pd.read_csv(download.value.path(), dtype=str).groupby("group").client_id.agg(set).to_dict()
+    assert groups == {"treated": set(running.treated), "control": set(running.held_out)}
+    assert ada.get("/download/campaign.csv", params={"campaign": "<b>Winter</b>"}).status_code == 403
     assert ada.post("/campaigns/stop", data={"name": "<b>Winter</b>"}).status_code == 403
 
     page.get_by_text("Stop it early").click()

@@ -113,7 +113,7 @@ def test_a_client_goes_from_everywhere_and_nobody_else_does(named, month_later, 
     said = cli("erase", HER.lower(), *where).stdout
 
     assert traces(named.folder, [*MARKS, "moving abroad", "has debts"]) == []
-    for line in ("Runs changed: 4", "answers emptied: 3", "Notes emptied: 1", "Contacts emptied: 1", "deleted: 1"):
+    for line in ("Runs changed: 4", "be replayed): 3", "Notes emptied: 1", "Contacts emptied: 1", "deleted: 1"):
         assert line in said
     for run_id, rows in before.items():
         rows = rows[rows["client_id"] != HER].reset_index(drop=True)

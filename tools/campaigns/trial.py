@@ -152,6 +152,12 @@ class Trial:
         return self.campaign.source == "launch" and not self.clients["left"].any()
 
     @property
+    def is_under_way(self) -> bool:
+        """A table without months cannot say how far it reaches, so it gives a result even while a launch runs."""
+        launched = self.campaign.launched
+        return self.is_too_early or (launched is not None and launched.is_running(self.view))
+
+    @property
     def is_measured(self) -> bool:
         """Whether its effect can be known."""
         return self.is_comparable and not self.is_too_early and self.is_randomised

@@ -31,7 +31,7 @@ def is_proven(trial: Trial, effect: Effect) -> bool:
 def rates(trial: Trial, effect: Effect) -> str:
     window = trial.campaign.window if trial.view.catalog.is_monthly else None
     during = (
-        " so far" if trial.is_too_early else f" within {counted(trial.campaign.horizon, 'month')}" if window else ""
+        " so far" if trial.is_under_way else f" within {counted(trial.campaign.horizon, 'month')}" if window else ""
     )
     others = "held out" if trial.campaign.has_control else "others"
     return (
@@ -49,6 +49,7 @@ def verdict(trial: Trial, effect: Effect | None = None, among: str = "") -> str:
         return f"It is too early to judge {name}: {_awaited(trial)}.{unfair}"
     if not trial.is_randomised:
         return f"For {name}{among}, {rates(trial, effect)}. {_not_causal(trial)}"
+    name = f"{name}, which is still running," if trial.is_under_way else name
     sign = 1 if effect.size >= 0 else -1
     size = f"{points(abs(effect.size))} points"
     if is_proven(trial, effect):
