@@ -241,7 +241,7 @@ def accounts_alone(folder, tables):
 
 
 def customers_alone(folder, tables):
-    return write(folder, {"book": tables["customers"]}) / "book.csv"
+    return write(folder, {"book": tables["customers"].drop(columns="status")}) / "book.csv"
 
 
 LAYOUTS = (

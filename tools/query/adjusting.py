@@ -13,6 +13,7 @@ from churn_engine.workspace.manifest import ProfiledColumn
 from tools.access.sql import Sql, joined, sql
 from tools.query.cells import Cell, keyed_rows
 from tools.query.filters import column_sql, filter_sql, number_sql
+from tools.query.known import gap_in
 from tools.query.population import DRAW, before_closing
 from tools.query.question import Question
 
@@ -68,6 +69,8 @@ def _inputs(question: Question, named: tuple[str, ...]) -> list[ProfiledColumn]:
     for column in columns:
         if column in splitting or column.role == "label" or column.kind == "text":
             raise UserError(f"{column.name} cannot be held equal: it is the split, the label or free text.")
+    if gap := gap_in(catalog, catalog.underlying(named), question.population.period, churn=True):
+        raise UserError(f"{gap.words}, so it cannot be held equal{question.population.during}.")
     return columns
 
 

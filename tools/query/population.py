@@ -12,14 +12,19 @@ from tools.access.catalog import Catalog
 from tools.access.sql import Sql, joined, sql
 from tools.arguments import Filter
 from tools.query.closings import reset_by_closing, restored, until_leaving, with_balances
-from tools.query.filters import clients_words, column_sql, filter_sql, not_left_sql
+from tools.query.filters import clients_words, column_sql, filter_sql, not_left_sql, picks_leavers, tested_names
+from tools.query.groups import month_sql
+from tools.query.known import gap_in
 from tools.query.periods import EARLIEST, Period, first_day, month_number, parse_period
 from tools.view import View
 
 FLOW_PERIOD = "last 12 months"
 # With this many leavers in a usual month, a month with none is unrecorded: by chance it is one in twenty.
 USUAL_LEAVERS = 3
-UNDATED_LEAVING = "This data does not say when clients left. Churn over time needs a month column."
+UNDATED_LEAVING = (
+    "This data does not say when clients left, month by month. Churn over time needs a month column, or a build with "
+    "the closing date as --target."
+)
 EMPTIED = "Where closing emptied a leaver's balance, it is taken from the month before."
 # A number in [0, 1) for each stored row, to sample by: multiples of the golden ratio spread evenly.
 DRAW = "((_row * 2654435761 & 4294967295) / 4294967296)"
@@ -93,6 +98,12 @@ class Population:
         """With other rows in place of its own."""
         return replace(self, table=table, catalog=self.catalog.of(table))
 
+    def in_months(self, months: Sequence[int]) -> "Population":
+        month = month_sql(Sql("_month"))
+        rows = f"(SELECT * REPLACE ({{}} = {months[-1]} AS _last) FROM {{}} WHERE {{}} IN {list(months)})"
+        table = sql(rows, month, self.table, month)
+        return replace(self.over(table), period=Period(months[0], months[-1]), on_record=tuple(months))
+
     @property
     def during(self) -> str:
         """As in " in Q4 2025", with its space; nothing where the data has no months."""
@@ -110,8 +121,12 @@ def population(
     *,
     churn: bool = False,
     as_stored: bool = False,
+    reads: Sequence[str] = (),
 ) -> Population:
-    """By default the latest month or, for a question about `churn`, the last 12 whose leavers are recorded."""
+    """By default the latest month or, for a question about `churn`, the last 12 whose leavers are recorded.
+
+    `reads` names the columns that the answer rests on, beside those of `where`.
+    """
     catalog, is_monthly = view.catalog, view.catalog.is_monthly
     if (period is None and (as_stored or not is_monthly)) or (period == "all" and not is_monthly):
         return _latest(catalog, where)
@@ -124,7 +139,23 @@ def population(
     monthly = Sql("history") if as_stored else with_balances(catalog)
     rows = sql("SELECT *, month AS _month FROM {}", monthly)
     record = history(view) if churn and not as_stored else replace(history(view), unrecorded=None)
-    return over_period(view, rows, catalog, where, record, period)
+    found = over_period(view, rows, catalog, where, record, period)
+    return found if as_stored else where_known(found, reads, churn=churn)
+
+
+def where_known(people: Population, reads: Sequence[str], *, churn: bool) -> Population:
+    """Leaves out the months before a column starts, and says so. One month cannot stand for a longer period."""
+    catalog = people.catalog
+    columns = [c for c in catalog.underlying([*tested_names(people.where), *reads]) if c.name not in catalog.added]
+    of_leavers = any(picks_leavers(test, catalog) for test in people.where)
+    if (gap := gap_in(catalog, columns, people.period, churn=churn, of_leavers=of_leavers)) is None:
+        return people
+    months = [month for month in people.on_record if month >= gap.until]
+    if len(months) < 2:
+        instead = f"about {Period(months[0], months[0]).words}" if months else "without it"
+        raise Unsupported(f"{gap.words}, so this cannot be known{people.during}. Ask {instead}.")
+    note = f"{gap.words}, so this cannot be known before {Period(months[0], months[0]).words}."
+    return replace(people.in_months(months), notes=(*people.notes, note))
 
 
 def _latest(catalog: Catalog, where: Filter) -> Population:

@@ -9,9 +9,8 @@ from tools.access.sql import Sql, joined, sql
 from tools.arguments import Filter
 from tools.query.filters import column_sql, tested_names
 from tools.query.periods import Period, month_number
-from tools.query.population import UNDATED_LEAVING, History, Population, over_period, population
+from tools.query.population import UNDATED_LEAVING, History, Population, over_period, population, where_known
 from tools.query.time_series import INSTITUTION, full_catalog, require_dated, source_for
-from tools.query.timeline import MONTH
 from tools.view import View
 
 
@@ -45,8 +44,9 @@ def source_rows(
                 raise Unsupported(f"Who left and the {source.table} are two questions. Ask one at a time.")
             rows = sql("SELECT *, date_trunc('month', _period) AS _month FROM ({})", source.rows)
             found = over_period(view, rows, source.catalog, where, _months_of(view, source.table), period)
+            found = found if as_stored else where_known(found, [*measured, *tested], churn=False)
             return _scored(replace(found, method=source.note), columns, view)
-    found = population(view, where, period, churn=churn, as_stored=as_stored)
+    found = population(view, where, period, churn=churn, as_stored=as_stored, reads=[*measured, *tested])
     return _scored(found, columns, view) if is_dated or found.months > 1 else found
 
 
@@ -100,10 +100,4 @@ def _scored(found: Population, columns: list[ProfiledColumn], view: View) -> Pop
     months = sorted(set(found.on_record) & set(map(month_number, days or ())))
     if not months:
         raise Unsupported(f"There is no {scores[0].title} for {found.period.words}.")
-    if len(months) == found.months:
-        return found
-    table = sql(
-        f"(SELECT * REPLACE ({{}} = {months[-1]} AS _last) FROM {{}} WHERE {{}} IN {months})", MONTH, found.table, MONTH
-    )
-    period = Period(months[0], months[-1])
-    return replace(found.over(table), period=period, on_record=tuple(months))
+    return found if len(months) == found.months else found.in_months(months)

@@ -12,9 +12,10 @@ from churn_engine.wording import SMALL_GROUP, counted, formatted, sentences
 from tools.access.sql import Sql, sql
 from tools.arguments import Arguments, Group, Limit, PeriodText, Where
 from tools.evidence import Chart, Finding
-from tools.query.filters import clients_words, filter_sql, not_left_sql
-from tools.query.groups import Split, split_for
-from tools.query.periods import parse_period
+from tools.query.filters import clients_words, filter_sql, not_left_sql, tested_names
+from tools.query.groups import Split, grouping_names, split_for
+from tools.query.known import gap_in
+from tools.query.periods import EARLIEST, Period, parse_period
 from tools.query.tables import CLIENTS, Heading, groups, table
 from tools.tool import tool
 from tools.view import View
@@ -59,6 +60,7 @@ def feedback_topics(view: View, arguments: FeedbackTopics) -> list[Finding]:
         raise Unsupported("This data has no complaints. Add a complaints table with a client id, a date and a text.")
     period = parse_period(arguments.period, _last_day(view).date()) if arguments.period else None
     split = _split(view, arguments.group)
+    _require_known(view, arguments, period)
     in_period = period.holds(Sql("_day")) if period else Sql("TRUE")
     rows = _complaints(view, arguments, in_period, None)
     whom = f"client {arguments.client_id}" if arguments.client_id else clients_words(arguments.where, view.catalog)
@@ -81,6 +83,14 @@ def feedback_topics(view: View, arguments: FeedbackTopics) -> list[Finding]:
         notes=[METHOD],
     )
     return [whole, _by_group(_complaints(view, arguments, in_period, split), split)] if split else [whole]
+
+
+def _require_known(view: View, arguments: FeedbackTopics, period: Period | None) -> None:
+    """Clients are chosen by their last row, which for a past leaver lacks what is known only of today."""
+    names = [*tested_names(arguments.where), *grouping_names([arguments.group] if arguments.group else [])]
+    read = view.catalog.underlying(name for name in names if name != "month")
+    if gap := gap_in(view.catalog, read, period or Period(EARLIEST, EARLIEST), churn=False):
+        raise Unsupported(f"{gap.words}, so this cannot be known for those who left earlier. Ask without it.")
 
 
 def _each_complaint(rows: pd.DataFrame, asked: str, limit: int) -> Finding:

@@ -16,6 +16,7 @@ from tools.analyses.words import rule_filter, rule_labels, rule_text, rule_words
 from tools.arguments import Limit, PeriodText, Where
 from tools.evidence import Chart, Finding
 from tools.query.filters import clients_words, number_sql
+from tools.query.known import gap_in
 from tools.query.population import EMPTIED, Population, before_closing, history, population
 from tools.query.tables import Heading, interval_headings, table
 from tools.scores.churn_model import chance_warning
@@ -46,7 +47,7 @@ def find_pockets(
     limit: Limit = None,
 ) -> list[Finding]:
     """Groups of up to three conditions with unusually high or low churn: "which segments leave most?"."""
-    people = population(view, where, period, churn=outcome == "churn")
+    people = population(view, where, period, churn=outcome == "churn", reads=columns)
     searched = attributes(people.catalog, columns)
     if people.catalog.label in searched:
         raise UserError("Who left cannot define a pocket. Choose other columns.")
@@ -72,7 +73,8 @@ def _outcome(view: View, people: Population, outcome: str) -> tuple[Sql, Profile
     catalog = people.catalog
     if outcome == "churn":
         required_label(catalog)
-        return left_sql(people), value_column(catalog)
+        value = value_column(catalog)
+        return left_sql(people), None if value and gap_in(catalog, [value], people.period, churn=True) else value
     view.require("churn" if outcome == "risk" else "cascade")
     if outcome == "risk":
         return number_sql(catalog["churn_probability"]), value_column(catalog)

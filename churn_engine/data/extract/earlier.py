@@ -52,15 +52,13 @@ class Past:
             return clients
         keys = clients[KEYS].assign(client_id=known_ids(clients["client_id"], old["client_id"]))
         known = keys.merge(old, how="left", on=KEYS, indicator="_row").set_axis(clients.index)
-        is_over = (clients["month"] + pd.offsets.MonthEnd(0) - WEEKEND <= self.as_of) & (
-            clients["month"] < clients["month"].max()
-        )
-        kept = is_over & (known["_row"] == "both")
+        is_past = (known["_row"] == "both") & (clients["month"] < clients["month"].max())
+        is_over = clients["month"] + pd.offsets.MonthEnd(0) - WEEKEND <= self.as_of
         ids = [name for name in clients if clients[name].equals(clients["client_id"])]
-        columns = {
-            name: pd.concat([known[name][kept], clients[name][~kept]]).sort_index()
-            for name in clients.columns.drop([*ids, "month", LABEL])
-        }
+        columns = {}
+        for name in clients.columns.drop([*ids, "month", LABEL]):
+            kept = is_past & (is_over | clients[name].isna())  # of a month that was not over, the last that was known
+            columns[name] = pd.concat([known[name][kept], clients[name][~kept]]).sort_index()
         return clients.assign(
             **{
                 name: values if values.hasnans else values.astype(clients[name].dtype)

@@ -190,12 +190,15 @@ def over_months(sheet: Sheet, months: Months, left: np.ndarray, inputs: set[str]
             found[header] = Addition(cells)
         else:
             kind, values = infer(sheet, header)
+            cells = cells.where(values.notna().to_numpy()[months.client])  # or a bad cell is reported for each month
             if describe.meanings({header: (kind, values)}, ()).get(header) == "age":
                 found[header] = Addition(_ages(sheet, values, months), reason="counted back to each month")
             elif (lasts := _lasts(header, kind, values)) == "always":
                 found[header] = Addition(cells)
             else:
                 is_kept = is_latest | (left & (kind != "number")) | (lasts == "slow")
+                if kind == "number" and mentions(header, ["balance"]):  # what closing emptied is unknown
+                    is_kept &= ~(left & (values.to_numpy(float, na_value=np.nan)[months.client] == 0))
                 cells = cells.astype("Int64") if cells.dtype.kind in "iu" and kind != "number" else cells
                 found[header] = Addition(
                     cells.where(is_kept), ColumnSettings(role="ignored", kind=kind), REASONS[lasts]

@@ -81,10 +81,16 @@ def _own_closings(sheet: Sheet, settings: ExtractSettings) -> Closings | None:
     return Closings("closing date", f"A client has left in the month of their {header!r}.", has_left, day)
 
 
-def plain_label(sheet: Sheet) -> pd.Series | None:
+def is_told_by_status(sheet: Sheet, closings: Closings) -> bool:
+    """Whether a column that would be taken for the label names the same leavers."""
+    label = plain_label(sheet, least_rank=1)
+    return label is not None and not _disputed(label, closings.has_left)
+
+
+def plain_label(sheet: Sheet, least_rank: int = 2) -> pd.Series | None:
     for header in sheet.cells:
         is_short = sheet.cells[header].dtype.kind != "M" and sheet.cells[header].nunique() <= MOST_LABEL_VALUES
-        if is_short and label_rank(header, values := flags(sheet.cells[header])) > 1:
+        if is_short and label_rank(header, values := flags(sheet.cells[header])) >= least_rank:
             return values.isin(leaving_values(header, values))
     return None
 

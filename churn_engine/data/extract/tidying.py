@@ -11,7 +11,7 @@ from churn_engine.data.extract import columns, others
 from churn_engine.data.extract.accounts import read_accounts, todays_holdings
 from churn_engine.data.extract.history import LABEL, Extract, monthly_sheet, over_months
 from churn_engine.data.extract.holders import Sheets
-from churn_engine.data.extract.leaving import Closings, find_closings
+from churn_engine.data.extract.leaving import Closings, find_closings, is_told_by_status
 from churn_engine.data.extract.records import Book, Months, month_of
 from churn_engine.data.extract.sorting import sort_sheets
 from churn_engine.data.mapping.id_and_month import find_id, find_month
@@ -138,6 +138,8 @@ def _complete(
             raise UserError("--inactive-months needs dated transactions or activity. Add them, or leave it out.")
     elif not is_labelled:
         closings = find_closings(sheet, book, extract.accounts, settings.extract, has_events=bool(len(extract.acts)))
+    if closings and _is_better_undated(extract, closings, settings.extract):
+        closings = None
     if settings.extract.inactive_months or (closings and _can_be_dated(extract, closings, settings.extract)):
         _derive_months(tidied, extract, closings)
     else:
@@ -150,7 +152,6 @@ def _keep_one_row_each(sheet: Sheet, id_header: str) -> None:
     sheet.set_aside(own.isna(), "no client id")
     cells = sheet.cells.assign(**{id_header: own}).sort_values(id_header, ignore_index=True)
     sheet.cells = one_row_each(sheet, cells, [id_header], "Keep one row per client, or name the id with --id")
-    sheet.report.duplicates = sheet.report.set_aside.get(DUPLICATE, 0)
 
 
 def _gathered(tidied: Tidied, sheet: Sheet, book: Book, records: Tables) -> tuple[Extract, dict[str, pd.Series]]:
@@ -183,6 +184,13 @@ def _gathered(tidied: Tidied, sheet: Sheet, book: Book, records: Tables) -> tupl
     return Extract(sheet, book, accounts, tidy, events), attributes
 
 
+def _is_better_undated(extract: Extract, closings: Closings, settings: ExtractSettings) -> bool:
+    """With nothing dated to learn from, months would only cost a labelled table its figures."""
+    is_asked_for = settings.derived_by or settings.left_by or settings.closing_column
+    has_records = extract.accounts is not None or extract.tidy or extract.events
+    return not (is_asked_for or has_records) and is_told_by_status(extract.sheet, closings)
+
+
 def _can_be_dated(extract: Extract, closings: Closings, settings: ExtractSettings) -> bool:
     return bool(settings.derived_by or len(extract.acts) or (closings.day.count() and extract.opened.count()))
 
@@ -197,6 +205,7 @@ def _derive_months(tidied: Tidied, extract: Extract, closings: Closings | None) 
     definition = closings.definition if closings else "silence"
     tidied.settings = settings.changed("extract", derived_by=definition, first_month=tidied.leaving.first_month)
     source.report.name, source.report.rows_kept = "client list", len(source.cells)
+    source.report.duplicates = source.report.set_aside.get(DUPLICATE, 0)
     tidied.absorbed.insert(0, source)
 
 

@@ -93,6 +93,11 @@ def looks_ahead(name: str) -> bool:
     return mentions(name, WORDS["ahead"]) and not mentions(name, ["last", "previous"])
 
 
+def is_closing(name: str) -> bool:
+    words = lists("extract")
+    return mentions(name, words["closing"]) and not mentions(name, [*words["other_dates"], *words["one_product"]])
+
+
 def _is_past(days: Dates) -> bool:
     return any(looks_back(name) and values.count() for name, values in days.items())
 
@@ -104,7 +109,8 @@ def _day_shown(days: Dates) -> pd.Timestamp | None:
     }
     past = [name for name in filled if looks_back(name)] or [name for name in filled if not looks_ahead(name)]
     if past:
-        return max(edge(filled[name], 1) for name in past)
+        closed = (dates[dates <= pd.Timestamp.today()] for name, dates in filled.items() if is_closing(name))
+        return max(edge(dates, 1) for dates in (*(filled[name] for name in past), *closed) if dates.count())
     return min((edge(values, -1) for values in filled.values()), default=None)
 
 

@@ -11,6 +11,7 @@ from tools.access.sql import Sql, sql
 from tools.analyses.selecting import attributes, left_sql, required_label, tested
 from tools.arguments import Arguments, Filter, PeriodText, Where
 from tools.query.filters import clients_words, filter_sql, picks_leavers
+from tools.query.known import gap_in
 from tools.query.operands import is_forecast
 from tools.query.periods import Period, first_day
 from tools.query.population import Population, before_closing, history, population
@@ -62,7 +63,7 @@ def two_sides(view: View, arguments: CompareGroups, columns: list[ProfiledColumn
     churn = of_leavers or view.catalog.label in used
     if of_leavers:
         required_label(view.catalog)
-    people = population(view, where, arguments.period, churn=churn)
+    people = population(view, where, arguments.period, churn=churn, reads=[column.name for column in used])
     by_month = people.period is not None and (of_leavers or view.catalog.label in tested(view.catalog, group))
     if churn:
         people = before_closing(view, people, columns)
@@ -90,7 +91,11 @@ def before_leaving(view: View, arguments: CompareGroups) -> Sides:
     required_label(view.catalog)
     leaving, months = population(view, (), arguments.period, churn=True), arguments.months_before or 1
     period = leaving.period or history(view).span
-    earlier = population(view, arguments.where, Period(period.first - months, period.last))
+    reach = Period(period.first - months, period.last)
+    used = [*tested(view.catalog, arguments.where), *view.catalog.underlying(arguments.columns)]
+    if gap := gap_in(view.catalog, used, reach, churn=False):
+        raise Unsupported(f"{gap.words}, so the months before leaving cannot be known{leaving.during}.")
+    earlier = population(view, arguments.where, reach)
     table = sql(
         f"""(SELECT *, date_diff('month', month, _leaves) AS _before FROM {{}} LEFT JOIN (
         SELECT client_id, min(month) AS _leaves FROM {{}} WHERE _left GROUP BY 1) USING (client_id)

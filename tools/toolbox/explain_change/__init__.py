@@ -36,13 +36,15 @@ def explain_change(view: View, arguments: ExplainChange) -> list[Finding]:
     catalog = full_catalog(view)
     figure = figure_of(measure, arguments.where, catalog)
 
+    choosing = tested(catalog, arguments.where, measure.where if measure else ())
+
     def over(period: Period) -> Population:
         return source_rows(
             view,
             without_leaving(arguments.where, catalog),
             period,
             measured=[measure.column] if measure and measure.column else [],
-            tested=[column.name for column in tested(catalog, arguments.where, measure.where if measure else ())],
+            tested=[*(column.name for column in choosing), *arguments.columns],
             churn=is_about_leavers(measure, arguments.where, catalog),
         )
 

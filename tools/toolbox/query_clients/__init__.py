@@ -1,6 +1,8 @@
 """The tool for counts, figures, groups and lists."""
 
 from tools.evidence import Finding
+from tools.query.filters import picks_leavers
+from tools.query.leaving_dates import left_during
 from tools.tool import tool
 from tools.toolbox.query_clients.arguments import UPGRADES, QueryClients
 from tools.toolbox.query_clients.correlations import correlations
@@ -25,6 +27,9 @@ def query_clients(view: View, arguments: QueryClients) -> list[Finding]:
     `every` alone splits the history; `where` against the rest; or listed `groups` or `periods`.
     An ungrouped heatmap correlates `columns`; one or none: all inputs.
     """
+    of_leavers = any(picks_leavers(test, view.catalog) for test in arguments.where)
+    if of_leavers and (during := left_during(view, arguments.period)):
+        arguments = arguments.model_copy(update={"where": (*arguments.where, during), "period": None})
     if arguments.chart == "heatmap" and not arguments.group_by:
         return correlations(view, arguments)
     if arguments.chart in DISTRIBUTIONS:

@@ -74,7 +74,8 @@ def _from_table(view: View, where: Filter) -> Lives:
 
 
 def _from_months(view: View, where: Filter, groups: Sequence[Group]) -> Lives:
-    people, (tenure, note) = population(view, where, "all", churn=True), _months_so_far(view)
+    people = population(view, where, "all", churn=True, reads=grouping_names(groups))
+    tenure, note = _months_so_far(view)
     stored = population(view, (), people.period, as_stored=True)  # no balance in a month of leaving is read
     read = [column.name for column in view.catalog.underlying([*tested_names(where), *grouping_names(groups)])]
     names = list(dict.fromkeys(name for name in ("month", *read) if name != "client_id"))

@@ -1,5 +1,7 @@
 """The tool that puts leavers in money: lost, at risk, or still to come from those who stay."""
 
+from dataclasses import replace
+
 from churn_engine.errors import Unsupported, UserError
 from churn_engine.wording import formatted, listed, sentences
 from churn_engine.workspace.manifest import ProfiledColumn
@@ -7,6 +9,9 @@ from tools.access.sql import Sql
 from tools.analyses.selecting import months_covered, required_label, revenue_column, value_column
 from tools.evidence import Finding
 from tools.query.filters import picks_leavers
+from tools.query.groups import grouping_names
+from tools.query.known import gap_in
+from tools.query.leaving_dates import left_during
 from tools.query.population import EMPTIED, before_closing, population
 from tools.query.tables import Heading
 from tools.tool import has_model, tool
@@ -14,7 +19,7 @@ from tools.toolbox.value_at_risk.book import NO_VALUE, Book, ValueAtRisk
 from tools.toolbox.value_at_risk.forecasts import forecast, lifetime
 from tools.view import View
 
-LOSSES = "count(*) AS clients, coalesce(sum(v), 0) AS lost, median(v) AS median, count(*) - count(v) AS blank"
+LOSSES = "count(*) AS clients, if(count(*) = 0, 0, sum(v)) AS lost, median(v) AS median, count(*) - count(v) AS blank"
 
 
 @tool(
@@ -36,7 +41,10 @@ def value_at_risk(view: View, arguments: ValueAtRisk) -> list[Finding]:
     if arguments.margin and value is None and lead != "lifetime_value":
         raise UserError(f"{NO_VALUE} A margin needs one.")
     where = tuple(test for test in arguments.where if picks_leavers(test, view.catalog) is not (lead == "lost"))
-    people = population(view, where, arguments.period, churn=lead == "lost")
+    if during := left_during(view, arguments.period):
+        where, arguments = (*where, during), arguments.model_copy(update={"period": None})
+    reads = grouping_names([arguments.group] if arguments.group else [])
+    people = population(view, where, arguments.period, churn=lead == "lost", reads=reads)
     if lead == "lost":
         required_label(view.catalog)
         return _lost(Book(view, before_closing(view, people, [value] if value else []).leavers(), value, arguments))
@@ -65,7 +73,11 @@ def _lost(book: Book) -> list[Finding]:
     split = book.split("month" if people.months > 1 else region.name if region else None)
     parts = (split, book.rows(split.key).get(f"SELECT kind, {LOSSES} GROUP BY 1").set_index("kind")) if split else None
     headings, summary = [Heading("clients", "leavers", "count")], f"{book.who(whole['clients'])} left{people.during}"
-    if value:
+    gap = gap_in(people.catalog, [value], people.period, churn=True) if value else None
+    if value and (gap or whole["blank"] == whole["clients"] > 0):
+        summary += f". Their {value.title} is unknown. {gap.words if gap else 'It is blank for all of them'}."
+        book, value = replace(book, value=None), None
+    elif value:
         headings += [Heading("lost", f"{value.title} lost", "money"), Heading("median", "median leaver's", "money")]
         summary += f", with {formatted(whole['lost'], 'money')} of {value.title} between them."
         if value == revenue_column(people.catalog) and months_covered(value) == 1:

@@ -12,6 +12,7 @@ from churn_engine.wording import Format, capitalised, counted, formatted, senten
 from tools.access.sql import sql
 from tools.analyses.selecting import tested
 from tools.evidence import Finding
+from tools.query.known import gap_in
 from tools.query.periods import Period
 from tools.query.population import history, population
 from tools.query.tables import CLIENTS, Heading, span
@@ -90,7 +91,9 @@ def _lately(book: Book, months: int, expected: pd.Series) -> str:
     record, catalog = history(book.view), book.view.catalog
     last = record.last_recorded
     recent = Period(last - months + 1, last)
-    if recent.first < record.months[0] or any(column.role == "score" for column in tested(catalog, book.people.where)):
+    columns = tested(catalog, book.people.where)
+    is_unknown = any(column.role == "score" for column in columns) or gap_in(catalog, columns, recent, churn=True)
+    if is_unknown or recent.first < record.months[0]:
         return ""
     leavers = population(book.view, book.people.where, recent, churn=True, as_stored=True).leavers()
     (left,) = catalog.fetch(sql("SELECT count(*) FROM ({})", leavers.rows))
