@@ -107,7 +107,7 @@ def _monthly(part: Partition, table: pd.DataFrame, groups: int) -> tuple[Balance
 
 def _running(part: Partition, table: pd.DataFrame, groups: int) -> tuple[BalanceAt, list[BalanceAt]]:
     """Each product keeps its last running balance until its next transaction."""
-    closing = _closing_balances(table)
+    closing = closing_balances(table)
     change = closing["balance"] - closing.groupby([CLIENT, "product"], dropna=False)["balance"].shift(fill_value=0)
 
     def timeline(rows: pd.DataFrame) -> Timeline:
@@ -122,7 +122,7 @@ def _running(part: Partition, table: pd.DataFrame, groups: int) -> tuple[Balance
     return reader(closing), [reader(closing[closing["group"] == group]) for group in range(groups)]
 
 
-def _closing_balances(table: pd.DataFrame) -> pd.DataFrame:
+def closing_balances(table: pd.DataFrame) -> pd.DataFrame:
     """Each account's last balance of each day, whatever the order of the rows.
 
     Over a day's transactions, the sums of (after - before) and of (after² - before²) telescope to closing - opening

@@ -30,6 +30,8 @@ status: [status, state, closed, active, open]
 closed_codes: [c, cl, cls, clsd, clo]
 product: [product name, product type, account type, product, plan, type, product code, product cd, category, scheme type, account class, share type, product group, kind]
 amounts: [amount, value, price, spend, spent, revenue, sum, total]
+# Beside "balance" in a ledger, these say that it is the one after each posting.
+running: [run, running, rolling, ledger, book, booked, after, post, new, end, ending, resulting, transaction, account, amount]
 texts: [text, complaint, comment, feedback, note, narrative, verbatim, message, description, details, summary, body, remark, subject, particular, narration, memo]
 
 # On an undated table. A category is taken to last, unless it is one of these:

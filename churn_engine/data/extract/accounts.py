@@ -5,6 +5,7 @@ import pandas as pd
 
 from churn_engine.cascade.outflows import product_groups
 from churn_engine.data.extract import columns
+from churn_engine.data.extract.balances import ACCOUNT
 from churn_engine.data.extract.columns import read_days, snake
 from churn_engine.data.extract.records import Book, Months
 from churn_engine.data.parsing.kinds import read_as
@@ -24,14 +25,15 @@ LONG_AGO = pd.Timestamp("1900-01-02")
 
 
 def read_accounts(sheet: Sheet, book: Book) -> pd.DataFrame:
-    """The client's number, `opened`, `closed`, `is_closed` and, where the table has them, `product` and `balance`."""
+    """The client's number, `opened`, `closed`, `is_closed` and, if there, `account`, `product` and `balance`."""
     if number := columns.account_header(sheet):
         sheet.set_aside(sheet.cells.duplicated(), DUPLICATE)
         columns.latest_versions(sheet, [number, str(client_header(sheet, book.id_header))])
     client = book.claim(sheet)
     table = _lifetimes(sheet).assign(**{CLIENT: client})
     if number and number in sheet.cells:
-        _check_listed_once(sheet, table.filter([CLIENT, "opened", "product"]).assign(number=sheet.cells[number]))
+        table[ACCOUNT] = ids(sheet, number)
+        _check_listed_once(sheet, table.filter([CLIENT, ACCOUNT, "opened", "product"]))
     if "product" in table and table["product"].nunique() > MOST_PRODUCTS:
         table["product"] = product_groups(table["product"], CascadeSettings())
     if not table["is_closed"].any() and len(dated := columns.date_headers(sheet)) > 1:
@@ -43,7 +45,7 @@ def read_accounts(sheet: Sheet, book: Book) -> pd.DataFrame:
 
 def _check_listed_once(sheet: Sheet, keys: pd.DataFrame) -> None:
     """An older row would keep a closed account open."""
-    if (repeats := keys.dropna(subset="number").duplicated()).mean() > FEW_CONFLICTS:
+    if (repeats := keys.dropna(subset=ACCOUNT).duplicated()).mean() > FEW_CONFLICTS:
         cause = f"{repeats.sum():,} rows list an account again, with other values and no date that says which is later"
         raise sheet.error(cause, "Keep the latest row of each account")
 

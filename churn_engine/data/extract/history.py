@@ -10,6 +10,7 @@ import pandas as pd
 
 from churn_engine.data.extract import columns, others
 from churn_engine.data.extract.accounts import OPEN_ACCOUNTS, holdings
+from churn_engine.data.extract.balances import month_end_balances
 from churn_engine.data.extract.columns import WORDS, read_days
 from churn_engine.data.extract.leaving import Closings, Stays, stays_until_closing, stays_until_silence
 from churn_engine.data.extract.records import Book, Months, month_of
@@ -42,6 +43,7 @@ class Extract:
     accounts: pd.DataFrame | None
     tidy: dict[str, pd.DataFrame]  # transactions, activity and balances
     events: dict[str, pd.DataFrame]
+    postings: pd.DataFrame | None
 
     @cached_property
     def opening(self) -> str | None:
@@ -144,11 +146,30 @@ def _balance(extract: Extract, months: Months) -> Added:
     return {"total_balance": added(total, "from the balances table", "total balance", meaning="balance", unit="money")}
 
 
+def _running_balance(extract: Extract, stays: Stays) -> Added:
+    """Gives today's balance its past. It is no input, since the models read the running balance itself."""
+    sheet, months = extract.sheet, stays.months
+    if "balances" in extract.tidy or extract.postings is None or not extract.postings["balance"].count():
+        return {}
+    header, todays = sheet.find("total_balance") or columns.balance_header(sheet), None
+    if header and (read := infer(sheet, header))[0] == "number":
+        todays = read[1].to_numpy(float, na_value=np.nan)
+    if (totals := month_end_balances(extract.postings, extract.accounts, months, todays)) is None:
+        sheet.report.warn("The running balances do not account for what clients hold, so past balances are unknown.")
+        return {}
+    has_no_past = np.diff(months.client, prepend=-1) != 0
+    totals[stays.left & has_no_past & (totals == 0)] = np.nan
+    entry = ColumnSettings(role="ignored", kind="number", meaning="balance", unit="money")
+    why = "from the running balances at each month's end, which the models read themselves"
+    return {header if header and todays is not None else "total_balance": Addition(pd.Series(totals), entry, why)}
+
+
 def _as_sheet(extract: Extract, stays: Stays, derived: Added, inputs: set[str]) -> Sheet:
     source, months, id_header = extract.sheet, stays.months, extract.book.id_header
     taken = {key(header) for header in derived}
     cells = source.cells.drop(columns=[id_header, OPEN_ACCOUNTS], errors="ignore")
     monthly = over_months(replace(source, cells=cells), months, stays.left, inputs, extract.opening)
+    monthly |= _running_balance(extract, stays)
     monthly = {f"{header}_today" if key(header) in taken else header: column for header, column in monthly.items()}
     client_ids = pd.Series(pd.Categorical.from_codes(months.client, pd.Index(extract.book.ids)))
     report = TableReport(name="clients", source=f"months of {source.report.source}", rows_read=len(client_ids))

@@ -9,6 +9,7 @@ import pandas as pd
 from churn_engine.data.bank import TABLES
 from churn_engine.data.extract import columns, others
 from churn_engine.data.extract.accounts import read_accounts, todays_holdings
+from churn_engine.data.extract.balances import ACCOUNT
 from churn_engine.data.extract.history import LABEL, Extract, monthly_sheet, over_months
 from churn_engine.data.extract.holders import Sheets
 from churn_engine.data.extract.leaving import Closings, find_closings, is_told_by_status
@@ -23,7 +24,7 @@ from churn_engine.data.tables.clients import owners_entries
 from churn_engine.data.tables.headers import client_header
 from churn_engine.data.tables.others import read_tables
 from churn_engine.data.tables.rows import one_row_each
-from churn_engine.data.vocabulary import key
+from churn_engine.data.vocabulary import key, mentions
 from churn_engine.errors import UserError
 from churn_engine.features.timeline import CLIENT
 from churn_engine.schema import Role
@@ -46,6 +47,7 @@ class Tidied:
     tables: Tables = field(default_factory=dict)
     absorbed: list[Sheet] = field(default_factory=list)
     leaving: Leaving | None = None
+    postings: pd.DataFrame | None = None  # the delivered transactions, if they have a running balance
 
 
 def tidy_extract(
@@ -64,7 +66,7 @@ def tidy_extract(
         return tidied
     if clients and not (id_header := clients.find(id_header) if id_header else find_id(clients, alone=False)[0]):
         return tidied
-    tidied.tables = read_tables(tidied.sheets, id_header)
+    _read_tables(tidied, id_header)
     looks_back = settings.extract.derived_by or others.SALARY_STOPPED in settings.columns
     records = with_past(tidied.tables) if with_past and looks_back else tidied.tables
     clients, id_header = clients or _listed(tidied, records), id_header or "client_id"
@@ -77,6 +79,16 @@ def tidy_extract(
     if has_more or tidied.absorbed or "complaints" in records:
         _complete(tidied, clients, id_header, month_header, records, is_labelled and not by_silence)
     return tidied
+
+
+def _read_tables(tidied: Tidied, id_header: str | None) -> None:
+    """A running balance is an account's, and the engine's transactions do not keep the account."""
+    ledger, numbers = tidied.sheets.get("transactions"), {}
+    if ledger and (header := columns.account_header(ledger)) and any(mentions(h, ["balance"]) for h in ledger.cells):
+        numbers = {ACCOUNT: ids(ledger, header, "category")}
+    tidied.tables = read_tables(tidied.sheets, id_header)
+    if "balance" in tidied.tables.get("transactions", ()):
+        tidied.postings = tidied.tables["transactions"].assign(**numbers)
 
 
 def _owners(sheet: Sheet | None, settings: Settings, role: Role) -> str | None:
@@ -181,7 +193,8 @@ def _gathered(tidied: Tidied, sheet: Sheet, book: Book, records: Tables) -> tupl
     tidy: Tables = {
         name: book.records(records[name]) for name in ("transactions", "activity", "balances") if name in records
     }
-    return Extract(sheet, book, accounts, tidy, events), attributes
+    postings = None if tidied.postings is None else book.records(tidied.postings)
+    return Extract(sheet, book, accounts, tidy, events, postings), attributes
 
 
 def _is_better_undated(extract: Extract, closings: Closings, settings: ExtractSettings) -> bool:

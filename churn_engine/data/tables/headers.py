@@ -176,6 +176,8 @@ def _could_be(name: str, header: str, cells: pd.Series) -> bool:
         return mentions(header, EXTRACT["texts"]) and _head(cells).str.contains(r"\pL{3}").mean() > 0.5
     if name == "institution":  # the bank's own code would be in every row
         return is_only(header, ["bank"], ["code", "name", "partner", "to"]) and cells.hasnans and cells.nunique() > 1
+    if name == "balance":
+        return is_only(header, ["balance"], EXTRACT["running"])
     if name == "group":
         return holds_groups(header, cells)
     if name == "score":
