@@ -55,6 +55,23 @@ def test_the_next_extract_is_whole_or_one_month(since, workspace, tables, load, 
     assert "Nothing has changed" in cli("refresh", files, "--workspace", workspace).stdout
 
 
+@pytest.mark.parametrize("day", ["2025-06-30", "2025-07-02"])
+def test_clients_who_close_after_the_last_posting_are_not_called(day, workspace, tables, truth, cli, tmp_path):
+    customers, accounts, ledger = tables["customers"], tables["accounts"], tables["transactions"]
+    booked, *closing = customers["customer_id"][customers["close_date"].isna()][:5]
+    for name, table in (("customers", customers), ("accounts", accounts)):
+        closes = table["customer_id"].isin([booked, *closing]) & table["close_date"].isna()
+        tables[name] = table.assign(close_date=table["close_date"].mask(closes, pd.Timestamp(day)))
+    tables["customers"]["status"] = customers["status"].mask(customers["customer_id"].isin(closing), "Closed")
+    tables["transactions"] = ledger[ledger["date"] <= "2025-06-25"]
+    printed = cli("refresh", warehouse.write(tmp_path / "june", tables), "--accept", "--workspace", workspace).stdout
+    run, closed = Workspace(workspace).run(), tables["customers"].query("status == 'Closed'")
+    latest = run.export().groupby("churned")["client_id"].agg(set)
+    assert latest[0] == set(customers["customer_id"]) - set(closed["customer_id"])
+    assert latest[1] == set(closed["customer_id"][closed["close_date"].between("2025-06-01", "2025-06-30")])
+    assert f"to {run.manifest.as_of}." in printed
+
+
 def test_a_broken_extract_is_stopped(workspace, tables, cli, tmp_path):
     ledger = tables["transactions"]
     tables["transactions"] = ledger.assign(amount=100 * ledger["amount"])[ledger["date"] > MAY]

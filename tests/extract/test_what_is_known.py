@@ -82,6 +82,14 @@ def test_what_is_known_is_still_answered(monthly, listed, call):
     assert now.rows[0][0] == pytest.approx(listed["balance"].sum())
 
 
+def test_months_between_two_extracts_stay_unknown(listed, cli, call, tmp_path):
+    march = warehouse.as_of({"customers": listed}, pd.Timestamp("2025-03-31"))
+    workspace = build(cli, tmp_path, march, "--target", "close_date")
+    cli("refresh", warehouse.write(tmp_path / "june", {"customers": listed}), "--workspace", tmp_path / "ws")
+    with pytest.raises(Unsupported, match="no net promoter score for May 2025"):
+        call(workspace, "query_clients", measures=[RATE], group_by=[{"column": "nps"}])
+
+
 def test_a_bad_cell_is_reported_once(listed, load):
     income = pd.Series(1000.0 * np.arange(len(listed)), dtype=object).mask(listed.index == 1, "not given")
     report = load({"customers": listed.assign(income=income)}, target="close_date").report.markdown()

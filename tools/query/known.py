@@ -26,26 +26,31 @@ def gap_in(
     churn: bool,
     of_leavers: bool = False,
 ) -> Gap | None:
-    """The longest start of the period in which one of the columns is blank throughout the bank."""
+    """The period up to its last month in which one of the columns is blank throughout the bank."""
     if period is None or not catalog.is_monthly:
         return None
     stored = (column for column in columns if column.role not in ("id", "month", "label", "score"))
-    gaps = filter(None, (_gap(catalog, column, churn, of_leavers) for column in stored))
-    return max((gap for gap in gaps if gap.until > period.first), key=lambda gap: gap.until, default=None)
+    gaps = filter(None, (_gap(catalog, column, period, churn, of_leavers) for column in stored))
+    return max(gaps, key=lambda gap: gap.until, default=None)
 
 
-def _gap(catalog: Catalog, column: ProfiledColumn, churn: bool, of_leavers: bool) -> Gap | None:
+def _gap(catalog: Catalog, column: ProfiledColumn, period: Period, churn: bool, of_leavers: bool) -> Gap | None:
     """A closing reason is known for all leavers, however blank it is for the others."""
-    filled = sql("{} IS NOT NULL", column_sql(column))
-    start, of_anyone, of_stayers = catalog.fetch(
-        sql(
-            "SELECT min(month), min(month) FILTER ({}), min(month) FILTER ({} AND {}) FROM all_history",
-            *(filled, filled, not_left_sql(catalog)),
-        )
-    )
-    if of_stayers in (None, start) or (of_leavers and of_anyone < of_stayers):
+    name = column_sql(column)
+    counts = "SELECT month, count({}) FILTER ({}) AS stayers, count({}) AS anyone FROM all_history GROUP BY 1"
+    query = sql(f"SELECT list((month::DATE, stayers, anyone)) FROM ({counts})", name, not_left_sql(catalog), name)
+    (months,) = catalog.fetch(query)
+    known = [month_number(month) for month, stayers, _ in months if stayers]
+    blank = {month_number(month): anyone for month, stayers, anyone in months if not stayers}
+    if not known or (of_leavers and any(blank.values())):
         return None
-    first, words = month_number(of_stayers), f"The data has no {column.title} before {of_stayers:%B %Y}"
-    if churn and (column.meaning == "balance" or "balance" in column.title):
-        return Gap(first + 1, f"{words}, and closing empties that of the month's leavers")
-    return Gap(first, words)
+    # A leaver's balance is that of the month before. An input may well be measured only now and then.
+    lag = int(churn and (column.meaning == "balance" or "balance" in column.title))
+    missed = [
+        m for m in blank if period.first - lag <= m <= period.last and (m < min(known) or column.role == "ignored")
+    ]
+    if not missed:
+        return None
+    last, first = (Period(month, month).words for month in (max(missed), min(known)))
+    words = f"The data has no {column.title} " + (f"before {first}" if max(missed) < min(known) else f"for {last}")
+    return Gap(max(missed) + 1 + lag, f"{words}, and closing empties a leaver's" if lag else words)

@@ -15,7 +15,7 @@ from tools.evidence import Chart, Finding
 from tools.query.filters import clients_words, filter_sql, not_left_sql, tested_names
 from tools.query.groups import Split, grouping_names, split_for
 from tools.query.known import gap_in
-from tools.query.periods import EARLIEST, Period, parse_period
+from tools.query.periods import Period, parse_period
 from tools.query.tables import CLIENTS, Heading, groups, table
 from tools.tool import tool
 from tools.view import View
@@ -89,7 +89,7 @@ def _require_known(view: View, arguments: FeedbackTopics, period: Period | None)
     """Clients are chosen by their last row, which for a past leaver lacks what is known only of today."""
     names = [*tested_names(arguments.where), *grouping_names([arguments.group] if arguments.group else [])]
     read = view.catalog.underlying(name for name in names if name != "month")
-    if gap := gap_in(view.catalog, read, period or Period(EARLIEST, EARLIEST), churn=False):
+    if gap := gap_in(view.catalog, read, period or parse_period("all", _last_day(view).date()), churn=False):
         raise Unsupported(f"{gap.words}, so this cannot be known for those who left earlier. Ask without it.")
 
 

@@ -59,6 +59,7 @@ def _lifetimes(sheet: Sheet, *, is_one_of_several: bool = False) -> pd.DataFrame
         closed = read_days(sheet, next(iter(changed), None)).where(status[1])
     table = pd.DataFrame({"opened": read_days(sheet, columns.opening_header(sheet)), "closed": closed})
     table["is_closed"] = closed.notna() | (status[1] if status else False)
+    table["is_done"] = columns.have_happened(closed, status)
     if (early := closed < table["opened"]).any():
         sheet.report.warn(f"{early.sum():,} accounts close before they open, and were taken to close on opening.")
         table["closed"] = closed.mask(early, table["opened"])
@@ -94,8 +95,8 @@ def join_accounts(accounts: Sheet, others: list[Sheet], id_header: str | None) -
             table["product"] = product
         tables.append(table)
     cells = pd.concat(tables, ignore_index=True)
-    cells["status"] = np.where(cells.pop("is_closed"), "closed", "open")
-    accounts.cells = cells
+    cells["status"] = np.where(cells.pop("is_done"), "closed", "open")
+    accounts.cells = cells.drop(columns="is_closed")
     for sheet in others:
         accounts.report.add(sheet.report)
         accounts.report.source += f" and {sheet.report.source}"
@@ -106,10 +107,12 @@ def _product_words(sheet: Sheet) -> list[str]:
     return [word for word in undated(sheet.tab or sheet.report.source) if not mentions(word, fillers)]
 
 
-def last_closings(accounts: pd.DataFrame, book: Book) -> tuple[pd.Series, pd.Series]:
-    """Whether all of a client's accounts are closed, and if so the day on which the last one did, where it is known."""
-    has_left = book.per_client(accounts["is_closed"], accounts[CLIENT], "all").eq(True)
-    return has_left, book.per_client(accounts["closed"], accounts[CLIENT], "max").where(has_left)
+def last_closings(accounts: pd.DataFrame, book: Book) -> tuple[pd.Series, pd.Series, pd.Series]:
+    """Whether all of a client's accounts close, the day on which the last one does, and whether all have by now."""
+    has_left, is_done = (
+        book.per_client(accounts[n], accounts[CLIENT], "all").eq(True) for n in ("is_closed", "is_done")
+    )
+    return has_left, book.per_client(accounts["closed"], accounts[CLIENT], "max").where(has_left), is_done
 
 
 def held(accounts: pd.DataFrame, months: Months, ago: np.ndarray | int = 0) -> np.ndarray:

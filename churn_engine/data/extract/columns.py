@@ -156,6 +156,11 @@ def closed_by_status(sheet: Sheet) -> tuple[str, pd.Series] | None:
     return None
 
 
+def have_happened(closed: pd.Series, status: tuple[str, pd.Series] | None) -> pd.Series:
+    """Closings that are not only booked ahead: by the status or, without one, by the calendar."""
+    return status[1] if status else closed <= pd.Timestamp.today()
+
+
 def _says_closed(value: str) -> bool:
     is_to_come = mentions(value, ["pending", "closing", "not", "requested"])
     return value.casefold() in WORDS["closed_codes"] or (mentions(value, WORDS["closing"]) and not is_to_come)

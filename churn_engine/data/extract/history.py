@@ -67,6 +67,11 @@ class Extract:
             days.append(self.book.per_client(self.accounts["opened"], self.accounts[CLIENT], "min"))
         return pd.concat(days, axis=1).min(axis=1)
 
+    @property
+    def ledgers(self) -> list[pd.Series]:
+        """The dates of the transactions, and of the activity."""
+        return [table["date"] for name, table in self.tidy.items() if name != "balances" and len(table)]
+
     def seen(self, how: str) -> pd.Series:
         return self.book.per_client(self.acts["date"], self.acts[CLIENT], how)
 
@@ -104,13 +109,12 @@ def monthly_sheet(
         **extract.monthly(months),
         **({} if closings else others.recency(extract.acts, months)),
     }
-    return _as_sheet(extract, stays, derived, inputs), _described(stays, words, span[0], horizon)
+    return _as_sheet(extract, stays, derived, inputs), _described(extract, stays, words, span[0], horizon)
 
 
 def _span(extract: Extract, closings: Closings | None, settings: ExtractSettings) -> tuple[pd.Timestamp, pd.Timestamp]:
     """The time that the ledger covers, or else that since the first closing which the extract still lists."""
-    ledgers = [table["date"] for name, table in extract.tidy.items() if name != "balances" and len(table)]
-    if ledgers:
+    if ledgers := extract.ledgers:
         start, today = min(dating.edge(days, -1) for days in ledgers), max(dating.edge(days, 1) for days in ledgers)
     else:
         assert closings
@@ -180,14 +184,17 @@ def _as_sheet(extract: Extract, stays: Stays, derived: Added, inputs: set[str]) 
     return sheet
 
 
-def _described(stays: Stays, words: str, start: pd.Timestamp, horizon: int) -> Leaving:
+def _described(extract: Extract, stays: Stays, words: str, start: pd.Timestamp, horizon: int) -> Leaving:
     months = stays.months
     table = pd.DataFrame({"month": months.month.astype("datetime64[s]"), "left": stays.left})
     by_month = table.groupby("month")["left"].agg(["size", "sum"])
     is_censored = ~stays.left & (months.month + np.timedelta64(horizon, "M") > np.datetime64(months.today, "M"))
+    # As answers give it: the day of the last record, though a month that lacks only a weekend counts as whole.
+    end = max((days.max() for days in extract.ledgers), default=months.today)
+    end = end if end.to_period("M") == months.today.to_period("M") else months.today
     return Leaving(
         definition=(
-            f"{words} The history runs from {start:%Y-%m} to {months.today:%Y-%m-%d}. "
+            f"{words} The history runs from {start:%Y-%m} to {end:%Y-%m-%d}. "
             f"{is_censored.sum():,} client-months have under {counted(horizon, 'month')} of follow-up: they are "
             "censored, and not learned from as stayers."
         ),

@@ -21,12 +21,13 @@ DISPUTED_SHARE = 0.2
 
 @dataclass(frozen=True)
 class Closings:
-    """By client. One who has left may have no `day`."""
+    """By client. One who has left may have no `day`, and a closing that is booked ahead is not done."""
 
     definition: Definition
     words: str
     has_left: pd.Series
     day: pd.Series
+    is_done: pd.Series
 
 
 @dataclass(frozen=True)
@@ -78,7 +79,10 @@ def _own_closings(sheet: Sheet, settings: ExtractSettings) -> Closings | None:
     # An "active" flag may say that a client banks little, and not that they have gone.
     if status and status[1][has_left].mean() > 1 - DISPUTED_SHARE and not mentions(status[0], ["active"]):
         has_left |= status[1]
-    return Closings("closing date", f"A client has left in the month of their {header!r}.", has_left, day)
+    else:
+        status = None
+    words = f"A client has left in the month of their {header!r}."
+    return Closings("closing date", words, has_left, day, columns.have_happened(day, status))
 
 
 def is_told_by_status(sheet: Sheet, closings: Closings) -> bool:
@@ -106,7 +110,10 @@ def stays_until_closing(
     accounts: pd.DataFrame | None,
     span: tuple[pd.Timestamp, pd.Timestamp],
 ) -> Stays:
-    """A leaver without a day left when last seen. One who was never seen cannot be placed, and is left out."""
+    """A leaver without a day left when last seen. One who was never seen cannot be placed, and is left out.
+
+    The ledger may end before the last closings. One in a later month is no leaver yet, but must not be called either.
+    """
     start, now = (np.datetime64(day, "M") for day in span)
     day = closings.day.fillna(last_seen.where(closings.has_left))
     is_lost = (closings.has_left & day.isna()).to_numpy()
@@ -114,9 +121,12 @@ def stays_until_closing(
         without_account = ~joined.index.isin(accounts[CLIENT])
     else:
         without_account = np.zeros(len(day), bool)
-    leaves = month_of(day.mask(day > span[1]))
+    is_booked = (day > span[1]) & ~closings.is_done
+    has_gone_since = (month_of(day) > now) & ~is_booked.to_numpy()
+    leaves = month_of(day.mask(is_booked | has_gone_since))
     first = np.fmax(np.fmin(month_of(joined.fillna(span[0])), leaves), start)
     last = np.where(is_lost | without_account, np.datetime64("NaT", "M"), np.fmin(leaves, now))
+    last = last - has_gone_since.astype("timedelta64[M]")
     months = months_between(first, last, span[1])
     returned = 0
     if closings.definition == "accounts" and accounts is not None:
@@ -125,14 +135,15 @@ def stays_until_closing(
         returned, months = len(np.unique(months.client[~is_client])), months.where(is_client)
     counts = {
         "Clients in the extract": len(day),
-        "Still clients": int((np.isnat(leaves) & (last >= first)).sum()),
+        "Still clients": int((np.isnat(leaves) & (last >= first) & ~has_gone_since).sum()),
         "Left during the history": int((leaves >= start).sum()),
         "Left before it starts": int((leaves < start).sum()),
         "Left on an unknown day, and left out": int(is_lost.sum()),
         "Without an account, and left out": int(without_account.sum()),
         "Join after it ends": int((first > now).sum()),
         "Of the leavers, dated by their last transaction": int((day.notna() & closings.day.isna()).sum()),
-        "Closing after it ends, and so still clients": int((day > span[1]).sum()),
+        "Closing after it ends, and so still clients": int(is_booked.sum()),
+        "Closed since it ended, and left out of its last month": int(has_gone_since.sum()),
         "Came back after closing everything, which is not leaving": returned,
     }
     if accounts is not None:

@@ -64,13 +64,16 @@ class Comparison:
     known: Bank
     delivered: Bank
     fair_ids: pd.Index  # the loose ids of a fair sample of the run's clients
+    derived_label: str | None  # a column that the owner's files do not have
 
     @classmethod
     def of(cls, run: Run, delivered: Bank) -> Self:
         ids, delivered = run.client_ids(), delivered.only(_sample(delivered.clients["client_id"]))
         fair = pd.Index(loose_ids(_sample(ids))).unique()
         wanted = fair.union(pd.Index(loose_ids(delivered.clients["client_id"])).unique())
-        return cls(run.bank(ids[wanted.get_indexer(loose_ids(ids)) >= 0]), delivered, fair)
+        known = run.bank(ids[wanted.get_indexer(loose_ids(ids)) >= 0])
+        label = known.label.name if known.label and run.manifest.settings.extract.derived_by else None
+        return cls(known, delivered, fair, label)
 
     def objections(self, *, with_label: bool) -> Iterator[Objection]:
         """One for each broken column, in the first month that shows it."""
@@ -79,7 +82,8 @@ class Comparison:
             place = ("" if table == "clients" else f" of {table}") + (f" in {month}" if month else "")
             for name, cause in faults:
                 if cause:
-                    found.setdefault((table, name), f"Column {name!r}{place} {cause}.")
+                    subject = "The extract" if name == self.derived_label else f"Column {name!r}"
+                    found.setdefault((table, name), f"{subject}{place} {cause}.")
         return map(Objection, found.values())
 
     def _faults(self, with_label: bool) -> Iterator[tuple[str, str, Iterator[Fault]]]:
