@@ -49,6 +49,7 @@ class Sheet:
     folder: Path | None = None
     delimiter: str | None = None
     tab: str | None = None  # in a workbook
+    titles: list[str] = field(default_factory=list)  # the lines above the header
     other_tabs: list[str] = field(default_factory=list)
     descriptions: dict[str, str] = field(default_factory=dict)  # by header, from a dictionary sheet
     units: dict[str, Unit] = field(default_factory=dict)  # by header, where the cells carry a currency or percent sign

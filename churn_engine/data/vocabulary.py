@@ -10,6 +10,7 @@ from typing import Any
 import yaml
 
 WORD = re.compile(r"[A-Za-z]\d+|[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\d_]+")
+CURRENCY_SIGN = re.compile(r"[$£¥₠-₿฿](?!['’]?000|[kKmM]\b)")  # in `£000` it is part of a scale, which must not be lost
 LONGEST_RUN_TOGETHER = 40
 LONGEST_PHRASE = 3
 
@@ -55,7 +56,7 @@ def words(name: str) -> tuple[str, ...]:
 
 def _tokens(name: str) -> list[str]:
     name = re.sub(r"#|(?i:\bn\.?[°º])", " number ", unicodedata.normalize("NFC", name))
-    name = re.sub(r"(?i:\b[dl])?['’]", "", name)  # as in client's and d'ouverture
+    name = re.sub(r"(?i:\b[dl])?['’]", "", CURRENCY_SIGN.sub(" ", name))  # as in client's and d'ouverture
     return [token.lower() for token in (WORD.findall(name) if name.isascii() else re.findall(r"[^\s_.\-()?$]+", name))]
 
 

@@ -6,7 +6,11 @@ abbreviations: {acct: account, acc: account, addr: address, amt: amount, avg: av
   qty: quantity, ref: reference, serv: service, svc: service, vmail: voicemail, tel: telephone, tot: total, trans: transaction, tx: transaction, txn: transaction,
   txns: transactions, util: utilization, yr: year, yrs: years, ord: order, val: value, pref: preferred, hrs: hours,
   accts: accounts, cls: close, clsd: closed, opn: open, desc: description, descr: description, narr: narrative, sts: status, trx: transaction, tran: transaction,
-  trn: transaction, ac: account, dr: debit, eff: effective, stat: status, schm: scheme, mbr: member, agmt: agreement, agrmt: agreement, arrg: arrangement, eve: evening}
+  trn: transaction, ac: account, dr: debit, eff: effective, stat: status, schm: scheme, mbr: member, agmt: agreement, agrmt: agreement, arrg: arrangement, eve: evening,
+  rel: relationship, reln: relationship, relshp: relationship, rship: relationship, advsr: advisor, advr: advisor, ofcr: officer, offcr: officer, offr: officer,
+  exec: executive, ownr: owner, asgn: assigned, asgnd: assigned, prim: primary, pers: personal, cus: customer, cli: client, memb: member, pty: party,
+  nme: name, fst: first, lst: last, surnm: surname, eml: email, phn: phone, pcode: postcode, bdate: birth date, bday: birthday, gend: gender,
+  natlty: nationality, ethn: ethnicity, relig: religion}
 
 # A span of time, whatever else the name mentions: "days since last deposit".
 spans: [since, until, to, overdue, late, past due, in, on, with, as]
@@ -30,12 +34,13 @@ coded:
   fillers: [customer, client, member, user, home, residence, sales, account, card, product, payment, acquisition, registration, registered, signup, contract, plan,
     employment, housing, device, main, local, primary, preferred, code, cd, "no", key, type, branch, region]
 
-# A column has a meaning when its name is one of the names with only fillers around it. Earlier names win.
+# A column has a meaning when its name is one of the names with only fillers or a currency around it. Earlier names win.
 meanings:
   balance:
     kinds: [number]
     names: [total balance, balance, assets under management, aum, assets, deposit balance]
-    fillers: [total, account, current, average, closing, end, month, monthly, bank, amount, usd, eur, cad, gbp, customer, client]
+    fillers: [total, account, current, average, closing, end, month, monthly, bank, amount, customer, client, in, cur, curr, daily, mean, ledger,
+      available, avail, eom]
   age:
     kinds: [number]
     names: [age]
@@ -56,7 +61,7 @@ meanings:
   income:
     kinds: [number, category]
     names: [income, salary, earnings, wage]
-    fillers: [estimated, annual, yearly, monthly, household, gross, net, level, band, bracket, category, group, range, customer, client, usd, eur, cad, gbp]
+    fillers: [estimated, annual, yearly, monthly, household, gross, net, level, band, bracket, category, group, range, customer, client, in]
   tenure:
     kinds: [number]
     names: [tenure, on book, with bank, with us, with company, as customer, as client, as member, account age, account length, relationship length,

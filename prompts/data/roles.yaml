@@ -35,26 +35,34 @@ identifying:
   names: [name, surname, forename, fname, lname, nickname, username, initials, email, e mail, phone, telephone, mobile, cell, fax, address, street,
     postcode, postal code, post code, zip, zipcode, iban, ssn, sin, social security, social insurance, passport, national id, tax id,
     driver licence, driver license, account number, account no, card number, card no, ip, date of birth, birth date, birthdate, birthday, birth number,
-    latitude, longitude, lat long, contact person, account holder]
+    latitude, longitude, lat long, contact person, account holder, d o b, mob no, mob number, ph no, ph number]
   fillers: [customer, client, member, user, subscriber, holder, account, contact, first, last, middle, full, given, family, maiden, legal, display,
-    preferred, primary, secondary, home, work, mailing, billing, number, "no", code, line, address, phone, spouse, company, business, id]
+    preferred, primary, secondary, home, work, mailing, billing, number, "no", code, cd, line, ln, address, phone, spouse, company, business, id]
+# What a list calls a client by, best first, and the words that may stand around it.
+client_names:
+  names: [full name, name, surname, lname, last name, family name, account holder, first name, given name, forename, fname]
+  fillers: [customer, client, member, user, subscriber, holder, account, legal, display, company, business, party]
 dates: [date, opened, joined, since, signup, start, created, timestamp]
 dating:
-  # A column that gives the day of the export.
-  stated: [as of, as at, asof, snapshot, extract, extracted, extraction, export, exported, report, reporting, cut off, observation, reference date, run date]
+  # A column, or a title above the table, that gives the day of the export.
+  stated: [as of, as at, as on, asof, snapshot, extract, extracted, extraction, export, exported, report, reporting, cut off, observation, reference date, run date]
   fillers: [date, day, data, on, at, timestamp, time]
   past: [last, latest, recent, previous, first, opened, open, opening, joined, join, since, signup, sign up, created, registered, registration, onboarded, updated]
+  # These date what has happened too, as closings do, but may be booked ahead, and so never overrule a stated day.
+  events: [death, deceased, complaint, complained, contacted, login, transaction, issued, activated, enrolled, acquired]
   ahead: [next, end, ends, expiry, expires, expire, expiration, renewal, renews, due, maturity, matures, until, valid, scheduled, planned, review]
-  birth: [birth, birthdate, birthday, born, yob]
+  birth: [birth, birthdate, birthday, born, yob, d o b]
   not_birth: [place, country, city, number, child, spouse, partner]
 places: [city, town, district, county, branch, location, region, state, country]
 free_text: [note, comment, remark, description, feedback, memo, transcript, message]
-sensitive: [gender, sex, male, female, race, ethnicity, ethnic, religion, religious, caste, marital, married, civil status, nationality,
+sensitive: [gender, sex, male, female, race, ethnicity, ethnic, religion, religious, caste, marital, mar status, married, civil status, nationality,
   citizenship, national origin, country of birth, disability, disabled person, sexual orientation, pregnant, pregnancy, veteran, political,
   indigenous, immigrant, immigration, health condition, salutation]
 manager:
-  names: [manager, advisor, adviser, banker, officer, account owner, account executive, representative, rm]
-  fillers: [relationship, account, portfolio, client, customer, financial, personal, assigned, primary, sales, success, wealth, name, id, code]
+  names: [manager, advisor, adviser, banker, officer, account owner, relationship owner, account executive, relationship executive, representative, rep,
+    fin adv, rm]
+  fillers: [relationship, account, portfolio, client, customer, financial, personal, assigned, primary, sales, success, wealth, private, fin, current, curr,
+    responsible, servicing, full, name, id, code, cd, number, "no", key]
 
 # The names of a table's file or sheet, and the words that may stand around them.
 tables:

@@ -8,6 +8,8 @@ unknown: [none, never, nil, unknown, missing, not available, not applicable, not
 world_regions: [emea, apac, latam, eu, apj, anz, mea]
 "yes": ["yes", "y", "true", true., t, "1", "1.0", "on", x, j, ja, oui, si, sí, sim, wahr, vrai, verdadero, verdadeiro, vero, waar, ano, tak, evet, да]
 "no": ["no", "n", "false", false., f, "0", "0.0", "off", nein, non, não, nee, falsch, faux, falso, onwaar, ne, nie, hayır, нет]
+# In a category that holds both of a pair, or nothing else, an initial is one value with its word.
+initials: [{"y": "yes", "n": "no"}, {m: male, f: female}]
 # What a closed account shows in place of a value.
 void: [none, closed, inactive, cancelled, canceled, terminated, unassigned, unknown, deleted, disabled, void, expired, not applicable]
 currency_signs: $€£¥₹₽₩₺₪₫₦₱฿円元원

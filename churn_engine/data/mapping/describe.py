@@ -8,7 +8,7 @@ import pandas as pd
 
 from churn_engine.data.mapping.id_and_month import id_rank, is_row_number_name
 from churn_engine.data.sheet import BINARY
-from churn_engine.data.vocabulary import is_only, lists, mentions, own_words, words
+from churn_engine.data.vocabulary import CURRENCY_SIGN, is_only, lists, mentions, own_words, words
 from churn_engine.schema import DOMAINS, Domain, Kind, Meaning, Role, Unit
 
 MOST_CATEGORIES = 100
@@ -35,7 +35,8 @@ def is_identifying_name(name: str) -> bool:
 
 
 def is_manager_name(name: str) -> bool:
-    return is_only(name, ROLES["manager"]["names"], ROLES["manager"]["fillers"])
+    is_count = words(name)[:1] == ("number",)
+    return is_only(name, ROLES["manager"]["names"], ROLES["manager"]["fillers"]) and not is_count
 
 
 def personal_role(name: str, kind: Kind, values: pd.Series) -> tuple[Role, str] | None:
@@ -80,6 +81,8 @@ def unit(name: str, values: pd.Series) -> Unit | None:
         if mentions(measured, [f"{span} {word}" for word in WORDS["spans"]]):
             return span
     named: Unit | None = next((u for u, phrases in WORDS["units"].items() if mentions(measured, phrases)), None)
+    if named is None and CURRENCY_SIGN.search(name):
+        return "money"
     if named == "rate":
         return named if values.count() and values.abs().max() <= 1 else None
     if named == "money" and _is_rating(values):  # as a "work life balance" is
@@ -110,12 +113,13 @@ def meanings(columns: dict[str, tuple[Kind, pd.Series]], taken: Collection[Meani
     """For each meaning not yet taken, the column whose name says it most plainly."""
     found: dict[str, Meaning] = {}
     for meaning, entry in WORDS["meanings"].items():
+        fillers = [*entry["fillers"], *lists("values")["currency_codes"]]
         fits = [
             (not plainly, place, len(words(name)), name)
             for place, phrase in enumerate(entry["names"])
             for name, (kind, values) in columns.items()
             if kind in entry["kinds"] and name not in found and mentions(name, [phrase])
-            if (plainly := is_only(name, [phrase], entry["fillers"])) or _could_mean(meaning, name, kind, values)
+            if (plainly := is_only(name, [phrase], fillers)) or _could_mean(meaning, name, kind, values)
         ]
         if fits and meaning not in taken:
             found[min(fits)[-1]] = meaning

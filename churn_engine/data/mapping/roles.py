@@ -80,8 +80,9 @@ def decide_roles(sheet: Sheet, drafts: dict[str, ColumnDraft], outcome: Outcome 
             sheet.report.warn(f"{draft.header!r} is an input by your setting, but looks like a sensitive attribute.")
         if draft.role is None:
             _decide_role(sheet, draft, outcome)
+    marks = [*lists("roles")["id"]["marks"], "cd"]
     managers = [draft for draft in drafts.values() if draft.role == "manager"]
-    for extra in sorted(managers, key=lambda d: (d.reason != BY_OWNER, mentions(d.header, ["id", "code"])))[1:]:
+    for extra in sorted(managers, key=lambda d: (d.reason != BY_OWNER, mentions(d.header, marks)))[1:]:
         extra.role, extra.reason = "name", "a second column about the manager"
 
 

@@ -103,16 +103,34 @@ def _rounded(ids: pd.Series, rows: int, *, as_floats: bool) -> pd.Series:
     return long if inexact or long.str.fullmatch("[0-9]{15}0+").all() else exponents
 
 
-def categories(cells: pd.Series, known: Iterable[object] = (), dtype: TextType = "str") -> pd.Series:
-    """One spelling for values that differ in case or spacing: the known one, or else the commonest."""
+def categories(
+    cells: pd.Series, known: Iterable[object] = (), dtype: TextType = "str", *, is_flag: bool = False
+) -> pd.Series:
+    """One spelling for values that differ in case or spacing, or are synonyms: the known one, or else the commonest."""
     codes, distinct = factorized(cells)
-    text = clean(distinct)
-    rivals = _levelled(text).duplicated().any()
+    text, familiar = clean(distinct), pd.Series([str(value) for value in known], dtype="str")
+    levelled = _levelled(text)
+    synonyms = _synonyms(pd.concat([levelled, _levelled(familiar)]).dropna(), is_flag)
+    senses = levelled.replace(synonyms)
+    rivals = senses.duplicated().any()
     counts = pd.Series(np.bincount(codes[codes >= 0]) if rivals else 0, text.index).groupby(text).sum()
     commonest = pd.Series(counts.sort_values(ascending=False, kind="stable").index, dtype="str")
-    preferred = pd.concat([pd.Series([str(value) for value in known], dtype="str"), commonest])
-    preferred.index = _levelled(preferred)
-    return _spread(preferred[~preferred.index.duplicated()].reindex(_levelled(text)).astype(dtype), codes, cells)
+    preferred = pd.concat([familiar, commonest])
+    preferred.index = _levelled(preferred).replace(synonyms)
+    return _spread(preferred[~preferred.index.duplicated()].reindex(senses).astype(dtype), codes, cells)
+
+
+def _synonyms(levelled: pd.Series, is_flag: bool) -> dict[str, str]:
+    """The word that each spelling stands for. Among other codes, `N`, `NO` and `F` may be three things."""
+    spellings = lists("values")
+    said = levelled[~levelled.isin(spellings["unknown"])]
+    if is_flag and said.map(truth).notna().all():
+        return {value: "yes" if truth(value) else "no" for value in said}
+    for initials in spellings["initials"]:
+        paired = said[said.isin([*initials, *initials.values()])]
+        if len(paired) == len(said) or paired.replace(initials).nunique() == len(initials):
+            return dict(initials)
+    return {}
 
 
 def _levelled(text: pd.Series) -> pd.Series:
@@ -122,13 +140,13 @@ def _levelled(text: pd.Series) -> pd.Series:
 
 def truth(value: object) -> bool | None:
     """What a value says, if it is a way to write yes or no."""
-    word = fold(value)
+    word = unicodedata.normalize("NFC", fold(value))
     return True if word in lists("values")["yes"] else False if word in lists("values")["no"] else None
 
 
 def flags(cells: pd.Series, known: Iterable[object] = ()) -> pd.Series:
-    """TRUE and FALSE as booleans, 0 and 1 as integers, and any other words as they are spelled."""
-    words = categories(cells, known, "category")
+    """TRUE and FALSE as booleans, 0 and 1 as integers, and other words in one spelling for yes and one for no."""
+    words = categories(cells, known, "category", is_flag=True)
     return by_distinct(words, lambda distinct: _typed(clean(distinct, unknown_is_blank=True), words.hasnans))
 
 

@@ -114,7 +114,7 @@ def _remedy(sheet: Sheet) -> str:
 
 
 def find_layout(path: Path, sheet: Sheet) -> Layout:
-    """It also sets the sheet's delimiter."""
+    """It also sets the sheet's delimiter and titles."""
     encoding = _encoding(path, sheet)
     with _explaining(encoding, sheet), io.TextIOWrapper(_open(path), encoding, newline="") as text:
         lines = [line.removeprefix("\ufeff") for line in islice(text, SAMPLE_LINES)]
@@ -122,7 +122,9 @@ def find_layout(path: Path, sheet: Sheet) -> Layout:
         reader = csv.reader(lines, delimiter=sheet.delimiter, skipinitialspace=True)
         numbered = [(row, reader.line_num) for row in reader]
     rows = [row for row, _ in numbered]
-    names, header_lines = numbered[header_row(rows, path.name)]
+    header = header_row(rows, path.name)
+    names, header_lines = numbered[header]
+    sheet.titles = [" ".join(row) for row in rows[:header]]
     types = [_column_type(sample) for sample in islice(zip_longest(*rows), len(names))]
     schema = pa.schema((str(place), kind) for place, kind in enumerate(types))
     return Layout(names, schema, encoding, header_lines, has_rows=header_lines < len(lines))

@@ -37,6 +37,7 @@ def read_workbook(path: Path, sheet: Sheet) -> pd.DataFrame:
         sheet.tab = _tab(book, visible, sheet)
         rows = _rows(book, sheet.tab)
         header = header_row(rows, path.name)
+        sheet.titles = [" ".join(row) for row in rows[:header]]
         for tab in [tab for tab in visible if tab != sheet.tab]:
             described = not table_named(tab, exactly=False) and descriptions(_head(book, tab), rows[header])
             sheet.descriptions |= described or {}

@@ -9,6 +9,7 @@ from churn_engine.data.mapping import describe, roles
 from churn_engine.data.mapping.id_and_month import SHORTEST_CODE, find_id, find_month, is_varied
 from churn_engine.data.mapping.leaks import Outcome
 from churn_engine.data.mapping.roles import ColumnDraft, export_name
+from churn_engine.data.mapping.twins import warn_of_twins
 from churn_engine.data.parsing.kinds import infer, read_as
 from churn_engine.data.parsing.text import ids, texts
 from churn_engine.data.report import DataReport, examples
@@ -62,6 +63,7 @@ def read_clients(sheet: Sheet, entries: Entries, chosen: dict[Role, str], *, alo
     if label := roles.choose_label(sheet, drafts):
         table[export_name(label.header)] = label.values
     roles.decide_roles(sheet, drafts, _outcome(label, table) if label else None)
+    warn_of_twins(sheet, drafts.values())
     columns = roles.to_columns(sheet, drafts)
     report = DataReport(
         tables=[sheet.report],
@@ -145,7 +147,8 @@ def _with_dating(sheet: Sheet, drafts: dict[str, ColumnDraft], keys: Keys, entri
         today = dating.month_ends(keys.table)
     elif birth or any(drafts[header].role in (None, "input") for header in days):
         saved = dating.saved_on(sheet, birth[1]) if birth else None
-        today = dating.as_of(keys.table["client_id"], days, days[stated[0]] if stated else None, saved=saved)
+        given = days[stated[0]] if stated else dating.titled_day(sheet, keys.table.index)
+        today = dating.as_of(keys.table["client_id"], days, given, saved=saved)
         why = f"the day from which dates and ages count, here {today.max():%Y-%m-%d}"
         drafts[dating.AS_OF] = ColumnDraft(dating.AS_OF, "date", today, role="ignored", reason=why)
     if birth:

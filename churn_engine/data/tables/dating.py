@@ -3,8 +3,9 @@
 Without months, each row carries that day in `AS_OF`, so it is the same in any part, what-if or later merge.
 """
 
+import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -18,6 +19,10 @@ from churn_engine.schema import Column
 
 AS_OF = "dates_as_of"
 WORDS = lists("roles")["dating"]
+TITLED_DAY = re.compile(
+    rf"(?i)\b(?:{'|'.join(WORDS['stated'])})\b(?:\W+(?:{'|'.join(WORDS['fillers'])})\b)*\W+"
+    r"(\d{4}-\d\d-\d\d|(?:\d\d?\w*[ ./-]+\w+|[a-z]+ \d\d?\w*)[ ./,-]+(?:\d{4}|\d\d)\b)"
+)
 LEEWAY = pd.Timedelta(days=31)  # an export may be made some days after the day that it speaks of
 WEEKEND = pd.Timedelta(days=3)  # a month whose records end this near its end is whole
 STRAY_SHARE = 0.05  # of a column's distinct days
@@ -60,17 +65,26 @@ def as_of(
     saved: pd.Timestamp | None = None,
 ) -> pd.Series:
     """Each row's day: as stated, else the latest on which something happened, else the run's, else when `saved`."""
-    stated_day = _day_shown(days)
-    if (
-        stated is not None
-        and stated.count()
-        and not (stated_day and _is_past(days) and stated_day > stated.max() + LEEWAY)
-    ):
-        return stated.fillna(stated.max())
-    day = stated_day or (
+    if stated is not None and stated.count():
+        passed = _day_shown({name: values for name, values in days.items() if looks_back(name)})
+        if not (passed and passed > stated.max() + LEEWAY):
+            return stated.fillna(stated.max())
+    day = _day_shown(days) or (
         earlier.rows[AS_OF].max() if earlier else (saved or pd.Timestamp.today()).normalize().replace(day=1)
     )
     return pd.Series(earlier.day_for(day, client_ids, days) if earlier else day, client_ids.index, DTYPE)
+
+
+def titled_day(sheet: Sheet, rows: pd.Index) -> pd.Series | None:
+    """For each row, the day in a title such as "As at 30/11/2026". The table's dates say if its day comes first."""
+    if not (found := next(filter(None, map(TITLED_DAY.search, sheet.titles)), None)):
+        return None
+    beside = replace(sheet, cells=sheet.cells.assign(**{AS_OF: found[1]}), day_first=set())
+    try:
+        return pd.Series(dates(beside, AS_OF).iloc[0], rows, DTYPE)
+    except UserError:
+        sheet.report.warn(f"The title's {found[1]!r} could be day or month first, and was not used. Name the month.")
+        return None
 
 
 def saved_on(sheet: Sheet, born: pd.Series) -> pd.Timestamp | None:
@@ -98,8 +112,8 @@ def is_closing(name: str) -> bool:
     return mentions(name, words["closing"]) and not mentions(name, [*words["other_dates"], *words["one_product"]])
 
 
-def _is_past(days: Dates) -> bool:
-    return any(looks_back(name) and values.count() for name, values in days.items())
+def _is_event(name: str) -> bool:
+    return is_closing(name) or (mentions(name, WORDS["events"]) and not looks_ahead(name))
 
 
 def _day_shown(days: Dates) -> pd.Timestamp | None:
@@ -109,8 +123,9 @@ def _day_shown(days: Dates) -> pd.Timestamp | None:
     }
     past = [name for name in filled if looks_back(name)] or [name for name in filled if not looks_ahead(name)]
     if past:
-        closed = (dates[dates <= pd.Timestamp.today()] for name, dates in filled.items() if is_closing(name))
-        return max(edge(dates, 1) for dates in (*(filled[name] for name in past), *closed) if dates.count())
+        events = (dates for name, dates in filled.items() if _is_event(name))
+        happened = (dates[dates <= pd.Timestamp.today()] for dates in events)
+        return max(edge(dates, 1) for dates in (*(filled[name] for name in past), *happened) if dates.count())
     return min((edge(values, -1) for values in filled.values()), default=None)
 
 

@@ -50,6 +50,7 @@ def _as_of(sheet: Sheet, keys: Keys, read: dict[str, pd.Series], earlier: dating
     days = {name: values for name, values in read.items() if values.dtype.kind == "M"}
     named = (infer(sheet, header) for header in sorted(sheet.cells) if dating.states_the_day(header))
     stated = next((keys.sorted(values) for kind, values in named if kind == "date"), None)
+    stated = dating.titled_day(sheet, keys.table.index) if stated is None else stated
     return dating.as_of(keys.table["client_id"], days, stated, earlier)
 
 
