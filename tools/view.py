@@ -147,8 +147,13 @@ class View:
             raise Unsupported("This data has one row per client. A history needs a month column, or transactions.")
 
     def find_client(self, text: str) -> str | None:
-        """The id, as the data spells it, of a client of any month whom the caller may see."""
-        exact, loose = "client_id = ?", "lower(client_id) = lower(?)"
+        """The id, as the data spells it, of a client of any month whom the caller may see.
+
+        Case and leading zeros do not count, as in `loose_ids`, unless they tell two clients apart.
+        """
+        if not text:
+            return None
+        exact, loose = "client_id = ?", "ltrim(lower(client_id), '0') = ltrim(lower(?), '0')"
         for table, test in dict.fromkeys([("clients", exact), (self.all_rows, exact), (self.all_rows, loose)]):
             sql = f"SELECT DISTINCT client_id FROM {table} WHERE {test} LIMIT 2"
             if found := self.rows(sql, [text], client=text):

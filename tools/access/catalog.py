@@ -10,6 +10,8 @@ from typing import Any, Self
 import pandas as pd
 
 from churn_engine.data.mapping.labels import label_rank
+from churn_engine.data.tables.dating import is_birth
+from churn_engine.data.vocabulary import is_only, lists
 from churn_engine.errors import UserError
 from churn_engine.schema import Meaning, Role, Scalar
 from churn_engine.wording import listed, near_misses
@@ -135,9 +137,24 @@ class Catalog:
         values = listed(("yes" if value == 1 else str(value) for value in label.yes), "or")
         return f"In this data, “churn” and “leaving” mean that {label.title} is {values}."
 
+    @cached_property
+    def identifying(self) -> list[ProfiledColumn]:
+        """The columns that say who a client is: their name first, and their date of birth last."""
+        return sorted(self.with_role("name"), key=lambda column: (is_birth(column.name), _name_rank(column.name)))
+
+    @property
+    def client_name(self) -> ProfiledColumn | None:
+        """The one column to show beside the id."""
+        return next((column for column in self.identifying if not is_birth(column.name)), None)
+
     @property
     def manager(self) -> ProfiledColumn | None:
         return next(iter(self.with_role("manager")), None)
+
+
+def _name_rank(header: str) -> int:
+    names, fillers = (lists("roles")["client_names"][part] for part in ("names", "fillers"))
+    return next((rank for rank, name in enumerate(names) if is_only(header, [name], fillers)), len(names))
 
 
 def spellings(column: ProfiledColumn, value: Scalar) -> list[Scalar]:

@@ -10,6 +10,7 @@ from churn_engine.wording import capitalised, formatted, in_currency, in_words, 
 from tools.access.turnstile import turnstile
 from tools.brief.changes import COMPLAINT, RECENT_MONTHS, recent_changes
 from tools.brief.drivers import Row, churn_reasons, outflow_reasons
+from tools.brief.plays import fitting_play
 from tools.campaigns.playbook import Playbook
 from tools.campaigns.running import Running
 from tools.query.filters import not_left_sql
@@ -54,7 +55,7 @@ def stories(view: View, client_ids: Sequence[str]) -> dict[str, ClientBrief]:
             client, raising = clients[name], notable(reasons[name])
             closed = "Nothing: they have left." if has_left(view, client) else ""
             closed = closed or ("Nothing: do not call." if name in running.held_out else "")
-            advice, say = (closed, "") if closed else _to_raise(changes[name], raising, playbook)
+            advice, say = (closed, "") if closed else _to_raise(view, changes[name], raising, playbook)
             why = sentences(_changed(view, changes[name]), _behind_score(view, ranking, raising))
             lines = {opening: why, "At stake": _at_stake(view, ranking, client), "What to raise": advice}
             return ClientBrief(lines, say, running.notice(name))
@@ -116,11 +117,10 @@ def _outflow_risk(view: View, client: Row) -> str:
     return f"a predicted {chance} chance of moving {amount} out within {days} days{source}"
 
 
-def _to_raise(changes: dict[str, str], raising: list[Reason], playbook: Playbook) -> tuple[str, str]:
+def _to_raise(view: View, changes: dict[str, str], raising: list[Reason], playbook: Playbook) -> tuple[str, str]:
     """What to do and to say: about a complaint, or else the strongest topic that can be discussed and has a play."""
-    topics = [COMPLAINT] if COMPLAINT in changes else []
-    topics += [reason.source.title for reason in raising if reason.source.kind == DISCUSSABLE]
-    for topic in topics:
-        if play := playbook.play_for(topic):
-            return f"{play.name}. {play.do}", play.say
-    return f"{capitalised(listed(topics[:NAMED_REASONS]))}." if topics else OPEN_QUESTION, ""
+    plays = {COMPLAINT: playbook.play_for(COMPLAINT)} if COMPLAINT in changes else {}
+    plays |= {r.source.title: fitting_play(view, playbook, r) for r in raising if r.source.kind == DISCUSSABLE}
+    if play := next(filter(None, plays.values()), None):
+        return f"{play.name}. {play.do}", play.say
+    return f"{capitalised(listed([*plays][:NAMED_REASONS]))}." if plays else OPEN_QUESTION, ""

@@ -40,11 +40,13 @@ class Factor:
 
 @dataclass(frozen=True)
 class Reason:
-    """`effect` is the whole source's, in probability. `words` quote the input that gave most of it."""
+    """`effect` is the whole source's, in probability. `words` quote the `leading` input, which gave most of it."""
 
     source: Factor
     words: str
     effect: float
+    leading: str
+    value: Any  # of that input, as the models read it
 
 
 def source_of(name: str, described: Mapping[str, Feature], catalog: Catalog) -> Factor:
@@ -96,7 +98,8 @@ def client_reasons(effects: pd.Series, features: Features, client: Mapping[str, 
     for source, inputs in by_source.items():
         total = sum(inputs.values())
         leading = (pd.Series(inputs) * np.sign(total)).idxmax()
-        reasons.append(Reason(source, input_words(leading, features, client), total))
+        value = plain(features.values[leading].iloc[0]) if leading in features.values else None
+        reasons.append(Reason(source, input_words(leading, features, client), total, leading, value))
     return sorted(reasons, key=lambda reason: -abs(reason.effect))
 
 

@@ -3,10 +3,17 @@
 from dataclasses import dataclass
 from typing import Self
 
+import numpy as np
+
+from churn_engine.analysis.association import chance_of_gaps
 from churn_engine.errors import Unsupported
+from churn_engine.workspace.manifest import ProfiledColumn
+from tools.access.database import quoted
+from tools.access.sql import Sql, sql
 from tools.arguments import Arguments, Filter, Group, Measure
 from tools.campaigns.known import known_campaigns
 from tools.query.filters import clients_words, filter_sql
+from tools.query.operands import among_sql
 from tools.query.periods import Period
 from tools.query.population import history, population
 from tools.query.time_series import record_columns
@@ -73,9 +80,25 @@ class Story:
             return Topic("Where the change came from", (call,), of_leavers=True, title_sentences=2)
         catalog = self.view.catalog
         inputs = [column for column in catalog.with_role("input") if column.kind == "category" and column.values[1:]]
-        column = catalog.meaning("region") or next((one for one in inputs if len(one.values) <= MOST_GROUPS), None)
+        splits = [*filter(None, [catalog.meaning("region")]), *(c for c in inputs if len(c.values) <= MOST_GROUPS)]
+        column = min(splits, key=self._evenness, default=None) if catalog.label else None
         calls = (self.rate(None, Group(column=column.name)),) if column else ()
         return Topic("Where churn is highest", calls, of_leavers=True)
+
+    def _evenness(self, column: ProfiledColumn) -> tuple[float, float]:
+        """How easily chance gives its groups' gaps in churn. Where a large bank rules that out, the wider gaps win."""
+        catalog, split = self.view.catalog, Sql(quoted(column.name))
+        assert catalog.label is not None
+        left, known = among_sql(catalog.label, list(catalog.label.yes)), Sql(quoted(catalog.label.name))
+        query = sql(
+            "SELECT count(*) FILTER ({}), count(*) FROM clients WHERE {} AND {} IS NOT NULL AND {} IS NOT NULL "
+            "GROUP BY {} ORDER BY {}",
+            *(left, filter_sql(self.where, catalog), known, split, split, split),
+        )
+        if not (groups := self.view.rows(*query)):
+            return 1.0, 0.0
+        leavers, clients = np.array(groups).T
+        return chance_of_gaps(leavers, clients), -float(np.cov(leavers / clients, fweights=clients, ddof=0))
 
     def pockets(self) -> Topic:
         """A few months hold too few leavers to confirm a pocket."""

@@ -11,6 +11,7 @@ from tools.access.database import quoted
 from tools.access.sql import sql
 from tools.arguments import Filter, Limit, Where
 from tools.brief.drivers import churn_reasons
+from tools.brief.plays import fitting_play
 from tools.campaigns.learning import latest_measured, targeting
 from tools.campaigns.playbook import Play, Playbook
 from tools.campaigns.running import Running
@@ -52,7 +53,7 @@ def _for_client(view: View, playbook: Playbook, client_id: str, limit: int) -> F
     name = client["client_id"]
     raising = [] if has_left(view, client) else notable(churn_reasons(view, {name: client})[name])
     discussable = [reason for reason in raising if reason.source.kind == DISCUSSABLE]
-    plays = [(reason, playbook.play_for(reason.source.title)) for reason in discussable[:limit]]
+    plays = [(reason, fitting_play(view, playbook, reason)) for reason in discussable[:limit]]
     firsts = {play: reason for reason, play in reversed(plays) if play}
     lines = [
         sentences(f"{reason.words}:", play.do, play.say and f"Say: {play.say}")

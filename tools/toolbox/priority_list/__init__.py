@@ -99,7 +99,7 @@ def _columns(view: View, ranking: Ranking) -> dict[str, tuple[str, Format]]:
     """Each column's SQL and format."""
     catalog = view.catalog
     columns: dict[str, tuple[str, Format]] = {"client_id": ("client_id", "text")}
-    columns |= {column.name: (quoted(column.name), "text") for column in catalog.with_role("name")}
+    columns |= {column.name: (quoted(column.name), "text") for column in catalog.identifying}
     if ranking.size:
         columns[ranking.exposure_name] = (ranking.exposure, "estimate")
     parts = [ranking.probability, ranking.size, *(c for c in catalog.with_role("score") if c.name == "risk_tier")]

@@ -81,9 +81,11 @@ class _Listing:
             column.name for column in (catalog.meaning("balance"), catalog.label) if column and column.values != (0,)
         ]
         is_dated = self.question.population.months > 1 and not catalog.added
+        # Release 0.1.0 showed whichever came first, and its lists must replay.
+        called = catalog.with_role("name")[:1] if self.arguments.as_stored else [catalog.client_name]
         names = [
             "client_id",
-            *(column.name for column in catalog.with_role("name")[:1]),
+            *(column.name for column in called if column),
             *([self.ranked.name] if self.ranked else []),
             *filter(None, [self.sort.per]),
             *self.arguments.columns,
