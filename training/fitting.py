@@ -13,11 +13,12 @@ from assistant.planner.encoding import MAX_PLAN, Encoding
 from assistant.planner.grammar import keywords
 from assistant.planner.mentions import Mention
 from training.corpus import Example
-from training.network import Decoder, Encoder
+from training.muon import Muon
+from training.network import HALF, Decoder, Encoder
 from training.variation import Variation
 
 PIECES_A_BATCH = 768
-PRETRAINED_RATE, NEW_RATE = 2.5e-4, 1e-3
+PRETRAINED_RATE, NEW_RATE, MATRIX_RATE = 2.5e-4, 1e-3, 2e-3
 WARM_UP = 0.04
 SMOOTHING = 0.02
 IGNORED = -100
@@ -28,26 +29,39 @@ Row = dict[str, np.ndarray]
 def fit(variation: Variation, encoding: Encoding, epochs: int, seed: int) -> tuple[Encoder, Decoder]:
     torch.manual_seed(seed)
     encoder, decoder = Encoder(), Decoder(len(keywords()))
-    pretrained = [*encoder.layers.parameters(), *encoder.norm.parameters()]
-    new = [encoder.marks, *encoder.project.parameters(), *encoder.lacking.parameters(), *decoder.parameters()]
-    optimiser = torch.optim.AdamW([{"params": pretrained}, {"params": new}], betas=(0.9, 0.98), fused=True)
+    optimisers = _optimisers(encoder, decoder)
+    groups = [group for optimiser in optimisers for group in optimiser.param_groups]
     for epoch in range(epochs):
         chance, started, total = Random(f"{seed} {epoch}"), time.process_time(), 0.0
         batches = list(_batches([_row(example, encoding) for example in variation.epoch(chance)], chance))
         for at, batch in enumerate(batches):
             done = (epoch + (at + 0.5) / len(batches)) / epochs
-            for group, rate in zip(optimiser.param_groups, (PRETRAINED_RATE, NEW_RATE), strict=True):
+            for group, rate in zip(groups, (PRETRAINED_RATE, NEW_RATE, MATRIX_RATE), strict=True):
                 group["lr"] = rate * min(done / WARM_UP, (1 - done) / (1 - WARM_UP))
-            with torch.autocast("cpu", torch.bfloat16):
+            with torch.autocast("cpu", torch.bfloat16, enabled=HALF):
                 loss = _loss(encoder, decoder, batch)
             loss.backward()
-            torch.nn.utils.clip_grad_norm_([*pretrained, *new], 1.0, foreach=True)
-            optimiser.step()
-            optimiser.zero_grad()
+            torch.nn.utils.clip_grad_norm_([*encoder.parameters(), *decoder.parameters()], 1.0, foreach=True)
+            for optimiser in optimisers:
+                optimiser.step()
+                optimiser.zero_grad()
             total += loss.item()
         spent = time.process_time() - started
         print(f"epoch {epoch + 1} of {epochs}: loss {total / len(batches):.3f}, {spent:.0f} CPU s", file=sys.stderr)
     return encoder.eval(), decoder.eval()
+
+
+def _optimisers(encoder: Encoder, decoder: Decoder) -> list[torch.optim.Optimizer]:
+    """The new layers learn much faster under Muon. On the pretrained ones it would double a step's time."""
+    layers = torch.nn.ModuleList([encoder.project, decoder.layers, decoder.point])
+    matrices = [weights for weights in layers.parameters() if weights.ndim == 2]
+    pretrained = [*encoder.layers.parameters(), *encoder.norm.parameters()]
+    taken = {*matrices, *pretrained}
+    new = [one for one in (*encoder.parameters(), *decoder.parameters()) if one.requires_grad and one not in taken]
+    return [
+        torch.optim.AdamW([{"params": pretrained}, {"params": new}], betas=(0.9, 0.98), fused=True),
+        Muon(matrices),
+    ]
 
 
 def _row(example: Example, encoding: Encoding) -> Row:

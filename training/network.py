@@ -2,7 +2,7 @@
 
 from huggingface_hub import hf_hub_download
 from safetensors.torch import load_file
-from torch import Tensor, arange, autocast, cat, nn, rand, randn, zeros
+from torch import Tensor, arange, autocast, cat, cpu, nn, randn, zeros
 from torch.nn import functional
 
 from assistant.planner.encoding import FEATURES, MAX_PLAN
@@ -11,8 +11,10 @@ BASE_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 REVISION = "1110a243fdf4706b3f48f1d95db1a4f5529b4d41"
 BASE_WIDTH, BASE_LAYERS, BASE_HEADS = 384, 6, 12
 WIDTH, LAYERS, HEADS = 256, 2, 8
-BLUR, MISSING = 0.25, 0.02
+BLUR = 0.25
 HIDDEN = -1e4  # added to the score of what must not be seen
+# Half precision is about four times as fast where the processor has it, and nine times as slow elsewhere.
+HALF = cpu.get_capabilities().get("avx512_bf16", False)
 
 
 def attend(queries: Tensor, keys: Tensor, values: Tensor, bias: Tensor, heads: int) -> Tensor:
@@ -78,11 +80,11 @@ class Encoder(nn.Module):
         bias = (pieces == 0)[:, None, None] * HIDDEN
         words = self.words(pieces)
         if self.training:
-            # The corpus is soon learned by heart. Blurred and missing words keep the reader from trusting one wording.
-            words = (words + BLUR * words.std() * randn(words.shape)) * (rand(*pieces.shape, 1) > MISSING)
+            # The corpus is soon learned by heart. Blurred words keep the reader from trusting one wording.
+            words = words + BLUR * words.std() * randn(words.shape)
         state = self.norm(words + self.places(arange(pieces.shape[1])) + features @ self.marks)
-        # In training all the layers then work in half precision, with no conversions between them.
-        state = state.bfloat16() if self.training else state
+        # All the layers then work in half precision, with no conversions between them.
+        state = state.bfloat16() if HALF and self.training else state
         for layer in self.layers:
             state = layer(state, bias)
         return functional.layer_norm(self.project(cat([state, features], -1)), [WIDTH]), self.lacking(state)[..., 0]
