@@ -156,6 +156,13 @@ frames:
   - "{Of|Among} <clients> <test>, what {share|percentage|fraction} are ones <test2> => share <test2> where <test>"
   - "{Do|Are} <clients> <test> {churn more|more likely to leave|leave more often} than {the rest|others|everyone else} => churn by ( <test> )"
   - "{Average|Mean} <n>, <n2> and <n3> {by|per} <c> {and|x} <c2> => mean <n> <n2> <n3> by <c> <c2>"
+  - "{What are the differences in|Compare|How do|Show} <n>, <n2>{,|} and <n3> {for each|across|by|between} <c> => mean <n> <n2> <n3> by <c>"
+  - "{Total|Sum of} <n>{,| and} {average|mean|avg} <n2> {by|per|for each} <c> => sum <n> by <c> ; mean <n2> by <c>"
+  - "{For each|By|Per} <c>{,|:} {number of customers|customer count|how many clients}, {churn rate|attrition} and {average|mean} <n> => count by <c> ; churn by <c> ; mean <n> by <c>"
+  - "{How do|Do} <c>, <n>{,|} {and|or} <f> {affect|influence|relate to} {churn|attrition|the chance of leaving} => churn by <c> ; churn by <n> ; churn by <f>"
+  - "{leave out|exclude|drop|without|ignore|take out|remove} {the|} <v> {ones|customers|clients|} => same where not <v>"
+  - "{leave out|exclude|drop|ignore|take out} {those|people|the ones} {with no|without|who have no} <f> => same where <f>"
+  - "{Top|The top|Find the top} <few> <clients> by <n> {in|within|for} each <c> => list sort <n> desc top <few> per <c>"
   - "{Top|The} <few> <clients> <test> by {highest|largest} <n> => list where <test> sort <n> desc top <few>"
   - "{The|Which} <few> {riskiest|most at-risk} <clients> <test> => list where <test> sort risk desc top <few>"
   - "{only|just|and for|now only|what about|same for|narrow it to} <clients> <test> => same where <test>"
@@ -242,3 +249,5 @@ false_links: >-
   relationship contact contacts book open use used change quarter ratio percentage list high low new other single current last top
   client user users people record records support business credit share size segment tier band media region behavior activity profile order report
   make pay paid spent time home work working help hold deposit method kind mode services option duration payment monthly annual
+  job jobs worked workers relation interaction preferred rating levels max experience increase decrease issue calling paying back banking
+  long big spend care offer reason reasons source term size volume frequency often online drop before previous length cost depend

@@ -103,7 +103,7 @@ def _with_false_links(text: str, chance: Random) -> str:
     own = [label.upper() for _, _, label in MARK.findall(text) if label[0] in "ncfNCF"][:2]
 
     def linked(word: re.Match[str]) -> str:
-        if chance.random() > (0.4 if word[0].lower() in FALSE_LINKS else 0.02 * (len(word[0]) > 4)):
+        if chance.random() > (0.4 if word[0].lower() in FALSE_LINKS else 0.03 * (len(word[0]) > 4)):
             return word[0]
         label = chance.choice([*own, *(f"{letter}{900 + word.start()}" for letter in "NNNNNNCCFFVV")])
         return f"[{word[0]}|{label.lower() if chance.random() < 0.05 else label}]"

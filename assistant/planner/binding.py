@@ -1,12 +1,14 @@
 """A part of a plan as a request on this table."""
 
 import re
+from itertools import dropwhile, takewhile
 from typing import Any
 
-from assistant.planner.columns import levels_of, no_value, yes_values
+from assistant.planner.columns import in_own_unit, levels_of, no_value, time_unit, yes_values
 from assistant.planner.conditions import Conditions, among, either, number, plain
 from assistant.planner.grammar import Node, symbols_of
 from assistant.planner.mentions import Marked, Mention
+from assistant.planner.reader import vocabulary
 from assistant.planner.request import Request, Unclear
 from assistant.planner.words import heads, reply, word_file, word_set
 from churn_engine.errors import UserError
@@ -88,7 +90,7 @@ class Binder:
         who = sum((self._who(*node[1:]) for node in rest if isinstance(node, tuple) and node[0] == "who"), ())
         match head:
             case "change":
-                return self._head(*rest) | {"explained": True}
+                return (self._head(*rest) if rest else {}) | {"explained": True}
             case "percentile":
                 return self._head("mean", *rest[1:]) | {"head": head, "settings": {"percent": number(rest[0]).number}}
             case "profile" if rest[3:]:
@@ -99,6 +101,10 @@ class Binder:
                 return {"head": head, "topic": "".join(rest)}
             case "log":
                 return {"head": head, "clients": who, "settings": self._log(rest)}
+            case "sum" if not re.search(r"(?i)total|sum", self.question.text) and rest and not self._adds_up(rest[0]):
+                return self._head("mean", *rest)
+            case "topics":
+                return {"head": head, "clients": who, "settings": self._subject()}
             case "docs":
                 return {"head": head, "settings": {"query": self.question.text}}
         return {"head": head, "clients": who} if who else {"head": head, "columns": tuple(map(self.name, rest))}
@@ -112,6 +118,17 @@ class Binder:
             case ("them", *place):
                 return self.context.clients(int(number(place[0]).number) if place else None)
         return tuple(mention.text for mention in words)
+
+    def _adds_up(self, operand: Any) -> bool:
+        return word_set("unsummed").isdisjoint(self.conditions.column(operand).title.split())
+
+    def _subject(self) -> Parts:
+        """The words after "about" or "mention", as far as they are the user's own."""
+        spans = [span for span in self.question.spans if span.words not in ("the", "our", "their")]
+        following = [*dropwhile(lambda span: not span.words.startswith(("about", "mention")), spans)][1:]
+        own = takewhile(lambda span: span.words.isalpha() and span.mention not in self.symbols, following)
+        words = [*takewhile(lambda word: word not in vocabulary().everyday, map(self.question.typed, own))]
+        return {"about": " ".join(words)} if words else {}
 
     def _log(self, words: tuple[Any, ...]) -> Parts:
         found: Parts = {"replay": True} if "replay" in words else {}
@@ -168,8 +185,10 @@ class Binder:
         column = self.conditions.column(operand)
         if column.kind == "date":
             return Group(column=column.name, every=how if how in ("month", "quarter") else "year")
-        if column.kind != "number" or how in ("month", "quarter", "year"):
+        if column.kind != "number":
             return Group(column=column.name)
+        if how in ("month", "quarter", "year"):
+            return Group(column=column.name, every=in_own_unit(1, f"{how}s", column) if time_unit(column) else None)
         if how in ("each", "width"):
             return Group(column=column.name, every=self.conditions.amount(size[0], column) if size else 1)
         return Group(column=column.name, quantiles=QUANTILES.get(how) or int(number(size[0]).number))
@@ -203,13 +222,15 @@ def _fraction(size: Mention) -> float:
 
 
 def _amount(name: str, size: Mention) -> Parts:
+    if size.text:  # "the last 3 months before leaving" and "past 12 months" are lengths here
+        size = Mention("NUMBER", number=int(re.sub(r"\D", "", size.text) or 0), unit=size.text.split()[-1])
     match name, size.unit:
         case "top", "percent":
             return {"top_percent": size.number}
         case "top" | "nth", _:
             return {name: int(size.number)}
         case "before", _:
-            return {"settings": {"months_before": int(size.number or re.sub(r"\D", "", size.text) or 3)}}
+            return {"settings": {"months_before": int(size.number or 3)}}
         case "at", "months" | "years":
             return {"settings": {"at": size.number, "unit": size.unit}}
     return {"settings": {word_file("heads")["amounts"][name]: _fraction(size)}}

@@ -45,7 +45,8 @@ class Candidate:
     @property
     def is_about_rows(self) -> bool:
         """Otherwise the question's words need not be the table's."""
-        return self.reply in ("", "unknown", "unable") and all(request.head != "docs" for request in self.requests)
+        is_search = any(request.settings.keys() & {"query", "about"} for request in self.requests)
+        return self.reply in ("", "unknown", "unable") and not is_search
 
 
 def candidates(readings: list[Reading], question: Marked, context: Context) -> list[Candidate]:
@@ -100,7 +101,9 @@ def _for_each_sense(
     try:
         yield _bound(plan, question, context, chosen)
     except Rivals as rivals:
-        for sense in rivals.mention.senses:
+        # In "amount per transaction", the second word is not the column that the first is.
+        taken = [one.senses[0] for one in symbols_of(plan) if isinstance(one, Mention) and len(one.senses) == 1]
+        for sense in [sense for sense in rivals.mention.senses if sense not in taken] or rivals.mention.senses:
             yield from _for_each_sense(plan, question, context, {**chosen, rivals.mention: sense})
 
 

@@ -25,10 +25,11 @@ def _disagreements(plan: tuple[Symbol, ...], question: Marked) -> Iterator[bool]
         must_flip = "not" not in plan and re.search(word_file("words")["ruling_out"], leading)
         fitting = {OPPOSITE[stated]} if must_flip else {stated, OPPOSITE[stated]} if may_flip else {stated}
         yield bool(planned) and planned.isdisjoint(fitting)
+    is_excluding = not word_set("excluding").isdisjoint(words)  # "leave out those with no card" keeps those with one
     for before, span in pairwise(question.spans):
         yield before.words == "to" and (("+", span.mention) in pairs or ("-", span.mention) in pairs)
         if before.words in word_set("negating") and span.mention in plan and span.mention and span.mention.kind in "FV":
-            yield CONTRASTS.isdisjoint(plan)
+            yield CONTRASTS.isdisjoint(plan) and not is_excluding
     if "not have" in " ".join(words) and ("between" in plan or not any(_comparators(question))):
         yield CONTRASTS.isdisjoint(plan) and "<" not in plan
     triples = [*zip(plan, plan[1:], plan[2:], strict=False)]

@@ -82,8 +82,11 @@ def time_unit(column: ProfiledColumn) -> str | None:
 def in_own_unit(number: float, unit: str, column: ProfiledColumn) -> float:
     """A number as the column holds it: 70% as 0.7, or two years as 24 months."""
     fractions = column.maximum is not None and column.maximum <= 1 and not column.whole_numbers
-    if fractions and (unit == "percent" or (column.unit == "rate" and number > 1)):
+    is_ratio = " / " in column.name
+    if (unit == "percent" and (fractions or is_ratio)) or (fractions and column.unit == "rate" and number > 1):
         return round(number / 100, 12)
+    if is_ratio and unit == "ordinal":  # "under a tenth of their salary"
+        return 1 / number
     own = time_unit(column)
     if unit not in MONTHS_IN or own is None:
         return number

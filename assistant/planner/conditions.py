@@ -3,23 +3,27 @@
 import math
 import re
 from collections.abc import Mapping
+from datetime import date
 from itertools import product
 from typing import Any
 
-from assistant.planner.columns import in_own_unit, levels_of, no_value, ranges_of, time_unit, yes_values
+from assistant.planner.columns import MONTHS_IN, in_own_unit, levels_of, no_value, ranges_of, time_unit, yes_values
 from assistant.planner.context import Context, end_of
 from assistant.planner.grammar import Node
 from assistant.planner.mentions import Mention, Sense
 from assistant.planner.request import Request, Unclear
 from assistant.planner.words import reply, word_file
+from churn_engine.errors import UserError
 from churn_engine.schema import Scalar
 from churn_engine.wording import listed
 from churn_engine.workspace.manifest import ProfiledColumn
 from tools.analyses.selecting import value_column
 from tools.arguments import AnyOf, Condition, Filter, Operator
 from tools.query.filters import tested_names
+from tools.query.periods import parse_period
 
 SIGNS = {"ratio": " / ", "minus": " - ", "times": " * ", "plus": " + "}
+ENDS = {"min": "p0", "max": "p100"}
 _TESTS = (("=", "!="), ("<", ">="), (">", "<="), ("between", "not_between"), ("in", "not_in"), ("missing", "present"))
 OPPOSITES = {one: other for pair in _TESTS for one, other in (pair, pair[::-1])}
 LEVELS: dict[str, tuple[Operator, tuple[Scalar, ...]]] = {
@@ -90,12 +94,16 @@ class Conditions:
     def amount(self, symbol: str | Mention, column: ProfiledColumn) -> int | float:
         """In "at least two years but less than five", the second number takes the first's unit."""
         unit = self._units[column.name] = number(symbol).unit or self._units.get(column.name, "")
+        if unit in MONTHS_IN and not time_unit(column) and column.title.startswith("number "):
+            raise UserError(reply("no_time", title=column.title, unit=unit))
         return plain(in_own_unit(number(symbol).number, unit, column))
 
     def filter(self, test: Node) -> Filter:
         match test:
             case ("all_of", *tests):
-                return pooled(tuple(part for test in tests[::2] for part in self.filter(test)))
+                earlier = self.context.those() if ("holds", "those") in tests else ()
+                own = tuple(part for test in tests[::2] if test != ("holds", "those") for part in self.filter(test))
+                return pooled((*without_opposites(earlier, own), *own))
             case ("any_of", *tests):
                 return either([self.filter(test) for test in tests[::2]])
             case ("negated", _, ("compared", "voice", level)) if level != "blank":
@@ -129,11 +137,11 @@ class Conditions:
             case ("between", low, high):
                 return _numeric(column, "between", self._range(number(low), number(high), column))
             case (op, ("statistic", *words)):
-                value = f"p{number(words[1]).number:g}" if words[0] == "percentile" else words[0]
+                value = f"p{number(words[1]).number:g}" if words[0] == "percentile" else ENDS.get(words[0], words[0])
                 per = self.name(words[-1]) if "per" in words else None
                 return Condition(column=column.name, op=op, values=(value,), per=per)
             case (op, Mention(kind="P") as period):
-                return _in_period(column, op, period.text)
+                return _in_period(column, op, period.text, self.context.view.manifest.as_of)
             case ("=", Mention(kind="NUMBER", unit="decade", number=start)):
                 return _numeric(column, "between", [int(start), int(start) + 9])
             case (op, Mention(kind="NUMBER") | "0" | "1" | "2" | "0.5" as value):
@@ -203,14 +211,23 @@ def _numeric(column: ProfiledColumn, op: Any, values: list[int | float]) -> Cond
     return among(column.name, tuple(inside))
 
 
-def _in_period(column: ProfiledColumn, op: Operator, period: str) -> Condition:
+def _in_period(column: ProfiledColumn, op: Operator, period: str, today: date | None) -> Condition:
     if column.kind == "date":
         return Condition(column=column.name, op=op, values=(period,))
-    # "Joined in the last 6 months" can be read from a tenure.
+    # When clients joined can be read from a tenure.
+    if today and op == "=" and time_unit(column) == "months":
+        now, then = parse_period("this month", today), parse_period(period, today)
+        return _numeric(column, "between", [max(now.last - then.last, 0), now.last - then.first])
     recent = re.fullmatch(r"last (\d+ )?(day|week|month|year)s?", period)
     if not recent or op != "=" or time_unit(column) is None:
         raise Unclear(reply("no_dates", title=column.title))
     return _numeric(column, "<=", [plain(in_own_unit(float(recent[1] or 1), f"{recent[2]}s", column))])
+
+
+def without_opposites(where: Filter, new: Filter) -> Filter:
+    """After "how many left?", "and how many stayed?" is no question about those who did both."""
+    opposed = [_opposite(test) for test in new if isinstance(test, Condition) and test.op in OPPOSITES]
+    return tuple(part for part in where if part not in opposed)
 
 
 def pooled(where: Filter) -> Filter:

@@ -74,8 +74,9 @@ class Context:
 
     def column(self) -> str:
         """The column that the last answer was about."""
-        last = self.last
-        named = (*reversed(last.split_columns), *last.columns, last.sort, *reversed(tested_names(last.where)))
+        last, catalog = self.last, self.view.catalog
+        banded = [name for name in last.split_columns if name not in catalog or catalog[name].kind != "category"]
+        named = (*reversed(banded), *last.columns, last.sort, *reversed(tested_names(last.where)), *last.split_columns)
         if name := next(filter(None, named), None):
             return name
         raise Unclear(reply("which_column"))
@@ -91,18 +92,13 @@ class Context:
             if not leading:
                 raise Unclear(reply("which_group"))
             return (*where, *TypeAdapter(Filter).validate_python(leading))
-        if last.head == "list" and last.sort and (last.top or last.top_percent):
-            return (*where, *self._ranked(last, last.sort))
-        if last.head in ("calls", "movers") or last.nth:
+        if last.head == "list" and last.sort and last.top_percent:
+            top = end_of(last.sort, last.top_percent, percent=True, top=last.order != "lowest", per=last.per)
+            label = self.view.catalog.label if last.sort in CHURN_SCORES else None
+            return (*where, *([Condition(column=label.name, op="=", values=(False,))] if label else []), top)
+        if last.head in ("calls", "movers") or (last.head == "list" and (last.top or last.nth or not where)):
             return (Condition(column="client_id", op="in", values=self.clients(None)),)
         return where
-
-    def _ranked(self, last: Request, column: str) -> Iterator[Condition]:
-        if column in CHURN_SCORES and (label := self.view.catalog.label):
-            yield Condition(column=label.name, op="=", values=(False,))
-        yield end_of(
-            column, last.top or last.top_percent or 0, percent=not last.top, top=last.order != "lowest", per=last.per
-        )
 
 
 def end_of(column: str, size: float, *, percent: bool, top: bool, per: str | None = None) -> Condition:

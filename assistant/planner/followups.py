@@ -4,7 +4,7 @@ import math
 from collections.abc import Collection
 from typing import Any
 
-from assistant.planner.conditions import Conditions, negated, number, plain, pooled
+from assistant.planner.conditions import Conditions, negated, number, plain, pooled, without_opposites
 from assistant.planner.context import Context
 from assistant.planner.grammar import Node, symbols_of
 from assistant.planner.mentions import Mention
@@ -12,6 +12,7 @@ from assistant.planner.periods import A_YEAR_EARLIER
 from assistant.planner.queries import leavers_apart
 from assistant.planner.request import Request, Unclear
 from assistant.planner.words import reply
+from tools.access.catalog import Catalog
 from tools.arguments import Condition, Filter, Group
 from tools.query.filters import conditions as tests_in
 from tools.query.filters import tested_names
@@ -37,24 +38,34 @@ def followed(edit: Request, part: Node, conditions: Conditions) -> Request:
                 last = _swapped(last, what, conditions)
             case ("switch", "rest"):
                 last = last.changed(where=(*last.where[:-1], *negated(last.where[-1:])))
-    match edit.by:
-        case (Group(column=str(name)),) if (
-            last.sort and name in conditions.catalog and not conditions.catalog[name].values
-        ):
-            edit = edit.changed(by=(), sort=name)  # after a ranking, "by balance" is another order
-    if (last.head, edit.head) == ("churn", "count") and last.by:  # a churn rate comes with its counts
-        edit = edit.changed(head="same", where=leavers_apart(edit.where, conditions.catalog)[1])
-    if edit.head == "share" and not edit.group and last.head not in (*FIGURES, "list"):  # other answers hold shares
-        edit = edit.changed(head="same")
-    if last.periods and edit.periods in ((A_YEAR_EARLIER,), ("previous year",)):
-        edit = edit.changed(periods=(last.periods[0], A_YEAR_EARLIER))
+    edit = _in_view_of(edit, last, conditions.catalog)
     if edit.having and not (last.by or edit.by) and isinstance(limit := edit.having[0][2], float):
         last = _with_number(last, Mention("NUMBER", number=limit), conditions)  # with no groups, it tests clients
         edit = edit.without("having")
-    if last.head == "calls" and edit.sort:
-        last = Request(head="list", where=conditions.context.those())
-    last = last if edit.head == "same" else _under_head(last, edit)
+    is_reordered = edit.sort and last.head in ("calls", *FIGURES) and not last.by
+    if is_reordered or (last.head in ("list", "calls") and edit.by and not edit.top):
+        last = Request(head="list", where=conditions.context.those(), periods=last.periods)
+    if edit.head != "same":
+        last = _under_head(last, edit)
+    elif edit.explained:  # "why the jump?"
+        last = last.changed(by=tuple(split for split in last.by if split not in last.time_splits), chart=None)
     return _widened(last, edit) if "add" in part[1] else _replaced(last, edit)
+
+
+def _in_view_of(edit: Request, last: Request, catalog: Catalog) -> Request:
+    """The reader does not see the last request, and some edits mean something else after one kind of it."""
+    match last, edit:
+        case Request(sort=str()), Request(by=(Group(column=str(name)),)) if name in catalog:
+            return edit if catalog[name].values else edit.changed(by=(), sort=name)  # "by balance" is another order
+        case Request(head="churn", by=(_, *_)), Request(head="count"):  # a churn rate comes with its counts
+            return edit.changed(head="same", where=leavers_apart(edit.where, catalog)[1])
+        case _, Request(head="share", group=()) if last.head == "share" or last.head not in (*FIGURES, "list"):
+            return edit.changed(head="same")  # such answers hold shares
+        case Request(head="topics"), Request(head="churn"):
+            return edit.changed(head="same")
+        case Request(periods=(now, *_)), Request(periods=(then,)) if then in (A_YEAR_EARLIER, "previous year"):
+            return edit.changed(periods=(now, A_YEAR_EARLIER))
+    return edit
 
 
 def about_the_figure(part: Node, context: Context) -> Request | None:
@@ -85,6 +96,8 @@ def _under_head(last: Request, edit: Request) -> Request:
         kept = kept.without(*RANKING, "by", "show")
     if edit.head in STATISTICS:
         return kept.changed(columns=last.columns or ((last.sort,) if last.sort else ()))
+    if edit.head == "share" and not edit.group and last.head == "sum":
+        kept = kept.changed(of=last.columns[0])
     if edit.head == "share" and not edit.group and not last.by:
         group = tuple(part for part in last.where if part not in edit.where) if edit.where else last.where[-1:]
         return kept.changed(group=group, where=tuple(part for part in last.where if part not in group), columns=())
@@ -92,17 +105,14 @@ def _under_head(last: Request, edit: Request) -> Request:
 
 
 def _replaced(last: Request, edit: Request) -> Request:
-    """A condition takes the place of those on the same column, as a split does of one value of its own."""
+    """A condition takes the place of those on the same column."""
     if edit.by:
-        last = last.without(*RANKING, "show").changed(head="count") if last.head == "list" else last
-        singled = [part for part in last.where if isinstance(part, Condition) and part.op == "="]
-        singled = [test for test in singled if test.column in edit.split_columns]
-        last = last.changed(where=tuple(part for part in last.where if part not in singled))
+        last = _opened(last.without(*RANKING, "show").changed(head="count") if last.head == "list" else last, edit)
     if last.group and _on_columns(last.group, tested_names(edit.where)):  # "and low risk?" profiles another group
         edit = edit.changed(group=edit.where, where=())
     rivals = _on_columns(last.where, tested_names(edit.where))
     is_exclusion = all(test.op in ("!=", "not_in") for test in tests_in(edit.where))
-    kept = tuple(part for part in last.where if is_exclusion or part not in rivals)
+    kept = without_opposites(tuple(part for part in last.where if is_exclusion or part not in rivals), edit.where)
     over_time = last.time_splits if edit.split_columns else ()
     parts = edit.stated | {"head": last.head, "where": (*kept, *edit.where), "settings": last.settings | edit.settings}
     groups = [split for split in last.by if split.column and not edit.split_columns and last.head in FIGURES]
@@ -111,10 +121,18 @@ def _replaced(last: Request, edit: Request) -> Request:
     return last.without(*CUTS if edit.stated.keys() & CUTS else ()).changed(**parts)
 
 
+def _opened(last: Request, edit: Request) -> Request:
+    """A split takes the place of one value of its own column."""
+    singled = [part for part in _on_columns(last.where, edit.split_columns) if getattr(part, "op", "") == "="]
+    return last.changed(where=tuple(part for part in last.where if part not in singled))
+
+
 def _widened(last: Request, edit: Request) -> Request:
-    """A value that is set against the last one is seen beside it."""
+    """A value or a period that is set against the last one is seen beside it."""
     rival = next((split.where for split in edit.by if _on_columns(last.where, tested_names(split.where))), ())
     edit = edit.changed(where=rival, by=(Group(column=tested_names(rival)[0]),)) if rival else edit
+    last = last if edit.where else _opened(last, edit)
+    last = last.changed(periods=("this month",)) if edit.periods and not last.periods else last
     lists = {name: own for name, own in edit.stated.items() if isinstance(own, tuple)}
     wider = last.changed(**{name: tuple(dict.fromkeys(getattr(last, name) + own)) for name, own in lists.items()})
     return wider.changed(where=pooled(wider.where), top=(last.top or 0) + (edit.top or 0) or None)

@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 from itertools import pairwise
 
-from assistant.planner.columns import kind_of, levels_of, yes_values
+from rapidfuzz.distance import OSA
+
+from assistant.planner.columns import kind_of, levels_of, time_unit, yes_values
 from assistant.planner.mentions import Sense
 from assistant.planner.reader import vocabulary
 from assistant.planner.tokens import tokenise
@@ -64,16 +66,21 @@ def _column_names(column: ProfiledColumn, catalog: Catalog) -> Iterator[Name]:
         return
     yield _fixed(sense, column.name)
     yield _fixed(sense, "".join(filter(str.isalnum, column.name.casefold())))
+    if len(column.values) == 1 or (column.minimum is not None and column.minimum == column.maximum):
+        return  # nobody asks about a constant: "employees" are not EmployeeCount
     for text in dict.fromkeys([column.title, column.name, *column.aliases, *_as_change(column, catalog)]):
         if column.role in ("id", "label"):
             yield _fixed(sense, text)
         elif words := _name_words(text):
-            yield Name(sense, words, _accepts(words), counts=kind_of(column) == "N")
+            yield Name(
+                sense, words, _accepts(words, HAVERS if kind_of(column) == "F" else ()), counts=kind_of(column) == "N"
+            )
     initials = "".join(word[0] for word in _name_words(column.title) if word != "has")
     if len(initials) > 1 and not vocabulary().is_word(initials):
         yield _fixed(sense, initials, WEAK_MEANING)
-    meanings = word_file("words")["meanings"]
-    strong, _, weak = meanings.get(column.meaning or column.role, "").partition("|")
+    is_recency = time_unit(column) in ("days", "weeks") and "last" in column.title.split()
+    meaning = column.meaning or ("recency" if is_recency else column.role)
+    strong, _, weak = word_file("words")["meanings"].get(meaning, "").partition("|")
     for phrases, worth in ((strong, MEANING), (weak, WEAK_MEANING)):
         yield from (_fixed(sense, phrase, worth) for phrase in phrases.split(",") if phrase)
     for word in _name_words(column.title) if kind_of(column) == "F" else ():
@@ -144,7 +151,7 @@ def _name_words(name: str) -> tuple[str, ...]:
     return tuple(word for word in words if word not in word_set("joints"))
 
 
-def _accepts(words: tuple[str, ...]) -> dict[str, tuple[str, float]]:
+def _accepts(words: tuple[str, ...], endings: tuple[str, ...]) -> dict[str, tuple[str, float]]:
     """The words themselves, their synonyms and short forms, and the longer words that they are cut from."""
     accepts: dict[str, tuple[str, float]] = {}
     for word in words:
@@ -152,7 +159,7 @@ def _accepts(words: tuple[str, ...]) -> dict[str, tuple[str, float]]:
         for form in (word, *_kin(word)):
             accepts |= {stem(other): (key, SYNONYM) for other in (form, *_groups("synonyms").get(stem(form), ()))}
         short = [short for short, long in word_file("words")["abbreviations"].items() if long == word]
-        accepts |= {stem(other): (key, 1) for other in (*short, *(word + ending for ending in HAVERS))}
+        accepts |= {stem(other): (key, 1) for other in (*short, *(word + ending for ending in endings))}
     accepts.pop("no", None)
     accepts |= {stem(first + second): (stem(second), 1) for first, second in pairwise(words)}  # "voicemail"
     return accepts | {key: (key, 1) for key in _keys(" ".join(words))}
@@ -160,12 +167,14 @@ def _accepts(words: tuple[str, ...]) -> dict[str, tuple[str, float]]:
 
 @lru_cache(maxsize=4096)
 def _kin(word: str) -> list[str]:
-    """Known words of the same root ("promoted" for "promotion"), or that it is cut from ("acq", "pmt")."""
-    is_cut, own = 3 <= len(word) <= ROOT and word.isalpha() and not vocabulary().is_whole(word), stem(word)
+    """Known words of the same root ("promoted" for "promotion"), or that it cuts or misspells ("acq", "prefered")."""
+    is_odd, own = len(word) >= 3 and word.isalpha() and not vocabulary().is_whole(word), stem(word)
 
     def is_kin(other: str) -> bool:
         letters, key = iter(other), stem(other)
-        if is_cut and len(other) > len(word) + 1:
+        if is_odd and len(word) > ROOT and OSA.distance(word, other) == 1:
+            return True
+        if is_odd and len(word) <= ROOT and len(other) > len(word) + 1:
             return other.startswith(word) or all(letter in letters and letter not in "aeiou" for letter in word)
         return min(len(key), len(own)) >= ROOT and (key.startswith(own) or own.startswith(key))
 

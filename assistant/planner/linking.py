@@ -24,6 +24,7 @@ from tools.view import View
 CODE = re.compile(r"[^\W_]+(?:[-_/.][^\W_]+)*")
 LOG_ID = re.compile(r"A(?!\d+$)[0-9a-f]{11}|E[0-9a-f]{8}\.\d+")
 NO_ID = re.compile(r"_|^\d{4}-[\dQqHh]|[a-z]{4}|^\d+[a-z]")
+NUMBERED = re.compile(r"(?i)q[1-4] ?[:-] ")  # with no dates, it is the number of a question
 ASKED = re.compile(r"\b(?:ask|log|question|answer|quer)", re.IGNORECASE)
 
 
@@ -33,6 +34,7 @@ def link(question: str, view: View) -> Marked:
     tokens = _compounded([_corrected(token, text, lexicon) for token in _outside(tokenise(text), claimed)], lexicon)
     periods = [Span(text[at:end].lower(), at, end, Mention("P", text=meant)) for at, end, meant in periods_in(text)]
     is_undated = view.manifest.as_of is None
+    periods = periods[1:] if is_undated and NUMBERED.match(text) else periods
     for rivals in best_matches(tokens, text, lexicon):
         spans = _table_spans(rivals, tokens, lexicon)
         if is_undated or not any(_overlap(period, spans[-1]) and not _holds(spans[-1], period) for period in periods):
@@ -159,7 +161,7 @@ def _client(code: str, before: str, view: View) -> str | None:
     cued = not word_set("before_an_id").isdisjoint(cues)
     if digits > 2 and not word_set("maybe_before_an_id").isdisjoint(cues) and (client := view.find_client(code)):
         return client
-    is_quantity = len(tokenise(code)) == 1 or re.fullmatch(r"[\d.km]+-[\d.km]+|[qh]\d", code.lower())
+    is_quantity = len(tokenise(code)) == 1 or re.fullmatch(r"[\d.km]+[-/][\d.km]+|[qh]\d", code.lower())
     if is_quantity and not cued and not (code.isdigit() and digits > 4 and not code.endswith("00")):
         return None
     if code.isdigit() and "source_row" in view.catalog:  # a table with no ids of its own is known by its rows

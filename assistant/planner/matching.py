@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
+from assistant.planner.columns import MONTHS_IN
 from assistant.planner.lexicon import HAVERS, Lexicon, Name
 from assistant.planner.reader import vocabulary
 from assistant.planner.tokens import Token
@@ -13,6 +14,7 @@ from assistant.planner.words import generic_keys, word_file, word_set
 GENERIC_WEIGHT = 0.25
 SURE = 0.9  # a link that scores less is weak
 TIE = 0.015
+HOW_MUCH = ("much", "more", "less", "most", "least")
 NEAR = 4  # how many tokens may lie between a value and the name of its column
 
 
@@ -29,7 +31,9 @@ class Match:
 
     @property
     def is_weak(self) -> bool:
-        return self.score < SURE or all(token.word in vocabulary().everyday for token in self.hits)
+        is_everyday = all(token.word in vocabulary().everyday for token in self.hits)
+        is_spelled_out = len(self.hits) > 1 and not generic_keys().issuperset(self.name.keys)
+        return self.score < SURE or (is_everyday and not is_spelled_out)
 
 
 def best_matches(tokens: Sequence[Token], text: str, lexicon: Lexicon) -> Iterator[list[Match]]:
@@ -48,6 +52,9 @@ def best_matches(tokens: Sequence[Token], text: str, lexicon: Lexicon) -> Iterat
         best = left[0]
         yield [match for match in left if (match.start, match.end) == (best.start, best.end) and _rivals(match, best)]
         left = [match for match in left if match.end <= best.start or match.start >= best.end]
+        # In "job satisfaction rating", the last word is a part of no other column's name.
+        if lexicon.catalog[best.name.sense.column].kind == "number" and not best.is_weak:
+            left = [match for match in left if match.whole or match.name.sense.values or match.start != best.end]
 
 
 def _rivals(match: Match, best: Match) -> bool:
@@ -90,9 +97,12 @@ def _loose(name: Name, tokens: Sequence[Token], start: int, keys: set[str]) -> M
         # and "ordered in the last 30 days" the one in days.
         score += 0.02 * any(token.word in name.words for token in hits)
         is_plural = hits[-1].word.endswith("s") and hits[-1].word not in word_set("paying")
-        score += 0.02 * (is_plural and not {"count", "number"}.isdisjoint(name.words))
+        is_counted = is_plural or tokens[start - 1].word == "per"
+        score += 0.02 * (is_counted and not {"count", "number"}.isdisjoint(name.words))
         score += 0.12 * any(token.unit == name.words[0] and before.word != "last" for before, token in pairwise(tokens))
+        score += 0.15 * (name.counts and hits[-1].word in word_set("paying") and not keys.isdisjoint(HOW_MUCH))
         score -= 0.02 * ("total" in name.words and "total" not in keys)
+        score -= 0.15 * (name.words[0] in MONTHS_IN and name.keys[0] not in anywhere)
     return Match(name, start, end, tuple(hits), score * name.worth, whole)
 
 
@@ -111,9 +121,9 @@ def _is_cued(name: Name, tokens: Sequence[Token], start: int, anywhere: set[str]
     word, before, after = (tokens[at].word if 0 <= at < len(tokens) else "" for at in (start, start - 1, start + 1))
     if not name.counts:
         return before in word_set("splitting") and word == name.words[-1] and word not in word_set("clients")
-    is_listed = not {",", "and", "or", "vs", "versus"}.isdisjoint((before, after)) and before not in word_set(
-        "splitting"
-    )
+    is_listed = not {",", "and", "or", "vs", "versus", "per", "/"}.isdisjoint(
+        (before, after)
+    ) and before not in word_set("splitting")
     return is_listed and word in ("day", "week", "amount", "count") and {*name.keys} - {"total"} <= anywhere
 
 
@@ -128,7 +138,7 @@ def _run(name: Name, tokens: Sequence[Token], start: int) -> tuple[list[Token], 
             wanted.remove(key)
             hits.append(token)
             end = at + 1
-        elif token.word not in word_set("joints") or at - end >= 2:
+        elif token.word not in word_set("joints") or at - end >= 2 or (token.word, name.words[0]) == ("per", "total"):
             break
     return hits, end
 

@@ -34,7 +34,7 @@ _ALIKE = {"past": "last", "prior": "previous", "latest": "last", "recent": "last
 
 def periods_in(text: str) -> Iterator[tuple[int, int, str]]:
     """Each period's start, end and meaning."""
-    for match in _PERIOD.finditer(text):
+    for match in (match for match in _PERIOD.finditer(text) if match[0] != "APR"):  # a rate of interest
         if match["end"]:
             yield *match.span(), f"{_written(match['first'] or match['start'])}..{_written(match['end'])}"
         elif written := _written(match["one"]):

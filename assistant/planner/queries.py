@@ -88,9 +88,6 @@ def _as_the_table_allows(request: Request, view: View) -> Request:
         if request.periods or request.columns != ("external_outflow",):
             raise Lacking(reply("no_column", title="the products that past transfers left"))
         return request.changed(columns=("expected_outflow",))
-    if "external_outflow" in request.named:  # money that did move has a receiver, and no predicted destination
-        renamed = request.model_dump_json().replace('"column":"destination"', '"column":"institution"')
-        return Request.model_validate_json(renamed)
     return request
 
 

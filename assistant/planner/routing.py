@@ -42,6 +42,9 @@ def in_time(request: Request, view: View) -> Request:
 def routed(request: Request, view: View) -> list[Request]:
     if others := _in_parts(request, view):
         return [one for other in others for one in routed(other, view)]
+    if "external_outflow" in request.named:  # money that did move has a receiver, and no predicted destination
+        renamed = request.model_dump_json().replace('"column":"destination"', '"column":"institution"')
+        request = Request.model_validate_json(renamed)
     request = _under_another_head(_about_named_clients(request), view)
     # "Which segments churn most?" asks for any groups, and not only for the model's.
     is_by_segment = request.split_columns == ("segment",) and view.catalog["segment"].role == "score"
@@ -115,13 +118,23 @@ def _under_another_head(request: Request, view: View) -> Request:
             return Request(head="profile", group=(Condition(column=name, op=op, values=values),), where=request.where)
         case Request(head="value"):
             return _money(request, view)
-        case Request(head="calls" | "reach") if request.settings:
-            return request.changed(head="campaign")
-        case Request(head="calls", per=str(name)):
-            return request.changed(per=None, by=(Group(column=name),))
-        case Request(head="calls", sort=str()):
-            return request.changed(head="list")
+        case Request(head="churn" | "retention", given=(_, *_), by=(), where=(_, *_)):
+            return request.changed(by=(Group(where=request.where[-1:]),), where=request.where[:-1])
+        case Request(topic="matured") if request.time_splits:
+            return request.without("by")  # it is by month already
+        case Request(head="calls" | "reach"):
+            return _call_list(request)
     return request
+
+
+def _call_list(request: Request) -> Request:
+    if request.settings:
+        return request.changed(head="campaign")
+    if request.head == "reach" and request.top_percent:
+        return request.changed(head="model", topic="lift")
+    if request.per:
+        return request.changed(per=None, by=(Group(column=request.per),))
+    return request.changed(head="list") if request.sort else request
 
 
 def _money(request: Request, view: View) -> Request:

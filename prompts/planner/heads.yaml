@@ -20,7 +20,7 @@ heads:
   change: {tool: explain_change, says: Explain the change in, covers: [columns, group, of, by, where, periods, show, order, top]}
   movers: {tool: portfolio_trend, says: The clients who moved most, covers: [columns, order, periods], sets: {show: movers}}
   migration: {tool: portfolio_trend, says: Moves between risk tiers, covers: [order, periods], sets: {show: migration}}
-  profile: {tool: compare_groups, says: Profile}
+  profile: {tool: compare_groups, says: Profile, covers: [top]}
   pockets: {tool: find_pockets, says: Find pockets of unusual churn, covers: [columns, order, by, show]}
   drivers: {tool: top_drivers, says: What drives churn, covers: [order]}
   survival: {tool: survival_curve, says: Survival curve, covers: [by, order, periods]}
@@ -29,7 +29,7 @@ heads:
   columns: {tool: describe_data, says: Describe the columns}
   briefing: {tool: briefing, says: What should I know today}
   calls: {tool: priority_list, says: Whom to call first, covers: [order]}
-  reach: {tool: priority_list, says: What a call list would reach, covers: [top_percent], sets: {reach: true}}
+  reach: {tool: priority_list, says: What a call list would reach, sets: {reach: true}}
   campaign: {tool: campaign_plan, says: Plan a campaign, covers: [top_percent]}
   effect: {tool: campaign_result, says: Did the campaign work, covers: [order, top, show]}
   advice: {tool: suggest_actions, says: What should we do}

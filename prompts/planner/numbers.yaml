@@ -20,6 +20,11 @@ idioms:
   \b(over|under|than|least|most|within|after|for|past) a (full )?(year|month|week)\b(?! ago| earlier): \1 1 \3
   \b(just|only|exactly|than|least) once\b: \1 1 time
   \b(just|only|exactly|than|least) twice\b(?! (as|the|their)): \1 2 times
+  \b(one|1)[- ]+(and|or|vs\.?|versus) (two|2)([- ]year)\b: \1\4 \2 \3\4
+  \ba quarter of(?! a million)(?= (the|our|its|all|those|them)\b): 25% of
+  \ba fifth of(?= (the|our|its|all|those|them)\b): 20% of
+  \ba tenth of(?= (the|our|its|all|those|them)\b): 10% of
+  \b(twent|thirt|fort|fift|sixt|sevent)y[- ]somethings?\b: clients in their \1ies
   # The number of a question or a hypothesis is no quarter or half-year.
   ^(Q\d+[.)]|H\d[.:)])\s: ""
 # Before "a million", the longest first.

@@ -32,6 +32,7 @@ which_change: What should {title} become?
 nothing_before: That builds on an earlier answer, and there is none here. Please ask the whole question.
 not_in_last: The last answer had nothing like that to change. Please ask the whole question.
 no_rest: The last answer covered every client, so there are no others.
+no_time: "{title} is a count, so it cannot be tested against a number of {unit}."
 no_dates: "{title} holds no dates, so it cannot be tested against a period."
 added: Added up are {titles}.
 passed_over: I did not use {words}.

@@ -23,12 +23,14 @@ before_an_id: "# id client customer member account employee user subscriber reco
 
 # Words of one line can stand for each other in a column's name.
 synonyms:
-  - charge, bill, fee, cost, price, pay, payer, paid, spend, spent, revenue, premium, dues, arpu, mrr, expenditure, invoice
+  - charge, bill, fee, cost, price, pay, payer, paid, spend, spent, revenue, premium, arpu, mrr, expenditure, invoice
   - payment, pay, paid
   - number, count
   - amount, value, volume, size, sum
   - order, basket
   - change, drop, decline, decrease, fall, fell, growth, increase
+  - preferred, favourite, favorite
+  - hike, raise, increase, rise
   - type, category, kind, class, level, tier, method, mode, status, band, bracket, grade, group, option, term, length, duration
   - ratio, rate, percent, percentage, share
   - score, rating, rated, index
@@ -46,10 +48,10 @@ synonyms:
   - visit, attend, attendance, checkin, trip
   - transaction, purchase, bought, buy
   - transaction, spend, spent
-  - usage, utilization, utilisation, utilize, consumption, use
+  - usage, utilization, utilisation, utilize, utilise, consumption, use
   - utilization, utilisation, maxed
   - dependent, dependant, child, children, kid
-  - partner, spouse, partnered
+  - partner, spouse, partnered, couple
   - senior, elderly, pensioner, retiree
   - phone, telephone, landline
   - mobile, cell, smartphone
@@ -77,6 +79,11 @@ synonyms:
   - missed, skipped, noshow
   - medication, medicine, drug, med, prescription
   - debt, dti
+  - owe, owed, owing, debt, revolving
+  - overdraft, overdrawn, nsf
+  - saving, saver
+  - salary, payroll
+  - experience, experienced, working
   - guarantor, cosigner
   - own, owner, ownership
   - withdraw, withdrew, withdrawn, withdrawal
@@ -87,7 +94,7 @@ synonyms:
   - acquisition, acquired, signup
   - device, hardware, platform
   - near, nearby, close, local
-  - distance, far, away, km, miles
+  - distance, far, away, km, miles, commute
   - late, overdue, delay, delayed, missed, delinquent, arrears
   - loan, lending, borrow, borrowed
   - apply, application, applicant, applied
@@ -117,12 +124,13 @@ synonyms:
 
 # A yes/no column with the first word in its name is "no" for a client whom the others describe.
 opposites:
-  active: inactive, dormant, idle, passive, disengaged
+  active: inactive, inactivity, dormant, idle, passive, disengaged
   male: female, woman, women, lady, ladies
   female: male, man, men
   paperless: paper
   near: far
   married: unmarried
+  partner: single customer, single client, single people, unpartnered
   employed: unemployed, jobless
   unemployed: employed
   auto: manual, manually
@@ -160,6 +168,10 @@ values:
   - rent, renter, tenant
   - own, owner, homeowner
   - ios, iphone
+  - cod, cash on delivery
+  - cc, credit card
+  - widowed, widow, widower
+  - motor, car, auto
   - referral, referred
   - conservative, cautious
   - urban, city
@@ -333,6 +345,7 @@ meanings:
   region: geography | live, country, region, market, location, nation, nationality, territory, geographic, geographical, geographic region,
     geographical location, geographic location, area
   products: number of products, product count, product holding, product
+  recency: recency | been in, been seen, last seen, shown up, showing up, turned up, gone quiet, heard from
   risk_profile: risk profile, risk appetite, risk tolerance, investor profile, investor type
   manager: relationship manager, account manager, rm, rms, advisor, adviser | manager, looks after, manages, rep
 
@@ -342,15 +355,17 @@ families:
     said: demographic, demographic factors, demographic groups, demographic variables
     columns: age gender sex senior partner dependent dependant children marital married education occupation geography country
   services:
-    said: services, add-on, addon, add-on services, additional services, extra services, value added services, extras
+    said: services, add-on, add-ons, addon, add-on services, additional services, extra services, value added services, extras
     counted: >-
       number of services, service count, count of services, multiple services, more services, fewer services, how many services,
       total services, number of add-ons, number of add-on services, number of additional services, more add-ons
     unless: billing paperless renew active payment
 # A sum of money, where a word fits both an amount and a count.
 paying: spend spends spent spending spender spenders revenue pay pays paid
+# With these in its name, a column is averaged unless a total is asked for.
+unsummed: score rating satisfaction sentiment ratio rate level age tenure
 # Their stems would be other words.
-unstemmed: rating ratings marketing
+unstemmed: maxed balanced rating ratings marketing
 # With a word before them, these make one: "signed up" is "signup".
 particles: up ups in ins out back on
 
@@ -361,6 +376,7 @@ generic: >-
   customer client member user account number count total average mean type category kind class level status band group score rate ratio
   value amount index flag indicator percent percentage share id code name input estimated last month year day week date time risk
   churn bank has is service method mode option source citizen data change current used length duration size no not any model row trust been
+  employee subscriber company so far
 # Those of them that never do, even after `splitting`.
 clients: customer client member user account month year day week date time id name risk churn
 # Values that are written as words of any sentence. They count only beside their column's name.

@@ -13,6 +13,18 @@ subscribers:
   Which segments have the highest churn?: mean(Churn) by input_segment sort -
   How many students left?: count where input_segment=Student & Churn=True
 bank:
+  how many left in Germany / and how many stayed: count where Geography=Germany & Exited=False
+  churn in Spain / and for anyone not in Spain: mean(Exited) where Geography!=Spain
+  average balance of leavers / versus stayers: mean(Balance) by Exited
+  total balance by country / share of total: share(Balance) by Geography
+  share of active members by gender / as a percentage please: share[IsActiveMember=True] by Gender
+  churn among inactive clients / controlling for age: mean(Exited) by [IsActiveMember=False] allow_for=('Age',)
+  how many Germans are there / riskiest first: list where Geography=Germany sort churn_probability-
+  what share of leavers would the top 10% catch: model_performance show=lift top_share=0.1
+  how many have a balance of more than 80% of their salary: count where Balance / EstimatedSalary>0.8
+  how many have a balance under a tenth of their salary: count where Balance / EstimatedSalary<0.1
+  how many clients have the highest possible credit score: count where CreditScore=p100
+  credit score by country: mean(CreditScore) by Geography
   What is the lowest credit score? / how many are below 400?: count where CreditScore<400
   churn by credit score / use quintiles: mean(Exited) by CreditScore/5
   how does churn differ across demographics: mean(Exited) by Age ; mean(Exited) by Gender ; mean(Exited) by Geography
@@ -238,6 +250,9 @@ bank:
   Which credit union will 15634602 take her savings to?: cascade_prediction client_id=15634602
   Holding all else equal, score 15634602 as though she were 35 years old.: what_if client_id=15634602 Age set 35
 telco:
+  churn by contract / leave out people with no internet: mean(Churn) where InternetService in Fiber optic,DSL by Contract
+  churn in yearly tenure buckets: mean(Churn) by tenure/12
+  what fraction survive past 18 months?: survival_curve at=18 unit=months
   churn rate of customers with a tenure of over a year: mean(Churn) where tenure>12
   how many active fiber users pay more than 90? they are my target: count where InternetService=Fiber optic & MonthlyCharges>90 & Churn=False
   Who are the most valuable customers?: list sort MonthlyCharges-
@@ -275,6 +290,7 @@ telco:
   how many customers need tech support: ask
   how many pay monthly: ask
 software:
+  how many accounts haven't been seen for over 3 weeks: count where days_since_last_login>21
   average seats for free users: mean(seats) where plan_tier=Free
   MRR per seat: mean(mrr / seats)
   how many US healthcare accounts: count where country=US & industry=Health Care
@@ -292,6 +308,8 @@ software:
   how many earn more than 50k: ask
   mean loan balance, only counting people who have a loan: mean(loan_balance) where loan_balance>0
 demo:
+  how many clients joined us in 2025: count where tenure_months between 0,11
+  total balance by month / why the jump?: explain_change sum(total_balance)
   Draft a review note on C000012. Also, what would lower their risk?: draft_review_note client_ids=('C000012',) ; what_if client_id=C000012
   how many left in Q3 / list them: list where churned=True period=Q3 include_leavers=True
   churn by region / and month by month: mean(churned) by region,month

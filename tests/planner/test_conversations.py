@@ -75,3 +75,10 @@ def test_each_part_of_a_reading_can_be_removed_or_changed(bank_workspace, bank):
     ]
     for question, figure in expected:
         assert assistant.ask(question, conversation="parts").evidence[0].rows[0][0] == pytest.approx(figure)
+
+
+def test_a_follow_up_on_a_top_list_is_about_the_listed_clients(bank_workspace, bank):
+    assistant = Assistant(bank_workspace)
+    assistant.ask("Top 10 clients by salary", conversation="top")
+    answer = assistant.ask("how many of them left?", conversation="top")
+    assert answer.evidence[0].rows[0][0] == bank.nlargest(10, "EstimatedSalary").Exited.sum()
