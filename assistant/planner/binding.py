@@ -176,6 +176,8 @@ class Binder:
                 return self._banded(how, operand, size)
             case Mention(kind="V"):
                 return self._between_values(split)
+            case "left" if self.conditions.column(split).values[2:]:
+                return Group(where=self.filter(("holds", split)))
         columns = [self.conditions.catalog[name] for name in self._names(split) if isinstance(split, Mention)]
         if len(columns) > 2 and all(map(yes_values, columns)):  # "by service" sets those with each side by side
             return Group(groups=tuple((among(column.name, yes_values(column)),) for column in columns))

@@ -17,9 +17,10 @@ from churn_engine.errors import UserError
 from churn_engine.schema import Scalar
 from churn_engine.wording import listed
 from churn_engine.workspace.manifest import ProfiledColumn
+from tools.access.sql import sql
 from tools.analyses.selecting import value_column
 from tools.arguments import AnyOf, Condition, Filter, Operator
-from tools.query.filters import tested_names
+from tools.query.filters import filter_sql, tested_names
 from tools.query.periods import parse_period
 
 SIGNS = {"ratio": " / ", "minus": " - ", "times": " * ", "plus": " + "}
@@ -111,7 +112,7 @@ class Conditions:
             case ("negated", _, ("holds", Mention(kind="F") as flag)) if no := no_value(self.column(flag)):
                 return (among(self.name(flag), (no,)),)
             case ("negated", _, inner):
-                return negated(self.filter(inner))
+                return tuple(map(self._with_blanks, negated(self.filter(inner))))
             case ("bracketed", _, inner, _):
                 return self.filter(inner)
             case ("holds", "those"):
@@ -121,6 +122,16 @@ class Conditions:
             case ("holds", flag):
                 return (among(self.name(flag), yes_values(self.column(flag)) or (True,)),)
         return (self._compared(test[1], test[2:]),)
+
+    def _with_blanks(self, test: Condition | AnyOf) -> Condition | AnyOf:
+        """To leave out the deceased is not to leave out all who have no reason for closing."""
+        if isinstance(test, Condition) and test.op in ("!=", "not_in") and str in map(type, test.values):
+            blank = Condition(column=test.column, op="missing")
+            if self.context.view.rows(
+                *sql("SELECT 1 FROM clients WHERE {} LIMIT 1", filter_sql((blank,), self.catalog))
+            ):
+                return AnyOf(any_of=((test,), (blank,)))
+        return test
 
     def _compared(self, operand: Any, test: tuple[Any, ...]) -> Condition:
         operand = "tier" if operand == "risk" and test[0] in ("high", "mid", "low") else operand

@@ -14,6 +14,7 @@ from assistant.planner.reader import vocabulary
 from assistant.planner.tokens import tokenise
 from assistant.planner.words import stem, word_file, word_set
 from churn_engine.data.vocabulary import mentions
+from churn_engine.schema import Scalar
 from churn_engine.workspace.manifest import ProfiledColumn
 from tools.access.catalog import Catalog
 
@@ -110,12 +111,19 @@ def _family_names(catalog: Catalog) -> Iterator[Name]:
 
 
 def _value_names(column: ProfiledColumn, catalog: Catalog) -> Iterator[Name]:
-    is_known = column.role == "label" or (column.role == "score" and column.name not in SCORES_WITH_OWN_VALUES)
+    is_known = column.role == "score" and column.name not in SCORES_WITH_OWN_VALUES
+    values = _kinds_of_status(column) if column.role == "label" else column.values
     # "No internet service" is said by the column of that name.
     echoes = {*YES_NO, *(f"no {other.title}" for other in catalog)}
-    for value in () if is_known or levels_of(column) else column.values:
+    for value in () if is_known or levels_of(column) else values:
         if str(value).casefold() not in echoes and any(map(str.isalpha, str(value))) and (words := _words(str(value))):
             yield from _names_of_value(Sense(column.name, (value,)), words)
+
+
+def _kinds_of_status(label: ProfiledColumn) -> list[Scalar]:
+    """Values that say more than who left, as "Dormant" does beside "Active" and "Closed"."""
+    sides = label.yes, [value for value in label.values if value not in label.yes]
+    return [value for side in sides if side[1:] for value in side if str(value).lower() not in vocabulary().everyday]
 
 
 def _names_of_value(sense: Sense, words: tuple[str, ...]) -> Iterator[Name]:

@@ -22,6 +22,7 @@ from tools.access.database import quoted
 from tools.view import View
 
 CODE = re.compile(r"[^\W_]+(?:[-_/.][^\W_]+)*")
+CAPITALISED = re.compile(r"\b[A-ZÀ-Ž][^\W\d]+(?:[ '-][A-ZÀ-Ž][^\W\d]*)+")
 LOG_ID = re.compile(r"A(?!\d+$)[0-9a-f]{11}|E[0-9a-f]{8}\.\d+")
 NO_ID = re.compile(r"_|^\d{4}-[\dQqHh]|[a-z]{4}|^\d+[a-z]")
 NUMBERED = re.compile(r"(?i)q[1-4] ?[:-] ")  # with no dates, it is the number of a question
@@ -40,6 +41,7 @@ def link(question: str, view: View) -> Marked:
         if is_undated or not any(_overlap(period, spans[-1]) and not _holds(spans[-1], period) for period in periods):
             claimed += spans
     claimed += [period for period in periods if not any(_overlap(period, span) for span in claimed)]
+    claimed += [name for name in _full_names(text, view) if not any(_overlap(name, span) for span in claimed)]
     claimed += _people(_outside(tokens, claimed), text, view)
     spans = sorted([*claimed, *plain_spans(_outside(tokens, claimed))], key=lambda span: span.start)
     for at, (span, following) in enumerate(pairwise(spans)):
@@ -97,7 +99,7 @@ def _table_spans(rivals: list[Match], tokens: list[Token], lexicon: Lexicon) -> 
     best = rivals[0]
     own, column = tokens[best.start : best.end], lexicon.catalog[best.name.sense.column]
     start, end, words = own[0].start, own[-1].end, " ".join(token.word for token in own)
-    if column.role == "label":
+    if column.role == "label" and not best.name.sense.values:
         return [Span(_for_leaving(words, lexicon.catalog), start, end)]
     alike = [match for match in rivals if bool(match.name.sense.values) == bool(best.name.sense.values)]
     senses = tuple(dict.fromkeys(match.name.sense for match in alike))
@@ -179,6 +181,17 @@ def _people(tokens: list[Token], text: str, view: View) -> Iterator[Span]:
             yield Span(token.word, token.start, token.end, Mention("A", text=users[token.word]))
         elif token.start and text[token.start].isupper() and (senses := tuple(_names(token.word, view))):
             yield Span(token.word, token.start, token.end, Mention("V", senses), weak=token.word in vocabulary().common)
+
+
+def _full_names(text: str, view: View) -> Iterator[Span]:
+    """A name that one client alone has, in any order and in one column or two, stands for their id."""
+    columns = ", ".join(quoted(column.name) for column in view.catalog.with_role("name") if "name" in column.title)
+    for run in CAPITALISED.finditer(text) if columns else ():
+        words = [word for word in CODE.finditer(text, *run.span()) if word[0].lower() not in vocabulary().everyday]
+        tests = " AND ".join(f"regexp_matches(concat_ws(' ', {columns}), ?, 'i')" for _ in words)
+        patterns = [rf"(^|\PL){re.escape(word[0])}($|\PL)" for word in words]
+        if words[1:] and len(found := view.rows(f"SELECT client_id FROM clients WHERE {tests} LIMIT 2", patterns)) == 1:
+            yield Span("#", words[0].start(), words[-1].end(), Mention("I", text=str(found[0][0])))
 
 
 def _names(word: str, view: View) -> Iterator[Sense]:

@@ -102,6 +102,7 @@ def _about_named_clients(request: Request) -> Request:
 
 def _under_another_head(request: Request, view: View) -> Request:
     numbers = [column.name for column in view.catalog.with_role("input") if column.kind == "number"]
+    reasons = [column.name for column in view.catalog if column.values and "reason" in column.title.split()]
     match request:
         case Request(head="churn" | "retention") if "cohort" in request.split_columns:
             return request.changed(head="survival")
@@ -120,6 +121,10 @@ def _under_another_head(request: Request, view: View) -> Request:
             return _money(request, view)
         case Request(head="churn" | "retention", given=(_, *_), by=(), where=(_, *_)):
             return request.changed(by=(Group(where=request.where[-1:]),), where=request.where[:-1])
+        case Request(head="topics") if reasons and not (request.settings or view.has_table("complaints")):
+            given = Condition(column=reasons[0], op="present")
+            parts = {"by": (Group(column=reasons[0]), *request.by), "where": (*request.where, given)}
+            return request.changed(head="count", order=request.order or "highest", **parts)
         case Request(topic="matured") if request.time_splits:
             return request.without("by")  # it is by month already
         case Request(head="calls" | "reach"):

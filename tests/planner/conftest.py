@@ -70,9 +70,32 @@ def subscribers_workspace(built, tmp_path_factory):
     return built("subscribers", "build", path)
 
 
+def members(rows=400):
+    """Its status has three values, only leavers have a reason, and a name is one cell."""
+    rng = np.random.default_rng(2)
+    status = rng.choice(["Active", "Dormant", "Closed"], rows, p=[0.6, 0.15, 0.25])
+    return pd.DataFrame(
+        {
+            "member_id": [f"M{number:04d}" for number in range(rows)],
+            "Full name": ["Quarrington, Philippa", *["Philippa Okafor"] * (rows - 1)],
+            "balance": rng.uniform(0, 9000, rows).round(2),
+            "branch": rng.choice(["Northgate", "Riverside"], rows),
+            "Status": status,
+            "Closure reason": np.where(status == "Closed", rng.choice(["Deceased", "Fees", "Moved"], rows), None),
+        }
+    )
+
+
+@pytest.fixture(scope="module")
+def members_workspace(built, tmp_path_factory):
+    path = tmp_path_factory.mktemp("members") / "members.csv"
+    members().to_csv(path, index=False)
+    return built("members", "build", path)
+
+
 @pytest.fixture(scope="module")
 def view_of(request):
-    """The operator's view of the bank, telco, demo, software or subscribers workspace."""
+    """The operator's view of the workspace of that name."""
     return cache(lambda name: View.now(request.getfixturevalue(f"{name}_workspace")))
 
 

@@ -12,6 +12,15 @@ subscribers:
   Tell me about client 4000123456789010007: client_profile client_id=4000123456789010007
   Which segments have the highest churn?: mean(Churn) by input_segment sort -
   How many students left?: count where input_segment=Student & Churn=True
+members:
+  How many dormant customers do we have?: count where Status=Dormant
+  average balance of leavers compared with stayers: mean(balance) by [Status=True]
+  Churn rate leaving out the deceased: mean(Status) where (Closure reason!=Deceased | Closure reason missing)
+  churn outside Riverside: mean(Status) where branch!=Riverside
+  What do people complain about?: count where Closure reason present by Closure reason sort -
+  Tell me about Philippa Quarrington: client_profile client_id=M0000
+  Tell me about Philippa Okafor: ask
+  Who is in the holdout for Winter save?: ask
 bank:
   how many left in Germany / and how many stayed: count where Geography=Germany & Exited=False
   churn in Spain / and for anyone not in Spain: mean(Exited) where Geography!=Spain
