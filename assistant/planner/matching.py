@@ -9,7 +9,7 @@ from assistant.planner.columns import MONTHS_IN
 from assistant.planner.lexicon import HAVERS, Lexicon, Name
 from assistant.planner.reader import vocabulary
 from assistant.planner.tokens import Token
-from assistant.planner.words import generic_keys, word_file, word_set
+from assistant.planner.words import generic_keys, stem, word_file, word_set
 
 GENERIC_WEIGHT = 0.25
 SURE = 0.9  # a link that scores less is weak
@@ -45,6 +45,8 @@ def best_matches(tokens: Sequence[Token], text: str, lexicon: Lexicon) -> Iterat
         for name in lexicon.names.get(token.key, ())
         if (match := _fixed(name, tokens, start) if name.fixed else _loose(name, tokens, start, keys))
     ]
+    if keys.isdisjoint(map(stem, word_set("moving"))):  # to hold savings is not to be about to move them
+        found = [match for match in found if match.name.sense.column != "source_product"]
     columns = [match for match in found if not match.name.sense.values]
     values = (_as_value(match, tokens, text, columns) for match in found if match.name.sense.values)
     left = sorted([*columns, *filter(None, values)], key=lambda match: -len(match.hits) * match.score**2)

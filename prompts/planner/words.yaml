@@ -362,6 +362,8 @@ families:
     unless: billing paperless renew active payment
 # A sum of money, where a word fits both an amount and a count.
 paying: spend spends spent spending spender spenders revenue pay pays paid
+# With one of these, a product can be the one that money is predicted to leave.
+moving: outflow flow move transfer leave send sent source predict expect likely withdraw go going lose risk out from pull take
 # With these in its name, a column is averaged unless a total is asked for.
 unsummed: score rating satisfaction sentiment ratio rate level age tenure
 # Their stems would be other words.

@@ -1,4 +1,6 @@
 from functools import cache
+from itertools import product
+from string import ascii_uppercase
 
 import numpy as np
 import pandas as pd
@@ -73,11 +75,12 @@ def subscribers_workspace(built, tmp_path_factory):
 def members(rows=400):
     """Its status has three values, only leavers have a reason, and a name is one cell."""
     rng = np.random.default_rng(2)
+    initials = product(ascii_uppercase, repeat=2)
     status = rng.choice(["Active", "Dormant", "Closed"], rows, p=[0.6, 0.15, 0.25])
     return pd.DataFrame(
         {
             "member_id": [f"M{number:04d}" for number in range(rows)],
-            "Full name": ["Quarrington, Philippa", *["Philippa Okafor"] * (rows - 1)],
+            "Full name": ["Quarrington, Philippa", *(f"Philippa {a}{b} Okafor" for a, b in initials)][:rows],
             "balance": rng.uniform(0, 9000, rows).round(2),
             "branch": rng.choice(["Northgate", "Riverside"], rows),
             "Status": status,

@@ -14,7 +14,7 @@ subscribers:
   How many students left?: count where input_segment=Student & Churn=True
 members:
   How many dormant customers do we have?: count where Status=Dormant
-  average balance of leavers compared with stayers: mean(balance) by [Status=True]
+  average balance of leavers compared with stayers: mean(balance) by [Status=True] ; mean(balance) by Status
   Churn rate leaving out the deceased: mean(Status) where (Closure reason!=Deceased | Closure reason missing)
   churn outside Riverside: mean(Status) where branch!=Riverside
   What do people complain about?: count where Closure reason present by Closure reason sort -
