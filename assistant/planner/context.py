@@ -1,5 +1,6 @@
 """What a follow-up can lean on."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
@@ -7,7 +8,7 @@ from typing import Self
 from pydantic import TypeAdapter
 
 from assistant.planner.request import Request, Unclear, Understanding
-from assistant.planner.words import reply
+from assistant.planner.words import reply, word_file
 from tools.access.catalog import CHURN_SCORES
 from tools.access.turns import Turn
 from tools.arguments import Condition, Filter
@@ -111,5 +112,8 @@ def end_of(column: str, size: float, *, percent: bool, top: bool, per: str | Non
 
 
 def _steps(turn: Turn) -> Iterator[Step]:
-    if turn.status == "answered":
-        yield from (Step(request, turn.evidence) for request in Understanding.model_validate(turn.reading).requests)
+    for request in Understanding.model_validate(turn.reading).requests if turn.status == "answered" else ():
+        is_share = request.head == "count" and request.where and not request.by
+        if is_share and re.search(word_file("words")["as_share"], turn.question):
+            request = request.changed(head="share", group=request.where, where=())
+        yield Step(request, turn.evidence)

@@ -94,6 +94,8 @@ def _under_head(last: Request, edit: Request) -> Request:
     kept = last.without(*OF_THE_HEAD).changed(head=edit.head)
     if (last.head == "list") != (edit.head == "list"):
         kept = kept.without(*RANKING, "by", "show")
+    if last.head == "share" and edit.head in ("count", "list"):
+        kept = kept.changed(where=(*last.where, *last.group))
     if edit.head in STATISTICS:
         return kept.changed(columns=last.columns or ((last.sort,) if last.sort else ()))
     if edit.head == "share" and not edit.group and last.head == "sum":

@@ -12,7 +12,7 @@ from assistant.planner.columns import kind_of, levels_of, time_unit, yes_values
 from assistant.planner.mentions import Sense
 from assistant.planner.reader import vocabulary
 from assistant.planner.tokens import tokenise
-from assistant.planner.words import stem, word_file, word_set
+from assistant.planner.words import generic_keys, stem, word_file, word_set
 from churn_engine.data.vocabulary import mentions
 from churn_engine.schema import Scalar
 from churn_engine.workspace.manifest import ProfiledColumn
@@ -70,16 +70,20 @@ def _column_names(column: ProfiledColumn, catalog: Catalog) -> Iterator[Name]:
     if len(column.values) == 1 or (column.minimum is not None and column.minimum == column.maximum):
         return  # nobody asks about a constant: "employees" are not EmployeeCount
     for text in dict.fromkeys([column.title, column.name, *column.aliases, *_as_change(column, catalog)]):
+        words = _name_words(text)
+        telling = tuple(word for word in words if stem(word) not in generic_keys())
         if column.role in ("id", "label"):
             yield _fixed(sense, text)
-        elif words := _name_words(text):
+        if column.role == "label" and len(telling) == 1:  # "redemptions" for a "redeemed flag"
+            yield Name(sense, telling, _accepts(telling, ()), counts=True)
+        elif words and column.role not in ("id", "label"):
             yield Name(
                 sense, words, _accepts(words, HAVERS if kind_of(column) == "F" else ()), counts=kind_of(column) == "N"
             )
     initials = "".join(word[0] for word in _name_words(column.title) if word != "has")
     if len(initials) > 1 and not vocabulary().is_word(initials):
         yield _fixed(sense, initials, WEAK_MEANING)
-    is_recency = time_unit(column) in ("days", "weeks") and "last" in column.title.split()
+    is_recency = time_unit(column) in ("days", "weeks") and not {"last", "since"}.isdisjoint(column.title.split())
     meaning = column.meaning or ("recency" if is_recency else column.role)
     strong, _, weak = word_file("words")["meanings"].get(meaning, "").partition("|")
     for phrases, worth in ((strong, MEANING), (weak, WEAK_MEANING)):

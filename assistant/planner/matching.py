@@ -164,7 +164,9 @@ def _as_value(match: Match, tokens: Sequence[Token], text: str, columns: list[Ma
     match = replace(match, score=match.score + 0.03 * (gap <= NEAR) + 0.02 * (gap == 0))
     if first is last and (not _is_spelled_alike(first, match.name) or re.match(r".\d", text[first.start :])):
         return None
-    if first.number is not None:  # "two years" is a contract only beside that word
+    if first.number is not None and not (
+        match.whole and match.hits[2:] and not first.unit
+    ):  # "two years" is a contract only beside that word
         is_compared = first.word in word_file("numbers")["ordinals"] or (
             match.start > 0 and tokens[match.start - 1].word in word_set("comparing")
         )

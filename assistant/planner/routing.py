@@ -88,6 +88,8 @@ def _about_named_clients(request: Request) -> Request:
     match request:
         case Request(head="advice" | "whatif", where=(Condition(column="client_id", values=(one,)),)):
             return request.changed(where=(), clients=(one,))
+        case Request(head="drivers", where=(Condition(column="client_id", values=(one,)),)):
+            return Request(head="explain", clients=(one,))
         case Request(head="list" | "count" | "share", where=(Condition(column="client_id", values=(one,)), *_)):
             asked = tuple(sorted(request.named - {"client_id"}))
             return Request(head="client", clients=(one,), show=asked) if asked else request

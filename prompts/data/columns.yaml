@@ -115,7 +115,7 @@ settled: [acquisition, acquired, origin, origination, original, initial, signup,
 fixed: [age, tenure, total charge, lifetime, since, previous, past, score, history, call, ticket, date, city]
 
 # Further words, known only so that names written without breaks can be split.
-other: [close, closing, of, per, to, by, for, and, from, with, has, is, used, multiple, senior, citizen, partner, dependent, children, internet, device, tech, tv, movies, method,
+other: [outstanding, close, closing, of, per, to, by, for, and, from, with, has, is, used, multiple, senior, citizen, partner, dependent, children, internet, device, tech, tv, movies, method,
   daily, weekly, quarterly, time, hour, day, night, evening, week, data, education, occupation, job, housing, default, overdraft, late, missed, revolving,
   duration, size, source, earned, point, buy, management, international, voice, mail, mobile, banking, signup, start, opened, applied, clicked, click,
   personal, percentile, information, investor, attendance, discounted, ownership, homeowner, offline, overage, network, checking, chequing,

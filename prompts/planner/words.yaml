@@ -85,6 +85,8 @@ synonyms:
   - salary, payroll
   - experience, experienced, working
   - guarantor, cosigner
+  - redeem, redeemed, redemption
+  - overpay, overpaid, overpayment
   - own, owner, ownership
   - withdraw, withdrew, withdrawn, withdrawal
   - generation, gen
@@ -166,6 +168,9 @@ values:
   - unemployed, jobless
   - self employed, freelancer
   - rent, renter, tenant
+  - buy to let, btl, landlord
+  - first time buyer, ftb
+  - svr, standard variable rate
   - own, owner, homeowner
   - ios, iphone
   - cod, cash on delivery
@@ -345,7 +350,7 @@ meanings:
   region: geography | live, country, region, market, location, nation, nationality, territory, geographic, geographical, geographic region,
     geographical location, geographic location, area
   products: number of products, product count, product holding, product
-  recency: recency | been in, been seen, last seen, shown up, showing up, turned up, gone quiet, heard from
+  recency: recency | been in, been seen, last seen, shown up, showing up, turned up, gone quiet, heard from, speak to, spoke to, spoken to, talking to
   risk_profile: risk profile, risk appetite, risk tolerance, investor profile, investor type
   manager: relationship manager, account manager, rm, rms, advisor, adviser | manager, looks after, manages, rep
 
@@ -369,7 +374,7 @@ unsummed: score rating satisfaction sentiment ratio rate level age tenure
 # Their stems would be other words.
 unstemmed: maxed balanced rating ratings marketing
 # With a word before them, these make one: "signed up" is "signup".
-particles: up ups in ins out back on
+particles: up ups in ins out back on over
 
 # Words that may stand between those of a column's name.
 joints: of the a an in on per since to their his her up as at has have is are was with / 's for from vs over (
@@ -378,7 +383,7 @@ generic: >-
   customer client member user account number count total average mean type category kind class level status band group score rate ratio
   value amount index flag indicator percent percentage share id code name input estimated last month year day week date time risk
   churn bank has is service method mode option source citizen data change current used length duration size no not any model row trust been
-  employee subscriber company so far
+  employee subscriber borrower policyholder company so far
 # Those of them that never do, even after `splitting`.
 clients: customer client member user account month year day week date time id name risk churn
 # Values that are written as words of any sentence. They count only beside their column's name.
@@ -411,6 +416,8 @@ comparators:
   "<": ' ((less|fewer|lower|younger) than|under|below|<) @'
 # Clients who have not left, unless a column has the word. Under these heads a plan must not leave that out.
 current: '\b(active|live|existing|current|in force) (\S+ ){0,4}?(customer|client|member|user|subscriber|account|polic)\w*s\b'
+# A count that was asked for in these words goes on as a share.
+as_share: '(?i)^(?!.*how many).*(what %|percent|proportion|fraction|share)'
 of_current: count list share mean median sum min max
 falling: fell fall fallen drop dropped decline declined decrease decreased
 negating: no non not without w/o excluding except outside

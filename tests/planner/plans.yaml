@@ -22,6 +22,8 @@ members:
   Tell me about Philippa Okafor: ask
   Who is in the holdout for Winter save?: ask
 bank:
+  what percent have a zero balance / split that by geography: share[Balance=0] by Geography
+  pull up 15647311 / why might they leave?: explain_score client_id=15647311
   how many left in Germany / and how many stayed: count where Geography=Germany & Exited=False
   churn in Spain / and for anyone not in Spain: mean(Exited) where Geography!=Spain
   average balance of leavers / versus stayers: mean(Balance) by Exited
