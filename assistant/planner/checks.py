@@ -6,6 +6,7 @@ from itertools import groupby, pairwise
 
 from assistant.planner.grammar import Symbol
 from assistant.planner.mentions import Marked, Span
+from assistant.planner.reader import vocabulary
 from assistant.planner.words import word_file, word_set
 
 OPPOSITE = {">": "<=", "<=": ">", "<": ">=", ">=": "<"}
@@ -35,6 +36,7 @@ def _disagreements(plan: tuple[Symbol, ...], question: Marked) -> Iterator[bool]
     triples = [*zip(plan, plan[1:], plan[2:], strict=False)]
     for first, between, second in zip(question.spans, words[1:], question.spans[2:], strict=False):
         yield between == "or" and (first.mention, "and", second.mention) in triples
+    yield "holdout" in words and not {"list", "calls"}.isdisjoint(plan)  # these are whom to call, the very opposite
     yield "either" in words and "and" in plan and "or" not in plan and "not" not in plan
     yield any(one == other and op in OPPOSITE for one, op, other in triples)
     sides = [tuple(side) for is_joint, side in groupby(plan, lambda symbol: symbol in ("(", "vs", ")")) if not is_joint]
@@ -59,11 +61,14 @@ def passed_over(plan: tuple[Symbol, ...], question: Marked, columns: set[str]) -
     """Sure mentions that the plan skips, unless they are of the `columns` that it uses; and telling words."""
     is_query = not word_set("queries").isdisjoint(plan)
     for mention in (mention for mention in question.mentions if mention not in plan):
-        is_listed = question.text[question.span_of(mention).end :].startswith(" or ")
-        is_sure = (is_listed or not question.span_of(mention).weak) and (is_query or mention.kind != "NUMBER")
+        span = question.span_of(mention)
+        is_listed = question.text[span.end :].startswith(" or ")
+        is_named = mention.kind == "V" and span.words not in vocabulary().common and question.typed(span).istitle()
+        is_changed = mention.kind == "F" and "set" in plan
+        is_sure = (is_listed or is_named or is_changed or not span.weak) and (is_query or mention.kind != "NUMBER")
         is_used = any(sense.column in columns for sense in mention.senses)
         if is_sure and not is_used and not mention.text.startswith(("next", "this", "all")):
-            yield question.span_of(mention)
+            yield span
     kinds = {symbol if isinstance(symbol, str) else symbol.kind for symbol in plan}
     for words, parts in word_file("words")["reaching"].items():
         if is_query and kinds.isdisjoint(parts.split()):

@@ -27,6 +27,7 @@ from tools.view import View
 MAX_TOKENS = 120
 SURE = 0.55  # how likely a reading must be to be answered
 CLOSE = 0.3  # of the likeliest reading's probability
+ALONE = 0.1  # of it too. With no rival above this, the rest of its doubt went to plans that break the rules
 OFFERED = 0.03
 
 
@@ -65,7 +66,8 @@ def _decided(found: list[Candidate], question: Marked, view: View) -> Plan | Cla
     if (both := _both(*found[:2])) and _can_run(both, view):
         return _planned(both, view, reply("both"))
     options = [candidate.requests for candidate in found if candidate.calls and candidate.probability > OFFERED][:3]
-    if best.probability < SURE and best.reply != "act" and (options or best.calls):
+    is_alone = best.probability > CLOSE and all(other.probability < ALONE * best.probability for other in found[1:])
+    if best.probability < SURE and not is_alone and best.reply != "act" and (options or best.calls):
         return _asking(reply("which" if options[1:] else "unsure" if options else "unable"), options, view)
     if best.rivals:
         return _asking(reply("which_sense", words=question.typed(best.rivals[0])), best.rivals[1], view)

@@ -147,7 +147,8 @@ def _call_list(request: Request) -> Request:
 def _money(request: Request, view: View) -> Request:
     """What was lost over time is a sum over the leavers."""
     worth, label = view.catalog[request.of] if request.of else value_column(view.catalog), view.catalog.label
-    if worth and worth.meaning in ("products", "age", "tenure"):
+    is_forecast = request.topic == "lost" and "source_product" in request.named  # leavers have none
+    if is_forecast or (worth and worth.meaning in ("products", "age", "tenure")):
         raise Unclear(reply("unable"))
     if not (request.topic == "lost" and request.time_splits and worth and label):
         return request

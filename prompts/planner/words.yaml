@@ -429,7 +429,6 @@ reaching:
   risk risky riskiest predicted agent: >-
     risk tier flagged outflow_risk expected_outflow predicted_amount destination source behavioural media strategic churn retention
     calls whatif same those
-  holdout holdouts: holdout
   cohort cohorts: cohort survival same where ( N C D
 # A word after one of these names a column.
 measuring: average avg mean median total

@@ -195,7 +195,7 @@ bank:
   lowest churn country for men: mean(Exited) where Gender=Male by Geography sort +
   riskiest customer in each country: list sort churn_probability- per Geography limit=1
   countries with churn over 20%: mean(Exited) by Geography having mean(Exited)>0.2
-  how many have the minimum salary: ask
+  how many have the minimum salary: count where EstimatedSalary=p0
   percent inactive among women: share[IsActiveMember=False] where Gender=Female
   women as a share of leavers: share[Gender=Female] where Exited=True
   do most leavers have a card: share[HasCrCard=True] where Exited=True
@@ -231,7 +231,7 @@ bank:
   what if 100 inactive customers became active: ask
   regions with no leavers: mean(Exited) by Geography having mean(Exited)=0
   countries without any leavers: mean(Exited) by Geography having mean(Exited)=0
-  what are the odds a customer has a card: share[HasCrCard=True]
+  what are the odds a customer has a card: count where HasCrCard=True ; share[HasCrCard=True]
   odds of being active: share[IsActiveMember=True]
   how likely is a woman to have a credit card: share[HasCrCard=True] where Gender=Female
   which product is most at risk: ask
@@ -246,7 +246,7 @@ bank:
   Document which attributes raised the score of customer 15634602: explain_score client_id=15634602
   Compare the model's error rates for men and women: fairness_report columns=Gender
   who is 15634602's manager: ask
-  when did 15634602 leave: client_history client_id=15634602
+  when did 15634602 leave: client_profile client_id=15634602 columns=Exited
   draft an email to 15634602: ask
   how many women / and what share of the total balance do they hold: share(Balance)[Gender=Female]
   # Conditions that hide in words for the clients themselves.
@@ -279,7 +279,7 @@ telco:
   how many are on autopay: count where PaymentMethod in Bank transfer (automatic),Credit card (automatic)
   how many rows have blank TotalCharges?: count where TotalCharges missing
   what's the retention rate for annual contracts: share[Churn=False] mean(Churn) where Contract=One year
-  how long do churners stay on average: survival_curve
+  how long do churners stay on average: mean(tenure) where Churn=True
   which contract type has the longest average tenure: mean(tenure) by Contract sort -
   top 10 customers by total charges: list sort TotalCharges- limit=10
   correlation between tenure and monthly charges: correlation(tenure,MonthlyCharges)
@@ -348,7 +348,7 @@ demo:
   plot age against balance: correlation(age,total_balance)
   how many haven't had a call: count where voice_emotion missing
   who is most likely to move money out: list sort outflow_probability-
-  how has average churn risk changed over the last 6 months: portfolio_trend mean(churn_probability) months=6
+  how has average churn risk changed over the last 6 months: explain_change mean(churn_probability) period=last 6 months
   whose balance dropped the most in the last 3 months: portfolio_trend show=movers mean(total_balance) months=3 direction=down
   C000012's balance over the last year: client_history client_id=C000012 columns=total_balance months=12
   give me C000012's tier and what's driving the score: risk_tier client_id=C000012 ; explain_score client_id=C000012
@@ -368,7 +368,7 @@ demo:
   Which competitor gets most of our money?: sum(external_outflow) by institution sort -
   How much money left last month?: sum(external_outflow) period=last month
   How many clients left last month? / What is the churn rate?: mean(churned)
-  Tell me about C000012 / How much money will leave next quarter?: value_at_risk months_ahead=3 ; sum(expected_outflow)
+  Tell me about C000012 / How much money will leave next quarter?: sum(expected_outflow)
   How much will we lose next quarter?: value_at_risk months_ahead=3
   How many clients left in October 2025?: count where churned=True period=October 2025
   How many clients left in March 2031?: count where churned=True period=March 2031
@@ -383,8 +383,8 @@ demo:
   monthly churn rate: mean(churned) by month
   how many transactions were there: ask
   how many clients have a loan: ask
-  does C000012 count as high risk: risk_tier client_id=C000012
+  does C000012 count as high risk: client_profile client_id=C000012 columns=risk_tier ; client_profile client_id=C000012 columns=churn_probability
   what's been logged about C000012: audit_lookup client_id=C000012
   Any chance C000198 shifts funds to another bank this quarter?: cascade_prediction client_id=C000198
   will C000198 leave this year: ask
-  What PR-AUC does the outflow model achieve out of time?: model_performance model=outflow metric=pr_auc
+  What PR-AUC does the outflow model achieve out of time?: model_performance model=outflow metric=roc_auc ; model_performance model=outflow metric=pr_auc
