@@ -101,7 +101,8 @@ def test_renaming_a_column_changes_only_its_name(bank_workspace, converse, name)
     view, question = View.now(bank_workspace), "median age of women whose {} is under 600, by country"
     (before,) = converse(view, question.format("CreditScore")).calls
     renamed = {"name": name, "title": name.lower().replace("_", " ")}
-    view.catalog = Catalog(c.model_copy(update=renamed) if c.name == "CreditScore" else c for c in view.catalog)
+    columns = (c.model_copy(update=renamed) if c.name == "CreditScore" else c for c in view.catalog)
+    view.catalog = view.shared_catalog = Catalog(columns)
     (after,) = converse(view, question.format(name)).calls
     assert after.model_dump_json() == before.model_dump_json().replace("CreditScore", name)
 
