@@ -9,10 +9,11 @@ import pytest
 # The least share of right answers, and the greatest of wrong ones: just short of the results in docs/questions.md.
 FLOORS = {
     "open": (0.95, 0.01),
-    "round15 round16 round17 round18 round19": (0.93, 0.025),
-    "roles_a": (0.94, 0.03),
-    "roles_b": (0.9, 0.065),
-    "roles_c": (0.88, 0.05),
+    "round15 round16 round17 round18 round19": (0.95, 0.02),
+    "roles_a": (0.95, 0.02),
+    "roles_b": (0.93, 0.04),
+    "roles_c": (0.9, 0.05),
+    "roles_d": (0.83, 0.1),
 }
 
 
