@@ -19,14 +19,14 @@ def agrees(plan: tuple[Symbol, ...], question: Marked) -> bool:
 
 def _disagreements(plan: tuple[Symbol, ...], question: Marked) -> Iterator[bool]:
     words, pairs = [span.words for span in question.spans], [*pairwise(plan)]
+    is_excluding = not word_set("excluding").isdisjoint(words)  # "leave out those with no card" keeps those with one
     for span, stated in _comparators(question):
         at, planned = question.spans.index(span), {op for op in (*OPPOSITE, "=", "swap") if (op, span.mention) in pairs}
-        may_flip = not (word_set("negating") | word_set("excluding")).isdisjoint(words)
+        may_flip = is_excluding or not word_set("negating").isdisjoint(words)
         leading = " ".join(words[max(at - 4, 0) : at])
         must_flip = "not" not in plan and re.search(word_file("words")["ruling_out"], leading)
         fitting = {OPPOSITE[stated]} if must_flip else {stated, OPPOSITE[stated]} if may_flip else {stated}
         yield bool(planned) and planned.isdisjoint(fitting)
-    is_excluding = not word_set("excluding").isdisjoint(words)  # "leave out those with no card" keeps those with one
     for before, span in pairwise(question.spans):
         yield before.words == "to" and (("+", span.mention) in pairs or ("-", span.mention) in pairs)
         if before.words in word_set("negating") and span.mention in plan and span.mention and span.mention.kind in "FV":

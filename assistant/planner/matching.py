@@ -14,6 +14,7 @@ from assistant.planner.words import generic_keys, stem, word_file, word_set
 GENERIC_WEIGHT = 0.25
 SURE = 0.9  # a link that scores less is weak
 TIE = 0.015
+LISTING = (",", "and", "or", "vs", "versus", "per", "/")
 HOW_MUCH = ("much", "more", "less", "most", "least")
 NEAR = 4  # how many tokens may lie between a value and the name of its column
 
@@ -123,9 +124,7 @@ def _is_cued(name: Name, tokens: Sequence[Token], start: int, anywhere: set[str]
     word, before, after = (tokens[at].word if 0 <= at < len(tokens) else "" for at in (start, start - 1, start + 1))
     if not name.counts:
         return before in word_set("splitting") and word == name.words[-1] and word not in word_set("clients")
-    is_listed = not {",", "and", "or", "vs", "versus", "per", "/"}.isdisjoint(
-        (before, after)
-    ) and before not in word_set("splitting")
+    is_listed = (before in LISTING or after in LISTING) and before not in word_set("splitting")
     return is_listed and word in ("day", "week", "amount", "count") and {*name.keys} - {"total"} <= anywhere
 
 
@@ -164,9 +163,8 @@ def _as_value(match: Match, tokens: Sequence[Token], text: str, columns: list[Ma
     match = replace(match, score=match.score + 0.03 * (gap <= NEAR) + 0.02 * (gap == 0))
     if first is last and (not _is_spelled_alike(first, match.name) or re.match(r".\d", text[first.start :])):
         return None
-    if first.number is not None and not (
-        match.whole and match.hits[2:] and not first.unit
-    ):  # "two years" is a contract only beside that word
+    is_long_name = match.whole and len(match.hits) > 2 and not first.unit  # "first time buyer"
+    if first.number is not None and not is_long_name:  # "two years" is a contract only beside that word
         is_compared = first.word in word_file("numbers")["ordinals"] or (
             match.start > 0 and tokens[match.start - 1].word in word_set("comparing")
         )
